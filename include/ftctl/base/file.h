@@ -1,0 +1,15 @@
+/* Reads whole files and folders, including the kernel's, whose size is not known beforehand. */
+#pragma once
+
+#include "ftctl/base/error.h"
+#include "ftctl/base/vector.h"
+
+/* The data ends in a NUL that `size` does not count. `size` may be NULL. */
+struct error *file_read(struct arena *arena, const char *path, char **data, size_t *size);
+/* The same for an open file; `name` is for the error. */
+struct error *file_read_fd(struct arena *arena, int fd, const char *name, char **data,
+			   size_t *size);
+/* Lists a folder's entries, sorted, without those that start with a dot. */
+struct error *file_list(struct arena *arena, const char *path, string_list *names);
+/* Finds a program as a shell would: on PATH, unless the name has a slash. NULL if there is none. */
+const char *file_find_program(struct arena *arena, const char *name);

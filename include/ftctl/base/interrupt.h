@@ -1,0 +1,18 @@
+/* The signals that ask ftctl to stop, turned into a flag so that it can clean up first. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/*
+ * From now on those signals set the flag, and a write to a closed pipe or past the file size
+ * limit fails instead of killing. Once the flag is set, a call that blocks fails with EINTR
+ * within a quarter of a second.
+ */
+void interrupt_catch(void);
+bool interrupt_requested(void);
+
+/* CLOCK_MONOTONIC, which is also the clock of a capture's events. */
+uint64_t clock_now_ns(void);
+/* Sleeps, but wakes for a signal. */
+void clock_sleep_ns(uint64_t ns);

@@ -1,0 +1,21 @@
+/*
+ * Heap allocation that never returns NULL, and guards that release a variable
+ * when it goes out of scope.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define printf_like(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+#define auto_free __attribute__((cleanup(guard_free)))
+#define auto_close __attribute__((cleanup(guard_close)))
+
+/* Both abort when the machine is out of memory. New memory from the first is zeroed. */
+void *memory_new(size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *memory, size_t size) __attribute__((returns_nonnull));
+
+void guard_free(void *pointer_to_pointer);
+void guard_close(const int *fd);

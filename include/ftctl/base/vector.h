@@ -1,0 +1,38 @@
+/* Growable arrays in an arena. A zeroed vector is empty; a push may move the items. */
+#pragma once
+
+#include "ftctl/base/arena.h"
+
+#define VECTOR(type)                                                                               \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count;                                                                      \
+		size_t capacity;                                                                   \
+	}
+
+/* The new item is evaluated first, so it may refer to the vector. */
+#define vector_push(arena, vector, ...)                                                            \
+	({                                                                                         \
+		typeof(*(vector)->items) pushed_ = __VA_ARGS__;                                    \
+		typeof(vector) vector_ = (vector);                                                 \
+                                                                                                   \
+		vector_->items = vector_grow(arena, vector_->items, vector_->count,                \
+					     &vector_->capacity, sizeof(pushed_));                 \
+		vector_->items[vector_->count] = pushed_;                                          \
+		&vector_->items[vector_->count++];                                                 \
+	})
+
+/* Declares `item` as a pointer to each element in turn. */
+#define vector_each(item, vector)                                                                  \
+	for (typeof((vector)->items + 0) item = (vector)->items;                                   \
+	     item && item < (vector)->items + (vector)->count; item++)
+
+#define vector_sort(vector, compare)                                                               \
+	vector_sort_items((vector)->items, (vector)->count, sizeof(*(vector)->items), compare)
+
+typedef VECTOR(const char *) string_list;
+
+void *vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+	__attribute__((returns_nonnull));
+void vector_sort_items(void *items, size_t count, size_t size,
+		       int (*compare)(const void *, const void *));

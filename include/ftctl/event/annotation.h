@@ -1,0 +1,58 @@
+/*
+ * Extra arguments that ftctl adds to its probes, so that a record says how to read it. Their
+ * names are in the event's format, so any later reader finds them. Probes outlive the ftctl
+ * that made them: add to this scheme, but never change what is here.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#define ANNOTATION_PREFIX "_ft"
+
+/* The task's name. It is the last string, so that every other string has one after it. */
+#define ANNOTATION_COMM ANNOTATION_PREFIX "comm"
+
+/*
+ * A numeric read that fails leaves stale bytes and no mark. So a guard reads the same memory as
+ * a pointer, and then a string at an address made invalid. If the first read fails, the kernel
+ * (6.1, 6.12) leaves the string's descriptor as it prepared it: a length, and the offset that
+ * the next string also gets. If it succeeds, the length is 0.
+ */
+#define ANNOTATION_GUARD ANNOTATION_PREFIX "g_"
+#define GUARD_DISPLACEMENT "-2147483647"
+/* A uprobe's last read gives zeros if it fails, so this guard matters only for a zero value. */
+#define ANNOTATION_ZERO_GUARD ANNOTATION_PREFIX "z_"
+
+/* A constant, which may differ by site, for what the kernel's types cannot say. */
+#define ANNOTATION_MARK ANNOTATION_PREFIX "k_"
+/* More bytes of the field just before it, since a kernel array has at most 64 elements. */
+#define ANNOTATION_MORE ANNOTATION_PREFIX "m"
+/* A value that only a filter needs. */
+#define ANNOTATION_HIDDEN ANNOTATION_PREFIX "h"
+
+enum mark_kind {
+	MARK_NONE,
+	MARK_SIGNED, /* the next four come with the number of bits that count */
+	MARK_UNSIGNED,
+	MARK_HEX,
+	MARK_FLOAT,
+	MARK_TEXT, /* comes with the length of its C array, or 0 for an open string */
+	MARK_UNAVAILABLE,
+};
+
+#define MARK_AMOUNT_MAX 0xffff
+
+static inline uint32_t mark_make(enum mark_kind kind, uint32_t amount)
+{
+	return (uint32_t)kind << 16 | amount;
+}
+
+static inline enum mark_kind mark_kind(uint64_t mark)
+{
+	return (enum mark_kind)(mark >> 16 & 0xff);
+}
+
+static inline uint32_t mark_amount(uint64_t mark)
+{
+	return mark & MARK_AMOUNT_MAX;
+}

@@ -1,0 +1,26 @@
+/* What takes the events of a capture. It gets them in order of time, and cannot tell from where. */
+#pragma once
+
+#include "ftctl/event/event.h"
+
+struct summary {
+	uint64_t lost;	      /* events that did not fit a buffer or a table */
+	bool lost_is_minimum; /* some loss was marked, but not counted */
+	uint64_t missed;      /* times that a probe could not run, in any task */
+	uint64_t late;	      /* events that came too late to be put in order */
+};
+
+struct consumer {
+	/* Called for the types that are known beforehand, so that slow set-up delays no event. */
+	void (*prepare)(struct consumer *self, struct event_type *type);
+	struct error *(*event)(struct consumer *self, const struct event *event);
+	/* `count` is negative where only the place is known. */
+	struct error *(*lost)(struct consumer *self, int cpu, int64_t count);
+	/* No more events are waiting for now. */
+	struct error *(*flush)(struct consumer *self);
+	/* May add what the consumer itself lost to the summary. */
+	struct error *(*finish)(struct consumer *self, struct summary *summary);
+
+	uint64_t shown; /* the events that count for -n and the summary */
+	bool done;	/* nothing more can come that it wants */
+};

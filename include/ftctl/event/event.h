@@ -1,0 +1,106 @@
+/* Event types with their field layouts worked out once, and the events that consumers get. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "ftctl/base/error.h"
+#include "ftctl/base/map.h"
+#include "ftctl/base/vector.h"
+
+#define EVENT_HEADER_SIZE 8
+#define EVENT_FLAG_HARDIRQ 0x08
+#define EVENT_FLAG_SOFTIRQ 0x10
+#define COMM_LENGTH_MAX 15
+
+struct filter;
+struct tep_event;
+struct tep_handle;
+
+enum value_kind {
+	VALUE_SIGNED,
+	VALUE_UNSIGNED,
+	VALUE_HEX,
+	VALUE_SYMBOL, /* a kernel address, to be shown by name */
+	VALUE_FLOAT,
+	VALUE_TEXT,
+	VALUE_FAULT,	   /* the kernel could not read it */
+	VALUE_UNAVAILABLE, /* there is no way to read it at this site */
+};
+
+enum field_storage {
+	STORAGE_FIXED,
+	STORAGE_DYNAMIC,  /* a length and an offset from the record's start */
+	STORAGE_RELATIVE, /* a length and an offset from the field's end */
+	STORAGE_REST,	  /* up to the end of the record */
+};
+
+struct event_field {
+	const char *name;
+	const char *label; /* what the user sees */
+	const char *c_type;
+	uint32_t offset, size, element_size;
+	unsigned int bits; /* that count in each element */
+	enum field_storage storage;
+	enum value_kind kind;
+	bool is_array;
+	const struct map *value_names; /* of an enum, by number; or NULL */
+
+	/* In probe events; see annotation.h. */
+	bool fetched;
+	const struct event_field *next_string, *guard, *mark;
+	bool guards_zero_only;
+};
+
+typedef VECTOR(const struct event_field *) field_list;
+
+struct field_view {
+	const char *name, *label;
+	const struct map *value_names;
+};
+
+/* What a capture knows about an event beyond its format. */
+struct event_view {
+	const char *title; /* in text: "vfs_read" */
+	const char *label; /* in JSON: "kprobe:vfs_read" */
+	/* If `selects` is set these are all the fields to show, in order. */
+	VECTOR(struct field_view) fields;
+	bool selects;
+	struct filter *recheck; /* the part of the filter that the kernel cannot decide */
+};
+
+struct event_type {
+	unsigned int id;
+	const char *system, *name;
+	const char *title, *label;
+	bool is_dynamic; /* it has no print format worth following */
+	VECTOR(struct event_field) fields;
+	field_list shown;
+	/* Where a probe fired: `site`, and for a return probe also `return_site`. */
+	const struct event_field *site, *return_site;
+	const struct event_field *comm;
+	const struct event_view *view; /* or NULL */
+	struct tep_event *parsed;
+	uint64_t count;	      /* of the events that were passed on */
+	void *output_program; /* belongs to output/ */
+};
+
+struct event {
+	uint64_t ts;
+	int cpu;
+	int tid;
+	uint8_t flags, preempt_count;
+	const char *comm;
+	struct event_type *type;
+	const char *data;
+	uint32_t size;
+};
+
+/* A handle for event_type_parse(), which lives as long as the arena. */
+struct tep_handle *event_parser_new(struct arena *arena);
+/* `view` may be NULL. `is_dynamic` is for probes and synthetic events. */
+struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, const char *system,
+			       const char *format, bool is_dynamic, const struct event_view *view,
+			       struct event_type **type);
+/* By its name in the format; NULL if there is none. */
+const struct event_field *event_field_find(const struct event_type *type, const char *name);

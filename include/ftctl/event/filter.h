@@ -1,0 +1,48 @@
+/* Filters in the kernel's syntax, whose operands may be any of ftctl's expressions. */
+#pragma once
+
+#include "ftctl/event/event.h"
+
+enum filter_kind {
+	FILTER_AND,
+	FILTER_OR,
+	FILTER_NOT,
+	FILTER_COMPARE
+};
+
+enum comparison {
+	COMPARE_EQUAL,
+	COMPARE_UNEQUAL,
+	COMPARE_AT_MOST,
+	COMPARE_AT_LEAST,
+	COMPARE_LESS,
+	COMPARE_GREATER,
+	COMPARE_ANY_BITS,
+	COMPARE_GLOB,
+};
+
+struct filter {
+	enum filter_kind kind;
+	struct filter *left, *right; /* NOT has `left` only */
+
+	const char *operand;
+	enum comparison comparison;
+	const char *literal; /* without its quotes */
+	bool is_quoted;
+	size_t operand_column, literal_column;
+
+	/* Set by whoever binds the operand to a field, for filter_accepts(). */
+	const char *field_name; /* or "COMM", "CPU", "common_pid" */
+	uint64_t number;
+	double real;
+};
+
+/* Parses source + start. Columns, in the tree and in errors, count from the start of source. */
+struct error *filter_parse(struct arena *arena, const char *source, size_t start,
+			   struct filter **filter);
+/* Either may be NULL, for no condition. */
+struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right);
+const char *comparison_symbol(enum comparison comparison);
+
+/* A comparison with a value that could not be read is neither true nor false, as in SQL. */
+bool filter_accepts(const struct filter *filter, const struct event *event);

@@ -1,0 +1,34 @@
+/* Turns the ring-buffer pages of several CPUs into one stream of records in order of time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "ftctl/base/arena.h"
+
+#define LOST_UNCOUNTED (-1)
+
+struct page_source {
+	/* Fills `page` with the next page of ring `index`; false if it has none now. */
+	bool (*read)(struct page_source *self, size_t index, void *page);
+};
+
+struct record {
+	uint64_t ts;
+	size_t ring;
+	const char *data; /* valid until the next call */
+	uint32_t size;
+	int64_t lost; /* on this ring just before the record: 0, a count or LOST_UNCOUNTED */
+};
+
+struct merge;
+
+struct merge *merge_new(struct arena *arena, struct page_source *source, size_t ring_count,
+			size_t page_size);
+/* Asks the rings that had run dry for pages again. */
+void merge_refill(struct merge *merge);
+/*
+ * Gives the oldest record, unless it is newer than `horizon`. The order is right if, by the
+ * last merge_refill(), every record up to the horizon had been written.
+ */
+bool merge_next(struct merge *merge, uint64_t horizon, struct record *record);

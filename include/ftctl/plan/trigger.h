@@ -1,0 +1,31 @@
+/* The text of the kernel's triggers, and the trigger chains that features share. */
+#pragma once
+
+#include "ftctl/plan/plan.h"
+
+/* "traceon:5 if pid == 1" is the kind "traceon", the action "traceon:5" and a filter. */
+struct trigger_text {
+	const char *kind;
+	const char *action;
+	size_t filter_start; /* in the text; 0 if it has no filter */
+};
+
+struct trigger_text trigger_split(struct arena *arena, const char *text);
+/* The lines of a trigger file, without its comments and without the state of each hist. */
+string_list trigger_lines(struct arena *arena, const char *file_text);
+/* The line that removes a trigger, given as it was written or as it is read back. */
+const char *trigger_removal(struct arena *arena, const char *text);
+
+/*
+ * The start of a hist trigger that only passes an event on, for ":onmatch(...)" or variables to
+ * follow. A hist stores what it passes in its table, so the key gives each CPU, and each level
+ * of interrupt on it, a row of its own.
+ */
+const char *trigger_relay(struct arena *arena);
+/* ":onmatch(MATCHED).trace(TARGET,PARAMETERS)" */
+const char *trigger_emit(struct arena *arena, struct event_name matched, struct event_name target,
+			 const char *parameters);
+
+/* Makes an event, limited to the plan's tasks, switch the plan's recording on or off. */
+void plan_switch(struct plan *plan, enum phase phase, struct event_name event, const char *filter,
+		 bool on);

@@ -1,0 +1,69 @@
+/*
+ * What depends on the processor. Every architecture is built on every host, so that a file can
+ * be listed anywhere and each parser is always tested.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "ftctl/base/arena.h"
+
+#define SYSCALL_ARGUMENT_LIMIT 6
+
+enum operand_kind {
+	OPERAND_UNAVAILABLE,
+	OPERAND_CONSTANT, /* value, plus symbol's address if there is a symbol */
+	OPERAND_REGISTER, /* the `width` bits of base that start at bit `shift` */
+	OPERAND_MEMORY,	  /* at base + value + symbol's address; base and symbol may be NULL */
+};
+
+/* An assembler operand from a USDT note. Registers have the kernel's spelling. */
+struct operand {
+	enum operand_kind kind;
+	const char *base;
+	const char *symbol;
+	int64_t value;
+	unsigned int width;
+	unsigned int shift;
+	const char *reason; /* why it is unavailable */
+};
+
+struct register_list {
+	const char *const *names;
+	size_t count;
+};
+
+struct arch {
+	const char *name;
+	unsigned int elf_machine;
+
+	struct register_list arguments;
+	struct register_list go_arguments;
+	struct register_list dwarf_registers; /* by DWARF number */
+	const char *stack_pointer;
+	const char *frame_pointer;
+	const char *return_address;	   /* a fetch argument, valid at a function's entry */
+	unsigned int stack_argument_start; /* bytes above the stack pointer, at entry */
+	/* A struct of over 16 bytes is passed on the stack and returned through argument 1. */
+	bool large_structs_on_stack;
+
+	const char *syscall_prefix;
+	unsigned int syscall_offsets[SYSCALL_ARGUMENT_LIMIT]; /* in struct pt_regs */
+
+	bool (*is_nop)(const unsigned char *code, size_t size);
+	/* Parses an operand, given without the size that precedes it in a note. */
+	struct operand (*operand_parse)(struct arena *arena, const char *text);
+};
+
+extern const struct arch arch_x86_64;
+extern const struct arch arch_arm64;
+
+const struct arch *arch_host(void);
+/* NULL for a machine that ftctl does not know. */
+const struct arch *arch_for_machine(unsigned int elf_machine);
+
+static inline struct operand operand_unavailable(const char *reason)
+{
+	return (struct operand){ .kind = OPERAND_UNAVAILABLE, .reason = reason };
+}

@@ -1,0 +1,57 @@
+/* An open program or library: its segments, its sections and its separate debug file. */
+#pragma once
+
+#include <gelf.h>
+#include <stdbool.h>
+
+#include "ftctl/base/cursor.h"
+#include "ftctl/base/error.h"
+#include "ftctl/base/vector.h"
+#include "ftctl/symbols/arch.h"
+
+/* Where a file is. In a container, or once deleted, its name is not the way to open it. */
+struct file_place {
+	const char *name; /* for people */
+	const char *path; /* for open() */
+	const char *root; /* what "/" is to its process; NULL for our own */
+};
+
+struct elf_file {
+	struct arena *arena;
+	struct file_place place;
+	int fd;
+	Elf *handle;
+	const struct arch *arch;
+	const char *image;
+	size_t size;
+	bool position_independent;
+	VECTOR(GElf_Phdr) loads;
+
+	/* Filled in on first need. */
+	struct elf_symbols *symbols;
+	struct elf_file *debug_file;
+	bool debug_file_sought;
+};
+
+/* The file stays open as long as the arena. What is no usable ELF file is refused by name. */
+struct error *elf_open(struct arena *arena, struct file_place place, struct elf_file **elf);
+
+/* The segment that holds a link-time address, even in its zero-filled end; or NULL. */
+const GElf_Phdr *elf_segment_at(const struct elf_file *elf, uint64_t address);
+/* Converts the link-time address of an instruction to the file offset that uprobes take. */
+struct error *elf_code_offset(const struct elf_file *elf, uint64_t address, uint64_t *offset);
+/* The other way round. */
+bool elf_code_address(const struct elf_file *elf, uint64_t offset, uint64_t *address);
+
+/* NULL if there is no such section. `header` may be NULL. */
+Elf_Scn *elf_section(const struct elf_file *elf, const char *name, GElf_Shdr *header);
+/* A section's bytes; none if it is missing or lies outside the file. */
+struct cursor elf_section_bytes(const struct elf_file *elf, const char *name);
+/* The strings of the dynamic entries with that tag, such as DT_NEEDED. */
+string_list elf_dynamic_strings(const struct elf_file *elf, int64_t tag);
+bool elf_is_go(const struct elf_file *elf);
+/* Whether the unwind table has a function that starts there. Stripping keeps that table. */
+bool elf_unwind_starts_at(const struct elf_file *elf, uint64_t address);
+
+/* The file's separate debug file, found by build id or debuglink and checked; or NULL. */
+struct elf_file *elf_debug_file(struct elf_file *elf);

@@ -1,0 +1,24 @@
+/* The kernel's symbols. Reading them is slow, so it happens once, on first need. */
+#pragma once
+
+#include <stdint.h>
+
+#include "ftctl/base/error.h"
+#include "ftctl/base/vector.h"
+
+struct kernel_symbol {
+	uint64_t address; /* 0 if the kernel hides addresses from us */
+	const char *name;
+	const char *module; /* NULL in the kernel proper */
+	bool is_code;
+};
+
+typedef VECTOR(struct kernel_symbol) kernel_symbol_list;
+
+struct kallsyms;
+
+struct kallsyms *kallsyms_new(struct arena *arena, const char *path);
+struct error *kallsyms_all(struct kallsyms *kallsyms, const kernel_symbol_list **symbols);
+/* The symbol that holds an address, and its size as the kernel prints it; NULL if unknown. */
+const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t address,
+					uint64_t *size);

@@ -1,0 +1,31 @@
+/* What /proc says about a running process. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "ftctl/base/error.h"
+#include "ftctl/base/number.h"
+#include "ftctl/symbols/elf_file.h"
+
+struct mapping {
+	uint64_t start, end, offset, inode;
+	bool writable, executable;
+	const char *path; /* as the process saw it, without " (deleted)" */
+};
+
+typedef VECTOR(struct mapping) mapping_list;
+typedef VECTOR(struct file_place) file_place_list;
+
+/* The mappings of files, in order of address. */
+struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *mappings);
+/* How to open the very file that is mapped, even if it is deleted or in a container. */
+struct file_place mapping_place(struct arena *arena, pid_t pid, const struct mapping *mapping);
+/* The executable and every library, once each. */
+struct error *process_files(struct arena *arena, pid_t pid, file_place_list *files);
+struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids);
+/* The process that a thread belongs to; 0 if the thread is gone. */
+pid_t process_of_thread(pid_t tid);
+
+/* Whether our pids are the ones that tracefs uses: those of the first pid namespace. */
+bool process_ids_are_global(void);

@@ -1,0 +1,42 @@
+/* An instance's per-CPU ring buffers, and the kernel's counts of what did not reach them. */
+#pragma once
+
+#include "ftctl/base/number.h"
+#include "ftctl/event/merge.h"
+#include "ftctl/plan/plan.h"
+#include "ftctl/tracefs/tracefs.h"
+
+struct rings {
+	struct page_source source;
+	const struct tracefs *tracefs;
+	const char *instance;
+	int_list cpus;
+	int_list fds;
+	size_t page_size;
+	int read_errno; /* of the first read that failed */
+};
+
+struct ring_stats {
+	uint64_t entries; /* waiting to be read */
+	uint64_t read;
+	uint64_t overwritten;
+	uint64_t dropped; /* new events that found no room; no page is marked for these */
+	uint64_t now;	  /* on the buffer's clock */
+};
+
+/* The CPUs that have a buffer. With `wanted` not empty: those, if all exist. */
+struct error *rings_choose(const struct tracefs *tracefs, struct arena *arena,
+			   const int_list *wanted, int_list *cpus);
+struct error *rings_open(const struct tracefs *tracefs, struct arena *arena, const char *instance,
+			 int_list cpus, struct rings *rings);
+/* An instance cannot be removed while its rings are open. */
+void rings_close(struct rings *rings);
+struct error *ring_stats_read(const struct tracefs *tracefs, const char *instance, int cpu,
+			      struct ring_stats *stats);
+
+/* How often the plan's kprobes could not run. */
+struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
+				uint64_t *misses);
+/* How often the plan's hist triggers found their table full. */
+struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan *plan,
+			       uint64_t *drops);

@@ -1,0 +1,20 @@
+/* The C calling convention: where a function's parameters are as it is entered. */
+#pragma once
+
+#include "ftctl/symbols/arch.h"
+#include "ftctl/types/place.h"
+
+struct abi_slot {
+	unsigned int number;	 /* the N of $argN, or 0 */
+	const char *unavailable; /* why it has none */
+};
+
+/* One slot for each parameter. A slot is given only where it is certain. */
+struct abi_slot *abi_slots(struct arena *arena, const struct arch *arch,
+			   const struct function *function);
+
+/* Integer argument `number`, from 1, of a function in a user program. */
+struct place abi_user_argument(struct arena *arena, const struct arch *arch, unsigned int number);
+
+/* What $retval holds for a function that returns `type`, which may be NULL for unknown. */
+struct place abi_return_value(const struct type *type);

@@ -1,0 +1,34 @@
+/* A program's types, variables and source lines, from DWARF. */
+#pragma once
+
+#include "ftctl/symbols/elf_file.h"
+#include "ftctl/types/place.h"
+
+struct dwarf_file;
+
+/* A place in the code, and what can be read there. */
+struct code_point {
+	uint64_t address;
+	variable_list variables;
+	const struct type *returns; /* of the function around it */
+};
+
+typedef VECTOR(struct code_point) code_point_list;
+
+/* Uses the file's own DWARF or its debug file's. Fails if there is none, or no libdw. */
+struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **dwarf);
+struct type_source *dwarf_types(struct dwarf_file *dwarf);
+
+/*
+ * What can be read at an address: the parameters where a function starts, and elsewhere the
+ * locals too. False if no function with DWARF holds it.
+ */
+bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_point *point);
+/* Where a source line starts, once in each function or inlined copy that has it. */
+struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
+				code_point_list *points);
+/* Whether the line table has an instruction that starts at the address. */
+bool dwarf_instruction_starts_at(struct dwarf_file *dwarf, uint64_t address);
+/* A variable at file scope, as seen from a probe at `address`. */
+bool dwarf_global_find(struct dwarf_file *dwarf, uint64_t address, const char *name,
+		       struct place *place);

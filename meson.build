@@ -1,0 +1,31 @@
+project('ftctl', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+compiler = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DFTCTL_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wformat=2', '-Wmissing-prototypes',
+  '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+libdw = dependency('libdw', required: get_option('dwarf'))
+demangler = compiler.find_library('supc++', static: true, required: get_option('demangler'))
+if demangler.found()
+  add_project_arguments('-DHAVE_DEMANGLER', language: 'c')
+endif
+
+includes = include_directories('include')
+libraries = [
+  dependency('libtracefs', include_type: 'system'),
+  dependency('libtraceevent', include_type: 'system'),
+  dependency('libelf'),
+  dependency('zlib'),
+  libdw,
+  demangler,
+]
+
+subdir('src')

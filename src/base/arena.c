@@ -1,0 +1,139 @@
+#include "ftctl/base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BLOCK_SIZE ((size_t)32 * 1024)
+
+/* Under AddressSanitizer each allocation gets a block of its own, so that overruns are seen. */
+#ifdef __SANITIZE_ADDRESS__
+#define LARGEST_SHARED 0
+#else
+#define LARGEST_SHARED (BLOCK_SIZE / 4)
+#endif
+
+struct block {
+	struct block *next;
+	max_align_t data[];
+};
+
+struct deferred {
+	struct deferred *next;
+	void (*release)(void *);
+	void *resource;
+};
+
+struct arena {
+	struct block *blocks;
+	struct deferred *deferred;
+	char *room;
+	size_t room_size;
+};
+
+struct arena *arena_new(void)
+{
+	return memory_new(sizeof(struct arena));
+}
+
+void arena_free(struct arena *arena)
+{
+	if (!arena)
+		return;
+	for (struct deferred *item = arena->deferred; item; item = item->next)
+		item->release(item->resource);
+	while (arena->blocks) {
+		struct block *block = arena->blocks;
+
+		arena->blocks = block->next;
+		free(block);
+	}
+	free(arena);
+}
+
+void guard_arena(struct arena **arena)
+{
+	arena_free(*arena);
+}
+
+static void *block_add(struct arena *arena, size_t size)
+{
+	struct block *block = memory_new(sizeof(*block) + size);
+
+	block->next = arena->blocks;
+	arena->blocks = block;
+	return block->data;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	void *memory;
+
+	if (size == 0 || size > LARGEST_SHARED)
+		return block_add(arena, size);
+	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (size > arena->room_size) {
+		arena->room = block_add(arena, BLOCK_SIZE);
+		arena->room_size = BLOCK_SIZE;
+	}
+	memory = arena->room;
+	arena->room += size;
+	arena->room_size -= size;
+	return memory;
+}
+
+void *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+	return memcpy(arena_alloc(arena, size), data, size);
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+	length = strnlen(text, length);
+	return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return arena_copy(arena, text, strlen(text) + 1);
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list args)
+{
+	auto_free char *text = NULL;
+
+	if (vasprintf(&text, format, args) < 0)
+		abort();
+	return arena_strdup(arena, text);
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = arena_vprintf(arena, format, args);
+	va_end(args);
+	return text;
+}
+
+void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
+{
+	struct deferred *item = arena_make(arena, struct deferred);
+
+	*item = (struct deferred){ arena->deferred, release, resource };
+	arena->deferred = item;
+}
+
+static void fd_release(void *fd)
+{
+	close(*(int *)fd);
+}
+
+void arena_defer_close(struct arena *arena, int fd)
+{
+	arena_defer(arena, fd_release, arena_copy(arena, &fd, sizeof(fd)));
+}

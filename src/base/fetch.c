@@ -1,0 +1,48 @@
+#include "ftctl/base/fetch.h"
+
+#include <inttypes.h>
+
+struct fetch fetch_direct(const char *text)
+{
+	return (struct fetch){ .text = text, .cannot_fail = true };
+}
+
+struct fetch fetch_constant(struct arena *arena, int64_t value)
+{
+	return fetch_direct(arena_printf(arena, "\\%" PRId64, value));
+}
+
+struct fetch fetch_moved(struct arena *arena, struct fetch memory, int64_t distance)
+{
+	uint64_t offset = (uint64_t)memory.offset + (uint64_t)distance;
+	bool back = (int64_t)offset < 0;
+
+	memory.offset = (int64_t)offset;
+	if (memory.pointer)
+		memory.text = arena_printf(arena, "%c%s%" PRIu64 "(%s)", back ? '-' : '+',
+					   memory.user ? "u" : "", back ? -offset : offset,
+					   memory.pointer);
+	else if (*memory.anchor)
+		memory.text = arena_printf(arena, "@%s%+" PRId64, memory.anchor, memory.offset);
+	else
+		memory.text = arena_printf(arena, "@+%s%#" PRIx64, back ? "-" : "",
+					   back ? -offset : offset);
+	return memory;
+}
+
+struct fetch fetch_memory(struct arena *arena, struct fetch pointer, int64_t offset, bool user)
+{
+	struct fetch memory = { .pointer = pointer.text,
+				.user = user,
+				.base_is_sure = pointer.cannot_fail,
+				.depth = pointer.depth + 1 };
+
+	return fetch_moved(arena, memory, offset);
+}
+
+struct fetch fetch_global(struct arena *arena, const char *anchor, int64_t offset)
+{
+	struct fetch memory = { .anchor = anchor, .cannot_fail = true, .depth = 1 };
+
+	return fetch_moved(arena, memory, offset);
+}

@@ -1,0 +1,61 @@
+#include "ftctl/base/interrupt.h"
+
+#include <signal.h>
+#include <sys/time.h>
+#include <time.h>
+
+#include "ftctl/base/number.h"
+
+static volatile sig_atomic_t requested;
+
+static void signal_ignore(int signal)
+{
+}
+
+static void signal_stop(int signal)
+{
+	static const struct itimerval nudge = { { 0, 250000 }, { 0, 250000 } };
+
+	requested = 1;
+	setitimer(ITIMER_REAL, &nudge, NULL);
+}
+
+/* Handlers, unlike SIG_IGN, do not pass to the traced command. */
+static void signal_handle(int signal, void (*handler)(int))
+{
+	sigaction(signal, &(struct sigaction){ .sa_handler = handler }, NULL);
+}
+
+void interrupt_catch(void)
+{
+	struct sigaction hangup;
+
+	signal_handle(SIGALRM, signal_ignore);
+	signal_handle(SIGPIPE, signal_ignore);
+	signal_handle(SIGXFSZ, signal_ignore);
+	signal_handle(SIGINT, signal_stop);
+	signal_handle(SIGTERM, signal_stop);
+	signal_handle(SIGQUIT, signal_stop);
+	/* Under nohup, a hang-up must stay without effect. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+		signal_handle(SIGHUP, signal_stop);
+}
+
+bool interrupt_requested(void)
+{
+	return requested;
+}
+
+uint64_t clock_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+void clock_sleep_ns(uint64_t ns)
+{
+	nanosleep(&(struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) },
+		  NULL);
+}

@@ -1,0 +1,200 @@
+#include "ftctl/event/catalog.h"
+
+#include <errno.h>
+
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+
+struct catalog *catalog_new(struct arena *arena, struct kernel_files *files)
+{
+	struct catalog *catalog = arena_make(arena, struct catalog);
+
+	*catalog = (struct catalog){ arena, files, .parser = event_parser_new(arena) };
+	return catalog;
+}
+
+/* Names become paths, so nothing may pass that could leave the events folder. */
+static bool part_is_valid(const char *part)
+{
+	static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				      "0123456789_-*?[]!^";
+
+	return *part && !part[strspn(part, allowed)];
+}
+
+struct error *event_name_parse(struct arena *arena, const char *text, struct event_name *name)
+{
+	const char *trimmed = text_trim(arena, text), *separator = strpbrk(trimmed, ":/.");
+
+	name->system = separator ? arena_strndup(arena, trimmed, separator - trimmed) : "*";
+	name->name = separator ? separator + 1 : trimmed;
+	if (!part_is_valid(name->system) || !part_is_valid(name->name))
+		return error_hint(error_new("'%s' is not the name of an event", trimmed),
+				  "write SYSTEM:NAME, such as sched:sched_switch");
+	return NULL;
+}
+
+bool event_name_equal(struct event_name a, struct event_name b)
+{
+	return text_equal(a.system, b.system) && text_equal(a.name, b.name);
+}
+
+static struct error *event_file_read(struct catalog *catalog, struct arena *arena,
+				     struct event_name event, const char *file, char **text)
+{
+	return catalog->files->read(
+		catalog->files, arena,
+		arena_printf(arena, "events/%s/%s/%s", event.system, event.name, file), text);
+}
+
+bool catalog_has_event(struct catalog *catalog, struct event_name event)
+{
+	auto_arena struct arena *arena = arena_new();
+	char *text;
+
+	return !error_drop(event_file_read(catalog, arena, event, "id", &text));
+}
+
+static struct error *events_list(struct catalog *catalog, event_name_list *events)
+{
+	struct arena *arena = catalog->arena;
+	char *text;
+
+	*events = (event_name_list){ 0 };
+	TRY(catalog->files->read(catalog->files, arena, "available_events", &text));
+	for (char *line; (line = strsep(&text, "\n"));) {
+		const char *system = strsep(&line, ":");
+
+		if (line)
+			vector_push(arena, events, (struct event_name){ system, line });
+	}
+	return NULL;
+}
+
+static struct error *absence_error(struct arena *arena, struct event_name pattern,
+				   const event_name_list *all)
+{
+	bool any_system = text_equal(pattern.system, "*");
+	const char *wanted = any_system
+				     ? pattern.name
+				     : arena_printf(arena, "%s:%s", pattern.system, pattern.name);
+	struct suggestions suggestions = { .wanted = wanted };
+	struct error *error = text_is_glob(wanted) ? error_new("no event matches %s", wanted)
+						   : error_new("there is no event %s", wanted);
+
+	vector_each(event, all) {
+		const char *full = arena_printf(arena, "%s:%s", event->system, event->name);
+
+		if (text_equal(event->name, pattern.name))
+			return error_hint(error, "did you mean %s?", full);
+		suggest_offer(&suggestions, any_system ? event->name : full);
+	}
+	return suggest_hint(error, &suggestions);
+}
+
+struct error *catalog_match(struct catalog *catalog, struct event_name pattern,
+			    event_name_list *events)
+{
+	event_name_list all;
+
+	*events = (event_name_list){ 0 };
+	if (!text_is_glob(pattern.system) && !text_is_glob(pattern.name) &&
+	    catalog_has_event(catalog, pattern)) {
+		vector_push(catalog->arena, events, pattern);
+		return NULL;
+	}
+	TRY(events_list(catalog, &all));
+	vector_each(event, &all)
+		if (text_matches(pattern.system, event->system) &&
+		    text_matches(pattern.name, event->name))
+			vector_push(catalog->arena, events, *event);
+	return events->count ? NULL : absence_error(catalog->arena, pattern, &all);
+}
+
+bool catalog_is_probe(struct catalog *catalog, struct event_name event)
+{
+	auto_arena struct arena *arena = arena_new();
+	definition_list definitions;
+
+	error_drop(catalog_definitions(catalog, arena, &definitions));
+	vector_each(definition, &definitions)
+		if (event_name_equal(definition->event, event))
+			return true;
+	return false;
+}
+
+/* Only an eprobe's format has no sure sign, but its print format starts with a blank or is empty.
+ */
+static bool format_is_dynamic(struct catalog *catalog, struct event_name event, const char *format)
+{
+	if (text_equal(event.system, "synthetic") || strstr(format, " __probe_ip;") ||
+	    strstr(format, " __probe_func;"))
+		return true;
+	return (strstr(format, "\nprint fmt: \" ") || strstr(format, "\nprint fmt: \"\"")) &&
+	       catalog_is_probe(catalog, event);
+}
+
+struct error *catalog_type(struct catalog *catalog, struct event_name event,
+			   const struct event_view *view, struct event_type **type)
+{
+	auto_arena struct arena *scratch = arena_new();
+	char *format;
+
+	TRY(event_file_read(catalog, scratch, event, "format", &format));
+	return event_type_parse(catalog->arena, catalog->parser, event.system, format,
+				format_is_dynamic(catalog, event, format), view, type);
+}
+
+struct error *catalog_definitions(struct catalog *catalog, struct arena *arena,
+				  definition_list *definitions)
+{
+	struct error *error;
+	char *text = NULL;
+
+	*definitions = (definition_list){ 0 };
+	error = catalog->files->read(catalog->files, arena, "dynamic_events", &text);
+	if (error && error->code != ENOENT)
+		return error;
+	error_free(error);
+	for (char *line; (line = strsep(&text, "\n"));) {
+		struct definition definition = { .head = strsep(&line, ":") };
+
+		definition.event.system = strsep(&line, "/");
+		definition.event.name = strsep(&line, " \t");
+		definition.body = line ?: "";
+		if (definition.event.name)
+			vector_push(arena, definitions, definition);
+	}
+	return NULL;
+}
+
+struct error *catalog_traceable(struct catalog *catalog, const traceable_list **functions)
+{
+	char *text;
+
+	*functions = &catalog->traceable;
+	if (catalog->traceable.count)
+		return NULL;
+	TRY(catalog->files->read(catalog->files, catalog->arena, "available_filter_functions",
+				 &text));
+	for (char *line; (line = strsep(&text, "\n"));) {
+		struct traceable_function function = { .name = strsep(&line, " ") };
+
+		if (line && *line++ == '[')
+			function.module = strsep(&line, "]");
+		if (*function.name && !text_after(function.name, "__ftrace_invalid_address"))
+			vector_push(catalog->arena, &catalog->traceable, function);
+	}
+	return NULL;
+}
+
+bool catalog_mentions(struct catalog *catalog, const char *text)
+{
+	char *readme = NULL;
+
+	if (!catalog->readme) {
+		error_drop(catalog->files->read(catalog->files, catalog->arena, "README", &readme));
+		catalog->readme = readme ?: "";
+	}
+	return strstr(catalog->readme, text) != NULL;
+}

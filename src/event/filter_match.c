@@ -1,0 +1,117 @@
+/* Decides in user space what the kernel's filters cannot. */
+#include <fnmatch.h>
+#include <math.h>
+
+#include "ftctl/base/buffer.h"
+#include "ftctl/base/text.h"
+#include "ftctl/event/filter.h"
+#include "ftctl/event/value.h"
+
+/* In this order, AND is the lesser of two and OR the greater. */
+enum truth {
+	NO,
+	UNKNOWN,
+	YES
+};
+
+static enum truth truth_of(bool condition)
+{
+	return condition ? YES : NO;
+}
+
+static struct value operand_value(const char *name, const struct event *event)
+{
+	const struct event_field *field = event_field_find(event->type, name);
+
+	if (field)
+		return field_value(field, event);
+	if (text_equal(name, "COMM") || text_equal(name, "comm"))
+		return (struct value){ VALUE_TEXT, .text = event->comm,
+				       .length = strlen(event->comm) };
+	if (text_equal(name, "CPU"))
+		return (struct value){ VALUE_SIGNED, .number = event->cpu };
+	if (text_equal(name, "common_pid"))
+		return (struct value){ VALUE_SIGNED, .number = event->tid };
+	if (text_equal(name, "common_flags"))
+		return (struct value){ VALUE_UNSIGNED, .number = event->flags };
+	if (text_equal(name, "common_preempt_count"))
+		return (struct value){ VALUE_UNSIGNED, .number = event->preempt_count };
+	return (struct value){ .kind = VALUE_UNAVAILABLE };
+}
+
+static enum truth text_compare(const struct filter *node, const struct value *value)
+{
+	auto_buffer struct buffer text = { 0 };
+	bool negated = *node->literal == '!';
+
+	buffer_add(&text, value->text, value->length);
+	if (node->comparison != COMPARE_GLOB)
+		return truth_of((text_equal(buffer_text(&text), node->literal) && !value->cut) ==
+				(node->comparison == COMPARE_EQUAL));
+	/* What was cut off may hold the match, and showing too much is the lesser harm. */
+	if (value->cut && node->literal[negated] == '*')
+		return truth_of(!negated);
+	return truth_of(text_matches(node->literal + negated, buffer_text(&text)) != negated);
+}
+
+static int number_order(const struct filter *node, const struct value *value)
+{
+	double real = value->is_single ? (float)node->real : node->real;
+
+	if (value->kind == VALUE_FLOAT)
+		return (value->real > real) - (value->real < real);
+	if (value->kind == VALUE_SIGNED)
+		return ((int64_t)value->number > (int64_t)node->number) -
+		       ((int64_t)value->number < (int64_t)node->number);
+	if (*node->literal == '-' && node->number)
+		return 1;
+	return (value->number > node->number) - (value->number < node->number);
+}
+
+static enum truth compare(const struct filter *node, const struct event *event)
+{
+	struct value value = operand_value(node->field_name, event);
+	int order;
+
+	if (value.kind >= VALUE_FAULT || (value.kind == VALUE_FLOAT && isnan(value.real)))
+		return UNKNOWN;
+	if (value.kind == VALUE_TEXT)
+		return text_compare(node, &value);
+	order = number_order(node, &value);
+	switch (node->comparison) {
+	case COMPARE_EQUAL:
+		return truth_of(order == 0);
+	case COMPARE_UNEQUAL:
+		return truth_of(order != 0);
+	case COMPARE_AT_MOST:
+		return truth_of(order <= 0);
+	case COMPARE_AT_LEAST:
+		return truth_of(order >= 0);
+	case COMPARE_LESS:
+		return truth_of(order < 0);
+	case COMPARE_GREATER:
+		return truth_of(order > 0);
+	default:
+		return truth_of(value.number & node->number);
+	}
+}
+
+static enum truth evaluate(const struct filter *node, const struct event *event)
+{
+	enum truth left, right;
+
+	if (node->kind == FILTER_COMPARE)
+		return compare(node, event);
+	left = evaluate(node->left, event);
+	if (node->kind == FILTER_NOT)
+		return (enum truth)(YES - left);
+	if (left == (node->kind == FILTER_AND ? NO : YES))
+		return left;
+	right = evaluate(node->right, event);
+	return (left < right) == (node->kind == FILTER_AND) ? left : right;
+}
+
+bool filter_accepts(const struct filter *filter, const struct event *event)
+{
+	return evaluate(filter, event) == YES;
+}

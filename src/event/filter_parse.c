@@ -1,0 +1,177 @@
+#include "ftctl/base/text.h"
+#include "ftctl/event/filter.h"
+
+#define LENGTH_LIMIT 4095
+#define DEPTH_LIMIT 64
+
+static const char *const symbols[] = {
+	[COMPARE_EQUAL] = "==",	   [COMPARE_UNEQUAL] = "!=", [COMPARE_AT_MOST] = "<=",
+	[COMPARE_AT_LEAST] = ">=", [COMPARE_LESS] = "<",     [COMPARE_GREATER] = ">",
+	[COMPARE_ANY_BITS] = "&",  [COMPARE_GLOB] = "~",
+};
+
+struct parser {
+	struct arena *arena;
+	const char *source;
+	const char *at;
+	int depth;
+};
+
+static struct error *either_parse(struct parser *parser, struct filter **filter);
+
+const char *comparison_symbol(enum comparison comparison)
+{
+	return symbols[comparison];
+}
+
+static struct filter *node_new(struct arena *arena, enum filter_kind kind, struct filter *left,
+			       struct filter *right)
+{
+	return arena_copy(arena, &(struct filter){ kind, left, .right = right },
+			  sizeof(struct filter));
+}
+
+struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right)
+{
+	return left && right ? node_new(arena, FILTER_AND, left, right) : left ?: right;
+}
+
+static struct error *syntax_error(const struct parser *parser, const char *expected)
+{
+	return error_at(error_new("the filter needs %s here", expected), parser->source,
+			parser->at - parser->source);
+}
+
+static bool token_take(struct parser *parser, const char *token)
+{
+	const char *after;
+
+	parser->at = text_skip_blanks(parser->at);
+	after = text_after(parser->at, token);
+	parser->at = after ?: parser->at;
+	return after != NULL;
+}
+
+static bool starts_operator(const char *start, const char *at)
+{
+	return strchr("=!<&~|", *at) || (*at == '>' && (at == start || at[-1] != '-'));
+}
+
+/* An operand ends at an operator, or at a bracket that it did not open. */
+static const char *operand_end(const char *start, int *open)
+{
+	const char *at = start;
+
+	for (*open = 0; !starts_operator(start, at) && (*at != ')' || *open); at++)
+		*open += (*at == '(') - (*at == ')');
+	return at;
+}
+
+static struct error *literal_parse(struct parser *parser, struct filter *node)
+{
+	const char *start = parser->at = text_skip_blanks(parser->at), *end;
+
+	node->literal_column = start - parser->source;
+	node->is_quoted = *start == '"' || *start == '\'';
+	if (node->is_quoted) {
+		end = strchr(start + 1, *start);
+		if (!end)
+			return syntax_error(parser, "a closing quote for the text that starts");
+		node->literal = arena_strndup(parser->arena, start + 1, end - start - 1);
+		parser->at = end + 1;
+		return NULL;
+	}
+	if (text_after(start, "\u201c") || text_after(start, "\u2018"))
+		return syntax_error(parser, "straight quotes in place of the curly ones");
+	end = start + strcspn(start, BLANKS "()&|=<>!\"'");
+	if (end == start)
+		return syntax_error(parser, "a number or a quoted text");
+	node->literal = arena_strndup(parser->arena, start, end - start);
+	parser->at = end;
+	return NULL;
+}
+
+static struct error *comparison_parse(struct parser *parser, struct filter **filter)
+{
+	struct filter *node = *filter = node_new(parser->arena, FILTER_COMPARE, NULL, NULL);
+	int open;
+	const char *end = operand_end(parser->at, &open);
+
+	node->operand_column = parser->at - parser->source;
+	node->operand = text_trim(parser->arena,
+				  arena_strndup(parser->arena, parser->at, end - parser->at));
+	if (!*node->operand)
+		return syntax_error(parser, "a field");
+	parser->at = end;
+	if (text_after(end, "!~")) {
+		parser->at++;
+		*filter = node_new(parser->arena, FILTER_NOT, node, NULL);
+	}
+	for (size_t i = 0; i < ARRAY_COUNT(symbols) && !text_after(end, "&&"); i++) {
+		if (token_take(parser, symbols[i])) {
+			node->comparison = (enum comparison)i;
+			return literal_parse(parser, node);
+		}
+	}
+	return syntax_error(parser, "one of == != < <= > >= & ~");
+}
+
+static struct error *term_parse(struct parser *parser, struct filter **filter)
+{
+	bool negated = token_take(parser, "!");
+	int open;
+
+	/* A bracket that is still open at the first operator groups; any other is a cast's. */
+	operand_end(parser->at, &open);
+	if (!negated && (*parser->at != '(' || !open))
+		return comparison_parse(parser, filter);
+	if (++parser->depth > DEPTH_LIMIT)
+		return syntax_error(parser, "less nesting");
+	if (negated) {
+		TRY(term_parse(parser, filter));
+		*filter = node_new(parser->arena, FILTER_NOT, *filter, NULL);
+	} else {
+		parser->at++;
+		TRY(either_parse(parser, filter));
+		if (!token_take(parser, ")"))
+			return syntax_error(parser, "&&, || or )");
+	}
+	parser->depth--;
+	return NULL;
+}
+
+static struct error *both_parse(struct parser *parser, struct filter **filter)
+{
+	struct filter *right;
+
+	TRY(term_parse(parser, filter));
+	while (token_take(parser, "&&")) {
+		TRY(term_parse(parser, &right));
+		*filter = node_new(parser->arena, FILTER_AND, *filter, right);
+	}
+	return NULL;
+}
+
+static struct error *either_parse(struct parser *parser, struct filter **filter)
+{
+	struct filter *right;
+
+	TRY(both_parse(parser, filter));
+	while (token_take(parser, "||")) {
+		TRY(both_parse(parser, &right));
+		*filter = node_new(parser->arena, FILTER_OR, *filter, right);
+	}
+	return NULL;
+}
+
+struct error *filter_parse(struct arena *arena, const char *source, size_t start,
+			   struct filter **filter)
+{
+	struct parser parser = { arena, source, source + start, 0 };
+
+	if (strlen(parser.at) > LENGTH_LIMIT)
+		return error_new("a filter may have at most %d characters", LENGTH_LIMIT);
+	TRY(either_parse(&parser, filter));
+	parser.at = text_skip_blanks(parser.at);
+	return *parser.at ? syntax_error(&parser, "&&, || or its end") : NULL;
+}

@@ -1,0 +1,182 @@
+/* Turns an event's format, as libtraceevent parses it, into a field layout. */
+#include <event-parse.h>
+#include <stdlib.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/event/event.h"
+#include "probe_format.h"
+
+#define PRINT_FORMAT "\nprint fmt: "
+
+static void parser_release(void *parser)
+{
+	tep_free(parser);
+}
+
+struct tep_handle *event_parser_new(struct arena *arena)
+{
+	struct tep_handle *parser = tep_alloc();
+
+	if (!parser)
+		abort();
+	tep_set_loglevel(TEP_LOG_NONE);
+	tep_set_long_size(parser, sizeof(long));
+	arena_defer(arena, parser_release, parser);
+	return parser;
+}
+
+/* A system call's format gives every argument as 8 unsigned bytes, whatever its C type. */
+static void syscall_narrow(struct event_field *field)
+{
+	static const struct {
+		const char *name;
+		unsigned int bits;
+		enum value_kind kind;
+	} types[] = {
+		{ "int", 32, VALUE_SIGNED },	    { "pid_t", 32, VALUE_SIGNED },
+		{ "clockid_t", 32, VALUE_SIGNED },  { "timer_t", 32, VALUE_SIGNED },
+		{ "key_t", 32, VALUE_SIGNED },	    { "key_serial_t", 32, VALUE_SIGNED },
+		{ "mqd_t", 32, VALUE_SIGNED },	    { "__s32", 32, VALUE_SIGNED },
+		{ "rwf_t", 32, VALUE_SIGNED },	    { "long", 64, VALUE_SIGNED },
+		{ "off_t", 64, VALUE_SIGNED },	    { "loff_t", 64, VALUE_SIGNED },
+		{ "unsigned", 32, VALUE_UNSIGNED }, { "unsigned int", 32, VALUE_UNSIGNED },
+		{ "u32", 32, VALUE_UNSIGNED },	    { "__u32", 32, VALUE_UNSIGNED },
+		{ "uid_t", 32, VALUE_UNSIGNED },    { "gid_t", 32, VALUE_UNSIGNED },
+		{ "umode_t", 16, VALUE_UNSIGNED },
+	};
+	const char *name = text_after(field->c_type, "const ") ?: field->c_type;
+
+	for (size_t i = 0; i < ARRAY_COUNT(types); i++) {
+		if (text_equal(name, types[i].name)) {
+			field->bits = types[i].bits;
+			field->kind = types[i].kind;
+		}
+	}
+}
+
+/* libtraceevent knows an element's size only where the format gives the array's length. */
+static uint32_t element_size_guess(const char *type)
+{
+	static const struct {
+		const char *part;
+		uint32_t size;
+	} sizes[] = {
+		{ "*", 8 },  { "64", 8 },    { "long", 8 }, { "cpumask", 8 }, { "32", 4 },
+		{ "16", 2 }, { "short", 2 }, { "8", 1 },    { "int", 4 },     { "size_t", 8 }
+	};
+	size_t length = strcspn(type, "[");
+
+	for (size_t i = 0; i < ARRAY_COUNT(sizes); i++)
+		if (memmem(type, length, sizes[i].part, strlen(sizes[i].part)))
+			return sizes[i].size;
+	return 1;
+}
+
+static bool is_word_size(uint32_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static struct event_field field_build(const struct tep_format_field *parsed)
+{
+	struct event_field field = {
+		.name = parsed->name,
+		.label = parsed->name,
+		.c_type = parsed->type,
+		.offset = parsed->offset,
+		.size = parsed->size,
+		.element_size = parsed->size,
+		.kind = parsed->flags & TEP_FIELD_IS_SIGNED ? VALUE_SIGNED : VALUE_UNSIGNED,
+		.is_array = parsed->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC) ||
+			    !is_word_size(parsed->size),
+	};
+
+	if (text_after(field.c_type, "__data_loc"))
+		field.storage = STORAGE_DYNAMIC;
+	else if (text_after(field.c_type, "__rel_loc"))
+		field.storage = STORAGE_RELATIVE;
+	else if (!field.size)
+		field.storage = STORAGE_REST;
+	if (field.is_array)
+		field.element_size = parsed->arraylen && !field.storage
+					     ? field.size / parsed->arraylen
+					     : element_size_guess(field.c_type);
+	if (!is_word_size(field.element_size))
+		field.element_size = 1;
+	field.bits = field.element_size * 8;
+	if (strchr(field.c_type, '*')) {
+		field.kind = VALUE_HEX;
+	} else if (field.is_array && strstr(field.c_type, "char") &&
+		   !strstr(field.c_type, "unsigned")) {
+		field.kind = VALUE_TEXT;
+		/* Only a probe has an array of strings: several descriptors in a row. */
+		field.is_array = field.storage == STORAGE_DYNAMIC && field.size > 4;
+	}
+	return field;
+}
+
+const struct event_field *event_field_find(const struct event_type *type, const char *name)
+{
+	vector_each(field, &type->fields)
+		if (text_equal(field->name, name))
+			return field;
+	return NULL;
+}
+
+static void view_apply(struct arena *arena, struct event_type *type, const struct event_view *view)
+{
+	type->view = view;
+	type->title = view->title ?: type->title;
+	type->label = view->label ?: type->label;
+	if (view->selects)
+		type->shown = (field_list){ 0 };
+	vector_each(wanted, &view->fields) {
+		const struct event_field *found = event_field_find(type, wanted->name);
+		struct event_field *field = (struct event_field *)found;
+
+		if (!field)
+			continue;
+		field->value_names = wanted->value_names;
+		/* One field may be shown twice, under two labels. */
+		if (view->selects)
+			field = arena_copy(arena, field, sizeof(*field));
+		field->label = wanted->label;
+		if (view->selects)
+			vector_push(arena, &type->shown, field);
+	}
+}
+
+struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, const char *system,
+			       const char *format, bool is_dynamic, const struct event_view *view,
+			       struct event_type **out)
+{
+	struct event_type *type = arena_make(arena, struct event_type);
+	const char *print = strstr(format, PRINT_FORMAT);
+
+	if (is_dynamic && print)
+		format = arena_printf(arena, "%.*s" PRINT_FORMAT "\"\"\n", (int)(print - format),
+				      format);
+	tep_parse_format(parser, &type->parsed, format, strlen(format), system);
+	if (!type->parsed || !type->parsed->format.common_fields)
+		return error_new("cannot parse the format of an event in %s", system);
+	type->id = type->parsed->id;
+	type->system = type->parsed->system;
+	type->name = type->title = type->parsed->name;
+	type->label = arena_printf(arena, "%s:%s", system, type->name);
+	type->is_dynamic = is_dynamic;
+	for (const struct tep_format_field *at = type->parsed->format.fields; at; at = at->next) {
+		struct event_field *field = vector_push(arena, &type->fields, field_build(at));
+
+		if (text_equal(system, "syscalls") && field->size == 8)
+			syscall_narrow(field);
+	}
+	if (is_dynamic)
+		probe_format_apply(arena, type, print ?: "");
+	else
+		vector_each(field, &type->fields)
+			vector_push(arena, &type->shown, field);
+	if (view)
+		view_apply(arena, type, view);
+	*out = type;
+	return NULL;
+}

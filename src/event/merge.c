@@ -1,0 +1,151 @@
+#include "ftctl/event/merge.h"
+
+#include <kbuffer.h>
+#include <stdlib.h>
+
+#include "ftctl/base/cursor.h"
+
+#define PAGE_COMMIT_OFFSET 8
+#define PAGE_DATA_OFFSET 16
+#define COMMIT_LENGTH_MASK ((UINT64_C(1) << 27) - 1)
+#define COMMIT_LOST (UINT64_C(1) << 31)
+#define COMMIT_LOST_COUNTED (UINT64_C(1) << 30)
+/* kbuffer trusts an entry's head, and may read a word or two past a damaged page's end. */
+#define PAGE_SLACK 16
+
+struct ring {
+	struct kbuffer *walker;
+	char *page;
+	const char *page_end;
+	const char *data; /* of the current record; NULL while the ring is dry */
+	unsigned long long ts;
+	int64_t lost;
+};
+
+struct merge {
+	struct page_source *source;
+	size_t page_size;
+	struct ring *rings;
+	size_t ring_count;
+	struct ring **heap; /* the rings that have a record, oldest first */
+	size_t heap_count;
+	bool top_given; /* the oldest record was handed out, and is to be passed */
+};
+
+static void walker_release(void *walker)
+{
+	kbuffer_free(walker);
+}
+
+struct merge *merge_new(struct arena *arena, struct page_source *source, size_t ring_count,
+			size_t page_size)
+{
+	struct merge *merge = arena_make(arena, struct merge);
+
+	*merge = (struct merge){ source, page_size, .ring_count = ring_count };
+	merge->rings = arena_alloc(arena, ring_count * sizeof(struct ring));
+	merge->heap = arena_alloc(arena, ring_count * sizeof(struct ring *));
+	for (struct ring *ring = merge->rings; ring < merge->rings + ring_count; ring++) {
+		ring->page = arena_alloc(arena, page_size + PAGE_SLACK);
+		ring->walker = kbuffer_alloc(KBUFFER_LSIZE_8, KBUFFER_ENDIAN_LITTLE);
+		if (!ring->walker)
+			abort();
+		arena_defer(arena, walker_release, ring->walker);
+	}
+	return merge;
+}
+
+static void loss_add(struct ring *ring, int64_t count)
+{
+	ring->lost = count < 0 || ring->lost < 0 ? LOST_UNCOUNTED : ring->lost + count;
+}
+
+/* kbuffer_missed_events() misses the flag if the page starts with a time stamp or padding. */
+static void page_load(const struct merge *merge, struct ring *ring)
+{
+	uint64_t commit = bytes_number(ring->page + PAGE_COMMIT_OFFSET, 8);
+	size_t length = commit & COMMIT_LENGTH_MASK, room = merge->page_size - PAGE_DATA_OFFSET;
+
+	if (length > room) {
+		loss_add(ring, LOST_UNCOUNTED);
+		return;
+	}
+	ring->page_end = ring->page + PAGE_DATA_OFFSET + length;
+	if ((commit & COMMIT_LOST_COUNTED) && room - length >= 8)
+		loss_add(ring, (int64_t)(bytes_number(ring->page_end, 8) & INT32_MAX));
+	else if (commit & COMMIT_LOST)
+		loss_add(ring, LOST_UNCOUNTED);
+	if (kbuffer_load_subbuffer(ring->walker, ring->page) == 0)
+		ring->data = kbuffer_read_event(ring->walker, &ring->ts);
+}
+
+/* Reads pages until the ring has a sound record or is dry. */
+static bool ring_settle(struct merge *merge, struct ring *ring)
+{
+	for (;;) {
+		if (ring->data && ring->data <= ring->page_end &&
+		    (unsigned int)kbuffer_event_size(ring->walker) <= ring->page_end - ring->data)
+			return true;
+		if (ring->data)
+			loss_add(ring, LOST_UNCOUNTED);
+		ring->data = NULL;
+		if (!merge->source->read(merge->source, ring - merge->rings, ring->page))
+			return false;
+		page_load(merge, ring);
+	}
+}
+
+static bool ring_before(const struct ring *a, const struct ring *b)
+{
+	return a->ts < b->ts || (a->ts == b->ts && a < b);
+}
+
+static void top_pass(struct merge *merge)
+{
+	struct ring **heap = merge->heap, *ring = heap[0];
+	size_t at = 0;
+
+	merge->top_given = false;
+	ring->data = kbuffer_next_event(ring->walker, &ring->ts);
+	if (!ring_settle(merge, ring))
+		ring = heap[--merge->heap_count];
+	for (size_t child = 1; child < merge->heap_count; at = child, child = 2 * at + 1) {
+		child += child + 1 < merge->heap_count && ring_before(heap[child + 1], heap[child]);
+		if (!ring_before(heap[child], ring))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = ring;
+}
+
+void merge_refill(struct merge *merge)
+{
+	if (merge->top_given)
+		top_pass(merge);
+	for (struct ring *ring = merge->rings; ring < merge->rings + merge->ring_count; ring++) {
+		size_t at;
+
+		if (ring->data || !ring_settle(merge, ring))
+			continue;
+		for (at = merge->heap_count++; at && ring_before(ring, merge->heap[(at - 1) / 2]);
+		     at = (at - 1) / 2)
+			merge->heap[at] = merge->heap[(at - 1) / 2];
+		merge->heap[at] = ring;
+	}
+}
+
+bool merge_next(struct merge *merge, uint64_t horizon, struct record *record)
+{
+	struct ring *ring;
+
+	if (merge->top_given)
+		top_pass(merge);
+	if (!merge->heap_count || merge->heap[0]->ts > horizon)
+		return false;
+	ring = merge->heap[0];
+	*record = (struct record){ ring->ts, ring - merge->rings, ring->data,
+				   kbuffer_event_size(ring->walker), ring->lost };
+	ring->lost = 0;
+	merge->top_given = true;
+	return true;
+}

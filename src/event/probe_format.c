@@ -1,0 +1,74 @@
+#include "probe_format.h"
+
+#include "ftctl/base/text.h"
+#include "ftctl/event/annotation.h"
+
+/* A format lists an x64 as u64. Only the print format, " name=0x%Lx", tells them apart. */
+static void display_read(struct arena *arena, struct event_field *field, const char *print_format)
+{
+	const char *key = arena_printf(arena, " %s=", field->name);
+	const char *style = strstr(print_format, key);
+
+	if (!style || field->kind == VALUE_TEXT)
+		return;
+	style += strlen(key);
+	style += *style == '{';
+	if (text_after(style, "0x%"))
+		field->kind = VALUE_HEX;
+	else if (text_after(style, "%pS"))
+		field->kind = VALUE_SYMBOL;
+}
+
+static struct event_field *subject_find(struct event_type *type,
+					const struct event_field *annotation, const char *prefix)
+{
+	const char *name = text_after(annotation->name, prefix);
+
+	return name ? (struct event_field *)event_field_find(type, name) : NULL;
+}
+
+static void annotation_apply(struct event_type *type, const struct event_field *annotation)
+{
+	struct event_field *marked = subject_find(type, annotation, ANNOTATION_MARK);
+	struct event_field *guarded = subject_find(type, annotation, ANNOTATION_GUARD);
+	struct event_field *zero_guarded = subject_find(type, annotation, ANNOTATION_ZERO_GUARD);
+
+	if (marked)
+		marked->mark = annotation;
+	if (guarded)
+		guarded->guard = annotation;
+	if (zero_guarded) {
+		zero_guarded->guard = annotation;
+		zero_guarded->guards_zero_only = true;
+	}
+	if (text_equal(annotation->name, ANNOTATION_COMM))
+		type->comm = annotation;
+}
+
+void probe_format_apply(struct arena *arena, struct event_type *type, const char *print_format)
+{
+	struct event_field *last_string = NULL, *last_whole = NULL;
+
+	vector_each(field, &type->fields) {
+		field->fetched = !text_equal(type->system, "synthetic");
+		display_read(arena, field, print_format);
+		if (field->storage == STORAGE_DYNAMIC) {
+			if (last_string)
+				last_string->next_string = field;
+			last_string = field;
+		}
+		if (last_whole && text_after(field->name, ANNOTATION_MORE))
+			last_whole->size += field->size;
+		else
+			last_whole = field;
+		if (text_equal(field->name, "__probe_ip") ||
+		    text_equal(field->name, "__probe_func"))
+			type->site = field;
+		else if (text_equal(field->name, "__probe_ret_ip"))
+			type->return_site = field;
+		else if (text_after(field->name, ANNOTATION_PREFIX))
+			annotation_apply(type, field);
+		else
+			vector_push(arena, &type->shown, field);
+	}
+}

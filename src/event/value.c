@@ -1,0 +1,159 @@
+#include "ftctl/event/value.h"
+
+#include <sys/param.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/event/annotation.h"
+
+struct descriptor {
+	uint32_t offset, length;
+};
+
+static struct cursor record_bytes(const struct event *event, uint32_t offset, uint32_t size)
+{
+	if (offset > event->size || size > event->size - offset)
+		return (struct cursor){ .failed = true };
+	return cursor_over(event->data + offset, size);
+}
+
+static struct descriptor descriptor_at(const struct event *event, uint32_t offset)
+{
+	struct cursor bytes = record_bytes(event, offset, 4);
+	uint64_t word = cursor_number(&bytes, 4);
+
+	return (struct descriptor){ word & 0xffff, word >> 16 };
+}
+
+struct cursor field_bytes(const struct event_field *field, const struct event *event)
+{
+	struct descriptor place;
+
+	if (field->storage == STORAGE_FIXED)
+		return record_bytes(event, field->offset, field->size);
+	if (field->storage == STORAGE_REST)
+		return record_bytes(event, field->offset, event->size - field->offset);
+	place = descriptor_at(event, field->offset);
+	if (field->storage == STORAGE_RELATIVE)
+		place.offset += field->offset + field->size;
+	return record_bytes(event, place.offset, place.length);
+}
+
+/* A pointer on the way to the string was bad: it has a length, but no room of its own. */
+static bool string_abandoned(const struct event_field *field, const struct event *event)
+{
+	struct descriptor place = descriptor_at(event, field->offset);
+
+	return field->next_string && place.length &&
+	       place.offset == descriptor_at(event, field->next_string->offset).offset;
+}
+
+static bool guard_tripped(const struct event_field *field, const struct event *event)
+{
+	struct cursor bytes = field_bytes(field, event);
+
+	if (!field->guard || !string_abandoned(field->guard, event))
+		return false;
+	while (field->guards_zero_only && !field->is_array && bytes.left)
+		if (cursor_number(&bytes, 1))
+			return false;
+	return true;
+}
+
+static struct value text_value(struct cursor bytes, uint32_t array_length, bool is_window)
+{
+	struct value value = { VALUE_TEXT, .text = bytes.at };
+	size_t limit = array_length ? MIN(array_length, bytes.left) : bytes.left;
+
+	value.length = strnlen(bytes.at, limit);
+	value.cut = is_window && value.length == bytes.left && value.length != array_length;
+	return value;
+}
+
+static struct value string_value(const struct event_field *field, const struct event *event,
+				 size_t index, uint32_t array_length)
+{
+	struct descriptor place = descriptor_at(event, field->offset + 4 * index);
+	struct cursor bytes = record_bytes(event, place.offset, place.length);
+
+	if (bytes.failed || !place.length || (!field->is_array && string_abandoned(field, event)))
+		return (struct value){ .kind = VALUE_FAULT };
+	/* A symstr keeps the length that it was offered and has no NUL: the next string ends it. */
+	if (!field->is_array && field->next_string)
+		bytes.left =
+			MIN(bytes.left,
+			    descriptor_at(event, field->next_string->offset).offset - place.offset);
+	return text_value(bytes, array_length, false);
+}
+
+static struct value number_value(const struct event_field *field, enum value_kind kind,
+				 uint64_t raw, unsigned int bits)
+{
+	struct value value = { kind, .number = number_extend(raw, bits, kind == VALUE_SIGNED) };
+	uint32_t narrow = (uint32_t)raw;
+	float single;
+
+	if (kind == VALUE_FLOAT) {
+		memcpy(&single, &narrow, sizeof(single));
+		memcpy(&value.real, &raw, sizeof(value.real));
+		value.is_single = bits == 32;
+		value.real = value.is_single ? single : value.real;
+	} else if (field->value_names) {
+		value.name = map_get_number(field->value_names, value.number);
+	}
+	return value;
+}
+
+static uint64_t mark_read(const struct event_field *field, const struct event *event)
+{
+	return field->mark ? field_number(field->mark, event) : MARK_NONE;
+}
+
+bool field_is_list(const struct event_field *field, const struct event *event, size_t *count)
+{
+	struct cursor bytes;
+
+	if (!field->is_array || mark_read(field, event) != MARK_NONE)
+		return false;
+	bytes = field_bytes(field, event);
+	*count = field->kind == VALUE_TEXT ? field->size / 4 : bytes.left / field->element_size;
+	return field->kind == VALUE_TEXT || (!bytes.failed && !guard_tripped(field, event));
+}
+
+struct value field_element(const struct event_field *field, const struct event *event, size_t index)
+{
+	struct cursor bytes = field_bytes(field, event);
+
+	if (field->kind == VALUE_TEXT)
+		return string_value(field, event, index, 0);
+	cursor_take(&bytes, index * field->element_size);
+	return number_value(field, field->kind, cursor_number(&bytes, field->element_size),
+			    field->bits);
+}
+
+struct value field_value(const struct event_field *field, const struct event *event)
+{
+	static const enum value_kind kinds[] = { [MARK_SIGNED] = VALUE_SIGNED,
+						 [MARK_UNSIGNED] = VALUE_UNSIGNED,
+						 [MARK_HEX] = VALUE_HEX,
+						 [MARK_FLOAT] = VALUE_FLOAT };
+	uint64_t mark = mark_read(field, event);
+	struct cursor bytes = field_bytes(field, event);
+
+	if (mark_kind(mark) >= MARK_UNAVAILABLE)
+		return (struct value){ .kind = VALUE_UNAVAILABLE };
+	if (field->fetched && field->storage == STORAGE_DYNAMIC)
+		return string_value(field, event, 0, mark_amount(mark));
+	if (bytes.failed)
+		return (struct value){ .kind = VALUE_FAULT };
+	/* Text that starts in the last bytes of a mapping trips its guard, but was read. */
+	if (mark_kind(mark) == MARK_TEXT && field->guards_zero_only && bytes.left && *bytes.at)
+		return text_value(bytes, mark_amount(mark), true);
+	if (field->guard && guard_tripped(field, event))
+		return (struct value){ .kind = VALUE_FAULT };
+	if (mark_kind(mark) == MARK_TEXT || field->kind == VALUE_TEXT)
+		return text_value(bytes, mark_amount(mark), mark_kind(mark) == MARK_TEXT);
+	if (mark_kind(mark) != MARK_NONE)
+		return number_value(field, kinds[mark_kind(mark)], field_number(field, event),
+				    mark_amount(mark));
+	return number_value(field, field->kind, field_number(field, event), field->bits);
+}

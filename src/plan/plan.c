@@ -1,0 +1,191 @@
+#include "ftctl/plan/plan.h"
+
+#include <stdlib.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/plan/trigger.h"
+
+struct plan *plan_new(struct arena *arena, const char *instance)
+{
+	struct plan *plan = arena_make(arena, struct plan);
+
+	plan->arena = arena;
+	plan->group = PLAN_GROUP;
+	plan->instance = plan->task_instance = instance;
+	return plan;
+}
+
+const char *plan_id_new(struct arena *arena)
+{
+	return arena_printf(arena, "%08x", arc4random());
+}
+
+static void instance_add(struct plan *plan, const char *instance)
+{
+	plan_add(plan, PHASE_INSTANCE,
+		 (struct step){ STEP_MKDIR, instance, .subject = "create a tracing instance" });
+	plan_set(plan, PHASE_INSTANCE, instance, "tracing_on", "0");
+}
+
+struct plan *plan_new_capture(struct arena *arena, const char *id)
+{
+	/* A new instance copies the options of the top level, whatever somebody has set there. */
+	static const char *const options[] = { "overwrite", "record-cmd", "nostacktrace",
+					       "nouserstacktrace" };
+	struct plan *plan = plan_new(arena, arena_printf(arena, PLAN_GROUP "_%s", id));
+
+	plan->id = id;
+	plan->group = plan->instance;
+	instance_add(plan, plan->instance);
+	plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_clock", "mono");
+	for (size_t i = 0; i < ARRAY_COUNT(options); i++)
+		plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options", options[i]);
+	return plan;
+}
+
+void plan_split_tasks(struct plan *plan)
+{
+	plan->task_instance = arena_printf(plan->arena, "%s_tasks", plan->instance);
+	instance_add(plan, plan->task_instance);
+}
+
+struct step *plan_add(struct plan *plan, enum phase phase, struct step step)
+{
+	return vector_push(plan->arena, &plan->steps[phase], step);
+}
+
+void plan_set(struct plan *plan, enum phase phase, const char *instance, const char *file,
+	      const char *text)
+{
+	plan_add(plan, phase,
+		 (struct step){ STEP_SET, instance, file, text,
+				.subject = arena_printf(plan->arena, "set %s to %s", file, text) });
+}
+
+/* kprobe_profile has no column for the group, so a capture's id is in each name too. */
+struct event_name plan_event_name(struct plan *plan, const char *stem)
+{
+	const char *suffix = plan->id ? arena_printf(plan->arena, "_%s", plan->id) : "";
+	const char *base =
+		text_to_identifier(plan->arena, stem, EVENT_NAME_MAX - 6 - strlen(suffix));
+	const char *name = arena_printf(plan->arena, "%s%s", base, suffix);
+
+	for (int number = 2; map_get(&plan->names, name); number++)
+		name = arena_printf(plan->arena, "%s_%d%s", base, number, suffix);
+	map_put(plan->arena, &plan->names, name, name);
+	return (struct event_name){ plan->group, name };
+}
+
+struct event_name plan_synthetic(struct plan *plan, const char *stem, const char *fields)
+{
+	struct event_name event = { "synthetic",
+				    arena_printf(plan->arena, "%s_%s", plan->group, stem) };
+
+	plan_add(plan, PHASE_DEFINE,
+		 (struct step){ STEP_DEFINE, NULL, "dynamic_events",
+				arena_printf(plan->arena, "s:%s %s", event.name, fields),
+				.event = event,
+				.subject = "define a synthetic event (CONFIG_SYNTH_EVENTS)" });
+	return event;
+}
+
+static void event_step_add(struct plan *plan, struct arming where, struct step step,
+			   const char *verb)
+{
+	step.instance = where.instance;
+	step.file = event_path(plan->arena, step.event, step.file);
+	step.subject =
+		arena_printf(plan->arena, "%s %s:%s", verb, step.event.system, step.event.name);
+	plan_add(plan, where.phase, step);
+}
+
+void plan_filter(struct plan *plan, struct arming where, struct event_name event,
+		 const char *filter)
+{
+	if (filter)
+		event_step_add(plan, where,
+			       (struct step){ STEP_SET, .file = "filter", filter, .event = event },
+			       "set the filter of");
+}
+
+void plan_enable(struct plan *plan, struct arming where, struct event_name event, bool on)
+{
+	event_step_add(plan, where,
+		       (struct step){ STEP_SET, .file = "enable", on ? "1" : "0", .event = event },
+		       on ? "enable" : "disable");
+}
+
+void plan_trigger(struct plan *plan, struct arming where, struct event_name event,
+		  const char *trigger, const char *filter)
+{
+	if (filter)
+		trigger = arena_printf(plan->arena, "%s if %s", trigger, filter);
+	event_step_add(plan, where,
+		       (struct step){ STEP_TRIGGER, .file = "trigger", trigger, .event = event },
+		       *trigger == '!' ? "remove a trigger from" : "add a trigger to");
+}
+
+/*
+ * set_event_notrace_pid would also hide the interrupts that land on ftctl. The scheduler's
+ * events stay, as they are about other tasks too.
+ */
+const char *plan_without_self(const struct plan *plan, struct event_name event, const char *filter)
+{
+	const char *others;
+
+	if (!plan->own_pid || text_equal(event.system, "sched"))
+		return filter;
+	others = arena_printf(plan->arena, "common_pid != %d || common_flags & %d", plan->own_pid,
+			      EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ);
+	return filter ? arena_printf(plan->arena, "(%s) && (%s)", filter, others) : others;
+}
+
+void plan_follow_tasks(struct plan *plan, enum phase phase, const char *tids)
+{
+	struct step step = { STEP_APPEND, plan->task_instance, "set_event_pid", tids,
+			     .subject = "limit the capture to the process" };
+
+	plan_set(plan, phase, plan->task_instance, "trace_options", "event-fork");
+	plan_add(plan, phase, step);
+	if (!plan->traces_functions)
+		return;
+	plan_set(plan, phase, plan->task_instance, "trace_options", "function-fork");
+	step.file = "set_ftrace_pid";
+	plan_add(plan, phase, step);
+}
+
+const char *instance_path(struct arena *arena, const char *instance, const char *file)
+{
+	return instance ? arena_printf(arena, "instances/%s%s%s", instance, file ? "/" : "",
+				       file ?: "")
+			: file;
+}
+
+const char *event_path(struct arena *arena, struct event_name event, const char *file)
+{
+	return arena_printf(arena, "events/%s/%s/%s", event.system, event.name, file);
+}
+
+const char *step_path(struct arena *arena, const struct step *step)
+{
+	return instance_path(arena, step->instance, step->file);
+}
+
+const char *step_text(struct arena *arena, const struct step *step, int fd)
+{
+	if (!step->probed)
+		return step->text;
+	if (step->probed->by_descriptor)
+		return arena_printf(arena, "%s/proc/self/fd/%d%s", step->text, fd,
+				    step->text_after_file);
+	return arena_printf(arena, "%s%s%s", step->text, step->probed->path, step->text_after_file);
+}
+
+const char *step_undo_text(struct arena *arena, const struct step *step)
+{
+	if (step->action == STEP_TRIGGER && *step->text != '!')
+		return trigger_removal(arena, step->text);
+	if (step->action == STEP_DEFINE && *step->text != '-')
+		return arena_printf(arena, "-:%s/%s", step->event.system, step->event.name);
+	return NULL;
+}

@@ -1,0 +1,80 @@
+#include <elf.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
+
+static const char *const registers[] = {
+	"%x0",	"%x1",	"%x2",	"%x3",	"%x4",	"%x5",	"%x6",	"%x7",	"%x8",	"%x9",	"%x10",
+	"%x11", "%x12", "%x13", "%x14", "%x15", "%x16", "%x17", "%x18", "%x19", "%x20", "%x21",
+	"%x22", "%x23", "%x24", "%x25", "%x26", "%x27", "%x28", "%x29", "%x30", "%sp",
+};
+
+static const char unknown_form[] = "ftctl does not know this operand's form";
+
+static struct operand register_parse(const char *name)
+{
+	struct operand operand = { .kind = OPERAND_REGISTER, .width = *name == 'w' ? 32 : 64 };
+	uint64_t number = 31;
+	bool numbered = *name && number_parse(name + 1, &number);
+
+	if (numbered && strchr("vqdshb", *name))
+		return operand_unavailable("tracefs cannot read floating-point registers");
+	if (text_equal(name, "xzr") || text_equal(name, "wzr"))
+		return (struct operand){ .kind = OPERAND_CONSTANT };
+	if (!text_equal(name, "sp") && !(numbered && strchr("xw", *name) && number < 31))
+		return operand_unavailable(unknown_form);
+	operand.base = registers[numbered ? number : 31];
+	return operand;
+}
+
+static struct operand memory_parse(struct arena *arena, const char *text)
+{
+	string_list parts = text_split(arena, text_before(arena, text, "]") ?: "", ", #");
+	struct operand operand;
+
+	if (!parts.count)
+		return operand_unavailable(unknown_form);
+	operand = register_parse(parts.items[0]);
+	if (operand.width != 64)
+		return operand_unavailable(unknown_form);
+	operand.kind = OPERAND_MEMORY;
+	if (parts.count == 1) /* [x0] */
+		return operand;
+	if (parts.count == 2 && number_parse_signed(parts.items[1], &operand.value)) /* [sp, 12] */
+		return operand;
+	if (register_parse(parts.items[1]).kind == OPERAND_REGISTER) /* [x0, x1, lsl 2] */
+		return operand_unavailable("tracefs cannot add a scaled index to an address");
+	return operand_unavailable(unknown_form); /* [x0, #:lo12:stats] */
+}
+
+static struct operand operand_parse(struct arena *arena, const char *text)
+{
+	struct operand operand = { .kind = OPERAND_CONSTANT };
+
+	if (*text == '[')
+		return memory_parse(arena, text + 1);
+	if (number_parse_signed(text + (*text == '#'), &operand.value)) /* -1 */
+		return operand;
+	return register_parse(text + (*text == '%')); /* x19 */
+}
+
+static bool is_nop(const unsigned char *code, size_t size)
+{
+	return size >= 4 && memcmp(code, "\x1f\x20\x03\xd5", 4) == 0;
+}
+
+const struct arch arch_arm64 = {
+	.name = "arm64",
+	.elf_machine = EM_AARCH64,
+	.arguments = { registers, 8 },
+	.go_arguments = { registers, 16 },
+	.dwarf_registers = { registers, ARRAY_COUNT(registers) },
+	.stack_pointer = "%sp",
+	.frame_pointer = "%x29",
+	.return_address = "%x30",
+	.syscall_prefix = "__arm64_sys_",
+	.syscall_offsets = { 0, 8, 16, 24, 32, 40 },
+	.is_nop = is_nop,
+	.operand_parse = operand_parse,
+};

@@ -1,0 +1,129 @@
+#include <ctype.h>
+#include <elf.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
+
+/* The kernel's name for a whole register, then the assembler's for 64, 32, 16, 8 and high 8 bits.
+ */
+static const char *const registers[][6] = {
+	{ "%ax", "rax", "eax", "ax", "al", "ah" }, { "%bx", "rbx", "ebx", "bx", "bl", "bh" },
+	{ "%cx", "rcx", "ecx", "cx", "cl", "ch" }, { "%dx", "rdx", "edx", "dx", "dl", "dh" },
+	{ "%si", "rsi", "esi", "si", "sil" },	   { "%di", "rdi", "edi", "di", "dil" },
+	{ "%bp", "rbp", "ebp", "bp", "bpl" },	   { "%sp", "rsp", "esp", "sp", "spl" },
+	{ "%r8", "r8", "r8d", "r8w", "r8b" },	   { "%r9", "r9", "r9d", "r9w", "r9b" },
+	{ "%r10", "r10", "r10d", "r10w", "r10b" }, { "%r11", "r11", "r11d", "r11w", "r11b" },
+	{ "%r12", "r12", "r12d", "r12w", "r12b" }, { "%r13", "r13", "r13d", "r13w", "r13b" },
+	{ "%r14", "r14", "r14d", "r14w", "r14b" }, { "%r15", "r15", "r15d", "r15w", "r15b" },
+};
+
+static const char unknown_form[] = "ftctl does not know this operand's form";
+
+static struct operand register_parse(const char *name)
+{
+	static const unsigned int widths[] = { 0, 64, 32, 16, 8, 8 };
+
+	for (size_t i = 0; i < ARRAY_COUNT(registers); i++)
+		for (size_t j = 1; j < ARRAY_COUNT(widths) && registers[i][j]; j++)
+			if (text_equal(name, registers[i][j]))
+				return (struct operand){ .kind = OPERAND_REGISTER,
+							 .base = registers[i][0],
+							 .width = widths[j],
+							 .shift = j == 5 ? 8 : 0 };
+	if (text_after(name, "xmm") || text_after(name, "st"))
+		return operand_unavailable("tracefs cannot read floating-point registers");
+	return operand_unavailable(unknown_form);
+}
+
+/* Adds up numbers and at most one symbol: "-36", "40+stats", "stats+8". */
+static bool sum_parse(struct arena *arena, const char *text, struct operand *operand)
+{
+	while (*text) {
+		const char *term = text + (*text == '+');
+		size_t length = strcspn(term, "+-");
+		int64_t number;
+
+		if (number_scan(&text, &number)) {
+			operand->value = (int64_t)((uint64_t)operand->value + (uint64_t)number);
+			if (*text && *text != '+' && *text != '-')
+				return false;
+			continue;
+		}
+		if (!length || operand->symbol || isdigit((unsigned char)*term))
+			return false;
+		operand->symbol = arena_strndup(arena, term, length);
+		text = term + length;
+	}
+	return true;
+}
+
+static struct operand memory_parse(struct arena *arena, const char *text)
+{
+	struct operand operand = { .kind = OPERAND_MEMORY }, base;
+	const char *open = strchrnul(text, '(');
+	const char *inside = *open ? text_before(arena, open + 1, ")") : NULL;
+
+	if (!sum_parse(arena, arena_strndup(arena, text, open - text), &operand))
+		return operand_unavailable(unknown_form);
+	if (inside && strchr(inside, ',')) /* 12(%rdi,%rsi,4) */
+		return operand_unavailable("tracefs cannot add a scaled index to an address");
+	if (!*open || (inside && text_equal(inside, "%rip"))) /* stats, 40+stats(%rip) */
+		return operand.symbol ? operand : operand_unavailable(unknown_form);
+	if (!inside || *inside != '%')
+		return operand_unavailable(unknown_form);
+	base = register_parse(inside + 1); /* -36(%rbp) */
+	if (base.width != 64)
+		return operand_unavailable(unknown_form);
+	operand.base = base.base;
+	return operand;
+}
+
+static struct operand operand_parse(struct arena *arena, const char *text)
+{
+	struct operand operand = { .kind = OPERAND_CONSTANT };
+
+	if (text_after(text, "%fs:") || text_after(text, "%gs:")) /* %fs:depth@tpoff */
+		return operand_unavailable("tracefs cannot read thread-local variables");
+	if (strchr(text, '@')) /* stats@GOTPCREL(%rip) */
+		return operand_unavailable("it is read through a slot that only the linker knows");
+	if (strchr(text, '[') ||
+	    register_parse(text).kind == OPERAND_REGISTER) /* DWORD PTR [rdi] */
+		return operand_unavailable("it is in Intel syntax: build without -masm=intel");
+	if (*text == '%') /* %eax */
+		return register_parse(text + 1);
+	if (*text != '$')
+		return memory_parse(arena, text);
+	if (!text[1] || !sum_parse(arena, text + 1, &operand)) /* $-1, $stats */
+		return operand_unavailable(unknown_form);
+	return operand;
+}
+
+static bool is_nop(const unsigned char *code, size_t size)
+{
+	return (size >= 1 && code[0] == 0x90) || (size >= 5 && code[0] == 0x0f && code[1] == 0x1f);
+}
+
+static const char *const arguments[] = { "%di", "%si", "%dx", "%cx", "%r8", "%r9" };
+static const char *const go_arguments[] = { "%ax", "%bx", "%cx",  "%di", "%si",
+					    "%r8", "%r9", "%r10", "%r11" };
+static const char *const dwarf_registers[] = { "%ax",  "%dx",  "%cx",  "%bx", "%si",  "%di",
+					       "%bp",  "%sp",  "%r8",  "%r9", "%r10", "%r11",
+					       "%r12", "%r13", "%r14", "%r15" };
+
+const struct arch arch_x86_64 = {
+	.name = "x86-64",
+	.elf_machine = EM_X86_64,
+	.arguments = { arguments, ARRAY_COUNT(arguments) },
+	.go_arguments = { go_arguments, ARRAY_COUNT(go_arguments) },
+	.dwarf_registers = { dwarf_registers, ARRAY_COUNT(dwarf_registers) },
+	.stack_pointer = "%sp",
+	.frame_pointer = "%bp",
+	.return_address = "$stack0",
+	.stack_argument_start = 8,
+	.large_structs_on_stack = true,
+	.syscall_prefix = "__x64_sys_",
+	.syscall_offsets = { 112, 104, 96, 56, 72, 64 },
+	.is_nop = is_nop,
+	.operand_parse = operand_parse,
+};

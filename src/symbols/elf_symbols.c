@@ -1,0 +1,184 @@
+#include "ftctl/symbols/elf_symbols.h"
+
+#include <stdlib.h>
+
+#include "ftctl/base/text.h"
+
+#define VERSION_HIDDEN 0x8000
+
+struct elf_symbols {
+	elf_symbol_list all;
+};
+
+#ifdef HAVE_DEMANGLER
+/* From the C++ runtime, whose header is not C. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+#endif
+
+const char *symbol_demangle(struct arena *arena, const char *name)
+{
+#ifdef HAVE_DEMANGLER
+	auto_free char *text = NULL;
+
+	if (text_after(name, "_Z"))
+		text = __cxa_demangle(name, NULL, NULL, NULL);
+	if (text)
+		return arena_strdup(arena, text);
+#endif
+	return NULL;
+}
+
+static const char *clone_suffix(const char *name)
+{
+	static const char *const marks[] = { ".isra.", ".constprop.", ".part.", ".llvm.",
+					     ".lto_priv." };
+
+	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+		for (size_t i = 0; i < ARRAY_COUNT(marks); i++)
+			if (text_after(dot, marks[i]))
+				return dot;
+	return NULL;
+}
+
+bool symbol_is_clone(const char *name)
+{
+	return clone_suffix(name) != NULL;
+}
+
+bool symbol_is_fragment(const char *name)
+{
+	const char *mark = strstr(name, ".cold");
+
+	return mark && (!mark[5] || mark[5] == '.');
+}
+
+bool symbol_is_clone_of(const char *name, const char *original)
+{
+	const char *suffix = text_after(name, original);
+
+	return suffix && suffix == clone_suffix(name) && !symbol_is_fragment(name);
+}
+
+static bool kind_find(const struct elf_file *elf, const GElf_Sym *entry, enum symbol_kind *kind)
+{
+	const GElf_Phdr *load = elf_segment_at(elf, entry->st_value);
+	int type = GELF_ST_TYPE(entry->st_info);
+
+	if (entry->st_shndx == SHN_UNDEF)
+		*kind = SYMBOL_IMPORT;
+	else if (type == STT_GNU_IFUNC)
+		*kind = SYMBOL_IFUNC;
+	else if (type == STT_FUNC)
+		*kind = SYMBOL_FUNCTION;
+	else if (type == STT_OBJECT || (type == STT_NOTYPE && load && !(load->p_flags & PF_X)))
+		*kind = SYMBOL_DATA;
+	else
+		return false;
+	return *kind == SYMBOL_IMPORT || load;
+}
+
+/* In .symtab a version is part of the name: "memcpy@@GLIBC_2.14", or one @ for an old one. */
+static void version_strip(struct arena *arena, struct elf_symbol *symbol)
+{
+	const char *at = strchr(symbol->name, '@');
+
+	if (at) {
+		symbol->old_version = at[1] != '@';
+		symbol->name = arena_strndup(arena, symbol->name, at - symbol->name);
+	}
+}
+
+/* `elf` gives the segments; `holder`, which may be its debug file, gives the table. */
+static void table_read(struct elf_file *elf, const struct elf_file *holder, const char *table,
+		       Elf_Data *versions)
+{
+	GElf_Shdr header = { 0 };
+	Elf_Data *data = elf_getdata(elf_section(holder, table, &header), NULL);
+	GElf_Sym entry;
+
+	for (int i = 1; data && data->d_buf && gelf_getsym(data, i, &entry); i++) {
+		struct elf_symbol symbol = {
+			.name = elf_strptr(holder->handle, header.sh_link, entry.st_name),
+			.address = entry.st_value,
+			.size = entry.st_size,
+			.local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
+		};
+		GElf_Versym version;
+
+		if (!symbol.name || !*symbol.name || !kind_find(elf, &entry, &symbol.kind))
+			continue;
+		if (versions && versions->d_buf && gelf_getversym(versions, i, &version))
+			symbol.old_version = version & VERSION_HIDDEN;
+		version_strip(elf->arena, &symbol);
+		vector_push(elf->arena, &elf->symbols->all, symbol);
+	}
+}
+
+/* Among the names of one address the plainest comes first: "malloc" before "__libc_malloc". */
+static int symbol_compare(const void *left, const void *right)
+{
+	const struct elf_symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return (a->local - b->local)				       ?:
+	       (int)strspn(a->name, "_") - (int)strspn(b->name, "_") ?:
+	       (a->old_version - b->old_version)		       ?:
+								  strcmp(a->name, b->name);
+}
+
+const elf_symbol_list *elf_symbols(struct elf_file *elf)
+{
+	const struct elf_file *full;
+
+	if (elf->symbols)
+		return &elf->symbols->all;
+	elf->symbols = arena_make(elf->arena, struct elf_symbols);
+	full = elf_section(elf, ".symtab", NULL) ? elf : elf_debug_file(elf);
+	table_read(elf, elf, ".dynsym", elf_getdata(elf_section(elf, ".gnu.version", NULL), NULL));
+	if (full)
+		table_read(elf, full, ".symtab", NULL);
+	vector_sort(&elf->symbols->all, symbol_compare);
+	return &elf->symbols->all;
+}
+
+const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address)
+{
+	const elf_symbol_list *all = elf_symbols(elf);
+	const struct elf_symbol *found = NULL;
+	size_t low = 0, high = all->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (all->items[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t i = low; i > 0 && all->items[i - 1].address == all->items[low - 1].address;
+	     i--) {
+		const struct elf_symbol *symbol = &all->items[i - 1];
+
+		if (symbol->kind <= SYMBOL_IFUNC && address - symbol->address < (symbol->size ?: 1))
+			found = symbol;
+	}
+	return found;
+}
+
+struct error *elf_symbol_address(struct elf_file *elf, const char *name, uint64_t *address)
+{
+	bool found = false;
+
+	vector_each(symbol, elf_symbols(elf)) {
+		if (symbol->kind == SYMBOL_IMPORT || symbol->old_version ||
+		    !text_equal(symbol->name, name))
+			continue;
+		if (found && symbol->address != *address)
+			return error_new("the file has several symbols named %s", name);
+		*address = symbol->address;
+		found = true;
+	}
+	return found ? NULL : error_new("the file has no symbol %s", name);
+}

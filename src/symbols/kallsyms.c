@@ -1,0 +1,130 @@
+#include "ftctl/symbols/kallsyms.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ftctl/base/file.h"
+
+#define PAGE_MASK UINT64_C(4095)
+
+struct kallsyms {
+	struct arena *arena;
+	const char *path;
+	bool tried;
+	kernel_symbol_list all;
+	size_t core_count; /* the kernel proper comes first, in order; modules follow */
+};
+
+struct kallsyms *kallsyms_new(struct arena *arena, const char *path)
+{
+	struct kallsyms *kallsyms = arena_make(arena, struct kallsyms);
+
+	kallsyms->arena = arena;
+	kallsyms->path = path;
+	return kallsyms;
+}
+
+/* "ffffffffc03f7fb0 t cleanup_module\t[virtio_blk]". Ends the names in place. */
+static bool line_parse(char *line, struct kernel_symbol *symbol)
+{
+	char *module;
+
+	*symbol = (struct kernel_symbol){ .address = strtoull(line, &line, 16) };
+	if (line[0] != ' ' || !line[1] || line[2] != ' ')
+		return false;
+	symbol->is_code = (line[1] | ' ') == 't' || (line[1] | ' ') == 'w';
+	symbol->name = line + 3;
+	module = strchr(line + 3, '\t');
+	if (module && module[1] == '[') {
+		*module = '\0';
+		*strchrnul(module + 2, ']') = '\0';
+		symbol->module = module + 2;
+	}
+	return true;
+}
+
+/* Of several names for one address the kernel prints the first that it lists. */
+static int symbol_compare(const void *left, const void *right)
+{
+	const struct kernel_symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return a->name < b->name ? -1 : 1;
+}
+
+static struct error *kallsyms_load(struct kallsyms *kallsyms)
+{
+	kernel_symbol_list *all = &kallsyms->all;
+	char *text;
+
+	kallsyms->tried = true;
+	TRY(file_read(kallsyms->arena, kallsyms->path, &text, NULL));
+	for (const char *at = text; (at = strchr(at, '\n')); at++)
+		all->capacity++;
+	all->items = arena_alloc(kallsyms->arena, ++all->capacity * sizeof(*all->items));
+	for (char *line; (line = strsep(&text, "\n"));) {
+		struct kernel_symbol *symbol = &all->items[all->count];
+
+		if (!line_parse(line, symbol))
+			continue;
+		if (kallsyms->core_count == all->count && !symbol->module &&
+		    (!all->count || symbol[-1].address <= symbol->address))
+			kallsyms->core_count++;
+		all->count++;
+	}
+	vector_sort_items(all->items + kallsyms->core_count, all->count - kallsyms->core_count,
+			  sizeof(*all->items), symbol_compare);
+	return NULL;
+}
+
+struct error *kallsyms_all(struct kallsyms *kallsyms, const kernel_symbol_list **symbols)
+{
+	*symbols = &kallsyms->all;
+	return kallsyms->all.items ? NULL : kallsyms_load(kallsyms);
+}
+
+static const struct kernel_symbol *range_search(const struct kernel_symbol *symbols, size_t count,
+						uint64_t address, uint64_t *size)
+{
+	const struct kernel_symbol *found, *next;
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (symbols[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low)
+		return NULL;
+	found = &symbols[low - 1];
+	next = low < count ? &symbols[low] : NULL;
+	while (found > symbols && found[-1].address == found->address)
+		found--;
+	/* Per-CPU offsets are listed as small numbers; they hold no address. */
+	if ((int64_t)found->address >= 0)
+		return NULL;
+	/* What follows a module's last symbol may be a module that was loaded later. */
+	if (next && (!found->module || (next->module && !strcmp(found->module, next->module))))
+		*size = next->address - found->address;
+	else
+		*size = (found->address | PAGE_MASK) + 1 - found->address;
+	return address - found->address < *size ? found : NULL;
+}
+
+const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t address, uint64_t *size)
+{
+	size_t core;
+
+	if (!kallsyms->tried)
+		error_drop(kallsyms_load(kallsyms));
+	if (!kallsyms->all.count)
+		return NULL;
+	core = kallsyms->core_count;
+	return range_search(kallsyms->all.items, core, address, size)
+		       ?: range_search(kallsyms->all.items + core, kallsyms->all.count - core,
+				       address, size);
+}

@@ -1,0 +1,128 @@
+#include "ftctl/symbols/process.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ftctl/base/file.h"
+#include "ftctl/base/text.h"
+
+/* The kernel gives the first pid namespace this fixed inode number. */
+#define FIRST_PID_NAMESPACE 0xeffffffcU
+
+static struct error *process_error(struct error *error, pid_t pid)
+{
+	if (error && error->code == ENOENT) {
+		error_free(error);
+		return error_new("there is no process %d", pid);
+	}
+	if (error && error->code == EACCES)
+		return error_hint(error, "it is another user's process: run ftctl with sudo");
+	return error;
+}
+
+/* "55d0c0de1000-55d0c0de2000 r-xp 00001000 fe:01 1234    /usr/bin/my app (deleted)" */
+static bool mapping_parse(struct arena *arena, const char *line, struct mapping *mapping)
+{
+	string_list words = text_split(arena, line, " ");
+	const char *path = strchr(line, '/');
+	char *end;
+
+	if (!path || words.count < 6 || words.items[5][0] != '/')
+		return false;
+	mapping->start = strtoull(words.items[0], &end, 16);
+	mapping->end = strtoull(end + 1, NULL, 16);
+	mapping->writable = strchr(words.items[1], 'w');
+	mapping->executable = strchr(words.items[1], 'x');
+	mapping->offset = strtoull(words.items[2], NULL, 16);
+	mapping->inode = strtoull(words.items[4], NULL, 10);
+	mapping->path = text_before(arena, path, " (deleted)") ?: path;
+	return true;
+}
+
+struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *mappings)
+{
+	string_list lines;
+	char *text;
+
+	*mappings = (mapping_list){ 0 };
+	TRY(process_error(file_read(arena, arena_printf(arena, "/proc/%d/maps", pid), &text, NULL),
+			  pid));
+	lines = text_split(arena, text, "\n");
+	vector_each(line, &lines) {
+		struct mapping mapping;
+
+		if (mapping_parse(arena, *line, &mapping))
+			vector_push(arena, mappings, mapping);
+	}
+	return NULL;
+}
+
+struct file_place mapping_place(struct arena *arena, pid_t pid, const struct mapping *mapping)
+{
+	struct file_place place = {
+		.name = mapping->path,
+		.path = arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
+				     mapping->start, mapping->end),
+		.root = arena_printf(arena, "/proc/%d/root", pid),
+	};
+
+	/* Only root may follow map_files. */
+	if (access(place.path, F_OK) != 0)
+		place.path = arena_printf(arena, "%s%s", place.root, mapping->path);
+	return place;
+}
+
+struct error *process_files(struct arena *arena, pid_t pid, file_place_list *files)
+{
+	string_list seen = { 0 };
+	mapping_list mappings;
+
+	*files = (file_place_list){ 0 };
+	TRY(process_mappings(arena, pid, &mappings));
+	vector_each(mapping, &mappings) {
+		if (!mapping->executable || text_listed(&seen, mapping->path))
+			continue;
+		vector_push(arena, &seen, mapping->path);
+		vector_push(arena, files, mapping_place(arena, pid, mapping));
+	}
+	if (!files->count)
+		return error_new("process %d has no program: it is a kernel thread, or has ended",
+				 pid);
+	return NULL;
+}
+
+struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids)
+{
+	string_list names;
+
+	*tids = (int_list){ 0 };
+	TRY(process_error(file_list(arena, arena_printf(arena, "/proc/%d/task", pid), &names),
+			  pid));
+	vector_each(name, &names)
+		vector_push(arena, tids, (int)strtol(*name, NULL, 10));
+	return NULL;
+}
+
+pid_t process_of_thread(pid_t tid)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *line;
+	char *status;
+
+	if (error_drop(
+		    file_read(arena, arena_printf(arena, "/proc/%d/status", tid), &status, NULL)))
+		return 0;
+	line = strstr(status, "\nTgid:");
+	return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
+}
+
+bool process_ids_are_global(void)
+{
+	struct stat status;
+
+	/* A kernel without pid namespaces has no such file. */
+	return stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == FIRST_PID_NAMESPACE;
+}

@@ -1,0 +1,85 @@
+#include "error_log.h"
+
+#include <errno.h>
+
+#include "ftctl/base/text.h"
+
+#define COMMAND_PREFIX "  Command: "
+#define KERNEL_ENOTSUPP 524
+
+static const char *log_path(struct arena *arena, const char *path)
+{
+	const char *inside = text_after(path, "instances/");
+
+	if (!inside)
+		return "error_log";
+	return arena_printf(arena, "instances/%.*s/error_log", (int)strcspn(inside, "/"), inside);
+}
+
+/*
+ * The log is shared and is never cleared here, so our entry is the newest one that quotes our
+ * text, or for a trigger a part of it. An entry is a message, the command and a caret.
+ */
+static struct error *entry_find(const string_list *log, const char *line)
+{
+	for (size_t i = log->count; i >= 3; i--) {
+		const char *reason = strstr(log->items[i - 3], "error: ");
+		const char *command = text_after(log->items[i - 2], COMMAND_PREFIX);
+		size_t caret = strcspn(log->items[i - 1], "^");
+		size_t length = command ? strlen(command) : 0;
+		const char *found;
+
+		while (length && command[length - 1] == ' ')
+			length--;
+		found = reason && length ? memmem(line, strlen(line), command, length) : NULL;
+		if (found && caret >= strlen(COMMAND_PREFIX))
+			return error_at(
+				error_new("the kernel refused it: %s", reason + strlen("error: ")),
+				line, (found - line) + caret - strlen(COMMAND_PREFIX));
+	}
+	return NULL;
+}
+
+/* The kernel logs nothing, or nothing useful, for these. */
+static const char *hint_find(const struct error *error, const char *path, const char *line)
+{
+	bool defines = text_equal(path, "dynamic_events");
+
+	if (strstr(error->message, "Failed to register probe event"))
+		return "this function cannot be probed: it is marked notrace, or the kprobe code "
+		       "needs it. Probe its caller, or a function that it calls";
+	if (error->code == KERNEL_ENOTSUPP)
+		return "the kernel cannot probe the instruction at that address";
+	if (error->code == EBUSY && defines)
+		return "it is still enabled, has a trigger, or is used by perf or another event";
+	if (error->code == EEXIST && strstr(path, "/trigger"))
+		return "the event already has such a trigger; traceon and traceoff count as one "
+		       "kind";
+	if (error->code == ENOMEM && strstr(path, "buffer_size_kb"))
+		return "the size is for each CPU: choose a smaller one with -b";
+	if (error->code == EINVAL && defines && strstr(line, ":0x") &&
+	    !strstr(error->message, "kernel"))
+		return "another tracer may have a probe there with another semaphore: see dmesg";
+	return NULL;
+}
+
+struct error *error_log_explain(const struct tracefs *tracefs, const char *path, const char *line,
+				int code)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list log = { 0 };
+	struct error *error;
+	const char *hint;
+	char *text;
+
+	if (!error_drop(tracefs_read(tracefs, arena, log_path(arena, path), &text)))
+		log = text_split(arena, text, "\n");
+	error = code == EBUSY ? NULL : entry_find(&log, line);
+	if (!error)
+		error = error_new("%s", code == KERNEL_ENOTSUPP ? "Not supported" : strerror(code));
+	error->code = code;
+	hint = hint_find(error, path, line);
+	if (strlen(line) > 1)
+		error_at(error, line, 0);
+	return hint ? error_hint(error, "%s", hint) : error;
+}

@@ -1,0 +1,152 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <tracefs.h>
+#include <unistd.h>
+
+#include "error_log.h"
+#include "ftctl/base/file.h"
+#include "ftctl/base/text.h"
+#include "ftctl/tracefs/tracefs.h"
+
+#define USUAL_ROOT "/sys/kernel/tracing"
+#define LINE_LIMIT 4094
+
+static struct error *files_read(struct kernel_files *self, struct arena *arena, const char *path,
+				char **text)
+{
+	return tracefs_read(container_of(self, struct tracefs, files), arena, path, text);
+}
+
+static void handle_release(void *handle)
+{
+	tracefs_instance_free(handle);
+}
+
+struct tracefs *tracefs_find(struct arena *arena)
+{
+	struct tracefs *tracefs = arena_make(arena, struct tracefs);
+	const char *root = getenv("FTCTL_TRACEFS");
+
+	/* libtracefs's other ways to find the folder mount it unasked. */
+	if ((!root || !*root) && tracefs_tracing_dir_is_mounted(false, &root) != 1)
+		root = USUAL_ROOT;
+	tracefs->files = (struct kernel_files){ files_read };
+	tracefs->root = arena_strdup(arena, root);
+	tracefs->handle = tracefs_instance_alloc(tracefs->root, NULL);
+	arena_defer(arena, handle_release, tracefs->handle);
+	return tracefs;
+}
+
+static struct error *access_advise(struct error *error, const struct tracefs *tracefs)
+{
+	if (error->code == EACCES || (error->code == EPERM && geteuid() != 0))
+		return error_hint(error, "tracing needs root: run ftctl with sudo");
+	if (error->code == EPERM)
+		return error_hint(
+			error, "the kernel may be locked down: see /sys/kernel/security/lockdown");
+	if (error->code == EROFS)
+		return error_hint(error, "make it writable: mount -o remount,rw %s", tracefs->root);
+	return error;
+}
+
+struct error *tracefs_require(const struct tracefs *tracefs, bool for_writing)
+{
+	auto_arena struct arena *arena = arena_new();
+	auto_close int fd = open(arena_printf(arena, "%s/tracing_on", tracefs->root),
+				 (for_writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+
+	if (fd >= 0)
+		return NULL;
+	if (errno != ENOENT && errno != ENOTDIR)
+		return access_advise(error_errno("cannot use tracefs at %s", tracefs->root),
+				     tracefs);
+	if (getenv("FTCTL_TRACEFS") && *getenv("FTCTL_TRACEFS"))
+		return error_hint(
+			error_new("FTCTL_TRACEFS names %s, which is not tracefs", tracefs->root),
+			"unset it, or mount tracefs there: mount -t tracefs tracefs %s",
+			tracefs->root);
+	return error_hint(error_new("tracefs is not mounted"),
+			  "mount it as root: mount -t tracefs tracefs " USUAL_ROOT);
+}
+
+struct error *tracefs_open(const struct tracefs *tracefs, const char *path, int flags, int *fd)
+{
+	struct error *error, *cause;
+
+	errno = ENOENT;
+	*fd = tracefs->handle ? tracefs_instance_file_open(tracefs->handle, path, flags | O_CLOEXEC)
+			      : -1;
+	if (*fd >= 0)
+		return NULL;
+	error = access_advise(error_errno("cannot open %s/%s", tracefs->root, path), tracefs);
+	cause = error->code == ENOENT ? tracefs_require(tracefs, false) : NULL;
+	if (cause)
+		error_free(error);
+	return cause ?: error;
+}
+
+struct error *tracefs_read(const struct tracefs *tracefs, struct arena *arena, const char *path,
+			   char **text)
+{
+	auto_close int fd = -1;
+
+	TRY(tracefs_open(tracefs, path, O_RDONLY, &fd));
+	return file_read_fd(arena, fd, path, text, NULL);
+}
+
+struct error *tracefs_list(const struct tracefs *tracefs, struct arena *arena, const char *path,
+			   string_list *names)
+{
+	return file_list(arena, arena_printf(arena, "%s/%s", tracefs->root, path), names);
+}
+
+bool tracefs_has(const struct tracefs *tracefs, const char *path)
+{
+	auto_arena struct arena *arena = arena_new();
+
+	return access(arena_printf(arena, "%s/%s", tracefs->root, path), F_OK) == 0;
+}
+
+struct error *tracefs_write(const struct tracefs *tracefs, const char *path, const char *line)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *text = arena_printf(arena, "%s\n", line);
+	size_t left = strlen(text);
+	auto_close int fd = -1;
+
+	if (strchr(line, '\n'))
+		return error_new("a line for %s may not hold a line break", path);
+	if (left > LINE_LIMIT + 1 && !strstr(path, "_pid"))
+		return error_new("the line for %s has %zu characters, and the kernel takes %d",
+				 path, left - 1, LINE_LIMIT);
+	TRY(tracefs_open(tracefs, path, O_WRONLY | O_APPEND, &fd));
+	while (left > 1) {
+		ssize_t count = TEMP_FAILURE_RETRY(write(fd, text, left));
+
+		if (count <= 0)
+			return error_log_explain(tracefs, path, line, count ? errno : EIO);
+		text += count;
+		left -= count;
+	}
+	return NULL;
+}
+
+struct error *tracefs_mkdir(const struct tracefs *tracefs, const char *path)
+{
+	auto_arena struct arena *arena = arena_new();
+
+	/* tracefs_instance_create() would adopt a folder that is somebody else's. */
+	if (mkdir(arena_printf(arena, "%s/%s", tracefs->root, path), 0750) != 0)
+		return access_advise(error_errno("mkdir %s/%s", tracefs->root, path), tracefs);
+	return NULL;
+}
+
+struct error *tracefs_rmdir(const struct tracefs *tracefs, const char *path)
+{
+	auto_arena struct arena *arena = arena_new();
+
+	if (rmdir(arena_printf(arena, "%s/%s", tracefs->root, path)) != 0)
+		return error_errno("rmdir %s/%s", tracefs->root, path);
+	return NULL;
+}

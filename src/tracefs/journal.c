@@ -1,0 +1,306 @@
+#include "ftctl/tracefs/journal.h"
+
+#include <errno.h>
+
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/plan/trigger.h"
+
+#define BUSY_RETRIES 20
+#define BUSY_WAIT_NS (50 * NS_PER_MS)
+
+struct undo {
+	const char *path;
+	const char *line; /* NULL to remove the folder */
+	enum phase phase;
+	size_t weight; /* for progress: the kernel's work is per probe */
+	bool done;
+};
+
+/* An event that the plan defines. */
+struct defined {
+	size_t sites;
+	size_t undo_index;
+};
+
+struct journal {
+	const struct tracefs *tracefs;
+	const struct plan *plan;
+	struct arena *arena;
+	struct reporter *reporter;
+	size_t applied[PHASE_COUNT];
+	size_t progress, probe_count;
+	VECTOR(struct undo) undos;
+	struct map defined;
+	string_list skipped;
+};
+
+struct journal *journal_new(const struct tracefs *tracefs, const struct plan *plan,
+			    struct reporter *reporter)
+{
+	struct journal *journal = arena_make(plan->arena, struct journal);
+
+	*journal = (struct journal){ tracefs, plan, plan->arena, .reporter = reporter };
+	return journal;
+}
+
+static struct defined *defined_find(const struct journal *journal, struct event_name event)
+{
+	auto_arena struct arena *arena = arena_new();
+
+	return event.name ? map_get(&journal->defined, event_path(arena, event, "")) : NULL;
+}
+
+bool journal_skipped(const struct journal *journal, struct event_name event)
+{
+	const struct defined *defined = defined_find(journal, event);
+
+	return defined && !defined->sites;
+}
+
+size_t journal_probe_count(const struct journal *journal)
+{
+	return journal->probe_count;
+}
+
+static void undo_add(struct journal *journal, enum phase phase, const struct step *step,
+		     const char *line)
+{
+	const struct defined *defined = defined_find(journal, step->event);
+
+	vector_push(journal->arena, &journal->undos,
+		    (struct undo){ step_path(journal->arena, step), line, phase,
+				   defined ? defined->sites : 1, false });
+}
+
+static struct error *definition_apply(struct journal *journal, const struct step *step)
+{
+	struct arena *arena = journal->arena;
+	struct defined *defined = defined_find(journal, step->event);
+	const char *undo = step_undo_text(arena, step);
+	struct error *error =
+		tracefs_write(journal->tracefs, step->file,
+			      step_text(arena, step, step->probed ? step->probed->fd : -1));
+
+	if (!undo)
+		return error;
+	if (!defined) {
+		defined = arena_make(arena, struct defined);
+		map_put(arena, &journal->defined, event_path(arena, step->event, ""), defined);
+	}
+	if (error && step->optional_site && error->code != ENOMEM && error->code != EMFILE) {
+		vector_push(arena, &journal->skipped, step->optional_site);
+		error_free(error);
+		return NULL;
+	}
+	TRY(error);
+	if (!defined->sites++) {
+		defined->undo_index = journal->undos.count;
+		undo_add(journal, PHASE_DEFINE, step, undo);
+	}
+	journal->undos.items[defined->undo_index].weight = defined->sites;
+	journal->probe_count += *step->text != 's';
+	return NULL;
+}
+
+/* The kernel reports success for a removal that matches nothing, so the file is read back. */
+static struct error *trigger_write(const struct journal *journal, const char *path,
+				   const char *line)
+{
+	auto_arena struct arena *arena = arena_new();
+	char *before, *after;
+
+	if (*line != '!')
+		return tracefs_write(journal->tracefs, path, line);
+	TRY(tracefs_read(journal->tracefs, arena, path, &before));
+	TRY(tracefs_write(journal->tracefs, path, line));
+	TRY(tracefs_read(journal->tracefs, arena, path, &after));
+	if (trigger_lines(arena, before).count &&
+	    trigger_lines(arena, after).count >= trigger_lines(arena, before).count)
+		return error_at(error_new("the kernel kept the trigger"), line, 0);
+	return NULL;
+}
+
+/* What to write to put a setting back; NULL if it goes with the plan's own instance or event. */
+static struct error *setting_save(struct journal *journal, const struct step *step,
+				  const char **old)
+{
+	bool enables = step->event.name && text_before(journal->arena, step->file, "/enable");
+	char *text;
+
+	*old = enables ? "0" : NULL;
+	if (journal->plan->id || defined_find(journal, step->event))
+		return NULL;
+	TRY(tracefs_read(journal->tracefs, journal->arena, step_path(journal->arena, step), &text));
+	*old = enables ? arena_strndup(journal->arena, text, 1) : text_trim(journal->arena, text);
+	if (text_equal(*old, "none") || strchr(*old, '\n'))
+		*old = "0";
+	return NULL;
+}
+
+static struct error *step_apply(struct journal *journal, enum phase phase, const struct step *step)
+{
+	const char *path = step_path(journal->arena, step), *undo = NULL;
+
+	switch (step->action) {
+	case STEP_MKDIR:
+		TRY(tracefs_mkdir(journal->tracefs, path));
+		undo_add(journal, phase, step, NULL);
+		return NULL;
+	case STEP_DEFINE:
+		return definition_apply(journal, step);
+	case STEP_TRIGGER:
+		TRY(trigger_write(journal, path, step->text));
+		undo = step_undo_text(journal->arena, step);
+		if (undo)
+			undo_add(journal, phase, step, undo);
+		return NULL;
+	case STEP_SET:
+		/* The undoing is noted first, as a filter that is refused also drops the old one.
+		 */
+		TRY(setting_save(journal, step, &undo));
+		if (undo)
+			undo_add(journal, phase, step, undo);
+		break;
+	case STEP_APPEND:
+		break;
+	}
+	return tracefs_write(journal->tracefs, path, step->text);
+}
+
+static struct error *skipped_report(struct journal *journal)
+{
+	const char *names = text_join_some(journal->arena, &journal->skipped, 5);
+	size_t count = journal->skipped.count;
+
+	journal->skipped.count = 0;
+	if (count && !journal->probe_count)
+		return error_new("the kernel refuses to probe %s", names);
+	if (count)
+		report_note(journal->reporter,
+			    "skipped %zu site%s that the kernel refuses to probe: %s", count,
+			    text_plural(count), names);
+	return NULL;
+}
+
+/* Arming an event costs as much as defining all of its sites. */
+static size_t step_weight(const struct journal *journal, const struct step *step)
+{
+	const struct defined *defined = defined_find(journal, step->event);
+
+	return step->action != STEP_DEFINE && defined ? defined->sites : 1;
+}
+
+static struct error *phase_apply(struct journal *journal, enum phase phase)
+{
+	static const char *const activities[PHASE_COUNT] = {
+		[PHASE_DEFINE] = "Defining probes", [PHASE_ARM] = "Arming"
+	};
+	const struct step *steps = journal->plan->steps[phase].items;
+	size_t count = journal->plan->steps[phase].count, total = 0, done = 0;
+
+	for (size_t i = journal->applied[phase]; i < count; i++)
+		total += step_weight(journal, &steps[i]);
+	while (journal->applied[phase] < count) {
+		const struct step *step = &steps[journal->applied[phase]++];
+		struct error *error;
+
+		if (interrupt_requested())
+			return error_cancelled();
+		if (step->action != STEP_DEFINE && journal_skipped(journal, step->event))
+			continue;
+		if (activities[phase])
+			journal->reporter->progress(journal->reporter, activities[phase], done,
+						    total);
+		done += step_weight(journal, step);
+		error = step_apply(journal, phase, step);
+		if (error)
+			return error_prefix(error, "cannot %s", step->subject);
+	}
+	if (activities[phase])
+		journal->reporter->progress(journal->reporter, activities[phase], total, total);
+	return skipped_report(journal);
+}
+
+struct error *journal_apply(struct journal *journal, enum phase last)
+{
+	for (enum phase phase = 0; phase <= last; phase++)
+		TRY(phase_apply(journal, phase));
+	return NULL;
+}
+
+static struct error *undo_try(const struct journal *journal, const struct undo *undo)
+{
+	if (!undo->line)
+		return tracefs_rmdir(journal->tracefs, undo->path);
+	if (strstr(undo->path, "/trigger"))
+		return trigger_write(journal, undo->path, undo->line);
+	return tracefs_write(journal->tracefs, undo->path, undo->line);
+}
+
+/* Somebody who lists every instance's files holds ours busy for a moment. */
+static struct error *undo_run(const struct journal *journal, struct undo *undo, int *retries)
+{
+	struct error *error = undo_try(journal, undo);
+
+	for (; error && error->code == EBUSY && *retries > 0; --*retries) {
+		error_free(error);
+		clock_sleep_ns(BUSY_WAIT_NS);
+		error = undo_try(journal, undo);
+	}
+	undo->done = true;
+	if (error && (error->code == ENOENT || error->code == ENODEV)) {
+		error_free(error);
+		return NULL;
+	}
+	return error ? error_prefix(error, "left behind in %s", undo->path) : NULL;
+}
+
+/* Undoes the phases whose bits are set, newest step first. */
+static struct error *phases_undo(struct journal *journal, unsigned int phases, size_t total)
+{
+	struct error *errors = NULL;
+	int retries = BUSY_RETRIES;
+
+	for (size_t i = journal->undos.count; i-- > 0;) {
+		struct undo *undo = &journal->undos.items[i];
+
+		if (undo->done || !(phases & 1U << undo->phase))
+			continue;
+		if (total)
+			journal->reporter->progress(journal->reporter, "Removing probes",
+						    journal->progress, total);
+		journal->progress += undo->weight;
+		errors = error_join(errors, undo_run(journal, undo, &retries));
+	}
+	return errors;
+}
+
+struct error *journal_stop(struct journal *journal)
+{
+	return phases_undo(journal, 1U << PHASE_START, 0);
+}
+
+struct error *journal_undo(struct journal *journal)
+{
+	struct error *errors;
+	size_t total = 0;
+
+	journal->progress = 0;
+	vector_each(undo, &journal->undos)
+		total += undo->done ? 0 : undo->weight;
+	/* Removing an event clears each buffer that it was in, so the instances go before that. */
+	errors = phases_undo(journal, ~(1U << PHASE_DEFINE), total);
+	errors = error_join(errors, phases_undo(journal, 1U << PHASE_DEFINE, total));
+	journal->reporter->progress(journal->reporter, "Removing probes", total, total);
+	return errors;
+}
+
+struct error *plan_apply(const struct tracefs *tracefs, const struct plan *plan,
+			 struct reporter *reporter)
+{
+	struct journal *journal = journal_new(tracefs, plan, reporter);
+	struct error *error = journal_apply(journal, PHASE_COUNT - 1);
+
+	return error ? error_join(error, journal_undo(journal)) : NULL;
+}

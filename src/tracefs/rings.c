@@ -1,0 +1,186 @@
+#include "ftctl/tracefs/rings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "ftctl/base/text.h"
+
+static int int_compare(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+struct error *rings_choose(const struct tracefs *tracefs, struct arena *arena,
+			   const int_list *wanted, int_list *cpus)
+{
+	string_list names;
+
+	*cpus = (int_list){ 0 };
+	TRY(tracefs_list(tracefs, arena, "per_cpu", &names));
+	vector_each(name, &names)
+		if (text_after(*name, "cpu"))
+			vector_push(arena, cpus, (int)strtol(*name + 3, NULL, 10));
+	if (!cpus->count)
+		return error_new("%s/per_cpu lists no CPU", tracefs->root);
+	vector_sort(cpus, int_compare);
+	vector_each(cpu, wanted)
+		if (!number_listed(cpus, *cpu))
+			return error_new("there is no CPU %d: the last one is %d", *cpu,
+					 cpus->items[cpus->count - 1]);
+	if (wanted->count)
+		*cpus = *wanted;
+	return NULL;
+}
+
+static bool page_read(struct page_source *self, size_t index, void *page)
+{
+	struct rings *rings = container_of(self, struct rings, source);
+	ssize_t count = TEMP_FAILURE_RETRY(read(rings->fds.items[index], page, rings->page_size));
+
+	/* ENODEV is a CPU that has never been online. */
+	if (count < 0 && errno != EAGAIN && errno != ENODEV && !rings->read_errno)
+		rings->read_errno = errno;
+	return count > 0;
+}
+
+/* The number after `key`, or 0. */
+static uint64_t number_after(const char *text, const char *key)
+{
+	const char *found = text ? strstr(text, key) : NULL;
+
+	return found ? strtoull(found + strlen(key), NULL, 10) : 0;
+}
+
+/* An instance may have larger pages than the top level (6.8 and later). */
+static struct error *page_size_read(struct rings *rings, struct arena *arena)
+{
+	const char *data;
+	char *header;
+
+	TRY(tracefs_read(rings->tracefs, arena,
+			 instance_path(arena, rings->instance, "events/header_page"), &header));
+	data = strstr(header, " data;");
+	if (number_after(data, "offset:") != 16)
+		return error_new("the kernel's trace pages are not those of a 64-bit kernel");
+	rings->page_size = 16 + number_after(data, "size:");
+	return NULL;
+}
+
+/* A large machine has more CPUs than the usual soft limit has descriptors. */
+static void descriptor_limit_raise(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+struct error *rings_open(const struct tracefs *tracefs, struct arena *arena, const char *instance,
+			 int_list cpus, struct rings *rings)
+{
+	*rings = (struct rings){ { page_read }, tracefs, instance, .cpus = cpus };
+	TRY(page_size_read(rings, arena));
+	descriptor_limit_raise();
+	vector_each(cpu, &cpus) {
+		const char *file = arena_printf(arena, "per_cpu/cpu%d/trace_pipe_raw", *cpu);
+		int fd;
+
+		TRY(tracefs_open(tracefs, instance_path(arena, instance, file),
+				 O_RDONLY | O_NONBLOCK, &fd));
+		vector_push(arena, &rings->fds, fd);
+	}
+	return NULL;
+}
+
+void rings_close(struct rings *rings)
+{
+	vector_each(fd, &rings->fds)
+		close(*fd);
+	rings->fds.count = 0;
+}
+
+/* A clock that counts nanoseconds is shown as "12.345678", and any other as its count. */
+static uint64_t now_parse(const char *stats)
+{
+	const char *line = strstr(stats, "now ts:");
+	uint64_t whole;
+	char *end;
+
+	if (!line)
+		return 0;
+	whole = strtoull(line + strlen("now ts:"), &end, 10);
+	return *end == '.' ? whole * NS_PER_SECOND + strtoull(end + 1, NULL, 10) * 1000 : whole;
+}
+
+struct error *ring_stats_read(const struct tracefs *tracefs, const char *instance, int cpu,
+			      struct ring_stats *stats)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *file = arena_printf(arena, "per_cpu/cpu%d/stats", cpu);
+	char *text;
+
+	TRY(tracefs_read(tracefs, arena, instance_path(arena, instance, file), &text));
+	*stats = (struct ring_stats){
+		.entries = number_after(text, "entries:"),
+		.read = number_after(text, "\nread events:"),
+		.overwritten = number_after(text, "\noverrun:"),
+		.dropped = number_after(text, "\ndropped events:") +
+			   number_after(text, "\ncommit overrun:"),
+		.now = now_parse(text),
+	};
+	return NULL;
+}
+
+struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
+				uint64_t *misses)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list lines;
+	char *text;
+
+	*misses = 0;
+	if (!plan->names.count || !tracefs_has(tracefs, "kprobe_profile"))
+		return NULL;
+	TRY(tracefs_read(tracefs, arena, "kprobe_profile", &text));
+	lines = text_split(arena, text, "\n");
+	vector_each(line, &lines) {
+		string_list words = text_split(arena, *line, BLANKS);
+
+		if (words.count == 3 && map_get(&plan->names, words.items[0]))
+			*misses += strtoull(words.items[2], NULL, 10);
+	}
+	return NULL;
+}
+
+struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan *plan,
+			       uint64_t *drops)
+{
+	static const char key[] = "\n    Dropped:";
+	auto_arena struct arena *arena = arena_new();
+	struct map seen = { 0 };
+
+	*drops = 0;
+	for (int phase = PHASE_ARM; phase < PHASE_COUNT; phase++) {
+		vector_each(step, &plan->steps[phase]) {
+			const char *path;
+			char *text;
+
+			if (step->action != STEP_TRIGGER || !text_after(step->text, "hist:"))
+				continue;
+			path = instance_path(arena, step->instance,
+					     event_path(arena, step->event, "hist"));
+			if (map_get(&seen, path) || !tracefs_has(tracefs, path))
+				continue;
+			map_put(arena, &seen, path, path);
+			TRY(tracefs_read(tracefs, arena, path, &text));
+			for (const char *at = text; (at = strstr(at, key)); at++)
+				*drops += number_after(at, key);
+		}
+	}
+	return NULL;
+}

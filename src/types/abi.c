@@ -1,0 +1,96 @@
+#include "ftctl/types/abi.h"
+
+#define FLOAT_REGISTER_COUNT 8
+
+static const char in_float_register[] = "tracefs cannot read floating-point registers";
+static const char uncertain[] = "its register depends on how a struct is passed by value";
+
+static bool holds_integers_only(const struct type *type, int depth)
+{
+	if (type->kind == TYPE_FLOAT || type->is_class || depth > 16)
+		return false;
+	if (type->kind == TYPE_ARRAY)
+		return holds_integers_only(type->target, depth + 1);
+	vector_each(member, type_members(type)) {
+		/* A packed struct goes on the stack. */
+		bool aligned = member->bit_size || !member->type->size || member->type->target ||
+			       type_is_aggregate(member->type) ||
+			       member->bit_offset % (member->type->size * 8) == 0;
+
+		if (!aligned || !holds_integers_only(member->type, depth + 1))
+			return false;
+	}
+	return true;
+}
+
+struct assignment {
+	const struct arch *arch;
+	unsigned int integers, floats;
+	bool registers_unknown, stack_unknown;
+};
+
+static struct abi_slot slot_assign(struct assignment *state, const struct type *type)
+{
+	size_t registers = state->arch->arguments.count;
+	unsigned int first = state->integers + 1;
+
+	if (type->kind == TYPE_FLOAT) {
+		state->stack_unknown |= type->size > 8 || ++state->floats > FLOAT_REGISTER_COUNT;
+		return (struct abi_slot){ 0, in_float_register };
+	}
+	if (type->size > 16 && !type->is_class && state->arch->large_structs_on_stack) {
+		state->stack_unknown = true;
+		return (struct abi_slot){ 0, "it is a large struct that is passed by value" };
+	}
+	if (type->size > 16 || !holds_integers_only(type, 0) ||
+	    (type->size > 8 && (first + 1 > registers || type->kind == TYPE_INTEGER)))
+		state->registers_unknown = true;
+	if (state->registers_unknown || (first > registers && state->stack_unknown))
+		return (struct abi_slot){ 0, uncertain };
+	state->integers += (type->size + 7) / 8;
+	return type->size ? (struct abi_slot){ first, NULL }
+			  : (struct abi_slot){ 0, "it is empty" };
+}
+
+struct abi_slot *abi_slots(struct arena *arena, const struct arch *arch,
+			   const struct function *function)
+{
+	struct abi_slot *slots = arena_alloc(arena, function->parameters.count * sizeof(*slots));
+	const struct type *result = function->returns;
+	struct assignment state = { .arch = arch };
+
+	if (type_is_aggregate(result) && arch->large_structs_on_stack) {
+		state.integers = result->size > 16;
+		state.registers_unknown = result->size <= 16 && result->is_class;
+	}
+	for (size_t i = 0; i < function->parameters.count; i++)
+		slots[i] = slot_assign(&state, function->parameters.items[i].type);
+	return slots;
+}
+
+struct place abi_user_argument(struct arena *arena, const struct arch *arch, unsigned int number)
+{
+	struct place place = { 0 };
+
+	if (number <= arch->arguments.count) {
+		place.fetch = fetch_direct(arch->arguments.names[number - 1]);
+		return place;
+	}
+	place.fetch = fetch_memory(
+		arena, fetch_direct(arch->stack_pointer),
+		(int64_t)(arch->stack_argument_start + 8 * (number - arch->arguments.count - 1)),
+		false);
+	place.fetch.cannot_fail = true;
+	return place;
+}
+
+struct place abi_return_value(const struct type *type)
+{
+	if (type && type->kind == TYPE_VOID)
+		return place_unavailable(NULL, "the function returns nothing");
+	if (type && type->kind == TYPE_FLOAT)
+		return place_unavailable(type, in_float_register);
+	if (type && (type->size > 16 || !holds_integers_only(type, 0)))
+		return place_unavailable(type, "it is a struct that is not returned in a register");
+	return (struct place){ .fetch = fetch_direct("$retval"), .type = type };
+}

@@ -1,0 +1,316 @@
+/* Builds the type model from the BTF of a kernel and its modules. */
+#include "ftctl/types/btf.h"
+
+#include "btf_blob.h"
+#include "ftctl/base/file.h"
+#include "ftctl/base/text.h"
+
+/* Real chains of typedefs, pointers and arrays are far shorter; damaged ones can be circles. */
+#define CHAIN_LIMIT 32
+
+struct btf {
+	struct type_source source;
+	struct arena *arena;
+	const char *module_folder;
+	VECTOR(struct btf_blob *) blobs; /* the kernel's, then the modules read so far */
+	bool all_modules_read;
+};
+
+static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uint32_t id,
+				     int depth);
+
+/* NULL if the module has no usable BTF. */
+static struct btf_blob *module_blob(struct btf *btf, const char *module)
+{
+	struct btf_blob *blob;
+	size_t size;
+	char *data;
+
+	if (!module)
+		return btf->blobs.items[0];
+	vector_each(known, &btf->blobs)
+		if ((*known)->module && text_equal((*known)->module, module))
+			return *known;
+	if (!btf->module_folder ||
+	    error_drop(file_read(btf->arena,
+				 arena_printf(btf->arena, "%s/%s", btf->module_folder, module),
+				 &data, &size)) ||
+	    error_drop(btf_blob_parse(btf->arena, data, size, btf->blobs.items[0], &blob)))
+		return NULL;
+	blob->module = arena_strdup(btf->arena, module);
+	return *vector_push(btf->arena, &btf->blobs, blob);
+}
+
+static void modules_read(struct btf *btf)
+{
+	string_list names = { 0 };
+
+	if (btf->module_folder && !btf->all_modules_read)
+		error_drop(file_list(btf->arena, btf->module_folder, &names));
+	btf->all_modules_read = true;
+	vector_each(name, &names)
+		if (!text_equal(*name, "vmlinux"))
+			module_blob(btf, *name);
+}
+
+static bool is_alias(const struct btf_type *record)
+{
+	unsigned int kind = btf_kind(record);
+
+	return kind == BTF_KIND_TYPEDEF || kind == BTF_KIND_CONST || kind == BTF_KIND_VOLATILE ||
+	       kind == BTF_KIND_RESTRICT || kind == BTF_KIND_TYPE_TAG;
+}
+
+static void enumerators_read(struct btf *btf, const struct btf_blob *blob,
+			     const struct btf_type *record, struct type *type)
+{
+	const struct btf_enum *narrow = (const void *)(record + 1);
+	const struct btf_enum64 *wide = (const void *)(record + 1);
+
+	type->is_signed = BTF_INFO_KFLAG(record->info);
+	for (size_t i = 0; i < BTF_INFO_VLEN(record->info); i++) {
+		struct enumerator entry;
+
+		if (btf_kind(record) == BTF_KIND_ENUM64) {
+			entry.name = btf_string(blob, wide[i].name_off);
+			entry.value =
+				(int64_t)((uint64_t)wide[i].val_hi32 << 32 | wide[i].val_lo32);
+		} else {
+			entry.name = btf_string(blob, narrow[i].name_off);
+			entry.value =
+				type->is_signed ? narrow[i].val : (int64_t)(uint32_t)narrow[i].val;
+		}
+		vector_push(btf->arena, &type->enumerators, entry);
+	}
+}
+
+static const struct type *alias_build(struct btf *btf, struct btf_blob *blob,
+				      const struct btf_type *record, int depth)
+{
+	const struct type *target = type_build(btf, blob, record->type, depth + 1);
+	bool plain = btf_kind(btf_record(blob, record->type)) == BTF_KIND_INT;
+	struct type *copy;
+
+	if (btf_kind(record) == BTF_KIND_CONST && plain &&
+	    text_equal(target->name, "unsigned char")) {
+		copy = arena_copy(btf->arena, target, sizeof(*target));
+		copy->is_character = true;
+		return copy;
+	}
+	return target;
+}
+
+static const struct type *record_build(struct btf *btf, struct btf_blob *blob, uint32_t id,
+				       int depth)
+{
+	const struct btf_type *record = btf_record(blob, id);
+	const struct btf_array *array = (const void *)(record + 1);
+	struct type type = { .name = btf_string(blob, record->name_off), .size = record->size };
+
+	switch (btf_kind(record)) {
+	case BTF_KIND_PTR:
+		return type_pointer(btf->arena, type_build(btf, blob, record->type, depth + 1));
+	case BTF_KIND_ARRAY:
+		return type_array(btf->arena, type_build(btf, blob, array->type, depth + 1),
+				  array->nelems);
+	case BTF_KIND_INT:
+		type.kind = TYPE_INTEGER;
+		type.is_signed = BTF_INT_ENCODING(*(const uint32_t *)(record + 1)) & BTF_INT_SIGNED;
+		type.is_character = text_equal(type.name, "char");
+		break;
+	case BTF_KIND_FLOAT:
+		type.kind = TYPE_FLOAT;
+		break;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		type.kind = TYPE_ENUM;
+		enumerators_read(btf, blob, record, &type);
+		break;
+	case BTF_KIND_FWD:
+	case BTF_KIND_STRUCT:
+	case BTF_KIND_UNION:
+		type.kind =
+			btf_kind(record) == BTF_KIND_UNION || (btf_kind(record) == BTF_KIND_FWD &&
+							       BTF_INFO_KFLAG(record->info))
+				? TYPE_UNION
+				: TYPE_STRUCT;
+		type.source = &btf->source;
+		for (size_t i = 0; i < btf->blobs.count; i++)
+			if (btf->blobs.items[i] == blob)
+				type.key = (uint64_t)i << 32 | id;
+		break;
+	case BTF_KIND_FUNC_PROTO:
+		type = (struct type){ .kind = TYPE_FUNCTION, .name = "" };
+		break;
+	default:
+		return is_alias(record) ? alias_build(btf, blob, record, depth) : type_void();
+	}
+	return arena_copy(btf->arena, &type, sizeof(type));
+}
+
+static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uint32_t id, int depth)
+{
+	const struct type *type;
+
+	if (!btf_record(blob, id) || depth > CHAIN_LIMIT)
+		return type_void();
+	if (id < blob->first_id)
+		blob = blob->base;
+	type = map_get_number(&blob->types, id);
+	if (!type) {
+		type = record_build(btf, blob, id, depth);
+		map_put_number(btf->arena, &blob->types, id, type);
+	}
+	return type;
+}
+
+static const struct type *blob_type_find(struct btf *btf, struct btf_blob *blob, enum type_tag tag,
+					 const char *name)
+{
+	static const unsigned int kinds[] = { [TAG_NONE] = BTF_KIND_TYPEDEF,
+					      [TAG_STRUCT] = BTF_KIND_STRUCT,
+					      [TAG_UNION] = BTF_KIND_UNION,
+					      [TAG_ENUM] = BTF_KIND_ENUM };
+
+	for (size_t i = 0; i < blob->records.count; i++) {
+		const struct btf_type *record = blob->records.items[i];
+		unsigned int kind = btf_kind(record);
+
+		if ((kind == BTF_KIND_ENUM64 ? BTF_KIND_ENUM : kind) == kinds[tag] &&
+		    text_equal(btf_string(blob, record->name_off), name))
+			return type_build(btf, blob, blob->first_id + i, 0);
+	}
+	return NULL;
+}
+
+static const struct type *type_find(struct type_source *self, enum type_tag tag, const char *name)
+{
+	struct btf *btf = container_of(self, struct btf, source);
+	const struct type *type = NULL;
+
+	for (size_t i = 0; !type && *name && i < btf->blobs.count; i++) {
+		type = blob_type_find(btf, btf->blobs.items[i], tag, name);
+		if (!type)
+			modules_read(btf);
+	}
+	return type;
+}
+
+static void members_read(struct type_source *self, struct type *type)
+{
+	struct btf *btf = container_of(self, struct btf, source);
+	struct btf_blob *blob = btf->blobs.items[type->key >> 32];
+	const struct btf_type *record = btf_record(blob, (uint32_t)type->key);
+	const struct btf_member *entries = (const void *)(record + 1);
+
+	if (btf_kind(record) == BTF_KIND_FWD) {
+		const struct type *whole = type_find(
+			self, type->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT, type->name);
+
+		if (whole)
+			type->members = *type_members(whole);
+		return;
+	}
+	for (size_t i = 0; i < BTF_INFO_VLEN(record->info); i++) {
+		struct member member = { btf_string(blob, entries[i].name_off),
+					 type_build(btf, blob, entries[i].type, 0),
+					 entries[i].offset, 0 };
+
+		if (BTF_INFO_KFLAG(record->info)) {
+			member.bit_offset = BTF_MEMBER_BIT_OFFSET(entries[i].offset);
+			member.bit_size = BTF_MEMBER_BITFIELD_SIZE(entries[i].offset);
+		}
+		vector_push(btf->arena, &type->members, member);
+	}
+}
+
+/* NULL unless the record is a function with a prototype. */
+static const struct btf_type *prototype_of(const struct btf_blob *blob,
+					   const struct btf_type *record)
+{
+	const struct btf_type *prototype =
+		btf_kind(record) == BTF_KIND_FUNC ? btf_record(blob, record->type) : NULL;
+
+	return btf_kind(prototype) == BTF_KIND_FUNC_PROTO ? prototype : NULL;
+}
+
+static struct function function_build(struct btf *btf, struct btf_blob *blob,
+				      const struct btf_type *record)
+{
+	const struct btf_type *prototype = prototype_of(blob, record);
+	const struct btf_param *entries = (const void *)(prototype + 1);
+	struct function function = { .name = btf_string(blob, record->name_off),
+				     .module = blob->module,
+				     .returns = type_build(btf, blob, prototype->type, 0) };
+
+	/* A last parameter of type 0 stands for "...". */
+	for (size_t i = 0; i < BTF_INFO_VLEN(prototype->info) && entries[i].type; i++)
+		vector_push(btf->arena, &function.parameters,
+			    (struct parameter){ btf_string(blob, entries[i].name_off),
+						type_build(btf, blob, entries[i].type, 0) });
+	return function;
+}
+
+static bool function_find(struct type_source *self, const char *module, const char *name,
+			  struct function *function)
+{
+	struct btf *btf = container_of(self, struct btf, source);
+	struct btf_blob *blob = module_blob(btf, module);
+	const struct btf_type *record;
+
+	if (!blob)
+		return false;
+	if (!blob->functions.count)
+		vector_each(entry, &blob->records)
+			if (prototype_of(blob, *entry))
+				map_put(btf->arena, &blob->functions,
+					btf_string(blob, (*entry)->name_off), *entry);
+	record = map_get(&blob->functions, name);
+	if (record)
+		*function = function_build(btf, blob, record);
+	return record != NULL;
+}
+
+static bool prototype_takes(struct btf *btf, struct btf_blob *blob,
+			    const struct btf_type *prototype, const struct type *target)
+{
+	const struct btf_param *entries = (const void *)(prototype + 1);
+
+	for (size_t i = 0; i < BTF_INFO_VLEN(prototype->info); i++)
+		if (type_points_to(type_build(btf, blob, entries[i].type, 0), target))
+			return true;
+	return false;
+}
+
+static void functions_taking(struct type_source *self, const struct type *target,
+			     function_list *functions)
+{
+	struct btf *btf = container_of(self, struct btf, source);
+
+	modules_read(btf);
+	vector_each(blob, &btf->blobs) {
+		vector_each(record, &(*blob)->records) {
+			const struct btf_type *prototype = prototype_of(*blob, *record);
+
+			if (prototype && prototype_takes(btf, *blob, prototype, target))
+				vector_push(btf->arena, functions,
+					    function_build(btf, *blob, *record));
+		}
+	}
+}
+
+struct error *btf_open(struct arena *arena, const void *data, size_t size,
+		       const char *module_folder, struct type_source **source)
+{
+	struct btf *btf = arena_make(arena, struct btf);
+	struct btf_blob *kernel;
+
+	TRY(btf_blob_parse(arena, data, size, NULL, &kernel));
+	btf->source =
+		(struct type_source){ type_find, function_find, functions_taking, members_read };
+	btf->arena = arena;
+	btf->module_folder = module_folder;
+	vector_push(arena, &btf->blobs, kernel);
+	*source = &btf->source;
+	return NULL;
+}

@@ -1,0 +1,35 @@
+/* The records and strings of one BTF file, checked once so that they can be used freely. */
+#pragma once
+
+#include <linux/btf.h>
+
+#include "ftctl/base/error.h"
+#include "ftctl/base/map.h"
+#include "ftctl/base/vector.h"
+
+/* A module's BTF continues the ids and the string offsets of the kernel's, its base. */
+struct btf_blob {
+	struct btf_blob *base;
+	const char *module;
+	uint32_t first_id;
+	VECTOR(const struct btf_type *) records;
+	const char *strings;
+	uint32_t first_string, strings_size;
+
+	/* Caches of btf.c. */
+	struct map types;
+	struct map functions;
+};
+
+struct error *btf_blob_parse(struct arena *arena, const void *data, size_t size,
+			     struct btf_blob *base, struct btf_blob **blob);
+
+/* NULL for void, and for an id that does not exist. */
+const struct btf_type *btf_record(const struct btf_blob *blob, uint32_t id);
+/* "" for an offset that does not exist. */
+const char *btf_string(const struct btf_blob *blob, uint32_t offset);
+
+static inline unsigned int btf_kind(const struct btf_type *record)
+{
+	return record ? BTF_INFO_KIND(record->info) : BTF_KIND_UNKN;
+}

@@ -1,0 +1,134 @@
+/* Opens DWARF, and walks its units and functions. */
+#include "dwarf_private.h"
+
+static void handle_release(void *handle)
+{
+	dwarf_end(handle);
+}
+
+static void frames_release(void *frames)
+{
+	dwarf_cfi_end(frames);
+}
+
+struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **out)
+{
+	struct elf_file *holder = elf;
+	struct dwarf_file *dwarf = arena_make(elf->arena, struct dwarf_file);
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die, split;
+
+	if (!elf_section(elf, ".debug_info", NULL) && !elf_section(elf, ".zdebug_info", NULL))
+		holder = elf_debug_file(elf);
+	if (!holder)
+		return error_new("%s has no DWARF (build it with -g, or install its debug symbols)",
+				 elf->place.name);
+	dwarf->handle = dwarf_begin(holder->fd, DWARF_C_READ);
+	if (!dwarf->handle)
+		return error_new("cannot read the DWARF of %s: %s", holder->place.name,
+				 dwarf_errmsg(-1));
+	arena_defer(elf->arena, handle_release, dwarf->handle);
+	dwarf->arena = elf->arena;
+	dwarf->elf = elf;
+	dwarf->frames = dwarf_getcfi_elf(elf->handle);
+	arena_defer(elf->arena, frames_release, dwarf->frames);
+	while (dwarf_get_units(dwarf->handle, unit, &unit, NULL, NULL, &die, &split) == 0)
+		if (die.addr)
+			vector_push(dwarf->arena, &dwarf->units,
+				    dwarf_tag(&die) == DW_TAG_skeleton_unit && split.addr ? split
+											  : die);
+	types_source_init(dwarf);
+	*out = dwarf;
+	return NULL;
+}
+
+struct type_source *dwarf_types(struct dwarf_file *dwarf)
+{
+	return &dwarf->source;
+}
+
+const char *die_name(Dwarf_Die *die)
+{
+	return dwarf_diename(die) ?: "";
+}
+
+bool die_number(Dwarf_Die *die, unsigned int attribute, uint64_t *value)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_attr_integrate(die, attribute, &found) && dwarf_formudata(&found, value) == 0;
+}
+
+static bool children_walk(Dwarf_Die *parent, bool (*visit)(Dwarf_Die *, void *), void *context,
+			  int depth)
+{
+	die_each_child(child, parent) {
+		if (visit(&child, context))
+			return true;
+		if (dwarf_tag(&child) == DW_TAG_namespace && depth < DIE_DEPTH_LIMIT &&
+		    children_walk(&child, visit, context, depth + 1))
+			return true;
+	}
+	return false;
+}
+
+bool units_walk(struct dwarf_file *dwarf, bool (*visit)(Dwarf_Die *die, void *context),
+		void *context)
+{
+	vector_each(unit, &dwarf->units)
+		if (children_walk(unit, visit, context, 0))
+			return true;
+	return false;
+}
+
+bool function_entry(Dwarf_Die *function, uint64_t *address)
+{
+	Dwarf_Addr base, end;
+
+	if (dwarf_tag(function) != DW_TAG_subprogram)
+		return false;
+	/* A function that is split into a hot and a cold part lists the hot one first. */
+	if (dwarf_entrypc(function, address) != 0 &&
+	    dwarf_ranges(function, 0, &base, address, &end) <= 0)
+		return false;
+	/* Linkers leave 0 or -1 for code that they dropped. */
+	return *address && *address < UINT64_MAX - 1;
+}
+
+static Dwarf_Off declaration_offset(const Dwarf_Die *die)
+{
+	Dwarf_Die copy = *die, origin;
+	Dwarf_Attribute link;
+
+	if (dwarf_attr(&copy, DW_AT_abstract_origin, &link) && dwarf_formref_die(&link, &origin))
+		return dwarf_dieoffset(&origin);
+	return dwarf_dieoffset(&copy);
+}
+
+static int declaration_compare(const void *a, const void *b)
+{
+	return declaration_offset(a) < declaration_offset(b) ? -1 : 1;
+}
+
+die_list function_parameters(struct dwarf_file *dwarf, Dwarf_Die *function)
+{
+	die_list parameters = { 0 };
+
+	die_each_child(child, function)
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
+			vector_push(dwarf->arena, &parameters, child);
+	vector_sort(&parameters, declaration_compare);
+	return parameters;
+}
+
+struct function function_describe(struct dwarf_file *dwarf, Dwarf_Die *die)
+{
+	struct function function = { .name = die_name(die), .returns = die_type(dwarf, die) };
+	die_list parameters = function_parameters(dwarf, die);
+
+	function_entry(die, &function.address);
+	vector_each(parameter, &parameters)
+		vector_push(dwarf->arena, &function.parameters,
+			    (struct parameter){ die_name(parameter), die_type(dwarf, parameter) });
+	return function;
+}

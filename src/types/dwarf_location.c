@@ -1,0 +1,163 @@
+/* Turns the DWARF location of a variable into a fetch, where tracefs can express it. */
+#include <stdlib.h>
+
+#include "dwarf_private.h"
+
+static const char optimised_out[] = "it is optimised out here";
+static const char too_complex[] = "the compiler computes it here in a way that tracefs cannot";
+
+/* An address or a value, as a register plus a number. */
+struct sum {
+	uint64_t reg;
+	int64_t offset;
+};
+
+struct locator {
+	struct dwarf_file *dwarf;
+	Dwarf_Die *function;
+	uint64_t address;
+};
+
+static bool register_op(const Dwarf_Op *op, uint64_t *reg)
+{
+	*reg = op->atom == DW_OP_regx ? op->number : (uint64_t)(op->atom - DW_OP_reg0);
+	return op->atom == DW_OP_regx || (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31);
+}
+
+static bool based_op(const Dwarf_Op *op, struct sum *sum)
+{
+	if (op->atom == DW_OP_bregx)
+		*sum = (struct sum){ op->number, (int64_t)op->number2 };
+	else if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+		*sum = (struct sum){ op->atom - DW_OP_breg0, (int64_t)op->number };
+	else
+		return false;
+	return true;
+}
+
+static bool call_frame_find(const struct locator *locator, struct sum *sum)
+{
+	Dwarf_CFI *tables[] = { locator->dwarf->frames, dwarf_getcfi(locator->dwarf->handle) };
+
+	for (size_t i = 0; i < ARRAY_COUNT(tables); i++) {
+		auto_free Dwarf_Frame *frame = NULL;
+		size_t count;
+		Dwarf_Op *ops;
+
+		if (tables[i] && dwarf_cfi_addrframe(tables[i], locator->address, &frame) == 0)
+			return dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 &&
+			       based_op(ops, sum);
+	}
+	return false;
+}
+
+static bool frame_base_find(const struct locator *locator, struct sum *sum)
+{
+	Dwarf_Attribute attribute;
+	size_t count;
+	Dwarf_Op *ops;
+
+	if (!locator->function || !dwarf_attr(locator->function, DW_AT_frame_base, &attribute) ||
+	    dwarf_getlocation_addr(&attribute, locator->address, &ops, &count, 1) != 1 ||
+	    count != 1)
+		return false;
+	if (ops->atom == DW_OP_call_frame_cfa)
+		return call_frame_find(locator, sum);
+	sum->offset = 0;
+	return register_op(ops, &sum->reg) || based_op(ops, sum);
+}
+
+static const char *register_fetch(const struct locator *locator, uint64_t reg, struct fetch *fetch)
+{
+	const struct register_list *names = &locator->dwarf->elf->arch->dwarf_registers;
+
+	if (reg >= names->count)
+		return "tracefs cannot read floating-point registers";
+	*fetch = fetch_direct(names->names[reg]);
+	return NULL;
+}
+
+static const char *global_fetch(const struct locator *locator, uint64_t address,
+				struct fetch *fetch)
+{
+	struct elf_file *elf = locator->dwarf->elf;
+	uint64_t offset;
+
+	if (!elf_segment_at(elf, address) ||
+	    error_drop(elf_code_offset(elf, locator->address, &offset)))
+		return optimised_out;
+	*fetch = fetch_global(elf->arena, "", (int64_t)(address - locator->address + offset));
+	return NULL;
+}
+
+/* An expression that ends in DW_OP_stack_value gives the value itself, not its address. */
+static const char *value_fetch(const struct locator *locator, const Dwarf_Op *op,
+			       struct fetch *fetch)
+{
+	struct sum sum;
+
+	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
+		*fetch = fetch_constant(locator->dwarf->arena, op->atom - DW_OP_lit0);
+	else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
+		*fetch = fetch_constant(locator->dwarf->arena, (int64_t)op->number);
+	else if (based_op(op, &sum) && !sum.offset)
+		return register_fetch(locator, sum.reg, fetch);
+	else if (op->atom == DW_OP_entry_value || op->atom == DW_OP_GNU_entry_value)
+		return optimised_out;
+	else
+		return too_complex;
+	return NULL;
+}
+
+/* Returns the reason if the expression cannot be fetched. */
+static const char *expression_fetch(const struct locator *locator, Dwarf_Attribute *attribute,
+				    const Dwarf_Op *ops, size_t count, struct fetch *fetch)
+{
+	Dwarf_Attribute indexed;
+	const char *reason;
+	struct sum sum;
+	uint64_t address;
+
+	if (count == 2 && ops[1].atom == DW_OP_stack_value)
+		return value_fetch(locator, ops, fetch);
+	if (count != 1)
+		return count ? too_complex : optimised_out;
+	if (register_op(ops, &sum.reg))
+		return register_fetch(locator, sum.reg, fetch);
+	if (ops->atom == DW_OP_addr)
+		return global_fetch(locator, ops->number, fetch);
+	if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(attribute, ops, &indexed) == 0 &&
+	    dwarf_formaddr(&indexed, &address) == 0)
+		return global_fetch(locator, address, fetch);
+	if (ops->atom == DW_OP_fbreg && frame_base_find(locator, &sum))
+		sum.offset += (int64_t)ops->number;
+	else if (!based_op(ops, &sum))
+		return too_complex;
+	reason = register_fetch(locator, sum.reg, fetch);
+	if (reason)
+		return reason;
+	*fetch = fetch_memory(locator->dwarf->arena, *fetch, sum.offset, false);
+	fetch->cannot_fail = ops->atom == DW_OP_fbreg;
+	return NULL;
+}
+
+struct place variable_place(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die *variable,
+			    uint64_t address)
+{
+	const struct locator locator = { dwarf, function, address };
+	struct place place = { .type = die_type(dwarf, variable) };
+	const char *reason = optimised_out;
+	Dwarf_Attribute attribute;
+	uint64_t constant;
+	size_t count;
+	Dwarf_Op *ops;
+
+	if (die_number(variable, DW_AT_const_value, &constant)) {
+		place.fetch = fetch_constant(dwarf->arena, (int64_t)constant);
+		return place;
+	}
+	if (dwarf_attr_integrate(variable, DW_AT_location, &attribute) &&
+	    dwarf_getlocation_addr(&attribute, address, &ops, &count, 1) == 1)
+		reason = expression_fetch(&locator, &attribute, ops, count, &place.fetch);
+	return reason ? place_unavailable(place.type, reason) : place;
+}

@@ -1,0 +1,36 @@
+/* Stands in for the DWARF reader in a build without libdw. No dwarf_file can then exist. */
+#include <stdlib.h>
+
+#include "ftctl/types/dwarf.h"
+
+struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **dwarf)
+{
+	return error_new("this ftctl was built without libdw, so it reads no DWARF");
+}
+
+struct type_source *dwarf_types(struct dwarf_file *dwarf)
+{
+	abort();
+}
+
+bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_point *point)
+{
+	abort();
+}
+
+struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
+				code_point_list *points)
+{
+	abort();
+}
+
+bool dwarf_instruction_starts_at(struct dwarf_file *dwarf, uint64_t address)
+{
+	abort();
+}
+
+bool dwarf_global_find(struct dwarf_file *dwarf, uint64_t address, const char *name,
+		       struct place *place)
+{
+	abort();
+}

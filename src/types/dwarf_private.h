@@ -1,0 +1,49 @@
+/* What the parts of the DWARF reader share. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "ftctl/base/map.h"
+#include "ftctl/types/dwarf.h"
+
+/* Bounds recursion in damaged files. */
+#define DIE_DEPTH_LIMIT 64
+
+#define die_each_child(child, parent)                                                              \
+	for (Dwarf_Die child, *more_ = dwarf_child(parent, &(child)) == 0 ? &(child) : NULL;       \
+	     more_; more_ = dwarf_siblingof(&(child), &(child)) == 0 ? more_ : NULL)
+
+typedef VECTOR(Dwarf_Die) die_list;
+
+struct dwarf_file {
+	struct type_source source;
+	struct arena *arena;
+	struct elf_file *elf;
+	Dwarf *handle;
+	Dwarf_CFI *frames; /* from .eh_frame, or NULL */
+	die_list units;
+	struct map types;     /* by the address of their DIE */
+	struct map functions; /* by name; built on first need */
+};
+
+/* These follow abstract origins and specifications. A missing name is "". */
+const char *die_name(Dwarf_Die *die);
+bool die_number(Dwarf_Die *die, unsigned int attribute, uint64_t *value);
+/* The type that the DIE has; void if it has none. */
+const struct type *die_type(struct dwarf_file *dwarf, Dwarf_Die *die);
+
+/* Calls `visit` on everything declared outside functions, until it returns true. */
+bool units_walk(struct dwarf_file *dwarf, bool (*visit)(Dwarf_Die *die, void *context),
+		void *context);
+/* The address where a function's code is entered; false if it has no code. */
+bool function_entry(Dwarf_Die *function, uint64_t *address);
+/* A function's parameters, in the order of its declaration. */
+die_list function_parameters(struct dwarf_file *dwarf, Dwarf_Die *function);
+struct function function_describe(struct dwarf_file *dwarf, Dwarf_Die *function);
+
+void types_source_init(struct dwarf_file *dwarf);
+
+/* Where a variable is at an address within `function`, which is NULL for a global. */
+struct place variable_place(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die *variable,
+			    uint64_t address);

@@ -1,0 +1,284 @@
+/* Builds the type model from DWARF. */
+#include "dwarf_private.h"
+#include "ftctl/base/text.h"
+
+/* A type that remembers its DIE, so that its members can be read later. */
+struct dwarf_type {
+	struct type type;
+	Dwarf_Die die;
+};
+
+static const struct type *type_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth);
+
+static const struct type *target_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
+{
+	Dwarf_Attribute link;
+	Dwarf_Die target;
+
+	if (depth > DIE_DEPTH_LIMIT || !dwarf_attr_integrate(die, DW_AT_type, &link) ||
+	    !dwarf_formref_die(&link, &target))
+		return type_void();
+	return type_build(dwarf, &target, depth + 1);
+}
+
+const struct type *die_type(struct dwarf_file *dwarf, Dwarf_Die *die)
+{
+	return target_build(dwarf, die, 0);
+}
+
+/* `range` is one dimension; those after it make up the element. */
+static const struct type *dimension_build(struct dwarf_file *dwarf, Dwarf_Die *range,
+					  const struct type *element, int depth)
+{
+	uint64_t count = 0;
+	Dwarf_Die next;
+
+	if (depth < DIE_DEPTH_LIMIT && dwarf_siblingof(range, &next) == 0)
+		element = dimension_build(dwarf, &next, element, depth + 1);
+	if (!die_number(range, DW_AT_count, &count) && die_number(range, DW_AT_upper_bound, &count))
+		count++;
+	return type_array(dwarf->arena, element, count);
+}
+
+static void base_describe(Dwarf_Die *die, struct type *type)
+{
+	uint64_t encoding = 0;
+
+	die_number(die, DW_AT_encoding, &encoding);
+	type->kind = encoding == DW_ATE_float || encoding == DW_ATE_complex_float ? TYPE_FLOAT
+										  : TYPE_INTEGER;
+	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+	type->is_character = text_equal(type->name, "char");
+}
+
+static void enum_describe(struct dwarf_file *dwarf, Dwarf_Die *die, struct type *type, int depth)
+{
+	type->kind = TYPE_ENUM;
+	type->is_signed = target_build(dwarf, die, depth)->is_signed;
+	die_each_child(child, die) {
+		uint64_t value;
+
+		if (die_number(&child, DW_AT_const_value, &value))
+			vector_push(dwarf->arena, &type->enumerators,
+				    (struct enumerator){ die_name(&child), (int64_t)value });
+	}
+}
+
+static bool unit_is_cplusplus(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+
+	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
+	       language == DW_LANG_Rust;
+}
+
+static const struct type *alias_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
+{
+	const struct type *target = target_build(dwarf, die, depth);
+	bool is_byte = text_equal(target->name, "unsigned char");
+	struct dwarf_type *copy;
+
+	/* "typedef struct { ... } request_t" is known by the typedef's name. */
+	if (dwarf_tag(die) == DW_TAG_typedef && type_is_aggregate(target) && !*target->name) {
+		copy = arena_copy(dwarf->arena, target, sizeof(*copy));
+		copy->type.name = die_name(die);
+		return &copy->type;
+	}
+	if (!is_byte || (dwarf_tag(die) != DW_TAG_typedef && dwarf_tag(die) != DW_TAG_const_type))
+		return target;
+	copy = arena_copy(dwarf->arena, target, sizeof(*copy));
+	copy->type.is_character = dwarf_tag(die) == DW_TAG_const_type;
+	copy->type.name = copy->type.is_character ? target->name : die_name(die);
+	return &copy->type;
+}
+
+static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
+{
+	struct dwarf_type built = { { .name = die_name(die) }, *die };
+	Dwarf_Die range;
+
+	die_number(die, DW_AT_byte_size, &built.type.size);
+	switch (dwarf_tag(die)) {
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		return type_pointer(dwarf->arena, target_build(dwarf, die, depth));
+	case DW_TAG_unspecified_type:
+		return type_pointer(dwarf->arena, type_void());
+	case DW_TAG_array_type:
+		if (dwarf_child(die, &range) != 0)
+			return type_array(dwarf->arena, target_build(dwarf, die, depth), 0);
+		return dimension_build(dwarf, &range, target_build(dwarf, die, depth), depth);
+	case DW_TAG_base_type:
+		base_describe(die, &built.type);
+		break;
+	case DW_TAG_enumeration_type:
+		enum_describe(dwarf, die, &built.type, depth);
+		break;
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+	case DW_TAG_ptr_to_member_type:
+		built.type.kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
+		built.type.is_class = unit_is_cplusplus(die);
+		built.type.source = &dwarf->source;
+		break;
+	case DW_TAG_subroutine_type:
+		built.type.kind = TYPE_FUNCTION;
+		break;
+	default:
+		return alias_build(dwarf, die, depth);
+	}
+	return arena_copy(dwarf->arena, &built, sizeof(built));
+}
+
+static const struct type *type_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
+{
+	const struct type *type = map_get_number(&dwarf->types, (uintptr_t)die->addr);
+
+	if (!type) {
+		type = die_build(dwarf, die, depth);
+		map_put_number(dwarf->arena, &dwarf->types, (uintptr_t)die->addr, type);
+	}
+	return type;
+}
+
+struct type_search {
+	int tag;
+	const char *name;
+	Dwarf_Die found;
+};
+
+static bool type_visit(Dwarf_Die *die, void *context)
+{
+	struct type_search *search = context;
+	int tag = dwarf_tag(die) == DW_TAG_class_type ? DW_TAG_structure_type : dwarf_tag(die);
+
+	search->found = *die;
+	return tag == search->tag && text_equal(die_name(die), search->name) &&
+	       !dwarf_hasattr(die, DW_AT_declaration);
+}
+
+static const struct type *type_find(struct type_source *self, enum type_tag tag, const char *name)
+{
+	static const int tags[] = { [TAG_NONE] = DW_TAG_typedef,
+				    [TAG_STRUCT] = DW_TAG_structure_type,
+				    [TAG_UNION] = DW_TAG_union_type,
+				    [TAG_ENUM] = DW_TAG_enumeration_type };
+	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+	struct type_search search = { .tag = tags[tag], .name = name };
+
+	if (!*name || !units_walk(dwarf, type_visit, &search))
+		return NULL;
+	return type_build(dwarf, &search.found, 0);
+}
+
+/* False for what has no fixed offset: static members and virtual base classes. */
+static bool member_describe(struct dwarf_file *dwarf, Dwarf_Die *die, struct member *member)
+{
+	uint64_t bytes = 0, bits = 0, from_top;
+
+	if (dwarf_hasattr(die, DW_AT_declaration) ||
+	    (dwarf_hasattr(die, DW_AT_data_member_location) &&
+	     !die_number(die, DW_AT_data_member_location, &bytes)))
+		return false;
+	die_number(die, DW_AT_bit_size, &bits);
+	*member = (struct member){ die_name(die), die_type(dwarf, die), bytes * 8, bits };
+	die_number(die, DW_AT_data_bit_offset, &member->bit_offset);
+	/* The older attribute counts from the most significant bit of the storage unit. */
+	if (die_number(die, DW_AT_bit_offset, &from_top)) {
+		uint64_t unit = member->type->size;
+
+		die_number(die, DW_AT_byte_size, &unit);
+		member->bit_offset += unit * 8 - from_top - bits;
+	}
+	return true;
+}
+
+static void members_read(struct type_source *self, struct type *type)
+{
+	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+	Dwarf_Die *die = &container_of(type, struct dwarf_type, type)->die;
+
+	if (dwarf_hasattr(die, DW_AT_declaration)) {
+		const struct type *whole = type_find(
+			self, type->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT, type->name);
+
+		if (whole)
+			type->members = *type_members(whole);
+		return;
+	}
+	die_each_child(child, die) {
+		struct member member;
+
+		if ((dwarf_tag(&child) == DW_TAG_member ||
+		     dwarf_tag(&child) == DW_TAG_inheritance) &&
+		    member_describe(dwarf, &child, &member))
+			vector_push(dwarf->arena, &type->members, member);
+	}
+}
+
+static bool function_index(Dwarf_Die *die, void *context)
+{
+	struct dwarf_file *dwarf = context;
+	uint64_t address;
+
+	if (function_entry(die, &address))
+		map_put(dwarf->arena, &dwarf->functions, die_name(die),
+			arena_copy(dwarf->arena, die, sizeof(*die)));
+	return false;
+}
+
+static bool function_find(struct type_source *self, const char *module, const char *name,
+			  struct function *function)
+{
+	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+	Dwarf_Die *die;
+
+	if (!dwarf->functions.count)
+		units_walk(dwarf, function_index, dwarf);
+	die = module ? NULL : map_get(&dwarf->functions, name);
+	if (die)
+		*function = function_describe(dwarf, die);
+	return die != NULL;
+}
+
+struct function_search {
+	struct dwarf_file *dwarf;
+	const struct type *target;
+	function_list *functions;
+};
+
+static bool function_visit(Dwarf_Die *die, void *context)
+{
+	struct function_search *search = context;
+	uint64_t address;
+
+	if (!function_entry(die, &address))
+		return false;
+	die_each_child(child, die) {
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
+		    type_points_to(die_type(search->dwarf, &child), search->target)) {
+			vector_push(search->dwarf->arena, search->functions,
+				    function_describe(search->dwarf, die));
+			break;
+		}
+	}
+	return false;
+}
+
+static void functions_taking(struct type_source *self, const struct type *target,
+			     function_list *functions)
+{
+	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+
+	units_walk(dwarf, function_visit, &(struct function_search){ dwarf, target, functions });
+}
+
+void types_source_init(struct dwarf_file *dwarf)
+{
+	dwarf->source =
+		(struct type_source){ type_find, function_find, functions_taking, members_read };
+}

@@ -1,0 +1,172 @@
+#include "ftctl/types/place.h"
+
+#include <inttypes.h>
+
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+
+/* Bounds the search of damaged type information, where a struct can hold itself. */
+#define NESTING_LIMIT 16
+
+struct place place_unavailable(const struct type *type, const char *reason)
+{
+	return (struct place){ .fetch = fetch_direct("\\0"), .type = type, .unavailable = reason };
+}
+
+/* Moves to a part of the struct or array that the place is. */
+static void part_enter(struct arena *arena, struct place *place, const struct member *part)
+{
+	int64_t bits = (int64_t)part->bit_offset;
+
+	place->type = part->type;
+	if (!fetch_is_memory(&place->fetch)) {
+		place->bit_offset += part->bit_offset;
+		place->bit_size = part->bit_size ?: (unsigned int)part->type->size * 8;
+		if (place->bit_offset + place->bit_size > 64 && !place->unavailable)
+			place->unavailable =
+				"it lies in a struct that is spread over several registers";
+		if (!place->bit_offset && !part->bit_size)
+			place->bit_size = 0;
+		return;
+	}
+	place->fetch = fetch_moved(arena, place->fetch, bits / 8);
+	place->bit_offset = (unsigned int)(bits % 8);
+	place->bit_size = part->bit_size;
+}
+
+struct error *place_follow(struct arena *arena, struct place *place, int64_t offset, bool user)
+{
+	const struct type *type = place->type;
+
+	if (type && (type->kind == TYPE_ARRAY || type_is_aggregate(type)) &&
+	    fetch_is_memory(&place->fetch))
+		place->fetch = fetch_moved(arena, place->fetch, offset);
+	else if (place->bit_size || (type && (type->size != 8 || type->kind == TYPE_FLOAT)))
+		return error_new("a value of type %s is no address",
+				 type_spelling(arena, type ?: type_void()));
+	else
+		place->fetch =
+			fetch_memory(arena, place->fetch, offset, user || place->points_to_user);
+	place->type = NULL;
+	if (place->fetch.pointer && place->fetch.offset != (int32_t)place->fetch.offset)
+		return error_new("the offset %" PRId64 " is too large for tracefs",
+				 place->fetch.offset);
+	return NULL;
+}
+
+struct error *place_element(struct arena *arena, struct place *place, int64_t index)
+{
+	const struct type *type = place->type, *element = type ? type->target : NULL;
+
+	if (!type || (element && element->kind == TYPE_VOID))
+		return error_hint(error_new("the type that this points to is not known"),
+				  "cast it, as in ((struct name *)arg1)->member, or give an "
+				  "offset and a type, as in +8(arg1):u32");
+	if (!element)
+		return error_new("a value of type %s is no pointer and no array",
+				 type_spelling(arena, type));
+	if (index != (int32_t)index || element->size > INT32_MAX ||
+	    (type->count && (index < 0 || (uint64_t)index >= type->count)))
+		return error_new("index %" PRId64 " is outside %s", index,
+				 type_spelling(arena, type));
+	if (type->kind == TYPE_ARRAY && !fetch_is_memory(&place->fetch)) {
+		part_enter(arena, place,
+			   &(struct member){ "", element, (uint64_t)index * element->size * 8, 0 });
+		return NULL;
+	}
+	TRY(place_follow(arena, place, index * (int64_t)element->size, false));
+	place->type = element;
+	return NULL;
+}
+
+static bool member_find(const struct type *type, const char *name, int depth, struct member *found)
+{
+	vector_each(member, type_members(type)) {
+		if (text_equal(member->name, name)) {
+			*found = *member;
+			return true;
+		}
+	}
+	vector_each(member, type_members(type)) {
+		if (!*member->name && depth < NESTING_LIMIT &&
+		    member_find(member->type, name, depth + 1, found)) {
+			found->bit_offset += member->bit_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void names_collect(struct arena *arena, const struct type *type, int depth,
+			  string_list *names)
+{
+	vector_each(member, type_members(type)) {
+		if (*member->name)
+			vector_push(arena, names, member->name);
+		else if (depth < NESTING_LIMIT)
+			names_collect(arena, member->type, depth + 1, names);
+	}
+}
+
+string_list type_member_names(struct arena *arena, const struct type *type)
+{
+	string_list names = { 0 };
+
+	names_collect(arena, type, 0, &names);
+	return names;
+}
+
+/* People often leave out a level, as in bio->bi_size. */
+static const char *nested_holder(const struct type *type, const char *name)
+{
+	struct member inner;
+
+	vector_each(member, type_members(type))
+		if (*member->name && member_find(member->type, name, 0, &inner))
+			return member->name;
+	return NULL;
+}
+
+static struct error *member_error(struct arena *arena, const struct type *type, const char *name)
+{
+	const char *spelling = type_spelling(arena, type), *holder = nested_holder(type, name);
+	string_list names = type_member_names(arena, type);
+	struct error *error;
+
+	if (!names.count)
+		return error_new("the members of %s are not known: it is only declared", spelling);
+	error = error_new("%s has no member %s", spelling, name);
+	if (holder)
+		return error_hint(error, "did you mean %s.%s?", holder, name);
+	return suggest_among(error, name, &names, "members");
+}
+
+struct error *place_member(struct arena *arena, struct place *place, const char *name)
+{
+	struct member member;
+
+	if (!place->type || place->type->target)
+		TRY(place_element(arena, place, 0));
+	if (!type_is_aggregate(place->type))
+		return error_new("a value of type %s has no members",
+				 type_spelling(arena, place->type));
+	if (!member_find(place->type, name, 0, &member))
+		return member_error(arena, place->type, name);
+	part_enter(arena, place, &member);
+	return NULL;
+}
+
+void place_unwrap(struct arena *arena, struct place *place)
+{
+	struct place inner = *place;
+
+	for (int depth = 0; depth < NESTING_LIMIT && inner.type; depth++) {
+		const member_list *members = type_members(inner.type);
+
+		if (!type_is_aggregate(inner.type))
+			*place = inner;
+		if (members->count != 1)
+			return;
+		part_enter(arena, &inner, &members->items[0]);
+	}
+}
