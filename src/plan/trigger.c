@@ -87,6 +87,7 @@ void plan_switch(struct plan *plan, enum phase phase, struct event_name event, c
 	 */
 	filter = plan_without_self(plan, event, filter) ?: "common_pid >= 0";
 	plan->starts_closed |= on;
+	plan->has_stop |= !on;
 	if (plan->task_instance == plan->instance && !switch_exists(plan, event)) {
 		plan_trigger(plan, recording, event, action, filter);
 		return;

@@ -191,7 +191,7 @@ static size_t step_weight(const struct journal *journal, const struct step *step
 	return step->action != STEP_DEFINE && defined ? defined->sites : 1;
 }
 
-static struct error *phase_apply(struct journal *journal, enum phase phase)
+struct error *journal_apply(struct journal *journal, enum phase phase)
 {
 	static const char *const activities[PHASE_COUNT] = {
 		[PHASE_DEFINE] = "Defining probes", [PHASE_ARM] = "Arming"
@@ -222,12 +222,7 @@ static struct error *phase_apply(struct journal *journal, enum phase phase)
 	return skipped_report(journal);
 }
 
-struct error *journal_apply(struct journal *journal, enum phase last)
-{
-	for (enum phase phase = 0; phase <= last; phase++)
-		TRY(phase_apply(journal, phase));
-	return NULL;
-}
+
 
 static struct error *undo_try(const struct journal *journal, const struct undo *undo)
 {
@@ -300,7 +295,10 @@ struct error *plan_apply(const struct tracefs *tracefs, const struct plan *plan,
 			 struct reporter *reporter)
 {
 	struct journal *journal = journal_new(tracefs, plan, reporter);
-	struct error *error = journal_apply(journal, PHASE_COUNT - 1);
+	struct error *error = NULL;
+
+	for (enum phase phase = 0; phase < PHASE_COUNT && !error; phase++)
+		error = journal_apply(journal, phase);
 
 	return error ? error_join(error, journal_undo(journal)) : NULL;
 }

@@ -38,7 +38,11 @@ struct error *rings_choose(const struct tracefs *tracefs, struct arena *arena,
 static bool page_read(struct page_source *self, size_t index, void *page)
 {
 	struct rings *rings = container_of(self, struct rings, source);
-	ssize_t count = TEMP_FAILURE_RETRY(read(rings->fds.items[index], page, rings->page_size));
+	ssize_t count;
+
+	if (rings->is_sealed)
+		return false;
+	count = TEMP_FAILURE_RETRY(read(rings->fds.items[index], page, rings->page_size));
 
 	/* ENODEV is a CPU that has never been online. */
 	if (count < 0 && errno != EAGAIN && errno != ENODEV && !rings->read_errno)

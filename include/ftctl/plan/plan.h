@@ -74,6 +74,7 @@ struct plan {
 	const char *task_instance; /* where -p and a command limit the tasks */
 	pid_t own_pid;		   /* if it is not 0, events of this process are left out */
 	bool starts_closed;	   /* a trigger will switch recording on */
+	bool has_stop;		   /* a trigger will switch it off */
 	bool traces_functions;
 	size_t probe_count;
 
@@ -81,6 +82,7 @@ struct plan {
 	VECTOR(struct planned_event) events;
 	VECTOR(struct late_semaphore) late_semaphores;
 	struct map names; /* of the events that it defines */
+	struct map threads; /* that it follows */
 };
 
 /* Where a step goes, and when. */

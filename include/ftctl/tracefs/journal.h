@@ -11,10 +11,10 @@ struct journal *journal_new(const struct tracefs *tracefs, const struct plan *pl
 			    struct reporter *reporter);
 
 /*
- * Applies the plan's steps that have not yet run, up to and including phase `last`. An interrupt
- * gives ERROR_CANCELLED. After any failure the caller must call journal_undo().
+ * Applies the steps of a phase that have not yet run. An interrupt gives ERROR_CANCELLED. After
+ * any failure the caller must call journal_undo().
  */
-struct error *journal_apply(struct journal *journal, enum phase last);
+struct error *journal_apply(struct journal *journal, enum phase phase);
 /* Whether the plan defines this event, but the kernel refused each of its optional sites. */
 bool journal_skipped(const struct journal *journal, struct event_name event);
 /* The probes that the kernel accepted. */

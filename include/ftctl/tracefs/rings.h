@@ -13,6 +13,7 @@ struct rings {
 	int_list cpus;
 	int_list fds;
 	size_t page_size;
+	bool is_sealed; /* no more pages are taken from the kernel */
 	int read_errno; /* of the first read that failed */
 };
 

@@ -1,0 +1,37 @@
+/* Runs a plan and a consumer on the live kernel, and leaves tracefs as it was. */
+#pragma once
+
+#include "ftctl/base/reporter.h"
+#include "ftctl/event/consumer.h"
+#include "ftctl/plan/plan.h"
+#include "ftctl/tracefs/tracefs.h"
+
+struct capture {
+	const struct tracefs *tracefs;
+	struct catalog *catalog;
+	struct reporter *reporter;
+	struct consumer *consumer;
+
+	string_list command; /* or empty */
+	pid_t pid;	     /* or 0 */
+	bool whole_system;
+	uint64_t duration_ns, event_limit; /* 0 for no limit */
+	uint64_t buffer_bytes;		   /* per CPU; 0 to suit the machine */
+	int_list cpus;			   /* empty for all */
+
+	/* Results. */
+	bool has_summary;
+	struct summary summary;
+	int command_status; /* as a shell gives it; 0 if ftctl ended the command */
+};
+
+/* Adds the buffer's size, the CPUs, the process and the start of recording to a finished plan. */
+struct error *capture_plan_complete(const struct capture *capture, struct plan *plan);
+struct error *capture_run(struct capture *capture, struct plan *plan);
+/* Reads and consumes a buffer that exists: an instance's, or for NULL the top level's. */
+struct error *stream_run(struct capture *capture, const char *instance, bool follows);
+
+static inline bool capture_limits_tasks(const struct capture *capture)
+{
+	return !capture->whole_system && (capture->pid || capture->command.count);
+}

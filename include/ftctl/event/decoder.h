@@ -1,0 +1,32 @@
+/* Turns records into events for a consumer, wherever the records come from. */
+#pragma once
+
+#include "ftctl/event/consumer.h"
+#include "ftctl/event/merge.h"
+
+#define EVENT_ID_COUNT 65536
+
+struct decoder {
+	struct consumer *consumer;
+	uint64_t limit; /* of the events to show; 0 for none */
+	/* Asked about an id that `types` lacks. It may be NULL, and may return NULL. */
+	struct event_type *(*type_find)(struct decoder *self, unsigned int id);
+	/* The name of a task, for events that do not carry it. */
+	const char *(*comm_find)(struct decoder *self, int tid);
+
+	struct event_type **types; /* by id */
+	uint64_t last_ts;
+	uint64_t late;
+	uint64_t unreadable; /* records of no known type */
+};
+
+void decoder_start(struct arena *arena, struct decoder *decoder);
+/* Makes a type known, and has the consumer prepare for it. */
+void decoder_type_add(struct decoder *decoder, struct event_type *type);
+/* Passes on the record, and before it the loss that it follows. */
+struct error *decoder_pass(struct decoder *decoder, const struct record *record, int cpu);
+
+static inline bool decoder_is_done(const struct decoder *decoder)
+{
+	return decoder->consumer->done || (decoder->limit && decoder->consumer->shown >= decoder->limit);
+}

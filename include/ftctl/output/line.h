@@ -1,0 +1,45 @@
+/* The pieces that lines of output are made of, as text and as JSON. */
+#pragma once
+
+#include "ftctl/base/buffer.h"
+#include "ftctl/event/consumer.h"
+#include "ftctl/event/value.h"
+#include "ftctl/symbols/kallsyms.h"
+
+enum output_format { FORMAT_TEXT, FORMAT_JSON };
+
+enum symbol_style {
+	SYMBOL_NAME,   /* vfs_read */
+	SYMBOL_OFFSET, /* vfs_read+0x4/0x90 [module] */
+	SYMBOL_MODULE, /* vfs_read [module] */
+};
+
+/* A kernel address by name; in hexadecimal if it has none. */
+void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address, enum symbol_style style);
+
+/* "cat-95  [000] ..... 1.412066: " */
+void text_head_add(struct buffer *out, const struct event *event);
+void text_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value);
+/* A field's value, or its list of values. */
+void text_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
+		    const struct event *event);
+/* " name=value" for each. */
+void text_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
+		     const struct event *event);
+
+/* The start of an object, up to and with the member "comm". */
+void json_head_add(struct buffer *out, const char *type, const struct event *event);
+/* ,"name": for a name that needs no escaping. */
+void json_key_add(struct buffer *out, const char *name);
+void json_address_add(struct buffer *out, uint64_t address);
+void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value);
+void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
+		    const struct event *event);
+/* ,"fields":{...} and, if there are any, the lists "cut" and "unavailable". */
+void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
+		     const struct event *event);
+
+/* Whole lines. The summary has a line in JSON only. */
+void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count);
+void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,
+		      const struct summary *summary);

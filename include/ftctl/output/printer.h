@@ -1,0 +1,24 @@
+/* The consumer that prints each event as one line. */
+#pragma once
+
+#include "ftctl/base/sink.h"
+#include "ftctl/output/line.h"
+
+struct printer {
+	struct consumer consumer;
+	struct arena *arena;
+	struct sink *sink;
+	enum output_format format;
+	struct kallsyms *kallsyms;
+	/* The kernel's constant strings by address, as printk_formats lists them; or NULL. */
+	const char *(*constants_read)(struct printer *self);
+	struct tracepoint_printer *tracepoints;
+};
+
+/*
+ * Sets up `consumer`. Whoever prints lines of another kind replaces its `event`, and keeps its
+ * handling of loss, flushing and the summary.
+ */
+void printer_start(struct printer *printer);
+struct error *printer_event(struct consumer *consumer, const struct event *event);
+struct error *printer_finish(struct consumer *consumer, struct summary *summary);

@@ -1,0 +1,58 @@
+/* What resolving a probe needs: the user's settings, and things that are loaded once. */
+#pragma once
+
+#include "ftctl/base/reporter.h"
+#include "ftctl/plan/plan.h"
+#include "ftctl/symbols/kallsyms.h"
+#include "ftctl/types/dwarf.h"
+
+#define STRING_SIZE_DEFAULT 512
+#define STRING_SIZE_MAX 2560
+#define MAX_PROBES_DEFAULT 2000
+
+struct probe_context {
+	struct arena *arena;
+	struct reporter *reporter;
+	struct catalog *catalog;
+	struct kallsyms *kallsyms;
+
+	const char *types_path; /* in place of the running kernel's BTF; or NULL */
+	pid_t pid;		/* whose files a name means; or 0 */
+	bool runs_command;
+	bool force;
+	size_t string_size; /* that a uprobe reads */
+	size_t max_probes;
+
+	struct type_source *kernel_types;
+	const char *kernel_types_problem;
+	struct map kernel_code; /* from a name to a kernel_symbol_list */
+	struct map files;
+	struct map notes;
+};
+
+struct user_file {
+	struct elf_file *elf;
+	struct probed_file probed;
+	struct dwarf_file *dwarf;
+	const char *dwarf_problem;
+};
+
+/* The kernel's types. NULL if there are none; `kernel_types_problem` then says why. */
+struct type_source *context_kernel_types(struct probe_context *context);
+/* The kernel's functions of that name; none is no error. */
+struct error *context_kernel_code(struct probe_context *context, const char *name,
+				  kernel_symbol_list *symbols);
+
+/* Opens a file to probe, once. One for another processor is refused. */
+struct error *context_file(struct probe_context *context, struct file_place place,
+			   struct user_file **file);
+struct error *context_file_named(struct probe_context *context, const char *name,
+				 struct user_file **file);
+/* NULL if it has none; `dwarf_problem` then says why. */
+struct dwarf_file *user_file_dwarf(struct user_file *file);
+
+/* Tells the user something, but the same thing only once. */
+void context_note(struct probe_context *context, const char *format, ...) printf_like(2);
+/* Refuses more probes than --max-probes allows. `advice` says how to get fewer. */
+struct error *context_limit_check(const struct probe_context *context, size_t count,
+				  const char *advice);

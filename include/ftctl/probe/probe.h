@@ -1,0 +1,75 @@
+/*
+ * Builds one event from a target: add its fields, then its filter, and then put it in a plan.
+ * An event that exists is used as it is, unless its fields need an eprobe.
+ */
+#pragma once
+
+#include "ftctl/probe/reading.h"
+#include "ftctl/probe/target.h"
+
+struct probe_field {
+	const char *name; /* in the kernel */
+	const char *label;
+	bool is_hidden;
+	bool is_default;
+	bool needs_no_guard;
+	const struct event_field *plain; /* the existing event's field that it is; or NULL */
+	struct reading *readings;	 /* one for each site */
+
+	/* Settled when the probe is planned. */
+	struct reading shape; /* what the sites have in common */
+	bool is_marked;
+	const char *guard; /* its annotation's prefix, or NULL */
+};
+
+/* A comparison in the filter. */
+struct condition {
+	struct filter *node;
+	struct probe_field *field; /* NULL for what every event has */
+	const char *text;	   /* for the kernel, if that does not test `field` */
+};
+
+struct probe {
+	struct probe_context *context;
+	struct target *target;
+	VECTOR(struct probe_field *) fields;
+	bool selects;	      /* the user chose the fields */
+	bool must_define;     /* use an eprobe even for plain fields */
+	bool kernel_decides;  /* no reader will test the filter again */
+	bool is_unread;	      /* its records only feed triggers, so they need no annotations */
+	struct filter *filter;
+	VECTOR(struct condition) conditions;
+};
+
+/* What a planned probe leaves for its user to arm. */
+struct probe_event {
+	struct event_name name;
+	const char *filter; /* for the kernel; or NULL */
+	struct event_view *view;
+	enum phase phase; /* in which to arm it */
+	bool is_defined;  /* by this plan */
+};
+
+struct probe *probe_new(struct probe_context *context, struct target *target);
+
+/* `field` may be NULL. A site that lacks the value shows it as unavailable. */
+struct error *probe_field_add(struct probe *probe, const struct field_spec *spec, bool is_hidden,
+			      struct probe_field **field);
+/* The same with a place for each site. `label` is copied to the field's name if it can be. */
+struct error *probe_places_add(struct probe *probe, const char *label, const struct place *places,
+			       const char *type, struct probe_field **field);
+/* The fields that the user wrote, or if there are none and `defaults` is set, all that is known. */
+struct error *probe_fields_add(struct probe *probe, const struct probe_spec *spec, bool defaults);
+struct probe_field *probe_field_find(const struct probe *probe, const char *label);
+/* How an expression is shown: its text, without idle blanks. */
+const char *expr_label(struct arena *arena, const struct expr *expr);
+
+/* Fetches what the spec's filter needs. */
+struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spec);
+
+/* Adds the definitions to the plan. With no `name`, the plan makes one up. */
+struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
+			 struct probe_event *event);
+/* Adds one site's definition. `arguments` starts with a blank, if it is not empty. */
+void site_plan(struct plan *plan, const struct site *site, const char *head, struct event_name event,
+	       const char *arguments);

@@ -1,0 +1,32 @@
+/* How one value is read at one site: its place, and its C type or the user's, as a fetch. */
+#pragma once
+
+#include "ftctl/event/annotation.h"
+#include "ftctl/types/place.h"
+
+enum reading_form {
+	FORM_NUMBER,
+	FORM_LIST,   /* `count` numbers in memory */
+	FORM_TEXT,   /* characters in memory; `count` is their array's length, or 0 */
+	FORM_KERNEL, /* of a type that the kernel deals with: `kernel_type` */
+};
+
+struct reading {
+	enum reading_form form;
+	struct fetch fetch;
+	enum mark_kind kind; /* of a number: signed, unsigned, hexadecimal or float */
+	unsigned int bits, shift;
+	bool is_bitfield;
+	uint32_t count;
+	const char *kernel_type;
+	const struct type *type; /* or NULL */
+	const char *unavailable; /* the reason, or NULL */
+};
+
+/*
+ * `type` is what the user wrote after a colon, or NULL. Without it, a pointer to char is read as
+ * a string only if `follows_strings`: a parameter such as read()'s buffer is often none.
+ */
+struct error *reading_make(struct arena *arena, struct place place, const char *type,
+			   bool follows_strings, struct reading *reading);
+bool reading_is_string(const struct reading *reading);

@@ -1,0 +1,53 @@
+/* A probe as the user wrote it: TARGET [[NAME=]EXPR[:TYPE]]... [if FILTER]. */
+#pragma once
+
+#include "ftctl/event/catalog.h"
+#include "ftctl/event/filter.h"
+#include "ftctl/probe/expr.h"
+
+enum probe_kind {
+	PROBE_EVENT,
+	PROBE_KERNEL,
+	PROBE_USER,
+	PROBE_USDT,
+	PROBE_FUNCTION,
+	PROBE_GRAPH,
+};
+
+struct field_spec {
+	const char *name; /* or NULL */
+	struct expr expr;
+	const char *type; /* or NULL */
+	size_t type_column;
+};
+
+typedef VECTOR(struct field_spec) field_spec_list;
+
+struct probe_spec {
+	const char *source;
+	enum probe_kind kind;
+	bool is_return;
+	const char *file;   /* of a uprobe or USDT probe */
+	const char *module; /* of a kernel function, or NULL */
+	const char *name;   /* a function, an address, FILE:LINE, or a pattern for events or USDT */
+	uint64_t offset;    /* from the function's start */
+
+	/* A line in the kernel's own syntax. For a uprobe, `offset` is then a file offset. */
+	const char *head;	   /* "p", "r16", "e", "f"; NULL in ftctl's grammar */
+	struct event_name defines; /* as the kernel would name it */
+	bool is_named;
+	uint64_t semaphore;
+
+	size_t fields_start, fields_end; /* in the source; see probe_spec_fields() */
+	struct filter *filter;		 /* or NULL */
+};
+
+struct error *probe_spec_parse(struct arena *arena, const char *text, struct probe_spec *spec);
+/* The fields are parsed apart, since `probe add` passes those of a kernel line on unread. */
+struct error *probe_spec_fields(struct arena *arena, const struct probe_spec *spec,
+				field_spec_list *fields);
+/* Adds the fields between two bytes of `source`. Blanks or commas part them. */
+struct error *field_specs_parse(struct arena *arena, const char *source, size_t start, size_t end,
+				field_spec_list *fields);
+/* Parses "[GROUP/]NAME", where ':' and '.' also part the two. A missing part is left as it is. */
+struct error *probe_name_parse(struct arena *arena, const char *text, struct event_name *name);

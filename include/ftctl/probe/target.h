@@ -1,0 +1,66 @@
+/* The places that a probe stands for, and the values that can be read at each. */
+#pragma once
+
+#include "ftctl/probe/context.h"
+#include "ftctl/probe/spec.h"
+
+/* What argN means at a site. */
+enum numbering { NUMBERING_NONE, NUMBERING_KERNEL, NUMBERING_C, NUMBERING_GO };
+
+struct site {
+	const char *title;
+	/* The place in a definition: "vfs_read+16", or what follows the path: ":0x11c2(0x302c)". */
+	const char *text;
+	struct user_file *file; /* NULL in the kernel */
+	uint64_t address;	/* in a file: at link time */
+	bool is_entry;		/* of a function, so the return address can be read */
+	bool is_optional;	/* one of many that a glob or a type chose */
+
+	variable_list variables;
+	const char *unnamed; /* why its variables are not known; or NULL */
+	enum numbering numbering;
+	const char *unnumbered; /* why the numbering is NUMBERING_NONE */
+};
+
+/* What becomes one event. */
+struct target {
+	enum probe_kind kind;
+	bool is_return;
+	const char *head;  /* of its definitions: "p", "r1024", "f", "e" */
+	const char *title; /* "vfs_read" */
+	const char *label; /* "kprobe:vfs_read" */
+	VECTOR(struct site) sites;
+	bool from_glob;
+
+	struct event_name event;       /* for PROBE_EVENT */
+	const struct event_type *type; /* its format, read on first need */
+	bool wants_types;	       /* load BTF for its pointers, even where no path follows */
+
+	VECTOR(struct late_semaphore) late_semaphores;
+};
+
+typedef VECTOR(struct target) target_list;
+
+/* A glob gives one target for each function, event or USDT probe that it matches. */
+struct error *targets_resolve(struct probe_context *context, const struct probe_spec *spec,
+			      target_list *targets);
+
+/* The entry of one kernel function. `namesakes` counts the functions that have its name. */
+struct error *site_at_kernel_function(struct probe_context *context,
+				      const struct kernel_symbol *symbol, size_t namesakes,
+				      struct site *site);
+/* A place in a file's code, with what DWARF knows about it. */
+struct error *site_at_user_address(struct user_file *file, uint64_t address, const char *title,
+				   bool is_entry, struct site *site);
+/* An event as a target. It need not exist yet, if the caller supplies the site's variables. */
+struct target target_for_event(struct arena *arena, struct event_name event);
+struct error *target_event_type(struct probe_context *context, struct target *target);
+
+/* Where the value of an expression is at one of the target's sites. */
+struct error *site_evaluate(struct probe_context *context, struct target *target,
+			    const struct site *site, const struct expr *expr, struct place *place);
+/* Takes an expression's steps, from `first` on. Casts use the types of `file`, or the kernel's. */
+struct error *place_walk(struct probe_context *context, struct user_file *file,
+			 const struct expr *expr, size_t first, struct place *place);
+/* Whether the name is that of one of the target's variables or fields. */
+bool target_has_name(struct probe_context *context, struct target *target, const char *name);

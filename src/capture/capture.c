@@ -1,0 +1,184 @@
+/* A capture from start to end: arm, read, stop, drain, take down. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <sys/pidfd.h>
+
+#include "child.h"
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/process.h"
+#include "ftctl/tracefs/journal.h"
+#include "reader.h"
+#include "settings.h"
+
+/* A process that makes threads all the time would never let the search for them end. */
+#define THREAD_SEARCH_LIMIT 8
+#define BUSY_ROUND_RECORDS 2000
+
+struct run {
+	struct capture *capture;
+	struct plan *plan;
+	struct journal *journal;
+	struct reader reader;
+	struct child child;
+	int process_fd; /* becomes readable when the process ends; or -1 */
+	VECTOR(struct event_type *) watched;
+};
+
+static struct error *process_attach(struct run *run)
+{
+	struct capture *capture = run->capture;
+	struct plan *plan = run->plan;
+
+	if (capture_limits_tasks(capture) && !process_ids_are_global())
+		return error_hint(error_new("cannot follow a process from inside a pid namespace, as tracefs uses the host's pids"),
+				  "run ftctl on the host, or trace every task with -a and a filter such as 'if comm == \"name\"'");
+	if (capture->command.count)
+		TRY(child_fork(plan->arena, &capture->command, &run->child));
+	if (run->child.pid && !capture->pid && capture_limits_tasks(capture))
+		plan_follow_tasks(plan, PHASE_INSTANCE, arena_printf(plan->arena, "%d", run->child.pid));
+	if (!run->child.pid && !capture->pid)
+		return NULL;
+	run->process_fd = pidfd_open(run->child.pid ?: capture->pid, 0);
+	if (run->process_fd < 0)
+		return error_errno("cannot watch process %d", run->child.pid ?: capture->pid);
+	arena_defer_close(plan->arena, run->process_fd);
+	return NULL;
+}
+
+/* A thread that started before its parent was in the list has to be found by looking again. */
+static struct error *instances_make(struct run *run)
+{
+	bool found_new = run->capture->pid && capture_limits_tasks(run->capture);
+
+	TRY(journal_apply(run->journal, PHASE_INSTANCE));
+	for (int search = 0; found_new && search < THREAD_SEARCH_LIMIT; search++) {
+		if (error_drop(threads_plan(run->plan, run->capture->pid, &found_new)))
+			break;
+		TRY(journal_apply(run->journal, PHASE_INSTANCE));
+	}
+	return NULL;
+}
+
+static struct error *types_load(struct run *run)
+{
+	vector_each(event, &run->plan->events) {
+		struct event_type *type;
+
+		if (journal_skipped(run->journal, event->name))
+			continue;
+		if (interrupt_requested())
+			return error_cancelled();
+		TRY(catalog_type(run->capture->catalog, event->name, event->view, &type));
+		decoder_type_add(&run->reader.decoder, type);
+		if (event->report_silence)
+			vector_push(run->plan->arena, &run->watched, type);
+	}
+	return NULL;
+}
+
+static struct error *command_start(struct run *run)
+{
+	struct error *error;
+	bool reached;
+
+	if (!run->plan->late_semaphores.count) {
+		TRY(child_release(&run->child));
+		return child_confirm(&run->child);
+	}
+	error = child_run_until_loaded(&run->child, run->plan, &reached);
+	if (!error && !reached)
+		report_note(run->capture->reporter,
+			    "%s did not itself load the probed file, which is linked so that the kernel cannot raise its semaphores in new processes: link it with -z separate-loadable-segments",
+			    run->child.name);
+	error = error ?: journal_apply(run->journal, PHASE_LATE);
+	child_resume(&run->child);
+	return error ?: child_confirm(&run->child);
+}
+
+static struct error *run_start(struct run *run)
+{
+	struct capture *capture = run->capture;
+
+	TRY(process_attach(run));
+	TRY(instances_make(run));
+	TRY(journal_apply(run->journal, PHASE_DEFINE));
+	TRY(journal_apply(run->journal, PHASE_ARM));
+	TRY(reader_open(&run->reader, run->plan->arena, capture, run->plan->instance));
+	TRY(types_load(run));
+	TRY(journal_apply(run->journal, PHASE_START));
+	capture->reporter->armed(capture->reporter, journal_probe_count(run->journal));
+	return run->child.pid ? command_start(run) : NULL;
+}
+
+/* With no --start, nothing can follow --stop. */
+static bool window_has_closed(const struct run *run)
+{
+	auto_arena struct arena *arena = arena_new();
+	char *state;
+
+	return run->plan->has_stop && !run->plan->starts_closed && !run->capture->command.count &&
+	       !error_drop(tracefs_read(run->capture->tracefs, arena,
+					instance_path(arena, run->plan->instance, "tracing_on"), &state)) &&
+	       *state == '0';
+}
+
+static struct error *run_read(struct run *run)
+{
+	uint64_t duration = run->capture->duration_ns;
+	uint64_t deadline = duration ? clock_now_ns() + duration : UINT64_MAX;
+	struct pollfd process = { run->process_fd, POLLIN };
+
+	for (uint64_t now; (now = clock_now_ns()) < deadline && !interrupt_requested();) {
+		TRY(reader_round(&run->reader, now - SLACK_NS, false));
+		if (decoder_is_done(&run->reader.decoder) || window_has_closed(run))
+			break;
+		if (poll(&process, 1,
+			 run->reader.passed > BUSY_ROUND_RECORDS ? 1 : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
+			break;
+	}
+	return NULL;
+}
+
+static void silence_report(const struct run *run)
+{
+	string_list names = { 0 };
+
+	vector_each(type, &run->watched)
+		if (!(*type)->count)
+			vector_push(run->plan->arena, &names, (*type)->label);
+	if (names.count && !decoder_is_done(&run->reader.decoder))
+		report_note(run->capture->reporter, "never fired, or never passed the filter: %s",
+			    text_join_some(run->plan->arena, &names, 12));
+}
+
+static struct error *run_finish(struct run *run)
+{
+	struct capture *capture = run->capture;
+	struct arena *arena = run->plan->arena;
+
+	TRY(journal_stop(run->journal));
+	TRY(tracefs_write(capture->tracefs, instance_path(arena, run->plan->instance, "tracing_on"), "0"));
+	TRY(plan_probe_misses(capture->tracefs, run->plan, &capture->summary.missed));
+	TRY(plan_table_drops(capture->tracefs, run->plan, &capture->summary.dropped));
+	capture->summary.lost += capture->summary.dropped;
+	TRY(reader_round(&run->reader, clock_now_ns(), true));
+	TRY(reader_finish(&run->reader));
+	silence_report(run);
+	return NULL;
+}
+
+struct error *capture_run(struct capture *capture, struct plan *plan)
+{
+	struct run run = { capture, plan, journal_new(capture->tracefs, plan, capture->reporter),
+			   .process_fd = -1 };
+	struct error *error = run_start(&run) ?: run_read(&run);
+
+	if (!error && !interrupt_requested() && child_has_ended(&run.child))
+		capture->command_status = run.child.status;
+	error = error ?: run_finish(&run);
+	child_stop(&run.child, capture->reporter);
+	rings_close(&run.reader.rings);
+	return error_join(error, journal_undo(run.journal));
+}

@@ -1,0 +1,96 @@
+#include "comms.h"
+
+#include <stdlib.h>
+
+#include "ftctl/base/file.h"
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/process.h"
+
+#define SLOT_COUNT 4096
+#define LIFETIME_NS (100 * NS_PER_MS)
+
+struct slot {
+	int tid;
+	uint64_t expiry;
+	char name[COMM_LENGTH_MAX + 1];
+};
+
+struct comms {
+	const struct tracefs *tracefs;
+	uint64_t now;
+	struct arena *saved_arena; /* NULL until this round has read saved_cmdlines */
+	struct map saved;
+	struct slot slots[SLOT_COUNT];
+};
+
+static void saved_forget(void *pointer)
+{
+	struct comms *comms = pointer;
+
+	guard_arena(&comms->saved_arena);
+	comms->saved_arena = NULL;
+	comms->saved = (struct map){ 0 };
+}
+
+struct comms *comms_new(struct arena *arena, const struct tracefs *tracefs)
+{
+	struct comms *comms = arena_make(arena, struct comms);
+
+	comms->tracefs = tracefs;
+	arena_defer(arena, saved_forget, comms);
+	return comms;
+}
+
+void comms_age(struct comms *comms, uint64_t now)
+{
+	comms->now = now;
+	saved_forget(comms);
+}
+
+/* The kernel remembers the last name of each task that it traced, also after its end. */
+static const char *saved_find(struct comms *comms, int tid)
+{
+	char *text = NULL;
+
+	if (!comms->saved_arena) {
+		comms->saved_arena = arena_new();
+		error_drop(tracefs_read(comms->tracefs, comms->saved_arena, "saved_cmdlines", &text));
+	}
+	for (char *line; (line = strsep(&text, "\n"));) {
+		uint64_t id = strtoull(line, &line, 10);
+
+		if (*line == ' ')
+			map_put_number(comms->saved_arena, &comms->saved, id, line + 1);
+	}
+	return map_get_number(&comms->saved, tid);
+}
+
+static void slot_fill(struct comms *comms, struct slot *slot, int tid)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *name = NULL;
+	char *text;
+
+	if (process_ids_are_global() &&
+	    !error_drop(file_read(arena, arena_printf(arena, "/proc/%d/comm", tid), &text, NULL)))
+		name = text_before(arena, text, "\n");
+	name = name ?: saved_find(comms, tid);
+	if (name || slot->tid != tid) {
+		memset(slot->name, 0, sizeof(slot->name));
+		memcpy(slot->name, name ?: "<...>", strnlen(name ?: "<...>", COMM_LENGTH_MAX));
+	}
+	slot->tid = tid;
+	slot->expiry = comms->now + LIFETIME_NS;
+}
+
+const char *comms_find(struct comms *comms, int tid)
+{
+	struct slot *slot = &comms->slots[(unsigned int)tid % SLOT_COUNT];
+
+	if (!tid)
+		return "<idle>";
+	if (slot->tid != tid || slot->expiry < comms->now)
+		slot_fill(comms, slot, tid);
+	return slot->name;
+}

@@ -1,0 +1,100 @@
+#include "reader.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "comms.h"
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+
+static const char *comm_find(struct decoder *decoder, int tid)
+{
+	return comms_find(container_of(decoder, struct reader, decoder)->comms, tid);
+}
+
+struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
+			  const char *instance)
+{
+	int_list cpus;
+
+	reader->capture = capture;
+	reader->decoder.consumer = capture->consumer;
+	reader->decoder.limit = capture->event_limit;
+	reader->decoder.comm_find = comm_find;
+	decoder_start(arena, &reader->decoder);
+	reader->comms = comms_new(arena, capture->tracefs);
+	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &cpus));
+	TRY(rings_open(capture->tracefs, arena, instance, cpus, &reader->rings));
+	reader->merge = merge_new(arena, &reader->rings.source, cpus.count, reader->rings.page_size);
+	reader->losses = arena_alloc(arena, cpus.count * sizeof(*reader->losses));
+	for (size_t i = 0; i < cpus.count; i++) {
+		struct ring_stats stats;
+
+		TRY(ring_stats_read(capture->tracefs, instance, cpus.items[i], &stats));
+		reader->losses[i].earlier = stats.read ? stats.overwritten + stats.dropped : 0;
+	}
+	return NULL;
+}
+
+struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last)
+{
+	struct record record;
+
+	comms_age(reader->comms, clock_now_ns());
+	merge_refill(reader->merge);
+	for (reader->passed = 0; !decoder_is_done(&reader->decoder) && (is_last || !interrupt_requested()) &&
+				 merge_next(reader->merge, horizon, &record);
+	     reader->passed++) {
+		struct ring_loss *loss = &reader->losses[record.ring];
+
+		loss->marked += MAX(record.lost, 0);
+		loss->has_uncounted |= record.lost < 0;
+		TRY(decoder_pass(&reader->decoder, &record, reader->rings.cpus.items[record.ring]));
+	}
+	errno = reader->rings.read_errno;
+	if (errno)
+		return error_errno("cannot read the trace buffer");
+	return reader->capture->consumer->flush(reader->capture->consumer);
+}
+
+/* Pages say where events were lost, but not always how many. The counters are exact. */
+static struct error *ring_loss_add(struct reader *reader, size_t ring, struct summary *summary)
+{
+	struct consumer *consumer = reader->capture->consumer;
+	const struct ring_loss *loss = &reader->losses[ring];
+	int cpu = reader->rings.cpus.items[ring];
+	struct ring_stats stats;
+	uint64_t total;
+
+	/* What was lost after the last wanted event does not matter. */
+	if (decoder_is_done(&reader->decoder)) {
+		summary->lost += loss->marked;
+		summary->lost_is_minimum |= loss->has_uncounted;
+		return NULL;
+	}
+	TRY(ring_stats_read(reader->capture->tracefs, reader->rings.instance, cpu, &stats));
+	total = MAX(stats.overwritten + stats.dropped, loss->earlier + loss->marked) - loss->earlier;
+	summary->lost += total;
+	summary->lost_is_minimum |= loss->has_uncounted && (loss->earlier || total == loss->marked);
+	if (total > loss->marked && !loss->has_uncounted)
+		return consumer->lost(consumer, cpu, (int64_t)(total - loss->marked));
+	return NULL;
+}
+
+struct error *reader_finish(struct reader *reader)
+{
+	struct capture *capture = reader->capture;
+	uint64_t unreadable = reader->decoder.unreadable;
+
+	for (size_t ring = 0; ring < reader->rings.cpus.count; ring++)
+		TRY(ring_loss_add(reader, ring, &capture->summary));
+	if (unreadable)
+		report_note(capture->reporter, "%" PRIu64 " record%s of an unknown type could not be read",
+			    unreadable, text_plural(unreadable));
+	capture->summary.lost += unreadable;
+	capture->summary.late = reader->decoder.late;
+	TRY(capture->consumer->finish(capture->consumer, &capture->summary));
+	capture->has_summary = true;
+	return NULL;
+}

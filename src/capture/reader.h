@@ -1,0 +1,34 @@
+/* Reads live ring buffers in rounds, and accounts for what they lost. */
+#pragma once
+
+#include "ftctl/capture/capture.h"
+#include "ftctl/event/decoder.h"
+#include "ftctl/tracefs/rings.h"
+
+#define TICK_NS (25 * NS_PER_MS)
+/* A record is stamped before it is written, so it waits this long for older ones. */
+#define SLACK_NS (50 * NS_PER_MS)
+
+struct ring_loss {
+	uint64_t earlier; /* may have been reported to another reader */
+	uint64_t marked;
+	bool has_uncounted;
+};
+
+struct reader {
+	struct capture *capture;
+	struct decoder decoder;
+	struct rings rings;
+	struct merge *merge;
+	struct comms *comms;
+	struct ring_loss *losses;
+	uint64_t passed; /* records, in the last round */
+};
+
+/* Call rings_close() on `rings` afterwards, even if this fails. */
+struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
+			  const char *instance);
+/* Passes on the records up to `horizon`. Unless it is the last, a round ends at an interrupt. */
+struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last);
+/* Adds the buffers' loss to the capture's summary, and ends the consumer's work. */
+struct error *reader_finish(struct reader *reader);

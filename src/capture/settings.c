@@ -1,0 +1,78 @@
+/* The part of a capture's plan that its options decide. */
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/capture/capture.h"
+#include "ftctl/symbols/process.h"
+#include "settings.h"
+
+#define BUFFER_DEFAULT_MAX (UINT64_C(4) << 20)
+#define BUFFER_DEFAULT_MIN (UINT64_C(256) << 10)
+/* By default, all buffers together take at most this fraction of the memory. */
+#define MEMORY_SHARE 64
+
+static struct error *buffer_plan(const struct capture *capture, struct plan *plan)
+{
+	uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+	uint64_t per_cpu = memory / sysconf(_SC_NPROCESSORS_CONF), bytes = capture->buffer_bytes;
+
+	/* The kernel would try, and may wake the out-of-memory killer before it gives up. */
+	if (bytes > per_cpu / 2)
+		return error_hint(error_new("buffers of %" PRIu64 " MiB for each CPU would take over half of the memory",
+					    bytes >> 20),
+				  "choose at most -b %" PRIu64 "M", per_cpu >> 21);
+	if (!bytes)
+		bytes = MAX(MIN(per_cpu / MEMORY_SHARE, BUFFER_DEFAULT_MAX), BUFFER_DEFAULT_MIN);
+	plan_set(plan, PHASE_INSTANCE, plan->instance, "buffer_size_kb",
+		 arena_printf(plan->arena, "%" PRIu64, (bytes + 1023) / 1024));
+	return NULL;
+}
+
+/* Words of 32 bits, the highest first. */
+static const char *cpu_mask(struct arena *arena, const int_list *cpus)
+{
+	string_list words = { 0 };
+
+	for (int word = cpus->items[cpus->count - 1] / 32; word >= 0; word--) {
+		uint32_t bits = 0;
+
+		vector_each(cpu, cpus)
+			bits |= *cpu / 32 == word ? UINT32_C(1) << *cpu % 32 : 0;
+		vector_push(arena, &words, arena_printf(arena, "%" PRIx32, bits));
+	}
+	return text_join(arena, &words, ",");
+}
+
+struct error *threads_plan(struct plan *plan, pid_t pid, bool *found_new)
+{
+	string_list words = { 0 };
+	int_list tids;
+
+	TRY(process_threads(plan->arena, pid, &tids));
+	vector_each(tid, &tids) {
+		if (!map_get_number(&plan->threads, *tid))
+			vector_push(plan->arena, &words, arena_printf(plan->arena, "%d", *tid));
+		map_put_number(plan->arena, &plan->threads, *tid, plan);
+	}
+	*found_new = words.count > 0;
+	if (*found_new)
+		plan_follow_tasks(plan, PHASE_INSTANCE, text_join(plan->arena, &words, " "));
+	return NULL;
+}
+
+struct error *capture_plan_complete(const struct capture *capture, struct plan *plan)
+{
+	bool found_new;
+
+	TRY(buffer_plan(capture, plan));
+	if (capture->cpus.count)
+		plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_cpumask",
+			 cpu_mask(plan->arena, &capture->cpus));
+	if (capture->pid && capture_limits_tasks(capture))
+		TRY(threads_plan(plan, capture->pid, &found_new));
+	if (!plan->starts_closed)
+		plan_set(plan, PHASE_START, plan->instance, "tracing_on", "1");
+	return NULL;
+}

@@ -1,0 +1,187 @@
+/* Reads a buffer that others fill, whose events are not known beforehand. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "reader.h"
+
+struct stream {
+	struct reader reader;
+	struct arena *arena;
+	const char *instance;
+	char *definitions;  /* the text of dynamic_events when `names` was filled */
+	struct arena *names_arena;
+	struct map names;   /* from an id to a struct event_name */
+	size_t lists_read;
+};
+
+static void name_add(struct stream *stream, struct event_name event)
+{
+	struct arena *arena = stream->names_arena;
+	const char *id;
+	char *format;
+
+	if (error_drop(tracefs_read(stream->reader.capture->tracefs, arena,
+				    event_path(arena, event, text_equal(event.system, "ftrace") ? "format" : "id"),
+				    &format)))
+		return;
+	id = strstr(format, "\nID: ");
+	map_put_number(arena, &stream->names, strtoull(id ? id + strlen("\nID: ") : format, NULL, 10),
+		       arena_copy(arena, &event, sizeof(event)));
+}
+
+static void listed_names_add(struct stream *stream, const char *path)
+{
+	struct arena *arena = stream->names_arena;
+	char *text = NULL;
+
+	error_drop(tracefs_read(stream->reader.capture->tracefs, arena, path, &text));
+	for (char *line; (line = strsep(&text, "\n"));) {
+		const char *system = strsep(&line, ":");
+
+		if (line)
+			name_add(stream, (struct event_name){ system, line });
+	}
+}
+
+/* Reading every event's id is slow, so the likely ones come first. */
+static bool names_extend(struct stream *stream)
+{
+	struct capture *capture = stream->reader.capture;
+	struct arena *arena = stream->names_arena;
+	definition_list definitions = { 0 };
+	string_list names = { 0 };
+
+	switch (stream->lists_read++) {
+	case 0:
+		listed_names_add(stream, instance_path(arena, stream->instance, "set_event"));
+		return true;
+	case 1:
+		error_drop(tracefs_list(capture->tracefs, arena, "events/ftrace", &names));
+		vector_each(name, &names)
+			name_add(stream, (struct event_name){ "ftrace", *name });
+		error_drop(catalog_definitions(capture->catalog, arena, &definitions));
+		vector_each(definition, &definitions)
+			name_add(stream, definition->event);
+		return true;
+	case 2:
+		listed_names_add(stream, "available_events");
+		return true;
+	default:
+		return false;
+	}
+}
+
+static struct event_type *type_find(struct decoder *decoder, unsigned int id)
+{
+	struct stream *stream = container_of(decoder, struct stream, reader.decoder);
+	const struct event_name *name;
+	struct event_type *type;
+
+	while (!(name = map_get_number(&stream->names, id)))
+		if (!names_extend(stream))
+			return NULL;
+	return error_drop(catalog_type(stream->reader.capture->catalog, *name, NULL, &type)) ? NULL : type;
+}
+
+/* A new probe may get the id of one that was removed. */
+static void definitions_check(struct stream *stream)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct event_type **types = stream->reader.decoder.types;
+	char *text = "";
+
+	error_drop(tracefs_read(stream->reader.capture->tracefs, arena, "dynamic_events", &text));
+	if (stream->definitions && text_equal(text, stream->definitions))
+		return;
+	for (size_t id = 0; stream->definitions && id < EVENT_ID_COUNT; id++)
+		if (types[id] && types[id]->is_dynamic)
+			types[id] = NULL;
+	guard_arena(&stream->names_arena);
+	stream->names_arena = arena_new();
+	stream->definitions = arena_strdup(stream->names_arena, text);
+	stream->names = (struct map){ 0 };
+	stream->lists_read = 0;
+}
+
+/* The buffer's clock may be any, so the time comes from the buffer too. It is cut to microseconds. */
+static struct error *buffer_now(const struct stream *stream, uint64_t *now)
+{
+	const struct rings *rings = &stream->reader.rings;
+	struct ring_stats stats;
+
+	TRY(ring_stats_read(rings->tracefs, rings->instance, rings->cpus.items[0], &stats));
+	*now = stats.now + 1000;
+	return NULL;
+}
+
+static struct error *stream_follow(struct stream *stream)
+{
+	struct capture *capture = stream->reader.capture;
+	uint64_t deadline = capture->duration_ns ? clock_now_ns() + capture->duration_ns : UINT64_MAX;
+	uint64_t horizons[SLACK_NS / TICK_NS] = { 0 };
+
+	capture->reporter->armed(capture->reporter, 0);
+	for (size_t round = 0; clock_now_ns() < deadline && !interrupt_requested() &&
+			       !decoder_is_done(&stream->reader.decoder);
+	     round++) {
+		uint64_t *horizon = &horizons[round % ARRAY_COUNT(horizons)], now;
+
+		TRY(buffer_now(stream, &now));
+		definitions_check(stream);
+		TRY(reader_round(&stream->reader, *horizon, false));
+		*horizon = now;
+		clock_sleep_ns(TICK_NS);
+	}
+	return NULL;
+}
+
+static void state_report(const struct stream *stream)
+{
+	static const char *const counting_clocks[] = { "[counter]", "[uptime]", "[x86-tsc]" };
+	struct capture *capture = stream->reader.capture;
+	struct arena *arena = stream->arena;
+	char *clocks = "";
+
+	error_drop(tracefs_read(capture->tracefs, arena, instance_path(arena, stream->instance, "trace_clock"), &clocks));
+	for (size_t i = 0; i < ARRAY_COUNT(counting_clocks); i++)
+		if (strstr(clocks, counting_clocks[i]))
+			report_note(capture->reporter, "the buffer's clock is %s: times are its ticks, shown as if nanoseconds",
+				    counting_clocks[i]);
+}
+
+static struct error *stream_read(struct stream *stream, bool follows)
+{
+	struct reader *reader = &stream->reader;
+	struct record record;
+	uint64_t now, unshown = 0;
+
+	state_report(stream);
+	if (follows)
+		TRY(stream_follow(stream));
+	TRY(buffer_now(stream, &now));
+	definitions_check(stream);
+	TRY(reader_round(reader, now, follows));
+	/* The pages in hand are gone from the kernel, so their later events are shown too. */
+	reader->rings.is_sealed = true;
+	TRY(reader_round(reader, UINT64_MAX, true));
+	while (merge_next(reader->merge, UINT64_MAX, &record))
+		unshown++;
+	if (unshown)
+		report_note(reader->capture->reporter, "%" PRIu64 " more event%s left the buffer unseen, as it is read by the page",
+			    unshown, text_plural(unshown));
+	return reader_finish(reader);
+}
+
+struct error *stream_run(struct capture *capture, const char *instance, bool follows)
+{
+	struct stream stream = { .reader.decoder.type_find = type_find, .arena = capture->catalog->arena,
+				 .instance = instance };
+	struct error *error = reader_open(&stream.reader, stream.arena, capture, instance);
+
+	error = error ?: stream_read(&stream, follows);
+	rings_close(&stream.reader.rings);
+	guard_arena(&stream.names_arena);
+	return error;
+}

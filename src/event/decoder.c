@@ -1,0 +1,63 @@
+#include "ftctl/event/decoder.h"
+
+#include <sys/param.h>
+
+#include "ftctl/event/filter.h"
+#include "ftctl/event/value.h"
+
+void decoder_start(struct arena *arena, struct decoder *decoder)
+{
+	decoder->types = arena_alloc(arena, EVENT_ID_COUNT * sizeof(struct event_type *));
+}
+
+void decoder_type_add(struct decoder *decoder, struct event_type *type)
+{
+	decoder->types[type->id % EVENT_ID_COUNT] = type;
+	decoder->consumer->prepare(decoder->consumer, type);
+}
+
+static struct event_type *type_of(struct decoder *decoder, const struct record *record)
+{
+	unsigned int id;
+
+	if (record->size < EVENT_HEADER_SIZE)
+		return NULL;
+	id = bytes_number(record->data, 2);
+	if (!decoder->types[id] && decoder->type_find) {
+		struct event_type *type = decoder->type_find(decoder, id);
+
+		if (type)
+			decoder_type_add(decoder, type);
+	}
+	return decoder->types[id];
+}
+
+struct error *decoder_pass(struct decoder *decoder, const struct record *record, int cpu)
+{
+	struct event_type *type = type_of(decoder, record);
+	char comm[COMM_LENGTH_MAX + 1] = "";
+	struct event event;
+
+	if (record->lost)
+		TRY(decoder->consumer->lost(decoder->consumer, cpu, record->lost));
+	if (!type) {
+		decoder->unreadable++;
+		return NULL;
+	}
+	event = (struct event){ record->ts, cpu, (int)bytes_number(record->data + 4, 4),
+				record->data[2], record->data[3], comm, type, record->data, record->size };
+	if (type->comm) {
+		struct value name = field_value(type->comm, &event);
+
+		if (name.kind == VALUE_TEXT)
+			memcpy(comm, name.text, MIN(name.length, COMM_LENGTH_MAX));
+	} else {
+		event.comm = decoder->comm_find(decoder, event.tid);
+	}
+	if (type->view && type->view->recheck && !filter_accepts(type->view->recheck, &event))
+		return NULL;
+	decoder->late += record->ts < decoder->last_ts;
+	decoder->last_ts = MAX(decoder->last_ts, record->ts);
+	type->count++;
+	return decoder->consumer->event(decoder->consumer, &event);
+}

@@ -1,0 +1,124 @@
+/* JSON lines. */
+#include <math.h>
+
+#include "ftctl/base/escape.h"
+#include "ftctl/output/line.h"
+
+void json_key_add(struct buffer *out, const char *name)
+{
+	buffer_add(out, ",\"", 2);
+	buffer_add_text(out, name);
+	buffer_add(out, "\":", 2);
+}
+
+void json_head_add(struct buffer *out, const char *type, const struct event *event)
+{
+	buffer_add_text(out, "{\"type\":\"");
+	buffer_add_text(out, type);
+	buffer_add_text(out, "\",\"ts\":");
+	buffer_add_unsigned(out, event->ts);
+	buffer_add_text(out, ",\"cpu\":");
+	buffer_add_unsigned(out, event->cpu);
+	buffer_add_text(out, ",\"tid\":");
+	buffer_add_signed(out, event->tid);
+	buffer_add_text(out, ",\"comm\":");
+	escape_json_text(out, event->comm);
+}
+
+void json_address_add(struct buffer *out, uint64_t address)
+{
+	buffer_add_char(out, '"');
+	buffer_add_hex(out, address);
+	buffer_add_char(out, '"');
+}
+
+static void text_form_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	text_value_add(&text, kallsyms, value);
+	escape_json(out, text.data, text.length);
+}
+
+void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value)
+{
+	if (value->kind == VALUE_SIGNED)
+		buffer_add_signed(out, (int64_t)value->number);
+	else if (value->kind == VALUE_UNSIGNED)
+		buffer_add_unsigned(out, value->number);
+	else if (value->kind == VALUE_HEX)
+		json_address_add(out, value->number);
+	else if (value->kind == VALUE_TEXT)
+		escape_json(out, value->text, value->length);
+	else if (value->kind == VALUE_FLOAT && isfinite(value->real))
+		text_value_add(out, kallsyms, value);
+	else if (value->kind < VALUE_FAULT)
+		text_form_add(out, kallsyms, value);
+	else
+		buffer_add_text(out, "null");
+}
+
+/* Returns whether the value needs a remark. */
+static bool field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
+		      const struct event *event)
+{
+	struct value value;
+	size_t count;
+
+	if (!field_is_list(field, event, &count)) {
+		value = field_value(field, event);
+		json_value_add(out, kallsyms, &value);
+		return value.cut || value.kind == VALUE_UNAVAILABLE;
+	}
+	buffer_add_char(out, '[');
+	for (size_t i = 0; i < count; i++) {
+		value = field_element(field, event, i);
+		buffer_add(out, ",", i > 0);
+		json_value_add(out, kallsyms, &value);
+	}
+	buffer_add_char(out, ']');
+	return false;
+}
+
+void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
+		    const struct event *event)
+{
+	field_add(out, kallsyms, field, event);
+}
+
+static void remarks_add(struct buffer *out, const field_list *fields, const struct event *event,
+			const char *key, enum value_kind kind)
+{
+	size_t count = 0;
+
+	vector_each(field, fields) {
+		struct value value = field_value(*field, event);
+
+		if (value.kind != kind || (kind == VALUE_TEXT && !value.cut))
+			continue;
+		if (!count)
+			json_key_add(out, key);
+		buffer_add_char(out, count++ ? ',' : '[');
+		escape_json_text(out, (*field)->label);
+	}
+	buffer_add(out, "]", count > 0);
+}
+
+void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
+		     const struct event *event)
+{
+	bool has_remarks = false;
+
+	buffer_add_text(out, ",\"fields\":{");
+	vector_each(field, fields) {
+		buffer_add(out, ",", field > fields->items);
+		escape_json_text(out, (*field)->label);
+		buffer_add_char(out, ':');
+		has_remarks |= field_add(out, kallsyms, *field, event);
+	}
+	buffer_add_char(out, '}');
+	if (has_remarks) {
+		remarks_add(out, fields, event, "cut", VALUE_TEXT);
+		remarks_add(out, fields, event, "unavailable", VALUE_UNAVAILABLE);
+	}
+}

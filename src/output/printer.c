@@ -1,0 +1,86 @@
+#include "ftctl/output/printer.h"
+
+#include <inttypes.h>
+
+#include "ftctl/base/escape.h"
+#include "ftctl/base/text.h"
+#include "style.h"
+
+void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count)
+{
+	if (format == FORMAT_JSON && count < 0)
+		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":null}\n", cpu);
+	else if (format == FORMAT_JSON)
+		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%" PRId64 "}\n", cpu, count);
+	else if (count < 0)
+		buffer_printf(out, "CPU:%d [LOST EVENTS]\n", cpu);
+	else
+		buffer_printf(out, "CPU:%d [LOST %" PRId64 " EVENTS]\n", cpu, count);
+}
+
+void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,
+		      const struct summary *summary)
+{
+	if (format != FORMAT_JSON)
+		return;
+	buffer_printf(out, "{\"type\":\"summary\",\"events\":%" PRIu64 ",\"lost\":%" PRIu64, events,
+		      summary->lost);
+	if (summary->lost_is_minimum)
+		buffer_add_text(out, ",\"lost_is_minimum\":true");
+	if (summary->missed)
+		buffer_printf(out, ",\"missed\":%" PRIu64, summary->missed);
+	if (summary->late)
+		buffer_printf(out, ",\"late\":%" PRIu64, summary->late);
+	buffer_add_text(out, "}\n");
+}
+
+static void printer_prepare(struct consumer *consumer, struct event_type *type)
+{
+	struct printer *printer = container_of(consumer, struct printer, consumer);
+
+	if (!type->output_program)
+		type->output_program = style_choose(printer, type);
+}
+
+struct error *printer_event(struct consumer *consumer, const struct event *event)
+{
+	struct printer *printer = container_of(consumer, struct printer, consumer);
+	const struct style *style = event->type->output_program;
+	struct buffer *out = &printer->sink->buffer;
+
+	if (printer->format == FORMAT_JSON)
+		json_head_add(out, "event", event);
+	else
+		text_head_add(out, event);
+	style->print(style, printer, out, event);
+	buffer_add_char(out, '\n');
+	consumer->shown++;
+	return sink_offer(printer->sink);
+}
+
+static struct error *printer_lost(struct consumer *consumer, int cpu, int64_t count)
+{
+	struct printer *printer = container_of(consumer, struct printer, consumer);
+
+	lost_line_add(&printer->sink->buffer, printer->format, cpu, count);
+	return sink_offer(printer->sink);
+}
+
+static struct error *printer_flush(struct consumer *consumer)
+{
+	return sink_flush(container_of(consumer, struct printer, consumer)->sink);
+}
+
+struct error *printer_finish(struct consumer *consumer, struct summary *summary)
+{
+	struct printer *printer = container_of(consumer, struct printer, consumer);
+
+	summary_line_add(&printer->sink->buffer, printer->format, consumer->shown, summary);
+	return sink_flush(printer->sink);
+}
+
+void printer_start(struct printer *printer)
+{
+	printer->consumer = (struct consumer){ printer_prepare, printer_event, printer_lost,
+					       printer_flush, printer_finish };
+}

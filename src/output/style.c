@@ -1,0 +1,184 @@
+/* The styles of probes, of system calls, and of the tracer's own events. */
+#include "style.h"
+
+#include <inttypes.h>
+
+#include "ftctl/base/escape.h"
+#include "ftctl/base/text.h"
+
+static void json_print(const struct style *style, struct printer *printer, struct buffer *out,
+		       const struct event *event)
+{
+	buffer_add_text(out, style->opening);
+	json_fields_add(out, printer->kallsyms, &event->type->shown, event);
+	buffer_add_char(out, '}');
+}
+
+static void fields_print(const struct style *style, struct printer *printer, struct buffer *out,
+			 const struct event *event)
+{
+	const struct event_type *type = event->type;
+
+	buffer_add_text(out, style->opening);
+	if (type->site) {
+		buffer_add_text(out, " (");
+		if (type->return_site) {
+			symbol_add(out, printer->kallsyms, field_number(type->return_site, event), SYMBOL_OFFSET);
+			buffer_add_text(out, " <- ");
+		}
+		symbol_add(out, printer->kallsyms, field_number(type->site, event),
+			   type->return_site ? SYMBOL_NAME : SYMBOL_OFFSET);
+		buffer_add_char(out, ')');
+	}
+	text_fields_add(out, printer->kallsyms, &type->shown, event);
+}
+
+static void hex_digits_add(struct buffer *out, uint64_t value)
+{
+	size_t start = out->length;
+
+	buffer_add_hex(out, value);
+	out->length -= 2;
+	memmove(out->data + start, out->data + start + 2, out->length - start);
+}
+
+static void syscall_entry_print(const struct style *style, struct printer *printer, struct buffer *out,
+				const struct event *event)
+{
+	const field_list *fields = &event->type->shown;
+
+	buffer_add_text(out, style->opening);
+	for (size_t i = 1; i < fields->count; i++) {
+		buffer_add(out, ", ", i > 1 ? 2 : 0);
+		buffer_add_text(out, fields->items[i]->name);
+		buffer_add(out, ": ", 2);
+		hex_digits_add(out, field_number(fields->items[i], event));
+	}
+	buffer_add_char(out, ')');
+}
+
+static void syscall_exit_print(const struct style *style, struct printer *printer, struct buffer *out,
+			       const struct event *event)
+{
+	buffer_add_text(out, style->opening);
+	buffer_add_hex(out, field_number(style->first, event));
+}
+
+static void function_print(const struct style *style, struct printer *printer, struct buffer *out,
+			   const struct event *event)
+{
+	symbol_add(out, printer->kallsyms, field_number(style->first, event), SYMBOL_NAME);
+	buffer_add_text(out, " <-");
+	symbol_add(out, printer->kallsyms, field_number(style->second, event), SYMBOL_NAME);
+}
+
+static void marker_print(const struct style *style, struct printer *printer, struct buffer *out,
+			 const struct event *event)
+{
+	struct value text = field_value(style->second, event);
+
+	symbol_add(out, printer->kallsyms, field_number(style->first, event), SYMBOL_NAME);
+	buffer_add_text(out, ": ");
+	if (text.kind == VALUE_TEXT)
+		escape_terminal(out, text.text, text.length - (text.length && text.text[text.length - 1] == '\n'));
+}
+
+/* The format gives the frames a fixed count, but the record is as long as the stack. */
+static void stack_print(const struct style *style, struct printer *printer, struct buffer *out,
+			const struct event *event)
+{
+	struct cursor frames = cursor_over(event->data, event->size);
+	bool is_json = printer->format == FORMAT_JSON;
+	size_t count = 0;
+	uint64_t address;
+
+	buffer_add_text(out, style->opening);
+	cursor_take(&frames, style->first->offset);
+	while ((address = cursor_number(&frames, 8)) && address != UINT64_MAX) {
+		auto_buffer struct buffer name = { 0 };
+
+		symbol_add(&name, printer->kallsyms, address, SYMBOL_NAME);
+		buffer_add_text(out, is_json ? (count++ ? "," : "") : "\n => ");
+		if (is_json)
+			escape_json(out, name.data, name.length);
+		else
+			buffer_add(out, name.data, name.length);
+	}
+	buffer_add_text(out, is_json ? "]}" : "");
+}
+
+static const char *escaped(struct arena *arena, const char *text, bool is_json)
+{
+	auto_buffer struct buffer out = { 0 };
+
+	if (is_json)
+		escape_json_text(&out, text);
+	else
+		escape_terminal(&out, text, strlen(text));
+	return arena_strdup(arena, buffer_text(&out));
+}
+
+static void symbol_field_mark(const struct event_field *field)
+{
+	if (field)
+		((struct event_field *)field)->kind = VALUE_SYMBOL;
+}
+
+static void tracer_style_choose(struct printer *printer, struct event_type *type, struct style *style)
+{
+	bool is_json = printer->format == FORMAT_JSON, is_kernel = text_equal(type->name, "kernel_stack");
+	const struct event_field *frames = event_field_find(type, "caller");
+
+	if (frames && (is_kernel || text_equal(type->name, "user_stack"))) {
+		style->print = stack_print;
+		style->first = frames;
+		style->opening = is_json ? arena_printf(printer->arena, "%s,\"fields\":{},\"%cstack\":[",
+							style->opening, is_kernel ? 'k' : 'u')
+					 : is_kernel ? "<stack trace>" : "<user stack trace>";
+		return;
+	}
+	style->first = event_field_find(type, "ip");
+	style->second = event_field_find(type, "parent_ip");
+	symbol_field_mark(style->first);
+	symbol_field_mark(style->second);
+	if (is_json || !style->first)
+		return;
+	if (text_equal(type->name, "function") && style->second)
+		style->print = function_print;
+	else if (text_equal(type->name, "print") && (style->second = event_field_find(type, "buf")))
+		style->print = marker_print;
+}
+
+static bool syscall_style_choose(struct arena *arena, const struct event_type *type, struct style *style)
+{
+	const char *entered = text_after(type->name, "sys_enter_"), *left = text_after(type->name, "sys_exit_");
+
+	style->first = event_field_find(type, "ret");
+	if (!text_equal(type->system, "syscalls") || (!entered && !(left && style->first)))
+		return false;
+	style->print = entered ? syscall_entry_print : syscall_exit_print;
+	style->opening = arena_printf(arena, "sys_%s%s", escaped(arena, entered ?: left, false),
+				      entered ? "(" : " -> ");
+	return true;
+}
+
+struct style *style_choose(struct printer *printer, struct event_type *type)
+{
+	struct arena *arena = printer->arena;
+	struct style *style = arena_make(arena, struct style);
+	bool is_json = printer->format == FORMAT_JSON;
+	uint64_t size;
+
+	style->print = is_json ? json_print : fields_print;
+	style->opening = is_json ? arena_printf(arena, ",\"event\":%s", escaped(arena, type->label, true))
+				 : arena_printf(arena, "%s:", escaped(arena, type->title, false));
+	if (text_equal(type->system, "ftrace"))
+		tracer_style_choose(printer, type, style);
+	else if (!is_json && !type->is_dynamic && !(type->view && type->view->selects) &&
+		 !syscall_style_choose(arena, type, style))
+		style_follow_format(printer, type, style);
+	/* Loading the symbols at the first event would keep that event waiting. */
+	if (style->print == function_print)
+		kallsyms_at(printer->kallsyms, 0, &size);
+	return style;
+}

@@ -1,0 +1,16 @@
+/* How the events of one type are printed, after the head that all lines share. */
+#pragma once
+
+#include "ftctl/output/printer.h"
+
+struct style {
+	void (*print)(const struct style *self, struct printer *printer, struct buffer *out,
+		      const struct event *event);
+	const char *opening; /* the text that every such event starts with */
+	const struct event_field *first, *second;
+	const void *program;
+};
+
+struct style *style_choose(struct printer *printer, struct event_type *type);
+/* Makes the style follow a tracepoint's print format. False if that does not parse. */
+bool style_follow_format(struct printer *printer, struct event_type *type, struct style *style);

@@ -1,0 +1,163 @@
+/* Plans the probes of a capture. */
+#include "ftctl/probe/arm.h"
+
+#include "ftctl/base/text.h"
+
+struct recording {
+	struct probe_context *context;
+	struct plan *plan;
+	probe_event_list events;
+};
+
+static struct probe_event *event_find(const probe_event_list *events, struct event_name name)
+{
+	vector_each(event, events)
+		if (event_name_equal(event->name, name))
+			return event;
+	return NULL;
+}
+
+/* An event has one filter and one view in an instance. Other uses of it need an eprobe. */
+static struct error *target_record(struct recording *recording, const struct probe_spec *spec,
+				   struct target *target)
+{
+	struct plan *plan = recording->plan;
+	struct probe *probe = probe_new(recording->context, target);
+	bool is_event = target->kind == PROBE_EVENT;
+	struct probe_event event, *same = is_event ? event_find(&recording->events, target->event) : NULL;
+	bool is_plain = is_event && !spec->filter && !spec->head &&
+			*text_skip_blanks(spec->source + spec->fields_start) == '\0';
+
+	TRY(probe_fields_add(probe, spec, !is_plain));
+	TRY(probe_filter_add(probe, spec));
+	if (same && (probe->selects || same->view->selects)) {
+		probe->must_define = true;
+		TRY(is_plain ? probe_fields_add(probe, spec, true) : NULL);
+	}
+	TRY(probe_plan(probe, plan, NULL, &event));
+	if (same && !event.is_defined) {
+		same->filter = same->filter && event.filter
+				       ? arena_printf(plan->arena, "(%s) || (%s)", same->filter, event.filter)
+				       : NULL;
+		return NULL;
+	}
+	vector_push(plan->arena, &recording->events, event);
+	vector_push(plan->arena, &plan->events, (struct planned_event){ event.name, event.view, !target->from_glob || target->kind == PROBE_USDT });
+	return NULL;
+}
+
+/* Of what a glob matched, only some may have the fields. The others are left out. */
+static struct error *targets_record(struct recording *recording, const struct probe_spec *spec)
+{
+	struct probe_context *context = recording->context;
+	auto_error struct error *first = NULL;
+	string_list skipped = { 0 };
+	target_list targets;
+	struct error *error;
+
+	TRY(targets_resolve(context, spec, &targets));
+	vector_each(target, &targets) {
+		error = target_record(recording, spec, target);
+		if (!error)
+			continue;
+		vector_push(context->arena, &skipped, target->title);
+		if (first)
+			error_free(error);
+		else
+			first = error;
+	}
+	if (skipped.count == targets.count) {
+		error = first;
+		first = NULL;
+		return error;
+	}
+	if (first)
+		context_note(context, "skipped %zu of the matches of %s (%s): %s", skipped.count, spec->name,
+			     text_join_some(context->arena, &skipped, 3), first->message);
+	return NULL;
+}
+
+static struct error *functions_record(struct recording *recording, const struct probe_spec *spec)
+{
+	struct plan *plan = recording->plan;
+	const char *pattern = spec->module ? arena_printf(plan->arena, "%s:mod:%s", spec->name, spec->module)
+					   : spec->name;
+
+	if (spec->kind == PROBE_GRAPH)
+		return error_hint(error_new("this ftctl cannot draw call graphs"),
+				  "func:%s shows each call, and kr:%s each return", spec->name, spec->name);
+	if (spec->source[spec->fields_start] || spec->offset || spec->is_return)
+		return error_hint(error_new("the function tracer has no fields, filters or offsets"),
+				  "use a kprobe: k:%s", spec->name);
+	if (strchr(spec->name, ':') || strspn(spec->name, "!0123456789"))
+		return error_new("'%s' is not the name of a function", spec->name);
+	plan_add(plan, PHASE_DEFINE,
+		 (struct step){ STEP_APPEND, plan->instance, "set_ftrace_filter", pattern,
+				.subject = arena_printf(plan->arena, "find a function like %s to trace", spec->name) });
+	if (plan->traces_functions)
+		return NULL;
+	plan->traces_functions = true;
+	if (plan->own_pid)
+		plan_add(plan, PHASE_ARM,
+			 (struct step){ STEP_APPEND, plan->instance, "set_ftrace_notrace_pid",
+					arena_printf(plan->arena, "%d", plan->own_pid),
+					.subject = "leave out ftctl's own calls" });
+	plan_set(plan, PHASE_ARM, plan->instance, "current_tracer", "function");
+	vector_push(plan->arena, &plan->events, (struct planned_event){ { "ftrace", "function" } });
+	return NULL;
+}
+
+struct error *probes_record(struct probe_context *context, struct plan *plan, const string_list *texts)
+{
+	struct recording recording = { context, plan };
+
+	vector_each(text, texts) {
+		struct probe_spec spec;
+
+		TRY(probe_spec_parse(context->arena, *text, &spec));
+		TRY(spec.kind >= PROBE_FUNCTION ? functions_record(&recording, &spec)
+						: targets_record(&recording, &spec));
+	}
+	TRY(context_limit_check(context, plan->probe_count, "name fewer probes"));
+	vector_each(event, &recording.events) {
+		struct arming where = { plan->instance, event->phase };
+
+		plan_filter(plan, where, event->name, plan_without_self(plan, event->name, event->filter));
+		plan_enable(plan, where, event->name, true);
+	}
+	return NULL;
+}
+
+struct error *switches_define(struct probe_context *context, struct plan *plan, const char *text,
+			      probe_event_list *events)
+{
+	struct probe_spec spec;
+	target_list targets;
+
+	TRY(probe_spec_parse(context->arena, text, &spec));
+	TRY(targets_resolve(context, &spec, &targets));
+	vector_each(target, &targets) {
+		struct probe *probe = probe_new(context, target);
+		struct probe_event event;
+
+		probe->kernel_decides = probe->is_unread = true;
+		TRY(probe_fields_add(probe, &spec, false));
+		TRY(probe_filter_add(probe, &spec));
+		TRY(probe_plan(probe, plan, NULL, &event));
+		vector_push(context->arena, events, event);
+	}
+	return NULL;
+}
+
+struct error *target_resolve_one(struct probe_context *context, const char *text,
+				 struct probe_spec *spec, struct target **target)
+{
+	target_list targets;
+
+	TRY(probe_spec_parse(context->arena, text, spec));
+	TRY(targets_resolve(context, spec, &targets));
+	if (targets.count > 1)
+		return error_new("%s stands for %zu probes, and one is needed here", spec->name, targets.count);
+	*target = targets.items;
+	return NULL;
+}

@@ -1,0 +1,272 @@
+/* Finds the field that each comparison of a filter is about, and checks the value against it. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "condition.h"
+#include "ftctl/base/cursor.h"
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+
+#define LITERAL_MAX 255
+#define WORDS_MAX 16
+
+static const struct common {
+	const char *spelling, *name;
+	unsigned int bits; /* 0 for text */
+} commons[] = {
+	{ "comm", "COMM" },
+	{ "COMM", "COMM" },
+	{ "$comm", "COMM" },
+	{ "cpu", "CPU", 32 },
+	{ "CPU", "CPU", 32 },
+	{ "common_cpu", "CPU", 32 },
+	{ "tid", "common_pid", 32 },
+	{ "common_pid", "common_pid", 32 },
+	{ "common_flags", "common_flags", 8 },
+	{ "common_preempt_count", "common_preempt_count", 8 },
+};
+
+static struct error *text_bind(struct arena *arena, struct filter *node, bool is_task_name)
+{
+	if (node->comparison > COMPARE_UNEQUAL && node->comparison != COMPARE_GLOB)
+		return error_new("%s is text, which takes ==, != or ~", node->operand);
+	if (strlen(node->literal) > LITERAL_MAX)
+		return error_new("a text in a filter may have at most %d bytes", LITERAL_MAX);
+	/* The kernel keeps only the start of a task's name. */
+	if (is_task_name && !text_is_glob(node->literal))
+		node->literal = arena_strndup(arena, node->literal,
+					      strnlen(node->literal, COMM_LENGTH_MAX));
+	return NULL;
+}
+
+static struct error *constant_find(struct arena *arena, const struct filter *node,
+				   const struct type *type, int64_t *value)
+{
+	string_list names = { 0 };
+
+	*value = text_equal(node->literal, "true");
+	if (*value || text_equal(node->literal, "false") || text_equal(node->literal, "NULL") ||
+	    number_parse_signed(node->literal, value))
+		return NULL;
+	if (type)
+		vector_each(enumerator, &type->enumerators) {
+			*value = enumerator->value;
+			if (text_equal(enumerator->name, node->literal))
+				return NULL;
+			vector_push(arena, &names, enumerator->name);
+		}
+	return suggest_among(error_hint(error_new("'%s' is not a number", node->literal),
+					"a filter compares a field with a constant, never with another field"),
+			     node->literal, &names, "values");
+}
+
+static struct error *number_bind(struct arena *arena, struct filter *node,
+				 const struct reading *reading)
+{
+	bool is_signed = reading->kind == MARK_SIGNED, negative = *node->literal == '-';
+	int64_t value;
+	char *end;
+
+	if (node->comparison == COMPARE_GLOB || node->is_quoted)
+		return error_new("%s is a number, and cannot be compared with text", node->operand);
+	if (reading->kind == MARK_FLOAT) {
+		node->real = strtod(node->literal, &end);
+		return *end || node->comparison == COMPARE_ANY_BITS
+			       ? error_new("%s is a float: compare it with a number", node->operand)
+			       : NULL;
+	}
+	TRY(constant_find(arena, node, reading->type, &value));
+	node->number = number_extend(value, reading->bits, is_signed);
+	if (!is_signed && ((negative && (reading->kind != MARK_HEX || node->comparison > COMPARE_UNEQUAL)) ||
+			   (!value && node->comparison == COMPARE_LESS)))
+		return error_hint(error_new("%s is unsigned, and never below 0", node->operand),
+				  "read it as signed: %s:s%u", node->operand, MAX(reading->bits, 8));
+	if (number_extend(value, reading->bits, negative || (is_signed && value < 0)) != (uint64_t)value ||
+	    (is_signed && node->number != (uint64_t)value && node->comparison != COMPARE_ANY_BITS))
+		return error_new("%s does not fit the %u bits of %s", node->literal, reading->bits,
+				 node->operand);
+	node->literal = arena_printf(arena, is_signed ? "%" PRId64 : "%" PRIu64, node->number);
+	return NULL;
+}
+
+/* The reading that says what a field is. Where sites differ in width, any number may occur. */
+static struct reading reading_choose(const struct probe *probe, const struct probe_field *field)
+{
+	struct reading chosen = field->readings[0];
+
+	for (size_t i = 1; i < probe->target->sites.count; i++) {
+		const struct reading *other = &field->readings[i];
+
+		if (chosen.unavailable) {
+			chosen = *other;
+		} else if (!other->unavailable && chosen.kind != MARK_FLOAT &&
+			   (other->bits != chosen.bits || other->kind != chosen.kind)) {
+			chosen.bits = 64;
+			chosen.kind = other->kind == MARK_SIGNED ? MARK_SIGNED : chosen.kind;
+		}
+	}
+	return chosen;
+}
+
+/*
+ * A uprobe reads text as words, so the kernel can only compare words. That does for ==, != and
+ * a glob whose only wildcard is a '*' at its end.
+ */
+static struct error *words_bind(struct probe *probe, struct condition *condition)
+{
+	struct arena *arena = probe->context->arena;
+	const struct filter *node = condition->node;
+	size_t length = strlen(node->literal) + 1, sites = probe->target->sites.count;
+	struct place *places = arena_alloc(arena, sites * sizeof(*places));
+	string_list tests = { 0 };
+
+	if (node->comparison == COMPARE_GLOB) {
+		length = strcspn(node->literal, "*?[\\");
+		if (!length || *node->literal == '!' || !text_equal(node->literal + length, "*"))
+			return NULL;
+	}
+	for (size_t i = 0; i < sites; i++)
+		if (condition->field->readings[i].unavailable ||
+		    length > (condition->field->readings[i].count ?: 8 * WORDS_MAX))
+			return NULL;
+	for (size_t at = 0; at < length; at += 8) {
+		size_t size = MIN(8, length - at);
+		struct probe_field *word;
+		char bytes[8] = "";
+
+		for (size_t i = 0; i < sites; i++)
+			places[i] = (struct place){
+				fetch_moved(arena, condition->field->readings[i].fetch, (int64_t)at),
+				.bit_size = size * 8
+			};
+		TRY(probe_places_add(probe, NULL, places, NULL, &word));
+		word->needs_no_guard = true;
+		memcpy(bytes, node->literal + at, size);
+		vector_push(arena, &tests,
+			    arena_printf(arena, "%s == %#" PRIx64, word->name, bytes_number(bytes, 8)));
+	}
+	condition->text = arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
+				       text_join(arena, &tests, " && "));
+	return NULL;
+}
+
+/* A field that the user did not choose is shown as the text that the filter takes it for. */
+static void default_replace(struct probe *probe, struct probe_field *shown, struct probe_field *text)
+{
+	shown->readings = text->readings;
+	shown->plain = NULL;
+	probe->fields.count--;
+}
+
+static struct error *field_bind(struct probe *probe, const char *source, const struct filter *node,
+				struct probe_field **field)
+{
+	bool wants_text = node->is_quoted || node->comparison == COMPARE_GLOB;
+	struct probe_field *known = probe_field_find(probe, node->operand);
+	field_spec_list specs = { 0 };
+	struct reading reading;
+
+	*field = known;
+	if (known && (!known->is_default || !wants_text || reading_is_string(known->readings)))
+		return NULL;
+	TRY(field_specs_parse(probe->context->arena, source, node->operand_column,
+			      node->operand_column + strlen(node->operand), &specs));
+	if (specs.count != 1 || specs.items->name)
+		return error_hint(error_new("the filter needs one field here"),
+				  "tracefs reads values, and does no arithmetic");
+	TRY(probe_field_add(probe, specs.items, true, field));
+	reading = reading_choose(probe, *field);
+	if (specs.items->type || wants_text == reading_is_string(&reading) ||
+	    (reading.form == FORM_NUMBER ? reading.bits != 64 : !reading.type || reading.type->kind != TYPE_POINTER))
+		goto done;
+	if (!wants_text && !number_parse(node->literal, &(uint64_t){ 0 }) && !text_equal(node->literal, "NULL"))
+		goto done;
+	/* The other side says whether a pointer or its string is meant. */
+	probe->fields.count--;
+	specs.items->type = wants_text ? "string" : "x64";
+	TRY(probe_field_add(probe, specs.items, true, field));
+done:
+	if (known) {
+		default_replace(probe, known, *field);
+		*field = known;
+	}
+	return NULL;
+}
+
+static const struct common *common_find(struct probe *probe, const char *operand)
+{
+	for (size_t i = 0; i < ARRAY_COUNT(commons); i++)
+		if (text_equal(operand, commons[i].spelling) && !probe_field_find(probe, operand) &&
+		    !target_has_name(probe->context, probe->target, operand))
+			return &commons[i];
+	return NULL;
+}
+
+static struct error *literal_bind(struct probe *probe, const struct common *common,
+				  struct condition *condition)
+{
+	struct arena *arena = probe->context->arena;
+	struct filter *node = condition->node;
+	struct reading reading = { .kind = MARK_SIGNED };
+
+	if (common) {
+		node->field_name = common->name;
+		reading.kind = common->bits == 8 ? MARK_UNSIGNED : MARK_SIGNED;
+		reading.bits = common->bits;
+		return common->bits ? number_bind(arena, node, &reading) : text_bind(arena, node, true);
+	}
+	reading = reading_choose(probe, condition->field);
+	if (reading.unavailable)
+		return error_new("cannot filter by %s: %s", node->operand, reading.unavailable);
+	if (reading.form == FORM_NUMBER)
+		return number_bind(arena, node, &reading);
+	if (!reading_is_string(&reading))
+		return error_new("a filter cannot test %s, which is neither a number nor text", node->operand);
+	TRY(text_bind(arena, node,
+		      text_before(arena, node->operand, "comm") &&
+			      (reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL)));
+	return reading.form == FORM_TEXT && probe->target->sites.items->file ? words_bind(probe, condition)
+									     : NULL;
+}
+
+static struct error *node_bind(struct probe *probe, const char *source, struct filter **slot)
+{
+	struct filter *node = *slot = arena_copy(probe->context->arena, *slot, sizeof(**slot));
+	struct condition condition = { node };
+	const struct common *common;
+	struct error *error;
+
+	if (node->kind != FILTER_COMPARE) {
+		TRY(node_bind(probe, source, &node->left));
+		return node->right ? node_bind(probe, source, &node->right) : NULL;
+	}
+	common = common_find(probe, node->operand);
+	error = common ? NULL : field_bind(probe, source, node, &condition.field);
+	if (error)
+		return error_at(error, source, node->operand_column);
+	error = literal_bind(probe, common, &condition);
+	if (error)
+		return error_at(error, source, node->literal_column);
+	vector_push(probe->context->arena, &probe->conditions, condition);
+	return NULL;
+}
+
+struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spec)
+{
+	probe->filter = spec->filter;
+	if (probe->filter)
+		TRY(node_bind(probe, spec->source, &probe->filter));
+	/* The kernel would order a system call's int by all 64 bits of its register. */
+	vector_each(condition, &probe->conditions) {
+		const struct event_field *plain = condition->field ? condition->field->plain : NULL;
+
+		probe->must_define |= plain && plain->kind != VALUE_TEXT &&
+				      (plain->bits != plain->size * 8 ||
+				       (text_equal(probe->target->event.system, "syscalls") && plain->size == 8 &&
+					plain->kind == VALUE_SIGNED && !text_equal(plain->name, "ret"))) &&
+				      condition->node->comparison > COMPARE_UNEQUAL &&
+				      condition->node->comparison != COMPARE_ANY_BITS;
+	}
+	return NULL;
+}

@@ -1,0 +1,130 @@
+#include "ftctl/probe/context.h"
+
+#include <stdlib.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/locate.h"
+#include "ftctl/types/btf.h"
+
+struct type_source *context_kernel_types(struct probe_context *context)
+{
+	auto_error struct error *error = NULL;
+
+	if (context->kernel_types || context->kernel_types_problem)
+		return context->kernel_types;
+	error = kernel_types_open(context->arena, context->types_path, &context->kernel_types);
+	if (error) {
+		context->kernel_types = NULL;
+		context->kernel_types_problem = arena_strdup(context->arena, error->message);
+	}
+	return context->kernel_types;
+}
+
+static struct error *kernel_code_index(struct probe_context *context)
+{
+	const kernel_symbol_list *all;
+
+	TRY(kallsyms_all(context->kallsyms, &all));
+	vector_each(symbol, all) {
+		kernel_symbol_list *named;
+
+		if (!symbol->is_code || text_after(symbol->name, "__pfx_"))
+			continue;
+		named = map_get(&context->kernel_code, symbol->name);
+		if (named) {
+			vector_push(context->arena, named, *symbol);
+			continue;
+		}
+		named = arena_make(context->arena, kernel_symbol_list);
+		*named = (kernel_symbol_list){ symbol, 1, 1 };
+		map_put(context->arena, &context->kernel_code, symbol->name, named);
+	}
+	return NULL;
+}
+
+struct error *context_kernel_code(struct probe_context *context, const char *name,
+				  kernel_symbol_list *symbols)
+{
+	const kernel_symbol_list *named;
+
+	if (!context->kernel_code.count)
+		TRY(kernel_code_index(context));
+	named = map_get(&context->kernel_code, name);
+	*symbols = named ? *named : (kernel_symbol_list){ 0 };
+	return NULL;
+}
+
+/* The kernel splits a line at blanks and ends it at '#'. A link in /proc must not be resolved. */
+static struct probed_file probed_file_choose(struct arena *arena, const struct elf_file *elf)
+{
+	const char *path = elf->place.path;
+	auto_free char *real = text_after(path, "/proc/") ? NULL : realpath(path, NULL);
+
+	return (struct probed_file){ real ? arena_strdup(arena, real) : path, elf->fd,
+				     !real || strpbrk(real, BLANKS "\v\f\xa0#") };
+}
+
+struct error *context_file(struct probe_context *context, struct file_place place,
+			   struct user_file **file)
+{
+	struct elf_file *elf;
+
+	*file = map_get(&context->files, place.path);
+	if (*file)
+		return NULL;
+	TRY(elf_open(context->arena, place, &elf));
+	if (elf->arch != arch_host())
+		return error_new("%s is built for %s, and this machine is %s", place.name,
+				 elf->arch->name, arch_host()->name);
+	*file = arena_make(context->arena, struct user_file);
+	**file = (struct user_file){ elf, probed_file_choose(context->arena, elf) };
+	map_put(context->arena, &context->files, place.path, *file);
+	return NULL;
+}
+
+struct error *context_file_named(struct probe_context *context, const char *name,
+				 struct user_file **file)
+{
+	struct file_place place;
+
+	TRY(locate_file(context->arena, name, context->pid, &place));
+	return context_file(context, place, file);
+}
+
+struct dwarf_file *user_file_dwarf(struct user_file *file)
+{
+	auto_error struct error *error = NULL;
+
+	if (file->dwarf || file->dwarf_problem)
+		return file->dwarf;
+	error = dwarf_open(file->elf, &file->dwarf);
+	if (error) {
+		file->dwarf = NULL;
+		file->dwarf_problem = arena_strdup(file->elf->arena, error->message);
+	}
+	return file->dwarf;
+}
+
+void context_note(struct probe_context *context, const char *format, ...)
+{
+	const char *text;
+	va_list args;
+
+	va_start(args, format);
+	text = arena_vprintf(context->arena, format, args);
+	va_end(args);
+	if (map_get(&context->notes, text))
+		return;
+	map_put(context->arena, &context->notes, text, text);
+	context->reporter->note(context->reporter, text);
+}
+
+struct error *context_limit_check(const struct probe_context *context, size_t count,
+				  const char *advice)
+{
+	if (count <= context->max_probes)
+		return NULL;
+	return error_hint(error_new("this needs %zu probes, and the limit is %zu", count,
+				    context->max_probes),
+			  "%s, or raise --max-probes", advice);
+}

@@ -1,0 +1,250 @@
+/* Finds where an expression's value is at a site. */
+#include <ctype.h>
+
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_symbols.h"
+#include "ftctl/types/abi.h"
+#include "resolvers.h"
+
+#define ARGUMENT_LIMIT 64
+
+struct scope {
+	struct probe_context *context;
+	struct target *target;
+	const struct site *site;
+	const struct expr *expr;
+};
+
+static const struct variable *variable_find(const struct site *site, const char *name)
+{
+	vector_each(variable, &site->variables)
+		if (text_equal(variable->name, name))
+			return variable;
+	return NULL;
+}
+
+static bool has_fields(const struct target *target)
+{
+	return target->kind == PROBE_EVENT && !target->sites.items[0].variables.count;
+}
+
+bool target_has_name(struct probe_context *context, struct target *target, const char *name)
+{
+	if (has_fields(target))
+		return !error_drop(target_event_type(context, target)) &&
+		       event_field_find(target->type, name);
+	vector_each(site, &target->sites)
+		if (variable_find(site, name))
+			return true;
+	return false;
+}
+
+/* The kernel calls the whole of %rax "%ax". Unknown names are left for it to judge. */
+static struct place register_place(struct arena *arena, const char *name)
+{
+	struct operand operand = arch_host()->operand_parse(arena, name);
+	struct place place = { fetch_direct(text_equal(name, "%rip") ? "%ip" : name) };
+
+	if (operand.kind != OPERAND_REGISTER)
+		operand = arch_host()->operand_parse(arena, name + 1);
+	if (operand.kind != OPERAND_REGISTER || text_equal(operand.base, name))
+		return place;
+	place.fetch = fetch_direct(operand.base);
+	if (operand.width < 64) {
+		place.type = type_integer(arena, operand.width / 8, false);
+		place.bit_offset = operand.shift;
+		place.bit_size = operand.shift ? operand.width : 0;
+	}
+	return place;
+}
+
+/* "@symbol+8", "@0xffff8000", or in a file "@+0x4010". */
+static struct error *global_place(const struct scope *scope, const char *text, struct place *place)
+{
+	struct arena *arena = scope->context->arena;
+	const struct site *site = scope->site;
+	size_t length = text_identifier_length(text);
+	const char *symbol = arena_strndup(arena, text, length);
+	uint64_t address, site_offset;
+	int64_t offset = 0;
+
+	number_parse_signed(text + length, &offset);
+	if (isdigit((unsigned char)*text)) {
+		place->fetch = fetch_memory(arena, fetch_constant(arena, offset), 0, false);
+	} else if (!length || !site->file) {
+		place->fetch = fetch_global(arena, symbol, offset);
+		place->fetch.cannot_fail = false;
+	} else {
+		TRY(elf_symbol_address(site->file->elf, symbol, &address));
+		TRY(elf_code_offset(site->file->elf, site->address, &site_offset));
+		place->fetch = fetch_global(arena, "",
+					    (int64_t)(address + offset - site->address + site_offset));
+	}
+	return NULL;
+}
+
+static struct error *argument_place(const struct scope *scope, uint64_t number, struct place *place)
+{
+	struct arena *arena = scope->context->arena;
+	const struct site *site = scope->site;
+	const struct register_list *go = &arch_host()->go_arguments;
+
+	if (!number)
+		return error_hint(error_new("there is no arg0"),
+				  "arguments count from 1, as in the kernel: the first is arg1");
+	if (site->numbering == NUMBERING_NONE ||
+	    (site->numbering == NUMBERING_KERNEL && site->unnumbered && number > 1))
+		return error_new("cannot read %s at %s: %s", scope->expr->root, site->title,
+				 site->unnumbered);
+	if (number > (site->numbering == NUMBERING_GO ? go->count : ARGUMENT_LIMIT))
+		return error_new("cannot tell where %s is", scope->expr->root);
+	if (site->numbering == NUMBERING_C)
+		*place = abi_user_argument(arena, arch_host(), number);
+	else
+		place->fetch = fetch_direct(site->numbering == NUMBERING_GO
+						    ? go->names[number - 1]
+						    : arena_printf(arena, "$arg%u", (unsigned int)number));
+	place->type = type_pointer(arena, type_void());
+	vector_each(variable, &site->variables)
+		if (text_equal(variable->place.fetch.text, place->fetch.text) &&
+		    variable->place.type && variable->place.type->size <= 8 &&
+		    !type_is_aggregate(variable->place.type))
+			place->type = variable->place.type;
+	return NULL;
+}
+
+static struct error *unknown_name_error(const struct scope *scope, const char *name)
+{
+	struct arena *arena = scope->context->arena;
+	const struct site *site = scope->site;
+	string_list names = { 0 };
+	struct error *error;
+
+	if (text_equal(name, "retval"))
+		return error_hint(error_new("%s has no return value here", site->title),
+				  "use a return probe: kr: or ur:");
+	if (site->unnamed)
+		return error_hint(error_new("cannot find %s at %s: %s", name, site->title, site->unnamed),
+				  "raw fetch arguments need no types: arg1, +0x28(arg1):u32, %%di");
+	error = error_new("%s has no %s %s", site->title,
+			  scope->target->kind == PROBE_EVENT ? "field" : "variable", name);
+	if (text_equal(name, "pid"))
+		return error_hint(error, "a filter can test the thread's id, tid; -p PID follows a whole process");
+	vector_each(variable, &site->variables)
+		vector_push(arena, &names, variable->name);
+	if (scope->target->type)
+		vector_each(field, &scope->target->type->shown)
+			vector_push(arena, &names, (*field)->name);
+	return names.count ? suggest_among(error, name, &names, "names") : error;
+}
+
+static struct error *name_place(const struct scope *scope, const char *name, struct place *place)
+{
+	const struct site *site = scope->site;
+	const struct variable *variable = variable_find(site, name);
+	const struct event_field *field = NULL;
+	const char *digits = text_after(name, "arg");
+	uint64_t number;
+
+	if (has_fields(scope->target)) {
+		TRY(target_event_type(scope->context, scope->target));
+		field = event_field_find(scope->target->type, name);
+	}
+	if (variable)
+		*place = variable->place;
+	else if (field)
+		*place = event_field_place(scope->context, scope->target->type, field,
+					   scope->expr->steps.count || scope->target->wants_types);
+	else if (digits && number_parse(digits, &number))
+		return argument_place(scope, number, place);
+	else if (text_equal(name, "comm") || text_equal(name, "COMM"))
+		place->fetch = fetch_direct(scope->target->kind == PROBE_EVENT ? "$COMM" : "$comm");
+	else if (!site->file || !user_file_dwarf(site->file) ||
+		 !dwarf_global_find(site->file->dwarf, site->address, name, place))
+		return unknown_name_error(scope, name);
+	return NULL;
+}
+
+static struct error *root_place(const struct scope *scope, struct place *place)
+{
+	const char *root = scope->expr->root, *slot = text_after(root, "$stack");
+
+	*place = (struct place){ fetch_direct(root) };
+	if (*root == '%')
+		*place = register_place(scope->context->arena, root);
+	else if (*root == '@')
+		return global_place(scope, root + 1, place);
+	else if (*root != '\\' && (!slot || slot[strspn(slot, "0123456789")]))
+		return name_place(scope, root + (*root == '$'), place);
+	return NULL;
+}
+
+static struct error *cast_apply(struct probe_context *context, struct user_file *file,
+				const char *text, struct place *place)
+{
+	const struct type *type, *old = place->type;
+	struct type_source *source = NULL;
+	const char *problem;
+
+	if (error_drop(type_parse(context->arena, NULL, text, &type))) {
+		if (!file)
+			source = context_kernel_types(context);
+		else if (user_file_dwarf(file))
+			source = dwarf_types(file->dwarf);
+		problem = file ? file->dwarf_problem : context->kernel_types_problem;
+		if (!source)
+			return error_new("cannot find the type %s: %s", text, problem);
+		TRY(type_parse(context->arena, source, text, &type));
+	}
+	if (old && (type_is_aggregate(old) || old->kind == TYPE_ARRAY || old->kind == TYPE_FLOAT ||
+		    type->kind == TYPE_FLOAT || place->bit_size || old->size < type->size))
+		return error_new("tracefs cannot convert %s to %s", type_spelling(context->arena, old),
+				 type_spelling(context->arena, type));
+	place->type = type;
+	return NULL;
+}
+
+static struct error *step_take(struct probe_context *context, struct user_file *file,
+			       const struct expr_step *step, struct place *place)
+{
+	const struct type *type = place->type;
+
+	switch (step->op) {
+	case EXPR_CAST:
+		return cast_apply(context, file, step->text, place);
+	case EXPR_MEMBER:
+		if (!file && context->kernel_types_problem &&
+		    (!type || (type->target && type->target->kind == TYPE_VOID)))
+			return error_hint(error_new("cannot find the member %s: %s", step->text,
+						    context->kernel_types_problem),
+					  "raw fetch arguments need no types: +0x28(arg1):u32");
+		return place_member(context->arena, place, step->text);
+	case EXPR_ELEMENT:
+		return place_element(context->arena, place, step->number);
+	default:
+		return place_follow(context->arena, place, step->number, step->user && !file);
+	}
+}
+
+struct error *place_walk(struct probe_context *context, struct user_file *file,
+			 const struct expr *expr, size_t first, struct place *place)
+{
+	for (size_t i = first; i < expr->steps.count; i++) {
+		struct error *error = step_take(context, file, &expr->steps.items[i], place);
+
+		if (error)
+			return error_at(error, expr->source, expr->steps.items[i].column);
+	}
+	return NULL;
+}
+
+struct error *site_evaluate(struct probe_context *context, struct target *target,
+			    const struct site *site, const struct expr *expr, struct place *place)
+{
+	struct error *error = root_place(&(struct scope){ context, target, site, expr }, place);
+
+	if (error)
+		return error_at(error, expr->source, expr->column);
+	return place_walk(context, site->file, expr, 0, place);
+}

@@ -1,0 +1,239 @@
+#include "ftctl/probe/reading.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+
+#define LIST_BYTES_MAX 2048
+
+struct wanted {
+	enum mark_kind kind;
+	unsigned int bits;
+	unsigned int shift, width; /* of "b4@8/32" */
+};
+
+static bool is_word_bits(uint64_t bits)
+{
+	return bits == 8 || bits == 16 || bits == 32 || bits == 64;
+}
+
+static bool is_block(const struct place *place)
+{
+	return place->type && (place->type->kind == TYPE_ARRAY || type_is_aggregate(place->type));
+}
+
+static bool is_character(const struct type *type)
+{
+	return type && type->is_character;
+}
+
+/* "$comm" and a quoted constant are strings, and no addresses of strings. */
+static bool is_literal_text(const struct place *place)
+{
+	const char *text = place->fetch.text;
+
+	return !place->type &&
+	       (text_equal(text, "$comm") || text_equal(text, "$COMM") || text_after(text, "\\\""));
+}
+
+/* "+8(%di):string" is the text at that address; "name:string" is what `name` points to. */
+static struct error *contents_find(struct arena *arena, struct place *place)
+{
+	const struct type *type = place->type;
+
+	if (fetch_is_memory(&place->fetch) && (!type || is_block(place) || type->size == 1))
+		return NULL;
+	if (is_block(place) && !place->unavailable)
+		return error_new("it is in a register, and has no address");
+	return place->unavailable ? NULL : place_follow(arena, place, 0, false);
+}
+
+static struct error *text_make(struct arena *arena, struct place place, bool user,
+			       struct reading *reading)
+{
+	uint64_t length = place.type && place.type->kind == TYPE_ARRAY ? place.type->size : 0;
+
+	TRY(contents_find(arena, &place));
+	reading->form = FORM_TEXT;
+	reading->count = MIN(length, MARK_AMOUNT_MAX);
+	reading->fetch = place.fetch;
+	if (user && place.fetch.pointer) {
+		reading->fetch.user = true;
+		reading->fetch = fetch_moved(arena, reading->fetch, 0);
+	}
+	return NULL;
+}
+
+static enum mark_kind kind_of(const struct type *type)
+{
+	if (type && type->kind == TYPE_FLOAT)
+		return MARK_FLOAT;
+	if (!type || (type->kind != TYPE_INTEGER && type->kind != TYPE_ENUM))
+		return MARK_HEX;
+	return type->is_signed ? MARK_SIGNED : MARK_UNSIGNED;
+}
+
+static struct error *list_make(struct arena *arena, struct place place, struct wanted element,
+			       uint64_t count, struct reading *reading)
+{
+	if (!count || count > LIST_BYTES_MAX / (element.bits / 8))
+		return error_hint(error_new("an array needs a length, of at most %d bytes", LIST_BYTES_MAX),
+				  "read a part of it, with a type such as :u%u[16]", element.bits);
+	if (element.kind == MARK_FLOAT || element.width)
+		return error_hint(error_new("an array of floats or bitfields cannot be read at once"),
+				  "name its elements: a[0] a[1]");
+	TRY(contents_find(arena, &place));
+	*reading = (struct reading){ FORM_LIST, place.fetch, element.kind, element.bits,
+				     .count = count, .unavailable = place.unavailable };
+	return NULL;
+}
+
+static struct error *number_make(struct arena *arena, const struct place *place,
+				 struct reading *reading)
+{
+	const struct type *type = place->type;
+
+	reading->kind = kind_of(type);
+	reading->bits = place->bit_size ?: (type ? type->size * 8 : 64);
+	reading->shift = place->bit_offset;
+	reading->is_bitfield = place->bit_size || place->bit_offset;
+	if (place->unavailable)
+		reading->bits = reading->shift = reading->is_bitfield = 0;
+	else if (reading->is_bitfield ? reading->shift + reading->bits > 64 : !is_word_bits(reading->bits))
+		return error_new("tracefs cannot read a value of type %s", type_spelling(arena, type));
+	return NULL;
+}
+
+static struct error *natural_make(struct arena *arena, struct place place, bool follows_strings,
+				  struct reading *reading)
+{
+	const struct type *type = place.type, *element = type ? type->target : NULL;
+	bool in_memory = fetch_is_memory(&place.fetch);
+
+	if (is_character(element) && (type->kind == TYPE_ARRAY ? in_memory : follows_strings))
+		return text_make(arena, place, false, reading);
+	if (!is_block(&place) || place.unavailable || (!in_memory && type->size <= 8))
+		return number_make(arena, &place, reading);
+	if (element && !element->count && !type_is_aggregate(element) && is_word_bits(element->size * 8))
+		return list_make(arena, place, (struct wanted){ kind_of(element), element->size * 8 },
+				 type->count, reading);
+	if (element)
+		return error_hint(error_new("a value of type %s cannot be read at once",
+					    type_spelling(arena, type)),
+				  "name one of its elements");
+	return error_hint(error_new("a value of type %s cannot be read at once", type_spelling(arena, type)),
+			  "name one of its members: %s",
+			  text_join_some(arena, (string_list[]){ type_member_names(arena, type) }, 12));
+}
+
+static bool bitfield_parse(const char *text, struct wanted *wanted)
+{
+	int64_t width, shift, bits;
+
+	if (!number_scan(&text, &width) || *text++ != '@' || !number_scan(&text, &shift) ||
+	    *text++ != '/' || !number_scan(&text, &bits) || *text || !is_word_bits(bits) ||
+	    width <= 0 || shift < 0 || width > bits || shift > bits - width)
+		return false;
+	*wanted = (struct wanted){ MARK_UNSIGNED, bits, shift, width };
+	return true;
+}
+
+static bool wanted_parse(const char *text, struct wanted *wanted)
+{
+	static const char letters[] = "suxf";
+	static const enum mark_kind kinds[] = { MARK_SIGNED, MARK_UNSIGNED, MARK_HEX, MARK_FLOAT };
+	const char *letter = *text ? strchr(letters, *text) : NULL;
+	uint64_t bits;
+
+	if (*text == 'b')
+		return bitfield_parse(text + 1, wanted);
+	if (!letter || !number_parse(text + 1, &bits) || !is_word_bits(bits) ||
+	    (*letter == 'f' && bits < 32))
+		return false;
+	*wanted = (struct wanted){ kinds[letter - letters], bits };
+	return true;
+}
+
+/* A type that is wider than the value must not take in the bytes beside it. */
+static struct error *retype(struct arena *arena, struct place place, struct wanted wanted,
+			    struct reading *reading)
+{
+	if (is_block(&place))
+		place.type = NULL;
+	TRY(number_make(arena, &place, reading));
+	if (wanted.width) {
+		if (wanted.shift + wanted.width > reading->bits && !place.unavailable)
+			return error_new("the value has only %u bits", reading->bits);
+		reading->shift += wanted.shift;
+		reading->is_bitfield = true;
+		wanted.bits = wanted.width;
+	}
+	if (wanted.bits > reading->bits && wanted.kind == MARK_FLOAT && !place.unavailable)
+		return error_new("the value has only %u bits", reading->bits);
+	if (wanted.bits <= reading->bits || wanted.kind == MARK_HEX)
+		reading->kind = wanted.kind;
+	reading->bits = MIN(reading->bits, wanted.bits);
+	reading->type = NULL;
+	return NULL;
+}
+
+static struct error *typed_make(struct arena *arena, struct place place, const char *type,
+				struct reading *reading)
+{
+	const char *open = strchrnul(type, '['), *name = arena_strndup(arena, type, open - type);
+	const char *length = *open ? text_before(arena, open + 1, "]") : NULL;
+	bool is_string = text_equal(name, "string") || text_equal(name, "ustring");
+	struct wanted wanted;
+	uint64_t count = 0;
+
+	if (*open && (!length || !number_parse(length, &count)))
+		return error_new("'%s' is not a type: an array is written as in u32[4]", type);
+	if (is_string && !*open)
+		return text_make(arena, place, *name == 'u', reading);
+	if (text_equal(name, "char")) {
+		TRY(text_make(arena, place, false, reading));
+		reading->count = MIN(MAX(count, 1), MARK_AMOUNT_MAX);
+		return NULL;
+	}
+	if (is_string || text_equal(type, "symbol") || text_equal(type, "symstr") || *type == '%') {
+		if (is_string)
+			TRY(contents_find(arena, &place));
+		*reading = (struct reading){ FORM_KERNEL, place.fetch, .count = count,
+					     .kernel_type = type, .unavailable = place.unavailable };
+		return NULL;
+	}
+	if (!wanted_parse(name, &wanted))
+		return error_hint(error_new("'%s' is not a type", type),
+				  "the types are u8 to u64, s8 to s64, x8 to x64, f32, f64, string, "
+				  "ustring, symbol, symstr, char[N], b4@8/32, and arrays as in u32[4]");
+	return *open ? list_make(arena, place, wanted, count, reading)
+		     : retype(arena, place, wanted, reading);
+}
+
+struct error *reading_make(struct arena *arena, struct place place, const char *type,
+			   bool follows_strings, struct reading *reading)
+{
+	if (!type)
+		place_unwrap(arena, &place);
+	*reading = (struct reading){ .fetch = place.fetch, .type = place.type,
+				     .unavailable = place.unavailable };
+	if (is_literal_text(&place)) {
+		reading->form = FORM_KERNEL;
+		reading->kernel_type = "string";
+		return type && !text_equal(type, "string") ? error_new("this can only be a string") : NULL;
+	}
+	/* In the kernel's syntax, "%di:char" is the register's own low byte. */
+	if (type && text_equal(type, "char") && !fetch_is_memory(&place.fetch))
+		type = "u8";
+	return type ? typed_make(arena, place, type, reading)
+		    : natural_make(arena, place, follows_strings, reading);
+}
+
+bool reading_is_string(const struct reading *reading)
+{
+	return reading->form == FORM_TEXT ||
+	       (reading->form == FORM_KERNEL && !reading->count &&
+		!text_equal(reading->kernel_type, "symbol"));
+}

@@ -1,0 +1,146 @@
+/* All sites of an event must have the same fields, with the same types. */
+#include <sys/param.h>
+
+#include "arguments.h"
+#include "ftctl/base/text.h"
+
+/* The kernel's 3072 bytes for a record's fixed part, less the other fields. */
+#define TEXT_ROOM 2560
+
+static bool constant_value(const struct reading *reading, int64_t *value)
+{
+	if (reading->form != FORM_NUMBER || reading->is_bitfield || reading->kind == MARK_FLOAT ||
+	    *reading->fetch.text != '\\' || !number_parse_signed(reading->fetch.text + 1, value))
+		return false;
+	*value = (int64_t)number_extend(*value, reading->bits, reading->kind == MARK_SIGNED);
+	return true;
+}
+
+/* In real programs, the site that disagrees with the others passes a constant. */
+static void constant_retype(struct arena *arena, struct reading *reading, const struct reading *shape)
+{
+	int64_t value;
+
+	if (!constant_value(reading, &value) || shape->form != FORM_NUMBER || shape->is_bitfield ||
+	    shape->kind == MARK_FLOAT ||
+	    number_extend(value, shape->bits, shape->kind == MARK_SIGNED) != (uint64_t)value ||
+	    (value < 0 && (shape->kind == MARK_SIGNED) != (reading->kind == MARK_SIGNED)))
+		return;
+	*reading = (struct reading){ FORM_NUMBER, fetch_constant(arena, value), shape->kind, shape->bits };
+}
+
+static const struct reading *shape_choose(const struct probe_field *field, size_t sites)
+{
+	const struct reading *chosen = NULL;
+	int64_t value;
+
+	for (const struct reading *reading = field->readings; reading < field->readings + sites; reading++)
+		if (!reading->unavailable && (!chosen || constant_value(chosen, &value)))
+			chosen = reading;
+	return chosen;
+}
+
+static bool forms_agree(const struct reading *a, const struct reading *b)
+{
+	if (a->form != b->form)
+		return false;
+	if (a->form == FORM_KERNEL)
+		return text_equal(a->kernel_type, b->kernel_type);
+	return a->form != FORM_LIST || (a->count == b->count && a->bits == b->bits && a->kind == b->kind);
+}
+
+static void number_merge(struct probe_field *field, const struct reading *reading)
+{
+	struct reading *shape = &field->shape;
+
+	if (reading->kind != shape->kind || reading->bits != shape->bits ||
+	    reading->is_bitfield != shape->is_bitfield || reading->shift != shape->shift) {
+		*shape = (struct reading){ FORM_NUMBER, .kind = MARK_UNSIGNED, .bits = 64 };
+		field->is_marked = true;
+	}
+	field->is_marked |= reading->kind == MARK_FLOAT ||
+			    (reading->kind == MARK_SIGNED && reading->is_bitfield);
+}
+
+/* The kernel marks a failed read of its own strings, and of nothing else. */
+static void guard_choose(const struct probe *probe, struct probe_field *field,
+			 const struct reading *reading)
+{
+	bool in_program = probe->target->sites.items->file != NULL;
+
+	if (!fetch_is_memory(&reading->fetch) || reading->fetch.cannot_fail || field->needs_no_guard ||
+	    probe->is_unread || (reading_is_string(reading) && !in_program) ||
+	    (reading->form == FORM_KERNEL && reading->count))
+		return;
+	if (!in_program || !reading->fetch.base_is_sure)
+		field->guard = ANNOTATION_GUARD;
+	else if (!field->guard)
+		field->guard = ANNOTATION_ZERO_GUARD;
+}
+
+static struct error *field_settle(struct probe *probe, struct probe_field *field)
+{
+	const struct target *target = probe->target;
+	const struct reading *chosen = shape_choose(field, target->sites.count);
+	const char *missing = NULL;
+
+	if (!chosen && !field->is_default && target->kind != PROBE_USDT)
+		return error_new("cannot read %s at %s: %s", field->label, target->title,
+				 field->readings->unavailable);
+	field->shape = chosen ? *chosen : (struct reading){ .kind = MARK_UNSIGNED, .bits = 8 };
+	if (field->shape.form == FORM_KERNEL && target->sites.items->file &&
+	    fetch_is_memory(&field->shape.fetch) && field->shape.count)
+		return error_hint(error_new("an array of strings in a uprobe can overflow the kernel's page"),
+				  "name its elements: argv[0] argv[1]");
+	for (size_t i = 0; i < target->sites.count; i++) {
+		struct reading *reading = &field->readings[i];
+
+		if (!reading->unavailable && !forms_agree(reading, &field->shape))
+			reading->unavailable = "its type differs from site to site";
+		missing = missing ?: reading->unavailable;
+		if (reading->unavailable)
+			continue;
+		constant_retype(probe->context->arena, reading, &field->shape);
+		if (reading->form == FORM_NUMBER)
+			number_merge(field, reading);
+		field->is_marked |= reading->form == FORM_TEXT && (reading->count || target->sites.items->file);
+		if (reading->form == FORM_TEXT && reading->count != field->shape.count)
+			field->shape.count = 0;
+		guard_choose(probe, field, reading);
+	}
+	field->is_marked |= missing != NULL;
+	if (missing && !(target->from_glob && field->is_default))
+		context_note(probe->context, "%s of %s is unavailable%s: %s", field->label, target->title,
+			     chosen ? " at some sites" : "", missing);
+	return NULL;
+}
+
+/*
+ * If a uprobe's strings together fill a page, the kernel warns and loses the event. So text is
+ * read as a window of fixed size, whose words `shape.count` now counts.
+ */
+static void windows_size(struct probe *probe)
+{
+	size_t windows = 0;
+
+	vector_each(field, &probe->fields)
+		windows += (*field)->shape.form == FORM_TEXT;
+	vector_each(field, &probe->fields) {
+		struct reading *shape = &(*field)->shape;
+		size_t size;
+
+		if (shape->form != FORM_TEXT)
+			continue;
+		size = MIN(probe->context->string_size, TEXT_ROOM / windows / 8 * 8);
+		shape->count = (MIN(size, shape->count ?: size) + 7) / 8;
+	}
+}
+
+struct error *fields_settle(struct probe *probe)
+{
+	vector_each(field, &probe->fields)
+		TRY(field_settle(probe, *field));
+	if (probe->target->sites.items->file)
+		windows_size(probe);
+	return NULL;
+}

@@ -1,0 +1,299 @@
+/* Parses a probe's target, in ftctl's grammar or the kernel's. */
+#include "ftctl/probe/spec.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+#include "ftctl/plan/plan.h"
+#include "words.h"
+
+#define LENGTH_LIMIT 16384
+
+static const struct prefix {
+	const char *text;
+	enum probe_kind kind;
+	bool is_return;
+} prefixes[] = {
+	{ "t:", PROBE_EVENT },
+	{ "tracepoint:", PROBE_EVENT },
+	{ "k:", PROBE_KERNEL },
+	{ "kprobe:", PROBE_KERNEL },
+	{ "kr:", PROBE_KERNEL, true },
+	{ "kretprobe:", PROBE_KERNEL, true },
+	{ "u:", PROBE_USER },
+	{ "uprobe:", PROBE_USER },
+	{ "ur:", PROBE_USER, true },
+	{ "uretprobe:", PROBE_USER, true },
+	{ "usdt:", PROBE_USDT },
+	{ "func:", PROBE_FUNCTION },
+	{ "graph:", PROBE_GRAPH },
+};
+
+struct parser {
+	struct arena *arena;
+	struct probe_spec *spec;
+	const char *at;
+};
+
+static struct error *syntax_error(const struct parser *parser, const char *expected,
+				  const char *example)
+{
+	const char *source = parser->spec->source;
+
+	return error_hint(error_at(error_new("the probe needs %s here", expected), source,
+				   parser->at - source),
+			  "for example: %s", example);
+}
+
+static const char *text_take(struct parser *parser, const char *end)
+{
+	const char *text = arena_strndup(parser->arena, parser->at, end - parser->at);
+
+	parser->at = end;
+	return text;
+}
+
+static const char *quoted_take(struct parser *parser)
+{
+	const char *open = parser->at;
+	const char *close = *open == '"' || *open == '\'' ? strchr(open + 1, *open) : NULL;
+
+	if (!close)
+		return NULL;
+	parser->at = close + 1;
+	return arena_strndup(parser->arena, open + 1, close - open - 1);
+}
+
+/* A path can hold blanks and colons, so it ends at the first colon where such a file exists. */
+static struct error *file_parse(struct parser *parser, const char *example)
+{
+	struct probe_spec *spec = parser->spec;
+	const char *end = strchrnul(parser->at, ':');
+
+	spec->file = quoted_take(parser);
+	for (const char *colon = end; !spec->file && *colon; colon = strchrnul(colon + 1, ':')) {
+		if (access(arena_strndup(parser->arena, parser->at, colon - parser->at), F_OK) == 0) {
+			end = colon;
+			break;
+		}
+	}
+	spec->file = spec->file ?: text_take(parser, end);
+	if (!*spec->file)
+		return syntax_error(parser, "a file", example);
+	if (*parser->at != ':')
+		return syntax_error(parser, "a colon and a place in the file", example);
+	parser->at = text_skip_blanks(parser->at + 1);
+	return NULL;
+}
+
+/* A C++ name goes on over the blanks in "f<a, b>(int, char) const". */
+static const char *name_end(const char *start)
+{
+	const char *end = word_find(start, BLANKS "<"), *close;
+
+	while (*end == '<') {
+		close = end - start >= 8 && text_after(end - 8, "operator") ? NULL : strchr(end, '>');
+		end = word_find(close ?: end + 1, BLANKS "<");
+	}
+	if (end > start && end[-1] == ')' && text_after(end, " const") &&
+	    text_identifier_length(end + 1) == 5)
+		end = word_find(end + 1, BLANKS);
+	return end;
+}
+
+/* NAME[+OFFSET][%return] */
+static struct error *function_parse(struct parser *parser, const char *example)
+{
+	struct probe_spec *spec = parser->spec;
+	const char *quoted = quoted_take(parser) ?: "";
+	const char *text = text_take(parser, name_end(parser->at)), *plus;
+	const char *entry = text_before(parser->arena, text, "%return");
+
+	spec->is_return |= entry != NULL;
+	text = entry ?: text;
+	plus = strrchr(text, '+');
+	if (plus && number_parse(plus + 1, &spec->offset))
+		text = arena_strndup(parser->arena, text, plus - text);
+	spec->name = arena_printf(parser->arena, "%s%s", quoted, text);
+	return *spec->name ? NULL : syntax_error(parser, "a function", example);
+}
+
+static struct error *kernel_function_parse(struct parser *parser)
+{
+	struct probe_spec *spec = parser->spec;
+	const char *colon;
+
+	TRY(function_parse(parser, "k:vfs_read"));
+	colon = strchr(spec->name, ':');
+	if (colon) {
+		spec->module = arena_strndup(parser->arena, spec->name, colon - spec->name);
+		spec->name = colon + 1;
+	}
+	return *spec->name ? NULL : syntax_error(parser, "a function", "k:ext4:ext4_sync_file");
+}
+
+static struct error *word_parse(struct parser *parser, const char *expected, const char *example)
+{
+	parser->spec->name = text_take(parser, parser->at + strcspn(parser->at, BLANKS));
+	return *parser->spec->name ? NULL : syntax_error(parser, expected, example);
+}
+
+static struct error *target_parse(struct parser *parser)
+{
+	switch (parser->spec->kind) {
+	case PROBE_EVENT:
+		return word_parse(parser, "an event", "t:sched:sched_switch");
+	case PROBE_USER:
+		TRY(file_parse(parser, "u:./app:main"));
+		return function_parse(parser, "u:./app:main");
+	case PROBE_USDT:
+		TRY(file_parse(parser, "usdt:./app:provider:name"));
+		return word_parse(parser, "a USDT probe's name", "usdt:./app:provider:name");
+	default:
+		return kernel_function_parse(parser);
+	}
+}
+
+struct error *probe_name_parse(struct arena *arena, const char *text, struct event_name *name)
+{
+	const char *separator = strpbrk(text, "/:."), *last = separator ? separator + 1 : text;
+	char *group = separator ? arena_strndup(arena, text, separator - text) : NULL;
+
+	if ((group && (!text_is_identifier(group) || strlen(group) > EVENT_NAME_MAX)) ||
+	    ((*last || !group) && (!text_is_identifier(last) || strlen(last) > EVENT_NAME_MAX)))
+		return error_hint(error_new("'%s' cannot be the name of a probe", text),
+				  "write [GROUP:]NAME, each at most %d letters, digits and _",
+				  EVENT_NAME_MAX);
+	name->system = group ?: name->system;
+	name->name = *last ? last : name->name;
+	return NULL;
+}
+
+/* PATH:OFFSET[%return][(SEMAPHORE)] */
+static struct error *file_offset_parse(struct parser *parser)
+{
+	static const char example[] = "p:name ./app:0x11c2";
+	struct probe_spec *spec = parser->spec;
+	const char *base;
+	int64_t number;
+
+	TRY(file_parse(parser, example));
+	if (!isdigit((unsigned char)*parser->at) || !number_scan(&parser->at, &number))
+		return syntax_error(parser, "a file offset", example);
+	spec->offset = number;
+	for (int part = 0; part < 2; part++) {
+		if (text_after(parser->at, "%return")) {
+			spec->is_return = true;
+			parser->at += strlen("%return");
+		} else if (*parser->at == '(') {
+			parser->at++;
+			if (!number_scan(&parser->at, &number) || *parser->at != ')')
+				return syntax_error(parser, "a semaphore's offset and a )", example);
+			parser->at++;
+			spec->semaphore = number;
+		}
+	}
+	base = basename(spec->file);
+	spec->name = arena_printf(parser->arena, "0x%" PRIx64, spec->offset);
+	spec->defines = (struct event_name){
+		"uprobes", arena_printf(parser->arena, "p_%.*s_%s", (int)strcspn(base, ".-_"), base,
+					spec->name)
+	};
+	return NULL;
+}
+
+/* The place of a kernel line, and the name that the kernel gives to such an event. */
+static struct error *kernel_place_parse(struct parser *parser)
+{
+	struct probe_spec *spec = parser->spec;
+	struct arena *arena = parser->arena;
+	const char *start = parser->at, *symbol;
+
+	if (*spec->head == 'e') {
+		TRY(word_parse(parser, "an event", "e:name sched.sched_switch"));
+		symbol = strpbrk(spec->name, "./:");
+		spec->defines = (struct event_name){ "eprobes", symbol ? symbol + 1 : spec->name };
+		return NULL;
+	}
+	spec->kind = memchr(start, '/', word_find(start, BLANKS) - start) ? PROBE_USER : PROBE_KERNEL;
+	if (spec->kind == PROBE_USER)
+		return file_offset_parse(parser);
+	TRY(kernel_function_parse(parser));
+	symbol = spec->module ? arena_printf(arena, "%s_%s", spec->module, spec->name) : spec->name;
+	if (*spec->head == 'f')
+		spec->defines = (struct event_name){
+			"fprobes", arena_printf(arena, "%s__%s", symbol, spec->is_return ? "exit" : "entry")
+		};
+	else
+		spec->defines = (struct event_name){
+			"kprobes", arena_printf(arena, "%c_%s_%" PRIu64, spec->is_return ? 'r' : 'p',
+						symbol, spec->offset)
+		};
+	return NULL;
+}
+
+/* The length of the "p", "r16", "e" or "f" that starts a kernel line, or 0. */
+static size_t head_length(const char *text)
+{
+	size_t length = 1;
+
+	if (!*text || !strchr("pref", *text))
+		return 0;
+	if (*text == 'r' || *text == 'f')
+		length += strspn(text + 1, "0123456789");
+	return text[length] && strchr(":" BLANKS, text[length]) ? length : 0;
+}
+
+static struct error *kernel_line_parse(struct parser *parser)
+{
+	struct probe_spec *spec = parser->spec;
+	const char *name;
+
+	spec->head = text_take(parser, parser->at + head_length(parser->at));
+	spec->is_return = *spec->head == 'r';
+	name = text_take(parser, parser->at + strcspn(parser->at, BLANKS));
+	parser->at = text_skip_blanks(parser->at);
+	if (!*parser->at)
+		return syntax_error(parser, "a place", "'p:name vfs_read', or in short k:vfs_read");
+	TRY(kernel_place_parse(parser));
+	if (!text_is_identifier(spec->defines.name) || strlen(spec->defines.name) > EVENT_NAME_MAX)
+		spec->defines.name = text_to_identifier(parser->arena, spec->defines.name, EVENT_NAME_MAX);
+	spec->is_named = *name && name[strlen(name) - 1] != '/';
+	return *name ? probe_name_parse(parser->arena, name + 1, &spec->defines) : NULL;
+}
+
+static struct error *start_parse(struct parser *parser)
+{
+	if (head_length(parser->at))
+		return kernel_line_parse(parser);
+	for (const struct prefix *prefix = prefixes; prefix < prefixes + ARRAY_COUNT(prefixes); prefix++) {
+		if (text_after(parser->at, prefix->text)) {
+			parser->spec->kind = prefix->kind;
+			parser->spec->is_return = prefix->is_return;
+			parser->at = text_skip_blanks(parser->at + strlen(prefix->text));
+			break;
+		}
+	}
+	return target_parse(parser);
+}
+
+struct error *probe_spec_parse(struct arena *arena, const char *text, struct probe_spec *spec)
+{
+	struct parser parser = { arena, spec };
+	const char *filter;
+
+	if (strlen(text) > LENGTH_LIMIT)
+		return error_new("a probe may have at most %d characters", LENGTH_LIMIT);
+	*spec = (struct probe_spec){ .source = text_trim(arena, text) };
+	parser.at = spec->source;
+	TRY(start_parse(&parser));
+	if (*parser.at && !strchr(BLANKS, *parser.at))
+		return syntax_error(&parser, "a blank", "k:vfs_read count if count > 100");
+	filter = word_find_filter(parser.at);
+	spec->fields_start = parser.at - spec->source;
+	spec->fields_end = filter - spec->source;
+	return *filter ? filter_parse(arena, spec->source, spec->fields_end + 2, &spec->filter) : NULL;
+}

@@ -1,0 +1,66 @@
+/* Parses a list of [NAME=]EXPR[:TYPE]. */
+#include "ftctl/base/text.h"
+#include "ftctl/probe/spec.h"
+#include "words.h"
+
+#define FIELD_LIMIT 128
+
+/* Blanks beside an operator, or after a cast, do not end a field. */
+static bool field_goes_on(const char *start, const char *end)
+{
+	const char *next = text_skip_blanks(end);
+
+	if (!*next || *next == ',')
+		return false;
+	return strchr("=:.>", end[-1]) || strchr("=:.", *next) || text_after(next, "->") ||
+	       (end - start > 2 && end[-1] == ')' && end[-2] == '*');
+}
+
+static struct error *field_parse(struct arena *arena, const char *source, size_t start,
+				 const char *text, struct field_spec *field)
+{
+	size_t length = text_identifier_length(text);
+	const char *expr = text_skip_blanks(text + length), *colon;
+
+	*field = (struct field_spec){ 0 };
+	if (length && *expr == '=') {
+		field->name = arena_strndup(arena, text, length);
+		expr = text_skip_blanks(expr + 1);
+	} else {
+		expr = text;
+	}
+	colon = word_find(expr, ":");
+	if (*colon) {
+		field->type = text_trim(arena, colon + 1);
+		field->type_column = start + (text_skip_blanks(colon + 1) - text);
+	}
+	length = strlen(text_trim(arena, arena_strndup(arena, expr, colon - expr)));
+	return expr_parse(arena, source, start + (expr - text), length, &field->expr);
+}
+
+struct error *field_specs_parse(struct arena *arena, const char *source, size_t start, size_t end,
+				field_spec_list *fields)
+{
+	const char *text = arena_strndup(arena, source, end), *at = text + start;
+
+	while (*(at += strspn(at, BLANKS ","))) {
+		const char *stop = word_find(at, BLANKS ",");
+		struct field_spec field;
+
+		while (field_goes_on(at, stop))
+			stop = word_find(text_skip_blanks(stop), BLANKS ",");
+		if (fields->count == FIELD_LIMIT)
+			return error_new("a probe can have at most %d fields", FIELD_LIMIT);
+		TRY(field_parse(arena, source, at - text, arena_strndup(arena, at, stop - at), &field));
+		vector_push(arena, fields, field);
+		at = stop;
+	}
+	return NULL;
+}
+
+struct error *probe_spec_fields(struct arena *arena, const struct probe_spec *spec,
+				field_spec_list *fields)
+{
+	*fields = (field_spec_list){ 0 };
+	return field_specs_parse(arena, spec->source, spec->fields_start, spec->fields_end, fields);
+}

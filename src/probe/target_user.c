@@ -1,0 +1,234 @@
+/* Resolves uprobes, and refuses those that could harm the program. */
+#include <inttypes.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_lookup.h"
+#include "ftctl/symbols/usdt.h"
+#include "resolvers.h"
+
+static const char not_entry[] = "arguments have numbers only at a function's entry";
+
+static struct error *site_place(struct user_file *file, uint64_t address, const char *title,
+				struct site *site)
+{
+	uint64_t offset;
+
+	TRY(elf_code_offset(file->elf, address, &offset));
+	*site = (struct site){ title, arena_printf(file->elf->arena, ":0x%" PRIx64, offset), file,
+			       address, .unnumbered = not_entry };
+	return NULL;
+}
+
+/* Returns the function's return type, or NULL. */
+static const struct type *site_describe(struct site *site, bool is_entry)
+{
+	struct dwarf_file *dwarf = user_file_dwarf(site->file);
+	struct code_point point = { 0 };
+
+	site->is_entry = is_entry;
+	if (is_entry)
+		site->numbering = elf_is_go(site->file->elf) ? NUMBERING_GO : NUMBERING_C;
+	if (!dwarf || !dwarf_point_at(dwarf, site->address, &point))
+		site->unnamed = site->file->dwarf_problem ?: "DWARF does not describe this function";
+	site->variables = point.variables;
+	return point.returns;
+}
+
+struct error *site_at_user_address(struct user_file *file, uint64_t address, const char *title,
+				   bool is_entry, struct site *site)
+{
+	TRY(site_place(file, address, title, site));
+	site_describe(site, is_entry);
+	return NULL;
+}
+
+static bool starts_function(struct elf_file *elf, uint64_t address)
+{
+	const struct elf_symbol *function = elf_function_at(elf, address);
+
+	if (function)
+		return function->address == address && !symbol_is_fragment(function->name);
+	return elf_unwind_starts_at(elf, address);
+}
+
+static bool starts_instruction(struct user_file *file, uint64_t address)
+{
+	const struct elf_symbol *function = elf_function_at(file->elf, address);
+	struct usdt_notes notes;
+
+	if ((function && function->address == address) || elf_unwind_starts_at(file->elf, address))
+		return true;
+	usdt_read(file->elf, &notes);
+	vector_each(site, &notes.sites)
+		if (site->address == address && site->is_nop)
+			return true;
+	return user_file_dwarf(file) && dwarf_instruction_starts_at(file->dwarf, address);
+}
+
+/* A line in the kernel's syntax is the user's word, like --force. */
+static struct error *danger_report(struct probe_context *context, const struct probe_spec *spec,
+				   const char *danger)
+{
+	if (!context->force && !spec->head)
+		return error_hint(error_new("%s", danger), "if you are sure, add --force");
+	context_note(context, "%s", danger);
+	return NULL;
+}
+
+static bool throws_exceptions(struct elf_file *elf)
+{
+	string_list needed = elf_dynamic_strings(elf, DT_NEEDED);
+
+	vector_each(library, &needed)
+		if (text_after(*library, "libstdc++") || text_after(*library, "libc++"))
+			return true;
+	vector_each(symbol, elf_symbols(elf))
+		if (text_equal(symbol->name, "__cxa_throw"))
+			return true;
+	return false;
+}
+
+static struct error *return_check(struct probe_context *context, const struct probe_spec *spec,
+				  struct elf_file *elf)
+{
+	if (elf_is_go(elf))
+		return danger_report(context, spec,
+				     arena_printf(context->arena,
+						  "%s is a Go program, which a return probe kills when a stack grows",
+						  elf->place.name));
+	if (throws_exceptions(elf))
+		context_note(context,
+			     "%s uses C++: an exception that passes through a function with a return probe aborts the program",
+			     elf->place.name);
+	return NULL;
+}
+
+static struct error *site_add(struct probe_context *context, const struct probe_spec *spec,
+			      struct user_file *file, uint64_t address, struct target *target)
+{
+	bool is_entry = starts_function(file->elf, address);
+	const struct type *returns;
+	struct site site;
+
+	TRY(site_place(file, address, target->title, &site));
+	if (!is_entry && (spec->is_return || !starts_instruction(file, address)))
+		TRY(danger_report(context, spec,
+				  arena_printf(context->arena,
+					       "%#" PRIx64 " in %s is not known to start %s, and a probe elsewhere corrupts the program",
+					       spec->head ? spec->offset : address, file->elf->place.name,
+					       spec->is_return ? "a function" : "an instruction")));
+	if (spec->semaphore)
+		site.text = arena_printf(context->arena, "%s(0x%" PRIx64 ")", site.text, spec->semaphore);
+	returns = site_describe(&site, is_entry);
+	if (spec->is_return)
+		site_turn_to_return(context->arena, &site, returns, false);
+	site.is_optional = target->from_glob;
+	vector_push(context->arena, &target->sites, site);
+	return NULL;
+}
+
+static struct target *target_add(struct arena *arena, const struct probe_spec *spec,
+				 const char *title, target_list *targets)
+{
+	if (spec->offset && !spec->head)
+		title = arena_printf(arena, "%s+%" PRIu64, title, spec->offset);
+	return vector_push(arena, targets,
+			   (struct target){ PROBE_USER, spec->is_return, spec->is_return ? "r" : "p", title,
+					    arena_printf(arena, "%s:%s",
+							 spec->is_return ? "uretprobe" : "uprobe", title) });
+}
+
+static struct error *line_resolve(struct probe_context *context, const struct probe_spec *spec,
+				  struct user_file *file, const char *colon, struct target *target)
+{
+	code_point_list points;
+	uint64_t line;
+
+	TRY(number_parse_count(colon + 1, INT32_MAX, &line));
+	if (spec->is_return || spec->offset)
+		return error_new("a source line takes neither a return probe nor an offset");
+	if (!user_file_dwarf(file))
+		return error_hint(error_new("cannot find the line %s: %s", spec->name, file->dwarf_problem),
+				  "build it with -g, or install its debug package");
+	TRY(dwarf_line_points(file->dwarf, arena_strndup(context->arena, spec->name, colon - spec->name),
+			      line, &points));
+	vector_each(point, &points) {
+		struct site *site = vector_push(context->arena, &target->sites, (struct site){ 0 });
+
+		TRY(site_place(file, point->address, target->title, site));
+		site->variables = point->variables;
+	}
+	return NULL;
+}
+
+static struct error *symbol_site_add(struct probe_context *context, const struct probe_spec *spec,
+				     struct user_file *file, const struct elf_symbol *symbol,
+				     struct target *target)
+{
+	uint64_t address = symbol->address;
+
+	if (symbol->kind == SYMBOL_IFUNC) {
+		const struct elf_symbol *chosen;
+
+		TRY(elf_ifunc_follow(file->elf, symbol, &address));
+		chosen = elf_function_at(file->elf, address);
+		context_note(context, "%s is an IFUNC: probing %s, which this CPU uses and other functions may share",
+			     symbol->name,
+			     chosen ? chosen->name : arena_printf(context->arena, "%#" PRIx64, address));
+	} else if (symbol->size && spec->offset >= symbol->size) {
+		return error_new("%s has only %" PRIu64 " bytes", symbol->name, symbol->size);
+	}
+	return site_add(context, spec, file, address + spec->offset, target);
+}
+
+static struct error *name_resolve(struct probe_context *context, const struct probe_spec *spec,
+				  struct user_file *file, target_list *targets)
+{
+	struct function_matches matches;
+	struct target *target = NULL;
+
+	TRY(elf_functions_find(file->elf, spec->name, &matches));
+	TRY(context_limit_check(context, matches.symbols.count, "narrow the glob"));
+	if (matches.skipped_ifuncs.count)
+		context_note(context, "skipped IFUNCs, which must be named one by one: %s",
+			     text_join_some(context->arena, &matches.skipped_ifuncs, 5));
+	if (matches.kind == MATCH_CLONES)
+		context_note(context, "%s exists only as the compiler's copy %s, whose numbered arguments may have moved",
+			     spec->name, matches.symbols.items[0].name);
+	else if (matches.kind != MATCH_GLOB && matches.symbols.count > 1)
+		context_note(context, "%zu functions are named %s; all are probed",
+			     matches.symbols.count, spec->name);
+	vector_each(symbol, &matches.symbols) {
+		bool by_glob = matches.kind == MATCH_GLOB;
+
+		if (!target || by_glob)
+			target = target_add(context->arena, spec,
+					    symbol_title(context->arena, by_glob ? symbol->name : spec->name),
+					    targets);
+		target->from_glob = by_glob;
+		TRY(symbol_site_add(context, spec, file, symbol, target));
+	}
+	return NULL;
+}
+
+struct error *user_targets_resolve(struct probe_context *context, const struct probe_spec *spec,
+				   target_list *targets)
+{
+	const char *colon = strrchr(spec->name, ':');
+	struct user_file *file;
+	uint64_t address;
+
+	TRY(context_file_named(context, spec->file, &file));
+	if (spec->is_return)
+		TRY(return_check(context, spec, file->elf));
+	if (colon && number_parse(colon + 1, &address))
+		return line_resolve(context, spec, file, colon,
+				    target_add(context->arena, spec, spec->name, targets));
+	if (!number_parse(spec->name, &address))
+		return name_resolve(context, spec, file, targets);
+	if (!spec->head)
+		address += spec->offset;
+	else if (!elf_code_address(file->elf, spec->offset, &address))
+		return error_new("%s has no code at the file offset %s", spec->file, spec->name);
+	return site_add(context, spec, file, address, target_add(context->arena, spec, spec->name, targets));
+}
