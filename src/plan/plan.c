@@ -17,7 +17,7 @@ struct plan *plan_new(struct arena *arena, const char *instance)
 
 const char *plan_id_new(struct arena *arena)
 {
-	return arena_printf(arena, "%08x", arc4random());
+	return arena_printf(arena, "%0*x", PLAN_ID_LENGTH, arc4random());
 }
 
 static void instance_add(struct plan *plan, const char *instance)
@@ -89,6 +89,14 @@ struct event_name plan_synthetic(struct plan *plan, const char *stem, const char
 	return event;
 }
 
+void plan_undefine(struct plan *plan, struct event_name event)
+{
+	plan_add(plan, PHASE_DEFINE,
+		 (struct step){ STEP_DEFINE, NULL, "dynamic_events",
+				arena_printf(plan->arena, "-:%s/%s", event.system, event.name), .event = event,
+				.subject = arena_printf(plan->arena, "remove %s:%s", event.system, event.name) });
+}
+
 static void event_step_add(struct plan *plan, struct arming where, struct step step,
 			   const char *verb)
 {
@@ -135,8 +143,8 @@ const char *plan_without_self(const struct plan *plan, struct event_name event, 
 
 	if (!plan->own_pid || text_equal(event.system, "sched"))
 		return filter;
-	others = arena_printf(plan->arena, "common_pid != %d || common_flags & %d", plan->own_pid,
-			      EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ);
+	others = arena_printf(plan->arena, "common_pid != %d || (common_flags & %d && common_flags != %d)", plan->own_pid,
+			      EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ, EVENT_FLAGS_OF_UPROBE);
 	return filter ? arena_printf(plan->arena, "(%s) && (%s)", filter, others) : others;
 }
 

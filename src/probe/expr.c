@@ -11,7 +11,6 @@ struct parser {
 	struct arena *arena;
 	struct expr *expr;
 	const char *at;
-	size_t start;
 	int depth;
 };
 
@@ -19,7 +18,7 @@ static struct error *unary_parse(struct parser *parser);
 
 static size_t column_of(const struct parser *parser)
 {
-	return parser->start + (parser->at - parser->expr->text);
+	return parser->expr->start +  (parser->at - parser->expr->text);
 }
 
 static struct error *syntax_error(const struct parser *parser, const char *expected)
@@ -163,9 +162,9 @@ static struct error *unary_parse(struct parser *parser)
 struct error *expr_parse(struct arena *arena, const char *source, size_t start, size_t length,
 			 struct expr *expr)
 {
-	struct parser parser = { arena, expr, .start = start };
+	struct parser parser = { arena, expr };
 
-	*expr = (struct expr){ source, arena_strndup(arena, source + start, length) };
+	*expr = (struct expr){ source, arena_strndup(arena, source + start, length), .start = start };
 	parser.at = expr->text;
 	TRY(unary_parse(&parser));
 	if (*parser.at)
@@ -174,11 +173,4 @@ struct error *expr_parse(struct arena *arena, const char *source, size_t start, 
 	return NULL;
 }
 
-size_t expr_leading_casts(const struct expr *expr)
-{
-	size_t count = 0;
 
-	while (count < expr->steps.count && expr->steps.items[count].op == EXPR_CAST)
-		count++;
-	return count;
-}

@@ -73,7 +73,7 @@ static void parameters_add(struct arena *arena, const struct function *function,
 	}
 }
 
-static struct error *site_text_make(struct probe_context *context, const struct kernel_symbol *symbol,
+struct error *kernel_site_text(struct probe_context *context, const struct kernel_symbol *symbol,
 				    size_t namesakes, uint64_t offset, const char **text)
 {
 	struct arena *arena = context->arena;
@@ -102,7 +102,7 @@ static struct error *site_make(struct probe_context *context, const struct kerne
 	struct function function;
 
 	*site = (struct site){ symbol->name, .address = symbol->address + spec->offset };
-	TRY(site_text_make(context, symbol, namesakes, spec->offset, &site->text));
+	TRY(kernel_site_text(context, symbol, namesakes, spec->offset, &site->text));
 	if (spec->offset) {
 		site->unnamed = site->unnumbered =
 			"arguments are known only at a function's entry: use registers";
@@ -121,12 +121,7 @@ static struct error *site_make(struct probe_context *context, const struct kerne
 	return NULL;
 }
 
-struct error *site_at_kernel_function(struct probe_context *context,
-				      const struct kernel_symbol *symbol, size_t namesakes,
-				      struct site *site)
-{
-	return site_make(context, symbol, namesakes, &(struct probe_spec){ 0 }, site);
-}
+
 
 static struct target target_make(struct arena *arena, const struct probe_spec *spec, const char *name)
 {

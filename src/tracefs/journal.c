@@ -196,6 +196,7 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 	static const char *const activities[PHASE_COUNT] = {
 		[PHASE_DEFINE] = "Defining probes", [PHASE_ARM] = "Arming"
 	};
+	const char *activity = journal->plan->must_complete ? "Removing probes" : activities[phase];
 	const struct step *steps = journal->plan->steps[phase].items;
 	size_t count = journal->plan->steps[phase].count, total = 0, done = 0;
 
@@ -205,20 +206,20 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 		const struct step *step = &steps[journal->applied[phase]++];
 		struct error *error;
 
-		if (interrupt_requested())
+		if (interrupt_requested() && !journal->plan->must_complete)
 			return error_cancelled();
 		if (step->action != STEP_DEFINE && journal_skipped(journal, step->event))
 			continue;
-		if (activities[phase])
-			journal->reporter->progress(journal->reporter, activities[phase], done,
+		if (activity)
+			journal->reporter->progress(journal->reporter, activity, done,
 						    total);
 		done += step_weight(journal, step);
 		error = step_apply(journal, phase, step);
 		if (error)
 			return error_prefix(error, "cannot %s", step->subject);
 	}
-	if (activities[phase])
-		journal->reporter->progress(journal->reporter, activities[phase], total, total);
+	if (activity)
+		journal->reporter->progress(journal->reporter, activity, total, total);
 	return skipped_report(journal);
 }
 

@@ -11,6 +11,8 @@
 #define EVENT_HEADER_SIZE 8
 #define EVENT_FLAG_HARDIRQ 0x08
 #define EVENT_FLAG_SOFTIRQ 0x10
+/* A uprobe's flags and preempt count are all ones (6.1, 6.12), where they should be zero. */
+#define EVENT_FLAGS_OF_UPROBE 0xff
 #define COMM_LENGTH_MAX 15
 
 struct filter;

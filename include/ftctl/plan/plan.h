@@ -11,6 +11,7 @@
 #include "ftctl/event/catalog.h"
 
 #define PLAN_GROUP "ftctl"
+#define PLAN_ID_LENGTH 8
 #define EVENT_NAME_MAX 63
 
 /* Steps run phase by phase, and within a phase in the order that they were added. */
@@ -75,6 +76,7 @@ struct plan {
 	pid_t own_pid;		   /* if it is not 0, events of this process are left out */
 	bool starts_closed;	   /* a trigger will switch recording on */
 	bool has_stop;		   /* a trigger will switch it off */
+	bool must_complete;	   /* half of it would be worse than all, so it ignores interrupts */
 	bool traces_functions;
 	size_t probe_count;
 
@@ -106,6 +108,8 @@ void plan_set(struct plan *plan, enum phase phase, const char *instance, const c
 struct event_name plan_event_name(struct plan *plan, const char *stem);
 /* `fields` as the kernel takes them: "u64 obj; u64 site". */
 struct event_name plan_synthetic(struct plan *plan, const char *stem, const char *fields);
+/* Removes a probe or a synthetic event. This cannot be undone. */
+void plan_undefine(struct plan *plan, struct event_name event);
 void plan_filter(struct plan *plan, struct arming where, struct event_name event,
 		 const char *filter);
 void plan_enable(struct plan *plan, struct arming where, struct event_name event, bool on);

@@ -25,12 +25,12 @@ struct expr {
 	const char *source; /* columns count from here */
 	const char *text;
 	const char *root; /* "bio", "$arg1", "%di", "@jiffies+8", "\5" */
-	size_t column;	  /* of the root */
+	size_t start;	  /* the text's column */
+	size_t column;	  /* the root's */
 	VECTOR(struct expr_step) steps;
 };
 
 /* Parses the `length` bytes at source + start. */
 struct error *expr_parse(struct arena *arena, const char *source, size_t start, size_t length,
 			 struct expr *expr);
-/* How many steps at the start of the chain are casts. */
-size_t expr_leading_casts(const struct expr *expr);
+

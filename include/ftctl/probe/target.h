@@ -45,10 +45,10 @@ typedef VECTOR(struct target) target_list;
 struct error *targets_resolve(struct probe_context *context, const struct probe_spec *spec,
 			      target_list *targets);
 
-/* The entry of one kernel function. `namesakes` counts the functions that have its name. */
-struct error *site_at_kernel_function(struct probe_context *context,
-				      const struct kernel_symbol *symbol, size_t namesakes,
-				      struct site *site);
+
+/* How a definition names a place in a kernel function, of which `namesakes` have that name. */
+struct error *kernel_site_text(struct probe_context *context, const struct kernel_symbol *symbol,
+			       size_t namesakes, uint64_t offset, const char **text);
 /* A place in a file's code, with what DWARF knows about it. */
 struct error *site_at_user_address(struct user_file *file, uint64_t address, const char *title,
 				   bool is_entry, struct site *site);

@@ -1,0 +1,24 @@
+/* Every option, in one table that drives both parsing and help. */
+#pragma once
+
+#include "ftctl/capture/capture.h"
+#include "ftctl/objtrace/objtrace.h"
+
+/* What the command line says. */
+struct settings {
+	string_list operands;
+	string_list command; /* after "--" */
+
+	const char *shell_command, *format, *output, *instance, *name, *start, *stop, *types_path;
+	uint64_t pid, duration_ns, event_limit, buffer_bytes, string_size, max_probes;
+	int_list cpus;
+	bool whole_system, dry_run, fail_on_loss, force, enable, no_follow, verbose, help;
+
+	struct objtrace_request objtrace;
+	bool changes, summary;
+};
+
+/* `names` lists the long names of the options that are allowed, between blanks. */
+struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
+			    struct settings *settings);
+void options_help_add(struct arena *arena, const char *names, struct buffer *out);

@@ -1,0 +1,144 @@
+/* What all commands, and those that leave state in tracefs, have in common. */
+#include <inttypes.h>
+
+#include "command.h"
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/process.h"
+#include "ftctl/tracefs/journal.h"
+#include "ftctl/tracefs/rings.h"
+
+static struct error *instance_check(struct arena *arena, const char **name)
+{
+	static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+@:,=";
+
+	*name = text_trim(arena, *name);
+	if (**name == '.' || (*name)[strspn(*name, allowed)])
+		return error_hint(error_usage("'%s' cannot be the name of an instance", *name),
+				  "use letters, digits, _ and -");
+	return NULL;
+}
+
+struct error *session_start(struct session *session)
+{
+	struct settings *settings = &session->settings;
+	struct arena *arena = session->arena;
+	const char *format = text_trim(arena, settings->format ?: "text");
+
+	if (!text_equal(format, "text") && !text_equal(format, "json"))
+		return error_hint(error_usage("there is no format '%s'", format), "the formats are text and json");
+	session->format = text_equal(format, "json") ? FORMAT_JSON : FORMAT_TEXT;
+	if (settings->instance)
+		TRY(instance_check(arena, &settings->instance));
+	if (settings->pid) {
+		pid_t process = process_of_thread((pid_t)settings->pid);
+
+		if (!process)
+			return error_new("there is no process %" PRIu64, settings->pid);
+		settings->pid = process;
+	}
+	session->tracefs = tracefs_find(arena);
+	session->context = (struct probe_context){
+		arena, session->reporter, catalog_new(arena, &session->tracefs->files),
+		kallsyms_new(arena, "/proc/kallsyms"), settings->types_path, (pid_t)settings->pid,
+		.force = settings->force, .string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
+		.max_probes = settings->max_probes ?: MAX_PROBES_DEFAULT,
+	};
+	if (settings->types_path && !context_kernel_types(&session->context))
+		return error_new("%s", session->context.kernel_types_problem);
+	return NULL;
+}
+
+struct error *session_print(struct session *session, struct buffer *text)
+{
+	struct sink *sink;
+
+	TRY(sink_open(session->arena, session->settings.dry_run ? NULL : session->settings.output, &sink));
+	buffer_add(&sink->buffer, buffer_text(text), text->length);
+	return sink_flush(sink);
+}
+
+struct error *session_instance_require(struct session *session)
+{
+	const char *instance = session->settings.instance;
+
+	TRY(tracefs_require(session->tracefs, false));
+	if (instance && !tracefs_has(session->tracefs, instance_path(session->arena, instance, NULL)))
+		return error_new("there is no instance %s", instance);
+	return NULL;
+}
+
+struct error *session_plan_new(struct session *session, bool creates, struct plan **plan)
+{
+	const char *instance = session->settings.instance;
+
+	*plan = plan_new(session->arena, instance);
+	if (!session->settings.dry_run)
+		TRY(tracefs_require(session->tracefs, true));
+	if (!instance || tracefs_has(session->tracefs, instance_path(session->arena, instance, NULL)))
+		return NULL;
+	if (!creates)
+		return session_instance_require(session);
+	if (text_after(instance, PLAN_GROUP "_"))
+		return error_new("instances that start with " PLAN_GROUP "_ belong to captures: choose another name");
+	plan_add(*plan, PHASE_INSTANCE, (struct step){ STEP_MKDIR, instance, .subject = "create the instance" });
+	return NULL;
+}
+
+struct error *session_plan_apply(struct session *session, const struct plan *plan)
+{
+	auto_buffer struct buffer script = { 0 };
+	struct error *error;
+
+	if (session->settings.dry_run) {
+		plan_print_shell(plan, session->tracefs->root, &script);
+		return session_print(session, &script);
+	}
+	interrupt_catch();
+	error = plan_apply(session->tracefs, plan, session->reporter);
+	if (error && error->kind == ERROR_CANCELLED && !error->next) {
+		error_free(error);
+		return error_new("interrupted; nothing was changed");
+	}
+	return error;
+}
+
+struct error *session_events_match(struct session *session, const char *text, event_name_list *events)
+{
+	struct event_name pattern;
+
+	text = text_skip_blanks(text);
+	TRY(event_name_parse(session->arena, text_after(text, "t:") ?: text_after(text, "tracepoint:") ?: text, &pattern));
+	TRY(catalog_match(session->context.catalog, pattern, events));
+	if (events->count > 1 && !text_is_glob(text))
+		return error_hint(error_new("several groups have an event %s", pattern.name), "name one, such as %s:%s",
+				  events->items->system, events->items->name);
+	return NULL;
+}
+
+struct error *session_event_read(struct session *session, const char *instance, struct event_name event,
+				 const char *file, const char **text)
+{
+	struct arena *arena = session->arena;
+	char *contents;
+
+	TRY(tracefs_read(session->tracefs, arena, instance_path(arena, instance, event_path(arena, event, file)), &contents));
+	*text = text_trim(arena, contents);
+	return NULL;
+}
+
+void session_buffer_warn(struct session *session)
+{
+	int_list cpus = { 0 };
+	struct ring_stats stats;
+	uint64_t entries = 0;
+
+	error_drop(rings_choose(session->tracefs, session->arena, &(int_list){ 0 }, &cpus));
+	vector_each(cpu, &cpus)
+		if (!error_drop(ring_stats_read(session->tracefs, session->settings.instance, *cpu, &stats)))
+			entries += stats.entries;
+	if (entries)
+		report_note(session->reporter,
+			    "the buffer holds %" PRIu64 " unread event%s, and the kernel empties it when an event that was ever enabled there is removed",
+			    entries, text_plural(entries));
+}

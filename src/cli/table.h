@@ -1,0 +1,15 @@
+/* Text in aligned columns. */
+#pragma once
+
+#include "ftctl/base/buffer.h"
+#include "ftctl/base/vector.h"
+
+struct table {
+	struct arena *arena;
+	size_t columns;
+	string_list cells;
+};
+
+/* Takes one text for each column. */
+void table_row_add(struct table *table, const char *const *cells);
+void table_print(const struct table *table, struct buffer *out);

@@ -1,0 +1,30 @@
+#include "command.h"
+
+static struct error *trace_run(struct session *session)
+{
+	struct printer printer = { .arena = session->arena };
+	struct capture_job job;
+
+	TRY(capture_job_start(session, false, &job));
+	TRY(probes_record(&session->context, job.plan, &session->settings.operands));
+	printer_start(&printer);
+	return capture_job_run(session, &job, &printer);
+}
+
+const struct command command_trace = {
+	"trace", "PROBE... [-- COMMAND]", "print events as they happen",
+	"It works in a private instance, and leaves nothing behind. A probe is one word:\n"
+	"\n"
+	"  TARGET [[NAME=]EXPR[:TYPE]]... [if FILTER]\n"
+	"\n"
+	"  t:sched:sched_switch        a tracepoint, or any event that exists\n"
+	"  k:vfs_read, kr:vfs_read     a kernel function, and its return\n"
+	"  u:./app:main, ur:libc:read  a program's function, and its return\n"
+	"  usdt:./app:provider:name    a USDT probe\n"
+	"  func:vfs_*                  the function tracer\n"
+	"  'p:name vfs_read %dx'       a line in the kernel's own syntax\n",
+	"  ftctl trace t:sched:sched_process_exec\n"
+	"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- cat /etc/passwd\n"
+	"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
+	CAPTURE_OPTIONS, 1, ANY_NUMBER, trace_run,
+};

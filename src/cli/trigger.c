@@ -1,0 +1,187 @@
+/* trigger add, list and rm. */
+#include "ftctl/plan/trigger.h"
+
+#include "command.h"
+#include "ftctl/base/escape.h"
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+#include "table.h"
+
+static const char *const kinds[] = { "traceon",	     "traceoff",      "stacktrace", "snapshot",	   "enable_event",
+				     "disable_event", "hist",	      "enable_hist", "disable_hist", "objtrace" };
+
+static struct error *kind_check(const char *kind)
+{
+	string_list known = { (const char **)kinds, ARRAY_COUNT(kinds) };
+
+	if (*kind == '!')
+		return error_hint(error_new("a trigger is not removed with '!' here"), "use: ftctl trigger rm EVENT %s", kind + 1);
+	if (text_listed(&known, kind))
+		return NULL;
+	return suggest_among(error_new("there is no trigger '%s'", kind), kind, &known, "triggers");
+}
+
+static const char *rest_join(struct session *session)
+{
+	const string_list *operands = &session->settings.operands;
+
+	return text_trim(session->arena,
+			 text_join(session->arena, &(string_list){ operands->items + 1, operands->count - 1 }, " "));
+}
+
+static struct error *trigger_plan(struct session *session, struct plan *plan, struct event_name event, const char *text)
+{
+	struct trigger_text parts = trigger_split(session->arena, text);
+	const char *filter = NULL;
+
+	if (text_equal(parts.kind, "objtrace"))
+		return objtrace_trigger_add(&session->context, plan, event, text);
+	if (!text_equal(parts.kind, "hist") && strpbrk(parts.action, BLANKS))
+		return error_hint(error_at(error_new("only 'if FILTER' can follow a trigger"), text, strcspn(text, BLANKS) + 1),
+				  "for example: traceoff:1 if comm == \"cat\"");
+	if (parts.filter_start)
+		TRY(event_filter_render(&session->context, event, text, parts.filter_start, &filter));
+	plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, event, parts.action, filter);
+	return NULL;
+}
+
+static struct error *add_run(struct session *session)
+{
+	const char *text = rest_join(session);
+	event_name_list events;
+	struct plan *plan;
+
+	TRY(kind_check(trigger_split(session->arena, text).kind));
+	TRY(session_plan_new(session, true, &plan));
+	TRY(session_events_match(session, session->settings.operands.items[0], &events));
+	vector_each(event, &events)
+		TRY(trigger_plan(session, plan, *event, text));
+	return session_plan_apply(session, plan);
+}
+
+static struct error *lines_read(struct session *session, struct event_name event, string_list *lines)
+{
+	const char *text;
+
+	TRY(session_event_read(session, session->settings.instance, event, "trigger", &text));
+	*lines = trigger_lines(session->arena, text);
+	return NULL;
+}
+
+static void json_add(struct buffer *out, const char *event, const char *kind, const char *text)
+{
+	buffer_add_text(out, "{\"event\":");
+	escape_json_text(out, event);
+	json_key_add(out, "kind");
+	escape_json_text(out, kind);
+	json_key_add(out, "trigger");
+	escape_json_text(out, text);
+	buffer_add_text(out, "}\n");
+}
+
+static struct error *list_run(struct session *session)
+{
+	const struct settings *settings = &session->settings;
+	struct arena *arena = session->arena;
+	struct table table = { arena, 2 };
+	auto_buffer struct buffer out = { 0 };
+	event_name_list events;
+
+	TRY(session_instance_require(session));
+	TRY(session_events_match(session, settings->operands.count ? settings->operands.items[0] : "*", &events));
+	vector_each(event, &events) {
+		const char *name = arena_printf(arena, "%s:%s", event->system, event->name);
+		string_list lines;
+
+		if ((objtrace_owns(*event) && !settings->verbose) || error_drop(lines_read(session, *event, &lines)))
+			continue;
+		vector_each(line, &lines) {
+			const char *text = objtrace_trigger_text(arena, *line) ?: *line;
+
+			if (session->format == FORMAT_JSON)
+				json_add(&out, name, trigger_split(arena, text).kind, text);
+			else
+				table_row_add(&table, (const char *[]){ name, text });
+		}
+	}
+	table_print(&table, &out);
+	return session_print(session, &out);
+}
+
+/* The kernel shows a trigger with its defaults filled in, so more than a kind matches a start. */
+static bool trigger_matches(struct arena *arena, const char *wanted, const char *text)
+{
+	struct trigger_text parts = trigger_split(arena, wanted);
+	const char *rest = text_after(text, parts.action);
+
+	if (!*wanted || text_equal(wanted, text))
+		return true;
+	if (!text_equal(parts.kind, "hist") && !text_equal(parts.kind, "objtrace"))
+		rest = text_after(text, trigger_removal(arena, wanted) + 1);
+	else if (parts.filter_start && !strstr(text, text_skip_blanks(wanted + parts.filter_start)))
+		return false;
+	return rest && strchr(": ", *rest);
+}
+
+static struct error *removals_plan(struct session *session, struct plan *plan, struct event_name event, const char *wanted)
+{
+	struct arena *arena = session->arena;
+	string_list lines;
+
+	TRY(lines_read(session, event, &lines));
+	for (size_t i = lines.count; i-- > 0;) {
+		const char *line = lines.items[i], *typed = objtrace_trigger_text(arena, line);
+
+		if (!trigger_matches(arena, wanted, typed ?: line))
+			continue;
+		if (typed)
+			TRY(objtrace_trigger_remove(&session->context, plan, event, line));
+		else
+			plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event, trigger_removal(arena, line), NULL);
+	}
+	return NULL;
+}
+
+static struct error *rm_run(struct session *session)
+{
+	const char *wanted = rest_join(session), *pattern = session->settings.operands.items[0];
+	event_name_list events;
+	struct plan *plan;
+
+	if (*wanted)
+		TRY(kind_check(trigger_split(session->arena, wanted).kind));
+	TRY(session_plan_new(session, false, &plan));
+	TRY(session_events_match(session, pattern, &events));
+	vector_each(event, &events)
+		if (!objtrace_owns(*event))
+			TRY(removals_plan(session, plan, *event, wanted));
+	if (!plan->steps[PHASE_INSTANCE].count)
+		return error_hint(error_new("%s has no trigger%s%s", pattern, *wanted ? " " : "", wanted),
+				  "`ftctl trigger list` shows those that exist");
+	if (plan->steps[PHASE_DEFINE].count)
+		session_buffer_warn(session);
+	plan->must_complete = true;
+	return session_plan_apply(session, plan);
+}
+
+const struct command command_trigger_add = {
+	"trigger add", "EVENT TRIGGER", "make an event do something when it fires",
+	"A trigger is KIND[:ARGUMENTS][:COUNT] [if FILTER], and fires even if its event is disabled.\n"
+	"The kinds are traceon, traceoff, stacktrace, snapshot, enable_event, disable_event, hist,\n"
+	"enable_hist, disable_hist and objtrace.\n",
+	"  ftctl trigger add sched:sched_process_exit 'traceoff:1 if comm == \"make\"'\n"
+	"  ftctl trigger add kmem:kmalloc hist:keys=bytes_req\n"
+	"  ftctl trigger add kprobes:p_bio_add_page_0 'objtrace:0x28(arg1):u32:1 if comm == \"cat\"'\n",
+	"instance dry-run max-probes btf vmlinux", 2, ANY_NUMBER, add_run,
+};
+
+const struct command command_trigger_list = {
+	"trigger list", "[EVENT]", "list everyone's triggers", "-v adds the parts of objtrace triggers.\n",
+	"  ftctl trigger list\n  ftctl trigger list 'sched:*'\n", "verbose instance format output", 0, 1, list_run,
+};
+
+const struct command command_trigger_rm = {
+	"trigger rm", "EVENT [KIND]", "remove an event's triggers, or those of one kind", NULL,
+	"  ftctl trigger rm sched:sched_process_exit traceoff\n  ftctl trigger rm kmem:kmalloc hist:keys=bytes_req\n",
+	"instance dry-run", 1, ANY_NUMBER, rm_run,
+};

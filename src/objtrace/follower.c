@@ -1,0 +1,280 @@
+#include "follower.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_lookup.h"
+#include "ftctl/symbols/process.h"
+
+struct follower {
+	struct printer printer;
+	struct view view;
+	const struct objtrace *objtrace; /* or NULL */
+	struct reporter *reporter;
+	void (*prepare)(struct consumer *consumer, struct event_type *type);
+	struct map step_types; /* by id */
+	struct map lives;      /* by address */
+	VECTOR(struct life *) all;
+	struct map processes;	 /* by thread */
+	struct map titles;	 /* of user functions, by address */
+	struct map called_by_probe; /* the functions whose latest call came from a probe */
+	uint64_t born, disturbed, foreign_ends;
+	char function[32], caller[32];
+};
+
+/* The code that runs a probe, and so calls functions that the task itself does not. */
+static const char *const probe_code[] = {
+	"process_fetch_insn*", "*kprobe*", "*kretprobe*", "*fprobe*", "*eprobe*", "fentry_*", "rethook_*",
+	"trace_*",	       "*_trace_func", "ring_buffer_*", "*hist_*", "event_triggers_*", "tracing_*", "action_trace",
+	"filter_*",	       "regex_match_*", "ftrace_*",
+};
+
+static uint64_t step_number(const struct event *event, enum step_field index)
+{
+	return field_number(event->type->shown.items[index], event);
+}
+
+static const char *address_name(struct follower *follower, uint64_t address, char *room, size_t size)
+{
+	uint64_t length;
+	const struct kernel_symbol *symbol =
+		(int64_t)address < 0 ? kallsyms_at(follower->printer.kallsyms, address, &length) : NULL;
+	auto_buffer struct buffer text = { 0 };
+
+	if (symbol)
+		return text_after(symbol->name, "__traceiter_") ?: symbol->name;
+	buffer_add_hex(&text, address);
+	return memcpy(room, buffer_text(&text), text.length < size ? text.length + 1 : 0);
+}
+
+/* The site's two addresses give the distance at which its file is loaded. */
+static const char *user_caller_name(struct follower *follower, const struct site *site, uint64_t here, uint64_t caller)
+{
+	const struct elf_symbol *symbol = elf_function_at(site->file->elf, caller - 1 - (here - site->address));
+	struct arena *arena = follower->printer.arena;
+
+	if (symbol && !map_get_number(&follower->titles, (uintptr_t)symbol))
+		map_put_number(arena, &follower->titles, (uintptr_t)symbol, symbol_title(arena, symbol->name));
+	return symbol ? map_get_number(&follower->titles, (uintptr_t)symbol) : NULL;
+}
+
+static void names_find(struct follower *follower, const struct station *station, struct object_step *step)
+{
+	uint64_t here = step_number(step->event, STEP_FUNCTION), caller = step_number(step->event, STEP_CALLER);
+
+	step->function = station->title ?: address_name(follower, here, follower->function, sizeof(follower->function));
+	if (caller && station->site)
+		step->caller = user_caller_name(follower, station->site, here, caller);
+	/* A call at the very end of a function returns into the next one. */
+	if (caller && !step->caller)
+		step->caller = address_name(follower, caller - ((int64_t)caller < 0), follower->caller, sizeof(follower->caller));
+}
+
+static bool is_probe_call(struct follower *follower, const struct object_step *step)
+{
+	const char *caller = step->caller ?: "";
+	bool is_nested = map_get(&follower->called_by_probe, caller) == follower;
+
+	for (size_t i = 0; i < ARRAY_COUNT(probe_code) && !is_nested; i++)
+		is_nested = text_matches(probe_code[i], caller) || text_matches(probe_code[i], step->function);
+	if (step->function != follower->function)
+		map_put(follower->printer.arena, &follower->called_by_probe, step->function,
+			is_nested ? (const void *)follower : "");
+	return is_nested;
+}
+
+/* /proc forgets a thread that has ended, but the tracer remembers those that it saw. */
+static pid_t process_find(struct follower *follower, int tid)
+{
+	struct kernel_files *files = follower->objtrace->files;
+	pid_t *process = map_get_number(&follower->processes, tid);
+	auto_arena struct arena *arena = NULL;
+	const char *key, *line;
+	char *saved = "";
+
+	if (process)
+		return *process;
+	process = arena_make(follower->printer.arena, pid_t);
+	map_put_number(follower->printer.arena, &follower->processes, tid, process);
+	*process = process_of_thread(tid);
+	if (*process)
+		return *process;
+	arena = arena_new();
+	error_drop(files->read(files, arena, "saved_tgids", &saved));
+	key = arena_printf(arena, "\n%d ", tid);
+	line = strstr(arena_printf(arena, "\n%s", saved), key);
+	return *process = line ? (pid_t)strtol(line + strlen(key), NULL, 10) : tid;
+}
+
+static void life_close(struct follower *follower, struct life *life)
+{
+	if (life->step_count && follower->view.close)
+		follower->view.close(&follower->view, life);
+	buffer_release(&life->memory);
+	life->step_count = 0;
+}
+
+/* NULL if the pointer is another process's, and only looks like the object. */
+static struct life *life_find(struct follower *follower, const struct event *event, enum site_kind kind)
+{
+	struct arena *arena = follower->printer.arena;
+	uint64_t address = step_number(event, STEP_OBJECT), birth = step_number(event, STEP_BIRTH);
+	const struct objtrace *objtrace = follower->objtrace;
+	pid_t process = objtrace && objtrace->in_program ? process_find(follower, event->tid) : 0;
+	struct life *first = map_get_number(&follower->lives, address), *life = first;
+	bool is_claimed = false;
+
+	for (; life && life->process != process; life = life->next)
+		continue;
+	if (life && life->birth == birth && !life->has_ended)
+		return life;
+	for (const struct life *other = first; other; other = other->next)
+		is_claimed |= process && other->birth == birth;
+	if (is_claimed && (kind != SITE_SOURCE || (objtrace->count && follower->born >= objtrace->count))) {
+		follower->foreign_ends += kind == SITE_END;
+		return NULL;
+	}
+	if (!life) {
+		life = arena_make(arena, struct life);
+		*life = (struct life){ address, .process = process, .next = first };
+		map_put_number(arena, &follower->lives, address, life);
+		vector_push(arena, &follower->all, life);
+	}
+	life_close(follower, life);
+	life->has_ended = false;
+	life->birth = birth;
+	life->id = kind == SITE_REBIRTH ? 0 : ++follower->born;
+	life->generation += kind != SITE_REBIRTH;
+	life->first_ts = life->last_ts = event->ts;
+	return life;
+}
+
+/* A place of --at may also take the object, and then reports the one call twice. */
+static bool is_repeat(const struct object_step *step, enum site_kind kind)
+{
+	const struct life *life = step->life;
+
+	return life->step_count && (kind == SITE_CARRIED) != (life->last_kind == SITE_CARRIED) && !step->is_end &&
+	       life->last_cpu == step->event->cpu && text_equal(life->last_function, step->function) &&
+	       life->last_caller == step_number(step->event, STEP_CALLER);
+}
+
+static void step_take(struct follower *follower, const struct object_step *step, enum site_kind kind)
+{
+	struct life *life = step->life;
+
+	if (is_repeat(step, kind)) {
+		life->last_cpu = -1;
+		return;
+	}
+	if (kind != SITE_REBIRTH) {
+		follower->view.step(&follower->view, step);
+		life->step_count++;
+		life->last_ts = step->event->ts;
+	}
+	life->last_function = step->function == follower->function ? "an unknown function" : step->function;
+	life->last_caller = step_number(step->event, STEP_CALLER);
+	life->last_kind = kind;
+	life->last_cpu = step->event->cpu;
+	life->has_ended = kind >= SITE_END;
+	if (life->has_ended)
+		life_close(follower, life);
+}
+
+static struct error *follower_event(struct consumer *consumer, const struct event *record)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+	const struct objtrace *objtrace = follower->objtrace;
+	const field_list *shown = &record->type->shown;
+	struct station station = { 0 };
+	struct event event = *record;
+	struct object_step step = { &event };
+	enum site_kind kind;
+	uint64_t site;
+
+	if (map_get_number(&follower->step_types, record->type->id) != record->type)
+		return printer_event(consumer, record);
+	if (step_number(record, STEP_OBJECT) != step_number(record, STEP_ASKED)) {
+		follower->disturbed++;
+		return NULL;
+	}
+	site = step_number(record, STEP_SITE);
+	kind = (enum site_kind)(site % SITE_KIND_COUNT);
+	if (objtrace && site / SITE_KIND_COUNT < objtrace->stations.count)
+		station = objtrace->stations.items[site / SITE_KIND_COUNT];
+	event.preempt_count = step_number(record, STEP_DEPTH) % EVENT_FLAGS_OF_UPROBE;
+	step.fields = (field_list){ shown->items + STEP_FIELD_COUNT, shown->count - STEP_FIELD_COUNT };
+	step.is_end = kind == SITE_END;
+	names_find(follower, &station, &step);
+	if ((station.wanted && !map_get(station.wanted, step.function)) ||
+	    (kind == SITE_CARRIED && objtrace && objtrace->at_every_function && is_probe_call(follower, &step)))
+		return NULL;
+	step.life = life_find(follower, record, kind);
+	if (step.life)
+		step_take(follower, &step, kind);
+	return sink_offer(follower->printer.sink);
+}
+
+static void follower_prepare(struct consumer *consumer, struct event_type *type)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+	struct event_name name = { type->system, type->name };
+	bool is_step = follower->objtrace ? event_name_equal(name, follower->objtrace->step_event)
+					  : objtrace_owns(name) && text_before(follower->printer.arena, type->name, "_" STEP_EVENT_STEM);
+
+	if (!is_step || type->shown.count < STEP_FIELD_COUNT) {
+		follower->prepare(consumer, type);
+		return;
+	}
+	map_put_number(follower->printer.arena, &follower->step_types, type->id, type);
+	follower->view.names_values = type->shown.count > STEP_FIELD_COUNT + 1 ||
+				      (follower->objtrace && follower->objtrace->names_value);
+}
+
+static int life_compare(const void *a, const void *b)
+{
+	uint64_t left = (*(struct life *const *)a)->id, right = (*(struct life *const *)b)->id;
+
+	return (left > right) - (left < right);
+}
+
+static struct error *follower_finish(struct consumer *consumer, struct summary *summary)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+
+	vector_sort(&follower->all, life_compare);
+	vector_each(life, &follower->all)
+		life_close(follower, *life);
+	summary->lost += follower->disturbed;
+	if (follower->objtrace && !follower->born)
+		report_note(follower->reporter, "no object was seen: the source never fired, or never passed the filter");
+	if (follower->foreign_ends)
+		report_note(follower->reporter, "%" PRIu64 " object%s ended early, as another process ended its own at the same address",
+			    follower->foreign_ends, text_plural(follower->foreign_ends));
+	return printer_finish(consumer, summary);
+}
+
+static void follower_release(void *pointer)
+{
+	vector_each(life, &((struct follower *)pointer)->all)
+		buffer_release(&(*life)->memory);
+}
+
+struct printer *objtrace_printer_new(struct arena *arena, const struct objtrace *objtrace,
+				     enum objtrace_view view, struct reporter *reporter)
+{
+	struct follower *follower = arena_make(arena, struct follower);
+	struct consumer *consumer = &follower->printer.consumer;
+
+	*follower = (struct follower){ .printer.arena = arena, .view.printer = &follower->printer,
+				       .objtrace = objtrace, .reporter = reporter };
+	printer_start(&follower->printer);
+	view_start(&follower->view, view);
+	follower->prepare = consumer->prepare;
+	consumer->prepare = follower_prepare;
+	consumer->event = follower_event;
+	consumer->finish = follower_finish;
+	arena_defer(arena, follower_release, follower);
+	return &follower->printer;
+}

@@ -1,0 +1,220 @@
+#include "object.h"
+
+#include "ftctl/base/text.h"
+
+static bool points_to_aggregate(const struct type *type)
+{
+	return type && type->kind == TYPE_POINTER && type_is_aggregate(type->target);
+}
+
+static int pointer_rank(const struct place *place, const struct type *wanted)
+{
+	if (place->unavailable || !place->type || place->type->kind != TYPE_POINTER)
+		return 0;
+	if (wanted && type_points_to(place->type, wanted))
+		return 3;
+	return points_to_aggregate(place->type) == !wanted ? 2 : 1;
+}
+
+static string_list names_of(struct probe_context *context, struct target *target)
+{
+	string_list names = { 0 };
+
+	vector_each(variable, &target->sites.items->variables)
+		if (!variable->by_name_only)
+			vector_push(context->arena, &names, variable->name);
+	if (target->kind == PROBE_EVENT && !error_drop(target_event_type(context, target)))
+		vector_each(field, &target->type->shown)
+			vector_push(context->arena, &names, (*field)->name);
+	return names;
+}
+
+/* `wanted` is the object's type, if that is known already. */
+static struct error *pointer_guess(struct probe_context *context, struct target *target,
+				   const struct type *wanted, struct expr *chosen)
+{
+	const char *fallback = target->is_return ? "retval" : "arg1";
+	string_list names = names_of(context, target);
+	int best = 0;
+
+	*chosen = (struct expr){ fallback, fallback, fallback };
+	vector_each(name, &names) {
+		struct expr expr = { *name, *name, *name };
+		struct place place;
+
+		if (error_drop(site_evaluate(context, target, target->sites.items, &expr, &place)) ||
+		    pointer_rank(&place, wanted) <= best)
+			continue;
+		best = pointer_rank(&place, wanted);
+		*chosen = expr;
+	}
+	if (!best && names.count && target->kind != PROBE_USDT && !target->is_return)
+		return error_hint(error_new("%s has no pointer that could be the object", target->title),
+				  "it has %s", text_join_some(context->arena, &names, 12));
+	return NULL;
+}
+
+/* USDT notes and the fields of events often give an address as a plain number. */
+static struct error *pointer_check(struct probe_context *context, const struct target *target,
+				   const struct expr *expr, const struct place *place)
+{
+	const struct type *type = place->type;
+	bool is_loose = target->kind == PROBE_USDT || target->kind == PROBE_EVENT;
+
+	if (place->unavailable)
+		return error_new("cannot read %s at %s: %s", expr->root, target->title, place->unavailable);
+	if (!type || type->kind == TYPE_POINTER || (is_loose && type->kind == TYPE_INTEGER && type->size == 8))
+		return NULL;
+	return error_hint(error_at(error_new("%s is no pointer, so it cannot be the object: its type is %s",
+					     expr->steps.count ? expr->text : expr->root,
+					     type_spelling(context->arena, type)),
+				   expr->source, expr->column),
+			  "if it holds an address, cast it: ((struct name *)%s)->member", expr->root);
+}
+
+static struct error *places_find(struct probe_context *context, struct target *target,
+				 const struct expr *expr, struct place **places)
+{
+	*places = arena_alloc(context->arena, target->sites.count * sizeof(**places));
+	for (size_t i = 0; i < target->sites.count; i++) {
+		struct place *place = &(*places)[i];
+
+		TRY(site_evaluate(context, target, &target->sites.items[i], expr, place));
+		/* A USDT site may pass a null pointer as an int. */
+		if (*place->fetch.text == '\\' && !place->unavailable && target->sites.count > 1)
+			place->type = NULL;
+		TRY(pointer_check(context, target, expr, place));
+	}
+	return NULL;
+}
+
+struct error *object_find_at(struct probe_context *context, const struct object *object,
+			     const struct probe_spec *spec, struct target *target, struct place **places)
+{
+	field_spec_list fields;
+	struct expr expr;
+
+	target->wants_types = true;
+	TRY(probe_spec_fields(context->arena, spec, &fields));
+	if (fields.count)
+		expr = fields.items->expr;
+	else
+		TRY(pointer_guess(context, target, object->type, &expr));
+	return places_find(context, target, &expr, places);
+}
+
+static bool steps_equal(const struct expr_step *a, const struct expr_step *b)
+{
+	return a->op == b->op && a->number == b->number && text_equal(a->text ?: "", b->text ?: "");
+}
+
+/* Whether a field's path goes through the probe's own field, and with how many of its steps. */
+static bool path_goes_through(const struct expr *path, const struct field_spec *own, size_t *steps)
+{
+	*steps = 0;
+	if (own->name && text_equal(path->root, own->name))
+		return true;
+	if (!text_equal(path->root, own->expr.root) || path->steps.count < own->expr.steps.count)
+		return false;
+	for (; *steps < own->expr.steps.count; ++*steps)
+		if (!steps_equal(&path->steps.items[*steps], &own->expr.steps.items[*steps]))
+			return false;
+	return true;
+}
+
+/* The way to the object in a field's path, with the casts that give it its type. */
+static struct expr object_expr(struct arena *arena, const field_spec_list *own, struct object_field *field)
+{
+	const struct expr *path = &field->spec.expr;
+	struct expr expr = *path;
+
+	expr.steps = (typeof(expr.steps)){ 0 };
+	vector_each(candidate, own) {
+		if (!path_goes_through(path, candidate, &field->first_step))
+			continue;
+		expr = candidate->expr;
+		expr.steps.capacity = expr.steps.count;
+		break;
+	}
+	if (expr.root == path->root)
+		field->first_step = 0;
+	for (size_t i = field->first_step; i < path->steps.count && path->steps.items[i].op == EXPR_CAST; i++)
+		vector_push(arena, &expr.steps, path->steps.items[i]);
+	return expr;
+}
+
+/* "bi_iter.bi_size" for bio->bi_iter.bi_size; NULL for a path with offsets or other steps. */
+static const char *path_label(struct arena *arena, const struct object_field *field)
+{
+	const struct expr *path = &field->spec.expr;
+
+	for (size_t i = field->first_step; i < path->steps.count; i++) {
+		const struct expr_step *step = &path->steps.items[i];
+		struct expr rest = *path;
+
+		if (step->op == EXPR_CAST)
+			continue;
+		if (step->op != EXPR_MEMBER)
+			return NULL;
+		rest.text += step->column - path->start;
+		return expr_label(arena, strchr(rest.text, ')') || *path->text == '*' ? path : &rest);
+	}
+	return NULL;
+}
+
+static bool field_reads_memory(const struct object_field *field)
+{
+	for (size_t i = field->first_step; i < field->spec.expr.steps.count; i++)
+		if (field->spec.expr.steps.items[i].op != EXPR_CAST)
+			return true;
+	return false;
+}
+
+static struct error *field_add(struct probe_context *context, struct object *object,
+			       const field_spec_list *own, const struct field_spec *spec, size_t *raw_count)
+{
+	struct object_field field = { .spec = *spec };
+	struct expr expr = object_expr(context->arena, own, &field);
+	struct place *places;
+
+	TRY(places_find(context, object->target, &expr, &places));
+	if (object->places && !text_equal(places->fetch.text, object->places->fetch.text))
+		return error_hint(error_at(error_new("this field belongs to another object than the first"),
+					   spec->expr.source, spec->expr.column),
+				  "every field must start from the same pointer");
+	if (!object->places || !points_to_aggregate(object->places->type))
+		object->places = places;
+	if (!field_reads_memory(&field))
+		return NULL;
+	field.label = spec->name ?: path_label(context->arena, &field);
+	if (!field.label)
+		field.label = (*raw_count)++ ? arena_printf(context->arena, "value%zu", *raw_count) : "value";
+	vector_each(other, &object->fields)
+		if (text_equal(other->label, field.label))
+			return error_new("two fields are named %s", field.label);
+	vector_push(context->arena, &object->fields, field);
+	return NULL;
+}
+
+struct error *object_choose(struct probe_context *context, const struct objtrace_request *request,
+			    struct object *object)
+{
+	field_spec_list own, paths = { 0 };
+	size_t raw_count = 0;
+
+	*object = (struct object){ 0 };
+	TRY(target_resolve_one(context, request->source, &object->spec, &object->target));
+	object->target->wants_types = true;
+	object->file = object->target->sites.items->file;
+	TRY(probe_spec_fields(context->arena, &object->spec, &own));
+	vector_each(text, &request->fields)
+		TRY(field_specs_parse(context->arena, *text, 0, strlen(*text), &paths));
+	vector_each(path, &paths)
+		TRY(field_add(context, object, &own, path, &raw_count));
+	if (!paths.count)
+		TRY(object_find_at(context, object, &object->spec, object->target, &object->places));
+	for (size_t i = 0; i < object->target->sites.count; i++)
+		if (points_to_aggregate(object->places[i].type))
+			object->type = object->places[i].type->target;
+	return NULL;
+}

@@ -1,0 +1,48 @@
+/*
+ * The event that the chain records for each step. Triggers outlive the ftctl that made them:
+ * never change these names, numbers or the order of the fields.
+ */
+#pragma once
+
+#include "ftctl/objtrace/objtrace.h"
+
+#define CHAIN_PREFIX "objtrace_"
+#define STEP_EVENT_STEM "value"
+
+/* The first fields of the event. The object's own follow. */
+enum step_field {
+	STEP_OBJECT,
+	STEP_ASKED, /* differs from the object if the chain was disturbed */
+	STEP_BIRTH, /* when it was picked up; 1 in the trigger form */
+	STEP_SITE,
+	STEP_FUNCTION,
+	STEP_CALLER,
+	STEP_DEPTH, /* the preempt count, before the chain added to it */
+	STEP_FIELD_COUNT,
+};
+
+/* A site's number is its kind, plus SITE_KIND_COUNT times its index in `stations`, or 0. */
+enum site_kind {
+	SITE_SEEN,
+	SITE_SOURCE,
+	SITE_CARRIED,
+	SITE_END = 4,
+	SITE_REBIRTH, /* the memory is made a new object, so the old one must have ended */
+	SITE_KIND_COUNT = 8,
+};
+
+struct station {
+	const char *title;	  /* NULL to name the kernel function at hand */
+	const struct site *site;  /* in a program; or NULL */
+	const struct map *wanted; /* the functions of a glob that do take the object; or NULL */
+};
+
+struct objtrace {
+	VECTOR(struct station) stations;
+	struct event_name step_event;
+	struct kernel_files *files;
+	bool in_program;
+	bool at_every_function;
+	bool names_value; /* the one field has a name of the user's */
+	uint64_t count;
+};

@@ -1,0 +1,181 @@
+/*
+ * The trigger form. The typed text is kept in tracefs too: in hexadecimal, as the filter of a
+ * trigger on the user's event that can never fire, and that names the chain's `pick` event.
+ */
+#include "ftctl/plan/trigger.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "chain.h"
+#include "ftctl/base/text.h"
+
+#define RECORD_START "disable_hist:synthetic:" PLAN_GROUP "_" CHAIN_PREFIX
+#define RECORD_PIECE_BYTES 120
+#define TEXT_LENGTH_MAX 1500
+
+static struct error *syntax_error(const char *text)
+{
+	return error_hint(error_new("cannot make sense of the trigger '%s'", text),
+			  "write objtrace:OFFSET(FIELD)[:TYPE][:COUNT] or objtrace:add:FIELD[,OFFSET][:TYPE][:COUNT], then perhaps: if FILTER");
+}
+
+static struct error *action_parse(struct arena *arena, const char *action, struct objtrace_request *request)
+{
+	string_list words = text_split(arena, action, ":"), parts;
+	size_t next = words.count > 2 && text_equal(words.items[1], "add") ? 2 : 1;
+	const char *path, *type = "u64";
+
+	if (next >= words.count)
+		return syntax_error(action);
+	path = words.items[next++];
+	parts = text_split(arena, path, ",");
+	if (!parts.count || parts.count > 2)
+		return syntax_error(action);
+	if (parts.count == 2 || text_is_identifier(path))
+		path = arena_printf(arena, "%s(%s)", parts.count == 2 ? parts.items[1] : "0", parts.items[0]);
+	if (next < words.count && text_identifier_length(words.items[next]) && !text_equal(words.items[next], "unlimited"))
+		type = words.items[next++];
+	if (next < words.count && !text_equal(words.items[next++], "unlimited"))
+		TRY(number_parse_count(words.items[next - 1], INT32_MAX, &request->count));
+	if (next < words.count)
+		return syntax_error(action);
+	vector_push(arena, &request->fields, arena_printf(arena, "value=%s:%s", path, type));
+	return NULL;
+}
+
+/* The chain needs more from the source than the user's probe records, so it has a copy of it. */
+static struct error *source_copy(struct probe_context *context, struct event_name event, const char **source)
+{
+	struct arena *arena = context->arena;
+	definition_list definitions;
+	size_t sites = 0;
+
+	*source = arena_printf(arena, "t:%s:%s", event.system, event.name);
+	TRY(catalog_definitions(context->catalog, arena, &definitions));
+	vector_each(definition, &definitions) {
+		string_list words = text_split(arena, definition->body, BLANKS), kept = { 0 };
+
+		if (!event_name_equal(definition->event, event) || !strchr("prfe", *definition->head))
+			continue;
+		if (sites++)
+			return error_hint(error_new("%s:%s has several sites, and an objtrace trigger takes one", event.system, event.name),
+					  "ftctl objtrace follows objects from any probe");
+		vector_each(word, &words)
+			if (!text_after(*word, ANNOTATION_PREFIX))
+				vector_push(arena, &kept, *word);
+		*source = arena_printf(arena, "%s %s", definition->head, text_join(arena, &kept, " "));
+	}
+	return NULL;
+}
+
+static struct error *field_check(struct probe_context *context, struct event_name event, const char *text)
+{
+	struct target target = target_for_event(context->arena, event);
+	field_spec_list fields = { 0 };
+	struct place place;
+
+	TRY(field_specs_parse(context->arena, text, 0, strlen(text), &fields));
+	if (fields.count != 1)
+		return syntax_error(text);
+	fields.items->expr.steps.count = 0;
+	return site_evaluate(context, &target, target.sites.items, &fields.items->expr, &place);
+}
+
+static void record_plan(struct plan *plan, struct event_name event, const char *tag, const char *text)
+{
+	auto_buffer struct buffer filter = { 0 };
+
+	for (size_t i = 0; text[i]; i++)
+		buffer_printf(&filter, "%s%02x", i % RECORD_PIECE_BYTES ? "" : i ? "\" && COMM == \"" : "COMM == \"",
+			      (unsigned char)text[i]);
+	buffer_add_char(&filter, '"');
+	plan_trigger(plan, (struct arming){ plan->instance, PHASE_START }, event,
+		     arena_printf(plan->arena, RECORD_START "%s_pick", tag), buffer_text(&filter));
+}
+
+struct error *objtrace_trigger_add(struct probe_context *context, struct plan *plan,
+				   struct event_name event, const char *text)
+{
+	struct arena *arena = context->arena;
+	struct objtrace_request request = { .max_objects = MAX_OBJECTS_DEFAULT };
+	struct trigger_text parts = trigger_split(arena, text);
+	const char *tag = plan_id_new(arena);
+	struct objtrace *objtrace;
+
+	if (strlen(text) > TEXT_LENGTH_MAX)
+		return error_new("an objtrace trigger may have at most %d characters", TEXT_LENGTH_MAX);
+	TRY(action_parse(arena, parts.action, &request));
+	TRY(field_check(context, event, request.fields.items[0]));
+	TRY(source_copy(context, event, &request.source));
+	if (parts.filter_start)
+		request.source = arena_printf(arena, "%s if %s", request.source, text + parts.filter_start);
+	TRY(chain_plan(context, plan, &request, tag, &objtrace));
+	record_plan(plan, event, tag, text);
+	return NULL;
+}
+
+const char *objtrace_trigger_text(struct arena *arena, const char *line)
+{
+	auto_buffer struct buffer text = { 0 };
+	string_list pieces = text_split(arena, line, "\"");
+
+	if (!text_after(line, RECORD_START) || pieces.count < 2)
+		return NULL;
+	for (size_t i = 1; i < pieces.count; i += 2)
+		for (const char *at = pieces.items[i]; at[0] && at[1]; at += 2)
+			buffer_add_char(&text, (char)strtol((char[]){ at[0], at[1], '\0' }, NULL, 16));
+	return arena_strdup(arena, buffer_text(&text));
+}
+
+/* What follows the prefix in the name of a chain's event: "TAG_pick". */
+static const char *chain_part(struct event_name event)
+{
+	if (text_equal(event.system, "synthetic"))
+		return text_after(event.name, PLAN_GROUP "_" CHAIN_PREFIX);
+	return text_equal(event.system, PLAN_GROUP) ? text_after(event.name, CHAIN_PREFIX) : NULL;
+}
+
+bool objtrace_owns(struct event_name event)
+{
+	const char *part = chain_part(event);
+
+	return part && strspn(part, "0123456789abcdef") == PLAN_ID_LENGTH && part[PLAN_ID_LENGTH] == '_';
+}
+
+static struct error *part_remove(struct probe_context *context, struct plan *plan, struct event_name event)
+{
+	struct kernel_files *files = context->catalog->files;
+	struct arming where = { plan->instance, PHASE_INSTANCE };
+	struct arena *arena = context->arena;
+	string_list lines;
+	char *text;
+
+	TRY(files->read(files, arena, instance_path(arena, plan->instance, event_path(arena, event, "trigger")), &text));
+	lines = trigger_lines(arena, text);
+	for (size_t i = lines.count; i-- > 0;)
+		plan_trigger(plan, where, event, trigger_removal(arena, lines.items[i]), NULL);
+	if (text_equal(chain_part(event) + PLAN_ID_LENGTH + 1, STEP_EVENT_STEM))
+		plan_enable(plan, where, event, false);
+	plan_undefine(plan, event);
+	return NULL;
+}
+
+struct error *objtrace_trigger_remove(struct probe_context *context, struct plan *plan,
+				      struct event_name event, const char *line)
+{
+	const char *tag = arena_strndup(context->arena, text_after(line, RECORD_START), PLAN_ID_LENGTH);
+	struct event_name last = event;
+	definition_list definitions;
+
+	plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event, trigger_removal(context->arena, line), NULL);
+	TRY(catalog_definitions(context->catalog, context->arena, &definitions));
+	for (size_t i = definitions.count; i-- > 0;) {
+		struct event_name part = definitions.items[i].event;
+
+		if (objtrace_owns(part) && text_after(chain_part(part), tag) && !event_name_equal(part, last))
+			TRY(part_remove(context, plan, last = part));
+	}
+	plan->must_complete = true;
+	return NULL;
+}

@@ -1,0 +1,262 @@
+/* Finds every function that takes a pointer to the object's type, and the cheapest way to watch it. */
+#include "chain.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_symbols.h"
+#include "ftctl/types/abi.h"
+
+/* The kernel arms an event's sites in one call, which neither shows progress nor heeds Ctrl-C. */
+#define SITES_PER_EVENT 16
+/* An fprobe costs as much to add and remove as this many kprobes, whatever its glob matches. */
+#define GLOB_GAIN_MIN 5
+/* A glob slows down the functions that it matches in vain. */
+#define GLOB_WASTE_MAX 16
+
+enum skip { SKIP_ABSENT, SKIP_NOTRACE,  SKIP_UNREADABLE, SKIP_COUNT };
+
+struct candidate {
+	struct site site;
+	struct place object;
+	bool is_covered; /* by a glob */
+};
+
+struct glob_group {
+	const char *prefix;
+	struct place object;
+	struct map names;
+};
+
+struct survey {
+	struct chain *chain;
+	struct arena *arena;
+	VECTOR(struct candidate) candidates;
+	VECTOR(struct glob_group *) globs;
+	string_list skipped[SKIP_COUNT];
+	struct map traceable;
+	struct map prefix_counts; /* of all traceable functions, to a size_t */
+	struct map seen;
+};
+
+static bool any_matches(const string_list *globs, const char *name)
+{
+	vector_each(glob, globs)
+		if (text_matches(*glob, name))
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct objtrace_request *request, const char *name)
+{
+	return (!request->only.count || any_matches(&request->only, name)) && !any_matches(&request->skip, name);
+}
+
+static void candidate_add(struct survey *survey, const struct site *site, const struct place *object)
+{
+	const char *key = arena_printf(survey->arena, "%s %s", site->text, object->fetch.text);
+
+	if (object->unavailable) {
+		vector_push(survey->arena, &survey->skipped[SKIP_UNREADABLE], site->title);
+	} else if (!map_get(&survey->seen, key) && !chain_has_own_probe(survey->chain, site, object)) {
+		map_put(survey->arena, &survey->seen, key, key);
+		vector_push(survey->arena, &survey->candidates, (struct candidate){ *site, *object });
+	}
+}
+
+/* "tcp_" for tcp_sendmsg, "__skb_" for __skb_clone; NULL for a name of one word. */
+static const char *prefix_of(struct arena *arena, const char *name)
+{
+	const char *end = strchr(name + strspn(name, "_"), '_');
+
+	return end ? arena_strndup(arena, name, end + 1 - name) : NULL;
+}
+
+static struct error *traceable_read(struct survey *survey)
+{
+	const traceable_list *functions;
+
+	TRY(catalog_traceable(survey->chain->context->catalog, &functions));
+	vector_each(function, functions) {
+		const char *prefix = prefix_of(survey->arena, function->name) ?: "";
+		size_t *count = map_get(&survey->prefix_counts, prefix);
+
+		map_put(survey->arena, &survey->traceable, function->name, function);
+		if (!count) {
+			count = arena_make(survey->arena, size_t);
+			map_put(survey->arena, &survey->prefix_counts, prefix, count);
+		}
+		++*count;
+	}
+	return NULL;
+}
+
+static struct error *kernel_function_add(struct survey *survey, const struct function *function)
+{
+	struct arena *arena = survey->arena;
+	const struct abi_slot *slots = abi_slots(arena, arch_host(), function);
+	struct site site = { function->name, function->name, .is_entry = true, .is_optional = true };
+	kernel_symbol_list symbols;
+
+	TRY(context_kernel_code(survey->chain->context, function->name, &symbols));
+	if (!symbols.count || (survey->traceable.count && !map_get(&survey->traceable, function->name))) {
+		vector_push(arena, &survey->skipped[symbols.count ? SKIP_NOTRACE : SKIP_ABSENT], function->name);
+		return NULL;
+	}
+	/* BTF cannot tell namesakes apart, but one of another kind is not passed the object. */
+	vector_each(symbol, &symbols) {
+		if (symbols.count > 1 && !text_equal(symbol->module ?: "", function->module ?: ""))
+			continue;
+		TRY(kernel_site_text(survey->chain->context, symbol, symbols.count, 0, &site.text));
+		for (size_t i = 0; i < function->parameters.count; i++)
+			if (type_points_to(function->parameters.items[i].type, survey->chain->object.type))
+				candidate_add(survey, &site,
+					      &(struct place){ fetch_direct(arena_printf(arena, "$arg%u", slots[i].number)),
+							       .unavailable = slots[i].unavailable });
+	}
+	return NULL;
+}
+
+static void user_function_add(struct survey *survey, const struct function *function)
+{
+	const struct object *object = &survey->chain->object;
+	struct site site;
+
+	if (error_drop(site_at_user_address(object->file, function->address, function->name, true, &site))) {
+		vector_push(survey->arena, &survey->skipped[SKIP_ABSENT], function->name);
+		return;
+	}
+	site.is_optional = true;
+	vector_each(variable, &site.variables)
+		if (variable->place.type && type_points_to(variable->place.type, object->type))
+			candidate_add(survey, &site, &variable->place);
+}
+
+static struct error *candidates_find(struct survey *survey)
+{
+	struct chain *chain = survey->chain;
+	const struct object *object = &chain->object;
+	struct type_source *types = object->file ? dwarf_types(user_file_dwarf(object->file))
+						 : context_kernel_types(chain->context);
+	function_list functions = { 0 };
+	size_t wanted = 0;
+
+	types->functions_taking(types, object->type, &functions);
+	/* Without the function tracer there is no such list, and the kernel judges each probe. */
+	if (!object->file)
+		error_drop(traceable_read(survey));
+	vector_each(function, &functions) {
+		if (!is_wanted(chain->request, function->name))
+			continue;
+		wanted++;
+		if (object->file)
+			user_function_add(survey, function);
+		else
+			TRY(kernel_function_add(survey, function));
+	}
+	if (!wanted && chain->request->only.count)
+		return error_new("--only %s matches none of the %zu functions that take a %s",
+				 text_join(survey->arena, &chain->request->only, ","), functions.count,
+				 type_spelling(survey->arena, type_pointer(survey->arena, object->type)));
+	return NULL;
+}
+
+static const char *group_key(struct arena *arena, const struct candidate *candidate)
+{
+	return arena_printf(arena, "%s %s", prefix_of(arena, candidate->site.title) ?: "", candidate->object.fetch.text);
+}
+
+static void globs_choose(struct survey *survey)
+{
+	struct arena *arena = survey->arena;
+	struct map groups = { 0 };
+
+	vector_each(candidate, &survey->candidates) {
+		const char *key = group_key(arena, candidate);
+		struct glob_group *group = map_get(&groups, key);
+
+		if (!group) {
+			group = arena_make(arena, struct glob_group);
+			*group = (struct glob_group){ prefix_of(arena, candidate->site.title), candidate->object };
+			map_put(arena, &groups, key, group);
+		}
+		map_put(arena, &group->names, candidate->site.title, group);
+	}
+	vector_each(candidate, &survey->candidates) {
+		struct glob_group *group = map_get(&groups, group_key(arena, candidate));
+		const size_t *matches = group->prefix ? map_get(&survey->prefix_counts, group->prefix) : NULL;
+		bool is_listed = false;
+
+		candidate->is_covered = matches && group->names.count >= GLOB_GAIN_MIN &&
+					*matches <= group->names.count * GLOB_WASTE_MAX;
+		vector_each(listed, &survey->globs)
+			is_listed |= *listed == group;
+		if (candidate->is_covered && !is_listed)
+			vector_push(arena, &survey->globs, group);
+	}
+}
+
+static void skipped_report(const struct survey *survey)
+{
+	static const char *const reasons[SKIP_COUNT] = {
+		"inlined, or changed by the compiler", "closed to probes (notrace)",
+		 "passed the pointer where it cannot be read",
+	};
+
+	for (int why = 0; why < SKIP_COUNT; why++)
+		if (survey->skipped[why].count)
+			context_note(survey->chain->context, "skipped %zu function%s, %s: %s", survey->skipped[why].count,
+				     text_plural(survey->skipped[why].count), reasons[why],
+				     text_join_some(survey->arena, &survey->skipped[why], 3));
+}
+
+static struct error *candidates_watch(struct survey *survey)
+{
+	struct arena *arena = survey->arena;
+	const struct candidate *next = survey->candidates.items, *end = next + survey->candidates.count;
+
+	vector_each(group, &survey->globs) {
+		const char *glob = arena_printf(arena, "%s*", (*group)->prefix);
+		struct target target = { PROBE_KERNEL, .head = "f", .title = glob };
+
+		vector_push(arena, &target.sites, (struct site){ glob, glob, .is_entry = true });
+		TRY(chain_watch(survey->chain, &(struct watch){ SITE_SEEN, &target, &(*group)->object, .wanted = &(*group)->names }));
+	}
+	while (next < end) {
+		struct target target = { next->site.file ? PROBE_USER : PROBE_KERNEL, .head = "p", .title = "typed sites" };
+		struct place objects[SITES_PER_EVENT];
+
+		for (; next < end && target.sites.count < SITES_PER_EVENT; next++) {
+			if (next->is_covered)
+				continue;
+			objects[target.sites.count] = next->object;
+			vector_push(arena, &target.sites, next->site);
+		}
+		if (target.sites.count)
+			TRY(chain_watch(survey->chain, &(struct watch){ SITE_SEEN, &target, objects }));
+	}
+	return NULL;
+}
+
+struct error *typed_sites_watch(struct chain *chain)
+{
+	struct probe_context *context = chain->context;
+	struct survey survey = { chain, context->arena };
+	size_t count;
+
+	if (!chain->object.type) {
+		const char *problem = chain->object.file ? chain->object.file->dwarf_problem : context->kernel_types_problem;
+
+		if (chain->request->only.count || !chain->request->at.count)
+			context_note(context, "the object's type is not known%s%s, so no function that takes it is watched: cast it, as in ((struct name *)arg1)->member, or add places with --at",
+				     problem ? ": " : "", problem ?: "");
+		return NULL;
+	}
+	TRY(candidates_find(&survey));
+	/* A trigger's reader would not know which of a glob's functions take the object. */
+	if (!chain->object.file && !chain->tag && chain_has_fprobes(chain))
+		globs_choose(&survey);
+	count = chain->plan->probe_count + survey.globs.count;
+	vector_each(candidate, &survey.candidates)
+		count += !candidate->is_covered;
+	TRY(context_limit_check(context, count, "narrow the functions with --only GLOB or --skip GLOB"));
+	skipped_report(&survey);
+	return candidates_watch(&survey);
+}

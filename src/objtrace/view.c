@@ -1,0 +1,218 @@
+/* The three ways to show objects: every step, only the changes, or each object's whole path. */
+#include <inttypes.h>
+
+#include "follower.h"
+#include "ftctl/base/escape.h"
+#include "ftctl/base/text.h"
+
+/* A path that grows past this is printed in parts, so that memory stays flat. */
+#define PATH_BYTES_MAX (1 << 20)
+
+static bool is_json(const struct view *view)
+{
+	return view->printer->format == FORMAT_JSON;
+}
+
+static void name_add(struct buffer *out, const char *name)
+{
+	escape_terminal(out, name, strlen(name));
+}
+
+static void value_add(const struct view *view, struct buffer *out, const struct event_field *field,
+		      const struct event *event)
+{
+	struct value value = field_value(field, event);
+	size_t count;
+
+	if (is_json(view)) {
+		json_field_add(out, view->printer->kallsyms, field, event);
+	} else if (value.kind > VALUE_UNSIGNED || field_is_list(field, event, &count)) {
+		text_field_add(out, view->printer->kallsyms, field, event);
+	} else {
+		if (value.kind == VALUE_SIGNED && (int64_t)value.number < 0) {
+			buffer_add_char(out, '-');
+			value.number = -value.number;
+		}
+		value.kind = VALUE_HEX;
+		text_value_add(out, view->printer->kallsyms, &value);
+	}
+}
+
+static void label_add(const struct view *view, struct buffer *out, const struct event_field *field)
+{
+	buffer_add_char(out, ' ');
+	name_add(out, view->names_values ? field->label : "value");
+	buffer_add_char(out, ':');
+}
+
+static void values_add(const struct view *view, struct buffer *out, const struct object_step *step)
+{
+	if (is_json(view)) {
+		json_fields_add(out, view->printer->kallsyms, &step->fields, step->event);
+		return;
+	}
+	vector_each(field, &step->fields) {
+		label_add(view, out, *field);
+		value_add(view, out, *field, step->event);
+	}
+}
+
+static void call_add(const struct view *view, struct buffer *out, const struct object_step *step)
+{
+	if (!is_json(view)) {
+		name_add(out, step->function);
+		buffer_add_text(out, step->caller ? " <-" : "");
+		name_add(out, step->caller ?: "");
+		return;
+	}
+	json_key_add(out, "func");
+	escape_json_text(out, step->function);
+	json_key_add(out, "caller");
+	if (step->caller)
+		escape_json_text(out, step->caller);
+	else
+		buffer_add_text(out, "null");
+}
+
+static void object_add(const struct view *view, struct buffer *out, const struct life *life)
+{
+	if (is_json(view)) {
+		json_key_add(out, "object");
+		json_address_add(out, life->address);
+		json_key_add(out, "id");
+		buffer_add_unsigned(out, life->id);
+	} else {
+		buffer_add_text(out, "object:");
+		buffer_add_hex(out, life->address);
+	}
+}
+
+/* In text, the later objects at an address are told from the first by their number. */
+static void line_end(struct view *view, struct buffer *out, const struct life *life, bool is_end)
+{
+	if (is_json(view)) {
+		buffer_add_text(out, is_end ? ",\"end\":true}\n" : "}\n");
+	} else {
+		if (life->generation > 1 || life->next)
+			buffer_printf(out, " id:%" PRIu64, life->id);
+		buffer_add_text(out, is_end ? " (end)\n" : "\n");
+	}
+	view->printer->consumer.shown++;
+}
+
+static void head_add(const struct view *view, struct buffer *out, const char *type, const struct object_step *step)
+{
+	if (is_json(view))
+		json_head_add(out, type, step->event);
+	else
+		text_head_add(out, step->event);
+}
+
+static void step_show(struct view *view, const struct object_step *step)
+{
+	struct buffer *out = &view->printer->sink->buffer;
+
+	head_add(view, out, "object", step);
+	call_add(view, out, step);
+	buffer_add(out, " ", !is_json(view));
+	object_add(view, out, step->life);
+	values_add(view, out, step);
+	line_end(view, out, step->life, step->is_end);
+}
+
+static void change_show(struct view *view, const struct object_step *step, const struct event_field *field,
+			const char *old, const char *new)
+{
+	struct buffer *out = &view->printer->sink->buffer;
+
+	head_add(view, out, "change", step);
+	object_add(view, out, step->life);
+	if (is_json(view)) {
+		json_key_add(out, "field");
+		escape_json_text(out, field->label);
+		buffer_printf(out, ",\"old\":%s,\"new\":%s,\"after\":", old, new);
+		escape_json_text(out, step->life->last_function);
+		call_add(view, out, step);
+	} else {
+		label_add(view, out, field);
+		buffer_printf(out, "%s -> %s between ", old, new);
+		name_add(out, step->life->last_function);
+		buffer_add_text(out, " and ");
+		name_add(out, step->function);
+	}
+	line_end(view, out, step->life, false);
+}
+
+/* The life's memory holds the latest values as they are shown, each with a NUL after it. */
+static void changes_show(struct view *view, const struct object_step *step)
+{
+	struct buffer *memory = &step->life->memory, values = { 0 };
+	const char *old = memory->data;
+
+	vector_each(field, &step->fields) {
+		size_t start = values.length;
+
+		value_add(view, &values, *field, step->event);
+		buffer_add_char(&values, '\0');
+		if (old && !text_equal(old, values.data + start))
+			change_show(view, step, *field, old, values.data + start);
+		old = old ? old + strlen(old) + 1 : NULL;
+	}
+	buffer_release(memory);
+	*memory = values;
+}
+
+static void path_print(struct view *view, struct life *life, uint64_t last_ts, bool goes_on)
+{
+	struct buffer *out = &view->printer->sink->buffer;
+	uint64_t duration = last_ts - life->first_ts;
+
+	if (is_json(view)) {
+		buffer_printf(out, "{\"type\":\"path\",\"ts\":%" PRIu64 ",\"duration\":%" PRIu64, life->first_ts, duration);
+		object_add(view, out, life);
+		buffer_printf(out, ",\"ended\":%s%s,\"steps\":[", life->has_ended ? "true" : "false",
+			      goes_on ? ",\"continues\":true" : "");
+	} else {
+		object_add(view, out, life);
+		buffer_printf(out, " id:%" PRIu64 ": %" PRIu64 " step%s in %.3f us, %s\n", life->id, life->step_count + goes_on,
+			      text_plural(life->step_count + goes_on), (double)duration / 1000,
+			      goes_on ? "to be continued" : life->has_ended ? "ended" : "no end seen");
+	}
+	buffer_add(out, life->memory.data, life->memory.length);
+	buffer_add_text(out, is_json(view) ? "]}\n" : "\n");
+	life->memory.length = 0;
+	view->printer->consumer.shown++;
+}
+
+static void path_extend(struct view *view, const struct object_step *step)
+{
+	struct buffer *out = &step->life->memory;
+	const struct event *event = step->event;
+	uint64_t delta = event->ts > step->life->last_ts ? event->ts - step->life->last_ts : 0;
+
+	if (is_json(view)) {
+		buffer_add(out, ",", out->length > 0);
+		json_head_add(out, "step", event);
+		buffer_printf(out, ",\"delta\":%" PRIu64, delta);
+	} else {
+		buffer_printf(out, "  %+12.3f us  ", (double)delta / 1000);
+		name_add(out, event->comm);
+		buffer_printf(out, "-%d [%03d]  ", event->tid, event->cpu);
+	}
+	call_add(view, out, step);
+	values_add(view, out, step);
+	buffer_add_char(out, is_json(view) ? '}' : '\n');
+	if (out->length > PATH_BYTES_MAX && !step->is_end)
+		path_print(view, step->life, event->ts, true);
+}
+
+static void path_close(struct view *view, struct life *life)
+{
+	path_print(view, life, life->last_ts, false);
+}
+
+void view_start(struct view *view, enum objtrace_view kind)
+{
+	view->step = kind == VIEW_STEPS ? step_show : kind == VIEW_CHANGES ? changes_show : path_extend;
+	view->close = kind == VIEW_PATHS ? path_close : NULL;
+}

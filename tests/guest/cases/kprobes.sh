@@ -1,0 +1,34 @@
+# Awkward kernel functions work or are explained, and a failed read is never a value.
+run ftctl trace -f json k:load_elf_phdrs -- "$PROGRAMS/app"
+has err '2 functions are named load_elf_phdrs'
+same "$(events .event)" '"kprobe:load_elf_phdrs" "kprobe:load_elf_phdrs"'
+run ftctl trace -n 1 k:finish_task_switch
+has err "only as the compiler's copy finish_task_switch.isra.0"
+has out 'finish_task_switch.isra.0\+0x0'
+refuses 'cannot be probed' ftctl trace k:do_int3
+refuses 'modprobe nosuchmod' ftctl trace k:nosuchmod:nosuch
+refuses 'k:__x64_sys_openat' ftctl trace k:sys_openat
+
+run ftctl trace -f json 'k:__x64_sys_openat dfd filename flags' -- "$PROGRAMS/workload" open 1 /dev/null
+same "$(events .fields)" '{"dfd":-100,"filename":"/dev/null","flags":0}'
+refuses 'saved registers' ftctl trace 'k:__x64_sys_openat arg2'
+
+# arg2 is 1, 2, 3: no address. The good reads between them would leave stale bytes.
+bad='k:ksys_lseek n=+0(arg2):u32 deep=+0(+8(arg2)):u64 s=+0(arg2):string t=+0(+0(arg2)):string good=+0($stack):x64'
+run ftctl trace -f json "$bad" -- "$PROGRAMS/workload" seek 2
+same "$(events '.fields | .good |= startswith("0xffff")')" \
+	'{"n":null,"deep":null,"s":null,"t":null,"good":true} {"n":null,"deep":null,"s":null,"t":null,"good":true}'
+run ftctl trace "$bad" 'k:ksys_lseek if +0(arg2):u32 == 0 || +0(arg2):u32 != 0' -- "$PROGRAMS/workload" seek 1
+has out ' n=\(fault\) deep=\(fault\) s=\(fault\) t=\(fault\) good=0x'
+same "$(wc -l <out)" 1
+
+# The same through a probe that stays, read by another process.
+ftctl probe add --enable "$bad if comm == \"workload\"" >/dev/null
+"$PROGRAMS/workload" seek 1
+run ftctl stream --no-follow
+has out ' n=\(fault\) deep=\(fault\) s=\(fault\) t=\(fault\) good=0x[0-9a-f]+$'
+ftctl probe rm ftctl:ksys_lseek
+
+# More calls are under way than the kernel allows for by default.
+run ftctl trace -f json kr:do_nanosleep -c 'for i in $(seq 24); do sleep 2 & done; wait'
+same "$(tail -n 1 out)" '{"type":"summary","events":24,"lost":0}'

@@ -1,0 +1,30 @@
+# A struct in a program, beside others that must not appear.
+cp "$PROGRAMS/objects" .
+steps() { events '"\(.func):\(.fields.state)"' | tr -d '"'; }
+follow() { run ftctl objtrace -f json "$@"; }
+
+follow --until u:./objects:job_free 'u:./objects:job_submit if id == 1' 'job->state' 'job->owner->name' -- ./objects
+same "$(steps)" 'job_submit:0 job_run:1 job_run:13 job_free:113'
+same "$(events '[.caller, .fields["owner->name"]]')" '["main","root"] ["main","root"] ["worker","root"] ["main","root"]'
+same "$(jq -s 'map(.tid // empty) | unique | length' out)" 2
+
+follow --until u:./objects:job_free --at u:./objects:housekeeping 'usdt:./objects:submit if arg1 == 1' \
+	'((struct job *)arg2)->state' -- ./objects
+same "$(steps)" 'submit:0 job_run:1 housekeeping:3 job_run:13 job_free:113'
+
+# The third job has the first one's address, and is another object.
+follow --until u:./objects:job_free --skip job_run ur:./objects:job_new 'retval->id' -- ./objects
+same "$(events '[.id, .fields.id]')" '[1,1] [2,2] [1,1] [2,2] [1,1] [3,3] [3,3] [3,3] [2,2]'
+same "$(jq -s 'map(.object // empty) | unique | length' out)" 2
+
+follow --changes 'u:./objects:job_submit if id == 2' 'job->state' -- ./objects
+has err 'no end of life is known for struct job'
+same "$(events '[.old, .new, .after, .func]')" '[0,1,"job_submit","job_run"] [1,6,"job_run","job_free"]'
+
+mkfifo go
+./objects wait <>go >address &
+await test -s address
+start ftctl objtrace -f json -p $! --object "$(<address)" u:./objects:job_free 'job->state'
+echo >go
+wait "$capture"
+same "$(steps)" 'job_submit:0 job_run:1 job_free:6'

@@ -1,0 +1,132 @@
+/* Makes the kernel do known things: workload NAME [ARGUMENT]... */
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static char data[65536] __attribute__((aligned(4096)));
+
+static long number(const char *text)
+{
+	return strtol(text, NULL, 0);
+}
+
+static void cpu_take(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	sched_setaffinity(0, sizeof(set), &set);
+}
+
+/* seek N: N calls of lseek(-1, 1..N), on alternating CPUs every 50 calls. */
+static int seek(char **words)
+{
+	for (long i = 1, count = number(words[0]); i <= count; i++) {
+		if (i % 50 == 0)
+			cpu_take((int)(i / 50 % 2));
+		lseek(-1, i, SEEK_SET);
+	}
+	return 0;
+}
+
+/* open N FILE */
+static int open_many(char **words)
+{
+	for (long i = number(words[0]); i > 0; i--)
+		close(open(words[1], O_RDONLY));
+	return 0;
+}
+
+/* read FILE SIZE...: opens it once for each SIZE, and reads each three times, in turn. */
+static int read_in_turn(char **words)
+{
+	int fds[8], count = 0;
+
+	cpu_take(0);
+	for (; words[count + 1] && count < 8; count++)
+		fds[count] = open(words[0], O_RDONLY);
+	for (int i = 0; i < 3 * count; i++)
+		if (read(fds[i % count], data, number(words[i % count + 1])) < 0)
+			return 1;
+	while (count--)
+		close(fds[count]);
+	return 0;
+}
+
+/* hold N FILE: has it open N times at once, and reads one byte through each. */
+static int hold(char **words)
+{
+	for (long i = number(words[0]); i > 0; i--)
+		if (read(open(words[1], O_RDONLY), data, 1) < 0)
+			return 1;
+	return 0;
+}
+
+/* direct FILE SIZE: one read that goes to the disk. */
+static int direct(char **words)
+{
+	return read(open(words[0], O_RDONLY | O_DIRECT), data, number(words[1])) < 0;
+}
+
+/* udp SIZE: one datagram to itself, over loopback. */
+static int udp(char **words)
+{
+	struct sockaddr_in address = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	socklen_t size = sizeof(address);
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+	return bind(fd, (struct sockaddr *)&address, size) || getsockname(fd, (struct sockaddr *)&address, &size) ||
+	       sendto(fd, data, number(words[0]), 0, (struct sockaddr *)&address, size) < 0 ||
+	       recv(fd, data, sizeof(data), 0) < 0;
+}
+
+static void *seek_on_line(void *unused)
+{
+	(void)unused;
+	puts("ready");
+	fflush(stdout);
+	getchar();
+	lseek(-1, 1, SEEK_SET);
+	if (!fork())
+		_exit(lseek(-1, 2, SEEK_SET) == 0);
+	usleep(200000);
+	return NULL;
+}
+
+/* threads: after a line on standard input, a thread seeks to 1, and its new child to 2. */
+static int threads(char **words)
+{
+	pthread_t thread;
+
+	(void)words;
+	return pthread_create(&thread, NULL, seek_on_line, NULL) || pthread_join(thread, NULL);
+}
+
+/* name TEXT: takes that name, and opens a file of that name. */
+static int name(char **words)
+{
+	prctl(PR_SET_NAME, words[0]);
+	return open(words[0], O_RDONLY) >= 0;
+}
+
+int main(int count, char **words)
+{
+	static const struct {
+		const char *name;
+		int (*run)(char **words);
+	} jobs[] = { { "seek", seek }, { "open", open_many }, { "read", read_in_turn }, { "hold", hold },
+		     { "direct", direct }, { "udp", udp }, { "threads", threads }, { "name", name } };
+
+	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
+		if (strcmp(words[1], jobs[i].name) == 0)
+			return jobs[i].run(words + 2);
+	return 2;
+}
