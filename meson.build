@@ -29,3 +29,8 @@ libraries = [
 ]
 
 subdir('src')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests/unit')
+endif

@@ -100,10 +100,9 @@ static struct error *kernel_function_add(struct survey *survey, const struct fun
 		vector_push(arena, &survey->skipped[symbols.count ? SKIP_NOTRACE : SKIP_ABSENT], function->name);
 		return NULL;
 	}
-	/* BTF cannot tell namesakes apart, but one of another kind is not passed the object. */
+	/* BTF lists alike namesakes once. One of another kind is never passed the object. */
 	vector_each(symbol, &symbols) {
-		if (symbols.count > 1 && !text_equal(symbol->module ?: "", function->module ?: ""))
-			continue;
+		
 		TRY(kernel_site_text(survey->chain->context, symbol, symbols.count, 0, &site.text));
 		for (size_t i = 0; i < function->parameters.count; i++)
 			if (type_points_to(function->parameters.items[i].type, survey->chain->object.type))

@@ -30,13 +30,18 @@ static void instance_add(struct plan *plan, const char *instance)
 struct plan *plan_new_capture(struct arena *arena, const char *id)
 {
 	/* A new instance copies the options of the top level, whatever somebody has set there. */
-	static const char *const options[] = { "overwrite", "record-cmd", "nostacktrace",
+	static const char *const options[] = { "overwrite", "nostacktrace",
 					       "nouserstacktrace" };
 	struct plan *plan = plan_new(arena, arena_printf(arena, PLAN_GROUP "_%s", id));
 
 	plan->id = id;
 	plan->group = plan->instance;
 	instance_add(plan, plan->instance);
+	/*
+	 * The top-level buffer gets its full size when tracing is first used. On 6.1, sizing another
+	 * buffer first would leave it at 7 KB for good.
+	 */
+	plan_set(plan, PHASE_INSTANCE, plan->instance, "events/enable", "0");
 	plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_clock", "mono");
 	for (size_t i = 0; i < ARRAY_COUNT(options); i++)
 		plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options", options[i]);

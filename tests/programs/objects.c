@@ -7,7 +7,7 @@
 #define VISIBLE __attribute__((noinline))
 
 struct owner {
-	const char *name;
+	char name[8];
 };
 
 struct job {

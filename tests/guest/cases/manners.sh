@@ -17,8 +17,8 @@ refuses 'did you mean sched:sched_switch' ftctl trace sched:sched_swich
 refuses 'has no member f_poss' ftctl trace 'k:vfs_read file->f_poss'
 has err 'did you mean f_pos'
 refuses 'count from 1' ftctl trace 'k:vfs_read arg0'
-refuses 'the kernel says: .*instruction boundary' ftctl trace k:ksys_lseek k:do_sys_openat2+1
-refuses 'the kernel says: Invalid register name' ftctl trace 'k:vfs_read %zz'
+refuses 'refused it: .*instruction boundary' ftctl trace k:ksys_lseek k:do_sys_openat2+1
+refuses 'refused it: Invalid register name' ftctl trace 'k:vfs_read %zz'
 has err '^ +\^$'
 refuses 'not an ELF' ftctl trace u:/etc/passwd:main
 refuses 'no CPU 9' ftctl trace -C 9 k:vfs_read

@@ -2,14 +2,13 @@
 uncached_file
 command=(ftctl objtrace -f json -o trace --at '*' --only submit_bio --start k:read_pages --stop k:blk_mq_start_request
 	k:bio_add_page 'bio->bi_iter.bi_size' -- cat /mnt/disk/file)
-if ! grep -q '^\s*f\[:' $TRACING/README; then
+if ! grep -q 'f\[:' $TRACING/README; then
 	refuses 'needs fprobe events' "${command[@]}"
 	has err "--at 'k:"
 	exit 0
 fi
 run "${command[@]}"
 mv trace out
-cp out /mnt/out/
 same "$(jq '.fields // empty | .[]' out | uniq | paste -sd ' ')" '0 4096 8192 12288'
 same "$(events 'select(.func == "blk_finish_plug" or .func == "submit_bio") | .fields[]')" '12288 12288'
 lacks out 'nofault|kprobe|fprobe'

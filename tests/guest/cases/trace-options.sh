@@ -45,4 +45,5 @@ sh -e script
 "$work" seek 2
 run ftctl stream --no-follow -f json --instance "$(basename $TRACING/instances/ftctl_*)"
 same "$(events .fields.offset)" '1 2'
-sed -n 's/^#   //p' script | sh -e
+sed -n 's/^#   //p' script >undo
+run sh -ex undo

@@ -21,7 +21,7 @@ run ftctl trace -f json 't:net:netif_receive_skb name ((struct sk_buff *)skbaddr
 	't:syscalls:sys_enter_sendto len addr->sa_family if fd == 3' -- "$PROGRAMS/workload" udp 100
 same "$(events '[.fields[]]')" '[100,2] ["lo",128]'
 run ftctl trace -f json 'syscalls:sys_enter_openat dfd filename if dfd == -100 && filename ~ "/dev/*"' \
-	'syscalls:sys_enter_close fd if fd < 0' 'syscalls:sys_enter_lseek offset if fd == 4294967295' \
+	'syscalls:sys_enter_close fd:s32 if fd < 0' 'syscalls:sys_enter_lseek offset if fd == 4294967295' \
 	-c "$PROGRAMS/workload open 1 /dev/none; $PROGRAMS/workload seek 1"
 same "$(events .fields)" '{"dfd":-100,"filename":"/dev/none"} {"fd":-1} {"offset":1}'
 

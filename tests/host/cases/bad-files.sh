@@ -1,0 +1,41 @@
+# What is no usable program gets a message, and never a crash.
+file=$PROGRAMS/matrix/gcc-O2-bfd-pie
+printf '#!/bin/sh\n' >script
+mkdir folder
+: >empty
+mkfifo pipe
+head -c 5000 "$file" >truncated
+patched() {
+	cp "$file" "$1"
+	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+patched foreign 18 '\x15'
+
+for pair in script:script folder:folder 'empty:not an ELF' 'truncated:cut short|truncated|damaged' \
+	'foreign:processor|architecture' 'absent:No such file|cannot find' 'pipe:not a'; do
+	refuses "${pair#*:}" ftctl usdt list "./${pair%%:*}"
+	refuses "${pair#*:}" ftctl trace --dry-run "u:./${pair%%:*}:main"
+done
+refuses 'built for arm64' ftctl trace --dry-run "usdt:$PROGRAMS/arm64:tick"
+
+# One bad file, or one bad note, does not hide the others.
+refuses script ftctl usdt list ./script "$file"
+has out numbers
+sites=$(ftctl usdt list -f json "$file" | wc -l)
+notes=0x$(readelf -SW "$file" | sed -En 's/.*\.note\.stapsdt +NOTE +[0-9a-f]+ ([0-9a-f]+).*/\1/p')
+patched bad-note $((notes + 20)) '\xff\xff\xff\xff'
+refuses 'note' ftctl usdt list -f json ./bad-note
+same "$(wc -l <out)" $((sites - 1))
+
+# Seeded damage in the headers, the notes, DWARF and the symbol tables.
+RANDOM=1
+size=$(stat -c %s "$file")
+for round in {1..120}; do
+	patched damaged $((round % 3 ? size - 1 - RANDOM % 9000 : RANDOM % 900)) "\\x$((RANDOM % 90 + 10))\\xff"
+	for command in 'usdt list ./damaged' 'trace --dry-run u:./damaged:handle usdt:./damaged:*'; do
+		read -ra words <<<"$command"
+		status=0
+		ftctl "${words[@]}" >out 2>err || status=$?
+		((status <= 1)) || fail "status $status in round $round"
+	done
+done

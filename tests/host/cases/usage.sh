@@ -1,0 +1,33 @@
+# Help, and mistakes on the command line.
+run ftctl --version
+has out '^ftctl [0-9]+\.[0-9]+\.[0-9]+$'
+run ftctl --help
+mapfile -t commands < <(sed -En 's/^  ([a-z]+( [a-z]+)?)  +[a-z].*/\1/p' out)
+((${#commands[@]} >= 15)) || fail "the overview lists only: ${commands[*]}"
+for command in "${commands[@]}"; do
+	read -ra words <<<"$command"
+	run ftctl "${words[@]}" --help
+	has out '^Examples:'
+	has out "^  ftctl $command"
+done
+
+misused() {
+	exits 2 ftctl "${@:2}"
+	has err "$1"
+	same "$(<out)" ''
+}
+misused 'did you mean trace' trcae
+misused 'did you mean list' probe lsit
+misused 'did you mean --duration' trace --duratoin 1 k:f
+misused 'no option -z' trace -z k:f
+misused 'needs a value' trace k:f -d
+misused 'needs PROBE' trace -- true
+misused '-n: ' trace -n 0 k:f
+misused 'formats are' trace -f yaml k:f
+misused 'cannot be the name of an instance' on --instance ../x
+misused 'either with -c or after' trace k:f -c true -- true
+refuses 'not tracefs' ftctl trace k:f
+refuses 'no process' ftctl trace -p 2147483647 k:f
+
+run ftctl usdt add --dry-run "$PROGRAMS/app" test_app:test_probe
+has out "^echo 'p:ftctl/test_probe /.*/app:0x[0-9a-f]+ arg1=[^ ]+:s64 arg2=[^ ]+:s32' >> .*/dynamic_events$"

@@ -1,0 +1,69 @@
+#include "ftctl/base/escape.h"
+#include "ftctl/base/suggest.h"
+#include "support.h"
+
+static void test_sizes_and_times(void **state)
+{
+	uint64_t value;
+
+	assert_ok(number_parse_size("1.5M", 1024, &value));
+	assert_int_equal(value, 1572864);
+	assert_ok(number_parse_size("64", 1024, &value));
+	assert_int_equal(value, 65536);
+	assert_ok(number_parse_duration(" 100ms ", &value));
+	assert_int_equal(value, 100000000);
+	assert_refused(number_parse_duration("5 parsecs", &value), "5 parsecs");
+	assert_false(number_parse("18446744073709551616", &value));
+	assert_int_equal(number_extend(0x1d, 5, true), -3);
+}
+
+static void test_cpu_lists(void **state)
+{
+	int_list cpus;
+
+	assert_ok(number_parse_cpus(*state, "3,0,2-3", &cpus));
+	assert_int_equal(cpus.count, 3);
+	assert_memory_equal(cpus.items, ((int[]){ 0, 2, 3 }), 3 * sizeof(int));
+	assert_refused(number_parse_cpus(*state, "3-1", &cpus), "3-1");
+}
+
+static void test_text_stays_text(void **state)
+{
+	static const char hostile[] = "a\n\033[1m\"\xff\xc3\xa9";
+	auto_buffer struct buffer out = { 0 };
+
+	escape_terminal(&out, hostile, strlen(hostile));
+	escape_json_text(&out, hostile);
+	escape_shell(&out, "it's $x");
+	assert_string_equal(buffer_text(&out), "a\\n\\x1b[1m\"\\xff\xc3\xa9"
+					       "\"a\\n\\u001b[1m\\\"\\ufffd\xc3\xa9\""
+					       "'it'\\''s $x'");
+}
+
+static void test_map_grows(void **state)
+{
+	struct map map = { 0 };
+
+	for (uint64_t i = 0; i < 5000; i++)
+		map_put_number(*state, &map, i << 12, arena_copy(*state, &i, sizeof(i)));
+	for (uint64_t i = 0; i < 5000; i++)
+		assert_int_equal(*(uint64_t *)map_get_number(&map, i << 12), i);
+	assert_null(map_get_number(&map, 1));
+}
+
+static void test_nearest_name_is_suggested(void **state)
+{
+	struct suggestions suggestions = { .wanted = "vfs_raed" };
+
+	suggest_offer(&suggestions, "vfs_write");
+	suggest_offer(&suggestions, "vfs_read");
+	assert_refused(suggest_hint(error_new("no"), &suggestions), "did you mean vfs_read?");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { TEST(test_sizes_and_times), TEST(test_cpu_lists), TEST(test_text_stays_text),
+					    TEST(test_map_grows), TEST(test_nearest_name_is_suggested) };
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
