@@ -32,12 +32,15 @@ static struct error *process_attach(struct run *run)
 	struct plan *plan = run->plan;
 
 	if (capture_limits_tasks(capture) && !process_ids_are_global())
-		return error_hint(error_new("cannot follow a process from inside a pid namespace, as tracefs uses the host's pids"),
-				  "run ftctl on the host, or trace every task with -a and a filter such as 'if comm == \"name\"'");
+		return error_hint(error_new("cannot follow a process from inside a pid namespace, "
+					    "as tracefs uses the host's pids"),
+				  "run ftctl on the host, or trace every task with -a and a filter "
+				  "such as 'if comm == \"name\"'");
 	if (capture->command.count)
 		TRY(child_fork(plan->arena, &capture->command, &run->child));
 	if (run->child.pid && !capture->pid && capture_limits_tasks(capture))
-		plan_follow_tasks(plan, PHASE_INSTANCE, arena_printf(plan->arena, "%d", run->child.pid));
+		plan_follow_tasks(plan, PHASE_INSTANCE,
+				  arena_printf(plan->arena, "%d", run->child.pid));
 	if (!run->child.pid && !capture->pid)
 		return NULL;
 	run->process_fd = pidfd_open(run->child.pid ?: capture->pid, 0);
@@ -90,7 +93,9 @@ static struct error *command_start(struct run *run)
 	error = child_run_until_loaded(&run->child, run->plan, &reached);
 	if (!error && !reached)
 		report_note(run->capture->reporter,
-			    "%s did not itself load the probed file, which is linked so that the kernel cannot raise its semaphores in new processes: link it with -z separate-loadable-segments",
+			    "%s did not itself load the probed file, which is linked so that the "
+			    "kernel cannot raise its semaphores in new processes: link it with -z "
+			    "separate-loadable-segments",
 			    run->child.name);
 	error = error ?: journal_apply(run->journal, PHASE_LATE);
 	child_resume(&run->child);
@@ -120,7 +125,8 @@ static bool window_has_closed(const struct run *run)
 
 	return run->plan->has_stop && !run->plan->starts_closed && !run->capture->command.count &&
 	       !error_drop(tracefs_read(run->capture->tracefs, arena,
-					instance_path(arena, run->plan->instance, "tracing_on"), &state)) &&
+					instance_path(arena, run->plan->instance, "tracing_on"),
+					&state)) &&
 	       *state == '0';
 }
 
@@ -135,7 +141,9 @@ static struct error *run_read(struct run *run)
 		if (decoder_is_done(&run->reader.decoder) || window_has_closed(run))
 			break;
 		if (poll(&process, 1,
-			 run->reader.passed > BUSY_ROUND_RECORDS ? 1 : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
+			 run->reader.passed > BUSY_ROUND_RECORDS
+				 ? 1
+				 : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
 			break;
 	}
 	return NULL;
@@ -159,7 +167,8 @@ static struct error *run_finish(struct run *run)
 	struct arena *arena = run->plan->arena;
 
 	TRY(journal_stop(run->journal));
-	TRY(tracefs_write(capture->tracefs, instance_path(arena, run->plan->instance, "tracing_on"), "0"));
+	TRY(tracefs_write(capture->tracefs, instance_path(arena, run->plan->instance, "tracing_on"),
+			  "0"));
 	TRY(plan_probe_misses(capture->tracefs, run->plan, &capture->summary.missed));
 	TRY(plan_table_drops(capture->tracefs, run->plan, &capture->summary.dropped));
 	capture->summary.lost += capture->summary.dropped;

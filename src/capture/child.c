@@ -56,7 +56,8 @@ struct error *child_release(struct child *child)
 {
 	if (send(child->channel, "", 1, MSG_NOSIGNAL) == 1)
 		return NULL;
-	return interrupt_requested() ? error_cancelled() : error_errno("cannot run %s", child->name);
+	return interrupt_requested() ? error_cancelled()
+				     : error_errno("cannot run %s", child->name);
 }
 
 struct error *child_confirm(struct child *child)
@@ -72,7 +73,8 @@ struct error *child_confirm(struct child *child)
 void child_ended(struct child *child, int wait_status)
 {
 	child->pid = 0;
-	child->status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+	child->status =
+		WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
 bool child_has_ended(struct child *child)
@@ -93,6 +95,7 @@ void child_stop(struct child *child, struct reporter *reporter)
 	for (int waits = 0; waits < STOP_WAITS && !child_has_ended(child); waits++)
 		clock_sleep_ns(STOP_WAIT_NS);
 	if (child->pid)
-		report_note(reporter, "%s (pid %d) got SIGTERM, but still runs", child->name, child->pid);
+		report_note(reporter, "%s (pid %d) got SIGTERM, but still runs", child->name,
+			    child->pid);
 	child->pid = child->status = 0;
 }

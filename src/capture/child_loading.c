@@ -88,8 +88,8 @@ struct error *child_run_until_loaded(struct child *child, const struct plan *pla
 		bool is_signal = WSTOPSIG(status) != SYSCALL_STOP && !(status >> 16);
 
 		*reached = !is_signal && semaphores_are_ready(child->pid, plan);
-		if (!is_signal && (*reached || starts_process(child->pid) || interrupt_requested() ||
-				   clock_now_ns() > deadline))
+		if (!is_signal && (*reached || starts_process(child->pid) ||
+				   interrupt_requested() || clock_now_ns() > deadline))
 			break;
 		ptrace(PTRACE_SYSCALL, child->pid, 0, is_signal ? WSTOPSIG(status) : 0);
 		stop_wait(child, deadline, &status);

@@ -55,7 +55,8 @@ static const char *saved_find(struct comms *comms, int tid)
 
 	if (!comms->saved_arena) {
 		comms->saved_arena = arena_new();
-		error_drop(tracefs_read(comms->tracefs, comms->saved_arena, "saved_cmdlines", &text));
+		error_drop(
+			tracefs_read(comms->tracefs, comms->saved_arena, "saved_cmdlines", &text));
 	}
 	for (char *line; (line = strsep(&text, "\n"));) {
 		uint64_t id = strtoull(line, &line, 10);

@@ -26,7 +26,8 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	reader->comms = comms_new(arena, capture->tracefs);
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &cpus));
 	TRY(rings_open(capture->tracefs, arena, instance, cpus, &reader->rings));
-	reader->merge = merge_new(arena, &reader->rings.source, cpus.count, reader->rings.page_size);
+	reader->merge =
+		merge_new(arena, &reader->rings.source, cpus.count, reader->rings.page_size);
 	reader->losses = arena_alloc(arena, cpus.count * sizeof(*reader->losses));
 	for (size_t i = 0; i < cpus.count; i++) {
 		struct ring_stats stats;
@@ -43,8 +44,9 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 
 	comms_age(reader->comms, clock_now_ns());
 	merge_refill(reader->merge);
-	for (reader->passed = 0; !decoder_is_done(&reader->decoder) && (is_last || !interrupt_requested()) &&
-				 merge_next(reader->merge, horizon, &record);
+	for (reader->passed = 0;
+	     !decoder_is_done(&reader->decoder) && (is_last || !interrupt_requested()) &&
+	     merge_next(reader->merge, horizon, &record);
 	     reader->passed++) {
 		struct ring_loss *loss = &reader->losses[record.ring];
 
@@ -74,7 +76,8 @@ static struct error *ring_loss_add(struct reader *reader, size_t ring, struct su
 		return NULL;
 	}
 	TRY(ring_stats_read(reader->capture->tracefs, reader->rings.instance, cpu, &stats));
-	total = MAX(stats.overwritten + stats.dropped, loss->earlier + loss->marked) - loss->earlier;
+	total = MAX(stats.overwritten + stats.dropped, loss->earlier + loss->marked) -
+		loss->earlier;
 	summary->lost += total;
 	summary->lost_is_minimum |= loss->has_uncounted && (loss->earlier || total == loss->marked);
 	if (total > loss->marked && !loss->has_uncounted)
@@ -90,8 +93,9 @@ struct error *reader_finish(struct reader *reader)
 	for (size_t ring = 0; ring < reader->rings.cpus.count; ring++)
 		TRY(ring_loss_add(reader, ring, &capture->summary));
 	if (unreadable)
-		report_note(capture->reporter, "%" PRIu64 " record%s of an unknown type could not be read",
-			    unreadable, text_plural(unreadable));
+		report_note(capture->reporter,
+			    "%" PRIu64 " record%s of an unknown type could not be read", unreadable,
+			    text_plural(unreadable));
 	capture->summary.lost += unreadable;
 	capture->summary.late = reader->decoder.late;
 	TRY(capture->consumer->finish(capture->consumer, &capture->summary));

@@ -20,7 +20,8 @@ static struct error *buffer_plan(const struct capture *capture, struct plan *pla
 
 	/* The kernel would try, and may wake the out-of-memory killer before it gives up. */
 	if (bytes > per_cpu / 2)
-		return error_hint(error_new("buffers of %" PRIu64 " MiB for each CPU would take over half of the memory",
+		return error_hint(error_new("buffers of %" PRIu64
+					    " MiB for each CPU would take over half of the memory",
 					    bytes >> 20),
 				  "choose at most -b %" PRIu64 "M", per_cpu >> 21);
 	if (!bytes)
@@ -76,8 +77,8 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 	bool found_new;
 
 	TRY(buffer_plan(capture, plan));
-	plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options",
-		 needs_saved_names(plan) ? "record-cmd" : "norecord-cmd");
+	if (needs_saved_names(plan))
+		plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options", "record-cmd");
 	if (capture->cpus.count)
 		plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_cpumask",
 			 cpu_mask(plan->arena, &capture->cpus));

@@ -10,9 +10,9 @@ struct stream {
 	struct reader reader;
 	struct arena *arena;
 	const char *instance;
-	char *definitions;  /* the text of dynamic_events when `names` was filled */
+	char *definitions; /* the text of dynamic_events when `names` was filled */
 	struct arena *names_arena;
-	struct map names;   /* from an id to a struct event_name */
+	struct map names; /* from an id to a struct event_name */
 	size_t lists_read;
 };
 
@@ -22,12 +22,14 @@ static void name_add(struct stream *stream, struct event_name event)
 	const char *id;
 	char *format;
 
-	if (error_drop(tracefs_read(stream->reader.capture->tracefs, arena,
-				    event_path(arena, event, text_equal(event.system, "ftrace") ? "format" : "id"),
-				    &format)))
+	if (error_drop(tracefs_read(
+		    stream->reader.capture->tracefs, arena,
+		    event_path(arena, event, text_equal(event.system, "ftrace") ? "format" : "id"),
+		    &format)))
 		return;
 	id = strstr(format, "\nID: ");
-	map_put_number(arena, &stream->names, strtoull(id ? id + strlen("\nID: ") : format, NULL, 10),
+	map_put_number(arena, &stream->names,
+		       strtoull(id ? id + strlen("\nID: ") : format, NULL, 10),
 		       arena_copy(arena, &event, sizeof(event)));
 }
 
@@ -82,7 +84,8 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 	while (!(name = map_get_number(&stream->names, id)))
 		if (!names_extend(stream))
 			return NULL;
-	return error_drop(catalog_type(stream->reader.capture->catalog, *name, NULL, &type)) ? NULL : type;
+	return error_drop(catalog_type(stream->reader.capture->catalog, *name, NULL, &type)) ? NULL
+											     : type;
 }
 
 /* A new probe may get the id of one that was removed. */
@@ -105,7 +108,8 @@ static void definitions_check(struct stream *stream)
 	stream->lists_read = 0;
 }
 
-/* The buffer's clock may be any, so the time comes from the buffer too. It is cut to microseconds. */
+/* The buffer's clock may be any, so the time comes from the buffer too. It is cut to microseconds.
+ */
 static struct error *buffer_now(const struct stream *stream, uint64_t *now)
 {
 	const struct rings *rings = &stream->reader.rings;
@@ -119,7 +123,8 @@ static struct error *buffer_now(const struct stream *stream, uint64_t *now)
 static struct error *stream_follow(struct stream *stream)
 {
 	struct capture *capture = stream->reader.capture;
-	uint64_t deadline = capture->duration_ns ? clock_now_ns() + capture->duration_ns : UINT64_MAX;
+	uint64_t deadline =
+		capture->duration_ns ? clock_now_ns() + capture->duration_ns : UINT64_MAX;
 	uint64_t horizons[SLACK_NS / TICK_NS] = { 0 };
 
 	capture->reporter->armed(capture->reporter, 0);
@@ -144,10 +149,13 @@ static void state_report(const struct stream *stream)
 	struct arena *arena = stream->arena;
 	char *clocks = "";
 
-	error_drop(tracefs_read(capture->tracefs, arena, instance_path(arena, stream->instance, "trace_clock"), &clocks));
+	error_drop(tracefs_read(capture->tracefs, arena,
+				instance_path(arena, stream->instance, "trace_clock"), &clocks));
 	for (size_t i = 0; i < ARRAY_COUNT(counting_clocks); i++)
 		if (strstr(clocks, counting_clocks[i]))
-			report_note(capture->reporter, "the buffer's clock is %s: times are its ticks, shown as if nanoseconds",
+			report_note(capture->reporter,
+				    "the buffer's clock is %s: times are its ticks, shown as if "
+				    "nanoseconds",
 				    counting_clocks[i]);
 }
 
@@ -169,14 +177,17 @@ static struct error *stream_read(struct stream *stream, bool follows)
 	while (merge_next(reader->merge, UINT64_MAX, &record))
 		unshown++;
 	if (unshown)
-		report_note(reader->capture->reporter, "%" PRIu64 " more event%s left the buffer unseen, as it is read by the page",
+		report_note(reader->capture->reporter,
+			    "%" PRIu64
+			    " more event%s left the buffer unseen, as it is read by the page",
 			    unshown, text_plural(unshown));
 	return reader_finish(reader);
 }
 
 struct error *stream_run(struct capture *capture, const char *instance, bool follows)
 {
-	struct stream stream = { .reader.decoder.type_find = type_find, .arena = capture->catalog->arena,
+	struct stream stream = { .reader.decoder.type_find = type_find,
+				 .arena = capture->catalog->arena,
 				 .instance = instance };
 	struct error *error = reader_open(&stream.reader, stream.arena, capture, instance);
 

@@ -13,10 +13,15 @@ static struct capture capture_make(struct session *session)
 {
 	const struct settings *settings = &session->settings;
 
-	return (struct capture){ session->tracefs, session->context.catalog, session->reporter,
-				 .command = settings->command, .pid = (pid_t)settings->pid,
-				 .whole_system = settings->whole_system, .duration_ns = settings->duration_ns,
-				 .event_limit = settings->event_limit, .buffer_bytes = settings->buffer_bytes,
+	return (struct capture){ session->tracefs,
+				 session->context.catalog,
+				 session->reporter,
+				 .command = settings->command,
+				 .pid = (pid_t)settings->pid,
+				 .whole_system = settings->whole_system,
+				 .duration_ns = settings->duration_ns,
+				 .event_limit = settings->event_limit,
+				 .buffer_bytes = settings->buffer_bytes,
 				 .cpus = settings->cpus };
 }
 
@@ -30,31 +35,41 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 		return error_usage("give the command either with -c or after --");
 	if (settings->shell_command)
 		settings->command = (string_list){
-			arena_copy(arena, (const char *[]){ "sh", "-c", settings->shell_command }, 3 * sizeof(char *)), 3, 3
+			arena_copy(arena, (const char *[]){ "sh", "-c", settings->shell_command },
+				   3 * sizeof(char *)),
+			3, 3
 		};
-	*job = (struct capture_job){ capture_make(session), plan_new_capture(arena, plan_id_new(arena)) };
-	session->context.runs_command = settings->command.count && !settings->pid && !settings->dry_run;
+	*job = (struct capture_job){ capture_make(session),
+				     plan_new_capture(arena, plan_id_new(arena)) };
+	session->context.runs_command =
+		settings->command.count && !settings->pid && !settings->dry_run;
 	if (!settings->dry_run) {
 		TRY(tracefs_require(session->tracefs, true));
 		TRY(rings_choose(session->tracefs, arena, &settings->cpus, &cpus));
 		/* What ftctl does to print an event must not make new ones without end. */
-		if (process_ids_are_global() && (splits_tasks || !capture_limits_tasks(&job->capture)))
+		if (process_ids_are_global() &&
+		    (splits_tasks || !capture_limits_tasks(&job->capture)))
 			job->plan->own_pid = getpid();
 	}
-	if (splits_tasks && capture_limits_tasks(&job->capture) && (settings->pid || !settings->dry_run))
+	if (splits_tasks && capture_limits_tasks(&job->capture) &&
+	    (settings->pid || !settings->dry_run))
 		plan_split_tasks(job->plan);
-	return settings->stop ? switches_define(&session->context, job->plan, settings->stop, &job->stops) : NULL;
+	return settings->stop
+		       ? switches_define(&session->context, job->plan, settings->stop, &job->stops)
+		       : NULL;
 }
 
 static const char *constants_read(struct printer *printer)
 {
 	char *text = "";
 
-	error_drop(tracefs_read(tracefs_find(printer->arena), printer->arena, "printk_formats", &text));
+	error_drop(tracefs_read(tracefs_find(printer->arena), printer->arena, "printk_formats",
+				&text));
 	return text;
 }
 
-static struct error *printer_connect(struct session *session, struct printer *printer, struct capture *capture)
+static struct error *printer_connect(struct session *session, struct printer *printer,
+				     struct capture *capture)
 {
 	printer->format = session->format;
 	printer->kallsyms = session->context.kallsyms;
@@ -65,7 +80,8 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 	return NULL;
 }
 
-static void summary_report(struct session *session, const struct capture *capture, const char *remedy)
+static void summary_report(struct session *session, const struct capture *capture,
+			   const char *remedy)
 {
 	const struct summary *summary = &capture->summary;
 	uint64_t shown = capture->consumer->shown;
@@ -74,19 +90,28 @@ static void summary_report(struct session *session, const struct capture *captur
 	if (!capture->has_summary)
 		return;
 	if (session->format == FORMAT_TEXT || summary->lost || summary->lost_is_minimum)
-		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown, text_plural(shown),
-			    summary->lost_is_minimum ? "more than " : "", summary->lost,
-			    summary->lost > summary->dropped || summary->lost_is_minimum ? remedy : "");
+		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
+			    text_plural(shown), summary->lost_is_minimum ? "more than " : "",
+			    summary->lost,
+			    summary->lost > summary->dropped || summary->lost_is_minimum ? remedy
+											 : "");
 	if (summary->dropped)
-		report_note(session->reporter, "a table in the kernel was full %" PRIu64 " time%s: raise --max-objects, or narrow the source",
+		report_note(session->reporter,
+			    "a table in the kernel was full %" PRIu64
+			    " time%s: raise --max-objects, or narrow the source",
 			    summary->dropped, text_plural(summary->dropped));
 	if (summary->missed)
-		report_note(session->reporter, "probes could not run %" PRIu64 " time%s, in any task: they were hit inside another probe, or too many calls were under way",
+		report_note(session->reporter,
+			    "probes could not run %" PRIu64
+			    " time%s, in any task: they were hit inside another probe, or too many "
+			    "calls were under way",
 			    summary->missed, text_plural(summary->missed));
 	if (summary->late)
-		report_note(session->reporter, "%" PRIu64 " event%s came too late to be put in order", summary->late,
+		report_note(session->reporter,
+			    "%" PRIu64 " event%s came too late to be put in order", summary->late,
 			    text_plural(summary->late));
-	if (session->settings.fail_on_loss && (summary->lost || summary->lost_is_minimum || summary->missed))
+	if (session->settings.fail_on_loss &&
+	    (summary->lost || summary->lost_is_minimum || summary->missed))
 		session->status = EXIT_LOSS;
 }
 
@@ -95,15 +120,19 @@ static struct error *switches_plan(struct session *session, struct capture_job *
 	probe_event_list starts = { 0 };
 
 	if (session->settings.start)
-		TRY(switches_define(&session->context, job->plan, session->settings.start, &starts));
+		TRY(switches_define(&session->context, job->plan, session->settings.start,
+				    &starts));
 	vector_each(stop, &job->stops)
-		plan_switch(job->plan, stop->phase == PHASE_LATE ? PHASE_LATE : PHASE_START, stop->name, stop->filter, false);
+		plan_switch(job->plan, stop->phase == PHASE_LATE ? PHASE_LATE : PHASE_START,
+			    stop->name, stop->filter, false);
 	vector_each(start, &starts)
-		plan_switch(job->plan, start->phase == PHASE_LATE ? PHASE_LATE : PHASE_START, start->name, start->filter, true);
+		plan_switch(job->plan, start->phase == PHASE_LATE ? PHASE_LATE : PHASE_START,
+			    start->name, start->filter, true);
 	return NULL;
 }
 
-struct error *capture_job_run(struct session *session, struct capture_job *job, struct printer *printer)
+struct error *capture_job_run(struct session *session, struct capture_job *job,
+			      struct printer *printer)
 {
 	struct error *error;
 
@@ -111,12 +140,14 @@ struct error *capture_job_run(struct session *session, struct capture_job *job, 
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
 		if (job->capture.command.count)
-			report_note(session->reporter, "a dry run starts no command, so these lines trace every task");
+			report_note(session->reporter,
+				    "a dry run starts no command, so these lines trace every task");
 		return session_plan_apply(session, job->plan);
 	}
 	TRY(printer_connect(session, printer, &job->capture));
 	error = capture_run(&job->capture, job->plan);
-	summary_report(session, &job->capture, ": give the buffers more room with -b, or narrow the probes");
+	summary_report(session, &job->capture,
+		       ": give the buffers more room with -b, or narrow the probes");
 	return error;
 }
 
@@ -128,9 +159,11 @@ struct error *stream_job_run(struct session *session, struct printer *printer)
 	char *state;
 
 	TRY(session_instance_require(session));
-	TRY(tracefs_read(session->tracefs, session->arena, instance_path(session->arena, instance, "tracing_on"), &state));
+	TRY(tracefs_read(session->tracefs, session->arena,
+			 instance_path(session->arena, instance, "tracing_on"), &state));
 	if (*state == '0' && !session->settings.no_follow)
-		report_note(session->reporter, "recording is off, until `ftctl on` or a traceon trigger");
+		report_note(session->reporter,
+			    "recording is off, until `ftctl on` or a traceon trigger");
 	TRY(printer_connect(session, printer, &capture));
 	error = stream_run(&capture, instance, !session->settings.no_follow);
 	summary_report(session, &capture, ": read sooner, or raise the buffer's buffer_size_kb");

@@ -8,7 +8,8 @@
 
 #define PROBE_OPTIONS "force string-size max-probes btf vmlinux"
 #define READING_OPTIONS "duration events cpus format output fail-on-loss"
-#define CAPTURE_OPTIONS "command pid all start stop buffer-size " READING_OPTIONS " dry-run " PROBE_OPTIONS
+#define CAPTURE_OPTIONS                                                                            \
+	"command pid all start stop buffer-size " READING_OPTIONS " dry-run " PROBE_OPTIONS
 
 struct session {
 	struct arena *arena;
@@ -33,7 +34,8 @@ struct command {
 
 #define ANY_NUMBER SIZE_MAX
 
-extern const struct command command_trace, command_objtrace, command_stream, command_on, command_off;
+extern const struct command command_trace, command_objtrace, command_stream, command_on,
+	command_off;
 extern const struct command command_probe_add, command_probe_list, command_probe_enable,
 	command_probe_disable, command_probe_rm;
 extern const struct command command_usdt_list, command_usdt_add;
@@ -46,15 +48,17 @@ struct error *session_print(struct session *session, struct buffer *text);
 
 /* Checks that tracefs can be read, and that --instance, if it is given, exists. */
 struct error *session_instance_require(struct session *session);
-/* For commands that leave state: a plan for the top level or --instance, which `creates` may make. */
+/* For commands that leave state: a plan for the top level or --instance, which `creates` may make.
+ */
 struct error *session_plan_new(struct session *session, bool creates, struct plan **plan);
 /* Applies it, or for --dry-run prints it. */
 struct error *session_plan_apply(struct session *session, const struct plan *plan);
 /* The events that the operand names. A lone name may be that of a probe in any group. */
-struct error *session_events_match(struct session *session, const char *text, event_name_list *events);
+struct error *session_events_match(struct session *session, const char *text,
+				   event_name_list *events);
 /* An event's file in the instance, without the blanks around it. */
-struct error *session_event_read(struct session *session, const char *instance, struct event_name event,
-				 const char *file, const char **text);
+struct error *session_event_read(struct session *session, const char *instance,
+				 struct event_name event, const char *file, const char **text);
 /* Says so if removing an event may empty a buffer that holds something. */
 void session_buffer_warn(struct session *session);
 /* Defines a probe, and prints its name. */
@@ -67,7 +71,9 @@ struct capture_job {
 	probe_event_list stops;
 };
 
-struct error *capture_job_start(struct session *session, bool splits_tasks, struct capture_job *job);
-struct error *capture_job_run(struct session *session, struct capture_job *job, struct printer *printer);
+struct error *capture_job_start(struct session *session, bool splits_tasks,
+				struct capture_job *job);
+struct error *capture_job_run(struct session *session, struct capture_job *job,
+			      struct printer *printer);
 /* The same for a buffer that exists. */
 struct error *stream_job_run(struct session *session, struct printer *printer);

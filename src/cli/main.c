@@ -9,10 +9,10 @@
 #include "terminal.h"
 
 static const struct command *const commands[] = {
-	&command_trace,	       &command_objtrace,      &command_usdt_list,   &command_usdt_add,
-	&command_probe_add,    &command_probe_list,    &command_probe_enable, &command_probe_disable,
-	&command_probe_rm,     &command_trigger_add,   &command_trigger_list, &command_trigger_rm,
-	&command_stream,       &command_on,	       &command_off,
+	&command_trace,	    &command_objtrace,	  &command_usdt_list,	 &command_usdt_add,
+	&command_probe_add, &command_probe_list,  &command_probe_enable, &command_probe_disable,
+	&command_probe_rm,  &command_trigger_add, &command_trigger_list, &command_trigger_rm,
+	&command_stream,    &command_on,	  &command_off,
 };
 
 /* `group` is "" for all commands, or a first word and a blank. */
@@ -24,12 +24,17 @@ static struct error *overview_print(struct session *session, const char *group)
 		      *group ? "" : "ftctl traces Linux through tracefs alone.\n\n", group);
 	for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
 		if (text_after(commands[i]->name, group))
-			buffer_printf(&out, "  %-15s %s\n", commands[i]->name, commands[i]->summary);
+			buffer_printf(&out, "  %-15s %s\n", commands[i]->name,
+				      commands[i]->summary);
 	buffer_add_text(&out, "\nExamples:\n");
 	for (size_t i = 0; i < (*group ? ARRAY_COUNT(commands) : 3); i++)
 		if (text_after(commands[i]->name, group))
-			buffer_add(&out, commands[i]->examples, strcspn(commands[i]->examples, "\n") + 1);
-	buffer_printf(&out, "\n`ftctl %sCOMMAND --help` gives the options, and `ftctl --version` the version.\n", group);
+			buffer_add(&out, commands[i]->examples,
+				   strcspn(commands[i]->examples, "\n") + 1);
+	buffer_printf(&out,
+		      "\n`ftctl %sCOMMAND --help` gives the options, and `ftctl --version` the "
+		      "version.\n",
+		      group);
 	return session_print(session, &out);
 }
 
@@ -37,8 +42,9 @@ static struct error *help_print(struct session *session, const struct command *c
 {
 	auto_buffer struct buffer out = { 0 };
 
-	buffer_printf(&out, "ftctl %s: %s\n\nUsage: ftctl %s [OPTION]...%s%s\n\n", command->name, command->summary,
-		      command->name, *command->operands ? " " : "", command->operands);
+	buffer_printf(&out, "ftctl %s: %s\n\nUsage: ftctl %s [OPTION]...%s%s\n\n", command->name,
+		      command->summary, command->name, *command->operands ? " " : "",
+		      command->operands);
 	if (command->description)
 		buffer_printf(&out, "%s\n", command->description);
 	buffer_add_text(&out, "Options:\n");
@@ -60,14 +66,17 @@ static struct error *operands_check(struct session *session, const struct comman
 	if (settings->operands.count < command->least)
 		return error_usage("%s needs %s", command->name, command->operands);
 	if (settings->operands.count > command->most)
-		return error_usage("%s does not expect '%s'", command->name, settings->operands.items[command->most]);
+		return error_usage("%s does not expect '%s'", command->name,
+				   settings->operands.items[command->most]);
 	return NULL;
 }
 
 /* `words` starts with the command's last word. */
-static struct error *command_run(struct session *session, const struct command *command, int count, char **words)
+static struct error *command_run(struct session *session, const struct command *command, int count,
+				 char **words)
 {
-	struct error *error = options_parse(session->arena, command->options, count, words, &session->settings);
+	struct error *error =
+		options_parse(session->arena, command->options, count, words, &session->settings);
 
 	if (!error && session->settings.help)
 		return help_print(session, command);
@@ -92,7 +101,8 @@ static struct error *dispatch(struct session *session, int count, char **words)
 	string_list firsts = { 0 }, seconds = { 0 };
 
 	for (size_t i = 0; i < ARRAY_COUNT(commands); i++) {
-		const char *name = commands[i]->name, *first = arena_strndup(arena, name, strcspn(name, " "));
+		const char *name = commands[i]->name,
+			   *first = arena_strndup(arena, name, strcspn(name, " "));
 
 		if (text_equal(name, words[0]))
 			return command_run(session, commands[i], count, words);
@@ -104,12 +114,15 @@ static struct error *dispatch(struct session *session, int count, char **words)
 			vector_push(arena, &firsts, first);
 	}
 	if (!seconds.count)
-		return suggest_among(error_usage("there is no command '%s'", words[0]), words[0], &firsts, "commands");
+		return suggest_among(error_usage("there is no command '%s'", words[0]), words[0],
+				     &firsts, "commands");
 	if (count > 1 && asks_for_help(words[1]))
 		return overview_print(session, group);
 	if (count == 1)
-		return error_hint(error_usage("%s needs a second word", words[0]), "one of: %s", text_join(arena, &seconds, ", "));
-	return suggest_among(error_usage("there is no command '%s'", pair), words[1], &seconds, "commands");
+		return error_hint(error_usage("%s needs a second word", words[0]), "one of: %s",
+				  text_join(arena, &seconds, ", "));
+	return suggest_among(error_usage("there is no command '%s'", pair), words[1], &seconds,
+			     "commands");
 }
 
 static struct error *run(struct session *session, int count, char **words)

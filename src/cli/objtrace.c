@@ -8,7 +8,9 @@ static struct error *objtrace_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
 	struct objtrace_request *request = &settings->objtrace;
-	enum objtrace_view view = settings->changes ? VIEW_CHANGES : settings->summary ? VIEW_PATHS : VIEW_STEPS;
+	enum objtrace_view view = settings->changes   ? VIEW_CHANGES
+				  : settings->summary ? VIEW_PATHS
+						      : VIEW_STEPS;
 	struct objtrace *objtrace;
 	struct capture_job job;
 
@@ -19,19 +21,30 @@ static struct error *objtrace_run(struct session *session)
 	if (request->address && request->count)
 		return error_usage("choose one of --object and --count");
 	request->source = settings->operands.items[0];
-	request->fields = (string_list){ settings->operands.items + 1, settings->operands.count - 1 };
+	request->fields =
+		(string_list){ settings->operands.items + 1, settings->operands.count - 1 };
 	request->max_objects = MAX(request->max_objects ?: MAX_OBJECTS_DEFAULT, TABLE_SIZE_MIN);
 	TRY(capture_job_start(session, true, &job));
 	TRY(objtrace_plan(&session->context, job.plan, request, &objtrace));
-	return capture_job_run(session, &job, objtrace_printer_new(session->arena, objtrace, view, session->reporter));
+	return capture_job_run(
+		session, &job,
+		objtrace_printer_new(session->arena, objtrace, view, session->reporter));
 }
 
 const struct command command_objtrace = {
-	"objtrace", "PROBE [FIELD]... [-- COMMAND]", "follow objects from function to function",
-	"An object is picked up at PROBE: it is the pointer that the fields start from. Its fields\n"
-	"are then shown at every function that takes it, in any task or interrupt, until it ends.\n",
+	"objtrace",
+	"PROBE [FIELD]... [-- COMMAND]",
+	"follow objects from function to function",
+	"An object is picked up at PROBE: it is the pointer that the fields start from. Its "
+	"fields\n"
+	"are then shown at every function that takes it, in any task or interrupt, until it "
+	"ends.\n",
 	"  ftctl objtrace k:bio_add_page 'bio->bi_iter.bi_size' -- cat FILE\n"
-	"  ftctl objtrace --count 1 --changes --only 'vfs_*' 'k:vfs_read if count == 512' 'file->f_pos'\n"
+	"  ftctl objtrace --count 1 --changes --only 'vfs_*' 'k:vfs_read if count == 512' "
+	"'file->f_pos'\n"
 	"  ftctl objtrace ur:./app:job_new 'retval->state' --until u:./app:job_free -- ./app\n",
-	"count object only skip at until changes summary max-objects " CAPTURE_OPTIONS, 1, ANY_NUMBER, objtrace_run,
+	"count object only skip at until changes summary max-objects " CAPTURE_OPTIONS,
+	1,
+	ANY_NUMBER,
+	objtrace_run,
 };

@@ -9,7 +9,17 @@
 #define LONG_ONLY_BASE 256
 #define HELP_COLUMN 26
 
-enum option_kind { FLAG, TEXT, LIST, GLOBS, COUNT, ADDRESS, DURATION, SIZE, CPUS };
+enum option_kind {
+	FLAG,
+	TEXT,
+	LIST,
+	GLOBS,
+	COUNT,
+	ADDRESS,
+	DURATION,
+	SIZE,
+	CPUS
+};
 
 struct option_entry {
 	const char *name;
@@ -24,10 +34,14 @@ struct option_entry {
 #define AT(member) offsetof(struct settings, member)
 
 static const struct option_entry entries[] = {
-	{ "command", 'c', TEXT, AT(shell_command), "'CMD'", "run CMD with sh, and trace it and its children" },
-	{ "pid", 'p', COUNT, AT(pid), "PID", "a running process, with its threads and new children", INT32_MAX },
-	{ "all", 'a', FLAG, AT(whole_system), NULL, "trace every task while the command or process runs" },
-	{ "duration", 'd', DURATION, AT(duration_ns), "TIME", "end after this long: 5s, 100ms, 2m" },
+	{ "command", 'c', TEXT, AT(shell_command), "'CMD'",
+	  "run CMD with sh, and trace it and its children" },
+	{ "pid", 'p', COUNT, AT(pid), "PID", "a running process, with its threads and new children",
+	  INT32_MAX },
+	{ "all", 'a', FLAG, AT(whole_system), NULL,
+	  "trace every task while the command or process runs" },
+	{ "duration", 'd', DURATION, AT(duration_ns), "TIME",
+	  "end after this long: 5s, 100ms, 2m" },
 	{ "events", 'n', COUNT, AT(event_limit), "N", "end after N events", INT64_MAX },
 	{ "start", 0, TEXT, AT(start), "PROBE", "record only after this has fired" },
 	{ "stop", 0, TEXT, AT(stop), "PROBE", "stop recording when this fires" },
@@ -36,26 +50,37 @@ static const struct option_entry entries[] = {
 	{ "format", 'f', TEXT, AT(format), "FORMAT", "text (the default) or json" },
 	{ "output", 'o', TEXT, AT(output), "FILE", "write to FILE in place of standard output" },
 	{ "fail-on-loss", 0, FLAG, AT(fail_on_loss), NULL, "exit with 3 if anything was lost" },
-	{ "dry-run", 0, FLAG, AT(dry_run), NULL, "change nothing; print the writes as shell commands" },
-	{ "instance", 0, TEXT, AT(instance), "NAME", "use this tracing instance, not the top level" },
+	{ "dry-run", 0, FLAG, AT(dry_run), NULL,
+	  "change nothing; print the writes as shell commands" },
+	{ "instance", 0, TEXT, AT(instance), "NAME",
+	  "use this tracing instance, not the top level" },
 	{ "name", 0, TEXT, AT(name), "[GROUP:]NAME", "the event's name" },
 	{ "enable", 0, FLAG, AT(enable), NULL, "enable it too" },
 	{ "no-follow", 0, FLAG, AT(no_follow), NULL, "exit when the buffer is empty" },
 	{ "verbose", 'v', FLAG, AT(verbose), NULL, "show more" },
 	{ "force", 0, FLAG, AT(force), NULL, "place a uprobe even where it may harm the program" },
-	{ "string-size", 0, COUNT, AT(string_size), "BYTES", "how much of a program's string to read (512)", STRING_SIZE_MAX },
-	{ "max-probes", 0, COUNT, AT(max_probes), "N", "refuse to place more probes than this (2000)", 100000 },
+	{ "string-size", 0, COUNT, AT(string_size), "BYTES",
+	  "how much of a program's string to read (512)", STRING_SIZE_MAX },
+	{ "max-probes", 0, COUNT, AT(max_probes), "N",
+	  "refuse to place more probes than this (2000)", 100000 },
 	{ "btf", 0, TEXT, AT(types_path), "FILE", "take the kernel's types from this BTF file" },
-	{ "vmlinux", 0, TEXT, AT(types_path), "FILE", "take them from this vmlinux, with BTF or DWARF" },
-	{ "count", 0, COUNT, AT(objtrace.count), "N", "pick up only the first N objects", INT32_MAX },
-	{ "object", 0, ADDRESS, AT(objtrace.address), "ADDRESS", "follow the object at this address" },
-	{ "only", 0, GLOBS, AT(objtrace.only), "GLOB", "of the functions that take the object, only these" },
+	{ "vmlinux", 0, TEXT, AT(types_path), "FILE",
+	  "take them from this vmlinux, with BTF or DWARF" },
+	{ "count", 0, COUNT, AT(objtrace.count), "N", "pick up only the first N objects",
+	  INT32_MAX },
+	{ "object", 0, ADDRESS, AT(objtrace.address), "ADDRESS",
+	  "follow the object at this address" },
+	{ "only", 0, GLOBS, AT(objtrace.only), "GLOB",
+	  "of the functions that take the object, only these" },
 	{ "skip", 0, GLOBS, AT(objtrace.skip), "GLOB", "and not these" },
-	{ "at", 0, LIST, AT(objtrace.at), "PROBE", "also look here, in the task that has the object; or '*'" },
+	{ "at", 0, LIST, AT(objtrace.at), "PROBE",
+	  "also look here, in the task that has the object; or '*'" },
 	{ "until", 0, LIST, AT(objtrace.until), "PROBE", "where an object ends" },
-	{ "max-objects", 0, COUNT, AT(objtrace.max_objects), "N", "how many addresses the kernel's table holds (4096)", MAX_OBJECTS_MAX },
+	{ "max-objects", 0, COUNT, AT(objtrace.max_objects), "N",
+	  "how many addresses the kernel's table holds (4096)", MAX_OBJECTS_MAX },
 	{ "changes", 0, FLAG, AT(changes), NULL, "print only where a field changed" },
-	{ "summary", 0, FLAG, AT(summary), NULL, "print each object's path, with the time between steps" },
+	{ "summary", 0, FLAG, AT(summary), NULL,
+	  "print each object's path, with the time between steps" },
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };
 
@@ -73,7 +98,8 @@ static entry_list entries_select(struct arena *arena, const char *names)
 	return chosen;
 }
 
-static struct error *value_store(struct arena *arena, const struct option_entry *entry, const char *text, void *slot)
+static struct error *value_store(struct arena *arena, const struct option_entry *entry,
+				 const char *text, void *slot)
 {
 	string_list globs;
 
@@ -99,7 +125,9 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 	case ADDRESS:
 		text = text_trim(arena, text);
 		text = text_after(text, "0x") ? text : arena_printf(arena, "0x%s", text);
-		return number_parse(text, slot) && *(uint64_t *)slot ? NULL : error_new("'%s' is not an address", text);
+		return number_parse(text, slot) && *(uint64_t *)slot
+			       ? NULL
+			       : error_new("'%s' is not an address", text);
 	case DURATION:
 		return number_parse_duration(text, slot);
 	case SIZE:
@@ -111,7 +139,8 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 
 static struct error *unknown_error(struct arena *arena, const entry_list *allowed, const char *word)
 {
-	struct suggestions suggestions = { .wanted = arena_strndup(arena, word, strcspn(word, "=")) };
+	struct suggestions suggestions = { .wanted =
+						   arena_strndup(arena, word, strcspn(word, "=")) };
 
 	if (!text_after(word, "--") || (optopt && optopt < LONG_ONLY_BASE && word[1] != '-'))
 		return error_usage("there is no option -%c here", optopt);
@@ -119,7 +148,8 @@ static struct error *unknown_error(struct arena *arena, const entry_list *allowe
 		return error_usage("%s takes no value", suggestions.wanted);
 	vector_each(entry, allowed)
 		suggest_offer(&suggestions, arena_printf(arena, "--%s", (*entry)->name));
-	return suggest_hint(error_usage("there is no option %s here", suggestions.wanted), &suggestions);
+	return suggest_hint(error_usage("there is no option %s here", suggestions.wanted),
+			    &suggestions);
 }
 
 static int entry_code(const struct option_entry *entry)
@@ -127,8 +157,8 @@ static int entry_code(const struct option_entry *entry)
 	return entry->letter ?: LONG_ONLY_BASE + (int)(entry - entries);
 }
 
-static struct error *option_take(struct arena *arena, const entry_list *allowed, int code, const char *word,
-				 struct settings *settings)
+static struct error *option_take(struct arena *arena, const entry_list *allowed, int code,
+				 const char *word, struct settings *settings)
 {
 	struct error *error;
 
@@ -141,7 +171,8 @@ static struct error *option_take(struct arena *arena, const entry_list *allowed,
 		if (!error)
 			return NULL;
 		error->kind = ERROR_USAGE;
-		return (*entry)->letter ? error_prefix(error, "-%c", (*entry)->letter) : error_prefix(error, "--%s", (*entry)->name);
+		return (*entry)->letter ? error_prefix(error, "-%c", (*entry)->letter)
+					: error_prefix(error, "--%s", (*entry)->name);
 	}
 	return unknown_error(arena, allowed, word);
 }
@@ -156,9 +187,11 @@ struct error *options_parse(struct arena *arena, const char *names, int count, c
 	for (size_t i = 0; i < allowed.count; i++) {
 		const struct option_entry *entry = allowed.items[i];
 
-		longs[i] = (struct option){ entry->name, entry->kind != FLAG, NULL, entry_code(entry) };
+		longs[i] = (struct option){ entry->name, entry->kind != FLAG, NULL,
+					    entry_code(entry) };
 		if (entry->letter)
-			letters = arena_printf(arena, "%s%c%s", letters, entry->letter, entry->kind == FLAG ? "" : ":");
+			letters = arena_printf(arena, "%s%c%s", letters, entry->letter,
+					       entry->kind == FLAG ? "" : ":");
 	}
 	optind = 0;
 	for (int code; (code = getopt_long(count, words, letters, longs, NULL)) != -1;) {
@@ -178,9 +211,12 @@ void options_help_add(struct arena *arena, const char *names, struct buffer *out
 
 	vector_each(pointer, &allowed) {
 		const struct option_entry *entry = *pointer;
-		const char *letter = entry->letter ? arena_printf(arena, "-%c,", entry->letter) : "";
+		const char *letter =
+			entry->letter ? arena_printf(arena, "-%c,", entry->letter) : "";
 
 		buffer_printf(out, "  %-*s %s\n", HELP_COLUMN - 3,
-			      arena_printf(arena, "%-3s --%s %s", letter, entry->name, entry->value ?: ""), entry->help);
+			      arena_printf(arena, "%-3s --%s %s", letter, entry->name,
+					   entry->value ?: ""),
+			      entry->help);
 	}
 }

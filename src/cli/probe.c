@@ -10,7 +10,8 @@ struct error *session_probe_add(struct session *session, const char *text)
 	struct plan *plan;
 
 	TRY(session_plan_new(session, true, &plan));
-	TRY(probes_persist(&session->context, plan, text, session->settings.name, session->settings.enable, &events));
+	TRY(probes_persist(&session->context, plan, text, session->settings.name,
+			   session->settings.enable, &events));
 	TRY(session_plan_apply(session, plan));
 	if (session->settings.dry_run)
 		return NULL;
@@ -22,7 +23,8 @@ struct error *session_probe_add(struct session *session, const char *text)
 
 static struct error *add_run(struct session *session)
 {
-	return session_probe_add(session, text_join(session->arena, &session->settings.operands, " "));
+	return session_probe_add(session,
+				 text_join(session->arena, &session->settings.operands, " "));
 }
 
 static struct error *events_switch(struct session *session, bool on)
@@ -55,29 +57,38 @@ static const char *instance_option(struct arena *arena, const char *instance)
 }
 
 /* A removal cannot be undone, so all that could make a later one fail is checked first. */
-static struct error *use_check(struct session *session, const char *instance, struct event_name event)
+static struct error *use_check(struct session *session, const char *instance,
+			       struct event_name event)
 {
-	const char *own = session->settings.instance, *option = instance_option(session->arena, instance);
-	const char *where = instance ? arena_printf(session->arena, "the instance %s", instance) : "the top level";
+	const char *own = session->settings.instance,
+		   *option = instance_option(session->arena, instance);
+	const char *where = instance ? arena_printf(session->arena, "the instance %s", instance)
+				     : "the top level";
 	const char *state, *triggers;
 
 	if (error_drop(session_event_read(session, instance, event, "enable", &state)) ||
 	    error_drop(session_event_read(session, instance, event, "trigger", &triggers)))
 		return NULL;
 	if (trigger_lines(session->arena, triggers).count)
-		return error_hint(error_new("%s:%s has a trigger in %s", event.system, event.name, where),
-				  "remove that first: ftctl trigger rm%s %s:%s", option, event.system, event.name);
+		return error_hint(
+			error_new("%s:%s has a trigger in %s", event.system, event.name, where),
+			"remove that first: ftctl trigger rm%s %s:%s", option, event.system,
+			event.name);
 	if (strchr(state, '*'))
-		return error_hint(error_new("%s:%s is in use in %s, by an eprobe or another event's trigger", event.system,
-					    event.name, where),
-				  "see: ftctl trigger list%s", option);
+		return error_hint(
+			error_new("%s:%s is in use in %s, by an eprobe or another event's trigger",
+				  event.system, event.name, where),
+			"see: ftctl trigger list%s", option);
 	if (*state == '1' && !text_equal(instance ?: "", own ?: ""))
-		return error_hint(error_new("%s:%s is enabled in %s", event.system, event.name, where),
-				  "if that is yours: ftctl probe disable%s %s:%s", option, event.system, event.name);
+		return error_hint(
+			error_new("%s:%s is enabled in %s", event.system, event.name, where),
+			"if that is yours: ftctl probe disable%s %s:%s", option, event.system,
+			event.name);
 	return NULL;
 }
 
-static struct error *removal_plan(struct session *session, struct plan *plan, struct event_name event)
+static struct error *removal_plan(struct session *session, struct plan *plan,
+				  struct event_name event)
 {
 	string_list instances = { 0 };
 
@@ -85,11 +96,15 @@ static struct error *removal_plan(struct session *session, struct plan *plan, st
 		if (event_name_equal(step->event, event))
 			return NULL;
 	if (!catalog_is_probe(session->context.catalog, event))
-		return error_hint(error_new("%s:%s is built into the kernel, and cannot be removed", event.system, event.name),
-				  "to turn it off: ftctl probe disable %s:%s", event.system, event.name);
+		return error_hint(error_new("%s:%s is built into the kernel, and cannot be removed",
+					    event.system, event.name),
+				  "to turn it off: ftctl probe disable %s:%s", event.system,
+				  event.name);
 	if (objtrace_owns(event))
-		return error_hint(error_new("%s:%s is a part of an objtrace trigger", event.system, event.name),
-				  "find that with `ftctl trigger list`, and remove it with `ftctl trigger rm`");
+		return error_hint(error_new("%s:%s is a part of an objtrace trigger", event.system,
+					    event.name),
+				  "find that with `ftctl trigger list`, and remove it with `ftctl "
+				  "trigger rm`");
 	TRY(use_check(session, NULL, event));
 	error_drop(tracefs_list(session->tracefs, session->arena, "instances", &instances));
 	vector_each(instance, &instances)
@@ -116,26 +131,51 @@ static struct error *rm_run(struct session *session)
 }
 
 const struct command command_probe_add = {
-	"probe add", "PROBE", "define a probe that stays until it is removed",
+	"probe add",
+	"PROBE",
+	"define a probe that stays until it is removed",
 	"It prints the event's name. `ftctl trace --help` shows how a probe is written.\n",
 	"  ftctl probe add --enable 'k:do_nanosleep mode if comm == \"sleep\"'\n"
 	"  ftctl probe add --name disk:submit k:submit_bio 'bio->bi_iter.bi_size'\n"
 	"  ftctl probe add 'p bio_add_page arg1=$arg1'\n",
-	"name enable instance dry-run " PROBE_OPTIONS, 1, ANY_NUMBER, add_run,
+	"name enable instance dry-run " PROBE_OPTIONS,
+	1,
+	ANY_NUMBER,
+	add_run,
 };
 
 const struct command command_probe_enable = {
-	"probe enable", "EVENT...", "record these probes or tracepoints in the trace buffer", NULL,
-	"  ftctl probe enable ftctl:do_nanosleep 'sched:sched_wak*'\n", "instance dry-run", 1, ANY_NUMBER, enable_run,
+	"probe enable",
+	"EVENT...",
+	"record these probes or tracepoints in the trace buffer",
+	NULL,
+	"  ftctl probe enable ftctl:do_nanosleep 'sched:sched_wak*'\n",
+	"instance dry-run",
+	1,
+	ANY_NUMBER,
+	enable_run,
 };
 
 const struct command command_probe_disable = {
-	"probe disable", "EVENT...", "stop recording them", NULL, "  ftctl probe disable 'ftctl:*'\n",
-	"instance dry-run", 1, ANY_NUMBER, disable_run,
+	"probe disable",
+	"EVENT...",
+	"stop recording them",
+	NULL,
+	"  ftctl probe disable 'ftctl:*'\n",
+	"instance dry-run",
+	1,
+	ANY_NUMBER,
+	disable_run,
 };
 
 const struct command command_probe_rm = {
-	"probe rm", "EVENT...", "disable and remove probes",
+	"probe rm",
+	"EVENT...",
+	"disable and remove probes",
 	"The kernel empties every buffer in which the probe was ever enabled: stream first.\n",
-	"  ftctl probe rm ftctl:do_nanosleep\n  ftctl probe rm 'ftctl:*'\n", "instance dry-run", 1, ANY_NUMBER, rm_run,
+	"  ftctl probe rm ftctl:do_nanosleep\n  ftctl probe rm 'ftctl:*'\n",
+	"instance dry-run",
+	1,
+	ANY_NUMBER,
+	rm_run,
 };

@@ -31,14 +31,16 @@ static const char *kind_name(const struct definition *definition, const char *pl
 	}
 }
 
-static struct error *row_make(struct session *session, const struct definition *definition, struct row *row)
+static struct error *row_make(struct session *session, const struct definition *definition,
+			      struct row *row)
 {
 	struct arena *arena = session->arena;
 	bool is_synthetic = *definition->head == 's';
 	string_list words = text_split(arena, definition->body, is_synthetic ? ";" : BLANKS);
 	const char *instance = session->settings.instance, *state;
 
-	*row = (struct row){ arena_printf(arena, "%s:%s", definition->event.system, definition->event.name) };
+	*row = (struct row){ arena_printf(arena, "%s:%s", definition->event.system,
+					  definition->event.name) };
 	row->place = words.count && !is_synthetic ? words.items[0] : "";
 	row->kind = kind_name(definition, row->place);
 	for (size_t i = !is_synthetic; i < words.count; i++)
@@ -91,10 +93,17 @@ static struct error *list_run(struct session *session)
 		if (session->format == FORMAT_JSON)
 			json_add(&out, &row);
 		else
-			table_row_add(&table, (const char *[]){
-				row.event, row.kind, row.is_enabled ? "enabled" : "disabled", row.place,
-				text_trim(arena, arena_printf(arena, "%s%s%s", text_join(arena, &row.fields, *row.place ? " " : "; "),
-					     row.filter ? " if " : "", row.filter ?: "")) });
+			table_row_add(
+				&table,
+				(const char *[]){
+					row.event, row.kind,
+					row.is_enabled ? "enabled" : "disabled", row.place,
+					text_trim(arena,
+						  arena_printf(arena, "%s%s%s",
+							       text_join(arena, &row.fields,
+									 *row.place ? " " : "; "),
+							       row.filter ? " if " : "",
+							       row.filter ?: "")) });
 	}
 	if (table.cells.count > table.columns)
 		table_print(&table, &out);
@@ -102,7 +111,13 @@ static struct error *list_run(struct session *session)
 }
 
 const struct command command_probe_list = {
-	"probe list", "", "list everyone's probes, one line for each site",
-	"-v adds what ftctl defines for its own use.\n", "  ftctl probe list\n  ftctl probe list -f json\n",
-	"verbose instance format output", 0, 0, list_run,
+	"probe list",
+	"",
+	"list everyone's probes, one line for each site",
+	"-v adds what ftctl defines for its own use.\n",
+	"  ftctl probe list\n  ftctl probe list -f json\n",
+	"verbose instance format output",
+	0,
+	0,
+	list_run,
 };

@@ -10,7 +10,8 @@
 
 static struct error *instance_check(struct arena *arena, const char **name)
 {
-	static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+@:,=";
+	static const char allowed[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+@:,=";
 
 	*name = text_trim(arena, *name);
 	if (**name == '.' || (*name)[strspn(*name, allowed)])
@@ -26,7 +27,8 @@ struct error *session_start(struct session *session)
 	const char *format = text_trim(arena, settings->format ?: "text");
 
 	if (!text_equal(format, "text") && !text_equal(format, "json"))
-		return error_hint(error_usage("there is no format '%s'", format), "the formats are text and json");
+		return error_hint(error_usage("there is no format '%s'", format),
+				  "the formats are text and json");
 	session->format = text_equal(format, "json") ? FORMAT_JSON : FORMAT_TEXT;
 	if (settings->instance)
 		TRY(instance_check(arena, &settings->instance));
@@ -39,9 +41,14 @@ struct error *session_start(struct session *session)
 	}
 	session->tracefs = tracefs_find(arena);
 	session->context = (struct probe_context){
-		arena, session->reporter, catalog_new(arena, &session->tracefs->files),
-		kallsyms_new(arena, "/proc/kallsyms"), settings->types_path, (pid_t)settings->pid,
-		.force = settings->force, .string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
+		arena,
+		session->reporter,
+		catalog_new(arena, &session->tracefs->files),
+		kallsyms_new(arena, "/proc/kallsyms"),
+		settings->types_path,
+		(pid_t)settings->pid,
+		.force = settings->force,
+		.string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
 		.max_probes = settings->max_probes ?: MAX_PROBES_DEFAULT,
 	};
 	if (settings->types_path && !context_kernel_types(&session->context))
@@ -53,7 +60,8 @@ struct error *session_print(struct session *session, struct buffer *text)
 {
 	struct sink *sink;
 
-	TRY(sink_open(session->arena, session->settings.dry_run ? NULL : session->settings.output, &sink));
+	TRY(sink_open(session->arena, session->settings.dry_run ? NULL : session->settings.output,
+		      &sink));
 	buffer_add(&sink->buffer, buffer_text(text), text->length);
 	return sink_flush(sink);
 }
@@ -63,7 +71,8 @@ struct error *session_instance_require(struct session *session)
 	const char *instance = session->settings.instance;
 
 	TRY(tracefs_require(session->tracefs, false));
-	if (instance && !tracefs_has(session->tracefs, instance_path(session->arena, instance, NULL)))
+	if (instance &&
+	    !tracefs_has(session->tracefs, instance_path(session->arena, instance, NULL)))
 		return error_new("there is no instance %s", instance);
 	return NULL;
 }
@@ -75,13 +84,16 @@ struct error *session_plan_new(struct session *session, bool creates, struct pla
 	*plan = plan_new(session->arena, instance);
 	if (!session->settings.dry_run)
 		TRY(tracefs_require(session->tracefs, true));
-	if (!instance || tracefs_has(session->tracefs, instance_path(session->arena, instance, NULL)))
+	if (!instance ||
+	    tracefs_has(session->tracefs, instance_path(session->arena, instance, NULL)))
 		return NULL;
 	if (!creates)
 		return session_instance_require(session);
 	if (text_after(instance, PLAN_GROUP "_"))
-		return error_new("instances that start with " PLAN_GROUP "_ belong to captures: choose another name");
-	plan_add(*plan, PHASE_INSTANCE, (struct step){ STEP_MKDIR, instance, .subject = "create the instance" });
+		return error_new("instances that start with " PLAN_GROUP
+				 "_ belong to captures: choose another name");
+	plan_add(*plan, PHASE_INSTANCE,
+		 (struct step){ STEP_MKDIR, instance, .subject = "create the instance" });
 	return NULL;
 }
 
@@ -103,7 +115,8 @@ struct error *session_plan_apply(struct session *session, const struct plan *pla
 	return error;
 }
 
-struct error *session_events_match(struct session *session, const char *text, event_name_list *events)
+struct error *session_events_match(struct session *session, const char *text,
+				   event_name_list *events)
 {
 	struct event_name pattern;
 
@@ -111,18 +124,21 @@ struct error *session_events_match(struct session *session, const char *text, ev
 	TRY(event_name_parse(session->arena, text_after(text, "t:") ?: text_after(text, "tracepoint:") ?: text, &pattern));
 	TRY(catalog_match(session->context.catalog, pattern, events));
 	if (events->count > 1 && !text_is_glob(text))
-		return error_hint(error_new("several groups have an event %s", pattern.name), "name one, such as %s:%s",
-				  events->items->system, events->items->name);
+		return error_hint(error_new("several groups have an event %s", pattern.name),
+				  "name one, such as %s:%s", events->items->system,
+				  events->items->name);
 	return NULL;
 }
 
-struct error *session_event_read(struct session *session, const char *instance, struct event_name event,
-				 const char *file, const char **text)
+struct error *session_event_read(struct session *session, const char *instance,
+				 struct event_name event, const char *file, const char **text)
 {
 	struct arena *arena = session->arena;
 	char *contents;
 
-	TRY(tracefs_read(session->tracefs, arena, instance_path(arena, instance, event_path(arena, event, file)), &contents));
+	TRY(tracefs_read(session->tracefs, arena,
+			 instance_path(arena, instance, event_path(arena, event, file)),
+			 &contents));
 	*text = text_trim(arena, contents);
 	return NULL;
 }
@@ -135,10 +151,13 @@ void session_buffer_warn(struct session *session)
 
 	error_drop(rings_choose(session->tracefs, session->arena, &(int_list){ 0 }, &cpus));
 	vector_each(cpu, &cpus)
-		if (!error_drop(ring_stats_read(session->tracefs, session->settings.instance, *cpu, &stats)))
+		if (!error_drop(ring_stats_read(session->tracefs, session->settings.instance, *cpu,
+						&stats)))
 			entries += stats.entries;
 	if (entries)
 		report_note(session->reporter,
-			    "the buffer holds %" PRIu64 " unread event%s, and the kernel empties it when an event that was ever enabled there is removed",
+			    "the buffer holds %" PRIu64
+			    " unread event%s, and the kernel empties it when an event that was "
+			    "ever enabled there is removed",
 			    entries, text_plural(entries));
 }

@@ -3,7 +3,8 @@
 
 static struct error *stream_command_run(struct session *session)
 {
-	return stream_job_run(session, objtrace_printer_new(session->arena, NULL, VIEW_STEPS, session->reporter));
+	return stream_job_run(
+		session, objtrace_printer_new(session->arena, NULL, VIEW_STEPS, session->reporter));
 }
 
 static struct error *recording_switch(struct session *session, const char *state)
@@ -26,19 +27,38 @@ static struct error *off_run(struct session *session)
 }
 
 const struct command command_stream = {
-	"stream", "", "print the events in the trace buffer, and consume them",
+	"stream",
+	"",
+	"print the events in the trace buffer, and consume them",
 	"It reads whatever is enabled, by ftctl or anyone else, as `cat trace_pipe` does.\n",
 	"  ftctl stream\n"
 	"  ftctl stream --no-follow -f json --instance disk\n",
-	"no-follow instance " READING_OPTIONS, 0, 0, stream_command_run,
+	"no-follow instance " READING_OPTIONS,
+	0,
+	0,
+	stream_command_run,
 };
 
 const struct command command_on = {
-	"on", "", "let the trace buffer record", NULL, "  ftctl on\n  ftctl on --instance disk\n",
-	"instance dry-run", 0, 0, on_run,
+	"on",
+	"",
+	"let the trace buffer record",
+	NULL,
+	"  ftctl on\n  ftctl on --instance disk\n",
+	"instance dry-run",
+	0,
+	0,
+	on_run,
 };
 
 const struct command command_off = {
-	"off", "", "stop the trace buffer from recording", "Probes stay armed, and triggers still fire.\n",
-	"  ftctl off\n  ftctl off --instance disk\n", "instance dry-run", 0, 0, off_run,
+	"off",
+	"",
+	"stop the trace buffer from recording",
+	"Probes stay armed, and triggers still fire.\n",
+	"  ftctl off\n  ftctl off --instance disk\n",
+	"instance dry-run",
+	0,
+	0,
+	off_run,
 };

@@ -14,7 +14,8 @@ void table_row_add(struct table *table, const char *const *cells)
 	for (size_t i = 0; i < table->columns; i++) {
 		text.length = 0;
 		escape_terminal(&text, cells[i], strlen(cells[i]));
-		vector_push(table->arena, &table->cells, arena_strdup(table->arena, buffer_text(&text)));
+		vector_push(table->arena, &table->cells,
+			    arena_strdup(table->arena, buffer_text(&text)));
 	}
 }
 
@@ -23,7 +24,8 @@ void table_print(const struct table *table, struct buffer *out)
 	size_t *widths = arena_alloc(table->arena, table->columns * sizeof(*widths)), owed = 0;
 
 	for (size_t i = 0; i < table->cells.count; i++)
-		widths[i % table->columns] = MAX(widths[i % table->columns], mbstowcs(NULL, table->cells.items[i], 0));
+		widths[i % table->columns] =
+			MAX(widths[i % table->columns], mbstowcs(NULL, table->cells.items[i], 0));
 	for (size_t i = 0; i < table->cells.count; i++) {
 		const char *cell = table->cells.items[i];
 

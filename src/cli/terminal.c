@@ -56,12 +56,13 @@ static void progress_print(struct reporter *self, const char *activity, size_t d
 		return;
 	}
 	if (is_due || !terminal->next_progress)
-		terminal->next_progress = now + (terminal->is_interactive ? REDRAW_NS : PROGRESS_LINE_NS);
+		terminal->next_progress =
+			now + (terminal->is_interactive ? REDRAW_NS : PROGRESS_LINE_NS);
 	if (!is_due)
 		return;
 	terminal->shows_progress = terminal->is_interactive;
-	fprintf(stderr, "%s%s: %zu%%%s", terminal->is_interactive ? CLEAR_LINE : "", activity, done * 100 / total,
-		terminal->is_interactive ? "" : "\n");
+	fprintf(stderr, "%s%s: %zu%%%s", terminal->is_interactive ? CLEAR_LINE : "", activity,
+		done * 100 / total, terminal->is_interactive ? "" : "\n");
 }
 
 static void armed_print(struct reporter *self, size_t probe_count)
@@ -77,7 +78,8 @@ struct reporter *terminal_reporter_new(struct arena *arena)
 {
 	struct terminal *terminal = arena_make(arena, struct terminal);
 
-	*terminal = (struct terminal){ { note_print, progress_print, armed_print }, isatty(STDERR_FILENO) };
+	*terminal = (struct terminal){ { note_print, progress_print, armed_print },
+				       isatty(STDERR_FILENO) };
 	return &terminal->reporter;
 }
 

@@ -12,7 +12,9 @@ static struct error *trace_run(struct session *session)
 }
 
 const struct command command_trace = {
-	"trace", "PROBE... [-- COMMAND]", "print events as they happen",
+	"trace",
+	"PROBE... [-- COMMAND]",
+	"print events as they happen",
 	"It works in a private instance, and leaves nothing behind. A probe is one word:\n"
 	"\n"
 	"  TARGET [[NAME=]EXPR[:TYPE]]... [if FILTER]\n"
@@ -24,7 +26,11 @@ const struct command command_trace = {
 	"  func:vfs_*                  the function tracer\n"
 	"  'p:name vfs_read %dx'       a line in the kernel's own syntax\n",
 	"  ftctl trace t:sched:sched_process_exec\n"
-	"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- cat /etc/passwd\n"
+	"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- cat "
+	"/etc/passwd\n"
 	"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
-	CAPTURE_OPTIONS, 1, ANY_NUMBER, trace_run,
+	CAPTURE_OPTIONS,
+	1,
+	ANY_NUMBER,
+	trace_run,
 };

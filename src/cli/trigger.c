@@ -7,15 +7,17 @@
 #include "ftctl/base/text.h"
 #include "table.h"
 
-static const char *const kinds[] = { "traceon",	     "traceoff",      "stacktrace", "snapshot",	   "enable_event",
-				     "disable_event", "hist",	      "enable_hist", "disable_hist", "objtrace" };
+static const char *const kinds[] = { "traceon",	     "traceoff",      "stacktrace", "snapshot",
+				     "enable_event", "disable_event", "hist",	    "enable_hist",
+				     "disable_hist", "objtrace" };
 
 static struct error *kind_check(const char *kind)
 {
 	string_list known = { (const char **)kinds, ARRAY_COUNT(kinds) };
 
 	if (*kind == '!')
-		return error_hint(error_new("a trigger is not removed with '!' here"), "use: ftctl trigger rm EVENT %s", kind + 1);
+		return error_hint(error_new("a trigger is not removed with '!' here"),
+				  "use: ftctl trigger rm EVENT %s", kind + 1);
 	if (text_listed(&known, kind))
 		return NULL;
 	return suggest_among(error_new("there is no trigger '%s'", kind), kind, &known, "triggers");
@@ -26,10 +28,13 @@ static const char *rest_join(struct session *session)
 	const string_list *operands = &session->settings.operands;
 
 	return text_trim(session->arena,
-			 text_join(session->arena, &(string_list){ operands->items + 1, operands->count - 1 }, " "));
+			 text_join(session->arena,
+				   &(string_list){ operands->items + 1, operands->count - 1 },
+				   " "));
 }
 
-static struct error *trigger_plan(struct session *session, struct plan *plan, struct event_name event, const char *text)
+static struct error *trigger_plan(struct session *session, struct plan *plan,
+				  struct event_name event, const char *text)
 {
 	struct trigger_text parts = trigger_split(session->arena, text);
 	const char *filter = NULL;
@@ -37,11 +42,14 @@ static struct error *trigger_plan(struct session *session, struct plan *plan, st
 	if (text_equal(parts.kind, "objtrace"))
 		return objtrace_trigger_add(&session->context, plan, event, text);
 	if (!text_equal(parts.kind, "hist") && strpbrk(parts.action, BLANKS))
-		return error_hint(error_at(error_new("only 'if FILTER' can follow a trigger"), text, strcspn(text, BLANKS) + 1),
+		return error_hint(error_at(error_new("only 'if FILTER' can follow a trigger"), text,
+					   strcspn(text, BLANKS) + 1),
 				  "for example: traceoff:1 if comm == \"cat\"");
 	if (parts.filter_start)
-		TRY(event_filter_render(&session->context, event, text, parts.filter_start, &filter));
-	plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, event, parts.action, filter);
+		TRY(event_filter_render(&session->context, event, text, parts.filter_start,
+					&filter));
+	plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, event, parts.action,
+		     filter);
 	return NULL;
 }
 
@@ -59,7 +67,8 @@ static struct error *add_run(struct session *session)
 	return session_plan_apply(session, plan);
 }
 
-static struct error *lines_read(struct session *session, struct event_name event, string_list *lines)
+static struct error *lines_read(struct session *session, struct event_name event,
+				string_list *lines)
 {
 	const char *text;
 
@@ -88,12 +97,14 @@ static struct error *list_run(struct session *session)
 	event_name_list events;
 
 	TRY(session_instance_require(session));
-	TRY(session_events_match(session, settings->operands.count ? settings->operands.items[0] : "*", &events));
+	TRY(session_events_match(
+		session, settings->operands.count ? settings->operands.items[0] : "*", &events));
 	vector_each(event, &events) {
 		const char *name = arena_printf(arena, "%s:%s", event->system, event->name);
 		string_list lines;
 
-		if ((objtrace_owns(*event) && !settings->verbose) || error_drop(lines_read(session, *event, &lines)))
+		if ((objtrace_owns(*event) && !settings->verbose) ||
+		    error_drop(lines_read(session, *event, &lines)))
 			continue;
 		vector_each(line, &lines) {
 			const char *text = objtrace_trigger_text(arena, *line) ?: *line;
@@ -123,7 +134,8 @@ static bool trigger_matches(struct arena *arena, const char *wanted, const char 
 	return rest && strchr(": ", *rest);
 }
 
-static struct error *removals_plan(struct session *session, struct plan *plan, struct event_name event, const char *wanted)
+static struct error *removals_plan(struct session *session, struct plan *plan,
+				   struct event_name event, const char *wanted)
 {
 	struct arena *arena = session->arena;
 	string_list lines;
@@ -137,7 +149,8 @@ static struct error *removals_plan(struct session *session, struct plan *plan, s
 		if (typed)
 			TRY(objtrace_trigger_remove(&session->context, plan, event, line));
 		else
-			plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event, trigger_removal(arena, line), NULL);
+			plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event,
+				     trigger_removal(arena, line), NULL);
 	}
 	return NULL;
 }
@@ -156,8 +169,9 @@ static struct error *rm_run(struct session *session)
 		if (!objtrace_owns(*event))
 			TRY(removals_plan(session, plan, *event, wanted));
 	if (!plan->steps[PHASE_INSTANCE].count)
-		return error_hint(error_new("%s has no trigger%s%s", pattern, *wanted ? " " : "", wanted),
-				  "`ftctl trigger list` shows those that exist");
+		return error_hint(
+			error_new("%s has no trigger%s%s", pattern, *wanted ? " " : "", wanted),
+			"`ftctl trigger list` shows those that exist");
 	if (plan->steps[PHASE_DEFINE].count)
 		session_buffer_warn(session);
 	plan->must_complete = true;
@@ -165,23 +179,45 @@ static struct error *rm_run(struct session *session)
 }
 
 const struct command command_trigger_add = {
-	"trigger add", "EVENT TRIGGER", "make an event do something when it fires",
-	"A trigger is KIND[:ARGUMENTS][:COUNT] [if FILTER], and fires even if its event is disabled.\n"
-	"The kinds are traceon, traceoff, stacktrace, snapshot, enable_event, disable_event, hist,\n"
+	"trigger add",
+	"EVENT TRIGGER",
+	"make an event do something when it fires",
+	"A trigger is KIND[:ARGUMENTS][:COUNT] [if FILTER], and fires even if its event is "
+	"disabled.\n"
+	"The kinds are traceon, traceoff, stacktrace, snapshot, enable_event, disable_event, "
+	"hist,\n"
 	"enable_hist, disable_hist and objtrace.\n",
 	"  ftctl trigger add sched:sched_process_exit 'traceoff:1 if comm == \"make\"'\n"
 	"  ftctl trigger add kmem:kmalloc hist:keys=bytes_req\n"
-	"  ftctl trigger add kprobes:p_bio_add_page_0 'objtrace:0x28(arg1):u32:1 if comm == \"cat\"'\n",
-	"instance dry-run max-probes btf vmlinux", 2, ANY_NUMBER, add_run,
+	"  ftctl trigger add kprobes:p_bio_add_page_0 'objtrace:0x28(arg1):u32:1 if comm == "
+	"\"cat\"'\n",
+	"instance dry-run max-probes btf vmlinux",
+	2,
+	ANY_NUMBER,
+	add_run,
 };
 
 const struct command command_trigger_list = {
-	"trigger list", "[EVENT]", "list everyone's triggers", "-v adds the parts of objtrace triggers.\n",
-	"  ftctl trigger list\n  ftctl trigger list 'sched:*'\n", "verbose instance format output", 0, 1, list_run,
+	"trigger list",
+	"[EVENT]",
+	"list everyone's triggers",
+	"-v adds the parts of objtrace triggers.\n",
+	"  ftctl trigger list\n  ftctl trigger list 'sched:*'\n",
+	"verbose instance format output",
+	0,
+	1,
+	list_run,
 };
 
 const struct command command_trigger_rm = {
-	"trigger rm", "EVENT [KIND]", "remove an event's triggers, or those of one kind", NULL,
-	"  ftctl trigger rm sched:sched_process_exit traceoff\n  ftctl trigger rm kmem:kmalloc hist:keys=bytes_req\n",
-	"instance dry-run", 1, ANY_NUMBER, rm_run,
+	"trigger rm",
+	"EVENT [KIND]",
+	"remove an event's triggers, or those of one kind",
+	NULL,
+	"  ftctl trigger rm sched:sched_process_exit traceoff\n  ftctl trigger rm kmem:kmalloc "
+	"hist:keys=bytes_req\n",
+	"instance dry-run",
+	1,
+	ANY_NUMBER,
+	rm_run,
 };

@@ -24,16 +24,19 @@ static bool has_offset(const struct usdt_site *site)
 	return site->semaphore == SEMAPHORE_SOUND || site->semaphore == SEMAPHORE_LATE;
 }
 
-static void json_argument_add(struct arena *arena, struct buffer *out, const struct usdt_argument *argument)
+static void json_argument_add(struct arena *arena, struct buffer *out,
+			      const struct usdt_argument *argument)
 {
 	buffer_add_text(out, "{\"operand\":");
 	escape_json_text(out, argument->operand);
-	buffer_add_text(out, argument->unavailable ? ",\"fetch\":null,\"unavailable\":" : ",\"fetch\":");
+	buffer_add_text(out,
+			argument->unavailable ? ",\"fetch\":null,\"unavailable\":" : ",\"fetch\":");
 	escape_json_text(out, argument->unavailable ?: usdt_argument_text(arena, argument));
 	buffer_add_text(out, argument->is_float ? ",\"float\":true}" : "}");
 }
 
-static void json_site_add(struct listing *listing, const struct elf_file *elf, const struct usdt_site *site)
+static void json_site_add(struct listing *listing, const struct elf_file *elf,
+			  const struct usdt_site *site)
 {
 	struct buffer *out = &listing->out;
 
@@ -74,7 +77,8 @@ static void row_add(struct table *table, const struct usdt_site *site)
 		buffer_add_unsigned(&arguments, argument - site->arguments.items + 1);
 		buffer_add_char(&arguments, '=');
 		if (argument->unavailable)
-			buffer_printf(&arguments, "(unavailable: %s: %s)", argument->operand, argument->unavailable);
+			buffer_printf(&arguments, "(unavailable: %s: %s)", argument->operand,
+				      argument->unavailable);
 		else if (argument->is_float)
 			buffer_printf(&arguments, "%s:f%u", argument->fetch.text, argument->bits);
 		else
@@ -82,8 +86,10 @@ static void row_add(struct table *table, const struct usdt_site *site)
 	}
 	if (has_offset(site))
 		semaphore = arena_printf(arena, "%#" PRIx64, site->semaphore_offset);
-	table_row_add(table, (const char *[]){ site->provider, site->name, arena_printf(arena, "%#" PRIx64, site->address),
-					       arena_printf(arena, "%#" PRIx64, site->offset), semaphore, buffer_text(&arguments) });
+	table_row_add(table, (const char *[]){ site->provider, site->name,
+					       arena_printf(arena, "%#" PRIx64, site->address),
+					       arena_printf(arena, "%#" PRIx64, site->offset),
+					       semaphore, buffer_text(&arguments) });
 }
 
 static struct error *file_list_sites(struct listing *listing, struct file_place place)
@@ -96,7 +102,8 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 
 	TRY(elf_open(arena, place, &elf));
 	usdt_read(elf, &notes);
-	table_row_add(&table, (const char *[]){ "PROVIDER", "NAME", "ADDRESS", "OFFSET", "SEMAPHORE", "ARGUMENTS" });
+	table_row_add(&table, (const char *[]){ "PROVIDER", "NAME", "ADDRESS", "OFFSET",
+						"SEMAPHORE", "ARGUMENTS" });
 	vector_each(site, &notes.sites) {
 		if (listing->pattern && !usdt_site_matches(site, listing->pattern))
 			continue;
@@ -118,7 +125,8 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 		session->status = EXIT_FAILURE;
 	}
 	if (notes.discarded)
-		report_note(session->reporter, "%s: left out %zu note%s of code that the linker discarded", place.name,
+		report_note(session->reporter,
+			    "%s: left out %zu note%s of code that the linker discarded", place.name,
 			    notes.discarded, text_plural(notes.discarded));
 	return NULL;
 }
@@ -126,13 +134,15 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 /* The last operand is a pattern if it comes after what to list, and is no file. */
 static const char *pattern_take(struct session *session, string_list *names)
 {
-	const char *last = names->count > !session->settings.pid ? names->items[names->count - 1] : NULL;
+	const char *last =
+		names->count > !session->settings.pid ? names->items[names->count - 1] : NULL;
 	struct file_place place;
 
 	if (!last || strchr(last, '/'))
 		return NULL;
 	if (!error_drop(locate_file(session->arena, last, (pid_t)session->settings.pid, &place)) &&
-	    (text_equal(place.path, last) || text_after(last, "lib") || text_equal(place.name, last)))
+	    (text_equal(place.path, last) || text_after(last, "lib") ||
+	     text_equal(place.name, last)))
 		return NULL;
 	names->count--;
 	return text_trim(session->arena, last);
@@ -173,20 +183,35 @@ static struct error *add_run(struct session *session)
 	const string_list *operands = &session->settings.operands;
 	const char *file = operands->items[0];
 	char quote = strchr(file, '"') ? '\'' : '"';
-	const char *rest = text_join(session->arena, &(string_list){ operands->items + 1, operands->count - 1 }, " ");
+	const char *rest = text_join(
+		session->arena, &(string_list){ operands->items + 1, operands->count - 1 }, " ");
 
-	return session_probe_add(session, arena_printf(session->arena, "usdt:%c%s%c:%s", quote, file, quote, rest));
+	return session_probe_add(
+		session, arena_printf(session->arena, "usdt:%c%s%c:%s", quote, file, quote, rest));
 }
 
 const struct command command_usdt_list = {
-	"usdt list", "FILE... [[PROVIDER:]NAME]", "list the USDT probes of files or of a process",
+	"usdt list",
+	"FILE... [[PROVIDER:]NAME]",
+	"list the USDT probes of files or of a process",
 	"It needs neither root nor tracefs. OFFSET and SEMAPHORE are offsets in the file.\n",
-	"  ftctl usdt list ./app\n  ftctl usdt list python3.11 'import*'\n  ftctl usdt list -p 1234 -f json\n",
-	"pid format output", 0, ANY_NUMBER, list_run,
+	"  ftctl usdt list ./app\n  ftctl usdt list python3.11 'import*'\n  ftctl usdt list -p "
+	"1234 -f json\n",
+	"pid format output",
+	0,
+	ANY_NUMBER,
+	list_run,
 };
 
 const struct command command_usdt_add = {
-	"usdt add", "FILE [PROVIDER:]NAME [FIELD]...", "define a USDT probe that stays until it is removed", NULL,
-	"  ftctl usdt add --enable ./app test_app:test_probe\n  ftctl usdt add postgres query__start query=arg1:string\n",
-	"name enable instance dry-run force string-size", 2, ANY_NUMBER, add_run,
+	"usdt add",
+	"FILE [PROVIDER:]NAME [FIELD]...",
+	"define a USDT probe that stays until it is removed",
+	NULL,
+	"  ftctl usdt add --enable ./app test_app:test_probe\n  ftctl usdt add postgres "
+	"query__start query=arg1:string\n",
+	"name enable instance dry-run force string-size",
+	2,
+	ANY_NUMBER,
+	add_run,
 };

@@ -44,8 +44,15 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 		decoder->unreadable++;
 		return NULL;
 	}
-	event = (struct event){ record->ts, cpu, (int)bytes_number(record->data + 4, 4),
-				record->data[2], record->data[3], comm, type, record->data, record->size };
+	event = (struct event){ record->ts,
+				cpu,
+				(int)bytes_number(record->data + 4, 4),
+				record->data[2],
+				record->data[3],
+				comm,
+				type,
+				record->data,
+				record->size };
 	if (event.flags == EVENT_FLAGS_OF_UPROBE)
 		event.flags = event.preempt_count = 0;
 	if (type->comm) {

@@ -6,6 +6,10 @@
  *   any site -> ask -> hit                if it is alive
  *               ask -> step -> eprobe     which reads the fields
  *               ask -> state              at a site that ends it
+ *
+ * Each event is still open in its instance's buffer while the next one fires, and an interrupt may
+ * start a second chain on top. The kernel warns at the sixth open event in one buffer. So the
+ * links alternate between three instances, and no chain has more than two in any of them.
  */
 #pragma once
 
@@ -25,13 +29,17 @@ struct chain {
 	const struct objtrace_request *request;
 	struct object object;
 	struct objtrace *objtrace;
-	const char *tag; /* keeps its names apart from another chain's */
+	const char *tag; /* keeps a trigger's names apart from another's; NULL in a capture */
+	const char *lives_instance; /* for pick, life, ask and hit */
+	const char
+		*sites_instance; /* for state, and for the probes unless the task limit applies */
 	struct event_name state, life, hit, step, ask, pick;
 	struct map own_functions; /* the source and the ends, which need no other probe */
 };
 
 struct error *chain_plan(struct probe_context *context, struct plan *plan,
-			 const struct objtrace_request *request, const char *tag, struct objtrace **objtrace);
+			 const struct objtrace_request *request, const char *tag,
+			 struct objtrace **objtrace);
 
 /* What to watch at a target's sites. */
 struct watch {
@@ -44,16 +52,20 @@ struct watch {
 
 /* Defines the probe, and has it report every pointer that it sees. */
 struct error *chain_watch(struct chain *chain, const struct watch *watch);
-struct error *reporter_define(struct chain *chain, const struct watch *watch, struct reporter_event *reporter);
-void reporter_arm(struct chain *chain, const struct watch *watch, const struct reporter_event *reporter,
-		  const char *filter);
+struct error *reporter_define(struct chain *chain, const struct watch *watch,
+			      struct reporter_event *reporter);
+void reporter_arm(struct chain *chain, const struct watch *watch,
+		  const struct reporter_event *reporter, const char *filter);
 /* Whether the source or an end already reports this pointer at this site. */
-bool chain_has_own_probe(const struct chain *chain, const struct site *site, const struct place *object);
+bool chain_has_own_probe(const struct chain *chain, const struct site *site,
+			 const struct place *object);
 bool chain_has_fprobes(const struct chain *chain);
 /* The start of a hist trigger with a row for each object. */
 const char *chain_table(const struct chain *chain, const char *key);
-/* A variable's name with the chain's tag. */
-const char *chain_variable(const struct chain *chain, const char *name);
+/* Where the probes are armed. A program's addresses mean nothing outside the task limit. */
+const char *chain_probe_instance(const struct chain *chain);
+/* The name of one of a trigger's two instances. */
+const char *chain_instance(struct arena *arena, const char *tag, const char *role);
 /* The stem of an event's name. */
 const char *chain_stem(const struct chain *chain, const char *name);
 

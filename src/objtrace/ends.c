@@ -14,7 +14,9 @@ static const struct lifetime {
 	const char *rebirths[PLACE_LIMIT]; /* for objects that are reused without being freed */
 } lifetimes[] = {
 	{ "bio", { "bio_free" }, { "bio_init", "bio_reset" } },
-	{ "request", { "__blk_mq_free_request|blk_mq_free_request", "nvme_complete_batch_req" }, { "blk_rq_init" } },
+	{ "request",
+	  { "__blk_mq_free_request|blk_mq_free_request", "nvme_complete_batch_req" },
+	  { "blk_rq_init" } },
 	{ "sk_buff",
 	  { "t:skb:consume_skb skbaddr", "t:skb:kfree_skb skbaddr", "kfree_skbmem|__kfree_skb",
 	    "napi_skb_cache_put", "kfree_skb_partial" } },
@@ -49,9 +51,13 @@ static const char *place_choose(struct probe_context *context, const char *entry
 	kernel_symbol_list symbols;
 
 	if (words.count > 1)
-		return catalog_has_event(context->catalog, (struct event_name){ words.items[1], words.items[2] }) ? entry : NULL;
+		return catalog_has_event(context->catalog,
+					 (struct event_name){ words.items[1], words.items[2] })
+			       ? entry
+			       : NULL;
 	vector_each(name, &names)
-		if (!error_drop(context_kernel_code(context, *name, &symbols)) && symbols.count == 1)
+		if (!error_drop(context_kernel_code(context, *name, &symbols)) &&
+		    symbols.count == 1)
 			return arena_printf(context->arena, "k:%s arg1", *name);
 	return NULL;
 }
@@ -82,8 +88,11 @@ struct error *ends_watch(struct chain *chain, enum site_kind kind)
 	vector_each(text, &chain->request->until)
 		TRY(end_watch(chain, kind, *text));
 	if (chain->plan->probe_count == before)
-		context_note(context, "no end of life is known for %s, so an address that is freed and used again passes for the same object%s",
-			     chain->object.type ? type_spelling(context->arena, chain->object.type) : "this object",
+		context_note(context,
+			     "no end of life is known for %s, so an address that is freed and used "
+			     "again passes for the same object%s",
+			     chain->object.type ? type_spelling(context->arena, chain->object.type)
+						: "this object",
 			     chain->tag ? "" : ": name one with --until PROBE");
 	return NULL;
 }

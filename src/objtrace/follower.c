@@ -16,8 +16,8 @@ struct follower {
 	struct map step_types; /* by id */
 	struct map lives;      /* by address */
 	VECTOR(struct life *) all;
-	struct map processes;	 /* by thread */
-	struct map titles;	 /* of user functions, by address */
+	struct map processes;	    /* by thread */
+	struct map titles;	    /* of user functions, by address */
 	struct map called_by_probe; /* the functions whose latest call came from a probe */
 	uint64_t born, disturbed, foreign_ends;
 	char function[32], caller[32];
@@ -25,9 +25,23 @@ struct follower {
 
 /* The code that runs a probe, and so calls functions that the task itself does not. */
 static const char *const probe_code[] = {
-	"process_fetch_insn*", "*kprobe*", "*kretprobe*", "*fprobe*", "*eprobe*", "fentry_*", "rethook_*",
-	"trace_*",	       "*_trace_func", "ring_buffer_*", "*hist_*", "event_triggers_*", "tracing_*", "action_trace",
-	"filter_*",	       "regex_match_*", "ftrace_*",
+	"process_fetch_insn*",
+	"*kprobe*",
+	"*kretprobe*",
+	"*fprobe*",
+	"*eprobe*",
+	"fentry_*",
+	"rethook_*",
+	"trace_*",
+	"*_trace_func",
+	"ring_buffer_*",
+	"*hist_*",
+	"event_triggers_*",
+	"tracing_*",
+	"action_trace",
+	"filter_*",
+	"regex_match_*",
+	"ftrace_*",
 };
 
 static uint64_t step_number(const struct event *event, enum step_field index)
@@ -35,11 +49,13 @@ static uint64_t step_number(const struct event *event, enum step_field index)
 	return field_number(event->type->shown.items[index], event);
 }
 
-static const char *address_name(struct follower *follower, uint64_t address, char *room, size_t size)
+static const char *address_name(struct follower *follower, uint64_t address, char *room,
+				size_t size)
 {
 	uint64_t length;
 	const struct kernel_symbol *symbol =
-		(int64_t)address < 0 ? kallsyms_at(follower->printer.kallsyms, address, &length) : NULL;
+		(int64_t)address < 0 ? kallsyms_at(follower->printer.kallsyms, address, &length)
+				     : NULL;
 	auto_buffer struct buffer text = { 0 };
 
 	if (symbol)
@@ -49,26 +65,34 @@ static const char *address_name(struct follower *follower, uint64_t address, cha
 }
 
 /* The site's two addresses give the distance at which its file is loaded. */
-static const char *user_caller_name(struct follower *follower, const struct site *site, uint64_t here, uint64_t caller)
+static const char *user_caller_name(struct follower *follower, const struct site *site,
+				    uint64_t here, uint64_t caller)
 {
-	const struct elf_symbol *symbol = elf_function_at(site->file->elf, caller - 1 - (here - site->address));
+	const struct elf_symbol *symbol =
+		elf_function_at(site->file->elf, caller - 1 - (here - site->address));
 	struct arena *arena = follower->printer.arena;
 
 	if (symbol && !map_get_number(&follower->titles, (uintptr_t)symbol))
-		map_put_number(arena, &follower->titles, (uintptr_t)symbol, symbol_title(arena, symbol->name));
+		map_put_number(arena, &follower->titles, (uintptr_t)symbol,
+			       symbol_title(arena, symbol->name));
 	return symbol ? map_get_number(&follower->titles, (uintptr_t)symbol) : NULL;
 }
 
-static void names_find(struct follower *follower, const struct station *station, struct object_step *step)
+static void names_find(struct follower *follower, const struct station *station,
+		       struct object_step *step)
 {
-	uint64_t here = step_number(step->event, STEP_FUNCTION), caller = step_number(step->event, STEP_CALLER);
+	uint64_t here = step_number(step->event, STEP_FUNCTION),
+		 caller = step_number(step->event, STEP_CALLER);
 
-	step->function = station->title ?: address_name(follower, here, follower->function, sizeof(follower->function));
+	step->function = station->title
+				 ?: address_name(follower, here, follower->function,
+						 sizeof(follower->function));
 	if (caller && station->site)
 		step->caller = user_caller_name(follower, station->site, here, caller);
 	/* A call at the very end of a function returns into the next one. */
 	if (caller && !step->caller)
-		step->caller = address_name(follower, caller - ((int64_t)caller < 0), follower->caller, sizeof(follower->caller));
+		step->caller = address_name(follower, caller - ((int64_t)caller < 0),
+					    follower->caller, sizeof(follower->caller));
 }
 
 static bool is_probe_call(struct follower *follower, const struct object_step *step)
@@ -77,7 +101,8 @@ static bool is_probe_call(struct follower *follower, const struct object_step *s
 	bool is_nested = map_get(&follower->called_by_probe, caller) == follower;
 
 	for (size_t i = 0; i < ARRAY_COUNT(probe_code) && !is_nested; i++)
-		is_nested = text_matches(probe_code[i], caller) || text_matches(probe_code[i], step->function);
+		is_nested = text_matches(probe_code[i], caller) ||
+			    text_matches(probe_code[i], step->function);
 	if (step->function != follower->function)
 		map_put(follower->printer.arena, &follower->called_by_probe, step->function,
 			is_nested ? (const void *)follower : "");
@@ -116,7 +141,8 @@ static void life_close(struct follower *follower, struct life *life)
 }
 
 /* NULL if the pointer is another process's, and only looks like the object. */
-static struct life *life_find(struct follower *follower, const struct event *event, enum site_kind kind)
+static struct life *life_find(struct follower *follower, const struct event *event,
+			      enum site_kind kind)
 {
 	struct arena *arena = follower->printer.arena;
 	uint64_t address = step_number(event, STEP_OBJECT), birth = step_number(event, STEP_BIRTH);
@@ -131,7 +157,8 @@ static struct life *life_find(struct follower *follower, const struct event *eve
 		return life;
 	for (const struct life *other = first; other; other = other->next)
 		is_claimed |= process && other->birth == birth;
-	if (is_claimed && (kind != SITE_SOURCE || (objtrace->count && follower->born >= objtrace->count))) {
+	if (is_claimed &&
+	    (kind != SITE_SOURCE || (objtrace->count && follower->born >= objtrace->count))) {
 		follower->foreign_ends += kind == SITE_END;
 		return NULL;
 	}
@@ -155,12 +182,14 @@ static bool is_repeat(const struct object_step *step, enum site_kind kind)
 {
 	const struct life *life = step->life;
 
-	return life->step_count && (kind == SITE_CARRIED) != (life->last_kind == SITE_CARRIED) && !step->is_end &&
-	       life->last_cpu == step->event->cpu && text_equal(life->last_function, step->function) &&
+	return life->step_count && (kind == SITE_CARRIED) != (life->last_kind == SITE_CARRIED) &&
+	       !step->is_end && life->last_cpu == step->event->cpu &&
+	       text_equal(life->last_function, step->function) &&
 	       life->last_caller == step_number(step->event, STEP_CALLER);
 }
 
-static void step_take(struct follower *follower, const struct object_step *step, enum site_kind kind)
+static void step_take(struct follower *follower, const struct object_step *step,
+		      enum site_kind kind)
 {
 	struct life *life = step->life;
 
@@ -173,7 +202,8 @@ static void step_take(struct follower *follower, const struct object_step *step,
 		life->step_count++;
 		life->last_ts = step->event->ts;
 	}
-	life->last_function = step->function == follower->function ? "an unknown function" : step->function;
+	life->last_function =
+		step->function == follower->function ? "an unknown function" : step->function;
 	life->last_caller = step_number(step->event, STEP_CALLER);
 	life->last_kind = kind;
 	life->last_cpu = step->event->cpu;
@@ -204,11 +234,13 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 	if (objtrace && site / SITE_KIND_COUNT < objtrace->stations.count)
 		station = objtrace->stations.items[site / SITE_KIND_COUNT];
 	event.preempt_count = step_number(record, STEP_DEPTH) % EVENT_FLAGS_OF_UPROBE;
-	step.fields = (field_list){ shown->items + STEP_FIELD_COUNT, shown->count - STEP_FIELD_COUNT };
+	step.fields =
+		(field_list){ shown->items + STEP_FIELD_COUNT, shown->count - STEP_FIELD_COUNT };
 	step.is_end = kind == SITE_END;
 	names_find(follower, &station, &step);
 	if ((station.wanted && !map_get(station.wanted, step.function)) ||
-	    (kind == SITE_CARRIED && objtrace && objtrace->at_every_function && is_probe_call(follower, &step)))
+	    (kind == SITE_CARRIED && objtrace && objtrace->at_every_function &&
+	     is_probe_call(follower, &step)))
 		return NULL;
 	step.life = life_find(follower, record, kind);
 	if (step.life)
@@ -221,7 +253,9 @@ static void follower_prepare(struct consumer *consumer, struct event_type *type)
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
 	struct event_name name = { type->system, type->name };
 	bool is_step = follower->objtrace ? event_name_equal(name, follower->objtrace->step_event)
-					  : objtrace_owns(name) && text_before(follower->printer.arena, type->name, "_" STEP_EVENT_STEM);
+					  : objtrace_owns(name) &&
+						    text_before(follower->printer.arena, type->name,
+								"_" STEP_EVENT_STEM);
 
 	if (!is_step || type->shown.count < STEP_FIELD_COUNT) {
 		follower->prepare(consumer, type);
@@ -248,9 +282,13 @@ static struct error *follower_finish(struct consumer *consumer, struct summary *
 		life_close(follower, *life);
 	summary->lost += follower->disturbed;
 	if (follower->objtrace && !follower->born)
-		report_note(follower->reporter, "no object was seen: the source never fired, or never passed the filter");
+		report_note(
+			follower->reporter,
+			"no object was seen: the source never fired, or never passed the filter");
 	if (follower->foreign_ends)
-		report_note(follower->reporter, "%" PRIu64 " object%s ended early, as another process ended its own at the same address",
+		report_note(follower->reporter,
+			    "%" PRIu64 " object%s ended early, as another process ended its own at "
+				       "the same address",
 			    follower->foreign_ends, text_plural(follower->foreign_ends));
 	return printer_finish(consumer, summary);
 }
@@ -267,8 +305,10 @@ struct printer *objtrace_printer_new(struct arena *arena, const struct objtrace 
 	struct follower *follower = arena_make(arena, struct follower);
 	struct consumer *consumer = &follower->printer.consumer;
 
-	*follower = (struct follower){ .printer.arena = arena, .view.printer = &follower->printer,
-				       .objtrace = objtrace, .reporter = reporter };
+	*follower = (struct follower){ .printer.arena = arena,
+				       .view.printer = &follower->printer,
+				       .objtrace = objtrace,
+				       .reporter = reporter };
 	printer_start(&follower->printer);
 	view_start(&follower->view, view);
 	follower->prepare = consumer->prepare;

@@ -42,15 +42,17 @@ static struct error *pointer_guess(struct probe_context *context, struct target 
 		struct expr expr = { *name, *name, *name };
 		struct place place;
 
-		if (error_drop(site_evaluate(context, target, target->sites.items, &expr, &place)) ||
+		if (error_drop(
+			    site_evaluate(context, target, target->sites.items, &expr, &place)) ||
 		    pointer_rank(&place, wanted) <= best)
 			continue;
 		best = pointer_rank(&place, wanted);
 		*chosen = expr;
 	}
 	if (!best && names.count && target->kind != PROBE_USDT && !target->is_return)
-		return error_hint(error_new("%s has no pointer that could be the object", target->title),
-				  "it has %s", text_join_some(context->arena, &names, 12));
+		return error_hint(
+			error_new("%s has no pointer that could be the object", target->title),
+			"it has %s", text_join_some(context->arena, &names, 12));
 	return NULL;
 }
 
@@ -62,14 +64,17 @@ static struct error *pointer_check(struct probe_context *context, const struct t
 	bool is_loose = target->kind == PROBE_USDT || target->kind == PROBE_EVENT;
 
 	if (place->unavailable)
-		return error_new("cannot read %s at %s: %s", expr->root, target->title, place->unavailable);
-	if (!type || type->kind == TYPE_POINTER || (is_loose && type->kind == TYPE_INTEGER && type->size == 8))
+		return error_new("cannot read %s at %s: %s", expr->root, target->title,
+				 place->unavailable);
+	if (!type || type->kind == TYPE_POINTER ||
+	    (is_loose && type->kind == TYPE_INTEGER && type->size == 8))
 		return NULL;
-	return error_hint(error_at(error_new("%s is no pointer, so it cannot be the object: its type is %s",
-					     expr->steps.count ? expr->text : expr->root,
-					     type_spelling(context->arena, type)),
-				   expr->source, expr->column),
-			  "if it holds an address, cast it: ((struct name *)%s)->member", expr->root);
+	return error_hint(
+		error_at(error_new("%s is no pointer, so it cannot be the object: its type is %s",
+				   expr->steps.count ? expr->text : expr->root,
+				   type_spelling(context->arena, type)),
+			 expr->source, expr->column),
+		"if it holds an address, cast it: ((struct name *)%s)->member", expr->root);
 }
 
 static struct error *places_find(struct probe_context *context, struct target *target,
@@ -89,7 +94,8 @@ static struct error *places_find(struct probe_context *context, struct target *t
 }
 
 struct error *object_find_at(struct probe_context *context, const struct object *object,
-			     const struct probe_spec *spec, struct target *target, struct place **places)
+			     const struct probe_spec *spec, struct target *target,
+			     struct place **places)
 {
 	field_spec_list fields;
 	struct expr expr;
@@ -123,7 +129,8 @@ static bool path_goes_through(const struct expr *path, const struct field_spec *
 }
 
 /* The way to the object in a field's path, with the casts that give it its type. */
-static struct expr object_expr(struct arena *arena, const field_spec_list *own, struct object_field *field)
+static struct expr object_expr(struct arena *arena, const field_spec_list *own,
+			       struct object_field *field)
 {
 	const struct expr *path = &field->spec.expr;
 	struct expr expr = *path;
@@ -138,7 +145,8 @@ static struct expr object_expr(struct arena *arena, const field_spec_list *own, 
 	}
 	if (expr.root == path->root)
 		field->first_step = 0;
-	for (size_t i = field->first_step; i < path->steps.count && path->steps.items[i].op == EXPR_CAST; i++)
+	for (size_t i = field->first_step;
+	     i < path->steps.count && path->steps.items[i].op == EXPR_CAST; i++)
 		vector_push(arena, &expr.steps, path->steps.items[i]);
 	return expr;
 }
@@ -157,7 +165,8 @@ static const char *path_label(struct arena *arena, const struct object_field *fi
 		if (step->op != EXPR_MEMBER)
 			return NULL;
 		rest.text += step->column - path->start;
-		return expr_label(arena, strchr(rest.text, ')') || *path->text == '*' ? path : &rest);
+		return expr_label(arena,
+				  strchr(rest.text, ')') || *path->text == '*' ? path : &rest);
 	}
 	return NULL;
 }
@@ -171,7 +180,8 @@ static bool field_reads_memory(const struct object_field *field)
 }
 
 static struct error *field_add(struct probe_context *context, struct object *object,
-			       const field_spec_list *own, const struct field_spec *spec, size_t *raw_count)
+			       const field_spec_list *own, const struct field_spec *spec,
+			       size_t *raw_count)
 {
 	struct object_field field = { .spec = *spec };
 	struct expr expr = object_expr(context->arena, own, &field);
@@ -179,16 +189,18 @@ static struct error *field_add(struct probe_context *context, struct object *obj
 
 	TRY(places_find(context, object->target, &expr, &places));
 	if (object->places && !text_equal(places->fetch.text, object->places->fetch.text))
-		return error_hint(error_at(error_new("this field belongs to another object than the first"),
-					   spec->expr.source, spec->expr.column),
-				  "every field must start from the same pointer");
+		return error_hint(
+			error_at(error_new("this field belongs to another object than the first"),
+				 spec->expr.source, spec->expr.column),
+			"every field must start from the same pointer");
 	if (!object->places || !points_to_aggregate(object->places->type))
 		object->places = places;
 	if (!field_reads_memory(&field))
 		return NULL;
 	field.label = spec->name ?: path_label(context->arena, &field);
 	if (!field.label)
-		field.label = (*raw_count)++ ? arena_printf(context->arena, "value%zu", *raw_count) : "value";
+		field.label = (*raw_count)++ ? arena_printf(context->arena, "value%zu", *raw_count)
+					     : "value";
 	vector_each(other, &object->fields)
 		if (text_equal(other->label, field.label))
 			return error_new("two fields are named %s", field.label);
@@ -212,7 +224,8 @@ struct error *object_choose(struct probe_context *context, const struct objtrace
 	vector_each(path, &paths)
 		TRY(field_add(context, object, &own, path, &raw_count));
 	if (!paths.count)
-		TRY(object_find_at(context, object, &object->spec, object->target, &object->places));
+		TRY(object_find_at(context, object, &object->spec, object->target,
+				   &object->places));
 	for (size_t i = 0; i < object->target->sites.count; i++)
 		if (points_to_aggregate(object->places[i].type))
 			object->type = object->places[i].type->target;

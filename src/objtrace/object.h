@@ -22,4 +22,5 @@ struct error *object_choose(struct probe_context *context, const struct objtrace
 			    struct object *object);
 /* The object at each site of another probe: its first field, or else its likeliest pointer. */
 struct error *object_find_at(struct probe_context *context, const struct object *object,
-			     const struct probe_spec *spec, struct target *target, struct place **places);
+			     const struct probe_spec *spec, struct target *target,
+			     struct place **places);

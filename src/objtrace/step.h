@@ -13,7 +13,7 @@
 enum step_field {
 	STEP_OBJECT,
 	STEP_ASKED, /* differs from the object if the chain was disturbed */
-	STEP_BIRTH, /* when it was picked up; 1 in the trigger form */
+	STEP_BIRTH, /* when it was picked up */
 	STEP_SITE,
 	STEP_FUNCTION,
 	STEP_CALLER,

@@ -17,10 +17,12 @@
 static struct error *syntax_error(const char *text)
 {
 	return error_hint(error_new("cannot make sense of the trigger '%s'", text),
-			  "write objtrace:OFFSET(FIELD)[:TYPE][:COUNT] or objtrace:add:FIELD[,OFFSET][:TYPE][:COUNT], then perhaps: if FILTER");
+			  "write objtrace:OFFSET(FIELD)[:TYPE][:COUNT] or "
+			  "objtrace:add:FIELD[,OFFSET][:TYPE][:COUNT], then perhaps: if FILTER");
 }
 
-static struct error *action_parse(struct arena *arena, const char *action, struct objtrace_request *request)
+static struct error *action_parse(struct arena *arena, const char *action,
+				  struct objtrace_request *request)
 {
 	string_list words = text_split(arena, action, ":"), parts;
 	size_t next = words.count > 2 && text_equal(words.items[1], "add") ? 2 : 1;
@@ -33,8 +35,10 @@ static struct error *action_parse(struct arena *arena, const char *action, struc
 	if (!parts.count || parts.count > 2)
 		return syntax_error(action);
 	if (parts.count == 2 || text_is_identifier(path))
-		path = arena_printf(arena, "%s(%s)", parts.count == 2 ? parts.items[1] : "0", parts.items[0]);
-	if (next < words.count && text_identifier_length(words.items[next]) && !text_equal(words.items[next], "unlimited"))
+		path = arena_printf(arena, "%s(%s)", parts.count == 2 ? parts.items[1] : "0",
+				    parts.items[0]);
+	if (next < words.count && text_identifier_length(words.items[next]) &&
+	    !text_equal(words.items[next], "unlimited"))
 		type = words.items[next++];
 	if (next < words.count && !text_equal(words.items[next++], "unlimited"))
 		TRY(number_parse_count(words.items[next - 1], INT32_MAX, &request->count));
@@ -45,7 +49,8 @@ static struct error *action_parse(struct arena *arena, const char *action, struc
 }
 
 /* The chain needs more from the source than the user's probe records, so it has a copy of it. */
-static struct error *source_copy(struct probe_context *context, struct event_name event, const char **source)
+static struct error *source_copy(struct probe_context *context, struct event_name event,
+				 const char **source)
 {
 	struct arena *arena = context->arena;
 	definition_list definitions;
@@ -56,20 +61,25 @@ static struct error *source_copy(struct probe_context *context, struct event_nam
 	vector_each(definition, &definitions) {
 		string_list words = text_split(arena, definition->body, BLANKS), kept = { 0 };
 
-		if (!event_name_equal(definition->event, event) || !strchr("prfe", *definition->head))
+		if (!event_name_equal(definition->event, event) ||
+		    !strchr("prfe", *definition->head))
 			continue;
 		if (sites++)
-			return error_hint(error_new("%s:%s has several sites, and an objtrace trigger takes one", event.system, event.name),
+			return error_hint(error_new("%s:%s has several sites, and an objtrace "
+						    "trigger takes one",
+						    event.system, event.name),
 					  "ftctl objtrace follows objects from any probe");
 		vector_each(word, &words)
 			if (!text_after(*word, ANNOTATION_PREFIX))
 				vector_push(arena, &kept, *word);
-		*source = arena_printf(arena, "%s %s", definition->head, text_join(arena, &kept, " "));
+		*source = arena_printf(arena, "%s %s", definition->head,
+				       text_join(arena, &kept, " "));
 	}
 	return NULL;
 }
 
-static struct error *field_check(struct probe_context *context, struct event_name event, const char *text)
+static struct error *field_check(struct probe_context *context, struct event_name event,
+				 const char *text)
 {
 	struct target target = target_for_event(context->arena, event);
 	field_spec_list fields = { 0 };
@@ -82,12 +92,16 @@ static struct error *field_check(struct probe_context *context, struct event_nam
 	return site_evaluate(context, &target, target.sites.items, &fields.items->expr, &place);
 }
 
-static void record_plan(struct plan *plan, struct event_name event, const char *tag, const char *text)
+static void record_plan(struct plan *plan, struct event_name event, const char *tag,
+			const char *text)
 {
 	auto_buffer struct buffer filter = { 0 };
 
 	for (size_t i = 0; text[i]; i++)
-		buffer_printf(&filter, "%s%02x", i % RECORD_PIECE_BYTES ? "" : i ? "\" && COMM == \"" : "COMM == \"",
+		buffer_printf(&filter, "%s%02x",
+			      i % RECORD_PIECE_BYTES ? ""
+			      : i		     ? "\" && COMM == \""
+						     : "COMM == \"",
 			      (unsigned char)text[i]);
 	buffer_add_char(&filter, '"');
 	plan_trigger(plan, (struct arming){ plan->instance, PHASE_START }, event,
@@ -104,12 +118,14 @@ struct error *objtrace_trigger_add(struct probe_context *context, struct plan *p
 	struct objtrace *objtrace;
 
 	if (strlen(text) > TEXT_LENGTH_MAX)
-		return error_new("an objtrace trigger may have at most %d characters", TEXT_LENGTH_MAX);
+		return error_new("an objtrace trigger may have at most %d characters",
+				 TEXT_LENGTH_MAX);
 	TRY(action_parse(arena, parts.action, &request));
 	TRY(field_check(context, event, request.fields.items[0]));
 	TRY(source_copy(context, event, &request.source));
 	if (parts.filter_start)
-		request.source = arena_printf(arena, "%s if %s", request.source, text + parts.filter_start);
+		request.source =
+			arena_printf(arena, "%s if %s", request.source, text + parts.filter_start);
 	TRY(chain_plan(context, plan, &request, tag, &objtrace));
 	record_plan(plan, event, tag, text);
 	return NULL;
@@ -124,7 +140,8 @@ const char *objtrace_trigger_text(struct arena *arena, const char *line)
 		return NULL;
 	for (size_t i = 1; i < pieces.count; i += 2)
 		for (const char *at = pieces.items[i]; at[0] && at[1]; at += 2)
-			buffer_add_char(&text, (char)strtol((char[]){ at[0], at[1], '\0' }, NULL, 16));
+			buffer_add_char(&text,
+					(char)strtol((char[]){ at[0], at[1], '\0' }, NULL, 16));
 	return arena_strdup(arena, buffer_text(&text));
 }
 
@@ -140,41 +157,68 @@ bool objtrace_owns(struct event_name event)
 {
 	const char *part = chain_part(event);
 
-	return part && strspn(part, "0123456789abcdef") == PLAN_ID_LENGTH && part[PLAN_ID_LENGTH] == '_';
+	return part && strspn(part, "0123456789abcdef") == PLAN_ID_LENGTH &&
+	       part[PLAN_ID_LENGTH] == '_';
 }
 
-static struct error *part_remove(struct probe_context *context, struct plan *plan, struct event_name event)
+/* Returns whether the instance exists: somebody may have removed it by hand. */
+static bool triggers_remove(struct probe_context *context, struct plan *plan, const char *instance,
+			    struct event_name event)
 {
 	struct kernel_files *files = context->catalog->files;
-	struct arming where = { plan->instance, PHASE_INSTANCE };
 	struct arena *arena = context->arena;
 	string_list lines;
 	char *text;
 
-	TRY(files->read(files, arena, instance_path(arena, plan->instance, event_path(arena, event, "trigger")), &text));
+	if (error_drop(files->read(
+		    files, arena,
+		    instance_path(arena, instance, event_path(arena, event, "trigger")), &text)))
+		return false;
 	lines = trigger_lines(arena, text);
 	for (size_t i = lines.count; i-- > 0;)
-		plan_trigger(plan, where, event, trigger_removal(arena, lines.items[i]), NULL);
-	if (text_equal(chain_part(event) + PLAN_ID_LENGTH + 1, STEP_EVENT_STEM))
-		plan_enable(plan, where, event, false);
-	plan_undefine(plan, event);
-	return NULL;
+		plan_trigger(plan, (struct arming){ instance, PHASE_INSTANCE }, event,
+			     trigger_removal(arena, lines.items[i]), NULL);
+	return true;
+}
+
+static void instance_remove(struct probe_context *context, struct plan *plan, const char *instance,
+			    const event_name_list *parts)
+{
+	bool exists = false;
+
+	vector_each(part, parts)
+		exists |= triggers_remove(context, plan, instance, *part);
+	if (exists)
+		plan_add(plan, PHASE_INSTANCE,
+			 (struct step){ STEP_RMDIR, instance,
+					.subject = "remove the trigger's instance" });
 }
 
 struct error *objtrace_trigger_remove(struct probe_context *context, struct plan *plan,
 				      struct event_name event, const char *line)
 {
-	const char *tag = arena_strndup(context->arena, text_after(line, RECORD_START), PLAN_ID_LENGTH);
-	struct event_name last = event;
+	const char *tag =
+		arena_strndup(context->arena, text_after(line, RECORD_START), PLAN_ID_LENGTH);
+	event_name_list parts = { 0 };
 	definition_list definitions;
 
-	plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event, trigger_removal(context->arena, line), NULL);
+	plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event,
+		     trigger_removal(context->arena, line), NULL);
 	TRY(catalog_definitions(context->catalog, context->arena, &definitions));
 	for (size_t i = definitions.count; i-- > 0;) {
 		struct event_name part = definitions.items[i].event;
 
-		if (objtrace_owns(part) && text_after(chain_part(part), tag) && !event_name_equal(part, last))
-			TRY(part_remove(context, plan, last = part));
+		if (objtrace_owns(part) && text_after(chain_part(part), tag) &&
+		    (!parts.count || !event_name_equal(part, parts.items[parts.count - 1])))
+			vector_push(context->arena, &parts, part);
+	}
+	instance_remove(context, plan, chain_instance(context->arena, tag, "sites"), &parts);
+	instance_remove(context, plan, chain_instance(context->arena, tag, "lives"), &parts);
+	vector_each(part, &parts) {
+		if (text_equal(chain_part(*part) + PLAN_ID_LENGTH + 1, STEP_EVENT_STEM))
+			plan_enable(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, *part,
+				    false);
+		plan_undefine(plan, *part);
 	}
 	plan->must_complete = true;
 	return NULL;

@@ -1,4 +1,5 @@
-/* Finds every function that takes a pointer to the object's type, and the cheapest way to watch it. */
+/* Finds every function that takes a pointer to the object's type, and the cheapest way to watch it.
+ */
 #include "chain.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
@@ -11,7 +12,12 @@
 /* A glob slows down the functions that it matches in vain. */
 #define GLOB_WASTE_MAX 16
 
-enum skip { SKIP_ABSENT, SKIP_NOTRACE,  SKIP_UNREADABLE, SKIP_COUNT };
+enum skip {
+	SKIP_ABSENT,
+	SKIP_NOTRACE,
+	SKIP_UNREADABLE,
+	SKIP_COUNT
+};
 
 struct candidate {
 	struct site site;
@@ -46,18 +52,22 @@ static bool any_matches(const string_list *globs, const char *name)
 
 static bool is_wanted(const struct objtrace_request *request, const char *name)
 {
-	return (!request->only.count || any_matches(&request->only, name)) && !any_matches(&request->skip, name);
+	return (!request->only.count || any_matches(&request->only, name)) &&
+	       !any_matches(&request->skip, name);
 }
 
-static void candidate_add(struct survey *survey, const struct site *site, const struct place *object)
+static void candidate_add(struct survey *survey, const struct site *site,
+			  const struct place *object)
 {
 	const char *key = arena_printf(survey->arena, "%s %s", site->text, object->fetch.text);
 
 	if (object->unavailable) {
 		vector_push(survey->arena, &survey->skipped[SKIP_UNREADABLE], site->title);
-	} else if (!map_get(&survey->seen, key) && !chain_has_own_probe(survey->chain, site, object)) {
+	} else if (!map_get(&survey->seen, key) &&
+		   !chain_has_own_probe(survey->chain, site, object)) {
 		map_put(survey->arena, &survey->seen, key, key);
-		vector_push(survey->arena, &survey->candidates, (struct candidate){ *site, *object });
+		vector_push(survey->arena, &survey->candidates,
+			    (struct candidate){ *site, *object });
 	}
 }
 
@@ -92,23 +102,29 @@ static struct error *kernel_function_add(struct survey *survey, const struct fun
 {
 	struct arena *arena = survey->arena;
 	const struct abi_slot *slots = abi_slots(arena, arch_host(), function);
-	struct site site = { function->name, function->name, .is_entry = true, .is_optional = true };
+	struct site site = { function->name, function->name, .is_entry = true,
+			     .is_optional = true };
 	kernel_symbol_list symbols;
 
 	TRY(context_kernel_code(survey->chain->context, function->name, &symbols));
-	if (!symbols.count || (survey->traceable.count && !map_get(&survey->traceable, function->name))) {
-		vector_push(arena, &survey->skipped[symbols.count ? SKIP_NOTRACE : SKIP_ABSENT], function->name);
+	if (!symbols.count ||
+	    (survey->traceable.count && !map_get(&survey->traceable, function->name))) {
+		vector_push(arena, &survey->skipped[symbols.count ? SKIP_NOTRACE : SKIP_ABSENT],
+			    function->name);
 		return NULL;
 	}
 	/* BTF lists alike namesakes once. One of another kind is never passed the object. */
 	vector_each(symbol, &symbols) {
-		
+
 		TRY(kernel_site_text(survey->chain->context, symbol, symbols.count, 0, &site.text));
 		for (size_t i = 0; i < function->parameters.count; i++)
-			if (type_points_to(function->parameters.items[i].type, survey->chain->object.type))
-				candidate_add(survey, &site,
-					      &(struct place){ fetch_direct(arena_printf(arena, "$arg%u", slots[i].number)),
-							       .unavailable = slots[i].unavailable });
+			if (type_points_to(function->parameters.items[i].type,
+					   survey->chain->object.type))
+				candidate_add(
+					survey, &site,
+					&(struct place){ fetch_direct(arena_printf(
+								 arena, "$arg%u", slots[i].number)),
+							 .unavailable = slots[i].unavailable });
 	}
 	return NULL;
 }
@@ -118,7 +134,8 @@ static void user_function_add(struct survey *survey, const struct function *func
 	const struct object *object = &survey->chain->object;
 	struct site site;
 
-	if (error_drop(site_at_user_address(object->file, function->address, function->name, true, &site))) {
+	if (error_drop(site_at_user_address(object->file, function->address, function->name, true,
+					    &site))) {
 		vector_push(survey->arena, &survey->skipped[SKIP_ABSENT], function->name);
 		return;
 	}
@@ -151,15 +168,17 @@ static struct error *candidates_find(struct survey *survey)
 			TRY(kernel_function_add(survey, function));
 	}
 	if (!wanted && chain->request->only.count)
-		return error_new("--only %s matches none of the %zu functions that take a %s",
-				 text_join(survey->arena, &chain->request->only, ","), functions.count,
-				 type_spelling(survey->arena, type_pointer(survey->arena, object->type)));
+		return error_new(
+			"--only %s matches none of the %zu functions that take a %s",
+			text_join(survey->arena, &chain->request->only, ","), functions.count,
+			type_spelling(survey->arena, type_pointer(survey->arena, object->type)));
 	return NULL;
 }
 
 static const char *group_key(struct arena *arena, const struct candidate *candidate)
 {
-	return arena_printf(arena, "%s %s", prefix_of(arena, candidate->site.title) ?: "", candidate->object.fetch.text);
+	return arena_printf(arena, "%s %s", prefix_of(arena, candidate->site.title) ?: "",
+			    candidate->object.fetch.text);
 }
 
 static void globs_choose(struct survey *survey)
@@ -173,14 +192,16 @@ static void globs_choose(struct survey *survey)
 
 		if (!group) {
 			group = arena_make(arena, struct glob_group);
-			*group = (struct glob_group){ prefix_of(arena, candidate->site.title), candidate->object };
+			*group = (struct glob_group){ prefix_of(arena, candidate->site.title),
+						      candidate->object };
 			map_put(arena, &groups, key, group);
 		}
 		map_put(arena, &group->names, candidate->site.title, group);
 	}
 	vector_each(candidate, &survey->candidates) {
 		struct glob_group *group = map_get(&groups, group_key(arena, candidate));
-		const size_t *matches = group->prefix ? map_get(&survey->prefix_counts, group->prefix) : NULL;
+		const size_t *matches =
+			group->prefix ? map_get(&survey->prefix_counts, group->prefix) : NULL;
 		bool is_listed = false;
 
 		candidate->is_covered = matches && group->names.count >= GLOB_GAIN_MIN &&
@@ -195,13 +216,15 @@ static void globs_choose(struct survey *survey)
 static void skipped_report(const struct survey *survey)
 {
 	static const char *const reasons[SKIP_COUNT] = {
-		"inlined, or changed by the compiler", "closed to probes (notrace)",
-		 "passed the pointer where it cannot be read",
+		"inlined, or changed by the compiler",
+		"closed to probes (notrace)",
+		"passed the pointer where it cannot be read",
 	};
 
 	for (int why = 0; why < SKIP_COUNT; why++)
 		if (survey->skipped[why].count)
-			context_note(survey->chain->context, "skipped %zu function%s, %s: %s", survey->skipped[why].count,
+			context_note(survey->chain->context, "skipped %zu function%s, %s: %s",
+				     survey->skipped[why].count,
 				     text_plural(survey->skipped[why].count), reasons[why],
 				     text_join_some(survey->arena, &survey->skipped[why], 3));
 }
@@ -209,17 +232,21 @@ static void skipped_report(const struct survey *survey)
 static struct error *candidates_watch(struct survey *survey)
 {
 	struct arena *arena = survey->arena;
-	const struct candidate *next = survey->candidates.items, *end = next + survey->candidates.count;
+	const struct candidate *next = survey->candidates.items,
+			       *end = next + survey->candidates.count;
 
 	vector_each(group, &survey->globs) {
 		const char *glob = arena_printf(arena, "%s*", (*group)->prefix);
 		struct target target = { PROBE_KERNEL, .head = "f", .title = glob };
 
 		vector_push(arena, &target.sites, (struct site){ glob, glob, .is_entry = true });
-		TRY(chain_watch(survey->chain, &(struct watch){ SITE_SEEN, &target, &(*group)->object, .wanted = &(*group)->names }));
+		TRY(chain_watch(survey->chain,
+				&(struct watch){ SITE_SEEN, &target, &(*group)->object,
+						 .wanted = &(*group)->names }));
 	}
 	while (next < end) {
-		struct target target = { next->site.file ? PROBE_USER : PROBE_KERNEL, .head = "p", .title = "typed sites" };
+		struct target target = { next->site.file ? PROBE_USER : PROBE_KERNEL, .head = "p",
+					 .title = "typed sites" };
 		struct place objects[SITES_PER_EVENT];
 
 		for (; next < end && target.sites.count < SITES_PER_EVENT; next++) {
@@ -229,7 +256,8 @@ static struct error *candidates_watch(struct survey *survey)
 			vector_push(arena, &target.sites, next->site);
 		}
 		if (target.sites.count)
-			TRY(chain_watch(survey->chain, &(struct watch){ SITE_SEEN, &target, objects }));
+			TRY(chain_watch(survey->chain,
+					&(struct watch){ SITE_SEEN, &target, objects }));
 	}
 	return NULL;
 }
@@ -241,10 +269,14 @@ struct error *typed_sites_watch(struct chain *chain)
 	size_t count;
 
 	if (!chain->object.type) {
-		const char *problem = chain->object.file ? chain->object.file->dwarf_problem : context->kernel_types_problem;
+		const char *problem = chain->object.file ? chain->object.file->dwarf_problem
+							 : context->kernel_types_problem;
 
 		if (chain->request->only.count || !chain->request->at.count)
-			context_note(context, "the object's type is not known%s%s, so no function that takes it is watched: cast it, as in ((struct name *)arg1)->member, or add places with --at",
+			context_note(context,
+				     "the object's type is not known%s%s, so no function that "
+				     "takes it is watched: cast it, as in ((struct name "
+				     "*)arg1)->member, or add places with --at",
 				     problem ? ": " : "", problem ?: "");
 		return NULL;
 	}
@@ -255,7 +287,8 @@ struct error *typed_sites_watch(struct chain *chain)
 	count = chain->plan->probe_count + survey.globs.count;
 	vector_each(candidate, &survey.candidates)
 		count += !candidate->is_covered;
-	TRY(context_limit_check(context, count, "narrow the functions with --only GLOB or --skip GLOB"));
+	TRY(context_limit_check(context, count,
+				"narrow the functions with --only GLOB or --skip GLOB"));
 	skipped_report(&survey);
 	return candidates_watch(&survey);
 }

@@ -100,7 +100,8 @@ static void line_end(struct view *view, struct buffer *out, const struct life *l
 	view->printer->consumer.shown++;
 }
 
-static void head_add(const struct view *view, struct buffer *out, const char *type, const struct object_step *step)
+static void head_add(const struct view *view, struct buffer *out, const char *type,
+		     const struct object_step *step)
 {
 	if (is_json(view))
 		json_head_add(out, type, step->event);
@@ -120,8 +121,8 @@ static void step_show(struct view *view, const struct object_step *step)
 	line_end(view, out, step->life, step->is_end);
 }
 
-static void change_show(struct view *view, const struct object_step *step, const struct event_field *field,
-			const char *old, const char *new)
+static void change_show(struct view *view, const struct object_step *step,
+			const struct event_field *field, const char *old, const char *new)
 {
 	struct buffer *out = &view->printer->sink->buffer;
 
@@ -168,15 +169,20 @@ static void path_print(struct view *view, struct life *life, uint64_t last_ts, b
 	uint64_t duration = last_ts - life->first_ts;
 
 	if (is_json(view)) {
-		buffer_printf(out, "{\"type\":\"path\",\"ts\":%" PRIu64 ",\"duration\":%" PRIu64, life->first_ts, duration);
+		buffer_printf(out, "{\"type\":\"path\",\"ts\":%" PRIu64 ",\"duration\":%" PRIu64,
+			      life->first_ts, duration);
 		object_add(view, out, life);
-		buffer_printf(out, ",\"ended\":%s%s,\"steps\":[", life->has_ended ? "true" : "false",
+		buffer_printf(out, ",\"ended\":%s%s,\"steps\":[",
+			      life->has_ended ? "true" : "false",
 			      goes_on ? ",\"continues\":true" : "");
 	} else {
 		object_add(view, out, life);
-		buffer_printf(out, " id:%" PRIu64 ": %" PRIu64 " step%s in %.3f us, %s\n", life->id, life->step_count + goes_on,
-			      text_plural(life->step_count + goes_on), (double)duration / 1000,
-			      goes_on ? "to be continued" : life->has_ended ? "ended" : "no end seen");
+		buffer_printf(out, " id:%" PRIu64 ": %" PRIu64 " step%s in %.3f us, %s\n", life->id,
+			      life->step_count + goes_on, text_plural(life->step_count + goes_on),
+			      (double)duration / 1000,
+			      goes_on		? "to be continued"
+			      : life->has_ended ? "ended"
+						: "no end seen");
 	}
 	buffer_add(out, life->memory.data, life->memory.length);
 	buffer_add_text(out, is_json(view) ? "]}\n" : "\n");
@@ -213,6 +219,8 @@ static void path_close(struct view *view, struct life *life)
 
 void view_start(struct view *view, enum objtrace_view kind)
 {
-	view->step = kind == VIEW_STEPS ? step_show : kind == VIEW_CHANGES ? changes_show : path_extend;
+	view->step = kind == VIEW_STEPS	    ? step_show
+		     : kind == VIEW_CHANGES ? changes_show
+					    : path_extend;
 	view->close = kind == VIEW_PATHS ? path_close : NULL;
 }

@@ -5,8 +5,11 @@
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
 
-static const char *const stems[SITE_KIND_COUNT] = { [SITE_SEEN] = "see", [SITE_SOURCE] = "source", [SITE_CARRIED] = "at",
-				     [SITE_END] = "end", [SITE_REBIRTH] = "new" };
+static const char *const stems[SITE_KIND_COUNT] = { [SITE_SEEN] = "see",
+						    [SITE_SOURCE] = "source",
+						    [SITE_CARRIED] = "at",
+						    [SITE_END] = "end",
+						    [SITE_REBIRTH] = "new" };
 
 static int64_t station_add(struct chain *chain, const struct watch *watch, const struct site *site)
 {
@@ -15,9 +18,10 @@ static int64_t station_add(struct chain *chain, const struct watch *watch, const
 	struct station station = { .site = site->file ? site : NULL, .wanted = watch->wanted };
 
 	if (site->file || target->kind == PROBE_EVENT || target->is_return)
-		station.title = arena_printf(chain->plan->arena, "%s%s",
-					     target->kind == PROBE_USER ? site->title : target->title,
-					     target->is_return ? "%return" : "");
+		station.title =
+			arena_printf(chain->plan->arena, "%s%s",
+				     target->kind == PROBE_USER ? site->title : target->title,
+				     target->is_return ? "%return" : "");
 	if (chain->tag || (!station.title && !station.wanted))
 		return 0;
 	vector_push(chain->plan->arena, &objtrace->stations, station);
@@ -40,13 +44,17 @@ static struct error *event_address_add(struct probe *probe, const char **name)
 	struct arena *arena = probe->context->arena;
 	kernel_symbol_list symbols;
 
-	TRY(context_kernel_code(probe->context, arena_printf(arena, "__traceiter_%s", probe->target->title), &symbols));
+	TRY(context_kernel_code(probe->context,
+				arena_printf(arena, "__traceiter_%s", probe->target->title),
+				&symbols));
 	return fetches_add(probe, "fn", "u64",
-			   &(struct place){ fetch_constant(arena, symbols.count ? (int64_t)symbols.items->address : 0) }, name);
+			   &(struct place){ fetch_constant(
+				   arena, symbols.count ? (int64_t)symbols.items->address : 0) },
+			   name);
 }
 
-static struct error *place_fields_add(struct chain *chain, const struct watch *watch, struct probe *probe,
-				      struct reporter_event *reporter)
+static struct error *place_fields_add(struct chain *chain, const struct watch *watch,
+				      struct probe *probe, struct reporter_event *reporter)
 {
 	const struct target *target = watch->target;
 	struct arena *arena = chain->plan->arena;
@@ -61,32 +69,38 @@ static struct error *place_fields_add(struct chain *chain, const struct watch *w
 
 		numbers[i].fetch = fetch_constant(arena, station + watch->kind);
 		plain_numbers[i].fetch = fetch_constant(arena, station);
-		callers[i].fetch = target->sites.items[i].is_entry ? fetch_direct(arch_host()->return_address)
-								   : fetch_constant(arena, 0);
+		callers[i].fetch = target->sites.items[i].is_entry
+					   ? fetch_direct(arch_host()->return_address)
+					   : fetch_constant(arena, 0);
 	}
 	TRY(fetches_add(probe, "site", "u32", numbers, &site));
 	if (watch->kind == SITE_SOURCE && chain->object.file)
-		TRY(fetches_add(probe, arena_printf(arena, "plain_%s", site), "u32", plain_numbers, &(const char *){ 0 }));
+		TRY(fetches_add(probe, arena_printf(arena, "plain_%s", site), "u32", plain_numbers,
+				&(const char *){ 0 }));
 	if (!target->is_return) {
 		function = "__probe_ip";
 		TRY(fetches_add(probe, "caller", "u64", callers, &caller));
 	}
 	if (target->kind == PROBE_EVENT)
 		TRY(event_address_add(probe, &function));
-	reporter->rest = arena_printf(arena, "%s,%s,%s,common_preempt_count", site, function, caller);
+	reporter->rest =
+		arena_printf(arena, "%s,%s,%s,common_preempt_count", site, function, caller);
 	return NULL;
 }
 
 static const char *function_key(struct arena *arena, const struct site *site)
 {
-	return site->file ? arena_printf(arena, "%s%s", site->file->elf->place.path, site->text) : site->title;
+	return site->file ? arena_printf(arena, "%s%s", site->file->elf->place.path, site->text)
+			  : site->title;
 }
 
-struct error *reporter_define(struct chain *chain, const struct watch *watch, struct reporter_event *reporter)
+struct error *reporter_define(struct chain *chain, const struct watch *watch,
+			      struct reporter_event *reporter)
 {
 	struct probe *probe = probe_new(chain->context, watch->target);
 	struct arena *arena = chain->plan->arena;
-	struct event_name name = plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
+	struct event_name name =
+		plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
 
 	*reporter = (struct reporter_event){ 0 };
 	probe->kernel_decides = probe->is_unread = probe->must_define = true;
@@ -101,39 +115,48 @@ struct error *reporter_define(struct chain *chain, const struct watch *watch, st
 	for (size_t i = 0; watch->objects && i < watch->target->sites.count; i++) {
 		const struct site *site = &watch->target->sites.items[i];
 
-		if (site->is_entry && (watch->kind == SITE_SOURCE || (watch->kind >= SITE_END && !watch->spec->filter)))
+		if (site->is_entry && (watch->kind == SITE_SOURCE ||
+				       (watch->kind >= SITE_END && !watch->spec->filter)))
 			map_put(arena, &chain->own_functions,
-				arena_printf(arena, "%s %s", function_key(arena, site), watch->objects[i].fetch.text), site);
+				arena_printf(arena, "%s %s", function_key(arena, site),
+					     watch->objects[i].fetch.text),
+				site);
 	}
 	return probe_plan(probe, chain->plan, &name, &reporter->event);
 }
 
-bool chain_has_own_probe(const struct chain *chain, const struct site *site, const struct place *object)
+bool chain_has_own_probe(const struct chain *chain, const struct site *site,
+			 const struct place *object)
 {
 	struct arena *arena = chain->plan->arena;
 
-	return map_get(&chain->own_functions, arena_printf(arena, "%s %s", function_key(arena, site), object->fetch.text));
+	return map_get(&chain->own_functions,
+		       arena_printf(arena, "%s %s", function_key(arena, site), object->fetch.text));
 }
 
-/* A program's addresses mean something in its own process only, so the task limit applies. */
-void reporter_arm(struct chain *chain, const struct watch *watch, const struct reporter_event *reporter,
-		  const char *filter)
+void reporter_arm(struct chain *chain, const struct watch *watch,
+		  const struct reporter_event *reporter, const char *filter)
 {
 	struct plan *plan = chain->plan;
 	struct arena *arena = plan->arena;
 	struct event_name event = reporter->event.name;
-	struct arming where = { chain->object.file ? plan->task_instance : plan->instance, reporter->event.phase };
-	const char *object = reporter->object ?: arena_printf(arena, "$%s", chain_variable(chain, "held"));
+	struct arming where = { chain_probe_instance(chain), reporter->event.phase };
+	const char *object = reporter->object ?: "$held";
 
 	if (chain->request->address && reporter->object && watch->kind == SITE_SEEN)
-		plan_trigger(plan, where, event,
-			     arena_printf(arena, "%s%s", trigger_relay(arena), trigger_emit(arena, event, chain->pick, object)),
-			     arena_printf(arena, "%s == %#" PRIx64, object, chain->request->address));
-	plan_trigger(plan, where, event,
-		     arena_printf(arena, "%s%s", reporter->object ? trigger_relay(arena) : chain_table(chain, "common_pid"),
-				  trigger_emit(arena, reporter->object ? event : chain->step, chain->ask,
-					       arena_printf(arena, "%s,%s", object, reporter->rest))),
-		     filter);
+		plan_trigger(
+			plan, where, event,
+			arena_printf(arena, "%s%s", trigger_relay(arena),
+				     trigger_emit(arena, event, chain->pick, object)),
+			arena_printf(arena, "%s == %#" PRIx64, object, chain->request->address));
+	plan_trigger(
+		plan, where, event,
+		arena_printf(arena, "%s%s",
+			     reporter->object ? trigger_relay(arena)
+					      : chain_table(chain, "common_pid"),
+			     trigger_emit(arena, reporter->object ? event : chain->step, chain->ask,
+					  arena_printf(arena, "%s,%s", object, reporter->rest))),
+		filter);
 }
 
 struct error *chain_watch(struct chain *chain, const struct watch *watch)
@@ -155,9 +178,12 @@ static struct error *every_function_watch(struct chain *chain)
 	struct target target = { PROBE_KERNEL, .head = "f", .title = "*" };
 
 	if (!chain_has_fprobes(chain))
-		return error_hint(error_new("--at '*' needs fprobe events (CONFIG_FPROBE_EVENTS, Linux 6.5 and later), which this kernel lacks"),
-				  "without --at, every function that takes the object is shown; add others by name or glob: --at 'k:blk_*'");
-	vector_push(chain->plan->arena, &target.sites, (struct site){ "every function", "*", .is_entry = true });
+		return error_hint(error_new("--at '*' needs fprobe events (CONFIG_FPROBE_EVENTS, "
+					    "Linux 6.5 and later), which this kernel lacks"),
+				  "without --at, every function that takes the object is shown; "
+				  "add others by name or glob: --at 'k:blk_*'");
+	vector_push(chain->plan->arena, &target.sites,
+		    (struct site){ "every function", "*", .is_entry = true });
 	chain->objtrace->at_every_function = true;
 	return chain_watch(chain, &(struct watch){ SITE_CARRIED, &target });
 }
@@ -177,7 +203,8 @@ struct error *carried_sites_watch(struct chain *chain)
 		TRY(probe_spec_parse(context->arena, *text, &spec));
 		TRY(targets_resolve(context, &spec, &targets));
 		vector_each(target, &targets)
-			TRY(chain_watch(chain, &(struct watch){ SITE_CARRIED, target, .spec = &spec }));
+			TRY(chain_watch(chain,
+					&(struct watch){ SITE_CARRIED, target, .spec = &spec }));
 	}
 	return context_limit_check(context, chain->plan->probe_count, "narrow --at");
 }

@@ -59,8 +59,8 @@ void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 }
 
 /* Returns whether the value needs a remark. */
-static bool field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
-		      const struct event *event)
+static bool field_add(struct buffer *out, struct kallsyms *kallsyms,
+		      const struct event_field *field, const struct event *event)
 {
 	struct value value;
 	size_t count;

@@ -11,7 +11,8 @@ void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64
 	if (format == FORMAT_JSON && count < 0)
 		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":null}\n", cpu);
 	else if (format == FORMAT_JSON)
-		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%" PRId64 "}\n", cpu, count);
+		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%" PRId64 "}\n", cpu,
+			      count);
 	else if (count < 0)
 		buffer_printf(out, "CPU:%d [LOST EVENTS]\n", cpu);
 	else

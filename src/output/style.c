@@ -23,7 +23,8 @@ static void fields_print(const struct style *style, struct printer *printer, str
 	if (type->site) {
 		buffer_add_text(out, " (");
 		if (type->return_site) {
-			symbol_add(out, printer->kallsyms, field_number(type->return_site, event), SYMBOL_OFFSET);
+			symbol_add(out, printer->kallsyms, field_number(type->return_site, event),
+				   SYMBOL_OFFSET);
 			buffer_add_text(out, " <- ");
 		}
 		symbol_add(out, printer->kallsyms, field_number(type->site, event),
@@ -42,8 +43,8 @@ static void hex_digits_add(struct buffer *out, uint64_t value)
 	memmove(out->data + start, out->data + start + 2, out->length - start);
 }
 
-static void syscall_entry_print(const struct style *style, struct printer *printer, struct buffer *out,
-				const struct event *event)
+static void syscall_entry_print(const struct style *style, struct printer *printer,
+				struct buffer *out, const struct event *event)
 {
 	const field_list *fields = &event->type->shown;
 
@@ -57,8 +58,8 @@ static void syscall_entry_print(const struct style *style, struct printer *print
 	buffer_add_char(out, ')');
 }
 
-static void syscall_exit_print(const struct style *style, struct printer *printer, struct buffer *out,
-			       const struct event *event)
+static void syscall_exit_print(const struct style *style, struct printer *printer,
+			       struct buffer *out, const struct event *event)
 {
 	buffer_add_text(out, style->opening);
 	buffer_add_hex(out, field_number(style->first, event));
@@ -80,7 +81,8 @@ static void marker_print(const struct style *style, struct printer *printer, str
 	symbol_add(out, printer->kallsyms, field_number(style->first, event), SYMBOL_NAME);
 	buffer_add_text(out, ": ");
 	if (text.kind == VALUE_TEXT)
-		escape_terminal(out, text.text, text.length - (text.length && text.text[text.length - 1] == '\n'));
+		escape_terminal(out, text.text,
+				text.length - (text.length && text.text[text.length - 1] == '\n'));
 }
 
 /* The format gives the frames a fixed count, but the record is as long as the stack. */
@@ -124,17 +126,21 @@ static void symbol_field_mark(const struct event_field *field)
 		((struct event_field *)field)->kind = VALUE_SYMBOL;
 }
 
-static void tracer_style_choose(struct printer *printer, struct event_type *type, struct style *style)
+static void tracer_style_choose(struct printer *printer, struct event_type *type,
+				struct style *style)
 {
-	bool is_json = printer->format == FORMAT_JSON, is_kernel = text_equal(type->name, "kernel_stack");
+	bool is_json = printer->format == FORMAT_JSON,
+	     is_kernel = text_equal(type->name, "kernel_stack");
 	const struct event_field *frames = event_field_find(type, "caller");
 
 	if (frames && (is_kernel || text_equal(type->name, "user_stack"))) {
 		style->print = stack_print;
 		style->first = frames;
-		style->opening = is_json ? arena_printf(printer->arena, "%s,\"fields\":{},\"%cstack\":[",
-							style->opening, is_kernel ? 'k' : 'u')
-					 : is_kernel ? "<stack trace>" : "<user stack trace>";
+		style->opening =
+			is_json	    ? arena_printf(printer->arena, "%s,\"fields\":{},\"%cstack\":[",
+						   style->opening, is_kernel ? 'k' : 'u')
+			: is_kernel ? "<stack trace>"
+				    : "<user stack trace>";
 		return;
 	}
 	style->first = event_field_find(type, "ip");
@@ -149,9 +155,11 @@ static void tracer_style_choose(struct printer *printer, struct event_type *type
 		style->print = marker_print;
 }
 
-static bool syscall_style_choose(struct arena *arena, const struct event_type *type, struct style *style)
+static bool syscall_style_choose(struct arena *arena, const struct event_type *type,
+				 struct style *style)
 {
-	const char *entered = text_after(type->name, "sys_enter_"), *left = text_after(type->name, "sys_exit_");
+	const char *entered = text_after(type->name, "sys_enter_"),
+		   *left = text_after(type->name, "sys_exit_");
 
 	style->first = event_field_find(type, "ret");
 	if (!text_equal(type->system, "syscalls") || (!entered && !(left && style->first)))
@@ -170,8 +178,9 @@ struct style *style_choose(struct printer *printer, struct event_type *type)
 	uint64_t size;
 
 	style->print = is_json ? json_print : fields_print;
-	style->opening = is_json ? arena_printf(arena, ",\"event\":%s", escaped(arena, type->label, true))
-				 : arena_printf(arena, "%s:", escaped(arena, type->title, false));
+	style->opening =
+		is_json ? arena_printf(arena, ",\"event\":%s", escaped(arena, type->label, true))
+			: arena_printf(arena, "%s:", escaped(arena, type->title, false));
 	if (text_equal(type->system, "ftrace"))
 		tracer_style_choose(printer, type, style);
 	else if (!is_json && !type->is_dynamic && !(type->view && type->view->selects) &&

@@ -10,10 +10,12 @@
 #define FLAG_NMI 0x40
 #define FLAG_BH_OFF 0x80
 
-void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address, enum symbol_style style)
+void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
+		enum symbol_style style)
 {
 	uint64_t size;
-	const struct kernel_symbol *symbol = (int64_t)address < 0 ? kallsyms_at(kallsyms, address, &size) : NULL;
+	const struct kernel_symbol *symbol =
+		(int64_t)address < 0 ? kallsyms_at(kallsyms, address, &size) : NULL;
 
 	if (!symbol) {
 		buffer_add_hex(out, address);
@@ -45,7 +47,9 @@ static void flags_add(struct buffer *out, const struct event *event)
 	char text[] = { ".dbD"[flag_index(event->flags, FLAG_IRQS_OFF, FLAG_BH_OFF)],
 			".npN"[flag_index(event->flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED)],
 			(event->flags & FLAG_NMI ? "zzZZ" : ".shH")[context],
-			depths[event->preempt_count & 15], depths[event->preempt_count >> 4], ' ' };
+			depths[event->preempt_count & 15],
+			depths[event->preempt_count >> 4],
+			' ' };
 
 	buffer_add(out, text, sizeof(text));
 }

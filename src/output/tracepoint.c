@@ -31,8 +31,10 @@ static void library_print(const struct style *style, struct printer *printer, st
 			  const struct event *event)
 {
 	struct trace_seq *text = &printer->tracepoints->text;
-	struct tep_record record = { .ts = event->ts, .size = (int)event->size,
-				     .data = (void *)event->data, .cpu = event->cpu };
+	struct tep_record record = { .ts = event->ts,
+				     .size = (int)event->size,
+				     .data = (void *)event->data,
+				     .cpu = event->cpu };
 
 	trace_seq_reset(text);
 	tep_print_event(event->type->parsed->tep, text, &record, "%s", TEP_PRINT_INFO);

@@ -22,36 +22,44 @@ const char *plan_id_new(struct arena *arena)
 
 static void instance_add(struct plan *plan, const char *instance)
 {
+	/* A new instance copies the options of the top level, whatever somebody has set there. */
+	static const char *const options[] = { "overwrite", "nostacktrace", "nouserstacktrace",
+					       "norecord-cmd" };
+
 	plan_add(plan, PHASE_INSTANCE,
 		 (struct step){ STEP_MKDIR, instance, .subject = "create a tracing instance" });
-	plan_set(plan, PHASE_INSTANCE, instance, "tracing_on", "0");
+	for (size_t i = 0; i < ARRAY_COUNT(options); i++)
+		plan_set(plan, PHASE_INSTANCE, instance, "trace_options", options[i]);
+	/*
+	 * The top-level buffer gets its full size when tracing is first used. On 6.1, sizing
+	 * another buffer first would leave it at 7 KB for good.
+	 */
+	plan_set(plan, PHASE_INSTANCE, instance, "events/enable", "0");
+}
+
+/* It stays on, as the triggers of all instances that are off share one buffer. */
+void plan_side_instance(struct plan *plan, const char *instance)
+{
+	instance_add(plan, instance);
+	plan_set(plan, PHASE_INSTANCE, instance, "buffer_size_kb", "64");
 }
 
 struct plan *plan_new_capture(struct arena *arena, const char *id)
 {
-	/* A new instance copies the options of the top level, whatever somebody has set there. */
-	static const char *const options[] = { "overwrite", "nostacktrace",
-					       "nouserstacktrace" };
 	struct plan *plan = plan_new(arena, arena_printf(arena, PLAN_GROUP "_%s", id));
 
 	plan->id = id;
 	plan->group = plan->instance;
 	instance_add(plan, plan->instance);
-	/*
-	 * The top-level buffer gets its full size when tracing is first used. On 6.1, sizing another
-	 * buffer first would leave it at 7 KB for good.
-	 */
-	plan_set(plan, PHASE_INSTANCE, plan->instance, "events/enable", "0");
+	plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_on", "0");
 	plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_clock", "mono");
-	for (size_t i = 0; i < ARRAY_COUNT(options); i++)
-		plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options", options[i]);
 	return plan;
 }
 
 void plan_split_tasks(struct plan *plan)
 {
 	plan->task_instance = arena_printf(plan->arena, "%s_tasks", plan->instance);
-	instance_add(plan, plan->task_instance);
+	plan_side_instance(plan, plan->task_instance);
 }
 
 struct step *plan_add(struct plan *plan, enum phase phase, struct step step)
@@ -98,8 +106,10 @@ void plan_undefine(struct plan *plan, struct event_name event)
 {
 	plan_add(plan, PHASE_DEFINE,
 		 (struct step){ STEP_DEFINE, NULL, "dynamic_events",
-				arena_printf(plan->arena, "-:%s/%s", event.system, event.name), .event = event,
-				.subject = arena_printf(plan->arena, "remove %s:%s", event.system, event.name) });
+				arena_printf(plan->arena, "-:%s/%s", event.system, event.name),
+				.event = event,
+				.subject = arena_printf(plan->arena, "remove %s:%s", event.system,
+							event.name) });
 }
 
 static void event_step_add(struct plan *plan, struct arming where, struct step step,
@@ -148,8 +158,9 @@ const char *plan_without_self(const struct plan *plan, struct event_name event, 
 
 	if (!plan->own_pid || text_equal(event.system, "sched"))
 		return filter;
-	others = arena_printf(plan->arena, "common_pid != %d || (common_flags & %d && common_flags != %d)", plan->own_pid,
-			      EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ, EVENT_FLAGS_OF_UPROBE);
+	others = arena_printf(
+		plan->arena, "common_pid != %d || (common_flags & %d && common_flags != %d)",
+		plan->own_pid, EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ, EVENT_FLAGS_OF_UPROBE);
 	return filter ? arena_printf(plan->arena, "(%s) && (%s)", filter, others) : others;
 }
 

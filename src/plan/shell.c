@@ -63,8 +63,9 @@ void plan_print_shell(const struct plan *plan, const char *tracefs_root, struct 
 
 	for (int phase = 0; phase < PHASE_COUNT; phase++) {
 		vector_each(step, &plan->steps[phase]) {
-			if (step->action == STEP_MKDIR)
-				folder_print(&script, "mkdir", step);
+			if (step->action == STEP_MKDIR || step->action == STEP_RMDIR)
+				folder_print(&script,
+					     step->action == STEP_MKDIR ? "mkdir" : "rmdir", step);
 			else
 				write_print(&script, step, step_text(plan->arena, step, 0));
 		}

@@ -18,19 +18,21 @@ struct writer {
 	bool has_strings;
 };
 
-static void argument_add(struct writer *writer, const char *prefix, const char *name, const char *body)
+static void argument_add(struct writer *writer, const char *prefix, const char *name,
+			 const char *body)
 {
 	vector_push(writer->arena, &writer->arguments,
 		    arena_printf(writer->arena, " %s%s=%s", prefix, name, body));
 }
 
-static struct error *value_add(struct writer *writer, const struct probe_field *field, const char *name,
-			       const struct fetch *fetch, const char *type)
+static struct error *value_add(struct writer *writer, const struct probe_field *field,
+			       const char *name, const struct fetch *fetch, const char *type)
 {
 	const char *body = arena_printf(writer->arena, "%s:%s", fetch->text, type);
 
 	if (strlen(body) > ARGUMENT_LENGTH_MAX || fetch->depth > DEPTH_MAX)
-		return error_hint(error_new("the path %s is too deep for the kernel, which takes %d characters: %s",
+		return error_hint(error_new("the path %s is too deep for the kernel, which takes "
+					    "%d characters: %s",
 					    field->label, ARGUMENT_LENGTH_MAX, body),
 				  "probe a function that has a pointer further along the path");
 	argument_add(writer, "", name, body);
@@ -52,7 +54,8 @@ static const char *number_type(struct arena *arena, const struct reading *shape,
 		container *= 2;
 	if (!reading->unavailable && reading->is_bitfield)
 		return arena_printf(arena, "b%u@%u/%u", reading->bits, reading->shift, container);
-	return arena_printf(arena, "%c%u", shape->is_bitfield ? 'u' : type_letter(shape->kind), container);
+	return arena_printf(arena, "%c%u", shape->is_bitfield ? 'u' : type_letter(shape->kind),
+			    container);
 }
 
 static struct error *array_add(struct writer *writer, const struct probe_field *field,
@@ -61,8 +64,9 @@ static struct error *array_add(struct writer *writer, const struct probe_field *
 	struct arena *arena = writer->arena;
 
 	for (uint32_t done = 0; done < field->shape.count; done += ARRAY_LENGTH_MAX) {
-		const char *name = done ? arena_printf(arena, ANNOTATION_MORE "%zu", writer->arguments.count)
-					: field->name;
+		const char *name =
+			done ? arena_printf(arena, ANNOTATION_MORE "%zu", writer->arguments.count)
+			     : field->name;
 
 		TRY(value_add(writer, field, name, &fetch,
 			      arena_printf(arena, "%c%u[%u]", letter, bits,
@@ -82,10 +86,12 @@ static struct error *field_add(struct writer *writer, const struct probe_field *
 		fetch = fetch_constant(writer->arena, 0);
 	if (reading->unavailable && shape->form != FORM_NUMBER)
 		fetch = fetch_memory(writer->arena, fetch, 0, false);
-	writer->has_strings |= shape->form == FORM_KERNEL || (shape->form == FORM_TEXT && !writer->in_program);
+	writer->has_strings |=
+		shape->form == FORM_KERNEL || (shape->form == FORM_TEXT && !writer->in_program);
 	switch (shape->form) {
 	case FORM_NUMBER:
-		return value_add(writer, field, field->name, &fetch, number_type(writer->arena, shape, reading));
+		return value_add(writer, field, field->name, &fetch,
+				 number_type(writer->arena, shape, reading));
 	case FORM_LIST:
 		return array_add(writer, field, fetch, type_letter(shape->kind), shape->bits);
 	case FORM_KERNEL:
@@ -108,7 +114,9 @@ static struct fetch guarded_word(struct writer *writer, const struct reading *re
 	if (reading->form == FORM_LIST)
 		fetch = fetch_moved(writer->arena, fetch, size * (reading->count - 1));
 	return fetch_moved(writer->arena, fetch,
-			   reading->form != FORM_TEXT && (fetch.offset & 7) + size <= 8 ? -(fetch.offset & 7) : 0);
+			   reading->form != FORM_TEXT && (fetch.offset & 7) + size <= 8
+				   ? -(fetch.offset & 7)
+				   : 0);
 }
 
 static void guard_add(struct writer *writer, const struct probe_field *field,
@@ -117,16 +125,19 @@ static void guard_add(struct writer *writer, const struct probe_field *field,
 	const char *type = writer->in_program ? "string" : "ustring";
 	const char *body = NULL;
 
-	if (!reading->unavailable && fetch_is_memory(&reading->fetch) && !reading->fetch.cannot_fail)
+	if (!reading->unavailable && fetch_is_memory(&reading->fetch) &&
+	    !reading->fetch.cannot_fail)
 		body = arena_printf(writer->arena, GUARD_DISPLACEMENT "(%s):%s",
 				    guarded_word(writer, reading).text, type);
 	if (body && (strlen(body) > ARGUMENT_LENGTH_MAX || reading->fetch.depth >= DEPTH_MAX)) {
 		context_note(writer->probe->context,
-			     "the path %s is too deep to be checked: if a pointer on it is bad, its value is stale",
+			     "the path %s is too deep to be checked: if a pointer on it is bad, "
+			     "its value is stale",
 			     field->label);
 		body = NULL;
 	}
-	argument_add(writer, field->guard, field->name, body ?: arena_printf(writer->arena, "+0(\\0):%s", type));
+	argument_add(writer, field->guard, field->name,
+		     body ?: arena_printf(writer->arena, "+0(\\0):%s", type));
 	writer->has_strings = true;
 }
 
@@ -142,7 +153,8 @@ static uint32_t mark_of(const struct reading *reading)
 struct error *arguments_render(const struct probe *probe, size_t site, bool names_task,
 			       const char **text)
 {
-	struct writer writer = { probe, probe->context->arena, probe->target->sites.items->file != NULL };
+	struct writer writer = { probe, probe->context->arena,
+				 probe->target->sites.items->file != NULL };
 
 	vector_each(field, &probe->fields)
 		TRY(field_add(&writer, *field, &(*field)->readings[site]));
@@ -160,7 +172,8 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 			     probe->target->kind == PROBE_EVENT ? "$COMM:string" : "$comm:string");
 	if (writer.arguments.count > ARGUMENT_COUNT_MAX)
 		return error_hint(error_new("%s needs %zu fetch arguments, and the kernel takes %d",
-					    probe->target->title, writer.arguments.count, ARGUMENT_COUNT_MAX),
+					    probe->target->title, writer.arguments.count,
+					    ARGUMENT_COUNT_MAX),
 				  "name fewer fields; each that is read from memory counts twice");
 	*text = text_join(writer.arena, &writer.arguments, "");
 	return NULL;

@@ -24,7 +24,8 @@ static struct error *target_record(struct recording *recording, const struct pro
 	struct plan *plan = recording->plan;
 	struct probe *probe = probe_new(recording->context, target);
 	bool is_event = target->kind == PROBE_EVENT;
-	struct probe_event event, *same = is_event ? event_find(&recording->events, target->event) : NULL;
+	struct probe_event event,
+		*same = is_event ? event_find(&recording->events, target->event) : NULL;
 	bool is_plain = is_event && !spec->filter && !spec->head &&
 			*text_skip_blanks(spec->source + spec->fields_start) == '\0';
 
@@ -37,12 +38,15 @@ static struct error *target_record(struct recording *recording, const struct pro
 	TRY(probe_plan(probe, plan, NULL, &event));
 	if (same && !event.is_defined) {
 		same->filter = same->filter && event.filter
-				       ? arena_printf(plan->arena, "(%s) || (%s)", same->filter, event.filter)
+				       ? arena_printf(plan->arena, "(%s) || (%s)", same->filter,
+						      event.filter)
 				       : NULL;
 		return NULL;
 	}
 	vector_push(plan->arena, &recording->events, event);
-	vector_push(plan->arena, &plan->events, (struct planned_event){ event.name, event.view, !target->from_glob || target->kind == PROBE_USDT });
+	vector_push(plan->arena, &plan->events,
+		    (struct planned_event){ event.name, event.view,
+					    !target->from_glob || target->kind == PROBE_USDT });
 	return NULL;
 }
 
@@ -72,28 +76,34 @@ static struct error *targets_record(struct recording *recording, const struct pr
 		return error;
 	}
 	if (first)
-		context_note(context, "skipped %zu of the matches of %s (%s): %s", skipped.count, spec->name,
-			     text_join_some(context->arena, &skipped, 3), first->message);
+		context_note(context, "skipped %zu of the matches of %s (%s): %s", skipped.count,
+			     spec->name, text_join_some(context->arena, &skipped, 3),
+			     first->message);
 	return NULL;
 }
 
 static struct error *functions_record(struct recording *recording, const struct probe_spec *spec)
 {
 	struct plan *plan = recording->plan;
-	const char *pattern = spec->module ? arena_printf(plan->arena, "%s:mod:%s", spec->name, spec->module)
-					   : spec->name;
+	const char *pattern =
+		spec->module ? arena_printf(plan->arena, "%s:mod:%s", spec->name, spec->module)
+			     : spec->name;
 
 	if (spec->kind == PROBE_GRAPH)
 		return error_hint(error_new("this ftctl cannot draw call graphs"),
-				  "func:%s shows each call, and kr:%s each return", spec->name, spec->name);
+				  "func:%s shows each call, and kr:%s each return", spec->name,
+				  spec->name);
 	if (spec->source[spec->fields_start] || spec->offset || spec->is_return)
-		return error_hint(error_new("the function tracer has no fields, filters or offsets"),
-				  "use a kprobe: k:%s", spec->name);
+		return error_hint(
+			error_new("the function tracer has no fields, filters or offsets"),
+			"use a kprobe: k:%s", spec->name);
 	if (strchr(spec->name, ':') || strspn(spec->name, "!0123456789"))
 		return error_new("'%s' is not the name of a function", spec->name);
 	plan_add(plan, PHASE_DEFINE,
 		 (struct step){ STEP_APPEND, plan->instance, "set_ftrace_filter", pattern,
-				.subject = arena_printf(plan->arena, "find a function like %s to trace", spec->name) });
+				.subject = arena_printf(plan->arena,
+							"find a function like %s to trace",
+							spec->name) });
 	if (plan->traces_functions)
 		return NULL;
 	plan->traces_functions = true;
@@ -107,7 +117,8 @@ static struct error *functions_record(struct recording *recording, const struct 
 	return NULL;
 }
 
-struct error *probes_record(struct probe_context *context, struct plan *plan, const string_list *texts)
+struct error *probes_record(struct probe_context *context, struct plan *plan,
+			    const string_list *texts)
 {
 	struct recording recording = { context, plan };
 
@@ -122,7 +133,8 @@ struct error *probes_record(struct probe_context *context, struct plan *plan, co
 	vector_each(event, &recording.events) {
 		struct arming where = { plan->instance, event->phase };
 
-		plan_filter(plan, where, event->name, plan_without_self(plan, event->name, event->filter));
+		plan_filter(plan, where, event->name,
+			    plan_without_self(plan, event->name, event->filter));
 		plan_enable(plan, where, event->name, true);
 	}
 	return NULL;
@@ -157,7 +169,8 @@ struct error *target_resolve_one(struct probe_context *context, const char *text
 	TRY(probe_spec_parse(context->arena, text, spec));
 	TRY(targets_resolve(context, spec, &targets));
 	if (targets.count > 1)
-		return error_new("%s stands for %zu probes, and one is needed here", spec->name, targets.count);
+		return error_new("%s stands for %zu probes, and one is needed here", spec->name,
+				 targets.count);
 	*target = targets.items;
 	return NULL;
 }

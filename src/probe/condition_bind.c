@@ -56,9 +56,10 @@ static struct error *constant_find(struct arena *arena, const struct filter *nod
 				return NULL;
 			vector_push(arena, &names, enumerator->name);
 		}
-	return suggest_among(error_hint(error_new("'%s' is not a number", node->literal),
-					"a filter compares a field with a constant, never with another field"),
-			     node->literal, &names, "values");
+	return suggest_among(
+		error_hint(error_new("'%s' is not a number", node->literal),
+			   "a filter compares a field with a constant, never with another field"),
+		node->literal, &names, "values");
 }
 
 static struct error *number_bind(struct arena *arena, struct filter *node,
@@ -78,11 +79,14 @@ static struct error *number_bind(struct arena *arena, struct filter *node,
 	}
 	TRY(constant_find(arena, node, reading->type, &value));
 	node->number = number_extend(value, reading->bits, is_signed);
-	if (!is_signed && ((negative && (reading->kind != MARK_HEX || node->comparison > COMPARE_UNEQUAL)) ||
-			   (!value && node->comparison == COMPARE_LESS)))
+	if (!is_signed &&
+	    ((negative && (reading->kind != MARK_HEX || node->comparison > COMPARE_UNEQUAL)) ||
+	     (!value && node->comparison == COMPARE_LESS)))
 		return error_hint(error_new("%s is unsigned, and never below 0", node->operand),
-				  "read it as signed: %s:s%u", node->operand, MAX(reading->bits, 8));
-	if (number_extend(value, reading->bits, negative || (is_signed && value < 0)) != (uint64_t)value ||
+				  "read it as signed: %s:s%u", node->operand,
+				  MAX(reading->bits, 8));
+	if (number_extend(value, reading->bits, negative || (is_signed && value < 0)) !=
+		    (uint64_t)value ||
 	    (is_signed && node->number != (uint64_t)value && node->comparison != COMPARE_ANY_BITS))
 		return error_new("%s does not fit the %u bits of %s", node->literal, reading->bits,
 				 node->operand);
@@ -136,23 +140,26 @@ static struct error *words_bind(struct probe *probe, struct condition *condition
 		char bytes[8] = "";
 
 		for (size_t i = 0; i < sites; i++)
-			places[i] = (struct place){
-				fetch_moved(arena, condition->field->readings[i].fetch, (int64_t)at),
-				.bit_size = size * 8
-			};
+			places[i] = (struct place){ fetch_moved(arena,
+								condition->field->readings[i].fetch,
+								(int64_t)at),
+						    .bit_size = size * 8 };
 		TRY(probe_places_add(probe, NULL, places, NULL, &word));
 		word->needs_no_guard = true;
 		memcpy(bytes, node->literal + at, size);
-		vector_push(arena, &tests,
-			    arena_printf(arena, "%s == %#" PRIx64, word->name, bytes_number(bytes, 8)));
+		vector_push(
+			arena, &tests,
+			arena_printf(arena, "%s == %#" PRIx64, word->name, bytes_number(bytes, 8)));
 	}
-	condition->text = arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
-				       text_join(arena, &tests, " && "));
+	condition->text =
+		arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
+			     text_join(arena, &tests, " && "));
 	return NULL;
 }
 
 /* A field that the user did not choose is shown as the text that the filter takes it for. */
-static void default_replace(struct probe *probe, struct probe_field *shown, struct probe_field *text)
+static void default_replace(struct probe *probe, struct probe_field *shown,
+			    struct probe_field *text)
 {
 	shown->readings = text->readings;
 	shown->plain = NULL;
@@ -178,9 +185,11 @@ static struct error *field_bind(struct probe *probe, const char *source, const s
 	TRY(probe_field_add(probe, specs.items, true, field));
 	reading = reading_choose(probe, *field);
 	if (specs.items->type || wants_text == reading_is_string(&reading) ||
-	    (reading.form == FORM_NUMBER ? reading.bits != 64 : !reading.type || reading.type->kind != TYPE_POINTER))
+	    (reading.form == FORM_NUMBER ? reading.bits != 64
+					 : !reading.type || reading.type->kind != TYPE_POINTER))
 		goto done;
-	if (!wants_text && !number_parse(node->literal, &(uint64_t){ 0 }) && !text_equal(node->literal, "NULL"))
+	if (!wants_text && !number_parse(node->literal, &(uint64_t){ 0 }) &&
+	    !text_equal(node->literal, "NULL"))
 		goto done;
 	/* The other side says whether a pointer or its string is meant. */
 	probe->fields.count--;
@@ -214,7 +223,8 @@ static struct error *literal_bind(struct probe *probe, const struct common *comm
 		node->field_name = common->name;
 		reading.kind = common->bits == 8 ? MARK_UNSIGNED : MARK_SIGNED;
 		reading.bits = common->bits;
-		return common->bits ? number_bind(arena, node, &reading) : text_bind(arena, node, true);
+		return common->bits ? number_bind(arena, node, &reading)
+				    : text_bind(arena, node, true);
 	}
 	reading = reading_choose(probe, condition->field);
 	if (reading.unavailable)
@@ -222,12 +232,15 @@ static struct error *literal_bind(struct probe *probe, const struct common *comm
 	if (reading.form == FORM_NUMBER)
 		return number_bind(arena, node, &reading);
 	if (!reading_is_string(&reading))
-		return error_new("a filter cannot test %s, which is neither a number nor text", node->operand);
-	TRY(text_bind(arena, node,
-		      text_before(arena, node->operand, "comm") &&
-			      (reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL)));
-	return reading.form == FORM_TEXT && probe->target->sites.items->file ? words_bind(probe, condition)
-									     : NULL;
+		return error_new("a filter cannot test %s, which is neither a number nor text",
+				 node->operand);
+	TRY(text_bind(
+		arena, node,
+		text_before(arena, node->operand, "comm") &&
+			(reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL)));
+	return reading.form == FORM_TEXT && probe->target->sites.items->file
+		       ? words_bind(probe, condition)
+		       : NULL;
 }
 
 static struct error *node_bind(struct probe *probe, const char *source, struct filter **slot)
@@ -261,12 +274,13 @@ struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spe
 	vector_each(condition, &probe->conditions) {
 		const struct event_field *plain = condition->field ? condition->field->plain : NULL;
 
-		probe->must_define |= plain && plain->kind != VALUE_TEXT &&
-				      (plain->bits != plain->size * 8 ||
-				       (text_equal(probe->target->event.system, "syscalls") && plain->size == 8 &&
-					plain->kind == VALUE_SIGNED && !text_equal(plain->name, "ret"))) &&
-				      condition->node->comparison > COMPARE_UNEQUAL &&
-				      condition->node->comparison != COMPARE_ANY_BITS;
+		probe->must_define |=
+			plain && plain->kind != VALUE_TEXT &&
+			(plain->bits != plain->size * 8 ||
+			 (text_equal(probe->target->event.system, "syscalls") && plain->size == 8 &&
+			  plain->kind == VALUE_SIGNED && !text_equal(plain->name, "ret"))) &&
+			condition->node->comparison > COMPARE_UNEQUAL &&
+			condition->node->comparison != COMPARE_ANY_BITS;
 	}
 	return NULL;
 }

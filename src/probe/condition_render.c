@@ -36,9 +36,11 @@ static const char *syscall_render(struct arena *arena, const struct event_field 
 		return arena_printf(arena, "%s %s %" PRIu64, field->name,
 				    comparison_symbol(node->comparison), ones);
 	if (ones != mask)
-		vector_push(arena, &tests, arena_printf(arena, "!(%s & %#" PRIx64 ")", field->name, mask & ~ones));
+		vector_push(arena, &tests,
+			    arena_printf(arena, "!(%s & %#" PRIx64 ")", field->name, mask & ~ones));
 	for (; ones; ones &= ones - 1)
-		vector_push(arena, &tests, arena_printf(arena, "%s & %#" PRIx64, field->name, ones & -ones));
+		vector_push(arena, &tests,
+			    arena_printf(arena, "%s & %#" PRIx64, field->name, ones & -ones));
 	return arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
 			    text_join(arena, &tests, " && "));
 }
@@ -52,10 +54,12 @@ static const char *field_render(struct renderer *renderer, const struct conditio
 
 	if (renderer->is_defined) {
 		/* A read that failed leaves a value that the kernel's test takes for real. */
-		renderer->is_exact &= !field->guard && !field->is_marked && field->shape.form != FORM_TEXT;
+		renderer->is_exact &=
+			!field->guard && !field->is_marked && field->shape.form != FORM_TEXT;
 		if (condition->text)
 			return condition->text;
-		if (is_text ? renderer->probe->target->sites.items->file && field->shape.form == FORM_TEXT
+		if (is_text ? renderer->probe->target->sites.items->file &&
+				      field->shape.form == FORM_TEXT
 			    : field->is_marked) {
 			renderer->beyond_kernel = node;
 			return NULL;
@@ -66,8 +70,8 @@ static const char *field_render(struct renderer *renderer, const struct conditio
 	}
 	if (is_text)
 		return condition_text_render(arena, node->field_name, node);
-	return arena_printf(arena, "%s %s %s", node->field_name, comparison_symbol(node->comparison),
-			    node->literal);
+	return arena_printf(arena, "%s %s %s", node->field_name,
+			    comparison_symbol(node->comparison), node->literal);
 }
 
 static const char *comparison_render(struct renderer *renderer, struct filter *node)
@@ -75,7 +79,8 @@ static const char *comparison_render(struct renderer *renderer, struct filter *n
 	vector_each(condition, &renderer->probe->conditions) {
 		if (condition->node != node || !condition->field)
 			continue;
-		node->field_name = renderer->is_defined ? condition->field->name : condition->field->plain->name;
+		node->field_name = renderer->is_defined ? condition->field->name
+							: condition->field->plain->name;
 		return field_render(renderer, condition);
 	}
 	if (text_equal(node->field_name, "COMM"))
@@ -85,7 +90,8 @@ static const char *comparison_render(struct renderer *renderer, struct filter *n
 }
 
 /* NULL lets everything pass. Negations move down to the comparisons, so that this stays true. */
-static const char *node_render(struct renderer *renderer, struct filter *node, bool negated, bool nested)
+static const char *node_render(struct renderer *renderer, struct filter *node, bool negated,
+			       bool nested)
 {
 	bool needs_both = (node->kind == FILTER_AND) != negated;
 	const char *left, *right;
@@ -112,10 +118,11 @@ struct error *conditions_render(struct probe *probe, struct probe_event *event)
 		return NULL;
 	event->filter = node_render(&renderer, probe->filter, false, false);
 	if (renderer.beyond_kernel && probe->kernel_decides)
-		return error_hint(error_new("the kernel cannot test %s, as it must here",
-					    renderer.beyond_kernel->operand),
-				  "it can test integers that every site has alike, and a program's "
-				  "text with ==, != or ~ \"start*\"; `ftctl trace` can test anything");
+		return error_hint(
+			error_new("the kernel cannot test %s, as it must here",
+				  renderer.beyond_kernel->operand),
+			"it can test integers that every site has alike, and a program's "
+			"text with ==, != or ~ \"start*\"; `ftctl trace` can test anything");
 	if (!renderer.is_exact && !probe->kernel_decides)
 		event->view->recheck = probe->filter;
 	return NULL;

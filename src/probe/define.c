@@ -2,8 +2,8 @@
 #include "arguments.h"
 #include "condition.h"
 
-void site_plan(struct plan *plan, const struct site *site, const char *head, struct event_name event,
-	       const char *arguments)
+void site_plan(struct plan *plan, const struct site *site, const char *head,
+	       struct event_name event, const char *arguments)
 {
 	const char *start = arena_printf(plan->arena, "%s:%s/%s ", head, event.system, event.name);
 	const char *rest = arena_printf(plan->arena, "%s%s", site->text, arguments);
@@ -36,7 +36,8 @@ static const struct map *value_names_make(struct arena *arena, const struct read
 		return NULL;
 	names = arena_make(arena, struct map);
 	vector_each(enumerator, &shape->type->enumerators) {
-		uint64_t value = number_extend(enumerator->value, shape->type->size * 8, shape->type->is_signed);
+		uint64_t value = number_extend(enumerator->value, shape->type->size * 8,
+					       shape->type->is_signed);
 
 		if (!map_get_number(names, value))
 			map_put_number(arena, names, value, enumerator->name);
@@ -56,8 +57,9 @@ static struct event_view *view_make(const struct probe *probe, bool is_defined)
 
 		if (!field->is_hidden && view->selects)
 			vector_push(arena, &view->fields,
-				    (struct field_view){ is_defined ? field->name : field->plain->name,
-							 field->label, value_names_make(arena, &field->shape) });
+				    (struct field_view){
+					    is_defined ? field->name : field->plain->name,
+					    field->label, value_names_make(arena, &field->shape) });
 	}
 	return view;
 }
@@ -68,7 +70,8 @@ static void idle_fields_drop(struct probe *probe)
 	size_t kept = 0;
 
 	vector_each(field, &probe->fields) {
-		bool is_idle = probe->kernel_decides && (*field)->is_hidden && (*field)->shape.form == FORM_TEXT &&
+		bool is_idle = probe->kernel_decides && (*field)->is_hidden &&
+			       (*field)->shape.form == FORM_TEXT &&
 			       probe->target->sites.items->file;
 
 		if (!is_idle)
@@ -84,7 +87,8 @@ struct error *probe_plan(struct probe *probe, struct plan *plan, const struct ev
 	string_list arguments = { 0 };
 
 	*event = (struct probe_event){ target->event, .is_defined = needs_definition(probe),
-				       .phase = target->late_semaphores.count ? PHASE_LATE : PHASE_ARM };
+				       .phase = target->late_semaphores.count ? PHASE_LATE
+									      : PHASE_ARM };
 	if (event->is_defined)
 		TRY(fields_settle(probe));
 	event->view = view_make(probe, event->is_defined);
@@ -93,10 +97,12 @@ struct error *probe_plan(struct probe *probe, struct plan *plan, const struct ev
 		return NULL;
 	idle_fields_drop(probe);
 	for (size_t i = 0; i < target->sites.count; i++)
-		TRY(arguments_render(probe, i, plan->id != NULL, vector_push(plan->arena, &arguments, NULL)));
+		TRY(arguments_render(probe, i, plan->id != NULL,
+				     vector_push(plan->arena, &arguments, NULL)));
 	event->name = name ? *name : plan_event_name(plan, target->title);
 	for (size_t i = 0; i < target->sites.count; i++)
-		site_plan(plan, &target->sites.items[i], target->head, event->name, arguments.items[i]);
+		site_plan(plan, &target->sites.items[i], target->head, event->name,
+			  arguments.items[i]);
 	vector_each(semaphore, &target->late_semaphores)
 		vector_push(plan->arena, &plan->late_semaphores, *semaphore);
 	return NULL;

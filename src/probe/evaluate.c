@@ -78,8 +78,8 @@ static struct error *global_place(const struct scope *scope, const char *text, s
 	} else {
 		TRY(elf_symbol_address(site->file->elf, symbol, &address));
 		TRY(elf_code_offset(site->file->elf, site->address, &site_offset));
-		place->fetch = fetch_global(arena, "",
-					    (int64_t)(address + offset - site->address + site_offset));
+		place->fetch = fetch_global(
+			arena, "", (int64_t)(address + offset - site->address + site_offset));
 	}
 	return NULL;
 }
@@ -102,9 +102,10 @@ static struct error *argument_place(const struct scope *scope, uint64_t number, 
 	if (site->numbering == NUMBERING_C)
 		*place = abi_user_argument(arena, arch_host(), number);
 	else
-		place->fetch = fetch_direct(site->numbering == NUMBERING_GO
-						    ? go->names[number - 1]
-						    : arena_printf(arena, "$arg%u", (unsigned int)number));
+		place->fetch =
+			fetch_direct(site->numbering == NUMBERING_GO
+					     ? go->names[number - 1]
+					     : arena_printf(arena, "$arg%u", (unsigned int)number));
 	place->type = type_pointer(arena, type_void());
 	vector_each(variable, &site->variables)
 		if (text_equal(variable->place.fetch.text, place->fetch.text) &&
@@ -125,12 +126,15 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 		return error_hint(error_new("%s has no return value here", site->title),
 				  "use a return probe: kr: or ur:");
 	if (site->unnamed)
-		return error_hint(error_new("cannot find %s at %s: %s", name, site->title, site->unnamed),
-				  "raw fetch arguments need no types: arg1, +0x28(arg1):u32, %%di");
+		return error_hint(
+			error_new("cannot find %s at %s: %s", name, site->title, site->unnamed),
+			"raw fetch arguments need no types: arg1, +0x28(arg1):u32, %%di");
 	error = error_new("%s has no %s %s", site->title,
 			  scope->target->kind == PROBE_EVENT ? "field" : "variable", name);
 	if (text_equal(name, "pid"))
-		return error_hint(error, "a filter can test the thread's id, tid; -p PID follows a whole process");
+		return error_hint(
+			error,
+			"a filter can test the thread's id, tid; -p PID follows a whole process");
 	vector_each(variable, &site->variables)
 		vector_push(arena, &names, variable->name);
 	if (scope->target->type)
@@ -199,7 +203,8 @@ static struct error *cast_apply(struct probe_context *context, struct user_file 
 	}
 	if (old && (type_is_aggregate(old) || old->kind == TYPE_ARRAY || old->kind == TYPE_FLOAT ||
 		    type->kind == TYPE_FLOAT || place->bit_size || old->size < type->size))
-		return error_new("tracefs cannot convert %s to %s", type_spelling(context->arena, old),
+		return error_new("tracefs cannot convert %s to %s",
+				 type_spelling(context->arena, old),
 				 type_spelling(context->arena, type));
 	place->type = type;
 	return NULL;

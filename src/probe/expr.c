@@ -18,7 +18,7 @@ static struct error *unary_parse(struct parser *parser);
 
 static size_t column_of(const struct parser *parser)
 {
-	return parser->expr->start +  (parser->at - parser->expr->text);
+	return parser->expr->start + (parser->at - parser->expr->text);
 }
 
 static struct error *syntax_error(const struct parser *parser, const char *expected)
@@ -164,7 +164,8 @@ struct error *expr_parse(struct arena *arena, const char *source, size_t start, 
 {
 	struct parser parser = { arena, expr };
 
-	*expr = (struct expr){ source, arena_strndup(arena, source + start, length), .start = start };
+	*expr = (struct expr){ source, arena_strndup(arena, source + start, length),
+			       .start = start };
 	parser.at = expr->text;
 	TRY(unary_parse(&parser));
 	if (*parser.at)
@@ -172,5 +173,3 @@ struct error *expr_parse(struct arena *arena, const char *source, size_t start, 
 				  "tracefs reads values, and does no arithmetic");
 	return NULL;
 }
-
-

@@ -65,7 +65,8 @@ static struct probe_field *field_new(struct probe *probe, const char *label, boo
 		stem = arena_printf(arena, "f_%s", label);
 	if (!text_is_identifier(stem) || strlen(stem) > NAME_MAX_LENGTH)
 		stem = text_to_identifier(arena, stem, NAME_MAX_LENGTH);
-	field->name = is_hidden ? arena_printf(arena, ANNOTATION_HIDDEN "%zu", probe->fields.count) : stem;
+	field->name = is_hidden ? arena_printf(arena, ANNOTATION_HIDDEN "%zu", probe->fields.count)
+				: stem;
 	for (int number = 2; name_is_taken(probe, field->name); number++)
 		field->name = arena_printf(arena, "%.*s_%d", NAME_MAX_LENGTH - 4, stem, number);
 	field->label = label;
@@ -87,7 +88,8 @@ struct error *probe_places_add(struct probe *probe, const char *label, const str
 	struct probe_field *field = field_new(probe, label ?: "", !label);
 
 	for (size_t i = 0; i < probe->target->sites.count; i++)
-		TRY(reading_make(probe->context->arena, places[i], type, true, &field->readings[i]));
+		TRY(reading_make(probe->context->arena, places[i], type, true,
+				 &field->readings[i]));
 	field_keep(probe, field, out);
 	return NULL;
 }
@@ -100,7 +102,8 @@ static bool is_numbered_argument(const struct expr *expr)
 }
 
 static struct error *site_read(struct probe *probe, const struct site *site,
-			       const struct field_spec *spec, bool is_default, struct reading *reading)
+			       const struct field_spec *spec, bool is_default,
+			       struct reading *reading)
 {
 	const struct expr *expr = &spec->expr;
 	struct place place;
@@ -109,7 +112,8 @@ static struct error *site_read(struct probe *probe, const struct site *site,
 	TRY(site_evaluate(probe->context, probe->target, site, expr, &place));
 	error = reading_make(probe->context->arena, place, spec->type,
 			     !is_default && !is_numbered_argument(expr), reading);
-	return error ? error_at(error, expr->source, spec->type ? spec->type_column : expr->column) : NULL;
+	return error ? error_at(error, expr->source, spec->type ? spec->type_column : expr->column)
+		     : NULL;
 }
 
 /* Fails only if no site has the value, and then with the first site's reason. */
@@ -125,9 +129,9 @@ static struct error *sites_read(struct probe *probe, const struct field_spec *sp
 
 		if (!error)
 			continue;
-		field->readings[i] = (struct reading){
-			.unavailable = arena_strdup(probe->context->arena, error->message)
-		};
+		field->readings[i] =
+			(struct reading){ .unavailable = arena_strdup(probe->context->arena,
+								      error->message) };
 		if (failures++)
 			error_free(error);
 		else
@@ -161,8 +165,8 @@ struct error *probe_field_add(struct probe *probe, const struct field_spec *spec
 	const char *label = spec->name ?: expr_label(probe->context->arena, &spec->expr);
 
 	if (!is_hidden && probe_field_find(probe, label))
-		return error_hint(error_at(error_new("two fields are named %s", label), spec->expr.source,
-					   spec->expr.column),
+		return error_hint(error_at(error_new("two fields are named %s", label),
+					   spec->expr.source, spec->expr.column),
 				  "give one a name of its own: other=%s", spec->expr.text);
 	return field_add(probe, spec, field_new(probe, label, is_hidden), out);
 }

@@ -23,17 +23,20 @@ static struct error *name_choose(struct probe_context *context, const struct pro
 
 	*name = spec->defines;
 	if (!spec->head)
-		*name = (struct event_name){ PLAN_GROUP, text_to_identifier(arena, target->title, EVENT_NAME_MAX - 8) };
+		*name = (struct event_name){ PLAN_GROUP, text_to_identifier(arena, target->title,
+									    EVENT_NAME_MAX - 8) };
 	if (given)
 		TRY(probe_name_parse(arena, text_trim(arena, given), name));
 	else if (!spec->head && target->is_return && name_is_used(context, planned, *name))
 		name->name = arena_printf(arena, "%s__return", name->name);
 	if (text_after(name->system, PLAN_GROUP "_"))
-		return error_new("groups that start with " PLAN_GROUP "_ belong to captures: choose another");
+		return error_new("groups that start with " PLAN_GROUP
+				 "_ belong to captures: choose another");
 	if (name_is_used(context, planned, *name))
-		return error_hint(error_new("the event %s:%s already exists", name->system, name->name),
-				  "choose another name with --name, or remove it: ftctl probe rm %s:%s",
-				  name->system, name->name);
+		return error_hint(
+			error_new("the event %s:%s already exists", name->system, name->name),
+			"choose another name with --name, or remove it: ftctl probe rm %s:%s",
+			name->system, name->name);
 	return NULL;
 }
 
@@ -43,10 +46,12 @@ static struct error *line_plan(struct probe_context *context, struct plan *plan,
 			       struct probe_event *event)
 {
 	struct arena *arena = context->arena;
-	string_list words = text_split(
-		arena, arena_strndup(arena, spec->source + spec->fields_start, spec->fields_end - spec->fields_start),
-		BLANKS);
-	const char *arguments = arena_printf(arena, "%s%s", words.count ? " " : "", text_join(arena, &words, " "));
+	string_list words = text_split(arena,
+				       arena_strndup(arena, spec->source + spec->fields_start,
+						     spec->fields_end - spec->fields_start),
+				       BLANKS);
+	const char *arguments =
+		arena_printf(arena, "%s%s", words.count ? " " : "", text_join(arena, &words, " "));
 	const char *suffix = spec->is_return && *spec->head != 'r' ? "%return" : "";
 
 	if (strchr(arguments, '#'))
@@ -58,7 +63,8 @@ static struct error *line_plan(struct probe_context *context, struct plan *plan,
 
 		if (!site->file)
 			written.text = arena_printf(arena, "%s%s", site->text, suffix);
-		site_plan(plan, &written, site->file ? target->head : spec->head, event->name, arguments);
+		site_plan(plan, &written, site->file ? target->head : spec->head, event->name,
+			  arguments);
 	}
 	if (spec->filter)
 		event->filter = text_trim(arena, spec->source + spec->fields_end + strlen("if"));
@@ -89,9 +95,10 @@ struct error *probes_persist(struct probe_context *context, struct plan *plan, c
 
 	TRY(probe_spec_parse(context->arena, text, &spec));
 	TRY(targets_resolve(context, &spec, &targets));
-	if (targets.count > 1 && (spec.head || (name && !strchr("/:", name[strlen(name) - !!*name]))))
-		return error_hint(error_new("%s stands for %zu probes, which cannot share a name", spec.name,
-					    targets.count),
+	if (targets.count > 1 &&
+	    (spec.head || (name && !strchr("/:", name[strlen(name) - !!*name]))))
+		return error_hint(error_new("%s stands for %zu probes, which cannot share a name",
+					    spec.name, targets.count),
 				  "use ftctl's own syntax, and at most a group: --name GROUP:");
 	vector_each(target, &targets) {
 		struct probe_event event = { 0 };
@@ -119,9 +126,12 @@ struct error *event_filter_render(struct probe_context *context, struct event_na
 	vector_each(field, &probe->fields)
 		probe->must_define |= !(*field)->plain;
 	if (probe->must_define)
-		return error_hint(error_new("a trigger's filter can test only the plain fields of %s", target.label),
-				  "add a probe that reads the value, and put the trigger on that: ftctl probe add 't:%s NAME=EXPR'",
-				  target.label);
+		return error_hint(
+			error_new("a trigger's filter can test only the plain fields of %s",
+				  target.label),
+			"add a probe that reads the value, and put the trigger on that: ftctl "
+			"probe add 't:%s NAME=EXPR'",
+			target.label);
 	TRY(conditions_render(probe, &planned));
 	*filter = planned.filter;
 	return NULL;

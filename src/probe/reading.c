@@ -79,14 +79,17 @@ static struct error *list_make(struct arena *arena, struct place place, struct w
 			       uint64_t count, struct reading *reading)
 {
 	if (!count || count > LIST_BYTES_MAX / (element.bits / 8))
-		return error_hint(error_new("an array needs a length, of at most %d bytes", LIST_BYTES_MAX),
-				  "read a part of it, with a type such as :u%u[16]", element.bits);
+		return error_hint(
+			error_new("an array needs a length, of at most %d bytes", LIST_BYTES_MAX),
+			"read a part of it, with a type such as :u%u[16]", element.bits);
 	if (element.kind == MARK_FLOAT || element.width)
-		return error_hint(error_new("an array of floats or bitfields cannot be read at once"),
-				  "name its elements: a[0] a[1]");
+		return error_hint(
+			error_new("an array of floats or bitfields cannot be read at once"),
+			"name its elements: a[0] a[1]");
 	TRY(contents_find(arena, &place));
-	*reading = (struct reading){ FORM_LIST, place.fetch, element.kind, element.bits,
-				     .count = count, .unavailable = place.unavailable };
+	*reading =
+		(struct reading){ FORM_LIST,	place.fetch,	element.kind,
+				  element.bits, .count = count, .unavailable = place.unavailable };
 	return NULL;
 }
 
@@ -101,8 +104,10 @@ static struct error *number_make(struct arena *arena, const struct place *place,
 	reading->is_bitfield = place->bit_size || place->bit_offset;
 	if (place->unavailable)
 		reading->bits = reading->shift = reading->is_bitfield = 0;
-	else if (reading->is_bitfield ? reading->shift + reading->bits > 64 : !is_word_bits(reading->bits))
-		return error_new("tracefs cannot read a value of type %s", type_spelling(arena, type));
+	else if (reading->is_bitfield ? reading->shift + reading->bits > 64
+				      : !is_word_bits(reading->bits))
+		return error_new("tracefs cannot read a value of type %s",
+				 type_spelling(arena, type));
 	return NULL;
 }
 
@@ -116,16 +121,19 @@ static struct error *natural_make(struct arena *arena, struct place place, bool 
 		return text_make(arena, place, false, reading);
 	if (!is_block(&place) || place.unavailable || (!in_memory && type->size <= 8))
 		return number_make(arena, &place, reading);
-	if (element && !element->count && !type_is_aggregate(element) && is_word_bits(element->size * 8))
-		return list_make(arena, place, (struct wanted){ kind_of(element), element->size * 8 },
+	if (element && !element->count && !type_is_aggregate(element) &&
+	    is_word_bits(element->size * 8))
+		return list_make(arena, place,
+				 (struct wanted){ kind_of(element), element->size * 8 },
 				 type->count, reading);
 	if (element)
 		return error_hint(error_new("a value of type %s cannot be read at once",
 					    type_spelling(arena, type)),
 				  "name one of its elements");
-	return error_hint(error_new("a value of type %s cannot be read at once", type_spelling(arena, type)),
-			  "name one of its members: %s",
-			  text_join_some(arena, (string_list[]){ type_member_names(arena, type) }, 12));
+	return error_hint(
+		error_new("a value of type %s cannot be read at once", type_spelling(arena, type)),
+		"name one of its members: %s",
+		text_join_some(arena, (string_list[]){ type_member_names(arena, type) }, 12));
 }
 
 static bool bitfield_parse(const char *text, struct wanted *wanted)
@@ -200,14 +208,16 @@ static struct error *typed_make(struct arena *arena, struct place place, const c
 	if (is_string || text_equal(type, "symbol") || text_equal(type, "symstr") || *type == '%') {
 		if (is_string)
 			TRY(contents_find(arena, &place));
-		*reading = (struct reading){ FORM_KERNEL, place.fetch, .count = count,
-					     .kernel_type = type, .unavailable = place.unavailable };
+		*reading =
+			(struct reading){ FORM_KERNEL, place.fetch, .count = count,
+					  .kernel_type = type, .unavailable = place.unavailable };
 		return NULL;
 	}
 	if (!wanted_parse(name, &wanted))
-		return error_hint(error_new("'%s' is not a type", type),
-				  "the types are u8 to u64, s8 to s64, x8 to x64, f32, f64, string, "
-				  "ustring, symbol, symstr, char[N], b4@8/32, and arrays as in u32[4]");
+		return error_hint(
+			error_new("'%s' is not a type", type),
+			"the types are u8 to u64, s8 to s64, x8 to x64, f32, f64, string, "
+			"ustring, symbol, symstr, char[N], b4@8/32, and arrays as in u32[4]");
 	return *open ? list_make(arena, place, wanted, count, reading)
 		     : retype(arena, place, wanted, reading);
 }
@@ -217,12 +227,14 @@ struct error *reading_make(struct arena *arena, struct place place, const char *
 {
 	if (!type)
 		place_unwrap(arena, &place);
-	*reading = (struct reading){ .fetch = place.fetch, .type = place.type,
+	*reading = (struct reading){ .fetch = place.fetch,
+				     .type = place.type,
 				     .unavailable = place.unavailable };
 	if (is_literal_text(&place)) {
 		reading->form = FORM_KERNEL;
 		reading->kernel_type = "string";
-		return type && !text_equal(type, "string") ? error_new("this can only be a string") : NULL;
+		return type && !text_equal(type, "string") ? error_new("this can only be a string")
+							   : NULL;
 	}
 	/* In the kernel's syntax, "%di:char" is the register's own low byte. */
 	if (type && text_equal(type, "char") && !fetch_is_memory(&place.fetch))
@@ -233,7 +245,6 @@ struct error *reading_make(struct arena *arena, struct place place, const char *
 
 bool reading_is_string(const struct reading *reading)
 {
-	return reading->form == FORM_TEXT ||
-	       (reading->form == FORM_KERNEL && !reading->count &&
-		!text_equal(reading->kernel_type, "symbol"));
+	return reading->form == FORM_TEXT || (reading->form == FORM_KERNEL && !reading->count &&
+					      !text_equal(reading->kernel_type, "symbol"));
 }

@@ -17,7 +17,8 @@ static bool constant_value(const struct reading *reading, int64_t *value)
 }
 
 /* In real programs, the site that disagrees with the others passes a constant. */
-static void constant_retype(struct arena *arena, struct reading *reading, const struct reading *shape)
+static void constant_retype(struct arena *arena, struct reading *reading,
+			    const struct reading *shape)
 {
 	int64_t value;
 
@@ -26,7 +27,8 @@ static void constant_retype(struct arena *arena, struct reading *reading, const 
 	    number_extend(value, shape->bits, shape->kind == MARK_SIGNED) != (uint64_t)value ||
 	    (value < 0 && (shape->kind == MARK_SIGNED) != (reading->kind == MARK_SIGNED)))
 		return;
-	*reading = (struct reading){ FORM_NUMBER, fetch_constant(arena, value), shape->kind, shape->bits };
+	*reading = (struct reading){ FORM_NUMBER, fetch_constant(arena, value), shape->kind,
+				     shape->bits };
 }
 
 static const struct reading *shape_choose(const struct probe_field *field, size_t sites)
@@ -34,7 +36,8 @@ static const struct reading *shape_choose(const struct probe_field *field, size_
 	const struct reading *chosen = NULL;
 	int64_t value;
 
-	for (const struct reading *reading = field->readings; reading < field->readings + sites; reading++)
+	for (const struct reading *reading = field->readings; reading < field->readings + sites;
+	     reading++)
 		if (!reading->unavailable && (!chosen || constant_value(chosen, &value)))
 			chosen = reading;
 	return chosen;
@@ -46,7 +49,8 @@ static bool forms_agree(const struct reading *a, const struct reading *b)
 		return false;
 	if (a->form == FORM_KERNEL)
 		return text_equal(a->kernel_type, b->kernel_type);
-	return a->form != FORM_LIST || (a->count == b->count && a->bits == b->bits && a->kind == b->kind);
+	return a->form != FORM_LIST ||
+	       (a->count == b->count && a->bits == b->bits && a->kind == b->kind);
 }
 
 static void number_merge(struct probe_field *field, const struct reading *reading)
@@ -68,8 +72,9 @@ static void guard_choose(const struct probe *probe, struct probe_field *field,
 {
 	bool in_program = probe->target->sites.items->file != NULL;
 
-	if (!fetch_is_memory(&reading->fetch) || reading->fetch.cannot_fail || field->needs_no_guard ||
-	    probe->is_unread || (reading_is_string(reading) && !in_program) ||
+	if (!fetch_is_memory(&reading->fetch) || reading->fetch.cannot_fail ||
+	    field->needs_no_guard || probe->is_unread ||
+	    (reading_is_string(reading) && !in_program) ||
 	    (reading->form == FORM_KERNEL && reading->count))
 		return;
 	if (!in_program || !reading->fetch.base_is_sure)
@@ -90,8 +95,9 @@ static struct error *field_settle(struct probe *probe, struct probe_field *field
 	field->shape = chosen ? *chosen : (struct reading){ .kind = MARK_UNSIGNED, .bits = 8 };
 	if (field->shape.form == FORM_KERNEL && target->sites.items->file &&
 	    fetch_is_memory(&field->shape.fetch) && field->shape.count)
-		return error_hint(error_new("an array of strings in a uprobe can overflow the kernel's page"),
-				  "name its elements: argv[0] argv[1]");
+		return error_hint(
+			error_new("an array of strings in a uprobe can overflow the kernel's page"),
+			"name its elements: argv[0] argv[1]");
 	for (size_t i = 0; i < target->sites.count; i++) {
 		struct reading *reading = &field->readings[i];
 
@@ -103,15 +109,16 @@ static struct error *field_settle(struct probe *probe, struct probe_field *field
 		constant_retype(probe->context->arena, reading, &field->shape);
 		if (reading->form == FORM_NUMBER)
 			number_merge(field, reading);
-		field->is_marked |= reading->form == FORM_TEXT && (reading->count || target->sites.items->file);
+		field->is_marked |=
+			reading->form == FORM_TEXT && (reading->count || target->sites.items->file);
 		if (reading->form == FORM_TEXT && reading->count != field->shape.count)
 			field->shape.count = 0;
 		guard_choose(probe, field, reading);
 	}
 	field->is_marked |= missing != NULL;
-	if (missing && !(target->from_glob && field->is_default))
-		context_note(probe->context, "%s of %s is unavailable%s: %s", field->label, target->title,
-			     chosen ? " at some sites" : "", missing);
+	if (missing && (target->kind == PROBE_USDT || !target->from_glob || !field->is_default))
+		context_note(probe->context, "%s of %s is unavailable%s: %s", field->label,
+			     target->title, chosen ? " at some sites" : "", missing);
 	return NULL;
 }
 

@@ -17,18 +17,12 @@ static const struct prefix {
 	enum probe_kind kind;
 	bool is_return;
 } prefixes[] = {
-	{ "t:", PROBE_EVENT },
-	{ "tracepoint:", PROBE_EVENT },
-	{ "k:", PROBE_KERNEL },
-	{ "kprobe:", PROBE_KERNEL },
-	{ "kr:", PROBE_KERNEL, true },
-	{ "kretprobe:", PROBE_KERNEL, true },
-	{ "u:", PROBE_USER },
-	{ "uprobe:", PROBE_USER },
-	{ "ur:", PROBE_USER, true },
-	{ "uretprobe:", PROBE_USER, true },
-	{ "usdt:", PROBE_USDT },
-	{ "func:", PROBE_FUNCTION },
+	{ "t:", PROBE_EVENT },	       { "tracepoint:", PROBE_EVENT },
+	{ "k:", PROBE_KERNEL },	       { "kprobe:", PROBE_KERNEL },
+	{ "kr:", PROBE_KERNEL, true }, { "kretprobe:", PROBE_KERNEL, true },
+	{ "u:", PROBE_USER },	       { "uprobe:", PROBE_USER },
+	{ "ur:", PROBE_USER, true },   { "uretprobe:", PROBE_USER, true },
+	{ "usdt:", PROBE_USDT },       { "func:", PROBE_FUNCTION },
 	{ "graph:", PROBE_GRAPH },
 };
 
@@ -75,7 +69,8 @@ static struct error *file_parse(struct parser *parser, const char *example)
 
 	spec->file = quoted_take(parser);
 	for (const char *colon = end; !spec->file && *colon; colon = strchrnul(colon + 1, ':')) {
-		if (access(arena_strndup(parser->arena, parser->at, colon - parser->at), F_OK) == 0) {
+		if (access(arena_strndup(parser->arena, parser->at, colon - parser->at), F_OK) ==
+		    0) {
 			end = colon;
 			break;
 		}
@@ -95,7 +90,8 @@ static const char *name_end(const char *start)
 	const char *end = word_find(start, BLANKS "<"), *close;
 
 	while (*end == '<') {
-		close = end - start >= 8 && text_after(end - 8, "operator") ? NULL : strchr(end, '>');
+		close = end - start >= 8 && text_after(end - 8, "operator") ? NULL
+									    : strchr(end, '>');
 		end = word_find(close ?: end + 1, BLANKS "<");
 	}
 	if (end > start && end[-1] == ')' && text_after(end, " const") &&
@@ -191,17 +187,17 @@ static struct error *file_offset_parse(struct parser *parser)
 		} else if (*parser->at == '(') {
 			parser->at++;
 			if (!number_scan(&parser->at, &number) || *parser->at != ')')
-				return syntax_error(parser, "a semaphore's offset and a )", example);
+				return syntax_error(parser, "a semaphore's offset and a )",
+						    example);
 			parser->at++;
 			spec->semaphore = number;
 		}
 	}
 	base = basename(spec->file);
 	spec->name = arena_printf(parser->arena, "0x%" PRIx64, spec->offset);
-	spec->defines = (struct event_name){
-		"uprobes", arena_printf(parser->arena, "p_%.*s_%s", (int)strcspn(base, ".-_"), base,
-					spec->name)
-	};
+	spec->defines = (struct event_name){ "uprobes", arena_printf(parser->arena, "p_%.*s_%s",
+								     (int)strcspn(base, ".-_"),
+								     base, spec->name) };
 	return NULL;
 }
 
@@ -218,20 +214,22 @@ static struct error *kernel_place_parse(struct parser *parser)
 		spec->defines = (struct event_name){ "eprobes", symbol ? symbol + 1 : spec->name };
 		return NULL;
 	}
-	spec->kind = memchr(start, '/', word_find(start, BLANKS) - start) ? PROBE_USER : PROBE_KERNEL;
+	spec->kind =
+		memchr(start, '/', word_find(start, BLANKS) - start) ? PROBE_USER : PROBE_KERNEL;
 	if (spec->kind == PROBE_USER)
 		return file_offset_parse(parser);
 	TRY(kernel_function_parse(parser));
 	symbol = spec->module ? arena_printf(arena, "%s_%s", spec->module, spec->name) : spec->name;
 	if (*spec->head == 'f')
-		spec->defines = (struct event_name){
-			"fprobes", arena_printf(arena, "%s__%s", symbol, spec->is_return ? "exit" : "entry")
-		};
+		spec->defines =
+			(struct event_name){ "fprobes",
+					     arena_printf(arena, "%s__%s", symbol,
+							  spec->is_return ? "exit" : "entry") };
 	else
-		spec->defines = (struct event_name){
-			"kprobes", arena_printf(arena, "%c_%s_%" PRIu64, spec->is_return ? 'r' : 'p',
-						symbol, spec->offset)
-		};
+		spec->defines =
+			(struct event_name){ "kprobes", arena_printf(arena, "%c_%s_%" PRIu64,
+								     spec->is_return ? 'r' : 'p',
+								     symbol, spec->offset) };
 	return NULL;
 }
 
@@ -260,7 +258,8 @@ static struct error *kernel_line_parse(struct parser *parser)
 		return syntax_error(parser, "a place", "'p:name vfs_read', or in short k:vfs_read");
 	TRY(kernel_place_parse(parser));
 	if (!text_is_identifier(spec->defines.name) || strlen(spec->defines.name) > EVENT_NAME_MAX)
-		spec->defines.name = text_to_identifier(parser->arena, spec->defines.name, EVENT_NAME_MAX);
+		spec->defines.name =
+			text_to_identifier(parser->arena, spec->defines.name, EVENT_NAME_MAX);
 	spec->is_named = *name && name[strlen(name) - 1] != '/';
 	return *name ? probe_name_parse(parser->arena, name + 1, &spec->defines) : NULL;
 }
@@ -269,7 +268,8 @@ static struct error *start_parse(struct parser *parser)
 {
 	if (head_length(parser->at))
 		return kernel_line_parse(parser);
-	for (const struct prefix *prefix = prefixes; prefix < prefixes + ARRAY_COUNT(prefixes); prefix++) {
+	for (const struct prefix *prefix = prefixes; prefix < prefixes + ARRAY_COUNT(prefixes);
+	     prefix++) {
 		if (text_after(parser->at, prefix->text)) {
 			parser->spec->kind = prefix->kind;
 			parser->spec->is_return = prefix->is_return;
@@ -295,5 +295,6 @@ struct error *probe_spec_parse(struct arena *arena, const char *text, struct pro
 	filter = word_find_filter(parser.at);
 	spec->fields_start = parser.at - spec->source;
 	spec->fields_end = filter - spec->source;
-	return *filter ? filter_parse(arena, spec->source, spec->fields_end + 2, &spec->filter) : NULL;
+	return *filter ? filter_parse(arena, spec->source, spec->fields_end + 2, &spec->filter)
+		       : NULL;
 }

@@ -51,7 +51,8 @@ struct error *field_specs_parse(struct arena *arena, const char *source, size_t 
 			stop = word_find(text_skip_blanks(stop), BLANKS ",");
 		if (fields->count == FIELD_LIMIT)
 			return error_new("a probe can have at most %d fields", FIELD_LIMIT);
-		TRY(field_parse(arena, source, at - text, arena_strndup(arena, at, stop - at), &field));
+		TRY(field_parse(arena, source, at - text, arena_strndup(arena, at, stop - at),
+				&field));
 		vector_push(arena, fields, field);
 		at = stop;
 	}

@@ -1,6 +1,5 @@
 /* Chooses a probe's resolver, and resolves the events that already exist. */
 
-
 #include "ftctl/base/text.h"
 #include "ftctl/types/abi.h"
 #include "resolvers.h"
@@ -36,7 +35,8 @@ static struct error *absence_explain(struct probe_context *context, const char *
 
 	if (!error->code && text_is_identifier(name))
 		error_drop(context_kernel_code(context, name, &symbols));
-	return symbols.count ? error_hint(error, "for the kernel function, write k:%s", name) : error;
+	return symbols.count ? error_hint(error, "for the kernel function, write k:%s", name)
+			     : error;
 }
 
 static struct error *event_targets_resolve(struct probe_context *context,
@@ -93,7 +93,8 @@ struct place event_field_place(struct probe_context *context, const struct event
 void site_turn_to_return(struct arena *arena, struct site *site, const struct type *returns,
 			 bool keeps_arguments)
 {
-	static const char gone[] = "arguments are gone when the function returns: read them at its entry";
+	static const char gone[] =
+		"arguments are gone when the function returns: read them at its entry";
 
 	site->is_entry = false;
 	vector_each(variable, &site->variables) {
@@ -126,7 +127,8 @@ struct error *targets_resolve(struct probe_context *context, const struct probe_
 	case PROBE_USDT:
 		return usdt_targets_resolve(context, spec, targets);
 	default:
-		return error_hint(error_new("%s is a tracer, and cannot be used here", spec->source),
-				  "write k:%s for a probe", spec->name);
+		return error_hint(
+			error_new("%s is a tracer, and cannot be used here", spec->source),
+			"write k:%s for a probe", spec->name);
 	}
 }

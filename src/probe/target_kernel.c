@@ -20,13 +20,15 @@ static bool syscall_describe(struct probe_context *context, const char *name, st
 	struct event_type *type;
 	size_t index = 0;
 
-	if (!call || error_drop(catalog_type(
-			     context->catalog,
-			     (struct event_name){ "syscalls", arena_printf(arena, "sys_enter_%s", call) },
-			     NULL, &type)))
+	if (!call ||
+	    error_drop(catalog_type(
+		    context->catalog,
+		    (struct event_name){ "syscalls", arena_printf(arena, "sys_enter_%s", call) },
+		    NULL, &type)))
 		return false;
 	vector_each(field, &type->fields) {
-		struct variable variable = { field->name, event_field_place(context, type, field, true) };
+		struct variable variable = { field->name,
+					     event_field_place(context, type, field, true) };
 
 		if (text_equal(field->name, "__syscall_nr") || index == SYSCALL_ARGUMENT_LIMIT)
 			continue;
@@ -35,7 +37,8 @@ static bool syscall_describe(struct probe_context *context, const char *name, st
 		variable.place.fetch.cannot_fail = true;
 		vector_push(arena, &site->variables, variable);
 	}
-	site->unnumbered = "a system call's wrapper has one argument, the saved registers: use the names of the call's arguments";
+	site->unnumbered = "a system call's wrapper has one argument, the saved registers: use the "
+			   "names of the call's arguments";
 	return true;
 }
 
@@ -74,7 +77,7 @@ static void parameters_add(struct arena *arena, const struct function *function,
 }
 
 struct error *kernel_site_text(struct probe_context *context, const struct kernel_symbol *symbol,
-				    size_t namesakes, uint64_t offset, const char **text)
+			       size_t namesakes, uint64_t offset, const char **text)
 {
 	struct arena *arena = context->arena;
 	kernel_symbol_list start;
@@ -85,9 +88,11 @@ struct error *kernel_site_text(struct probe_context *context, const struct kerne
 	if (namesakes > 1 && !symbol->module) {
 		TRY(context_kernel_code(context, "_stext", &start));
 		if (!start.count || !symbol->address)
-			return error_hint(error_new("several functions are named %s, and the kernel hides their addresses",
-						    symbol->name),
-					  "run as root, with the sysctl kernel.kptr_restrict below 2");
+			return error_hint(
+				error_new("several functions are named %s, and the kernel hides "
+					  "their addresses",
+					  symbol->name),
+				"run as root, with the sysctl kernel.kptr_restrict below 2");
 		*text = "_stext";
 		offset += symbol->address - start.items[0].address;
 	}
@@ -116,14 +121,14 @@ static struct error *site_make(struct probe_context *context, const struct kerne
 	else if (!site->unnamed)
 		parameters_add(context->arena, &function, site);
 	if (spec->is_return)
-		site_turn_to_return(context->arena, site, function.returns,
-				    catalog_mentions(context->catalog, "kernel return probes support"));
+		site_turn_to_return(
+			context->arena, site, function.returns,
+			catalog_mentions(context->catalog, "kernel return probes support"));
 	return NULL;
 }
 
-
-
-static struct target target_make(struct arena *arena, const struct probe_spec *spec, const char *name)
+static struct target target_make(struct arena *arena, const struct probe_spec *spec,
+				 const char *name)
 {
 	struct target target = { PROBE_KERNEL, spec->is_return, "p", name,
 				 .from_glob = text_is_glob(spec->name) };
@@ -158,7 +163,8 @@ static struct error *sites_add(struct probe_context *context, const struct probe
 		TRY(site_make(context, symbol, symbols.count, spec, &site));
 		if (target->sites.count &&
 		    text_equal(site.text, target->sites.items[target->sites.count - 1].text)) {
-			context_note(context, "%s has several functions named %s; only the first is probed",
+			context_note(context,
+				     "%s has several functions named %s; only the first is probed",
 				     symbol->module, name);
 			continue;
 		}
@@ -177,8 +183,10 @@ static struct error *glob_resolve(struct probe_context *context, const struct pr
 
 	TRY(catalog_traceable(context->catalog, &traceable));
 	vector_each(function, traceable) {
-		if (!text_matches(spec->name, function->name) || symbol_is_fragment(function->name) ||
-		    !module_matches(spec->module, function->module) || map_get(&seen, function->name))
+		if (!text_matches(spec->name, function->name) ||
+		    symbol_is_fragment(function->name) ||
+		    !module_matches(spec->module, function->module) ||
+		    map_get(&seen, function->name))
 			continue;
 		map_put(context->arena, &seen, function->name, function);
 		vector_push(context->arena, &names, function->name);
@@ -220,8 +228,9 @@ static struct error *absence_error(struct probe_context *context, const struct p
 	error = error_new("%s has no function %s", spec->module ?: "the kernel", spec->name);
 	if (elsewhere)
 		return error_hint(error, "did you mean k:%s?", elsewhere->name);
-	return suggest_hint(error_hint(error, "it may be inlined, or in a module that is not loaded"),
-			    &suggestions);
+	return suggest_hint(
+		error_hint(error, "it may be inlined, or in a module that is not loaded"),
+		&suggestions);
 }
 
 static struct error *name_resolve(struct probe_context *context, const struct probe_spec *spec,
@@ -234,7 +243,8 @@ static struct error *name_resolve(struct probe_context *context, const struct pr
 	TRY(kallsyms_all(context->kallsyms, &all));
 	vector_each(symbol, all)
 		if (symbol->is_code && symbol_is_clone_of(symbol->name, spec->name) &&
-		    module_matches(spec->module, symbol->module) && !text_listed(&clones, symbol->name))
+		    module_matches(spec->module, symbol->module) &&
+		    !text_listed(&clones, symbol->name))
 			vector_push(context->arena, &clones, symbol->name);
 	if (target->sites.count > 1)
 		context_note(context, "%zu functions are named %s; all are probed",
@@ -246,7 +256,8 @@ static struct error *name_resolve(struct probe_context *context, const struct pr
 			     text_join_some(context->arena, &clones, 3));
 		return NULL;
 	}
-	context_note(context, "%s exists only as the compiler's copy %s, whose arguments may have moved",
+	context_note(context,
+		     "%s exists only as the compiler's copy %s, whose arguments may have moved",
 		     spec->name, text_join_some(context->arena, &clones, 3));
 	vector_each(clone, &clones)
 		TRY(sites_add(context, spec, *clone, target));

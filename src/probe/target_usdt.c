@@ -38,19 +38,23 @@ static void semaphore_check(struct probe_context *context, const struct elf_file
 
 	if (note->semaphore == SEMAPHORE_UNREACHABLE)
 		context_note(context,
-			     "the semaphore of %s is in .bss, where the kernel cannot raise it: the probe stays silent if the program tests it",
+			     "the semaphore of %s is in .bss, where the kernel cannot raise it: "
+			     "the probe stays silent if the program tests it",
 			     target->label);
 	if (note->semaphore != SEMAPHORE_LATE)
 		return;
 	if (context->runs_command && fstat(elf->fd, &status) == 0)
 		vector_push(context->arena, &target->late_semaphores,
-			    (struct late_semaphore){ status.st_ino, note->semaphore_offset,
-						     note->semaphore_address -
-							     (elf->loads.items[0].p_vaddr & ~page_mask) });
+			    (struct late_semaphore){
+				    status.st_ino, note->semaphore_offset,
+				    note->semaphore_address -
+					    (elf->loads.items[0].p_vaddr & ~page_mask) });
 	else
-		context_note(context,
-			     "%s is linked so that the kernel raises its semaphores only in processes that already run; for later ones, link with -z separate-loadable-segments",
-			     elf->place.name);
+		context_note(
+			context,
+			"%s is linked so that the kernel raises its semaphores only in processes "
+			"that already run; for later ones, link with -z separate-loadable-segments",
+			elf->place.name);
 }
 
 static struct target *target_find(struct search *search, const struct usdt_site *note)
@@ -74,17 +78,19 @@ static void site_add(struct search *search, struct user_file *file, const struct
 			     note->address };
 
 	if (note->semaphore == SEMAPHORE_SOUND || note->semaphore == SEMAPHORE_LATE)
-		site.text = arena_printf(arena, "%s(0x%" PRIx64 ")", site.text, note->semaphore_offset);
+		site.text =
+			arena_printf(arena, "%s(0x%" PRIx64 ")", site.text, note->semaphore_offset);
 	/* A linker that folds equal functions leaves several notes for one site. */
 	vector_each(other, &target->sites)
 		if (other->file == file && other->address == site.address)
 			return;
-	site.unnumbered = arena_printf(arena, "this probe has %zu argument%s", note->arguments.count,
-				       text_plural(note->arguments.count));
+	site.unnumbered = arena_printf(arena, "this probe has %zu argument%s",
+				       note->arguments.count, text_plural(note->arguments.count));
 	vector_each(argument, &note->arguments)
-		vector_push(arena, &site.variables,
-			    (struct variable){ arena_printf(arena, "arg%zu", site.variables.count + 1),
-					       argument_place(arena, argument) });
+		vector_push(
+			arena, &site.variables,
+			(struct variable){ arena_printf(arena, "arg%zu", site.variables.count + 1),
+					   argument_place(arena, argument) });
 	semaphore_check(search->context, file->elf, note, target);
 	vector_push(arena, &target->sites, site);
 }
@@ -99,7 +105,8 @@ static struct error *file_search(struct search *search, struct user_file *file)
 	vector_each(problem, &notes.problems)
 		context_note(context, "%s", *problem);
 	vector_each(note, &notes.sites) {
-		const char *full = arena_printf(context->arena, "%s:%s", note->provider, note->name);
+		const char *full =
+			arena_printf(context->arena, "%s:%s", note->provider, note->name);
 
 		full = strchr(search->spec->name, ':') ? full : note->name;
 		if (!text_listed(&search->names, full))
@@ -107,7 +114,9 @@ static struct error *file_search(struct search *search, struct user_file *file)
 		if (!usdt_site_matches(note, search->spec->name))
 			continue;
 		if (!note->is_nop && !context->force)
-			return error_hint(error_new("%s: the site of %s at %#" PRIx64 " holds no NOP, so its note is wrong and a probe could corrupt the program",
+			return error_hint(error_new("%s: the site of %s at %#" PRIx64
+						    " holds no NOP, so its note is wrong and a "
+						    "probe could corrupt the program",
 						    name, full, note->address),
 					  "if you are sure, add --force");
 		site_add(search, file, note);

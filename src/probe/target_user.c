@@ -29,7 +29,8 @@ static const struct type *site_describe(struct site *site, bool is_entry)
 	if (is_entry)
 		site->numbering = elf_is_go(site->file->elf) ? NUMBERING_GO : NUMBERING_C;
 	if (!dwarf || !dwarf_point_at(dwarf, site->address, &point))
-		site->unnamed = site->file->dwarf_problem ?: "DWARF does not describe this function";
+		site->unnamed =
+			site->file->dwarf_problem ?: "DWARF does not describe this function";
 	site->variables = point.variables;
 	return point.returns;
 }
@@ -92,13 +93,16 @@ static struct error *return_check(struct probe_context *context, const struct pr
 				  struct elf_file *elf)
 {
 	if (elf_is_go(elf))
-		return danger_report(context, spec,
-				     arena_printf(context->arena,
-						  "%s is a Go program, which a return probe kills when a stack grows",
-						  elf->place.name));
+		return danger_report(
+			context, spec,
+			arena_printf(
+				context->arena,
+				"%s is a Go program, which a return probe kills when a stack grows",
+				elf->place.name));
 	if (throws_exceptions(elf))
 		context_note(context,
-			     "%s uses C++: an exception that passes through a function with a return probe aborts the program",
+			     "%s uses C++: an exception that passes through a function with a "
+			     "return probe aborts the program",
 			     elf->place.name);
 	return NULL;
 }
@@ -114,11 +118,14 @@ static struct error *site_add(struct probe_context *context, const struct probe_
 	if (!is_entry && (spec->is_return || !starts_instruction(file, address)))
 		TRY(danger_report(context, spec,
 				  arena_printf(context->arena,
-					       "%#" PRIx64 " in %s is not known to start %s, and a probe elsewhere corrupts the program",
-					       spec->head ? spec->offset : address, file->elf->place.name,
+					       "%#" PRIx64 " in %s is not known to start %s, and a "
+							   "probe elsewhere corrupts the program",
+					       spec->head ? spec->offset : address,
+					       file->elf->place.name,
 					       spec->is_return ? "a function" : "an instruction")));
 	if (spec->semaphore)
-		site.text = arena_printf(context->arena, "%s(0x%" PRIx64 ")", site.text, spec->semaphore);
+		site.text = arena_printf(context->arena, "%s(0x%" PRIx64 ")", site.text,
+					 spec->semaphore);
 	returns = site_describe(&site, is_entry);
 	if (spec->is_return)
 		site_turn_to_return(context->arena, &site, returns, false);
@@ -132,10 +139,11 @@ static struct target *target_add(struct arena *arena, const struct probe_spec *s
 {
 	if (spec->offset && !spec->head)
 		title = arena_printf(arena, "%s+%" PRIu64, title, spec->offset);
-	return vector_push(arena, targets,
-			   (struct target){ PROBE_USER, spec->is_return, spec->is_return ? "r" : "p", title,
-					    arena_printf(arena, "%s:%s",
-							 spec->is_return ? "uretprobe" : "uprobe", title) });
+	return vector_push(
+		arena, targets,
+		(struct target){ PROBE_USER, spec->is_return, spec->is_return ? "r" : "p", title,
+				 arena_printf(arena, "%s:%s",
+					      spec->is_return ? "uretprobe" : "uprobe", title) });
 }
 
 static struct error *line_resolve(struct probe_context *context, const struct probe_spec *spec,
@@ -148,10 +156,12 @@ static struct error *line_resolve(struct probe_context *context, const struct pr
 	if (spec->is_return || spec->offset)
 		return error_new("a source line takes neither a return probe nor an offset");
 	if (!user_file_dwarf(file))
-		return error_hint(error_new("cannot find the line %s: %s", spec->name, file->dwarf_problem),
-				  "build it with -g, or install its debug package");
-	TRY(dwarf_line_points(file->dwarf, arena_strndup(context->arena, spec->name, colon - spec->name),
-			      line, &points));
+		return error_hint(
+			error_new("cannot find the line %s: %s", spec->name, file->dwarf_problem),
+			"build it with -g, or install its debug package");
+	TRY(dwarf_line_points(file->dwarf,
+			      arena_strndup(context->arena, spec->name, colon - spec->name), line,
+			      &points));
 	vector_each(point, &points) {
 		struct site *site = vector_push(context->arena, &target->sites, (struct site){ 0 });
 
@@ -172,9 +182,12 @@ static struct error *symbol_site_add(struct probe_context *context, const struct
 
 		TRY(elf_ifunc_follow(file->elf, symbol, &address));
 		chosen = elf_function_at(file->elf, address);
-		context_note(context, "%s is an IFUNC: probing %s, which this CPU uses and other functions may share",
+		context_note(context,
+			     "%s is an IFUNC: probing %s, which this CPU uses and other functions "
+			     "may share",
 			     symbol->name,
-			     chosen ? chosen->name : arena_printf(context->arena, "%#" PRIx64, address));
+			     chosen ? chosen->name
+				    : arena_printf(context->arena, "%#" PRIx64, address));
 	} else if (symbol->size && spec->offset >= symbol->size) {
 		return error_new("%s has only %" PRIu64 " bytes", symbol->name, symbol->size);
 	}
@@ -193,7 +206,9 @@ static struct error *name_resolve(struct probe_context *context, const struct pr
 		context_note(context, "skipped IFUNCs, which must be named one by one: %s",
 			     text_join_some(context->arena, &matches.skipped_ifuncs, 5));
 	if (matches.kind == MATCH_CLONES)
-		context_note(context, "%s exists only as the compiler's copy %s, whose numbered arguments may have moved",
+		context_note(context,
+			     "%s exists only as the compiler's copy %s, whose numbered arguments "
+			     "may have moved",
 			     spec->name, matches.symbols.items[0].name);
 	else if (matches.kind != MATCH_GLOB && matches.symbols.count > 1)
 		context_note(context, "%zu functions are named %s; all are probed",
@@ -202,9 +217,10 @@ static struct error *name_resolve(struct probe_context *context, const struct pr
 		bool by_glob = matches.kind == MATCH_GLOB;
 
 		if (!target || by_glob)
-			target = target_add(context->arena, spec,
-					    symbol_title(context->arena, by_glob ? symbol->name : spec->name),
-					    targets);
+			target = target_add(
+				context->arena, spec,
+				symbol_title(context->arena, by_glob ? symbol->name : spec->name),
+				targets);
 		target->from_glob = by_glob;
 		TRY(symbol_site_add(context, spec, file, symbol, target));
 	}
@@ -230,5 +246,6 @@ struct error *user_targets_resolve(struct probe_context *context, const struct p
 		address += spec->offset;
 	else if (!elf_code_address(file->elf, spec->offset, &address))
 		return error_new("%s has no code at the file offset %s", spec->file, spec->name);
-	return site_add(context, spec, file, address, target_add(context->arena, spec, spec->name, targets));
+	return site_add(context, spec, file, address,
+			target_add(context->arena, spec, spec->name, targets));
 }

@@ -32,6 +32,7 @@ struct journal {
 	size_t progress, probe_count;
 	VECTOR(struct undo) undos;
 	struct map defined;
+	struct map instances; /* that the plan has made */
 	string_list skipped;
 };
 
@@ -129,7 +130,8 @@ static struct error *setting_save(struct journal *journal, const struct step *st
 	char *text;
 
 	*old = enables ? "0" : NULL;
-	if (journal->plan->id || defined_find(journal, step->event))
+	if (journal->plan->id || defined_find(journal, step->event) ||
+	    map_get(&journal->instances, step->instance ?: ""))
 		return NULL;
 	TRY(tracefs_read(journal->tracefs, journal->arena, step_path(journal->arena, step), &text));
 	*old = enables ? arena_strndup(journal->arena, text, 1) : text_trim(journal->arena, text);
@@ -145,8 +147,11 @@ static struct error *step_apply(struct journal *journal, enum phase phase, const
 	switch (step->action) {
 	case STEP_MKDIR:
 		TRY(tracefs_mkdir(journal->tracefs, path));
+		map_put(journal->arena, &journal->instances, step->instance, journal);
 		undo_add(journal, phase, step, NULL);
 		return NULL;
+	case STEP_RMDIR:
+		return tracefs_rmdir(journal->tracefs, path);
 	case STEP_DEFINE:
 		return definition_apply(journal, step);
 	case STEP_TRIGGER:
@@ -211,8 +216,7 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 		if (step->action != STEP_DEFINE && journal_skipped(journal, step->event))
 			continue;
 		if (activity)
-			journal->reporter->progress(journal->reporter, activity, done,
-						    total);
+			journal->reporter->progress(journal->reporter, activity, done, total);
 		done += step_weight(journal, step);
 		error = step_apply(journal, phase, step);
 		if (error)
@@ -222,8 +226,6 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 		journal->reporter->progress(journal->reporter, activity, total, total);
 	return skipped_report(journal);
 }
-
-
 
 static struct error *undo_try(const struct journal *journal, const struct undo *undo)
 {

@@ -9,10 +9,13 @@
 #include <sys/sdt.h>
 
 #ifdef SEMAPHORE_IN_BSS
-#define SEMAPHORE(name) __attribute__((used, visibility("hidden"))) volatile unsigned short values_##name##_semaphore
+#define SEMAPHORE(name)                                                                            \
+	__attribute__((used,                                                                       \
+		       visibility("hidden"))) volatile unsigned short values_##name##_semaphore
 #else
 #define SEMAPHORE(name)                                                                            \
-	__attribute__((used, section(".probes"), visibility("hidden"))) volatile unsigned short values_##name##_semaphore
+	__attribute__((used, section(".probes"),                                                   \
+		       visibility("hidden"))) volatile unsigned short values_##name##_semaphore
 #endif
 
 SEMAPHORE(numbers);
@@ -21,7 +24,10 @@ SEMAPHORE(twice);
 SEMAPHORE(never);
 SEMAPHORE(discarded);
 
-enum colour { RED = 1, GREEN };
+enum colour {
+	RED = 1,
+	GREEN
+};
 
 struct request {
 	int len;

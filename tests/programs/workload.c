@@ -79,11 +79,13 @@ static int direct(char **words)
 /* udp SIZE: one datagram to itself, over loopback. */
 static int udp(char **words)
 {
-	struct sockaddr_in address = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	struct sockaddr_in address = { .sin_family = AF_INET,
+				       .sin_addr = { htonl(INADDR_LOOPBACK) } };
 	socklen_t size = sizeof(address);
 	int fd = socket(AF_INET, SOCK_DGRAM, 0);
 
-	return bind(fd, (struct sockaddr *)&address, size) || getsockname(fd, (struct sockaddr *)&address, &size) ||
+	return bind(fd, (struct sockaddr *)&address, size) ||
+	       getsockname(fd, (struct sockaddr *)&address, &size) ||
 	       sendto(fd, data, number(words[0]), 0, (struct sockaddr *)&address, size) < 0 ||
 	       recv(fd, data, sizeof(data), 0) < 0;
 }
@@ -122,8 +124,9 @@ int main(int count, char **words)
 	static const struct {
 		const char *name;
 		int (*run)(char **words);
-	} jobs[] = { { "seek", seek }, { "open", open_many }, { "read", read_in_turn }, { "hold", hold },
-		     { "direct", direct }, { "udp", udp }, { "threads", threads }, { "name", name } };
+	} jobs[] = { { "seek", seek },	     { "open", open_many }, { "read", read_in_turn },
+		     { "hold", hold },	     { "direct", direct },  { "udp", udp },
+		     { "threads", threads }, { "name", name } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
 		if (strcmp(words[1], jobs[i].name) == 0)

@@ -28,7 +28,8 @@ size_t assert_refused(struct error *error, const char *text)
 	size_t column = error ? error->column : 0;
 
 	if (!error || (!strstr(error->message, text) && !strstr(error->hint ?: "", text)))
-		fail_msg("wanted an error with '%s', got: %s", text, error ? error->message : "none");
+		fail_msg("wanted an error with '%s', got: %s", text,
+			 error ? error->message : "none");
 	error_free(error);
 	return column;
 }
@@ -40,7 +41,8 @@ void assert_contains(const char *text, const char *part)
 }
 
 /* data/SYSTEM.NAME is the format of that event. */
-static struct error *saved_read(struct kernel_files *self, struct arena *arena, const char *path, char **text)
+static struct error *saved_read(struct kernel_files *self, struct arena *arena, const char *path,
+				char **text)
 {
 	string_list parts = text_split(arena, path, "/");
 
@@ -59,10 +61,13 @@ struct probe_context *context_make(struct arena *arena)
 	struct kernel_files *files = arena_make(arena, struct kernel_files);
 
 	files->read = saved_read;
-	*context = (struct probe_context){ arena, arena_make(arena, struct reporter), catalog_new(arena, files),
+	*context = (struct probe_context){ arena,
+					   arena_make(arena, struct reporter),
+					   catalog_new(arena, files),
 					   kallsyms_new(arena, DATA_FOLDER "/kallsyms"),
 					   .kernel_types_problem = "this kernel has no BTF",
-					   .string_size = STRING_SIZE_DEFAULT, .max_probes = MAX_PROBES_DEFAULT };
+					   .string_size = STRING_SIZE_DEFAULT,
+					   .max_probes = MAX_PROBES_DEFAULT };
 	context->reporter->note = note_drop;
 	return context;
 }

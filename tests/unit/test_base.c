@@ -62,8 +62,9 @@ static void test_nearest_name_is_suggested(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_sizes_and_times), TEST(test_cpu_lists), TEST(test_text_stays_text),
-					    TEST(test_map_grows), TEST(test_nearest_name_is_suggested) };
+	const struct CMUnitTest tests[] = { TEST(test_sizes_and_times), TEST(test_cpu_lists),
+					    TEST(test_text_stays_text), TEST(test_map_grows),
+					    TEST(test_nearest_name_is_suggested) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,11 +4,12 @@
 static const char *tree_text(struct arena *arena, const struct filter *node)
 {
 	if (node->kind == FILTER_COMPARE)
-		return arena_printf(arena, "%s%s%s", node->operand, comparison_symbol(node->comparison), node->literal);
+		return arena_printf(arena, "%s%s%s", node->operand,
+				    comparison_symbol(node->comparison), node->literal);
 	if (node->kind == FILTER_NOT)
 		return arena_printf(arena, "not(%s)", tree_text(arena, node->left));
-	return arena_printf(arena, "%s(%s,%s)", node->kind == FILTER_AND ? "and" : "or", tree_text(arena, node->left),
-			    tree_text(arena, node->right));
+	return arena_printf(arena, "%s(%s,%s)", node->kind == FILTER_AND ? "and" : "or",
+			    tree_text(arena, node->left), tree_text(arena, node->right));
 }
 
 static void test_trees(void **state)
@@ -32,8 +33,10 @@ static void test_faults_are_located(void **state)
 {
 	struct filter *filter;
 
-	assert_int_equal(assert_refused(filter_parse(*state, "if a = 1", 2, &filter), "one of =="), 5);
-	assert_int_equal(assert_refused(filter_parse(*state, "a == \"b", 0, &filter), "closing quote"), 5);
+	assert_int_equal(assert_refused(filter_parse(*state, "if a = 1", 2, &filter), "one of =="),
+			 5);
+	assert_int_equal(
+		assert_refused(filter_parse(*state, "a == \"b", 0, &filter), "closing quote"), 5);
 	assert_refused(filter_parse(*state, "a == \u201cb\u201d", 0, &filter), "curly");
 	assert_refused(filter_parse(*state, "(a == 1", 0, &filter), ")");
 	assert_refused(filter_parse(*state, "", 0, &filter), "a field");

@@ -17,7 +17,8 @@ static void test_x86_64(void **state)
 {
 	static const char *const cases[][2] = {
 		{ "-8@%rax -4@-36(%rbp)", "%ax:s64 -36(%bp):s32" },
-		{ "-4@%r8d 1@%dil -1@%r13b 2@%r13w -2@%di 1@%ah", "%r8:s32 %di:u8 %r13:s8 %r13:u16 %di:s16 %ax:b8@8/16" },
+		{ "-4@%r8d 1@%dil -1@%r13b 2@%r13w -2@%di 1@%ah",
+		  "%r8:s32 %di:u8 %r13:s8 %r13:u16 %di:s16 %ax:b8@8/16" },
 		{ "8@(%rbx) 8@16(%rsp) -4@$0 4@$-1", "+0(%bx):u64 +16(%sp):u64 \\0:s32 \\-1:u32" },
 		{ "8f@%rdx 4f@(%rdi)", "%dx:x64 +0(%di):x32" },
 		{ "8f@%xmm0 -4@%fs:tl@tpoff 4@12(%rdi,%rsi,4) -16@%rax 8@%rdx", "- - - - %dx:u64" },
@@ -31,8 +32,10 @@ static void test_x86_64(void **state)
 
 static void test_arm64(void **state)
 {
-	assert_string_equal(arguments_text(*state, &arch_arm64, "-4@x0 8@[sp, 16] 2@[x19, -8] 1@[x3] -4@5 8@[x1, x2] 8@x30"),
-			    "%x0:s32 +16(%sp):u64 -8(%x19):u16 +0(%x3):u8 \\5:s32 - %x30:u64");
+	assert_string_equal(
+		arguments_text(*state, &arch_arm64,
+			       "-4@x0 8@[sp, 16] 2@[x19, -8] 1@[x3] -4@5 8@[x1, x2] 8@x30"),
+		"%x0:s32 +16(%sp):u64 -8(%x19):u16 +0(%x3):u8 \\5:s32 - %x30:u64");
 }
 
 int main(void)

@@ -16,12 +16,15 @@ static const struct switch_record record = { "", "sixteen-letters!", 95, 120, 1,
 static const char *line_print(struct arena *arena, enum output_format format, uint32_t size)
 {
 	struct probe_context *context = context_make(arena);
-	struct printer printer = { .arena = arena, .format = format, .kallsyms = context->kallsyms };
+	struct printer printer = { .arena = arena,
+				   .format = format,
+				   .kallsyms = context->kallsyms };
 	char *data = arena_copy(arena, &record, size);
 	struct event event = { 1412065500, 1, 95, 0x0d, 0x12, "cat", .data = data, size };
 
 	assert_ok(sink_open(arena, NULL, &printer.sink));
-	assert_ok(catalog_type(context->catalog, (struct event_name){ "sched", "sched_switch" }, NULL, &event.type));
+	assert_ok(catalog_type(context->catalog, (struct event_name){ "sched", "sched_switch" },
+			       NULL, &event.type));
 	memcpy(data, &event.type->id, 2);
 	printer_start(&printer);
 	printer.consumer.prepare(&printer.consumer, event.type);
@@ -32,22 +35,26 @@ static const char *line_print(struct arena *arena, enum output_format format, ui
 static void test_text_is_the_kernels(void **state)
 {
 	assert_string_equal(line_print(*state, FORMAT_TEXT, sizeof(record)),
-			    "             cat-95      [001] dnh21     1.412066: sched_switch: prev_comm=sixteen-letters! "
-			    "prev_pid=95 prev_prio=120 prev_state=S ==> next_comm=a\\nb next_pid=-1 next_prio=99\n");
+			    "             cat-95      [001] dnh21     1.412066: sched_switch: "
+			    "prev_comm=sixteen-letters! "
+			    "prev_pid=95 prev_prio=120 prev_state=S ==> next_comm=a\\nb "
+			    "next_pid=-1 next_prio=99\n");
 }
 
 static void test_json(void **state)
 {
-	assert_string_equal(line_print(*state, FORMAT_JSON, sizeof(record)),
-			    "{\"type\":\"event\",\"ts\":1412065500,\"cpu\":1,\"tid\":95,\"comm\":\"cat\","
-			    "\"event\":\"sched:sched_switch\",\"fields\":{\"prev_comm\":\"sixteen-letters!\","
-			    "\"prev_pid\":95,\"prev_prio\":120,\"prev_state\":1,\"next_comm\":\"a\\nb\","
-			    "\"next_pid\":-1,\"next_prio\":99}}\n");
+	assert_string_equal(
+		line_print(*state, FORMAT_JSON, sizeof(record)),
+		"{\"type\":\"event\",\"ts\":1412065500,\"cpu\":1,\"tid\":95,\"comm\":\"cat\","
+		"\"event\":\"sched:sched_switch\",\"fields\":{\"prev_comm\":\"sixteen-letters!\","
+		"\"prev_pid\":95,\"prev_prio\":120,\"prev_state\":1,\"next_comm\":\"a\\nb\","
+		"\"next_pid\":-1,\"next_prio\":99}}\n");
 }
 
 static void test_short_record_gives_no_values(void **state)
 {
-	assert_contains(line_print(*state, FORMAT_JSON, sizeof(record) - 6), "\"next_pid\":null,\"next_prio\":null");
+	assert_contains(line_print(*state, FORMAT_JSON, sizeof(record) - 6),
+			"\"next_pid\":null,\"next_prio\":null");
 }
 
 static void test_symbols(void **state)
@@ -64,7 +71,8 @@ static void test_symbols(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_text_is_the_kernels), TEST(test_json),
-					    TEST(test_short_record_gives_no_values), TEST(test_symbols) };
+					    TEST(test_short_record_gives_no_values),
+					    TEST(test_symbols) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,7 +11,9 @@ static struct error *plan_text(struct arena *arena, const char *probe, const cha
 	for (int phase = PHASE_DEFINE; phase <= PHASE_ARM; phase++)
 		vector_each(step, &plan->steps[phase])
 			if (!text_before(arena, step->file, "/enable"))
-				vector_push(arena, &lines, text_before(arena, step->text, " _ftcomm=$comm:string") ?: step->text);
+				vector_push(arena, &lines,
+					    text_before(arena, step->text, " _ftcomm=$comm:string")
+						    ?: step->text);
 	*text = text_join(arena, &lines, "\n");
 	return NULL;
 }
@@ -19,20 +21,26 @@ static struct error *plan_text(struct arena *arena, const char *probe, const cha
 static void test_kernel_text(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "k:vfs_read arg1 n=%edx %rsi:s16", "p:ftctl_1/vfs_read_1 vfs_read arg1=$arg1:x64 n=%dx:u32 rsi=%si:s16" },
-		{ "k:vfs_read v=0x2c(arg1):u32",
-		  "p:ftctl_1/vfs_read_1 vfs_read v=+44($arg1):u32 _ftg_v=-2147483647(+40($arg1)):ustring" },
+		{ "k:vfs_read arg1 n=%edx %rsi:s16",
+		  "p:ftctl_1/vfs_read_1 vfs_read arg1=$arg1:x64 n=%dx:u32 rsi=%si:s16" },
+		{ "k:vfs_read v=0x2c(arg1):u32", "p:ftctl_1/vfs_read_1 vfs_read v=+44($arg1):u32 "
+						 "_ftg_v=-2147483647(+40($arg1)):ustring" },
 		{ "k:vfs_read s=arg2:string", "p:ftctl_1/vfs_read_1 vfs_read s=+0($arg2):string" },
-		{ "kr:ext4_sync_file", "r1024:ftctl_1/ext4_sync_file_1 ext4:ext4_sync_file retval=$retval:x64" },
+		{ "kr:ext4_sync_file",
+		  "r1024:ftctl_1/ext4_sync_file_1 ext4:ext4_sync_file retval=$retval:x64" },
 		{ "k:twin", "p:ftctl_1/twin_1 _stext+512\np:ftctl_1/twin_1 _stext+768" },
 		{ "k:parse", "p:ftctl_1/parse_1 parse.isra.0" },
 		{ "k:0xffffffff81000104", "p:ftctl_1/_0xffffffff81000104_1 vfs_read+4" },
 		{ "k:vfs_read if arg3 > 0x10 && !(comm ~ \"7z*\" || cpu == 1)",
-		  "p:ftctl_1/vfs_read_1 vfs_read _fth0=$arg3:x64\n_fth0 > 16 && (!(COMM ~ \"[7]z*\") && !(CPU == 1))" },
-		{ "sched:sched_switch if prev_comm == a_name_that_is_too_long", "prev_comm == \"a_name_that_is_\"" },
-		{ "syscalls:sys_enter_openat if dfd == 3", "(!(dfd & 0xfffffffc) && dfd & 0x1 && dfd & 0x2)" },
+		  "p:ftctl_1/vfs_read_1 vfs_read _fth0=$arg3:x64\n_fth0 > 16 && (!(COMM ~ "
+		  "\"[7]z*\") && !(CPU == 1))" },
+		{ "sched:sched_switch if prev_comm == a_name_that_is_too_long",
+		  "prev_comm == \"a_name_that_is_\"" },
+		{ "syscalls:sys_enter_openat if dfd == 3",
+		  "(!(dfd & 0xfffffffc) && dfd & 0x1 && dfd & 0x2)" },
 		{ "syscalls:sys_enter_openat filename",
-		  "e:ftctl_1/sys_enter_openat_1 syscalls.sys_enter_openat filename=+u0($filename):string _ftcomm=$COMM:string" },
+		  "e:ftctl_1/sys_enter_openat_1 syscalls.sys_enter_openat "
+		  "filename=+u0($filename):string _ftcomm=$COMM:string" },
 	};
 	const char *text = "";
 

@@ -15,7 +15,8 @@ static void test_removal_text(void **state)
 
 static void test_file_lines(void **state)
 {
-	string_list lines = trigger_lines(*state, "# Available triggers:\nhist:keys=a [paused]\nsnapshot:unlimited\n");
+	string_list lines = trigger_lines(
+		*state, "# Available triggers:\nhist:keys=a [paused]\nsnapshot:unlimited\n");
 
 	assert_string_equal(text_join(*state, &lines, "|"), "hist:keys=a|snapshot:unlimited");
 }
@@ -25,14 +26,17 @@ static void test_dry_run_quotes_and_appends(void **state)
 	struct plan *plan = plan_new(*state, NULL);
 	auto_buffer struct buffer out = { 0 };
 
-	plan_trigger(plan, (struct arming){ NULL, PHASE_ARM }, (struct event_name){ "a", "b" }, "traceon", "COMM == \"it's $x\"");
+	plan_trigger(plan, (struct arming){ NULL, PHASE_ARM }, (struct event_name){ "a", "b" },
+		     "traceon", "COMM == \"it's $x\"");
 	plan_print_shell(plan, "/t", &out);
-	assert_string_equal(buffer_text(&out), "echo 'traceon if COMM == \"it'\\''s $x\"' >> /t/events/a/b/trigger\n");
+	assert_string_equal(buffer_text(&out),
+			    "echo 'traceon if COMM == \"it'\\''s $x\"' >> /t/events/a/b/trigger\n");
 }
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_removal_text), TEST(test_file_lines), TEST(test_dry_run_quotes_and_appends) };
+	const struct CMUnitTest tests[] = { TEST(test_removal_text), TEST(test_file_lines),
+					    TEST(test_dry_run_quotes_and_appends) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,5 +28,6 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 
 static inline bool decoder_is_done(const struct decoder *decoder)
 {
-	return decoder->consumer->done || (decoder->limit && decoder->consumer->shown >= decoder->limit);
+	return decoder->consumer->done ||
+	       (decoder->limit && decoder->consumer->shown >= decoder->limit);
 }

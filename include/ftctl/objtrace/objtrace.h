@@ -17,7 +17,11 @@ struct objtrace_request {
 	uint64_t max_objects;
 };
 
-enum objtrace_view { VIEW_STEPS, VIEW_CHANGES, VIEW_PATHS };
+enum objtrace_view {
+	VIEW_STEPS,
+	VIEW_CHANGES,
+	VIEW_PATHS
+};
 
 /* What the consumer must know about a plan. */
 struct objtrace;

@@ -6,7 +6,10 @@
 #include "ftctl/event/value.h"
 #include "ftctl/symbols/kallsyms.h"
 
-enum output_format { FORMAT_TEXT, FORMAT_JSON };
+enum output_format {
+	FORMAT_TEXT,
+	FORMAT_JSON
+};
 
 enum symbol_style {
 	SYMBOL_NAME,   /* vfs_read */
@@ -15,7 +18,8 @@ enum symbol_style {
 };
 
 /* A kernel address by name; in hexadecimal if it has none. */
-void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address, enum symbol_style style);
+void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
+		enum symbol_style style);
 
 /* "cat-95  [000] ..... 1.412066: " */
 void text_head_add(struct buffer *out, const struct event *event);

@@ -26,6 +26,7 @@ enum phase {
 
 enum step_action {
 	STEP_MKDIR,
+	STEP_RMDIR,
 	STEP_DEFINE,  /* a line for dynamic_events */
 	STEP_TRIGGER, /* a line for an event's trigger file */
 	STEP_APPEND,  /* to a list, such as set_event_pid */
@@ -76,14 +77,14 @@ struct plan {
 	pid_t own_pid;		   /* if it is not 0, events of this process are left out */
 	bool starts_closed;	   /* a trigger will switch recording on */
 	bool has_stop;		   /* a trigger will switch it off */
-	bool must_complete;	   /* half of it would be worse than all, so it ignores interrupts */
+	bool must_complete; /* half of it would be worse than all, so it ignores interrupts */
 	bool traces_functions;
 	size_t probe_count;
 
 	VECTOR(struct step) steps[PHASE_COUNT];
 	VECTOR(struct planned_event) events;
 	VECTOR(struct late_semaphore) late_semaphores;
-	struct map names; /* of the events that it defines */
+	struct map names;   /* of the events that it defines */
 	struct map threads; /* that it follows */
 };
 
@@ -98,6 +99,8 @@ struct plan *plan_new(struct arena *arena, const char *instance);
 /* A plan for a capture: it makes a private instance that records nothing until PHASE_START. */
 struct plan *plan_new_capture(struct arena *arena, const char *id);
 const char *plan_id_new(struct arena *arena);
+/* Adds an instance that only runs triggers. */
+void plan_side_instance(struct plan *plan, const char *instance);
 /* Gives the task limit an instance of its own, so that the main one sees every task. */
 void plan_split_tasks(struct plan *plan);
 

@@ -4,7 +4,8 @@
 #include "ftctl/probe/probe.h"
 
 /* Makes the capture record these probes. */
-struct error *probes_record(struct probe_context *context, struct plan *plan, const string_list *texts);
+struct error *probes_record(struct probe_context *context, struct plan *plan,
+			    const string_list *texts);
 
 /*
  * Defines the events that --start or --stop stand for, and adds them to `events`. Of the

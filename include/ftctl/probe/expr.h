@@ -33,4 +33,3 @@ struct expr {
 /* Parses the `length` bytes at source + start. */
 struct error *expr_parse(struct arena *arena, const char *source, size_t start, size_t length,
 			 struct expr *expr);
-

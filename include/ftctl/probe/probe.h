@@ -33,10 +33,10 @@ struct probe {
 	struct probe_context *context;
 	struct target *target;
 	VECTOR(struct probe_field *) fields;
-	bool selects;	      /* the user chose the fields */
-	bool must_define;     /* use an eprobe even for plain fields */
-	bool kernel_decides;  /* no reader will test the filter again */
-	bool is_unread;	      /* its records only feed triggers, so they need no annotations */
+	bool selects;	     /* the user chose the fields */
+	bool must_define;    /* use an eprobe even for plain fields */
+	bool kernel_decides; /* no reader will test the filter again */
+	bool is_unread;	     /* its records only feed triggers, so they need no annotations */
 	struct filter *filter;
 	VECTOR(struct condition) conditions;
 };
@@ -71,5 +71,5 @@ struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spe
 struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
 			 struct probe_event *event);
 /* Adds one site's definition. `arguments` starts with a blank, if it is not empty. */
-void site_plan(struct plan *plan, const struct site *site, const char *head, struct event_name event,
-	       const char *arguments);
+void site_plan(struct plan *plan, const struct site *site, const char *head,
+	       struct event_name event, const char *arguments);

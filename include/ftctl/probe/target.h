@@ -5,7 +5,12 @@
 #include "ftctl/probe/spec.h"
 
 /* What argN means at a site. */
-enum numbering { NUMBERING_NONE, NUMBERING_KERNEL, NUMBERING_C, NUMBERING_GO };
+enum numbering {
+	NUMBERING_NONE,
+	NUMBERING_KERNEL,
+	NUMBERING_C,
+	NUMBERING_GO
+};
 
 struct site {
 	const char *title;
@@ -44,7 +49,6 @@ typedef VECTOR(struct target) target_list;
 /* A glob gives one target for each function, event or USDT probe that it matches. */
 struct error *targets_resolve(struct probe_context *context, const struct probe_spec *spec,
 			      target_list *targets);
-
 
 /* How a definition names a place in a kernel function, of which `namesakes` have that name. */
 struct error *kernel_site_text(struct probe_context *context, const struct kernel_symbol *symbol,

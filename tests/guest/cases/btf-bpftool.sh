@@ -1,5 +1,5 @@
 # The offset of every named member of some large structs, against bpftool's.
-bpftool btf dump file /sys/kernel/btf/vmlinux | grep -E -A400 "STRUCT '(bio|inode|task_struct)' " >dump
+grep -E -m3 -A400 "STRUCT '(bio|inode|task_struct)' " <(bpftool btf dump file /sys/kernel/btf/vmlinux) >dump
 for type in bio inode task_struct; do
 	awk -v head="STRUCT '$type' " 'index($0, head) {inside = 1; next} inside && /^\[/ {exit}
 		inside && !/anon|bitfield/ {gsub(/\047|bits_offset=/, ""); print $1, $3 / 8}' dump >wanted
