@@ -112,11 +112,3 @@ void guard_error(struct error **error)
 {
 	error_free(*error);
 }
-
-bool error_drop(struct error *error)
-{
-	bool failed = error != NULL;
-
-	error_free(error);
-	return failed;
-}

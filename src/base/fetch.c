@@ -22,7 +22,7 @@ struct fetch fetch_moved(struct arena *arena, struct fetch memory, int64_t dista
 		memory.text = arena_printf(arena, "%c%s%" PRIu64 "(%s)", back ? '-' : '+',
 					   memory.user ? "u" : "", back ? -offset : offset,
 					   memory.pointer);
-	else if (*memory.anchor)
+	else if (memory.anchor && *memory.anchor)
 		memory.text = arena_printf(arena, "@%s%+" PRId64, memory.anchor, memory.offset);
 	else
 		memory.text = arena_printf(arena, "@+%s%#" PRIx64, back ? "-" : "",

@@ -36,7 +36,7 @@ struct filter *filter_and(struct arena *arena, struct filter *left, struct filte
 	return left && right ? node_new(arena, FILTER_AND, left, right) : left ?: right;
 }
 
-static struct error *syntax_error(const struct parser *parser, const char *expected)
+static returns_error struct error *syntax_error(const struct parser *parser, const char *expected)
 {
 	return error_at(error_new("the filter needs %s here", expected), parser->source,
 			parser->at - parser->source);
@@ -142,7 +142,7 @@ static struct error *term_parse(struct parser *parser, struct filter **filter)
 
 static struct error *both_parse(struct parser *parser, struct filter **filter)
 {
-	struct filter *right;
+	struct filter *right = NULL;
 
 	TRY(term_parse(parser, filter));
 	while (token_take(parser, "&&")) {
@@ -154,7 +154,7 @@ static struct error *both_parse(struct parser *parser, struct filter **filter)
 
 static struct error *either_parse(struct parser *parser, struct filter **filter)
 {
-	struct filter *right;
+	struct filter *right = NULL;
 
 	TRY(both_parse(parser, filter));
 	while (token_take(parser, "||")) {

@@ -288,7 +288,7 @@ static struct error *follower_finish(struct consumer *consumer, struct summary *
 	if (follower->foreign_ends)
 		report_note(follower->reporter,
 			    "%" PRIu64 " object%s ended early, as another process ended its own at "
-				       "the same address",
+			    "the same address",
 			    follower->foreign_ends, text_plural(follower->foreign_ends));
 	return printer_finish(consumer, summary);
 }

@@ -14,7 +14,7 @@
 #define RECORD_PIECE_BYTES 120
 #define TEXT_LENGTH_MAX 1500
 
-static struct error *syntax_error(const char *text)
+static returns_error struct error *syntax_error(const char *text)
 {
 	return error_hint(error_new("cannot make sense of the trigger '%s'", text),
 			  "write objtrace:OFFSET(FIELD)[:TYPE][:COUNT] or "

@@ -138,7 +138,7 @@ static void windows_size(struct probe *probe)
 
 		if (shape->form != FORM_TEXT)
 			continue;
-		size = MIN(probe->context->string_size, TEXT_ROOM / windows / 8 * 8);
+		size = MIN(probe->context->string_size, TEXT_ROOM / MAX(windows, 1) / 8 * 8);
 		shape->count = (MIN(size, shape->count ?: size) + 7) / 8;
 	}
 }

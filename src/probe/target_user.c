@@ -119,7 +119,7 @@ static struct error *site_add(struct probe_context *context, const struct probe_
 		TRY(danger_report(context, spec,
 				  arena_printf(context->arena,
 					       "%#" PRIx64 " in %s is not known to start %s, and a "
-							   "probe elsewhere corrupts the program",
+					       "probe elsewhere corrupts the program",
 					       spec->head ? spec->offset : address,
 					       file->elf->place.name,
 					       spec->is_return ? "a function" : "an instruction")));

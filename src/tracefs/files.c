@@ -61,7 +61,7 @@ struct error *tracefs_require(const struct tracefs *tracefs, bool for_writing)
 	if (errno != ENOENT && errno != ENOTDIR)
 		return access_advise(error_errno("cannot use tracefs at %s", tracefs->root),
 				     tracefs);
-	if (getenv("FTCTL_TRACEFS") && *getenv("FTCTL_TRACEFS"))
+	if (text_equal(getenv("FTCTL_TRACEFS") ?: "", tracefs->root))
 		return error_hint(
 			error_new("FTCTL_TRACEFS names %s, which is not tracefs", tracefs->root),
 			"unset it, or mount tracefs there: mount -t tracefs tracefs %s",

@@ -7,7 +7,7 @@ static const char uncertain[] = "its register depends on how a struct is passed 
 
 static bool holds_integers_only(const struct type *type, int depth)
 {
-	if (type->kind == TYPE_FLOAT || type->is_class || depth > 16)
+	if (!type || type->kind == TYPE_FLOAT || type->is_class || depth > 16)
 		return false;
 	if (type->kind == TYPE_ARRAY)
 		return holds_integers_only(type->target, depth + 1);

@@ -30,8 +30,8 @@ VISIBLE struct job *job_new(long id)
 
 VISIBLE void job_submit(struct job *job, long id)
 {
+	*(volatile int *)&job->state = 1;
 	DTRACE_PROBE2(objects, submit, id, job);
-	job->state = 1;
 }
 
 /* It changes the job without taking it. */

@@ -55,4 +55,10 @@ struct error *error_join(struct error *first, struct error *second);
 void error_free(struct error *error);
 void guard_error(struct error **error);
 /* Frees the error, and says whether there was one. For failures that only mean "no". */
-bool error_drop(struct error *error);
+static inline bool error_drop(struct error *error)
+{
+	bool failed = error != NULL;
+
+	error_free(error);
+	return failed;
+}

@@ -10,7 +10,7 @@ same "$(jq -s 'map(.tid // empty) | unique | length' out)" 2
 
 follow --until u:./objects:job_free --at u:./objects:housekeeping 'usdt:./objects:submit if arg1 == 1' \
 	'((struct job *)arg2)->state' -- ./objects
-same "$(steps)" 'submit:0 job_run:1 housekeeping:3 job_run:13 job_free:113'
+same "$(steps)" 'submit:1 job_run:1 housekeeping:3 job_run:13 job_free:113'
 
 # The third job has the first one's address, and is another object.
 follow --until u:./objects:job_free --skip job_run ur:./objects:job_new 'retval->id' -- ./objects
