@@ -41,7 +41,6 @@ struct request {
 };
 
 static long total;
-char padding[8192] = "pushes .bss beyond the file's last page";
 
 void discarded(void)
 {

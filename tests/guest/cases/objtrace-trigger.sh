@@ -14,7 +14,7 @@ ftctl trigger add kprobes:p_bio_add_page_0 "$typed"
 cat /mnt/disk/file >/dev/null
 run ftctl stream --no-follow
 same "$(values)" 'value:0x0 value:0x1000 value:0x2000 value:0x3000'
-has out '^ +cat-.*: __bio_add_page <-bio_add_page object:0xffff[0-9a-f]+ value:0x1000$'
+has out '^ +cat-.*: __bio_add_page <-bio_add_page object:0xffff[0-9a-f]+ value:0x0$'
 
 # The count of one is used up.
 uncached_file
