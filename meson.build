@@ -23,6 +23,7 @@ libraries = [
   dependency('libtracefs', include_type: 'system'),
   dependency('libtraceevent', include_type: 'system'),
   dependency('libelf'),
+  dependency('libzstd'),
   dependency('zlib'),
   libdw,
   demangler,

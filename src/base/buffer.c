@@ -1,5 +1,6 @@
 #include "ftctl/base/buffer.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -22,18 +23,33 @@ void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
 	buffer->length += count;
 }
 
+/* The bit length gives the count of digits to within one. */
+static size_t digit_count(uint64_t value)
+{
+	static const uint64_t powers[] = { 0, 10U, 100U, 1000U, 10000U, 100000U, 1000000U, 10000000U, 100000000U, 1000000000U, 10000000000U, 100000000000U, 1000000000000U, 10000000000000U, 100000000000000U, 1000000000000000U, 10000000000000000U, 100000000000000000U, 1000000000000000000U, 10000000000000000000U };
+	size_t guess = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+
+	return guess + (value >= powers[guess]);
+}
+
 void buffer_add_padded(struct buffer *buffer, uint64_t value, size_t width, char pad)
 {
-	char digits[20];
-	size_t count = 0;
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+"25262728293031323334353637383940414243444546474849"
+"50515253545556575859606162636465666768697071727374"
+"75767778798081828384858687888990919293949596979899";
+	size_t count = MAX(digit_count(value), width);
+	char *start = buffer_reserve(buffer, count), *at = start + count;
 
-	do {
-		digits[sizeof(digits) - ++count] = (char)('0' + value % 10);
-		value /= 10;
-	} while (value);
-	if (width > count)
-		buffer_add_repeated(buffer, pad, width - count);
-	buffer_add(buffer, digits + sizeof(digits) - count, count);
+	buffer->length += count;
+	for (; value >= 100; value /= 100)
+		memcpy(at -= 2, &pairs[value % 100 * 2], 2);
+	if (value >= 10)
+		memcpy(at -= 2, &pairs[value * 2], 2);
+	else
+		*--at = (char)('0' + value);
+	while (at > start)
+		*--at = pad;
 }
 
 void buffer_add_unsigned(struct buffer *buffer, uint64_t value)
@@ -48,16 +64,36 @@ void buffer_add_signed(struct buffer *buffer, int64_t value)
 	buffer_add_unsigned(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+/* Spreads the eight nibbles over eight bytes, and makes them digits all at once. */
+static inline uint64_t hex_word(uint32_t value)
+{
+	uint64_t word = value, letters;
+
+	word = (word | word << 16) & UINT64_C(0x0000ffff0000ffff);
+	word = (word | word << 8) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word | word << 4) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+	letters = (word + UINT64_C(0x0606060606060606)) >> 4 & UINT64_C(0x0101010101010101);
+	return htobe64(word + UINT64_C(0x3030303030303030) + letters * ('a' - '0' - 10));
+}
+
+void buffer_add_hex_digits(struct buffer *buffer, uint64_t value, size_t width)
+{
+	size_t count = MAX((size_t)(67 - __builtin_clzll(value | 1)) / 4, MIN(width, 16));
+	uint64_t words[2];
+
+	if (width > count)
+		buffer_add_repeated(buffer, '0', width - count);
+	value <<= 64 - 4 * count;
+	words[0] = hex_word(value >> 32);
+	words[1] = hex_word(value);
+	memcpy(buffer_reserve(buffer, sizeof(words)), words, sizeof(words));
+	buffer->length += count;
+}
+
 void buffer_add_hex(struct buffer *buffer, uint64_t value)
 {
-	size_t count = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
-	char *out = buffer_reserve(buffer, count + 2);
-
-	out[0] = '0';
-	out[1] = 'x';
-	buffer->length += count + 2;
-	for (; count; value >>= 4)
-		out[1 + count--] = "0123456789abcdef"[value & 15];
+	buffer_add(buffer, "0x", 2);
+	buffer_add_hex_digits(buffer, value, 0);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

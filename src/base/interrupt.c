@@ -6,7 +6,12 @@
 
 #include "ftctl/base/number.h"
 
-static volatile sig_atomic_t requested;
+static volatile sig_atomic_t requested, nudged;
+
+static void signal_nudge(int signal)
+{
+	nudged = 1;
+}
 
 static void signal_ignore(int signal)
 {
@@ -36,6 +41,8 @@ void interrupt_catch(void)
 	signal_handle(SIGINT, signal_stop);
 	signal_handle(SIGTERM, signal_stop);
 	signal_handle(SIGQUIT, signal_stop);
+	signal_handle(SIGUSR1, signal_stop);
+	signal_handle(SIGUSR2, signal_stop);
 	/* Under nohup, a hang-up must stay without effect. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
 		signal_handle(SIGHUP, signal_stop);
@@ -44,6 +51,20 @@ void interrupt_catch(void)
 bool interrupt_requested(void)
 {
 	return requested;
+}
+
+void interrupt_catch_nudge(void)
+{
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = signal_nudge, .sa_flags = SA_RESTART }, NULL);
+}
+
+bool interrupt_take_nudge(void)
+{
+	bool has_come = nudged;
+
+	if (has_come)
+		nudged = 0;
+	return has_come;
 }
 
 uint64_t clock_now_ns(void)

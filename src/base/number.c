@@ -156,13 +156,9 @@ bool number_listed(const int_list *list, int value)
 	return false;
 }
 
-uint64_t number_extend(uint64_t value, unsigned int bits, bool is_signed)
+uint64_t number_after(const char *text, const char *key)
 {
-	uint64_t sign;
+	const char *found = text ? strstr(text, key) : NULL;
 
-	if (bits == 0 || bits >= 64)
-		return value;
-	sign = UINT64_C(1) << (bits - 1);
-	value &= sign * 2 - 1;
-	return is_signed ? (value ^ sign) - sign : value;
+	return found ? strtoull(found + strlen(key), NULL, 10) : 0;
 }

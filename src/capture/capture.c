@@ -9,21 +9,21 @@
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
-#include "reader.h"
+#include "drain.h"
 #include "settings.h"
 
 /* A process that makes threads all the time would never let the search for them end. */
 #define THREAD_SEARCH_LIMIT 8
-#define BUSY_ROUND_RECORDS 2000
+
 
 struct run {
 	struct capture *capture;
 	struct plan *plan;
 	struct journal *journal;
-	struct reader reader;
+	struct drain *drain;
 	struct child child;
 	int process_fd; /* becomes readable when the process ends; or -1 */
-	VECTOR(struct event_type *) watched;
+	event_type_list types, watched;
 };
 
 static struct error *process_attach(struct run *run)
@@ -74,7 +74,7 @@ static struct error *types_load(struct run *run)
 		if (interrupt_requested())
 			return error_cancelled();
 		TRY(catalog_type(run->capture->catalog, event->name, event->view, &type));
-		decoder_type_add(&run->reader.decoder, type);
+		vector_push(run->plan->arena, &run->types, type);
 		if (event->report_silence)
 			vector_push(run->plan->arena, &run->watched, type);
 	}
@@ -106,12 +106,16 @@ static struct error *run_start(struct run *run)
 {
 	struct capture *capture = run->capture;
 
+	if (capture->record_path)
+		TRY(recorder_drain_new(capture, run->plan, &run->drain));
+	else
+		run->drain = reader_drain_new(capture, run->plan);
 	TRY(process_attach(run));
 	TRY(instances_make(run));
 	TRY(journal_apply(run->journal, PHASE_DEFINE));
 	TRY(journal_apply(run->journal, PHASE_ARM));
-	TRY(reader_open(&run->reader, run->plan->arena, capture, run->plan->instance));
 	TRY(types_load(run));
+	TRY(run->drain->open(run->drain, &run->types));
 	TRY(journal_apply(run->journal, PHASE_START));
 	capture->reporter->armed(capture->reporter, journal_probe_count(run->journal));
 	return run->child.pid ? command_start(run) : NULL;
@@ -123,7 +127,7 @@ static bool window_has_closed(const struct run *run)
 	auto_arena struct arena *arena = arena_new();
 	char *state;
 
-	return run->plan->has_stop && !run->plan->starts_closed && !run->capture->command.count &&
+	return run->plan->has_stop && !run->plan->starts_closed &&
 	       !error_drop(tracefs_read(run->capture->tracefs, arena,
 					instance_path(arena, run->plan->instance, "tracing_on"),
 					&state)) &&
@@ -137,13 +141,11 @@ static struct error *run_read(struct run *run)
 	struct pollfd process = { run->process_fd, POLLIN };
 
 	for (uint64_t now; (now = clock_now_ns()) < deadline && !interrupt_requested();) {
-		TRY(reader_round(&run->reader, now - SLACK_NS, false));
-		if (decoder_is_done(&run->reader.decoder) || window_has_closed(run))
-			break;
-		if (poll(&process, 1,
-			 run->reader.passed > BUSY_ROUND_RECORDS
-				 ? 1
-				 : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
+		bool has_stopped = window_has_closed(run);
+
+		TRY(run->drain->round(run->drain, now, has_stopped));
+		if (run->drain->is_done || (has_stopped && !run->capture->command.count) ||
+		    poll(&process, 1, run->drain->is_busy ? 1 : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
 			break;
 	}
 	return NULL;
@@ -156,7 +158,7 @@ static void silence_report(const struct run *run)
 	vector_each(type, &run->watched)
 		if (!(*type)->count)
 			vector_push(run->plan->arena, &names, (*type)->label);
-	if (names.count && !decoder_is_done(&run->reader.decoder))
+	if (names.count && !run->drain->is_done && !run->capture->keeps_ring)
 		report_note(run->capture->reporter, "never fired, or never passed the filter: %s",
 			    text_join_some(run->plan->arena, &names, 12));
 }
@@ -172,8 +174,7 @@ static struct error *run_finish(struct run *run)
 	TRY(plan_probe_misses(capture->tracefs, run->plan, &capture->summary.missed));
 	TRY(plan_table_drops(capture->tracefs, run->plan, &capture->summary.dropped));
 	capture->summary.lost += capture->summary.dropped;
-	TRY(reader_round(&run->reader, clock_now_ns(), true));
-	TRY(reader_finish(&run->reader));
+	TRY(run->drain->finish(run->drain));
 	silence_report(run);
 	return NULL;
 }
@@ -188,6 +189,6 @@ struct error *capture_run(struct capture *capture, struct plan *plan)
 		capture->command_status = run.child.status;
 	error = error ?: run_finish(&run);
 	child_stop(&run.child, capture->reporter);
-	rings_close(&run.reader.rings);
+	rings_close(run.drain->rings);
 	return error_join(error, journal_undo(run.journal));
 }

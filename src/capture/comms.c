@@ -5,6 +5,7 @@
 #include "ftctl/base/file.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/decoder.h"
 #include "ftctl/symbols/process.h"
 
 #define SLOT_COUNT 4096
@@ -57,12 +58,7 @@ static const char *saved_find(struct comms *comms, int tid)
 		comms->saved_arena = arena_new();
 		error_drop(
 			tracefs_read(comms->tracefs, comms->saved_arena, "saved_cmdlines", &text));
-	}
-	for (char *line; (line = strsep(&text, "\n"));) {
-		uint64_t id = strtoull(line, &line, 10);
-
-		if (*line == ' ')
-			map_put_number(comms->saved_arena, &comms->saved, id, line + 1);
+		task_names_parse(comms->saved_arena, text, &comms->saved);
 	}
 	return map_get_number(&comms->saved, tid);
 }

@@ -8,6 +8,8 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 
+#define BUSY_ROUND_RECORDS 10000
+
 static const char *comm_find(struct decoder *decoder, int tid)
 {
 	return comms_find(container_of(decoder, struct reader, decoder)->comms, tid);
@@ -99,6 +101,50 @@ struct error *reader_finish(struct reader *reader)
 	capture->summary.lost += unreadable;
 	capture->summary.late = reader->decoder.late;
 	TRY(capture->consumer->finish(capture->consumer, &capture->summary));
+	capture->events = capture->consumer->shown;
 	capture->has_summary = true;
 	return NULL;
+}
+
+struct reader_drain {
+	struct drain drain;
+	struct reader reader;
+	const struct plan *plan;
+};
+
+static struct error *drain_open(struct drain *drain, const event_type_list *types)
+{
+	struct reader_drain *self = container_of(drain, struct reader_drain, drain);
+
+	TRY(reader_open(&self->reader, self->plan->arena, self->reader.capture, self->plan->instance));
+	vector_each(type, types)
+		decoder_type_add(&self->reader.decoder, *type);
+	return NULL;
+}
+
+static struct error *drain_round(struct drain *drain, uint64_t now, bool has_stopped)
+{
+	struct reader *reader = &container_of(drain, struct reader_drain, drain)->reader;
+
+	TRY(reader_round(reader, now - SLACK_NS, false));
+	drain->is_busy = reader->passed > BUSY_ROUND_RECORDS;
+	drain->is_done = decoder_is_done(&reader->decoder);
+	return NULL;
+}
+
+static struct error *drain_finish(struct drain *drain)
+{
+	struct reader *reader = &container_of(drain, struct reader_drain, drain)->reader;
+
+	TRY(reader_round(reader, clock_now_ns(), true));
+	drain->is_done = decoder_is_done(&reader->decoder);
+	return reader_finish(reader);
+}
+
+struct drain *reader_drain_new(struct capture *capture, const struct plan *plan)
+{
+	struct reader_drain *self = arena_make(plan->arena, struct reader_drain);
+
+	*self = (struct reader_drain){ { drain_open, drain_round, drain_finish, &self->reader.rings }, { capture }, plan };
+	return &self->drain;
 }

@@ -1,11 +1,11 @@
 /* Reads live ring buffers in rounds, and accounts for what they lost. */
 #pragma once
 
-#include "ftctl/capture/capture.h"
+#include "drain.h"
 #include "ftctl/event/decoder.h"
 #include "ftctl/tracefs/rings.h"
 
-#define TICK_NS (25 * NS_PER_MS)
+
 /* A record is stamped before it is written, so it waits this long for older ones. */
 #define SLACK_NS (50 * NS_PER_MS)
 

@@ -77,7 +77,7 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 	bool found_new;
 
 	TRY(buffer_plan(capture, plan));
-	if (needs_saved_names(plan))
+	if (capture->record_path || needs_saved_names(plan))
 		plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options", "record-cmd");
 	if (capture->cpus.count)
 		plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_cpumask",

@@ -5,6 +5,7 @@
 #include "command.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/timeline.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/rings.h"
@@ -59,12 +60,24 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 		       : NULL;
 }
 
-static const char *constants_read(struct printer *printer)
+struct printer *session_printer_new(struct session *session)
 {
+	struct printer *printer;
+
+	if (session->format == FORMAT_CHROME)
+		return timeline_printer_new(session->arena);
+	printer = arena_make(session->arena, struct printer);
+	*printer = (struct printer){ .arena = session->arena, .format = session->format };
+	printer_start(printer);
+	return printer;
+}
+
+static const char *constants_read(struct constants *constants)
+{
+	struct session *session = container_of(constants, struct session, constants);
 	char *text = "";
 
-	error_drop(tracefs_read(tracefs_find(printer->arena), printer->arena, "printk_formats",
-				&text));
+	error_drop(tracefs_read(session->tracefs, session->arena, "printk_formats", &text));
 	return text;
 }
 
@@ -73,23 +86,15 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 {
 	printer->format = session->format;
 	printer->kallsyms = session->context.kallsyms;
-	printer->constants_read = constants_read;
+	session->constants.read = constants_read;
+	printer->constants = &session->constants;
 	capture->consumer = &printer->consumer;
-	TRY(sink_open(session->arena, session->settings.output, &printer->sink));
-	interrupt_catch();
-	return NULL;
+	return sink_open(session->arena, session->settings.output, &printer->sink);
 }
 
-static void summary_report(struct session *session, const struct capture *capture,
-			   const char *remedy)
+void session_summary_report(struct session *session, uint64_t shown, const struct summary *summary, const char *remedy)
 {
-	const struct summary *summary = &capture->summary;
-	uint64_t shown = capture->consumer->shown;
-
-	session->status = capture->command_status;
-	if (!capture->has_summary)
-		return;
-	if (session->format == FORMAT_TEXT || summary->lost || summary->lost_is_minimum)
+	if (session->format != FORMAT_JSON || summary->lost || summary->lost_is_minimum)
 		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
 			    text_plural(shown), summary->lost_is_minimum ? "more than " : "",
 			    summary->lost,
@@ -144,9 +149,13 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 				    "a dry run starts no command, so these lines trace every task");
 		return session_plan_apply(session, job->plan);
 	}
-	TRY(printer_connect(session, printer, &job->capture));
+	if (printer)
+		TRY(printer_connect(session, printer, &job->capture));
+	interrupt_catch();
 	error = capture_run(&job->capture, job->plan);
-	summary_report(session, &job->capture,
+	session->status = job->capture.command_status;
+	if (job->capture.has_summary)
+		session_summary_report(session, job->capture.events, &job->capture.summary, error ? "" :
 		       ": give the buffers more room with -b, or narrow the probes");
 	return error;
 }
@@ -165,7 +174,9 @@ struct error *stream_job_run(struct session *session, struct printer *printer)
 		report_note(session->reporter,
 			    "recording is off, until `ftctl on` or a traceon trigger");
 	TRY(printer_connect(session, printer, &capture));
+	interrupt_catch();
 	error = stream_run(&capture, instance, !session->settings.no_follow);
-	summary_report(session, &capture, ": read sooner, or raise the buffer's buffer_size_kb");
+	if (capture.has_summary)
+		session_summary_report(session, capture.events, &capture.summary, ": read sooner, or raise the buffer's buffer_size_kb");
 	return error;
 }

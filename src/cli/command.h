@@ -17,6 +17,7 @@ struct session {
 	struct reporter *reporter;
 	struct tracefs *tracefs;
 	struct probe_context context;
+	struct constants constants;
 	enum output_format format;
 	int status; /* to exit with, if there is no error */
 };
@@ -30,6 +31,7 @@ struct command {
 	const char *options;
 	size_t least, most; /* operands */
 	struct error *(*run)(struct session *session);
+	bool draws_timelines;
 };
 
 #define ANY_NUMBER SIZE_MAX
@@ -38,11 +40,11 @@ extern const struct command command_trace, command_objtrace, command_stream, com
 	command_off;
 extern const struct command command_probe_add, command_probe_list, command_probe_enable,
 	command_probe_disable, command_probe_rm;
-extern const struct command command_usdt_list, command_usdt_add;
+extern const struct command command_usdt_list, command_usdt_add, command_record, command_report;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
 /* Checks the settings that commands share, and sets up the rest of the session from them. */
-struct error *session_start(struct session *session);
+struct error *session_start(struct session *session, const struct command *command);
 /* Writes text to where the data goes. */
 struct error *session_print(struct session *session, struct buffer *text);
 
@@ -63,6 +65,11 @@ struct error *session_event_read(struct session *session, const char *instance,
 void session_buffer_warn(struct session *session);
 /* Defines a probe, and prints its name. */
 struct error *session_probe_add(struct session *session, const char *text);
+
+/* The consumer for -f. */
+struct printer *session_printer_new(struct session *session);
+/* Says what was lost, with a `remedy` for full buffers, and sets the status for --fail-on-loss. */
+void session_summary_report(struct session *session, uint64_t events, const struct summary *summary, const char *remedy);
 
 /* A capture: its own probes are added to the plan between these two calls. */
 struct capture_job {

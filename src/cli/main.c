@@ -9,7 +9,7 @@
 #include "terminal.h"
 
 static const struct command *const commands[] = {
-	&command_trace,	    &command_objtrace,	  &command_usdt_list,	 &command_usdt_add,
+	&command_trace,	    &command_objtrace,	  &command_record, &command_report, &command_usdt_list,	 &command_usdt_add,
 	&command_probe_add, &command_probe_list,  &command_probe_enable, &command_probe_disable,
 	&command_probe_rm,  &command_trigger_add, &command_trigger_list, &command_trigger_rm,
 	&command_stream,    &command_on,	  &command_off,
@@ -81,7 +81,7 @@ static struct error *command_run(struct session *session, const struct command *
 	if (!error && session->settings.help)
 		return help_print(session, command);
 	error = error ?: operands_check(session, command);
-	error = error ?: session_start(session);
+	error = error ?: session_start(session, command);
 	error = error ?: command->run(session);
 	if (error && error->kind == ERROR_USAGE && !error->hint)
 		error_hint(error, "see: ftctl %s --help", command->name);

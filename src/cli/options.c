@@ -18,7 +18,7 @@ enum option_kind {
 	ADDRESS,
 	DURATION,
 	SIZE,
-	CPUS
+	CPUS, IDS
 };
 
 struct option_entry {
@@ -29,6 +29,7 @@ struct option_entry {
 	const char *value; /* its name in the help */
 	const char *help;
 	uint64_t limit; /* of a count */
+	const char *key; /* by which commands choose it, if another option has its name */
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -47,7 +48,7 @@ static const struct option_entry entries[] = {
 	{ "stop", 0, TEXT, AT(stop), "PROBE", "stop recording when this fires" },
 	{ "buffer-size", 'b', SIZE, AT(buffer_bytes), "SIZE", "the buffer of each CPU: 512K, 8M" },
 	{ "cpus", 'C', CPUS, AT(cpus), "LIST", "only these CPUs: 0,2-3" },
-	{ "format", 'f', TEXT, AT(format), "FORMAT", "text (the default) or json" },
+	{ "format", 'f', TEXT, AT(format), "FORMAT", "text (the default), json, or for events chrome" },
 	{ "output", 'o', TEXT, AT(output), "FILE", "write to FILE in place of standard output" },
 	{ "fail-on-loss", 0, FLAG, AT(fail_on_loss), NULL, "exit with 3 if anything was lost" },
 	{ "dry-run", 0, FLAG, AT(dry_run), NULL,
@@ -81,6 +82,12 @@ static const struct option_entry entries[] = {
 	{ "changes", 0, FLAG, AT(changes), NULL, "print only where a field changed" },
 	{ "summary", 0, FLAG, AT(summary), NULL,
 	  "print each object's path, with the time between steps" },
+	{ "ring", 0, SIZE, AT(ring_bytes), "SIZE", "keep only the newest SIZE bytes of each CPU" },
+	{ "event", 'e', LIST, AT(events), "EVENT", "the same as an EVENT after the file" },
+	{ "filter", 0, TEXT, AT(filter), "FILTER", "only events that pass this" },
+	{ "pid", 'p', IDS, AT(tids), "LIST", "only these threads: 95,96", .key = "tids" },
+	{ "from", 0, DURATION, AT(from_ns), "TIME", "only from this time on, as it is printed: 12.5" },
+	{ "to", 0, DURATION, AT(to_ns), "TIME", "only up to this time" },
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };
 
@@ -93,9 +100,22 @@ static entry_list entries_select(struct arena *arena, const char *names)
 
 	vector_each(name, &wanted)
 		for (size_t i = 0; i < ARRAY_COUNT(entries); i++)
-			if (text_equal(entries[i].name, *name))
+			if (text_equal(entries[i].key ?: entries[i].name, *name))
 				vector_push(arena, &chosen, &entries[i]);
 	return chosen;
+}
+
+static struct error *ids_parse(struct arena *arena, const char *text, int_list *ids)
+{
+	string_list words = text_split(arena, text, "," BLANKS);
+	uint64_t id;
+
+	vector_each(word, &words) {
+		if (!number_parse(*word, &id) || id > INT32_MAX)
+			return error_new("'%s' is not the id of a thread", *word);
+		vector_push(arena, ids, (int)id);
+	}
+	return words.count ? NULL : error_new("its value is empty");
 }
 
 static struct error *value_store(struct arena *arena, const struct option_entry *entry,
@@ -128,7 +148,12 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 		return number_parse(text, slot) && *(uint64_t *)slot
 			       ? NULL
 			       : error_new("'%s' is not an address", text);
+	case IDS:
+		return ids_parse(arena, text, slot);
 	case DURATION:
+		/* Only a capture's duration cannot be 0. */
+		if (!entry->letter && *text && !text[strspn(text, "0.")])
+			return NULL;
 		return number_parse_duration(text, slot);
 	case SIZE:
 		return number_parse_size(text, 1024, slot);

@@ -16,6 +16,11 @@ struct settings {
 
 	struct objtrace_request objtrace;
 	bool changes, summary;
+
+	uint64_t ring_bytes, from_ns, to_ns;
+	string_list events;
+	const char *filter;
+	int_list tids;
 };
 
 /* `names` lists the long names of the options that are allowed, between blanks. */

@@ -20,16 +20,19 @@ static struct error *instance_check(struct arena *arena, const char **name)
 	return NULL;
 }
 
-struct error *session_start(struct session *session)
+struct error *session_start(struct session *session, const struct command *command)
 {
 	struct settings *settings = &session->settings;
 	struct arena *arena = session->arena;
 	const char *format = text_trim(arena, settings->format ?: "text");
 
-	if (!text_equal(format, "text") && !text_equal(format, "json"))
-		return error_hint(error_usage("there is no format '%s'", format),
-				  "the formats are text and json");
-	session->format = text_equal(format, "json") ? FORMAT_JSON : FORMAT_TEXT;
+	if (text_equal(format, "chrome") && command->draws_timelines)
+		session->format = FORMAT_CHROME;
+	else if (text_equal(format, "json"))
+		session->format = FORMAT_JSON;
+	else if (!text_equal(format, "text"))
+		return error_hint(error_usage("%s has no format '%s'", command->name, format), "the formats are text%s json%s",
+				  command->draws_timelines ? "," : " and", command->draws_timelines ? " and chrome" : "");
 	if (settings->instance)
 		TRY(instance_check(arena, &settings->instance));
 	if (settings->pid) {

@@ -3,6 +3,8 @@
 
 static struct error *stream_command_run(struct session *session)
 {
+	if (session->format == FORMAT_CHROME)
+		return stream_job_run(session, session_printer_new(session));
 	return stream_job_run(
 		session, objtrace_printer_new(session->arena, NULL, VIEW_STEPS, session->reporter));
 }
@@ -36,7 +38,7 @@ const struct command command_stream = {
 	"no-follow instance " READING_OPTIONS,
 	0,
 	0,
-	stream_command_run,
+	stream_command_run, true,
 };
 
 const struct command command_on = {

@@ -2,13 +2,12 @@
 
 static struct error *trace_run(struct session *session)
 {
-	struct printer printer = { .arena = session->arena };
+	
 	struct capture_job job;
 
 	TRY(capture_job_start(session, false, &job));
 	TRY(probes_record(&session->context, job.plan, &session->settings.operands));
-	printer_start(&printer);
-	return capture_job_run(session, &job, &printer);
+	return capture_job_run(session, &job, session_printer_new(session));
 }
 
 const struct command command_trace = {
@@ -32,5 +31,5 @@ const struct command command_trace = {
 	CAPTURE_OPTIONS,
 	1,
 	ANY_NUMBER,
-	trace_run,
+	trace_run, true,
 };

@@ -127,8 +127,7 @@ bool catalog_is_probe(struct catalog *catalog, struct event_name event)
  */
 static bool format_is_dynamic(struct catalog *catalog, struct event_name event, const char *format)
 {
-	if (text_equal(event.system, "synthetic") || strstr(format, " __probe_ip;") ||
-	    strstr(format, " __probe_func;"))
+	if (format_is_of_probe(event.system, format))
 		return true;
 	return (strstr(format, "\nprint fmt: \" ") || strstr(format, "\nprint fmt: \"\"")) &&
 	       catalog_is_probe(catalog, event);

@@ -1,5 +1,6 @@
 #include "ftctl/event/decoder.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "ftctl/event/filter.h"
@@ -14,6 +15,16 @@ void decoder_type_add(struct decoder *decoder, struct event_type *type)
 {
 	decoder->types[type->id % EVENT_ID_COUNT] = type;
 	decoder->consumer->prepare(decoder->consumer, type);
+}
+
+void task_names_parse(struct arena *arena, char *text, struct map *names)
+{
+	for (char *line; (line = strsep(&text, "\n"));) {
+		uint64_t tid = strtoull(line, &line, 10);
+
+		if (*line == ' ')
+			map_put_number(arena, names, tid, line + 1);
+	}
 }
 
 static struct event_type *type_of(struct decoder *decoder, const struct record *record)
@@ -52,7 +63,7 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 				comm,
 				type,
 				record->data,
-				record->size };
+				record->size, .instance = decoder->instance };
 	if (event.flags == EVENT_FLAGS_OF_UPROBE)
 		event.flags = event.preempt_count = 0;
 	if (type->comm) {

@@ -1,10 +1,12 @@
 /* Turns an event's format, as libtraceevent parses it, into a field layout. */
 #include <event-parse.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/event/event.h"
 #include "probe_format.h"
+#include "brackets.h"
 
 #define PRINT_FORMAT "\nprint fmt: "
 
@@ -123,6 +125,39 @@ const struct event_field *event_field_find(const struct event_type *type, const 
 	return NULL;
 }
 
+static const struct map *value_names_make(struct arena *arena, const struct field_view *view)
+{
+	struct map *names = view->enumerators.count ? arena_make(arena, struct map) : NULL;
+
+	vector_each(entry, &view->enumerators)
+		if (!map_get_number(names, entry->value))
+			map_put_number(arena, names, entry->value, entry->name);
+	return names;
+}
+
+bool format_is_of_probe(const char *system, const char *format)
+{
+	return text_equal(system, "synthetic") || strstr(format, " __probe_ip;") || strstr(format, " __probe_func;");
+}
+
+/* A uprobe's format is like a kprobe's, so only a view can say that it is one. */
+static bool symbols_are_needed(const struct event_type *type, const char *print)
+{
+	return strcasestr(print, "%ps") || strcasestr(print, "%pf") ||
+	       (type->site && !text_after(type->label, "u"));
+}
+
+/* A probe is printed from its fields, so its print format is left out. */
+static const char *format_prepare(struct arena *arena, const char *format, const char *print, bool is_dynamic)
+{
+	auto_buffer struct buffer out = { 0 };
+
+	buffer_add(&out, format, print - format);
+	buffer_add_text(&out, PRINT_FORMAT);
+	brackets_add(&out, is_dynamic ? "\"\"\n" : print + strlen(PRINT_FORMAT));
+	return arena_strdup(arena, buffer_text(&out));
+}
+
 static void view_apply(struct arena *arena, struct event_type *type, const struct event_view *view)
 {
 	type->view = view;
@@ -136,7 +171,7 @@ static void view_apply(struct arena *arena, struct event_type *type, const struc
 
 		if (!field)
 			continue;
-		field->value_names = wanted->value_names;
+		field->value_names = value_names_make(arena, wanted);
 		/* One field may be shown twice, under two labels. */
 		if (view->selects)
 			field = arena_copy(arena, field, sizeof(*field));
@@ -153,9 +188,8 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 	struct event_type *type = arena_make(arena, struct event_type);
 	const char *print = strstr(format, PRINT_FORMAT);
 
-	if (is_dynamic && print)
-		format = arena_printf(arena, "%.*s" PRINT_FORMAT "\"\"\n", (int)(print - format),
-				      format);
+	if (print)
+		format = format_prepare(arena, format, print, is_dynamic);
 	tep_parse_format(parser, &type->parsed, format, strlen(format), system);
 	if (!type->parsed || !type->parsed->format.common_fields)
 		return error_new("cannot parse the format of an event in %s", system);
@@ -169,6 +203,9 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 
 		if (text_equal(system, "syscalls") && field->size == 8)
 			syscall_narrow(field);
+		if (field->offset > UINT16_MAX || field->size > UINT16_MAX)
+			return error_new("the format of %s has a field outside any record", type->label);
+		type->fixed_size = MAX(type->fixed_size, field->offset + field->size);
 	}
 	if (is_dynamic)
 		probe_format_apply(arena, type, print ?: "");
@@ -177,6 +214,7 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 			vector_push(arena, &type->shown, field);
 	if (view)
 		view_apply(arena, type, view);
+	type->needs_symbols = symbols_are_needed(type, print ?: "");
 	*out = type;
 	return NULL;
 }

@@ -29,6 +29,7 @@ struct merge {
 	size_t ring_count;
 	struct ring **heap; /* the rings that have a record, oldest first */
 	size_t heap_count;
+	uint64_t damaged_pages;
 	bool top_given; /* the oldest record was handed out, and is to be passed */
 };
 
@@ -86,8 +87,10 @@ static bool ring_settle(struct merge *merge, struct ring *ring)
 		if (ring->data && ring->data <= ring->page_end &&
 		    (unsigned int)kbuffer_event_size(ring->walker) <= ring->page_end - ring->data)
 			return true;
-		if (ring->data)
+		if (ring->data) {
 			loss_add(ring, LOST_UNCOUNTED);
+			merge->damaged_pages++;
+		}
 		ring->data = NULL;
 		if (!merge->source->read(merge->source, ring - merge->rings, ring->page))
 			return false;
@@ -116,6 +119,11 @@ static void top_pass(struct merge *merge)
 		heap[at] = heap[child];
 	}
 	heap[at] = ring;
+}
+
+uint64_t merge_damaged_pages(const struct merge *merge)
+{
+	return merge->damaged_pages;
 }
 
 void merge_refill(struct merge *merge)

@@ -23,6 +23,10 @@ void json_head_add(struct buffer *out, const char *type, const struct event *eve
 	buffer_add_signed(out, event->tid);
 	buffer_add_text(out, ",\"comm\":");
 	escape_json_text(out, event->comm);
+	if (event->instance) {
+		json_key_add(out, "instance");
+		escape_json_text(out, event->instance);
+	}
 }
 
 void json_address_add(struct buffer *out, uint64_t address)

@@ -14,7 +14,7 @@ static void json_print(const struct style *style, struct printer *printer, struc
 	buffer_add_char(out, '}');
 }
 
-static void fields_print(const struct style *style, struct printer *printer, struct buffer *out,
+void style_fields_print(const struct style *style, struct printer *printer, struct buffer *out,
 			 const struct event *event)
 {
 	const struct event_type *type = event->type;
@@ -34,13 +34,17 @@ static void fields_print(const struct style *style, struct printer *printer, str
 	text_fields_add(out, printer->kallsyms, &type->shown, event);
 }
 
-static void hex_digits_add(struct buffer *out, uint64_t value)
+/* An event that was read from text. Only a stack has several lines. */
+static void verbatim_print(const struct style *style, struct printer *printer, struct buffer *out,
+			   const struct event *event)
 {
-	size_t start = out->length;
+	struct cursor text = field_bytes(event->type->verbatim, event);
 
-	buffer_add_hex(out, value);
-	out->length -= 2;
-	memmove(out->data + start, out->data + start + 2, out->length - start);
+	for (const char *end; (end = memchr(text.at, '\n', text.left)); cursor_take(&text, end + 1 - text.at)) {
+		escape_terminal(out, text.at, end - text.at);
+		buffer_add_char(out, '\n');
+	}
+	escape_terminal(out, text.at, text.left);
 }
 
 static void syscall_entry_print(const struct style *style, struct printer *printer,
@@ -53,7 +57,7 @@ static void syscall_entry_print(const struct style *style, struct printer *print
 		buffer_add(out, ", ", i > 1 ? 2 : 0);
 		buffer_add_text(out, fields->items[i]->name);
 		buffer_add(out, ": ", 2);
-		hex_digits_add(out, field_number(fields->items[i], event));
+		buffer_add_hex_digits(out, field_number(fields->items[i], event), 0);
 	}
 	buffer_add_char(out, ')');
 }
@@ -153,6 +157,8 @@ static void tracer_style_choose(struct printer *printer, struct event_type *type
 		style->print = function_print;
 	else if (text_equal(type->name, "print") && (style->second = event_field_find(type, "buf")))
 		style->print = marker_print;
+	else
+		style_follow_format(printer, type, style);
 }
 
 static bool syscall_style_choose(struct arena *arena, const struct event_type *type,
@@ -177,7 +183,7 @@ struct style *style_choose(struct printer *printer, struct event_type *type)
 	bool is_json = printer->format == FORMAT_JSON;
 	uint64_t size;
 
-	style->print = is_json ? json_print : fields_print;
+	style->print = is_json ? json_print : type->verbatim ? verbatim_print : style_fields_print;
 	style->opening =
 		is_json ? arena_printf(arena, ",\"event\":%s", escaped(arena, type->label, true))
 			: arena_printf(arena, "%s:", escaped(arena, type->title, false));
@@ -187,7 +193,7 @@ struct style *style_choose(struct printer *printer, struct event_type *type)
 		 !syscall_style_choose(arena, type, style))
 		style_follow_format(printer, type, style);
 	/* Loading the symbols at the first event would keep that event waiting. */
-	if (style->print == function_print)
+	if (type->needs_symbols && !is_json)
 		kallsyms_at(printer->kallsyms, 0, &size);
 	return style;
 }

@@ -8,9 +8,12 @@ struct style {
 		      const struct event *event);
 	const char *opening; /* the text that every such event starts with */
 	const struct event_field *first, *second;
-	const void *program;
+	const struct instruction *program;
 };
 
 struct style *style_choose(struct printer *printer, struct event_type *type);
-/* Makes the style follow a tracepoint's print format. False if that does not parse. */
-bool style_follow_format(struct printer *printer, struct event_type *type, struct style *style);
+/* "title: name=value ...", for what has no print format to follow. */
+void style_fields_print(const struct style *style, struct printer *printer, struct buffer *out,
+			const struct event *event);
+/* Makes the style follow a tracepoint's print format, if that parses. */
+void style_follow_format(struct printer *printer, struct event_type *type, struct style *style);

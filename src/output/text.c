@@ -59,6 +59,10 @@ void text_head_add(struct buffer *out, const struct event *event)
 	size_t length = strlen(event->comm), start;
 	uint64_t microseconds = event->ts / 1000 + (event->ts % 1000 >= 500);
 
+	if (event->instance) {
+		escape_terminal(out, event->instance, strlen(event->instance));
+		buffer_add(out, ": ", 2);
+	}
 	buffer_add_repeated(out, ' ', length < 16 ? 16 - length : 0);
 	escape_terminal(out, event->comm, length);
 	buffer_add_char(out, '-');
@@ -68,7 +72,8 @@ void text_head_add(struct buffer *out, const struct event *event)
 	buffer_add(out, " [", 2);
 	buffer_add_padded(out, event->cpu, 3, '0');
 	buffer_add(out, "] ", 2);
-	flags_add(out, event);
+	if (!event->lacks_flags)
+		flags_add(out, event);
 	buffer_add_padded(out, microseconds / 1000000, 5, ' ');
 	buffer_add_char(out, '.');
 	buffer_add_padded(out, microseconds % 1000000, 6, '0');

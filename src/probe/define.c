@@ -28,21 +28,14 @@ static bool needs_definition(const struct probe *probe)
 	return probe->must_define || probe->target->kind != PROBE_EVENT;
 }
 
-static const struct map *value_names_make(struct arena *arena, const struct reading *shape)
+static void enumerators_add(struct arena *arena, const struct reading *shape, struct field_view *view)
 {
-	struct map *names;
+	const struct type *type = shape->type;
 
-	if (shape->form != FORM_NUMBER || !shape->type || !shape->type->enumerators.count)
-		return NULL;
-	names = arena_make(arena, struct map);
-	vector_each(enumerator, &shape->type->enumerators) {
-		uint64_t value = number_extend(enumerator->value, shape->type->size * 8,
-					       shape->type->is_signed);
-
-		if (!map_get_number(names, value))
-			map_put_number(arena, names, value, enumerator->name);
-	}
-	return names;
+	if (shape->form == FORM_NUMBER && type)
+		vector_each(enumerator, &type->enumerators)
+			vector_push(arena, &view->enumerators,
+				    (struct value_name){ number_extend(enumerator->value, type->size * 8, type->is_signed), enumerator->name });
 }
 
 static struct event_view *view_make(const struct probe *probe, bool is_defined)
@@ -56,10 +49,8 @@ static struct event_view *view_make(const struct probe *probe, bool is_defined)
 		const struct probe_field *field = *entry;
 
 		if (!field->is_hidden && view->selects)
-			vector_push(arena, &view->fields,
-				    (struct field_view){
-					    is_defined ? field->name : field->plain->name,
-					    field->label, value_names_make(arena, &field->shape) });
+			enumerators_add(arena, &field->shape, vector_push(arena, &view->fields,
+				    (struct field_view){ is_defined ? field->name : field->plain->name, field->label }));
 	}
 	return view;
 }

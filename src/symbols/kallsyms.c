@@ -10,6 +10,7 @@
 struct kallsyms {
 	struct arena *arena;
 	const char *path;
+	char *text; /* in place of the file's; or NULL */
 	bool tried;
 	kernel_symbol_list all;
 	size_t core_count; /* the kernel proper comes first, in order; modules follow */
@@ -21,6 +22,14 @@ struct kallsyms *kallsyms_new(struct arena *arena, const char *path)
 
 	kallsyms->arena = arena;
 	kallsyms->path = path;
+	return kallsyms;
+}
+
+struct kallsyms *kallsyms_from_text(struct arena *arena, const char *text)
+{
+	struct kallsyms *kallsyms = kallsyms_new(arena, NULL);
+
+	kallsyms->text = (char *)text;
 	return kallsyms;
 }
 
@@ -56,10 +65,11 @@ static int symbol_compare(const void *left, const void *right)
 static struct error *kallsyms_load(struct kallsyms *kallsyms)
 {
 	kernel_symbol_list *all = &kallsyms->all;
-	char *text;
+	char *text = kallsyms->text;
 
 	kallsyms->tried = true;
-	TRY(file_read(kallsyms->arena, kallsyms->path, &text, NULL));
+	if (!text)
+		TRY(file_read(kallsyms->arena, kallsyms->path, &text, NULL));
 	for (const char *at = text; (at = strchr(at, '\n')); at++)
 		all->capacity++;
 	all->items = arena_alloc(kallsyms->arena, ++all->capacity * sizeof(*all->items));

@@ -50,13 +50,7 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 	return count > 0;
 }
 
-/* The number after `key`, or 0. */
-static uint64_t number_after(const char *text, const char *key)
-{
-	const char *found = text ? strstr(text, key) : NULL;
 
-	return found ? strtoull(found + strlen(key), NULL, 10) : 0;
-}
 
 /* An instance may have larger pages than the top level (6.8 and later). */
 static struct error *page_size_read(struct rings *rings, struct arena *arena)

@@ -47,7 +47,9 @@ void buffer_add_repeated(struct buffer *buffer, char c, size_t count);
 void buffer_add_padded(struct buffer *buffer, uint64_t value, size_t width, char pad);
 void buffer_add_unsigned(struct buffer *buffer, uint64_t value);
 void buffer_add_signed(struct buffer *buffer, int64_t value);
-/* Lower-case hexadecimal after "0x". */
+/* Lower-case hexadecimal, with zeros in front up to `width` digits. */
+void buffer_add_hex_digits(struct buffer *buffer, uint64_t value, size_t width);
+/* The same after "0x". */
 void buffer_add_hex(struct buffer *buffer, uint64_t value);
 void buffer_printf(struct buffer *buffer, const char *format, ...) printf_like(2);
 

@@ -11,6 +11,9 @@
  */
 void interrupt_catch(void);
 bool interrupt_requested(void);
+/* Makes SIGUSR1 a nudge, and no request to stop. Taking says whether one came since the last time. */
+void interrupt_catch_nudge(void);
+bool interrupt_take_nudge(void);
 
 /* CLOCK_MONOTONIC, which is also the clock of a capture's events. */
 uint64_t clock_now_ns(void);

@@ -30,5 +30,14 @@ struct error *number_parse_duration(const char *text, uint64_t *ns);
 struct error *number_parse_cpus(struct arena *arena, const char *text, int_list *cpus);
 
 bool number_listed(const int_list *list, int value);
-/* Widens the low `bits` of a value, as a signed or as an unsigned number. */
-uint64_t number_extend(uint64_t value, unsigned int bits, bool is_signed);
+/* The decimal number after the first `key` in the kernel's text, which may be NULL; or else 0. */
+uint64_t number_after(const char *text, const char *key);
+
+/* Widens the low `bits` of a value, as a signed or as an unsigned number. 0 bits means all. */
+static inline uint64_t number_extend(uint64_t value, unsigned int bits, bool is_signed)
+{
+	unsigned int spare = bits < 64 ? (64 - bits) & 63 : 0;
+
+	value <<= spare;
+	return is_signed ? (uint64_t)((int64_t)value >> spare) : value >> spare;
+}

@@ -10,7 +10,9 @@ struct capture {
 	const struct tracefs *tracefs;
 	struct catalog *catalog;
 	struct reporter *reporter;
-	struct consumer *consumer;
+	struct consumer *consumer; /* NULL for a recording */
+	const char *record_path;   /* where the pages go, in place of a consumer */
+	bool keeps_ring;	   /* only the newest pages, and only when asked */
 
 	string_list command; /* or empty */
 	pid_t pid;	     /* or 0 */
@@ -21,6 +23,7 @@ struct capture {
 
 	/* Results. */
 	bool has_summary;
+	uint64_t events;
 	struct summary summary;
 	int command_status; /* as a shell gives it; 0 if ftctl ended the command */
 };

@@ -14,6 +14,8 @@ struct decoder {
 	/* The name of a task, for events that do not carry it. */
 	const char *(*comm_find)(struct decoder *self, int tid);
 
+	const char *instance; /* for the events that follow; see struct event */
+
 	struct event_type **types; /* by id */
 	uint64_t last_ts;
 	uint64_t late;
@@ -25,6 +27,9 @@ void decoder_start(struct arena *arena, struct decoder *decoder);
 void decoder_type_add(struct decoder *decoder, struct event_type *type);
 /* Passes on the record, and before it the loss that it follows. */
 struct error *decoder_pass(struct decoder *decoder, const struct record *record, int cpu);
+
+/* Maps each thread in the text of saved_cmdlines to its name, which stays within the text. */
+void task_names_parse(struct arena *arena, char *text, struct map *names);
 
 static inline bool decoder_is_done(const struct decoder *decoder)
 {

@@ -56,9 +56,14 @@ struct event_field {
 
 typedef VECTOR(const struct event_field *) field_list;
 
+struct value_name {
+	uint64_t value;
+	const char *name;
+};
+
 struct field_view {
 	const char *name, *label;
-	const struct map *value_names;
+	VECTOR(struct value_name) enumerators;
 };
 
 /* What a capture knows about an event beyond its format. */
@@ -76,11 +81,14 @@ struct event_type {
 	const char *system, *name;
 	const char *title, *label;
 	bool is_dynamic; /* it has no print format worth following */
+	bool needs_symbols; /* of the kernel, to be printed */
+	uint32_t fixed_size; /* the least that a whole record has */
 	VECTOR(struct event_field) fields;
 	field_list shown;
 	/* Where a probe fired: `site`, and for a return probe also `return_site`. */
 	const struct event_field *site, *return_site;
 	const struct event_field *comm;
+	const struct event_field *verbatim; /* the whole text, if the event was read from text */
 	const struct event_view *view; /* or NULL */
 	struct tep_event *parsed;
 	uint64_t count;	      /* of the events that were passed on */
@@ -96,8 +104,17 @@ struct event {
 	struct event_type *type;
 	const char *data;
 	uint32_t size;
+	bool lacks_flags;
+	const char *instance; /* in a recording of several; else NULL */
 };
 
+/* The kernel's constant strings by address, as printk_formats lists them. Read on first need. */
+struct constants {
+	const char *(*read)(struct constants *self);
+};
+
+/* Whether a format is surely that of a probe or a synthetic event. An eprobe's does not say. */
+bool format_is_of_probe(const char *system, const char *format);
 /* A handle for event_type_parse(), which lives as long as the arena. */
 struct tep_handle *event_parser_new(struct arena *arena);
 /* `view` may be NULL. `is_dynamic` is for probes and synthetic events. */

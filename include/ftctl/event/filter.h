@@ -44,5 +44,14 @@ struct error *filter_parse(struct arena *arena, const char *source, size_t start
 struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right);
 const char *comparison_symbol(enum comparison comparison);
 
+/*
+ * A copy of the filter, which may be NULL, for events of one type. A comparison that does not suit
+ * the type is never true; the operands of the others are added to `bound`.
+ */
+struct filter *filter_bind(struct arena *arena, const struct filter *filter, const struct event_type *type,
+			   struct map *bound);
+/* A bound filter as text that filter_parse() takes. */
+const char *filter_text(struct arena *arena, const struct filter *filter);
+
 /* A comparison with a value that could not be read is neither true nor false, as in SQL. */
 bool filter_accepts(const struct filter *filter, const struct event *event);

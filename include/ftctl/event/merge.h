@@ -25,6 +25,8 @@ struct merge;
 
 struct merge *merge_new(struct arena *arena, struct page_source *source, size_t ring_count,
 			size_t page_size);
+/* How many pages held a record that runs past their end. Each is also reported as a loss. */
+uint64_t merge_damaged_pages(const struct merge *merge);
 /* Asks the rings that had run dry for pages again. */
 void merge_refill(struct merge *merge);
 /*

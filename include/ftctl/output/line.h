@@ -8,8 +8,7 @@
 
 enum output_format {
 	FORMAT_TEXT,
-	FORMAT_JSON
-};
+	FORMAT_JSON, FORMAT_CHROME };
 
 enum symbol_style {
 	SYMBOL_NAME,   /* vfs_read */

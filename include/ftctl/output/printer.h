@@ -10,8 +10,7 @@ struct printer {
 	struct sink *sink;
 	enum output_format format;
 	struct kallsyms *kallsyms;
-	/* The kernel's constant strings by address, as printk_formats lists them; or NULL. */
-	const char *(*constants_read)(struct printer *self);
+	struct constants *constants; /* or NULL */
 	struct tracepoint_printer *tracepoints;
 };
 

@@ -18,6 +18,8 @@ typedef VECTOR(struct kernel_symbol) kernel_symbol_list;
 struct kallsyms;
 
 struct kallsyms *kallsyms_new(struct arena *arena, const char *path);
+/* From the text of another machine's, which is changed in place. */
+struct kallsyms *kallsyms_from_text(struct arena *arena, const char *text);
 struct error *kallsyms_all(struct kallsyms *kallsyms, const kernel_symbol_list **symbols);
 /* The symbol that holds an address, and its size as the kernel prints it; NULL if unknown. */
 const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t address,

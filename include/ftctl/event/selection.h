@@ -1,0 +1,24 @@
+/* A consumer that passes on only some events. */
+#pragma once
+
+#include "ftctl/base/number.h"
+#include "ftctl/event/catalog.h"
+#include "ftctl/event/consumer.h"
+#include "ftctl/event/filter.h"
+
+/* An empty list, a NULL filter and an `until` of 0 let everything pass. */
+struct selection {
+	struct consumer consumer;
+	struct consumer *next;
+	struct arena *arena;
+	string_list events; /* "[SYSTEM:]NAME [if FILTER]", with globs */
+	const char *filter;
+	int_list tids, cpus;
+	uint64_t from, until;
+	struct selection_state *state;
+};
+
+/* Returns the consumer to use: `next` itself, if everything passes. */
+struct error *selection_start(struct selection *selection, struct consumer **consumer);
+/* Afterwards: fails if an event's name matched nothing, or no chosen event has a filter's field. */
+struct error *selection_check(const struct selection *selection);

@@ -1,0 +1,62 @@
+/* trace-cmd's file format: versions 6 and 7 are read, and version 6 is written. */
+#pragma once
+
+#include "ftctl/base/buffer.h"
+#include "ftctl/base/cursor.h"
+#include "ftctl/event/consumer.h"
+
+#define DAT_MAGIC "\x17\x08\x44tracing"
+#define DAT_MAGIC_LENGTH 10
+
+enum dat_compression { DAT_PLAIN, DAT_ZLIB, DAT_ZSTD };
+
+/* The pages of one CPU of one instance. */
+struct dat_ring {
+	const char *instance; /* "" for the top level */
+	int cpu;
+	uint64_t offset, size;
+	size_t page_size;
+	bool is_compressed;
+};
+
+struct dat_format {
+	const char *system, *text;
+};
+
+/* All that a file says besides its pages. No text is NULL. */
+struct dat_header {
+	size_t page_size;
+	const char *header_page, *header_event, *clock;
+	const char *symbols, *constants, *task_names;
+	VECTOR(struct dat_format) formats;
+	string_list statistics; /* the text of each CPU's stats file */
+	struct cursor notes;	/* ftctl's own: see below */
+	VECTOR(struct dat_ring) rings;
+
+	/* Only read. Nanoseconds are ticks * multiplier >> shift, plus the offset. */
+	enum dat_compression compression;
+	uint32_t time_multiplier, time_shift;
+	int64_t time_offset;
+	const char *damage; /* of a header that could be read in part; or NULL */
+};
+
+struct error *dat_header_read(struct arena *arena, int fd, const char *name, struct dat_header *header);
+/* Sets the rings' offsets from their sizes, and gives the bytes that go before their pages. */
+void dat_header_write(struct arena *arena, struct dat_header *header, struct buffer *out);
+
+/*
+ * The notes say what the formats cannot: the names that the user gave, the values of enums, the
+ * part of a filter that the kernel could not test, and the misses of probes. They are pairs of a
+ * key and a value, each ending in a NUL. Recordings outlive ftctl: add keys, and never change one.
+ */
+void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type);
+void dat_notes_add_summary(struct buffer *notes, const struct summary *summary);
+
+struct dat_notes {
+	struct map views;    /* by id */
+	struct map rechecks; /* their text, by id */
+	struct map probes;   /* the ids of dynamic events */
+	uint64_t missed;
+};
+
+void dat_notes_read(struct arena *arena, struct cursor bytes, struct dat_notes *notes);

@@ -1,0 +1,25 @@
+/* A trace.dat file or ftrace's text, as a source of events. */
+#pragma once
+
+#include "ftctl/event/consumer.h"
+#include "ftctl/symbols/kallsyms.h"
+#include "ftctl/tracefile/dat.h"
+
+struct recording {
+	struct arena *arena;
+	const char *name;
+	int fd;
+	bool is_text;
+	struct cursor start; /* of text: what was read to tell its kind */
+	struct dat_header header;
+	struct kallsyms *kallsyms;
+	struct constants constants;
+};
+
+/* "-" is standard input. */
+struct error *recording_open(struct arena *arena, const char *path, struct recording **recording);
+/*
+ * Passes up to `limit` events on, or all for 0, and ends the consumer's work. From a damaged file
+ * it passes what can be read, and then fails.
+ */
+struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit, struct summary *summary);

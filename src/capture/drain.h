@@ -1,0 +1,26 @@
+/* What empties a capture's buffers: into a consumer, or into a file. */
+#pragma once
+
+#include "ftctl/capture/capture.h"
+#include "ftctl/tracefs/rings.h"
+
+#define TICK_NS (25 * NS_PER_MS)
+
+typedef VECTOR(struct event_type *) event_type_list;
+
+struct drain {
+	/* Called once all is armed. Each type's `count` must be right after `finish`. */
+	struct error *(*open)(struct drain *self, const event_type_list *types);
+	/* `has_stopped` says that --stop has ended the recording for good. */
+	struct error *(*round)(struct drain *self, uint64_t now, bool has_stopped);
+	/* Called once recording is off. */
+	struct error *(*finish)(struct drain *self);
+
+	struct rings *rings;
+	bool is_busy; /* the next round should follow at once */
+	bool is_done;
+};
+
+struct drain *reader_drain_new(struct capture *capture, const struct plan *plan);
+/* Fails at once if the file cannot be written. */
+struct error *recorder_drain_new(struct capture *capture, const struct plan *plan, struct drain **drain);

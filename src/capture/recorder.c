@@ -1,0 +1,257 @@
+/* Moves a capture's pages into a trace.dat file, unread. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "drain.h"
+#include "ftctl/base/file.h"
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/event/decoder.h"
+#include "ftctl/tracefile/spool.h"
+
+#define PIPE_SIZE (1 << 20)
+#define TASK_NAMES_ROOM (160 << 10)
+#define BUSY_ROUND_BYTES (256 << 10)
+
+struct recorder {
+	struct drain drain;
+	struct capture *capture;
+	const struct plan *plan;
+	struct arena *arena;
+	struct rings rings;
+	struct spool spool;
+	struct dat_header header;
+	const event_type_list *types;
+	int pipe[2];
+	char *page;
+	uint64_t buffer_bytes;
+	struct error *write_failure; /* after which nothing more is taken from the kernel */
+	struct ring_stats *written;  /* each ring's counters when the last file was written */
+	unsigned int file_count;
+	bool has_stopped;
+
+	/* For counting what the spool holds. */
+	struct page_source spooled;
+	uint64_t *counted_bytes;
+};
+
+static struct error *text_read(struct recorder *recorder, const char *instance, const char *file, const char **text)
+{
+	return tracefs_read(recorder->capture->tracefs, recorder->arena, instance_path(recorder->arena, instance, file), (char **)text);
+}
+
+static struct error *header_start(struct recorder *recorder)
+{
+	struct dat_header *header = &recorder->header;
+	const char *instance = recorder->plan->instance, *size;
+	bool needs_symbols = false;
+
+	*header = (struct dat_header){ recorder->rings.page_size, .clock = "[mono]", "", "", "" };
+	TRY(text_read(recorder, instance, "events/header_page", &header->header_page));
+	TRY(text_read(recorder, instance, "events/header_event", &header->header_event));
+	TRY(text_read(recorder, instance, "buffer_size_kb", &size));
+	recorder->buffer_bytes = (number_after(size, "") << 10) * 9 / 8 + 4 * header->page_size;
+	TRY(text_read(recorder, NULL, "printk_formats", &header->constants));
+	vector_each(type, recorder->types) {
+		struct dat_format format = { (*type)->system };
+
+		TRY(text_read(recorder, NULL, event_path(recorder->arena, (struct event_name){ format.system, (*type)->name }, "format"), &format.text));
+		vector_push(recorder->arena, &header->formats, format);
+		needs_symbols |= (*type)->needs_symbols;
+	}
+	vector_each(cpu, &recorder->rings.cpus)
+		vector_push(recorder->arena, &header->rings, (struct dat_ring){ "", *cpu });
+	return needs_symbols ? file_read(recorder->arena, "/proc/kallsyms", (char **)&header->symbols, NULL) : NULL;
+}
+
+static struct error *room_reserve(struct recorder *recorder)
+{
+	auto_buffer struct buffer trial = { 0 };
+
+	dat_header_write(recorder->arena, &recorder->header, &trial);
+	return spool_reserve(&recorder->spool, trial.length + TASK_NAMES_ROOM);
+}
+
+static struct error *recorder_open(struct drain *drain, const event_type_list *types)
+{
+	struct recorder *recorder = container_of(drain, struct recorder, drain);
+	struct arena *arena = recorder->arena;
+
+	recorder->types = types;
+	TRY(rings_open(recorder->capture->tracefs, arena, recorder->plan->instance, recorder->rings.cpus, &recorder->rings));
+	if (pipe2(recorder->pipe, O_CLOEXEC) != 0)
+		return error_errno("cannot make a pipe");
+	arena_defer_close(arena, recorder->pipe[0]);
+	arena_defer_close(arena, recorder->pipe[1]);
+	fcntl(recorder->pipe[0], F_SETPIPE_SZ, PIPE_SIZE);
+	recorder->page = arena_alloc(arena, recorder->rings.page_size);
+	TRY(header_start(recorder));
+	return room_reserve(recorder);
+}
+
+static void write_fail(struct recorder *recorder, struct dat_ring *ring)
+{
+	recorder->write_failure = error_errno("the recording ends early, as no more could be written for %s", recorder->spool.path);
+	ring->size -= ring->size % recorder->rings.page_size;
+	recorder->drain.is_done = true;
+}
+
+/* Splice moves only full pages. It stops after one buffer's worth, in case the writers keep up. */
+static void ring_move(struct recorder *recorder, size_t index, bool takes_tail)
+{
+	struct dat_ring *ring = &recorder->header.rings.items[index];
+	size_t page_size = recorder->rings.page_size;
+	uint64_t limit = ring->size + recorder->buffer_bytes;
+	int out = recorder->spool.fds.items[index];
+	ssize_t waiting, count;
+
+	while (!recorder->write_failure && ring->size < limit &&
+	       (waiting = splice(recorder->rings.fds.items[index], NULL, recorder->pipe[1], NULL, MAX(PIPE_SIZE, page_size), SPLICE_F_NONBLOCK)) > 0) {
+		for (; waiting && (count = TEMP_FAILURE_RETRY(splice(recorder->pipe[0], NULL, out, NULL, waiting, SPLICE_F_MOVE))) > 0; waiting -= count)
+			ring->size += count;
+		if (waiting)
+			write_fail(recorder, ring);
+	}
+	/* A buffer that still records always has a new page under way, so two are enough. */
+	for (int pages = 0; takes_tail && pages < 2 && !recorder->write_failure &&
+			    recorder->rings.source.read(&recorder->rings.source, index, recorder->page);
+	     pages++) {
+		errno = ENOSPC;
+		if (write(out, recorder->page, page_size) == (ssize_t)page_size)
+			ring->size += page_size;
+		else
+			write_fail(recorder, ring);
+	}
+}
+
+static bool spooled_read(struct page_source *self, size_t index, void *page)
+{
+	struct recorder *recorder = container_of(self, struct recorder, spooled);
+	uint64_t *offset = &recorder->counted_bytes[index];
+	size_t size = recorder->rings.page_size;
+
+	*offset += size;
+	return *offset <= recorder->header.rings.items[index].size &&
+	       pread(recorder->spool.fds.items[index], page, size, (off_t)(*offset - size)) == (ssize_t)size;
+}
+
+/* Returns the records in the spool, and adds them to their types' counts. */
+static uint64_t spool_count(struct recorder *recorder)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct event_type **types = arena_alloc(arena, EVENT_ID_COUNT * sizeof(struct event_type *));
+	struct merge *merge = merge_new(arena, &recorder->spooled, recorder->rings.cpus.count, recorder->rings.page_size);
+	struct record record;
+	uint64_t total = 0;
+
+	recorder->counted_bytes = arena_alloc(arena, recorder->rings.cpus.count * sizeof(uint64_t));
+	vector_each(type, recorder->types)
+		types[(*type)->id % EVENT_ID_COUNT] = *type;
+	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record); total++)
+		if (types[bytes_number(record.data, 2)])
+			types[bytes_number(record.data, 2)]->count++;
+	return total;
+}
+
+/* The statistics in a file are about that file: what was lost since the one before. */
+static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, uint64_t *produced)
+{
+	struct dat_header *header = &recorder->header;
+
+	header->statistics.count = 0;
+	for (size_t i = 0; i < header->rings.count; i++) {
+		struct ring_stats now, *before = &recorder->written[i];
+
+		TRY(ring_stats_read(recorder->capture->tracefs, recorder->plan->instance, header->rings.items[i].cpu, &now));
+		*lost += now.overwritten + now.dropped - before->overwritten - before->dropped;
+		*produced += now.read - before->read + now.entries;
+		vector_push(recorder->arena, &header->statistics,
+			    arena_printf(recorder->arena, "CPU: %d\noverrun: %" PRIu64 "\ndropped events: %" PRIu64 "\nread events: %" PRIu64 "\n",
+					 header->rings.items[i].cpu, now.overwritten - before->overwritten, now.dropped - before->dropped,
+					 now.read - before->read));
+		*before = now;
+	}
+	return NULL;
+}
+
+static struct error *file_write(struct recorder *recorder, bool is_last)
+{
+	struct capture *capture = recorder->capture;
+	struct dat_header *header = &recorder->header;
+	const char *path = recorder->file_count ? arena_printf(recorder->arena, "%s.%u", recorder->spool.path, recorder->file_count) : recorder->spool.path;
+	auto_buffer struct buffer notes = { 0 };
+	uint64_t saved, lost = 0, produced = 0;
+
+	for (size_t i = 0; i < header->rings.count; i++)
+		ring_move(recorder, i, true);
+	saved = spool_count(recorder);
+	if (!saved && recorder->file_count && is_last)
+		return NULL;
+	TRY(statistics_take(recorder, &lost, &produced));
+	if (recorder->write_failure && produced > saved) {
+		capture->summary.lost += produced - saved;
+		vector_push(recorder->arena, &header->statistics, arena_printf(recorder->arena, "Not written\ndropped events: %" PRIu64 "\n", produced - saved));
+	}
+	TRY(text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
+	vector_each(type, recorder->types)
+		dat_notes_add_type(recorder->arena, &notes, *type);
+	dat_notes_add_summary(&notes, &capture->summary);
+	header->notes = cursor_over(notes.data, notes.length);
+	TRY(spool_write(&recorder->spool, path, header));
+	vector_each(ring, &header->rings)
+		ring->size = 0;
+	header->notes = (struct cursor){ 0 };
+	recorder->file_count++;
+	capture->events += saved;
+	if (capture->keeps_ring)
+		report_note(capture->reporter, "wrote the newest %" PRIu64 " event%s to %s; %" PRIu64 " older ones were overwritten",
+			    saved, text_plural(saved), path, lost);
+	else
+		capture->summary.lost += lost;
+	return NULL;
+}
+
+static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_stopped)
+{
+	struct recorder *recorder = container_of(drain, struct recorder, drain);
+	bool is_due = interrupt_take_nudge() || (has_stopped && !recorder->has_stopped);
+
+	recorder->has_stopped = has_stopped;
+	if (recorder->capture->keeps_ring)
+		return is_due ? file_write(recorder, false) : NULL;
+	drain->is_busy = false;
+	for (size_t i = 0; i < recorder->header.rings.count; i++) {
+		uint64_t before = recorder->header.rings.items[i].size;
+
+		ring_move(recorder, i, false);
+		drain->is_busy |= recorder->header.rings.items[i].size > before + BUSY_ROUND_BYTES;
+	}
+	return NULL;
+}
+
+static struct error *recorder_finish(struct drain *drain)
+{
+	struct recorder *recorder = container_of(drain, struct recorder, drain);
+	struct error *error = file_write(recorder, true);
+
+	recorder->capture->has_summary = !error;
+	return error_join(recorder->write_failure, error);
+}
+
+struct error *recorder_drain_new(struct capture *capture, const struct plan *plan, struct drain **drain)
+{
+	struct arena *arena = plan->arena;
+	struct recorder *recorder = arena_make(arena, struct recorder);
+
+	*recorder = (struct recorder){ { recorder_open, recorder_round, recorder_finish, &recorder->rings }, capture, plan, arena,
+				       .spooled = { spooled_read } };
+	*drain = &recorder->drain;
+	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &recorder->rings.cpus));
+	recorder->written = arena_alloc(arena, recorder->rings.cpus.count * sizeof(*recorder->written));
+	if (capture->keeps_ring)
+		interrupt_catch_nudge();
+	return spool_open(arena, capture->record_path, recorder->rings.cpus.count, &recorder->spool);
+}

@@ -1,0 +1,27 @@
+#include "command.h"
+
+static struct error *record_run(struct session *session)
+{
+	struct settings *settings = &session->settings;
+	struct capture_job job;
+
+	if (settings->ring_bytes && settings->buffer_bytes)
+		return error_usage("--ring is the buffer's size: leave out -b");
+	settings->buffer_bytes = settings->ring_bytes ?: settings->buffer_bytes;
+	TRY(capture_job_start(session, false, &job));
+	job.capture.record_path = settings->output ?: "trace.dat";
+	job.capture.keeps_ring = settings->ring_bytes != 0;
+	TRY(probes_record(&session->context, job.plan, &settings->operands));
+	return capture_job_run(session, &job, NULL);
+}
+
+const struct command command_record = {
+	"record", "PROBE... [-- COMMAND]", "write events to a trace.dat file",
+	"`ftctl report` and `trace-cmd report` print it on any machine. The default file is trace.dat.\n"
+	"With --ring, only the newest events are kept. They are written at the end, on --stop, and\n"
+	"on SIGUSR1: first to FILE, and then to FILE.1, FILE.2 and so on.\n",
+	"  ftctl record -o build.dat 'sched:*' 'k:vfs_read count' -- make\n"
+	"  ftctl record -o hang.dat --ring 16M --stop 'k:oom_kill_process' 'block:*'\n",
+	"output ring command pid all start stop buffer-size duration cpus fail-on-loss dry-run " PROBE_OPTIONS,
+	1, ANY_NUMBER, record_run,
+};

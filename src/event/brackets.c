@@ -1,0 +1,138 @@
+#include "brackets.h"
+
+#include <ctype.h>
+
+#include "ftctl/base/text.h"
+
+#define DEPTH_LIMIT 200
+
+/* Longer spellings come first. A lower rank binds more loosely. */
+static const struct operator_entry {
+	const char *text;
+	int rank;
+} operators[] = {
+	{ "->", 0 }, { "||", 4 }, { "&&", 5 }, { "==", 9 },  { "!=", 9 },  { "<<", 11 }, { ">>", 11 },
+	{ "<=", 10 }, { ">=", 10 }, { ",", 1 }, { "?", 2 },  { "|", 6 },   { "^", 7 },	 { "&", 8 },
+	{ "<", 10 }, { ">", 10 }, { "+", 12 }, { "-", 12 }, { "*", 13 }, { "/", 13 },	 { "%", 13 },
+};
+
+struct span {
+	const char *start, *end;
+};
+
+static void span_copy(struct buffer *out, struct span span, int depth);
+
+/* Passes one character, or a whole quoted text or pair of brackets. */
+static const char *unit_end(const char *at, const char *end)
+{
+	int open = 0;
+
+	do {
+		char c = *at++;
+
+		if (c == '"' || c == '\'') {
+			while (at < end && *at != c)
+				at += *at == '\\' && at + 1 < end ? 2 : 1;
+			at += at < end;
+		}
+		open += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+	} while (open > 0 && at < end);
+	return at;
+}
+
+static const struct operator_entry *operator_at(const char *at)
+{
+	for (size_t i = 0; ispunct((unsigned char)*at) && i < ARRAY_COUNT(operators); i++)
+		if (text_after(at, operators[i].text))
+			return &operators[i];
+	return NULL;
+}
+
+/* The operator that is applied last; an empty span if there is none. */
+static struct span root_find(struct span span)
+{
+	struct span root = { span.end, span.end };
+	bool after_operand = false;
+	int rank = 0;
+
+	for (const char *at = span.start, *next; at < span.end; at = next) {
+		const struct operator_entry *entry = operator_at(at);
+
+		next = entry ? at + strlen(entry->text) : unit_end(at, span.end);
+		if (entry && entry->rank && after_operand && text_skip_blanks(next) < span.end &&
+		    (!rank || entry->rank < rank || (entry->rank == rank && rank > 2))) {
+			root = (struct span){ at, next };
+			rank = entry->rank;
+		}
+		if (!strchr(BLANKS, *at))
+			after_operand = !entry && *at != ':';
+	}
+	return root;
+}
+
+static const char *colon_find(struct span span)
+{
+	int open = 0;
+
+	for (const char *at = span.start; at < span.end; at = unit_end(at, span.end)) {
+		if (*at == ':' && !open--)
+			return at;
+		open += *at == '?';
+	}
+	return NULL;
+}
+
+static void operand_copy(struct buffer *out, struct span span, int depth)
+{
+	const char *start = text_skip_blanks(span.start);
+	bool is_compound = root_find(span).start < span.end ||
+			   (strchr("-+!~(", *start) && text_skip_blanks(unit_end(start, span.end)) < span.end);
+
+	buffer_add(out, "(", is_compound);
+	span_copy(out, span, depth + 1);
+	buffer_add(out, ")", is_compound);
+}
+
+static void units_copy(struct buffer *out, struct span span, int depth)
+{
+	for (const char *at = span.start, *next; at < span.end; at = next) {
+		next = unit_end(at, span.end);
+		if (strchr("([{", *at) && next - at > 2) {
+			buffer_add_char(out, *at);
+			span_copy(out, (struct span){ at + 1, next - 1 }, depth + 1);
+			at = next - 1;
+		}
+		buffer_add(out, at, next - at);
+	}
+}
+
+static void span_copy(struct buffer *out, struct span span, int depth)
+{
+	struct span root = root_find(span);
+	const char *colon;
+
+	for (; root.start < span.end && *root.start == ','; root = root_find(span)) {
+		span_copy(out, (struct span){ span.start, root.start }, depth + 1);
+		buffer_add_char(out, ',');
+		span.start = root.end;
+	}
+	colon = *root.start == '?' ? colon_find((struct span){ root.end, span.end }) : NULL;
+	if (depth > DEPTH_LIMIT) {
+		buffer_add(out, span.start, span.end - span.start);
+	} else if (root.start == span.end) {
+		units_copy(out, span, depth);
+	} else {
+		operand_copy(out, (struct span){ span.start, root.start }, depth);
+		buffer_printf(out, " %.*s ", (int)(root.end - root.start), root.start);
+		operand_copy(out, (struct span){ root.end, colon ?: span.end }, depth);
+		if (colon) {
+			buffer_add_text(out, " : ");
+			operand_copy(out, (struct span){ colon + 1, span.end }, depth);
+		}
+	}
+}
+
+void brackets_add(struct buffer *out, const char *arguments)
+{
+	span_copy(out, (struct span){ arguments, arguments + strlen(arguments) }, 0);
+}

@@ -1,0 +1,77 @@
+/* Ties a filter to the fields that an event has, and writes it as text again. */
+#include <stdlib.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+#include "ftctl/event/filter.h"
+
+static const char *common_name(const char *operand)
+{
+	static const char *const names[][2] = {
+		{ "comm", "COMM" },	       { "COMM", "COMM" }, { "cpu", "CPU" }, { "CPU", "CPU" }, { "common_cpu", "CPU" },
+		{ "tid", "common_pid" },       { "common_pid", "common_pid" }, { "common_flags", "common_flags" },
+		{ "common_preempt_count", "common_preempt_count" },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(names); i++)
+		if (text_equal(operand, names[i][0]))
+			return names[i][1];
+	return NULL;
+}
+
+static bool comparison_bind(struct arena *arena, struct filter *node, const struct event_type *type)
+{
+	const struct event_field *field = event_field_find(type, node->operand);
+	bool fits_text = node->comparison <= COMPARE_UNEQUAL || node->comparison == COMPARE_GLOB, is_integer;
+	int64_t number = 0;
+	char *end;
+
+	vector_each(shown, &type->shown)
+		if (!field && text_equal((*shown)->label, node->operand))
+			field = *shown;
+	node->field_name = field ? field->name : common_name(node->operand);
+	is_integer = number_parse_signed(node->literal, &number);
+	node->number = number;
+	node->real = strtod(node->literal, &end);
+	if (!node->field_name)
+		return false;
+	if ((text_before(arena, node->operand, "comm") || !field) && !is_integer && !text_is_glob(node->literal))
+		node->literal = arena_strndup(arena, node->literal, COMM_LENGTH_MAX);
+	/* A marked field is text or a number only once its record says so. */
+	if (field && field->mark)
+		return field->is_array || field->kind == VALUE_TEXT ? fits_text : !*end;
+	if (field ? field->kind == VALUE_TEXT : text_equal(node->field_name, "COMM"))
+		return fits_text;
+	return is_integer && node->comparison != COMPARE_GLOB && !(field && field->is_array);
+}
+
+struct filter *filter_bind(struct arena *arena, const struct filter *filter, const struct event_type *type,
+			   struct map *bound)
+{
+	struct filter *node = filter ? arena_copy(arena, filter, sizeof(*filter)) : NULL;
+
+	if (!node)
+		return NULL;
+	node->left = filter_bind(arena, filter->left, type, bound);
+	node->right = filter_bind(arena, filter->right, type, bound);
+	if (node->kind != FILTER_COMPARE)
+		return node;
+	if (comparison_bind(arena, node, type))
+		map_put(arena, bound, node->operand, node);
+	else
+		node->field_name = "";
+	return node;
+}
+
+const char *filter_text(struct arena *arena, const struct filter *node)
+{
+	const char *quote;
+
+	if (node->kind == FILTER_NOT)
+		return arena_printf(arena, "!(%s)", filter_text(arena, node->left));
+	if (node->kind != FILTER_COMPARE)
+		return arena_printf(arena, "(%s %s %s)", filter_text(arena, node->left), node->kind == FILTER_AND ? "&&" : "||",
+				    filter_text(arena, node->right));
+	quote = !node->is_quoted ? "" : strchr(node->literal, '"') ? "'" : "\"";
+	return arena_printf(arena, "%s %s %s%s%s", node->field_name, comparison_symbol(node->comparison), quote, node->literal, quote);
+}

@@ -1,0 +1,272 @@
+/* Compiles a print format: its text, its conversions, and the kernel's helpers for text. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "compiler.h"
+#include "ftctl/base/escape.h"
+#include "ftctl/base/text.h"
+
+#define WIDTH_MAX 256
+#define UNKNOWN_TEXT "(unknown)"
+
+/* The text is as in C source, and ends up fit for a terminal. */
+static const char *source_text(struct arena *arena, const char *text, size_t length)
+{
+	auto_buffer struct buffer plain = { 0 };
+	auto_buffer struct buffer out = { 0 };
+
+	for (const char *end = text + length; text < end; text++) {
+		bool is_escape = *text == '\\' && text + 1 < end;
+
+		text += is_escape;
+		buffer_add_char(&plain, is_escape && *text == 'n' ? '\n' : is_escape && *text == 't' ? '\t' : *text);
+	}
+	escape_terminal(&out, buffer_text(&plain), plain.length);
+	return arena_strdup(arena, buffer_text(&out));
+}
+
+static void literal_emit(struct compiler *compiler, const char *text)
+{
+	if (*text)
+		emit(compiler, (struct instruction){ OP_NOTHING, strlen(text), text });
+}
+
+/* An entry whose value is an enum that the kernel left as a name cannot be matched. */
+static enum outcome names_compile(struct compiler *compiler, enum opcode op, const struct tep_print_arg *value,
+				  const struct tep_print_flag_sym *entry, const char *separator)
+{
+	VECTOR(struct named_value) names = { 0 };
+	struct operand_type type;
+
+	COMPILE(number_compile(compiler, value, &type));
+	for (; entry; entry = entry->next) {
+		struct named_value named = { 0 };
+
+		if (!entry->value || !entry->str || (!entry->next && text_equal(entry->str, "0")) ||
+		    !atom_parse(entry->value, &named.value, &type))
+			continue;
+		named.name = source_text(compiler->arena, entry->str, strlen(entry->str));
+		named.length = strlen(named.name);
+		vector_push(compiler->arena, &names, named);
+	}
+	emit(compiler, (struct instruction){ op, .names = names.items, .name_count = names.count,
+					     .separator = source_text(compiler->arena, separator, strlen(separator)) });
+	return OUTCOME_COMPILED;
+}
+
+static enum outcome array_compile(struct compiler *compiler, const struct tep_print_arg *arg)
+{
+	bool is_hex = arg->type != TEP_PRINT_INT_ARRAY;
+	const struct event_field *field = arg_field(compiler, is_hex ? arg->hex.field : arg->int_array.field);
+	struct operand_type type;
+	uint64_t size = 1;
+
+	if (!field)
+		return OUTCOME_RARE;
+	COMPILE(number_compile(compiler, is_hex ? arg->hex.size : arg->int_array.count, &type));
+	if (!is_hex) {
+		COMPILE(number_compile(compiler, arg->int_array.el_size, &type));
+		size = compiler->code.items[--compiler->code.count].number;
+		if (!type.is_constant || size > 8 || __builtin_popcountll(size) != 1)
+			return OUTCOME_RARE;
+	}
+	emit(compiler, (struct instruction){ is_hex ? OP_HEX : OP_ARRAY, .field = field, .number = size,
+					     .separator = arg->type == TEP_PRINT_HEX ? " " : "" });
+	return OUTCOME_COMPILED;
+}
+
+static enum outcome text_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
+{
+	const struct event_field *field = arg_field(compiler, arg);
+
+	switch (arg ? arg->type : TEP_PRINT_NULL) {
+	case TEP_PRINT_NULL:
+		return OUTCOME_RARE;
+	case TEP_PRINT_ATOM:
+		literal_emit(compiler, source_text(compiler->arena, arg->atom.atom, strlen(arg->atom.atom)));
+		return OUTCOME_COMPILED;
+	case TEP_PRINT_FLAGS:
+		return names_compile(compiler, OP_FLAGS, arg->flags.field, arg->flags.flags, arg->flags.delim ?: "");
+	case TEP_PRINT_SYMBOL:
+		return names_compile(compiler, OP_CHOICE, arg->symbol.field, arg->symbol.symbols, "");
+	case TEP_PRINT_HEX:
+	case TEP_PRINT_HEX_STR:
+	case TEP_PRINT_INT_ARRAY:
+		return array_compile(compiler, arg);
+	case TEP_PRINT_BITMASK:
+	case TEP_PRINT_CPUMASK:
+		emit(compiler, (struct instruction){ OP_BITMASK, .field = field });
+		return field ? OUTCOME_COMPILED : OUTCOME_RARE;
+	default:
+		break;
+	}
+	if (arg_is_choice(arg))
+		return choice_compile(compiler, arg, text_compile, type);
+	if (field && (field->is_array || field->kind == VALUE_TEXT)) {
+		emit(compiler, (struct instruction){ OP_TEXT, .field = field });
+		return OUTCOME_COMPILED;
+	}
+	COMPILE(number_compile(compiler, arg, type));
+	emit(compiler, (struct instruction){ OP_CONSTANT_TEXT });
+	return OUTCOME_COMPILED;
+}
+
+static enum outcome integer_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				    struct conversion conversion, unsigned int bits)
+{
+	struct instruction print = { OP_NUMBER, .bits = bits, .is_signed = strchr("di", conversion.letter) != NULL,
+				     .conversion = conversion };
+	struct operand_type type;
+	size_t start = compiler->code.count;
+
+	COMPILE(number_compile(compiler, arg, &type));
+	print.is_plain = !conversion.width && conversion.precision < 0 && !conversion.sign && !conversion.is_alternate &&
+			 strchr("diux", conversion.letter);
+	if (compiler->code.count == start + 1 && compiler->code.items[start].op == OP_FIELD) {
+		print.op = OP_FIELD_NUMBER;
+		print.field = compiler->code.items[--compiler->code.count].field;
+	}
+	emit(compiler, print);
+	return OUTCOME_COMPILED;
+}
+
+/* `kind` is what follows "%p". */
+static enum outcome pointer_compile(struct compiler *compiler, const struct tep_print_arg *arg, const char *kind)
+{
+	static const char *const networks[] = { [NETWORK_IPV4] = "I4", [NETWORK_IPV6] = "I6c", [NETWORK_MAC] = "M" };
+	const struct event_field *field = arg_field(compiler, arg);
+	struct operand_type type;
+
+	for (size_t form = 0; form < ARRAY_COUNT(networks); form++) {
+		if (text_equal(kind, networks[form])) {
+			emit(compiler, (struct instruction){ OP_NETWORK, .field = field, .number = form });
+			return field ? OUTCOME_COMPILED : OUTCOME_RARE;
+		}
+	}
+	if (!*kind || text_equal(kind, "x") || text_equal(kind, "K"))
+		return integer_compile(compiler, arg, (struct conversion){ 'x', .precision = 16 }, 64);
+	if (kind[1] || !strchr("sSfF", *kind))
+		return OUTCOME_RARE;
+	COMPILE(number_compile(compiler, arg, &type));
+	emit(compiler, (struct instruction){ OP_SYMBOL, .number = isupper(*kind) ? SYMBOL_OFFSET : SYMBOL_MODULE });
+	return OUTCOME_COMPILED;
+}
+
+static int amount_parse(const char **text)
+{
+	unsigned long amount = isdigit((unsigned char)**text) ? strtoul(*text, (char **)text, 10) : 0;
+
+	return (int)MIN(amount, WIDTH_MAX);
+}
+
+/* Moves *text from after the '%' to after the letter. */
+static struct conversion conversion_parse(const char **text, unsigned int *bits)
+{
+	const char *flags = *text, *at = flags + strspn(flags, "-+ #0");
+	size_t count = at - flags;
+	struct conversion conversion = { .sign = memchr(flags, '+', count) ? '+' : memchr(flags, ' ', count) ? ' ' : 0,
+					 .is_left = memchr(flags, '-', count), .is_zeroed = memchr(flags, '0', count),
+					 .is_alternate = memchr(flags, '#', count), .precision = -1 };
+
+	conversion.width = amount_parse(&at);
+	if (*at == '.') {
+		at++;
+		conversion.precision = amount_parse(&at);
+	}
+	*bits = text_after(at, "hh") ? 8 : *at == 'h' ? 16 : *at && strchr("lLzZtj", *at) ? 64 : 32;
+	at += strspn(at, "hlLzZtj");
+	conversion.letter = *at;
+	*text = at + (*at != '\0');
+	return conversion;
+}
+
+static enum outcome conversion_compile(struct compiler *compiler, const char **text, const struct tep_print_arg *arg)
+{
+	unsigned int bits;
+	struct conversion conversion = conversion_parse(text, &bits);
+	bool is_fitted = conversion.width || conversion.precision >= 0;
+	const char *kind = *text;
+	struct operand_type type;
+
+	compiler->wants_character = conversion.letter == 'c';
+	if (!conversion.letter || !strchr("diuxXocsp", conversion.letter))
+		return OUTCOME_RARE;
+	if (!strchr("csp", conversion.letter))
+		return integer_compile(compiler, arg, conversion, bits);
+	if (is_fitted)
+		emit(compiler, (struct instruction){ OP_MARK });
+	if (conversion.letter == 'p') {
+		while (isalnum((unsigned char)**text))
+			++*text;
+		COMPILE(pointer_compile(compiler, arg, arena_strndup(compiler->arena, kind, *text - kind)));
+	} else if (conversion.letter == 's') {
+		COMPILE(text_compile(compiler, arg, &type));
+	} else {
+		COMPILE(number_compile(compiler, arg, &type));
+		emit(compiler, (struct instruction){ OP_CHARACTER });
+	}
+	if (is_fitted)
+		emit(compiler, (struct instruction){ OP_FIT, .conversion = conversion });
+	return OUTCOME_COMPILED;
+}
+
+/* Hands each literal to the instruction after it, unless a jump lands between them. */
+static const struct instruction *code_link(struct compiler *compiler)
+{
+	struct instruction *code = compiler->code.items;
+	size_t count = compiler->code.count, kept = 0;
+	size_t *moved = arena_alloc(compiler->arena, count * sizeof(*moved));
+	bool *is_target = arena_alloc(compiler->arena, count * sizeof(*is_target));
+
+	for (size_t i = 0; i < count; i++)
+		if (code[i].op == OP_JUMP || code[i].op == OP_JUMP_UNLESS)
+			is_target[code[i].number] = true;
+	for (size_t i = 0; i < count; i++) {
+		const char *before = "";
+
+		if (kept && code[kept - 1].op == OP_NOTHING && !is_target[i])
+			before = code[--kept].literal;
+		before = arena_printf(compiler->arena, "%s%s", before, code[i].literal ?: "");
+		moved[i] = kept;
+		code[kept] = code[i];
+		code[kept].literal_length = strlen(before);
+		code[kept].literal = memcpy(arena_alloc(compiler->arena, strlen(before) + LITERAL_STRIDE), before, strlen(before));
+		kept++;
+	}
+	for (size_t i = 0; i < kept; i++)
+		if (code[i].op == OP_JUMP || code[i].op == OP_JUMP_UNLESS)
+			code[i].number = moved[code[i].number];
+	return code;
+}
+
+const struct instruction *program_compile(struct arena *arena, const struct event_type *type, const char *opening)
+{
+	const struct tep_print_arg *arg = type->parsed->print_fmt.args;
+	const char *text = type->parsed->print_fmt.format ?: "";
+	struct compiler compiler = { arena, type };
+
+	literal_emit(&compiler, opening);
+	for (text = text_before(arena, text, "\\n") ?: text; *text;) {
+		const char *percent = strchrnul(text, '%');
+		bool is_doubled = *percent && percent[1] == '%';
+		enum outcome outcome;
+		size_t start;
+
+		literal_emit(&compiler, source_text(arena, text, percent + is_doubled - text));
+		text = percent + (*percent != '\0') + is_doubled;
+		if (!*percent || is_doubled)
+			continue;
+		start = compiler.code.count;
+		outcome = arg ? conversion_compile(&compiler, &text, arg) : OUTCOME_RARE;
+		if (outcome == OUTCOME_RARE)
+			return NULL;
+		if (outcome == OUTCOME_UNKNOWN) {
+			compiler.code.count = start;
+			literal_emit(&compiler, UNKNOWN_TEXT);
+		}
+		arg = arg->next;
+	}
+	emit(&compiler, (struct instruction){ OP_END });
+	return code_link(&compiler);
+}

@@ -1,0 +1,317 @@
+/* Runs a compiled print format. It prints as the kernel's printf does, which differs from C's. */
+#include "program.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <sys/param.h>
+
+#include "ftctl/base/escape.h"
+#include "ftctl/base/number.h"
+
+uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t right)
+{
+	uint64_t bias = is_signed ? UINT64_C(1) << 63 : 0;
+
+	switch (op) {
+	case BINARY_ADD:
+		return left + right;
+	case BINARY_SUBTRACT:
+		return left - right;
+	case BINARY_MULTIPLY:
+		return left * right;
+	case BINARY_DIVIDE:
+	case BINARY_REMAINDER:
+		if (!right || (is_signed && right == UINT64_MAX))
+			return right && op == BINARY_DIVIDE ? -left : 0;
+		if (is_signed)
+			return op == BINARY_DIVIDE ? (int64_t)left / (int64_t)right : (int64_t)left % (int64_t)right;
+		return op == BINARY_DIVIDE ? left / right : left % right;
+	case BINARY_AND:
+		return left & right;
+	case BINARY_OR:
+		return left | right;
+	case BINARY_XOR:
+		return left ^ right;
+	case BINARY_LEFT:
+		return left << (right & 63);
+	case BINARY_RIGHT:
+		return is_signed ? (uint64_t)((int64_t)left >> (right & 63)) : left >> (right & 63);
+	case BINARY_EQUAL:
+		return left == right;
+	case BINARY_UNEQUAL:
+		return left != right;
+	case BINARY_LESS:
+		return (left ^ bias) < (right ^ bias);
+	case BINARY_AT_MOST:
+		return (left ^ bias) <= (right ^ bias);
+	case BINARY_GREATER:
+		return (left ^ bias) > (right ^ bias);
+	case BINARY_AT_LEAST:
+		return (left ^ bias) >= (right ^ bias);
+	case BINARY_BOTH:
+		return left && right;
+	default:
+		return left || right;
+	}
+}
+
+static void fit(struct buffer *out, size_t start, const struct conversion *conversion)
+{
+	size_t length = out->length - start, padding;
+
+	if (conversion->precision >= 0 && length > (size_t)conversion->precision) {
+		length = conversion->precision;
+		while (length && (out->data[start + length] & 0xc0) == 0x80)
+			length--;
+	}
+	out->length = start + length;
+	padding = (size_t)conversion->width > length ? conversion->width - length : 0;
+	buffer_add_repeated(out, ' ', padding);
+	if (padding && !conversion->is_left) {
+		memmove(out->data + start + padding, out->data + start, length);
+		memset(out->data + start, ' ', padding);
+	}
+}
+
+static void octal_add(struct buffer *out, uint64_t value, size_t width)
+{
+	size_t count = (size_t)(66 - __builtin_clzll(value | 1)) / 3;
+
+	buffer_add_repeated(out, '0', width > count ? width - count : 0);
+	while (count--)
+		buffer_add_char(out, (char)('0' + (value >> 3 * count & 7)));
+}
+
+static void styled_number_add(struct buffer *out, const struct conversion *conversion, uint64_t value, char sign)
+{
+	bool is_hex = (conversion->letter | ' ') == 'x';
+	size_t start = out->length;
+	int digits = MAX(conversion->precision, 0);
+
+	if (sign)
+		buffer_add_char(out, sign);
+	if (conversion->is_alternate && (is_hex || (conversion->letter == 'o' && value)))
+		buffer_add(out, "0x", 1 + is_hex);
+	if (conversion->is_zeroed && !conversion->is_left)
+		digits = MAX(digits, conversion->width - (int)(out->length - start));
+	if (is_hex)
+		buffer_add_hex_digits(out, value, digits);
+	else if (conversion->letter == 'o')
+		octal_add(out, value, digits);
+	else
+		buffer_add_padded(out, value, digits, '0');
+	for (size_t i = start; conversion->letter == 'X' && i < out->length; i++)
+		out->data[i] = (char)toupper(out->data[i]);
+	if (out->length - start < (size_t)conversion->width)
+		fit(out, start, &(struct conversion){ .is_left = conversion->is_left, .width = conversion->width, .precision = -1 });
+}
+
+static inline void number_add(struct buffer *out, const struct instruction *at, uint64_t value)
+{
+	bool is_negative;
+
+	value = number_extend(value, at->bits, at->is_signed);
+	is_negative = at->is_signed && (int64_t)value < 0;
+	if (!at->is_plain || is_negative)
+		styled_number_add(out, &at->conversion, is_negative ? -value : value,
+				  (char)(is_negative ? '-' : at->is_signed ? at->conversion.sign : 0));
+	else if (at->conversion.letter == 'x')
+		buffer_add_hex_digits(out, value, 0);
+	else
+		buffer_add_unsigned(out, value);
+}
+
+static void flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
+{
+	const char *separator = "";
+
+	for (const struct named_value *entry = at->names; flags && entry < at->names + at->name_count; entry++) {
+		if ((flags & entry->value) != entry->value)
+			continue;
+		flags &= ~entry->value;
+		buffer_add_text(out, separator);
+		buffer_add(out, entry->name, entry->length);
+		separator = at->separator;
+	}
+	if (flags) {
+		buffer_add_text(out, separator);
+		buffer_add_hex(out, flags);
+	}
+}
+
+static void choice_add(struct buffer *out, const struct instruction *at, uint64_t value)
+{
+	for (size_t i = 0; i < at->name_count; i++) {
+		if (at->names[i].value == value) {
+			buffer_add(out, at->names[i].name, at->names[i].length);
+			return;
+		}
+	}
+	buffer_add_hex(out, value);
+}
+
+static void list_add(struct buffer *out, const struct instruction *at, struct cursor bytes, uint64_t count)
+{
+	bool is_array = at->op == OP_ARRAY;
+
+	buffer_add(out, "{", is_array);
+	for (uint64_t i = 0; i < count && bytes.left >= at->number; i++) {
+		buffer_add_text(out, is_array ? (i ? ",0x" : "0x") : (i ? at->separator : ""));
+		buffer_add_hex_digits(out, cursor_number(&bytes, at->number), is_array ? 0 : 2);
+	}
+	buffer_add(out, "}", is_array);
+}
+
+static void bitmask_add(struct buffer *out, struct cursor bytes)
+{
+	for (size_t word = bytes.left / 4; word-- > 0;) {
+		buffer_add_hex_digits(out, bytes_number(bytes.at + 4 * word, 4), 8);
+		buffer_add(out, ",", word > 0);
+	}
+}
+
+static void network_add(struct buffer *out, enum network_form form, struct cursor bytes)
+{
+	static const size_t sizes[] = { [NETWORK_IPV4] = 4, [NETWORK_IPV6] = 16, [NETWORK_MAC] = 6 };
+	char text[INET6_ADDRSTRLEN];
+
+	if (bytes.left < sizes[form])
+		buffer_add_text(out, "(fault)");
+	else if (form == NETWORK_MAC)
+		list_add(out, &(struct instruction){ OP_HEX, .number = 1, .separator = ":" }, bytes, sizes[form]);
+	else
+		buffer_add_text(out, inet_ntop(form == NETWORK_IPV4 ? AF_INET : AF_INET6, bytes.at, text, sizeof(text)));
+}
+
+static void text_add(struct buffer *out, struct cursor bytes)
+{
+	if (bytes.failed)
+		buffer_add_text(out, "(fault)");
+	else
+		escape_terminal(out, bytes.at, strnlen(bytes.at, bytes.left));
+}
+
+static void constant_add(struct buffer *out, struct printer *printer, uint64_t address)
+{
+	const char *text = address ? printer_constant(printer, address) : "(null)";
+
+	if (text)
+		buffer_add_text(out, text);
+	else
+		buffer_add_hex(out, address);
+}
+
+static inline uint64_t fixed_number(const struct event_field *field, const struct event *event)
+{
+	uint64_t raw = bytes_number(event->data + field->offset, field->size);
+
+	return field->kind == VALUE_SIGNED ? number_extend(raw, field->bits, true) : raw;
+}
+
+static uint64_t element_number(const struct instruction *at, struct cursor bytes, uint64_t index)
+{
+	cursor_take(&bytes, MIN(index, bytes.left) * at->field->element_size);
+	return number_extend(cursor_number(&bytes, at->field->element_size), at->bits, at->is_signed);
+}
+
+static inline uint64_t binary_run(const struct instruction *at, uint64_t left, uint64_t right)
+{
+	return number_extend(binary_apply((enum binary)at->number, at->is_signed, number_extend(left, at->bits, at->is_signed),
+					  number_extend(right, at->bits, at->is_signed)),
+			     at->bits, at->is_signed);
+}
+
+static inline void literal_add(struct buffer *out, const struct instruction *at)
+{
+	char *room = buffer_reserve(out, at->literal_length + LITERAL_STRIDE);
+
+	for (size_t done = 0; done < at->literal_length; done += LITERAL_STRIDE)
+		memcpy(room + done, at->literal + done, LITERAL_STRIDE);
+	out->length += at->literal_length;
+}
+
+/* NOLINTBEGIN(clang-analyzer-core.*): the compiler pushes each value before it is used. */
+void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
+		 const struct event *event)
+{
+	uint64_t stack[PROGRAM_STACK_SIZE], *top = stack;
+	size_t mark = 0;
+
+	for (const struct instruction *next = program, *at;;) {
+		at = next++;
+		if (at->literal_length)
+			literal_add(out, at);
+		switch (at->op) {
+		case OP_END:
+			return;
+		case OP_NOTHING:
+			break;
+		case OP_CONSTANT:
+			*++top = at->number;
+			break;
+		case OP_FIELD:
+			*++top = fixed_number(at->field, event);
+			break;
+		case OP_ELEMENT:
+			*top = element_number(at, field_bytes(at->field, event), *top);
+			break;
+		case OP_LENGTH:
+			*++top = field_bytes(at->field, event).left;
+			break;
+		case OP_CAST:
+			*top = number_extend(*top, at->bits, at->is_signed);
+			break;
+		case OP_BINARY:
+			top--;
+			*top = binary_run(at, top[0], top[1]);
+			break;
+		case OP_JUMP:
+			next = program + at->number;
+			break;
+		case OP_JUMP_UNLESS:
+			next = *top-- ? next : program + at->number;
+			break;
+		case OP_NUMBER:
+			number_add(out, at, *top--);
+			break;
+		case OP_FIELD_NUMBER:
+			number_add(out, at, fixed_number(at->field, event));
+			break;
+		case OP_CHARACTER:
+			escape_terminal(out, &(char){ (char)*top-- }, 1);
+			break;
+		case OP_SYMBOL:
+			symbol_add(out, printer->kallsyms, *top--, (enum symbol_style)at->number);
+			break;
+		case OP_CONSTANT_TEXT:
+			constant_add(out, printer, *top--);
+			break;
+		case OP_FLAGS:
+			flags_add(out, at, *top--);
+			break;
+		case OP_CHOICE:
+			choice_add(out, at, *top--);
+			break;
+		case OP_HEX:
+		case OP_ARRAY:
+			list_add(out, at, field_bytes(at->field, event), *top--);
+			break;
+		case OP_TEXT:
+			text_add(out, field_bytes(at->field, event));
+			break;
+		case OP_BITMASK:
+			bitmask_add(out, field_bytes(at->field, event));
+			break;
+		case OP_NETWORK:
+			network_add(out, (enum network_form)at->number, field_bytes(at->field, event));
+			break;
+		case OP_MARK:
+			mark = out->length;
+			break;
+		case OP_FIT:
+			fit(out, mark, &at->conversion);
+			break;
+		}
+	}
+}
+/* NOLINTEND(clang-analyzer-core.*) */

@@ -1,0 +1,92 @@
+/*
+ * A print format as a flat program. Numbers are worked out on a small stack, always extended to
+ * 64 bits as their C type says.
+ */
+#pragma once
+
+#include "ftctl/output/printer.h"
+
+#define PROGRAM_STACK_SIZE 64
+
+enum opcode {
+	OP_END,
+	OP_NOTHING, /* only its literal */
+
+	/* These compute. */
+	OP_CONSTANT,
+	OP_FIELD,
+	OP_ELEMENT, /* takes the index */
+	OP_LENGTH,  /* of a dynamic array */
+	OP_CAST,
+	OP_BINARY,
+	OP_JUMP,
+	OP_JUMP_UNLESS,
+
+	/* These print what they take from the stack. */
+	OP_NUMBER,
+	OP_CHARACTER,
+	OP_SYMBOL,
+	OP_CONSTANT_TEXT, /* a kernel string, by its address */
+	OP_FLAGS,
+	OP_CHOICE,
+	OP_HEX,	  /* takes the length */
+	OP_ARRAY, /* takes the count */
+
+	/* These print a field. */
+	OP_FIELD_NUMBER,
+	OP_TEXT,
+	OP_BITMASK,
+	OP_NETWORK,
+
+	/* What is printed between these two is cut and padded. */
+	OP_MARK,
+	OP_FIT,
+};
+
+enum binary {
+	BINARY_ADD, BINARY_SUBTRACT, BINARY_MULTIPLY, BINARY_DIVIDE, BINARY_REMAINDER, BINARY_AND, BINARY_OR, BINARY_XOR,
+	BINARY_LEFT, BINARY_RIGHT,
+	BINARY_EQUAL, BINARY_UNEQUAL, BINARY_LESS, BINARY_AT_MOST, BINARY_GREATER, BINARY_AT_LEAST, BINARY_BOTH, BINARY_EITHER,
+};
+
+enum network_form { NETWORK_IPV4, NETWORK_IPV6, NETWORK_MAC };
+
+/* One % of a printf format. */
+struct conversion {
+	char letter;
+	char sign; /* '+', ' ' or 0 */
+	bool is_left, is_zeroed, is_alternate;
+	int width, precision; /* the precision is negative if there is none */
+};
+
+struct named_value {
+	uint64_t value;
+	const char *name;
+	size_t length;
+};
+
+struct instruction {
+	enum opcode op;
+	uint32_t literal_length;
+	const char *literal; /* is printed first; readable for LITERAL_STRIDE bytes past its end */
+	unsigned int bits;
+	bool is_signed;
+	bool is_plain;	 /* the conversion has no flag, width or precision */
+	uint64_t number; /* a constant, an operator, a form, or the target of a jump */
+	const struct event_field *field;
+	struct conversion conversion;
+	const struct named_value *names;
+	size_t name_count;
+	const char *separator;
+};
+
+#define LITERAL_STRIDE 32
+
+/* NULL if the format uses something rare. */
+const struct instruction *program_compile(struct arena *arena, const struct event_type *type, const char *opening);
+/* The record must hold all of its type's fixed fields. */
+void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
+		 const struct event *event);
+uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t right);
+/* The kernel's constant string at that address; or NULL. */
+const char *printer_constant(struct printer *printer, uint64_t address);

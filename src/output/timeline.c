@@ -1,0 +1,305 @@
+/*
+ * Each CPU has a track of the tasks that ran, and each task a track of its events. An entry and
+ * its return become one slice. Whatever finds no partner is an instant.
+ */
+#include "ftctl/output/timeline.h"
+
+#include <inttypes.h>
+
+#include "ftctl/base/escape.h"
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+
+/* Above any real pid. */
+#define CPUS_PROCESS 5000000
+#define INTERRUPTS_PROCESS 5000001
+#define OPEN_LIMIT 32
+
+enum role { ROLE_INSTANT, ROLE_ENTRY, ROLE_EXIT, ROLE_SWITCH };
+
+struct kind {
+	enum role role;
+	const char *stem; /* the same string for an entry and its exit; NULL to pair by the site */
+	const struct event_field *next_comm, *next_pid;
+};
+
+struct open_slice {
+	const struct event_type *type;
+	uint64_t key, ts;
+	struct buffer arguments;
+};
+
+struct track {
+	int process, thread;
+	char name[COMM_LENGTH_MAX + 1];
+	size_t depth;
+	VECTOR(struct open_slice) open;
+};
+
+struct timeline {
+	struct printer printer;
+	struct map stems, tracks_by_id;
+	VECTOR(struct track *) tracks;
+	uint64_t last_ts;
+	bool has_entries;
+};
+
+static struct buffer *entry_start(struct timeline *timeline, const struct track *track, char phase, const char *name, uint64_t ts)
+{
+	struct buffer *out = &timeline->printer.sink->buffer;
+
+	buffer_add_text(out, timeline->has_entries ? ",\n{\"ph\":\"" : "{\"traceEvents\":[\n{\"ph\":\"");
+	timeline->has_entries = true;
+	buffer_add_char(out, phase);
+	buffer_add_text(out, "\",\"name\":");
+	escape_json_text(out, name);
+	buffer_printf(out, ",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64, track->process, track->thread, ts / 1000, ts % 1000);
+	return out;
+}
+
+static void duration_add(struct buffer *out, uint64_t start, uint64_t end)
+{
+	uint64_t duration = end > start ? end - start : 0;
+
+	buffer_printf(out, ",\"dur\":%" PRIu64 ".%03" PRIu64, duration / 1000, duration % 1000);
+}
+
+static void label_add(struct timeline *timeline, const struct track *track, const char *what, const char *name)
+{
+	struct buffer *out = entry_start(timeline, track, 'M', what, 0);
+
+	buffer_add_text(out, ",\"args\":{\"name\":");
+	escape_json_text(out, name);
+	buffer_add_text(out, "}}");
+}
+
+static struct track *track_find(struct timeline *timeline, int process, int thread)
+{
+	struct arena *arena = timeline->printer.arena;
+	uint64_t id = (uint64_t)(uint32_t)process << 32 | (uint32_t)thread;
+	struct track *track = map_get_number(&timeline->tracks_by_id, id);
+
+	if (track)
+		return track;
+	track = arena_copy(arena, &(struct track){ process, thread }, sizeof(*track));
+	map_put_number(arena, &timeline->tracks_by_id, id, track);
+	vector_push(arena, &timeline->tracks, track);
+	if (process >= CPUS_PROCESS || !process) {
+		label_add(timeline, track, "process_name", process == CPUS_PROCESS ? "CPUs" : process ? "Interrupts" : "Idle");
+		label_add(timeline, track, "thread_name", arena_printf(arena, "CPU %d", thread - !process));
+	}
+	return track;
+}
+
+/* The idle tasks all have the id 0, and a hard interrupt belongs to no task. */
+static struct track *event_track(struct timeline *timeline, const struct event *event)
+{
+	struct track *track;
+
+	if (event->flags & EVENT_FLAG_HARDIRQ)
+		return track_find(timeline, INTERRUPTS_PROCESS, event->cpu);
+	track = track_find(timeline, event->tid, event->tid ?: event->cpu + 1);
+	if (event->tid && strncmp(track->name, event->comm, COMM_LENGTH_MAX) != 0) {
+		strncpy(track->name, event->comm, COMM_LENGTH_MAX);
+		label_add(timeline, track, "process_name", event->comm);
+		label_add(timeline, track, "thread_name", event->comm);
+	}
+	return track;
+}
+
+static void arguments_add(struct timeline *timeline, struct buffer *out, const char *key, const struct event *event)
+{
+	buffer_printf(out, "\"%s\":{\"cpu\":%d", key, event->cpu);
+	json_fields_add(out, timeline->printer.kallsyms, &event->type->shown, event);
+	buffer_add_char(out, '}');
+}
+
+static struct open_slice *slice_open(struct timeline *timeline, struct track *track, uint64_t key, const struct event *event)
+{
+	struct open_slice *slice;
+
+	if (track->depth == track->open.count)
+		vector_push(timeline->printer.arena, &track->open, (struct open_slice){ 0 });
+	slice = &track->open.items[track->depth++];
+	slice->type = event->type;
+	slice->key = key;
+	slice->ts = event->ts;
+	slice->arguments.length = 0;
+	return slice;
+}
+
+static void unpaired_close(struct timeline *timeline, struct track *track)
+{
+	struct open_slice *slice = &track->open.items[--track->depth];
+
+	buffer_printf(entry_start(timeline, track, 'i', slice->type->title, slice->ts), ",\"s\":\"t\",\"args\":{%s}}",
+		      buffer_text(&slice->arguments));
+}
+
+static void entry_take(struct timeline *timeline, struct track *track, uint64_t key, const struct event *event)
+{
+	if (track->depth == OPEN_LIMIT)
+		unpaired_close(timeline, track);
+	arguments_add(timeline, &slice_open(timeline, track, key, event)->arguments, "event", event);
+}
+
+static bool exit_take(struct timeline *timeline, struct track *track, const char *name, uint64_t key, const struct event *event)
+{
+	size_t depth = track->depth;
+	struct open_slice *slice;
+	struct buffer *out;
+
+	while (depth && track->open.items[depth - 1].key != key)
+		depth--;
+	if (!depth)
+		return false;
+	while (track->depth > depth)
+		unpaired_close(timeline, track);
+	slice = &track->open.items[--track->depth];
+	out = entry_start(timeline, track, 'X', name ?: slice->type->title, slice->ts);
+	duration_add(out, slice->ts, event->ts);
+	buffer_printf(out, ",\"args\":{%s,", buffer_text(&slice->arguments));
+	arguments_add(timeline, out, "return", event);
+	buffer_add_text(out, "}}");
+	return true;
+}
+
+/* On a CPU's track, the one open slice is the running task. */
+static void running_close(struct timeline *timeline, struct track *track, uint64_t ts)
+{
+	struct buffer *out;
+
+	if (!track->depth)
+		return;
+	track->depth = 0;
+	out = entry_start(timeline, track, 'X', track->name, track->open.items->ts);
+	duration_add(out, track->open.items->ts, ts);
+	buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open.items->key);
+}
+
+static void switch_take(struct timeline *timeline, const struct kind *kind, const struct event *event)
+{
+	struct track *track = track_find(timeline, CPUS_PROCESS, event->cpu);
+	struct value name = field_value(kind->next_comm, event);
+	uint64_t next = field_value(kind->next_pid, event).number;
+
+	running_close(timeline, track, event->ts);
+	memset(track->name, 0, sizeof(track->name));
+	if (name.kind == VALUE_TEXT)
+		memcpy(track->name, name.text, name.length < COMM_LENGTH_MAX ? name.length : COMM_LENGTH_MAX);
+	if (next)
+		slice_open(timeline, track, next, event);
+}
+
+static void instant_add(struct timeline *timeline, const struct track *track, const struct event *event)
+{
+	struct buffer *out = entry_start(timeline, track, 'i', event->type->title, event->ts);
+
+	buffer_add_text(out, ",\"s\":\"t\",\"args\":{");
+	arguments_add(timeline, out, "event", event);
+	buffer_add_text(out, "}}");
+}
+
+static struct error *timeline_event(struct consumer *consumer, const struct event *event)
+{
+	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
+	const struct kind *kind = event->type->output_program;
+	uint64_t key = kind->stem || !event->type->site ? (uintptr_t)kind->stem : field_number(event->type->site, event);
+
+	timeline->last_ts = event->ts;
+	consumer->shown++;
+	if (kind->role == ROLE_SWITCH)
+		switch_take(timeline, kind, event);
+	else if (kind->role == ROLE_ENTRY)
+		entry_take(timeline, event_track(timeline, event), key, event);
+	else if (kind->role == ROLE_INSTANT || !exit_take(timeline, event_track(timeline, event), kind->stem, key, event))
+		instant_add(timeline, event_track(timeline, event), event);
+	return sink_offer(timeline->printer.sink);
+}
+
+/* sys_enter_read and sys_exit_read; irq_handler_entry and irq_handler_exit. */
+static void name_classify(struct timeline *timeline, const char *name, struct kind *kind)
+{
+	static const char *const words[] = { "_enter", "_entry", "_begin", "_exit", "_end" };
+	struct arena *arena = timeline->printer.arena;
+
+	for (size_t i = 0; i < ARRAY_COUNT(words) && !kind->stem; i++) {
+		const char *call = text_after(text_after(name, "sys") ?: "", words[i]);
+
+		kind->stem = call && *call == '_' ? arena_printf(arena, "sys%s", call) : text_before(arena, name, words[i]);
+		kind->role = !kind->stem ? ROLE_INSTANT : i < 3 ? ROLE_ENTRY : ROLE_EXIT;
+	}
+	if (kind->stem && !map_get(&timeline->stems, kind->stem))
+		map_put(arena, &timeline->stems, kind->stem, kind->stem);
+	kind->stem = kind->stem ? map_get(&timeline->stems, kind->stem) : NULL;
+}
+
+static void timeline_prepare(struct consumer *consumer, struct event_type *type)
+{
+	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
+	struct kind *kind = type->output_program = arena_make(timeline->printer.arena, struct kind);
+
+	kind->next_comm = event_field_find(type, "next_comm");
+	kind->next_pid = event_field_find(type, "next_pid");
+	if (text_equal(type->title, "sched_switch") && kind->next_comm && kind->next_pid)
+		kind->role = ROLE_SWITCH;
+	else if (type->site && !text_after(type->label, "usdt:"))
+		kind->role = type->return_site ? ROLE_EXIT : ROLE_ENTRY;
+	else
+		name_classify(timeline, type->title, kind);
+}
+
+/* What was open may have ended among the lost events, so nothing is paired across them. */
+static struct error *timeline_lost(struct consumer *consumer, int cpu, int64_t count)
+{
+	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
+	struct track *own = track_find(timeline, CPUS_PROCESS, cpu);
+	struct buffer *out;
+
+	own->depth = 0;
+	vector_each(track, &timeline->tracks)
+		while ((*track)->process != CPUS_PROCESS && (*track)->depth)
+			unpaired_close(timeline, *track);
+	out = entry_start(timeline, own, 'i', "lost events", timeline->last_ts);
+	buffer_add_text(out, ",\"s\":\"t\",\"args\":{\"count\":");
+	if (count >= 0)
+		buffer_add_signed(out, count);
+	buffer_add_text(out, count >= 0 ? "}}" : "null}}");
+	return sink_offer(timeline->printer.sink);
+}
+
+static struct error *timeline_finish(struct consumer *consumer, struct summary *summary)
+{
+	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
+
+	vector_each(track, &timeline->tracks) {
+		if ((*track)->process == CPUS_PROCESS)
+			running_close(timeline, *track, timeline->last_ts);
+		while ((*track)->depth)
+			unpaired_close(timeline, *track);
+		TRY(sink_offer(timeline->printer.sink));
+	}
+	buffer_printf(&timeline->printer.sink->buffer,
+		      "%s\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"events\":%" PRIu64 ",\"lost\":%" PRIu64 "}}\n",
+		      timeline->has_entries ? "" : "{\"traceEvents\":[", consumer->shown, summary->lost);
+	return sink_flush(timeline->printer.sink);
+}
+
+static void timeline_release(void *pointer)
+{
+	vector_each(track, &((struct timeline *)pointer)->tracks)
+		vector_each(slice, &(*track)->open)
+			buffer_release(&slice->arguments);
+}
+
+struct printer *timeline_printer_new(struct arena *arena)
+{
+	struct timeline *timeline = arena_make(arena, struct timeline);
+	struct consumer *consumer = &timeline->printer.consumer;
+
+	timeline->printer.arena = arena;
+	printer_start(&timeline->printer);
+	*consumer = (struct consumer){ timeline_prepare, timeline_event, timeline_lost, consumer->flush, timeline_finish };
+	arena_defer(arena, timeline_release, timeline);
+	return &timeline->printer;
+}

@@ -1,0 +1,88 @@
+/* ftctl's own notes in a trace.dat file. Each key after "event" is about that event. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/event/filter.h"
+#include "ftctl/tracefile/dat.h"
+
+static void pair_add(struct buffer *notes, const char *key, const char *value)
+{
+	buffer_add(notes, key, strlen(key) + 1);
+	buffer_add(notes, value, strlen(value) + 1);
+}
+
+static void field_add(struct arena *arena, struct buffer *notes, const struct field_view *field)
+{
+	pair_add(notes, "field", field->name);
+	pair_add(notes, "shown-as", field->label);
+	vector_each(entry, &field->enumerators)
+		pair_add(notes, "value", arena_printf(arena, "%" PRIu64 " %s", entry->value, entry->name));
+}
+
+void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type)
+{
+	const struct event_view *view = type->view;
+
+	pair_add(notes, "event", arena_printf(arena, "%u", type->id));
+	if (type->is_dynamic)
+		pair_add(notes, "probe", "");
+	if (!view)
+		return;
+	pair_add(notes, "title", view->title);
+	pair_add(notes, "label", view->label);
+	if (view->selects)
+		pair_add(notes, "selects", "");
+	vector_each(field, &view->fields)
+		field_add(arena, notes, field);
+	if (view->recheck)
+		pair_add(notes, "filter", filter_text(arena, view->recheck));
+}
+
+void dat_notes_add_summary(struct buffer *notes, const struct summary *summary)
+{
+	auto_arena struct arena *arena = arena_new();
+
+	pair_add(notes, "missed", arena_printf(arena, "%" PRIu64, summary->missed));
+}
+
+static void view_note_take(struct arena *arena, struct event_view *view, const char *key, const char *value)
+{
+	struct field_view *field = view->fields.count ? &view->fields.items[view->fields.count - 1] : NULL;
+
+	if (text_equal(key, "title"))
+		view->title = value;
+	else if (text_equal(key, "label"))
+		view->label = value;
+	else if (text_equal(key, "selects"))
+		view->selects = true;
+	else if (text_equal(key, "field"))
+		vector_push(arena, &view->fields, (struct field_view){ value, value });
+	else if (field && text_equal(key, "shown-as"))
+		field->label = value;
+	else if (field && text_equal(key, "value") && strchr(value, ' '))
+		vector_push(arena, &field->enumerators, (struct value_name){ strtoull(value, NULL, 10), strchr(value, ' ') + 1 });
+}
+
+void dat_notes_read(struct arena *arena, struct cursor bytes, struct dat_notes *notes)
+{
+	struct event_view *view = NULL;
+	uint64_t id = 0;
+
+	*notes = (struct dat_notes){ 0 };
+	for (const char *key, *value; bytes.left && (key = cursor_string(&bytes)) && (value = cursor_string(&bytes));) {
+		if (text_equal(key, "missed")) {
+			notes->missed = strtoull(value, NULL, 10);
+		} else if (text_equal(key, "event")) {
+			id = strtoull(value, NULL, 10);
+			view = arena_make(arena, struct event_view);
+			map_put_number(arena, &notes->views, id, view);
+		} else if (text_equal(key, "probe")) {
+			map_put_number(arena, &notes->probes, id, value);
+		} else if (text_equal(key, "filter")) {
+			map_put_number(arena, &notes->rechecks, id, value);
+		} else if (view) {
+			view_note_take(arena, view, key, value);
+		}
+	}
+}

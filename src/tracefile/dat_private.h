@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ftctl/event/merge.h"
+#include "ftctl/tracefile/dat.h"
+
+#define DAT_PAGE_SIZE_MAX (1 << 20)
+
+enum dat_option {
+	OPTION_DONE = 0,
+	OPTION_DATE = 1,
+	OPTION_STATISTICS = 2,
+	OPTION_BUFFER = 3,
+	OPTION_CLOCK = 4,
+	OPTION_OFFSET = 7,
+	OPTION_TICKS = 14,
+	SECTION_HEADERS = 16,
+	SECTION_TRACER_FORMATS = 17,
+	SECTION_FORMATS = 18,
+	SECTION_SYMBOLS = 19,
+	SECTION_CONSTANTS = 20,
+	SECTION_TASK_NAMES = 21,
+	OPTION_TEXT_BUFFER = 22,
+	OPTION_FTCTL_NOTES = 0x4654,
+};
+
+/* Fills all of `out`, or returns false. */
+bool dat_decompress(enum dat_compression compression, struct cursor in, void *out, size_t size);
+
+/* The pages of a file's rings, read a few at a time. */
+struct dat_pages {
+	struct page_source source;
+	const struct dat_header *header;
+	int fd;
+	size_t page_size;   /* the largest */
+	const char *damage; /* the first that was met; or NULL */
+	struct arena *arena;
+	struct ring_window *windows;
+};
+
+void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header, struct dat_pages *pages);
+/* Finds the rings in the data section of a version 7 file whose end, which lists them, is gone. */
+void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed, struct dat_header *header);

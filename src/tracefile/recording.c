@@ -1,0 +1,78 @@
+#include "ftctl/tracefile/recording.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "ftctl/base/sink.h"
+#include "ftctl/base/text.h"
+#include "players.h"
+
+static const char *constants_read(struct constants *self)
+{
+	return container_of(self, struct recording, constants)->header.constants;
+}
+
+/* A trace.dat file is not read from front to back, so a pipe's contents are saved first. */
+static struct error *pipe_save(struct recording *recording)
+{
+	FILE *saved = tmpfile();
+	struct sink sink = { .name = "a temporary file" };
+	struct error *error = NULL;
+	ssize_t count = 1;
+
+	if (!saved)
+		return error_errno("cannot make a temporary file for %s", recording->name);
+	sink.fd = dup(fileno(saved));
+	fclose(saved);
+	arena_defer_close(recording->arena, sink.fd);
+	buffer_add(&sink.buffer, recording->start.at, recording->start.left);
+	while (!error && count) {
+		count = read(recording->fd, buffer_reserve(&sink.buffer, BUFSIZ * 8), BUFSIZ * 8);
+		sink.buffer.length += count > 0 ? count : 0;
+		error = count < 0 ? error_errno("cannot read %s", recording->name) : sink_flush(&sink);
+	}
+	buffer_release(&sink.buffer);
+	recording->fd = sink.fd;
+	return error;
+}
+
+struct error *recording_open(struct arena *arena, const char *path, struct recording **out)
+{
+	struct recording *recording = *out = arena_make(arena, struct recording);
+	char *start = arena_alloc(arena, DAT_MAGIC_LENGTH);
+	size_t length = 0;
+
+	*recording = (struct recording){ arena, "standard input", STDIN_FILENO, .constants = { constants_read } };
+	if (!text_equal(path, "-")) {
+		recording->name = path;
+		recording->fd = open(path, O_RDONLY | O_CLOEXEC);
+		if (recording->fd < 0)
+			return error_errno("cannot read %s", path);
+		arena_defer_close(arena, recording->fd);
+	}
+	for (ssize_t count = 1; count && length < DAT_MAGIC_LENGTH; length += count) {
+		count = read(recording->fd, start + length, DAT_MAGIC_LENGTH - length);
+		if (count < 0)
+			return error_errno("cannot read %s", recording->name);
+	}
+	recording->start = cursor_over(start, length);
+	recording->is_text = !length || memcmp(start, DAT_MAGIC, length) != 0;
+	recording->header.constants = recording->header.symbols = arena_strdup(arena, "");
+	if (!recording->is_text && lseek(recording->fd, 0, SEEK_CUR) != DAT_MAGIC_LENGTH)
+		TRY(pipe_save(recording));
+	if (!recording->is_text)
+		TRY(dat_header_read(arena, recording->fd, recording->name, &recording->header));
+	recording->kallsyms = kallsyms_from_text(arena, recording->header.symbols);
+	return NULL;
+}
+
+struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit, struct summary *summary)
+{
+	struct playback playback = { recording, { consumer, limit }, summary };
+
+	TRY(recording->is_text ? text_play(&playback) : dat_play(&playback));
+	summary->lost_is_minimum |= playback.damage != NULL;
+	TRY(consumer->finish(consumer, summary));
+	return playback.damage ? error_new("%s is damaged: %s", recording->name, playback.damage) : NULL;
+}

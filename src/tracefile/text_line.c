@@ -1,0 +1,209 @@
+#include "text_line.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdef"
+
+static unsigned int letter_index(const char *letters, char letter)
+{
+	const char *found = letter ? strchr(letters, letter) : NULL;
+
+	return found ? found - letters : 0;
+}
+
+static void flags_parse(const char *text, size_t length, struct event *event)
+{
+	static const uint8_t interrupts[] = { 0, 0x01, 0x80, 0x81 }, scheduling[] = { 0, 0x04, 0x20, 0x24 };
+	static const uint8_t contexts[] = { 0, 0x10, 0x08, 0x18, 0x40, 0x48 };
+
+	if (text_after(text, "DNZff"))
+		return;
+	event->flags = interrupts[letter_index(".dbD", text[0])] | scheduling[letter_index(".npN", text[1])] |
+		       contexts[letter_index(".shHzZ", text[2])];
+	event->preempt_count = letter_index(HEX_DIGITS, text[3]) | (length > 4 ? letter_index(HEX_DIGITS, text[4]) << 4 : 0);
+}
+
+/* Returns what follows "1.412066:"; a clock that only counts has no point. */
+static char *time_parse(char *text, uint64_t *ts)
+{
+	size_t whole = strspn(text, DIGITS), fraction = text[whole] == '.' ? strspn(text + whole + 1, DIGITS) : 0;
+	char *end = text + whole + (fraction ? fraction + 1 : 0);
+
+	if (!whole || whole > (fraction ? 10 : 19) || *end != ':')
+		return NULL;
+	*ts = strtoull(text, NULL, 10);
+	for (size_t i = 0; fraction && i < 9; i++)
+		*ts = *ts * 10 + (i < fraction ? text[whole + 1 + i] - '0' : 0);
+	return end + 1 + strspn(end + 1, " \t");
+}
+
+static char *back_over(const char *start, char *at, const char *set)
+{
+	while (at > start && strchr(set, at[-1]))
+		at--;
+	return at;
+}
+
+static char *head_parse_at(char *line, char *bracket, struct event *event)
+{
+	char *after = bracket + 1 + strspn(bracket + 1, DIGITS), *end = back_over(line, bracket, " \t"), *tid, *rest;
+	size_t flag_count;
+
+	if (after == bracket + 1 || after - bracket > 6 || *after != ']')
+		return NULL;
+	if (end > line && end[-1] == ')') {
+		end = back_over(line, end - 1, DIGITS " -");
+		end = back_over(line, end - (end > line), " \t");
+	}
+	tid = back_over(line, end, DIGITS);
+	after += 1 + strspn(after + 1, " \t");
+	rest = time_parse(after, &event->ts);
+	flag_count = rest ? 0 : strcspn(after, " \t");
+	rest = rest ?: time_parse(after + flag_count + strspn(after + flag_count, " \t"), &event->ts);
+	if (!rest || tid == end || end - tid > 9 || tid == line || tid[-1] != '-' || (flag_count && flag_count < 4))
+		return NULL;
+	event->lacks_flags = !flag_count;
+	if (flag_count)
+		flags_parse(after, flag_count, event);
+	event->cpu = (int)strtol(bracket + 1, NULL, 10);
+	event->tid = (int)strtol(tid, NULL, 10);
+	tid[-1] = '\0';
+	event->comm = text_skip_blanks(line);
+	return rest;
+}
+
+char *text_head_parse(char *line, struct event *event)
+{
+	char *rest = NULL;
+
+	for (char *bracket = line; !rest && (bracket = strchr(bracket, '[')); bracket++)
+		rest = head_parse_at(line, bracket, event);
+	return rest;
+}
+
+static struct text_span span_between(const char *start, const char *end)
+{
+	return (struct text_span){ start, end - start };
+}
+
+/* Sixteen digits are a pointer, even if none is a letter. */
+static void value_classify(struct text_field *field, bool is_hex)
+{
+	const char *text = field->text.start, *digits = text_after(text, "0x");
+	size_t length = field->text.length;
+	bool is_negative = *text == '-';
+
+	is_hex |= digits || (length == 16 && strspn(text, HEX_DIGITS) >= 16);
+	digits = digits ?: text + is_negative;
+	field->kind = VALUE_TEXT;
+	if (length >= 2 && *text == '"' && text[length - 1] == '"')
+		field->text = (struct text_span){ text + 1, length - 2 };
+	else if (length == strlen("(fault)") && text_after(text, "(fault)"))
+		field->kind = VALUE_FAULT;
+	if (digits >= text + length || digits + strspn(digits, is_hex ? HEX_DIGITS : DIGITS) != text + length)
+		return;
+	errno = 0;
+	field->number = is_negative ? (uint64_t)strtoll(text, NULL, is_hex ? 16 : 10) : strtoull(digits, NULL, is_hex ? 16 : 10);
+	if (!errno)
+		field->kind = is_negative ? VALUE_SIGNED : is_hex ? VALUE_HEX : VALUE_UNSIGNED;
+}
+
+static void field_add(struct text_body *body, struct text_span name, const char *start, const char *end, bool is_hex)
+{
+	struct text_field *field = &body->fields[body->field_count];
+
+	end = back_over(start, (char *)end, " ,");
+	if (end - start >= 4 && text_after(end - 4, " ==>"))
+		end -= 4;
+	*field = (struct text_field){ name, span_between(start, end) };
+	value_classify(field, is_hex);
+	body->field_count++;
+}
+
+static bool key_is_new(const struct text_body *body, struct text_span current, const char *key, size_t length)
+{
+	for (size_t i = 0; i <= body->field_count; i++) {
+		struct text_span name = i < body->field_count ? body->fields[i].name : current;
+
+		if (name.length == length && memcmp(name.start, key, length) == 0)
+			return false;
+	}
+	return true;
+}
+
+/* A value goes on until the next " key=" that is outside quotes. What precedes the first is "text". */
+static void pairs_parse(const char *text, const char *end, const char *equals, struct text_body *body)
+{
+	struct text_span name = { "text", 4 };
+	const char *value = text;
+	bool is_hex = *equals == ':', is_first = true;
+
+	for (const char *at = text; at < end && body->field_count < TEXT_FIELD_LIMIT - 1;) {
+		size_t length = isalpha((unsigned char)*at) || *at == '_' ? strcspn(at, " =:\"") : 0;
+
+		if (length && text_after(at + length, equals) && at[length + 1] != '=' && key_is_new(body, name, at, length)) {
+			if (!is_first || at > value)
+				field_add(body, name, value, at, is_hex);
+			name = (struct text_span){ at, length };
+			at = value = at + length + strlen(equals);
+			is_first = false;
+			at = *at == '"' ? strstr(at + 1, "\" ") ?: end : at;
+		}
+		at += strcspn(at, " ");
+		at += *at == ' ';
+	}
+	if (!is_first || end > value)
+		field_add(body, name, value, end, is_hex);
+}
+
+/* "(vfs_read+0x0/0x90)", "(ksys_read+0x6b/0xf0 <- vfs_read)", or the same with addresses. */
+static const char *site_parse(const char *text, struct text_body *body)
+{
+	const char *close = *text == '(' ? strchr(text, ')') : NULL, *arrow;
+
+	if (!close || !memmem(text, close - text, "0x", 2))
+		return text;
+	arrow = memmem(text, close - text, " <- ", 4);
+	body->is_probe = true;
+	body->is_return = arrow != NULL;
+	for (const char *at = arrow ? arrow + 4 : text + 1; !strchr("+ )", *at); at++)
+		body->site = body->site * 131 + (unsigned char)*at;
+	return text_skip_blanks(close + 1);
+}
+
+void text_body_parse(const char *text, struct text_body *body)
+{
+	const char *stop = text + strcspn(text, ":( \n"), *end = text + strlen(text), *call = text_after(text, "sys_");
+
+	body->prefix = "";
+	body->name = span_between(text, stop);
+	body->is_probe = body->is_return = false;
+	body->site = body->field_count = 0;
+	if (*stop == ':') {
+		pairs_parse(site_parse(text_skip_blanks(stop + 1), body), end, "=", body);
+	} else if (call && (*stop == '(' || text_after(stop, " -> "))) {
+		body->prefix = *stop == '(' ? "sys_enter_" : "sys_exit_";
+		body->name = span_between(call, stop);
+		if (*stop == '(')
+			pairs_parse(stop + 1, end - (end[-1] == ')'), ": ", body);
+		else
+			field_add(body, (struct text_span){ "ret", 3 }, stop + 4, end, true);
+		if (*stop != '(' && body->fields->kind == VALUE_HEX)
+			body->fields->kind = VALUE_SIGNED;
+	} else if (text_after(stop, " <-")) {
+		body->name = (struct text_span){ "function", 8 };
+		field_add(body, (struct text_span){ "ip", 2 }, text, stop, false);
+		field_add(body, (struct text_span){ "parent_ip", 9 }, stop + 3, end, false);
+	} else {
+		const char *name = text_after(text, "<stack") ? "kernel_stack" : text_after(text, "<user") ? "user_stack" : "text";
+
+		body->name = (struct text_span){ name, strlen(name) };
+		field_add(body, (struct text_span){ "text", 4 }, text, end, false);
+	}
+}

@@ -1,0 +1,226 @@
+/* Passes on the events of ftrace's text. Each distinct set of keys becomes a type. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+#include "players.h"
+#include "text_line.h"
+
+#define READ_SIZE 65536
+/* A record gives offsets in 16 bits. */
+#define LINE_LIMIT 60000
+#define TYPE_LIMIT 20000
+#define SLOT_SIZE 8
+#define FIRST_SLOT 2 /* after the whole text and the site */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct player {
+	struct playback *playback;
+	struct arena *arena;
+	struct map types;
+	struct buffer input, signature, record;
+	struct buffer pending; /* an event's line, which the frames of a stack may follow */
+	uint64_t line_number, pending_number, bad_lines, first_bad_line, events, overwritten;
+};
+
+static struct event_field slot_field(const char *name, size_t slot, enum value_kind kind)
+{
+	bool is_text = kind == VALUE_TEXT;
+
+	return (struct event_field){ name, name, "", slot * SLOT_SIZE, is_text ? 4 : 8, is_text ? 1 : 8, 64,
+				     is_text ? STORAGE_DYNAMIC : STORAGE_FIXED, kind };
+}
+
+static struct event_type *type_make(struct player *player, const struct text_body *body)
+{
+	struct arena *arena = player->arena;
+	struct event_type *type = arena_make(arena, struct event_type);
+	struct consumer *consumer = player->playback->decoder.consumer;
+
+	type->system = "";
+	type->name = type->title = type->label = arena_printf(arena, "%s%.*s", body->prefix, (int)body->name.length, body->name.start);
+	type->is_dynamic = true;
+	vector_push(arena, &type->fields, slot_field(" text", 0, VALUE_TEXT));
+	vector_push(arena, &type->fields, slot_field(" site", 1, VALUE_HEX));
+	for (const struct text_field *field = body->fields; field < body->fields + body->field_count; field++)
+		vector_push(arena, &type->fields,
+			    slot_field(arena_strndup(arena, field->name.start, field->name.length), type->fields.count, field->kind));
+	for (size_t i = FIRST_SLOT; i < type->fields.count; i++)
+		vector_push(arena, &type->shown, &type->fields.items[i]);
+	type->verbatim = &type->fields.items[0];
+	type->site = body->is_probe ? &type->fields.items[1] : NULL;
+	type->return_site = body->is_return ? type->site : NULL;
+	consumer->prepare(consumer, type);
+	return type;
+}
+
+static struct event_type *type_find(struct player *player, const struct text_body *body)
+{
+	struct buffer *key = &player->signature;
+	struct event_type *type;
+
+	key->length = 0;
+	buffer_add_text(key, body->prefix);
+	buffer_add(key, body->name.start, body->name.length);
+	buffer_add_char(key, (char)(1 + body->is_probe + body->is_return));
+	for (size_t i = 0; i < body->field_count; i++) {
+		buffer_add(key, body->fields[i].name.start, body->fields[i].name.length);
+		buffer_add_char(key, (char)(1 + body->fields[i].kind));
+	}
+	type = map_get(&player->types, buffer_text(key));
+	if (!type && player->types.count < TYPE_LIMIT) {
+		type = type_make(player, body);
+		map_put(player->arena, &player->types, arena_strdup(player->arena, key->data), type);
+	}
+	return type;
+}
+
+/* Text fields point into the one copy of the line, after the slots. */
+static void record_build(struct buffer *record, const char *text, const struct text_body *body)
+{
+	uint64_t start = (FIRST_SLOT + body->field_count) * SLOT_SIZE;
+
+	record->length = 0;
+	buffer_add(record, (uint64_t[]){ strlen(text) << 16 | start, body->site }, FIRST_SLOT * SLOT_SIZE);
+	for (const struct text_field *field = body->fields; field < body->fields + body->field_count; field++)
+		buffer_add(record, &(uint64_t){ field->kind == VALUE_TEXT ? field->text.length << 16 | (start + (field->text.start - text)) : field->number },
+			   SLOT_SIZE);
+	buffer_add_text(record, text);
+}
+
+static void bad_line_count(struct player *player, uint64_t number)
+{
+	if (!player->bad_lines++)
+		player->first_bad_line = number;
+}
+
+static struct error *pending_pass(struct player *player)
+{
+	struct decoder *decoder = &player->playback->decoder;
+	struct event event = { 0 };
+	struct text_body body;
+	const char *text;
+
+	if (!player->pending.length || decoder_is_done(decoder))
+		return NULL;
+	text = text_head_parse((char *)buffer_text(&player->pending), &event);
+	player->pending.length = 0;
+	if (text) {
+		text_body_parse(text, &body);
+		event.type = type_find(player, &body);
+	}
+	if (!event.type) {
+		bad_line_count(player, player->pending_number);
+		return NULL;
+	}
+	record_build(&player->record, text, &body);
+	event.data = player->record.data;
+	event.size = player->record.length;
+	player->events++;
+	return decoder->consumer->event(decoder->consumer, &event);
+}
+
+/* "CPU:1 [LOST 12 EVENTS]" from the kernel, and "CPU:1 [12 EVENTS DROPPED]" from trace-cmd. */
+static struct error *loss_take(struct player *player, const char *line)
+{
+	struct consumer *consumer = player->playback->decoder.consumer;
+	struct summary *summary = player->playback->summary;
+	uint64_t count = number_after(line, "[LOST ") ?: number_after(line, " [");
+
+	summary->lost += count;
+	summary->lost_is_minimum |= !count;
+	return consumer->lost(consumer, (int)(number_after(line, "CPU:") % CPU_LIMIT), count ? (int64_t)count : LOST_UNCOUNTED);
+}
+
+static struct error *line_take(struct player *player, char *line, size_t length)
+{
+	const char *start, *counts;
+
+	while (length && strchr(BLANKS, line[length - 1]) && line[length - 1])
+		length--;
+	line[length] = '\0';
+	if (!player->line_number++ && text_after(line, BYTE_ORDER_MARK))
+		memset(line, ' ', strlen(BYTE_ORDER_MARK));
+	start = text_skip_blanks(line);
+	if (text_after(start, "=> ") && player->pending.length && player->pending.length + length < LINE_LIMIT) {
+		buffer_printf(&player->pending, "\n %s", start);
+		return NULL;
+	}
+	TRY(pending_pass(player));
+	counts = text_after(start, "# entries-in-buffer/entries-written: ");
+	if (counts && number_after(counts, "/") > strtoull(counts, NULL, 10))
+		player->overwritten = number_after(counts, "/") - strtoull(counts, NULL, 10);
+	if (text_after(start, "CPU:") && strstr(start, "EVENTS"))
+		return loss_take(player, start);
+	if (strlen(line) != length || length > LINE_LIMIT)
+		bad_line_count(player, player->line_number);
+	else if (*start && *start != '#' && !text_after(start, "cpus=") && !text_after(start, "version =") &&
+		 !(text_after(start, "CPU ") && strstr(start, " is empty")))
+		buffer_add_text(&player->pending, line);
+	player->pending_number = player->line_number;
+	return NULL;
+}
+
+static struct error *lines_take(struct player *player)
+{
+	struct buffer *input = &player->input;
+	size_t done = 0;
+
+	for (char *end; (end = memchr(input->data + done, '\n', input->length - done)); done = end + 1 - input->data)
+		TRY(line_take(player, input->data + done, end - input->data - done));
+	/* Of a line that is too long, enough is kept to refuse it. */
+	input->length = MIN(input->length - done, LINE_LIMIT + 1);
+	memmove(input->data, input->data + done, input->length);
+	return NULL;
+}
+
+static struct error *input_take(struct player *player)
+{
+	struct recording *recording = player->playback->recording;
+	struct decoder *decoder = &player->playback->decoder;
+	struct buffer *input = &player->input;
+
+	buffer_add(input, recording->start.at, recording->start.left);
+	while (!decoder_is_done(decoder) && !interrupt_requested()) {
+		ssize_t count = read(recording->fd, buffer_reserve(input, READ_SIZE), READ_SIZE);
+
+		if (count < 0 && errno != EINTR)
+			return error_errno("cannot read %s", recording->name);
+		if (!count)
+			break;
+		input->length += MAX(count, 0);
+		TRY(lines_take(player));
+		/* A short read means that a live source has no more for now. */
+		if (count < READ_SIZE && !input->length && !strstr(buffer_text(&player->pending), " trace>"))
+			TRY(pending_pass(player));
+		TRY(decoder->consumer->flush(decoder->consumer));
+	}
+	buffer_add_char(input, '\n');
+	TRY(lines_take(player));
+	return pending_pass(player);
+}
+
+struct error *text_play(struct playback *playback)
+{
+	struct player player = { playback, playback->recording->arena };
+	struct error *error = input_take(&player);
+
+	buffer_release(&player.input);
+	buffer_release(&player.signature);
+	buffer_release(&player.record);
+	buffer_release(&player.pending);
+	TRY(error);
+	playback->summary->lost = MAX(playback->summary->lost, player.overwritten);
+	if (player.bad_lines && !player.events)
+		return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text", playback->recording->name),
+				  "a line of text looks like: cat-95 [000] ..... 1.412066: sched_switch: ...");
+	if (player.bad_lines)
+		playback->damage = arena_printf(player.arena, "%" PRIu64 " line%s could not be read; the first is line %" PRIu64,
+						player.bad_lines, text_plural(player.bad_lines), player.first_bad_line);
+	return NULL;
+}
