@@ -31,7 +31,9 @@ libraries = [
 
 subdir('src')
 
-cmocka = dependency('cmocka', required: get_option('tests'))
+executable('repeat', 'tests/bench/repeat.c', dependencies: ftctl_library, build_by_default: false)
+
+cmocka =  dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests/unit')
 endif

@@ -22,7 +22,7 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 
 	reader->capture = capture;
 	reader->decoder.consumer = capture->consumer;
-	reader->decoder.limit = capture->event_limit;
+	capture->consumer->limit = capture->event_limit;
 	reader->decoder.comm_find = comm_find;
 	decoder_start(arena, &reader->decoder);
 	reader->comms = comms_new(arena, capture->tracefs);

@@ -82,15 +82,23 @@ static const char *colon_find(struct span span)
 	return NULL;
 }
 
+/* The library regroups even across brackets, but not across a cast. This one changes nothing. */
 static void operand_copy(struct buffer *out, struct span span, int depth)
 {
-	const char *start = text_skip_blanks(span.start);
-	bool is_compound = root_find(span).start < span.end ||
-			   (strchr("-+!~(", *start) && text_skip_blanks(unit_end(start, span.end)) < span.end);
+	bool is_simple = root_find(span).start == span.end && !strchr("-+!~(", *text_skip_blanks(span.start));
 
-	buffer_add(out, "(", is_compound);
+	buffer_add_text(out, is_simple ? "" : "((grouped)(");
 	span_copy(out, span, depth + 1);
-	buffer_add(out, ")", is_compound);
+	buffer_add_text(out, is_simple ? "" : "))");
+}
+
+static void branch_copy(struct buffer *out, struct span span, int depth)
+{
+	bool is_simple = root_find(span).start == span.end;
+
+	buffer_add(out, "(", !is_simple);
+	span_copy(out, span, depth + 1);
+	buffer_add(out, ")", !is_simple);
 }
 
 static void units_copy(struct buffer *out, struct span span, int depth)
@@ -109,7 +117,7 @@ static void units_copy(struct buffer *out, struct span span, int depth)
 static void span_copy(struct buffer *out, struct span span, int depth)
 {
 	struct span root = root_find(span);
-	const char *colon;
+	const char *colon, *first;
 
 	for (; root.start < span.end && *root.start == ','; root = root_find(span)) {
 		span_copy(out, (struct span){ span.start, root.start }, depth + 1);
@@ -117,18 +125,24 @@ static void span_copy(struct buffer *out, struct span span, int depth)
 		span.start = root.end;
 	}
 	colon = *root.start == '?' ? colon_find((struct span){ root.end, span.end }) : NULL;
+	first = text_skip_blanks(span.start);
 	if (depth > DEPTH_LIMIT) {
 		buffer_add(out, span.start, span.end - span.start);
-	} else if (root.start == span.end) {
-		units_copy(out, span, depth);
-	} else {
+	} else if (colon) {
+		operand_copy(out, (struct span){ span.start, root.start }, depth);
+		buffer_add_text(out, " ? ");
+		branch_copy(out, (struct span){ root.end, colon }, depth);
+		buffer_add_text(out, " : ");
+		branch_copy(out, (struct span){ colon + 1, span.end }, depth);
+	} else if (root.start < span.end) {
 		operand_copy(out, (struct span){ span.start, root.start }, depth);
 		buffer_printf(out, " %.*s ", (int)(root.end - root.start), root.start);
-		operand_copy(out, (struct span){ root.end, colon ?: span.end }, depth);
-		if (colon) {
-			buffer_add_text(out, " : ");
-			operand_copy(out, (struct span){ colon + 1, span.end }, depth);
-		}
+		operand_copy(out, (struct span){ root.end, span.end }, depth);
+	} else if (first < span.end && strchr("-+!~", *first)) {
+		buffer_add_char(out, *first);
+		operand_copy(out, (struct span){ first + 1, span.end }, depth);
+	} else {
+		units_copy(out, span, depth);
 	}
 }
 

@@ -3,8 +3,7 @@
 #include "ftctl/base/buffer.h"
 
 /*
- * Copies a print format's arguments, with each operand in brackets. libtraceevent 1.7 groups
- * operators from the right, so that it would read a - b - c as a - (b - c), and a == 1 && b ? x : y
- * as a == 1 && (b ? x : y).
+ * Copies a print format, so that libtraceevent 1.7 cannot but group its operators as C does. Left to
+ * itself, it reads a - b - c as a - (b - c), and a & (b | c) as (a & b) | c.
  */
 void brackets_add(struct buffer *out, const char *arguments);

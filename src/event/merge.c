@@ -2,6 +2,7 @@
 
 #include <kbuffer.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "ftctl/base/cursor.h"
 
@@ -20,6 +21,7 @@ struct ring {
 	const char *data; /* of the current record; NULL while the ring is dry */
 	unsigned long long ts;
 	int64_t lost;
+	uint64_t end_ts, kernel_end_ts; /* of the last page: see page_time_mend() */
 };
 
 struct merge {
@@ -61,6 +63,38 @@ static void loss_add(struct ring *ring, int64_t count)
 	ring->lost = count < 0 || ring->lost < 0 ? LOST_UNCOUNTED : ring->lost + count;
 }
 
+/*
+ * A record that is discarded after another was written inside it stays as padding, with its time
+ * delta. When a page is read in parts, the kernel (6.1, 6.12) leaves those deltas out of the time
+ * at which it says that the next part starts. So both sums are kept, and the wrong one is replaced.
+ */
+static void page_time_mend(struct ring *ring)
+{
+	uint64_t kernel_ts = bytes_number(ring->page, 8);
+	uint64_t ts = kernel_ts == ring->kernel_end_ts ? ring->end_ts : kernel_ts;
+
+	memcpy(ring->page, &ts, sizeof(ts));
+	for (const char *at = ring->page + PAGE_DATA_OFFSET; at < ring->page_end;) {
+		uint64_t kind = bytes_number(at, 4) & 31, delta = bytes_number(at, 4) >> 5;
+		uint64_t word = bytes_number(at + 4, 4), size = kind ? 4 + 4 * kind : 4 + word;
+
+		if (kind > KBUFFER_TYPE_PADDING) {
+			delta += word << 27;
+			size = 8;
+		}
+		if (kind == KBUFFER_TYPE_TIME_STAMP)
+			kernel_ts = ts = 0;
+		if (kind == KBUFFER_TYPE_PADDING)
+			size = 4 + word;
+		else
+			kernel_ts += delta;
+		ts += delta;
+		at += MIN(size, (size_t)(ring->page_end - at));
+	}
+	ring->end_ts = ts;
+	ring->kernel_end_ts = kernel_ts;
+}
+
 /* kbuffer_missed_events() misses the flag if the page starts with a time stamp or padding. */
 static void page_load(const struct merge *merge, struct ring *ring)
 {
@@ -76,6 +110,7 @@ static void page_load(const struct merge *merge, struct ring *ring)
 		loss_add(ring, (int64_t)(bytes_number(ring->page_end, 8) & INT32_MAX));
 	else if (commit & COMMIT_LOST)
 		loss_add(ring, LOST_UNCOUNTED);
+	page_time_mend(ring);
 	if (kbuffer_load_subbuffer(ring->walker, ring->page) == 0)
 		ring->data = kbuffer_read_event(ring->walker, &ring->ts);
 }

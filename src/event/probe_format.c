@@ -33,6 +33,10 @@ static void annotation_apply(struct event_type *type, const struct event_field *
 	struct event_field *guarded = subject_find(type, annotation, ANNOTATION_GUARD);
 	struct event_field *zero_guarded = subject_find(type, annotation, ANNOTATION_ZERO_GUARD);
 
+	struct event_field *text = subject_find(type, annotation, ANNOTATION_FIRST_BYTE);
+
+	if (text)
+		text->first_byte = annotation;
 	if (marked)
 		marked->mark = annotation;
 	if (guarded)

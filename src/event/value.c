@@ -75,6 +75,9 @@ static struct value string_value(const struct event_field *field, const struct e
 	struct descriptor place = descriptor_at(event, field->offset + 4 * index);
 	struct cursor bytes = record_bytes(event, place.offset, place.length);
 
+	if (!place.length && field->first_byte && field->guard && !guard_tripped(field, event) &&
+	    !field_number(field->first_byte, event))
+		return (struct value){ VALUE_TEXT, .text = "" };
 	if (bytes.failed || !place.length || (!field->is_array && string_abandoned(field, event)))
 		return (struct value){ .kind = VALUE_FAULT };
 	/* A symstr keeps the length that it was offered and has no NUL: the next string ends it. */

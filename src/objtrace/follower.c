@@ -87,6 +87,9 @@ static void names_find(struct follower *follower, const struct station *station,
 	step->function = station->title
 				 ?: address_name(follower, here, follower->function,
 						 sizeof(follower->function));
+	/* A return probe has put its own address in the place of the caller's. */
+	if (strstr(address_name(follower, caller, follower->caller, sizeof(follower->caller)), "_trampoline"))
+		return;
 	if (caller && station->site)
 		step->caller = user_caller_name(follower, station->site, here, caller);
 	/* A call at the very end of a function returns into the next one. */
@@ -279,7 +282,8 @@ static struct error *follower_finish(struct consumer *consumer, struct summary *
 
 	vector_sort(&follower->all, life_compare);
 	vector_each(life, &follower->all)
-		life_close(follower, *life);
+		if (!consumer->limit || consumer->shown < consumer->limit)
+			life_close(follower, *life);
 	summary->lost += follower->disturbed;
 	if (follower->objtrace && !follower->born)
 		report_note(

@@ -167,6 +167,14 @@ static struct error *candidates_find(struct survey *survey)
 		else
 			TRY(kernel_function_add(survey, function));
 	}
+	vector_each(glob, &chain->request->only) {
+		bool has_matched = false;
+
+		vector_each(function, &functions)
+			has_matched = has_matched || text_matches(*glob, function->name);
+		if (wanted && !has_matched)
+			context_note(chain->context, "--only %s matches no function that takes the object", *glob);
+	}
 	if (!wanted && chain->request->only.count)
 		return error_new(
 			"--only %s matches none of the %zu functions that take a %s",

@@ -247,7 +247,7 @@ const struct instruction *program_compile(struct arena *arena, const struct even
 	struct compiler compiler = { arena, type };
 
 	literal_emit(&compiler, opening);
-	for (text = text_before(arena, text, "\\n") ?: text; *text;) {
+	for (text = text_before(arena, text, "\\n") ?: text_before(arena, text, "\n") ?: text; *text;) {
 		const char *percent = strchrnul(text, '%');
 		bool is_doubled = *percent && percent[1] == '%';
 		enum outcome outcome;

@@ -210,12 +210,15 @@ static enum outcome node_compile(struct compiler *compiler, const struct tep_pri
 /* Each level of the tree leaves at most one value waiting on the stack. */
 enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
 {
+	bool wants_character = compiler->wants_character;
 	enum outcome outcome;
 
 	if (!arg || compiler->depth >= PROGRAM_STACK_SIZE - 2)
 		return OUTCOME_RARE;
 	compiler->depth++;
+	compiler->wants_character &= arg->type == TEP_PRINT_ATOM || arg_is_choice(arg);
 	outcome = node_compile(compiler, arg, type);
+	compiler->wants_character = wants_character;
 	compiler->depth--;
 	return outcome;
 }

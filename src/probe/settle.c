@@ -66,7 +66,7 @@ static void number_merge(struct probe_field *field, const struct reading *readin
 			    (reading->kind == MARK_SIGNED && reading->is_bitfield);
 }
 
-/* The kernel marks a failed read of its own strings, and of nothing else. */
+/* The kernel marks no failed read of a number, and takes an empty user string for one. */
 static void guard_choose(const struct probe *probe, struct probe_field *field,
 			 const struct reading *reading)
 {
@@ -74,8 +74,7 @@ static void guard_choose(const struct probe *probe, struct probe_field *field,
 
 	if (!fetch_is_memory(&reading->fetch) || reading->fetch.cannot_fail ||
 	    field->needs_no_guard || probe->is_unread ||
-	    (reading_is_string(reading) && !in_program) ||
-	    (reading->form == FORM_KERNEL && reading->count))
+	    (reading->form == FORM_KERNEL && (reading->count || reading_is_string(reading))))
 		return;
 	if (!in_program || !reading->fetch.base_is_sure)
 		field->guard = ANNOTATION_GUARD;

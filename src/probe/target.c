@@ -77,6 +77,7 @@ struct place event_field_place(struct probe_context *context, const struct event
 	if (field->kind == VALUE_TEXT && !field->is_array) {
 		/* For text, an eprobe's $name is the address within the record. */
 		place.fetch = fetch_memory(arena, place.fetch, 0, false);
+		place.fetch.cannot_fail = true;
 		place.points_to_user = false;
 		place.type = type_array(arena, pointer_type(context, "char *", false)->target,
 					field->storage == STORAGE_FIXED ? field->size : 0);

@@ -69,7 +69,9 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 
 struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit, struct summary *summary)
 {
-	struct playback playback = { recording, { consumer, limit }, summary };
+	struct playback playback = { recording, { consumer }, summary };
+
+	consumer->limit = limit;
 
 	TRY(recording->is_text ? text_play(&playback) : dat_play(&playback));
 	summary->lost_is_minimum |= playback.damage != NULL;

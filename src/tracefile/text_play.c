@@ -147,6 +147,8 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 	if (!player->line_number++ && text_after(line, BYTE_ORDER_MARK))
 		memset(line, ' ', strlen(BYTE_ORDER_MARK));
 	start = text_skip_blanks(line);
+	if (start == line + length)
+		return NULL;
 	if (text_after(start, "=> ") && player->pending.length && player->pending.length + length < LINE_LIMIT) {
 		buffer_printf(&player->pending, "\n %s", start);
 		return NULL;

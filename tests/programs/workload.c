@@ -61,6 +61,18 @@ static int read_in_turn(char **words)
 	return 0;
 }
 
+/* slowly FILE: eight reads of 333 bytes, 100 ms apart. */
+static int slowly(char **words)
+{
+	int fd = open(words[0], O_RDONLY);
+
+	cpu_take(0);
+	for (int i = 0; i < 8; i++)
+		if (read(fd, data, 333) < 0 || usleep(100000) != 0)
+			return 1;
+	return 0;
+}
+
 /* hold N FILE: has it open N times at once, and reads one byte through each. */
 static int hold(char **words)
 {
@@ -125,7 +137,7 @@ int main(int count, char **words)
 		const char *name;
 		int (*run)(char **words);
 	} jobs[] = { { "seek", seek },	     { "open", open_many }, { "read", read_in_turn },
-		     { "hold", hold },	     { "direct", direct },  { "udp", udp },
+		     { "hold", hold }, { "slowly", slowly },	     { "direct", direct },  { "udp", udp },
 		     { "threads", threads }, { "name", name } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)

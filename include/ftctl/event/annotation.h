@@ -23,6 +23,12 @@
 /* A uprobe's last read gives zeros if it fails, so this guard matters only for a zero value. */
 #define ANNOTATION_ZERO_GUARD ANNOTATION_PREFIX "z_"
 
+/*
+ * A kprobe or eprobe gives a program's empty string the length 0, as if the read had failed. So it
+ * also reads the first byte, under a guard.
+ */
+#define ANNOTATION_FIRST_BYTE ANNOTATION_PREFIX "e_"
+
 /* A constant, which may differ by site, for what the kernel's types cannot say. */
 #define ANNOTATION_MARK ANNOTATION_PREFIX "k_"
 /* More bytes of the field just before it, since a kernel array has at most 64 elements. */

@@ -23,5 +23,5 @@ struct consumer {
 	struct error *(*finish)(struct consumer *self, struct summary *summary);
 
 	uint64_t shown; /* the events that count for -n and the summary */
-	bool done;	/* nothing more can come that it wants */
+	uint64_t limit; /* of those; 0 for none */
 };

@@ -8,7 +8,7 @@
 
 struct decoder {
 	struct consumer *consumer;
-	uint64_t limit; /* of the events to show; 0 for none */
+	
 	/* Asked about an id that `types` lacks. It may be NULL, and may return NULL. */
 	struct event_type *(*type_find)(struct decoder *self, unsigned int id);
 	/* The name of a task, for events that do not carry it. */
@@ -33,6 +33,5 @@ void task_names_parse(struct arena *arena, char *text, struct map *names);
 
 static inline bool decoder_is_done(const struct decoder *decoder)
 {
-	return decoder->consumer->done ||
-	       (decoder->limit && decoder->consumer->shown >= decoder->limit);
+	return decoder->consumer->limit && decoder->consumer->shown >= decoder->consumer->limit;
 }

@@ -50,7 +50,7 @@ struct event_field {
 
 	/* In probe events; see annotation.h. */
 	bool fetched;
-	const struct event_field *next_string, *guard, *mark;
+	const struct event_field *next_string, *guard, *mark, *first_byte;
 	bool guards_zero_only;
 };
 

@@ -11,6 +11,8 @@ refuses 'k:__x64_sys_openat' ftctl trace k:sys_openat
 
 run ftctl trace -f json 'k:__x64_sys_openat dfd filename flags' -- "$PROGRAMS/workload" open 1 /dev/null
 same "$(events .fields)" '{"dfd":-100,"filename":"/dev/null","flags":0}'
+run ftctl trace -f json 'k:do_sys_openat2 filename' 'syscalls:sys_enter_openat filename' -- "$PROGRAMS/workload" open 1 ''
+same "$(events .fields.filename)" '"" ""'
 refuses 'saved registers' ftctl trace 'k:__x64_sys_openat arg2'
 
 # arg2 is 1, 2, 3: no address. The good reads between them would leave stale bytes.

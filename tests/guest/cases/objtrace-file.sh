@@ -29,6 +29,12 @@ exits 3 ftctl objtrace -f json --only vfs_read --max-objects 128 --fail-on-loss 
 same "$(jq -s '(map(.id // 0) | max) + .[-1].lost' out)" 200
 has err 'raise --max-objects'
 
+# Steps that are read in different rounds keep their times, and a return probe gives no false caller.
+follow -f json --at kr:vfs_read 'k:vfs_read if count == 333' -- "$work" slowly data
+same "$(jq -sc 'map(select(.func == "vfs_read")) | [length, .[-1].ts - .[0].ts >= 7 * 1e8, (map(.caller // "ksys_read") | unique)]' out)" \
+	'[8,true,["ksys_read"]]'
+
+refuses 'ksys_read has no pointer that could be' ftctl objtrace --until k:ksys_read k:vfs_read
 refuses 'did you mean f_pos' ftctl objtrace k:vfs_read 'file->f_poss'
 refuses 'count is no pointer' ftctl objtrace k:vfs_read '0(count):u8'
 refuses 'too deep' ftctl objtrace k:vfs_read "file->f_path.dentry$(printf -- '->d_parent%.0s' {1..14})"

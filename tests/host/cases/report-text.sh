@@ -1,0 +1,59 @@
+# Ftrace's text, as it is saved and pasted; choosing events; and timelines.
+cat >clean <<'TEXT'
+          my app-95      [001] d..2.    10.000100: sched_switch: prev_comm=my app prev_pid=95 prev_prio=120 prev_state=S ==> next_comm=cat next_pid=96 next_prio=120
+             cat-96      [001] .....    10.000200: sys_openat(dfd: ffffff9c, filename: 7f00, flags: 0, mode: 0)
+             cat-96      [001] .....    10.000250: open: (do_sys_openat2+0x0/0x170) name="a b=c" n=(fault)
+             cat-96      [001] .....    10.000280: done: (__x64_sys_openat+0x6a/0xa0 <- do_sys_openat2) retval=-2
+             cat-96      [001] .....    10.000300: sys_openat -> 0xfffffffffffffffe
+CPU:0 [LOST 12 EVENTS]
+          <idle>-0       [000] dNh1.    10.000400: <stack trace>
+ => one
+ => two
+             cat-96      [001] d..2.    10.000600: sched_switch: prev_comm=cat prev_pid=96 prev_prio=120 prev_state=R ==> next_comm=swapper/1 next_pid=0 next_prio=120
+TEXT
+run ftctl report clean
+diff out clean
+has err '7 events, 12 lost'
+exits 3 ftctl report --fail-on-loss clean
+
+run ftctl report -f json clean
+cp out wanted
+same "$(events 'select(.event == "open" or .event == "sys_exit_openat") | .fields')" '{"name":"a b=c","n":null} {"ret":-2}'
+same "$(head -n 1 out | jq -c '[.ts, .cpu, .tid, .comm, .fields.prev_comm, .fields.prev_state, .fields.next_pid]')" \
+	'[10000100000,1,95,"my app","my app","S",96]'
+
+variant() {
+	sed -E "$1" clean | ftctl report -f json - 2>/dev/null | diff - wanted || fail "misread after: $1"
+}
+variant 's/$/\r/'
+variant '1i # tracer: nop\n#\n#           TASK-PID     CPU#  |||||  TIMESTAMP  FUNCTION'
+variant '1s/^/\xef\xbb\xbf/'
+variant 's/\] [.a-zA-Z0-9]{5} /] /'
+variant 's/\] ([.a-zA-Z0-9]{4})\. /] \1 /'
+variant 's/ \[00/ (     95) [00/; /idle/s/ +95\)/-------)/'
+variant 's/^ +//; s/$/  \n/'
+
+picked() {
+	run ftctl report -f json clean "$@"
+	events 'select(.ts) | .ts % 1000000 / 1000'
+}
+same "$(picked sched:sched_switch)" '100 600'
+same "$(picked 'sys_*' -e 'sched_switch if prev_comm == "cat"')" '200 300 600'
+same "$(picked --filter 'retval < 0 || ret < 0')" '280 300'
+same "$(picked -p 0,95)" '100 400'
+same "$(picked -C 0)" 400
+same "$(picked --from 10.00025 --to 10.0003 -n 2)" '250 280'
+refuses 'did you mean sched_switch' ftctl report clean sched_swich
+refuses 'did you mean prev_pid' ftctl report clean --filter 'prev_pdi == 1'
+refuses 'overwrite the recording' ftctl report -o clean clean
+
+grep -v LOST clean >whole
+run ftctl report -f chrome whole
+same "$(jq -c '[.traceEvents[] | select(.ph == "X") | [.name, .tid, .dur]]' out)" '[["open",96,30],["sys_openat",96,100],["cat",1,500]]'
+same "$(jq -c '[.traceEvents[] | select(.ph == "i") | .name]' out)" '["kernel_stack"]'
+
+sed '3s/.*/not a line/' clean >damaged
+refuses 'damaged: 1 line could not be read; the first is line 3' ftctl report damaged
+same "$(grep -c ' 10\.000' out)" 6
+refuses 'neither a trace.dat file nor' ftctl report "$PROGRAMS/app"
+refuses 'Is a directory' ftctl report .
