@@ -26,7 +26,26 @@ void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
 /* The bit length gives the count of digits to within one. */
 static size_t digit_count(uint64_t value)
 {
-	static const uint64_t powers[] = { 0, 10U, 100U, 1000U, 10000U, 100000U, 1000000U, 10000000U, 100000000U, 1000000000U, 10000000000U, 100000000000U, 1000000000000U, 10000000000000U, 100000000000000U, 1000000000000000U, 10000000000000000U, 100000000000000000U, 1000000000000000000U, 10000000000000000000U };
+	static const uint64_t powers[] = { 0,
+					   10U,
+					   100U,
+					   1000U,
+					   10000U,
+					   100000U,
+					   1000000U,
+					   10000000U,
+					   100000000U,
+					   1000000000U,
+					   10000000000U,
+					   100000000000U,
+					   1000000000000U,
+					   10000000000000U,
+					   100000000000000U,
+					   1000000000000000U,
+					   10000000000000000U,
+					   100000000000000000U,
+					   1000000000000000000U,
+					   10000000000000000000U };
 	size_t guess = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
 
 	return guess + (value >= powers[guess]);
@@ -35,9 +54,9 @@ static size_t digit_count(uint64_t value)
 void buffer_add_padded(struct buffer *buffer, uint64_t value, size_t width, char pad)
 {
 	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-"25262728293031323334353637383940414243444546474849"
-"50515253545556575859606162636465666768697071727374"
-"75767778798081828384858687888990919293949596979899";
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
 	size_t count = MAX(digit_count(value), width);
 	char *start = buffer_reserve(buffer, count), *at = start + count;
 

@@ -50,7 +50,19 @@ static const char *short_escape(long code)
 	}
 }
 
-static void escape(struct buffer *out, const char *text, size_t length,
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* Whether all eight bytes are from ' ' to '~', and none is a quote or a backslash. */
+static inline bool word_is_plain(const char *text)
+{
+	uint64_t word;
+
+	memcpy(&word, text, sizeof(word));
+	return !((word | (word + EVERY_BYTE(1)) | (word - EVERY_BYTE(' ')) | ((word ^ EVERY_BYTE('"')) - EVERY_BYTE(1)) |
+		  ((word ^ EVERY_BYTE('\\')) - EVERY_BYTE(1))) & EVERY_BYTE(0x80));
+}
+
+static inline __attribute__((always_inline)) void escape(struct buffer *out, const char *text, size_t length,
 		   const struct dialect *dialect)
 {
 	const char *end = text + length;
@@ -62,6 +74,10 @@ static void escape(struct buffer *out, const char *text, size_t length,
 		size_t size;
 		long code;
 
+		while (end - text >= 8 && word_is_plain(text))
+			text += 8;
+		if (text > plain && end - text < 8 && word_is_plain(end - 8))
+			text = end;
 		while (text < end && *text >= ' ' && *text <= '~' &&
 		       !(dialect->quoted && (*text == '"' || *text == '\\')))
 			text++;

@@ -55,7 +55,8 @@ bool interrupt_requested(void)
 
 void interrupt_catch_nudge(void)
 {
-	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = signal_nudge, .sa_flags = SA_RESTART }, NULL);
+	sigaction(SIGUSR1,
+		  &(struct sigaction){ .sa_handler = signal_nudge, .sa_flags = SA_RESTART }, NULL);
 }
 
 bool interrupt_take_nudge(void)

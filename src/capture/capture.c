@@ -5,16 +5,15 @@
 #include <sys/pidfd.h>
 
 #include "child.h"
+#include "drain.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
-#include "drain.h"
 #include "settings.h"
 
 /* A process that makes threads all the time would never let the search for them end. */
 #define THREAD_SEARCH_LIMIT 8
-
 
 struct run {
 	struct capture *capture;
@@ -145,7 +144,9 @@ static struct error *run_read(struct run *run)
 
 		TRY(run->drain->round(run->drain, now, has_stopped));
 		if (run->drain->is_done || (has_stopped && !run->capture->command.count) ||
-		    poll(&process, 1, run->drain->is_busy ? 1 : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
+		    poll(&process, 1,
+			 run->drain->is_busy ? 1
+					     : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
 			break;
 	}
 	return NULL;

@@ -23,4 +23,5 @@ struct drain {
 
 struct drain *reader_drain_new(struct capture *capture, const struct plan *plan);
 /* Fails at once if the file cannot be written. */
-struct error *recorder_drain_new(struct capture *capture, const struct plan *plan, struct drain **drain);
+struct error *recorder_drain_new(struct capture *capture, const struct plan *plan,
+				 struct drain **drain);

@@ -116,7 +116,8 @@ static struct error *drain_open(struct drain *drain, const event_type_list *type
 {
 	struct reader_drain *self = container_of(drain, struct reader_drain, drain);
 
-	TRY(reader_open(&self->reader, self->plan->arena, self->reader.capture, self->plan->instance));
+	TRY(reader_open(&self->reader, self->plan->arena, self->reader.capture,
+			self->plan->instance));
 	vector_each(type, types)
 		decoder_type_add(&self->reader.decoder, *type);
 	return NULL;
@@ -145,6 +146,8 @@ struct drain *reader_drain_new(struct capture *capture, const struct plan *plan)
 {
 	struct reader_drain *self = arena_make(plan->arena, struct reader_drain);
 
-	*self = (struct reader_drain){ { drain_open, drain_round, drain_finish, &self->reader.rings }, { capture }, plan };
+	*self = (struct reader_drain){
+		{ drain_open, drain_round, drain_finish, &self->reader.rings }, { capture }, plan
+	};
 	return &self->drain;
 }

@@ -5,7 +5,6 @@
 #include "ftctl/event/decoder.h"
 #include "ftctl/tracefs/rings.h"
 
-
 /* A record is stamped before it is written, so it waits this long for older ones. */
 #define SLACK_NS (50 * NS_PER_MS)
 

@@ -38,9 +38,11 @@ struct recorder {
 	uint64_t *counted_bytes;
 };
 
-static struct error *text_read(struct recorder *recorder, const char *instance, const char *file, const char **text)
+static struct error *text_read(struct recorder *recorder, const char *instance, const char *file,
+			       const char **text)
 {
-	return tracefs_read(recorder->capture->tracefs, recorder->arena, instance_path(recorder->arena, instance, file), (char **)text);
+	return tracefs_read(recorder->capture->tracefs, recorder->arena,
+			    instance_path(recorder->arena, instance, file), (char **)text);
 }
 
 static struct error *header_start(struct recorder *recorder)
@@ -58,13 +60,19 @@ static struct error *header_start(struct recorder *recorder)
 	vector_each(type, recorder->types) {
 		struct dat_format format = { (*type)->system };
 
-		TRY(text_read(recorder, NULL, event_path(recorder->arena, (struct event_name){ format.system, (*type)->name }, "format"), &format.text));
+		TRY(text_read(recorder, NULL,
+			      event_path(recorder->arena,
+					 (struct event_name){ format.system, (*type)->name },
+					 "format"),
+			      &format.text));
 		vector_push(recorder->arena, &header->formats, format);
 		needs_symbols |= (*type)->needs_symbols;
 	}
 	vector_each(cpu, &recorder->rings.cpus)
 		vector_push(recorder->arena, &header->rings, (struct dat_ring){ "", *cpu });
-	return needs_symbols ? file_read(recorder->arena, "/proc/kallsyms", (char **)&header->symbols, NULL) : NULL;
+	return needs_symbols ? file_read(recorder->arena, "/proc/kallsyms",
+					 (char **)&header->symbols, NULL)
+			     : NULL;
 }
 
 static struct error *room_reserve(struct recorder *recorder)
@@ -81,7 +89,8 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 	struct arena *arena = recorder->arena;
 
 	recorder->types = types;
-	TRY(rings_open(recorder->capture->tracefs, arena, recorder->plan->instance, recorder->rings.cpus, &recorder->rings));
+	TRY(rings_open(recorder->capture->tracefs, arena, recorder->plan->instance,
+		       recorder->rings.cpus, &recorder->rings));
 	if (pipe2(recorder->pipe, O_CLOEXEC) != 0)
 		return error_errno("cannot make a pipe");
 	arena_defer_close(arena, recorder->pipe[0]);
@@ -94,7 +103,9 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 
 static void write_fail(struct recorder *recorder, struct dat_ring *ring)
 {
-	recorder->write_failure = error_errno("the recording ends early, as no more could be written for %s", recorder->spool.path);
+	recorder->write_failure =
+		error_errno("the recording ends early, as no more could be written for %s",
+			    recorder->spool.path);
 	ring->size -= ring->size % recorder->rings.page_size;
 	recorder->drain.is_done = true;
 }
@@ -109,15 +120,20 @@ static void ring_move(struct recorder *recorder, size_t index, bool takes_tail)
 	ssize_t waiting, count;
 
 	while (!recorder->write_failure && ring->size < limit &&
-	       (waiting = splice(recorder->rings.fds.items[index], NULL, recorder->pipe[1], NULL, MAX(PIPE_SIZE, page_size), SPLICE_F_NONBLOCK)) > 0) {
-		for (; waiting && (count = TEMP_FAILURE_RETRY(splice(recorder->pipe[0], NULL, out, NULL, waiting, SPLICE_F_MOVE))) > 0; waiting -= count)
+	       (waiting = splice(recorder->rings.fds.items[index], NULL, recorder->pipe[1], NULL,
+				 MAX(PIPE_SIZE, page_size), SPLICE_F_NONBLOCK)) > 0) {
+		for (; waiting &&
+		       (count = TEMP_FAILURE_RETRY(splice(recorder->pipe[0], NULL, out, NULL,
+							  waiting, SPLICE_F_MOVE))) > 0;
+		     waiting -= count)
 			ring->size += count;
 		if (waiting)
 			write_fail(recorder, ring);
 	}
 	/* A buffer that still records always has a new page under way, so two are enough. */
-	for (int pages = 0; takes_tail && pages < 2 && !recorder->write_failure &&
-			    recorder->rings.source.read(&recorder->rings.source, index, recorder->page);
+	for (int pages = 0;
+	     takes_tail && pages < 2 && !recorder->write_failure &&
+	     recorder->rings.source.read(&recorder->rings.source, index, recorder->page);
 	     pages++) {
 		errno = ENOSPC;
 		if (write(out, recorder->page, page_size) == (ssize_t)page_size)
@@ -135,15 +151,18 @@ static bool spooled_read(struct page_source *self, size_t index, void *page)
 
 	*offset += size;
 	return *offset <= recorder->header.rings.items[index].size &&
-	       pread(recorder->spool.fds.items[index], page, size, (off_t)(*offset - size)) == (ssize_t)size;
+	       pread(recorder->spool.fds.items[index], page, size, (off_t)(*offset - size)) ==
+		       (ssize_t)size;
 }
 
 /* Returns the records in the spool, and adds them to their types' counts. */
 static uint64_t spool_count(struct recorder *recorder)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct event_type **types = arena_alloc(arena, EVENT_ID_COUNT * sizeof(struct event_type *));
-	struct merge *merge = merge_new(arena, &recorder->spooled, recorder->rings.cpus.count, recorder->rings.page_size);
+	struct event_type **types =
+		arena_alloc(arena, EVENT_ID_COUNT * sizeof(struct event_type *));
+	struct merge *merge = merge_new(arena, &recorder->spooled, recorder->rings.cpus.count,
+					recorder->rings.page_size);
 	struct record record;
 	uint64_t total = 0;
 
@@ -165,13 +184,17 @@ static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, 
 	for (size_t i = 0; i < header->rings.count; i++) {
 		struct ring_stats now, *before = &recorder->written[i];
 
-		TRY(ring_stats_read(recorder->capture->tracefs, recorder->plan->instance, header->rings.items[i].cpu, &now));
+		TRY(ring_stats_read(recorder->capture->tracefs, recorder->plan->instance,
+				    header->rings.items[i].cpu, &now));
 		*lost += now.overwritten + now.dropped - before->overwritten - before->dropped;
 		*produced += now.read - before->read + now.entries;
 		vector_push(recorder->arena, &header->statistics,
-			    arena_printf(recorder->arena, "CPU: %d\noverrun: %" PRIu64 "\ndropped events: %" PRIu64 "\nread events: %" PRIu64 "\n",
-					 header->rings.items[i].cpu, now.overwritten - before->overwritten, now.dropped - before->dropped,
-					 now.read - before->read));
+			    arena_printf(recorder->arena,
+					 "CPU: %d\noverrun: %" PRIu64 "\ndropped events: %" PRIu64
+					 "\nread events: %" PRIu64 "\n",
+					 header->rings.items[i].cpu,
+					 now.overwritten - before->overwritten,
+					 now.dropped - before->dropped, now.read - before->read));
 		*before = now;
 	}
 	return NULL;
@@ -181,7 +204,10 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 {
 	struct capture *capture = recorder->capture;
 	struct dat_header *header = &recorder->header;
-	const char *path = recorder->file_count ? arena_printf(recorder->arena, "%s.%u", recorder->spool.path, recorder->file_count) : recorder->spool.path;
+	const char *path = recorder->file_count
+				   ? arena_printf(recorder->arena, "%s.%u", recorder->spool.path,
+						  recorder->file_count)
+				   : recorder->spool.path;
 	auto_buffer struct buffer notes = { 0 };
 	uint64_t saved, lost = 0, produced = 0;
 
@@ -193,7 +219,10 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	TRY(statistics_take(recorder, &lost, &produced));
 	if (recorder->write_failure && produced > saved) {
 		capture->summary.lost += produced - saved;
-		vector_push(recorder->arena, &header->statistics, arena_printf(recorder->arena, "Not written\ndropped events: %" PRIu64 "\n", produced - saved));
+		vector_push(recorder->arena, &header->statistics,
+			    arena_printf(recorder->arena,
+					 "Not written\ndropped events: %" PRIu64 "\n",
+					 produced - saved));
 	}
 	TRY(text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
 	vector_each(type, recorder->types)
@@ -207,7 +236,9 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	recorder->file_count++;
 	capture->events += saved;
 	if (capture->keeps_ring)
-		report_note(capture->reporter, "wrote the newest %" PRIu64 " event%s to %s; %" PRIu64 " older ones were overwritten",
+		report_note(capture->reporter,
+			    "wrote the newest %" PRIu64 " event%s to %s; %" PRIu64
+			    " older ones were overwritten",
 			    saved, text_plural(saved), path, lost);
 	else
 		capture->summary.lost += lost;
@@ -241,17 +272,24 @@ static struct error *recorder_finish(struct drain *drain)
 	return error_join(recorder->write_failure, error);
 }
 
-struct error *recorder_drain_new(struct capture *capture, const struct plan *plan, struct drain **drain)
+struct error *recorder_drain_new(struct capture *capture, const struct plan *plan,
+				 struct drain **drain)
 {
 	struct arena *arena = plan->arena;
 	struct recorder *recorder = arena_make(arena, struct recorder);
 
-	*recorder = (struct recorder){ { recorder_open, recorder_round, recorder_finish, &recorder->rings }, capture, plan, arena,
+	*recorder = (struct recorder){ { recorder_open, recorder_round, recorder_finish,
+					 &recorder->rings },
+				       capture,
+				       plan,
+				       arena,
 				       .spooled = { spooled_read } };
 	*drain = &recorder->drain;
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &recorder->rings.cpus));
-	recorder->written = arena_alloc(arena, recorder->rings.cpus.count * sizeof(*recorder->written));
+	recorder->written =
+		arena_alloc(arena, recorder->rings.cpus.count * sizeof(*recorder->written));
 	if (capture->keeps_ring)
 		interrupt_catch_nudge();
-	return spool_open(arena, capture->record_path, recorder->rings.cpus.count, &recorder->spool);
+	return spool_open(arena, capture->record_path, recorder->rings.cpus.count,
+			  &recorder->spool);
 }

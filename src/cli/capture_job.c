@@ -92,7 +92,8 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 	return sink_open(session->arena, session->settings.output, &printer->sink);
 }
 
-void session_summary_report(struct session *session, uint64_t shown, const struct summary *summary, const char *remedy)
+void session_summary_report(struct session *session, uint64_t shown, const struct summary *summary,
+			    const char *remedy)
 {
 	if (session->format != FORMAT_JSON || summary->lost || summary->lost_is_minimum)
 		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
@@ -155,8 +156,9 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 	error = capture_run(&job->capture, job->plan);
 	session->status = job->capture.command_status;
 	if (job->capture.has_summary)
-		session_summary_report(session, job->capture.events, &job->capture.summary, error ? "" :
-		       ": give the buffers more room with -b, or narrow the probes");
+		session_summary_report(
+			session, job->capture.events, &job->capture.summary,
+			error ? "" : ": give the buffers more room with -b, or narrow the probes");
 	return error;
 }
 
@@ -177,6 +179,7 @@ struct error *stream_job_run(struct session *session, struct printer *printer)
 	interrupt_catch();
 	error = stream_run(&capture, instance, !session->settings.no_follow);
 	if (capture.has_summary)
-		session_summary_report(session, capture.events, &capture.summary, ": read sooner, or raise the buffer's buffer_size_kb");
+		session_summary_report(session, capture.events, &capture.summary,
+				       ": read sooner, or raise the buffer's buffer_size_kb");
 	return error;
 }

@@ -69,7 +69,8 @@ struct error *session_probe_add(struct session *session, const char *text);
 /* The consumer for -f. */
 struct printer *session_printer_new(struct session *session);
 /* Says what was lost, with a `remedy` for full buffers, and sets the status for --fail-on-loss. */
-void session_summary_report(struct session *session, uint64_t events, const struct summary *summary, const char *remedy);
+void session_summary_report(struct session *session, uint64_t events, const struct summary *summary,
+			    const char *remedy);
 
 /* A capture: its own probes are added to the plan between these two calls. */
 struct capture_job {

@@ -18,7 +18,8 @@ enum option_kind {
 	ADDRESS,
 	DURATION,
 	SIZE,
-	CPUS, IDS
+	CPUS,
+	IDS
 };
 
 struct option_entry {
@@ -28,7 +29,7 @@ struct option_entry {
 	size_t offset;
 	const char *value; /* its name in the help */
 	const char *help;
-	uint64_t limit; /* of a count */
+	uint64_t limit;	 /* of a count */
 	const char *key; /* by which commands choose it, if another option has its name */
 };
 
@@ -48,7 +49,8 @@ static const struct option_entry entries[] = {
 	{ "stop", 0, TEXT, AT(stop), "PROBE", "stop recording when this fires" },
 	{ "buffer-size", 'b', SIZE, AT(buffer_bytes), "SIZE", "the buffer of each CPU: 512K, 8M" },
 	{ "cpus", 'C', CPUS, AT(cpus), "LIST", "only these CPUs: 0,2-3" },
-	{ "format", 'f', TEXT, AT(format), "FORMAT", "text (the default), json, or for events chrome" },
+	{ "format", 'f', TEXT, AT(format), "FORMAT",
+	  "text (the default), json, or for events chrome" },
 	{ "output", 'o', TEXT, AT(output), "FILE", "write to FILE in place of standard output" },
 	{ "fail-on-loss", 0, FLAG, AT(fail_on_loss), NULL, "exit with 3 if anything was lost" },
 	{ "dry-run", 0, FLAG, AT(dry_run), NULL,
@@ -86,7 +88,8 @@ static const struct option_entry entries[] = {
 	{ "event", 'e', LIST, AT(events), "EVENT", "the same as an EVENT after the file" },
 	{ "filter", 0, TEXT, AT(filter), "FILTER", "only events that pass this" },
 	{ "pid", 'p', IDS, AT(tids), "LIST", "only these threads: 95,96", .key = "tids" },
-	{ "from", 0, DURATION, AT(from_ns), "TIME", "only from this time on, as it is printed: 12.5" },
+	{ "from", 0, DURATION, AT(from_ns), "TIME",
+	  "only from this time on, as it is printed: 12.5" },
 	{ "to", 0, DURATION, AT(to_ns), "TIME", "only up to this time" },
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };

@@ -9,8 +9,8 @@ static struct error *output_check(const struct recording *recording, const char 
 {
 	struct stat in, out;
 
-	if (output && fstat(recording->fd, &in) == 0 && stat(output, &out) == 0 && S_ISREG(in.st_mode) &&
-	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+	if (output && fstat(recording->fd, &in) == 0 && stat(output, &out) == 0 &&
+	    S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
 		return error_new("-o %s would overwrite the recording itself", output);
 	return NULL;
 }
@@ -19,8 +19,14 @@ static struct error *report_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
 	struct printer *printer = session_printer_new(session);
-	struct selection selection = { .next = &printer->consumer, session->arena, settings->events, settings->filter,
-				       settings->tids, settings->cpus, settings->from_ns, settings->to_ns };
+	struct selection selection = { .next = &printer->consumer,
+				       session->arena,
+				       settings->events,
+				       settings->filter,
+				       settings->tids,
+				       settings->cpus,
+				       settings->from_ns,
+				       settings->to_ns };
 	struct recording *recording;
 	struct summary summary = { 0 };
 	struct consumer *consumer;
@@ -43,15 +49,25 @@ static struct error *report_run(struct session *session)
 	error = recording_play(recording, consumer, settings->event_limit, &summary);
 	if (summary.lost || summary.missed || (summary.lost_is_minimum && !error))
 		session_summary_report(session, printer->consumer.shown, &summary, "");
-	return error ?: interrupt_requested() || settings->event_limit ? NULL : selection_check(&selection);
+	return error
+		       ?: interrupt_requested() || settings->event_limit
+			  ? NULL
+			  : selection_check(&selection);
 }
 
 const struct command command_report = {
-	"report", "FILE [EVENT]...", "print a recording",
-	"FILE is a trace.dat from ftctl or trace-cmd, or ftrace's text; - is standard input. An EVENT\n"
+	"report",
+	"FILE [EVENT]...",
+	"print a recording",
+	"FILE is a trace.dat from ftctl or trace-cmd, or ftrace's text; - is standard input. An "
+	"EVENT\n"
 	"is '[SYSTEM:]NAME [if FILTER]', with globs. It needs neither root nor tracefs.\n",
 	"  ftctl report trace.dat 'sched_switch if prev_comm == \"make\"' --from 12.5 --to 13\n"
 	"  ftctl report -f chrome -o timeline.json trace.dat\n"
 	"  cat /sys/kernel/tracing/trace_pipe | ftctl report -f json -\n",
-	"event filter tids cpus from to events format output fail-on-loss", 1, ANY_NUMBER, report_run, true,
+	"event filter tids cpus from to events format output fail-on-loss",
+	1,
+	ANY_NUMBER,
+	report_run,
+	true,
 };

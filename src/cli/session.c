@@ -31,8 +31,10 @@ struct error *session_start(struct session *session, const struct command *comma
 	else if (text_equal(format, "json"))
 		session->format = FORMAT_JSON;
 	else if (!text_equal(format, "text"))
-		return error_hint(error_usage("%s has no format '%s'", command->name, format), "the formats are text%s json%s",
-				  command->draws_timelines ? "," : " and", command->draws_timelines ? " and chrome" : "");
+		return error_hint(error_usage("%s has no format '%s'", command->name, format),
+				  "the formats are text%s json%s",
+				  command->draws_timelines ? "," : " and",
+				  command->draws_timelines ? " and chrome" : "");
 	if (settings->instance)
 		TRY(instance_check(arena, &settings->instance));
 	if (settings->pid) {

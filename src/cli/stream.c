@@ -38,7 +38,8 @@ const struct command command_stream = {
 	"no-follow instance " READING_OPTIONS,
 	0,
 	0,
-	stream_command_run, true,
+	stream_command_run,
+	true,
 };
 
 const struct command command_on = {

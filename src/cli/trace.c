@@ -2,7 +2,7 @@
 
 static struct error *trace_run(struct session *session)
 {
-	
+
 	struct capture_job job;
 
 	TRY(capture_job_start(session, false, &job));
@@ -31,5 +31,6 @@ const struct command command_trace = {
 	CAPTURE_OPTIONS,
 	1,
 	ANY_NUMBER,
-	trace_run, true,
+	trace_run,
+	true,
 };

@@ -11,9 +11,10 @@ static const struct operator_entry {
 	const char *text;
 	int rank;
 } operators[] = {
-	{ "->", 0 }, { "||", 4 }, { "&&", 5 }, { "==", 9 },  { "!=", 9 },  { "<<", 11 }, { ">>", 11 },
-	{ "<=", 10 }, { ">=", 10 }, { ",", 1 }, { "?", 2 },  { "|", 6 },   { "^", 7 },	 { "&", 8 },
-	{ "<", 10 }, { ">", 10 }, { "+", 12 }, { "-", 12 }, { "*", 13 }, { "/", 13 },	 { "%", 13 },
+	{ "->", 0 },  { "||", 4 },  { "&&", 5 },  { "==", 9 }, { "!=", 9 }, { "<<", 11 },
+	{ ">>", 11 }, { "<=", 10 }, { ">=", 10 }, { ",", 1 },  { "?", 2 },  { "|", 6 },
+	{ "^", 7 },   { "&", 8 },   { "<", 10 },  { ">", 10 }, { "+", 12 }, { "-", 12 },
+	{ "*", 13 },  { "/", 13 },  { "%", 13 },
 };
 
 struct span {
@@ -85,7 +86,8 @@ static const char *colon_find(struct span span)
 /* The library regroups even across brackets, but not across a cast. This one changes nothing. */
 static void operand_copy(struct buffer *out, struct span span, int depth)
 {
-	bool is_simple = root_find(span).start == span.end && !strchr("-+!~(", *text_skip_blanks(span.start));
+	bool is_simple = root_find(span).start == span.end &&
+			 !strchr("-+!~(", *text_skip_blanks(span.start));
 
 	buffer_add_text(out, is_simple ? "" : "((grouped)(");
 	span_copy(out, span, depth + 1);

@@ -3,7 +3,7 @@
 #include "ftctl/base/buffer.h"
 
 /*
- * Copies a print format, so that libtraceevent 1.7 cannot but group its operators as C does. Left to
- * itself, it reads a - b - c as a - (b - c), and a & (b | c) as (a & b) | c.
+ * Copies a print format, so that libtraceevent 1.7 cannot but group its operators as C does. Left
+ * to itself, it reads a - b - c as a - (b - c), and a & (b | c) as (a & b) | c.
  */
 void brackets_add(struct buffer *out, const char *arguments);

@@ -63,7 +63,8 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 				comm,
 				type,
 				record->data,
-				record->size, .instance = decoder->instance };
+				record->size,
+				.instance = decoder->instance };
 	if (event.flags == EVENT_FLAGS_OF_UPROBE)
 		event.flags = event.preempt_count = 0;
 	if (type->comm) {

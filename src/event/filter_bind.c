@@ -8,8 +8,14 @@
 static const char *common_name(const char *operand)
 {
 	static const char *const names[][2] = {
-		{ "comm", "COMM" },	       { "COMM", "COMM" }, { "cpu", "CPU" }, { "CPU", "CPU" }, { "common_cpu", "CPU" },
-		{ "tid", "common_pid" },       { "common_pid", "common_pid" }, { "common_flags", "common_flags" },
+		{ "comm", "COMM" },
+		{ "COMM", "COMM" },
+		{ "cpu", "CPU" },
+		{ "CPU", "CPU" },
+		{ "common_cpu", "CPU" },
+		{ "tid", "common_pid" },
+		{ "common_pid", "common_pid" },
+		{ "common_flags", "common_flags" },
 		{ "common_preempt_count", "common_preempt_count" },
 	};
 
@@ -22,7 +28,8 @@ static const char *common_name(const char *operand)
 static bool comparison_bind(struct arena *arena, struct filter *node, const struct event_type *type)
 {
 	const struct event_field *field = event_field_find(type, node->operand);
-	bool fits_text = node->comparison <= COMPARE_UNEQUAL || node->comparison == COMPARE_GLOB, is_integer;
+	bool fits_text = node->comparison <= COMPARE_UNEQUAL || node->comparison == COMPARE_GLOB,
+	     is_integer;
 	int64_t number = 0;
 	char *end;
 
@@ -35,7 +42,8 @@ static bool comparison_bind(struct arena *arena, struct filter *node, const stru
 	node->real = strtod(node->literal, &end);
 	if (!node->field_name)
 		return false;
-	if ((text_before(arena, node->operand, "comm") || !field) && !is_integer && !text_is_glob(node->literal))
+	if ((text_before(arena, node->operand, "comm") || !field) && !is_integer &&
+	    !text_is_glob(node->literal))
 		node->literal = arena_strndup(arena, node->literal, COMM_LENGTH_MAX);
 	/* A marked field is text or a number only once its record says so. */
 	if (field && field->mark)
@@ -45,8 +53,8 @@ static bool comparison_bind(struct arena *arena, struct filter *node, const stru
 	return is_integer && node->comparison != COMPARE_GLOB && !(field && field->is_array);
 }
 
-struct filter *filter_bind(struct arena *arena, const struct filter *filter, const struct event_type *type,
-			   struct map *bound)
+struct filter *filter_bind(struct arena *arena, const struct filter *filter,
+			   const struct event_type *type, struct map *bound)
 {
 	struct filter *node = filter ? arena_copy(arena, filter, sizeof(*filter)) : NULL;
 
@@ -70,8 +78,10 @@ const char *filter_text(struct arena *arena, const struct filter *node)
 	if (node->kind == FILTER_NOT)
 		return arena_printf(arena, "!(%s)", filter_text(arena, node->left));
 	if (node->kind != FILTER_COMPARE)
-		return arena_printf(arena, "(%s %s %s)", filter_text(arena, node->left), node->kind == FILTER_AND ? "&&" : "||",
+		return arena_printf(arena, "(%s %s %s)", filter_text(arena, node->left),
+				    node->kind == FILTER_AND ? "&&" : "||",
 				    filter_text(arena, node->right));
 	quote = !node->is_quoted ? "" : strchr(node->literal, '"') ? "'" : "\"";
-	return arena_printf(arena, "%s %s %s%s%s", node->field_name, comparison_symbol(node->comparison), quote, node->literal, quote);
+	return arena_printf(arena, "%s %s %s%s%s", node->field_name,
+			    comparison_symbol(node->comparison), quote, node->literal, quote);
 }

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "brackets.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/event.h"
 #include "probe_format.h"
-#include "brackets.h"
 
 #define PRINT_FORMAT "\nprint fmt: "
 
@@ -137,7 +137,8 @@ static const struct map *value_names_make(struct arena *arena, const struct fiel
 
 bool format_is_of_probe(const char *system, const char *format)
 {
-	return text_equal(system, "synthetic") || strstr(format, " __probe_ip;") || strstr(format, " __probe_func;");
+	return text_equal(system, "synthetic") || strstr(format, " __probe_ip;") ||
+	       strstr(format, " __probe_func;");
 }
 
 /* A uprobe's format is like a kprobe's, so only a view can say that it is one. */
@@ -148,7 +149,8 @@ static bool symbols_are_needed(const struct event_type *type, const char *print)
 }
 
 /* A probe is printed from its fields, so its print format is left out. */
-static const char *format_prepare(struct arena *arena, const char *format, const char *print, bool is_dynamic)
+static const char *format_prepare(struct arena *arena, const char *format, const char *print,
+				  bool is_dynamic)
 {
 	auto_buffer struct buffer out = { 0 };
 
@@ -204,7 +206,8 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 		if (text_equal(system, "syscalls") && field->size == 8)
 			syscall_narrow(field);
 		if (field->offset > UINT16_MAX || field->size > UINT16_MAX)
-			return error_new("the format of %s has a field outside any record", type->label);
+			return error_new("the format of %s has a field outside any record",
+					 type->label);
 		type->fixed_size = MAX(type->fixed_size, field->offset + field->size);
 	}
 	if (is_dynamic)

@@ -29,8 +29,10 @@ struct selection_state {
 static bool choice_matches(const struct choice *choice, const struct event_type *type)
 {
 	return text_matches(choice->text, type->label) ||
-	       ((!*type->system || text_matches(choice->name.system, type->system)) && text_matches(choice->name.name, type->name)) ||
-	       (text_equal(choice->name.system, "*") && text_matches(choice->name.name, type->title));
+	       ((!*type->system || text_matches(choice->name.system, type->system)) &&
+		text_matches(choice->name.name, type->name)) ||
+	       (text_equal(choice->name.system, "*") &&
+		text_matches(choice->name.name, type->title));
 }
 
 static void selection_prepare(struct consumer *consumer, struct event_type *type)
@@ -50,15 +52,21 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 		choice->has_matched = verdict->is_chosen = true;
 		is_unconditional |= !choice->filter;
 		own = filter_bind(arena, choice->filter, type, &state->bound_operands);
-		verdict->filter = verdict->filter && own ? arena_copy(arena, &(struct filter){ FILTER_OR, verdict->filter, own }, sizeof(*own)) : own;
+		verdict->filter =
+			verdict->filter && own
+				? arena_copy(arena,
+					     &(struct filter){ FILTER_OR, verdict->filter, own },
+					     sizeof(*own))
+				: own;
 	}
 	map_put_number(arena, &state->verdicts, (uintptr_t)type, verdict);
 	if (!text_listed(&state->names, type->title))
 		vector_push(arena, &state->names, type->title);
 	if (!verdict->is_chosen)
 		return;
-	verdict->filter = filter_and(arena, is_unconditional ? NULL : verdict->filter,
-				     filter_bind(arena, state->filter, type, &state->bound_operands));
+	verdict->filter =
+		filter_and(arena, is_unconditional ? NULL : verdict->filter,
+			   filter_bind(arena, state->filter, type, &state->bound_operands));
 	vector_each(field, &type->shown)
 		if (!text_listed(&state->fields, (*field)->label))
 			vector_push(arena, &state->fields, (*field)->label);
@@ -68,10 +76,12 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 static struct error *selection_event(struct consumer *consumer, const struct event *event)
 {
 	struct selection *selection = container_of(consumer, struct selection, consumer);
-	const struct verdict *verdict = map_get_number(&selection->state->verdicts, (uintptr_t)event->type);
+	const struct verdict *verdict =
+		map_get_number(&selection->state->verdicts, (uintptr_t)event->type);
 	struct error *error;
 
-	if (!verdict->is_chosen || event->ts < selection->from || (selection->until && event->ts > selection->until) ||
+	if (!verdict->is_chosen || event->ts < selection->from ||
+	    (selection->until && event->ts > selection->until) ||
 	    (selection->tids.count && !number_listed(&selection->tids, event->tid)) ||
 	    (selection->cpus.count && !number_listed(&selection->cpus, event->cpu)) ||
 	    (verdict->filter && !filter_accepts(verdict->filter, event)))
@@ -107,12 +117,14 @@ static struct error *selection_finish(struct consumer *consumer, struct summary 
 /* A capture's probes are chosen by their labels, in the short spelling too. */
 static const char *label_spelling(struct arena *arena, const char *name)
 {
-	static const char *const prefixes[][2] = { { "t:", "" },	 { "tracepoint:", "" }, { "k:", "kprobe:" },
-						   { "kr:", "kretprobe:" }, { "u:", "uprobe:" },	{ "ur:", "uretprobe:" } };
+	static const char *const prefixes[][2] = { { "t:", "" },	{ "tracepoint:", "" },
+						   { "k:", "kprobe:" }, { "kr:", "kretprobe:" },
+						   { "u:", "uprobe:" }, { "ur:", "uretprobe:" } };
 
 	for (size_t i = 0; i < ARRAY_COUNT(prefixes); i++)
 		if (text_after(name, prefixes[i][0]))
-			return arena_printf(arena, "%s%s", prefixes[i][1], name + strlen(prefixes[i][0]));
+			return arena_printf(arena, "%s%s", prefixes[i][1],
+					    name + strlen(prefixes[i][0]));
 	return name;
 }
 
@@ -127,22 +139,27 @@ static struct error *choice_parse(struct arena *arena, const char *text, struct 
 	if (!*rest)
 		return NULL;
 	if (!text_after(rest, "if"))
-		return error_at(error_new("only 'if FILTER' can follow the name of a recorded event"), text, rest - text);
+		return error_at(
+			error_new("only 'if FILTER' can follow the name of a recorded event"), text,
+			rest - text);
 	return filter_parse(arena, text, rest + 2 - text, &choice->filter);
 }
 
 struct error *selection_start(struct selection *selection, struct consumer **consumer)
 {
 	struct arena *arena = selection->arena;
-	struct selection_state *state = selection->state = arena_make(arena, struct selection_state);
-	bool selects = selection->events.count || selection->filter || selection->tids.count || selection->cpus.count ||
-		       selection->from || selection->until;
+	struct selection_state *state = selection->state =
+		arena_make(arena, struct selection_state);
+	bool selects = selection->events.count || selection->filter || selection->tids.count ||
+		       selection->cpus.count || selection->from || selection->until;
 
 	vector_each(text, &selection->events)
-		TRY(choice_parse(arena, text_trim(arena, *text), vector_push(arena, &state->choices, (struct choice){ 0 })));
+		TRY(choice_parse(arena, text_trim(arena, *text),
+				 vector_push(arena, &state->choices, (struct choice){ 0 })));
 	if (selection->filter)
 		TRY(filter_parse(arena, selection->filter, 0, &state->filter));
-	selection->consumer = (struct consumer){ selection_prepare, selection_event, selection_lost, selection_flush, selection_finish };
+	selection->consumer = (struct consumer){ selection_prepare, selection_event, selection_lost,
+						 selection_flush, selection_finish };
 	*consumer = selects ? &selection->consumer : selection->next;
 	return NULL;
 }
@@ -156,8 +173,10 @@ static struct error *operands_check(const struct selection_state *state, const s
 	if (map_get(&state->bound_operands, node->operand))
 		return NULL;
 	if (text_listed(&state->fields, node->operand))
-		return error_new("%s cannot be compared with %s by %s", node->operand, node->literal, comparison_symbol(node->comparison));
-	return suggest_among(error_new("no chosen event has a field %s", node->operand), node->operand, &state->fields, "fields");
+		return error_new("%s cannot be compared with %s by %s", node->operand,
+				 node->literal, comparison_symbol(node->comparison));
+	return suggest_among(error_new("no chosen event has a field %s", node->operand),
+			     node->operand, &state->fields, "fields");
 }
 
 struct error *selection_check(const struct selection *selection)
@@ -166,8 +185,9 @@ struct error *selection_check(const struct selection *selection)
 
 	vector_each(choice, &state->choices) {
 		if (!choice->has_matched)
-			return suggest_among(error_new("the recording holds no event %s", choice->text), choice->name.name,
-					     &state->names, "events");
+			return suggest_among(
+				error_new("the recording holds no event %s", choice->text),
+				choice->name.name, &state->names, "events");
 		TRY(operands_check(state, choice->filter));
 	}
 	return state->names.count ? operands_check(state, state->filter) : NULL;

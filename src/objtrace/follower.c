@@ -88,7 +88,8 @@ static void names_find(struct follower *follower, const struct station *station,
 				 ?: address_name(follower, here, follower->function,
 						 sizeof(follower->function));
 	/* A return probe has put its own address in the place of the caller's. */
-	if (strstr(address_name(follower, caller, follower->caller, sizeof(follower->caller)), "_trampoline"))
+	if (strstr(address_name(follower, caller, follower->caller, sizeof(follower->caller)),
+		   "_trampoline"))
 		return;
 	if (caller && station->site)
 		step->caller = user_caller_name(follower, station->site, here, caller);

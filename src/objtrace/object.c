@@ -12,7 +12,8 @@ static int pointer_rank(const struct place *place, const struct type *wanted)
 	if (place->unavailable || !place->type || place->type->kind != TYPE_POINTER)
 		return 0;
 	if (wanted)
-		return type_points_to(place->type, wanted) ? 2 : place->type->target->kind == TYPE_VOID;
+		return type_points_to(place->type, wanted) ? 2
+							   : place->type->target->kind == TYPE_VOID;
 	return points_to_aggregate(place->type) ? 2 : 1;
 }
 
@@ -52,7 +53,8 @@ static struct error *pointer_guess(struct probe_context *context, struct target 
 	if (!best && names.count && target->kind != PROBE_USDT && !target->is_return)
 		return error_hint(
 			error_new("%s has no pointer that could be the object", target->title),
-			"if one of these is, name it after the function: %s", text_join_some(context->arena, &names, 12));
+			"if one of these is, name it after the function: %s",
+			text_join_some(context->arena, &names, 12));
 	return NULL;
 }
 
@@ -74,7 +76,9 @@ static struct error *pointer_check(struct probe_context *context, const struct t
 				   expr->steps.count ? expr->text : expr->root,
 				   type_spelling(context->arena, type)),
 			 expr->source, expr->column),
-		"a field to show is a word of its own, after the probe; and an address in a number needs a cast: ((struct name *)%s)->member", expr->root);
+		"a field to show is a word of its own, after the probe; and an address in a number "
+		"needs a cast: ((struct name *)%s)->member",
+		expr->root);
 }
 
 static struct error *places_find(struct probe_context *context, struct target *target,

@@ -173,7 +173,8 @@ static struct error *candidates_find(struct survey *survey)
 		vector_each(function, &functions)
 			has_matched = has_matched || text_matches(*glob, function->name);
 		if (wanted && !has_matched)
-			context_note(chain->context, "--only %s matches no function that takes the object", *glob);
+			context_note(chain->context,
+				     "--only %s matches no function that takes the object", *glob);
 	}
 	if (!wanted && chain->request->only.count)
 		return error_new(

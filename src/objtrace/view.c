@@ -104,9 +104,9 @@ static void head_add(const struct view *view, struct buffer *out, const char *ty
 		     const struct object_step *step)
 {
 	if (is_json(view))
-		json_head_add(out, type, step->event);
+		json_head_add(out, &view->printer->heads, type, step->event);
 	else
-		text_head_add(out, step->event);
+		text_head_add(out, &view->printer->heads, step->event);
 }
 
 static void step_show(struct view *view, const struct object_step *step)
@@ -198,7 +198,7 @@ static void path_extend(struct view *view, const struct object_step *step)
 
 	if (is_json(view)) {
 		buffer_add(out, ",", out->length > 0);
-		json_head_add(out, "step", event);
+		json_head_add(out, &view->printer->heads, "step", event);
 		buffer_printf(out, ",\"delta\":%" PRIu64, delta);
 	} else {
 		buffer_printf(out, "  %+12.3f us  ", (double)delta / 1000);

@@ -20,7 +20,9 @@ static const char *source_text(struct arena *arena, const char *text, size_t len
 		bool is_escape = *text == '\\' && text + 1 < end;
 
 		text += is_escape;
-		buffer_add_char(&plain, is_escape && *text == 'n' ? '\n' : is_escape && *text == 't' ? '\t' : *text);
+		buffer_add_char(&plain, is_escape && *text == 'n'   ? '\n'
+					: is_escape && *text == 't' ? '\t'
+								    : *text);
 	}
 	escape_terminal(&out, buffer_text(&plain), plain.length);
 	return arena_strdup(arena, buffer_text(&out));
@@ -33,7 +35,8 @@ static void literal_emit(struct compiler *compiler, const char *text)
 }
 
 /* An entry whose value is an enum that the kernel left as a name cannot be matched. */
-static enum outcome names_compile(struct compiler *compiler, enum opcode op, const struct tep_print_arg *value,
+static enum outcome names_compile(struct compiler *compiler, enum opcode op,
+				  const struct tep_print_arg *value,
 				  const struct tep_print_flag_sym *entry, const char *separator)
 {
 	VECTOR(struct named_value) names = { 0 };
@@ -51,14 +54,17 @@ static enum outcome names_compile(struct compiler *compiler, enum opcode op, con
 		vector_push(compiler->arena, &names, named);
 	}
 	emit(compiler, (struct instruction){ op, .names = names.items, .name_count = names.count,
-					     .separator = source_text(compiler->arena, separator, strlen(separator)) });
+ .memos = arena_alloc(compiler->arena, op == OP_FLAGS ? FLAGS_MEMO_COUNT * sizeof(struct flags_memo) : 0),
+					     .separator = source_text(compiler->arena, separator,
+								      strlen(separator)) });
 	return OUTCOME_COMPILED;
 }
 
 static enum outcome array_compile(struct compiler *compiler, const struct tep_print_arg *arg)
 {
 	bool is_hex = arg->type != TEP_PRINT_INT_ARRAY;
-	const struct event_field *field = arg_field(compiler, is_hex ? arg->hex.field : arg->int_array.field);
+	const struct event_field *field =
+		arg_field(compiler, is_hex ? arg->hex.field : arg->int_array.field);
 	struct operand_type type;
 	uint64_t size = 1;
 
@@ -71,12 +77,14 @@ static enum outcome array_compile(struct compiler *compiler, const struct tep_pr
 		if (!type.is_constant || size > 8 || __builtin_popcountll(size) != 1)
 			return OUTCOME_RARE;
 	}
-	emit(compiler, (struct instruction){ is_hex ? OP_HEX : OP_ARRAY, .field = field, .number = size,
-					     .separator = arg->type == TEP_PRINT_HEX ? " " : "" });
+	emit(compiler,
+	     (struct instruction){ is_hex ? OP_HEX : OP_ARRAY, .field = field, .number = size,
+				   .separator = arg->type == TEP_PRINT_HEX ? " " : "" });
 	return OUTCOME_COMPILED;
 }
 
-static enum outcome text_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
+static enum outcome text_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				 struct operand_type *type)
 {
 	const struct event_field *field = arg_field(compiler, arg);
 
@@ -84,12 +92,15 @@ static enum outcome text_compile(struct compiler *compiler, const struct tep_pri
 	case TEP_PRINT_NULL:
 		return OUTCOME_RARE;
 	case TEP_PRINT_ATOM:
-		literal_emit(compiler, source_text(compiler->arena, arg->atom.atom, strlen(arg->atom.atom)));
+		literal_emit(compiler,
+			     source_text(compiler->arena, arg->atom.atom, strlen(arg->atom.atom)));
 		return OUTCOME_COMPILED;
 	case TEP_PRINT_FLAGS:
-		return names_compile(compiler, OP_FLAGS, arg->flags.field, arg->flags.flags, arg->flags.delim ?: "");
+		return names_compile(compiler, OP_FLAGS, arg->flags.field, arg->flags.flags,
+				     arg->flags.delim ?: "");
 	case TEP_PRINT_SYMBOL:
-		return names_compile(compiler, OP_CHOICE, arg->symbol.field, arg->symbol.symbols, "");
+		return names_compile(compiler, OP_CHOICE, arg->symbol.field, arg->symbol.symbols,
+				     "");
 	case TEP_PRINT_HEX:
 	case TEP_PRINT_HEX_STR:
 	case TEP_PRINT_INT_ARRAY:
@@ -115,14 +126,15 @@ static enum outcome text_compile(struct compiler *compiler, const struct tep_pri
 static enum outcome integer_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 				    struct conversion conversion, unsigned int bits)
 {
-	struct instruction print = { OP_NUMBER, .bits = bits, .is_signed = strchr("di", conversion.letter) != NULL,
+	struct instruction print = { OP_NUMBER, .bits = bits,
+				     .is_signed = strchr("di", conversion.letter) != NULL,
 				     .conversion = conversion };
 	struct operand_type type;
 	size_t start = compiler->code.count;
 
 	COMPILE(number_compile(compiler, arg, &type));
-	print.is_plain = !conversion.width && conversion.precision < 0 && !conversion.sign && !conversion.is_alternate &&
-			 strchr("diux", conversion.letter);
+	print.is_plain = !conversion.width && (conversion.precision < 0 || conversion.letter == 'x') && !conversion.sign &&
+			 !conversion.is_alternate && strchr("diux", conversion.letter);
 	if (compiler->code.count == start + 1 && compiler->code.items[start].op == OP_FIELD) {
 		print.op = OP_FIELD_NUMBER;
 		print.field = compiler->code.items[--compiler->code.count].field;
@@ -132,30 +144,37 @@ static enum outcome integer_compile(struct compiler *compiler, const struct tep_
 }
 
 /* `kind` is what follows "%p". */
-static enum outcome pointer_compile(struct compiler *compiler, const struct tep_print_arg *arg, const char *kind)
+static enum outcome pointer_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				    const char *kind)
 {
-	static const char *const networks[] = { [NETWORK_IPV4] = "I4", [NETWORK_IPV6] = "I6c", [NETWORK_MAC] = "M" };
+	static const char *const networks[] = {
+		[NETWORK_IPV4] = "I4", [NETWORK_IPV6] = "I6c", [NETWORK_MAC] = "M"
+	};
 	const struct event_field *field = arg_field(compiler, arg);
 	struct operand_type type;
 
 	for (size_t form = 0; form < ARRAY_COUNT(networks); form++) {
 		if (text_equal(kind, networks[form])) {
-			emit(compiler, (struct instruction){ OP_NETWORK, .field = field, .number = form });
+			emit(compiler,
+			     (struct instruction){ OP_NETWORK, .field = field, .number = form });
 			return field ? OUTCOME_COMPILED : OUTCOME_RARE;
 		}
 	}
 	if (!*kind || text_equal(kind, "x") || text_equal(kind, "K"))
-		return integer_compile(compiler, arg, (struct conversion){ 'x', .precision = 16 }, 64);
+		return integer_compile(compiler, arg, (struct conversion){ 'x', .precision = 16 },
+				       64);
 	if (kind[1] || !strchr("sSfF", *kind))
 		return OUTCOME_RARE;
 	COMPILE(number_compile(compiler, arg, &type));
-	emit(compiler, (struct instruction){ OP_SYMBOL, .number = isupper(*kind) ? SYMBOL_OFFSET : SYMBOL_MODULE });
+	emit(compiler, (struct instruction){ OP_SYMBOL, .number = isupper(*kind) ? SYMBOL_OFFSET
+										 : SYMBOL_MODULE });
 	return OUTCOME_COMPILED;
 }
 
 static int amount_parse(const char **text)
 {
-	unsigned long amount = isdigit((unsigned char)**text) ? strtoul(*text, (char **)text, 10) : 0;
+	unsigned long amount =
+		isdigit((unsigned char)**text) ? strtoul(*text, (char **)text, 10) : 0;
 
 	return (int)MIN(amount, WIDTH_MAX);
 }
@@ -165,9 +184,13 @@ static struct conversion conversion_parse(const char **text, unsigned int *bits)
 {
 	const char *flags = *text, *at = flags + strspn(flags, "-+ #0");
 	size_t count = at - flags;
-	struct conversion conversion = { .sign = memchr(flags, '+', count) ? '+' : memchr(flags, ' ', count) ? ' ' : 0,
-					 .is_left = memchr(flags, '-', count), .is_zeroed = memchr(flags, '0', count),
-					 .is_alternate = memchr(flags, '#', count), .precision = -1 };
+	struct conversion conversion = { .sign = memchr(flags, '+', count)   ? '+'
+						 : memchr(flags, ' ', count) ? ' '
+									     : 0,
+					 .is_left = memchr(flags, '-', count),
+					 .is_zeroed = memchr(flags, '0', count),
+					 .is_alternate = memchr(flags, '#', count),
+					 .precision = -1 };
 
 	conversion.width = amount_parse(&at);
 	if (*at == '.') {
@@ -181,7 +204,8 @@ static struct conversion conversion_parse(const char **text, unsigned int *bits)
 	return conversion;
 }
 
-static enum outcome conversion_compile(struct compiler *compiler, const char **text, const struct tep_print_arg *arg)
+static enum outcome conversion_compile(struct compiler *compiler, const char **text,
+				       const struct tep_print_arg *arg)
 {
 	unsigned int bits;
 	struct conversion conversion = conversion_parse(text, &bits);
@@ -199,7 +223,8 @@ static enum outcome conversion_compile(struct compiler *compiler, const char **t
 	if (conversion.letter == 'p') {
 		while (isalnum((unsigned char)**text))
 			++*text;
-		COMPILE(pointer_compile(compiler, arg, arena_strndup(compiler->arena, kind, *text - kind)));
+		COMPILE(pointer_compile(compiler, arg,
+					arena_strndup(compiler->arena, kind, *text - kind)));
 	} else if (conversion.letter == 's') {
 		COMPILE(text_compile(compiler, arg, &type));
 	} else {
@@ -231,7 +256,9 @@ static const struct instruction *code_link(struct compiler *compiler)
 		moved[i] = kept;
 		code[kept] = code[i];
 		code[kept].literal_length = strlen(before);
-		code[kept].literal = memcpy(arena_alloc(compiler->arena, strlen(before) + LITERAL_STRIDE), before, strlen(before));
+		code[kept].literal =
+			memcpy(arena_alloc(compiler->arena, strlen(before) + LITERAL_STRIDE),
+			       before, strlen(before));
 		kept++;
 	}
 	for (size_t i = 0; i < kept; i++)
@@ -240,7 +267,8 @@ static const struct instruction *code_link(struct compiler *compiler)
 	return code;
 }
 
-const struct instruction *program_compile(struct arena *arena, const struct event_type *type, const char *opening)
+const struct instruction *program_compile(struct arena *arena, const struct event_type *type,
+					  const char *opening)
 {
 	const struct tep_print_arg *arg = type->parsed->print_fmt.args;
 	const char *text = type->parsed->print_fmt.format ?: "";

@@ -6,8 +6,8 @@
 #include "ftctl/base/text.h"
 #include "ftctl/types/type.h"
 
-static const char *const binary_symbols[] = { "+",  "-",  "*",	"/",  "%", "&",	 "|", "^",  "<<",
-					      ">>", "==", "!=", "<",  "<=", ">", ">=", "&&", "||" };
+static const char *const binary_symbols[] = { "+",  "-",  "*",	"/", "%",  "&", "|",  "^",  "<<",
+					      ">>", "==", "!=", "<", "<=", ">", ">=", "&&", "||" };
 
 static const struct operand_type type_int = { 32, true };
 
@@ -19,13 +19,16 @@ bool atom_parse(const char *text, uint64_t *value, struct operand_type *type)
 	if (!number_scan(&text, &number) || text[strspn(text, "uUlL ")])
 		return false;
 	*value = number;
-	*type = (struct operand_type){ strpbrk(text, "lL") || number > UINT32_MAX || number < INT32_MIN ? 64 : 32,
-				       .is_constant = true };
+	*type = (struct operand_type){
+		strpbrk(text, "lL") || number > UINT32_MAX || number < INT32_MIN ? 64 : 32,
+		.is_constant = true
+	};
 	type->is_signed = !strpbrk(text, "uU") && (type->bits == 64 || number <= INT32_MAX);
 	return true;
 }
 
-const struct event_field *arg_field(const struct compiler *compiler, const struct tep_print_arg *arg)
+const struct event_field *arg_field(const struct compiler *compiler,
+				    const struct tep_print_arg *arg)
 {
 	while (arg && arg->type == TEP_PRINT_TYPE)
 		arg = arg->typecast.item;
@@ -39,7 +42,9 @@ const struct event_field *arg_field(const struct compiler *compiler, const struc
 		return event_field_find(compiler->type, arg->bitmask.bitmask);
 	case TEP_PRINT_DYNAMIC_ARRAY:
 	case TEP_PRINT_DYNAMIC_ARRAY_LEN:
-		return arg->dynarray.field ? event_field_find(compiler->type, arg->dynarray.field->name) : NULL;
+		return arg->dynarray.field
+			       ? event_field_find(compiler->type, arg->dynarray.field->name)
+			       : NULL;
 	default:
 		return NULL;
 	}
@@ -53,11 +58,13 @@ static struct operand_type promoted(unsigned int bits, bool is_signed)
 static struct operand_type common_type(struct operand_type a, struct operand_type b)
 {
 	if (a.bits != b.bits)
-		return a.bits > b.bits ? promoted(a.bits, a.is_signed) : promoted(b.bits, b.is_signed);
+		return a.bits > b.bits ? promoted(a.bits, a.is_signed)
+				       : promoted(b.bits, b.is_signed);
 	return promoted(a.bits, a.is_signed && b.is_signed);
 }
 
-static void convert(struct compiler *compiler, struct operand_type *type, unsigned int bits, bool is_signed)
+static void convert(struct compiler *compiler, struct operand_type *type, unsigned int bits,
+		    bool is_signed)
 {
 	struct instruction *last = &compiler->code.items[compiler->code.count - 1];
 	bool is_constant = type->is_constant;
@@ -65,31 +72,37 @@ static void convert(struct compiler *compiler, struct operand_type *type, unsign
 	if (is_constant)
 		last->number = number_extend(last->number, bits, is_signed);
 	else if (bits < 64 && (bits != type->bits || is_signed != type->is_signed))
-		emit(compiler, (struct instruction){ OP_CAST, .bits = bits, .is_signed = is_signed });
+		emit(compiler,
+		     (struct instruction){ OP_CAST, .bits = bits, .is_signed = is_signed });
 	*type = promoted(bits, is_signed);
 	type->is_constant = is_constant;
 }
 
-/* A kernel typedef that is not known here is taken to change nothing, as such casts are for sparse. */
-static enum outcome cast_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
+/* A kernel typedef that is not known here is taken to change nothing, as such casts are for sparse.
+ */
+static enum outcome cast_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				 struct operand_type *type)
 {
 	const struct type *target;
 
 	COMPILE(number_compile(compiler, arg->typecast.item, type));
 	if (strchr(arg->typecast.type, '*'))
 		convert(compiler, type, 64, false);
-	else if (!error_drop(type_parse(compiler->arena, NULL, arg->typecast.type, &target)) && target->kind == TYPE_INTEGER)
+	else if (!error_drop(type_parse(compiler->arena, NULL, arg->typecast.type, &target)) &&
+		 target->kind == TYPE_INTEGER)
 		convert(compiler, type, target->size * 8, target->is_signed);
 	return OUTCOME_COMPILED;
 }
 
 bool arg_is_choice(const struct tep_print_arg *arg)
 {
-	return arg->type == TEP_PRINT_OP && text_equal(arg->op.op, "?") && arg->op.right && arg->op.right->type == TEP_PRINT_OP;
+	return arg->type == TEP_PRINT_OP && text_equal(arg->op.op, "?") && arg->op.right &&
+	       arg->op.right->type == TEP_PRINT_OP;
 }
 
 enum outcome choice_compile(struct compiler *compiler, const struct tep_print_arg *arg,
-			    enum outcome (*branch)(struct compiler *, const struct tep_print_arg *, struct operand_type *),
+			    enum outcome (*branch)(struct compiler *, const struct tep_print_arg *,
+						   struct operand_type *),
 			    struct operand_type *type)
 {
 	bool wants_character = compiler->wants_character;
@@ -113,7 +126,8 @@ enum outcome choice_compile(struct compiler *compiler, const struct tep_print_ar
 	return OUTCOME_COMPILED;
 }
 
-static enum outcome element_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
+static enum outcome element_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				    struct operand_type *type)
 {
 	const struct event_field *field = arg_field(compiler, arg->op.left);
 
@@ -121,31 +135,37 @@ static enum outcome element_compile(struct compiler *compiler, const struct tep_
 		return OUTCOME_RARE;
 	COMPILE(number_compile(compiler, arg->op.right, type));
 	*type = promoted(field->element_size * 8, field->kind == VALUE_SIGNED);
-	emit(compiler, (struct instruction){ OP_ELEMENT, .field = field, .bits = field->element_size * 8,
-					     .is_signed = field->kind == VALUE_SIGNED });
+	emit(compiler,
+	     (struct instruction){ OP_ELEMENT, .field = field, .bits = field->element_size * 8,
+				   .is_signed = field->kind == VALUE_SIGNED });
 	return OUTCOME_COMPILED;
 }
 
-static void binary_emit(struct compiler *compiler, enum binary op, struct operand_type left, struct operand_type right,
-			struct operand_type *type)
+static void binary_emit(struct compiler *compiler, enum binary op, struct operand_type left,
+			struct operand_type right, struct operand_type *type)
 {
-	struct operand_type common = op == BINARY_LEFT || op == BINARY_RIGHT ? left : common_type(left, right);
+	struct operand_type common =
+		op == BINARY_LEFT || op == BINARY_RIGHT ? left : common_type(left, right);
 	struct instruction *operands = &compiler->code.items[compiler->code.count - 2];
 
 	*type = op >= BINARY_EQUAL ? type_int : common;
 	type->is_constant = left.is_constant && right.is_constant;
 	if (!type->is_constant) {
-		emit(compiler, (struct instruction){ OP_BINARY, .number = op, .bits = common.bits, .is_signed = common.is_signed });
+		emit(compiler, (struct instruction){ OP_BINARY, .number = op, .bits = common.bits,
+						     .is_signed = common.is_signed });
 		return;
 	}
-	operands->number = number_extend(binary_apply(op, common.is_signed, number_extend(operands[0].number, common.bits, common.is_signed),
-						      number_extend(operands[1].number, common.bits, common.is_signed)),
-					 common.bits, common.is_signed);
+	operands->number = number_extend(
+		binary_apply(op, common.is_signed,
+			     number_extend(operands[0].number, common.bits, common.is_signed),
+			     number_extend(operands[1].number, common.bits, common.is_signed)),
+		common.bits, common.is_signed);
 	compiler->code.count--;
 }
 
 /* -x is 0 - x, ~x is -1 ^ x, and !x is 0 == x. */
-static enum outcome operator_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
+static enum outcome operator_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				     struct operand_type *type)
 {
 	const char *symbol = arg->op.op;
 	struct operand_type left = { 32, true, true }, right;
@@ -153,7 +173,8 @@ static enum outcome operator_compile(struct compiler *compiler, const struct tep
 	if (arg->op.left && arg->op.left->type != TEP_PRINT_NULL) {
 		COMPILE(number_compile(compiler, arg->op.left, &left));
 	} else if (strchr("+-~!", *symbol) && !symbol[1]) {
-		emit(compiler, (struct instruction){ OP_CONSTANT, .number = *symbol == '~' ? UINT64_MAX : 0 });
+		emit(compiler, (struct instruction){ OP_CONSTANT,
+						     .number = *symbol == '~' ? UINT64_MAX : 0 });
 		symbol = *symbol == '~' ? "^" : *symbol == '!' ? "==" : symbol;
 	} else {
 		return OUTCOME_RARE;
@@ -168,7 +189,8 @@ static enum outcome operator_compile(struct compiler *compiler, const struct tep
 	return OUTCOME_RARE;
 }
 
-static enum outcome atom_compile(struct compiler *compiler, const char *text, struct operand_type *type)
+static enum outcome atom_compile(struct compiler *compiler, const char *text,
+				 struct operand_type *type)
 {
 	uint64_t value = (unsigned char)*text;
 
@@ -179,7 +201,8 @@ static enum outcome atom_compile(struct compiler *compiler, const char *text, st
 	return OUTCOME_COMPILED;
 }
 
-static enum outcome node_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
+static enum outcome node_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				 struct operand_type *type)
 {
 	const struct event_field *field = arg_field(compiler, arg);
 
@@ -201,14 +224,16 @@ static enum outcome node_compile(struct compiler *compiler, const struct tep_pri
 	case TEP_PRINT_OP:
 		if (arg_is_choice(arg))
 			return choice_compile(compiler, arg, number_compile, type);
-		return text_equal(arg->op.op, "[") ? element_compile(compiler, arg, type) : operator_compile(compiler, arg, type);
+		return text_equal(arg->op.op, "[") ? element_compile(compiler, arg, type)
+						   : operator_compile(compiler, arg, type);
 	default:
 		return OUTCOME_RARE;
 	}
 }
 
 /* Each level of the tree leaves at most one value waiting on the stack. */
-enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type)
+enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+			    struct operand_type *type)
 {
 	bool wants_character = compiler->wants_character;
 	enum outcome outcome;

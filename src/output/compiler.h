@@ -38,13 +38,16 @@ static inline struct instruction *emit(struct compiler *compiler, struct instruc
 	return vector_push(compiler->arena, &compiler->code, instruction);
 }
 
-enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg, struct operand_type *type);
+enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+			    struct operand_type *type);
 /* Compiles "test ? a : b", with `branch` for a and b. */
 enum outcome choice_compile(struct compiler *compiler, const struct tep_print_arg *arg,
-			    enum outcome (*branch)(struct compiler *, const struct tep_print_arg *, struct operand_type *),
+			    enum outcome (*branch)(struct compiler *, const struct tep_print_arg *,
+						   struct operand_type *),
 			    struct operand_type *type);
 bool arg_is_choice(const struct tep_print_arg *arg);
 /* The field that an argument names, through any casts; or NULL. */
-const struct event_field *arg_field(const struct compiler *compiler, const struct tep_print_arg *arg);
+const struct event_field *arg_field(const struct compiler *compiler,
+				    const struct tep_print_arg *arg);
 /* A C integer constant, with any suffix. */
 bool atom_parse(const char *text, uint64_t *value, struct operand_type *type);

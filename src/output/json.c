@@ -11,18 +11,23 @@ void json_key_add(struct buffer *out, const char *name)
 	buffer_add(out, "\":", 2);
 }
 
-void json_head_add(struct buffer *out, const char *type, const struct event *event)
+static void task_add(struct buffer *out, const struct event *event)
 {
-	buffer_add_text(out, "{\"type\":\"");
-	buffer_add_text(out, type);
-	buffer_add_text(out, "\",\"ts\":");
-	buffer_add_unsigned(out, event->ts);
 	buffer_add_text(out, ",\"cpu\":");
 	buffer_add_unsigned(out, event->cpu);
 	buffer_add_text(out, ",\"tid\":");
 	buffer_add_signed(out, event->tid);
 	buffer_add_text(out, ",\"comm\":");
 	escape_json_text(out, event->comm);
+	}
+
+void json_head_add(struct buffer *out, struct head_memos *memos, const char *type, const struct event *event)
+{
+	buffer_add_text(out, "{\"type\":\"");
+	buffer_add_text(out, type);
+	buffer_add_text(out, "\",\"ts\":");
+	buffer_add_unsigned(out, event->ts);
+	head_memo_add(out, memos, event, task_add);
 	if (event->instance) {
 		json_key_add(out, "instance");
 		escape_json_text(out, event->instance);

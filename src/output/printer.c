@@ -50,9 +50,9 @@ struct error *printer_event(struct consumer *consumer, const struct event *event
 	struct buffer *out = &printer->sink->buffer;
 
 	if (printer->format == FORMAT_JSON)
-		json_head_add(out, "event", event);
+		json_head_add(out, &printer->heads, "event", event);
 	else
-		text_head_add(out, event);
+		text_head_add(out, &printer->heads, event);
 	style->print(style, printer, out, event);
 	buffer_add_char(out, '\n');
 	consumer->shown++;

@@ -24,7 +24,8 @@ uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t ri
 		if (!right || (is_signed && right == UINT64_MAX))
 			return right && op == BINARY_DIVIDE ? -left : 0;
 		if (is_signed)
-			return op == BINARY_DIVIDE ? (int64_t)left / (int64_t)right : (int64_t)left % (int64_t)right;
+			return op == BINARY_DIVIDE ? (int64_t)left / (int64_t)right
+						   : (int64_t)left % (int64_t)right;
 		return op == BINARY_DIVIDE ? left / right : left % right;
 	case BINARY_AND:
 		return left & right;
@@ -82,7 +83,8 @@ static void octal_add(struct buffer *out, uint64_t value, size_t width)
 		buffer_add_char(out, (char)('0' + (value >> 3 * count & 7)));
 }
 
-static void styled_number_add(struct buffer *out, const struct conversion *conversion, uint64_t value, char sign)
+static void styled_number_add(struct buffer *out, const struct conversion *conversion,
+			      uint64_t value, char sign)
 {
 	bool is_hex = (conversion->letter | ' ') == 'x';
 	size_t start = out->length;
@@ -103,7 +105,10 @@ static void styled_number_add(struct buffer *out, const struct conversion *conve
 	for (size_t i = start; conversion->letter == 'X' && i < out->length; i++)
 		out->data[i] = (char)toupper(out->data[i]);
 	if (out->length - start < (size_t)conversion->width)
-		fit(out, start, &(struct conversion){ .is_left = conversion->is_left, .width = conversion->width, .precision = -1 });
+		fit(out, start,
+		    &(struct conversion){ .is_left = conversion->is_left,
+					  .width = conversion->width,
+					  .precision = -1 });
 }
 
 static inline void number_add(struct buffer *out, const struct instruction *at, uint64_t value)
@@ -114,18 +119,23 @@ static inline void number_add(struct buffer *out, const struct instruction *at, 
 	is_negative = at->is_signed && (int64_t)value < 0;
 	if (!at->is_plain || is_negative)
 		styled_number_add(out, &at->conversion, is_negative ? -value : value,
-				  (char)(is_negative ? '-' : at->is_signed ? at->conversion.sign : 0));
+				  (char)(is_negative	 ? '-'
+					 : at->is_signed ? at->conversion.sign
+							 : 0));
 	else if (at->conversion.letter == 'x')
-		buffer_add_hex_digits(out, value, 0);
+		buffer_add_hex_digits(out, value, MAX(at->conversion.precision, 0));
+	else if (value < 10)
+		buffer_add_char(out, (char)('0' + value));
 	else
-		buffer_add_unsigned(out, value);
+		buffer_add_padded(out, value, 0, ' ');
 }
 
 static void flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
 {
 	const char *separator = "";
 
-	for (const struct named_value *entry = at->names; flags && entry < at->names + at->name_count; entry++) {
+	for (const struct named_value *entry = at->names;
+	     flags && entry < at->names + at->name_count; entry++) {
 		if ((flags & entry->value) != entry->value)
 			continue;
 		flags &= ~entry->value;
@@ -136,6 +146,22 @@ static void flags_add(struct buffer *out, const struct instruction *at, uint64_t
 	if (flags) {
 		buffer_add_text(out, separator);
 		buffer_add_hex(out, flags);
+	}
+}
+
+static void memo_flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
+{
+	struct flags_memo *memo = &at->memos[(flags * UINT64_C(0x9e3779b97f4a7c15) >> 56) % FLAGS_MEMO_COUNT];
+	size_t start = out->length;
+
+	if (memo->flags == flags) {
+		buffer_add(out, memo->text, memo->length);
+		return;
+	}
+	flags_add(out, at, flags);
+	if (out->length - start <= sizeof(memo->text)) {
+		*memo = (struct flags_memo){ flags, out->length - start };
+		memcpy(memo->text, out->data + start, memo->length);
 	}
 }
 
@@ -150,7 +176,8 @@ static void choice_add(struct buffer *out, const struct instruction *at, uint64_
 	buffer_add_hex(out, value);
 }
 
-static void list_add(struct buffer *out, const struct instruction *at, struct cursor bytes, uint64_t count)
+static void list_add(struct buffer *out, const struct instruction *at, struct cursor bytes,
+		     uint64_t count)
 {
 	bool is_array = at->op == OP_ARRAY;
 
@@ -172,15 +199,19 @@ static void bitmask_add(struct buffer *out, struct cursor bytes)
 
 static void network_add(struct buffer *out, enum network_form form, struct cursor bytes)
 {
-	static const size_t sizes[] = { [NETWORK_IPV4] = 4, [NETWORK_IPV6] = 16, [NETWORK_MAC] = 6 };
+	static const size_t sizes[] = {
+		[NETWORK_IPV4] = 4, [NETWORK_IPV6] = 16, [NETWORK_MAC] = 6
+	};
 	char text[INET6_ADDRSTRLEN];
 
 	if (bytes.left < sizes[form])
 		buffer_add_text(out, "(fault)");
 	else if (form == NETWORK_MAC)
-		list_add(out, &(struct instruction){ OP_HEX, .number = 1, .separator = ":" }, bytes, sizes[form]);
+		list_add(out, &(struct instruction){ OP_HEX, .number = 1, .separator = ":" }, bytes,
+			 sizes[form]);
 	else
-		buffer_add_text(out, inet_ntop(form == NETWORK_IPV4 ? AF_INET : AF_INET6, bytes.at, text, sizeof(text)));
+		buffer_add_text(out, inet_ntop(form == NETWORK_IPV4 ? AF_INET : AF_INET6, bytes.at,
+					       text, sizeof(text)));
 }
 
 static void text_add(struct buffer *out, struct cursor bytes)
@@ -211,12 +242,14 @@ static inline uint64_t fixed_number(const struct event_field *field, const struc
 static uint64_t element_number(const struct instruction *at, struct cursor bytes, uint64_t index)
 {
 	cursor_take(&bytes, MIN(index, bytes.left) * at->field->element_size);
-	return number_extend(cursor_number(&bytes, at->field->element_size), at->bits, at->is_signed);
+	return number_extend(cursor_number(&bytes, at->field->element_size), at->bits,
+			     at->is_signed);
 }
 
 static inline uint64_t binary_run(const struct instruction *at, uint64_t left, uint64_t right)
 {
-	return number_extend(binary_apply((enum binary)at->number, at->is_signed, number_extend(left, at->bits, at->is_signed),
+	return number_extend(binary_apply((enum binary)at->number, at->is_signed,
+					  number_extend(left, at->bits, at->is_signed),
 					  number_extend(right, at->bits, at->is_signed)),
 			     at->bits, at->is_signed);
 }
@@ -287,7 +320,7 @@ void program_run(const struct instruction *program, struct printer *printer, str
 			constant_add(out, printer, *top--);
 			break;
 		case OP_FLAGS:
-			flags_add(out, at, *top--);
+			memo_flags_add(out, at, *top--);
 			break;
 		case OP_CHOICE:
 			choice_add(out, at, *top--);
@@ -303,7 +336,8 @@ void program_run(const struct instruction *program, struct printer *printer, str
 			bitmask_add(out, field_bytes(at->field, event));
 			break;
 		case OP_NETWORK:
-			network_add(out, (enum network_form)at->number, field_bytes(at->field, event));
+			network_add(out, (enum network_form)at->number,
+				    field_bytes(at->field, event));
 			break;
 		case OP_MARK:
 			mark = out->length;

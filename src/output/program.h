@@ -44,12 +44,31 @@ enum opcode {
 };
 
 enum binary {
-	BINARY_ADD, BINARY_SUBTRACT, BINARY_MULTIPLY, BINARY_DIVIDE, BINARY_REMAINDER, BINARY_AND, BINARY_OR, BINARY_XOR,
-	BINARY_LEFT, BINARY_RIGHT,
-	BINARY_EQUAL, BINARY_UNEQUAL, BINARY_LESS, BINARY_AT_MOST, BINARY_GREATER, BINARY_AT_LEAST, BINARY_BOTH, BINARY_EITHER,
+	BINARY_ADD,
+	BINARY_SUBTRACT,
+	BINARY_MULTIPLY,
+	BINARY_DIVIDE,
+	BINARY_REMAINDER,
+	BINARY_AND,
+	BINARY_OR,
+	BINARY_XOR,
+	BINARY_LEFT,
+	BINARY_RIGHT,
+	BINARY_EQUAL,
+	BINARY_UNEQUAL,
+	BINARY_LESS,
+	BINARY_AT_MOST,
+	BINARY_GREATER,
+	BINARY_AT_LEAST,
+	BINARY_BOTH,
+	BINARY_EITHER,
 };
 
-enum network_form { NETWORK_IPV4, NETWORK_IPV6, NETWORK_MAC };
+enum network_form {
+	NETWORK_IPV4,
+	NETWORK_IPV6,
+	NETWORK_MAC
+};
 
 /* One % of a printf format. */
 struct conversion {
@@ -65,25 +84,36 @@ struct named_value {
 	size_t length;
 };
 
+#define FLAGS_MEMO_COUNT 8
+
+/* Flags that were printed lately. A table such as that of the gfp flags is long. */
+struct flags_memo {
+	uint64_t flags;
+	size_t length;
+	char text[112];
+};
+
 struct instruction {
 	enum opcode op;
 	uint32_t literal_length;
 	const char *literal; /* is printed first; readable for LITERAL_STRIDE bytes past its end */
 	unsigned int bits;
 	bool is_signed;
-	bool is_plain;	 /* the conversion has no flag, width or precision */
+	bool is_plain;	 /* the conversion has no flag or width, and a precision only for %x */
 	uint64_t number; /* a constant, an operator, a form, or the target of a jump */
 	const struct event_field *field;
 	struct conversion conversion;
 	const struct named_value *names;
 	size_t name_count;
 	const char *separator;
+	struct flags_memo *memos; /* FLAGS_MEMO_COUNT of them */
 };
 
 #define LITERAL_STRIDE 32
 
 /* NULL if the format uses something rare. */
-const struct instruction *program_compile(struct arena *arena, const struct event_type *type, const char *opening);
+const struct instruction *program_compile(struct arena *arena, const struct event_type *type,
+					  const char *opening);
 /* The record must hold all of its type's fixed fields. */
 void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
 		 const struct event *event);

@@ -4,7 +4,40 @@
 #include <inttypes.h>
 
 #include "ftctl/base/escape.h"
+#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+
+/* The number in a fixed field, with nothing to say about it but its value. */
+static bool field_is_plain(const struct event_field *field)
+{
+	return field->kind <= VALUE_HEX && !field->is_array && !field->mark && !field->guard && field->storage == STORAGE_FIXED;
+}
+
+/* For types whose values need no remarks, with the text before each value made once. */
+static void keyed_json_print(const struct style *style, struct printer *printer, struct buffer *out,
+			     const struct event *event)
+{
+	const struct json_key *key = style->keys;
+
+	vector_each(shown, &event->type->shown) {
+		const struct event_field *field = *shown;
+		uint64_t number;
+
+		buffer_add(out, key->text, key->length);
+		if (!key++->is_plain || event->size < event->type->fixed_size) {
+			json_field_add(out, printer->kallsyms, field, event);
+			continue;
+		}
+		number = number_extend(bytes_number(event->data + field->offset, field->size), field->bits, field->kind == VALUE_SIGNED);
+		if (field->kind == VALUE_HEX)
+			json_address_add(out, number);
+		else if (field->kind == VALUE_SIGNED)
+			buffer_add_signed(out, (int64_t)number);
+		else
+			buffer_add_unsigned(out, number);
+	}
+	buffer_add(out, "}}", 2);
+}
 
 static void json_print(const struct style *style, struct printer *printer, struct buffer *out,
 		       const struct event *event)
@@ -15,7 +48,7 @@ static void json_print(const struct style *style, struct printer *printer, struc
 }
 
 void style_fields_print(const struct style *style, struct printer *printer, struct buffer *out,
-			 const struct event *event)
+			const struct event *event)
 {
 	const struct event_type *type = event->type;
 
@@ -40,7 +73,8 @@ static void verbatim_print(const struct style *style, struct printer *printer, s
 {
 	struct cursor text = field_bytes(event->type->verbatim, event);
 
-	for (const char *end; (end = memchr(text.at, '\n', text.left)); cursor_take(&text, end + 1 - text.at)) {
+	for (const char *end; (end = memchr(text.at, '\n', text.left));
+	     cursor_take(&text, end + 1 - text.at)) {
 		escape_terminal(out, text.at, end - text.at);
 		buffer_add_char(out, '\n');
 	}
@@ -124,6 +158,22 @@ static const char *escaped(struct arena *arena, const char *text, bool is_json)
 	return arena_strdup(arena, buffer_text(&out));
 }
 
+static void json_keys_make(struct arena *arena, const struct event_type *type, struct style *style)
+{
+	struct json_key *keys = arena_alloc(arena, type->shown.count * sizeof(*keys)), *key = keys;
+
+	vector_each(field, &type->shown) {
+		if ((*field)->mark)
+			return;
+		key->text = arena_printf(arena, "%s%s%s:", key == keys ? style->opening : "", key == keys ? ",\"fields\":{" : ",",
+					 escaped(arena, (*field)->label, true));
+		key->length = strlen(key->text);
+		key++->is_plain = field_is_plain(*field);
+	}
+	style->keys = keys;
+	style->print = type->shown.count ? keyed_json_print : json_print;
+}
+
 static void symbol_field_mark(const struct event_field *field)
 {
 	if (field)
@@ -192,6 +242,8 @@ struct style *style_choose(struct printer *printer, struct event_type *type)
 	else if (!is_json && !type->is_dynamic && !(type->view && type->view->selects) &&
 		 !syscall_style_choose(arena, type, style))
 		style_follow_format(printer, type, style);
+	if (style->print == json_print)
+		json_keys_make(arena, type, style);
 	/* Loading the symbols at the first event would keep that event waiting. */
 	if (type->needs_symbols && !is_json)
 		kallsyms_at(printer->kallsyms, 0, &size);

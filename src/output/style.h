@@ -3,12 +3,19 @@
 
 #include "ftctl/output/printer.h"
 
+struct json_key {
+	const char *text;
+	size_t length;
+	bool is_plain;
+};
+
 struct style {
 	void (*print)(const struct style *self, struct printer *printer, struct buffer *out,
 		      const struct event *event);
 	const char *opening; /* the text that every such event starts with */
 	const struct event_field *first, *second;
 	const struct instruction *program;
+	const struct json_key *keys; /* one for each field that is shown */
 };
 
 struct style *style_choose(struct printer *printer, struct event_type *type);

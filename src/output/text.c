@@ -54,15 +54,30 @@ static void flags_add(struct buffer *out, const struct event *event)
 	buffer_add(out, text, sizeof(text));
 }
 
-void text_head_add(struct buffer *out, const struct event *event)
+void head_memo_add(struct buffer *out, struct head_memos *memos, const struct event *event,
+		   void (*write)(struct buffer *out, const struct event *event))
+{
+	struct head_memo *memo = &memos->slots[(unsigned int)event->cpu % HEAD_MEMO_COUNT];
+	size_t start = out->length;
+
+	if (memo->length && memo->tid == event->tid && memo->cpu == event->cpu && strcmp(memo->comm, event->comm) == 0) {
+		memcpy(buffer_reserve(out, HEAD_MEMO_SIZE), memo->text, HEAD_MEMO_SIZE);
+		out->length += memo->length;
+		return;
+	}
+	write(out, event);
+	if (out->length - start > HEAD_MEMO_SIZE || strlen(event->comm) > COMM_LENGTH_MAX)
+		return;
+	memo->tid = event->tid;
+	memo->cpu = event->cpu;
+	memo->length = out->length - start;
+	memcpy(memo->comm, event->comm, strlen(event->comm) + 1);
+	memcpy(memo->text, out->data + start, memo->length);
+}
+
+static void task_add(struct buffer *out, const struct event *event)
 {
 	size_t length = strlen(event->comm), start;
-	uint64_t microseconds = event->ts / 1000 + (event->ts % 1000 >= 500);
-
-	if (event->instance) {
-		escape_terminal(out, event->instance, strlen(event->instance));
-		buffer_add(out, ": ", 2);
-	}
 	buffer_add_repeated(out, ' ', length < 16 ? 16 - length : 0);
 	escape_terminal(out, event->comm, length);
 	buffer_add_char(out, '-');
@@ -72,6 +87,17 @@ void text_head_add(struct buffer *out, const struct event *event)
 	buffer_add(out, " [", 2);
 	buffer_add_padded(out, event->cpu, 3, '0');
 	buffer_add(out, "] ", 2);
+}
+
+void text_head_add(struct buffer *out, struct head_memos *memos, const struct event *event)
+{
+	uint64_t microseconds = event->ts / 1000 + (event->ts % 1000 >= 500);
+
+	if (event->instance) {
+		escape_terminal(out, event->instance, strlen(event->instance));
+		buffer_add(out, ": ", 2);
+	}
+	head_memo_add(out, memos, event, task_add);
 	if (!event->lacks_flags)
 		flags_add(out, event);
 	buffer_add_padded(out, microseconds / 1000000, 5, ' ');

@@ -15,7 +15,12 @@
 #define INTERRUPTS_PROCESS 5000001
 #define OPEN_LIMIT 32
 
-enum role { ROLE_INSTANT, ROLE_ENTRY, ROLE_EXIT, ROLE_SWITCH };
+enum role {
+	ROLE_INSTANT,
+	ROLE_ENTRY,
+	ROLE_EXIT,
+	ROLE_SWITCH
+};
 
 struct kind {
 	enum role role;
@@ -44,16 +49,19 @@ struct timeline {
 	bool has_entries;
 };
 
-static struct buffer *entry_start(struct timeline *timeline, const struct track *track, char phase, const char *name, uint64_t ts)
+static struct buffer *entry_start(struct timeline *timeline, const struct track *track, char phase,
+				  const char *name, uint64_t ts)
 {
 	struct buffer *out = &timeline->printer.sink->buffer;
 
-	buffer_add_text(out, timeline->has_entries ? ",\n{\"ph\":\"" : "{\"traceEvents\":[\n{\"ph\":\"");
+	buffer_add_text(out,
+			timeline->has_entries ? ",\n{\"ph\":\"" : "{\"traceEvents\":[\n{\"ph\":\"");
 	timeline->has_entries = true;
 	buffer_add_char(out, phase);
 	buffer_add_text(out, "\",\"name\":");
 	escape_json_text(out, name);
-	buffer_printf(out, ",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64, track->process, track->thread, ts / 1000, ts % 1000);
+	buffer_printf(out, ",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64, track->process,
+		      track->thread, ts / 1000, ts % 1000);
 	return out;
 }
 
@@ -64,7 +72,8 @@ static void duration_add(struct buffer *out, uint64_t start, uint64_t end)
 	buffer_printf(out, ",\"dur\":%" PRIu64 ".%03" PRIu64, duration / 1000, duration % 1000);
 }
 
-static void label_add(struct timeline *timeline, const struct track *track, const char *what, const char *name)
+static void label_add(struct timeline *timeline, const struct track *track, const char *what,
+		      const char *name)
 {
 	struct buffer *out = entry_start(timeline, track, 'M', what, 0);
 
@@ -85,8 +94,12 @@ static struct track *track_find(struct timeline *timeline, int process, int thre
 	map_put_number(arena, &timeline->tracks_by_id, id, track);
 	vector_push(arena, &timeline->tracks, track);
 	if (process >= CPUS_PROCESS || !process) {
-		label_add(timeline, track, "process_name", process == CPUS_PROCESS ? "CPUs" : process ? "Interrupts" : "Idle");
-		label_add(timeline, track, "thread_name", arena_printf(arena, "CPU %d", thread - !process));
+		label_add(timeline, track, "process_name",
+			  process == CPUS_PROCESS ? "CPUs"
+			  : process		  ? "Interrupts"
+						  : "Idle");
+		label_add(timeline, track, "thread_name",
+			  arena_printf(arena, "CPU %d", thread - !process));
 	}
 	return track;
 }
@@ -107,14 +120,16 @@ static struct track *event_track(struct timeline *timeline, const struct event *
 	return track;
 }
 
-static void arguments_add(struct timeline *timeline, struct buffer *out, const char *key, const struct event *event)
+static void arguments_add(struct timeline *timeline, struct buffer *out, const char *key,
+			  const struct event *event)
 {
 	buffer_printf(out, "\"%s\":{\"cpu\":%d", key, event->cpu);
 	json_fields_add(out, timeline->printer.kallsyms, &event->type->shown, event);
 	buffer_add_char(out, '}');
 }
 
-static struct open_slice *slice_open(struct timeline *timeline, struct track *track, uint64_t key, const struct event *event)
+static struct open_slice *slice_open(struct timeline *timeline, struct track *track, uint64_t key,
+				     const struct event *event)
 {
 	struct open_slice *slice;
 
@@ -132,18 +147,21 @@ static void unpaired_close(struct timeline *timeline, struct track *track)
 {
 	struct open_slice *slice = &track->open.items[--track->depth];
 
-	buffer_printf(entry_start(timeline, track, 'i', slice->type->title, slice->ts), ",\"s\":\"t\",\"args\":{%s}}",
-		      buffer_text(&slice->arguments));
+	buffer_printf(entry_start(timeline, track, 'i', slice->type->title, slice->ts),
+		      ",\"s\":\"t\",\"args\":{%s}}", buffer_text(&slice->arguments));
 }
 
-static void entry_take(struct timeline *timeline, struct track *track, uint64_t key, const struct event *event)
+static void entry_take(struct timeline *timeline, struct track *track, uint64_t key,
+		       const struct event *event)
 {
 	if (track->depth == OPEN_LIMIT)
 		unpaired_close(timeline, track);
-	arguments_add(timeline, &slice_open(timeline, track, key, event)->arguments, "event", event);
+	arguments_add(timeline, &slice_open(timeline, track, key, event)->arguments, "event",
+		      event);
 }
 
-static bool exit_take(struct timeline *timeline, struct track *track, const char *name, uint64_t key, const struct event *event)
+static bool exit_take(struct timeline *timeline, struct track *track, const char *name,
+		      uint64_t key, const struct event *event)
 {
 	size_t depth = track->depth;
 	struct open_slice *slice;
@@ -177,7 +195,8 @@ static void running_close(struct timeline *timeline, struct track *track, uint64
 	buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open.items->key);
 }
 
-static void switch_take(struct timeline *timeline, const struct kind *kind, const struct event *event)
+static void switch_take(struct timeline *timeline, const struct kind *kind,
+			const struct event *event)
 {
 	struct track *track = track_find(timeline, CPUS_PROCESS, event->cpu);
 	struct value name = field_value(kind->next_comm, event);
@@ -186,12 +205,14 @@ static void switch_take(struct timeline *timeline, const struct kind *kind, cons
 	running_close(timeline, track, event->ts);
 	memset(track->name, 0, sizeof(track->name));
 	if (name.kind == VALUE_TEXT)
-		memcpy(track->name, name.text, name.length < COMM_LENGTH_MAX ? name.length : COMM_LENGTH_MAX);
+		memcpy(track->name, name.text,
+		       name.length < COMM_LENGTH_MAX ? name.length : COMM_LENGTH_MAX);
 	if (next)
 		slice_open(timeline, track, next, event);
 }
 
-static void instant_add(struct timeline *timeline, const struct track *track, const struct event *event)
+static void instant_add(struct timeline *timeline, const struct track *track,
+			const struct event *event)
 {
 	struct buffer *out = entry_start(timeline, track, 'i', event->type->title, event->ts);
 
@@ -204,7 +225,8 @@ static struct error *timeline_event(struct consumer *consumer, const struct even
 {
 	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
 	const struct kind *kind = event->type->output_program;
-	uint64_t key = kind->stem || !event->type->site ? (uintptr_t)kind->stem : field_number(event->type->site, event);
+	uint64_t key = kind->stem || !event->type->site ? (uintptr_t)kind->stem
+							: field_number(event->type->site, event);
 
 	timeline->last_ts = event->ts;
 	consumer->shown++;
@@ -212,7 +234,8 @@ static struct error *timeline_event(struct consumer *consumer, const struct even
 		switch_take(timeline, kind, event);
 	else if (kind->role == ROLE_ENTRY)
 		entry_take(timeline, event_track(timeline, event), key, event);
-	else if (kind->role == ROLE_INSTANT || !exit_take(timeline, event_track(timeline, event), kind->stem, key, event))
+	else if (kind->role == ROLE_INSTANT ||
+		 !exit_take(timeline, event_track(timeline, event), kind->stem, key, event))
 		instant_add(timeline, event_track(timeline, event), event);
 	return sink_offer(timeline->printer.sink);
 }
@@ -226,7 +249,8 @@ static void name_classify(struct timeline *timeline, const char *name, struct ki
 	for (size_t i = 0; i < ARRAY_COUNT(words) && !kind->stem; i++) {
 		const char *call = text_after(text_after(name, "sys") ?: "", words[i]);
 
-		kind->stem = call && *call == '_' ? arena_printf(arena, "sys%s", call) : text_before(arena, name, words[i]);
+		kind->stem = call && *call == '_' ? arena_printf(arena, "sys%s", call)
+						  : text_before(arena, name, words[i]);
 		kind->role = !kind->stem ? ROLE_INSTANT : i < 3 ? ROLE_ENTRY : ROLE_EXIT;
 	}
 	if (kind->stem && !map_get(&timeline->stems, kind->stem))
@@ -280,8 +304,10 @@ static struct error *timeline_finish(struct consumer *consumer, struct summary *
 		TRY(sink_offer(timeline->printer.sink));
 	}
 	buffer_printf(&timeline->printer.sink->buffer,
-		      "%s\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"events\":%" PRIu64 ",\"lost\":%" PRIu64 "}}\n",
-		      timeline->has_entries ? "" : "{\"traceEvents\":[", consumer->shown, summary->lost);
+		      "%s\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"events\":%" PRIu64
+		      ",\"lost\":%" PRIu64 "}}\n",
+		      timeline->has_entries ? "" : "{\"traceEvents\":[", consumer->shown,
+		      summary->lost);
 	return sink_flush(timeline->printer.sink);
 }
 
@@ -299,7 +325,8 @@ struct printer *timeline_printer_new(struct arena *arena)
 
 	timeline->printer.arena = arena;
 	printer_start(&timeline->printer);
-	*consumer = (struct consumer){ timeline_prepare, timeline_event, timeline_lost, consumer->flush, timeline_finish };
+	*consumer = (struct consumer){ timeline_prepare, timeline_event, timeline_lost,
+				       consumer->flush, timeline_finish };
 	arena_defer(arena, timeline_release, timeline);
 	return &timeline->printer;
 }

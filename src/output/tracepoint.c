@@ -31,7 +31,8 @@ const char *printer_constant(struct printer *printer, uint64_t address)
 		if (!quoted || !*quoted)
 			continue;
 		escape_terminal(&out, quoted, strlen(quoted) - 1);
-		map_put_number(printer->arena, &tracepoints->constants, key, arena_strdup(printer->arena, buffer_text(&out)));
+		map_put_number(printer->arena, &tracepoints->constants, key,
+			       arena_strdup(printer->arena, buffer_text(&out)));
 	}
 	return map_get_number(&tracepoints->constants, address);
 }
@@ -59,7 +60,8 @@ static bool record_is_sound(const struct event *event)
 	vector_each(field, &event->type->fields) {
 		struct cursor bytes = field_bytes(field, event);
 
-		if (bytes.failed || (field->kind == VALUE_TEXT && field->storage != STORAGE_FIXED && !memchr(bytes.at, 0, bytes.left)))
+		if (bytes.failed || (field->kind == VALUE_TEXT && field->storage != STORAGE_FIXED &&
+				     !memchr(bytes.at, 0, bytes.left)))
 			return false;
 	}
 	return true;
@@ -69,8 +71,10 @@ static void library_print(const struct style *style, struct printer *printer, st
 			  const struct event *event)
 {
 	struct trace_seq *text = &printer->tracepoints->text;
-	struct tep_record record = { .ts = event->ts, .size = (int)event->size,
-				     .data = (void *)event->data, .cpu = event->cpu };
+	struct tep_record record = { .ts = event->ts,
+				     .size = (int)event->size,
+				     .data = (void *)event->data,
+				     .cpu = event->cpu };
 
 	if (!record_is_sound(event)) {
 		style_fields_print(style, printer, out, event);
@@ -107,7 +111,8 @@ void style_follow_format(struct printer *printer, struct event_type *type, struc
 	}
 	/* trace_printk()'s own format is in the record. */
 	if (!(type->parsed->flags & TEP_EVENT_FL_ISBPRINT))
-		style->program = program_compile(printer->arena, type, arena_printf(printer->arena, "%s ", style->opening));
+		style->program = program_compile(
+			printer->arena, type, arena_printf(printer->arena, "%s ", style->opening));
 	style->print = style->program ? compiled_print : library_print;
 	if (style->program || printer->tracepoints->library_has_constants)
 		return;

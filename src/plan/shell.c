@@ -73,7 +73,9 @@ void plan_print_shell(const struct plan *plan, const char *tracefs_root, struct 
 	if (!plan->id)
 		return;
 	script.prefix = "#   ";
-	buffer_printf(out, "# Read the records, with the kernel's names, by: ftctl stream --instance %s\n# To undo:\n",
+	buffer_printf(out,
+		      "# Read the records, with the kernel's names, by: ftctl stream --instance "
+		      "%s\n# To undo:\n",
 		      plan->instance);
 	for (int phase = PHASE_COUNT; phase-- > 0;)
 		undo_print(&script, plan, (enum phase)phase);

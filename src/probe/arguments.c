@@ -130,10 +130,12 @@ static void guard_add(struct writer *writer, const struct probe_field *field,
 		body = arena_printf(writer->arena, GUARD_DISPLACEMENT "(%s):%s",
 				    guarded_word(writer, reading).text, type);
 	if (field->shape.form == FORM_TEXT && !writer->in_program) {
-		bool fits = body && strlen(body) <= ARGUMENT_LENGTH_MAX && reading->fetch.depth < DEPTH_MAX;
+		bool fits = body && strlen(body) <= ARGUMENT_LENGTH_MAX &&
+			    reading->fetch.depth < DEPTH_MAX;
 
-		argument_add(writer, ANNOTATION_FIRST_BYTE, field->name,
-			     arena_printf(writer->arena, "%s:u8", fits ? reading->fetch.text : "\\1"));
+		argument_add(
+			writer, ANNOTATION_FIRST_BYTE, field->name,
+			arena_printf(writer->arena, "%s:u8", fits ? reading->fetch.text : "\\1"));
 		body = fits ? body : NULL;
 	}
 	if (body && (strlen(body) > ARGUMENT_LENGTH_MAX || reading->fetch.depth >= DEPTH_MAX)) {

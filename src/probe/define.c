@@ -28,14 +28,18 @@ static bool needs_definition(const struct probe *probe)
 	return probe->must_define || probe->target->kind != PROBE_EVENT;
 }
 
-static void enumerators_add(struct arena *arena, const struct reading *shape, struct field_view *view)
+static void enumerators_add(struct arena *arena, const struct reading *shape,
+			    struct field_view *view)
 {
 	const struct type *type = shape->type;
 
 	if (shape->form == FORM_NUMBER && type)
 		vector_each(enumerator, &type->enumerators)
-			vector_push(arena, &view->enumerators,
-				    (struct value_name){ number_extend(enumerator->value, type->size * 8, type->is_signed), enumerator->name });
+			vector_push(
+				arena, &view->enumerators,
+				(struct value_name){ number_extend(enumerator->value,
+								   type->size * 8, type->is_signed),
+						     enumerator->name });
 }
 
 static struct event_view *view_make(const struct probe *probe, bool is_defined)
@@ -49,8 +53,12 @@ static struct event_view *view_make(const struct probe *probe, bool is_defined)
 		const struct probe_field *field = *entry;
 
 		if (!field->is_hidden && view->selects)
-			enumerators_add(arena, &field->shape, vector_push(arena, &view->fields,
-				    (struct field_view){ is_defined ? field->name : field->plain->name, field->label }));
+			enumerators_add(
+				arena, &field->shape,
+				vector_push(arena, &view->fields,
+					    (struct field_view){ is_defined ? field->name
+									    : field->plain->name,
+								 field->label }));
 	}
 	return view;
 }

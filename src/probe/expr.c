@@ -105,7 +105,8 @@ static struct error *primary_parse(struct parser *parser)
 		return bracket_close(parser);
 	}
 	if (*parser->at == '&')
-		return error_hint(syntax_error(parser, "a value"), "tracefs reads memory, and cannot work out an address");
+		return error_hint(syntax_error(parser, "a value"),
+				  "tracefs reads memory, and cannot work out an address");
 	if (!length)
 		return syntax_error(parser, "a name, an argument or a register");
 	parser->expr->root = arena_strndup(parser->arena, parser->at, length);

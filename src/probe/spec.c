@@ -267,8 +267,10 @@ static struct error *kernel_line_parse(struct parser *parser)
 static struct error *start_parse(struct parser *parser)
 {
 	if (text_after(parser->at, "t "))
-		return error_hint(error_new("ftctl does not take the kernel's lines for tracepoint probes"),
-				  "read the tracepoint's fields, or paths from them: 't:sched:sched_switch prev_pid'");
+		return error_hint(
+			error_new("ftctl does not take the kernel's lines for tracepoint probes"),
+			"read the tracepoint's fields, or paths from them: 't:sched:sched_switch "
+			"prev_pid'");
 	if (head_length(parser->at))
 		return kernel_line_parse(parser);
 	for (const struct prefix *prefix = prefixes; prefix < prefixes + ARRAY_COUNT(prefixes);

@@ -186,8 +186,9 @@ static struct error *symbol_site_add(struct probe_context *context, const struct
 			     "%s is an IFUNC: probing %s, which this CPU uses and other functions "
 			     "may share",
 			     symbol->name,
-			     chosen && !chosen->old_version ? chosen->name
-				    : arena_printf(context->arena, "%#" PRIx64, address));
+			     chosen && !chosen->old_version
+				     ? chosen->name
+				     : arena_printf(context->arena, "%#" PRIx64, address));
 	} else if (symbol->size && spec->offset >= symbol->size) {
 		return error_new("%s has only %" PRIu64 " bytes", symbol->name, symbol->size);
 	}
@@ -202,9 +203,13 @@ static struct error *name_resolve(struct probe_context *context, const struct pr
 	struct target *target = NULL;
 
 	if (version && version[1] != '@')
-		return error_hint(error_new("%s is an old version of a symbol, which has no name here", spec->name),
-				  "give its address, as `nm -D` shows it");
-	TRY(elf_functions_find(file->elf, arena_strndup(context->arena, spec->name, strcspn(spec->name, "@")), &matches));
+		return error_hint(
+			error_new("%s is an old version of a symbol, which has no name here",
+				  spec->name),
+			"give its address, as `nm -D` shows it");
+	TRY(elf_functions_find(file->elf,
+			       arena_strndup(context->arena, spec->name, strcspn(spec->name, "@")),
+			       &matches));
 	TRY(context_limit_check(context, matches.symbols.count, "narrow the glob"));
 	if (matches.skipped_ifuncs.count)
 		context_note(context, "skipped IFUNCs, which must be named one by one: %s",

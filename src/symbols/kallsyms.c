@@ -7,7 +7,15 @@
 
 #define PAGE_MASK UINT64_C(4095)
 
+#define RECENT_BITS 10
+
+struct lookup {
+	uint64_t address, size;
+	const struct kernel_symbol *symbol;
+};
+
 struct kallsyms {
+	struct lookup recent[1 << RECENT_BITS]; /* a trace names the same few places again and again */
 	struct arena *arena;
 	const char *path;
 	char *text; /* in place of the file's; or NULL */
@@ -38,7 +46,9 @@ static bool line_parse(char *line, struct kernel_symbol *symbol)
 {
 	char *module;
 
-	*symbol = (struct kernel_symbol){ .address = strtoull(line, &line, 16) };
+	*symbol = (struct kernel_symbol){ 0 };
+	for (; *line > ' '; line++)
+		symbol->address = symbol->address << 4 | ((*line & 15) + 9 * (*line >> 6 & 1));
 	if (line[0] != ' ' || !line[1] || line[2] != ' ')
 		return false;
 	symbol->is_code = (line[1] | ' ') == 't' || (line[1] | ' ') == 'w';
@@ -127,14 +137,20 @@ static const struct kernel_symbol *range_search(const struct kernel_symbol *symb
 
 const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t address, uint64_t *size)
 {
+	struct lookup *slot = &kallsyms->recent[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
 	size_t core;
 
+	*size = slot->size;
+	if (slot->address == address && slot->symbol)
+		return slot->symbol;
 	if (!kallsyms->tried)
 		error_drop(kallsyms_load(kallsyms));
 	if (!kallsyms->all.count)
 		return NULL;
 	core = kallsyms->core_count;
-	return range_search(kallsyms->all.items, core, address, size)
-		       ?: range_search(kallsyms->all.items + core, kallsyms->all.count - core,
-				       address, size);
+	slot->address = address;
+	slot->symbol = range_search(kallsyms->all.items, core, address, size)
+		       ?: range_search(kallsyms->all.items + core, kallsyms->all.count - core, address, size);
+	slot->size = *size;
+	return slot->symbol;
 }

@@ -17,7 +17,8 @@ static void field_add(struct arena *arena, struct buffer *notes, const struct fi
 	pair_add(notes, "field", field->name);
 	pair_add(notes, "shown-as", field->label);
 	vector_each(entry, &field->enumerators)
-		pair_add(notes, "value", arena_printf(arena, "%" PRIu64 " %s", entry->value, entry->name));
+		pair_add(notes, "value",
+			 arena_printf(arena, "%" PRIu64 " %s", entry->value, entry->name));
 }
 
 void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type)
@@ -46,9 +47,11 @@ void dat_notes_add_summary(struct buffer *notes, const struct summary *summary)
 	pair_add(notes, "missed", arena_printf(arena, "%" PRIu64, summary->missed));
 }
 
-static void view_note_take(struct arena *arena, struct event_view *view, const char *key, const char *value)
+static void view_note_take(struct arena *arena, struct event_view *view, const char *key,
+			   const char *value)
 {
-	struct field_view *field = view->fields.count ? &view->fields.items[view->fields.count - 1] : NULL;
+	struct field_view *field =
+		view->fields.count ? &view->fields.items[view->fields.count - 1] : NULL;
 
 	if (text_equal(key, "title"))
 		view->title = value;
@@ -61,7 +64,9 @@ static void view_note_take(struct arena *arena, struct event_view *view, const c
 	else if (field && text_equal(key, "shown-as"))
 		field->label = value;
 	else if (field && text_equal(key, "value") && strchr(value, ' '))
-		vector_push(arena, &field->enumerators, (struct value_name){ strtoull(value, NULL, 10), strchr(value, ' ') + 1 });
+		vector_push(
+			arena, &field->enumerators,
+			(struct value_name){ strtoull(value, NULL, 10), strchr(value, ' ') + 1 });
 }
 
 void dat_notes_read(struct arena *arena, struct cursor bytes, struct dat_notes *notes)
@@ -70,7 +75,8 @@ void dat_notes_read(struct arena *arena, struct cursor bytes, struct dat_notes *
 	uint64_t id = 0;
 
 	*notes = (struct dat_notes){ 0 };
-	for (const char *key, *value; bytes.left && (key = cursor_string(&bytes)) && (value = cursor_string(&bytes));) {
+	for (const char *key, *value;
+	     bytes.left && (key = cursor_string(&bytes)) && (value = cursor_string(&bytes));) {
 		if (text_equal(key, "missed")) {
 			notes->missed = strtoull(value, NULL, 10);
 		} else if (text_equal(key, "event")) {

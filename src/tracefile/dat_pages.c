@@ -29,16 +29,21 @@ bool dat_decompress(enum dat_compression compression, struct cursor in, void *ou
 
 	if (compression == DAT_ZSTD)
 		return ZSTD_decompress(out, size, in.at, in.left) == size;
-	return compression == DAT_ZLIB && uncompress(out, &filled, (const Bytef *)in.at, in.left) == Z_OK && filled == size;
+	return compression == DAT_ZLIB &&
+	       uncompress(out, &filled, (const Bytef *)in.at, in.left) == Z_OK && filled == size;
 }
 
-static void damage_note(struct dat_pages *pages, const struct dat_ring *ring, uint64_t offset, const char *what)
+static void damage_note(struct dat_pages *pages, const struct dat_ring *ring, uint64_t offset,
+			const char *what)
 {
 	if (!pages->damage)
-		pages->damage = arena_printf(pages->arena, "the events of CPU %d are %s at byte %" PRIu64, ring->cpu, what, offset);
+		pages->damage =
+			arena_printf(pages->arena, "the events of CPU %d are %s at byte %" PRIu64,
+				     ring->cpu, what, offset);
 }
 
-static size_t bytes_read(const struct dat_pages *pages, struct ring_window *window, void *out, size_t size)
+static size_t bytes_read(const struct dat_pages *pages, struct ring_window *window, void *out,
+			 size_t size)
 {
 	ssize_t count = TEMP_FAILURE_RETRY(pread(pages->fd, out, size, (off_t)window->offset));
 
@@ -47,19 +52,23 @@ static size_t bytes_read(const struct dat_pages *pages, struct ring_window *wind
 }
 
 /* The rest of a page that is cut is left out: nothing says where its last whole record ends. */
-static void plain_fill(struct dat_pages *pages, const struct dat_ring *ring, struct ring_window *window)
+static void plain_fill(struct dat_pages *pages, const struct dat_ring *ring,
+		       struct ring_window *window)
 {
 	size_t wanted;
 
 	window->offset = window->offset ?: ring->offset;
-	wanted = MIN(ring->size - (window->offset - ring->offset), PAGES_PER_READ * ring->page_size);
-	window->pages.length = bytes_read(pages, window, buffer_reserve(&window->pages, wanted), wanted);
+	wanted =
+		MIN(ring->size - (window->offset - ring->offset), PAGES_PER_READ * ring->page_size);
+	window->pages.length =
+		bytes_read(pages, window, buffer_reserve(&window->pages, wanted), wanted);
 	window->has_ended = window->pages.length < PAGES_PER_READ * ring->page_size;
 	if (window->pages.length < wanted || wanted % ring->page_size)
 		damage_note(pages, ring, window->offset, "cut short");
 }
 
-static void chunk_fill(struct dat_pages *pages, const struct dat_ring *ring, struct ring_window *window)
+static void chunk_fill(struct dat_pages *pages, const struct dat_ring *ring,
+		       struct ring_window *window)
 {
 	auto_free char *packed = NULL;
 	uint32_t sizes[2];
@@ -74,13 +83,16 @@ static void chunk_fill(struct dat_pages *pages, const struct dat_ring *ring, str
 	window->has_ended = true;
 	if (!window->chunks_left)
 		return;
-	if (bytes_read(pages, window, sizes, sizeof(sizes)) != sizeof(sizes) || MAX(sizes[0], sizes[1]) > CHUNK_SIZE_MAX ||
-	    bytes_read(pages, window, packed = memory_resize(NULL, sizes[0] + 1), sizes[0]) != sizes[0]) {
+	if (bytes_read(pages, window, sizes, sizeof(sizes)) != sizeof(sizes) ||
+	    MAX(sizes[0], sizes[1]) > CHUNK_SIZE_MAX ||
+	    bytes_read(pages, window, packed = memory_resize(NULL, sizes[0] + 1), sizes[0]) !=
+		    sizes[0]) {
 		damage_note(pages, ring, start, "cut short");
 		return;
 	}
 	window->has_ended = !--window->chunks_left;
-	if (dat_decompress(pages->header->compression, cursor_over(packed, sizes[0]), buffer_reserve(&window->pages, sizes[1]), sizes[1]))
+	if (dat_decompress(pages->header->compression, cursor_over(packed, sizes[0]),
+			   buffer_reserve(&window->pages, sizes[1]), sizes[1]))
 		window->pages.length = sizes[1];
 	else
 		damage_note(pages, ring, start, "damaged");
@@ -96,9 +108,15 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 		if (window->pages.length - window->used >= ring->page_size) {
 			memcpy(page, window->pages.data + window->used, ring->page_size);
 			window->used += ring->page_size;
-			if ((bytes_number((char *)page + 8, 4) & COMMIT_LENGTH_MASK) <= ring->page_size - PAGE_HEAD_SIZE)
+			if ((bytes_number((char *)page + 8, 4) & COMMIT_LENGTH_MASK) <=
+			    ring->page_size - PAGE_HEAD_SIZE)
 				return true;
-			damage_note(pages, ring, window->offset - (ring->is_compressed ? 0 : window->pages.length - window->used + ring->page_size),
+			damage_note(pages, ring,
+				    window->offset -
+					    (ring->is_compressed
+						     ? 0
+						     : window->pages.length - window->used +
+							       ring->page_size),
 				    "damaged");
 			continue;
 		}
@@ -114,7 +132,8 @@ static void window_release(void *window)
 	buffer_release(&((struct ring_window *)window)->pages);
 }
 
-void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header, struct dat_pages *pages)
+void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header,
+		    struct dat_pages *pages)
 {
 	*pages = (struct dat_pages){ { page_read }, header, fd, .arena = arena };
 	pages->windows = arena_alloc(arena, header->rings.count * sizeof(*pages->windows));
@@ -143,22 +162,30 @@ static uint64_t ring_length(struct cursor data, size_t page_size, bool is_compre
 	size_t available = data.left;
 	uint64_t last = 0;
 
-	for (uint32_t chunks = is_compressed ? cursor_number(&data, 4) : 0; chunks && !data.failed; chunks--)
+	for (uint32_t chunks = is_compressed ? cursor_number(&data, 4) : 0; chunks && !data.failed;
+	     chunks--)
 		cursor_take(&data, cursor_number(&data, 4) + 4);
 	while (!is_compressed && data.left >= page_size && bytes_number(data.at, 8) >= last)
 		last = bytes_number(cursor_take(&data, page_size), 8);
-	return data.failed || (!is_compressed && data.left < page_size) ? available : (uint64_t)(data.at - start);
+	return data.failed || (!is_compressed && data.left < page_size)
+		       ? available
+		       : (uint64_t)(data.at - start);
 }
 
-void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed, struct dat_header *header)
+void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed,
+		       struct dat_header *header)
 {
-	struct dat_ring ring = { "", -1, start, 0, header->page_size, is_compressed };
+	struct dat_ring ring = { header->rings.count ? "unknown" : "", -1, start, 0, header->page_size, is_compressed };
 
-	while (ring.page_size >= 64 && ring.page_size <= DAT_PAGE_SIZE_MAX && header->rings.count < 8192 &&
+	while (ring.page_size >= 64 && ring.page_size <= DAT_PAGE_SIZE_MAX &&
+	       header->rings.count < 8192 &&
 	       (ring.offset = roundup(ring.offset + ring.size, ring.page_size)) < file.left) {
 		ring.cpu = busy_cpu_after(header, ring.cpu);
-		ring.size = ring_length(cursor_over(file.at + ring.offset, file.left - ring.offset), ring.page_size, is_compressed);
+		ring.size = ring_length(cursor_over(file.at + ring.offset, file.left - ring.offset),
+					ring.page_size, is_compressed);
 		vector_push(arena, &header->rings, ring);
 	}
-	header->damage = arena_printf(arena, "%s; the list of CPUs was at its end, so their numbers are inferred", header->damage);
+	header->damage = arena_printf(
+		arena, "%s; the list of CPUs was at its end, so their numbers are inferred",
+		header->damage ?: "it is cut short");
 }

@@ -34,7 +34,9 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 		return NULL;
 	map_put_number(player->arena, &player->formats, id, &tried);
 	if (error_drop(event_type_parse(player->arena, player->parser, format->system, format->text,
-					format_is_of_probe(format->system, format->text) || map_get_number(&player->notes.probes, id), view, &type)) ||
+					format_is_of_probe(format->system, format->text) ||
+						map_get_number(&player->notes.probes, id),
+					view, &type)) ||
 	    type->id != id)
 		return NULL;
 	if (view && recheck) {
@@ -47,7 +49,9 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 
 static const char *comm_find(struct decoder *decoder, int tid)
 {
-	return tid ? map_get_number(&container_of(decoder, struct player, decoder)->names, tid) ?: "<...>" : "<idle>";
+	return tid ? map_get_number(&container_of(decoder, struct player, decoder)->names, tid)
+			       ?: "<...>"
+		   : "<idle>";
 }
 
 static void player_start(struct player *player)
@@ -58,7 +62,8 @@ static void player_start(struct player *player)
 	dat_notes_read(arena, player->header->notes, &player->notes);
 	task_names_parse(arena, arena_strdup(arena, player->header->task_names), &player->names);
 	vector_each(format, &player->header->formats)
-		map_put_number(arena, &player->formats, number_after(format->text, "\nID: "), format);
+		map_put_number(arena, &player->formats, number_after(format->text, "\nID: "),
+			       format);
 }
 
 static bool has_instances(const struct dat_header *header)
@@ -70,13 +75,17 @@ static bool has_instances(const struct dat_header *header)
 }
 
 /* The statistics have the exact total, where pages often only mark the place. */
-static void loss_total(const struct player *player, uint64_t marked, bool has_uncounted, struct summary *summary)
+static void loss_total(const struct player *player, uint64_t marked, bool has_uncounted,
+		       struct summary *summary)
 {
 	uint64_t counted = 0;
 
 	vector_each(text, &player->header->statistics)
-		counted += decoder_is_done(&player->decoder) ? 0
-			   : number_after(*text, "\noverrun:") + number_after(*text, "\ncommit overrun:") + number_after(*text, "\ndropped events:");
+		counted += decoder_is_done(&player->decoder)
+				   ? 0
+				   : number_after(*text, "\noverrun:") +
+					     number_after(*text, "\ncommit overrun:") +
+					     number_after(*text, "\ndropped events:");
 	summary->lost = MAX(counted, marked) + player->decoder.unreadable;
 	summary->lost_is_minimum = has_uncounted && counted <= marked;
 	summary->missed = player->notes.missed;
@@ -87,7 +96,8 @@ struct error *dat_play(struct playback *playback)
 {
 	struct recording *recording = playback->recording;
 	const struct dat_header *header = &recording->header;
-	struct player player = { playback->decoder, recording->arena, header, event_parser_new(recording->arena) };
+	struct player player = { playback->decoder, recording->arena, header,
+				 event_parser_new(recording->arena) };
 	bool names_instances = has_instances(header), has_uncounted = false;
 	uint64_t marked = 0, unreadable_ts = 0;
 	struct dat_pages pages;
@@ -99,11 +109,14 @@ struct error *dat_play(struct playback *playback)
 	player_start(&player);
 	dat_pages_open(player.arena, recording->fd, header, &pages);
 	merge = merge_new(player.arena, &pages.source, header->rings.count, pages.page_size);
-	for (merge_refill(merge); !decoder_is_done(&player.decoder) && !interrupt_requested() && merge_next(merge, UINT64_MAX, &record);) {
+	for (merge_refill(merge); !decoder_is_done(&player.decoder) && !interrupt_requested() &&
+				  merge_next(merge, UINT64_MAX, &record);) {
 		const struct dat_ring *ring = &header->rings.items[record.ring];
 
 		if (header->time_multiplier)
-			record.ts = (uint64_t)((unsigned __int128)record.ts * header->time_multiplier >> header->time_shift);
+			record.ts =
+				(uint64_t)((unsigned __int128)record.ts * header->time_multiplier >>
+					   header->time_shift);
 		record.ts += header->time_offset;
 		marked += MAX(record.lost, 0);
 		has_uncounted |= record.lost < 0;
@@ -116,8 +129,12 @@ struct error *dat_play(struct playback *playback)
 	loss_total(&player, marked, has_uncounted, playback->summary);
 	playback->damage = header->damage ?: pages.damage;
 	if (!playback->damage && (player.decoder.unreadable || merge_damaged_pages(merge)))
-		playback->damage = arena_printf(player.arena, "%" PRIu64 " records or pages cannot be read, the first near the time %" PRIu64 ".%06" PRIu64,
-						player.decoder.unreadable + merge_damaged_pages(merge), unreadable_ts / 1000000000,
-						unreadable_ts / 1000 % 1000000);
+		playback->damage = arena_printf(
+			player.arena,
+			"%" PRIu64
+			" records or pages cannot be read, the first near the time %" PRIu64
+			".%06" PRIu64,
+			player.decoder.unreadable + merge_damaged_pages(merge),
+			unreadable_ts / 1000000000, unreadable_ts / 1000 % 1000000);
 	return NULL;
 }

@@ -37,6 +37,8 @@ struct dat_pages {
 	struct ring_window *windows;
 };
 
-void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header, struct dat_pages *pages);
+void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header,
+		    struct dat_pages *pages);
 /* Finds the rings in the data section of a version 7 file whose end, which lists them, is gone. */
-void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed, struct dat_header *header);
+void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed,
+		       struct dat_header *header);

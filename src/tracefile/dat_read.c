@@ -10,6 +10,7 @@
 #include "ftctl/base/text.h"
 
 #define SECTION_SIZE_MAX (256 << 20)
+#define SECTION_HEAD_SIZE 16
 #define SECTION_COMPRESSED 1
 #define RING_LIMIT 65536
 
@@ -20,6 +21,13 @@ struct parser {
 	bool is_version_7;
 	uint32_t cpu_count;
 	const char *refusal;
+};
+
+/* The pages of one instance. The list of its CPUs comes after it. */
+struct data_section {
+	uint64_t start, end;
+	bool is_compressed;
+	size_t rings_before;
 };
 
 static struct cursor file_at(const struct parser *parser, uint64_t offset)
@@ -53,7 +61,8 @@ static const char *name_take(struct parser *parser, struct cursor *in)
 static void formats_take(struct parser *parser, struct cursor *in, const char *system)
 {
 	for (uint32_t count = cursor_number(in, 4); count && !in->failed; count--)
-		vector_push(parser->arena, &parser->header->formats, (struct dat_format){ system, text_take(parser, in, 8) });
+		vector_push(parser->arena, &parser->header->formats,
+			    (struct dat_format){ system, text_take(parser, in, 8) });
 }
 
 static void section_take(struct parser *parser, struct cursor *in, enum dat_option id)
@@ -89,8 +98,8 @@ static void ring_take(struct parser *parser, struct cursor *in, struct dat_ring 
 {
 	ring.offset = cursor_number(in, 8);
 	ring.size = cursor_number(in, 8);
-	in->failed |= ring.page_size < 64 || ring.page_size > DAT_PAGE_SIZE_MAX || ring.cpu < 0 || ring.cpu >= CPU_LIMIT ||
-		      parser->header->rings.count == RING_LIMIT;
+	in->failed |= ring.page_size < 64 || ring.page_size > DAT_PAGE_SIZE_MAX || ring.cpu < 0 ||
+		      ring.cpu >= CPU_LIMIT || parser->header->rings.count == RING_LIMIT;
 	if (!in->failed && ring.size)
 		vector_push(parser->arena, &parser->header->rings, ring);
 }
@@ -103,7 +112,9 @@ static void old_rings_take(struct parser *parser, struct cursor *in, const char 
 		parser->refusal = "it holds a latency tracer's text, and no events";
 	in->failed |= !text_equal(kind, "flyrecord");
 	for (uint32_t cpu = 0; cpu < parser->cpu_count && !in->failed; cpu++)
-		ring_take(parser, in, (struct dat_ring){ instance, (int)cpu, .page_size = parser->header->page_size });
+		ring_take(parser, in,
+			  (struct dat_ring){ instance, (int)cpu,
+					     .page_size = parser->header->page_size });
 }
 
 static void buffer_take(struct parser *parser, struct cursor *in)
@@ -114,7 +125,8 @@ static void buffer_take(struct parser *parser, struct cursor *in)
 	if (!parser->is_version_7) {
 		old_rings_take(parser, &data, ring.instance);
 		if (data.failed)
-			parser->header->damage = arena_printf(parser->arena, "the instance %s is missing", ring.instance);
+			parser->header->damage = arena_printf(
+				parser->arena, "the instance %s is missing", ring.instance);
 		return;
 	}
 	parser->header->clock = name_take(parser, in);
@@ -134,7 +146,9 @@ static void option_take(struct parser *parser, struct cursor *in, enum dat_optio
 	switch (id) {
 	case OPTION_DATE:
 	case OPTION_OFFSET:
-		header->time_offset = (int64_t)(header->time_offset + strtoull(text, NULL, 0) * (id == OPTION_DATE ? 1000 : 1));
+		header->time_offset =
+			(int64_t)(header->time_offset +
+				  strtoull(text, NULL, 0) * (id == OPTION_DATE ? 1000 : 1));
 		break;
 	case OPTION_STATISTICS:
 		vector_push(parser->arena, &header->statistics, text);
@@ -159,7 +173,8 @@ static void option_take(struct parser *parser, struct cursor *in, enum dat_optio
 
 static void options_take(struct parser *parser, struct cursor *in)
 {
-	for (enum dat_option id; (id = (enum dat_option)cursor_number(in, 2)) != OPTION_DONE && !in->failed;) {
+	for (enum dat_option id;
+	     (id = (enum dat_option)cursor_number(in, 2)) != OPTION_DONE && !in->failed;) {
 		struct cursor option = block_take(in, 4);
 
 		if (!option.failed)
@@ -173,14 +188,16 @@ static void version_6_take(struct parser *parser, struct cursor *in)
 	for (enum dat_option id = SECTION_HEADERS; id <= SECTION_TASK_NAMES; id++)
 		section_take(parser, in, id);
 	parser->cpu_count = cursor_number(in, 4);
-	if (in->left > sizeof("options  ") && memcmp(in->at, "options  ", sizeof("options  ")) == 0) {
+	if (in->left > sizeof("options  ") &&
+	    memcmp(in->at, "options  ", sizeof("options  ")) == 0) {
 		cursor_string(in);
 		options_take(parser, in);
 	}
 	old_rings_take(parser, in, "");
 }
 
-static bool body_take(struct parser *parser, struct cursor body, enum dat_option id, bool is_compressed)
+static bool body_take(struct parser *parser, struct cursor body, enum dat_option id,
+		      bool is_compressed)
 {
 	auto_free char *plain = NULL;
 
@@ -192,7 +209,8 @@ static bool body_take(struct parser *parser, struct cursor body, enum dat_option
 		if (body.failed || packed > body.left || size > SECTION_SIZE_MAX)
 			return false;
 		plain = memory_new(size + 1);
-		if (size && !dat_decompress(parser->header->compression, cursor_over(body.at, packed), plain, size))
+		if (size && !dat_decompress(parser->header->compression,
+					    cursor_over(body.at, packed), plain, size))
 			return false;
 		body = cursor_over(plain, size);
 	}
@@ -208,12 +226,17 @@ static void version_7_take(struct parser *parser, struct cursor *in)
 {
 	struct dat_header *header = parser->header;
 	const char *compression = name_take(parser, in);
+	struct data_section data = { 0 };
 
 	cursor_string(in);
 	cursor_number(in, 8);
-	header->compression = text_equal(compression, "zstd") ? DAT_ZSTD : text_equal(compression, "zlib") ? DAT_ZLIB : DAT_PLAIN;
+	header->compression = text_equal(compression, "zstd")	? DAT_ZSTD
+			      : text_equal(compression, "zlib") ? DAT_ZLIB
+								: DAT_PLAIN;
 	if (!header->compression && !text_equal(compression, "none") && !in->failed)
-		parser->refusal = arena_printf(parser->arena, "it is compressed with %s, and ftctl knows zstd and zlib", compression);
+		parser->refusal = arena_printf(
+			parser->arena, "it is compressed with %s, and ftctl knows zstd and zlib",
+			compression);
 	while (in->left && !in->failed && !parser->refusal) {
 		uint64_t offset = in->at - parser->file.at;
 		enum dat_option id = (enum dat_option)cursor_number(in, 2);
@@ -223,14 +246,16 @@ static void version_7_take(struct parser *parser, struct cursor *in)
 		cursor_take(in, 4);
 		body = block_take(in, 8);
 
-		if (!body.failed && body_take(parser, body, id, is_compressed))
-			continue;
-		if (!header->damage)
-			header->damage = arena_printf(parser->arena, "the section at byte %" PRIu64 " is %s", offset,
-						      body.failed ? "cut short" : "damaged");
-		if (id == OPTION_BUFFER && !header->rings.count)
-			dat_rings_recover(parser->arena, parser->file, offset + 16, is_compressed, header);
-	}
+		if (id == OPTION_BUFFER)
+			data = (struct data_section){ offset + SECTION_HEAD_SIZE, body.failed ? parser->file.left : offset + SECTION_HEAD_SIZE + body.left,
+						      is_compressed, header->rings.count };
+		if ((body.failed || !body_take(parser, body, id, is_compressed)) && !header->damage)
+			header->damage =
+				arena_printf(parser->arena, "the section at byte %" PRIu64 " is %s",
+					     offset, body.failed ? "cut short" : "damaged");
+		}
+	if (data.start && data.start < data.end && data.rings_before == header->rings.count && (header->damage || !*header->clock))
+		dat_rings_recover(parser->arena, cursor_over(parser->file.at, data.end), data.start, data.is_compressed, header);
 	in->failed = !header->rings.count && (header->damage || !*header->clock);
 }
 
@@ -244,9 +269,12 @@ static struct error *header_parse(struct parser *parser, const char *name)
 	parser->header->page_size = cursor_number(&in, 4);
 	parser->is_version_7 = text_equal(version, "7");
 	if (!in.failed && !parser->is_version_7 && !text_equal(version, "6"))
-		return error_new("%s is a trace.dat of version %.8s, and ftctl reads 6 and 7", name, version);
+		return error_new("%s is a trace.dat of version %.8s, and ftctl reads 6 and 7", name,
+				 version);
 	if (!in.failed && (is_big_endian || word_size != 8))
-		return error_new("%s comes from a big-endian or 32-bit machine, which ftctl cannot read", name);
+		return error_new(
+			"%s comes from a big-endian or 32-bit machine, which ftctl cannot read",
+			name);
 	if (parser->is_version_7)
 		version_7_take(parser, &in);
 	else
@@ -254,21 +282,28 @@ static struct error *header_parse(struct parser *parser, const char *name)
 	if (parser->refusal)
 		return error_new("cannot read %s: %s", name, parser->refusal);
 	if (in.failed)
-		return error_new("%s has %zu bytes, and is cut short or damaged before its events: %s", name, parser->file.left,
-				 parser->header->damage ?: arena_printf(parser->arena, "it breaks near byte %td", in.at - parser->file.at));
+		return error_new(
+			"%s has %zu bytes, and is cut short or damaged before its events: %s", name,
+			parser->file.left,
+			parser->header->damage
+				?: arena_printf(parser->arena, "it breaks near byte %td",
+						in.at - parser->file.at));
 	return NULL;
 }
 
-struct error *dat_header_read(struct arena *arena, int fd, const char *name, struct dat_header *header)
+struct error *dat_header_read(struct arena *arena, int fd, const char *name,
+			      struct dat_header *header)
 {
 	struct error *error;
 	struct stat status;
 	void *image;
 
 	*header = (struct dat_header){ 0, "", "", "", arena_strdup(arena, ""), "", "" };
-	if (fstat(fd, &status) != 0 || (image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)) == MAP_FAILED)
+	if (fstat(fd, &status) != 0 ||
+	    (image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)) == MAP_FAILED)
 		return error_errno("cannot read %s", name);
-	error = header_parse(&(struct parser){ arena, cursor_over(image, status.st_size), header }, name);
+	error = header_parse(&(struct parser){ arena, cursor_over(image, status.st_size), header },
+			     name);
 	munmap(image, status.st_size);
 	return error;
 }

@@ -57,7 +57,8 @@ static void systems_add(struct arena *arena, struct buffer *out, const struct da
 /* The table has a row for every CPU up to the last, and the rings are in order of CPU. */
 static void rings_add(struct buffer *out, struct dat_header *header, size_t cpu_count)
 {
-	uint64_t offset = roundup(out->length + 16 * cpu_count + 8 + strlen(header->clock), header->page_size);
+	uint64_t offset = roundup(out->length + 16 * cpu_count + 8 + strlen(header->clock),
+				  header->page_size);
 	uint64_t start = offset;
 	struct dat_ring *ring = header->rings.items;
 

@@ -30,7 +30,8 @@ static struct error *pipe_save(struct recording *recording)
 	while (!error && count) {
 		count = read(recording->fd, buffer_reserve(&sink.buffer, BUFSIZ * 8), BUFSIZ * 8);
 		sink.buffer.length += count > 0 ? count : 0;
-		error = count < 0 ? error_errno("cannot read %s", recording->name) : sink_flush(&sink);
+		error = count < 0 ? error_errno("cannot read %s", recording->name)
+				  : sink_flush(&sink);
 	}
 	buffer_release(&sink.buffer);
 	recording->fd = sink.fd;
@@ -43,7 +44,8 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 	char *start = arena_alloc(arena, DAT_MAGIC_LENGTH);
 	size_t length = 0;
 
-	*recording = (struct recording){ arena, "standard input", STDIN_FILENO, .constants = { constants_read } };
+	*recording = (struct recording){ arena, "standard input", STDIN_FILENO,
+					 .constants = { constants_read } };
 	if (!text_equal(path, "-")) {
 		recording->name = path;
 		recording->fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -67,7 +69,8 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 	return NULL;
 }
 
-struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit, struct summary *summary)
+struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit,
+			     struct summary *summary)
 {
 	struct playback playback = { recording, { consumer }, summary };
 
@@ -76,5 +79,6 @@ struct error *recording_play(struct recording *recording, struct consumer *consu
 	TRY(recording->is_text ? text_play(&playback) : dat_play(&playback));
 	summary->lost_is_minimum |= playback.damage != NULL;
 	TRY(consumer->finish(consumer, summary));
-	return playback.damage ? error_new("%s is damaged: %s", recording->name, playback.damage) : NULL;
+	return playback.damage ? error_new("%s is damaged: %s", recording->name, playback.damage)
+			       : NULL;
 }

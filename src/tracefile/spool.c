@@ -18,7 +18,9 @@ static struct error *temporary_open(struct spool *spool, char **path, int *fd)
 {
 	*path = arena_printf(spool->arena, "%s/.ftctl-XXXXXX", spool->folder);
 	*fd = mkostemp(*path, O_CLOEXEC);
-	return *fd < 0 ? error_errno("cannot create a file in %s, for %s", spool->folder, spool->path) : NULL;
+	return *fd < 0 ? error_errno("cannot create a file in %s, for %s", spool->folder,
+				     spool->path)
+		       : NULL;
 }
 
 static struct error *nameless_open(struct spool *spool, int *fd)
@@ -36,22 +38,28 @@ static struct error *target_choose(struct spool *spool, const char *path)
 	struct stat status;
 
 	if (text_equal(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
-		spool->direct_fd = text_equal(path, "-") ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+		spool->direct_fd = text_equal(path, "-") ? dup(STDOUT_FILENO)
+							 : open(path, O_WRONLY | O_CLOEXEC);
 		if (spool->direct_fd < 0)
 			return error_errno("cannot write to %s", path);
 		arena_defer_close(spool->arena, spool->direct_fd);
 		spool->folder = getenv("TMPDIR") ?: P_tmpdir;
-		return isatty(spool->direct_fd) ? error_new("a recording is binary, and does not go to a terminal") : NULL;
+		return isatty(spool->direct_fd)
+			       ? error_new("a recording is binary, and does not go to a terminal")
+			       : NULL;
 	}
 	/* A link stays, and the file that it leads to is replaced. */
 	auto_free char *real = realpath(path, NULL);
 
 	spool->path = arena_strdup(spool->arena, real ?: path);
 	spool->folder = dirname(arena_strdup(spool->arena, spool->path));
-	return text_before(spool->arena, path, "/") ? error_new("%s is not the name of a file", path) : NULL;
+	return text_before(spool->arena, path, "/")
+		       ? error_new("%s is not the name of a file", path)
+		       : NULL;
 }
 
-struct error *spool_open(struct arena *arena, const char *path, size_t ring_count, struct spool *spool)
+struct error *spool_open(struct arena *arena, const char *path, size_t ring_count,
+			 struct spool *spool)
 {
 	*spool = (struct spool){ arena, path, .direct_fd = -1 };
 	TRY(target_choose(spool, path));
@@ -62,15 +70,21 @@ struct error *spool_open(struct arena *arena, const char *path, size_t ring_coun
 
 struct error *spool_reserve(struct spool *spool, size_t bytes)
 {
-	errno = spool->direct_fd < 0 ? posix_fallocate(spool->reserve_fd, 0, (off_t)(bytes + 2 * COPY_SIZE)) : 0;
-	return errno ? error_errno("no room for %s, whose header takes %zu KB", spool->path, bytes >> 10) : NULL;
+	errno = spool->direct_fd < 0
+			? posix_fallocate(spool->reserve_fd, 0, (off_t)(bytes + 2 * COPY_SIZE))
+			: 0;
+	return errno ? error_errno("no room for %s, whose header takes %zu KB", spool->path,
+				   bytes >> 10)
+		     : NULL;
 }
 
 /* What has been copied is given back at once, so the file needs little more room than the spool. */
 static struct error *ring_copy(struct sink *sink, int fd, uint64_t size)
 {
 	for (uint64_t done = 0; done < size;) {
-		ssize_t count = TEMP_FAILURE_RETRY(pread(fd, buffer_reserve(&sink->buffer, COPY_SIZE), MIN(COPY_SIZE, size - done), (off_t)done));
+		ssize_t count =
+			TEMP_FAILURE_RETRY(pread(fd, buffer_reserve(&sink->buffer, COPY_SIZE),
+						 MIN(COPY_SIZE, size - done), (off_t)done));
 
 		if (count <= 0)
 			return error_errno("cannot read back the pages for %s", sink->name);
@@ -84,7 +98,8 @@ static struct error *ring_copy(struct sink *sink, int fd, uint64_t size)
 	return NULL;
 }
 
-static struct error *contents_write(struct spool *spool, struct sink *sink, struct dat_header *header)
+static struct error *contents_write(struct spool *spool, struct sink *sink,
+				    struct dat_header *header)
 {
 	struct error *error;
 

@@ -19,20 +19,24 @@ static unsigned int letter_index(const char *letters, char letter)
 
 static void flags_parse(const char *text, size_t length, struct event *event)
 {
-	static const uint8_t interrupts[] = { 0, 0x01, 0x80, 0x81 }, scheduling[] = { 0, 0x04, 0x20, 0x24 };
+	static const uint8_t interrupts[] = { 0, 0x01, 0x80, 0x81 },
+			     scheduling[] = { 0, 0x04, 0x20, 0x24 };
 	static const uint8_t contexts[] = { 0, 0x10, 0x08, 0x18, 0x40, 0x48 };
 
 	if (text_after(text, "DNZff"))
 		return;
-	event->flags = interrupts[letter_index(".dbD", text[0])] | scheduling[letter_index(".npN", text[1])] |
+	event->flags = interrupts[letter_index(".dbD", text[0])] |
+		       scheduling[letter_index(".npN", text[1])] |
 		       contexts[letter_index(".shHzZ", text[2])];
-	event->preempt_count = letter_index(HEX_DIGITS, text[3]) | (length > 4 ? letter_index(HEX_DIGITS, text[4]) << 4 : 0);
+	event->preempt_count = letter_index(HEX_DIGITS, text[3]) |
+			       (length > 4 ? letter_index(HEX_DIGITS, text[4]) << 4 : 0);
 }
 
 /* Returns what follows "1.412066:"; a clock that only counts has no point. */
 static char *time_parse(char *text, uint64_t *ts)
 {
-	size_t whole = strspn(text, DIGITS), fraction = text[whole] == '.' ? strspn(text + whole + 1, DIGITS) : 0;
+	size_t whole = strspn(text, DIGITS),
+	       fraction = text[whole] == '.' ? strspn(text + whole + 1, DIGITS) : 0;
 	char *end = text + whole + (fraction ? fraction + 1 : 0);
 
 	if (!whole || whole > (fraction ? 10 : 19) || *end != ':')
@@ -52,7 +56,8 @@ static char *back_over(const char *start, char *at, const char *set)
 
 static char *head_parse_at(char *line, char *bracket, struct event *event)
 {
-	char *after = bracket + 1 + strspn(bracket + 1, DIGITS), *end = back_over(line, bracket, " \t"), *tid, *rest;
+	char *after = bracket + 1 + strspn(bracket + 1, DIGITS),
+	     *end = back_over(line, bracket, " \t"), *tid, *rest;
 	size_t flag_count;
 
 	if (after == bracket + 1 || after - bracket > 6 || *after != ']')
@@ -65,8 +70,11 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 	after += 1 + strspn(after + 1, " \t");
 	rest = time_parse(after, &event->ts);
 	flag_count = rest ? 0 : strcspn(after, " \t");
-	rest = rest ?: time_parse(after + flag_count + strspn(after + flag_count, " \t"), &event->ts);
-	if (!rest || tid == end || end - tid > 9 || tid == line || tid[-1] != '-' || (flag_count && flag_count < 4))
+	rest = rest
+		       ?: time_parse(after + flag_count + strspn(after + flag_count, " \t"),
+				     &event->ts);
+	if (!rest || tid == end || end - tid > 9 || tid == line || tid[-1] != '-' ||
+	    (flag_count && flag_count < 4))
 		return NULL;
 	event->lacks_flags = !flag_count;
 	if (flag_count)
@@ -106,15 +114,18 @@ static void value_classify(struct text_field *field, bool is_hex)
 		field->text = (struct text_span){ text + 1, length - 2 };
 	else if (length == strlen("(fault)") && text_after(text, "(fault)"))
 		field->kind = VALUE_FAULT;
-	if (digits >= text + length || digits + strspn(digits, is_hex ? HEX_DIGITS : DIGITS) != text + length)
+	if (digits >= text + length ||
+	    digits + strspn(digits, is_hex ? HEX_DIGITS : DIGITS) != text + length)
 		return;
 	errno = 0;
-	field->number = is_negative ? (uint64_t)strtoll(text, NULL, is_hex ? 16 : 10) : strtoull(digits, NULL, is_hex ? 16 : 10);
+	field->number = is_negative ? (uint64_t)strtoll(text, NULL, is_hex ? 16 : 10)
+				    : strtoull(digits, NULL, is_hex ? 16 : 10);
 	if (!errno)
 		field->kind = is_negative ? VALUE_SIGNED : is_hex ? VALUE_HEX : VALUE_UNSIGNED;
 }
 
-static void field_add(struct text_body *body, struct text_span name, const char *start, const char *end, bool is_hex)
+static void field_add(struct text_body *body, struct text_span name, const char *start,
+		      const char *end, bool is_hex)
 {
 	struct text_field *field = &body->fields[body->field_count];
 
@@ -126,7 +137,8 @@ static void field_add(struct text_body *body, struct text_span name, const char 
 	body->field_count++;
 }
 
-static bool key_is_new(const struct text_body *body, struct text_span current, const char *key, size_t length)
+static bool key_is_new(const struct text_body *body, struct text_span current, const char *key,
+		       size_t length)
 {
 	for (size_t i = 0; i <= body->field_count; i++) {
 		struct text_span name = i < body->field_count ? body->fields[i].name : current;
@@ -137,17 +149,21 @@ static bool key_is_new(const struct text_body *body, struct text_span current, c
 	return true;
 }
 
-/* A value goes on until the next " key=" that is outside quotes. What precedes the first is "text". */
-static void pairs_parse(const char *text, const char *end, const char *equals, struct text_body *body)
+/* A value goes on until the next " key=" that is outside quotes. What precedes the first is "text".
+ */
+static void pairs_parse(const char *text, const char *end, const char *equals,
+			struct text_body *body)
 {
 	struct text_span name = { "text", 4 };
 	const char *value = text;
 	bool is_hex = *equals == ':', is_first = true;
 
 	for (const char *at = text; at < end && body->field_count < TEXT_FIELD_LIMIT - 1;) {
-		size_t length = isalpha((unsigned char)*at) || *at == '_' ? strcspn(at, " =:\"") : 0;
+		size_t length =
+			isalpha((unsigned char)*at) || *at == '_' ? strcspn(at, " =:\"") : 0;
 
-		if (length && text_after(at + length, equals) && at[length + 1] != '=' && key_is_new(body, name, at, length)) {
+		if (length && text_after(at + length, equals) && at[length + 1] != '=' &&
+		    key_is_new(body, name, at, length)) {
 			if (!is_first || at > value)
 				field_add(body, name, value, at, is_hex);
 			name = (struct text_span){ at, length };
@@ -179,7 +195,8 @@ static const char *site_parse(const char *text, struct text_body *body)
 
 void text_body_parse(const char *text, struct text_body *body)
 {
-	const char *stop = text + strcspn(text, ":( \n"), *end = text + strlen(text), *call = text_after(text, "sys_");
+	const char *stop = text + strcspn(text, ":( \n"), *end = text + strlen(text),
+		   *call = text_after(text, "sys_");
 
 	body->prefix = "";
 	body->name = span_between(text, stop);
@@ -201,7 +218,9 @@ void text_body_parse(const char *text, struct text_body *body)
 		field_add(body, (struct text_span){ "ip", 2 }, text, stop, false);
 		field_add(body, (struct text_span){ "parent_ip", 9 }, stop + 3, end, false);
 	} else {
-		const char *name = text_after(text, "<stack") ? "kernel_stack" : text_after(text, "<user") ? "user_stack" : "text";
+		const char *name = text_after(text, "<stack")  ? "kernel_stack"
+				   : text_after(text, "<user") ? "user_stack"
+							       : "text";
 
 		body->name = (struct text_span){ name, strlen(name) };
 		field_add(body, (struct text_span){ "text", 4 }, text, end, false);

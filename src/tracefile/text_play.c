@@ -32,8 +32,15 @@ static struct event_field slot_field(const char *name, size_t slot, enum value_k
 {
 	bool is_text = kind == VALUE_TEXT;
 
-	return (struct event_field){ name, name, "", slot * SLOT_SIZE, is_text ? 4 : 8, is_text ? 1 : 8, 64,
-				     is_text ? STORAGE_DYNAMIC : STORAGE_FIXED, kind };
+	return (struct event_field){ name,
+				     name,
+				     "",
+				     slot * SLOT_SIZE,
+				     is_text ? 4 : 8,
+				     is_text ? 1 : 8,
+				     64,
+				     is_text ? STORAGE_DYNAMIC : STORAGE_FIXED,
+				     kind };
 }
 
 static struct event_type *type_make(struct player *player, const struct text_body *body)
@@ -43,13 +50,16 @@ static struct event_type *type_make(struct player *player, const struct text_bod
 	struct consumer *consumer = player->playback->decoder.consumer;
 
 	type->system = "";
-	type->name = type->title = type->label = arena_printf(arena, "%s%.*s", body->prefix, (int)body->name.length, body->name.start);
+	type->name = type->title = type->label = arena_printf(
+		arena, "%s%.*s", body->prefix, (int)body->name.length, body->name.start);
 	type->is_dynamic = true;
 	vector_push(arena, &type->fields, slot_field(" text", 0, VALUE_TEXT));
 	vector_push(arena, &type->fields, slot_field(" site", 1, VALUE_HEX));
-	for (const struct text_field *field = body->fields; field < body->fields + body->field_count; field++)
+	for (const struct text_field *field = body->fields;
+	     field < body->fields + body->field_count; field++)
 		vector_push(arena, &type->fields,
-			    slot_field(arena_strndup(arena, field->name.start, field->name.length), type->fields.count, field->kind));
+			    slot_field(arena_strndup(arena, field->name.start, field->name.length),
+				       type->fields.count, field->kind));
 	for (size_t i = FIRST_SLOT; i < type->fields.count; i++)
 		vector_push(arena, &type->shown, &type->fields.items[i]);
 	type->verbatim = &type->fields.items[0];
@@ -75,7 +85,8 @@ static struct event_type *type_find(struct player *player, const struct text_bod
 	type = map_get(&player->types, buffer_text(key));
 	if (!type && player->types.count < TYPE_LIMIT) {
 		type = type_make(player, body);
-		map_put(player->arena, &player->types, arena_strdup(player->arena, key->data), type);
+		map_put(player->arena, &player->types, arena_strdup(player->arena, key->data),
+			type);
 	}
 	return type;
 }
@@ -86,9 +97,15 @@ static void record_build(struct buffer *record, const char *text, const struct t
 	uint64_t start = (FIRST_SLOT + body->field_count) * SLOT_SIZE;
 
 	record->length = 0;
-	buffer_add(record, (uint64_t[]){ strlen(text) << 16 | start, body->site }, FIRST_SLOT * SLOT_SIZE);
-	for (const struct text_field *field = body->fields; field < body->fields + body->field_count; field++)
-		buffer_add(record, &(uint64_t){ field->kind == VALUE_TEXT ? field->text.length << 16 | (start + (field->text.start - text)) : field->number },
+	buffer_add(record, (uint64_t[]){ strlen(text) << 16 | start, body->site },
+		   FIRST_SLOT * SLOT_SIZE);
+	for (const struct text_field *field = body->fields;
+	     field < body->fields + body->field_count; field++)
+		buffer_add(record,
+			   &(uint64_t){ field->kind == VALUE_TEXT
+						? field->text.length << 16 |
+							  (start + (field->text.start - text))
+						: field->number },
 			   SLOT_SIZE);
 	buffer_add_text(record, text);
 }
@@ -134,7 +151,8 @@ static struct error *loss_take(struct player *player, const char *line)
 
 	summary->lost += count;
 	summary->lost_is_minimum |= !count;
-	return consumer->lost(consumer, (int)(number_after(line, "CPU:") % CPU_LIMIT), count ? (int64_t)count : LOST_UNCOUNTED);
+	return consumer->lost(consumer, (int)(number_after(line, "CPU:") % CPU_LIMIT),
+			      count ? (int64_t)count : LOST_UNCOUNTED);
 }
 
 static struct error *line_take(struct player *player, char *line, size_t length)
@@ -149,7 +167,8 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 	start = text_skip_blanks(line);
 	if (start == line + length)
 		return NULL;
-	if (text_after(start, "=> ") && player->pending.length && player->pending.length + length < LINE_LIMIT) {
+	if (text_after(start, "=> ") && player->pending.length &&
+	    player->pending.length + length < LINE_LIMIT) {
 		buffer_printf(&player->pending, "\n %s", start);
 		return NULL;
 	}
@@ -161,7 +180,8 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 		return loss_take(player, start);
 	if (strlen(line) != length || length > LINE_LIMIT)
 		bad_line_count(player, player->line_number);
-	else if (*start && *start != '#' && !text_after(start, "cpus=") && !text_after(start, "version =") &&
+	else if (*start && *start != '#' && !text_after(start, "cpus=") &&
+		 !text_after(start, "version =") &&
 		 !(text_after(start, "CPU ") && strstr(start, " is empty")))
 		buffer_add_text(&player->pending, line);
 	player->pending_number = player->line_number;
@@ -173,7 +193,8 @@ static struct error *lines_take(struct player *player)
 	struct buffer *input = &player->input;
 	size_t done = 0;
 
-	for (char *end; (end = memchr(input->data + done, '\n', input->length - done)); done = end + 1 - input->data)
+	for (char *end; (end = memchr(input->data + done, '\n', input->length - done));
+	     done = end + 1 - input->data)
 		TRY(line_take(player, input->data + done, end - input->data - done));
 	/* Of a line that is too long, enough is kept to refuse it. */
 	input->length = MIN(input->length - done, LINE_LIMIT + 1);
@@ -198,7 +219,8 @@ static struct error *input_take(struct player *player)
 		input->length += MAX(count, 0);
 		TRY(lines_take(player));
 		/* A short read means that a live source has no more for now. */
-		if (count < READ_SIZE && !input->length && !strstr(buffer_text(&player->pending), " trace>"))
+		if (count < READ_SIZE && !input->length &&
+		    !strstr(buffer_text(&player->pending), " trace>"))
 			TRY(pending_pass(player));
 		TRY(decoder->consumer->flush(decoder->consumer));
 	}
@@ -219,10 +241,14 @@ struct error *text_play(struct playback *playback)
 	TRY(error);
 	playback->summary->lost = MAX(playback->summary->lost, player.overwritten);
 	if (player.bad_lines && !player.events)
-		return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text", playback->recording->name),
-				  "a line of text looks like: cat-95 [000] ..... 1.412066: sched_switch: ...");
+		return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text",
+					    playback->recording->name),
+				  "a line of text looks like: cat-95 [000] ..... 1.412066: "
+				  "sched_switch: ...");
 	if (player.bad_lines)
-		playback->damage = arena_printf(player.arena, "%" PRIu64 " line%s could not be read; the first is line %" PRIu64,
-						player.bad_lines, text_plural(player.bad_lines), player.first_bad_line);
+		playback->damage = arena_printf(
+			player.arena,
+			"%" PRIu64 " line%s could not be read; the first is line %" PRIu64,
+			player.bad_lines, text_plural(player.bad_lines), player.first_bad_line);
 	return NULL;
 }

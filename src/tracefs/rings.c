@@ -50,8 +50,6 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 	return count > 0;
 }
 
-
-
 /* An instance may have larger pages than the top level (6.8 and later). */
 static struct error *page_size_read(struct rings *rings, struct arena *arena)
 {

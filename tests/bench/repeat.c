@@ -13,7 +13,8 @@
 #define PASS_NS (1000 * NS_PER_SECOND)
 
 /* Returns the size of one pass. With `out`, it also writes it, later by `shift`. */
-static uint64_t pass_copy(const struct recording *in, size_t ring, uint64_t page_limit, uint64_t shift, FILE *out)
+static uint64_t pass_copy(const struct recording *in, size_t ring, uint64_t page_limit,
+			  uint64_t shift, FILE *out)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct dat_pages pages;
@@ -39,18 +40,23 @@ int main(int count, char **words)
 	FILE *out;
 
 	if (count != 6 || !number_parse(words[3], &times) || !number_parse(words[4], &cpus) ||
-	    !number_parse(words[5], &page_limit) || error_drop(recording_open(arena, words[1], &in)) ||
-	    !in->header.rings.count || !cpus || !(out = fopen(words[2], "w")))
+	    !number_parse(words[5], &page_limit) ||
+	    error_drop(recording_open(arena, words[1], &in)) || !in->header.rings.count || !cpus ||
+	    !(out = fopen(words[2], "w")))
 		return EXIT_FAILURE;
 	header = in->header;
 	header.rings = (typeof(header.rings)){ 0 };
 	for (uint64_t cpu = 0; cpu < cpus; cpu++)
 		vector_push(arena, &header.rings,
-			    (struct dat_ring){ "", (int)cpu, .size = times * pass_copy(in, cpu % in->header.rings.count, page_limit, 0, NULL) });
+			    (struct dat_ring){ "", (int)cpu,
+					       .size = times *
+						       pass_copy(in, cpu % in->header.rings.count,
+								 page_limit, 0, NULL) });
 	dat_header_write(arena, &header, &start);
 	fwrite(start.data, start.length, 1, out);
 	for (uint64_t cpu = 0; cpu < cpus; cpu++)
 		for (uint64_t pass = 0; pass < times; pass++)
-			pass_copy(in, cpu % in->header.rings.count, page_limit, pass * PASS_NS + cpu * 97, out);
+			pass_copy(in, cpu % in->header.rings.count, page_limit,
+				  pass * PASS_NS + cpu * 97, out);
 	return ferror(out) || fclose(out) != 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -10,7 +10,8 @@
 
 #ifdef SEMAPHORE_IN_BSS
 #define SEMAPHORE(name)                                                                            \
-	__attribute__((used, aligned(8192), visibility("hidden"))) volatile unsigned short values_##name##_semaphore
+	__attribute__((used, aligned(8192),                                                        \
+		       visibility("hidden"))) volatile unsigned short values_##name##_semaphore
 #else
 #define SEMAPHORE(name)                                                                            \
 	__attribute__((used, section(".probes"),                                                   \

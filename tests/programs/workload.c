@@ -136,9 +136,9 @@ int main(int count, char **words)
 	static const struct {
 		const char *name;
 		int (*run)(char **words);
-	} jobs[] = { { "seek", seek },	     { "open", open_many }, { "read", read_in_turn },
-		     { "hold", hold }, { "slowly", slowly },	     { "direct", direct },  { "udp", udp },
-		     { "threads", threads }, { "name", name } };
+	} jobs[] = { { "seek", seek }, { "open", open_many },  { "read", read_in_turn },
+		     { "hold", hold }, { "slowly", slowly },   { "direct", direct },
+		     { "udp", udp },   { "threads", threads }, { "name", name } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
 		if (strcmp(words[1], jobs[i].name) == 0)

@@ -25,7 +25,9 @@ static void test_kernel_text(void **state)
 		  "p:ftctl_1/vfs_read_1 vfs_read arg1=$arg1:x64 n=%dx:u32 rsi=%si:s16" },
 		{ "k:vfs_read v=0x2c(arg1):u32", "p:ftctl_1/vfs_read_1 vfs_read v=+44($arg1):u32 "
 						 "_ftg_v=-2147483647(+40($arg1)):ustring" },
-		{ "k:vfs_read s=arg2:string", "p:ftctl_1/vfs_read_1 vfs_read s=+0($arg2):string _fte_s=+0($arg2):u8 _ftg_s=-2147483647(+0($arg2)):ustring" },
+		{ "k:vfs_read s=arg2:string",
+		  "p:ftctl_1/vfs_read_1 vfs_read s=+0($arg2):string _fte_s=+0($arg2):u8 "
+		  "_ftg_s=-2147483647(+0($arg2)):ustring" },
 		{ "kr:ext4_sync_file",
 		  "r1024:ftctl_1/ext4_sync_file_1 ext4:ext4_sync_file retval=$retval:x64" },
 		{ "k:twin", "p:ftctl_1/twin_1 _stext+512\np:ftctl_1/twin_1 _stext+768" },
@@ -40,7 +42,8 @@ static void test_kernel_text(void **state)
 		  "(!(dfd & 0xfffffffc) && dfd & 0x1 && dfd & 0x2)" },
 		{ "syscalls:sys_enter_openat filename",
 		  "e:ftctl_1/sys_enter_openat_1 syscalls.sys_enter_openat "
-		  "filename=+u0($filename):string _fte_filename=+u0($filename):u8 _ftg_filename=-2147483647(+u0($filename)):ustring _ftcomm=$COMM:string" },
+		  "filename=+u0($filename):string _fte_filename=+u0($filename):u8 "
+		  "_ftg_filename=-2147483647(+u0($filename)):ustring _ftcomm=$COMM:string" },
 	};
 	const char *text = "";
 

@@ -11,7 +11,8 @@
  */
 void interrupt_catch(void);
 bool interrupt_requested(void);
-/* Makes SIGUSR1 a nudge, and no request to stop. Taking says whether one came since the last time. */
+/* Makes SIGUSR1 a nudge, and no request to stop. Taking says whether one came since the last time.
+ */
 void interrupt_catch_nudge(void);
 bool interrupt_take_nudge(void);
 

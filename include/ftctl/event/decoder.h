@@ -8,7 +8,7 @@
 
 struct decoder {
 	struct consumer *consumer;
-	
+
 	/* Asked about an id that `types` lacks. It may be NULL, and may return NULL. */
 	struct event_type *(*type_find)(struct decoder *self, unsigned int id);
 	/* The name of a task, for events that do not carry it. */

@@ -80,8 +80,8 @@ struct event_type {
 	unsigned int id;
 	const char *system, *name;
 	const char *title, *label;
-	bool is_dynamic; /* it has no print format worth following */
-	bool needs_symbols; /* of the kernel, to be printed */
+	bool is_dynamic;     /* it has no print format worth following */
+	bool needs_symbols;  /* of the kernel, to be printed */
 	uint32_t fixed_size; /* the least that a whole record has */
 	VECTOR(struct event_field) fields;
 	field_list shown;
@@ -89,7 +89,7 @@ struct event_type {
 	const struct event_field *site, *return_site;
 	const struct event_field *comm;
 	const struct event_field *verbatim; /* the whole text, if the event was read from text */
-	const struct event_view *view; /* or NULL */
+	const struct event_view *view;	    /* or NULL */
 	struct tep_event *parsed;
 	uint64_t count;	      /* of the events that were passed on */
 	void *output_program; /* belongs to output/ */

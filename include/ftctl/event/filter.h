@@ -48,8 +48,8 @@ const char *comparison_symbol(enum comparison comparison);
  * A copy of the filter, which may be NULL, for events of one type. A comparison that does not suit
  * the type is never true; the operands of the others are added to `bound`.
  */
-struct filter *filter_bind(struct arena *arena, const struct filter *filter, const struct event_type *type,
-			   struct map *bound);
+struct filter *filter_bind(struct arena *arena, const struct filter *filter,
+			   const struct event_type *type, struct map *bound);
 /* A bound filter as text that filter_parse() takes. */
 const char *filter_text(struct arena *arena, const struct filter *filter);
 

@@ -8,7 +8,9 @@
 
 enum output_format {
 	FORMAT_TEXT,
-	FORMAT_JSON, FORMAT_CHROME };
+	FORMAT_JSON,
+	FORMAT_CHROME
+};
 
 enum symbol_style {
 	SYMBOL_NAME,   /* vfs_read */
@@ -20,8 +22,25 @@ enum symbol_style {
 void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
 		enum symbol_style style);
 
+#define HEAD_MEMO_COUNT 16
+#define HEAD_MEMO_SIZE 64
+
+/* The part of a line that names the task and the CPU, which the next events there will repeat. */
+struct head_memos {
+	struct head_memo {
+		int tid, cpu;
+		char comm[COMM_LENGTH_MAX + 1];
+		size_t length; /* 0 if it is empty */
+		char text[HEAD_MEMO_SIZE];
+	} slots[HEAD_MEMO_COUNT];
+};
+
+/* Adds what `write` makes of the event's task and CPU. */
+void head_memo_add(struct buffer *out, struct head_memos *memos, const struct event *event,
+		   void (*write)(struct buffer *out, const struct event *event));
+
 /* "cat-95  [000] ..... 1.412066: " */
-void text_head_add(struct buffer *out, const struct event *event);
+void text_head_add(struct buffer *out, struct head_memos *memos, const struct event *event);
 void text_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value);
 /* A field's value, or its list of values. */
 void text_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
@@ -31,7 +50,7 @@ void text_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_
 		     const struct event *event);
 
 /* The start of an object, up to and with the member "comm". */
-void json_head_add(struct buffer *out, const char *type, const struct event *event);
+void json_head_add(struct buffer *out, struct head_memos *memos, const char *type, const struct event *event);
 /* ,"name": for a name that needs no escaping. */
 void json_key_add(struct buffer *out, const char *name);
 void json_address_add(struct buffer *out, uint64_t address);

@@ -12,6 +12,7 @@ struct printer {
 	struct kallsyms *kallsyms;
 	struct constants *constants; /* or NULL */
 	struct tracepoint_printer *tracepoints;
+	struct head_memos heads;
 };
 
 /*

@@ -8,7 +8,11 @@
 #define DAT_MAGIC "\x17\x08\x44tracing"
 #define DAT_MAGIC_LENGTH 10
 
-enum dat_compression { DAT_PLAIN, DAT_ZLIB, DAT_ZSTD };
+enum dat_compression {
+	DAT_PLAIN,
+	DAT_ZLIB,
+	DAT_ZSTD
+};
 
 /* The pages of one CPU of one instance. */
 struct dat_ring {
@@ -40,7 +44,8 @@ struct dat_header {
 	const char *damage; /* of a header that could be read in part; or NULL */
 };
 
-struct error *dat_header_read(struct arena *arena, int fd, const char *name, struct dat_header *header);
+struct error *dat_header_read(struct arena *arena, int fd, const char *name,
+			      struct dat_header *header);
 /* Sets the rings' offsets from their sizes, and gives the bytes that go before their pages. */
 void dat_header_write(struct arena *arena, struct dat_header *header, struct buffer *out);
 

@@ -22,4 +22,5 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
  * Passes up to `limit` events on, or all for 0, and ends the consumer's work. From a damaged file
  * it passes what can be read, and then fails.
  */
-struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit, struct summary *summary);
+struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit,
+			     struct summary *summary);

@@ -16,7 +16,8 @@ struct spool {
 	int_list fds; /* one for each ring */
 };
 
-struct error *spool_open(struct arena *arena, const char *path, size_t ring_count, struct spool *spool);
+struct error *spool_open(struct arena *arena, const char *path, size_t ring_count,
+			 struct spool *spool);
 /* Holds on to disk space for a header, so that a full disk cannot take what was recorded. */
 struct error *spool_reserve(struct spool *spool, size_t bytes);
 /*

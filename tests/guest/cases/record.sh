@@ -42,7 +42,7 @@ start ftctl record -o ring.dat --ring 64K --stop 'k:ksys_sync' "$seek"
 kill -USR1 "$capture"
 await grep -q 'wrote the newest' err
 same "$(offsets ring.dat 2>/dev/null | tail -n 1)" 9000
-(($(offsets ring.dat 2>/dev/null | head -n 1) > 5000)) || fail "the ring kept old events"
+(($(offsets ring.dat 2>/dev/null | sed -n 1p) > 5000)) || fail "the ring kept old events"
 "$work" seek 7
 sync
 wait "$capture"

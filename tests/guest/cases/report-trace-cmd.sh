@@ -12,7 +12,7 @@ run timeout 200 trace-cmd extract -B one -B two -o zstd.dat --compression zstd
 rmdir $TRACING/instances/{one,two} 2>/dev/null || true
 run trace-cmd convert -i zstd.dat -o plain.dat --compression none
 run trace-cmd convert -i zstd.dat -o old.dat --file-version 6
-cp zstd.dat plain.dat old.dat text /mnt/out/
+
 
 for file in zstd.dat plain.dat old.dat; do
 	run ftctl report -f json $file sys_enter_lseek
