@@ -68,9 +68,32 @@ static void test_loss_is_placed(void **state)
 	assert_int_equal(drain(*state, UINT64_C(0x80000000)), LOST_UNCOUNTED * RING_COUNT);
 }
 
+/* One page, read in two parts. Each has 100 ns in padding, and then a record 1 ns later. */
+static bool part_make(struct page_source *self, size_t index, void *page)
+{
+	int *count = container_of(self, struct rings, source)->pages_read;
+	uint32_t words[] = { 5000 + *count, 0, 20, 0, 29 | 100 << 5, 4, 2 | 1 << 5, 0, 0 };
+
+	memcpy(page, words, sizeof(words));
+	return ++*count <= 2;
+}
+
+static void test_padding_keeps_its_time(void **state)
+{
+	struct rings rings = { { part_make } };
+	struct merge *merge = merge_new(*state, &rings.source, 1, PAGE_SIZE);
+	struct record record;
+
+	merge_refill(merge);
+	assert_true(merge_next(merge, UINT64_MAX, &record));
+	assert_int_equal(record.ts, 5101);
+	assert_true(merge_next(merge, UINT64_MAX, &record));
+	assert_int_equal(record.ts, 5202);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_order), TEST(test_loss_is_placed) };
+	const struct CMUnitTest tests[] = { TEST(test_padding_keeps_its_time), TEST(test_order), TEST(test_loss_is_placed) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,6 +18,14 @@ same "$(tail -n 1 out | jq .events)" "$(grep -c '"type":"event"' out)"
 has out '^\{"type":"lost","cpu":0,"count":([0-9]+|null)\}$'
 has err 'lost: .* -b'
 
+# The same behind a pipe that is not read for a while.
+mkfifo pipe go
+{ read -r <go && cat >out; } <pipe &
+ftctl trace -b 8K -o pipe "$seek" -c "$PROGRAMS/workload seek 20000; echo >go" 2>err
+wait
+same "$(($(grep -c offset= out) + $(sed -En 's/.* ([0-9]+) lost.*/\1/p' err)))" 20000
+has out '^CPU:[01] \[LOST ([0-9]+ )?EVENTS\]$'
+
 # The line comes while the capture still runs, though the buffer is nearly empty.
 start ftctl trace "$seek"
 "$PROGRAMS/workload" seek 1
