@@ -58,12 +58,14 @@ static inline bool word_is_plain(const char *text)
 	uint64_t word;
 
 	memcpy(&word, text, sizeof(word));
-	return !((word | (word + EVERY_BYTE(1)) | (word - EVERY_BYTE(' ')) | ((word ^ EVERY_BYTE('"')) - EVERY_BYTE(1)) |
-		  ((word ^ EVERY_BYTE('\\')) - EVERY_BYTE(1))) & EVERY_BYTE(0x80));
+	return !((word | (word + EVERY_BYTE(1)) | (word - EVERY_BYTE(' ')) |
+		  ((word ^ EVERY_BYTE('"')) - EVERY_BYTE(1)) |
+		  ((word ^ EVERY_BYTE('\\')) - EVERY_BYTE(1))) &
+		 EVERY_BYTE(0x80));
 }
 
-static inline __attribute__((always_inline)) void escape(struct buffer *out, const char *text, size_t length,
-		   const struct dialect *dialect)
+static inline __attribute__((always_inline)) void
+escape(struct buffer *out, const char *text, size_t length, const struct dialect *dialect)
 {
 	const char *end = text + length;
 

@@ -13,66 +13,72 @@ struct stream {
 	char *definitions; /* the text of dynamic_events when `names` was filled */
 	struct arena *names_arena;
 	struct map names; /* from an id to a struct event_name */
-	size_t lists_read;
+	event_name_list listed;
+	bool has_all_names; /* and still an id was unknown */
 };
 
-static void name_add(struct stream *stream, struct event_name event)
+/* Returns the event's id, or 0. */
+static uint64_t name_add(struct stream *stream, struct event_name event)
 {
 	struct arena *arena = stream->names_arena;
-	const char *id;
-	char *format;
+	bool is_tracers = text_equal(event.system, "ftrace");
+	uint64_t id;
+	char *text;
 
-	if (error_drop(tracefs_read(
-		    stream->reader.capture->tracefs, arena,
-		    event_path(arena, event, text_equal(event.system, "ftrace") ? "format" : "id"),
-		    &format)))
-		return;
-	id = strstr(format, "\nID: ");
-	map_put_number(arena, &stream->names,
-		       strtoull(id ? id + strlen("\nID: ") : format, NULL, 10),
-		       arena_copy(arena, &event, sizeof(event)));
+	if (error_drop(tracefs_read(stream->reader.capture->tracefs, arena,
+				    event_path(arena, event, is_tracers ? "format" : "id"), &text)))
+		return 0;
+	id = number_after(text, is_tracers ? "\nID: " : "");
+	map_put_number(arena, &stream->names, id, arena_copy(arena, &event, sizeof(event)));
+	return id;
 }
 
-static void listed_names_add(struct stream *stream, const char *path)
+/* The kernel lists its events nearly in the order of their ids, upwards or downwards. */
+static void listed_bisect(struct stream *stream, unsigned int wanted)
 {
-	struct arena *arena = stream->names_arena;
-	char *text = NULL;
+	const event_name_list *all = &stream->listed;
+	size_t low = 0, high = all->count;
+	bool ascends = high && name_add(stream, all->items[high / 4]) <
+				       name_add(stream, all->items[high / 2]);
 
-	error_drop(tracefs_read(stream->reader.capture->tracefs, arena, path, &text));
-	for (char *line; (line = strsep(&text, "\n"));) {
-		const char *system = strsep(&line, ":");
+	while (low < high && !map_get_number(&stream->names, wanted)) {
+		size_t middle = low + (high - low) / 2;
 
-		if (line)
-			name_add(stream, (struct event_name){ system, line });
+		if ((name_add(stream, all->items[middle]) < wanted) == ascends)
+			low = middle + 1;
+		else
+			high = middle;
 	}
 }
 
-/* Reading every event's id is slow, so the likely ones come first. */
-static bool names_extend(struct stream *stream)
+/* Reading every event's id is slow, so that comes last. */
+static void names_extend(struct stream *stream, unsigned int wanted)
 {
 	struct capture *capture = stream->reader.capture;
 	struct arena *arena = stream->names_arena;
 	definition_list definitions = { 0 };
 	string_list names = { 0 };
 
-	switch (stream->lists_read++) {
-	case 0:
-		listed_names_add(stream, instance_path(arena, stream->instance, "set_event"));
-		return true;
-	case 1:
-		error_drop(tracefs_list(capture->tracefs, arena, "events/ftrace", &names));
-		vector_each(name, &names)
-			name_add(stream, (struct event_name){ "ftrace", *name });
+	if (!stream->names.count) {
 		error_drop(catalog_definitions(capture->catalog, arena, &definitions));
-		vector_each(definition, &definitions)
-			name_add(stream, definition->event);
-		return true;
-	case 2:
-		listed_names_add(stream, "available_events");
-		return true;
-	default:
-		return false;
+		error_drop(tracefs_list(capture->tracefs, arena, "events/ftrace", &names));
 	}
+	vector_each(definition, &definitions)
+		name_add(stream, definition->event);
+	vector_each(name, &names)
+		name_add(stream, (struct event_name){ "ftrace", *name });
+	if (map_get_number(&stream->names, wanted) || stream->has_all_names)
+		return;
+	if (!stream->listed.count)
+		error_drop(catalog_events(capture->catalog, arena, &stream->listed));
+	listed_bisect(stream, wanted);
+	if (map_get_number(&stream->names, wanted))
+		return;
+	/* A module may have brought new events. */
+	error_drop(catalog_events(capture->catalog, arena, &stream->listed));
+	vector_each(event, &stream->listed)
+		name_add(stream, *event);
+	stream->has_all_names = !map_get_number(&stream->names, wanted);
 }
 
 static struct event_type *type_find(struct decoder *decoder, unsigned int id)
@@ -81,11 +87,13 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 	const struct event_name *name;
 	struct event_type *type;
 
-	while (!(name = map_get_number(&stream->names, id)))
-		if (!names_extend(stream))
-			return NULL;
-	return error_drop(catalog_type(stream->reader.capture->catalog, *name, NULL, &type)) ? NULL
-											     : type;
+	if (!map_get_number(&stream->names, id))
+		names_extend(stream, id);
+	name = map_get_number(&stream->names, id);
+	return !name || error_drop(
+				catalog_type(stream->reader.capture->catalog, *name, NULL, &type))
+		       ? NULL
+		       : type;
 }
 
 /* A new probe may get the id of one that was removed. */
@@ -105,7 +113,8 @@ static void definitions_check(struct stream *stream)
 	stream->names_arena = arena_new();
 	stream->definitions = arena_strdup(stream->names_arena, text);
 	stream->names = (struct map){ 0 };
-	stream->lists_read = 0;
+	stream->listed = (event_name_list){ 0 };
+	stream->has_all_names = false;
 }
 
 /* The buffer's clock may be any, so the time comes from the buffer too. It is cut to microseconds.

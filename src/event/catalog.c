@@ -55,9 +55,8 @@ bool catalog_has_event(struct catalog *catalog, struct event_name event)
 	return !error_drop(event_file_read(catalog, arena, event, "id", &text));
 }
 
-static struct error *events_list(struct catalog *catalog, event_name_list *events)
+struct error *catalog_events(struct catalog *catalog, struct arena *arena, event_name_list *events)
 {
-	struct arena *arena = catalog->arena;
 	char *text;
 
 	*events = (event_name_list){ 0 };
@@ -103,7 +102,7 @@ struct error *catalog_match(struct catalog *catalog, struct event_name pattern,
 		vector_push(catalog->arena, events, pattern);
 		return NULL;
 	}
-	TRY(events_list(catalog, &all));
+	TRY(catalog_events(catalog, catalog->arena, &all));
 	vector_each(event, &all)
 		if (text_matches(pattern.system, event->system) &&
 		    text_matches(pattern.name, event->name))

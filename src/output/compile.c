@@ -53,10 +53,13 @@ static enum outcome names_compile(struct compiler *compiler, enum opcode op,
 		named.length = strlen(named.name);
 		vector_push(compiler->arena, &names, named);
 	}
-	emit(compiler, (struct instruction){ op, .names = names.items, .name_count = names.count,
- .memos = arena_alloc(compiler->arena, op == OP_FLAGS ? FLAGS_MEMO_COUNT * sizeof(struct flags_memo) : 0),
-					     .separator = source_text(compiler->arena, separator,
-								      strlen(separator)) });
+	emit(compiler,
+	     (struct instruction){
+		     op, .names = names.items, .name_count = names.count,
+		     .memos = arena_alloc(
+			     compiler->arena,
+			     op == OP_FLAGS ? FLAGS_MEMO_COUNT * sizeof(struct flags_memo) : 0),
+		     .separator = source_text(compiler->arena, separator, strlen(separator)) });
 	return OUTCOME_COMPILED;
 }
 
@@ -133,8 +136,9 @@ static enum outcome integer_compile(struct compiler *compiler, const struct tep_
 	size_t start = compiler->code.count;
 
 	COMPILE(number_compile(compiler, arg, &type));
-	print.is_plain = !conversion.width && (conversion.precision < 0 || conversion.letter == 'x') && !conversion.sign &&
-			 !conversion.is_alternate && strchr("diux", conversion.letter);
+	print.is_plain =
+		!conversion.width && (conversion.precision < 0 || conversion.letter == 'x') &&
+		!conversion.sign && !conversion.is_alternate && strchr("diux", conversion.letter);
 	if (compiler->code.count == start + 1 && compiler->code.items[start].op == OP_FIELD) {
 		print.op = OP_FIELD_NUMBER;
 		print.field = compiler->code.items[--compiler->code.count].field;

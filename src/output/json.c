@@ -19,9 +19,10 @@ static void task_add(struct buffer *out, const struct event *event)
 	buffer_add_signed(out, event->tid);
 	buffer_add_text(out, ",\"comm\":");
 	escape_json_text(out, event->comm);
-	}
+}
 
-void json_head_add(struct buffer *out, struct head_memos *memos, const char *type, const struct event *event)
+void json_head_add(struct buffer *out, struct head_memos *memos, const char *type,
+		   const struct event *event)
 {
 	buffer_add_text(out, "{\"type\":\"");
 	buffer_add_text(out, type);

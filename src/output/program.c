@@ -151,7 +151,8 @@ static void flags_add(struct buffer *out, const struct instruction *at, uint64_t
 
 static void memo_flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
 {
-	struct flags_memo *memo = &at->memos[(flags * UINT64_C(0x9e3779b97f4a7c15) >> 56) % FLAGS_MEMO_COUNT];
+	struct flags_memo *memo =
+		&at->memos[(flags * UINT64_C(0x9e3779b97f4a7c15) >> 56) % FLAGS_MEMO_COUNT];
 	size_t start = out->length;
 
 	if (memo->flags == flags) {

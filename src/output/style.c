@@ -10,7 +10,8 @@
 /* The number in a fixed field, with nothing to say about it but its value. */
 static bool field_is_plain(const struct event_field *field)
 {
-	return field->kind <= VALUE_HEX && !field->is_array && !field->mark && !field->guard && field->storage == STORAGE_FIXED;
+	return field->kind <= VALUE_HEX && !field->is_array && !field->mark && !field->guard &&
+	       field->storage == STORAGE_FIXED;
 }
 
 /* For types whose values need no remarks, with the text before each value made once. */
@@ -28,7 +29,8 @@ static void keyed_json_print(const struct style *style, struct printer *printer,
 			json_field_add(out, printer->kallsyms, field, event);
 			continue;
 		}
-		number = number_extend(bytes_number(event->data + field->offset, field->size), field->bits, field->kind == VALUE_SIGNED);
+		number = number_extend(bytes_number(event->data + field->offset, field->size),
+				       field->bits, field->kind == VALUE_SIGNED);
 		if (field->kind == VALUE_HEX)
 			json_address_add(out, number);
 		else if (field->kind == VALUE_SIGNED)
@@ -165,7 +167,8 @@ static void json_keys_make(struct arena *arena, const struct event_type *type, s
 	vector_each(field, &type->shown) {
 		if ((*field)->mark)
 			return;
-		key->text = arena_printf(arena, "%s%s%s:", key == keys ? style->opening : "", key == keys ? ",\"fields\":{" : ",",
+		key->text = arena_printf(arena, "%s%s%s:", key == keys ? style->opening : "",
+					 key == keys ? ",\"fields\":{" : ",",
 					 escaped(arena, (*field)->label, true));
 		key->length = strlen(key->text);
 		key++->is_plain = field_is_plain(*field);

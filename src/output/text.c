@@ -60,7 +60,8 @@ void head_memo_add(struct buffer *out, struct head_memos *memos, const struct ev
 	struct head_memo *memo = &memos->slots[(unsigned int)event->cpu % HEAD_MEMO_COUNT];
 	size_t start = out->length;
 
-	if (memo->length && memo->tid == event->tid && memo->cpu == event->cpu && strcmp(memo->comm, event->comm) == 0) {
+	if (memo->length && memo->tid == event->tid && memo->cpu == event->cpu &&
+	    strcmp(memo->comm, event->comm) == 0) {
 		memcpy(buffer_reserve(out, HEAD_MEMO_SIZE), memo->text, HEAD_MEMO_SIZE);
 		out->length += memo->length;
 		return;

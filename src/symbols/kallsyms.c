@@ -15,7 +15,8 @@ struct lookup {
 };
 
 struct kallsyms {
-	struct lookup recent[1 << RECENT_BITS]; /* a trace names the same few places again and again */
+	struct lookup
+		recent[1 << RECENT_BITS]; /* a trace names the same few places again and again */
 	struct arena *arena;
 	const char *path;
 	char *text; /* in place of the file's; or NULL */
@@ -137,7 +138,8 @@ static const struct kernel_symbol *range_search(const struct kernel_symbol *symb
 
 const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t address, uint64_t *size)
 {
-	struct lookup *slot = &kallsyms->recent[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+	struct lookup *slot =
+		&kallsyms->recent[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
 	size_t core;
 
 	*size = slot->size;
@@ -150,7 +152,8 @@ const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t addr
 	core = kallsyms->core_count;
 	slot->address = address;
 	slot->symbol = range_search(kallsyms->all.items, core, address, size)
-		       ?: range_search(kallsyms->all.items + core, kallsyms->all.count - core, address, size);
+			       ?: range_search(kallsyms->all.items + core,
+					       kallsyms->all.count - core, address, size);
 	slot->size = *size;
 	return slot->symbol;
 }

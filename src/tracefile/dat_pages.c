@@ -175,7 +175,9 @@ static uint64_t ring_length(struct cursor data, size_t page_size, bool is_compre
 void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed,
 		       struct dat_header *header)
 {
-	struct dat_ring ring = { header->rings.count ? "unknown" : "", -1, start, 0, header->page_size, is_compressed };
+	struct dat_ring ring = {
+		header->rings.count ? "unknown" : "", -1, start, 0, header->page_size, is_compressed
+	};
 
 	while (ring.page_size >= 64 && ring.page_size <= DAT_PAGE_SIZE_MAX &&
 	       header->rings.count < 8192 &&

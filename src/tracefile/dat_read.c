@@ -247,15 +247,20 @@ static void version_7_take(struct parser *parser, struct cursor *in)
 		body = block_take(in, 8);
 
 		if (id == OPTION_BUFFER)
-			data = (struct data_section){ offset + SECTION_HEAD_SIZE, body.failed ? parser->file.left : offset + SECTION_HEAD_SIZE + body.left,
+			data = (struct data_section){ offset + SECTION_HEAD_SIZE,
+						      body.failed ? parser->file.left
+								  : offset + SECTION_HEAD_SIZE +
+									    body.left,
 						      is_compressed, header->rings.count };
 		if ((body.failed || !body_take(parser, body, id, is_compressed)) && !header->damage)
 			header->damage =
 				arena_printf(parser->arena, "the section at byte %" PRIu64 " is %s",
 					     offset, body.failed ? "cut short" : "damaged");
-		}
-	if (data.start && data.start < data.end && data.rings_before == header->rings.count && (header->damage || !*header->clock))
-		dat_rings_recover(parser->arena, cursor_over(parser->file.at, data.end), data.start, data.is_compressed, header);
+	}
+	if (data.start && data.start < data.end && data.rings_before == header->rings.count &&
+	    (header->damage || !*header->clock))
+		dat_rings_recover(parser->arena, cursor_over(parser->file.at, data.end), data.start,
+				  data.is_compressed, header);
 	in->failed = !header->rings.count && (header->damage || !*header->clock);
 }
 

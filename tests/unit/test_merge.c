@@ -93,7 +93,8 @@ static void test_padding_keeps_its_time(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_padding_keeps_its_time), TEST(test_order), TEST(test_loss_is_placed) };
+	const struct CMUnitTest tests[] = { TEST(test_padding_keeps_its_time), TEST(test_order),
+					    TEST(test_loss_is_placed) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

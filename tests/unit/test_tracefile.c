@@ -49,7 +49,8 @@ static void file_make(struct arena *arena, struct buffer *out)
 
 	assert_ok(file_read(arena, DATA_FOLDER "/sched.sched_switch", &format, NULL));
 	page[5] = number_after(format, "ID: ");
-	buffer_add(out, DAT_MAGIC "7\0\0\x08\0\x10\0\0zlib\0\0\0\0\0\0\0\0\0\0", DAT_MAGIC_LENGTH + 22);
+	buffer_add(out, DAT_MAGIC "7\0\0\x08\0\x10\0\0zlib\0\0\0\0\0\0\0\0\0\0",
+		   DAT_MAGIC_LENGTH + 22);
 	buffer_add(&plain, "\1\0\0\0sched\0\1\0\0\0", 14);
 	number_add(&plain, strlen(format), 8);
 	buffer_add_text(&plain, format);
@@ -77,8 +78,8 @@ static void type_ignore(struct consumer *self, struct event_type *type)
 
 static struct error *event_collect(struct consumer *self, const struct event *event)
 {
-	buffer_printf(&container_of(self, struct collector, consumer)->seen, "%s %d %d %d", event->type->label,
-		      (int)event->ts, event->cpu, event->tid);
+	buffer_printf(&container_of(self, struct collector, consumer)->seen, "%s %d %d %d",
+		      event->type->label, (int)event->ts, event->cpu, event->tid);
 	return NULL;
 }
 

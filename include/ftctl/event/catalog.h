@@ -46,6 +46,8 @@ struct error *event_name_parse(struct arena *arena, const char *text, struct eve
 bool event_name_equal(struct event_name a, struct event_name b);
 
 bool catalog_has_event(struct catalog *catalog, struct event_name event);
+/* All that can be enabled, in the kernel's order. */
+struct error *catalog_events(struct catalog *catalog, struct arena *arena, event_name_list *events);
 /* Both parts may be globs. Matching nothing is an error that gives the nearest names. */
 struct error *catalog_match(struct catalog *catalog, struct event_name pattern,
 			    event_name_list *events);

@@ -50,7 +50,8 @@ void text_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_
 		     const struct event *event);
 
 /* The start of an object, up to and with the member "comm". */
-void json_head_add(struct buffer *out, struct head_memos *memos, const char *type, const struct event *event);
+void json_head_add(struct buffer *out, struct head_memos *memos, const char *type,
+		   const struct event *event);
 /* ,"name": for a name that needs no escaping. */
 void json_key_add(struct buffer *out, const char *name);
 void json_address_add(struct buffer *out, uint64_t address);
