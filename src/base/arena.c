@@ -102,11 +102,21 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
-	auto_free char *text = NULL;
+	char start[256], *text;
+	va_list again;
+	int length;
 
-	if (vasprintf(&text, format, args) < 0)
+	va_copy(again, args);
+	length = vsnprintf(start, sizeof(start), format, args);
+	if (length < 0)
 		abort();
-	return arena_strdup(arena, text);
+	text = arena_alloc(arena, (size_t)length + 1);
+	if ((size_t)length < sizeof(start))
+		memcpy(text, start, length);
+	else
+		vsnprintf(text, (size_t)length + 1, format, again);
+	va_end(again);
+	return text;
 }
 
 char *arena_printf(struct arena *arena, const char *format, ...)

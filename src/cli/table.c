@@ -7,15 +7,20 @@
 
 #define GAP 2
 
-void table_row_add(struct table *table, const char *const *cells)
+void table_row_add(struct table *table, const char *const *texts)
 {
 	auto_buffer struct buffer text = { 0 };
 
 	for (size_t i = 0; i < table->columns; i++) {
+		struct cell cell = { 0 };
+
 		text.length = 0;
-		escape_terminal(&text, cells[i], strlen(cells[i]));
-		vector_push(table->arena, &table->cells,
-			    arena_strdup(table->arena, buffer_text(&text)));
+		escape_terminal(&text, texts[i], strlen(texts[i]));
+		cell.text = arena_strdup(table->arena, buffer_text(&text));
+		/* Nothing is aligned after the last column. */
+		if (i + 1 < table->columns)
+			cell.width = mbstowcs(NULL, cell.text, 0);
+		vector_push(table->arena, &table->cells, cell);
 	}
 }
 
@@ -24,17 +29,16 @@ void table_print(const struct table *table, struct buffer *out)
 	size_t *widths = arena_alloc(table->arena, table->columns * sizeof(*widths)), owed = 0;
 
 	for (size_t i = 0; i < table->cells.count; i++)
-		widths[i % table->columns] =
-			MAX(widths[i % table->columns], mbstowcs(NULL, table->cells.items[i], 0));
+		widths[i % table->columns] = MAX(widths[i % table->columns], table->cells.items[i].width);
 	for (size_t i = 0; i < table->cells.count; i++) {
-		const char *cell = table->cells.items[i];
+		const struct cell *cell = &table->cells.items[i];
 
-		if (*cell) {
+		if (*cell->text) {
 			buffer_add_repeated(out, ' ', owed);
-			buffer_add_text(out, cell);
+			buffer_add_text(out, cell->text);
 			owed = 0;
 		}
-		owed += widths[i % table->columns] + GAP - mbstowcs(NULL, cell, 0);
+		owed += widths[i % table->columns] + GAP - cell->width;
 		if ((i + 1) % table->columns == 0) {
 			buffer_add_char(out, '\n');
 			owed = 0;

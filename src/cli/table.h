@@ -4,12 +4,17 @@
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/vector.h"
 
+struct cell {
+	const char *text;
+	size_t width;
+};
+
 struct table {
 	struct arena *arena;
 	size_t columns;
-	string_list cells;
+	VECTOR(struct cell) cells;
 };
 
 /* Takes one text for each column. */
-void table_row_add(struct table *table, const char *const *cells);
+void table_row_add(struct table *table, const char *const *texts);
 void table_print(const struct table *table, struct buffer *out);

@@ -3,8 +3,10 @@
 #include <ctype.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/types/type.h"
 
 #define DEPTH_LIMIT 200
+#define CAST_LENGTH_MAX 40
 
 /* Longer spellings come first. A lower rank binds more loosely. */
 static const struct operator_entry {
@@ -49,6 +51,18 @@ static const struct operator_entry *operator_at(const char *at)
 	return NULL;
 }
 
+/* After "(unsigned long)", a minus is a sign. */
+static bool is_cast(const char *start, const char *end)
+{
+	auto_arena struct arena *arena = NULL;
+	const struct type *type;
+
+	if (*start != '(' || end - start < 3 || end - start > CAST_LENGTH_MAX || !strchr("-+", *text_skip_blanks(end)))
+		return false;
+	arena = arena_new();
+	return end[-2] == '*' || !error_drop(type_parse(arena, NULL, arena_strndup(arena, start + 1, end - start - 2), &type));
+}
+
 /* The operator that is applied last; an empty span if there is none. */
 static struct span root_find(struct span span)
 {
@@ -66,7 +80,7 @@ static struct span root_find(struct span span)
 			rank = entry->rank;
 		}
 		if (!strchr(BLANKS, *at))
-			after_operand = !entry && *at != ':';
+			after_operand = !entry && *at != ':' && !is_cast(at, next);
 	}
 	return root;
 }
@@ -140,9 +154,10 @@ static void span_copy(struct buffer *out, struct span span, int depth)
 		operand_copy(out, (struct span){ span.start, root.start }, depth);
 		buffer_printf(out, " %.*s ", (int)(root.end - root.start), root.start);
 		operand_copy(out, (struct span){ root.end, span.end }, depth);
-	} else if (first < span.end && strchr("-+!~", *first)) {
-		buffer_add_char(out, *first);
-		operand_copy(out, (struct span){ first + 1, span.end }, depth);
+	} else if (first < span.end && (strchr("-+!~", *first) || is_cast(first, unit_end(first, span.end))) &&
+		   text_skip_blanks(unit_end(first, span.end)) < span.end) {
+		buffer_add(out, first, unit_end(first, span.end) - first);
+		operand_copy(out, (struct span){ unit_end(first, span.end), span.end }, depth);
 	} else {
 		units_copy(out, span, depth);
 	}
