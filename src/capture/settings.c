@@ -63,22 +63,12 @@ struct error *threads_plan(struct plan *plan, pid_t pid, bool *found_new)
 	return NULL;
 }
 
-/* Saving the names of tasks costs a hook in every context switch. Our probes carry the name. */
-static bool needs_saved_names(const struct plan *plan)
-{
-	vector_each(event, &plan->events)
-		if (!text_equal(event->name.system, plan->group))
-			return true;
-	return false;
-}
-
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan)
 {
 	bool found_new;
 
 	TRY(buffer_plan(capture, plan));
-	if (capture->record_path || needs_saved_names(plan))
-		plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options", "record-cmd");
+	
 	if (capture->cpus.count)
 		plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_cpumask",
 			 cpu_mask(plan->arena, &capture->cpus));

@@ -1,6 +1,7 @@
 #include "chain.h"
 
 #include <inttypes.h>
+#include <sched.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
@@ -204,6 +205,17 @@ static void source_arm(struct chain *chain, const struct watch *watch,
 			     arena_printf(plan->arena, "!(%s)", filter));
 }
 
+/* The reader needs each thread's process, and the thread may be gone by then. */
+static void thread_starts_record(struct plan *plan)
+{
+	struct event_name event = { "task", "task_newtask" };
+	struct arming where = { plan->instance, PHASE_ARM };
+
+	plan_filter(plan, where, event, arena_printf(plan->arena, "clone_flags & %d", CLONE_THREAD));
+	plan_enable(plan, where, event, true);
+	vector_push(plan->arena, &plan->events, (struct planned_event){ event });
+}
+
 /* Of the kprobes at one place the newest fires first: a rebirth, then the source, then an end. */
 struct error *chain_plan(struct probe_context *context, struct plan *plan,
 			 const struct objtrace_request *request, const char *tag,
@@ -216,14 +228,14 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 
 	TRY(object_choose(context, request, &chain.object));
 	*objtrace = chain.objtrace = arena_make(plan->arena, struct objtrace);
-	**objtrace = (struct objtrace){ .files = context->catalog->files,
+	**objtrace = (struct objtrace){ 
 					.in_program = object->file != NULL,
 					.names_value = object->fields.count &&
 						       object->fields.items->spec.name,
 					.count = request->count };
 	vector_push(plan->arena, &chain.objtrace->stations, (struct station){ 0 });
 	if (object->file && plan->id)
-		plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_options", "record-tgid");
+		thread_starts_record(plan);
 	instances_add(&chain);
 	synthetics_define(&chain);
 	life_links_add(&chain);

@@ -19,7 +19,7 @@ struct follower {
 	struct map processes;	    /* by thread */
 	struct map titles;	    /* of user functions, by address */
 	struct map called_by_probe; /* the functions whose latest call came from a probe */
-	uint64_t born, disturbed, foreign_ends;
+	uint64_t born, disturbed, foreign_steps, foreign_ends;
 	char function[32], caller[32];
 };
 
@@ -113,27 +113,30 @@ static bool is_probe_call(struct follower *follower, const struct object_step *s
 	return is_nested;
 }
 
-/* /proc forgets a thread that has ended, but the tracer remembers those that it saw. */
+static pid_t process_note(struct follower *follower, int tid, pid_t process)
+{
+	struct arena *arena = follower->printer.arena;
+	pid_t *known = map_get_number(&follower->processes, tid);
+
+	if (!known)
+		map_put_number(arena, &follower->processes, tid, known = arena_make(arena, pid_t));
+	return *known = process;
+}
+
+/* /proc forgets a thread that has ended. One that was not seen to start as a thread was a process. */
 static pid_t process_find(struct follower *follower, int tid)
 {
-	struct kernel_files *files = follower->objtrace->files;
-	pid_t *process = map_get_number(&follower->processes, tid);
-	auto_arena struct arena *arena = NULL;
-	const char *key, *line;
-	char *saved = "";
+	const pid_t *known = map_get_number(&follower->processes, tid);
 
-	if (process)
-		return *process;
-	process = arena_make(follower->printer.arena, pid_t);
-	map_put_number(follower->printer.arena, &follower->processes, tid, process);
-	*process = process_of_thread(tid);
-	if (*process)
-		return *process;
-	arena = arena_new();
-	error_drop(files->read(files, arena, "saved_tgids", &saved));
-	key = arena_printf(arena, "\n%d ", tid);
-	line = strstr(arena_printf(arena, "\n%s", saved), key);
-	return *process = line ? (pid_t)strtol(line + strlen(key), NULL, 10) : tid;
+	return known ? *known : process_note(follower, tid, process_of_thread(tid) ?: tid);
+}
+
+static void thread_start_take(struct follower *follower, const struct event *event)
+{
+	const struct event_field *child = event_field_find(event->type, "pid");
+
+	if (child)
+		process_note(follower, (int)field_number(child, event), process_find(follower, event->tid));
 }
 
 static void life_close(struct follower *follower, struct life *life)
@@ -164,6 +167,7 @@ static struct life *life_find(struct follower *follower, const struct event *eve
 	if (is_claimed &&
 	    (kind != SITE_SOURCE || (objtrace->count && follower->born >= objtrace->count))) {
 		follower->foreign_ends += kind == SITE_END;
+		follower->foreign_steps++;
 		return NULL;
 	}
 	if (!life) {
@@ -227,8 +231,12 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 	enum site_kind kind;
 	uint64_t site;
 
-	if (map_get_number(&follower->step_types, record->type->id) != record->type)
-		return printer_event(consumer, record);
+	if (map_get_number(&follower->step_types, record->type->id) != record->type) {
+		if (!objtrace)
+			return printer_event(consumer, record);
+		thread_start_take(follower, record);
+		return NULL;
+	}
 	if (step_number(record, STEP_OBJECT) != step_number(record, STEP_ASKED)) {
 		follower->disturbed++;
 		return NULL;
@@ -290,6 +298,9 @@ static struct error *follower_finish(struct consumer *consumer, struct summary *
 		report_note(
 			follower->reporter,
 			"no object was seen: the source never fired, or never passed the filter");
+	if (follower->foreign_steps)
+		report_note(follower->reporter, "left out %" PRIu64 " step%s of other processes at an object's address",
+			    follower->foreign_steps, text_plural(follower->foreign_steps));
 	if (follower->foreign_ends)
 		report_note(follower->reporter,
 			    "%" PRIu64 " object%s ended early, as another process ended its own at "

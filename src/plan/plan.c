@@ -22,9 +22,11 @@ const char *plan_id_new(struct arena *arena)
 
 static void instance_add(struct plan *plan, const char *instance)
 {
-	/* A new instance copies the options of the top level, whatever somebody has set there. */
-	static const char *const options[] = { "overwrite", "nostacktrace", "nouserstacktrace",
-					       "norecord-cmd" };
+	/*
+	 * A new instance copies the options of the top level, whatever somebody has set there.
+	 * record-cmd and record-tgid must stay as they are: a change acts on every instance's events.
+	 */
+	static const char *const options[] = { "overwrite", "nostacktrace", "nouserstacktrace" };
 
 	plan_add(plan, PHASE_INSTANCE,
 		 (struct step){ STEP_MKDIR, instance, .subject = "create a tracing instance" });

@@ -4,7 +4,7 @@ sync
 run ftctl objtrace --only 'blk_mq_*request*,blk_update_request' 'k:blk_mq_start_request if rq->__data_len == 20480' \
 	'rq->__data_len' 'rq->state' -- "$PROGRAMS/workload" direct /mnt/disk/direct 20480
 has out ': blk_mq_start_request <-[a-z_.0-9]+ object:0x[0-9a-f]+ __data_len:0x5000 state:0x0\(MQ_RQ_IDLE\)$'
-has out '\] ..[hs].. .*: blk_update_request <-[a-z_]+ object:0x[0-9a-f]+ __data_len:0x5000 state:0x2\(MQ_RQ_COMPLETE\)$'
+has out '\] ..[hHs].. .*: blk_update_request <-[a-z_]+ object:0x[0-9a-f]+ __data_len:0x5000 state:0x2\(MQ_RQ_COMPLETE\)$'
 has out ': __blk_mq_free_request <-.* __data_len:0x0 .*\(end\)$'
 same "$(grep -o 'object:[0-9a-fx]*' out | sort -u | wc -l)" 1
 

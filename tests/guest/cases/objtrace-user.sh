@@ -21,6 +21,11 @@ follow --changes 'u:./objects:job_submit if id == 2' 'job->state' -- ./objects
 has err 'no end of life is known for struct job'
 same "$(events '[.old, .new, .after, .func]')" '[0,1,"job_submit","job_run"] [1,6,"job_run","job_free"]'
 
+# Without address randomisation, two processes have their jobs at the same addresses.
+follow --until u:./objects:job_free --only job_run 'u:./objects:job_submit if id == 2' 'job->state' \
+	-c 'setarch -R ./objects; setarch -R ./objects'
+same "$(events .id)" '1 1 1 2 2 2'
+
 mkfifo go
 ./objects wait <>go >address &
 await test -s address
