@@ -40,7 +40,7 @@ extern const struct command command_trace, command_objtrace, command_stream, com
 	command_off;
 extern const struct command command_probe_add, command_probe_list, command_probe_enable,
 	command_probe_disable, command_probe_rm;
-extern const struct command command_usdt_list, command_usdt_add, command_record, command_report;
+extern const struct command command_usdt_list, command_usdt_add, command_list, command_record, command_report;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
 /* Checks the settings that commands share, and sets up the rest of the session from them. */
@@ -66,6 +66,8 @@ void session_buffer_warn(struct session *session);
 /* Defines a probe, and prints its name. */
 struct error *session_probe_add(struct session *session, const char *text);
 
+/* Prints the members of a kernel type, or an enum's values. */
+struct error *session_type_list(struct session *session, const char *name);
 /* The consumer for -f. */
 struct printer *session_printer_new(struct session *session);
 /* Says what was lost, with a `remedy` for full buffers, and sets the status for --fail-on-loss. */

@@ -61,6 +61,7 @@ static const struct option_entry entries[] = {
 	{ "enable", 0, FLAG, AT(enable), NULL, "enable it too" },
 	{ "no-follow", 0, FLAG, AT(no_follow), NULL, "exit when the buffer is empty" },
 	{ "verbose", 'v', FLAG, AT(verbose), NULL, "show more" },
+	{ "tree", 0, FLAG, AT(tree), NULL, "group them by subsystem, module or provider, with counts" },
 	{ "force", 0, FLAG, AT(force), NULL, "place a uprobe even where it may harm the program" },
 	{ "string-size", 0, COUNT, AT(string_size), "BYTES",
 	  "how much of a program's string to read (512)", STRING_SIZE_MAX },

@@ -12,7 +12,7 @@ struct settings {
 	const char *shell_command, *format, *output, *instance, *name, *start, *stop, *types_path;
 	uint64_t pid, duration_ns, event_limit, buffer_bytes, string_size, max_probes;
 	int_list cpus;
-	bool whole_system, dry_run, fail_on_loss, force, enable, no_follow, verbose, help;
+	bool whole_system, dry_run, fail_on_loss, force, enable, no_follow, verbose, tree, help;
 
 	struct objtrace_request objtrace;
 	bool changes, summary;

@@ -1,0 +1,29 @@
+/* What can be probed, each as a word that `trace` takes. */
+#pragma once
+
+#include "ftctl/probe/target.h"
+
+struct listed_probe {
+	const char *probe; /* "t:sched:sched_switch", "k:vfs_read" */
+	const char *kind;  /* "tracepoint", "kprobe", "uprobe", "usdt" */
+	const char *group; /* the subsystem, module, file or provider */
+	const char *name;
+};
+
+typedef VECTOR(struct listed_probe) listed_probe_list;
+
+/* A pattern with no prefix searches events and kernel functions, and with no wildcard finds parts of names. */
+struct error *probes_list(struct probe_context *context, const char *pattern, listed_probe_list *probes);
+
+struct listed_field {
+	const char *name, *type;
+};
+
+struct probe_description {
+	VECTOR(struct listed_field) fields;
+	const char *prototype; /* of a kernel function; or NULL */
+	const char *unknown;   /* why its fields are not known; or NULL */
+};
+
+struct error *probe_describe(struct probe_context *context, const struct listed_probe *probe,
+			     struct probe_description *description);
