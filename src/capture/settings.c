@@ -68,7 +68,7 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 	bool found_new;
 
 	TRY(buffer_plan(capture, plan));
-	
+
 	if (capture->cpus.count)
 		plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_cpumask",
 			 cpu_mask(plan->arena, &capture->cpus));

@@ -17,7 +17,8 @@ static void json_pair_add(struct buffer *out, const char *key, const char *text)
 	}
 }
 
-static void json_add(struct buffer *out, const struct listed_probe *probe, const struct probe_description *description)
+static void json_add(struct buffer *out, const struct listed_probe *probe,
+		     const struct probe_description *description)
 {
 	buffer_add_text(out, "{\"probe\":");
 	escape_json_text(out, probe->probe);
@@ -29,7 +30,8 @@ static void json_add(struct buffer *out, const struct listed_probe *probe, const
 		json_pair_add(out, "unknown", description->unknown);
 		buffer_add_text(out, ",\"fields\":[");
 		vector_each(field, &description->fields) {
-			buffer_add_text(out, field > description->fields.items ? ",{\"name\":" : "{\"name\":");
+			buffer_add_text(out, field > description->fields.items ? ",{\"name\":"
+									       : "{\"name\":");
 			escape_json_text(out, field->name);
 			json_pair_add(out, "type", field->type);
 			buffer_add_char(out, '}');
@@ -46,12 +48,15 @@ static void line_add(struct buffer *out, const char *indent, const char *text)
 	buffer_add_char(out, '\n');
 }
 
-static void description_add(struct arena *arena, struct buffer *out, const struct probe_description *description)
+static void description_add(struct arena *arena, struct buffer *out,
+			    const struct probe_description *description)
 {
 	struct table table = { arena, 3 };
 
 	if (description->prototype || description->unknown) {
-		line_add(out, "    ", description->prototype ?: arena_printf(arena, "(%s)", description->unknown));
+		line_add(out, "    ",
+			 description->prototype
+				 ?: arena_printf(arena, "(%s)", description->unknown));
 		return;
 	}
 	vector_each(field, &description->fields)
@@ -59,7 +64,8 @@ static void description_add(struct arena *arena, struct buffer *out, const struc
 	table_print(&table, out);
 }
 
-static void probe_add(struct session *session, struct buffer *out, const struct listed_probe *probe, const char *indent)
+static void probe_add(struct session *session, struct buffer *out, const struct listed_probe *probe,
+		      const char *indent)
 {
 	struct probe_description description;
 	auto_error struct error *error = NULL;
@@ -77,7 +83,8 @@ static void probe_add(struct session *session, struct buffer *out, const struct 
 		description_add(session->arena, out, &description);
 }
 
-static void group_add(struct session *session, struct buffer *out, const struct listed_probe *first, size_t count)
+static void group_add(struct session *session, struct buffer *out, const struct listed_probe *first,
+		      size_t count)
 {
 	if (session->format == FORMAT_TEXT) {
 		line_add(out, "", arena_printf(session->arena, "%s (%zu)", first->group, count));
@@ -99,20 +106,25 @@ static void group_add(struct session *session, struct buffer *out, const struct 
 static struct error *list_run(struct session *session)
 {
 	const struct settings *settings = &session->settings;
-	const char *pattern = text_trim(session->arena, text_join(session->arena, &settings->operands, " "));
+	const char *pattern =
+		text_trim(session->arena, text_join(session->arena, &settings->operands, " "));
 	auto_buffer struct buffer out = { 0 };
 	listed_probe_list probes;
 
-	if (text_after(pattern, "struct ") || text_after(pattern, "union ") || text_after(pattern, "enum "))
+	if (text_after(pattern, "struct ") || text_after(pattern, "union ") ||
+	    text_after(pattern, "enum "))
 		return session_type_list(session, pattern);
 	TRY(probes_list(&session->context, *pattern || !settings->tree ? pattern : "t:*", &probes));
 	if (!probes.count)
 		return error_new("nothing that can be probed matches %s", pattern);
 	/* What resolving a probe warns of matters only once it is placed. */
-	session->context.reporter = arena_copy(session->arena, &(struct reporter){ note_drop }, sizeof(struct reporter));
+	session->context.reporter = arena_copy(session->arena, &(struct reporter){ note_drop },
+					       sizeof(struct reporter));
 	for (size_t start = 0, end; start < probes.count; start = end) {
-		for (end = start + 1; settings->tree && end < probes.count && probes.items[end].kind == probes.items[start].kind &&
-				      text_equal(probes.items[end].group, probes.items[start].group);
+		for (end = start + 1;
+		     settings->tree && end < probes.count &&
+		     probes.items[end].kind == probes.items[start].kind &&
+		     text_equal(probes.items[end].group, probes.items[start].group);
 		     end++)
 			continue;
 		if (settings->tree)
@@ -124,10 +136,16 @@ static struct error *list_run(struct session *session)
 }
 
 const struct command command_list = {
-	"list", "[PATTERN]", "list what can be probed, or a kernel type's members",
-	"Each line is a probe that `trace` takes. A plain word finds every event and kernel function\n"
+	"list",
+	"[PATTERN]",
+	"list what can be probed, or a kernel type's members",
+	"Each line is a probe that `trace` takes. A plain word finds every event and kernel "
+	"function\n"
 	"that has it in its name. -v adds the fields, or the prototype.\n",
 	"  ftctl list 'k:vfs_*'\n  ftctl list --tree\n  ftctl list -v t:irq:irq_handler_entry\n"
 	"  ftctl list u:./app\n  ftctl list 'struct bio'\n",
-	"verbose tree pid format output btf vmlinux", 0, 2, list_run,
+	"verbose tree pid format output btf vmlinux",
+	0,
+	2,
+	list_run,
 };

@@ -8,24 +8,30 @@
 
 #define NESTING_LIMIT 16
 
-/* The members of an anonymous struct or union are reached like the others, so they are listed so. */
-static void members_collect(struct arena *arena, const struct type *type, uint64_t start, int depth, member_list *all)
+/* The members of an anonymous struct or union are reached like the others, so they are listed so.
+ */
+static void members_collect(struct arena *arena, const struct type *type, uint64_t start, int depth,
+			    member_list *all)
 {
 	vector_each(member, type_members(type)) {
 		if (*member->name)
 			vector_push(arena, all, *member)->bit_offset += start;
 		else if (depth < NESTING_LIMIT)
-			members_collect(arena, member->type, start + member->bit_offset, depth + 1, all);
+			members_collect(arena, member->type, start + member->bit_offset, depth + 1,
+					all);
 	}
 }
 
-static void json_add(struct arena *arena, struct buffer *out, const struct type *type, const member_list *members)
+static void json_add(struct arena *arena, struct buffer *out, const struct type *type,
+		     const member_list *members)
 {
 	buffer_add_text(out, "{\"name\":");
 	escape_json_text(out, type_spelling(arena, type));
-	buffer_printf(out, ",\"size\":%" PRIu64 ",\"%s\":[", type->size, type->kind == TYPE_ENUM ? "values" : "members");
+	buffer_printf(out, ",\"size\":%" PRIu64 ",\"%s\":[", type->size,
+		      type->kind == TYPE_ENUM ? "values" : "members");
 	vector_each(enumerator, &type->enumerators) {
-		buffer_add_text(out, enumerator > type->enumerators.items ? ",{\"name\":" : "{\"name\":");
+		buffer_add_text(out, enumerator > type->enumerators.items ? ",{\"name\":"
+									  : "{\"name\":");
 		escape_json_text(out, enumerator->name);
 		buffer_printf(out, ",\"value\":%" PRId64 "}", enumerator->value);
 	}
@@ -34,28 +40,38 @@ static void json_add(struct arena *arena, struct buffer *out, const struct type 
 		escape_json_text(out, member->name);
 		json_key_add(out, "type");
 		escape_json_text(out, type_spelling(arena, member->type));
-		buffer_printf(out, ",\"offset\":%" PRIu64 ",\"size\":%" PRIu64, member->bit_offset / 8, member->type->size);
+		buffer_printf(out, ",\"offset\":%" PRIu64 ",\"size\":%" PRIu64,
+			      member->bit_offset / 8, member->type->size);
 		if (member->bit_size)
-			buffer_printf(out, ",\"first_bit\":%" PRIu64 ",\"bits\":%u", member->bit_offset % 8, member->bit_size);
+			buffer_printf(out, ",\"first_bit\":%" PRIu64 ",\"bits\":%u",
+				      member->bit_offset % 8, member->bit_size);
 		buffer_add_char(out, '}');
 	}
 	buffer_add_text(out, "]}\n");
 }
 
-static void text_add(struct arena *arena, struct buffer *out, const struct type *type, const member_list *members)
+static void text_add(struct arena *arena, struct buffer *out, const struct type *type,
+		     const member_list *members)
 {
 	struct table table = { arena, 4 };
 
-	table_row_add(&table, type->kind == TYPE_ENUM ? (const char *[]){ "VALUE", "NAME", "", "" }
-						       : (const char *[]){ "OFFSET", "SIZE", "TYPE", "NAME" });
+	table_row_add(&table, type->kind == TYPE_ENUM
+				      ? (const char *[]){ "VALUE", "NAME", "", "" }
+				      : (const char *[]){ "OFFSET", "SIZE", "TYPE", "NAME" });
 	vector_each(enumerator, &type->enumerators)
-		table_row_add(&table, (const char *[]){ arena_printf(arena, "%" PRId64, enumerator->value), enumerator->name, "", "" });
+		table_row_add(&table,
+			      (const char *[]){ arena_printf(arena, "%" PRId64, enumerator->value),
+						enumerator->name, "", "" });
 	vector_each(member, members) {
-		const char *size = member->bit_size ? arena_printf(arena, "b%u@%" PRIu64, member->bit_size, member->bit_offset % 8)
-						    : arena_printf(arena, "%" PRIu64, member->type->size);
+		const char *size = member->bit_size
+					   ? arena_printf(arena, "b%u@%" PRIu64, member->bit_size,
+							  member->bit_offset % 8)
+					   : arena_printf(arena, "%" PRIu64, member->type->size);
 
-		table_row_add(&table, (const char *[]){ arena_printf(arena, "0x%" PRIx64, member->bit_offset / 8), size,
-							type_spelling(arena, member->type), member->name });
+		table_row_add(
+			&table,
+			(const char *[]){ arena_printf(arena, "0x%" PRIx64, member->bit_offset / 8),
+					  size, type_spelling(arena, member->type), member->name });
 	}
 	table_print(&table, out);
 }
@@ -68,12 +84,14 @@ struct error *session_type_list(struct session *session, const char *name)
 	const struct type *type;
 
 	if (!types)
-		return error_hint(error_new("cannot find %s: %s", name, session->context.kernel_types_problem),
+		return error_hint(error_new("cannot find %s: %s", name,
+					    session->context.kernel_types_problem),
 				  "give the types with --btf FILE or --vmlinux FILE");
 	TRY(type_parse(session->arena, types, name, &type));
 	while (type->target)
 		type = type->target;
 	members_collect(session->arena, type, 0, 0, &members);
-	(session->format == FORMAT_JSON ? json_add : text_add)(session->arena, &out, type, &members);
+	(session->format == FORMAT_JSON ? json_add : text_add)(session->arena, &out, type,
+							       &members);
 	return session_print(session, &out);
 }

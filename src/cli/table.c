@@ -29,7 +29,8 @@ void table_print(const struct table *table, struct buffer *out)
 	size_t *widths = arena_alloc(table->arena, table->columns * sizeof(*widths)), owed = 0;
 
 	for (size_t i = 0; i < table->cells.count; i++)
-		widths[i % table->columns] = MAX(widths[i % table->columns], table->cells.items[i].width);
+		widths[i % table->columns] =
+			MAX(widths[i % table->columns], table->cells.items[i].width);
 	for (size_t i = 0; i < table->cells.count; i++) {
 		const struct cell *cell = &table->cells.items[i];
 

@@ -57,10 +57,13 @@ static bool is_cast(const char *start, const char *end)
 	auto_arena struct arena *arena = NULL;
 	const struct type *type;
 
-	if (*start != '(' || end - start < 3 || end - start > CAST_LENGTH_MAX || !strchr("-+", *text_skip_blanks(end)))
+	if (*start != '(' || end - start < 3 || end - start > CAST_LENGTH_MAX ||
+	    !strchr("-+", *text_skip_blanks(end)))
 		return false;
 	arena = arena_new();
-	return end[-2] == '*' || !error_drop(type_parse(arena, NULL, arena_strndup(arena, start + 1, end - start - 2), &type));
+	return end[-2] == '*' ||
+	       !error_drop(type_parse(arena, NULL, arena_strndup(arena, start + 1, end - start - 2),
+				      &type));
 }
 
 /* The operator that is applied last; an empty span if there is none. */
@@ -154,7 +157,8 @@ static void span_copy(struct buffer *out, struct span span, int depth)
 		operand_copy(out, (struct span){ span.start, root.start }, depth);
 		buffer_printf(out, " %.*s ", (int)(root.end - root.start), root.start);
 		operand_copy(out, (struct span){ root.end, span.end }, depth);
-	} else if (first < span.end && (strchr("-+!~", *first) || is_cast(first, unit_end(first, span.end))) &&
+	} else if (first < span.end &&
+		   (strchr("-+!~", *first) || is_cast(first, unit_end(first, span.end))) &&
 		   text_skip_blanks(unit_end(first, span.end)) < span.end) {
 		buffer_add(out, first, unit_end(first, span.end) - first);
 		operand_copy(out, (struct span){ unit_end(first, span.end), span.end }, depth);

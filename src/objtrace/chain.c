@@ -211,7 +211,8 @@ static void thread_starts_record(struct plan *plan)
 	struct event_name event = { "task", "task_newtask" };
 	struct arming where = { plan->instance, PHASE_ARM };
 
-	plan_filter(plan, where, event, arena_printf(plan->arena, "clone_flags & %d", CLONE_THREAD));
+	plan_filter(plan, where, event,
+		    arena_printf(plan->arena, "clone_flags & %d", CLONE_THREAD));
 	plan_enable(plan, where, event, true);
 	vector_push(plan->arena, &plan->events, (struct planned_event){ event });
 }
@@ -228,8 +229,7 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 
 	TRY(object_choose(context, request, &chain.object));
 	*objtrace = chain.objtrace = arena_make(plan->arena, struct objtrace);
-	**objtrace = (struct objtrace){ 
-					.in_program = object->file != NULL,
+	**objtrace = (struct objtrace){ .in_program = object->file != NULL,
 					.names_value = object->fields.count &&
 						       object->fields.items->spec.name,
 					.count = request->count };

@@ -123,7 +123,8 @@ static pid_t process_note(struct follower *follower, int tid, pid_t process)
 	return *known = process;
 }
 
-/* /proc forgets a thread that has ended. One that was not seen to start as a thread was a process. */
+/* /proc forgets a thread that has ended. One that was not seen to start as a thread was a process.
+ */
 static pid_t process_find(struct follower *follower, int tid)
 {
 	const pid_t *known = map_get_number(&follower->processes, tid);
@@ -136,7 +137,8 @@ static void thread_start_take(struct follower *follower, const struct event *eve
 	const struct event_field *child = event_field_find(event->type, "pid");
 
 	if (child)
-		process_note(follower, (int)field_number(child, event), process_find(follower, event->tid));
+		process_note(follower, (int)field_number(child, event),
+			     process_find(follower, event->tid));
 }
 
 static void life_close(struct follower *follower, struct life *life)
@@ -299,7 +301,8 @@ static struct error *follower_finish(struct consumer *consumer, struct summary *
 			follower->reporter,
 			"no object was seen: the source never fired, or never passed the filter");
 	if (follower->foreign_steps)
-		report_note(follower->reporter, "left out %" PRIu64 " step%s of other processes at an object's address",
+		report_note(follower->reporter,
+			    "left out %" PRIu64 " step%s of other processes at an object's address",
 			    follower->foreign_steps, text_plural(follower->foreign_steps));
 	if (follower->foreign_ends)
 		report_note(follower->reporter,

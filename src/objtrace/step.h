@@ -40,7 +40,7 @@ struct station {
 struct objtrace {
 	VECTOR(struct station) stations;
 	struct event_name step_event;
-	
+
 	bool in_program;
 	bool at_every_function;
 	bool names_value; /* the one field has a name of the user's */

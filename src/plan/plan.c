@@ -24,7 +24,8 @@ static void instance_add(struct plan *plan, const char *instance)
 {
 	/*
 	 * A new instance copies the options of the top level, whatever somebody has set there.
-	 * record-cmd and record-tgid must stay as they are: a change acts on every instance's events.
+	 * record-cmd and record-tgid must stay as they are: a change acts on every instance's
+	 * events.
 	 */
 	static const char *const options[] = { "overwrite", "nostacktrace", "nouserstacktrace" };
 

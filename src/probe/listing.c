@@ -27,13 +27,17 @@ static struct error *events_search(struct search *search, const char *pattern)
 	TRY(event_name_parse(arena, pattern, &wanted));
 	TRY(catalog_events(search->context->catalog, arena, &events));
 	vector_each(event, &events)
-		if (text_matches(wanted.system, event->system) && text_matches(wanted.name, event->name))
-			found_add(search, (struct listed_probe){ arena_printf(arena, "t:%s:%s", event->system, event->name),
-								 "tracepoint", event->system, event->name });
+		if (text_matches(wanted.system, event->system) &&
+		    text_matches(wanted.name, event->name))
+			found_add(search, (struct listed_probe){
+						  arena_printf(arena, "t:%s:%s", event->system,
+							       event->name),
+						  "tracepoint", event->system, event->name });
 	return NULL;
 }
 
-static struct error *functions_search(struct search *search, const char *module, const char *pattern)
+static struct error *functions_search(struct search *search, const char *module,
+				      const char *pattern)
 {
 	struct arena *arena = search->context->arena;
 	const traceable_list *functions;
@@ -42,17 +46,24 @@ static struct error *functions_search(struct search *search, const char *module,
 	vector_each(function, functions) {
 		const char *home = function->module ?: "vmlinux";
 
-		if (text_matches(pattern, function->name) && text_matches(module ?: "*", home) && !symbol_is_fragment(function->name))
-			found_add(search, (struct listed_probe){ function->module ? arena_printf(arena, "k:%s:%s", home, function->name)
-										  : arena_printf(arena, "k:%s", function->name),
-								 "kprobe", home, function->name });
+		if (text_matches(pattern, function->name) && text_matches(module ?: "*", home) &&
+		    !symbol_is_fragment(function->name))
+			found_add(search,
+				  (struct listed_probe){
+					  function->module
+						  ? arena_printf(arena, "k:%s:%s", home,
+								 function->name)
+						  : arena_printf(arena, "k:%s", function->name),
+					  "kprobe", home, function->name });
 	}
 	return NULL;
 }
 
 static const char *word_quoted(struct arena *arena, const char *word, const char *needy)
 {
-	return strpbrk(word, needy) ? arena_printf(arena, strchr(word, '"') ? "'%s'" : "\"%s\"", word) : word;
+	return strpbrk(word, needy)
+		       ? arena_printf(arena, strchr(word, '"') ? "'%s'" : "\"%s\"", word)
+		       : word;
 }
 
 static struct error *file_search(struct search *search, const struct probe_spec *spec)
@@ -69,19 +80,25 @@ static struct error *file_search(struct search *search, const struct probe_spec 
 		context_note(search->context, "%s", *problem);
 	vector_each(site, &notes.sites)
 		if (usdt_site_matches(site, spec->name))
-			found_add(search, (struct listed_probe){ arena_printf(arena, "usdt:%s:%s:%s", path, site->provider, site->name),
-								 "usdt", site->provider, site->name });
+			found_add(search,
+				  (struct listed_probe){ arena_printf(arena, "usdt:%s:%s:%s", path,
+								      site->provider, site->name),
+							 "usdt", site->provider, site->name });
 	if (spec->kind == PROBE_USDT)
 		return NULL;
 	vector_each(symbol, elf_symbols(file->elf)) {
 		const char *name;
 
-		if (symbol->kind > SYMBOL_IFUNC || symbol->old_version || symbol_is_fragment(symbol->name))
+		if (symbol->kind > SYMBOL_IFUNC || symbol->old_version ||
+		    symbol_is_fragment(symbol->name))
 			continue;
 		name = symbol_demangle(arena, symbol->name) ?: symbol->name;
-		if (text_matches(spec->name, name) || text_matches(spec->name, symbol->name) || text_equal(spec->name, name))
-			found_add(search, (struct listed_probe){ arena_printf(arena, "u:%s:%s", path, word_quoted(arena, name, BLANKS)),
-								 "uprobe", spec->file, name });
+		if (text_matches(spec->name, name) || text_matches(spec->name, symbol->name) ||
+		    text_equal(spec->name, name))
+			found_add(search, (struct listed_probe){
+						  arena_printf(arena, "u:%s:%s", path,
+							       word_quoted(arena, name, BLANKS)),
+						  "uprobe", spec->file, name });
 	}
 	return NULL;
 }
@@ -97,8 +114,9 @@ static int probe_compare(const void *left, const void *right)
 static const char *pattern_complete(struct arena *arena, const char *pattern)
 {
 	const char *colon = strchr(pattern, ':');
-	bool names_file = text_after(pattern, "u:") || text_after(pattern, "ur:") || text_after(pattern, "usdt:") ||
-			  text_after(pattern, "uprobe:") || text_after(pattern, "uretprobe:");
+	bool names_file = text_after(pattern, "u:") || text_after(pattern, "ur:") ||
+			  text_after(pattern, "usdt:") || text_after(pattern, "uprobe:") ||
+			  text_after(pattern, "uretprobe:");
 
 	if (!*pattern || pattern[strlen(pattern) - 1] == ':')
 		return arena_printf(arena, "%s*", pattern);
@@ -107,7 +125,8 @@ static const char *pattern_complete(struct arena *arena, const char *pattern)
 	return text_is_identifier(pattern) ? arena_printf(arena, "*%s*", pattern) : pattern;
 }
 
-struct error *probes_list(struct probe_context *context, const char *pattern, listed_probe_list *probes)
+struct error *probes_list(struct probe_context *context, const char *pattern,
+			  listed_probe_list *probes)
 {
 	struct search search = { context, probes };
 	struct probe_spec spec;
@@ -138,7 +157,8 @@ static const char *declaration(struct arena *arena, const struct type *type, con
 {
 	const char *spelling = type_spelling(arena, type);
 
-	return arena_printf(arena, "%s%s%s", spelling, text_before(arena, spelling, "*") ? "" : " ", name);
+	return arena_printf(arena, "%s%s%s", spelling, text_before(arena, spelling, "*") ? "" : " ",
+			    name);
 }
 
 static const char *prototype_make(struct probe_context *context, const struct listed_probe *probe)
@@ -148,10 +168,12 @@ static const char *prototype_make(struct probe_context *context, const struct li
 	string_list parameters = { 0 };
 	struct function function;
 
-	if (!types->function_find(types, text_equal(probe->group, "vmlinux") ? NULL : probe->group, probe->name, &function))
+	if (!types->function_find(types, text_equal(probe->group, "vmlinux") ? NULL : probe->group,
+				  probe->name, &function))
 		return NULL;
 	vector_each(parameter, &function.parameters)
-		vector_push(arena, &parameters, declaration(arena, parameter->type, parameter->name));
+		vector_push(arena, &parameters,
+			    declaration(arena, parameter->type, parameter->name));
 	return arena_printf(arena, "%s(%s)", declaration(arena, function.returns, probe->name),
 			    parameters.count ? text_join(arena, &parameters, ", ") : "void");
 }
@@ -171,14 +193,20 @@ struct error *probe_describe(struct probe_context *context, const struct listed_
 	if (spec.kind == PROBE_EVENT) {
 		TRY(target_event_type(context, targets.items));
 		vector_each(field, &targets.items->type->shown)
-			vector_push(arena, &description->fields, (struct listed_field){ (*field)->name, field_type(arena, *field) });
+			vector_push(
+				arena, &description->fields,
+				(struct listed_field){ (*field)->name, field_type(arena, *field) });
 		return NULL;
 	}
 	site = targets.items->sites.items;
 	description->unknown = site->unnamed;
 	vector_each(variable, &site->variables)
-		vector_push(arena, &description->fields,
-			    (struct listed_field){ variable->name, variable->place.type ? type_spelling(arena, variable->place.type) : "?" });
+		vector_push(
+			arena, &description->fields,
+			(struct listed_field){ variable->name,
+					       variable->place.type
+						       ? type_spelling(arena, variable->place.type)
+						       : "?" });
 	if (spec.kind == PROBE_KERNEL && !site->unnamed && !site->unnumbered)
 		description->prototype = prototype_make(context, probe);
 	return NULL;

@@ -26,7 +26,8 @@ static struct operand register_parse(const char *name)
 
 	for (size_t i = 0; i < ARRAY_COUNT(registers); i++)
 		for (size_t j = 1; j < ARRAY_COUNT(widths) && registers[i][j]; j++)
-			if (*name && name[0] == registers[i][j][0] && name[1] == registers[i][j][1] && text_equal(name, registers[i][j]))
+			if (*name && name[0] == registers[i][j][0] &&
+			    name[1] == registers[i][j][1] && text_equal(name, registers[i][j]))
 				return (struct operand){ .kind = OPERAND_REGISTER,
 							 .base = registers[i][0],
 							 .width = widths[j],
@@ -87,7 +88,9 @@ static struct operand operand_parse(struct arena *arena, const char *text)
 		return operand_unavailable("tracefs cannot read thread-local variables");
 	if (strchr(text, '@')) /* stats@GOTPCREL(%rip) */
 		return operand_unavailable("it is read through a slot that only the linker knows");
-	if (strchr(text, '[') || (isalpha((unsigned char)*text) && register_parse(text).kind == OPERAND_REGISTER)) /* DWORD PTR [rdi] */
+	if (strchr(text, '[') ||
+	    (isalpha((unsigned char)*text) &&
+	     register_parse(text).kind == OPERAND_REGISTER)) /* DWORD PTR [rdi] */
 		return operand_unavailable("it is in Intel syntax: build without -masm=intel");
 	if (*text == '%') /* %eax */
 		return register_parse(text + 1);

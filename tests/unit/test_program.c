@@ -59,7 +59,10 @@ static void test_operators_group_as_in_c(void **state)
 static void test_types_are_as_in_c(void **state)
 {
 	assert_as_c("%d %d %d %u", REC->a < 0, REC->a / 2, REC->a >> 1, REC->u >> 1);
-	assert_as_c("%d", __builtin_expect(!!((unsigned long)(void *)(REC->big) >= (unsigned long)-4095), 0) ? 0 : REC->b);
+	assert_as_c("%d", __builtin_expect(
+				  !!((unsigned long)(void *)(REC->big) >= (unsigned long)-4095), 0)
+				  ? 0
+				  : REC->b);
 	assert_as_c("%u %ld %d", REC->u * 2, (long)REC->a * 2, (unsigned char)REC->a);
 	assert_as_c("%lu %lx %d", (unsigned long)REC->a, (unsigned long)REC->u << 4,
 		    REC->bytes[4] + 1);

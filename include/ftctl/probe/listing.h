@@ -12,8 +12,10 @@ struct listed_probe {
 
 typedef VECTOR(struct listed_probe) listed_probe_list;
 
-/* A pattern with no prefix searches events and kernel functions, and with no wildcard finds parts of names. */
-struct error *probes_list(struct probe_context *context, const char *pattern, listed_probe_list *probes);
+/* A pattern with no prefix searches events and kernel functions, and with no wildcard finds parts
+ * of names. */
+struct error *probes_list(struct probe_context *context, const char *pattern,
+			  listed_probe_list *probes);
 
 struct listed_field {
 	const char *name, *type;
