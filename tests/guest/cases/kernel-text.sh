@@ -10,19 +10,19 @@ workload() {
 	timeout 0.02 sleep 1 || true
 }
 workload
-mkdir $instance
-echo 0 >$instance/tracing_on
-echo 1 >$instance/events/enable
-echo 0 | tee $instance/events/{9p,fscache,netfs,rcu,irq_vectors,msr}/enable >/dev/null 2>&1 || true
-echo 20000 >$instance/buffer_size_kb
-echo 1 >$instance/tracing_on
+mkdir "$instance"
+echo 0 >"$instance"/tracing_on
+echo 1 >"$instance"/events/enable
+echo 0 | tee "$instance"/events/{9p,fscache,netfs,rcu,irq_vectors,msr}/enable >/dev/null 2>&1 || true
+echo 20000 >"$instance"/buffer_size_kb
+echo 1 >"$instance"/tracing_on
 workload
-echo hello >$instance/trace_marker
-echo 0 >$instance/tracing_on
-echo 0 >$instance/events/enable
-cat $instance/trace >kernel
+echo hello >"$instance"/trace_marker
+echo 0 >"$instance"/tracing_on
+echo 0 >"$instance"/events/enable
+cat "$instance"/trace >kernel
 run ftctl stream --no-follow --instance oracle -o ours
-rmdir $instance
+rmdir "$instance"
 
 # A task's name is looked up when the buffer is read, so each line is compared from its id on.
 awk 'FNR == 1 {file++} /^#/ || /^$/ {next}

@@ -10,7 +10,7 @@ has out '"event":"kprobe:ksys_lseek"'
 has out '"event":"syscalls:sys_enter_lseek"'
 
 run ftctl list --tree
-has out "^irq \\($(grep -c '^irq:' $TRACING/available_events)\\)$"
+has out "^irq \\($(grep -c '^irq:' "$TRACING"/available_events)\\)$"
 has out '^  t:irq:irq_handler_entry$'
 run ftctl list -v t:irq:irq_handler_entry
 same "$(tr -s ' ' <out)" $'t:irq:irq_handler_entry\n int irq\n string name'

@@ -1,5 +1,5 @@
 # Signals, errors and other people's probes. The harness checks that tracefs is as it was.
-echo 'p:theirs/read vfs_read' >>$TRACING/dynamic_events
+echo 'p:theirs/read vfs_read' >>"$TRACING"/dynamic_events
 for signal in INT TERM HUP; do
 	start ftctl trace -f json k:ksys_lseek --start k:ksys_sync u:libc:mkdir
 	finish $signal
@@ -36,5 +36,5 @@ has out '^ *a\\n\\x1b\[1m"\\xff-.* filename="a\\n\\x1b\[1m\\"\\xff"$'
 run ftctl trace -f json 'k:do_sys_openat2 filename' -- "$PROGRAMS/workload" name "$name"
 same "$(events '[.comm, .fields.filename]')" '["a\n\u001b[1m\"�","a\n\u001b[1m\"�"]'
 
-same "$(<$TRACING/dynamic_events)" 'p:theirs/read vfs_read'
-echo '-:theirs/read' >>$TRACING/dynamic_events
+same "$(<"$TRACING"/dynamic_events)" 'p:theirs/read vfs_read'
+echo '-:theirs/read' >>"$TRACING"/dynamic_events

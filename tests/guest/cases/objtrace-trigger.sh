@@ -25,7 +25,7 @@ same "$(<out)" ''
 run ftctl trigger list -f json 'kprobes:*'
 same "$(jq -r 'select(.kind == "objtrace") | .trigger' out)" "$typed"
 run ftctl trigger rm kprobes:p_bio_add_page_0 objtrace
-same "$(wc -l <$TRACING/dynamic_events)" 3
+same "$(wc -l <"$TRACING"/dynamic_events)" 3
 ftctl trigger rm 'kprobes:*'
 ftctl probe rm 'kprobes:*'
 ftctl on

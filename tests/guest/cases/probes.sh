@@ -15,11 +15,11 @@ refuses 'built into the kernel' ftctl probe rm sched:sched_switch
 # The kernel's default names are what the kernel itself gives.
 cp "$PROGRAMS/app" my-app
 for line in 'p bio_add_page arg1=$arg1' 'r ksys_lseek $retval' "p $PWD/my-app:0x1139" 'e sched.sched_switch $prev_pid'; do
-	echo "$line" >>$TRACING/dynamic_events
-	theirs=$(<$TRACING/dynamic_events)
-	: >$TRACING/dynamic_events
+	echo "$line" >>"$TRACING"/dynamic_events
+	theirs=$(<"$TRACING"/dynamic_events)
+	: >"$TRACING"/dynamic_events
 	run ftctl probe add "$line"
-	same "$(<$TRACING/dynamic_events)" "$theirs"
+	same "$(<"$TRACING"/dynamic_events)" "$theirs"
 	run ftctl probe rm "$(<out)"
 done
 
@@ -43,7 +43,7 @@ refuses 'enabled in the instance mine' ftctl probe rm my:seek ftctl:test_probe
 run ftctl probe list -f json --instance mine
 same "$(events '[.event, .enabled]')" '["my:seek",false] ["ftctl:test_probe",true]'
 run ftctl probe rm --instance mine my:seek ftctl:test_probe
-rmdir $TRACING/instances/mine
+rmdir "$TRACING"/instances/mine
 
 # A failure takes back the probe and the new instance.
 refuses 'Field not found' ftctl probe add --instance mine 'p ksys_lseek if nonesuch == 1'

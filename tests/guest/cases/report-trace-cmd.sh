@@ -1,15 +1,15 @@
 # trace-cmd's own files, in each version and compression, with two instances; whole and cut.
 for name in one two; do
-	mkdir $TRACING/instances/$name
-	echo 'fd == 4294967295' | tee $TRACING/instances/$name/events/syscalls/sys_e*_lseek/filter >/dev/null 2>&1 || true
+	mkdir "$TRACING"/instances/$name
+	echo 'fd == 4294967295' | tee "$TRACING"/instances/$name/events/syscalls/sys_e*_lseek/filter >/dev/null 2>&1 || true
 done
-echo 1 >$TRACING/instances/one/events/syscalls/sys_enter_lseek/enable
-echo 1 >$TRACING/instances/two/events/sched/sched_process_exec/enable
+echo 1 >"$TRACING"/instances/one/events/syscalls/sys_enter_lseek/enable
+echo 1 >"$TRACING"/instances/two/events/sched/sched_process_exec/enable
 "$PROGRAMS/workload" seek 3000
-echo 0 | tee $TRACING/instances/{one,two}/events/enable >/dev/null
-cat $TRACING/instances/one/trace >text
+echo 0 | tee "$TRACING"/instances/{one,two}/events/enable >/dev/null
+cat "$TRACING"/instances/one/trace >text
 run timeout 200 trace-cmd extract -B one -B two -o zstd.dat --compression zstd
-rmdir $TRACING/instances/{one,two} 2>/dev/null || true
+rmdir "$TRACING"/instances/{one,two} 2>/dev/null || true
 run trace-cmd convert -i zstd.dat -o plain.dat --compression none
 run trace-cmd convert -i zstd.dat -o old.dat --file-version 6
 

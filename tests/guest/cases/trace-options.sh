@@ -43,7 +43,7 @@ run ftctl trace --dry-run 'k:ksys_lseek offset if comm == "workload"'
 mv out script
 sh -e script
 "$work" seek 2
-run ftctl stream --no-follow -f json --instance "$(basename $TRACING/instances/ftctl_*)"
+run ftctl stream --no-follow -f json --instance "$(basename "$TRACING"/instances/ftctl_*)"
 same "$(events .fields.offset)" '1 2'
 sed -n 's/^#   //p' script >undo
 run sh -ex undo

@@ -15,7 +15,7 @@ run ftctl stream --no-follow
 same "$(grep -o 'offset=.*' out | paste -s)" $'offset=3\toffset=4\toffset=5'
 has out '<stack trace>'
 has out '^ => do_syscall_64'
-has $TRACING/events/ftctl/ksys_lseek/hist 'Hits: 9'
+has "$TRACING"/events/ftctl/ksys_lseek/hist 'Hits: 9'
 
 refuses 'has a trigger' ftctl probe rm ftctl:ksys_lseek
 refuses 'no trigger traceoff' ftctl trigger rm ftctl:ksys_lseek traceoff
