@@ -22,10 +22,10 @@ refuses 'cannot run nonesuch' ftctl trace "$seek" -- nonesuch
 refuses 'No space left' ftctl trace -o /dev/full "$seek" -- "$work" seek 1
 
 # A command limits the capture to itself, unless -a is given.
-mkfifo go done
+mkfifo go back
 for all in '' -a; do
-	(read -r <go && "$work" seek 2 && echo >done) &
-	run ftctl trace $all -f json "$seek" -c "echo >go; read x <done; $work seek 1"
+	(read -r <go && "$work" seek 2 && echo >back) &
+	run ftctl trace $all -f json "$seek" -c "echo >go; read x <back; $work seek 1"
 	same "$(events .fields.offset)" "${all:+1 2 }1"
 done
 
