@@ -40,8 +40,8 @@ extern const struct command command_trace, command_objtrace, command_stream, com
 	command_off;
 extern const struct command command_probe_add, command_probe_list, command_probe_enable,
 	command_probe_disable, command_probe_rm;
-extern const struct command command_usdt_list, command_usdt_add, command_list, command_record,
-	command_report;
+extern const struct command command_usdt_list, command_usdt_add, command_list, command_doctor,
+	command_clean, command_record, command_report;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
 /* Checks the settings that commands share, and sets up the rest of the session from them. */

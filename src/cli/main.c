@@ -13,7 +13,7 @@ static const struct command *const commands[] = {
 	&command_list,	      &command_usdt_list,    &command_usdt_add,	     &command_probe_add,
 	&command_probe_list,  &command_probe_enable, &command_probe_disable, &command_probe_rm,
 	&command_trigger_add, &command_trigger_list, &command_trigger_rm,    &command_stream,
-	&command_on,	      &command_off,
+	&command_on,	      &command_off,	     &command_doctor,	     &command_clean,
 };
 
 /* `group` is "" for all commands, or a first word and a blank. */

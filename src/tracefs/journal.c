@@ -5,6 +5,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
+#include "ftctl/tracefs/ownership.h"
 
 #define BUSY_RETRIES 20
 #define BUSY_WAIT_NS (50 * NS_PER_MS)
@@ -146,7 +147,10 @@ static struct error *step_apply(struct journal *journal, enum phase phase, const
 
 	switch (step->action) {
 	case STEP_MKDIR:
-		TRY(tracefs_mkdir(journal->tracefs, path));
+		TRY(journal->plan->id && step->instance == journal->plan->instance
+			    ? capture_instance_make(journal->tracefs, journal->arena,
+						    step->instance)
+			    : tracefs_mkdir(journal->tracefs, path));
 		map_put(journal->arena, &journal->instances, step->instance, journal);
 		undo_add(journal, phase, step, NULL);
 		return NULL;
