@@ -169,13 +169,19 @@ static struct error *run_finish(struct run *run)
 	struct capture *capture = run->capture;
 	struct arena *arena = run->plan->arena;
 
-	TRY(journal_stop(run->journal));
-	TRY(tracefs_write(capture->tracefs, instance_path(arena, run->plan->instance, "tracing_on"),
-			  "0"));
-	TRY(plan_probe_misses(capture->tracefs, run->plan, &capture->summary.missed));
-	TRY(plan_table_drops(capture->tracefs, run->plan, &capture->summary.dropped));
+	/* Whatever fails here, the events that were recorded are still drained. */
+	struct error *errors = journal_stop(run->journal);
+
+	errors = error_join(errors,
+			    tracefs_write(capture->tracefs,
+					  instance_path(arena, run->plan->instance, "tracing_on"),
+					  "0"));
+	errors = error_join(
+		errors, plan_probe_misses(capture->tracefs, run->plan, &capture->summary.missed));
+	errors = error_join(
+		errors, plan_table_drops(capture->tracefs, run->plan, &capture->summary.dropped));
 	capture->summary.lost += capture->summary.dropped;
-	TRY(run->drain->finish(run->drain));
+	TRY(error_join(errors, run->drain->finish(run->drain)));
 	silence_report(run);
 	return NULL;
 }

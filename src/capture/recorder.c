@@ -210,26 +210,29 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 				   : recorder->spool.path;
 	auto_buffer struct buffer notes = { 0 };
 	uint64_t saved, lost = 0, produced = 0;
+	struct error *error;
 
 	for (size_t i = 0; i < header->rings.count; i++)
 		ring_move(recorder, i, true);
 	saved = spool_count(recorder);
-	if (!saved && recorder->file_count && is_last)
+	if (recorder->file_count && is_last && (!saved || recorder->spool.direct_fd >= 0))
 		return NULL;
-	TRY(statistics_take(recorder, &lost, &produced));
-	if (recorder->write_failure && produced > saved) {
+	/* The pages are worth more than what else can go wrong here, so the file is written first.
+	 */
+	error = statistics_take(recorder, &lost, &produced);
+	if ((is_last || recorder->write_failure) && produced > saved) {
 		capture->summary.lost += produced - saved;
 		vector_push(recorder->arena, &header->statistics,
 			    arena_printf(recorder->arena,
 					 "Not written\ndropped events: %" PRIu64 "\n",
 					 produced - saved));
 	}
-	TRY(text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
+	error = error_join(error, text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
 	vector_each(type, recorder->types)
 		dat_notes_add_type(recorder->arena, &notes, *type);
 	dat_notes_add_summary(&notes, &capture->summary);
 	header->notes = cursor_over(notes.data, notes.length);
-	TRY(spool_write(&recorder->spool, path, header));
+	TRY(error_join(spool_write(&recorder->spool, path, header), error));
 	vector_each(ring, &header->rings)
 		ring->size = 0;
 	header->notes = (struct cursor){ 0 };
@@ -251,8 +254,10 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 	bool is_due = interrupt_take_nudge() || (has_stopped && !recorder->has_stopped);
 
 	recorder->has_stopped = has_stopped;
+	/* A pipe can carry only one file. */
+	drain->is_done |= recorder->capture->keeps_ring && is_due && recorder->spool.direct_fd >= 0;
 	if (recorder->capture->keeps_ring)
-		return is_due ? file_write(recorder, false) : NULL;
+		return is_due ? file_write(recorder, false) ?: room_reserve(recorder) : NULL;
 	drain->is_busy = false;
 	for (size_t i = 0; i < recorder->header.rings.count; i++) {
 		uint64_t before = recorder->header.rings.items[i].size;

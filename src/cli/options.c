@@ -156,8 +156,7 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 	case IDS:
 		return ids_parse(arena, text, slot);
 	case DURATION:
-		/* Only a capture's duration cannot be 0. */
-		if (!entry->letter && *text && !text[strspn(text, "0.")])
+		if (entry->offset == AT(from_ns) && *text && !text[strspn(text, "0.")])
 			return NULL;
 		return number_parse_duration(text, slot);
 	case SIZE:

@@ -50,7 +50,8 @@ static struct error *report_run(struct session *session)
 	if (summary.lost || summary.missed || (summary.lost_is_minimum && !error))
 		session_summary_report(session, printer->consumer.shown, &summary, "");
 	return error
-		       ?: interrupt_requested() || settings->event_limit
+		       ?: interrupt_requested() ||
+				  (consumer->limit && consumer->shown >= consumer->limit)
 			  ? NULL
 			  : selection_check(&selection);
 }

@@ -148,6 +148,22 @@ static bool symbols_are_needed(const struct event_type *type, const char *print)
 	       (type->site && !text_after(type->label, "u"));
 }
 
+/* libtraceevent crashes on a print format that names a field which the event lacks. */
+static bool fields_are_declared(struct arena *arena, const char *format, const char *print)
+{
+	for (const char *at = print; (at = strstr(at, "REC->"));) {
+		const char *name = at += strlen("REC->");
+		int length = (int)text_identifier_length(name);
+		const char *plain = arena_printf(arena, " %.*s;", length, name),
+			   *array = arena_printf(arena, " %.*s[", length, name);
+
+		if (!memmem(format, print - format, plain, length + 2) &&
+		    !memmem(format, print - format, array, length + 2))
+			return false;
+	}
+	return true;
+}
+
 /* A probe is printed from its fields, so its print format is left out. */
 static const char *format_prepare(struct arena *arena, const char *format, const char *print,
 				  bool is_dynamic)
@@ -190,6 +206,7 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 	struct event_type *type = arena_make(arena, struct event_type);
 	const char *print = strstr(format, PRINT_FORMAT);
 
+	is_dynamic = is_dynamic || (print && !fields_are_declared(arena, format, print));
 	if (print)
 		format = format_prepare(arena, format, print, is_dynamic);
 	tep_parse_format(parser, &type->parsed, format, strlen(format), system);

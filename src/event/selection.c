@@ -23,14 +23,17 @@ struct selection_state {
 	string_list names;   /* of all types, and of the fields of the chosen ones */
 	string_list fields;
 	struct map bound_operands;
+	bool lacks_systems;
 };
 
 /* Ftrace's text does not say which system an event is in. */
 static bool choice_matches(const struct choice *choice, const struct event_type *type)
 {
+	bool system_fits = *type->system ? text_matches(choice->name.system, type->system)
+					 : !strchr("*?[", *choice->name.name);
+
 	return text_matches(choice->text, type->label) ||
-	       ((!*type->system || text_matches(choice->name.system, type->system)) &&
-		text_matches(choice->name.name, type->name)) ||
+	       (system_fits && text_matches(choice->name.name, type->name)) ||
 	       (text_equal(choice->name.system, "*") &&
 		text_matches(choice->name.name, type->title));
 }
@@ -43,6 +46,7 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 	struct verdict *verdict = arena_make(arena, struct verdict);
 	bool is_unconditional = !state->choices.count;
 
+	state->lacks_systems = !*type->system;
 	verdict->is_chosen = is_unconditional;
 	vector_each(choice, &state->choices) {
 		struct filter *own;
@@ -121,10 +125,18 @@ static const char *label_spelling(struct arena *arena, const char *name)
 						   { "k:", "kprobe:" }, { "kr:", "kretprobe:" },
 						   { "u:", "uprobe:" }, { "ur:", "uretprobe:" } };
 
+	const char *file_end;
+
 	for (size_t i = 0; i < ARRAY_COUNT(prefixes); i++)
 		if (text_after(name, prefixes[i][0]))
-			return arena_printf(arena, "%s%s", prefixes[i][1],
+			name = arena_printf(arena, "%s%s", prefixes[i][1],
 					    name + strlen(prefixes[i][0]));
+	/* A label has no file, and for USDT always has the provider. */
+	file_end = *name == 'u' && strchr(name, '/') ? strchr(strrchr(name, '/'), ':') : NULL;
+	if (file_end)
+		name = arena_printf(arena, "%.*s%s", (int)strcspn(name, ":"), name, file_end);
+	if (text_after(name, "usdt:") && !strchr(name + strlen("usdt:"), ':'))
+		name = arena_printf(arena, "usdt:*:%s", name + strlen("usdt:"));
 	return name;
 }
 
@@ -184,6 +196,12 @@ struct error *selection_check(const struct selection *selection)
 	const struct selection_state *state = selection->state;
 
 	vector_each(choice, &state->choices) {
+		if (!choice->has_matched && state->lacks_systems &&
+		    !text_equal(choice->name.system, "*") && text_is_glob(choice->name.name))
+			return error_hint(
+				error_new("text does not say which events are in the system %s",
+					  choice->name.system),
+				"choose them by name, such as '%s_*'", choice->name.system);
 		if (!choice->has_matched)
 			return suggest_among(
 				error_new("the recording holds no event %s", choice->text),

@@ -151,9 +151,10 @@ static enum outcome integer_compile(struct compiler *compiler, const struct tep_
 static enum outcome pointer_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 				    const char *kind)
 {
-	static const char *const networks[] = {
-		[NETWORK_IPV4] = "I4", [NETWORK_IPV6] = "I6c", [NETWORK_MAC] = "M"
-	};
+	static const char *const networks[] = { [NETWORK_IPV4] = "I4",
+						[NETWORK_IPV6] = "I6c",
+						[NETWORK_MAC] = "M",
+						[NETWORK_SOCKET] = "ISpc" };
 	const struct event_field *field = arg_field(compiler, arg);
 	struct operand_type type;
 

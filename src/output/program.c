@@ -215,6 +215,22 @@ static void network_add(struct buffer *out, enum network_form form, struct curso
 					       text, sizeof(text)));
 }
 
+static void socket_add(struct buffer *out, struct cursor bytes)
+{
+	uint64_t family = cursor_number(&bytes, 2), port = ntohs(cursor_number(&bytes, 2));
+	bool is_six = family == AF_INET6;
+
+	if (!is_six && family != AF_INET) {
+		buffer_add_text(out, "(einval)");
+		return;
+	}
+	cursor_take(&bytes, is_six ? 4 : 0);
+	buffer_add(out, "[", is_six);
+	network_add(out, is_six ? NETWORK_IPV6 : NETWORK_IPV4, bytes);
+	buffer_add_text(out, is_six ? "]:" : ":");
+	buffer_add_unsigned(out, port);
+}
+
 static void text_add(struct buffer *out, struct cursor bytes)
 {
 	if (bytes.failed)
@@ -337,8 +353,11 @@ void program_run(const struct instruction *program, struct printer *printer, str
 			bitmask_add(out, field_bytes(at->field, event));
 			break;
 		case OP_NETWORK:
-			network_add(out, (enum network_form)at->number,
-				    field_bytes(at->field, event));
+			if (at->number == NETWORK_SOCKET)
+				socket_add(out, field_bytes(at->field, event));
+			else
+				network_add(out, (enum network_form)at->number,
+					    field_bytes(at->field, event));
 			break;
 		case OP_MARK:
 			mark = out->length;

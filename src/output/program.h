@@ -67,7 +67,8 @@ enum binary {
 enum network_form {
 	NETWORK_IPV4,
 	NETWORK_IPV6,
-	NETWORK_MAC
+	NETWORK_MAC,
+	NETWORK_SOCKET
 };
 
 /* One % of a printf format. */

@@ -108,8 +108,10 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 		if (window->pages.length - window->used >= ring->page_size) {
 			memcpy(page, window->pages.data + window->used, ring->page_size);
 			window->used += ring->page_size;
+			/* A crash leaves blocks of zeros, which would pass for empty pages. */
 			if ((bytes_number((char *)page + 8, 4) & COMMIT_LENGTH_MASK) <=
-			    ring->page_size - PAGE_HEAD_SIZE)
+				    ring->page_size - PAGE_HEAD_SIZE &&
+			    (bytes_number(page, 8) || bytes_number((char *)page + 8, 8)))
 				return true;
 			damage_note(pages, ring,
 				    window->offset -

@@ -1,7 +1,11 @@
 /* Passes on the events of a trace.dat file. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "dat_private.h"
 #include "ftctl/base/interrupt.h"
@@ -20,6 +24,25 @@ struct player {
 	struct map names;   /* by thread */
 };
 
+/* A damaged format can crash libtraceevent's parser, so a copy of this process tries it first. */
+static bool format_is_safe(struct player *player, const struct dat_format *format, bool is_dynamic)
+{
+	pid_t child = fork();
+	struct event_type *type;
+	int status = 0;
+
+	if (!child) {
+		prctl(PR_SET_DUMPABLE, 0);
+		close(STDERR_FILENO);
+		event_type_parse(player->arena, player->parser, format->system, format->text,
+				 is_dynamic, NULL, &type);
+		_exit(EXIT_SUCCESS);
+	}
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+	return status == 0;
+}
+
 static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 {
 	static const struct dat_format tried = { 0 };
@@ -29,14 +52,16 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 	const char *recheck = map_get_number(&player->notes.rechecks, id);
 	struct event_type *type;
 	struct filter *filter;
+	bool is_dynamic;
 
 	if (!format || format == &tried)
 		return NULL;
 	map_put_number(player->arena, &player->formats, id, &tried);
-	if (error_drop(event_type_parse(player->arena, player->parser, format->system, format->text,
-					format_is_of_probe(format->system, format->text) ||
-						map_get_number(&player->notes.probes, id),
-					view, &type)) ||
+	is_dynamic = format_is_of_probe(format->system, format->text) ||
+		     map_get_number(&player->notes.probes, id);
+	if (!format_is_safe(player, format, is_dynamic) ||
+	    error_drop(event_type_parse(player->arena, player->parser, format->system, format->text,
+					is_dynamic, view, &type)) ||
 	    type->id != id)
 		return NULL;
 	if (view && recheck) {

@@ -76,6 +76,22 @@ static void rings_add(struct buffer *out, struct dat_header *header, size_t cpu_
 	buffer_add_repeated(out, '\0', start - out->length);
 }
 
+/* A name can hold a line break, and trace-cmd reads no further than a line without an id and a
+ * name. */
+static const char *task_names_clean(struct arena *arena, const char *text)
+{
+	string_list lines = text_split(arena, text, "\n");
+	auto_buffer struct buffer kept = { 0 };
+
+	vector_each(line, &lines) {
+		const char *name = *line + strspn(*line, "0123456789");
+
+		if (name > *line && *name == ' ' && *text_skip_blanks(name))
+			buffer_printf(&kept, "%s\n", *line);
+	}
+	return arena_strdup(arena, buffer_text(&kept));
+}
+
 void dat_header_write(struct arena *arena, struct dat_header *header, struct buffer *out)
 {
 	size_t cpu_count = header->rings.items[header->rings.count - 1].cpu + 1;
@@ -91,7 +107,7 @@ void dat_header_write(struct arena *arena, struct dat_header *header, struct buf
 	systems_add(arena, out, header);
 	text_add(out, header->symbols, 4);
 	text_add(out, header->constants, 4);
-	text_add(out, header->task_names, 8);
+	text_add(out, task_names_clean(arena, header->task_names), 8);
 	number_add(out, cpu_count, 4);
 	name_add(out, "options  ");
 	vector_each(text, &header->statistics)

@@ -88,10 +88,10 @@ static struct error *ring_copy(struct sink *sink, int fd, uint64_t size)
 
 		if (count <= 0)
 			return error_errno("cannot read back the pages for %s", sink->name);
-		fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)done, count);
 		sink->buffer.length = count;
-		done += count;
 		TRY(sink_flush(sink));
+		fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)done, count);
+		done += count;
 	}
 	if (ftruncate(fd, 0) != 0 || lseek(fd, 0, SEEK_SET) != 0)
 		return error_errno("cannot empty the pages kept for %s", sink->name);

@@ -82,7 +82,13 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 	event->cpu = (int)strtol(bracket + 1, NULL, 10);
 	event->tid = (int)strtol(tid, NULL, 10);
 	tid[-1] = '\0';
-	event->comm = text_skip_blanks(line);
+	/* What is too long for a task's name starts with the name of an instance. */
+	end = tid - line > COMM_LENGTH_MAX + 2 ? strstr(line, ": ") : NULL;
+	if (end) {
+		*end = '\0';
+		event->instance = text_skip_blanks(line);
+	}
+	event->comm = text_skip_blanks(end ? end + 1 : line);
 	return rest;
 }
 
@@ -114,6 +120,11 @@ static void value_classify(struct text_field *field, bool is_hex)
 		field->text = (struct text_span){ text + 1, length - 2 };
 	else if (length == strlen("(fault)") && text_after(text, "(fault)"))
 		field->kind = VALUE_FAULT;
+	/* A task's name is text, and digits after several zeros may be of any base. */
+	if ((field->name.length >= 4 &&
+	     text_after(field->name.start + field->name.length - 4, "comm")) ||
+	    (!is_hex && *text == '0' && length > 4))
+		return;
 	if (digits >= text + length ||
 	    digits + strspn(digits, is_hex ? HEX_DIGITS : DIGITS) != text + length)
 		return;
@@ -193,6 +204,51 @@ static const char *site_parse(const char *text, struct text_body *body)
 	return text_skip_blanks(close + 1);
 }
 
+/* One side of trace-cmd's "cat:95 [120] S ==> sh:96 [120]". Returns what follows it, or NULL. */
+static const char *switch_side_parse(const char *start, const char *end, const char *const names[3],
+				     struct text_body *body)
+{
+	const char *bracket = memrchr(start, '[', end - start),
+		   *colon = bracket ? memrchr(start, ':', bracket - start) : NULL;
+	const char *close = colon ? memchr(bracket, ']', end - bracket) : NULL;
+
+	if (!close)
+		return NULL;
+	field_add(body, (struct text_span){ names[0], strlen(names[0]) }, start, colon, false);
+	field_add(body, (struct text_span){ names[1], strlen(names[1]) }, colon + 1, bracket,
+		  false);
+	field_add(body, (struct text_span){ names[2], strlen(names[2]) }, bracket + 1, close,
+		  false);
+	return text_skip_blanks(close + 1);
+}
+
+static bool short_switch_parse(const char *text, const char *end, struct text_body *body)
+{
+	const char *arrow = strstr(text, " ==> "), *state = NULL;
+
+	if (arrow && !text_after(text, "prev_comm="))
+		state = switch_side_parse(text, arrow,
+					  (const char *[]){ "prev_comm", "prev_pid", "prev_prio" },
+					  body);
+	if (state && state < arrow)
+		field_add(body, (struct text_span){ "prev_state", 10 }, state, arrow, false);
+	if (!state ||
+	    !switch_side_parse(arrow + strlen(" ==> "), end,
+			       (const char *[]){ "next_comm", "next_pid", "next_prio" }, body))
+		body->field_count = 0;
+	return body->field_count > 0;
+}
+
+/* What follows "name:". trace-cmd has forms of its own for some events. */
+static void named_body_parse(const char *name, const char *text, const char *end,
+			     struct text_body *body)
+{
+	if (text_after(name, "sched_switch:") && short_switch_parse(text, end, body))
+		return;
+	pairs_parse(site_parse(text, body), end,
+		    text_after(name, "sys_enter_") && !strchr(text, '=') ? ": " : "=", body);
+}
+
 void text_body_parse(const char *text, struct text_body *body)
 {
 	const char *stop = text + strcspn(text, ":( \n"), *end = text + strlen(text),
@@ -203,7 +259,7 @@ void text_body_parse(const char *text, struct text_body *body)
 	body->is_probe = body->is_return = false;
 	body->site = body->field_count = 0;
 	if (*stop == ':') {
-		pairs_parse(site_parse(text_skip_blanks(stop + 1), body), end, "=", body);
+		named_body_parse(text, text_skip_blanks(stop + 1), end, body);
 	} else if (call && (*stop == '(' || text_after(stop, " -> "))) {
 		body->prefix = *stop == '(' ? "sys_enter_" : "sys_exit_";
 		body->name = span_between(call, stop);

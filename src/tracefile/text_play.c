@@ -25,7 +25,8 @@ struct player {
 	struct map types;
 	struct buffer input, signature, record;
 	struct buffer pending; /* an event's line, which the frames of a stack may follow */
-	uint64_t line_number, pending_number, bad_lines, first_bad_line, events, overwritten;
+	uint64_t line_number, pending_number, bad_lines, first_bad_line, events;
+	uint64_t promised, overwritten; /* as the header says */
 };
 
 static struct event_field slot_field(const char *name, size_t slot, enum value_kind kind)
@@ -167,21 +168,26 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 	start = text_skip_blanks(line);
 	if (start == line + length)
 		return NULL;
-	if (text_after(start, "=> ") && player->pending.length &&
-	    player->pending.length + length < LINE_LIMIT) {
-		buffer_printf(&player->pending, "\n %s", start);
+	/* A stack's frame, or a row of a hex dump. */
+	if ((text_after(start, "=> ") ||
+	     (!start[strspn(start, "0123456789abcdef ")] && strcspn(start, " ") == 2)) &&
+	    player->pending.length && player->pending.length + length < LINE_LIMIT) {
+		buffer_printf(&player->pending, *start == '=' ? "\n %s" : "\n%s", start);
 		return NULL;
 	}
 	TRY(pending_pass(player));
 	counts = text_after(start, "# entries-in-buffer/entries-written: ");
-	if (counts && number_after(counts, "/") > strtoull(counts, NULL, 10))
-		player->overwritten = number_after(counts, "/") - strtoull(counts, NULL, 10);
+	if (counts) {
+		player->promised = strtoull(counts, NULL, 10);
+		player->overwritten =
+			MAX(number_after(counts, "/"), player->promised) - player->promised;
+	}
 	if (text_after(start, "CPU:") && strstr(start, "EVENTS"))
 		return loss_take(player, start);
-	if (strlen(line) != length || length > LINE_LIMIT)
+	if (strlen(line) != length || length > LINE_LIMIT || (*start == '#' && strchr(start, '\r')))
 		bad_line_count(player, player->line_number);
-	else if (*start && *start != '#' && !text_after(start, "cpus=") &&
-		 !text_after(start, "version =") &&
+	else if ((*start != '#' || (start > line && strstr(start, "] "))) &&
+		 !text_after(start, "cpus=") && !text_after(start, "version =") &&
 		 !(text_after(start, "CPU ") && strstr(start, " is empty")))
 		buffer_add_text(&player->pending, line);
 	player->pending_number = player->line_number;
@@ -224,6 +230,15 @@ static struct error *input_take(struct player *player)
 			TRY(pending_pass(player));
 		TRY(decoder->consumer->flush(decoder->consumer));
 	}
+	TRY(input->length ? pending_pass(player) : NULL);
+	/* Pasted text often lacks its last line break, so only the header can show that it was cut.
+	 */
+	if (input->length && player->events + 1 < player->promised && !decoder_is_done(decoder) &&
+	    !interrupt_requested()) {
+		player->playback->damage = arena_printf(
+			player->arena, "it is cut short in line %" PRIu64, player->line_number + 1);
+		input->length = 0;
+	}
 	buffer_add_char(input, '\n');
 	TRY(lines_take(player));
 	return pending_pass(player);
@@ -243,7 +258,8 @@ struct error *text_play(struct playback *playback)
 	if (player.bad_lines && !player.events)
 		return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text",
 					    playback->recording->name),
-				  "a line of text looks like: cat-95 [000] ..... 1.412066: "
+				  "call graphs and the latency layout cannot be read; a line must "
+				  "look like: cat-95 [000] ..... 1.412066: "
 				  "sched_switch: ...");
 	if (player.bad_lines)
 		playback->damage = arena_printf(

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"

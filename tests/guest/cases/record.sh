@@ -3,6 +3,8 @@ seek='syscalls:sys_enter_lseek offset if fd == 4294967295'
 work=$PROGRAMS/workload values=$PROGRAMS/matrix/gcc-O2-bfd-pie
 offsets() { ftctl report "$1" | sed -n 's/.*offset=//p'; }
 
+# The kernel's list of names gets one with a line break in it.
+run ftctl trace sched:sched_process_exit -- "$work" name $'a\nb'
 run ftctl record -o own.dat "$seek" 'k:do_nanosleep mode' kr:do_nanosleep "u:$values:handle req->name if req->name ~ \"*b\"" \
 	k:ksys_sync -c "$work seek 3000; sleep 0.01; $values 1 a; $values 1 b"
 has err 'never fired.*kprobe:ksys_sync'

@@ -22,6 +22,6 @@ for file in zstd.dat plain.dat old.dat; do
 	head -c -30000 $file >cut.dat
 	[[ $file != zstd.dat ]] || head -c -9000 $file >cut.dat
 	refuses 'cut.dat is damaged: .*byte [0-9]+' ftctl report cut.dat
-	has out ' sys_lseek\(fd: f+, offset: 1, whence: 0\)$'
+	has out ' sys_lseek\(fd: f+, offset: [0-9a-f]+, whence: 0\)$'
 done
 same "$(ftctl report - <text | cut -d[ -f2 | md5sum)" "$(ftctl report old.dat sys_enter_lseek | cut -d[ -f2 | md5sum)"

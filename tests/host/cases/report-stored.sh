@@ -12,6 +12,18 @@ for length in 5 30 3000 $((size - 5000)) $((size - 1)); do
 done
 has out sched_switch
 
+run ftctl report "$stored" usdt:twice u:./values:handle
+same "$(wc -l <out)" 5
+
+cp "$stored" zeroed.dat
+dd if=/dev/zero of=zeroed.dat bs=4096 seek=$((size / 4096 - 1)) count=1 conv=notrunc status=none
+refuses "CPU 1 are damaged at byte $((size - 4096))" ftctl report zeroed.dat
+
+# A print format that names no field of its event.
+sed 's/long prev_state;/long prev_statf;/' "$stored" >renamed.dat
+run ftctl report renamed.dat
+has out ' prev_statf=[0-9]+ '
+
 RANDOM=1
 for round in {1..150}; do
 	cp "$stored" damaged.dat

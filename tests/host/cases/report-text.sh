@@ -45,6 +45,8 @@ same "$(picked -C 0)" 400
 same "$(picked --from 10.00025 --to 10.0003 -n 2)" '250 280'
 refuses 'did you mean sched_switch' ftctl report clean sched_swich
 refuses 'did you mean prev_pid' ftctl report clean --filter 'prev_pdi == 1'
+refuses 'did you mean sched_switch' ftctl report -n 1 clean sched_swich
+refuses "such as 'block_\\*'" ftctl report clean 'block:*'
 refuses 'overwrite the recording' ftctl report -o clean clean
 
 grep -v LOST clean >whole
@@ -56,4 +58,19 @@ sed '3s/.*/not a line/' clean >damaged
 refuses 'damaged: 1 line could not be read; the first is line 3' ftctl report damaged
 same "$(grep -c ' 10\.000' out)" 6
 refuses 'neither a trace.dat file nor' ftctl report "$PROGRAMS/app"
+{ echo '# entries-in-buffer/entries-written: 7/7   #P:2' && head -c 250 clean; } >cut
+refuses 'cut short in line 3' ftctl report cut
+same "$(wc -l <out)" 1
+
+# trace-cmd's own forms, an instance, a hex dump, and a name that looks like a comment.
+cat >forms <<'TEXT'
+cpus=2
+two:               #x-7     [000]     1.000001: sched_switch:         #x:7 [120] S ==> 1234:8 [99]
+             cat-8     [000]     1.000002: sys_enter_lseek:      fd: 0x00000003, offset: 0x00000010
+             cat-8     [000]     1.000003: dump: c=00000028
+11 00 ff
+TEXT
+run ftctl report -f json forms
+same "$(events '[.instance, .comm, .fields[]]')" \
+	'["two","#x","#x",7,120,"S","1234",8,99] [null,"cat","0x3","0x10"] [null,"cat","00000028\n11 00 ff"]'
 refuses 'Is a directory' ftctl report .
