@@ -21,8 +21,8 @@ static returns_error struct error *syntax_error(const char *text)
 			  "objtrace:add:FIELD[,OFFSET][:TYPE][:COUNT], then perhaps: if FILTER");
 }
 
-static struct error *action_parse(struct arena *arena, const char *action,
-				  struct objtrace_request *request)
+static struct error *action_parse(struct arena *arena, const char *action, const char **field,
+				  uint64_t *count)
 {
 	string_list words = text_split(arena, action, ":"), parts;
 	size_t next = words.count > 2 && text_equal(words.items[1], "add") ? 2 : 1;
@@ -41,10 +41,10 @@ static struct error *action_parse(struct arena *arena, const char *action,
 	    !text_equal(words.items[next], "unlimited"))
 		type = words.items[next++];
 	if (next < words.count && !text_equal(words.items[next++], "unlimited"))
-		TRY(number_parse_count(words.items[next - 1], INT32_MAX, &request->count));
+		TRY(number_parse_count(words.items[next - 1], INT32_MAX, count));
 	if (next < words.count)
 		return syntax_error(action);
-	vector_push(arena, &request->fields, arena_printf(arena, "value=%s:%s", path, type));
+	*field = arena_printf(arena, "value=%s:%s", path, type);
 	return NULL;
 }
 
@@ -114,14 +114,15 @@ struct error *objtrace_trigger_add(struct probe_context *context, struct plan *p
 	struct arena *arena = context->arena;
 	struct objtrace_request request = { .max_objects = MAX_OBJECTS_DEFAULT };
 	struct trigger_text parts = trigger_split(arena, text);
-	const char *tag = plan_id_new(arena);
+	const char *tag = plan_id_new(arena), *field = "";
 	struct objtrace *objtrace;
 
 	if (strlen(text) > TEXT_LENGTH_MAX)
 		return error_new("an objtrace trigger may have at most %d characters",
 				 TEXT_LENGTH_MAX);
-	TRY(action_parse(arena, parts.action, &request));
-	TRY(field_check(context, event, request.fields.items[0]));
+	TRY(action_parse(arena, parts.action, &field, &request.count));
+	TRY(field_check(context, event, field));
+	vector_push(arena, &request.fields, field);
 	TRY(source_copy(context, event, &request.source));
 	if (parts.filter_start)
 		request.source =

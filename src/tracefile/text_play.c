@@ -132,7 +132,7 @@ static struct error *pending_pass(struct player *player)
 		text_body_parse(text, &body);
 		event.type = type_find(player, &body);
 	}
-	if (!event.type) {
+	if (!text || !event.type) {
 		bad_line_count(player, player->pending_number);
 		return NULL;
 	}

@@ -72,7 +72,7 @@ static void test_conversions(void **state)
 {
 	assert_as_c("[%5d|%-5d|%05d|%+d|%.3d|%3u]", REC->a, REC->a, REC->a, REC->b, REC->b, REC->u);
 	assert_as_c("[%#x|%#012x|%X|%o|%#o|%hhx|%%]", REC->u, REC->u, REC->a, REC->u, REC->b,
-		    REC->a);
+		    REC->bytes[4]);
 	assert_as_c("[%.2s|%6.4s|%-6.4s]", REC->name, REC->name, REC->name);
 }
 

@@ -32,5 +32,8 @@ same "$(events .fields)" '{"to":1}'
 refuses 'no BTF' hidden ftctl trace 'k:ksys_lseek offset'
 has err 'raw fetch arguments'
 cp /sys/kernel/btf/vmlinux saved.btf
-run hidden ftctl trace -f json --btf saved.btf 'k:ksys_lseek offset' -- "$PROGRAMS/workload" seek 1
-same "$(events .fields)" '{"offset":1}'
+objcopy --add-section .BTF=saved.btf "$PROGRAMS/app" vmlinux
+for option in --btf=saved.btf --vmlinux=vmlinux; do
+	run hidden ftctl trace -f json "$option" 'k:ksys_lseek offset' -- "$PROGRAMS/workload" seek 1
+	same "$(events .fields)" '{"offset":1}'
+done

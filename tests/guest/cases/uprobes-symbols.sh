@@ -3,10 +3,10 @@ values=$PROGRAMS/matrix/gcc-O2-bfd-pie
 run ftctl trace -f json -o trace 'u:libc:strtol arg1:string arg3:s32' ur:libc:strtol -- "$values" 77 a
 mv trace out
 same "$(events .fields)" '{"arg1":"77","arg3":0} {"retval":77}'
-run ftctl trace -f json 'u:libc:strlen s=arg1:string if s == "a-needle"' -- printf %.0s%s%.0s a-needle '' ''
+run ftctl trace -o trace 'u:libc:strlen s=arg1:string if s == "a-needle"' -- /bin/echo a-needle
 has err 'strlen is an IFUNC'
-refuses 'imports strtol.*|libc\.so\.6' ftctl trace "u:$values:strtol"
-has err 'libc\.so\.6'
+has trace ' s="a-needle"$'
+refuses 'libc\.so\.6' ftctl trace "u:$values:strtol"
 run ftctl trace -o trace 'u:bash:shell_execve arg1:string' -- bash -c '/bin/true; :'
 has trace 'arg1="/bin/true"$'
 

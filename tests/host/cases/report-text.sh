@@ -58,8 +58,8 @@ sed '3s/.*/not a line/' clean >damaged
 refuses 'damaged: 1 line could not be read; the first is line 3' ftctl report damaged
 same "$(grep -c ' 10\.000' out)" 6
 refuses 'neither a trace.dat file nor' ftctl report "$PROGRAMS/app"
-{ echo '# entries-in-buffer/entries-written: 7/7   #P:2' && head -c 250 clean; } >cut
-refuses 'cut short in line 3' ftctl report cut
+{ echo '# entries-in-buffer/entries-written: 7/7   #P:2' && head -c 250 clean; } >shortened
+refuses 'cut short in line 3' ftctl report shortened
 same "$(wc -l <out)" 1
 
 # trace-cmd's own forms, an instance, a hex dump, and a name that looks like a comment.
