@@ -196,6 +196,6 @@ struct error *capture_run(struct capture *capture, struct plan *plan)
 		capture->command_status = run.child.status;
 	error = error ?: run_finish(&run);
 	child_stop(&run.child, capture->reporter);
-	rings_close(run.drain->rings);
+	run.drain->close(run.drain);
 	return error_join(error, journal_undo(run.journal));
 }

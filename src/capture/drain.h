@@ -16,7 +16,8 @@ struct drain {
 	/* Called once recording is off. */
 	struct error *(*finish)(struct drain *self);
 
-	struct rings *rings;
+	/* Lets go of the instance, whatever else was called. */
+	void (*close)(struct drain *self);
 	bool is_busy; /* the next round should follow at once */
 	bool is_done;
 };

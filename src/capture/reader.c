@@ -142,12 +142,17 @@ static struct error *drain_finish(struct drain *drain)
 	return reader_finish(reader);
 }
 
+static void drain_close(struct drain *drain)
+{
+	rings_close(&container_of(drain, struct reader_drain, drain)->reader.rings);
+}
+
 struct drain *reader_drain_new(struct capture *capture, const struct plan *plan)
 {
 	struct reader_drain *self = arena_make(plan->arena, struct reader_drain);
 
-	*self = (struct reader_drain){
-		{ drain_open, drain_round, drain_finish, &self->reader.rings }, { capture }, plan
-	};
+	*self = (struct reader_drain){ { drain_open, drain_round, drain_finish, drain_close },
+				       { capture },
+				       plan };
 	return &self->drain;
 }

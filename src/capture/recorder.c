@@ -93,8 +93,7 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 		       recorder->rings.cpus, &recorder->rings));
 	if (pipe2(recorder->pipe, O_CLOEXEC) != 0)
 		return error_errno("cannot make a pipe");
-	arena_defer_close(arena, recorder->pipe[0]);
-	arena_defer_close(arena, recorder->pipe[1]);
+
 	fcntl(recorder->pipe[0], F_SETPIPE_SZ, PIPE_SIZE);
 	recorder->page = arena_alloc(arena, recorder->rings.page_size);
 	TRY(header_start(recorder));
@@ -277,6 +276,16 @@ static struct error *recorder_finish(struct drain *drain)
 	return error_join(recorder->write_failure, error);
 }
 
+/* After a failed write the pipe still holds pages of the instance's buffer. */
+static void recorder_close(struct drain *drain)
+{
+	struct recorder *recorder = container_of(drain, struct recorder, drain);
+
+	guard_close(&recorder->pipe[0]);
+	guard_close(&recorder->pipe[1]);
+	rings_close(&recorder->rings);
+}
+
 struct error *recorder_drain_new(struct capture *capture, const struct plan *plan,
 				 struct drain **drain)
 {
@@ -284,10 +293,11 @@ struct error *recorder_drain_new(struct capture *capture, const struct plan *pla
 	struct recorder *recorder = arena_make(arena, struct recorder);
 
 	*recorder = (struct recorder){ { recorder_open, recorder_round, recorder_finish,
-					 &recorder->rings },
+					 recorder_close },
 				       capture,
 				       plan,
 				       arena,
+				       .pipe = { -1, -1 },
 				       .spooled = { spooled_read } };
 	*drain = &recorder->drain;
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &recorder->rings.cpus));

@@ -33,6 +33,7 @@ mkdir small
 mount -t tmpfs -o size=1m none small
 exits 1 ftctl record -o small/full.dat "$seek" -- "$work" seek 40000
 has err 'ends early.*No space left'
+lacks err 'left behind'
 offsets small/full.dat >kept 2>err
 has err ' lost'
 (($(wc -l <kept) > 5000)) || fail "only $(wc -l <kept) events were kept"
