@@ -111,6 +111,7 @@ library_sources = files(
   'tracefile/dat_write.c',
   'tracefile/recording.c',
   'tracefile/spool.c',
+  'tracefile/taster.c',
   'tracefile/text_line.c',
   'tracefile/text_play.c',
   'tracefs/error_log.c',

@@ -1,11 +1,7 @@
 /* Passes on the events of a trace.dat file. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "dat_private.h"
 #include "ftctl/base/interrupt.h"
@@ -13,35 +9,18 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"
 #include "players.h"
+#include "taster.h"
 
 struct player {
 	struct decoder decoder;
 	struct arena *arena;
 	const struct dat_header *header;
 	struct tep_handle *parser;
+	struct taster *taster;
 	struct dat_notes notes;
 	struct map formats; /* by id, until they are first needed */
 	struct map names;   /* by thread */
 };
-
-/* A damaged format can crash libtraceevent's parser, so a copy of this process tries it first. */
-static bool format_is_safe(struct player *player, const struct dat_format *format, bool is_dynamic)
-{
-	pid_t child = fork();
-	struct event_type *type;
-	int status = 0;
-
-	if (!child) {
-		prctl(PR_SET_DUMPABLE, 0);
-		close(STDERR_FILENO);
-		event_type_parse(player->arena, player->parser, format->system, format->text,
-				 is_dynamic, NULL, &type);
-		_exit(EXIT_SUCCESS);
-	}
-	if (child > 0)
-		TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-	return status == 0;
-}
 
 static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 {
@@ -59,7 +38,7 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 	map_put_number(player->arena, &player->formats, id, &tried);
 	is_dynamic = format_is_of_probe(format->system, format->text) ||
 		     map_get_number(&player->notes.probes, id);
-	if (!format_is_safe(player, format, is_dynamic) ||
+	if (!taster_approves(player->taster, format, is_dynamic) ||
 	    error_drop(event_type_parse(player->arena, player->parser, format->system, format->text,
 					is_dynamic, view, &type)) ||
 	    type->id != id)
@@ -84,6 +63,7 @@ static void player_start(struct player *player)
 	struct arena *arena = player->arena;
 
 	decoder_start(arena, &player->decoder);
+	player->taster = taster_new(arena);
 	dat_notes_read(arena, player->header->notes, &player->notes);
 	task_names_parse(arena, arena_strdup(arena, player->header->task_names), &player->names);
 	vector_each(format, &player->header->formats)
