@@ -1,8 +1,7 @@
 #include <sys/param.h>
 
 #include "command.h"
-
-#define TABLE_SIZE_MIN 128
+#include "ftctl/plan/trigger.h"
 
 static struct error *objtrace_run(struct session *session)
 {

@@ -6,9 +6,6 @@
 
 #include "ftctl/base/cursor.h"
 
-#define PAGE_COMMIT_OFFSET 8
-#define PAGE_DATA_OFFSET 16
-#define COMMIT_LENGTH_MASK ((UINT64_C(1) << 27) - 1)
 #define COMMIT_LOST (UINT64_C(1) << 31)
 #define COMMIT_LOST_COUNTED (UINT64_C(1) << 30)
 /* kbuffer trusts an entry's head, and may read a word or two past a damaged page's end. */

@@ -5,8 +5,6 @@
 
 #include "ftctl/base/text.h"
 
-#define TABLE_SIZE_MIN 128
-#define TABLE_SIZE_MAX 131072
 /* More than the combinations of an event's flags that one CPU shows. */
 #define ROWS_PER_CPU 48
 

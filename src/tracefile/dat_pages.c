@@ -12,8 +12,6 @@
 
 #define PAGES_PER_READ 16
 #define CHUNK_SIZE_MAX (64 << 20)
-#define PAGE_HEAD_SIZE 16
-#define COMMIT_LENGTH_MASK ((1U << 27) - 1)
 
 struct ring_window {
 	uint64_t offset; /* of the next read; 0 before the first */
@@ -109,9 +107,10 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 			memcpy(page, window->pages.data + window->used, ring->page_size);
 			window->used += ring->page_size;
 			/* A crash leaves blocks of zeros, which would pass for empty pages. */
-			if ((bytes_number((char *)page + 8, 4) & COMMIT_LENGTH_MASK) <=
-				    ring->page_size - PAGE_HEAD_SIZE &&
-			    (bytes_number(page, 8) || bytes_number((char *)page + 8, 8)))
+			if ((bytes_number((char *)page + PAGE_COMMIT_OFFSET, 4) &
+			     COMMIT_LENGTH_MASK) <= ring->page_size - PAGE_DATA_OFFSET &&
+			    (bytes_number(page, 8) ||
+			     bytes_number((char *)page + PAGE_COMMIT_OFFSET, 8)))
 				return true;
 			damage_note(pages, ring,
 				    window->offset -

@@ -8,6 +8,11 @@
 
 #define LOST_UNCOUNTED (-1)
 
+/* A page has its time, then a word with the length of its records, and then those. */
+#define PAGE_COMMIT_OFFSET 8
+#define PAGE_DATA_OFFSET 16
+#define COMMIT_LENGTH_MASK ((UINT64_C(1) << 27) - 1)
+
 struct page_source {
 	/* Fills `page` with the next page of ring `index`; false if it has none now. */
 	bool (*read)(struct page_source *self, size_t index, void *page);

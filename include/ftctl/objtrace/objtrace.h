@@ -2,10 +2,11 @@
 #pragma once
 
 #include "ftctl/output/printer.h"
+#include "ftctl/plan/trigger.h"
 #include "ftctl/probe/arm.h"
 
 #define MAX_OBJECTS_DEFAULT 4096
-#define MAX_OBJECTS_MAX 131072
+#define MAX_OBJECTS_MAX TABLE_SIZE_MAX
 
 struct objtrace_request {
 	const char *source;

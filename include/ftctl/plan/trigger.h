@@ -3,6 +3,10 @@
 
 #include "ftctl/plan/plan.h"
 
+/* The rows that the kernel allows a hist. */
+#define TABLE_SIZE_MIN 128
+#define TABLE_SIZE_MAX 131072
+
 /* "traceon:5 if pid == 1" is the kind "traceon", the action "traceon:5" and a filter. */
 struct trigger_text {
 	const char *kind;
