@@ -116,6 +116,8 @@ static struct error *run_start(struct run *run)
 	TRY(types_load(run));
 	TRY(run->drain->open(run->drain, &run->types));
 	TRY(journal_apply(run->journal, PHASE_START));
+	if (capture->consumer->begin)
+		TRY(capture->consumer->begin(capture->consumer, clock_now_ns()));
 	capture->reporter->armed(capture->reporter, journal_probe_count(run->journal));
 	return run->child.pid ? command_start(run) : NULL;
 }
@@ -145,8 +147,8 @@ static struct error *run_read(struct run *run)
 		TRY(run->drain->round(run->drain, now, has_stopped));
 		if (run->drain->is_done || (has_stopped && !run->capture->command.count) ||
 		    poll(&process, 1,
-			 run->drain->is_busy ? 1
-					     : (int)(MIN(TICK_NS, deadline - now) / NS_PER_MS)) > 0)
+			 (int)((MIN(run->drain->rest_ns, deadline - now) + NS_PER_MS - 1) /
+			       NS_PER_MS)) > 0)
 			break;
 	}
 	return NULL;
@@ -170,12 +172,14 @@ static struct error *run_finish(struct run *run)
 	struct arena *arena = run->plan->arena;
 
 	/* Whatever fails here, the events that were recorded are still drained. */
-	struct error *errors = journal_stop(run->journal);
+	struct error *errors =
+		capture->consumer->halt ? capture->consumer->halt(capture->consumer) : NULL;
 
-	errors = error_join(errors,
-			    tracefs_write(capture->tracefs,
-					  instance_path(arena, run->plan->instance, "tracing_on"),
-					  "0"));
+	errors = error_join(errors, journal_stop(run->journal));
+	vector_each(buffer, &run->plan->buffers)
+		errors = error_join(
+			errors, tracefs_write(capture->tracefs,
+					      instance_path(arena, *buffer, "tracing_on"), "0"));
 	errors = error_join(
 		errors, plan_probe_misses(capture->tracefs, run->plan, &capture->summary.missed));
 	errors = error_join(

@@ -5,6 +5,7 @@
 #include "ftctl/tracefs/rings.h"
 
 #define TICK_NS (25 * NS_PER_MS)
+#define BUSY_TICK_NS NS_PER_MS
 
 typedef VECTOR(struct event_type *) event_type_list;
 
@@ -18,7 +19,7 @@ struct drain {
 
 	/* Lets go of the instance, whatever else was called. */
 	void (*close)(struct drain *self);
-	bool is_busy; /* the next round should follow at once */
+	uint64_t rest_ns; /* until the next round */
 	bool is_done;
 };
 

@@ -9,6 +9,7 @@
 #include "ftctl/base/text.h"
 
 #define BUSY_ROUND_RECORDS 10000
+#define PATIENT_TICK_NS (250 * NS_PER_MS)
 
 static const char *comm_find(struct decoder *decoder, int tid)
 {
@@ -16,7 +17,7 @@ static const char *comm_find(struct decoder *decoder, int tid)
 }
 
 struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
-			  const char *instance)
+			  const string_list *instances)
 {
 	int_list cpus;
 
@@ -27,14 +28,16 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	decoder_start(arena, &reader->decoder);
 	reader->comms = comms_new(arena, capture->tracefs);
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &cpus));
-	TRY(rings_open(capture->tracefs, arena, instance, cpus, &reader->rings));
+	TRY(rings_open(capture->tracefs, arena, instances, cpus, &reader->rings));
+	cpus = reader->rings.cpus;
 	reader->merge =
 		merge_new(arena, &reader->rings.source, cpus.count, reader->rings.page_size);
 	reader->losses = arena_alloc(arena, cpus.count * sizeof(*reader->losses));
 	for (size_t i = 0; i < cpus.count; i++) {
 		struct ring_stats stats;
 
-		TRY(ring_stats_read(capture->tracefs, instance, cpus.items[i], &stats));
+		TRY(ring_stats_read(capture->tracefs, reader->rings.instances.items[i],
+				    cpus.items[i], &stats));
 		reader->losses[i].earlier = stats.read ? stats.overwritten + stats.dropped : 0;
 	}
 	return NULL;
@@ -42,6 +45,7 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 
 struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last)
 {
+	struct consumer *consumer = reader->capture->consumer;
 	struct record record;
 
 	comms_age(reader->comms, clock_now_ns());
@@ -59,7 +63,10 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 	errno = reader->rings.read_errno;
 	if (errno)
 		return error_errno("cannot read the trace buffer");
-	return reader->capture->consumer->flush(reader->capture->consumer);
+	if (consumer->advance && horizon != UINT64_MAX && !consumer_is_done(consumer) && !is_last &&
+	    !interrupt_requested())
+		TRY(consumer->advance(consumer, horizon));
+	return consumer->flush(consumer);
 }
 
 /* Pages say where events were lost, but not always how many. The counters are exact. */
@@ -77,7 +84,8 @@ static struct error *ring_loss_add(struct reader *reader, size_t ring, struct su
 		summary->lost_is_minimum |= loss->has_uncounted;
 		return NULL;
 	}
-	TRY(ring_stats_read(reader->capture->tracefs, reader->rings.instance, cpu, &stats));
+	TRY(ring_stats_read(reader->capture->tracefs, reader->rings.instances.items[ring], cpu,
+			    &stats));
 	total = MAX(stats.overwritten + stats.dropped, loss->earlier + loss->marked) -
 		loss->earlier;
 	summary->lost += total;
@@ -117,7 +125,7 @@ static struct error *drain_open(struct drain *drain, const event_type_list *type
 	struct reader_drain *self = container_of(drain, struct reader_drain, drain);
 
 	TRY(reader_open(&self->reader, self->plan->arena, self->reader.capture,
-			self->plan->instance));
+			&self->plan->buffers));
 	vector_each(type, types)
 		decoder_type_add(&self->reader.decoder, *type);
 	return NULL;
@@ -127,8 +135,14 @@ static struct error *drain_round(struct drain *drain, uint64_t now, bool has_sto
 {
 	struct reader *reader = &container_of(drain, struct reader_drain, drain)->reader;
 
+	const struct consumer *consumer = reader->capture->consumer;
+
 	TRY(reader_round(reader, now - SLACK_NS, false));
-	drain->is_busy = reader->passed > BUSY_ROUND_RECORDS;
+	drain->rest_ns = reader->passed > BUSY_ROUND_RECORDS	   ? BUSY_TICK_NS
+			 : consumer->is_patient && !reader->passed ? PATIENT_TICK_NS
+								   : TICK_NS;
+	if (consumer->due > now)
+		drain->rest_ns = MIN(drain->rest_ns, consumer->due - now + NS_PER_MS);
 	drain->is_done = decoder_is_done(&reader->decoder);
 	return NULL;
 }

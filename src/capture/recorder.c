@@ -11,6 +11,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/decoder.h"
 #include "ftctl/tracefile/spool.h"
+#include "replay.h"
 
 #define PIPE_SIZE (1 << 20)
 #define TASK_NAMES_ROOM (160 << 10)
@@ -23,6 +24,7 @@ struct recorder {
 	struct arena *arena;
 	struct rings rings;
 	struct spool spool;
+	struct replay replay;
 	struct dat_header header;
 	const event_type_list *types;
 	int pipe[2];
@@ -32,10 +34,6 @@ struct recorder {
 	struct ring_stats *written;  /* each ring's counters when the last file was written */
 	unsigned int file_count;
 	bool has_stopped;
-
-	/* For counting what the spool holds. */
-	struct page_source spooled;
-	uint64_t *counted_bytes;
 };
 
 static struct error *text_read(struct recorder *recorder, const char *instance, const char *file,
@@ -48,7 +46,7 @@ static struct error *text_read(struct recorder *recorder, const char *instance, 
 static struct error *header_start(struct recorder *recorder)
 {
 	struct dat_header *header = &recorder->header;
-	const char *instance = recorder->plan->instance, *size;
+	const char *instance = *recorder->plan->buffers.items, *size;
 	bool needs_symbols = false;
 
 	*header = (struct dat_header){ recorder->rings.page_size, .clock = "[mono]", "", "", "" };
@@ -89,13 +87,14 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 	struct arena *arena = recorder->arena;
 
 	recorder->types = types;
-	TRY(rings_open(recorder->capture->tracefs, arena, recorder->plan->instance,
+	TRY(rings_open(recorder->capture->tracefs, arena, &recorder->plan->buffers,
 		       recorder->rings.cpus, &recorder->rings));
 	if (pipe2(recorder->pipe, O_CLOEXEC) != 0)
 		return error_errno("cannot make a pipe");
 
 	fcntl(recorder->pipe[0], F_SETPIPE_SZ, PIPE_SIZE);
 	recorder->page = arena_alloc(arena, recorder->rings.page_size);
+	replay_start(arena, &recorder->replay, recorder->capture->consumer, types);
 	TRY(header_start(recorder));
 	return room_reserve(recorder);
 }
@@ -142,38 +141,6 @@ static void ring_move(struct recorder *recorder, size_t index, bool takes_tail)
 	}
 }
 
-static bool spooled_read(struct page_source *self, size_t index, void *page)
-{
-	struct recorder *recorder = container_of(self, struct recorder, spooled);
-	uint64_t *offset = &recorder->counted_bytes[index];
-	size_t size = recorder->rings.page_size;
-
-	*offset += size;
-	return *offset <= recorder->header.rings.items[index].size &&
-	       pread(recorder->spool.fds.items[index], page, size, (off_t)(*offset - size)) ==
-		       (ssize_t)size;
-}
-
-/* Returns the records in the spool, and adds them to their types' counts. */
-static uint64_t spool_count(struct recorder *recorder)
-{
-	auto_arena struct arena *arena = arena_new();
-	struct event_type **types =
-		arena_alloc(arena, EVENT_ID_COUNT * sizeof(struct event_type *));
-	struct merge *merge = merge_new(arena, &recorder->spooled, recorder->rings.cpus.count,
-					recorder->rings.page_size);
-	struct record record;
-	uint64_t total = 0;
-
-	recorder->counted_bytes = arena_alloc(arena, recorder->rings.cpus.count * sizeof(uint64_t));
-	vector_each(type, recorder->types)
-		types[(*type)->id % EVENT_ID_COUNT] = *type;
-	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record); total++)
-		if (types[bytes_number(record.data, 2)])
-			types[bytes_number(record.data, 2)]->count++;
-	return total;
-}
-
 /* The statistics in a file are about that file: what was lost since the one before. */
 static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, uint64_t *produced)
 {
@@ -183,7 +150,7 @@ static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, 
 	for (size_t i = 0; i < header->rings.count; i++) {
 		struct ring_stats now, *before = &recorder->written[i];
 
-		TRY(ring_stats_read(recorder->capture->tracefs, recorder->plan->instance,
+		TRY(ring_stats_read(recorder->capture->tracefs, *recorder->plan->buffers.items,
 				    header->rings.items[i].cpu, &now));
 		*lost += now.overwritten + now.dropped - before->overwritten - before->dropped;
 		*produced += now.read - before->read + now.entries;
@@ -208,12 +175,13 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 						  recorder->file_count)
 				   : recorder->spool.path;
 	auto_buffer struct buffer notes = { 0 };
-	uint64_t saved, lost = 0, produced = 0;
+	uint64_t saved, shown, lost = 0, produced = 0;
 	struct error *error;
 
 	for (size_t i = 0; i < header->rings.count; i++)
 		ring_move(recorder, i, true);
-	saved = spool_count(recorder);
+	TRY(replay_run(&recorder->replay, &recorder->spool, header, &saved));
+	shown = capture->consumer->shown - capture->events;
 	if (recorder->file_count && is_last && (!saved || recorder->spool.direct_fd >= 0))
 		return NULL;
 	/* The pages are worth more than what else can go wrong here, so the file is written first.
@@ -230,18 +198,20 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	vector_each(type, recorder->types)
 		dat_notes_add_type(recorder->arena, &notes, *type);
 	dat_notes_add_summary(&notes, &capture->summary);
+	if (capture->record_notes->length)
+		buffer_add(&notes, capture->record_notes->data, capture->record_notes->length);
 	header->notes = cursor_over(notes.data, notes.length);
 	TRY(error_join(spool_write(&recorder->spool, path, header), error));
 	vector_each(ring, &header->rings)
 		ring->size = 0;
 	header->notes = (struct cursor){ 0 };
 	recorder->file_count++;
-	capture->events += saved;
+	capture->events += shown;
 	if (capture->keeps_ring)
 		report_note(capture->reporter,
 			    "wrote the newest %" PRIu64 " event%s to %s; %" PRIu64
 			    " older ones were overwritten",
-			    saved, text_plural(saved), path, lost);
+			    shown, text_plural(shown), path, lost);
 	else
 		capture->summary.lost += lost;
 	return NULL;
@@ -253,16 +223,18 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 	bool is_due = interrupt_take_nudge() || (has_stopped && !recorder->has_stopped);
 
 	recorder->has_stopped = has_stopped;
+	drain->rest_ns = TICK_NS;
 	/* A pipe can carry only one file. */
 	drain->is_done |= recorder->capture->keeps_ring && is_due && recorder->spool.direct_fd >= 0;
 	if (recorder->capture->keeps_ring)
 		return is_due ? file_write(recorder, false) ?: room_reserve(recorder) : NULL;
-	drain->is_busy = false;
+
 	for (size_t i = 0; i < recorder->header.rings.count; i++) {
 		uint64_t before = recorder->header.rings.items[i].size;
 
 		ring_move(recorder, i, false);
-		drain->is_busy |= recorder->header.rings.items[i].size > before + BUSY_ROUND_BYTES;
+		if (recorder->header.rings.items[i].size > before + BUSY_ROUND_BYTES)
+			drain->rest_ns = BUSY_TICK_NS;
 	}
 	return NULL;
 }
@@ -297,8 +269,7 @@ struct error *recorder_drain_new(struct capture *capture, const struct plan *pla
 				       capture,
 				       plan,
 				       arena,
-				       .pipe = { -1, -1 },
-				       .spooled = { spooled_read } };
+				       .pipe = { -1, -1 } };
 	*drain = &recorder->drain;
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &recorder->rings.cpus));
 	recorder->written =

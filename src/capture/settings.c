@@ -26,8 +26,9 @@ static struct error *buffer_plan(const struct capture *capture, struct plan *pla
 				  "choose at most -b %" PRIu64 "M", per_cpu >> 21);
 	if (!bytes)
 		bytes = MAX(MIN(per_cpu / MEMORY_SHARE, BUFFER_DEFAULT_MAX), BUFFER_DEFAULT_MIN);
-	plan_set(plan, PHASE_INSTANCE, plan->instance, "buffer_size_kb",
-		 arena_printf(plan->arena, "%" PRIu64, (bytes + 1023) / 1024));
+	vector_each(buffer, &plan->buffers)
+		plan_set(plan, PHASE_INSTANCE, *buffer, "buffer_size_kb",
+			 arena_printf(plan->arena, "%" PRIu64, (bytes + 1023) / 1024));
 	return NULL;
 }
 
@@ -69,12 +70,22 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 
 	TRY(buffer_plan(capture, plan));
 
-	if (capture->cpus.count)
-		plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_cpumask",
-			 cpu_mask(plan->arena, &capture->cpus));
+	/* At the top level, the other CPUs' rings just stay unread. */
+	vector_each(buffer, &plan->buffers)
+		if (capture->cpus.count && *buffer)
+			plan_set(plan, PHASE_INSTANCE, *buffer, "tracing_cpumask",
+				 cpu_mask(plan->arena, &capture->cpus));
 	if (capture->pid && capture_limits_tasks(capture))
 		TRY(threads_plan(plan, capture->pid, &found_new));
-	if (!plan->starts_closed)
-		plan_set(plan, PHASE_START, plan->instance, "tracing_on", "1");
+	if ((plan->starts_closed || plan->has_stop) &&
+	    (plan->buffers.count > 1 || !*plan->buffers.items))
+		return error_new("--start and --stop switch one private buffer, and this capture "
+				 "needs another one too");
+	if (capture->record_path && plan->buffers.count > 1)
+		return error_new("on this kernel a call graph is recorded alone, as it needs the "
+				 "top-level buffer");
+	vector_each(buffer, &plan->buffers)
+		if (!plan->starts_closed)
+			plan_set(plan, PHASE_START, *buffer, "tracing_on", "1");
 	return NULL;
 }

@@ -124,7 +124,7 @@ static struct error *buffer_now(const struct stream *stream, uint64_t *now)
 	const struct rings *rings = &stream->reader.rings;
 	struct ring_stats stats;
 
-	TRY(ring_stats_read(rings->tracefs, rings->instance, rings->cpus.items[0], &stats));
+	TRY(ring_stats_read(rings->tracefs, stream->instance, rings->cpus.items[0], &stats));
 	*now = stats.now + 1000;
 	return NULL;
 }
@@ -198,7 +198,8 @@ struct error *stream_run(struct capture *capture, const char *instance, bool fol
 	struct stream stream = { .reader.decoder.type_find = type_find,
 				 .arena = capture->catalog->arena,
 				 .instance = instance };
-	struct error *error = reader_open(&stream.reader, stream.arena, capture, instance);
+	struct error *error =
+		reader_open(&stream.reader, stream.arena, capture, &(string_list){ &instance, 1 });
 
 	error = error ?: stream_read(&stream, follows);
 	rings_close(&stream.reader.rings);

@@ -5,8 +5,12 @@
 #include "command.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/counter.h"
+#include "ftctl/output/calls.h"
+#include "ftctl/output/flame.h"
 #include "ftctl/output/timeline.h"
 #include "ftctl/plan/trigger.h"
+#include "ftctl/stacks/stacks.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/rings.h"
 
@@ -42,6 +46,9 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 		};
 	*job = (struct capture_job){ capture_make(session),
 				     plan_new_capture(arena, plan_id_new(arena)) };
+	job->stacks_instance = job->plan->instance;
+	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms };
+	session->context.wants_ustack = settings->ustack;
 	session->context.runs_command =
 		settings->command.count && !settings->pid && !settings->dry_run;
 	if (!settings->dry_run) {
@@ -66,6 +73,8 @@ struct printer *session_printer_new(struct session *session)
 
 	if (session->format == FORMAT_CHROME)
 		return timeline_printer_new(session->arena);
+	if (session->format >= FORMAT_FOLDED)
+		return flame_printer_new(session->arena);
 	printer = arena_make(session->arena, struct printer);
 	*printer = (struct printer){ .arena = session->arena, .format = session->format };
 	printer_start(printer);
@@ -102,10 +111,9 @@ void session_summary_report(struct session *session, uint64_t shown, const struc
 			    summary->lost > summary->dropped || summary->lost_is_minimum ? remedy
 											 : "");
 	if (summary->dropped)
-		report_note(session->reporter,
-			    "a table in the kernel was full %" PRIu64
-			    " time%s: raise --max-objects, or narrow the source",
-			    summary->dropped, text_plural(summary->dropped));
+		report_note(session->reporter, "a table was full %" PRIu64 " time%s: %s",
+			    summary->dropped, text_plural(summary->dropped),
+			    session->table_remedy ?: "raise --max-objects, or narrow the source");
 	if (summary->missed)
 		report_note(session->reporter,
 			    "probes could not run %" PRIu64
@@ -116,8 +124,7 @@ void session_summary_report(struct session *session, uint64_t shown, const struc
 		report_note(session->reporter,
 			    "%" PRIu64 " event%s came too late to be put in order", summary->late,
 			    text_plural(summary->late));
-	if (session->settings.fail_on_loss &&
-	    (summary->lost || summary->lost_is_minimum || summary->missed))
+	if (session->settings.fail_on_loss && !summary_is_exact(summary))
 		session->status = EXIT_LOSS;
 }
 
@@ -137,11 +144,49 @@ static struct error *switches_plan(struct session *session, struct capture_job *
 	return NULL;
 }
 
+static void notes_release(void *notes)
+{
+	buffer_release(notes);
+}
+
+static struct error *job_stacks_plan(struct session *session, struct capture_job *job)
+{
+	struct buffer *notes = arena_make(session->arena, struct buffer);
+	struct stacks *stacks = &session->stacks;
+
+	arena_defer(session->arena, notes_release, notes);
+	job->capture.record_notes = notes;
+	stacks->kernel = session->settings.kstack;
+	stacks->user = session->settings.ustack;
+	return stacks_plan(stacks, &session->context, job->plan, job->stacks_instance,
+			   !capture_limits_tasks(&job->capture),
+			   job->capture.record_path ? notes : NULL);
+}
+
+/* A recording has no printer. */
+static struct error *consumer_connect(struct session *session, struct capture_job *job,
+				      struct printer *printer)
+{
+	struct consumer **consumer = &job->capture.consumer;
+
+	if (printer) {
+		TRY(printer_connect(session, printer, &job->capture));
+	} else {
+		*consumer = arena_make(session->arena, struct consumer);
+		counter_start(*consumer);
+	}
+	if (printer && job->plan->loans.count)
+		*consumer = calls_stage_new(printer, session->settings.over_ns, 0);
+	stacks_join(&session->stacks, consumer);
+	return NULL;
+}
+
 struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer)
 {
 	struct error *error;
 
+	TRY(job_stacks_plan(session, job));
 	TRY(switches_plan(session, job));
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
@@ -150,8 +195,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 				    "a dry run starts no command, so these lines trace every task");
 		return session_plan_apply(session, job->plan);
 	}
-	if (printer)
-		TRY(printer_connect(session, printer, &job->capture));
+	TRY(consumer_connect(session, job, printer));
 	interrupt_catch();
 	error = capture_run(&job->capture, job->plan);
 	session->status = job->capture.command_status;

@@ -1,6 +1,8 @@
 /* A command, and what it works with. */
 #pragma once
 
+#include "ftctl/event/selection.h"
+#include "ftctl/stacks/stacks.h"
 #include "options.h"
 
 #define EXIT_USAGE 2
@@ -19,7 +21,9 @@ struct session {
 	struct probe_context context;
 	struct constants constants;
 	enum output_format format;
-	int status; /* to exit with, if there is no error */
+	struct stacks stacks;
+	const char *table_remedy; /* for a table that was full */
+	int status;		  /* to exit with, if there is no error */
 };
 
 struct command {
@@ -31,7 +35,7 @@ struct command {
 	const char *options;
 	size_t least, most; /* operands */
 	struct error *(*run)(struct session *session);
-	bool draws_timelines;
+	const char *formats; /* besides text and json; or NULL */
 };
 
 #define ANY_NUMBER SIZE_MAX
@@ -42,6 +46,7 @@ extern const struct command command_probe_add, command_probe_list, command_probe
 	command_probe_disable, command_probe_rm;
 extern const struct command command_usdt_list, command_usdt_add, command_list, command_doctor,
 	command_clean, command_record, command_report;
+extern const struct command command_count, command_hist, command_latency;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
 /* Checks the settings that commands share, and sets up the rest of the session from them. */
@@ -80,11 +85,15 @@ struct capture_job {
 	struct capture capture;
 	struct plan *plan;
 	probe_event_list stops;
+	const char *stacks_instance;
 };
 
 struct error *capture_job_start(struct session *session, bool splits_tasks,
 				struct capture_job *job);
 struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer);
+/* The same for a recording. */
+struct error *recording_job_run(struct session *session, const char *path,
+				struct selection *selection, struct printer *printer);
 /* The same for a buffer that exists. */
 struct error *stream_job_run(struct session *session, struct printer *printer);

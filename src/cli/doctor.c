@@ -5,9 +5,9 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/table.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/ownership.h"
-#include "table.h"
 
 /* The kernel has a feature if it has the file, and the file has the text. */
 static const struct feature {

@@ -2,8 +2,8 @@
 #include "command.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/table.h"
 #include "ftctl/probe/listing.h"
-#include "table.h"
 
 static void note_drop(struct reporter *self, const char *text)
 {

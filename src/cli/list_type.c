@@ -4,7 +4,7 @@
 #include "command.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
-#include "table.h"
+#include "ftctl/output/table.h"
 
 #define NESTING_LIMIT 16
 

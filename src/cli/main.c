@@ -9,11 +9,12 @@
 #include "terminal.h"
 
 static const struct command *const commands[] = {
-	&command_trace,	      &command_objtrace,     &command_record,	     &command_report,
-	&command_list,	      &command_usdt_list,    &command_usdt_add,	     &command_probe_add,
-	&command_probe_list,  &command_probe_enable, &command_probe_disable, &command_probe_rm,
-	&command_trigger_add, &command_trigger_list, &command_trigger_rm,    &command_stream,
-	&command_on,	      &command_off,	     &command_doctor,	     &command_clean,
+	&command_trace,	       &command_objtrace,      &command_count,	   &command_hist,
+	&command_latency,      &command_record,	       &command_report,	   &command_list,
+	&command_usdt_list,    &command_usdt_add,      &command_probe_add, &command_probe_list,
+	&command_probe_enable, &command_probe_disable, &command_probe_rm,  &command_trigger_add,
+	&command_trigger_list, &command_trigger_rm,    &command_stream,	   &command_on,
+	&command_off,	       &command_doctor,	       &command_clean,
 };
 
 /* `group` is "" for all commands, or a first word and a blank. */
@@ -50,6 +51,8 @@ static struct error *help_print(struct session *session, const struct command *c
 		buffer_printf(&out, "%s\n", command->description);
 	buffer_add_text(&out, "Options:\n");
 	options_help_add(session->arena, command->options, &out);
+	if (command->formats)
+		buffer_printf(&out, "\nFormats: text json %s\n", command->formats);
 	buffer_printf(&out, "\nExamples:\n%s", command->examples);
 	session->settings.output = NULL;
 	return session_print(session, &out);

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "ftctl/aggregate/aggregate.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 
@@ -49,8 +50,7 @@ static const struct option_entry entries[] = {
 	{ "stop", 0, TEXT, AT(stop), "PROBE", "stop recording when this fires" },
 	{ "buffer-size", 'b', SIZE, AT(buffer_bytes), "SIZE", "the buffer of each CPU: 512K, 8M" },
 	{ "cpus", 'C', CPUS, AT(cpus), "LIST", "only these CPUs: 0,2-3" },
-	{ "format", 'f', TEXT, AT(format), "FORMAT",
-	  "text (the default), json, or for events chrome" },
+	{ "format", 'f', TEXT, AT(format), "FORMAT", "text (the default) or json" },
 	{ "output", 'o', TEXT, AT(output), "FILE", "write to FILE in place of standard output" },
 	{ "fail-on-loss", 0, FLAG, AT(fail_on_loss), NULL, "exit with 3 if anything was lost" },
 	{ "dry-run", 0, FLAG, AT(dry_run), NULL,
@@ -93,6 +93,32 @@ static const struct option_entry entries[] = {
 	{ "from", 0, DURATION, AT(from_ns), "TIME",
 	  "only from this time on, as it is printed: 12.5" },
 	{ "to", 0, DURATION, AT(to_ns), "TIME", "only up to this time" },
+	{ "kstack", 0, FLAG, AT(kstack), NULL, "with the kernel's stack" },
+	{ "ustack", 0, FLAG, AT(ustack), NULL, "with the program's stack" },
+	{ "depth", 0, COUNT, AT(depth), "N", "show N levels of a call graph", 128 },
+	{ "over", 0, DURATION, AT(over_ns), "TIME",
+	  "show each call that takes at least this long" },
+	{ "by", 0, LIST, AT(aggregate.by), "FIELDS",
+	  "one result for each value of these: comm,fd" },
+	{ "sum", 0, TEXT, AT(aggregate.value), "FIELD", "add this up too, and sort by it" },
+	{ "top", 0, COUNT, AT(aggregate.top), "N", "only the N largest results", INT32_MAX },
+	{ "step", 0, COUNT, AT(aggregate.step), "N",
+	  "buckets of this width, in place of powers of two", INT64_MAX },
+	{ "step", 0, DURATION, AT(aggregate.step), "TIME",
+	  "buckets of this width, in place of powers of two", .key = "step-time" },
+	{ "from", 0, TEXT, AT(aggregate.from), "PROBE", "where the span starts",
+	  .key = "from-probe" },
+	{ "to", 0, TEXT, AT(aggregate.to), "PROBE", "where it ends", .key = "to-probe" },
+	{ "key", 0, LIST, AT(aggregate.key), "FIELDS", "what its start and its end have alike" },
+	{ "interval", 'i', DURATION, AT(aggregate.interval_ns), "TIME",
+	  "print and start afresh this often" },
+	{ "input", 0, TEXT, AT(input), "FILE", "read a recording, in place of the kernel" },
+	{ "max-keys", 0, COUNT, AT(aggregate.max_keys), "N", "how many rows a table holds",
+	  MAX_KEYS_MAX },
+	{ "user-space", 0, FLAG, AT(in_user_space), NULL,
+	  "sum here, and not in the kernel's tables" },
+	{ "verbose", 'v', FLAG, AT(verbose), NULL, "say where it is summed, and why",
+	  .key = "verbose-summing" },
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };
 

@@ -1,6 +1,7 @@
 /* Every option, in one table that drives both parsing and help. */
 #pragma once
 
+#include "ftctl/aggregate/aggregate.h"
 #include "ftctl/capture/capture.h"
 #include "ftctl/objtrace/objtrace.h"
 
@@ -21,6 +22,11 @@ struct settings {
 	string_list events;
 	const char *filter;
 	int_list tids;
+	bool kstack, ustack;
+	uint64_t depth, over_ns;
+	struct aggregate_request aggregate;
+	const char *input;
+	bool in_user_space;
 };
 
 /* `names` lists the long names of the options that are allowed, between blanks. */

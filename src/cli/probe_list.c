@@ -1,7 +1,7 @@
 #include "command.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
-#include "table.h"
+#include "ftctl/output/table.h"
 
 struct row {
 	const char *event, *kind, *place, *filter;

@@ -20,21 +20,31 @@ static struct error *instance_check(struct arena *arena, const char **name)
 	return NULL;
 }
 
+static struct error *format_choose(struct session *session, const struct command *command)
+{
+	static const char *const names[] = { [FORMAT_TEXT] = "text",
+					     [FORMAT_JSON] = "json",
+					     [FORMAT_CHROME] = "chrome",
+					     [FORMAT_FOLDED] = "folded",
+					     [FORMAT_SVG] = "svg" };
+	struct arena *arena = session->arena;
+	string_list offered =
+		text_split(arena, arena_printf(arena, "text json %s", command->formats ?: ""), " ");
+	const char *name = text_trim(arena, session->settings.format ?: "text");
+
+	if (!text_listed(&offered, name))
+		return error_hint(error_usage("%s has no format '%s'", command->name, name),
+				  "the formats are %s", text_join(arena, &offered, ", "));
+	while (!text_equal(names[session->format], name))
+		session->format++;
+	return NULL;
+}
+
 struct error *session_start(struct session *session, const struct command *command)
 {
 	struct settings *settings = &session->settings;
 	struct arena *arena = session->arena;
-	const char *format = text_trim(arena, settings->format ?: "text");
-
-	if (text_equal(format, "chrome") && command->draws_timelines)
-		session->format = FORMAT_CHROME;
-	else if (text_equal(format, "json"))
-		session->format = FORMAT_JSON;
-	else if (!text_equal(format, "text"))
-		return error_hint(error_usage("%s has no format '%s'", command->name, format),
-				  "the formats are text%s json%s",
-				  command->draws_timelines ? "," : " and",
-				  command->draws_timelines ? " and chrome" : "");
+	TRY(format_choose(session, command));
 	if (settings->instance)
 		TRY(instance_check(arena, &settings->instance));
 	if (settings->pid) {
@@ -55,6 +65,7 @@ struct error *session_start(struct session *session, const struct command *comma
 		.force = settings->force,
 		.string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
 		.max_probes = settings->max_probes ?: MAX_PROBES_DEFAULT,
+		.graph_depth = settings->depth,
 	};
 	if (settings->types_path && !context_kernel_types(&session->context))
 		return error_new("%s", session->context.kernel_types_problem);

@@ -39,7 +39,7 @@ const struct command command_stream = {
 	0,
 	0,
 	stream_command_run,
-	true,
+	"chrome",
 };
 
 const struct command command_on = {

@@ -3,10 +3,17 @@
 static struct error *trace_run(struct session *session)
 {
 
+	struct settings *settings = &session->settings;
 	struct capture_job job;
 
 	TRY(capture_job_start(session, false, &job));
-	TRY(probes_record(&session->context, job.plan, &session->settings.operands));
+	TRY(probes_record(&session->context, job.plan, &settings->operands));
+	if ((settings->over_ns || settings->depth) && !job.plan->loans.count)
+		return error_hint(
+			error_usage("--depth and --over are for a call graph: graph:FUNCTION"),
+			"for one function's slow calls: ftctl latency k:FUNCTION --over TIME");
+	settings->kstack |= session->format >= FORMAT_FOLDED && !settings->ustack &&
+			    !job.plan->traces_functions;
 	return capture_job_run(session, &job, session_printer_new(session));
 }
 
@@ -23,14 +30,15 @@ const struct command command_trace = {
 	"  u:./app:main, ur:libc:read  a program's function, and its return\n"
 	"  usdt:./app:provider:name    a USDT probe\n"
 	"  func:vfs_*                  the function tracer\n"
+	"  graph:vfs_read              all that a function calls, with durations\n"
 	"  'p:name vfs_read %dx'       a line in the kernel's own syntax\n",
 	"  ftctl trace t:sched:sched_process_exec\n"
 	"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- cat "
 	"/etc/passwd\n"
 	"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
-	CAPTURE_OPTIONS,
+	"kstack ustack depth over " CAPTURE_OPTIONS,
 	1,
 	ANY_NUMBER,
 	trace_run,
-	true,
+	"chrome folded svg",
 };

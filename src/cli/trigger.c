@@ -5,7 +5,7 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
-#include "table.h"
+#include "ftctl/output/table.h"
 
 static const char *const kinds[] = { "traceon",	     "traceoff",      "stacktrace", "snapshot",
 				     "enable_event", "disable_event", "hist",	    "enable_hist",

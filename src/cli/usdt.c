@@ -7,9 +7,9 @@
 #include "command.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/table.h"
 #include "ftctl/symbols/locate.h"
 #include "ftctl/symbols/process.h"
-#include "table.h"
 
 struct listing {
 	struct session *session;

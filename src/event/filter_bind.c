@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "ftctl/base/number.h"
+#include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"
 
@@ -69,6 +70,23 @@ struct filter *filter_bind(struct arena *arena, const struct filter *filter,
 	else
 		node->field_name = "";
 	return node;
+}
+
+struct error *filter_binding_check(const struct filter *node, const struct map *bound,
+				   const string_list *fields)
+{
+	if (!node)
+		return NULL;
+	if (node->kind != FILTER_COMPARE)
+		return filter_binding_check(node->left, bound, fields)
+			       ?: filter_binding_check(node->right, bound, fields);
+	if (map_get(bound, node->operand))
+		return NULL;
+	if (text_listed(fields, node->operand))
+		return error_new("%s cannot be compared with %s by %s", node->operand,
+				 node->literal, comparison_symbol(node->comparison));
+	return suggest_among(error_new("no chosen event has a field %s", node->operand),
+			     node->operand, fields, "fields");
 }
 
 const char *filter_text(struct arena *arena, const struct filter *node)

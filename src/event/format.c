@@ -145,7 +145,8 @@ bool format_is_of_probe(const char *system, const char *format)
 static bool symbols_are_needed(const struct event_type *type, const char *print)
 {
 	return strcasestr(print, "%ps") || strcasestr(print, "%pf") ||
-	       (type->site && !text_after(type->label, "u"));
+	       (type->site && !text_after(type->label, "u") &&
+		!(type->view && type->view->is_internal));
 }
 
 /* libtraceevent crashes on a print format that names a field which the event lacks. */

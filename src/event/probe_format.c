@@ -47,6 +47,8 @@ static void annotation_apply(struct event_type *type, const struct event_field *
 	}
 	if (text_equal(annotation->name, ANNOTATION_COMM))
 		type->comm = annotation;
+	if (text_equal(annotation->name, ANNOTATION_CALLER))
+		type->caller = annotation;
 }
 
 void probe_format_apply(struct arena *arena, struct event_type *type, const char *print_format)

@@ -2,10 +2,10 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/choice.h"
 
-struct choice {
-	const char *text;
-	struct event_name name;
+struct wish {
+	struct choice choice;
 	struct filter *filter;
 	bool has_matched;
 };
@@ -17,7 +17,7 @@ struct verdict {
 };
 
 struct selection_state {
-	VECTOR(struct choice) choices;
+	VECTOR(struct wish) wishes;
 	struct filter *filter;
 	struct map verdicts; /* by the type's address */
 	string_list names;   /* of all types, and of the fields of the chosen ones */
@@ -26,36 +26,24 @@ struct selection_state {
 	bool lacks_systems;
 };
 
-/* Ftrace's text does not say which system an event is in. */
-static bool choice_matches(const struct choice *choice, const struct event_type *type)
-{
-	bool system_fits = *type->system ? text_matches(choice->name.system, type->system)
-					 : !strchr("*?[", *choice->name.name);
-
-	return text_matches(choice->text, type->label) ||
-	       (system_fits && text_matches(choice->name.name, type->name)) ||
-	       (text_equal(choice->name.system, "*") &&
-		text_matches(choice->name.name, type->title));
-}
-
 static void selection_prepare(struct consumer *consumer, struct event_type *type)
 {
-	struct selection *selection = container_of(consumer, struct selection, consumer);
+	struct selection *selection = container_of(consumer, struct selection, stage.consumer);
 	struct selection_state *state = selection->state;
 	struct arena *arena = selection->arena;
 	struct verdict *verdict = arena_make(arena, struct verdict);
-	bool is_unconditional = !state->choices.count;
+	bool is_unconditional = !state->wishes.count;
 
 	state->lacks_systems = !*type->system;
 	verdict->is_chosen = is_unconditional;
-	vector_each(choice, &state->choices) {
+	vector_each(wish, &state->wishes) {
 		struct filter *own;
 
-		if (!choice_matches(choice, type))
+		if (!choice_matches(&wish->choice, type))
 			continue;
-		choice->has_matched = verdict->is_chosen = true;
-		is_unconditional |= !choice->filter;
-		own = filter_bind(arena, choice->filter, type, &state->bound_operands);
+		wish->has_matched = verdict->is_chosen = true;
+		is_unconditional |= !wish->filter;
+		own = filter_bind(arena, wish->filter, type, &state->bound_operands);
 		verdict->filter =
 			verdict->filter && own
 				? arena_copy(arena,
@@ -74,15 +62,14 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 	vector_each(field, &type->shown)
 		if (!text_listed(&state->fields, (*field)->label))
 			vector_push(arena, &state->fields, (*field)->label);
-	selection->next->prepare(selection->next, type);
+	stage_prepare(consumer, type);
 }
 
 static struct error *selection_event(struct consumer *consumer, const struct event *event)
 {
-	struct selection *selection = container_of(consumer, struct selection, consumer);
+	struct selection *selection = container_of(consumer, struct selection, stage.consumer);
 	const struct verdict *verdict =
 		map_get_number(&selection->state->verdicts, (uintptr_t)event->type);
-	struct error *error;
 
 	if (!verdict->is_chosen || event->ts < selection->from ||
 	    (selection->until && event->ts > selection->until) ||
@@ -90,71 +77,31 @@ static struct error *selection_event(struct consumer *consumer, const struct eve
 	    (selection->cpus.count && !number_listed(&selection->cpus, event->cpu)) ||
 	    (verdict->filter && !filter_accepts(verdict->filter, event)))
 		return NULL;
-	error = selection->next->event(selection->next, event);
-	consumer->shown = selection->next->shown;
-	return error;
+	return stage_event(consumer, event);
 }
 
 static struct error *selection_lost(struct consumer *consumer, int cpu, int64_t count)
 {
-	struct selection *selection = container_of(consumer, struct selection, consumer);
+	struct selection *selection = container_of(consumer, struct selection, stage.consumer);
 
 	if (selection->cpus.count && !number_listed(&selection->cpus, cpu))
 		return NULL;
-	return selection->next->lost(selection->next, cpu, count);
+	return stage_lost(consumer, cpu, count);
 }
 
-static struct error *selection_flush(struct consumer *consumer)
-{
-	struct consumer *next = container_of(consumer, struct selection, consumer)->next;
-
-	return next->flush(next);
-}
-
-static struct error *selection_finish(struct consumer *consumer, struct summary *summary)
-{
-	struct consumer *next = container_of(consumer, struct selection, consumer)->next;
-
-	return next->finish(next, summary);
-}
-
-/* A capture's probes are chosen by their labels, in the short spelling too. */
-static const char *label_spelling(struct arena *arena, const char *name)
-{
-	static const char *const prefixes[][2] = { { "t:", "" },	{ "tracepoint:", "" },
-						   { "k:", "kprobe:" }, { "kr:", "kretprobe:" },
-						   { "u:", "uprobe:" }, { "ur:", "uretprobe:" } };
-
-	const char *file_end;
-
-	for (size_t i = 0; i < ARRAY_COUNT(prefixes); i++)
-		if (text_after(name, prefixes[i][0]))
-			name = arena_printf(arena, "%s%s", prefixes[i][1],
-					    name + strlen(prefixes[i][0]));
-	/* A label has no file, and for USDT always has the provider. */
-	file_end = *name == 'u' && strchr(name, '/') ? strchr(strrchr(name, '/'), ':') : NULL;
-	if (file_end)
-		name = arena_printf(arena, "%.*s%s", (int)strcspn(name, ":"), name, file_end);
-	if (text_after(name, "usdt:") && !strchr(name + strlen("usdt:"), ':'))
-		name = arena_printf(arena, "usdt:*:%s", name + strlen("usdt:"));
-	return name;
-}
-
-static struct error *choice_parse(struct arena *arena, const char *text, struct choice *choice)
+static struct error *wish_parse(struct arena *arena, const char *text, struct wish *wish)
 {
 	size_t length = strcspn(text, BLANKS);
 	const char *rest = text_skip_blanks(text + length);
 
-	*choice = (struct choice){ label_spelling(arena, arena_strndup(arena, text, length)) };
-	if (error_drop(event_name_parse(arena, choice->text, &choice->name)))
-		choice->name = (struct event_name){ "*", choice->text };
+	wish->choice = choice_make(arena, arena_strndup(arena, text, length));
 	if (!*rest)
 		return NULL;
 	if (!text_after(rest, "if"))
 		return error_at(
 			error_new("only 'if FILTER' can follow the name of a recorded event"), text,
 			rest - text);
-	return filter_parse(arena, text, rest + 2 - text, &choice->filter);
+	return filter_parse(arena, text, rest + 2 - text, &wish->filter);
 }
 
 struct error *selection_start(struct selection *selection, struct consumer **consumer)
@@ -166,47 +113,38 @@ struct error *selection_start(struct selection *selection, struct consumer **con
 		       selection->cpus.count || selection->from || selection->until;
 
 	vector_each(text, &selection->events)
-		TRY(choice_parse(arena, text_trim(arena, *text),
-				 vector_push(arena, &state->choices, (struct choice){ 0 })));
+		TRY(wish_parse(arena, text_trim(arena, *text),
+			       vector_push(arena, &state->wishes, (struct wish){ 0 })));
 	if (selection->filter)
 		TRY(filter_parse(arena, selection->filter, 0, &state->filter));
-	selection->consumer = (struct consumer){ selection_prepare, selection_event, selection_lost,
-						 selection_flush, selection_finish };
-	*consumer = selects ? &selection->consumer : selection->next;
+	stage_start(&selection->stage, *consumer);
+	selection->stage.consumer.prepare = selection_prepare;
+	selection->stage.consumer.event = selection_event;
+	selection->stage.consumer.lost = selection_lost;
+	if (selects)
+		*consumer = &selection->stage.consumer;
 	return NULL;
-}
-
-static struct error *operands_check(const struct selection_state *state, const struct filter *node)
-{
-	if (!node)
-		return NULL;
-	if (node->kind != FILTER_COMPARE)
-		return operands_check(state, node->left) ?: operands_check(state, node->right);
-	if (map_get(&state->bound_operands, node->operand))
-		return NULL;
-	if (text_listed(&state->fields, node->operand))
-		return error_new("%s cannot be compared with %s by %s", node->operand,
-				 node->literal, comparison_symbol(node->comparison));
-	return suggest_among(error_new("no chosen event has a field %s", node->operand),
-			     node->operand, &state->fields, "fields");
 }
 
 struct error *selection_check(const struct selection *selection)
 {
 	const struct selection_state *state = selection->state;
 
-	vector_each(choice, &state->choices) {
-		if (!choice->has_matched && state->lacks_systems &&
-		    !text_equal(choice->name.system, "*") && text_is_glob(choice->name.name))
+	vector_each(wish, &state->wishes) {
+		if (!wish->has_matched && state->lacks_systems &&
+		    !text_equal(wish->choice.name.system, "*") &&
+		    text_is_glob(wish->choice.name.name))
 			return error_hint(
 				error_new("text does not say which events are in the system %s",
-					  choice->name.system),
-				"choose them by name, such as '%s_*'", choice->name.system);
-		if (!choice->has_matched)
+					  wish->choice.name.system),
+				"choose them by name, such as '%s_*'", wish->choice.name.system);
+		if (!wish->has_matched)
 			return suggest_among(
-				error_new("the recording holds no event %s", choice->text),
-				choice->name.name, &state->names, "events");
-		TRY(operands_check(state, choice->filter));
+				error_new("the recording holds no event %s", wish->choice.text),
+				wish->choice.name.name, &state->names, "events");
+		TRY(filter_binding_check(wish->filter, &state->bound_operands, &state->fields));
 	}
-	return state->names.count ? operands_check(state, state->filter) : NULL;
+	return state->names.count
+		       ? filter_binding_check(state->filter, &state->bound_operands, &state->fields)
+		       : NULL;
 }

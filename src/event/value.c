@@ -106,6 +106,11 @@ static struct value number_value(const struct event_field *field, enum value_kin
 	return value;
 }
 
+struct value field_value_of(const struct event_field *field, uint64_t bits)
+{
+	return number_value(field, field->kind, bits, field->bits);
+}
+
 static uint64_t mark_read(const struct event_field *field, const struct event *event)
 {
 	return field->mark ? field_number(field->mark, event) : MARK_NONE;

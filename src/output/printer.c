@@ -1,5 +1,7 @@
 #include "ftctl/output/printer.h"
 
+#include "ftctl/output/calls.h"
+
 #include <inttypes.h>
 
 #include "ftctl/base/escape.h"
@@ -30,6 +32,10 @@ void summary_line_add(struct buffer *out, enum output_format format, uint64_t ev
 		buffer_add_text(out, ",\"lost_is_minimum\":true");
 	if (summary->missed)
 		buffer_printf(out, ",\"missed\":%" PRIu64, summary->missed);
+	if (summary->unpaired)
+		buffer_printf(out, ",\"unpaired\":%" PRIu64, summary->unpaired);
+	if (summary->unreadable)
+		buffer_printf(out, ",\"unreadable\":%" PRIu64, summary->unreadable);
 	if (summary->late)
 		buffer_printf(out, ",\"late\":%" PRIu64, summary->late);
 	buffer_add_text(out, "}\n");
@@ -41,6 +47,17 @@ static void printer_prepare(struct consumer *consumer, struct event_type *type)
 
 	if (!type->output_program)
 		type->output_program = style_choose(printer, type);
+}
+
+/* In JSON they go inside the line, which has just been ended. */
+static void stacks_append(const struct printer *printer, struct buffer *out,
+			  const struct event *event)
+{
+	const char *end = printer->format == FORMAT_JSON ? "}\n" : "";
+
+	out->length -= strlen(end);
+	event_stacks_add(out, printer->format, event);
+	buffer_add_text(out, end);
 }
 
 struct error *printer_event(struct consumer *consumer, const struct event *event)
@@ -55,6 +72,8 @@ struct error *printer_event(struct consumer *consumer, const struct event *event
 		text_head_add(out, &printer->heads, event);
 	style->print(style, printer, out, event);
 	buffer_add_char(out, '\n');
+	if (event->kstack || event->ustack)
+		stacks_append(printer, out, event);
 	consumer->shown++;
 	return sink_offer(printer->sink);
 }
@@ -82,6 +101,7 @@ struct error *printer_finish(struct consumer *consumer, struct summary *summary)
 
 void printer_start(struct printer *printer)
 {
+	printer->call = call_line_add;
 	printer->consumer = (struct consumer){ printer_prepare, printer_event, printer_lost,
 					       printer_flush, printer_finish };
 }

@@ -1,5 +1,6 @@
 /* The kernel's text layout. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "ftctl/base/escape.h"
 #include "ftctl/output/line.h"
@@ -7,7 +8,6 @@
 #define FLAG_IRQS_OFF 0x01
 #define FLAG_NEED_RESCHED 0x04
 #define FLAG_PREEMPT_RESCHED 0x20
-#define FLAG_NMI 0x40
 #define FLAG_BH_OFF 0x80
 
 void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
@@ -46,7 +46,7 @@ static void flags_add(struct buffer *out, const struct event *event)
 	unsigned int context = flag_index(event->flags, EVENT_FLAG_SOFTIRQ, EVENT_FLAG_HARDIRQ);
 	char text[] = { ".dbD"[flag_index(event->flags, FLAG_IRQS_OFF, FLAG_BH_OFF)],
 			".npN"[flag_index(event->flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED)],
-			(event->flags & FLAG_NMI ? "zzZZ" : ".shH")[context],
+			(event->flags & EVENT_FLAG_NMI ? "zzZZ" : ".shH")[context],
 			depths[event->preempt_count & 15],
 			depths[event->preempt_count >> 4],
 			' ' };
@@ -105,6 +105,21 @@ void text_head_add(struct buffer *out, struct head_memos *memos, const struct ev
 	buffer_add_char(out, '.');
 	buffer_add_padded(out, microseconds % 1000000, 6, '0');
 	buffer_add(out, ": ", 2);
+}
+
+const char *duration_text(struct arena *arena, uint64_t ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double amount = (double)ns;
+	size_t unit = 0;
+
+	for (; amount >= 999.5 && unit + 1 < ARRAY_COUNT(units); unit++)
+		amount /= 1000;
+	return arena_printf(arena, "%.*f%s",
+			    !unit || amount >= 99.95 ? 0
+			    : amount >= 9.995	     ? 1
+						     : 2,
+			    amount, units[unit]);
 }
 
 /* The fewest digits that give the same float back. */

@@ -9,6 +9,7 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/calls.h"
 
 /* Above any real pid. */
 #define CPUS_PROCESS 5000000
@@ -125,6 +126,7 @@ static void arguments_add(struct timeline *timeline, struct buffer *out, const c
 {
 	buffer_printf(out, "\"%s\":{\"cpu\":%d", key, event->cpu);
 	json_fields_add(out, timeline->printer.kallsyms, &event->type->shown, event);
+	event_stacks_add(out, FORMAT_JSON, event);
 	buffer_add_char(out, '}');
 }
 
@@ -240,6 +242,25 @@ static struct error *timeline_event(struct consumer *consumer, const struct even
 	return sink_offer(timeline->printer.sink);
 }
 
+/* An interrupt's calls stay inside the call that they delayed. */
+static void timeline_call(struct printer *printer, const struct call *call)
+{
+	struct timeline *timeline = container_of(printer, struct timeline, printer);
+	uint64_t start = call_own(call)->start;
+	auto_buffer struct buffer name = { 0 };
+	struct event place = call->event;
+	struct buffer *out;
+
+	if (call->stage == CALL_OPENS)
+		return;
+	place.flags = call->path->flags;
+	symbol_add(&name, printer->kallsyms, call_own(call)->function, SYMBOL_NAME);
+	out = entry_start(timeline, event_track(timeline, &place), 'X', buffer_text(&name), start);
+	duration_add(out, start, start + call->duration);
+	buffer_add_text(out,
+			call->stage == CALL_UNFINISHED ? ",\"args\":{\"unfinished\":true}}" : "}");
+}
+
 /* sys_enter_read and sys_exit_read; irq_handler_entry and irq_handler_exit. */
 static void name_classify(struct timeline *timeline, const char *name, struct kind *kind)
 {
@@ -325,6 +346,7 @@ struct printer *timeline_printer_new(struct arena *arena)
 
 	timeline->printer.arena = arena;
 	printer_start(&timeline->printer);
+	timeline->printer.call = timeline_call;
 	*consumer = (struct consumer){ timeline_prepare, timeline_event, timeline_lost,
 				       consumer->flush, timeline_finish };
 	arena_defer(arena, timeline_release, timeline);

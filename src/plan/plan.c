@@ -47,15 +47,22 @@ void plan_side_instance(struct plan *plan, const char *instance)
 	plan_set(plan, PHASE_INSTANCE, instance, "buffer_size_kb", "64");
 }
 
+void plan_buffer_add(struct plan *plan, const char *instance)
+{
+	if (instance)
+		instance_add(plan, instance);
+	plan_set(plan, PHASE_INSTANCE, instance, "tracing_on", "0");
+	plan_set(plan, PHASE_INSTANCE, instance, "trace_clock", "mono");
+	vector_push(plan->arena, &plan->buffers, instance);
+}
+
 struct plan *plan_new_capture(struct arena *arena, const char *id)
 {
 	struct plan *plan = plan_new(arena, arena_printf(arena, PLAN_GROUP "_%s", id));
 
 	plan->id = id;
 	plan->group = plan->instance;
-	instance_add(plan, plan->instance);
-	plan_set(plan, PHASE_INSTANCE, plan->instance, "tracing_on", "0");
-	plan_set(plan, PHASE_INSTANCE, plan->instance, "trace_clock", "mono");
+	plan_buffer_add(plan, plan->instance);
 	return plan;
 }
 
@@ -92,17 +99,37 @@ struct event_name plan_event_name(struct plan *plan, const char *stem)
 	return (struct event_name){ plan->group, name };
 }
 
-struct event_name plan_synthetic(struct plan *plan, const char *stem, const char *fields)
+static struct event_name synthetic_add(struct plan *plan, enum phase phase, const char *stem,
+				       const char *fields)
 {
 	struct event_name event = { "synthetic",
 				    arena_printf(plan->arena, "%s_%s", plan->group, stem) };
 
-	plan_add(plan, PHASE_DEFINE,
+	plan_add(plan, phase,
 		 (struct step){ STEP_DEFINE, NULL, "dynamic_events",
 				arena_printf(plan->arena, "s:%s %s", event.name, fields),
 				.event = event,
 				.subject = "define a synthetic event (CONFIG_SYNTH_EVENTS)" });
 	return event;
+}
+
+struct event_name plan_synthetic(struct plan *plan, const char *stem, const char *fields)
+{
+	return synthetic_add(plan, PHASE_DEFINE, stem, fields);
+}
+
+void plan_borrow(struct plan *plan, loan_list loans)
+{
+	plan->loans = loans;
+	synthetic_add(plan, PHASE_INSTANCE, LOAN_EVENT_STEM, loans_note(plan->arena, &loans));
+}
+
+const struct loan *step_loan(const struct plan *plan, const struct step *step)
+{
+	vector_each(loan, &plan->loans)
+		if (!step->instance && text_equal(step->file, loan->file))
+			return loan;
+	return NULL;
 }
 
 void plan_undefine(struct plan *plan, struct event_name event)
@@ -164,7 +191,7 @@ const char *plan_without_self(const struct plan *plan, struct event_name event, 
 	others = arena_printf(
 		plan->arena, "common_pid != %d || (common_flags & %d && common_flags != %d)",
 		plan->own_pid, EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ, EVENT_FLAGS_OF_UPROBE);
-	return filter ? arena_printf(plan->arena, "(%s) && (%s)", filter, others) : others;
+	return filters_both(plan->arena, filter, others);
 }
 
 void plan_follow_tasks(struct plan *plan, enum phase phase, const char *tids)
@@ -176,7 +203,8 @@ void plan_follow_tasks(struct plan *plan, enum phase phase, const char *tids)
 	plan_add(plan, phase, step);
 	if (!plan->traces_functions)
 		return;
-	plan_set(plan, phase, plan->task_instance, "trace_options", "function-fork");
+	plan_set(plan, phase, plan->function_instance, "options/function-fork", "1");
+	step.instance = plan->function_instance;
 	step.file = "set_ftrace_pid";
 	plan_add(plan, phase, step);
 }

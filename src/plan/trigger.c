@@ -64,6 +64,16 @@ const char *trigger_emit(struct arena *arena, struct event_name matched, struct 
 			    target.name, parameters);
 }
 
+const char *filters_both(struct arena *arena, const char *first, const char *second)
+{
+	return first && second ? arena_printf(arena, "(%s) && (%s)", first, second) : first ?: second;
+}
+
+const char *filters_either(struct arena *arena, const char *first, const char *second)
+{
+	return first && second ? arena_printf(arena, "(%s) || (%s)", first, second) : first ?: second;
+}
+
 static bool switch_exists(const struct plan *plan, struct event_name event)
 {
 	for (int phase = 0; phase < PHASE_COUNT; phase++)

@@ -176,6 +176,12 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 		if ((*field)->guard)
 			guard_add(&writer, *field, reading);
 	}
+	if (!probe->is_unread && writer.in_program && probe->context->wants_ustack)
+		argument_add(&writer, "", ANNOTATION_CALLER,
+			     arena_printf(writer.arena, "%s:x64",
+					  probe->target->sites.items[site].is_entry
+						  ? arch_host()->return_address
+						  : "\\0"));
 	if (!probe->is_unread && (names_task || writer.has_strings))
 		argument_add(&writer, "", ANNOTATION_COMM,
 			     probe->target->kind == PROBE_EVENT ? "$COMM:string" : "$comm:string");

@@ -2,6 +2,7 @@
 #include "ftctl/probe/arm.h"
 
 #include "ftctl/base/text.h"
+#include "tracers.h"
 
 struct recording {
 	struct probe_context *context;
@@ -18,9 +19,10 @@ static struct probe_event *event_find(const probe_event_list *events, struct eve
 }
 
 /* An event has one filter and one view in an instance. Other uses of it need an eprobe. */
-static struct error *target_record(struct recording *recording, const struct probe_spec *spec,
+static struct error *target_record(void *state, const struct probe_spec *spec,
 				   struct target *target)
 {
+	struct recording *recording = state;
 	struct plan *plan = recording->plan;
 	struct probe *probe = probe_new(recording->context, target);
 	bool is_event = target->kind == PROBE_EVENT;
@@ -50,10 +52,9 @@ static struct error *target_record(struct recording *recording, const struct pro
 	return NULL;
 }
 
-/* Of what a glob matched, only some may have the fields. The others are left out. */
-static struct error *targets_record(struct recording *recording, const struct probe_spec *spec)
+struct error *targets_each(struct probe_context *context, const struct probe_spec *spec,
+			   target_taker take, void *state)
 {
-	struct probe_context *context = recording->context;
 	auto_error struct error *first = NULL;
 	string_list skipped = { 0 };
 	target_list targets;
@@ -61,7 +62,7 @@ static struct error *targets_record(struct recording *recording, const struct pr
 
 	TRY(targets_resolve(context, spec, &targets));
 	vector_each(target, &targets) {
-		error = target_record(recording, spec, target);
+		error = take(state, spec, target);
 		if (!error)
 			continue;
 		vector_push(context->arena, &skipped, target->title);
@@ -82,53 +83,23 @@ static struct error *targets_record(struct recording *recording, const struct pr
 	return NULL;
 }
 
-static struct error *functions_record(struct recording *recording, const struct probe_spec *spec)
-{
-	struct plan *plan = recording->plan;
-	const char *pattern =
-		spec->module ? arena_printf(plan->arena, "%s:mod:%s", spec->name, spec->module)
-			     : spec->name;
-
-	if (spec->kind == PROBE_GRAPH)
-		return error_hint(error_new("this ftctl cannot draw call graphs"),
-				  "func:%s shows each call, and kr:%s each return", spec->name,
-				  spec->name);
-	if (spec->source[spec->fields_start] || spec->offset || spec->is_return)
-		return error_hint(
-			error_new("the function tracer has no fields, filters or offsets"),
-			"use a kprobe: k:%s", spec->name);
-	if (strchr(spec->name, ':') || strspn(spec->name, "!0123456789"))
-		return error_new("'%s' is not the name of a function", spec->name);
-	plan_add(plan, PHASE_DEFINE,
-		 (struct step){ STEP_APPEND, plan->instance, "set_ftrace_filter", pattern,
-				.subject = arena_printf(plan->arena,
-							"find a function like %s to trace",
-							spec->name) });
-	if (plan->traces_functions)
-		return NULL;
-	plan->traces_functions = true;
-	if (plan->own_pid)
-		plan_add(plan, PHASE_ARM,
-			 (struct step){ STEP_APPEND, plan->instance, "set_ftrace_notrace_pid",
-					arena_printf(plan->arena, "%d", plan->own_pid),
-					.subject = "leave out ftctl's own calls" });
-	plan_set(plan, PHASE_ARM, plan->instance, "current_tracer", "function");
-	vector_push(plan->arena, &plan->events, (struct planned_event){ { "ftrace", "function" } });
-	return NULL;
-}
-
 struct error *probes_record(struct probe_context *context, struct plan *plan,
 			    const string_list *texts)
 {
 	struct recording recording = { context, plan };
+	probe_spec_list tracers = { 0 };
 
 	vector_each(text, texts) {
 		struct probe_spec spec;
 
 		TRY(probe_spec_parse(context->arena, *text, &spec));
-		TRY(spec.kind >= PROBE_FUNCTION ? functions_record(&recording, &spec)
-						: targets_record(&recording, &spec));
+		if (spec.kind >= PROBE_FUNCTION)
+			vector_push(context->arena, &tracers, spec);
+		else
+			TRY(targets_each(context, &spec, target_record, &recording));
 	}
+	if (tracers.count)
+		TRY(tracers_plan(context, plan, &tracers, !recording.events.count));
 	TRY(context_limit_check(context, plan->probe_count, "name fewer probes"));
 	vector_each(event, &recording.events) {
 		struct arming where = { plan->instance, event->phase };

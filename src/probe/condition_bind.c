@@ -271,16 +271,10 @@ struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spe
 	if (probe->filter)
 		TRY(node_bind(probe, spec->source, &probe->filter));
 	/* The kernel would order a system call's int by all 64 bits of its register. */
-	vector_each(condition, &probe->conditions) {
-		const struct event_field *plain = condition->field ? condition->field->plain : NULL;
-
-		probe->must_define |=
-			plain && plain->kind != VALUE_TEXT &&
-			(plain->bits != plain->size * 8 ||
-			 (text_equal(probe->target->event.system, "syscalls") && plain->size == 8 &&
-			  plain->kind == VALUE_SIGNED && !text_equal(plain->name, "ret"))) &&
-			condition->node->comparison > COMPARE_UNEQUAL &&
-			condition->node->comparison != COMPARE_ANY_BITS;
-	}
+	vector_each(condition, &probe->conditions)
+		probe->must_define |= condition->field &&
+				      probe_field_is_retyped(probe, condition->field) &&
+				      condition->node->comparison > COMPARE_UNEQUAL &&
+				      condition->node->comparison != COMPARE_ANY_BITS;
 	return NULL;
 }

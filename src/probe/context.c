@@ -6,6 +6,9 @@
 #include "ftctl/symbols/locate.h"
 #include "ftctl/types/btf.h"
 
+/* The index costs about as much as this many searches, and 10 MB. */
+#define SEARCHES_WITHOUT_INDEX 24
+
 struct type_source *context_kernel_types(struct probe_context *context)
 {
 	auto_error struct error *error = NULL;
@@ -42,11 +45,26 @@ static struct error *kernel_code_index(struct probe_context *context)
 	return NULL;
 }
 
+static struct error *kernel_code_search(struct probe_context *context, const char *name,
+					kernel_symbol_list *symbols)
+{
+	const kernel_symbol_list *all;
+
+	*symbols = (kernel_symbol_list){ 0 };
+	TRY(kallsyms_all(context->kallsyms, &all));
+	vector_each(symbol, all)
+		if (symbol->is_code && *symbol->name == *name && text_equal(symbol->name, name))
+			vector_push(context->arena, symbols, *symbol);
+	return NULL;
+}
+
 struct error *context_kernel_code(struct probe_context *context, const char *name,
 				  kernel_symbol_list *symbols)
 {
 	const kernel_symbol_list *named;
 
+	if (context->kernel_searches++ < SEARCHES_WITHOUT_INDEX)
+		return kernel_code_search(context, name, symbols);
 	if (!context->kernel_code.count)
 		TRY(kernel_code_index(context));
 	named = map_get(&context->kernel_code, name);

@@ -242,7 +242,8 @@ static struct error *name_resolve(struct probe_context *context, const struct pr
 	TRY(sites_add(context, spec, spec->name, target));
 	TRY(kallsyms_all(context->kallsyms, &all));
 	vector_each(symbol, all)
-		if (symbol->is_code && symbol_is_clone_of(symbol->name, spec->name) &&
+		if (symbol->is_code && *symbol->name == *spec->name &&
+		    symbol_is_clone_of(symbol->name, spec->name) &&
 		    module_matches(spec->module, symbol->module) &&
 		    !text_listed(&clones, symbol->name))
 			vector_push(context->arena, &clones, symbol->name);

@@ -6,7 +6,7 @@
 #include "ftctl/event/filter.h"
 #include "ftctl/tracefile/dat.h"
 
-static void pair_add(struct buffer *notes, const char *key, const char *value)
+void dat_notes_add(struct buffer *notes, const char *key, const char *value)
 {
 	buffer_add(notes, key, strlen(key) + 1);
 	buffer_add(notes, value, strlen(value) + 1);
@@ -14,37 +14,50 @@ static void pair_add(struct buffer *notes, const char *key, const char *value)
 
 static void field_add(struct arena *arena, struct buffer *notes, const struct field_view *field)
 {
-	pair_add(notes, "field", field->name);
-	pair_add(notes, "shown-as", field->label);
+	dat_notes_add(notes, "field", field->name);
+	dat_notes_add(notes, "shown-as", field->label);
 	vector_each(entry, &field->enumerators)
-		pair_add(notes, "value",
-			 arena_printf(arena, "%" PRIu64 " %s", entry->value, entry->name));
+		dat_notes_add(notes, "value",
+			      arena_printf(arena, "%" PRIu64 " %s", entry->value, entry->name));
 }
 
 void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type)
 {
 	const struct event_view *view = type->view;
 
-	pair_add(notes, "event", arena_printf(arena, "%u", type->id));
+	dat_notes_add(notes, "event", arena_printf(arena, "%u", type->id));
 	if (type->is_dynamic)
-		pair_add(notes, "probe", "");
+		dat_notes_add(notes, "probe", "");
 	if (!view)
 		return;
-	pair_add(notes, "title", view->title);
-	pair_add(notes, "label", view->label);
+	dat_notes_add(notes, "title", view->title);
+	dat_notes_add(notes, "label", view->label);
 	if (view->selects)
-		pair_add(notes, "selects", "");
+		dat_notes_add(notes, "selects", "");
+	if (view->is_internal)
+		dat_notes_add(notes, "internal", "");
 	vector_each(field, &view->fields)
 		field_add(arena, notes, field);
 	if (view->recheck)
-		pair_add(notes, "filter", filter_text(arena, view->recheck));
+		dat_notes_add(notes, "filter", filter_text(arena, view->recheck));
 }
 
 void dat_notes_add_summary(struct buffer *notes, const struct summary *summary)
 {
 	auto_arena struct arena *arena = arena_new();
 
-	pair_add(notes, "missed", arena_printf(arena, "%" PRIu64, summary->missed));
+	dat_notes_add(notes, "missed", arena_printf(arena, "%" PRIu64, summary->missed));
+}
+
+string_list dat_notes_find(struct arena *arena, struct cursor notes, const char *wanted)
+{
+	string_list values = { 0 };
+
+	for (const char *key, *value;
+	     notes.left && (key = cursor_string(&notes)) && (value = cursor_string(&notes));)
+		if (text_equal(key, wanted))
+			vector_push(arena, &values, value);
+	return values;
 }
 
 static void view_note_take(struct arena *arena, struct event_view *view, const char *key,
@@ -59,6 +72,8 @@ static void view_note_take(struct arena *arena, struct event_view *view, const c
 		view->label = value;
 	else if (text_equal(key, "selects"))
 		view->selects = true;
+	else if (text_equal(key, "internal"))
+		view->is_internal = true;
 	else if (text_equal(key, "field"))
 		vector_push(arena, &view->fields, (struct field_view){ value, value });
 	else if (field && text_equal(key, "shown-as"))

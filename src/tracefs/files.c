@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <tracefs.h>
@@ -18,6 +19,12 @@ static struct error *files_read(struct kernel_files *self, struct arena *arena, 
 	return tracefs_read(container_of(self, struct tracefs, files), arena, path, text);
 }
 
+static struct error *files_list(struct kernel_files *self, struct arena *arena, const char *path,
+				string_list *names)
+{
+	return tracefs_list(container_of(self, struct tracefs, files), arena, path, names);
+}
+
 static void handle_release(void *handle)
 {
 	tracefs_instance_free(handle);
@@ -31,7 +38,7 @@ struct tracefs *tracefs_find(struct arena *arena)
 	/* libtracefs's other ways to find the folder mount it unasked. */
 	if ((!root || !*root) && tracefs_tracing_dir_is_mounted(false, &root) != 1)
 		root = USUAL_ROOT;
-	tracefs->files = (struct kernel_files){ files_read };
+	tracefs->files = (struct kernel_files){ files_read, files_list };
 	tracefs->root = arena_strdup(arena, root);
 	tracefs->handle = tracefs_instance_alloc(tracefs->root, NULL);
 	arena_defer(arena, handle_release, tracefs->handle);
@@ -130,6 +137,14 @@ struct error *tracefs_write(const struct tracefs *tracefs, const char *path, con
 		left -= count;
 	}
 	return NULL;
+}
+
+struct error *tracefs_restore(const struct tracefs *tracefs, const char *path, const char *was)
+{
+	auto_close int fd = -1;
+
+	return *was ? tracefs_write(tracefs, path, was)
+		    : tracefs_open(tracefs, path, O_WRONLY | O_TRUNC, &fd);
 }
 
 struct error *tracefs_mkdir(const struct tracefs *tracefs, const char *path)

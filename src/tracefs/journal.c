@@ -12,7 +12,7 @@
 
 struct undo {
 	const char *path;
-	const char *line; /* NULL to remove the folder */
+	const char *line; /* NULL to remove the folder, and "" to empty the file */
 	enum phase phase;
 	size_t weight; /* for progress: the kernel's work is per probe */
 	bool done;
@@ -34,6 +34,7 @@ struct journal {
 	VECTOR(struct undo) undos;
 	struct map defined;
 	struct map instances; /* that the plan has made */
+	struct map borrowed;
 	string_list skipped;
 };
 
@@ -141,9 +142,25 @@ static struct error *setting_save(struct journal *journal, const struct step *st
 	return NULL;
 }
 
+/* A setting goes back before the event that notes it is removed, so never with the definitions. */
+static struct error *loan_take(struct journal *journal, const struct step *step)
+{
+	const struct loan *loan = step_loan(journal->plan, step);
+
+	if (!loan || map_get(&journal->borrowed, loan->file))
+		return NULL;
+	if (!journal->borrowed.count)
+		TRY(top_level_lock(journal->tracefs, journal->arena));
+	map_put(journal->arena, &journal->borrowed, loan->file, loan);
+	undo_add(journal, PHASE_ARM, step, loan->was);
+	return NULL;
+}
+
 static struct error *step_apply(struct journal *journal, enum phase phase, const struct step *step)
 {
 	const char *path = step_path(journal->arena, step), *undo = NULL;
+
+	TRY(loan_take(journal, step));
 
 	switch (step->action) {
 	case STEP_MKDIR:
@@ -237,7 +254,7 @@ static struct error *undo_try(const struct journal *journal, const struct undo *
 		return tracefs_rmdir(journal->tracefs, undo->path);
 	if (strstr(undo->path, "/trigger"))
 		return trigger_write(journal, undo->path, undo->line);
-	return tracefs_write(journal->tracefs, undo->path, undo->line);
+	return tracefs_restore(journal->tracefs, undo->path, undo->line);
 }
 
 /* Somebody who lists every instance's files holds ours busy for a moment. */

@@ -33,6 +33,18 @@ struct error *capture_instance_make(const struct tracefs *tracefs, struct arena 
 	return error ? error_join(error, tracefs_rmdir(tracefs, path)) : NULL;
 }
 
+struct error *top_level_lock(const struct tracefs *tracefs, struct arena *arena)
+{
+	int fd = -1;
+	struct error *error = folder_lock(tracefs, "options", LOCK_EX | LOCK_NB, &fd);
+
+	arena_defer_close(arena, fd);
+	if (!error || error->code != EWOULDBLOCK)
+		return error;
+	error_free(error);
+	return error_new("another capture is drawing a call graph");
+}
+
 const char *capture_of_name(struct arena *arena, const char *name)
 {
 	const char *id = text_after(name, PLAN_GROUP "_");
@@ -134,6 +146,16 @@ static struct error *unless_gone(struct error *error)
 	return NULL;
 }
 
+static struct error *loans_return(const struct tracefs *tracefs, struct arena *arena,
+				  const char *note)
+{
+	loan_list loans = loans_from_note(arena, note);
+
+	for (size_t i = loans.count; i-- > 0;)
+		TRY(tracefs_restore(tracefs, loans.items[i].file, loans.items[i].was));
+	return NULL;
+}
+
 struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
 			     const char *capture)
 {
@@ -156,6 +178,9 @@ struct error *capture_remove(const struct tracefs *tracefs, struct catalog *cata
 		    event_name_equal(event, last))
 			continue;
 		last = event;
+		if (text_equal(event.name, arena_printf(arena, "%s_" LOAN_EVENT_STEM, capture)))
+			errors = error_join(
+				errors, loans_return(tracefs, arena, definitions.items[i].body));
 		errors = error_join(
 			errors, unless_gone(tracefs_write(
 					tracefs, "dynamic_events",

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -51,17 +52,17 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 }
 
 /* An instance may have larger pages than the top level (6.8 and later). */
-static struct error *page_size_read(struct rings *rings, struct arena *arena)
+static struct error *page_size_read(struct rings *rings, struct arena *arena, const char *instance)
 {
 	const char *data;
 	char *header;
 
 	TRY(tracefs_read(rings->tracefs, arena,
-			 instance_path(arena, rings->instance, "events/header_page"), &header));
+			 instance_path(arena, instance, "events/header_page"), &header));
 	data = strstr(header, " data;");
 	if (number_after(data, "offset:") != 16)
 		return error_new("the kernel's trace pages are not those of a 64-bit kernel");
-	rings->page_size = 16 + number_after(data, "size:");
+	rings->page_size = MAX(rings->page_size, 16 + number_after(data, "size:"));
 	return NULL;
 }
 
@@ -76,19 +77,24 @@ static void descriptor_limit_raise(void)
 	}
 }
 
-struct error *rings_open(const struct tracefs *tracefs, struct arena *arena, const char *instance,
-			 int_list cpus, struct rings *rings)
+struct error *rings_open(const struct tracefs *tracefs, struct arena *arena,
+			 const string_list *instances, int_list cpus, struct rings *rings)
 {
-	*rings = (struct rings){ { page_read }, tracefs, instance, .cpus = cpus };
-	TRY(page_size_read(rings, arena));
+	*rings = (struct rings){ { page_read }, tracefs };
 	descriptor_limit_raise();
-	vector_each(cpu, &cpus) {
-		const char *file = arena_printf(arena, "per_cpu/cpu%d/trace_pipe_raw", *cpu);
-		int fd;
+	vector_each(instance, instances) {
+		TRY(page_size_read(rings, arena, *instance));
+		vector_each(cpu, &cpus) {
+			const char *file =
+				arena_printf(arena, "per_cpu/cpu%d/trace_pipe_raw", *cpu);
+			int fd;
 
-		TRY(tracefs_open(tracefs, instance_path(arena, instance, file),
-				 O_RDONLY | O_NONBLOCK, &fd));
-		vector_push(arena, &rings->fds, fd);
+			TRY(tracefs_open(tracefs, instance_path(arena, *instance, file),
+					 O_RDONLY | O_NONBLOCK, &fd));
+			vector_push(arena, &rings->instances, *instance);
+			vector_push(arena, &rings->cpus, *cpu);
+			vector_push(arena, &rings->fds, fd);
+		}
 	}
 	return NULL;
 }

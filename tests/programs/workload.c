@@ -131,14 +131,54 @@ static int name(char **words)
 	return open(words[0], O_RDONLY) >= 0;
 }
 
+/* offsets NUMBER...: one lseek(-1, NUMBER) for each. */
+static int offsets(char **words)
+{
+	while (*words)
+		lseek(-1, number(*words++), SEEK_SET);
+	return 0;
+}
+
+static void *sleep_once(void *milliseconds)
+{
+	usleep(1000 * number(milliseconds));
+	return NULL;
+}
+
+/* sleepers N MILLISECONDS: up to 64 threads that sleep at once. */
+static int sleepers(char **words)
+{
+	pthread_t sleeping[64];
+	long count = 0;
+
+	while (count < number(words[0]) && count < 64)
+		if (pthread_create(&sleeping[count++], NULL, sleep_once, words[1]))
+			return 1;
+	while (count--)
+		pthread_join(sleeping[count], NULL);
+	return 0;
+}
+
+/* write N FILE: N writes of 4 KiB that go to the disk. */
+static int write_direct(char **words)
+{
+	int fd = open(words[1], O_WRONLY | O_DIRECT);
+
+	for (long i = number(words[0]); i > 0; i--)
+		if (write(fd, data, 4096) != 4096)
+			return 1;
+	return 0;
+}
+
 int main(int count, char **words)
 {
 	static const struct {
 		const char *name;
 		int (*run)(char **words);
-	} jobs[] = { { "seek", seek }, { "open", open_many },  { "read", read_in_turn },
-		     { "hold", hold }, { "slowly", slowly },   { "direct", direct },
-		     { "udp", udp },   { "threads", threads }, { "name", name } };
+	} jobs[] = { { "seek", seek },	     { "open", open_many },    { "read", read_in_turn },
+		     { "hold", hold },	     { "slowly", slowly },     { "direct", direct },
+		     { "udp", udp },	     { "threads", threads },   { "name", name },
+		     { "offsets", offsets }, { "sleepers", sleepers }, { "write", write_direct } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
 		if (strcmp(words[1], jobs[i].name) == 0)

@@ -10,9 +10,11 @@ struct capture {
 	const struct tracefs *tracefs;
 	struct catalog *catalog;
 	struct reporter *reporter;
-	struct consumer *consumer; /* NULL for a recording */
-	const char *record_path;   /* where the pages go, in place of a consumer */
-	bool keeps_ring;	   /* only the newest pages, and only when asked */
+	struct consumer *consumer;
+	/* Where the pages go. The consumer then gets a file's events just before it is written. */
+	const char *record_path;
+	const struct buffer *record_notes; /* that the consumer has for the file */
+	bool keeps_ring;		   /* only the newest pages, and only when asked */
 
 	string_list command; /* or empty */
 	pid_t pid;	     /* or 0 */

@@ -33,6 +33,9 @@
 #define ANNOTATION_MARK ANNOTATION_PREFIX "k_"
 /* More bytes of the field just before it, since a kernel array has at most 64 elements. */
 #define ANNOTATION_MORE ANNOTATION_PREFIX "m"
+/* At a function's entry its caller has no frame yet, so a user stack needs this. Elsewhere 0. */
+#define ANNOTATION_CALLER ANNOTATION_PREFIX "caller"
+
 /* A value that only a filter needs. */
 #define ANNOTATION_HIDDEN ANNOTATION_PREFIX "h"
 

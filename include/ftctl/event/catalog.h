@@ -7,6 +7,8 @@
 struct kernel_files {
 	struct error *(*read)(struct kernel_files *self, struct arena *arena, const char *path,
 			      char **text);
+	struct error *(*list)(struct kernel_files *self, struct arena *arena, const char *path,
+			      string_list *names);
 };
 
 struct event_name {

@@ -8,8 +8,15 @@ struct summary {
 	bool lost_is_minimum; /* some loss was marked, but not counted */
 	uint64_t dropped;     /* of the lost events: those that did not fit a table */
 	uint64_t missed;      /* times that a probe could not run, in any task */
+	uint64_t unpaired;    /* starts of a latency that found no end */
+	uint64_t unreadable;  /* values that were left out, as the kernel could not read them */
 	uint64_t late;	      /* events that came too late to be put in order */
 };
+
+static inline bool summary_is_exact(const struct summary *summary)
+{
+	return !summary->lost && !summary->lost_is_minimum && !summary->missed;
+}
 
 struct consumer {
 	/* Called for the types that are known beforehand, so that slow set-up delays no event. */
@@ -22,6 +29,21 @@ struct consumer {
 	/* May add what the consumer itself lost to the summary. */
 	struct error *(*finish)(struct consumer *self, struct summary *summary);
 
-	uint64_t shown; /* the events that count for -n and the summary */
-	uint64_t limit; /* of those; 0 for none */
+	/* Only a live capture calls these three, and each may be NULL. Recording has begun: */
+	struct error *(*begin)(struct consumer *self, uint64_t now);
+	/* Every event up to that time has been passed: */
+	struct error *(*advance)(struct consumer *self, uint64_t ts);
+	/* Recording is about to stop: */
+	struct error *(*halt)(struct consumer *self);
+
+	uint64_t shown;	 /* the events that count for -n and the summary */
+	uint64_t limit;	 /* of those; 0 for none */
+	uint64_t due;	 /* when it next needs `advance`; or 0 */
+	bool is_patient; /* it expects few events, and they can wait */
+	bool is_done;
 };
+
+static inline bool consumer_is_done(const struct consumer *consumer)
+{
+	return consumer->is_done || (consumer->limit && consumer->shown >= consumer->limit);
+}

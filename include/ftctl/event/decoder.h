@@ -33,5 +33,5 @@ void task_names_parse(struct arena *arena, char *text, struct map *names);
 
 static inline bool decoder_is_done(const struct decoder *decoder)
 {
-	return decoder->consumer->limit && decoder->consumer->shown >= decoder->consumer->limit;
+	return consumer_is_done(decoder->consumer);
 }

@@ -11,6 +11,8 @@
 #define EVENT_HEADER_SIZE 8
 #define EVENT_FLAG_HARDIRQ 0x08
 #define EVENT_FLAG_SOFTIRQ 0x10
+#define EVENT_FLAG_NMI 0x40
+#define EVENT_FLAGS_OF_INTERRUPTS (EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ | EVENT_FLAG_NMI)
 /* A uprobe's flags and preempt count are all ones (6.1, 6.12), where they should be zero. */
 #define EVENT_FLAGS_OF_UPROBE 0xff
 #define COMM_LENGTH_MAX 15
@@ -73,6 +75,8 @@ struct event_view {
 	/* If `selects` is set these are all the fields to show, in order. */
 	VECTOR(struct field_view) fields;
 	bool selects;
+	bool is_internal;	/* it serves ftctl, and is never shown */
+	bool lacks_stacks;	/* though other events of the capture have them */
 	struct filter *recheck; /* the part of the filter that the kernel cannot decide */
 };
 
@@ -87,12 +91,26 @@ struct event_type {
 	field_list shown;
 	/* Where a probe fired: `site`, and for a return probe also `return_site`. */
 	const struct event_field *site, *return_site;
-	const struct event_field *comm;
+	const struct event_field *comm, *caller;
 	const struct event_field *verbatim; /* the whole text, if the event was read from text */
 	const struct event_view *view;	    /* or NULL */
 	struct tep_event *parsed;
 	uint64_t count;	      /* of the events that were passed on */
 	void *output_program; /* belongs to output/ */
+};
+
+struct frame {
+	uint64_t address;
+	const char *name; /* of the function, or else of the file; or NULL */
+	uint64_t offset;  /* from the start of that */
+	bool names_file;
+};
+
+/* The innermost frame comes first. */
+struct stack {
+	const struct frame *frames;
+	size_t count;
+	bool is_cut;
 };
 
 struct event {
@@ -105,7 +123,8 @@ struct event {
 	const char *data;
 	uint32_t size;
 	bool lacks_flags;
-	const char *instance; /* in a recording of several; else NULL */
+	const char *instance;		     /* in a recording of several; else NULL */
+	const struct stack *kstack, *ustack; /* NULL unless they were asked for */
 };
 
 /* The kernel's constant strings by address, as printk_formats lists them. Read on first need. */

@@ -50,6 +50,9 @@ const char *comparison_symbol(enum comparison comparison);
  */
 struct filter *filter_bind(struct arena *arena, const struct filter *filter,
 			   const struct event_type *type, struct map *bound);
+/* Fails if an operand was never bound. `fields` are those of the types that it was tried on. */
+struct error *filter_binding_check(const struct filter *filter, const struct map *bound,
+				   const string_list *fields);
 /* A bound filter as text that filter_parse() takes. */
 const char *filter_text(struct arena *arena, const struct filter *filter);
 

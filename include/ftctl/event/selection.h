@@ -5,11 +5,11 @@
 #include "ftctl/event/catalog.h"
 #include "ftctl/event/consumer.h"
 #include "ftctl/event/filter.h"
+#include "ftctl/event/stage.h"
 
 /* An empty list, a NULL filter and an `until` of 0 let everything pass. */
 struct selection {
-	struct consumer consumer;
-	struct consumer *next;
+	struct stage stage;
 	struct arena *arena;
 	string_list events; /* "[SYSTEM:]NAME [if FILTER]", with globs */
 	const char *filter;
@@ -18,7 +18,7 @@ struct selection {
 	struct selection_state *state;
 };
 
-/* Returns the consumer to use: `next` itself, if everything passes. */
+/* Puts it in front of the consumer, unless everything passes. */
 struct error *selection_start(struct selection *selection, struct consumer **consumer);
 /* Afterwards: fails if an event's name matched nothing, or no chosen event has a filter's field. */
 struct error *selection_check(const struct selection *selection);

@@ -30,4 +30,6 @@ struct cursor field_bytes(const struct event_field *field, const struct event *e
 bool field_is_list(const struct event_field *field, const struct event *event, size_t *count);
 struct value field_element(const struct event_field *field, const struct event *event,
 			   size_t index);
+/* What the bits of a plain number stand for in that field. */
+struct value field_value_of(const struct event_field *field, uint64_t bits);
 struct value field_value(const struct event_field *field, const struct event *event);

@@ -9,8 +9,14 @@
 enum output_format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
-	FORMAT_CHROME
+	FORMAT_CHROME,
+	FORMAT_FOLDED,
+	FORMAT_SVG
 };
+
+#define INEXACT_REMARK "Events were lost or missed, so these numbers may be too low."
+/* Stands last in a stack that goes on beyond what the kernel records. */
+#define CUT_FRAME "[cut]"
 
 enum symbol_style {
 	SYMBOL_NAME,   /* vfs_read */
@@ -61,6 +67,18 @@ void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 /* ,"fields":{...} and, if there are any, the lists "cut" and "unavailable". */
 void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
 		     const struct event *event);
+
+void frame_add(struct buffer *out, const struct frame *frame);
+/* A stack, which may be NULL, in the form that the next three take: a line for each frame. */
+void stack_lines_add(struct buffer *out, const struct stack *stack);
+bool stack_line_take(struct cursor *lines, struct cursor *frame);
+void json_stack_add(struct buffer *out, struct cursor lines);
+void text_stack_add(struct buffer *out, struct cursor lines, const char *indent);
+/* Whole lines of text, or members of a JSON object. */
+void event_stacks_add(struct buffer *out, enum output_format format, const struct event *event);
+
+/* "1.50ms": three digits and a unit. */
+const char *duration_text(struct arena *arena, uint64_t ns);
 
 /* Whole lines. The summary has a line in JSON only. */
 void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count);

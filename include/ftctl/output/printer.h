@@ -4,8 +4,11 @@
 #include "ftctl/base/sink.h"
 #include "ftctl/output/line.h"
 
+struct call;
+
 struct printer {
 	struct consumer consumer;
+	void (*call)(struct printer *self, const struct call *call); /* see calls.h; or NULL */
 	struct arena *arena;
 	struct sink *sink;
 	enum output_format format;

@@ -9,6 +9,7 @@
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/number.h"
 #include "ftctl/event/catalog.h"
+#include "ftctl/plan/loan.h"
 
 #define PLAN_GROUP "ftctl"
 #define PLAN_ID_LENGTH 8
@@ -79,6 +80,9 @@ struct plan {
 	bool has_stop;		   /* a trigger will switch it off */
 	bool must_complete; /* half of it would be worse than all, so it ignores interrupts */
 	bool traces_functions;
+	const char *function_instance; /* where that tracer runs */
+	string_list buffers;	       /* the instances that a capture reads */
+	loan_list loans;
 	size_t probe_count;
 
 	VECTOR(struct step) steps[PHASE_COUNT];
@@ -99,6 +103,13 @@ struct plan *plan_new(struct arena *arena, const char *instance);
 /* A plan for a capture: it makes a private instance that records nothing until PHASE_START. */
 struct plan *plan_new_capture(struct arena *arena, const char *id);
 const char *plan_id_new(struct arena *arena);
+/* Adds an instance that the capture reads too; or for NULL the top level, which must be borrowed.
+ */
+void plan_buffer_add(struct plan *plan, const char *instance);
+/* Lets a capture's steps change these settings of the top level. */
+void plan_borrow(struct plan *plan, loan_list loans);
+/* What the step changes of those; or NULL. */
+const struct loan *step_loan(const struct plan *plan, const struct step *step);
 /* Adds an instance that only runs triggers. */
 void plan_side_instance(struct plan *plan, const char *instance);
 /* Gives the task limit an instance of its own, so that the main one sees every task. */

@@ -30,6 +30,10 @@ const char *trigger_relay(struct arena *arena);
 const char *trigger_emit(struct arena *arena, struct event_name matched, struct event_name target,
 			 const char *parameters);
 
+/* Each joins two filters in the kernel's syntax, either of which may be NULL for no condition. */
+const char *filters_both(struct arena *arena, const char *first, const char *second);
+const char *filters_either(struct arena *arena, const char *first, const char *second);
+
 /* Makes an event, limited to the plan's tasks, switch the plan's recording on or off. */
 void plan_switch(struct plan *plan, enum phase phase, struct event_name event, const char *filter,
 		 bool on);

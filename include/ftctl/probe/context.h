@@ -22,10 +22,13 @@ struct probe_context {
 	bool force;
 	size_t string_size; /* that a uprobe reads */
 	size_t max_probes;
+	uint64_t graph_depth; /* 0 for all */
+	bool wants_ustack;
 
 	struct type_source *kernel_types;
 	const char *kernel_types_problem;
 	struct map kernel_code; /* from a name to a kernel_symbol_list */
+	size_t kernel_searches;
 	struct map files;
 	struct map notes;
 };

@@ -70,6 +70,17 @@ struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spe
 /* Adds the definitions to the plan. With no `name`, the plan makes one up. */
 struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
 			 struct probe_event *event);
+/*
+ * For a planned probe whose fields the kernel is to use itself. Returns why it never can, or NULL.
+ * `doubt` is then a filter that passes the records in which a read has failed, or NULL if none can.
+ */
+const char *probe_kernel_limit(const struct probe *probe, const struct probe_event *event,
+			       const char **doubt);
+/* Whether it is a system call's argument, which only an eprobe gives its true width and sign. */
+bool probe_field_is_retyped(const struct probe *probe, const struct probe_field *field);
+/* A field's name in the planned event. */
+const char *probe_field_name(const struct probe_field *field, const struct probe_event *event);
+
 /* Adds one site's definition. `arguments` starts with a blank, if it is not empty. */
 void site_plan(struct plan *plan, const struct site *site, const char *head,
 	       struct event_name event, const char *arguments);

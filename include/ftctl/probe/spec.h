@@ -42,6 +42,8 @@ struct probe_spec {
 	struct filter *filter;		 /* or NULL */
 };
 
+typedef VECTOR(struct probe_spec) probe_spec_list;
+
 struct error *probe_spec_parse(struct arena *arena, const char *text, struct probe_spec *spec);
 /* The fields are parsed apart, since `probe add` passes those of a kernel line on unread. */
 struct error *probe_spec_fields(struct arena *arena, const struct probe_spec *spec,

@@ -54,6 +54,9 @@ void dat_header_write(struct arena *arena, struct dat_header *header, struct buf
  * part of a filter that the kernel could not test, and the misses of probes. They are pairs of a
  * key and a value, each ending in a NUL. Recordings outlive ftctl: add keys, and never change one.
  */
+void dat_notes_add(struct buffer *notes, const char *key, const char *value);
+/* The values of every note with that key. */
+string_list dat_notes_find(struct arena *arena, struct cursor notes, const char *key);
 void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type);
 void dat_notes_add_summary(struct buffer *notes, const struct summary *summary);
 

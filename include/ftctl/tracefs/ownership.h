@@ -9,6 +9,9 @@
 /* Makes a capture's instance, which is ours for as long as the arena lives. */
 struct error *capture_instance_make(const struct tracefs *tracefs, struct arena *arena,
 				    const char *instance);
+/* Keeps other captures from borrowing the top level's settings, for as long as the arena lives. */
+struct error *top_level_lock(const struct tracefs *tracefs, struct arena *arena);
+
 /* The capture, "ftctl_ID", that an instance, a group or a synthetic event is named after; or NULL.
  */
 const char *capture_of_name(struct arena *arena, const char *name);

@@ -9,7 +9,7 @@
 struct rings {
 	struct page_source source;
 	const struct tracefs *tracefs;
-	const char *instance;
+	string_list instances; /* these three have an item for each ring */
 	int_list cpus;
 	int_list fds;
 	size_t page_size;
@@ -28,8 +28,8 @@ struct ring_stats {
 /* The CPUs that have a buffer. With `wanted` not empty: those, if all exist. */
 struct error *rings_choose(const struct tracefs *tracefs, struct arena *arena,
 			   const int_list *wanted, int_list *cpus);
-struct error *rings_open(const struct tracefs *tracefs, struct arena *arena, const char *instance,
-			 int_list cpus, struct rings *rings);
+struct error *rings_open(const struct tracefs *tracefs, struct arena *arena,
+			 const string_list *instances, int_list cpus, struct rings *rings);
 /* An instance cannot be removed while its rings are open. */
 void rings_close(struct rings *rings);
 struct error *ring_stats_read(const struct tracefs *tracefs, const char *instance, int cpu,

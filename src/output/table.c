@@ -1,5 +1,6 @@
-#include "table.h"
+#include "ftctl/output/table.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -18,7 +19,7 @@ void table_row_add(struct table *table, const char *const *texts)
 		escape_terminal(&text, texts[i], strlen(texts[i]));
 		cell.text = arena_strdup(table->arena, buffer_text(&text));
 		/* Nothing is aligned after the last column. */
-		if (i + 1 < table->columns)
+		if (i + 1 < table->columns || i < table->numeric_columns)
 			cell.width = mbstowcs(NULL, cell.text, 0);
 		vector_push(table->arena, &table->cells, cell);
 	}
@@ -34,12 +35,16 @@ void table_print(const struct table *table, struct buffer *out)
 	for (size_t i = 0; i < table->cells.count; i++) {
 		const struct cell *cell = &table->cells.items[i];
 
+		size_t spare = widths[i % table->columns] - cell->width;
+		bool is_numeric = i % table->columns < table->numeric_columns;
+
+		owed += is_numeric ? spare : 0;
 		if (*cell->text) {
 			buffer_add_repeated(out, ' ', owed);
 			buffer_add_text(out, cell->text);
 			owed = 0;
 		}
-		owed += widths[i % table->columns] + GAP - cell->width;
+		owed += (is_numeric ? 0 : spare) + GAP;
 		if ((i + 1) % table->columns == 0) {
 			buffer_add_char(out, '\n');
 			owed = 0;

@@ -12,6 +12,7 @@ struct cell {
 struct table {
 	struct arena *arena;
 	size_t columns;
+	size_t numeric_columns; /* the first ones, which are aligned on the right */
 	VECTOR(struct cell) cells;
 };
 

@@ -1,0 +1,13 @@
+/* The name by which a user chooses recorded events. */
+#pragma once
+
+#include "ftctl/event/catalog.h"
+
+struct choice {
+	const char *text;
+	struct event_name name;
+};
+
+/* "[SYSTEM:]NAME" with globs, or a capture's probe in either spelling. */
+struct choice choice_make(struct arena *arena, const char *text);
+bool choice_matches(const struct choice *choice, const struct event_type *type);

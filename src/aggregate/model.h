@@ -1,0 +1,124 @@
+/*
+ * What the parts of this folder share. Samples reach one tally by two ways: as the growth of the
+ * kernel's tables, and as events. Whatever a table cannot hold exactly takes the second way.
+ */
+#pragma once
+
+#include <string.h>
+
+#include "ftctl/aggregate/aggregate.h"
+#include "ftctl/event/choice.h"
+#include "ftctl/probe/spec.h"
+#include "tally.h"
+
+#define COLUMN_LIMIT 16
+
+/* What a column means where an event has no field of that name. */
+enum builtin {
+	BUILTIN_NONE,
+	BUILTIN_COMM,
+	BUILTIN_TID,
+	BUILTIN_CPU,
+	BUILTIN_EVENT,
+	BUILTIN_KSTACK,
+	BUILTIN_USTACK
+};
+
+struct column {
+	const char *label;
+	struct field_spec spec;
+	enum builtin builtin;
+	unsigned int found_in; /* a bit for each role whose events have it */
+};
+
+typedef VECTOR(struct column) column_list;
+
+enum role {
+	ROLE_SAMPLE,
+	ROLE_START,
+	ROLE_END
+};
+
+/* Where one type of event has a column. With neither, it lacks it. */
+struct slot {
+	const struct event_field *field;
+	enum builtin builtin;
+};
+
+/* The events of one type, in one role. */
+struct feed {
+	enum role role;
+	const char *label;
+	uint64_t pair; /* the same for a start and its end */
+	bool nests;    /* a start can come again before its end, as in a function */
+
+	/* It is live, and this is the event; or it is recorded, and this chooses the events. */
+	struct event_name event;
+	struct choice choice;
+	struct filter *filter;
+	field_spec_list aliases;
+	bool has_matched;
+
+	const struct event_type *type;
+	struct slot columns[COLUMN_LIMIT], keys[COLUMN_LIMIT], value, stack_pointer;
+};
+
+/* A column in a kernel table, or in the synthetic event that feeds it. */
+struct table_column {
+	const char *name;  /* NULL for one that the kernel need not know */
+	struct feed *feed; /* whose slot says what the bits mean */
+	bool is_text;
+	uint32_t length_limit; /* of text; or 0 */
+};
+
+/* A hist trigger that sums samples. */
+struct kernel_table {
+	const char *path;
+	struct feed *feed;
+	struct table_column columns[COLUMN_LIMIT];
+	struct event_name synthetic; /* that it is on, if any */
+	bool is_negative;	     /* it has the magnitudes of the values below 0 */
+	struct dict seen;	     /* its rows, as last read */
+};
+
+struct aggregate {
+	struct printer printer;
+	struct arena *arena;
+	struct reporter *reporter;
+	const struct aggregate_request *request;
+
+	/* The first `by_count` columns part the rows. The others are shown with a slow event. */
+	column_list columns, keys;
+	size_t by_count;
+	struct column value;
+
+	VECTOR(struct feed *) feeds;
+	VECTOR(struct kernel_table *) tables;
+	string_list start_tables; /* their paths */
+	struct kernel_files *files;
+	bool is_recorded;
+	string_list seen_events, seen_fields; /* in a recording, for hints */
+	struct map bound_operands, stems;
+
+	struct tally tally;
+	struct dict open; /* the starts that wait for their ends */
+	uint64_t open_count, starts, pairs, earlier_starts;
+	uint64_t unreadable; /* values */
+	uint64_t begin_ts, interval_end, intervals, last_ts;
+	bool is_inexact;
+};
+
+static inline struct value text_as_value(const char *text)
+{
+	return (struct value){ VALUE_TEXT, .text = text, .length = strlen(text) };
+}
+
+/* Adds the columns that a text lists. */
+struct error *columns_parse(struct arena *arena, const char *text, column_list *columns);
+void column_add(struct arena *arena, column_list *columns, const struct field_spec *spec);
+
+/* Adds 1 to a magnitude in the kernel, where buckets are powers of two: see kernel_plan.c. */
+static inline uint64_t aggregate_bias(const struct aggregate *aggregate)
+{
+	return !aggregate->request->step;
+}

@@ -1,0 +1,14 @@
+/* Finds the two ends of a latency in what the user wrote. */
+#pragma once
+
+#include "ftctl/probe/spec.h"
+
+struct pair_specs {
+	struct probe_spec start, end;
+	bool is_function;
+};
+
+/* From one probe: a function, a system call, or an event with a name such as X_entry. */
+struct error *pair_specs_derive(struct arena *arena, const char *text, struct pair_specs *specs);
+/* What is left of an event's title without its "enter" or "exit". */
+const char *pair_stem(struct arena *arena, const char *title);

@@ -1,0 +1,173 @@
+#include "tally.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+	KEY_CUT = 1,
+	KEY_SINGLE = 2,
+	KEY_NAMED = 4
+};
+
+void key_value_add(struct buffer *key, const struct value *value)
+{
+	uint64_t length = value->length;
+
+	buffer_add_char(key, (char)value->kind);
+	buffer_add_char(key, (char)(value->cut * KEY_CUT | value->is_single * KEY_SINGLE |
+				    !!value->name * KEY_NAMED));
+	if (value->kind == VALUE_TEXT) {
+		buffer_add(key, &length, 4);
+		buffer_add(key, length ? value->text : "", length);
+	} else {
+		buffer_add(key,
+			   value->kind == VALUE_FLOAT ? (const void *)&value->real : &value->number,
+			   8);
+	}
+	if (value->name)
+		buffer_add(key, value->name, strlen(value->name) + 1);
+}
+
+struct value key_value_take(struct cursor *key)
+{
+	struct value value = { (enum value_kind)cursor_number(key, 1) };
+	uint64_t flags = cursor_number(key, 1);
+
+	value.cut = flags & KEY_CUT;
+	value.is_single = flags & KEY_SINGLE;
+	if (value.kind == VALUE_TEXT) {
+		value.length = cursor_number(key, 4);
+		value.text = cursor_take(key, value.length);
+	} else {
+		value.number = cursor_number(key, 8);
+		memcpy(&value.real, &value.number, 8);
+	}
+	value.name = flags & KEY_NAMED ? cursor_string(key) : NULL;
+	return value;
+}
+
+/* Powers of two are mirrored: -1, -3 to -2, and so on. The index is the length in bits. */
+struct bucket bucket_of(const struct tally *tally, const struct value *value)
+{
+	bool is_negative = value->kind == VALUE_SIGNED && (int64_t)value->number < 0;
+	uint64_t magnitude = is_negative ? -value->number : value->number;
+
+	if (tally->step)
+		return (struct bucket){ (magnitude - is_negative) / tally->step, is_negative };
+	return (struct bucket){ magnitude ? 64 - __builtin_clzll(magnitude) : 0, is_negative };
+}
+
+void bucket_edges(const struct tally *tally, struct bucket bucket, __int128 *least,
+		  __int128 *greatest)
+{
+	__int128 near, far;
+
+	if (tally->step) {
+		near = (__int128)bucket.index * tally->step + bucket.is_negative;
+		far = near + tally->step - 1;
+	} else {
+		near = ((__int128)1 << bucket.index) / 2;
+		far = ((__int128)1 << bucket.index) - 1;
+	}
+	*least = bucket.is_negative ? MAX(-far, INT64_MIN) : near;
+	*greatest = bucket.is_negative ? -near : MIN(far, UINT64_MAX);
+}
+
+void tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
+	       struct tally_cell amount)
+{
+	char small[256];
+	size_t size = sizeof(bucket) + key.left;
+	auto_free char *large = size > sizeof(small) ? memory_new(size) : NULL;
+	char *whole = large ?: small;
+	struct tally_cell *cell;
+
+	memcpy(whole, &bucket, sizeof(bucket));
+	memcpy(whole + sizeof(bucket), key.left ? key.at : "", key.left);
+	cell = tally->cells.count < tally->limit ? dict_add(&tally->cells, whole, size)
+						 : dict_find(&tally->cells, whole, size);
+	if (!cell) {
+		tally->dropped += amount.count;
+		return;
+	}
+	cell->count += amount.count;
+	cell->sum += amount.sum;
+}
+
+static int order(__int128 a, __int128 b)
+{
+	return (a > b) - (a < b);
+}
+
+static int key_compare(struct cursor a, struct cursor b)
+{
+	int result = 0;
+
+	while (!result && a.left) {
+		struct value x = key_value_take(&a), y = key_value_take(&b);
+
+		if (x.kind != y.kind)
+			result = order(x.kind, y.kind);
+		else if (x.kind == VALUE_TEXT)
+			result = memcmp(x.text, y.text, MIN(x.length, y.length)) ?: order(x.length, y.length) ?: x.cut - y.cut;
+		else if (x.kind == VALUE_SIGNED)
+			result = order((int64_t)x.number, (int64_t)y.number);
+		else
+			result = order(x.number, y.number);
+	}
+	return result;
+}
+
+static struct cursor cell_key(const void *cell, struct bucket *bucket)
+{
+	struct cursor key = dict_key(cell);
+
+	memcpy(bucket, cursor_take(&key, sizeof(*bucket)), sizeof(*bucket));
+	return key;
+}
+
+static __int128 bucket_rank(struct bucket bucket)
+{
+	return bucket.is_negative ? -1 - (__int128)bucket.index : bucket.index;
+}
+
+static int cell_compare(const void *left, const void *right)
+{
+	struct bucket a, b;
+	int result = key_compare(cell_key(*(void *const *)left, &a),
+				 cell_key(*(void *const *)right, &b));
+
+	return result ?: order(bucket_rank(a), bucket_rank(b));
+}
+
+static int row_compare(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	return order(b->weight, a->weight) ?: key_compare(a->key, b->key);
+}
+
+row_list tally_rows(const struct tally *tally, struct arena *arena, bool by_sum)
+{
+	pointer_list cells = dict_values(&tally->cells, arena);
+	struct row *row = NULL;
+	row_list rows = { 0 };
+
+	vector_sort(&cells, cell_compare);
+	vector_each(entry, &cells) {
+		const struct tally_cell *cell = *entry;
+		struct bucket bucket;
+		struct cursor key = cell_key(cell, &bucket);
+
+		if (!row || key_compare(row->key, key))
+			row = vector_push(arena, &rows, (struct row){ key });
+		vector_push(arena, &row->buckets, (struct row_bucket){ bucket, cell->count });
+		row->total.count += cell->count;
+		row->total.sum += cell->sum;
+		row->weight = !by_sum		 ? row->total.count
+			      : tally->is_signed ? (__int128)(int64_t)row->total.sum
+						 : row->total.sum;
+	}
+	vector_sort(&rows, row_compare);
+	return rows;
+}

@@ -1,0 +1,236 @@
+#include "view.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "ftctl/base/escape.h"
+#include "ftctl/output/flame.h"
+#include "ftctl/output/table.h"
+
+static bool is_stack(const struct column *column, const struct value *value)
+{
+	return column->builtin >= BUILTIN_KSTACK && value->kind == VALUE_TEXT;
+}
+
+static struct cursor text_of(const struct value *value)
+{
+	return cursor_over(value->text, value->length);
+}
+
+/* Text needs no quotes in a column of its own. */
+static const char *bare_text(const struct view *view, const struct value *value)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	if (value->kind == VALUE_TEXT && value->length && value->text[value->length - 1] != ' ' &&
+	    !value->cut)
+		escape_terminal(&text, value->text, value->length);
+	else
+		text_value_add(&text, view->aggregate->printer.kallsyms, value);
+	return arena_strdup(view->arena, buffer_text(&text));
+}
+
+static void json_members_add(struct aggregate *aggregate, struct buffer *out, const char *name,
+			     struct cursor values)
+{
+	auto_buffer struct buffer cut = { 0 };
+
+	json_key_add(out, name);
+	buffer_add_char(out, '{');
+	for (const struct column *column = aggregate->columns.items; values.left; column++) {
+		struct value value = key_value_take(&values);
+
+		buffer_add(out, ",", column > aggregate->columns.items);
+		escape_json_text(out, column->label);
+		buffer_add_char(out, ':');
+		if (is_stack(column, &value))
+			json_stack_add(out, text_of(&value));
+		else
+			json_value_add(out, aggregate->printer.kallsyms, &value);
+		if (value.cut) {
+			buffer_add_text(&cut, cut.length ? "," : ",\"cut\":[");
+			escape_json_text(&cut, column->label);
+		}
+	}
+	buffer_printf(out, "}%s%s", buffer_text(&cut), cut.length ? "]" : "");
+}
+
+/* " name=value" for each, a line break, and then the stacks. */
+static void text_members_add(struct aggregate *aggregate, struct buffer *out, struct cursor values)
+{
+	auto_buffer struct buffer stacks = { 0 };
+
+	for (const struct column *column = aggregate->columns.items; values.left; column++) {
+		struct value value = key_value_take(&values);
+
+		if (is_stack(column, &value)) {
+			text_stack_add(&stacks, text_of(&value),
+				       column->builtin == BUILTIN_KSTACK ? " => " : " -> ");
+			continue;
+		}
+		buffer_add(out, " ", out->length && out->data[out->length - 1] != '\n');
+		escape_terminal(out, column->label, strlen(column->label));
+		buffer_add_char(out, '=');
+		text_value_add(out, aggregate->printer.kallsyms, &value);
+	}
+	buffer_printf(out, "\n%s", buffer_text(&stacks));
+}
+
+void slow_line_add(struct aggregate *aggregate, const char *label, const struct event *end,
+		   struct cursor values, uint64_t ns)
+{
+	struct printer *printer = &aggregate->printer;
+	struct buffer *out = &printer->sink->buffer;
+
+	if (printer->format == FORMAT_JSON) {
+		json_head_add(out, &printer->heads, "slow", end);
+		json_key_add(out, "event");
+		escape_json_text(out, label);
+		buffer_printf(out, ",\"duration\":%" PRIu64, ns);
+		json_members_add(aggregate, out, "fields", values);
+		buffer_add_text(out, "}\n");
+		return;
+	}
+	text_head_add(out, &printer->heads, end);
+	escape_terminal(out, label, strlen(label));
+	buffer_printf(out, ": %" PRIu64 ".%06" PRIu64 " ms", ns / NS_PER_MS, ns % NS_PER_MS);
+	text_members_add(aggregate, out, values);
+}
+
+static const char *sum_text(const struct view *view, const struct row *row)
+{
+	return arena_printf(view->arena, view->aggregate->tally.is_signed ? "%" PRId64 : "%" PRIu64,
+			    row->total.sum);
+}
+
+static void json_row_add(const struct view *view, const struct row *row)
+{
+	struct aggregate *aggregate = view->aggregate;
+	bool is_count = aggregate->request->kind == AGGREGATE_COUNT;
+	struct buffer *out = view->out;
+
+	buffer_printf(out, "{\"type\":\"%s\"", is_count ? "count" : "hist");
+	json_members_add(aggregate, out, "key", row->key);
+	if (!is_count)
+		histogram_json_add(view, row);
+	else
+		buffer_printf(out, ",\"count\":%" PRIu64, row->total.count);
+	if (is_count && aggregate->value.label)
+		buffer_printf(out, ",\"sum\":%s", sum_text(view, row));
+	if (aggregate->request->interval_ns)
+		buffer_printf(out, ",\"interval\":%" PRIu64 ",\"ts\":%" PRIu64,
+			      aggregate->intervals + 1, view->ts);
+	buffer_add_text(out, aggregate->is_inexact ? ",\"inexact\":true}\n" : "}\n");
+}
+
+static void counts_table_add(const struct view *view, const row_list *rows)
+{
+	const struct aggregate *aggregate = view->aggregate;
+	size_t numbers = aggregate->value.label ? 2 : 1;
+	struct table table = { view->arena, numbers + aggregate->by_count, numbers };
+	const char *cells[COLUMN_LIMIT + 2] = {
+		"COUNT", arena_printf(view->arena, "SUM(%s)", aggregate->value.label ?: "")
+	};
+
+	for (size_t i = 0; i < aggregate->by_count; i++)
+		cells[numbers + i] = aggregate->columns.items[i].label;
+	table_row_add(&table, cells);
+	vector_each(row, rows) {
+		struct cursor key = row->key;
+
+		cells[0] = arena_printf(view->arena, "%" PRIu64, row->total.count);
+		cells[1] = sum_text(view, row);
+		for (size_t i = numbers; key.left; i++) {
+			struct value value = key_value_take(&key);
+
+			cells[i] = bare_text(view, &value);
+		}
+		table_row_add(&table, cells);
+	}
+	table_print(&table, view->out);
+}
+
+static void text_rows_add(const struct view *view, const row_list *rows)
+{
+	struct aggregate *aggregate = view->aggregate;
+	bool is_count = aggregate->request->kind == AGGREGATE_COUNT;
+
+	if (is_count && !aggregate_wants_stack(aggregate, true) &&
+	    !aggregate_wants_stack(aggregate, false)) {
+		counts_table_add(view, rows);
+		return;
+	}
+	vector_each(row, rows) {
+		buffer_add(view->out, "\n", row > rows->items);
+		if (is_count)
+			buffer_printf(view->out, "count=%" PRIu64, row->total.count);
+		if (is_count && aggregate->value.label)
+			buffer_printf(view->out, " sum=%s", sum_text(view, row));
+		if (row->key.left)
+			text_members_add(aggregate, view->out, row->key);
+		if (!is_count)
+			histogram_text_add(view, row);
+	}
+}
+
+/* Plain columns are the outermost frames, and the kernel's stack the innermost. */
+static void flame_add(const struct view *view, const row_list *rows)
+{
+	static const enum builtin order[] = { BUILTIN_NONE, BUILTIN_USTACK, BUILTIN_KSTACK };
+	const struct aggregate *aggregate = view->aggregate;
+	bool is_count = aggregate->request->kind == AGGREGATE_COUNT;
+	struct flame *flame = arena_make(view->arena, struct flame);
+
+	flame_start(view->arena, flame, is_count ? aggregate->value.label ?: "events" : "ns");
+	vector_each(row, rows) {
+		for (size_t pass = 0; pass < ARRAY_COUNT(order); pass++) {
+			struct cursor key = row->key;
+
+			for (const struct column *column = aggregate->columns.items; key.left;
+			     column++) {
+				struct value value = key_value_take(&key);
+				const char *name = pass || is_stack(column, &value)
+							   ? NULL
+							   : bare_text(view, &value);
+
+				if (name)
+					flame_frame_add(flame, name, strlen(name));
+				else if (is_stack(column, &value) && column->builtin == order[pass])
+					flame_stack_add(flame, text_of(&value));
+			}
+		}
+		if (!flame->path.length)
+			flame_frame_add(flame, "[none]", strlen("[none]"));
+		flame_weigh(flame, (uint64_t)MAX(row->weight, 0));
+	}
+	flame_print(flame, aggregate->printer.format, aggregate->is_inexact ? INEXACT_REMARK : NULL,
+		    view->out);
+}
+
+void view_print(struct view *view)
+{
+	auto_arena struct arena *arena = view->arena = arena_new();
+	struct aggregate *aggregate = view->aggregate;
+	enum output_format format = aggregate->printer.format;
+	bool by_sum = aggregate->request->kind == AGGREGATE_COUNT ? aggregate->value.label != NULL
+								  : format >= FORMAT_FOLDED;
+	row_list rows = tally_rows(&aggregate->tally, arena, by_sum);
+	size_t unshown = view->top ? rows.count - MIN(rows.count, view->top) : 0;
+
+	rows.count -= unshown;
+	if (!rows.count && !aggregate->by_count && format < FORMAT_FOLDED)
+		vector_push(arena, &rows, (struct row){ 0 });
+	if (format >= FORMAT_FOLDED) {
+		flame_add(view, &rows);
+	} else if (format == FORMAT_JSON) {
+		vector_each(row, &rows)
+			json_row_add(view, row);
+	} else {
+		text_rows_add(view, &rows);
+		if (unshown)
+			buffer_printf(view->out, "and %zu more\n", unshown);
+		if (aggregate->is_inexact)
+			buffer_add_text(view->out, INEXACT_REMARK "\n");
+	}
+}

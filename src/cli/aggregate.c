@@ -1,0 +1,141 @@
+/* The commands that sum up: count, hist and latency. */
+#include "ftctl/aggregate/aggregate.h"
+#include "command.h"
+#include "ftctl/event/selection.h"
+
+#define SUMMING_OPTIONS                                                                            \
+	"by top interval input max-keys user-space verbose-summing kstack ustack " CAPTURE_OPTIONS
+
+static const char *kernel_limit(const struct settings *settings)
+{
+	if (settings->in_user_space || settings->input)
+		return "as asked";
+	if (settings->event_limit)
+		return "the kernel's tables cannot stop at -n";
+	return settings->start || settings->stop ? "the kernel's tables ignore --start and --stop"
+						 : NULL;
+}
+
+static struct error *recorded_run(struct session *session, struct aggregate *aggregate)
+{
+	const struct settings *settings = &session->settings;
+	struct selection selection = { .arena = session->arena };
+
+	if (settings->command.count || settings->shell_command || settings->pid ||
+	    settings->duration_ns || settings->start || settings->stop || settings->dry_run)
+		return error_usage("--input reads a recording, so it goes with no command, -p, -d, "
+				   "--start, --stop or --dry-run");
+	TRY(aggregate_choose_recorded(aggregate));
+	return recording_job_run(session, settings->input, &selection,
+				 aggregate_printer(aggregate));
+}
+
+static struct error *aggregate_run(struct session *session, enum aggregate_kind kind)
+{
+	struct settings *settings = &session->settings;
+	struct aggregate_request *request = &settings->aggregate;
+	struct aggregate *aggregate;
+	struct capture_job job;
+
+	if (settings->kstack)
+		vector_push(session->arena, &request->by, "kstack");
+	if (settings->ustack)
+		vector_push(session->arena, &request->by, "ustack");
+	if (session->format >= FORMAT_FOLDED && !request->by.count)
+		vector_push(session->arena, &request->by, "comm,kstack");
+	if (session->format >= FORMAT_FOLDED && (request->interval_ns || settings->over_ns))
+		return error_usage("a flame graph has neither -i nor --over");
+	if (request->interval_ns && request->interval_ns < 10 * NS_PER_MS)
+		return error_usage("-i must be at least 10ms");
+	request->kind = kind;
+	request->probes = settings->operands;
+	request->cpus = settings->cpus;
+	request->over_ns = settings->over_ns;
+	request->verbose = settings->verbose;
+	request->kernel_limit = kernel_limit(settings);
+	TRY(aggregate_new(session->arena, request, session->reporter, &aggregate));
+	settings->kstack = aggregate_wants_stack(aggregate, true);
+	settings->ustack = aggregate_wants_stack(aggregate, false);
+	session->table_remedy = "raise --max-keys, or sum with --user-space";
+	if (settings->input)
+		return recorded_run(session, aggregate);
+	TRY(capture_job_start(session, false, &job));
+	TRY(aggregate_plan(aggregate, &session->context, job.plan,
+			   capture_limits_tasks(&job.capture)));
+	return capture_job_run(session, &job, aggregate_printer(aggregate));
+}
+
+static struct error *count_run(struct session *session)
+{
+	return aggregate_run(session, AGGREGATE_COUNT);
+}
+
+static struct error *hist_run(struct session *session)
+{
+	string_list *operands = &session->settings.operands;
+
+	session->settings.aggregate.value = operands->items[--operands->count];
+	return aggregate_run(session, AGGREGATE_HIST);
+}
+
+static struct error *latency_run(struct session *session)
+{
+	const struct aggregate_request *request = &session->settings.aggregate;
+
+	if (!request->from != !request->to)
+		return error_usage("--from and --to go together");
+	if (!request->from == !session->settings.operands.count)
+		return error_usage("latency needs either a PROBE, or --from and --to");
+	if (request->key.count && !request->from)
+		return error_usage("--key pairs --from with --to; to part the results, use --by");
+	return aggregate_run(session, AGGREGATE_LATENCY);
+}
+
+#define BY_HELP                                                                                    \
+	"A field is what a probe can have, or one of comm, tid, cpu, event, kstack and ustack.\n"
+
+const struct command command_count = {
+	"count",
+	"PROBE... [-- COMMAND]",
+	"count events, in the kernel",
+	BY_HELP,
+	"  ftctl count 'k:vfs_*' -d 5s\n"
+	"  ftctl count 'k:vfs_write' --by 'comm,file->f_inode->i_ino' --sum count --top 10 -i 1s\n"
+	"  ftctl count block:block_rq_insert --by kstack -f svg -o io.svg -- sync\n",
+	"sum " SUMMING_OPTIONS,
+	1,
+	ANY_NUMBER,
+	count_run,
+	"folded svg",
+};
+
+const struct command command_hist = {
+	"hist",
+	"PROBE FIELD [-- COMMAND]",
+	"draw a histogram of a field",
+	BY_HELP,
+	"  ftctl hist k:vfs_read count --by comm -d 5s\n"
+	"  ftctl hist syscalls:sys_exit_read ret --step 512 -- cat /etc/passwd\n",
+	"step " SUMMING_OPTIONS,
+	2,
+	2,
+	hist_run,
+};
+
+const struct command command_latency = {
+	"latency",
+	"[PROBE]... [-- COMMAND]",
+	"draw a histogram of how long a function, a system call or any span takes",
+	"PROBE is a function (k:NAME, u:FILE:NAME) or a system call (syscall:NAME). Without "
+	"--key,\n"
+	"--from and --to are paired by their thread.\n" BY_HELP,
+	"  ftctl latency k:vfs_fsync --over 10ms\n"
+	"  ftctl latency syscall:read --by comm -i 1s\n"
+	"  ftctl latency --from block:block_rq_issue --to block:block_rq_complete --key "
+	"dev,sector\n",
+	"from-probe to-probe key over step-time " SUMMING_OPTIONS,
+	0,
+	ANY_NUMBER,
+	latency_run,
+	"folded svg",
+};

@@ -1,0 +1,82 @@
+/* What the commands that read a recording have in common. */
+#include <sys/stat.h>
+
+#include "command.h"
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/event/selection.h"
+#include "ftctl/output/calls.h"
+#include "ftctl/stacks/stacks.h"
+#include "ftctl/tracefile/recording.h"
+
+static struct error *output_check(const struct recording *recording, const char *output)
+{
+	struct stat in, out;
+
+	if (output && fstat(recording->fd, &in) == 0 && stat(output, &out) == 0 &&
+	    S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+		return error_new("-o %s would overwrite the recording itself", output);
+	return NULL;
+}
+
+static bool has_format(const struct recording *recording, const char *name)
+{
+	vector_each(format, &recording->header.formats)
+		if (text_after(format->text, arena_printf(recording->arena, "name: %s\n", name)))
+			return true;
+	return false;
+}
+
+static struct error *stacks_choose(struct session *session, const struct recording *recording)
+{
+	const struct settings *settings = &session->settings;
+	struct stacks *stacks = &session->stacks;
+	bool is_flame = session->format >= FORMAT_FOLDED && !recording->header.notes.left;
+
+	if ((settings->kstack && !has_format(recording, "kernel_stack")) ||
+	    (settings->ustack && !has_format(recording, "user_stack")))
+		return error_hint(
+			error_new("%s holds no %s stacks", recording->name,
+				  settings->kstack && !has_format(recording, "kernel_stack")
+					  ? "kernel"
+					  : "user"),
+			"record them: ftctl record --kstack --ustack");
+	*stacks = (struct stacks){ session->arena, settings->kstack || is_flame, settings->ustack,
+				   recording->kallsyms };
+	stacks_from_notes(stacks, recording->header.notes);
+	return NULL;
+}
+
+struct error *recording_job_run(struct session *session, const char *path,
+				struct selection *selection, struct printer *printer)
+{
+	const struct settings *settings = &session->settings;
+	struct consumer *consumer = &printer->consumer;
+	struct summary summary = { 0 };
+	struct recording *recording;
+	struct error *error;
+
+	TRY(recording_open(session->arena, path, &recording));
+	TRY(output_check(recording, settings->output));
+	TRY(stacks_choose(session, recording));
+	/* The JSON of another tool's graph keeps its entries and exits, unless calls are asked for.
+	 */
+	if (printer->call && has_format(recording, "funcgraph_entry") &&
+	    (session->format != FORMAT_JSON || recording->header.notes.left || settings->over_ns ||
+	     settings->depth))
+		consumer = calls_stage_new(printer, settings->over_ns, settings->depth);
+	TRY(selection_start(selection, &consumer));
+	stacks_join(&session->stacks, &consumer);
+	printer->format = session->format;
+	printer->kallsyms = recording->kallsyms;
+	printer->constants = &recording->constants;
+	TRY(sink_open(session->arena, settings->output, &printer->sink));
+	interrupt_catch();
+	error = recording_play(recording, consumer, settings->event_limit, &summary);
+	if (summary.lost || summary.missed || (summary.lost_is_minimum && !error))
+		session_summary_report(session, printer->consumer.shown, &summary, "");
+	return error
+		       ?: interrupt_requested() || consumer_is_done(consumer)
+			  ? NULL
+			  : selection_check(selection);
+}

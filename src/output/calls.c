@@ -1,0 +1,206 @@
+#include "ftctl/output/calls.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "ftctl/base/dict.h"
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+#include "ftctl/event/stage.h"
+
+#define DEPTH_LIMIT 128
+
+/* A call's first line waits until it is known to be slow enough, and no leaf. */
+struct task {
+	int tid;
+	char comm[COMM_LENGTH_MAX + 1];
+	size_t depth, opened; /* how many calls are under way, and how many of those were shown */
+	struct open_call path[DEPTH_LIMIT];
+};
+
+struct calls {
+	struct stage stage;
+	struct printer *printer;
+	uint64_t over_ns, depth_limit, last_ts;
+	const struct event_type *entry, *exit;
+	struct dict tasks;
+	struct task *waiting; /* has the one line that may be owed, where no call is left out */
+};
+
+static void call_show(struct calls *calls, struct task *task, size_t depth, enum call_stage stage,
+		      const struct event *exit)
+{
+	const struct open_call *own = &task->path[depth];
+	uint64_t end = exit ? exit->ts : calls->last_ts;
+	struct call call = { stage,
+			     { own->start, own->cpu, task->tid, own->flags, own->preempt_count,
+			       task->comm },
+			     task->path,
+			     depth,
+			     end - MIN(own->start, end) };
+
+	if (!own->function || consumer_is_done(&calls->stage.consumer))
+		return;
+	if (stage == CALL_CLOSES)
+		call.event = *exit;
+	if (stage != CALL_OPENS && depth)
+		task->path[depth - 1].inner_ns += call.duration;
+	calls->printer->call(calls->printer, &call);
+	calls->stage.consumer.shown = calls->printer->consumer.shown += stage != CALL_OPENS;
+}
+
+static void opened_show(struct calls *calls, struct task *task, size_t depth)
+{
+	for (; task->opened < depth; task->opened++)
+		call_show(calls, task, task->opened, CALL_OPENS, NULL);
+}
+
+static void owed_show(struct calls *calls)
+{
+	if (calls->waiting)
+		opened_show(calls, calls->waiting, calls->waiting->depth);
+	calls->waiting = NULL;
+}
+
+static void unfinished_show(struct calls *calls, struct task *task, size_t depth)
+{
+	for (; task->depth > depth; task->opened = MIN(task->opened, task->depth)) {
+		if (calls->last_ts - task->path[--task->depth].start < calls->over_ns)
+			continue;
+		opened_show(calls, task, task->depth + 1);
+		call_show(calls, task, task->depth, CALL_UNFINISHED, NULL);
+	}
+}
+
+static void entry_take(struct calls *calls, struct task *task, size_t depth, uint64_t function,
+		       const struct event *event)
+{
+	owed_show(calls);
+	unfinished_show(calls, task, depth);
+	while (task->depth < depth)
+		task->path[task->depth++] = (struct open_call){ 0 };
+	task->path[task->depth++] =
+		(struct open_call){ function,	event->ts,    0,
+				    event->cpu, event->flags, event->preempt_count };
+	calls->waiting = calls->over_ns ? NULL : task;
+}
+
+static void exit_take(struct calls *calls, struct task *task, size_t depth, uint64_t function,
+		      const struct event *event)
+{
+	bool is_leaf;
+
+	if (calls->waiting != task)
+		owed_show(calls);
+	calls->waiting = NULL;
+	if (depth >= task->depth || task->path[depth].function != function) {
+		unfinished_show(calls, task, depth);
+		return;
+	}
+	unfinished_show(calls, task, depth + 1);
+	is_leaf = task->opened <= depth;
+	if (event->ts - task->path[depth].start >= calls->over_ns) {
+		opened_show(calls, task, depth);
+		call_show(calls, task, depth, is_leaf ? CALL_IS_LEAF : CALL_CLOSES, event);
+	}
+	task->depth = depth;
+	task->opened = MIN(task->opened, depth);
+}
+
+static uint64_t number_named(const struct event *event, const char *name)
+{
+	return field_number(event_field_find(event->type, name), event);
+}
+
+static struct error *calls_event(struct consumer *consumer, const struct event *event)
+{
+	struct calls *calls = container_of(consumer, struct calls, stage.consumer);
+	int id = event->tid ?: -1 - event->cpu;
+	struct task *task;
+	uint64_t depth;
+
+	calls->last_ts = MAX(calls->last_ts, event->ts);
+	if (event->type != calls->entry && event->type != calls->exit) {
+		owed_show(calls);
+		return stage_event(consumer, event);
+	}
+	depth = number_named(event, "depth");
+	if (depth >= calls->depth_limit)
+		return NULL;
+	task = dict_add(&calls->tasks, &id, sizeof(id));
+	task->tid = event->tid;
+	strncpy(task->comm, event->comm, COMM_LENGTH_MAX);
+	(event->type == calls->entry ? entry_take : exit_take)(calls, task, depth,
+							       number_named(event, "func"), event);
+	if (!task->depth)
+		dict_remove(&calls->tasks, task);
+	return sink_offer(calls->printer->sink);
+}
+
+static void calls_prepare(struct consumer *consumer, struct event_type *type)
+{
+	struct calls *calls = container_of(consumer, struct calls, stage.consumer);
+	bool is_whole = event_field_find(type, "func") && event_field_find(type, "depth");
+	uint64_t size;
+
+	if (is_whole && text_equal(type->label, "ftrace:funcgraph_entry")) {
+		calls->entry = type;
+		kallsyms_at(calls->printer->kallsyms, 0, &size);
+	} else if (is_whole && text_equal(type->label, "ftrace:funcgraph_exit")) {
+		calls->exit = type;
+	} else {
+		stage_prepare(consumer, type);
+	}
+}
+
+static void tasks_end(struct calls *calls)
+{
+	auto_arena struct arena *arena = arena_new();
+	pointer_list tasks = dict_values(&calls->tasks, arena);
+
+	owed_show(calls);
+	vector_each(task, &tasks)
+		unfinished_show(calls, *task, 0);
+	dict_clear(&calls->tasks);
+}
+
+/* A call must not be paired with the exit of a later one. */
+static struct error *calls_lost(struct consumer *consumer, int cpu, int64_t count)
+{
+	tasks_end(container_of(consumer, struct calls, stage.consumer));
+	return stage_lost(consumer, cpu, count);
+}
+
+static struct error *calls_advance(struct consumer *consumer, uint64_t ts)
+{
+	struct calls *calls = container_of(consumer, struct calls, stage.consumer);
+
+	if (calls->waiting && ts > calls->last_ts + 100 * NS_PER_MS)
+		owed_show(calls);
+	return stage_advance(consumer, ts);
+}
+
+static struct error *calls_finish(struct consumer *consumer, struct summary *summary)
+{
+	tasks_end(container_of(consumer, struct calls, stage.consumer));
+	return stage_finish(consumer, summary);
+}
+
+struct consumer *calls_stage_new(struct printer *printer, uint64_t over_ns, uint64_t depth)
+{
+	struct calls *calls = arena_make(printer->arena, struct calls);
+	struct consumer *own = &calls->stage.consumer;
+
+	*calls = (struct calls){ .printer = printer,
+				 over_ns,
+				 MIN(depth ?: DEPTH_LIMIT, DEPTH_LIMIT),
+				 .tasks = { sizeof(struct task) } };
+	dict_defer(printer->arena, &calls->tasks);
+	stage_start(&calls->stage, &printer->consumer);
+	own->prepare = calls_prepare;
+	own->event = calls_event;
+	own->lost = calls_lost;
+	own->advance = calls_advance;
+	own->finish = calls_finish;
+	return own;
+}

@@ -1,0 +1,78 @@
+#include "ftctl/output/flame.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "flame_svg.h"
+
+static void path_release(void *path)
+{
+	buffer_release(path);
+}
+
+void flame_start(struct arena *arena, struct flame *flame, const char *unit)
+{
+	*flame = (struct flame){ { sizeof(uint64_t) }, .unit = unit };
+	dict_defer(arena, &flame->weights);
+	arena_defer(arena, path_release, &flame->path);
+}
+
+void flame_frame_add(struct flame *flame, const char *name, size_t length)
+{
+	buffer_add(&flame->path, ";", flame->path.length > 0);
+	if (!length)
+		buffer_add_text(&flame->path, "\"\"");
+	for (size_t i = 0; i < length; i++) {
+		if (name[i] == ';')
+			buffer_add_text(&flame->path, "\\x3b");
+		else
+			buffer_add_char(&flame->path, name[i]);
+	}
+}
+
+void flame_stack_add(struct flame *flame, struct cursor lines)
+{
+	while (lines.left) {
+		const char *end = lines.at + lines.left - 1,
+			   *before = memrchr(lines.at, '\n', lines.left - 1);
+		const char *start = before ? before + 1 : lines.at;
+
+		flame_frame_add(flame, start, end - start);
+		lines.left = start - lines.at;
+	}
+}
+
+void flame_weigh(struct flame *flame, uint64_t weight)
+{
+	*(uint64_t *)dict_add(&flame->weights, flame->path.data, flame->path.length) += weight;
+	flame->path.length = 0;
+}
+
+/* Paths with the same first frames must be neighbours, so ';' comes before all else. */
+static int path_compare(const void *left, const void *right)
+{
+	struct cursor a = dict_key(*(void *const *)left), b = dict_key(*(void *const *)right);
+
+	for (size_t i = 0; i < a.left && i < b.left; i++)
+		if (a.at[i] != b.at[i])
+			return (a.at[i] == ';' ? 0 : (unsigned char)a.at[i]) -
+			       (b.at[i] == ';' ? 0 : (unsigned char)b.at[i]);
+	return (a.left > b.left) - (a.left < b.left);
+}
+
+void flame_print(const struct flame *flame, enum output_format format, const char *remark,
+		 struct buffer *out)
+{
+	auto_arena struct arena *arena = arena_new();
+	pointer_list paths = dict_values(&flame->weights, arena);
+
+	vector_sort(&paths, path_compare);
+	if (format == FORMAT_SVG) {
+		flame_svg_add(out, &paths, flame->unit, remark);
+		return;
+	}
+	vector_each(path, &paths) {
+		buffer_add(out, dict_key(*path).at, dict_key(*path).left);
+		buffer_printf(out, " %" PRIu64 "\n", *(uint64_t *)*path);
+	}
+}

@@ -1,0 +1,123 @@
+#include "graph_settings.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/plan/loan.h"
+#include "ftctl/plan/trigger.h"
+
+/* A file's first line that is no comment, and "" if it has none. */
+static const char *setting_read(struct probe_context *context, const char *path)
+{
+	struct kernel_files *files = context->catalog->files;
+	string_list lines;
+	char *text = "";
+
+	error_drop(files->read(files, context->arena, path, &text));
+	lines = trigger_lines(context->arena, text);
+	return lines.count && !text_equal(*lines.items, "no pid") ? *lines.items : "";
+}
+
+static struct error *unused_require(struct probe_context *context, const char *path,
+				    const char *idle)
+{
+	const char *value = setting_read(context, path);
+
+	if (!*value || text_equal(value, idle))
+		return NULL;
+	return error_hint(error_new("a call graph needs settings that all tracers share, and "
+				    "somebody has %s in %s",
+				    value, path),
+			  "`ftctl doctor` shows who is tracing; func: and kr: need nothing shared");
+}
+
+static void loan_add(struct probe_context *context, loan_list *loans, const char *file)
+{
+	const char *value = setting_read(context, file), *chosen = strchr(value, '[');
+
+	/* "[local] global counter", or "7 (expanded: 1408)". */
+	value = chosen ? chosen + 1 : strrchr(value, ' ') ? strrchr(value, ' ') + 1 : value;
+	vector_push(
+		context->arena, loans,
+		(struct loan){ file, arena_strndup(context->arena, value, strcspn(value, "])")) });
+}
+
+static struct error *shared_require(struct probe_context *context)
+{
+	struct kernel_files *files = context->catalog->files;
+	string_list instances = { 0 };
+
+	TRY(unused_require(context, "set_graph_function", ""));
+	TRY(unused_require(context, "set_graph_notrace", ""));
+	TRY(unused_require(context, "max_graph_depth", "0"));
+	TRY(unused_require(context, "tracing_thresh", "0"));
+	TRY(files->list(files, context->arena, "instances", &instances));
+	vector_push(context->arena, &instances, NULL);
+	vector_each(instance, &instances) {
+		const char *path = instance_path(context->arena, *instance, "current_tracer");
+
+		if (text_equal(setting_read(context, path), "function_graph"))
+			TRY(unused_require(context, path, ""));
+	}
+	return NULL;
+}
+
+static struct error *buffer_require(struct probe_context *context)
+{
+	static const char *const lists[] = { "set_event", "set_ftrace_filter", "set_ftrace_notrace",
+					     "set_ftrace_pid", "set_ftrace_notrace_pid" };
+	struct kernel_files *files = context->catalog->files;
+	string_list cpus = { 0 };
+	uint64_t entries = 0;
+
+	TRY(unused_require(context, "current_tracer", "nop"));
+	for (size_t i = 0; i < ARRAY_COUNT(lists); i++)
+		TRY(unused_require(context, lists[i], ""));
+	TRY(files->list(files, context->arena, "per_cpu", &cpus));
+	vector_each(cpu, &cpus)
+		entries +=
+			number_after(setting_read(context, arena_printf(context->arena,
+									"per_cpu/%s/stats", *cpu)),
+				     "entries:");
+	if (entries && !context->force)
+		return error_hint(
+			error_new("on this kernel a call graph empties the top-level "
+				  "buffer, which holds %" PRIu64 " unread event%s",
+				  entries, text_plural(entries)),
+			"read them with `ftctl stream --no-follow`, or drop them with --force");
+	if (entries)
+		context_note(context,
+			     "dropping the %" PRIu64 " unread event%s of the top-level buffer",
+			     entries, text_plural(entries));
+	return NULL;
+}
+
+struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan, bool is_alone,
+				    const char **instance)
+{
+	static const char *const of_buffer[] = { "tracing_on",	   "trace_clock",
+						 "buffer_size_kb", "options/function-fork",
+						 "set_ftrace_pid", "set_ftrace_notrace_pid",
+						 "current_tracer" };
+	kernel_symbol_list private_graphs;
+	loan_list loans = { 0 };
+
+	TRY(shared_require(context));
+	/* Only an instance could tell by trying, and none exists yet. */
+	TRY(context_kernel_code(context, "allocate_fgraph_ops", &private_graphs));
+	loan_add(context, &loans, "set_graph_function");
+	loan_add(context, &loans, "max_graph_depth");
+	if (private_graphs.count) {
+		plan_borrow(plan, loans);
+		return NULL;
+	}
+	TRY(buffer_require(context));
+	for (size_t i = 0; i < ARRAY_COUNT(of_buffer); i++)
+		loan_add(context, &loans, of_buffer[i]);
+	plan_borrow(plan, loans);
+	plan->buffers.count -= is_alone;
+	plan_buffer_add(plan, NULL);
+	*instance = NULL;
+	return NULL;
+}

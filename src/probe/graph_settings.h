@@ -1,0 +1,11 @@
+/*
+ * The call-graph tracer's list of functions and its depth exist only at the top level (6.1, 6.12).
+ * Before 6.10 so does the tracer itself, and it needs the top-level buffer.
+ */
+#pragma once
+
+#include "ftctl/probe/context.h"
+
+/* Fails if somebody uses what is needed. `instance` becomes NULL if that is the top level. */
+struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan, bool is_alone,
+				    const char **instance);

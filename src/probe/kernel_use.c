@@ -1,0 +1,71 @@
+/* Says when the kernel's own triggers can rely on the fields of a probe. */
+#include "ftctl/base/text.h"
+#include "ftctl/plan/trigger.h"
+#include "ftctl/probe/probe.h"
+
+const char *probe_field_name(const struct probe_field *field, const struct probe_event *event)
+{
+	return event->is_defined ? field->name : field->plain->name;
+}
+
+bool probe_field_is_retyped(const struct probe *probe, const struct probe_field *field)
+{
+	const struct event_field *plain = field->plain;
+
+	return plain && plain->kind != VALUE_TEXT &&
+	       (plain->bits != plain->size * 8 ||
+		(text_equal(probe->target->event.system, "syscalls") && plain->size == 8 &&
+		 plain->kind == VALUE_SIGNED && !text_equal(plain->name, "ret")));
+}
+
+static const char *defined_limit(const struct probe *probe, const struct probe_field *field)
+{
+	const struct reading *shape = &field->shape;
+
+	for (size_t i = 0; i < probe->target->sites.count; i++)
+		if (field->readings[i].unavailable)
+			return "is unavailable at some sites";
+	if (shape->form == FORM_TEXT)
+		return probe->target->sites.items->file ? "is a program's text" : NULL;
+	if (shape->form == FORM_NUMBER ? !field->is_marked : reading_is_string(shape))
+		return NULL;
+	return "is no plain integer or string";
+}
+
+/*
+ * To a filter, the pattern "*" matches a string whose length is not 0. So it tells a guard that has
+ * tripped, and a string that could not be read.
+ */
+static const char *field_doubt(struct arena *arena, const struct probe_field *field)
+{
+	const char *tripped =
+		field->guard ? arena_printf(arena, "%s%s ~ \"*\"", field->guard, field->name)
+			     : NULL;
+
+	if (tripped && text_equal(field->guard, ANNOTATION_ZERO_GUARD))
+		return arena_printf(arena, "%s == 0 && %s", field->name, tripped);
+	if (tripped && field->shape.form == FORM_TEXT)
+		return arena_printf(arena, "%s || !(%s ~ \"*\")", tripped, field->name);
+	return tripped;
+}
+
+const char *probe_kernel_limit(const struct probe *probe, const struct probe_event *event,
+			       const char **doubt)
+{
+	struct arena *arena = probe->context->arena;
+
+	*doubt = NULL;
+	vector_each(entry, &probe->fields) {
+		const struct probe_field *field = *entry;
+		const char *limit = event->is_defined ? defined_limit(probe, field)
+				    : field->plain->is_array || field->plain->fetched ||
+						    field->plain->storage > STORAGE_DYNAMIC
+					    ? "is an array, or a field of another probe"
+					    : NULL;
+
+		if (limit)
+			return arena_printf(arena, "%s %s", field->label, limit);
+		*doubt = filters_either(arena, *doubt, field_doubt(arena, field));
+	}
+	return NULL;
+}

@@ -1,0 +1,113 @@
+#include "frames.h"
+
+#include "user_names.h"
+
+#include <string.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/event/value.h"
+
+#define USER_FRAMES_MAX 8
+#define LOWEST_CODE_ADDRESS 4096
+
+/* What lies between the probed place and the taking of the stack. */
+static bool frame_is_tracers(const struct frame *frame)
+{
+	static const char *const globs[] = {
+		"trace_event_*",
+		"__traceiter_*",
+		"event_trigger*",
+		"*eprobe_*",
+		"*kprobe_*",
+		"*kretprobe_*",
+		"*rethook_*",
+		"*fprobe_*",
+		"fentry_*",
+		"fexit_*",
+		"*ftrace_*",
+		"trace_buffer_*",
+		"__trace_stack",
+		"stacktrace_trigger",
+		"aggr_pre_handler",
+		"optimized_callback",
+		"opt_pre_handler",
+		"exc_int3",
+		"asm_exc_int3",
+		"do_int3",
+		"__uprobe_trace_func",
+		"uprobe_*",
+		"uretprobe_*",
+		"trace_hardirqs_*",
+	};
+
+	for (size_t i = 0; frame->name && i < ARRAY_COUNT(globs); i++)
+		if (text_matches(globs[i], frame->name))
+			return true;
+	return !frame->name;
+}
+
+/* The format gives the frames a fixed count, but the record is as long as the stack. */
+static struct cursor addresses_of(const struct event *record)
+{
+	const struct event_field *field = event_field_find(record->type, "caller");
+	struct cursor addresses = cursor_over(record->data, record->size);
+
+	cursor_take(&addresses, field ? field->offset : record->size);
+	return addresses;
+}
+
+struct stack kernel_stack_read(const struct stacks *stacks, const struct event *record)
+{
+	struct cursor addresses = addresses_of(record);
+	struct frame *frames = memory_new((addresses.left / 8 + 1) * sizeof(*frames));
+	size_t count = 0, first = 0;
+	uint64_t address, size;
+
+	while ((address = cursor_number(&addresses, 8)) && address != UINT64_MAX) {
+		const struct kernel_symbol *symbol = kallsyms_at(stacks->kallsyms, address, &size);
+
+		frames[count++] = (struct frame){ address, symbol ? symbol->name : NULL,
+						  symbol ? address - symbol->address : 0 };
+	}
+	while (first < count && frame_is_tracers(&frames[first]))
+		first++;
+	/* Where nothing has a name, nothing can be told apart. */
+	if (first == count && count && !frames[count - 1].name)
+		first = 0;
+	memmove(frames, frames + first, (count - first) * sizeof(*frames));
+	return (struct stack){ frames, count - first };
+}
+
+static void user_frame_add(const struct stacks *stacks, const struct event *owner, uint64_t address,
+			   struct frame *frames, size_t *count)
+{
+	frames[*count].address = address;
+	stacks->names->name(stacks->names, owner, *count > 0, &frames[*count]);
+	++*count;
+}
+
+struct stack user_stack_read(const struct stacks *stacks, const struct event *record,
+			     const struct event *owner)
+{
+	struct cursor addresses = addresses_of(record);
+	struct frame *frames = memory_new((USER_FRAMES_MAX + 1) * sizeof(*frames));
+	uint64_t caller = owner->type->caller ? field_number(owner->type->caller, owner) : 0,
+		 address;
+	size_t count = 0, taken = 0;
+
+	for (; taken < USER_FRAMES_MAX &&
+	       (address = cursor_number(&addresses, 8)) >= LOWEST_CODE_ADDRESS &&
+	       address != UINT64_MAX;
+	     taken++) {
+		user_frame_add(stacks, owner, address, frames, &count);
+		if (!taken && caller)
+			user_frame_add(stacks, owner, caller, frames, &count);
+	}
+	return (struct stack){ frames, count, taken == USER_FRAMES_MAX };
+}
+
+void stacks_name_address(const struct stacks *stacks, const struct event *event,
+			 struct frame *frame)
+{
+	stacks->names->name(stacks->names, event, false, frame);
+}

@@ -1,0 +1,22 @@
+/*
+ * Which file each process has mapped where. A process may be gone when its events are read, so
+ * /proc only gives the start, and events tell of each new mapping and each new task.
+ */
+#pragma once
+
+#include "ftctl/probe/context.h"
+#include "user_names.h"
+
+/* The fields of the event for a mapping. The parts of its path follow, the file's own name first.
+ */
+enum mapping_field {
+	MAPPING_START,
+	MAPPING_END,
+	MAPPING_PAGE,
+	MAPPING_INODE,
+	MAPPING_SIZE,
+	MAPPING_NAME,
+};
+
+/* `pid` is the process that exists at the start: 0 for none, and -1 for all. */
+struct user_names *spaces_new(struct probe_context *context, pid_t pid);

@@ -1,0 +1,90 @@
+/* The steps that make the kernel record stacks, and what naming user frames needs. */
+#include "ftctl/probe/arm.h"
+#include "ftctl/stacks/stacks.h"
+#include "ftctl/tracefile/dat.h"
+#include "spaces.h"
+
+/* As many as fit the kernel's limit for a fetch argument. */
+#define PATH_PARTS 6
+
+static struct error *internal_plan(struct probe_context *context, struct plan *plan,
+				   const char *text)
+{
+	struct probe_spec spec;
+	struct probe_event event;
+	struct target *target;
+	struct probe *probe;
+	struct arming where = { plan->instance, PHASE_ARM };
+
+	TRY(target_resolve_one(context, text, &spec, &target));
+	probe = probe_new(context, target);
+	probe->must_define = probe->kernel_decides = true;
+	TRY(probe_fields_add(probe, &spec, false));
+	TRY(probe_filter_add(probe, &spec));
+	vector_each(field, &probe->fields)
+		(*field)->needs_no_guard = true;
+	TRY(probe_plan(probe, plan, NULL, &event));
+	event.view->is_internal = true;
+	plan_filter(plan, where, event.name, event.filter);
+	plan_enable(plan, where, event.name, true);
+	vector_push(plan->arena, &plan->events, (struct planned_event){ event.name, event.view });
+	return NULL;
+}
+
+/* The fields are those of enum mapping_field. 4 is VM_EXEC. */
+static struct error *spaces_plan(struct probe_context *context, struct plan *plan)
+{
+	const char *text = "k:perf_event_mmap vma->vm_start vma->vm_end vma->vm_pgoff "
+			   "inode=vma->vm_file->f_inode->i_ino size=vma->vm_file->f_inode->i_size";
+	const char *entry = "vma->vm_file->f_path.dentry";
+
+	for (int part = 0; part < PATH_PARTS; part++) {
+		text = arena_printf(plan->arena, "%s part%d=%s->d_name.name:string", text, part,
+				    entry);
+		entry = arena_printf(plan->arena, "%s->d_parent", entry);
+	}
+	TRY(internal_plan(
+		context, plan,
+		arena_printf(plan->arena, "%s if vma->vm_flags & 4 && vma->vm_file != 0", text)));
+	return internal_plan(context, plan, "t:task:task_newtask pid clone_flags");
+}
+
+static void kind_plan(struct plan *plan, const char *instance, const char *kind, const char *option,
+		      struct buffer *notes)
+{
+	plan_set(plan, PHASE_INSTANCE, instance, "trace_options", option);
+	vector_push(plan->arena, &plan->events,
+		    (struct planned_event){
+			    { "ftrace", arena_printf(plan->arena, "%s_stack", kind) } });
+	if (notes)
+		dat_notes_add(notes, NOTE_STACKS, kind);
+}
+
+void stacks_names_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,
+		       bool every_task)
+{
+	auto_error struct error *error = spaces_plan(context, plan);
+
+	if (error)
+		context_note(context, "user frames have names only while their process runs: %s",
+			     error->message);
+	stacks->names = spaces_new(context, every_task ? -1 : context->pid);
+}
+
+struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,
+			  const char *instance, bool every_task, struct buffer *notes)
+{
+	if ((stacks->kernel || stacks->user) && plan->traces_functions)
+		return error_hint(error_new("func: and graph: have no stacks"),
+				  "use a kprobe: k:NAME");
+	if (stacks->kernel)
+		kind_plan(plan, instance, "kernel", "stacktrace", notes);
+	if (!stacks->user)
+		return NULL;
+	kind_plan(plan, instance, "user", "userstacktrace", notes);
+	if (!stacks->names)
+		stacks_names_plan(stacks, context, plan, every_task);
+	if (notes)
+		stacks->names = noting_names_new(plan->arena, stacks->names, notes);
+	return NULL;
+}

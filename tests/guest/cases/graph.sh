@@ -1,0 +1,28 @@
+# Call graphs. The harness checks that the top level's settings are put back.
+reads=("$PROGRAMS/workload" read /dev/zero 100)
+
+run ftctl trace graph:vfs_read --depth 2 -- "${reads[@]}"
+same "$(grep -c '| vfs_read() {$' out)" 3
+same "$(grep -Ec '[0-9]\.[0-9]{3} us \|   read_zero\(\);$' out)" 3
+same "$(grep -Ec ' us \| } /\* vfs_read \*/$' out)" 3
+lacks out '\|     '
+
+run ftctl record -o graph.dat graph:hrtimer_nanosleep -- "$PROGRAMS/workload" sleepers 1 300
+run ftctl report -f json --over 250ms graph.dat
+same "$(events '[.func, .depth, .duration >= 3e8]')" '["schedule",2,true] ["do_nanosleep",1,true] ["hrtimer_nanosleep",0,true]'
+run ftctl report -f chrome graph.dat
+jq -e '[.traceEvents[] | select(.ph == "X")] | last as $root | length > 5 and $root.name == "hrtimer_nanosleep" and
+	all(.ts >= $root.ts and .ts + .dur <= $root.ts + $root.dur + 0.001)' out >/dev/null || fail "the slices do not nest"
+run ftctl report -f folded graph.dat
+has out '^workload;hrtimer_nanosleep;do_nanosleep;schedule[; ].*[0-9]{9}$'
+
+# Somebody else's settings are never taken, and a killed capture's are put back.
+echo 3 >"$TRACING/max_graph_depth"
+refuses 'somebody has 3 in max_graph_depth' ftctl trace graph:vfs_read
+echo 0 >"$TRACING/max_graph_depth"
+start ftctl trace graph:ksys_sync --depth 2 -p $$
+pkill -KILL -x ftctl
+wait "$capture" || true
+run ftctl clean
+refuses 'did you mean vfs_read' ftctl trace graph:vfs_raed
+exits 2 ftctl trace --over 1ms sched:sched_switch
