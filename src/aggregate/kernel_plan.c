@@ -108,21 +108,12 @@ static uint64_t rows_of(const struct builder *builder, uint64_t usual)
 	return MAX(rows, TABLE_SIZE_MIN);
 }
 
-/* A table's file is text in which a string could pass for more, or lose its last blanks. */
 static const char *odd_text_filter(const struct builder *builder, const struct hop *hop)
 {
 	for (size_t i = 0; i < builder->aggregate->by_count; i++)
 		if (builder->columns[i].is_text)
-			return arena_printf(builder->arena,
-					    "%s ~ \"*}*\" || %s ~ \"*  *\" || %s ~ \"* \"",
-					    hop->columns[i], hop->columns[i], hop->columns[i]);
+			return filter_odd_text(builder->arena, hop->columns[i]);
 	return NULL;
-}
-
-static const char *filter_without(struct arena *arena, const char *filter, const char *unwanted)
-{
-	return filters_both(arena, filter,
-			    unwanted ? arena_printf(arena, "!(%s)", unwanted) : NULL);
 }
 
 /* Lets the events that a table cannot take go to the reader. */

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/hist_file.h"
 
 /* The kernel cuts a key's string here. */
 #define KEY_TEXT_MAX 255
@@ -37,68 +38,42 @@ void kernel_event_values(const struct aggregate *aggregate, const struct kernel_
 								: (struct value){ 0 });
 }
 
-/* "NAME: 12", "NAME: ~ 2^12" or "NAME: ~ 120-129". */
-static bool number_take(const char **at, uint64_t *number)
+static struct hist_layout layout_of(const struct aggregate *aggregate, const struct kernel_table *table)
 {
-	const char *colon = strchr(*at, ':');
-	char *end;
+	bool has_buckets = aggregate->request->kind != AGGREGATE_COUNT;
+	struct hist_layout layout = { has_buckets, .has_sum = has_buckets || aggregate->request->value };
 
-	if (!colon)
-		return false;
-	*at = text_after(colon, ": ~ 2^") ?: text_after(colon, ": ~ ") ?: colon + 1;
-	*number = strtoull(*at, &end, 10);
-	if (end == *at)
-		return false;
-	*at = end;
-	return true;
+	for (size_t i = 0; i < aggregate->by_count; i++) {
+		layout.has_text |= table->columns[i].is_text;
+		layout.numbers += table->columns[i].name && !table->columns[i].is_text;
+	}
+	return layout;
 }
 
-/* "NAME: TEXT    }". The table holds no text with a '}', or with a blank at its end. */
-static bool text_take(const char **at, struct value *value)
-{
-	const char *start = strstr(*at, ": "), *end = start ? strchr(start, '}') : NULL;
-
-	if (!end)
-		return false;
-	*at = end;
-	for (start += 2; end > start && end[-1] == ' ';)
-		end--;
-	*value = (struct value){ VALUE_TEXT, .text = start, .length = MAX(end, start) - start };
-	return true;
-}
-
-/* "{ KEY, KEY } hitcount: 3  VALUE: 12" */
-static bool row_parse(const struct aggregate *aggregate, const struct kernel_table *table,
-		      const char **at, struct buffer *key, struct tally_cell *cell)
+/* Makes the key, which starts with the bucket. Returns the row's count and its true sum. */
+static struct tally_cell row_convert(const struct aggregate *aggregate, const struct kernel_table *table,
+				     const struct hist_row *row, struct buffer *key)
 {
 	const struct aggregate_request *request = aggregate->request;
-	struct value raw[COLUMN_LIMIT] = { 0 };
+	const uint64_t *number = row->numbers;
 	struct bucket bucket = { 0, table->is_negative };
-	bool is_sound = request->kind == AGGREGATE_COUNT || number_take(at, &bucket.index);
 
-	for (int texts = 0; texts < 2; texts++)
-		for (size_t i = 0; i < aggregate->by_count; i++)
-			if (table->columns[i].name && table->columns[i].is_text == texts)
-				is_sound = is_sound && (texts ? text_take(at, &raw[i])
-							      : number_take(at, &raw[i].number));
-	*at = strchrnul(*at, '}');
-	is_sound = is_sound && number_take(at, &cell->count) &&
-		   ((request->kind == AGGREGATE_COUNT && !request->value) ||
-		    number_take(at, &cell->sum));
-	bucket.index /= request->step ?: 1;
-	if (!is_sound || (!request->step && bucket.index > 64))
-		return false;
+	if (request->kind != AGGREGATE_COUNT)
+		bucket.index = request->step ? *number++ / request->step : (*number++) % 65;
 	buffer_add(key, &bucket, sizeof(bucket));
 	for (size_t i = 0; i < aggregate->by_count; i++) {
-		struct value value = column_value(table, i, raw[i]);
+		struct value value = { VALUE_TEXT, .text = row->text.at, .length = row->text.left };
 
+		if (table->columns[i].name && !table->columns[i].is_text)
+			value.number = *number++;
+		value = column_value(table, i, value);
 		key_value_add(key, &value);
 	}
-	if (request->kind != AGGREGATE_COUNT && table->is_negative)
-		cell->sum = (request->step ? -cell->count : cell->count) - cell->sum;
-	else if (request->kind != AGGREGATE_COUNT)
-		cell->sum -= aggregate_bias(aggregate) * cell->count;
-	return true;
+	if (request->kind == AGGREGATE_COUNT)
+		return (struct tally_cell){ row->count, row->sum };
+	if (table->is_negative)
+		return (struct tally_cell){ row->count, (request->step ? -row->count : row->count) - row->sum };
+	return (struct tally_cell){ row->count, row->sum - aggregate_bias(aggregate) * row->count };
 }
 
 static void growth_take(struct aggregate *aggregate, struct kernel_table *table,
@@ -131,13 +106,15 @@ struct error *kernel_table_take(struct aggregate *aggregate, struct kernel_table
 	pointer_list cells;
 
 	dict_defer(arena, rows);
-	aggregate->is_inexact |= number_after(text, "\n    Dropped:") > 0;
-	for (const char *at = text; (at = strstr(at, "\n{ "));) {
-		struct tally_cell cell = { 0 }, *sum;
+	aggregate->is_inexact |= hist_total(text, "Dropped") > 0;
+	for (const char *at = text; (at = hist_row_find(at));) {
+		struct tally_cell cell, *sum;
+		struct hist_row row;
 
-		key.length = 0;
-		if (!row_parse(aggregate, table, &at, &key, &cell))
+		if (!hist_row_parse(&at, layout_of(aggregate, table), &row))
 			return error_new("cannot understand a row in %s", table->path);
+		key.length = 0;
+		cell = row_convert(aggregate, table, &row, &key);
 		sum = dict_add(rows, key.data, key.length);
 		sum->count += cell.count;
 		sum->sum += cell.sum;
@@ -148,27 +125,14 @@ struct error *kernel_table_take(struct aggregate *aggregate, struct kernel_table
 	return NULL;
 }
 
-/* An event that the kernel refused to probe has no table. */
-static struct error *table_text_read(struct aggregate *aggregate, struct arena *arena,
-				     const char *path, char **text)
-{
-	struct error *error = aggregate->files->read(aggregate->files, arena, path, text);
-
-	if (!error || error->code != ENOENT)
-		return error;
-	error_free(error);
-	*text = "";
-	return NULL;
-}
-
 struct error *kernel_tables_read(struct aggregate *aggregate, bool counts)
 {
-	char *text;
+	const char *text;
 
 	vector_each(table, &aggregate->tables) {
 		auto_arena struct arena *arena = arena_new();
 
-		TRY(table_text_read(aggregate, arena, (*table)->path, &text));
+		TRY(catalog_table_read(aggregate->catalog, arena, (*table)->path, &text));
 		TRY(kernel_table_take(aggregate, *table, text, counts));
 	}
 	return NULL;
@@ -176,16 +140,14 @@ struct error *kernel_tables_read(struct aggregate *aggregate, bool counts)
 
 struct error *kernel_starts_count(struct aggregate *aggregate, uint64_t *starts)
 {
-	static const char key[] = "\n    Hits:";
-	char *text;
+	const char *text;
 
 	*starts = 0;
 	vector_each(path, &aggregate->start_tables) {
 		auto_arena struct arena *arena = arena_new();
 
-		TRY(table_text_read(aggregate, arena, *path, &text));
-		for (const char *at = text; (at = strstr(at, key)); at++)
-			*starts += number_after(at, key);
+		TRY(catalog_table_read(aggregate->catalog, arena, *path, &text));
+		*starts += hist_total(text, "Hits");
 	}
 	return NULL;
 }

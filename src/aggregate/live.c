@@ -276,7 +276,7 @@ struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *
 	const struct aggregate_request *request = aggregate->request;
 	struct planner planner = { aggregate, context, plan };
 
-	aggregate->files = context->catalog->files;
+	aggregate->catalog = context->catalog;
 	if (request->from)
 		TRY(span_plan(&planner, limits_tasks));
 	vector_each(text, &request->probes)

@@ -95,7 +95,7 @@ struct aggregate {
 	VECTOR(struct feed *) feeds;
 	VECTOR(struct kernel_table *) tables;
 	string_list start_tables; /* their paths */
-	struct kernel_files *files;
+	struct catalog *catalog;
 	bool is_recorded;
 	string_list seen_events, seen_fields; /* in a recording, for hints */
 	struct map bound_operands, stems;

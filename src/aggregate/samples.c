@@ -25,25 +25,17 @@ struct start {
 	char values[];
 };
 
-static const struct event_field *shown_find(const struct event_type *type, const char *label)
-{
-	vector_each(field, &type->shown)
-		if (text_equal((*field)->label, label))
-			return *field;
-	return NULL;
-}
-
 static struct slot slot_bind(struct aggregate *aggregate, const struct feed *feed,
 			     struct column *column)
 {
-	struct slot slot = { shown_find(feed->type, column->label), column->builtin };
+	struct slot slot = { event_shown_find(feed->type, column->label), column->builtin };
 	const struct expr *expr = &column->spec.expr;
 
 	vector_each(alias, &feed->aliases)
 		if (alias->name && text_equal(alias->name, column->label))
 			expr = &alias->expr;
 	if (!slot.field && aggregate->is_recorded)
-		slot.field = shown_find(feed->type, expr_label(aggregate->arena, expr));
+		slot.field = event_shown_find(feed->type, expr_label(aggregate->arena, expr));
 	if (column == &aggregate->value &&
 	    (slot.field ? slot.field->kind == VALUE_TEXT || slot.field->is_array
 			: slot.builtin != BUILTIN_TID && slot.builtin != BUILTIN_CPU))
@@ -63,7 +55,7 @@ static void feed_bind(struct aggregate *aggregate, struct feed *feed, const stru
 	if (aggregate->value.label)
 		feed->value = slot_bind(aggregate, feed, &aggregate->value);
 	aggregate->tally.is_signed |= feed->value.field && feed->value.field->kind == VALUE_SIGNED;
-	feed->stack_pointer.field = shown_find(type, STACK_POINTER_LABEL);
+	feed->stack_pointer.field = event_shown_find(type, STACK_POINTER_LABEL);
 }
 
 void samples_prepare(struct aggregate *aggregate, struct event_type *type)

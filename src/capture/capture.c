@@ -35,7 +35,9 @@ static struct error *process_attach(struct run *run)
 					    "as tracefs uses the host's pids"),
 				  "run ftctl on the host, or trace every task with -a and a filter "
 				  "such as 'if comm == \"name\"'");
-	if (capture->command.count)
+	if (capture->forked)
+		run->child = *capture->forked;
+	else if (capture->command.count)
 		TRY(child_fork(plan->arena, &capture->command, &run->child));
 	if (run->child.pid && !capture->pid && capture_limits_tasks(capture))
 		plan_follow_tasks(plan, PHASE_INSTANCE,
@@ -187,6 +189,14 @@ static struct error *run_finish(struct run *run)
 	capture->summary.lost += capture->summary.dropped;
 	TRY(error_join(errors, run->drain->finish(run->drain)));
 	silence_report(run);
+	return NULL;
+}
+
+struct error *capture_command_fork(struct capture *capture, struct arena *arena, pid_t *pid)
+{
+	capture->forked = arena_make(arena, struct child);
+	TRY(child_fork(arena, &capture->command, capture->forked));
+	*pid = capture->forked->pid;
 	return NULL;
 }
 

@@ -104,7 +104,7 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 void session_summary_report(struct session *session, uint64_t shown, const struct summary *summary,
 			    const char *remedy)
 {
-	if (session->format != FORMAT_JSON || summary->lost || summary->lost_is_minimum)
+	if ((session->format != FORMAT_JSON && !session->counts_no_events) || summary->lost || summary->lost_is_minimum)
 		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
 			    text_plural(shown), summary->lost_is_minimum ? "more than " : "",
 			    summary->lost,
@@ -156,8 +156,8 @@ static struct error *job_stacks_plan(struct session *session, struct capture_job
 
 	arena_defer(session->arena, notes_release, notes);
 	job->capture.record_notes = notes;
-	stacks->kernel = session->settings.kstack;
-	stacks->user = session->settings.ustack;
+	stacks->kernel |= session->settings.kstack;
+	stacks->user |= session->settings.ustack;
 	return stacks_plan(stacks, &session->context, job->plan, job->stacks_instance,
 			   !capture_limits_tasks(&job->capture),
 			   job->capture.record_path ? notes : NULL);
@@ -204,6 +204,15 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 			session, job->capture.events, &job->capture.summary,
 			error ? "" : ": give the buffers more room with -b, or narrow the probes");
 	return error;
+}
+
+struct error *timers_job_run(struct session *session, struct printer *printer)
+{
+	struct capture capture = capture_make(session);
+
+	TRY(printer_connect(session, printer, &capture));
+	interrupt_catch();
+	return capture_run_timers(&capture);
 }
 
 struct error *stream_job_run(struct session *session, struct printer *printer)

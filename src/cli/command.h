@@ -22,6 +22,7 @@ struct session {
 	struct constants constants;
 	enum output_format format;
 	struct stacks stacks;
+	bool counts_no_events;	  /* so the summary is only about loss */
 	const char *table_remedy; /* for a table that was full */
 	int status;		  /* to exit with, if there is no error */
 };
@@ -46,7 +47,7 @@ extern const struct command command_probe_add, command_probe_list, command_probe
 	command_probe_disable, command_probe_rm;
 extern const struct command command_usdt_list, command_usdt_add, command_list, command_doctor,
 	command_clean, command_record, command_report;
-extern const struct command command_count, command_hist, command_latency;
+extern const struct command command_count, command_hist, command_latency, command_run;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
 /* Checks the settings that commands share, and sets up the rest of the session from them. */
@@ -92,6 +93,8 @@ struct error *capture_job_start(struct session *session, bool splits_tasks,
 				struct capture_job *job);
 struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer);
+/* The same for a consumer that needs no event. */
+struct error *timers_job_run(struct session *session, struct printer *printer);
 /* The same for a recording. */
 struct error *recording_job_run(struct session *session, const char *path,
 				struct selection *selection, struct printer *printer);

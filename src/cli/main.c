@@ -10,7 +10,7 @@
 
 static const struct command *const commands[] = {
 	&command_trace,	       &command_objtrace,      &command_count,	   &command_hist,
-	&command_latency,      &command_record,	       &command_report,	   &command_list,
+	&command_latency,      &command_run, &command_record,	       &command_report,	   &command_list,
 	&command_usdt_list,    &command_usdt_add,      &command_probe_add, &command_probe_list,
 	&command_probe_enable, &command_probe_disable, &command_probe_rm,  &command_trigger_add,
 	&command_trigger_list, &command_trigger_rm,    &command_stream,	   &command_on,
@@ -76,7 +76,7 @@ static struct error *operands_check(struct session *session, const struct comman
 }
 
 /* `words` starts with the command's last word. */
-static struct error *command_run(struct session *session, const struct command *command, int count,
+static struct error *command_start(struct session *session, const struct command *command, int count,
 				 char **words)
 {
 	struct error *error =
@@ -109,9 +109,9 @@ static struct error *dispatch(struct session *session, int count, char **words)
 			   *first = arena_strndup(arena, name, strcspn(name, " "));
 
 		if (text_equal(name, words[0]))
-			return command_run(session, commands[i], count, words);
+			return command_start(session, commands[i], count, words);
 		if (text_equal(name, pair))
-			return command_run(session, commands[i], count - 1, words + 1);
+			return command_start(session, commands[i], count - 1, words + 1);
 		if (text_after(name, group))
 			vector_push(arena, &seconds, name + strlen(group));
 		if (!text_listed(&firsts, first))

@@ -119,6 +119,15 @@ static const struct option_entry entries[] = {
 	  "sum here, and not in the kernel's tables" },
 	{ "verbose", 'v', FLAG, AT(verbose), NULL, "say where it is summed, and why",
 	  .key = "verbose-summing" },
+	{ "program", 'e', TEXT, AT(script.text), "'TEXT'", "the script itself, in place of a file" },
+	{ "command", 'c', TEXT, AT(shell_command), "'CMD'", "run CMD, whose pid is cpid, and end with it", .key = "script-command" },
+	{ "pid", 'p', COUNT, AT(pid), "PID", "limit uprobes and USDT probes to it, and end with it", INT32_MAX, "script-pid" },
+	{ "list", 'l', FLAG, AT(lists_probes), NULL, "list the probes of a pattern or a script" },
+	{ "tools", 0, FLAG, AT(lists_tools), NULL, "list the built-in tools, or print the one that is named" },
+	{ "quiet", 'q', FLAG, AT(script.is_quiet), NULL, "leave out the line 'Attaching N probes...'" },
+	{ "unsafe", 0, FLAG, AT(script.is_unsafe), NULL, "allow system()" },
+	{ "raw", 0, FLAG, AT(script.prints_raw), NULL, "do not escape control characters in traced strings" },
+	{ "stop-on-loss", 0, FLAG, AT(script.stops_on_loss), NULL, "end as soon as an event is lost" },
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };
 

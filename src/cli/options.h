@@ -4,6 +4,7 @@
 #include "ftctl/aggregate/aggregate.h"
 #include "ftctl/capture/capture.h"
 #include "ftctl/objtrace/objtrace.h"
+#include "ftctl/script/script.h"
 
 /* What the command line says. */
 struct settings {
@@ -27,6 +28,8 @@ struct settings {
 	struct aggregate_request aggregate;
 	const char *input;
 	bool in_user_space;
+	struct script_request script;
+	bool lists_probes, lists_tools;
 };
 
 /* `names` lists the long names of the options that are allowed, between blanks. */

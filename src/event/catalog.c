@@ -186,6 +186,17 @@ struct error *catalog_traceable(struct catalog *catalog, const traceable_list **
 	return NULL;
 }
 
+struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, const char *path, const char **text)
+{
+	struct error *error = catalog->files->read(catalog->files, arena, path, (char **)text);
+
+	if (!error || error->code != ENOENT)
+		return error;
+	error_free(error);
+	*text = "";
+	return NULL;
+}
+
 bool catalog_mentions(struct catalog *catalog, const char *text)
 {
 	char *readme = NULL;

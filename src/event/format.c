@@ -125,6 +125,14 @@ const struct event_field *event_field_find(const struct event_type *type, const 
 	return NULL;
 }
 
+const struct event_field *event_shown_find(const struct event_type *type, const char *label)
+{
+	vector_each(field, &type->shown)
+		if (text_equal((*field)->label, label))
+			return *field;
+	return NULL;
+}
+
 static const struct map *value_names_make(struct arena *arena, const struct field_view *view)
 {
 	struct map *names = view->enumerators.count ? arena_make(arena, struct map) : NULL;

@@ -13,7 +13,7 @@ void table_row_add(struct table *table, const char *const *texts)
 	auto_buffer struct buffer text = { 0 };
 
 	for (size_t i = 0; i < table->columns; i++) {
-		struct cell cell = { 0 };
+		struct table_cell cell = { 0 };
 
 		text.length = 0;
 		escape_terminal(&text, texts[i], strlen(texts[i]));
@@ -33,7 +33,7 @@ void table_print(const struct table *table, struct buffer *out)
 		widths[i % table->columns] =
 			MAX(widths[i % table->columns], table->cells.items[i].width);
 	for (size_t i = 0; i < table->cells.count; i++) {
-		const struct cell *cell = &table->cells.items[i];
+		const struct table_cell *cell = &table->cells.items[i];
 
 		size_t spare = widths[i % table->columns] - cell->width;
 		bool is_numeric = i % table->columns < table->numeric_columns;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/hist_file.h"
 
 static int int_compare(const void *a, const void *b)
 {
@@ -162,7 +163,6 @@ struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan
 struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan *plan,
 			       uint64_t *drops)
 {
-	static const char key[] = "\n    Dropped:";
 	auto_arena struct arena *arena = arena_new();
 	struct map seen = { 0 };
 
@@ -180,8 +180,7 @@ struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan 
 				continue;
 			map_put(arena, &seen, path, path);
 			TRY(tracefs_read(tracefs, arena, path, &text));
-			for (const char *at = text; (at = strstr(at, key)); at++)
-				*drops += number_after(at, key);
+			*drops += hist_total(text, "Dropped");
 		}
 	}
 	return NULL;

@@ -299,6 +299,29 @@ static void functions_taking(struct type_source *self, const struct type *target
 	}
 }
 
+static bool enumerator_find(struct type_source *self, const char *name, int64_t *value)
+{
+	struct btf *btf = container_of(self, struct btf, source);
+
+	for (size_t i = 0; i < btf->blobs.count; i++) {
+		struct btf_blob *blob = btf->blobs.items[i];
+
+		for (size_t id = 0; id < blob->records.count; id++) {
+			unsigned int kind = btf_kind(blob->records.items[id]);
+
+			if (kind != BTF_KIND_ENUM && kind != BTF_KIND_ENUM64)
+				continue;
+			vector_each(entry, &type_build(btf, blob, blob->first_id + id, 0)->enumerators) {
+				*value = entry->value;
+				if (text_equal(entry->name, name))
+					return true;
+			}
+		}
+		modules_read(btf);
+	}
+	return false;
+}
+
 struct error *btf_open(struct arena *arena, const void *data, size_t size,
 		       const char *module_folder, struct type_source **source)
 {
@@ -307,7 +330,7 @@ struct error *btf_open(struct arena *arena, const void *data, size_t size,
 
 	TRY(btf_blob_parse(arena, data, size, NULL, &kernel));
 	btf->source =
-		(struct type_source){ type_find, function_find, functions_taking, members_read };
+		(struct type_source){ type_find, function_find, functions_taking, members_read, enumerator_find };
 	btf->arena = arena;
 	btf->module_folder = module_folder;
 	vector_push(arena, &btf->blobs, kernel);

@@ -141,6 +141,11 @@ static struct error *member_error(struct arena *arena, const struct type *type, 
 	return suggest_among(error, name, &names, "members");
 }
 
+struct error *type_member_find(struct arena *arena, const struct type *type, const char *name, struct member *member)
+{
+	return member_find(type, name, 0, member) ? NULL : member_error(arena, type, name);
+}
+
 struct error *place_member(struct arena *arena, struct place *place, const char *name)
 {
 	struct member member;
@@ -150,8 +155,7 @@ struct error *place_member(struct arena *arena, struct place *place, const char 
 	if (!type_is_aggregate(place->type))
 		return error_new("a value of type %s has no members",
 				 type_spelling(arena, place->type));
-	if (!member_find(place->type, name, 0, &member))
-		return member_error(arena, place->type, name);
+	TRY(type_member_find(arena, place->type, name, &member));
 	part_enter(arena, place, &member);
 	return NULL;
 }

@@ -6,6 +6,8 @@
 #include "ftctl/plan/plan.h"
 #include "ftctl/tracefs/tracefs.h"
 
+struct child;
+
 struct capture {
 	const struct tracefs *tracefs;
 	struct catalog *catalog;
@@ -23,6 +25,8 @@ struct capture {
 	uint64_t buffer_bytes;		   /* per CPU; 0 to suit the machine */
 	int_list cpus;			   /* empty for all */
 
+	struct child *forked; /* by capture_command_fork() */
+
 	/* Results. */
 	bool has_summary;
 	uint64_t events;
@@ -32,6 +36,11 @@ struct capture {
 
 /* Adds the buffer's size, the CPUs, the process and the start of recording to a finished plan. */
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan);
+/* Makes the command's process, for those who need its pid in the plan. It runs once all is armed. */
+struct error *capture_command_fork(struct capture *capture, struct arena *arena, pid_t *pid);
+/* Gives a consumer only the passing of time, and touches no tracefs. */
+struct error *capture_run_timers(struct capture *capture);
+
 struct error *capture_run(struct capture *capture, struct plan *plan);
 /* Reads and consumes a buffer that exists: an instance's, or for NULL the top level's. */
 struct error *stream_run(struct capture *capture, const char *instance, bool follows);

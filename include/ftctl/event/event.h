@@ -140,5 +140,7 @@ struct tep_handle *event_parser_new(struct arena *arena);
 struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, const char *system,
 			       const char *format, bool is_dynamic, const struct event_view *view,
 			       struct event_type **type);
+/* By the label under which it is shown; NULL if there is none. */
+const struct event_field *event_shown_find(const struct event_type *type, const char *label);
 /* By its name in the format; NULL if there is none. */
 const struct event_field *event_field_find(const struct event_type *type, const char *name);

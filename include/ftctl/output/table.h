@@ -4,7 +4,7 @@
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/vector.h"
 
-struct cell {
+struct table_cell {
 	const char *text;
 	size_t width;
 };
@@ -13,7 +13,7 @@ struct table {
 	struct arena *arena;
 	size_t columns;
 	size_t numeric_columns; /* the first ones, which are aligned on the right */
-	VECTOR(struct cell) cells;
+	VECTOR(struct table_cell) cells;
 };
 
 /* Takes one text for each column. */

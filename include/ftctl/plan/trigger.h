@@ -30,6 +30,13 @@ const char *trigger_relay(struct arena *arena);
 const char *trigger_emit(struct arena *arena, struct event_name matched, struct event_name target,
 			 const char *parameters);
 
+/*
+ * A filter for the strings that must not be a table's key. A table's file is text, in which they
+ * could pass for more, or would lose their last blanks.
+ */
+const char *filter_odd_text(struct arena *arena, const char *field);
+/* `filter`, less what `unwanted` passes. Either may be NULL. */
+const char *filter_without(struct arena *arena, const char *filter, const char *unwanted);
 /* Each joins two filters in the kernel's syntax, either of which may be NULL for no condition. */
 const char *filters_both(struct arena *arena, const char *first, const char *second);
 const char *filters_either(struct arena *arena, const char *first, const char *second);

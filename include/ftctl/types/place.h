@@ -38,5 +38,7 @@ struct error *place_follow(struct arena *arena, struct place *place, int64_t off
 /* Enters a struct that only wraps one value, such as atomic_t; else leaves the place alone. */
 void place_unwrap(struct arena *arena, struct place *place);
 
+/* A struct's or union's member, with its offset from the start of that. */
+struct error *type_member_find(struct arena *arena, const struct type *type, const char *name, struct member *member);
 /* The names that place_member() accepts for a struct or union. */
 string_list type_member_names(struct arena *arena, const struct type *type);

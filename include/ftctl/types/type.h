@@ -89,6 +89,8 @@ struct type_source {
 	void (*functions_taking)(struct type_source *self, const struct type *target,
 				 function_list *functions);
 	void (*members_read)(struct type_source *self, struct type *type);
+	/* Of any enum. It may be NULL. */
+	bool (*enumerator_find)(struct type_source *self, const char *name, int64_t *value);
 };
 
 const struct type *type_void(void);

@@ -1,0 +1,167 @@
+/* The command that runs scripts. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "ftctl/base/escape.h"
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+#include "ftctl/script/script.h"
+
+#define SHELL_SIGNS "|&;<>()$`\\\"'*?[#~=\n"
+
+static const struct script_tool *tool_find(const char *name)
+{
+	for (const struct script_tool *tool = script_tools; tool->name; tool++)
+		if (text_equal(tool->name, name))
+			return tool;
+	return NULL;
+}
+
+static struct error *tool_absence_error(struct arena *arena, struct error *error, const char *name)
+{
+	string_list names = { 0 };
+
+	for (const struct script_tool *tool = script_tools; tool->name; tool++)
+		vector_push(arena, &names, tool->name);
+	return strpbrk(name, "/.") ? error : suggest_among(error, name, &names, "built-in tools");
+}
+
+/* A tool's first line says what it does. */
+static struct error *tools_print(struct session *session)
+{
+	const char *name = session->settings.operands.count ? *session->settings.operands.items : NULL;
+	auto_buffer struct buffer out = { 0 };
+
+	if (name && !tool_find(name))
+		return tool_absence_error(session->arena, error_new("there is no built-in tool %s", name), name);
+	if (name)
+		buffer_add_text(&out, tool_find(name)->text);
+	for (const struct script_tool *tool = script_tools; !name && tool->name; tool++)
+		buffer_printf(&out, "%-11s %.*s\n", tool->name, (int)strcspn(tool->text, "\n") - 3, tool->text + 3);
+	return session_print(session, &out);
+}
+
+/* One byte more than a script may have is enough to refuse it. */
+static struct error *text_read(struct arena *arena, const char *path, struct script_request *request)
+{
+	auto_close int fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	char *text = arena_alloc(arena, SCRIPT_SIZE_MAX + 1);
+	ssize_t count = fd < 0 ? -1 : 1;
+
+	for (request->text = text; count > 0 && request->size <= SCRIPT_SIZE_MAX; request->size += MAX(count, 0))
+		count = read(fd, text + request->size, SCRIPT_SIZE_MAX + 1 - request->size);
+	return count < 0 ? tool_absence_error(arena, error_errno("cannot read %s", path), path) : NULL;
+}
+
+/* A file of that name comes before a tool. */
+static struct error *script_load(struct session *session)
+{
+	struct script_request *request = &session->settings.script;
+	string_list words = session->settings.operands;
+	const struct script_tool *tool;
+	struct stat status;
+
+	request->name = "-e";
+	request->parameters = words;
+	if (!request->text && !words.count)
+		return error_usage("run needs a script's file, a tool's name, or -e 'TEXT'");
+	if (!request->text) {
+		request->name = *words.items;
+		request->parameters = (string_list){ words.items + 1, words.count - 1 };
+		tool = stat(request->name, &status) == 0 && !S_ISDIR(status.st_mode) ? NULL : tool_find(request->name);
+		if (!tool)
+			return text_read(session->arena, request->name, request);
+		request->text = tool->text;
+	}
+	request->size = strlen(request->text);
+	return NULL;
+}
+
+static struct error *probes_print(struct session *session)
+{
+	struct settings *settings = &session->settings;
+	const char *pattern = settings->operands.count ? *settings->operands.items : "*";
+	auto_buffer struct buffer out = { 0 };
+	struct script *script;
+	string_list names;
+
+	if (text_after(pattern, "struct ") || text_after(pattern, "union ") || text_after(pattern, "enum "))
+		return session_type_list(session, pattern);
+	if (!settings->script.text && !tool_find(pattern) && !text_before(session->arena, pattern, ".bt"))
+		return script_probes_list(&session->context, pattern, settings->verbose, &out) ?: session_print(session, &out);
+	settings->script.is_unsafe = true;
+	settings->script.child = getpid();
+	TRY(script_load(session) ?: script_compile(&session->context, &settings->script, &script));
+	names = script_probe_names(script);
+	vector_each(name, &names) {
+		escape_terminal(&out, *name, strlen(*name));
+		buffer_add_char(&out, '\n');
+	}
+	return session_print(session, &out);
+}
+
+/* A command that needs no shell gets none, so that cpid is the command itself. */
+static struct error *command_prepare(struct session *session, struct capture_job *job)
+{
+	struct settings *settings = &session->settings;
+
+	if (settings->shell_command && !strpbrk(settings->shell_command, SHELL_SIGNS)) {
+		settings->command = text_split(session->arena, settings->shell_command, BLANKS);
+		settings->shell_command = NULL;
+	}
+	TRY(capture_job_start(session, false, job));
+	if (settings->dry_run)
+		settings->script.child = settings->command.count ? getpid() : 0;
+	else if (settings->command.count)
+		TRY(capture_command_fork(&job->capture, session->arena, &settings->script.child));
+	return NULL;
+}
+
+static struct error *run_run(struct session *session)
+{
+	struct settings *settings = &session->settings;
+	struct script_request *request = &settings->script;
+	struct capture_job job = { 0 };
+	struct script *script;
+
+	if (settings->lists_tools)
+		return tools_print(session);
+	if (settings->lists_probes)
+		return probes_print(session);
+	TRY(script_load(session));
+	request->in_user_space = settings->in_user_space;
+	request->verbose = settings->verbose;
+	settings->whole_system = session->counts_no_events = true;
+	session->table_remedy = "the script keeps or counts too many keys for the kernel; --user-space moves counting out of it";
+	TRY(settings->shell_command || settings->pid || settings->dry_run ? command_prepare(session, &job) : NULL);
+	TRY(script_compile(&session->context, request, &script));
+	if (!job.plan && !script_needs_kernel(script)) {
+		TRY(timers_job_run(session, script_printer(script)));
+	} else {
+		TRY(job.plan ? NULL : command_prepare(session, &job));
+		TRY(script_plan(script, job.plan, &session->stacks, &job.stacks_instance));
+		TRY(capture_job_run(session, &job, script_printer(script)));
+	}
+	session->status = script_status(script) ?: session->status;
+	return NULL;
+}
+
+const struct command command_run = {
+	"run",
+	"[SCRIPT] [ARGUMENT]...",
+	"run a bpftrace script, or a built-in tool, with no eBPF",
+	"SCRIPT is a file, - for standard input, or the name of a tool. The arguments are $1, $2 and so on.\n",
+	"  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", comm, str(args.filename)); }'\n"
+	"  ftctl run /usr/sbin/tcplife.bt\n"
+	"  ftctl run disksnoop -d 10s\n"
+	"  ftctl run -lv 'tracepoint:sched:*'\n",
+	"program script-command script-pid duration list tools verbose quiet unsafe raw user-space stop-on-loss fail-on-loss "
+	"buffer-size format output dry-run force max-probes btf vmlinux",
+	0,
+	ANY_NUMBER,
+	run_run,
+};

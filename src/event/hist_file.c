@@ -1,0 +1,66 @@
+#include "ftctl/event/hist_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+
+/* "NAME: 12", "NAME: ~ 2^12" or "NAME: ~ 120-129". */
+static bool number_take(const char **at, uint64_t *number)
+{
+	const char *colon = strchr(*at, ':');
+	char *end;
+
+	if (!colon)
+		return false;
+	*at = text_after(colon, ": ~ 2^") ?: text_after(colon, ": ~ ") ?: colon + 1;
+	*number = strtoull(*at, &end, 10);
+	if (end == *at)
+		return false;
+	*at = end;
+	return true;
+}
+
+/* "NAME: TEXT    }" */
+static bool text_take(const char **at, struct cursor *text)
+{
+	const char *start = strstr(*at, ": "), *end = start ? strchr(start, '}') : NULL;
+
+	if (!end)
+		return false;
+	*at = end;
+	for (start += 2; end > start && end[-1] == ' ';)
+		end--;
+	*text = cursor_over(start, MAX(end, start) - start);
+	return true;
+}
+
+const char *hist_row_find(const char *at)
+{
+	return strstr(at, "\n{ ");
+}
+
+/* "{ KEY, KEY } hitcount: 3  VALUE: 12" */
+bool hist_row_parse(const char **at, struct hist_layout layout, struct hist_row *row)
+{
+	*row = (struct hist_row){ 0 };
+	for (size_t i = 0; i < layout.numbers; i++)
+		if (!number_take(at, &row->numbers[i]))
+			return false;
+	if (layout.has_text && !text_take(at, &row->text))
+		return false;
+	*at = strchrnul(*at, '}');
+	return number_take(at, &row->count) && (!layout.has_sum || number_take(at, &row->sum));
+}
+
+uint64_t hist_total(const char *text, const char *name)
+{
+	uint64_t total = 0;
+
+	for (const char *at = text; (at = strstr(at, "\n    ")); at++)
+		if (text_after(at + 5, name))
+			total += number_after(at, ":");
+	return total;
+}

@@ -1,0 +1,165 @@
+/* A script as a tree. The type check rewrites parts of it into the kinds that are evaluated. */
+#pragma once
+
+#include "c_types.h"
+#include "ftctl/base/map.h"
+#include "ftctl/types/type.h"
+#include "source.h"
+
+#define NESTING_LIMIT 256
+#define NODE_LIMIT 1000000
+#define VARIABLE_LIMIT 2000
+
+enum kind {
+	KIND_UNKNOWN, /* it comes from a map whose type is not yet known */
+	KIND_VOID,
+	KIND_INTEGER,
+	KIND_POINTER,
+	KIND_STRING,
+	KIND_STACK,
+	KIND_BUFFER,
+	KIND_ARRAY, /* of integers, as its bytes */
+	KIND_TUPLE,
+	KIND_OBJECT, /* a struct or an array in memory, as its address */
+	/* What a map holds, if it sums up. */
+	KIND_COUNT,
+	KIND_SUM,
+	KIND_MIN,
+	KIND_MAX,
+	KIND_AVG,
+	KIND_STATS,
+	KIND_HIST,
+	KIND_LHIST,
+};
+
+struct value_type {
+	enum kind kind;
+	bool is_signed, is_boolean;
+	unsigned int bits;	 /* of an integer, or of an array's elements */
+	const struct type *c;	 /* what a pointer points to; the object; or an integer's enum */
+	size_t count;		 /* of a tuple's elements */
+	struct value_type *elements;
+	const char **names;	 /* of those, if it stands for a struct */
+};
+
+enum node_kind {
+	NODE_NUMBER,
+	NODE_STRING,
+	NODE_NAME,
+	NODE_PARAMETER,
+	NODE_VARIABLE,
+	NODE_MAP,	/* keys... */
+	NODE_CALL,	/* arguments... */
+	NODE_UNARY,	/* operand */
+	NODE_BINARY,	/* left, right */
+	NODE_CHOICE,	/* condition, then, else: as an expression or as a statement */
+	NODE_CAST,	/* operand */
+	NODE_TYPE,	/* only in sizeof() and offsetof() */
+	NODE_MEMBER,	/* whole */
+	NODE_INDEX,	/* whole, index */
+	NODE_TUPLE,	/* elements... */
+	NODE_ASSIGN,	/* target, value; with an operator for "+=", "++" and their kin */
+	NODE_LET,	/* variable, and perhaps its value */
+	NODE_BLOCK,	/* statements...; it has the value of the last if `yields` */
+	NODE_WHILE,	/* condition, body */
+	NODE_UNROLL,	/* count, body */
+	NODE_FOR_RANGE, /* variable, start, end, body */
+	NODE_FOR_MAP,	/* variable, map, body */
+	NODE_BREAK,
+	NODE_CONTINUE,
+	NODE_RETURN,
+	/* From the type check. */
+	NODE_CELL,    /* what the probe itself gives */
+	NODE_LOAD,    /* address */
+	NODE_ELEMENT, /* tuple or array, index */
+};
+
+enum operation {
+	OP_NONE, OP_OR, OP_AND, OP_BIT_OR, OP_BIT_XOR, OP_BIT_AND, OP_EQUAL, OP_UNEQUAL, OP_LESS, OP_AT_MOST, OP_GREATER,
+	OP_AT_LEAST, OP_LEFT, OP_RIGHT, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE, OP_REMAINDER,
+	OP_NOT, OP_INVERT, OP_NEGATE, OP_FOLLOW,
+};
+
+enum load_form { LOAD_NUMBER, LOAD_TEXT, LOAD_BYTES };
+
+struct load {
+	enum load_form form;
+	uint32_t size; /* in bytes; for text the most, or 0 */
+	unsigned int shift, width; /* of a bitfield */
+	bool is_sure;		   /* it cannot fail */
+};
+
+struct builtin;
+struct cell;
+struct format;
+struct node;
+struct script_map;
+typedef VECTOR(struct node *) node_list;
+
+struct node {
+	enum node_kind kind;
+	enum operation op;
+	const char *at;	  /* in the source */
+	const char *text; /* a name, a string or a type */
+	uint64_t number;  /* also a variable's slot */
+	node_list children;
+	unsigned int height;
+	bool yields;	    /* for an assignment: the old value, as "x++" does */
+	bool is_signed;	    /* of a comparison */
+	bool is_checked;
+
+	struct value_type type;
+	struct script_map *map;
+	const struct builtin *builtin;
+	const struct format *format;
+	struct load load;
+	VECTOR(struct cell *) cells; /* a cell's own; or those that a load may mean */
+};
+
+/* "kprobe:vfs_read" is the words "kprobe" and "vfs_read". */
+struct attach_point {
+	const char *at;
+	string_list words;
+};
+
+struct probe_block {
+	VECTOR(struct attach_point) points;
+	struct node *predicate; /* or NULL */
+	struct node *body;
+	struct node *epilogue; /* runs whatever those two do; or NULL */
+};
+
+struct macro {
+	const char *at;
+	string_list parameters;
+	struct node *body;
+};
+
+struct setting {
+	const char *at, *name;
+	struct node *value;
+};
+
+struct program {
+	struct arena *arena;
+	struct script_source source;
+	VECTOR(struct probe_block) blocks;
+	VECTOR(struct setting) settings;
+	struct map macros;
+	struct c_types *types;
+	size_t node_count;
+};
+
+struct node *node_new(struct program *program, enum node_kind kind, const char *at);
+/* Returns the parent. */
+struct node *node_adopt(struct program *program, struct node *parent, struct node *child);
+struct node *node_copy(struct program *program, const struct node *node);
+/* Fails if the script has grown too large or too deep, as seen at that node. */
+struct error *node_limits_check(const struct program *program, const struct node *node);
+
+static inline struct node *child_of(const struct node *node, size_t index)
+{
+	return node->children.items[index];
+}
+
+#define node_error(program, node, ...) source_error(&(program)->source, (node)->at, __VA_ARGS__)

@@ -1,0 +1,119 @@
+#include "c_types.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "constants.h"
+#include "ftctl/base/text.h"
+
+#define DEFINITION_DEPTH_MAX 64
+#define OBJECT_SIZE_MAX INT32_MAX
+
+static uint64_t alignment_of(const struct type *type, int depth)
+{
+	uint64_t most = 1;
+
+	while (type->kind == TYPE_ARRAY)
+		type = type->target;
+	if (!type_is_aggregate(type))
+		return MAX(MIN(type->size, 16), 1);
+	vector_each(member, type_members(type))
+		most = MAX(most, depth < DEFINITION_DEPTH_MAX && most < 8 ? alignment_of(member->type, depth + 1) : 1);
+	return most;
+}
+
+static uint64_t rounded_up(uint64_t number, uint64_t unit)
+{
+	return (number + unit - 1) / unit * unit;
+}
+
+/* A bitfield starts a new unit of its type only if it would cross one. */
+static struct error *struct_lay_out(struct c_types *types, struct declared_struct *declared)
+{
+	struct type *type = declared->type = arena_make(types->arena, struct type);
+	uint64_t end = 0, most = 1;
+
+	*type = (struct type){ declared->is_union ? TYPE_UNION : TYPE_STRUCT, declared->name, .members_read = true };
+	vector_each(entry, &declared->members) {
+		struct member member = { entry->name, NULL, declared->is_union ? 0 : end, entry->bits };
+		uint64_t unit;
+
+		TRY(c_type_find(types, entry->type, &member.type));
+		if ((type_is_aggregate(member.type) && !member.type->size) || entry->bits > MIN(member.type->size, 8) * 8)
+			return error_new("the member %s of %s cannot have that type", entry->name, declared->name);
+		unit = declared->is_packed ? 1 : alignment_of(member.type, 0);
+		if (!entry->bits || (!declared->is_packed && member.bit_offset % (unit * 8) + entry->bits > unit * 8))
+			member.bit_offset = rounded_up(member.bit_offset, unit * 8);
+		end = MAX(end, member.bit_offset + (entry->bits ?: member.type->size * 8));
+		most = MAX(most, unit);
+		if (end / 8 > OBJECT_SIZE_MAX)
+			return error_new("%s is too large", declared->name);
+		vector_push(types->arena, &type->members, member);
+	}
+	type->size = rounded_up(rounded_up(end, 8) / 8, most);
+	return NULL;
+}
+
+/* A struct that points to itself is found again while it is being laid out. */
+static struct error *base_find(struct c_types *types, const char *text, const struct type **type)
+{
+	const char *tag = text_after(text, "struct ") ?: text_after(text, "union ");
+	struct declared_struct *declared = tag ? map_get(&types->structs, tag) : NULL;
+	const char *alias = map_get(&types->typedefs, text);
+	struct arena *arena = types->arena;
+
+	if (declared) {
+		TRY(declared->type ? NULL : struct_lay_out(types, declared));
+		*type = declared->type;
+		return NULL;
+	}
+	if (alias)
+		return c_type_find(types, alias, type);
+	if (!error_drop(type_parse(arena, NULL, text, type)) || !error_drop(type_parse(arena, NULL, arena_printf(arena, "%s_t", text), type)))
+		return NULL;
+	if (!context_kernel_types(types->context))
+		return error_new("the type '%s' is not known: %s", text, types->context->kernel_types_problem);
+	return type_parse(arena, types->context->kernel_types, text, type);
+}
+
+struct error *c_type_find(struct c_types *types, const char *text, const struct type **type)
+{
+	struct arena *arena = types->arena;
+	size_t length = strcspn(text, "*[");
+	struct error *error;
+
+	if (types->depth == DEFINITION_DEPTH_MAX || strlen(text + length) > DEFINITION_DEPTH_MAX)
+		return error_new("the type '%s' is nested too deeply", text);
+	types->depth++;
+	error = base_find(types, text_trim(arena, arena_strndup(arena, text, length)), type);
+	types->depth--;
+	/* In a member, a pointer may be to a type that nothing defines. */
+	if (error && types->depth && text[length] == '*' && error_drop(error))
+		*type = type_void();
+	else
+		TRY(error);
+	for (; text[length] == '*'; length++)
+		*type = type_pointer(arena, *type);
+	for (size_t at = strlen(text); at-- > length;) {
+		uint64_t count = text[at] == '[' ? strtoull(text + at + 1, NULL, 10) : 0;
+
+		if (count > OBJECT_SIZE_MAX / MAX((*type)->size, 1))
+			return error_new("the type '%s' is too large", text);
+		*type = text[at] == '[' ? type_array(arena, *type, count) : *type;
+	}
+	return NULL;
+}
+
+bool c_constant_find(struct c_types *types, const char *name, int64_t *value)
+{
+	const int64_t *own = map_get(&types->constants, name);
+	struct type_source *kernel;
+
+	if (own)
+		*value = *own;
+	if (own || header_constant_find(name, value))
+		return true;
+	kernel = types->context ? context_kernel_types(types->context) : NULL;
+	return kernel && kernel->enumerator_find && kernel->enumerator_find(kernel, name, value);
+}

@@ -1,0 +1,29 @@
+/* The C types and constants that a script can name: its own, then the kernel's. */
+#pragma once
+
+#include "ftctl/probe/context.h"
+
+struct declared_member {
+	const char *at, *name, *type;
+	uint64_t bits; /* of a bitfield; or 0 */
+};
+
+/* A struct or union as the script wrote it. It is laid out when it is first needed. */
+struct declared_struct {
+	const char *name;
+	bool is_union, is_packed;
+	VECTOR(struct declared_member) members;
+	struct type *type;
+	uint64_t alignment; /* 0 while it is being laid out */
+};
+
+struct c_types {
+	struct arena *arena;
+	struct probe_context *context; /* NULL while the script is parsed */
+	struct map structs, typedefs, constants;
+	unsigned int depth;
+};
+
+/* `text` is a type as in a cast, with "[N]" at its end for an array. */
+struct error *c_type_find(struct c_types *types, const char *text, const struct type **type);
+bool c_constant_find(struct c_types *types, const char *name, int64_t *value);

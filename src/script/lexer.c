@@ -1,0 +1,174 @@
+#include "lexer.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "ftctl/base/buffer.h"
+#include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
+
+struct error *blanks_skip(struct lexer *lexer, bool crosses_lines)
+{
+	for (;;) {
+		const char *at = lexer->at += strspn(lexer->at, crosses_lines ? " \t\r\n\f\v" : " \t\r\f\v");
+		const char *end = text_after(at, "/*") ? strstr(at + 2, "*/") : NULL;
+
+		if (text_after(at, "//"))
+			lexer->at = strchrnul(at, '\n');
+		else if (text_after(at, "\\\n") || text_after(at, "\\\r\n"))
+			lexer->at = strchr(at, '\n') + 1;
+		else if (end)
+			lexer->at = end + 2;
+		else
+			return text_after(at, "/*") ? source_error(lexer->source, at, "this comment has no end") : NULL;
+	}
+}
+
+static int digit_value(char c)
+{
+	return isdigit((unsigned char)c) ? c - '0' : isxdigit((unsigned char)c) ? (c | ' ') - 'a' + 10 : 16;
+}
+
+/* Takes up to `limit` digits. Returns false if they overflow. */
+static bool digits_take(const char **at, int base, size_t limit, uint64_t *number)
+{
+	bool fits = true;
+
+	for (*number = 0; limit-- && (digit_value(**at) < base || (**at == '_' && limit > 3 && digit_value((*at)[1]) < base)); ++*at)
+		if (**at != '_')
+			fits &= !__builtin_mul_overflow(*number, base, number) && !__builtin_add_overflow(*number, digit_value(**at), number);
+	return fits;
+}
+
+static struct error *number_take(struct lexer *lexer, struct token *token)
+{
+	static const struct {
+		const char *suffix;
+		uint64_t factor;
+	} units[] = { { "", 1 }, { "u", 1 }, { "l", 1 }, { "ul", 1 }, { "ll", 1 }, { "ull", 1 }, { "ns", 1 }, { "us", 1000 },
+		      { "ms", NS_PER_MS }, { "s", NS_PER_SECOND }, { "m", 60 * NS_PER_SECOND }, { "h", 3600 * NS_PER_SECOND },
+		      { "d", 86400 * NS_PER_SECOND } };
+	const char *at = lexer->at, *suffix;
+	int base = *at != '0' ? 10 : (at[1] | ' ') == 'x' && isxdigit((unsigned char)at[2]) ? 16 : 8;
+	uint64_t exponent = 0;
+	bool fits;
+
+	at += base == 16 ? 2 : 0;
+	fits = digits_take(&at, base, SIZE_MAX, &token->number);
+	if (base == 10 && (*at | ' ') == 'e' && isdigit((unsigned char)at[1])) {
+		at++;
+		fits &= digits_take(&at, 10, SIZE_MAX, &exponent);
+	}
+	for (; fits && exponent; exponent--)
+		fits = !__builtin_mul_overflow(token->number, 10, &token->number);
+	if (*at == '.' && isdigit((unsigned char)at[1]) && !lexer->follows_dot)
+		return source_error(lexer->source, lexer->at, "scripts have only integers");
+	suffix = arena_strndup(lexer->arena, at, text_identifier_length(at));
+	for (size_t i = 0; i < ARRAY_COUNT(units) && !isdigit((unsigned char)*at); i++) {
+		if (strcasecmp(suffix, units[i].suffix) != 0)
+			continue;
+		if (!fits || __builtin_mul_overflow(token->number, units[i].factor, &token->number))
+			return source_error(lexer->source, lexer->at, "this number does not fit 64 bits");
+		token->kind = TOKEN_NUMBER;
+		lexer->at = at + strlen(suffix);
+		return NULL;
+	}
+	return source_error(lexer->source, lexer->at, "this is not a number");
+}
+
+static struct error *escape_take(struct lexer *lexer, const char **at, struct buffer *text)
+{
+	static const char letters[] = "ntr\"\\'ae", meanings[] = "\n\t\r\"\\'\a\033";
+	const char *start = (*at)++, *letter = **at ? strchr(letters, **at) : NULL;
+	uint64_t number;
+
+	if (letter) {
+		number = (unsigned char)meanings[letter - letters];
+		++*at;
+	} else if (**at == 'x' && isxdigit((unsigned char)(*at)[1])) {
+		++*at;
+		digits_take(at, 16, 2, &number);
+	} else if (digit_value(**at) < 8) {
+		digits_take(at, 8, 3, &number);
+	} else {
+		return source_error(lexer->source, start, "this is no escape sequence; a backslash is written \\\\");
+	}
+	buffer_add_char(text, (char)number);
+	return NULL;
+}
+
+static struct error *string_take(struct lexer *lexer, struct token *token)
+{
+	auto_buffer struct buffer text = { 0 };
+	const char *at = lexer->at + 1;
+
+	while (*at != '"') {
+		if (!*at || *at == '\n')
+			return source_error(lexer->source, lexer->at, "this string has no end%s",
+					    strstr(buffer_text(&text), "\u201d") ? ": its last quote is a curly one, as from a web page" : "");
+		if (*at == '\\')
+			TRY(escape_take(lexer, &at, &text));
+		else
+			buffer_add_char(&text, *at++);
+	}
+	token->kind = TOKEN_STRING;
+	token->text = arena_strdup(lexer->arena, buffer_text(&text));
+	lexer->at = at + 1;
+	return NULL;
+}
+
+static struct error *stray_error(const struct lexer *lexer)
+{
+	static const char *const lookalikes[][3] = {
+		{ "\u201c", "a curly quote", "\"" }, { "\u201d", "a curly quote", "\"" }, { "\u201e", "a curly quote", "\"" },
+		{ "\u2018", "a curly quote", "\"" }, { "\u2019", "a curly quote", "\"" }, { "\u00a0", "a no-break space", "a blank" },
+		{ "\u2013", "a dash", "-" },	     { "\u2212", "a minus sign", "-" },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(lookalikes); i++)
+		if (text_after(lexer->at, lookalikes[i][0]))
+			return error_hint(source_error(lexer->source, lexer->at, "this is %s, as pasted from a web page", lookalikes[i][1]),
+					  "replace it with %s", lookalikes[i][2]);
+	return source_error(lexer->source, lexer->at, "%s",
+			    *lexer->at == '\'' ? "strings stand in double quotes" : "this character has no meaning in a script");
+}
+
+static size_t sign_length(const char *at)
+{
+	static const char *const long_signs[] = { "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&",
+						  "||",	 "+=",	"-=", "*=", "/=", "%=", "&=", "|=", "^=", ".." };
+
+	for (size_t i = 0; i < ARRAY_COUNT(long_signs); i++)
+		if (text_after(at, long_signs[i]))
+			return strlen(long_signs[i]);
+	return strchr("{}()[],;:?+-*/%&|^~!<>=.", *at) != NULL;
+}
+
+struct error *token_scan(struct lexer *lexer, struct token *token)
+{
+	const char *at = lexer->at;
+	size_t length = text_identifier_length(at);
+
+	*token = (struct token){ length ? TOKEN_NAME : TOKEN_END, .at = at };
+	if (isdigit((unsigned char)*at)) {
+		TRY(number_take(lexer, token));
+	} else if (*at == '"') {
+		TRY(string_take(lexer, token));
+	} else if (*at == '$' && (at[1] == '#' || isdigit((unsigned char)at[1]))) {
+		token->kind = TOKEN_PARAMETER;
+		length = 1 + (at[1] == '#' ? 1 : strspn(at + 1, "0123456789"));
+	} else if (*at == '@' || (*at == '$' && text_identifier_length(at + 1))) {
+		token->kind = *at == '@' ? TOKEN_MAP : TOKEN_VARIABLE;
+		length = 1 + text_identifier_length(at + 1);
+	} else if (*at && !length) {
+		token->kind = TOKEN_SIGN;
+		length = sign_length(at);
+		if (!length)
+			return stray_error(lexer);
+	}
+	token->end = lexer->at += length;
+	token->text = token->text ?: arena_strndup(lexer->arena, at, token->end - at);
+	lexer->follows_dot = token->kind == TOKEN_SIGN && text_equal(token->text, ".");
+	return NULL;
+}

@@ -1,0 +1,42 @@
+/* Splits a script into tokens, and does the little of C's preprocessor that scripts need. */
+#pragma once
+
+#include "ftctl/base/map.h"
+#include "ftctl/base/vector.h"
+#include "source.h"
+
+enum token_kind {
+	TOKEN_END,
+	TOKEN_NAME,
+	TOKEN_NUMBER,
+	TOKEN_STRING,
+	TOKEN_VARIABLE,	 /* $name */
+	TOKEN_PARAMETER, /* $1, $# */
+	TOKEN_MAP,	 /* @name */
+	TOKEN_SIGN,	 /* an operator or punctuation */
+};
+
+struct token {
+	enum token_kind kind;
+	const char *text; /* a string's has its escapes resolved */
+	uint64_t number;
+	const char *at, *end; /* in the source; for what a #define gave, where it was used */
+};
+
+struct lexer {
+	struct arena *arena;
+	const struct script_source *source;
+	const char *at;
+	struct map defines;
+	VECTOR(struct token) pending; /* the next one is last */
+	size_t open_conditions, expanded;
+	bool follows_dot;
+};
+
+void lexer_start(struct lexer *lexer, struct arena *arena, const struct script_source *source);
+struct error *lexer_next(struct lexer *lexer, struct token *token);
+
+/* For preprocessor.c: the next token at `at`, with no regard for '#' or #define. */
+struct error *token_scan(struct lexer *lexer, struct token *token);
+/* Moves past blanks and comments. Unless it `crosses_lines`, it stops at a line's end. */
+struct error *blanks_skip(struct lexer *lexer, bool crosses_lines);

@@ -1,0 +1,184 @@
+#include "records.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "ftctl/event/hist_file.h"
+#include "outlets.h"
+
+/* A record that waits for the main one. */
+struct held {
+	struct event event;
+	struct buffer data;
+	bool is_fresh;
+};
+
+void records_prepare(struct script *script, struct event_type *type)
+{
+	struct arena *arena = script->program.arena;
+
+	vector_each(entry, &script->outlets) {
+		struct outlet *outlet = *entry;
+
+		if (!event_name_equal(outlet->event, (struct event_name){ type->system, type->name }))
+			continue;
+		type->output_program = outlet;
+		outlet->hook_field = event_shown_find(type, HOOK_LABEL);
+		vector_each(hook, &outlet->hooks)
+			vector_each(cell, &(*hook)->cells)
+				if ((*cell)->outlet == outlet)
+					(*cell)->field = event_shown_find(type, cell_label(arena, *cell));
+	}
+}
+
+static uint64_t context_of(const struct event *event)
+{
+	return (uint64_t)event->cpu << 8 | (event->flags & EVENT_FLAGS_OF_INTERRUPTS);
+}
+
+static void held_release(void *held)
+{
+	buffer_release(&((struct held *)held)->data);
+}
+
+static void record_hold(struct arena *arena, struct outlet *outlet, const struct event *event)
+{
+	struct held *held = map_get_number(&outlet->held, context_of(event));
+
+	if (!held) {
+		map_put_number(arena, &outlet->held, context_of(event), held = arena_make(arena, struct held));
+		arena_defer(arena, held_release, held);
+	}
+	held->data.length = 0;
+	buffer_add(&held->data, event->data, event->size);
+	held->event = *event;
+	held->event.data = held->data.data;
+	held->is_fresh = true;
+}
+
+static struct held *held_find(const struct cell *cell, const struct event *event)
+{
+	return cell->outlet && !cell->outlet->is_main ? map_get_number(&cell->outlet->held, context_of(event)) : NULL;
+}
+
+static struct datum field_datum(struct machine *machine, const struct cell *cell, const struct event *event)
+{
+	struct cursor bytes = field_bytes(cell->field, event);
+	struct value value;
+	size_t count;
+
+	if (cell->load.form == LOAD_BYTES && cell->field->is_array)
+		return field_is_list(cell->field, event, &count) ? (struct datum){ 0, bytes.at, bytes.left, .is_known = true } : (struct datum){ 0 };
+	value = field_value(cell->field, event);
+	if (value.kind >= VALUE_FAULT)
+		return (struct datum){ 0 };
+	machine->cut_strings += value.cut && value.length < machine->script->config.max_strlen;
+	/* A system call's field is taken whole, and not as its C type. */
+	if (cell->plain && cell->load.form == LOAD_NUMBER)
+		value.number = number_extend(field_number(cell->field, event), cell->load.size * 8, cell->is_signed);
+	return (struct datum){ value.number, value.text, value.length, .is_known = true };
+}
+
+static struct datum cell_datum(struct machine *machine, const struct cell *cell, const struct event *event)
+{
+	const struct held *held = held_find(cell, event);
+
+	if (cell->kind == CELL_COMM)
+		return (struct datum){ 0, event->comm, strlen(event->comm), .is_known = true };
+	if (cell->kind < CELL_COMM)
+		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu), .is_known = true };
+	if (!cell->field || (!cell->outlet->is_main && (!held || !held->is_fresh || held->event.tid != event->tid)))
+		return (struct datum){ 0 };
+	return field_datum(machine, cell, held ? &held->event : event);
+}
+
+const struct hook *record_take(struct machine *machine, const struct event *event)
+{
+	struct outlet *outlet = event->type->output_program;
+	uint64_t number = outlet && outlet->hook_field ? field_number(outlet->hook_field, event) : 0;
+	const struct hook *hook;
+
+	if (outlet && !outlet->is_main)
+		record_hold(machine->script->program.arena, outlet, event);
+	if (!outlet || !outlet->is_main || number >= outlet->hooks.count)
+		return NULL;
+	hook = outlet->hooks.items[number];
+	vector_each(cell, &hook->cells)
+		machine->cells[(*cell)->index] = cell_datum(machine, *cell, event);
+	vector_each(cell, &hook->cells)
+		if (held_find(*cell, event))
+			held_find(*cell, event)->is_fresh = false;
+	if (hook->task_tid && machine->cells[hook->task_tid->index].number != (uint64_t)event->tid)
+		machine_fail(machine, NULL, error_new("the kernel's current task is not where ftctl looks for it, so pid and its kin would be wrong"));
+	return hook;
+}
+
+/* A load finds its cell by the address, so the cells on the way to a key get the one that it will work out. */
+static void row_run(struct machine *machine, const struct outlet *outlet, const struct hist_row *row, uint64_t growth)
+{
+	const uint64_t *number = row->numbers;
+	uint64_t index = outlet->source.name ? *number++ : 0;
+	const struct hook *hook = outlet->hooks.items[index % outlet->hooks.count];
+
+	vector_each(cell, &hook->cells)
+		machine->cells[(*cell)->index] = (struct datum){ .is_known = true };
+	for (size_t i = 0; i < outlet->key_count; i++) {
+		const struct cell *cell = hook->cells.items[outlet->keys[i]];
+
+		if (cell->kind == CELL_COMM)
+			machine->cells[cell->index] = (struct datum){ 0, row->text.at, row->text.left, .is_known = true };
+		else
+			machine->cells[cell->index].number = number_extend(*number++, cell->load.size * 8, cell->is_signed);
+	}
+	machine->weight = growth;
+	hook_run(machine, hook, false);
+	machine->weight = 1;
+}
+
+static struct error *table_take(struct machine *machine, struct outlet *outlet, bool counts)
+{
+	auto_arena struct arena *arena = arena_new();
+	bool has_text = outlet->key_count && outlet->hooks.items[0]->cells.items[outlet->keys[outlet->key_count - 1]]->kind == CELL_COMM;
+	struct hist_layout layout = { outlet->key_count - has_text + (outlet->source.name != NULL), has_text };
+	const char *text;
+
+	TRY(catalog_table_read(machine->script->context->catalog, arena, outlet->table_path, &text));
+	machine->is_inexact |= hist_total(text, "Dropped") > 0;
+	for (const char *at = text; (at = hist_row_find(at));) {
+		const char *start = at;
+		struct hist_row row;
+		uint64_t *seen;
+
+		if (!hist_row_parse(&at, layout, &row))
+			return error_new("cannot understand a row in %s", outlet->table_path);
+		seen = dict_add(&outlet->seen, start, strcspn(start, "}"));
+		if (counts && row.count > *seen)
+			row_run(machine, outlet, &row, row.count - *seen);
+		*seen = row.count;
+	}
+	return NULL;
+}
+
+struct error *tables_take(struct machine *machine, bool counts)
+{
+	vector_each(outlet, &machine->script->outlets)
+		if ((*outlet)->table_path)
+			TRY(table_take(machine, *outlet, counts));
+	return NULL;
+}
+
+/* The second counter is read later, so an event under way is not taken for a lost one. */
+struct error *oversized_count(const struct script *script, uint64_t *count)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *sent, *written;
+
+	*count = 0;
+	vector_each(outlet, &script->outlets) {
+		if (!(*outlet)->sent_path)
+			continue;
+		TRY(catalog_table_read(script->context->catalog, arena, (*outlet)->sent_path, &sent) ?: catalog_table_read(script->context->catalog, arena, (*outlet)->written_path, &written));
+		*count += hist_total(sent, "Hits") - MIN(hist_total(sent, "Hits"), hist_total(written, "Hits"));
+	}
+	return NULL;
+}

@@ -1,0 +1,13 @@
+# Every script gives the same output under bpftrace and ftctl. A script's .out file, which the quick
+# tests compare with, must be what bpftrace prints. Stacks have none, as they depend on the kernel's build.
+cp "$PROGRAMS"/{workload,nested,app} .
+differing=()
+for script in "$TESTS"/compat/scripts/*.bt; do
+	script_run "$script" bpftrace >theirs 2>err || fail "bpftrace refuses $script"
+	script_run "$script" ftctl run >out 2>&1 || true
+	grep -v '^Tracing.*Ctrl-C ends it' out | diff theirs - || differing+=("${script##*/}")
+	[[ ! -f ${script%.bt}.out ]] || cmp theirs "${script%.bt}.out" || differing+=("${script##*/}")
+	count=$((${count:-0} + 1))
+done
+same "${differing[*]}" ''
+echo "result: $count scripts give the same output"

@@ -1,0 +1,40 @@
+# The tools in Debian's bpftrace package, unchanged. docs/scripts.md must give each one's verdict.
+cp "$PROGRAMS/workload" .
+modprobe -a xfs md_mod
+dd if=/dev/zero of=/mnt/disk/file bs=4k count=20 conv=fsync status=none
+
+# Each has a command, and then what the tool must print for it.
+declare -A answers=(
+	[bashreadline]='echo true marker | bash --norc -i@^[0-9:]{8} +[0-9]+ +true marker$'
+	[bitesize]='./workload write 20 /mnt/disk/file@^\[4K, 8K\) +20 '
+	[capable]='chown 7 workload@ 0 +[0-9]+ +chown +0 +CAP_CHOWN '
+	[dcsnoop]='./workload open 1 /nowhere@ workload +R nowhere$'
+	[execsnoop]='./workload seek 1@[0-9] +\./workload seek 1$'
+	[gethostlatency]='getent ahosts localhost@ getent +[0-9]+ localhost$'
+	[killsnoop]='sh -c "kill -s WINCH 1"@ sh +28 +1 +0$'
+	[loads]='sleep 1.5@load averages: [0-9]\.[0-9]{3} [0-9]\.[0-9]{3} [0-9]\.[0-9]{3}$'
+	[naptime]='./workload nap 25@ ftctl +[0-9]+ +workload +0\.025$'
+	[opensnoop]='./workload open 1 /nowhere@ workload +-1 +2 /nowhere$'
+	[setuids]='setpriv --reuid 7 true@ setpriv +0 +setresuid ruid=7 euid=7 suid=7 \(0\)$'
+	[statsnoop]='sh -c "stat -f /nowhere; true"@ stat +2 /nowhere$'
+	[syncsnoop]='sync@ sync +tracepoint:syscalls:sys_enter_sync$'
+	[syscount]='./workload seek 5000@^.syscall\[8\]: 500[0-9]$'
+	[tcpaccept]='./workload tcp 4001@ workload +127\.0\.0\.1 +[0-9]+ +127\.0\.0\.1 +4001 +0/7$'
+	[tcpconnect]='./workload tcp 4002@ workload +127\.0\.0\.1 +[0-9]+ +127\.0\.0\.1 +4002 *$'
+	[tcplife]='./workload tcp 4003@ workload +127\.0\.0\.1 +4003 +127\.0\.0\.1 +[0-9]+ +0 +3 [0-9]+$'
+	[tcpsynbl]='./workload tcp 4004@^.backlog\[7\]: $'
+	[undump]='./workload local hello@ workload +[0-9]+ +5 +hello$'
+	[vfscount]='mkdir one two three@^.\[vfs_mkdir\]: 3$'
+)
+declare -A verdicts=()
+
+for file in /usr/sbin/*.bt; do
+	tool=$(basename "$file" .bt) answer=${answers[$tool]:-'true@^Attaching'} verdict=runs
+	[[ ! ${answers[$tool]:-} ]] || verdict=checked
+	ftctl run -c "${answer%%@*}" "$file" >out 2>err || verdict=refused
+	[[ $verdict == refused ]] || grep -Eq -- "${answer#*@}" out || verdict=wrong
+	verdicts[$verdict]+=" $tool"
+	grep -Eq "^\| $verdict[^|]*\|.*\`$tool\`" "$TESTS/../docs/scripts.md" || { echo "$tool: $verdict" && tail -n 6 out err && is_stale=1; }
+done
+for verdict in "${!verdicts[@]}"; do echo "result: $(wc -w <<<"${verdicts[$verdict]}") $verdict:${verdicts[$verdict]}"; done
+[[ ! ${is_stale:-} ]] || fail "docs/scripts.md has other verdicts"

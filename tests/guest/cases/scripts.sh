@@ -1,0 +1,29 @@
+# Each way by which a script's values leave the kernel. ./dev compat has many more.
+cp "$PROGRAMS"/{workload,nested,app} .
+script_check tracepoint-array tracepoint-data-loc tracepoint-glob kfunc usdt begin-reads
+
+run ftctl run -c './workload sleepers 2 300' -e 'kprobe:do_nanosleep { @start[tid] = nsecs; @[kstack(2), pid == cpid, tid == cpid] = count(); }
+	kretprobe:do_nanosleep /@start[tid] != 0/ { printf("slept for %d ms\n", (nsecs - @start[tid]) / 1000000); delete(@start[tid]); }'
+same "$(grep -Ec '^slept for [3-9][0-9]{2} ms$' out)" 2
+same "$(grep -A3 '^@\[' out | tr -d ' \n' | sed 's/+[0-9]*/ /g')" '@[do_nanosleep hrtimer_nanosleep ,1,0]:2'
+
+# Where the kernel hides its addresses, the task is found the way that arm64 needs.
+echo 2 >/proc/sys/kernel/kptr_restrict
+ftctl run -q -c 'setpriv --reuid 7 --regid 8 --clear-groups ./nested 1' -e 'uprobe:./nested:main { $argv = (int8 **)arg1; @keep[tid] = $argv; }
+	uprobe:./nested:leaf { printf("%d %d %d %s\n", pid == cpid, uid, gid, str(*@keep[tid])); delete(@keep[tid]); }' >out 2>err || true
+echo 0 >/proc/sys/kernel/kptr_restrict
+has out '^1 7 8 \./nested$'
+
+run ftctl run -v -c './workload seek 3000' -e 't:syscalls:sys_enter_lseek /pid == cpid/ { @[comm, args.whence] = count(); @all++ }'
+has err 'counting in the kernel'
+same "$(grep @ out | paste -sd ' ')" '@[workload, 0]: 3000 @all: 3000'
+
+# What is traced stays text, on the terminal and in a shell.
+run ftctl run -q --unsafe -c "./workload name '"$'\e'"; touch forged'" -e 't:syscalls:sys_enter_openat /strcontains(comm, "touch")/ {
+	printf("%s\n", str(args.filename)); system("echo %s \"%s\" >seen", comm, comm); }'
+has out '^\\x1b; touch forged$'
+same "$(<seen)" $'\e; touch forged \e; touch forged'
+
+exits 3 ftctl run -b 8K --fail-on-loss -c './workload seek 20000' -e 't:syscalls:sys_enter_lseek { @s = sum(args.offset) }'
+has out '^Lost .* events$'
+has out '^@s is inexact'
