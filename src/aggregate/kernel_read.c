@@ -38,10 +38,12 @@ void kernel_event_values(const struct aggregate *aggregate, const struct kernel_
 								: (struct value){ 0 });
 }
 
-static struct hist_layout layout_of(const struct aggregate *aggregate, const struct kernel_table *table)
+static struct hist_layout layout_of(const struct aggregate *aggregate,
+				    const struct kernel_table *table)
 {
 	bool has_buckets = aggregate->request->kind != AGGREGATE_COUNT;
-	struct hist_layout layout = { has_buckets, .has_sum = has_buckets || aggregate->request->value };
+	struct hist_layout layout = { has_buckets,
+				      .has_sum = has_buckets || aggregate->request->value };
 
 	for (size_t i = 0; i < aggregate->by_count; i++) {
 		layout.has_text |= table->columns[i].is_text;
@@ -51,8 +53,9 @@ static struct hist_layout layout_of(const struct aggregate *aggregate, const str
 }
 
 /* Makes the key, which starts with the bucket. Returns the row's count and its true sum. */
-static struct tally_cell row_convert(const struct aggregate *aggregate, const struct kernel_table *table,
-				     const struct hist_row *row, struct buffer *key)
+static struct tally_cell row_convert(const struct aggregate *aggregate,
+				     const struct kernel_table *table, const struct hist_row *row,
+				     struct buffer *key)
 {
 	const struct aggregate_request *request = aggregate->request;
 	const uint64_t *number = row->numbers;
@@ -72,7 +75,8 @@ static struct tally_cell row_convert(const struct aggregate *aggregate, const st
 	if (request->kind == AGGREGATE_COUNT)
 		return (struct tally_cell){ row->count, row->sum };
 	if (table->is_negative)
-		return (struct tally_cell){ row->count, (request->step ? -row->count : row->count) - row->sum };
+		return (struct tally_cell){ row->count,
+					    (request->step ? -row->count : row->count) - row->sum };
 	return (struct tally_cell){ row->count, row->sum - aggregate_bias(aggregate) * row->count };
 }
 

@@ -7,12 +7,14 @@
 struct error *capture_run_timers(struct capture *capture)
 {
 	struct consumer *consumer = capture->consumer;
-	uint64_t now = clock_now_ns(), deadline = capture->duration_ns ? now + capture->duration_ns : UINT64_MAX;
+	uint64_t now = clock_now_ns(),
+		 deadline = capture->duration_ns ? now + capture->duration_ns : UINT64_MAX;
 
 	TRY(consumer->begin(consumer, now));
 	capture->reporter->armed(capture->reporter, 0);
 	while (!consumer_is_done(consumer) && !interrupt_requested() && now < deadline) {
-		uint64_t wake = MIN(MIN(consumer->due ?: UINT64_MAX, deadline), now + NS_PER_SECOND);
+		uint64_t wake =
+			MIN(MIN(consumer->due ?: UINT64_MAX, deadline), now + NS_PER_SECOND);
 
 		TRY(consumer->flush(consumer));
 		clock_sleep_ns(wake - MIN(wake, clock_now_ns()));

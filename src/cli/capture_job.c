@@ -104,7 +104,8 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 void session_summary_report(struct session *session, uint64_t shown, const struct summary *summary,
 			    const char *remedy)
 {
-	if ((session->format != FORMAT_JSON && !session->counts_no_events) || summary->lost || summary->lost_is_minimum)
+	if ((session->format != FORMAT_JSON && !session->counts_no_events) || summary->lost ||
+	    summary->lost_is_minimum)
 		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
 			    text_plural(shown), summary->lost_is_minimum ? "more than " : "",
 			    summary->lost,

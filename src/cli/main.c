@@ -9,12 +9,12 @@
 #include "terminal.h"
 
 static const struct command *const commands[] = {
-	&command_trace,	       &command_objtrace,      &command_count,	   &command_hist,
-	&command_latency,      &command_run, &command_record,	       &command_report,	   &command_list,
-	&command_usdt_list,    &command_usdt_add,      &command_probe_add, &command_probe_list,
-	&command_probe_enable, &command_probe_disable, &command_probe_rm,  &command_trigger_add,
-	&command_trigger_list, &command_trigger_rm,    &command_stream,	   &command_on,
-	&command_off,	       &command_doctor,	       &command_clean,
+	&command_trace,	      &command_objtrace,     &command_count,	     &command_hist,
+	&command_latency,     &command_run,	     &command_record,	     &command_report,
+	&command_list,	      &command_usdt_list,    &command_usdt_add,	     &command_probe_add,
+	&command_probe_list,  &command_probe_enable, &command_probe_disable, &command_probe_rm,
+	&command_trigger_add, &command_trigger_list, &command_trigger_rm,    &command_stream,
+	&command_on,	      &command_off,	     &command_doctor,	     &command_clean,
 };
 
 /* `group` is "" for all commands, or a first word and a blank. */
@@ -76,8 +76,8 @@ static struct error *operands_check(struct session *session, const struct comman
 }
 
 /* `words` starts with the command's last word. */
-static struct error *command_start(struct session *session, const struct command *command, int count,
-				 char **words)
+static struct error *command_start(struct session *session, const struct command *command,
+				   int count, char **words)
 {
 	struct error *error =
 		options_parse(session->arena, command->options, count, words, &session->settings);

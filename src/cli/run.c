@@ -33,28 +33,35 @@ static struct error *tool_absence_error(struct arena *arena, struct error *error
 /* A tool's first line says what it does. */
 static struct error *tools_print(struct session *session)
 {
-	const char *name = session->settings.operands.count ? *session->settings.operands.items : NULL;
+	const char *name =
+		session->settings.operands.count ? *session->settings.operands.items : NULL;
 	auto_buffer struct buffer out = { 0 };
 
 	if (name && !tool_find(name))
-		return tool_absence_error(session->arena, error_new("there is no built-in tool %s", name), name);
+		return tool_absence_error(session->arena,
+					  error_new("there is no built-in tool %s", name), name);
 	if (name)
 		buffer_add_text(&out, tool_find(name)->text);
 	for (const struct script_tool *tool = script_tools; !name && tool->name; tool++)
-		buffer_printf(&out, "%-11s %.*s\n", tool->name, (int)strcspn(tool->text, "\n") - 3, tool->text + 3);
+		buffer_printf(&out, "%-11s %.*s\n", tool->name, (int)strcspn(tool->text, "\n") - 3,
+			      tool->text + 3);
 	return session_print(session, &out);
 }
 
 /* One byte more than a script may have is enough to refuse it. */
-static struct error *text_read(struct arena *arena, const char *path, struct script_request *request)
+static struct error *text_read(struct arena *arena, const char *path,
+			       struct script_request *request)
 {
-	auto_close int fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	auto_close int fd =
+		text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	char *text = arena_alloc(arena, SCRIPT_SIZE_MAX + 1);
 	ssize_t count = fd < 0 ? -1 : 1;
 
-	for (request->text = text; count > 0 && request->size <= SCRIPT_SIZE_MAX; request->size += MAX(count, 0))
+	for (request->text = text; count > 0 && request->size <= SCRIPT_SIZE_MAX;
+	     request->size += MAX(count, 0))
 		count = read(fd, text + request->size, SCRIPT_SIZE_MAX + 1 - request->size);
-	return count < 0 ? tool_absence_error(arena, error_errno("cannot read %s", path), path) : NULL;
+	return count < 0 ? tool_absence_error(arena, error_errno("cannot read %s", path), path)
+			 : NULL;
 }
 
 /* A file of that name comes before a tool. */
@@ -72,7 +79,9 @@ static struct error *script_load(struct session *session)
 	if (!request->text) {
 		request->name = *words.items;
 		request->parameters = (string_list){ words.items + 1, words.count - 1 };
-		tool = stat(request->name, &status) == 0 && !S_ISDIR(status.st_mode) ? NULL : tool_find(request->name);
+		tool = stat(request->name, &status) == 0 && !S_ISDIR(status.st_mode)
+			       ? NULL
+			       : tool_find(request->name);
 		if (!tool)
 			return text_read(session->arena, request->name, request);
 		request->text = tool->text;
@@ -89,10 +98,13 @@ static struct error *probes_print(struct session *session)
 	struct script *script;
 	string_list names;
 
-	if (text_after(pattern, "struct ") || text_after(pattern, "union ") || text_after(pattern, "enum "))
+	if (text_after(pattern, "struct ") || text_after(pattern, "union ") ||
+	    text_after(pattern, "enum "))
 		return session_type_list(session, pattern);
-	if (!settings->script.text && !tool_find(pattern) && !text_before(session->arena, pattern, ".bt"))
-		return script_probes_list(&session->context, pattern, settings->verbose, &out) ?: session_print(session, &out);
+	if (!settings->script.text && !tool_find(pattern) &&
+	    !text_before(session->arena, pattern, ".bt"))
+		return script_probes_list(&session->context, pattern, settings->verbose, &out)
+			       ?: session_print(session, &out);
 	settings->script.is_unsafe = true;
 	settings->script.child = getpid();
 	TRY(script_load(session) ?: script_compile(&session->context, &settings->script, &script));
@@ -136,8 +148,11 @@ static struct error *run_run(struct session *session)
 	request->in_user_space = settings->in_user_space;
 	request->verbose = settings->verbose;
 	settings->whole_system = session->counts_no_events = true;
-	session->table_remedy = "the script keeps or counts too many keys for the kernel; --user-space moves counting out of it";
-	TRY(settings->shell_command || settings->pid || settings->dry_run ? command_prepare(session, &job) : NULL);
+	session->table_remedy = "the script keeps or counts too many keys for the kernel; "
+				"--user-space moves counting out of it";
+	TRY(settings->shell_command || settings->pid || settings->dry_run
+		    ? command_prepare(session, &job)
+		    : NULL);
 	TRY(script_compile(&session->context, request, &script));
 	if (!job.plan && !script_needs_kernel(script)) {
 		TRY(timers_job_run(session, script_printer(script)));
@@ -154,12 +169,15 @@ const struct command command_run = {
 	"run",
 	"[SCRIPT] [ARGUMENT]...",
 	"run a bpftrace script, or a built-in tool, with no eBPF",
-	"SCRIPT is a file, - for standard input, or the name of a tool. The arguments are $1, $2 and so on.\n",
-	"  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", comm, str(args.filename)); }'\n"
+	"SCRIPT is a file, - for standard input, or the name of a tool. The arguments are $1, $2 "
+	"and so on.\n",
+	"  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", comm, "
+	"str(args.filename)); }'\n"
 	"  ftctl run /usr/sbin/tcplife.bt\n"
 	"  ftctl run disksnoop -d 10s\n"
 	"  ftctl run -lv 'tracepoint:sched:*'\n",
-	"program script-command script-pid duration list tools verbose quiet unsafe raw user-space stop-on-loss fail-on-loss "
+	"program script-command script-pid duration list tools verbose quiet unsafe raw user-space "
+	"stop-on-loss fail-on-loss "
 	"buffer-size format output dry-run force max-probes btf vmlinux",
 	0,
 	ANY_NUMBER,

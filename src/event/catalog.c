@@ -186,7 +186,8 @@ struct error *catalog_traceable(struct catalog *catalog, const traceable_list **
 	return NULL;
 }
 
-struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, const char *path, const char **text)
+struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, const char *path,
+				 const char **text)
 {
 	struct error *error = catalog->files->read(catalog->files, arena, path, (char **)text);
 

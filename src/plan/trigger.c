@@ -76,12 +76,14 @@ const char *filters_either(struct arena *arena, const char *first, const char *s
 
 const char *filter_without(struct arena *arena, const char *filter, const char *unwanted)
 {
-	return filters_both(arena, filter, unwanted ? arena_printf(arena, "!(%s)", unwanted) : NULL);
+	return filters_both(arena, filter,
+			    unwanted ? arena_printf(arena, "!(%s)", unwanted) : NULL);
 }
 
 const char *filter_odd_text(struct arena *arena, const char *field)
 {
-	return arena_printf(arena, "%s ~ \"*}*\" || %s ~ \"*  *\" || %s ~ \"* \"", field, field, field);
+	return arena_printf(arena, "%s ~ \"*}*\" || %s ~ \"*  *\" || %s ~ \"* \"", field, field,
+			    field);
 }
 
 static bool switch_exists(const struct plan *plan, struct event_name event)

@@ -12,7 +12,8 @@ struct node *node_new(struct program *program, enum node_kind kind, const char *
 struct node *node_adopt(struct program *program, struct node *parent, struct node *child)
 {
 	if (!parent->children.capacity)
-		parent->children = (node_list){ arena_alloc(program->arena, 2 * sizeof(child)), 0, 2 };
+		parent->children =
+			(node_list){ arena_alloc(program->arena, 2 * sizeof(child)), 0, 2 };
 	vector_push(program->arena, &parent->children, child);
 	parent->height = MAX(parent->height, child->height + 1);
 	return parent;
@@ -33,8 +34,13 @@ struct node *node_copy(struct program *program, const struct node *node)
 struct error *node_limits_check(const struct program *program, const struct node *node)
 {
 	if (node->height > 4 * NESTING_LIMIT)
-		return node_error(program, node, "this is nested too deeply: the limit is %d operations", 4 * NESTING_LIMIT);
+		return node_error(program, node,
+				  "this is nested too deeply: the limit is %d operations",
+				  4 * NESTING_LIMIT);
 	if (program->node_count > NODE_LIMIT)
-		return node_error(program, node, "with its macros, unroll() and probes spelt out, the script has over %d parts", NODE_LIMIT);
+		return node_error(program, node,
+				  "with its macros, unroll() and probes spelt out, the script has "
+				  "over %d parts",
+				  NODE_LIMIT);
 	return NULL;
 }

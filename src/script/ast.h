@@ -35,11 +35,11 @@ enum kind {
 struct value_type {
 	enum kind kind;
 	bool is_signed, is_boolean;
-	unsigned int bits;	 /* of an integer, or of an array's elements */
-	const struct type *c;	 /* what a pointer points to; the object; or an integer's enum */
-	size_t count;		 /* of a tuple's elements */
+	unsigned int bits;    /* of an integer, or of an array's elements */
+	const struct type *c; /* what a pointer points to; the object; or an integer's enum */
+	size_t count;	      /* of a tuple's elements */
 	struct value_type *elements;
-	const char **names;	 /* of those, if it stands for a struct */
+	const char **names; /* of those, if it stands for a struct */
 };
 
 enum node_kind {
@@ -75,16 +75,40 @@ enum node_kind {
 };
 
 enum operation {
-	OP_NONE, OP_OR, OP_AND, OP_BIT_OR, OP_BIT_XOR, OP_BIT_AND, OP_EQUAL, OP_UNEQUAL, OP_LESS, OP_AT_MOST, OP_GREATER,
-	OP_AT_LEAST, OP_LEFT, OP_RIGHT, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE, OP_REMAINDER,
-	OP_NOT, OP_INVERT, OP_NEGATE, OP_FOLLOW,
+	OP_NONE,
+	OP_OR,
+	OP_AND,
+	OP_BIT_OR,
+	OP_BIT_XOR,
+	OP_BIT_AND,
+	OP_EQUAL,
+	OP_UNEQUAL,
+	OP_LESS,
+	OP_AT_MOST,
+	OP_GREATER,
+	OP_AT_LEAST,
+	OP_LEFT,
+	OP_RIGHT,
+	OP_ADD,
+	OP_SUBTRACT,
+	OP_MULTIPLY,
+	OP_DIVIDE,
+	OP_REMAINDER,
+	OP_NOT,
+	OP_INVERT,
+	OP_NEGATE,
+	OP_FOLLOW,
 };
 
-enum load_form { LOAD_NUMBER, LOAD_TEXT, LOAD_BYTES };
+enum load_form {
+	LOAD_NUMBER,
+	LOAD_TEXT,
+	LOAD_BYTES
+};
 
 struct load {
 	enum load_form form;
-	uint32_t size; /* in bytes; for text the most, or 0 */
+	uint32_t size;		   /* in bytes; for text the most, or 0 */
 	unsigned int shift, width; /* of a bitfield */
 	bool is_sure;		   /* it cannot fail */
 };
@@ -104,8 +128,8 @@ struct node {
 	uint64_t number;  /* also a variable's slot */
 	node_list children;
 	unsigned int height;
-	bool yields;	    /* for an assignment: the old value, as "x++" does */
-	bool is_signed;	    /* of a comparison */
+	bool yields;	/* for an assignment: the old value, as "x++" does */
+	bool is_signed; /* of a comparison */
 	bool is_checked;
 
 	struct value_type type;

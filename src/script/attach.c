@@ -32,7 +32,8 @@ static const struct provider_name providers[] = {
 	{ "watchpoint", "w", .refusal = "tracefs has no watchpoints" },
 	{ "asyncwatchpoint", "aw", .refusal = "tracefs has no watchpoints" },
 	{ "iter", "it", .refusal = "iterators exist only in eBPF" },
-	{ "rawtracepoint", "rt", .refusal = "tracefs gives only a tracepoint's fields: use tracepoint:" },
+	{ "rawtracepoint", "rt",
+	  .refusal = "tracefs gives only a tracepoint's fields: use tracepoint:" },
 	{ "self", "self", .refusal = "ftctl takes no signals for a script" },
 };
 
@@ -53,25 +54,31 @@ const struct provider_name *provider_find(const char *name)
 	return NULL;
 }
 
-static struct hook *hook_find(struct attacher *attacher, const char *place, enum provider provider, struct target *target)
+static struct hook *hook_find(struct attacher *attacher, const char *place, enum provider provider,
+			      struct target *target)
 {
 	struct hook *hook = map_get(&attacher->hooks, place);
 
 	if (hook)
 		return hook;
-	hook = *vector_push(attacher->arena, &attacher->script->hooks, arena_make(attacher->arena, struct hook));
+	hook = *vector_push(attacher->arena, &attacher->script->hooks,
+			    arena_make(attacher->arena, struct hook));
 	*hook = (struct hook){ provider, target };
 	map_put(attacher->arena, &attacher->hooks, place, hook);
 	return hook;
 }
 
 /* A list may name one place twice, and the block still runs once there. */
-static struct action *action_add(struct attacher *attacher, struct hook *hook, const char *name, struct probe_block block)
+static struct action *action_add(struct attacher *attacher, struct hook *hook, const char *name,
+				 struct probe_block block)
 {
-	if (hook->actions.count && hook->actions.items[hook->actions.count - 1].written.body == block.body)
+	if (hook->actions.count &&
+	    hook->actions.items[hook->actions.count - 1].written.body == block.body)
 		return NULL;
 	attacher->script->attached += name != NULL;
-	return vector_push(attacher->arena, &hook->actions, (struct action){ attacher->provider->provider, name, attacher->point->at, block });
+	return vector_push(
+		attacher->arena, &hook->actions,
+		(struct action){ attacher->provider->provider, name, attacher->point->at, block });
 }
 
 /* "interval:s:5", "interval:hz:99", "interval:500ms". A bare number is in nanoseconds. */
@@ -86,7 +93,11 @@ static struct error *period_parse(struct arena *arena, const string_list *words,
 	if (words->count == 3 && text_equal(words->items[1], "hz"))
 		*ns = NS_PER_SECOND / number;
 	else if (words->count == 3 || !number_parse(words->items[1], ns))
-		TRY(number_parse_duration(words->count == 3 ? arena_printf(arena, "%s%s", words->items[2], words->items[1]) : words->items[1], ns));
+		TRY(number_parse_duration(
+			words->count == 3
+				? arena_printf(arena, "%s%s", words->items[2], words->items[1])
+				: words->items[1],
+			ns));
 	return *ns < PERIOD_MIN_NS ? error_new("an interval must be at least 100us") : NULL;
 }
 
@@ -100,7 +111,9 @@ static struct error *timer_attach(struct attacher *attacher, const string_list *
 		TRY(period_parse(attacher->arena, words, &ns));
 	else if (words->count > 1)
 		return error_new("nothing can follow %s", *words->items);
-	hook = hook_find(attacher, arena_printf(attacher->arena, "%s %" PRIu64, attacher->provider->name, ns), provider, NULL);
+	hook = hook_find(attacher,
+			 arena_printf(attacher->arena, "%s %" PRIu64, attacher->provider->name, ns),
+			 provider, NULL);
 	hook->period_ns = ns;
 	action_add(attacher, hook, text_join(attacher->arena, words, ":"), *attacher->block);
 	return NULL;
@@ -110,10 +123,12 @@ static const char *place_of(struct arena *arena, const struct target *target)
 {
 	const struct site *site = target->sites.items;
 
-	return arena_printf(arena, "%d %s %s", target->is_return, site->file ? site->file->probed.path : "", site->text);
+	return arena_printf(arena, "%d %s %s", target->is_return,
+			    site->file ? site->file->probed.path : "", site->text);
 }
 
-static const char *name_of(const struct attacher *attacher, const string_list *words, const struct target *target)
+static const char *name_of(const struct attacher *attacher, const string_list *words,
+			   const struct target *target)
 {
 	const struct provider_name *provider = attacher->provider;
 	const struct site *site = target->sites.items;
@@ -122,41 +137,58 @@ static const char *name_of(const struct attacher *attacher, const string_list *w
 		return arena_printf(attacher->arena, "tracepoint:%s", target->label);
 	if (!site->file)
 		return arena_printf(attacher->arena, "%s:%s", provider->name, target->title);
-	return arena_printf(attacher->arena, "%s:%s:%s", provider->name, strchr(words->items[1], '/') ? words->items[1] : site->file->elf->place.name,
+	return arena_printf(attacher->arena, "%s:%s:%s", provider->name,
+			    strchr(words->items[1], '/') ? words->items[1]
+							 : site->file->elf->place.name,
 			    strchr(target->label, ':') + 1);
 }
 
 /* Where the kernel has lost the arguments by the return (6.1), a block at the entry keeps them. */
-static struct error *entry_attach(struct attacher *attacher, struct action *action, const struct target *exit)
+static struct error *entry_attach(struct attacher *attacher, struct action *action,
+				  const struct target *exit)
 {
 	struct probe_block keeper = { 0 };
 	struct probe_spec spec;
 	struct target *entry;
 
-	if (exit->sites.items->numbering != NUMBERING_NONE || !arguments_keep(&attacher->script->program, exit->title, &action->written, &keeper))
+	if (exit->sites.items->numbering != NUMBERING_NONE ||
+	    !arguments_keep(&attacher->script->program, exit->title, &action->written, &keeper))
 		return NULL;
-	TRY(target_resolve_one(attacher->script->context, arena_printf(attacher->arena, "k:%s", exit->title), &spec, &entry));
-	action_add(attacher, hook_find(attacher, place_of(attacher->arena, entry), PROVIDER_KPROBE, entry), NULL, keeper);
+	TRY(target_resolve_one(attacher->script->context,
+			       arena_printf(attacher->arena, "k:%s", exit->title), &spec, &entry));
+	action_add(attacher,
+		   hook_find(attacher, place_of(attacher->arena, entry), PROVIDER_KPROBE, entry),
+		   NULL, keeper);
 	return NULL;
 }
 
-static struct error *spec_make(const struct attacher *attacher, const string_list *words, struct probe_spec *spec)
+static struct error *spec_make(const struct attacher *attacher, const string_list *words,
+			       struct probe_spec *spec)
 {
 	const struct provider_name *provider = attacher->provider;
 	bool has_file = provider->provider >= PROVIDER_UPROBE;
-	string_list rest = { words->items + 1 + has_file, words->count - MIN(words->count, 1U + has_file) };
+	string_list rest = { words->items + 1 + has_file,
+			     words->count - MIN(words->count, 1U + has_file) };
 	const char *name;
 
-	if (provider->provider == PROVIDER_UPROBE && rest.count > 1 && text_equal(*rest.items, "cpp"))
+	if (provider->provider == PROVIDER_UPROBE && rest.count > 1 &&
+	    text_equal(*rest.items, "cpp"))
 		rest = (string_list){ rest.items + 1, rest.count - 1 };
 	name = text_join(attacher->arena, &rest, ":");
-	if (!*name || (provider->provider == PROVIDER_TRACEPOINT && rest.count != 2 && !text_is_glob(name)))
+	if (!*name ||
+	    (provider->provider == PROVIDER_TRACEPOINT && rest.count != 2 && !text_is_glob(name)))
 		return error_new("a %s is written as %s:%s", provider->name, provider->name,
-				 provider->provider == PROVIDER_TRACEPOINT ? "SYSTEM:NAME" : has_file ? "FILE:NAME" : "FUNCTION");
-	TRY(probe_spec_parse(attacher->arena, arena_printf(attacher->arena, "%s:%s%s", provider->prefix, has_file ? "\"/\":" : "", name), spec));
+				 provider->provider == PROVIDER_TRACEPOINT ? "SYSTEM:NAME"
+				 : has_file				   ? "FILE:NAME"
+									   : "FUNCTION");
+	TRY(probe_spec_parse(attacher->arena,
+			     arena_printf(attacher->arena, "%s:%s%s", provider->prefix,
+					  has_file ? "\"/\":" : "", name),
+			     spec));
 	if (has_file)
 		spec->file = *words->items[1] ? words->items[1] : "*";
-	return spec->source[spec->fields_start] ? error_new("'%s' is not the name of a probe", name) : NULL;
+	return spec->source[spec->fields_start] ? error_new("'%s' is not the name of a probe", name)
+						: NULL;
 }
 
 /* A word such as $1 is that parameter of the command line. */
@@ -168,7 +200,10 @@ static string_list words_of(const struct attacher *attacher)
 
 	vector_each(word, &attacher->point->words)
 		vector_push(attacher->arena, &words,
-			    **word == '$' && number_parse(*word + 1, &number) && number - 1 < parameters->count ? parameters->items[number - 1] : *word);
+			    **word == '$' && number_parse(*word + 1, &number) &&
+					    number - 1 < parameters->count
+				    ? parameters->items[number - 1]
+				    : *word);
 	return words;
 }
 
@@ -185,7 +220,8 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 		if (!providers[i].refusal)
 			vector_push(attacher->arena, &names, providers[i].name);
 	if (!provider)
-		return suggest_among(error_new("there is no kind of probe %s", *words.items), *words.items, &names, "kinds");
+		return suggest_among(error_new("there is no kind of probe %s", *words.items),
+				     *words.items, &names, "kinds");
 	if (provider->refusal)
 		return error_new("%s probes cannot be run: %s", provider->name, provider->refusal);
 	if (!provider->prefix)
@@ -195,8 +231,10 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 	TRY(targets_resolve(context, &spec, &targets));
 	*is_missing = false;
 	vector_each(target, &targets) {
-		struct hook *hook = hook_find(attacher, place_of(attacher->arena, target), provider->provider, target);
-		struct action *action = action_add(attacher, hook, name_of(attacher, &words, target), *attacher->block);
+		struct hook *hook = hook_find(attacher, place_of(attacher->arena, target),
+					      provider->provider, target);
+		struct action *action = action_add(
+			attacher, hook, name_of(attacher, &words, target), *attacher->block);
 
 		if (action && provider->provider == PROVIDER_FENTRY && target->is_return)
 			TRY(entry_attach(attacher, action, target));
@@ -204,7 +242,8 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 	return context_limit_check(context, attacher->script->hooks.count, "narrow the glob");
 }
 
-/* Unless the script says otherwise, a list may name places that this machine lacks, but not only such. */
+/* Unless the script says otherwise, a list may name places that this machine lacks, but not only
+ * such. */
 static struct error *block_attach(struct attacher *attacher)
 {
 	struct script *script = attacher->script;
@@ -214,12 +253,14 @@ static struct error *block_attach(struct attacher *attacher)
 
 	vector_each(point, &attacher->block->points) {
 		bool is_missing;
-		struct error *error = (attacher->point = point, point_attach(attacher, &is_missing));
+		struct error *error =
+			(attacher->point = point, point_attach(attacher, &is_missing));
 
 		found += !error;
 		if (error)
 			source_blame(&script->program.source, point->at, error);
-		if (error && (!is_missing || (error->code && error->code != ENOENT) || (policy && *policy == 'e'))) {
+		if (error && (!is_missing || (error->code && error->code != ENOENT) ||
+			      (policy && *policy == 'e'))) {
 			error_free(missing);
 			return error;
 		}
@@ -227,7 +268,8 @@ static struct error *block_attach(struct attacher *attacher)
 	}
 	if (!found && !policy)
 		return missing;
-	for (const struct error *error = missing; error && (!policy || *policy == 'w'); error = error->next)
+	for (const struct error *error = missing; error && (!policy || *policy == 'w');
+	     error = error->next)
 		context_note(script->context, "%s; it is skipped", error->message);
 	error_free(missing);
 	return NULL;
@@ -241,5 +283,7 @@ struct error *hooks_attach(struct script *script)
 		attacher.block = block;
 		TRY(block_attach(&attacher));
 	}
-	return script->hooks.count ? NULL : error_new("none of the probes of %s exists here", script->program.source.name);
+	return script->hooks.count ? NULL
+				   : error_new("none of the probes of %s exists here",
+					       script->program.source.name);
 }

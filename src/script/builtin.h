@@ -1,4 +1,5 @@
-/* The variables and functions that scripts have. Each group's file has both their checks and their work. */
+/* The variables and functions that scripts have. Each group's file has both their checks and their
+ * work. */
 #pragma once
 
 #include <string.h>
@@ -13,8 +14,8 @@ struct builtin {
 	const char *name;
 	/*
 	 * A letter for each argument: i an integer, I a constant one, s a string, S a constant one,
-	 * v any value, m a whole map, and _ what only `check` looks at. Those after a '?' may be left
-	 * out, and a '.' repeats the last. NULL for a variable, which needs no brackets.
+	 * v any value, m a whole map, and _ what only `check` looks at. Those after a '?' may be
+	 * left out, and a '.' repeats the last. NULL for a variable, which needs no brackets.
 	 */
 	const char *arguments;
 	enum kind gives;
@@ -35,12 +36,16 @@ const struct builtin *builtin_find(const char *name);
 /* For a NODE_NAME or a NODE_CALL. */
 struct error *builtin_check(struct checker *checker, struct node *node);
 
-/* Takes a histogram's buckets from a call of hist() or lhist(), unless they differ from the map's. */
-struct error *buckets_agree(struct checker *checker, struct script_map *map, const struct node *call);
+/* Takes a histogram's buckets from a call of hist() or lhist(), unless they differ from the map's.
+ */
+struct error *buckets_agree(struct checker *checker, struct script_map *map,
+			    const struct node *call);
 
-static inline struct datum argument_run(struct machine *machine, const struct node *call, size_t index)
+static inline struct datum argument_run(struct machine *machine, const struct node *call,
+					size_t index)
 {
-	return index < call->children.count ? node_run(machine, child_of(call, index)) : datum_number(0);
+	return index < call->children.count ? node_run(machine, child_of(call, index))
+					    : datum_number(0);
 }
 
 static inline struct datum text_keep(struct machine *machine, const char *text)

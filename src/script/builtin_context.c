@@ -27,14 +27,18 @@ static struct error *tid_check(struct checker *checker, struct node *node)
 	if (in_timer(checker))
 		number_become(node, (uint64_t)getpid(), false);
 	else
-		cell_become(checker, node, (struct cell){ CELL_TID, .load.size = 4, .is_signed = true }, type_of_integer(64, false));
+		cell_become(checker, node,
+			    (struct cell){ CELL_TID, .load.size = 4, .is_signed = true },
+			    type_of_integer(64, false));
 	return NULL;
 }
 
 static struct error *cpu_check(struct checker *checker, struct node *node)
 {
 	if (!in_timer(checker))
-		cell_become(checker, node, (struct cell){ CELL_CPU, .load.size = 4, .is_signed = true }, type_of_integer(64, false));
+		cell_become(checker, node,
+			    (struct cell){ CELL_CPU, .load.size = 4, .is_signed = true },
+			    type_of_integer(64, false));
 	return NULL;
 }
 
@@ -48,7 +52,8 @@ static struct error *comm_check(struct checker *checker, struct node *node)
 	if (in_timer(checker))
 		string_become(node, "ftctl");
 	else
-		cell_become(checker, node, (struct cell){ CELL_COMM, .load.form = LOAD_TEXT }, (struct value_type){ KIND_STRING });
+		cell_become(checker, node, (struct cell){ CELL_COMM, .load.form = LOAD_TEXT },
+			    (struct value_type){ KIND_STRING });
 	return NULL;
 }
 
@@ -61,10 +66,17 @@ static struct error *task_check(struct checker *checker, struct node *node)
 
 	error = error ?: type_member_find(checker->arena, task, "pid", &tid);
 	if (error)
-		return source_blame(&checker->program->source, node->at, error_prefix(error, "%s is read from the kernel's task", node->text));
-	cell_become(checker, node, (struct cell){ CELL_TASK, .load = { LOAD_NUMBER, 8, .is_sure = true } }, (struct value_type){ KIND_POINTER, .bits = 64, .c = task });
-	hook->task_tid = hook_cell(checker->arena, hook,
-				   (struct cell){ CELL_LOAD, .load = { LOAD_NUMBER, 4, .is_sure = true }, .parent = *node->cells.items, .offset = (int64_t)tid.bit_offset / 8 });
+		return source_blame(
+			&checker->program->source, node->at,
+			error_prefix(error, "%s is read from the kernel's task", node->text));
+	cell_become(checker, node,
+		    (struct cell){ CELL_TASK, .load = { LOAD_NUMBER, 8, .is_sure = true } },
+		    (struct value_type){ KIND_POINTER, .bits = 64, .c = task });
+	hook->task_tid =
+		hook_cell(checker->arena, hook,
+			  (struct cell){ CELL_LOAD, .load = { LOAD_NUMBER, 4, .is_sure = true },
+					 .parent = *node->cells.items,
+					 .offset = (int64_t)tid.bit_offset / 8 });
 	return NULL;
 }
 
@@ -91,7 +103,11 @@ static struct error *id_check(struct checker *checker, struct node *node)
 {
 	if (!in_timer(checker))
 		return task_path_check(checker, node);
-	number_become(node, *node->text == 'p' ? (uint64_t)getpid() : *node->text == 'u' ? getuid() : getgid(), false);
+	number_become(node,
+		      *node->text == 'p'   ? (uint64_t)getpid()
+		      : *node->text == 'u' ? getuid()
+					   : getgid(),
+		      false);
 	return NULL;
 }
 
@@ -104,7 +120,9 @@ static struct datum numaid_run(struct machine *machine, const struct node *node)
 
 	if (!id) {
 		map_put_number(arena, &script->numa_ids, cpu, id = arena_make(arena, uint64_t));
-		error_drop(file_list(arena, arena_printf(arena, "/sys/devices/system/cpu/cpu%" PRIu64, cpu), &names));
+		error_drop(file_list(
+			arena, arena_printf(arena, "/sys/devices/system/cpu/cpu%" PRIu64, cpu),
+			&names));
 	}
 	vector_each(name, &names)
 		if (text_after(*name, "node"))
@@ -132,7 +150,8 @@ static struct error *nsecs_check(struct checker *checker, struct node *node)
 {
 	const struct node *clock = node->children.count ? child_of(node, 0) : NULL;
 
-	if (clock && (clock->kind != NODE_NAME || (!text_equal(clock->text, "monotonic") && !text_equal(clock->text, "boot"))))
+	if (clock && (clock->kind != NODE_NAME ||
+		      (!text_equal(clock->text, "monotonic") && !text_equal(clock->text, "boot"))))
 		return check_error(checker, clock, "the clock is monotonic or boot");
 	node->children.count = 0;
 	return NULL;
@@ -184,9 +203,13 @@ static struct error *func_check(struct checker *checker, struct node *node)
 {
 	const struct target *target = checker->hook->target;
 
-	if (checker->action->provider <= PROVIDER_TRACEPOINT || checker->action->provider == PROVIDER_USDT)
-		return error_hint(check_error(checker, node, "%s is in no function", checker->action->name), "its own name is in `probe`");
-	string_become(node, target->kind == PROBE_KERNEL ? target->sites.items->title : target->title);
+	if (checker->action->provider <= PROVIDER_TRACEPOINT ||
+	    checker->action->provider == PROVIDER_USDT)
+		return error_hint(
+			check_error(checker, node, "%s is in no function", checker->action->name),
+			"its own name is in `probe`");
+	string_become(node,
+		      target->kind == PROBE_KERNEL ? target->sites.items->title : target->title);
 	return NULL;
 }
 
@@ -196,18 +219,24 @@ static struct error *stack_check(struct checker *checker, struct node *node)
 	const char *style = checker->script->config.stack_mode;
 
 	if (in_timer(checker))
-		return check_error(checker, node, "%s has no stack worth taking: it runs in ftctl itself", checker->action->name);
+		return check_error(checker, node,
+				   "%s has no stack worth taking: it runs in ftctl itself",
+				   checker->action->name);
 	node->number = FRAME_LIMIT;
 	vector_each(entry, &node->children) {
 		struct node *argument = *entry;
 
-		if (argument->kind == NODE_NAME && strstr(" bpftrace perf raw ", arena_printf(checker->arena, " %s ", argument->text))) {
+		if (argument->kind == NODE_NAME &&
+		    strstr(" bpftrace perf raw ",
+			   arena_printf(checker->arena, " %s ", argument->text))) {
 			style = argument->text;
 			continue;
 		}
 		TRY(integer_check(checker, argument));
 		if (argument->kind != NODE_NUMBER)
-			return check_error(checker, argument, "a stack takes a constant number of frames, or one of bpftrace, perf and raw");
+			return check_error(checker, argument,
+					   "a stack takes a constant number of frames, or one of "
+					   "bpftrace, perf and raw");
 		node->number = argument->number;
 	}
 	*(*node->text == 'k' ? &checker->hook->wants_kstack : &checker->hook->wants_ustack) = true;
@@ -219,7 +248,8 @@ static struct error *stack_check(struct checker *checker, struct node *node)
 static void frame_line_add(struct buffer *out, const struct frame *frame, char style)
 {
 	if (style != 'b')
-		buffer_printf(out, "%s%" PRIx64 "%s", style == 'p' ? "\t" : "", frame->address, style == 'p' ? " " : "");
+		buffer_printf(out, "%s%" PRIx64 "%s", style == 'p' ? "\t" : "", frame->address,
+			      style == 'p' ? " " : "");
 	if (style != 'r' && frame->name && !frame->names_file) {
 		escape_terminal(out, frame->name, strlen(frame->name));
 		buffer_printf(out, "+%" PRIu64, frame->offset);
@@ -231,7 +261,8 @@ static void frame_line_add(struct buffer *out, const struct frame *frame, char s
 
 static struct datum stack_run(struct machine *machine, const struct node *node)
 {
-	const struct stack *stack = *node->builtin->name == 'k' ? machine->event->kstack : machine->event->ustack;
+	const struct stack *stack =
+		*node->builtin->name == 'k' ? machine->event->kstack : machine->event->ustack;
 	auto_buffer struct buffer lines = { 0 };
 
 	for (size_t i = 0; i < MIN(stack->count, node->number); i++)
@@ -242,8 +273,13 @@ static struct datum stack_run(struct machine *machine, const struct node *node)
 
 static struct error *getopt_check(struct checker *checker, struct node *node)
 {
-	const char *wanted = arena_printf(checker->arena, "--%s", child_of(node, 0)->text), *given = NULL;
-	struct node fallback = node->children.count > 1 ? *child_of(node, 1) : (struct node){ NODE_NUMBER, .at = node->at, .type = { KIND_INTEGER, .is_boolean = true, 64 } };
+	const char *wanted = arena_printf(checker->arena, "--%s", child_of(node, 0)->text),
+		   *given = NULL;
+	struct node fallback =
+		node->children.count > 1
+			? *child_of(node, 1)
+			: (struct node){ NODE_NUMBER, .at = node->at,
+					 .type = { KIND_INTEGER, .is_boolean = true, 64 } };
 	int64_t number;
 
 	if (fallback.kind != NODE_NUMBER && fallback.kind != NODE_STRING)
@@ -257,7 +293,8 @@ static struct error *getopt_check(struct checker *checker, struct node *node)
 	*node = fallback;
 	if (given && fallback.kind == NODE_STRING)
 		string_become(node, given);
-	else if (given && fallback.type.is_boolean && (text_equal(given, "true") || text_equal(given, "false")))
+	else if (given && fallback.type.is_boolean &&
+		 (text_equal(given, "true") || text_equal(given, "false")))
 		node->number = *given == 't';
 	else if (given && !number_parse_signed(given, &number))
 		return check_error(checker, node, "%s is '%s', which is no number", wanted, given);

@@ -29,26 +29,34 @@ static struct error *hist_check(struct checker *checker, struct node *node)
 {
 	node->type.is_signed = true;
 	if ((uint64_t)constant_of(node, 1) > EXTRA_BITS_MAX)
-		return check_error(checker, child_of(node, 1), "hist() takes 0 to %d extra bits", EXTRA_BITS_MAX);
+		return check_error(checker, child_of(node, 1), "hist() takes 0 to %d extra bits",
+				   EXTRA_BITS_MAX);
 	return NULL;
 }
 
 static struct error *lhist_check(struct checker *checker, struct node *node)
 {
-	__int128 range = (__int128)constant_of(node, 2) - constant_of(node, 1), step = constant_of(node, 3);
+	__int128 range = (__int128)constant_of(node, 2) - constant_of(node, 1),
+		 step = constant_of(node, 3);
 
 	node->type.is_signed = true;
 	if (step <= 0 || range < step)
-		return check_error(checker, node, "lhist() takes a value, a minimum, a greater maximum, and a step that fits between them");
+		return check_error(checker, node,
+				   "lhist() takes a value, a minimum, a greater maximum, and a "
+				   "step that fits between them");
 	if (range / step > LINEAR_BUCKETS_MAX)
-		return check_error(checker, node, "lhist() may have %d buckets: choose a larger step", LINEAR_BUCKETS_MAX);
+		return check_error(checker, node,
+				   "lhist() may have %d buckets: choose a larger step",
+				   LINEAR_BUCKETS_MAX);
 	return NULL;
 }
 
-struct error *buckets_agree(struct checker *checker, struct script_map *map, const struct node *call)
+struct error *buckets_agree(struct checker *checker, struct script_map *map,
+			    const struct node *call)
 {
 	bool is_linear = call->type.kind == KIND_LHIST;
-	int64_t low = is_linear ? constant_of(call, 1) : 0, high = constant_of(call, 2), step = constant_of(call, is_linear ? 3 : 1);
+	int64_t low = is_linear ? constant_of(call, 1) : 0, high = constant_of(call, 2),
+		step = constant_of(call, is_linear ? 3 : 1);
 
 	if (map->has_buckets && (map->low != low || map->high != high || map->step != step))
 		return check_error(checker, call, "%s has other buckets elsewhere", map->name);
@@ -115,7 +123,9 @@ static struct error *len_check(struct checker *checker, struct node *node)
 	if (argument->kind == NODE_MAP && !argument->children.count)
 		return map_whole_check(checker, argument);
 	TRY(value_check(checker, argument));
-	return argument->type.kind == KIND_STACK ? NULL : check_error(checker, argument, "len() takes a map or a stack");
+	return argument->type.kind == KIND_STACK
+		       ? NULL
+		       : check_error(checker, argument, "len() takes a map or a stack");
 }
 
 static struct datum len_run(struct machine *machine, const struct node *node)

@@ -20,7 +20,8 @@ static struct error *address_require(struct checker *checker, struct node *call)
 
 	if (kind_is_number(address->type.kind))
 		return NULL;
-	return check_error(checker, address, "%s() needs an address, and this is %s", call->text, type_name(checker->arena, &address->type));
+	return check_error(checker, address, "%s() needs an address, and this is %s", call->text,
+			   type_name(checker->arena, &address->type));
 }
 
 static struct error *str_check(struct checker *checker, struct node *node)
@@ -35,10 +36,15 @@ static struct error *str_check(struct checker *checker, struct node *node)
 	}
 	TRY(argument->type.kind ? NULL : node_check(checker, argument));
 	if (argument->type.kind != KIND_STRING) {
-		const struct type *array = argument->type.kind == KIND_OBJECT ? argument->type.c : NULL;
+		const struct type *array =
+			argument->type.kind == KIND_OBJECT ? argument->type.c : NULL;
 
 		TRY(address_require(checker, node));
-		load_wrap(checker, argument, (struct load){ LOAD_TEXT, array && array->kind == TYPE_ARRAY ? MIN(array->size, UINT16_MAX) : 0 }, node->type);
+		load_wrap(checker, argument,
+			  (struct load){ LOAD_TEXT, array && array->kind == TYPE_ARRAY
+							    ? MIN(array->size, UINT16_MAX)
+							    : 0 },
+			  node->type);
 	}
 	if (node->children.count == 1)
 		*node = *argument;
@@ -49,11 +55,13 @@ static struct error *str_check(struct checker *checker, struct node *node)
 static struct datum cut_run(struct machine *machine, const struct node *node)
 {
 	struct datum bytes = argument_run(machine, node, 0);
-	uint64_t length = node->children.count > 1 ? argument_run(machine, node, 1).number : bytes.length;
+	uint64_t length =
+		node->children.count > 1 ? argument_run(machine, node, 1).number : bytes.length;
 
 	if (node->children.count > 1 && child_of(node, 1)->type.is_signed && (int64_t)length < 0)
 		length = 0;
-	machine->cut_strings += node->type.kind == KIND_BUFFER && length > bytes.length && !machine->script->config.has_strlen;
+	machine->cut_strings += node->type.kind == KIND_BUFFER && length > bytes.length &&
+				!machine->script->config.has_strlen;
 	bytes.length = MIN(bytes.length, length);
 	return bytes;
 }
@@ -70,7 +78,8 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 		return NULL;
 	TRY(address_require(checker, node));
 	if (!length && address->type.kind != KIND_OBJECT)
-		return check_error(checker, node, "buf() needs a length, unless it is given an array");
+		return check_error(checker, node,
+				   "buf() needs a length, unless it is given an array");
 	if (!length || length->kind == NODE_NUMBER)
 		size = length ? length->number : address->type.c->size;
 	if (!length || length->kind != NODE_NUMBER)
@@ -99,7 +108,9 @@ static struct error *kaddr_check(struct checker *checker, struct node *node)
 		if (!text_equal(symbol->name, name))
 			continue;
 		if (!symbol->address && (int64_t)all->items[all->count - 1].address >= 0)
-			return check_error(checker, node, "the kernel hides its addresses: run as root, with kernel.kptr_restrict below 2");
+			return check_error(checker, node,
+					   "the kernel hides its addresses: run as root, with "
+					   "kernel.kptr_restrict below 2");
 		number_become(node, symbol->address, false);
 		return NULL;
 	}
@@ -115,19 +126,25 @@ static struct error *jiffies_check(struct checker *checker, struct node *node)
 
 static struct error *uaddr_check(struct checker *checker, struct node *node)
 {
-	struct elf_file *elf = checker->action->provider >= PROVIDER_UPROBE ? checker->hook->target->sites.items->file->elf : NULL;
+	struct elf_file *elf = checker->action->provider >= PROVIDER_UPROBE
+				       ? checker->hook->target->sites.items->file->elf
+				       : NULL;
 	struct error *error;
 	uint64_t address;
 
 	if (!elf || elf->position_independent)
-		return check_error(checker, node, "uaddr() needs a uprobe or a USDT probe, in a program that is linked to a fixed address");
+		return check_error(checker, node,
+				   "uaddr() needs a uprobe or a USDT probe, in a program that is "
+				   "linked to a fixed address");
 	error = elf_symbol_address(elf, child_of(node, 0)->text, &address);
 	if (error)
 		return source_blame(&checker->program->source, node->at, error);
 	number_become(node, address, false);
-	node->type = (struct value_type){ KIND_POINTER, .bits = 64, .c = type_integer(checker->arena, 8, false) };
+	node->type = (struct value_type){ KIND_POINTER, .bits = 64,
+					  .c = type_integer(checker->arena, 8, false) };
 	vector_each(symbol, elf_symbols(elf))
-		if (symbol->address == address && (symbol->size == 1 || symbol->size == 2 || symbol->size == 4))
+		if (symbol->address == address &&
+		    (symbol->size == 1 || symbol->size == 2 || symbol->size == 4))
 			node->type.c = type_integer(checker->arena, symbol->size, false);
 	return NULL;
 }
@@ -137,12 +154,14 @@ static struct error *reg_check(struct checker *checker, struct node *node)
 	const char *name = child_of(node, 0)->text;
 
 	if (!text_is_identifier(name))
-		return check_error(checker, child_of(node, 0), "this is not the name of a register");
+		return check_error(checker, child_of(node, 0),
+				   "this is not the name of a register");
 	return register_check(checker, node, arena_printf(checker->arena, "%%%s", name));
 }
 
 /* Nothing that the argument would read is needed. */
-static struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type)
+static struct error *operand_type(struct checker *checker, struct node *operand,
+				  struct value_type *type)
 {
 	size_t cells = checker->hook->cells.count;
 	struct cell *task_tid = checker->hook->task_tid;
@@ -170,15 +189,21 @@ static struct error *sizeof_check(struct checker *checker, struct node *node)
 
 	TRY(operand_type(checker, child_of(node, 0), &type));
 	if (kind_is_number(type.kind))
-		number_become(node, type.kind == KIND_OBJECT ? type.c->size : type.kind == KIND_POINTER ? 8 : type.bits / 8, false);
+		number_become(node,
+			      type.kind == KIND_OBJECT	  ? type.c->size
+			      : type.kind == KIND_POINTER ? 8
+							  : type.bits / 8,
+			      false);
 	else if (operand->kind == NODE_CELL || operand->kind == NODE_STRING)
 		number_become(node, operand->kind == NODE_STRING ? operand->number + 1 : operand->cells.items[0]->load.size ?: COMM_LENGTH_MAX + 1, false);
 	else
-		return check_error(checker, operand, "%s has no fixed size", type_name(checker->arena, &type));
+		return check_error(checker, operand, "%s has no fixed size",
+				   type_name(checker->arena, &type));
 	return NULL;
 }
 
-static struct error *member_offset(struct checker *checker, const struct node *path, struct member *member)
+static struct error *member_offset(struct checker *checker, const struct node *path,
+				   struct member *member)
 {
 	uint64_t outer;
 	struct error *error;
@@ -212,7 +237,9 @@ static struct error *cgroupid_check(struct checker *checker, struct node *node)
 	struct stat status;
 
 	if (stat(child_of(node, 0)->text, &status) != 0)
-		return source_blame(&checker->program->source, node->at, error_errno("cannot find the cgroup %s", child_of(node, 0)->text));
+		return source_blame(
+			&checker->program->source, node->at,
+			error_errno("cannot find the cgroup %s", child_of(node, 0)->text));
 	number_become(node, status.st_ino, false);
 	return NULL;
 }

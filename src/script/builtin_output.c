@@ -1,9 +1,9 @@
 /* The functions that print, and exit(). */
 #include "builtin.h"
 
-#include <stdio.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdio.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +22,8 @@
 #define JOIN_LIMIT 16
 #define TIME_TEXT_MAX 256
 
-static struct datum message_end(struct machine *machine, const char *type, const struct buffer *text)
+static struct datum message_end(struct machine *machine, const char *type,
+				const struct buffer *text)
 {
 	struct error *error;
 
@@ -61,7 +62,8 @@ static struct error *print_check(struct checker *checker, struct node *node)
 	if (prints_map(node))
 		return map_whole_check(checker, child_of(node, 0));
 	if (node->children.count > 1)
-		return check_error(checker, child_of(node, 1), "print() takes more arguments only for a whole map");
+		return check_error(checker, child_of(node, 1),
+				   "print() takes more arguments only for a whole map");
 	return value_check(checker, child_of(node, 0));
 }
 
@@ -73,7 +75,8 @@ static struct datum print_run(struct machine *machine, const struct node *node)
 	struct error *error;
 
 	if (prints_map(node)) {
-		map_print(machine, value->map, argument_run(machine, node, 1).number, argument_run(machine, node, 2).number);
+		map_print(machine, value->map, argument_run(machine, node, 1).number,
+			  argument_run(machine, node, 2).number);
 	} else if (machine_prints_json(machine)) {
 		datum_json_show(machine, &text, &value->type, node_run(machine, value));
 		buffer_printf(out, "{\"type\": \"value\", \"data\": %s}\n", buffer_text(&text));
@@ -89,7 +92,8 @@ static struct datum print_run(struct machine *machine, const struct node *node)
 }
 
 /* The time is the event's, and not that of printing. %f is the microseconds. */
-static void time_add(const struct machine *machine, struct buffer *out, const char *format, uint64_t ts)
+static void time_add(const struct machine *machine, struct buffer *out, const char *format,
+		     uint64_t ts)
 {
 	uint64_t wall = ts + (uint64_t)machine->wall_offset_ns;
 	time_t seconds = (time_t)(wall / NS_PER_SECOND);
@@ -106,7 +110,8 @@ static void time_add(const struct machine *machine, struct buffer *out, const ch
 	localtime_r(&seconds, &parts);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-	out->length += strftime(buffer_reserve(out, own.length * 16 + TIME_TEXT_MAX), own.length * 16 + TIME_TEXT_MAX, buffer_text(&own), &parts);
+	out->length += strftime(buffer_reserve(out, own.length * 16 + TIME_TEXT_MAX),
+				own.length * 16 + TIME_TEXT_MAX, buffer_text(&own), &parts);
 #pragma GCC diagnostic pop
 }
 
@@ -114,7 +119,8 @@ static struct datum time_run(struct machine *machine, const struct node *node)
 {
 	auto_buffer struct buffer text = { 0 };
 
-	time_add(machine, &text, node->children.count ? child_of(node, 0)->text : "%H:%M:%S\n", machine->ts);
+	time_add(machine, &text, node->children.count ? child_of(node, 0)->text : "%H:%M:%S\n",
+		 machine->ts);
 	return message_end(machine, "time", &text);
 }
 
@@ -133,7 +139,8 @@ static struct datum strftime_run(struct machine *machine, const struct node *nod
 static struct error *join_check(struct checker *checker, struct node *node)
 {
 	struct program *program = checker->program;
-	struct node *list = child_of(node, 0), *separator = node_new(program, NODE_STRING, node->at);
+	struct node *list = child_of(node, 0),
+		    *separator = node_new(program, NODE_STRING, node->at);
 
 	string_become(separator, node->children.count > 1 ? child_of(node, 1)->text : " ");
 	node->children = (node_list){ 0 };
@@ -142,12 +149,14 @@ static struct error *join_check(struct checker *checker, struct node *node)
 		struct node *pointer = node_copy(program, list), *text;
 
 		offset_add(checker, pointer, 8 * slot);
-		load_wrap(checker, pointer, (struct load){ LOAD_NUMBER, 8 }, type_of_integer(64, false));
+		load_wrap(checker, pointer, (struct load){ LOAD_NUMBER, 8 },
+			  type_of_integer(64, false));
 		node_adopt(program, node, pointer);
 		if (slot == JOIN_LIMIT)
 			break;
 		text = node_copy(program, pointer);
-		load_wrap(checker, text, (struct load){ LOAD_TEXT }, (struct value_type){ KIND_STRING });
+		load_wrap(checker, text, (struct load){ LOAD_TEXT },
+			  (struct value_type){ KIND_STRING });
 		node_adopt(program, node, text);
 	}
 	return NULL;
@@ -157,7 +166,8 @@ static struct datum join_run(struct machine *machine, const struct node *node)
 {
 	auto_buffer struct buffer text = { 0 };
 
-	for (size_t slot = 0; slot <= JOIN_LIMIT && argument_run(machine, node, 1 + 2 * slot).number; slot++) {
+	for (size_t slot = 0;
+	     slot <= JOIN_LIMIT && argument_run(machine, node, 1 + 2 * slot).number; slot++) {
 		machine->cut_strings += slot == JOIN_LIMIT;
 		if (slot == JOIN_LIMIT)
 			break;
@@ -182,7 +192,8 @@ static struct datum cat_run(struct machine *machine, const struct node *node)
 	format_run(machine, node, &path, NULL, NULL);
 	fd = open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0) {
-		report_note(machine->script->context->reporter, "cat() cannot open %s: %s", buffer_text(&path), strerror(errno));
+		report_note(machine->script->context->reporter, "cat() cannot open %s: %s",
+			    buffer_text(&path), strerror(errno));
 		return datum_number(0);
 	}
 	descriptor_read(fd, machine->script->config.max_cat_bytes, &text);
@@ -192,7 +203,8 @@ static struct datum cat_run(struct machine *machine, const struct node *node)
 static struct error *system_check(struct checker *checker, struct node *node)
 {
 	if (!checker->script->request->is_unsafe)
-		return check_error(checker, node, "system() runs commands as this user, so it needs --unsafe");
+		return check_error(checker, node,
+				   "system() runs commands as this user, so it needs --unsafe");
 	return format_check(checker, node);
 }
 
@@ -230,7 +242,8 @@ static struct datum system_run(struct machine *machine, const struct node *node)
 
 static struct datum exit_run(struct machine *machine, const struct node *node)
 {
-	machine->script->status = (uint8_t)argument_run(machine, node, 0).number ?: machine->script->status;
+	machine->script->status =
+		(uint8_t)argument_run(machine, node, 0).number ?: machine->script->status;
 	machine->is_exiting = true;
 	machine->flow = FLOW_RETURN;
 	return datum_number(0);

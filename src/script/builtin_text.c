@@ -23,7 +23,8 @@ static struct datum symbol_text(struct machine *machine, const char *name, uint6
 static struct datum ksym_run(struct machine *machine, const struct node *node)
 {
 	uint64_t address = argument_run(machine, node, 0).number, size;
-	const struct kernel_symbol *symbol = kallsyms_at(machine->printer->kallsyms, address, &size);
+	const struct kernel_symbol *symbol =
+		kallsyms_at(machine->printer->kallsyms, address, &size);
 
 	return symbol_text(machine, symbol ? symbol->name : NULL, address);
 }
@@ -44,20 +45,26 @@ static struct datum usym_run(struct machine *machine, const struct node *node)
 }
 
 /* An address in memory is read as its bytes, whatever its type. */
-static struct error *bytes_check(struct checker *checker, struct node *argument, size_t size, size_t other_size)
+static struct error *bytes_check(struct checker *checker, struct node *argument, size_t size,
+				 size_t other_size)
 {
 	TRY(node_check(checker, argument));
-	if (argument->type.kind == KIND_OBJECT && (argument->type.c->size == size || argument->type.c->size == other_size))
-		load_wrap(checker, argument, (struct load){ LOAD_BYTES, argument->type.c->size }, (struct value_type){ KIND_ARRAY, .bits = 8 });
-	if (argument->type.kind == KIND_ARRAY || argument->type.kind == KIND_BUFFER || (size == 4 && argument->type.kind == KIND_INTEGER))
+	if (argument->type.kind == KIND_OBJECT &&
+	    (argument->type.c->size == size || argument->type.c->size == other_size))
+		load_wrap(checker, argument, (struct load){ LOAD_BYTES, argument->type.c->size },
+			  (struct value_type){ KIND_ARRAY, .bits = 8 });
+	if (argument->type.kind == KIND_ARRAY || argument->type.kind == KIND_BUFFER ||
+	    (size == 4 && argument->type.kind == KIND_INTEGER))
 		return NULL;
-	return check_error(checker, argument, "an address is needed here, and this is %s", type_name(checker->arena, &argument->type));
+	return check_error(checker, argument, "an address is needed here, and this is %s",
+			   type_name(checker->arena, &argument->type));
 }
 
 static struct error *ntop_check(struct checker *checker, struct node *node)
 {
 	TRY(node->children.count > 1 ? integer_check(checker, child_of(node, 0)) : NULL);
-	return bytes_check(checker, child_of(node, node->children.count - 1), sizeof(struct in_addr), sizeof(struct in6_addr));
+	return bytes_check(checker, child_of(node, node->children.count - 1),
+			   sizeof(struct in_addr), sizeof(struct in6_addr));
 }
 
 static struct datum ntop_run(struct machine *machine, const struct node *node)
@@ -66,7 +73,8 @@ static struct datum ntop_run(struct machine *machine, const struct node *node)
 	struct datum given = argument_run(machine, node, node->children.count - 1);
 	char text[INET6_ADDRSTRLEN], address[sizeof(struct in6_addr)] = "";
 
-	memcpy(address, given.length ? given.bytes : (const char *)&given.number, given.length ? MIN(given.length, sizeof(address)) : sizeof(struct in_addr));
+	memcpy(address, given.length ? given.bytes : (const char *)&given.number,
+	       given.length ? MIN(given.length, sizeof(address)) : sizeof(struct in_addr));
 	if (node->children.count == 1)
 		family = given.length >= sizeof(address) ? AF_INET6 : AF_INET;
 	return text_keep(machine, inet_ntop((int)family, address, text, sizeof(text)) ?: "");
@@ -80,7 +88,9 @@ static struct error *pton_check(struct checker *checker, struct node *node)
 
 	if (inet_pton(is_long ? AF_INET6 : AF_INET, text, address) != 1)
 		return check_error(checker, child_of(node, 0), "this is no IP address");
-	*node = (struct node){ NODE_STRING, .at = node->at, address, is_long ? sizeof(struct in6_addr) : sizeof(struct in_addr), .type = { KIND_ARRAY, .bits = 8 } };
+	*node = (struct node){ NODE_STRING, .at = node->at, address,
+			       is_long ? sizeof(struct in6_addr) : sizeof(struct in_addr),
+			       .type = { KIND_ARRAY, .bits = 8 } };
 	return NULL;
 }
 
@@ -95,7 +105,8 @@ static struct datum macaddr_run(struct machine *machine, const struct node *node
 	auto_buffer struct buffer text = { 0 };
 
 	for (int i = 0; i < MAC_SIZE; i++)
-		buffer_printf(&text, "%s%02X", i ? ":" : "", (unsigned int)cursor_number(&bytes, 1));
+		buffer_printf(&text, "%s%02X", i ? ":" : "",
+			      (unsigned int)cursor_number(&bytes, 1));
 	return datum_keep(machine, text.data, text.length);
 }
 
@@ -107,21 +118,25 @@ static struct error *bswap_check(struct checker *checker, struct node *node)
 
 static struct datum bswap_run(struct machine *machine, const struct node *node)
 {
-	return datum_number(__builtin_bswap64(argument_run(machine, node, 0).number) >> (64 - node->type.bits));
+	return datum_number(__builtin_bswap64(argument_run(machine, node, 0).number) >>
+			    (64 - node->type.bits));
 }
 
 /* As in bpftrace, it gives 0 or 1. */
 static struct datum strncmp_run(struct machine *machine, const struct node *node)
 {
-	struct cursor a = datum_bytes(argument_run(machine, node, 0)), b = datum_bytes(argument_run(machine, node, 1));
+	struct cursor a = datum_bytes(argument_run(machine, node, 0)),
+		      b = datum_bytes(argument_run(machine, node, 1));
 	uint64_t limit = argument_run(machine, node, 2).number;
 
-	return datum_number(MIN(a.left, limit) != MIN(b.left, limit) || memcmp(a.at, b.at, MIN(a.left, limit)) != 0);
+	return datum_number(MIN(a.left, limit) != MIN(b.left, limit) ||
+			    memcmp(a.at, b.at, MIN(a.left, limit)) != 0);
 }
 
 static struct datum strcontains_run(struct machine *machine, const struct node *node)
 {
-	struct cursor whole = datum_bytes(argument_run(machine, node, 0)), part = datum_bytes(argument_run(machine, node, 1));
+	struct cursor whole = datum_bytes(argument_run(machine, node, 0)),
+		      part = datum_bytes(argument_run(machine, node, 1));
 
 	return datum_number(memmem(whole.at, whole.left, part.at, part.left) != NULL);
 }

@@ -19,7 +19,9 @@ static uint64_t alignment_of(const struct type *type, int depth)
 	if (!type_is_aggregate(type))
 		return MAX(MIN(type->size, 16), 1);
 	vector_each(member, type_members(type))
-		most = MAX(most, depth < DEFINITION_DEPTH_MAX && most < 8 ? alignment_of(member->type, depth + 1) : 1);
+		most = MAX(most, depth < DEFINITION_DEPTH_MAX && most < 8
+					 ? alignment_of(member->type, depth + 1)
+					 : 1);
 	return most;
 }
 
@@ -34,16 +36,21 @@ static struct error *struct_lay_out(struct c_types *types, struct declared_struc
 	struct type *type = declared->type = arena_make(types->arena, struct type);
 	uint64_t end = 0, most = 1;
 
-	*type = (struct type){ declared->is_union ? TYPE_UNION : TYPE_STRUCT, declared->name, .members_read = true };
+	*type = (struct type){ declared->is_union ? TYPE_UNION : TYPE_STRUCT, declared->name,
+			       .members_read = true };
 	vector_each(entry, &declared->members) {
-		struct member member = { entry->name, NULL, declared->is_union ? 0 : end, entry->bits };
+		struct member member = { entry->name, NULL, declared->is_union ? 0 : end,
+					 entry->bits };
 		uint64_t unit;
 
 		TRY(c_type_find(types, entry->type, &member.type));
-		if ((type_is_aggregate(member.type) && !member.type->size) || entry->bits > MIN(member.type->size, 8) * 8)
-			return error_new("the member %s of %s cannot have that type", entry->name, declared->name);
+		if ((type_is_aggregate(member.type) && !member.type->size) ||
+		    entry->bits > MIN(member.type->size, 8) * 8)
+			return error_new("the member %s of %s cannot have that type", entry->name,
+					 declared->name);
 		unit = declared->is_packed ? 1 : alignment_of(member.type, 0);
-		if (!entry->bits || (!declared->is_packed && member.bit_offset % (unit * 8) + entry->bits > unit * 8))
+		if (!entry->bits || (!declared->is_packed &&
+				     member.bit_offset % (unit * 8) + entry->bits > unit * 8))
 			member.bit_offset = rounded_up(member.bit_offset, unit * 8);
 		end = MAX(end, member.bit_offset + (entry->bits ?: member.type->size * 8));
 		most = MAX(most, unit);
@@ -70,10 +77,12 @@ static struct error *base_find(struct c_types *types, const char *text, const st
 	}
 	if (alias)
 		return c_type_find(types, alias, type);
-	if (!error_drop(type_parse(arena, NULL, text, type)) || !error_drop(type_parse(arena, NULL, arena_printf(arena, "%s_t", text), type)))
+	if (!error_drop(type_parse(arena, NULL, text, type)) ||
+	    !error_drop(type_parse(arena, NULL, arena_printf(arena, "%s_t", text), type)))
 		return NULL;
 	if (!context_kernel_types(types->context))
-		return error_new("the type '%s' is not known: %s", text, types->context->kernel_types_problem);
+		return error_new("the type '%s' is not known: %s", text,
+				 types->context->kernel_types_problem);
 	return type_parse(arena, types->context->kernel_types, text, type);
 }
 

@@ -11,18 +11,21 @@
 
 void number_become(struct node *node, uint64_t number, bool is_signed)
 {
-	*node = (struct node){ NODE_NUMBER, .at = node->at, .number = number, .type = type_of_integer(64, is_signed) };
+	*node = (struct node){ NODE_NUMBER, .at = node->at, .number = number,
+			       .type = type_of_integer(64, is_signed) };
 }
 
 void string_become(struct node *node, const char *text)
 {
-	*node = (struct node){ NODE_STRING, .at = node->at, text, strlen(text), .type = { KIND_STRING } };
+	*node = (struct node){ NODE_STRING, .at = node->at, text, strlen(text),
+			       .type = { KIND_STRING } };
 }
 
 struct error *value_check(struct checker *checker, struct node *node)
 {
 	TRY(node_check(checker, node) ?: object_read(checker, node));
-	return node->type.kind == KIND_VOID ? check_error(checker, node, "this gives no value") : NULL;
+	return node->type.kind == KIND_VOID ? check_error(checker, node, "this gives no value")
+					    : NULL;
 }
 
 struct error *integer_check(struct checker *checker, struct node *node)
@@ -30,7 +33,8 @@ struct error *integer_check(struct checker *checker, struct node *node)
 	TRY(node_check(checker, node));
 	if (node->type.kind == KIND_INTEGER || node->type.kind == KIND_POINTER)
 		return NULL;
-	return check_error(checker, node, "an integer is needed here, and this is %s", type_name(checker->arena, &node->type));
+	return check_error(checker, node, "an integer is needed here, and this is %s",
+			   type_name(checker->arena, &node->type));
 }
 
 static struct error *parameter_check(struct checker *checker, struct node *node)
@@ -43,8 +47,10 @@ static struct error *parameter_check(struct checker *checker, struct node *node)
 		value = (int64_t)parameters->count;
 	else if (!index)
 		return check_error(checker, node, "parameters count from $1");
-	else if (index <= parameters->count && !number_parse_signed(parameters->items[index - 1], &value))
-		return error_hint(check_error(checker, node, "%s is '%s', which is no number", node->text, parameters->items[index - 1]),
+	else if (index <= parameters->count &&
+		 !number_parse_signed(parameters->items[index - 1], &value))
+		return error_hint(check_error(checker, node, "%s is '%s', which is no number",
+					      node->text, parameters->items[index - 1]),
 				  "for a string, write str(%s)", node->text);
 	number_become(node, (uint64_t)value, true);
 	return NULL;
@@ -64,13 +70,17 @@ static struct error *tuple_check(struct checker *checker, struct node *node)
 {
 	struct value_type *type = &node->type;
 
-	*type = (struct value_type){ KIND_TUPLE, .count = node->children.count, .names = type->names,
-				     .elements = arena_alloc(checker->arena, node->children.count * sizeof(*type)) };
+	*type = (struct value_type){
+		KIND_TUPLE, .count = node->children.count, .names = type->names,
+		.elements = arena_alloc(checker->arena, node->children.count * sizeof(*type))
+	};
 	for (size_t i = 0; i < type->count; i++) {
 		TRY(value_check(checker, child_of(node, i)));
 		type->elements[i] = child_of(node, i)->type;
 	}
-	return type_weight(type, TUPLE_WEIGHT_MAX) > TUPLE_WEIGHT_MAX ? check_error(checker, node, "a tuple may have %d parts", TUPLE_WEIGHT_MAX) : NULL;
+	return type_weight(type, TUPLE_WEIGHT_MAX) > TUPLE_WEIGHT_MAX
+		       ? check_error(checker, node, "a tuple may have %d parts", TUPLE_WEIGHT_MAX)
+		       : NULL;
 }
 
 /* Until the last pass, an error may only be due to a wrong guess. */
@@ -80,7 +90,8 @@ static struct error *block_check(struct checker *checker, struct node *node)
 
 	node->type = (struct value_type){ KIND_VOID };
 	vector_each(statement, &node->children) {
-		bool gives_value = node->yields && statement == &node->children.items[node->children.count - 1];
+		bool gives_value = node->yields &&
+				   statement == &node->children.items[node->children.count - 1];
 		struct error *error = node_check(checker, *statement);
 
 		if (error && checker->pass == PASS_STRICT)
@@ -107,8 +118,10 @@ static struct error *choice_check(struct checker *checker, struct node *node)
 	if (types_agree(&first->type, &second->type))
 		return NULL;
 	node->type = (struct value_type){ KIND_VOID };
-	return is_statement ? NULL : check_error(checker, node, "one side of ?: is %s, and the other %s", type_name(checker->arena, &first->type),
-						 type_name(checker->arena, &second->type));
+	return is_statement ? NULL
+			    : check_error(checker, node, "one side of ?: is %s, and the other %s",
+					  type_name(checker->arena, &first->type),
+					  type_name(checker->arena, &second->type));
 }
 
 static struct error *loop_head_check(struct checker *checker, struct node *node)
@@ -120,14 +133,20 @@ static struct error *loop_head_check(struct checker *checker, struct node *node)
 		return integer_check(checker, child_of(node, 0));
 	if (node->kind == NODE_FOR_RANGE) {
 		TRY(integer_check(checker, over) ?: integer_check(checker, child_of(node, 2)));
-		return variable_declare(checker, child_of(node, 0), type_of_integer(64, over->type.is_signed || child_of(node, 2)->type.is_signed));
+		return variable_declare(
+			checker, child_of(node, 0),
+			type_of_integer(64,
+					over->type.is_signed || child_of(node, 2)->type.is_signed));
 	}
 	TRY(map_whole_check(checker, over));
 	if (!over->map->key.count || over->map->value.kind >= KIND_STATS)
 		return check_error(checker, over, "a loop needs a map with keys and plain values");
 	pair[0] = over->map->key.count == 1 ? over->map->key.elements[0] : over->map->key;
-	pair[1] = over->map->value.kind >= KIND_COUNT ? type_of_integer(64, over->map->value.is_signed) : over->map->value;
-	return variable_declare(checker, child_of(node, 0), (struct value_type){ KIND_TUPLE, .count = 2, .elements = pair });
+	pair[1] = over->map->value.kind >= KIND_COUNT
+			  ? type_of_integer(64, over->map->value.is_signed)
+			  : over->map->value;
+	return variable_declare(checker, child_of(node, 0),
+				(struct value_type){ KIND_TUPLE, .count = 2, .elements = pair });
 }
 
 static struct error *loop_check(struct checker *checker, struct node *node)
@@ -151,7 +170,8 @@ static struct error *name_check(struct checker *checker, struct node *node)
 	TRY(argument_check(checker, node, &is_argument));
 	if (is_argument)
 		return NULL;
-	if (builtin_find(node->text) || !c_constant_find(checker->program->types, node->text, &value))
+	if (builtin_find(node->text) ||
+	    !c_constant_find(checker->program->types, node->text, &value))
 		return builtin_check(checker, node);
 	number_become(node, (uint64_t)value, value < 0);
 	return NULL;
@@ -160,12 +180,24 @@ static struct error *name_check(struct checker *checker, struct node *node)
 struct error *node_check(struct checker *checker, struct node *node)
 {
 	static struct error *(*const checks[])(struct checker *, struct node *) = {
-		[NODE_NAME] = name_check,	[NODE_PARAMETER] = parameter_check, [NODE_VARIABLE] = variable_check,
-		[NODE_MAP] = map_read_check,	[NODE_CALL] = builtin_check,	    [NODE_UNARY] = unary_check,
-		[NODE_BINARY] = binary_check,	[NODE_CHOICE] = choice_check,	    [NODE_CAST] = cast_check,
-		[NODE_MEMBER] = member_check,	[NODE_INDEX] = index_check,	    [NODE_TUPLE] = tuple_check,
-		[NODE_ASSIGN] = assign_check,	[NODE_LET] = let_check,		    [NODE_BLOCK] = block_check,
-		[NODE_WHILE] = loop_check,	[NODE_FOR_RANGE] = loop_check,	    [NODE_FOR_MAP] = loop_check,
+		[NODE_NAME] = name_check,
+		[NODE_PARAMETER] = parameter_check,
+		[NODE_VARIABLE] = variable_check,
+		[NODE_MAP] = map_read_check,
+		[NODE_CALL] = builtin_check,
+		[NODE_UNARY] = unary_check,
+		[NODE_BINARY] = binary_check,
+		[NODE_CHOICE] = choice_check,
+		[NODE_CAST] = cast_check,
+		[NODE_MEMBER] = member_check,
+		[NODE_INDEX] = index_check,
+		[NODE_TUPLE] = tuple_check,
+		[NODE_ASSIGN] = assign_check,
+		[NODE_LET] = let_check,
+		[NODE_BLOCK] = block_check,
+		[NODE_WHILE] = loop_check,
+		[NODE_FOR_RANGE] = loop_check,
+		[NODE_FOR_MAP] = loop_check,
 		[NODE_ELEMENT] = NULL,
 	};
 
@@ -190,7 +222,8 @@ static struct node *predicate_make(struct checker *checker)
 {
 	struct program *program = checker->program;
 	const struct action *action = checker->action;
-	struct node *own = action->written.predicate ? node_copy(program, action->written.predicate) : NULL;
+	struct node *own =
+		action->written.predicate ? node_copy(program, action->written.predicate) : NULL;
 	struct node *test, *both, *pid, *number;
 
 	if (action->provider < PROVIDER_UPROBE || !checker->script->context->pid)
@@ -216,7 +249,8 @@ static struct error *action_check(struct checker *checker, struct action *action
 	checker->variables = (typeof(checker->variables)){ 0 };
 	action->predicate = predicate_make(checker);
 	action->body = node_copy(program, action->written.body);
-	action->epilogue = action->written.epilogue ? node_copy(program, action->written.epilogue) : NULL;
+	action->epilogue =
+		action->written.epilogue ? node_copy(program, action->written.epilogue) : NULL;
 	TRY(node_limits_check(program, action->body));
 	error = action->predicate ? integer_check(checker, action->predicate) : NULL;
 	if (error && checker->pass == PASS_STRICT)
@@ -238,7 +272,8 @@ static struct error *pass_run(struct checker *checker)
 		vector_each(action, &(*hook)->actions) {
 			struct error *error = action_check(checker, action);
 
-			if (error && action->name && (*hook)->target && (*hook)->target->from_glob && !error->hint)
+			if (error && action->name && (*hook)->target &&
+			    (*hook)->target->from_glob && !error->hint)
 				error_hint(error, "this is in %s", action->name);
 			TRY(error);
 		}

@@ -8,8 +8,8 @@ struct script_variable {
 	const char *name;
 	size_t slot;
 	struct value_type type;
-	bool is_guess;	  /* its type rests on that of a map which is not yet known */
-	bool is_declared; /* with a type, to which values are cut */
+	bool is_guess;		/* its type rests on that of a map which is not yet known */
+	bool is_declared;	/* with a type, to which values are cut */
 	bool is_let, is_closed; /* its block has ended */
 };
 
@@ -24,7 +24,11 @@ struct checker {
 	const struct node *summed; /* the call that is being assigned to a map */
 
 	/* A map can be read before the script assigns it, so the check takes several passes. */
-	enum { PASS_CAUTIOUS, PASS_GUESSING, PASS_STRICT } pass;
+	enum {
+		PASS_CAUTIOUS,
+		PASS_GUESSING,
+		PASS_STRICT
+	} pass;
 	size_t guesses, learned;
 };
 
@@ -44,7 +48,8 @@ struct error *cast_check(struct checker *checker, struct node *node);
 /* Reads the object that a checked node stands for, if it does. */
 struct error *object_read(struct checker *checker, struct node *node);
 /* Makes the node a load from the address that it gave. */
-void load_wrap(struct checker *checker, struct node *node, struct load load, struct value_type type);
+void load_wrap(struct checker *checker, struct node *node, struct load load,
+	       struct value_type type);
 /* Moves the node down, below a new one of that kind. */
 void node_wrap(struct checker *checker, struct node *node, enum node_kind kind);
 void offset_add(struct checker *checker, struct node *node, int64_t offset);
@@ -72,7 +77,8 @@ struct error *args_member_check(struct checker *checker, struct node *node);
 struct error *args_check(struct checker *checker, struct node *node);
 struct error *argument_check(struct checker *checker, struct node *node, bool *is_argument);
 struct error *register_check(struct checker *checker, struct node *node, const char *fetch);
-void cell_become(struct checker *checker, struct node *node, struct cell cell, struct value_type type);
+void cell_become(struct checker *checker, struct node *node, struct cell cell,
+		 struct value_type type);
 
 void number_become(struct node *node, uint64_t number, bool is_signed);
 void string_become(struct node *node, const char *text);

@@ -1,4 +1,5 @@
-/* Members, elements, casts and '*'. A struct or an array is its address until its value is needed. */
+/* Members, elements, casts and '*'. A struct or an array is its address until its value is needed.
+ */
 #include "check.h"
 
 #include <ctype.h>
@@ -17,7 +18,8 @@ struct value_type type_of_c(const struct type *type)
 		return (struct value_type){ KIND_POINTER, .bits = 64, .c = type->target };
 	if (type->kind == TYPE_ARRAY || type_is_aggregate(type))
 		return (struct value_type){ KIND_OBJECT, .c = type };
-	return (struct value_type){ KIND_INTEGER, type->is_signed, .bits = type->size * 8, .c = type->kind == TYPE_ENUM ? type : NULL };
+	return (struct value_type){ KIND_INTEGER, type->is_signed, .bits = type->size * 8,
+				    .c = type->kind == TYPE_ENUM ? type : NULL };
 }
 
 void node_wrap(struct checker *checker, struct node *node, enum node_kind kind)
@@ -52,12 +54,14 @@ void load_wrap(struct checker *checker, struct node *node, struct load load, str
 
 static bool is_word(const struct type *type)
 {
-	return (type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM || type->kind == TYPE_POINTER) && type->size && type->size <= 8 &&
-	       !(type->size & (type->size - 1));
+	return (type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM ||
+		type->kind == TYPE_POINTER) &&
+	       type->size && type->size <= 8 && !(type->size & (type->size - 1));
 }
 
 /* The node gives an address, and becomes the member that starts there. */
-static struct error *part_become(struct checker *checker, struct node *node, const struct member *part)
+static struct error *part_become(struct checker *checker, struct node *node,
+				 const struct member *part)
 {
 	struct load load = { LOAD_NUMBER, part->type->size, part->bit_offset % 8, part->bit_size };
 
@@ -68,7 +72,8 @@ static struct error *part_become(struct checker *checker, struct node *node, con
 		return NULL;
 	}
 	if (!is_word(part->type) || load.shift + load.width > 64)
-		return check_error(checker, node, "a value of type %s cannot be read", type_spelling(checker->arena, part->type));
+		return check_error(checker, node, "a value of type %s cannot be read",
+				   type_spelling(checker->arena, part->type));
 	for (load.size = load.width ? 1 : load.size; load.size * 8 < load.shift + load.width;)
 		load.size *= 2;
 	load_wrap(checker, node, load, type_of_c(part->type));
@@ -89,7 +94,8 @@ static struct error *element_check(struct checker *checker, struct node *node, s
 	struct node *number = node_new(checker->program, NODE_NUMBER, node->at);
 
 	if (index >= tuple->count)
-		return check_error(checker, node, "this tuple has %zu elements, which count from 0", tuple->count);
+		return check_error(checker, node, "this tuple has %zu elements, which count from 0",
+				   tuple->count);
 	number_become(number, index, false);
 	node->kind = NODE_ELEMENT;
 	node->type = tuple->elements[index];
@@ -113,8 +119,10 @@ struct error *member_check(struct checker *checker, struct node *node)
 			return element_check(checker, node, i);
 	if (type->kind == KIND_TUPLE && isdigit((unsigned char)*node->text))
 		return element_check(checker, node, node->number);
-	if ((type->kind != KIND_POINTER && type->kind != KIND_OBJECT) || !type_is_aggregate(type->c))
-		return error_hint(check_error(checker, node, "this is %s, which has no member %s", type_name(checker->arena, type), node->text),
+	if ((type->kind != KIND_POINTER && type->kind != KIND_OBJECT) ||
+	    !type_is_aggregate(type->c))
+		return error_hint(check_error(checker, node, "this is %s, which has no member %s",
+					      type_name(checker->arena, type), node->text),
 				  "cast it to a struct: ((struct name *)VALUE)->%s", node->text);
 	error = type_member_find(checker->arena, type->c, node->text, &member);
 	if (error)
@@ -123,10 +131,13 @@ struct error *member_check(struct checker *checker, struct node *node)
 	return part_become(checker, node, &member);
 }
 
-static struct error *target_require(struct checker *checker, const struct node *node, const struct type *target)
+static struct error *target_require(struct checker *checker, const struct node *node,
+				    const struct type *target)
 {
 	if (target->kind == TYPE_VOID || target->kind == TYPE_FUNCTION)
-		return error_hint(check_error(checker, node, "the type that this points to is not known"), "cast it, as in *(uint32 *)VALUE");
+		return error_hint(
+			check_error(checker, node, "the type that this points to is not known"),
+			"cast it, as in *(uint32 *)VALUE");
 	return NULL;
 }
 
@@ -137,9 +148,13 @@ struct error *follow_check(struct checker *checker, struct node *node)
 	const struct type *target;
 
 	TRY(node_check(checker, child_of(node, 0)));
-	if (!kind_is_number(type->kind) || (type->kind == KIND_OBJECT && type->c->kind != TYPE_ARRAY))
-		return check_error(checker, node, "this is %s, and no pointer", type_name(checker->arena, type));
-	target = type->kind == KIND_INTEGER ? type_integer(checker->arena, 8, false) : type->kind == KIND_OBJECT ? type->c->target : type->c;
+	if (!kind_is_number(type->kind) ||
+	    (type->kind == KIND_OBJECT && type->c->kind != TYPE_ARRAY))
+		return check_error(checker, node, "this is %s, and no pointer",
+				   type_name(checker->arena, type));
+	target = type->kind == KIND_INTEGER  ? type_integer(checker->arena, 8, false)
+		 : type->kind == KIND_OBJECT ? type->c->target
+					     : type->c;
 	TRY(target_require(checker, node, target));
 	first_child_become(node);
 	return part_become(checker, node, &(struct member){ "", target });
@@ -155,18 +170,22 @@ struct error *index_check(struct checker *checker, struct node *node)
 	TRY(node_check(checker, whole) ?: integer_check(checker, index));
 	array = type->kind == KIND_OBJECT && type->c->kind == TYPE_ARRAY ? type->c : NULL;
 	if (array && index->kind == NODE_NUMBER && array->count && index->number >= array->count)
-		return check_error(checker, index, "this is outside %s", type_spelling(checker->arena, array));
-	if (array && index->kind != NODE_NUMBER && is_word(array->target) && array->target->kind != TYPE_POINTER && array->count && array->count <= ELEMENTS_MAX)
+		return check_error(checker, index, "this is outside %s",
+				   type_spelling(checker->arena, array));
+	if (array && index->kind != NODE_NUMBER && is_word(array->target) &&
+	    array->target->kind != TYPE_POINTER && array->count && array->count <= ELEMENTS_MAX)
 		TRY(object_read(checker, whole));
 	if (type->kind == KIND_TUPLE && index->kind == NODE_NUMBER)
 		return element_check(checker, node, index->number);
 	if (type->kind == KIND_ARRAY || type->kind == KIND_STRING || type->kind == KIND_BUFFER) {
 		node->kind = NODE_ELEMENT;
-		node->type = type->kind == KIND_ARRAY ? type_of_integer(type->bits, type->is_signed) : type_of_integer(8, false);
+		node->type = type->kind == KIND_ARRAY ? type_of_integer(type->bits, type->is_signed)
+						      : type_of_integer(8, false);
 		return NULL;
 	}
 	if (!array && type->kind != KIND_POINTER)
-		return check_error(checker, node, "this is %s, which has no elements", type_name(checker->arena, type));
+		return check_error(checker, node, "this is %s, which has no elements",
+				   type_name(checker->arena, type));
 	whole->type = (struct value_type){ KIND_POINTER, .c = array ? array->target : type->c };
 	TRY(target_require(checker, node, type->c));
 	node->kind = NODE_BINARY;
@@ -187,10 +206,15 @@ struct error *cast_check(struct checker *checker, struct node *node)
 		return source_blame(&checker->program->source, node->at, error);
 	TRY(node_check(checker, operand));
 	if (!is_word(type))
-		return error_hint(check_error(checker, node, "nothing can be cast to %s", node->text), "cast to an integer or to a pointer");
-	if (!kind_is_number(operand->type.kind) && (operand->type.kind != KIND_ARRAY || type->kind == TYPE_POINTER))
-		return check_error(checker, node, "this is %s, which cannot be cast to %s", type_name(checker->arena, &operand->type), node->text);
-	if (operand->type.kind == KIND_OBJECT && type->kind != TYPE_POINTER && operand->type.c->size == type->size) {
+		return error_hint(
+			check_error(checker, node, "nothing can be cast to %s", node->text),
+			"cast to an integer or to a pointer");
+	if (!kind_is_number(operand->type.kind) &&
+	    (operand->type.kind != KIND_ARRAY || type->kind == TYPE_POINTER))
+		return check_error(checker, node, "this is %s, which cannot be cast to %s",
+				   type_name(checker->arena, &operand->type), node->text);
+	if (operand->type.kind == KIND_OBJECT && type->kind != TYPE_POINTER &&
+	    operand->type.c->size == type->size) {
 		first_child_become(node);
 		return part_become(checker, node, &(struct member){ "", type });
 	}
@@ -198,13 +222,16 @@ struct error *cast_check(struct checker *checker, struct node *node)
 	node->type.is_boolean = is_truth;
 	if (operand->kind == NODE_NUMBER) {
 		node->kind = NODE_NUMBER;
-		node->number = is_truth ? !!operand->number : number_extend(operand->number, node->type.bits, node->type.is_signed);
+		node->number = is_truth ? !!operand->number
+					: number_extend(operand->number, node->type.bits,
+							node->type.is_signed);
 		node->children.count = 0;
 	}
 	return NULL;
 }
 
-static struct error *parts_read(struct checker *checker, struct node *node, const member_list *parts, bool has_names)
+static struct error *parts_read(struct checker *checker, struct node *node,
+				const member_list *parts, bool has_names)
 {
 	struct node whole = *node;
 	const char **names = arena_alloc(checker->arena, parts->count * sizeof(*names));
@@ -231,16 +258,24 @@ struct error *object_read(struct checker *checker, struct node *node)
 		return parts_read(checker, node, type_members(type), true);
 	element = type->target;
 	if (element->is_character || (element->size == 1 && element->is_signed)) {
-		load_wrap(checker, node, (struct load){ LOAD_TEXT, MIN(type->size, UINT16_MAX) }, (struct value_type){ KIND_STRING });
+		load_wrap(checker, node, (struct load){ LOAD_TEXT, MIN(type->size, UINT16_MAX) },
+			  (struct value_type){ KIND_STRING });
 		return NULL;
 	}
-	if (!type->size || type->size > ARRAY_BYTES_MAX || (!is_word(element) && type->count > ELEMENTS_MAX))
-		return error_hint(check_error(checker, node, "a value of type %s cannot be read at once", type_spelling(checker->arena, type)), "name one of its elements");
+	if (!type->size || type->size > ARRAY_BYTES_MAX ||
+	    (!is_word(element) && type->count > ELEMENTS_MAX))
+		return error_hint(check_error(checker, node,
+					      "a value of type %s cannot be read at once",
+					      type_spelling(checker->arena, type)),
+				  "name one of its elements");
 	if (is_word(element)) {
-		load_wrap(checker, node, (struct load){ LOAD_BYTES, type->size }, (struct value_type){ KIND_ARRAY, element->is_signed, .bits = element->size * 8 });
+		load_wrap(checker, node, (struct load){ LOAD_BYTES, type->size },
+			  (struct value_type){ KIND_ARRAY, element->is_signed,
+					       .bits = element->size * 8 });
 		return NULL;
 	}
 	for (uint64_t i = 0; i < type->count; i++)
-		vector_push(checker->arena, &parts, (struct member){ "", element, i * element->size * 8 });
+		vector_push(checker->arena, &parts,
+			    (struct member){ "", element, i * element->size * 8 });
 	return parts_read(checker, node, &parts, false);
 }

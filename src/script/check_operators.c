@@ -32,7 +32,8 @@ static bool is_comparison(enum operation op)
 }
 
 /* "pointer + 1" moves by one of what it points to. */
-static struct error *pointer_sum_type(struct checker *checker, struct node *node, struct node *pointer, struct node *amount)
+static struct error *pointer_sum_type(struct checker *checker, struct node *node,
+				      struct node *pointer, struct node *amount)
 {
 	struct node *size = node_new(checker->program, NODE_NUMBER, node->at);
 
@@ -52,21 +53,29 @@ struct error *binary_type(struct checker *checker, struct node *node)
 
 	if (!kind_is_number(a) || !kind_is_number(b)) {
 		node->type = type_of_truth();
-		if ((node->op == OP_EQUAL || node->op == OP_UNEQUAL) && types_agree(&left->type, &right->type))
+		if ((node->op == OP_EQUAL || node->op == OP_UNEQUAL) &&
+		    types_agree(&left->type, &right->type))
 			return NULL;
-		return check_error(checker, node, "this operator cannot join %s and %s", type_name(checker->arena, &left->type),
+		return check_error(checker, node, "this operator cannot join %s and %s",
+				   type_name(checker->arena, &left->type),
 				   type_name(checker->arena, &right->type));
 	}
-	node->is_signed = left->type.is_signed && (right->type.is_signed || node->op == OP_LEFT || node->op == OP_RIGHT);
-	node->type = is_comparison(node->op) || node->op <= OP_AND ? type_of_truth() : type_of_integer(64, node->is_signed);
-	if (a == KIND_POINTER && b == KIND_INTEGER && (node->op == OP_ADD || node->op == OP_SUBTRACT))
+	node->is_signed = left->type.is_signed &&
+			  (right->type.is_signed || node->op == OP_LEFT || node->op == OP_RIGHT);
+	node->type = is_comparison(node->op) || node->op <= OP_AND
+			     ? type_of_truth()
+			     : type_of_integer(64, node->is_signed);
+	if (a == KIND_POINTER && b == KIND_INTEGER &&
+	    (node->op == OP_ADD || node->op == OP_SUBTRACT))
 		TRY(pointer_sum_type(checker, node, left, right));
 	else if (a == KIND_INTEGER && b == KIND_POINTER && node->op == OP_ADD)
 		TRY(pointer_sum_type(checker, node, right, left));
 	if (left->kind == NODE_NUMBER && right->kind == NODE_NUMBER) {
 		struct value_type type = node->type;
 
-		number_become(node, binary_apply(node->op, node->is_signed, left->number, right->number), false);
+		number_become(node,
+			      binary_apply(node->op, node->is_signed, left->number, right->number),
+			      false);
 		node->type = type;
 	}
 	node->is_checked = true;

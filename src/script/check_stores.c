@@ -20,7 +20,8 @@ static struct script_variable *variable_find(const struct checker *checker, cons
 	return NULL;
 }
 
-static struct error *variable_new(struct checker *checker, struct node *node, struct value_type type, struct script_variable **variable)
+static struct error *variable_new(struct checker *checker, struct node *node,
+				  struct value_type type, struct script_variable **variable)
 {
 	if (checker->variables.count == VARIABLE_LIMIT)
 		return check_error(checker, node, "a block may have %d variables", VARIABLE_LIMIT);
@@ -50,7 +51,9 @@ struct error *variable_check(struct checker *checker, struct node *node)
 	if (!variable) {
 		vector_each(other, &checker->variables)
 			vector_push(checker->arena, &names, (*other)->name);
-		return suggest_among(check_error(checker, node, "%.*s is used before it is assigned", (int)strcspn(node->text, " "), node->text),
+		return suggest_among(check_error(checker, node,
+						 "%.*s is used before it is assigned",
+						 (int)strcspn(node->text, " "), node->text),
 				     node->text, &names, "variables");
 	}
 	checker->guesses += variable->is_guess;
@@ -59,7 +62,8 @@ struct error *variable_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-static struct error *variable_assign(struct checker *checker, struct node *target, struct node *value, bool is_guess)
+static struct error *variable_assign(struct checker *checker, struct node *target,
+				     struct node *value, bool is_guess)
 {
 	struct script_variable *variable = variable_find(checker, target->text);
 
@@ -67,13 +71,20 @@ static struct error *variable_assign(struct checker *checker, struct node *targe
 		TRY(variable_new(checker, target, value->type, &variable));
 	variable->type = variable->type.kind ? variable->type : value->type;
 	if (!types_agree(&variable->type, &value->type))
-		return check_error(checker, value, "%.*s holds %s, and this is %s", (int)strcspn(target->text, " "), target->text,
-				   type_name(checker->arena, &variable->type), type_name(checker->arena, &value->type));
+		return check_error(checker, value, "%.*s holds %s, and this is %s",
+				   (int)strcspn(target->text, " "), target->text,
+				   type_name(checker->arena, &variable->type),
+				   type_name(checker->arena, &value->type));
 	if (variable->is_declared && variable->type.kind == KIND_INTEGER) {
 		node_wrap(checker, value, NODE_CAST);
 		value->type = variable->type;
-	} else if (value->type.kind == KIND_POINTER || (variable->type.kind == KIND_INTEGER && value->kind != NODE_NUMBER && value->type.bits > variable->type.bits)) {
-		variable->type = value->type.kind == KIND_POINTER ? value->type : type_of_integer(value->type.bits, variable->type.is_signed);
+	} else if (value->type.kind == KIND_POINTER ||
+		   (variable->type.kind == KIND_INTEGER && value->kind != NODE_NUMBER &&
+		    value->type.bits > variable->type.bits)) {
+		variable->type =
+			value->type.kind == KIND_POINTER
+				? value->type
+				: type_of_integer(value->type.bits, variable->type.is_signed);
 	}
 	variable->is_guess |= is_guess;
 	target->number = variable->slot;
@@ -82,18 +93,22 @@ static struct error *variable_assign(struct checker *checker, struct node *targe
 }
 
 /* A variable can stand for a struct in memory. Anything else is read. */
-static struct error *stored_check(struct checker *checker, const struct node *target, struct node *value)
+static struct error *stored_check(struct checker *checker, const struct node *target,
+				  struct node *value)
 {
 	TRY(node_check(checker, value));
-	if (target->kind == NODE_VARIABLE && value->type.kind == KIND_OBJECT && type_is_aggregate(value->type.c))
+	if (target->kind == NODE_VARIABLE && value->type.kind == KIND_OBJECT &&
+	    type_is_aggregate(value->type.c))
 		return NULL;
 	return value_check(checker, value);
 }
 
 struct error *let_check(struct checker *checker, struct node *node)
 {
-	struct node *target = child_of(node, 0), *value = node->children.count > 1 ? child_of(node, 1) : NULL;
-	struct value_type type = { node->text && text_after(node->text, "string") ? KIND_STRING : KIND_UNKNOWN };
+	struct node *target = child_of(node, 0),
+		    *value = node->children.count > 1 ? child_of(node, 1) : NULL;
+	struct value_type type = { node->text && text_after(node->text, "string") ? KIND_STRING
+										  : KIND_UNKNOWN };
 	size_t guesses = checker->guesses;
 	struct script_variable *variable;
 	const struct type *declared;
@@ -114,7 +129,8 @@ struct error *let_check(struct checker *checker, struct node *node)
 }
 
 /* Returns false if the type rests on a guess, and it is too early to trust that. */
-static bool type_learn(struct checker *checker, struct value_type *known, struct value_type seen, bool is_guess)
+static bool type_learn(struct checker *checker, struct value_type *known, struct value_type seen,
+		       bool is_guess)
 {
 	if (known->kind)
 		return true;
@@ -127,13 +143,17 @@ static bool type_learn(struct checker *checker, struct value_type *known, struct
 
 static const char *key_name(struct arena *arena, const struct value_type *key)
 {
-	return key->count ? arena_printf(arena, "the key %s", type_name(arena, key->count == 1 ? key->elements : key)) : "no key";
+	return key->count ? arena_printf(arena, "the key %s",
+					 type_name(arena, key->count == 1 ? key->elements : key))
+			  : "no key";
 }
 
 /* Several keys, and one that is a tuple of them, are the same. */
 struct error *map_keys_check(struct checker *checker, struct node *node)
 {
-	struct value_type key = { KIND_TUPLE, .count = node->children.count, .elements = arena_alloc(checker->arena, node->children.count * sizeof(key)) };
+	struct value_type key = { KIND_TUPLE, .count = node->children.count,
+				  .elements = arena_alloc(checker->arena,
+							  node->children.count * sizeof(key)) };
 	size_t guesses = checker->guesses;
 
 	if (node->kind != NODE_MAP)
@@ -145,8 +165,11 @@ struct error *map_keys_check(struct checker *checker, struct node *node)
 	}
 	if (key.count == 1 && key.elements->kind == KIND_TUPLE)
 		key = *key.elements;
-	if (type_learn(checker, &node->map->key, key, checker->guesses > guesses) && !types_agree(&node->map->key, &key))
-		return check_error(checker, node, "%s has %s elsewhere, and %s here", node->text, key_name(checker->arena, &node->map->key), key_name(checker->arena, &key));
+	if (type_learn(checker, &node->map->key, key, checker->guesses > guesses) &&
+	    !types_agree(&node->map->key, &key))
+		return check_error(checker, node, "%s has %s elsewhere, and %s here", node->text,
+				   key_name(checker->arena, &node->map->key),
+				   key_name(checker->arena, &key));
 	node->is_checked = true;
 	return NULL;
 }
@@ -161,7 +184,8 @@ static struct error *assigned_require(struct checker *checker, const struct node
 	vector_each(map, &checker->script->maps)
 		if ((*map)->value.kind)
 			suggest_offer(&suggestions, (*map)->name);
-	return suggest_hint(check_error(checker, node, "%s is never assigned", node->text), &suggestions);
+	return suggest_hint(check_error(checker, node, "%s is never assigned", node->text),
+			    &suggestions);
 }
 
 struct error *map_whole_check(struct checker *checker, struct node *node)
@@ -180,12 +204,16 @@ struct error *map_read_check(struct checker *checker, struct node *node)
 	TRY(map_keys_check(checker, node) ?: assigned_require(checker, node));
 	value = &node->map->value;
 	if (value->kind >= KIND_STATS)
-		return check_error(checker, node, "%s holds %s, which can only be printed", node->text, type_name(checker->arena, value));
-	node->type = !value->kind ? type_of_integer(64, true) : value->kind >= KIND_COUNT ? type_of_integer(64, value->is_signed) : *value;
+		return check_error(checker, node, "%s holds %s, which can only be printed",
+				   node->text, type_name(checker->arena, value));
+	node->type = !value->kind		 ? type_of_integer(64, true)
+		     : value->kind >= KIND_COUNT ? type_of_integer(64, value->is_signed)
+						 : *value;
 	return NULL;
 }
 
-static struct error *map_assign(struct checker *checker, struct node *target, const struct node *value, bool is_guess)
+static struct error *map_assign(struct checker *checker, struct node *target,
+				const struct node *value, bool is_guess)
 {
 	struct script_map *map = target->map;
 	struct value_type type = value->type;
@@ -194,7 +222,9 @@ static struct error *map_assign(struct checker *checker, struct node *target, co
 	if (!type_learn(checker, &map->value, type, is_guess))
 		return NULL;
 	if (!types_agree(&map->value, &type))
-		return check_error(checker, value, "%s holds %s, and this is %s", map->name, type_name(checker->arena, &map->value), type_name(checker->arena, &type));
+		return check_error(checker, value, "%s holds %s, and this is %s", map->name,
+				   type_name(checker->arena, &map->value),
+				   type_name(checker->arena, &type));
 	/* It was given 0 first, and a pointer later. */
 	if (type.kind == KIND_POINTER && map->value.kind == KIND_INTEGER && !is_guess) {
 		map->value = type;
@@ -208,17 +238,24 @@ static struct error *map_assign(struct checker *checker, struct node *target, co
 /* "x += 1" keeps its operator, so that the keys are worked out once. */
 static struct error *update_check(struct checker *checker, struct node *node, bool is_guess)
 {
-	struct node *target = child_of(node, 0), *sum = node_new(checker->program, NODE_BINARY, node->at);
+	struct node *target = child_of(node, 0),
+		    *sum = node_new(checker->program, NODE_BINARY, node->at);
 
 	if (target->kind == NODE_MAP)
-		type_learn(checker, &target->map->value, type_of_integer(64, child_of(node, 1)->type.is_signed), is_guess);
+		type_learn(checker, &target->map->value,
+			   type_of_integer(64, child_of(node, 1)->type.is_signed), is_guess);
 	target->is_checked = false;
 	TRY(node_check(checker, target));
-	if (!kind_is_number(target->type.kind) || (target->map && target->map->value.kind >= KIND_COUNT))
-		return check_error(checker, node, "this changes an integer, and %s holds %s", target->text,
-				   type_name(checker->arena, target->map ? &target->map->value : &target->type));
+	if (!kind_is_number(target->type.kind) ||
+	    (target->map && target->map->value.kind >= KIND_COUNT))
+		return check_error(checker, node, "this changes an integer, and %s holds %s",
+				   target->text,
+				   type_name(checker->arena,
+					     target->map ? &target->map->value : &target->type));
 	sum->op = node->op;
-	TRY(binary_type(checker, node_adopt(checker->program, node_adopt(checker->program, sum, target), child_of(node, 1))));
+	TRY(binary_type(checker,
+			node_adopt(checker->program, node_adopt(checker->program, sum, target),
+				   child_of(node, 1))));
 	node->type = target->type;
 	return NULL;
 }

@@ -1,9 +1,9 @@
 #include "format.h"
 
-#include <stdlib.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -49,7 +49,10 @@ static const char *conversion_parse(struct arena *arena, const char *at, struct 
 	piece->conversion = piece->style = *at;
 	if (*at == 'r' && (at[1] == 'x' || at[1] == 'h'))
 		piece->style = *++at;
-	return *at && strchr("diuxXocpsr", piece->conversion) && MAX(piece->width, piece->precision) <= WIDTH_MAX ? at + 1 : NULL;
+	return *at && strchr("diuxXocpsr", piece->conversion) &&
+			       MAX(piece->width, piece->precision) <= WIDTH_MAX
+		       ? at + 1
+		       : NULL;
 }
 
 static bool conversion_takes(char conversion, const struct value_type *type)
@@ -57,7 +60,8 @@ static bool conversion_takes(char conversion, const struct value_type *type)
 	if (conversion == 'r')
 		return type->kind == KIND_BUFFER;
 	if (conversion == 's')
-		return !kind_is_number(type->kind) || type->is_boolean || (type->kind == KIND_INTEGER && type->c);
+		return !kind_is_number(type->kind) || type->is_boolean ||
+		       (type->kind == KIND_INTEGER && type->c);
 	return kind_is_number(type->kind);
 }
 
@@ -68,23 +72,37 @@ struct error *format_check(struct checker *checker, struct node *call)
 
 	call->format = format;
 	for (const char *at = child_of(call, 0)->text; *at;) {
-		struct piece *piece = vector_push(checker->arena, &format->pieces, (struct piece){ cursor_over(at, strcspn(at, "%")) });
+		struct piece *piece =
+			vector_push(checker->arena, &format->pieces,
+				    (struct piece){ cursor_over(at, strcspn(at, "%")) });
 		const char *percent = at + piece->text.left;
 
 		piece->text.left += *percent && percent[1] == '%';
-		at = !*percent ? percent : percent[1] == '%' ? percent + 2 : conversion_parse(checker->arena, percent + 1, piece);
+		at = !*percent		 ? percent
+		     : percent[1] == '%' ? percent + 2
+					 : conversion_parse(checker->arena, percent + 1, piece);
 		if (!at)
-			return error_hint(check_error(checker, child_of(call, 0), "'%.8s' in this format is no conversion", percent),
-					  "they are %%d %%i %%u %%x %%X %%o %%c %%p %%s %%r %%rx %%rh and %%%%");
+			return error_hint(check_error(checker, child_of(call, 0),
+						      "'%.8s' in this format is no conversion",
+						      percent),
+					  "they are %%d %%i %%u %%x %%X %%o %%c %%p %%s %%r %%rx "
+					  "%%rh and %%%%");
 		if (!piece->conversion)
 			continue;
-		if (used < call->children.count && !conversion_takes(piece->conversion, &child_of(call, used)->type))
-			return check_error(checker, child_of(call, used), "%%%c cannot print %s%s", piece->conversion, type_name(checker->arena, &child_of(call, used)->type),
-					   piece->conversion == 's' ? "; for the string that it points to, write str(...)" : "");
+		if (used < call->children.count &&
+		    !conversion_takes(piece->conversion, &child_of(call, used)->type))
+			return check_error(
+				checker, child_of(call, used), "%%%c cannot print %s%s",
+				piece->conversion,
+				type_name(checker->arena, &child_of(call, used)->type),
+				piece->conversion == 's'
+					? "; for the string that it points to, write str(...)"
+					: "");
 		used++;
 	}
 	if (used != call->children.count)
-		return check_error(checker, call, "the format takes %zu value%s, and gets %zu", used - 1, text_plural(used - 1), call->children.count - 1);
+		return check_error(checker, call, "the format takes %zu value%s, and gets %zu",
+				   used - 1, text_plural(used - 1), call->children.count - 1);
 	return NULL;
 }
 
@@ -96,7 +114,8 @@ static void number_add(struct buffer *out, const struct piece *piece, uint64_t n
 	snprintf(format, sizeof(format), "%%%.8s*.*ll%c", piece->flags, piece->conversion);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-	buffer_printf(out, format, piece->width, piece->precision, (long long)number_extend(number, piece->bits, is_signed));
+	buffer_printf(out, format, piece->width, piece->precision,
+		      (long long)number_extend(number, piece->bits, is_signed));
 #pragma GCC diagnostic pop
 }
 
@@ -109,14 +128,17 @@ static const char *enumerator_name(const struct value_type *type, uint64_t numbe
 	return NULL;
 }
 
-static void piece_text_make(const struct machine *machine, struct buffer *text, const struct piece *piece, const struct node *argument, struct datum datum)
+static void piece_text_make(const struct machine *machine, struct buffer *text,
+			    const struct piece *piece, const struct node *argument,
+			    struct datum datum)
 {
 	char character = (char)datum.number;
 
 	if (piece->conversion == 'p')
 		buffer_printf(text, datum.number ? "0x%" PRIx64 : "(nil)", datum.number);
 	else if (piece->conversion == 'c')
-		text_show(machine, text, (struct datum){ 0, &character, 1, argument->kind == NODE_NUMBER });
+		text_show(machine, text,
+			  (struct datum){ 0, &character, 1, argument->kind == NODE_NUMBER });
 	else if (piece->conversion == 'r')
 		buffer_show(text, datum, piece->style);
 	else if (enumerator_name(&argument->type, datum.number))
@@ -147,16 +169,25 @@ static void parameter_add(struct buffer *out, size_t number)
 {
 	char quote = quote_open(out);
 
-	buffer_printf(out, "%s${%zu}%s", quote == '"' ? "" : quote ? "'\"" : "\"", number, quote == '"' ? "" : quote ? "\"'" : "\"");
+	buffer_printf(out, "%s${%zu}%s",
+		      quote == '"' ? ""
+		      : quote	   ? "'\""
+				   : "\"",
+		      number,
+		      quote == '"' ? ""
+		      : quote	   ? "\"'"
+				   : "\"");
 }
 
-void format_run(struct machine *machine, const struct node *call, struct buffer *out, struct arena *arena, string_list *words)
+void format_run(struct machine *machine, const struct node *call, struct buffer *out,
+		struct arena *arena, string_list *words)
 {
 	struct node *const *argument = call->children.items;
 	auto_buffer struct buffer text = { 0 };
 
 	vector_each(piece, &call->format->pieces) {
-		struct datum datum = piece->conversion ? node_run(machine, *++argument) : datum_number(0);
+		struct datum datum =
+			piece->conversion ? node_run(machine, *++argument) : datum_number(0);
 		size_t padding;
 
 		buffer_add(out, piece->text.at, piece->text.left);
@@ -169,7 +200,10 @@ void format_run(struct machine *machine, const struct node *call, struct buffer 
 			datum.length = MIN(datum.length, (size_t)piece->precision);
 		piece_text_make(machine, &text, piece, *argument, datum);
 		if (words && !datum.is_own) {
-			vector_push(arena, words, (*argument)->type.kind == KIND_STRING ? arena_strndup(arena, datum.bytes ?: "", datum.length) : arena_strdup(arena, buffer_text(&text)));
+			vector_push(arena, words,
+				    (*argument)->type.kind == KIND_STRING
+					    ? arena_strndup(arena, datum.bytes ?: "", datum.length)
+					    : arena_strdup(arena, buffer_text(&text)));
 			parameter_add(out, words->count);
 			continue;
 		}

@@ -11,7 +11,8 @@
 struct error *blanks_skip(struct lexer *lexer, bool crosses_lines)
 {
 	for (;;) {
-		const char *at = lexer->at += strspn(lexer->at, crosses_lines ? " \t\r\n\f\v" : " \t\r\f\v");
+		const char *at = lexer->at +=
+			strspn(lexer->at, crosses_lines ? " \t\r\n\f\v" : " \t\r\f\v");
 		const char *end = text_after(at, "/*") ? strstr(at + 2, "*/") : NULL;
 
 		if (text_after(at, "//"))
@@ -21,13 +22,17 @@ struct error *blanks_skip(struct lexer *lexer, bool crosses_lines)
 		else if (end)
 			lexer->at = end + 2;
 		else
-			return text_after(at, "/*") ? source_error(lexer->source, at, "this comment has no end") : NULL;
+			return text_after(at, "/*")
+				       ? source_error(lexer->source, at, "this comment has no end")
+				       : NULL;
 	}
 }
 
 static int digit_value(char c)
 {
-	return isdigit((unsigned char)c) ? c - '0' : isxdigit((unsigned char)c) ? (c | ' ') - 'a' + 10 : 16;
+	return isdigit((unsigned char)c)    ? c - '0'
+	       : isxdigit((unsigned char)c) ? (c | ' ') - 'a' + 10
+					    : 16;
 }
 
 /* Takes up to `limit` digits. Returns false if they overflow. */
@@ -35,9 +40,12 @@ static bool digits_take(const char **at, int base, size_t limit, uint64_t *numbe
 {
 	bool fits = true;
 
-	for (*number = 0; limit-- && (digit_value(**at) < base || (**at == '_' && limit > 3 && digit_value((*at)[1]) < base)); ++*at)
+	for (*number = 0; limit-- && (digit_value(**at) < base ||
+				      (**at == '_' && limit > 3 && digit_value((*at)[1]) < base));
+	     ++*at)
 		if (**at != '_')
-			fits &= !__builtin_mul_overflow(*number, base, number) && !__builtin_add_overflow(*number, digit_value(**at), number);
+			fits &= !__builtin_mul_overflow(*number, base, number) &&
+				!__builtin_add_overflow(*number, digit_value(**at), number);
 	return fits;
 }
 
@@ -46,11 +54,23 @@ static struct error *number_take(struct lexer *lexer, struct token *token)
 	static const struct {
 		const char *suffix;
 		uint64_t factor;
-	} units[] = { { "", 1 }, { "u", 1 }, { "l", 1 }, { "ul", 1 }, { "ll", 1 }, { "ull", 1 }, { "ns", 1 }, { "us", 1000 },
-		      { "ms", NS_PER_MS }, { "s", NS_PER_SECOND }, { "m", 60 * NS_PER_SECOND }, { "h", 3600 * NS_PER_SECOND },
+	} units[] = { { "", 1 },
+		      { "u", 1 },
+		      { "l", 1 },
+		      { "ul", 1 },
+		      { "ll", 1 },
+		      { "ull", 1 },
+		      { "ns", 1 },
+		      { "us", 1000 },
+		      { "ms", NS_PER_MS },
+		      { "s", NS_PER_SECOND },
+		      { "m", 60 * NS_PER_SECOND },
+		      { "h", 3600 * NS_PER_SECOND },
 		      { "d", 86400 * NS_PER_SECOND } };
 	const char *at = lexer->at, *suffix;
-	int base = *at != '0' ? 10 : (at[1] | ' ') == 'x' && isxdigit((unsigned char)at[2]) ? 16 : 8;
+	int base = *at != '0'						    ? 10
+		   : (at[1] | ' ') == 'x' && isxdigit((unsigned char)at[2]) ? 16
+									    : 8;
 	uint64_t exponent = 0;
 	bool fits;
 
@@ -69,7 +89,8 @@ static struct error *number_take(struct lexer *lexer, struct token *token)
 		if (strcasecmp(suffix, units[i].suffix) != 0)
 			continue;
 		if (!fits || __builtin_mul_overflow(token->number, units[i].factor, &token->number))
-			return source_error(lexer->source, lexer->at, "this number does not fit 64 bits");
+			return source_error(lexer->source, lexer->at,
+					    "this number does not fit 64 bits");
 		token->kind = TOKEN_NUMBER;
 		lexer->at = at + strlen(suffix);
 		return NULL;
@@ -92,7 +113,8 @@ static struct error *escape_take(struct lexer *lexer, const char **at, struct bu
 	} else if (digit_value(**at) < 8) {
 		digits_take(at, 8, 3, &number);
 	} else {
-		return source_error(lexer->source, start, "this is no escape sequence; a backslash is written \\\\");
+		return source_error(lexer->source, start,
+				    "this is no escape sequence; a backslash is written \\\\");
 	}
 	buffer_add_char(text, (char)number);
 	return NULL;
@@ -105,8 +127,11 @@ static struct error *string_take(struct lexer *lexer, struct token *token)
 
 	while (*at != '"') {
 		if (!*at || *at == '\n')
-			return source_error(lexer->source, lexer->at, "this string has no end%s",
-					    strstr(buffer_text(&text), "\u201d") ? ": its last quote is a curly one, as from a web page" : "");
+			return source_error(
+				lexer->source, lexer->at, "this string has no end%s",
+				strstr(buffer_text(&text), "\u201d")
+					? ": its last quote is a curly one, as from a web page"
+					: "");
 		if (*at == '\\')
 			TRY(escape_take(lexer, &at, &text));
 		else
@@ -121,23 +146,28 @@ static struct error *string_take(struct lexer *lexer, struct token *token)
 static struct error *stray_error(const struct lexer *lexer)
 {
 	static const char *const lookalikes[][3] = {
-		{ "\u201c", "a curly quote", "\"" }, { "\u201d", "a curly quote", "\"" }, { "\u201e", "a curly quote", "\"" },
-		{ "\u2018", "a curly quote", "\"" }, { "\u2019", "a curly quote", "\"" }, { "\u00a0", "a no-break space", "a blank" },
+		{ "\u201c", "a curly quote", "\"" }, { "\u201d", "a curly quote", "\"" },
+		{ "\u201e", "a curly quote", "\"" }, { "\u2018", "a curly quote", "\"" },
+		{ "\u2019", "a curly quote", "\"" }, { "\u00a0", "a no-break space", "a blank" },
 		{ "\u2013", "a dash", "-" },	     { "\u2212", "a minus sign", "-" },
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT(lookalikes); i++)
 		if (text_after(lexer->at, lookalikes[i][0]))
-			return error_hint(source_error(lexer->source, lexer->at, "this is %s, as pasted from a web page", lookalikes[i][1]),
+			return error_hint(source_error(lexer->source, lexer->at,
+						       "this is %s, as pasted from a web page",
+						       lookalikes[i][1]),
 					  "replace it with %s", lookalikes[i][2]);
 	return source_error(lexer->source, lexer->at, "%s",
-			    *lexer->at == '\'' ? "strings stand in double quotes" : "this character has no meaning in a script");
+			    *lexer->at == '\'' ? "strings stand in double quotes"
+					       : "this character has no meaning in a script");
 }
 
 static size_t sign_length(const char *at)
 {
-	static const char *const long_signs[] = { "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&",
-						  "||",	 "+=",	"-=", "*=", "/=", "%=", "&=", "|=", "^=", ".." };
+	static const char *const long_signs[] = { "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=",
+						  ">=",	 "==",	"!=", "&&", "||", "+=", "-=", "*=",
+						  "/=",	 "%=",	"&=", "|=", "^=", ".." };
 
 	for (size_t i = 0; i < ARRAY_COUNT(long_signs); i++)
 		if (text_after(at, long_signs[i]))

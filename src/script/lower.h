@@ -1,4 +1,5 @@
-/* Works out which memory each load can mean, so that the kernel can read it when the probe fires. */
+/* Works out which memory each load can mean, so that the kernel can read it when the probe fires.
+ */
 #pragma once
 
 #include "ftctl/base/error.h"

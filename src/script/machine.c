@@ -16,7 +16,9 @@ void machine_fail(struct machine *machine, const struct node *node, struct error
 	if (machine->error)
 		error_free(error);
 	else
-		machine->error = node ? source_blame(&machine->script->program.source, node->at, error) : error;
+		machine->error =
+			node ? source_blame(&machine->script->program.source, node->at, error)
+			     : error;
 	machine->flow = FLOW_RETURN;
 }
 
@@ -26,7 +28,9 @@ struct datum datum_keep(struct machine *machine, const void *bytes, size_t lengt
 		return (struct datum){ 0 };
 	machine->scratch_bytes += length + 16;
 	if (machine->scratch_bytes > MEMORY_LIMIT) {
-		machine_fail(machine, NULL, error_new("one event's strings take over %" PRIu64 " MiB", MEMORY_LIMIT >> 20));
+		machine_fail(machine, NULL,
+			     error_new("one event's strings take over %" PRIu64 " MiB",
+				       MEMORY_LIMIT >> 20));
 		return (struct datum){ 0 };
 	}
 	machine->scratch = machine->scratch ?: arena_new();
@@ -37,7 +41,8 @@ void datum_pack(struct buffer *out, const struct value_type *type, struct datum 
 {
 	uint64_t length = datum.length;
 
-	buffer_add(out, kind_is_number(type->kind) ? &datum.number : &length, kind_is_number(type->kind) ? 8 : 4);
+	buffer_add(out, kind_is_number(type->kind) ? &datum.number : &length,
+		   kind_is_number(type->kind) ? 8 : 4);
 	buffer_add(out, datum.bytes ?: "", kind_is_number(type->kind) ? 0 : length);
 }
 
@@ -68,7 +73,8 @@ static struct datum text_cut(struct machine *machine, struct datum text, uint64_
 	return text;
 }
 
-/* Of the places that the load can mean, it takes the one whose address the script has worked out. */
+/* Of the places that the load can mean, it takes the one whose address the script has worked out.
+ */
 static struct datum load_run(struct machine *machine, const struct node *node)
 {
 	uint64_t address = number_run(machine, node, 0);
@@ -76,9 +82,11 @@ static struct datum load_run(struct machine *machine, const struct node *node)
 
 	vector_each(entry, &node->cells) {
 		const struct cell *cell = *entry;
-		const struct datum *base = cell->parent ? &machine->cells[cell->parent->index] : &(struct datum){ .is_known = true };
+		const struct datum *base = cell->parent ? &machine->cells[cell->parent->index]
+							: &(struct datum){ .is_known = true };
 
-		if (base->is_known && base->number + cell->offset == address && machine->cells[cell->index].is_known)
+		if (base->is_known && base->number + cell->offset == address &&
+		    machine->cells[cell->index].is_known)
 			datum = machine->cells[cell->index];
 	}
 	machine->failed_reads += !datum.is_known && address >= NULL_PAGE_END;
@@ -89,7 +97,8 @@ static struct datum load_run(struct machine *machine, const struct node *node)
 
 		return datum_keep(machine, zeros, node->load.size);
 	}
-	datum.number = number_extend(datum.number >> node->load.shift, node->load.width ?: node->load.size * 8, node->type.is_signed);
+	datum.number = number_extend(datum.number >> node->load.shift,
+				     node->load.width ?: node->load.size * 8, node->type.is_signed);
 	return datum;
 }
 
@@ -106,7 +115,8 @@ static struct datum element_run(struct machine *machine, const struct node *node
 	}
 	if (index >= bytes.left / size)
 		return datum_number(0);
-	return datum_number(number_extend(bytes_number(bytes.at + index * size, size), node->type.bits, node->type.is_signed));
+	return datum_number(number_extend(bytes_number(bytes.at + index * size, size),
+					  node->type.bits, node->type.is_signed));
 }
 
 static struct datum tuple_run(struct machine *machine, const struct node *node)
@@ -123,11 +133,16 @@ static struct datum binary_run(struct machine *machine, const struct node *node)
 	struct datum left = node_run(machine, child_of(node, 0)), right;
 
 	if (node->op <= OP_AND)
-		return datum_number(!left.number == (node->op == OP_AND) ? !!left.number : !!number_run(machine, node, 1));
+		return datum_number(!left.number == (node->op == OP_AND)
+					    ? !!left.number
+					    : !!number_run(machine, node, 1));
 	right = node_run(machine, child_of(node, 1));
 	if (kind_is_number(child_of(node, 0)->type.kind))
-		return datum_number(binary_apply(node->op, node->is_signed, left.number, right.number));
-	return datum_number((left.length == right.length && memcmp(left.bytes ?: "", right.bytes ?: "", left.length) == 0) == (node->op == OP_EQUAL));
+		return datum_number(
+			binary_apply(node->op, node->is_signed, left.number, right.number));
+	return datum_number((left.length == right.length &&
+			     memcmp(left.bytes ?: "", right.bytes ?: "", left.length) == 0) ==
+			    (node->op == OP_EQUAL));
 }
 
 static struct datum cast_run(struct machine *machine, const struct node *node)
@@ -136,7 +151,9 @@ static struct datum cast_run(struct machine *machine, const struct node *node)
 
 	if (child_of(node, 0)->type.kind == KIND_ARRAY)
 		memcpy(&datum.number, datum.bytes ?: "", MIN(datum.length, sizeof(datum.number)));
-	return datum_number(node->type.is_boolean ? !!datum.number : number_extend(datum.number, node->type.bits, node->type.is_signed));
+	return datum_number(node->type.is_boolean ? !!datum.number
+						  : number_extend(datum.number, node->type.bits,
+								  node->type.is_signed));
 }
 
 static struct datum assign_run(struct machine *machine, const struct node *node)
@@ -160,7 +177,8 @@ static bool body_run(struct machine *machine, const struct node *loop)
 	enum flow flow;
 
 	if (++machine->steps > STEP_LIMIT)
-		machine_fail(machine, loop, error_new("the loops of one event may take %d steps", STEP_LIMIT));
+		machine_fail(machine, loop,
+			     error_new("the loops of one event may take %d steps", STEP_LIMIT));
 	if (!(machine->steps & 0xffff) && interrupt_requested() && !machine->is_exiting)
 		machine_fail(machine, loop, error_new("interrupted in this loop"));
 	node_run(machine, child_of(loop, loop->children.count - 1));
@@ -176,7 +194,8 @@ static void map_loop_run(struct machine *machine, const struct node *loop)
 	const struct node *variable = child_of(loop, 0);
 
 	map_pairs_add(child_of(loop, 1)->map, &variable->type, &pairs);
-	for (struct cursor rest = datum_bytes(datum_keep(machine, pairs.data, pairs.length)); rest.left;) {
+	for (struct cursor rest = datum_bytes(datum_keep(machine, pairs.data, pairs.length));
+	     rest.left;) {
 		machine->variables[variable->number] = datum_unpack(&rest, &variable->type);
 		if (!body_run(machine, loop))
 			break;
@@ -187,7 +206,8 @@ static void range_loop_run(struct machine *machine, const struct node *loop)
 {
 	const struct node *variable = child_of(loop, 0);
 
-	for (uint64_t at = number_run(machine, loop, 1), end = number_run(machine, loop, 2); binary_apply(OP_LESS, variable->type.is_signed, at, end); at++) {
+	for (uint64_t at = number_run(machine, loop, 1), end = number_run(machine, loop, 2);
+	     binary_apply(OP_LESS, variable->type.is_signed, at, end); at++) {
 		machine->variables[variable->number] = datum_number(at);
 		if (!body_run(machine, loop))
 			break;
@@ -244,7 +264,9 @@ struct datum node_run(struct machine *machine, const struct node *node)
 		map_loop_run(machine, node);
 		return datum;
 	default:
-		machine->flow = node->kind == NODE_BREAK ? FLOW_BREAK : node->kind == NODE_CONTINUE ? FLOW_CONTINUE : FLOW_RETURN;
+		machine->flow = node->kind == NODE_BREAK      ? FLOW_BREAK
+				: node->kind == NODE_CONTINUE ? FLOW_CONTINUE
+							      : FLOW_RETURN;
 		return datum;
 	}
 }
@@ -258,7 +280,8 @@ void hook_run(struct machine *machine, const struct hook *hook, bool tests_predi
 			break;
 		memset(machine->variables, 0, action->variable_count * sizeof(*machine->variables));
 		machine->flow = FLOW_ON;
-		if (!tests_predicates || !action->predicate || node_run(machine, action->predicate).number)
+		if (!tests_predicates || !action->predicate ||
+		    node_run(machine, action->predicate).number)
 			node_run(machine, action->body);
 		machine->flow = FLOW_ON;
 		if (action->epilogue)

@@ -17,7 +17,12 @@ struct datum {
 	bool is_known; /* of a cell: the kernel could read it */
 };
 
-enum flow { FLOW_ON, FLOW_BREAK, FLOW_CONTINUE, FLOW_RETURN };
+enum flow {
+	FLOW_ON,
+	FLOW_BREAK,
+	FLOW_CONTINUE,
+	FLOW_RETURN
+};
 
 struct machine {
 	struct script *script;

@@ -14,10 +14,12 @@ struct expander {
 };
 
 /* A macro's own variables get names that no script can write. */
-static void parameters_bind(struct expander *expander, const struct macro *macro, const struct node *call, struct node *node)
+static void parameters_bind(struct expander *expander, const struct macro *macro,
+			    const struct node *call, struct node *node)
 {
 	struct program *program = expander->program;
-	bool is_name = node->kind == NODE_NAME || node->kind == NODE_VARIABLE || node->kind == NODE_MAP;
+	bool is_name =
+		node->kind == NODE_NAME || node->kind == NODE_VARIABLE || node->kind == NODE_MAP;
 
 	for (size_t i = 0; i < node->children.count && program->node_count <= NODE_LIMIT; i++)
 		parameters_bind(expander, macro, call, child_of(node, i));
@@ -34,19 +36,24 @@ static void parameters_bind(struct expander *expander, const struct macro *macro
 		node->text = arena_printf(program->arena, "%s %u", node->text, expander->serial);
 }
 
-static struct error *call_expand(struct expander *expander, const struct macro *macro, struct node *call)
+static struct error *call_expand(struct expander *expander, const struct macro *macro,
+				 struct node *call)
 {
 	struct program *program = expander->program;
 	struct node *body = node_copy(program, macro->body);
 
 	if (call->children.count != macro->parameters.count)
-		return node_error(program, call, "the macro %s takes %zu argument%s", call->text, macro->parameters.count, text_plural(macro->parameters.count));
+		return node_error(program, call, "the macro %s takes %zu argument%s", call->text,
+				  macro->parameters.count, text_plural(macro->parameters.count));
 	for (size_t i = 0; i < call->children.count; i++) {
 		char sigil = *macro->parameters.items[i];
 		const struct node *argument = child_of(call, i);
 
-		if ((sigil == '$' && argument->kind != NODE_VARIABLE) || (sigil == '@' && (argument->kind != NODE_MAP || argument->children.count)))
-			return node_error(program, argument, "%s of the macro %s must be a %s", macro->parameters.items[i], call->text, sigil == '$' ? "variable" : "map");
+		if ((sigil == '$' && argument->kind != NODE_VARIABLE) ||
+		    (sigil == '@' && (argument->kind != NODE_MAP || argument->children.count)))
+			return node_error(program, argument, "%s of the macro %s must be a %s",
+					  macro->parameters.items[i], call->text,
+					  sigil == '$' ? "variable" : "map");
 	}
 	expander->serial++;
 	parameters_bind(expander, macro, call, body);
@@ -58,24 +65,31 @@ static struct error *unroll_expand(struct expander *expander, struct node *loop)
 {
 	struct program *program = expander->program;
 	const struct node *count = child_of(loop, 0), *body = child_of(loop, 1);
-	uint64_t times = count->kind == NODE_NUMBER ? count->number : 0, index = count->kind == NODE_PARAMETER ? strtoull(count->text + 1, NULL, 10) : 0;
+	uint64_t times = count->kind == NODE_NUMBER ? count->number : 0,
+		 index = count->kind == NODE_PARAMETER ? strtoull(count->text + 1, NULL, 10) : 0;
 
-	if (index && index <= expander->parameters->count && !number_parse(expander->parameters->items[index - 1], &times))
+	if (index && index <= expander->parameters->count &&
+	    !number_parse(expander->parameters->items[index - 1], &times))
 		times = 0;
 	if (!times || times > UNROLL_MAX)
-		return node_error(program, count, "unroll() takes a number from 1 to %d", UNROLL_MAX);
+		return node_error(program, count, "unroll() takes a number from 1 to %d",
+				  UNROLL_MAX);
 	*loop = (struct node){ NODE_BLOCK, .at = loop->at };
 	while (times--)
-		TRY(node_limits_check(program, node_adopt(program, loop, node_copy(program, body))));
+		TRY(node_limits_check(program,
+				      node_adopt(program, loop, node_copy(program, body))));
 	return NULL;
 }
 
 static struct error *node_expand(struct expander *expander, struct node *node)
 {
-	const struct macro *macro = node->kind == NODE_CALL || node->kind == NODE_NAME ? map_get(&expander->program->macros, node->text) : NULL;
+	const struct macro *macro = node->kind == NODE_CALL || node->kind == NODE_NAME
+					    ? map_get(&expander->program->macros, node->text)
+					    : NULL;
 
 	if (++expander->depth > 4 * NESTING_LIMIT + 1)
-		return node_error(expander->program, node, "this is nested too deeply: does a macro call itself?");
+		return node_error(expander->program, node,
+				  "this is nested too deeply: does a macro call itself?");
 	if (macro)
 		TRY(call_expand(expander, macro, node));
 	if (node->kind == NODE_UNROLL)

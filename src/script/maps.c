@@ -62,7 +62,9 @@ struct datum entry_value(const struct script_map *map, const struct entry *entry
 	case KIND_AVG:
 	case KIND_STATS:
 		if (map->value.is_signed)
-			return datum_number(entry->count ? (uint64_t)((int64_t)entry->number / (int64_t)entry->count) : 0);
+			return datum_number(entry->count ? (uint64_t)((int64_t)entry->number /
+								      (int64_t)entry->count)
+							 : 0);
 		return datum_number(entry->count ? entry->number / entry->count : 0);
 	default:
 		return (struct datum){ entry->number, entry->bytes, entry->length, entry->is_own };
@@ -96,7 +98,8 @@ size_t bucket_count(const struct script_map *map)
 
 __int128 bucket_start(const struct script_map *map, size_t index)
 {
-	size_t power = (index - 1) >> (map->step & 7), part = (index - 1) - (power << (map->step & 7));
+	size_t power = (index - 1) >> (map->step & 7),
+	       part = (index - 1) - (power << (map->step & 7));
 
 	if (map->value.kind == KIND_LHIST)
 		return MIN(map->low + (__int128)(index - 1) * map->step, map->high);
@@ -109,7 +112,9 @@ static size_t bucket_index(const struct script_map *map, uint64_t number)
 	int power = number >> (map->step & 7) ? 64 - __builtin_clzll(number) - (int)map->step : 0;
 
 	if (map->value.kind == KIND_LHIST)
-		return value < map->low ? 0 : value >= map->high ? bucket_count(map) - 1 : 1 + (size_t)((value - map->low) / map->step);
+		return value < map->low	    ? 0
+		       : value >= map->high ? bucket_count(map) - 1
+					    : 1 + (size_t)((value - map->low) / map->step);
 	if (value < 0)
 		return 0;
 	return 1 + (power ? ((size_t)(power - 1) << map->step) + (number >> (power - 1)) : number);
@@ -133,7 +138,8 @@ static void entry_sum(struct script_map *map, struct entry *entry, uint64_t numb
 		((uint64_t *)entry->bytes)[bucket_index(map, number)] += weight;
 	else if (kind != KIND_MIN && kind != KIND_MAX)
 		entry->number += number * weight;
-	else if (!entry->count || binary_apply(kind == KIND_MIN ? OP_LESS : OP_GREATER, map->value.is_signed, number, entry->number))
+	else if (!entry->count || binary_apply(kind == KIND_MIN ? OP_LESS : OP_GREATER,
+					       map->value.is_signed, number, entry->number))
 		entry->number = number;
 	entry->count += weight;
 }
@@ -150,7 +156,9 @@ struct datum map_assign_run(struct machine *machine, const struct node *assignme
 
 	key_make(machine, target, &key);
 	size = map_size(map);
-	entry = limit && map->entries.count >= limit ? dict_find(&map->entries, key.data, key.length) : dict_add(&map->entries, key.data, key.length);
+	entry = limit && map->entries.count >= limit
+			? dict_find(&map->entries, key.data, key.length)
+			: dict_add(&map->entries, key.data, key.length);
 	machine->refused_keys += !entry;
 	machine->is_inexact |= !entry;
 	if (!entry)
@@ -159,7 +167,10 @@ struct datum map_assign_run(struct machine *machine, const struct node *assignme
 	if (map->value.kind >= KIND_COUNT) {
 		entry_sum(map, entry, value.number, machine->weight);
 	} else if (kind_is_number(map->value.kind)) {
-		value.number = entry->number = assignment->op ? binary_apply(assignment->op, false, old.number, value.number * machine->weight) : value.number;
+		value.number = entry->number =
+			assignment->op ? binary_apply(assignment->op, false, old.number,
+						      value.number * machine->weight)
+				       : value.number;
 	} else {
 		bytes_set(map, entry, value.length);
 		memcpy(entry->bytes ?: &old, value.bytes ?: "", value.length);
@@ -167,8 +178,11 @@ struct datum map_assign_run(struct machine *machine, const struct node *assignme
 	}
 	machine->map_bytes += map_size(map) - size;
 	if (machine->map_bytes > MEMORY_LIMIT)
-		machine_fail(machine, target, error_hint(error_new("the maps take over %" PRIu64 " MiB, with %zu keys in this one", MEMORY_LIMIT >> 20, map->entries.count),
-							 "delete the keys that are done with, or use fewer"));
+		machine_fail(machine, target,
+			     error_hint(error_new("the maps take over %" PRIu64
+						  " MiB, with %zu keys in this one",
+						  MEMORY_LIMIT >> 20, map->entries.count),
+					"delete the keys that are done with, or use fewer"));
 	return assignment->yields ? old : value;
 }
 
@@ -209,11 +223,15 @@ static int datum_compare(const struct value_type *type, struct datum a, struct d
 	int order = 0;
 
 	if (type->kind >= KIND_COUNT || kind_is_number(type->kind))
-		return (int)binary_apply(OP_GREATER, type->is_signed, a.number, b.number) - (int)binary_apply(OP_LESS, type->is_signed, a.number, b.number);
+		return (int)binary_apply(OP_GREATER, type->is_signed, a.number, b.number) -
+		       (int)binary_apply(OP_LESS, type->is_signed, a.number, b.number);
 	if (type->kind != KIND_TUPLE)
-		return memcmp(left.at, right.at, MIN(left.left, right.left)) ?: (left.left > right.left) - (left.left < right.left);
-	for (const struct value_type *element = type->elements; !order && element < type->elements + type->count; element++)
-		order = datum_compare(element, datum_unpack(&left, element), datum_unpack(&right, element));
+		return memcmp(left.at, right.at, MIN(left.left, right.left))
+			       ?: (left.left > right.left) - (left.left < right.left);
+	for (const struct value_type *element = type->elements;
+	     !order && element < type->elements + type->count; element++)
+		order = datum_compare(element, datum_unpack(&left, element),
+				      datum_unpack(&right, element));
 	return order;
 }
 
@@ -228,7 +246,8 @@ static int entry_compare(const void *left, const void *right, void *context)
 	const struct script_map *map = context;
 	bool by_value = map->value.kind >= KIND_COUNT || kind_is_number(map->value.kind);
 
-	return (by_value ? datum_compare(&map->value, entry_value(map, a), entry_value(map, b)) : 0) ?: datum_compare(&map->key, key_of(a), key_of(b));
+	return (by_value ? datum_compare(&map->value, entry_value(map, a), entry_value(map, b)) : 0)
+		       ?: datum_compare(&map->key, key_of(a), key_of(b));
 }
 
 pointer_list map_entries(const struct script_map *map, struct arena *arena)

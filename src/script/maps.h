@@ -28,7 +28,8 @@ void map_pairs_add(const struct script_map *map, const struct value_type *pair, 
 /* In the order of printing: by value, and then by key. */
 pointer_list map_entries(const struct script_map *map, struct arena *arena);
 
-/* A histogram's first bucket is for what is below its range, and lhist()'s last for what is above. */
+/* A histogram's first bucket is for what is below its range, and lhist()'s last for what is above.
+ */
 size_t bucket_count(const struct script_map *map);
 /* The least value of any bucket but the first. For `bucket_count` it is where the last one ends. */
 __int128 bucket_start(const struct script_map *map, size_t index);

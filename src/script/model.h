@@ -1,6 +1,7 @@
 /*
  * A compiled script. The kernel cannot run its logic, only read values when a probe fires. So each
- * value that an action might need is a cell: it is read every time, and the action picks from those.
+ * value that an action might need is a cell: it is read every time, and the action picks from
+ * those.
  */
 #pragma once
 
@@ -81,7 +82,8 @@ struct hook {
 	VECTOR(struct action) actions;
 	cell_list cells;
 	VECTOR(struct save) saves;
-	struct cell *task_tid; /* must equal the record's own thread, if the task was found rightly */
+	struct cell
+		*task_tid; /* must equal the record's own thread, if the task was found rightly */
 	bool wants_kstack, wants_ustack;
 	uint64_t period_ns, due;
 	int signal; /* the argument of the system call by which a timer makes its record */
@@ -90,8 +92,8 @@ struct hook {
 /* An event that the reader gets. One that is not `is_main` comes just before the one that is. */
 struct outlet {
 	struct event_name event;
-	struct event_name source;   /* the synthetic event that it reads, if any */
-	struct event_name entrance; /* one that leads there, if the way is longer */
+	struct event_name source;    /* the synthetic event that it reads, if any */
+	struct event_name entrance;  /* one that leads there, if the way is longer */
 	VECTOR(struct hook *) hooks; /* a record's field "hook" says which, if it has a source */
 	const struct event_field *hook_field;
 	bool is_main;

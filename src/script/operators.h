@@ -1,4 +1,5 @@
-/* The operators on integers, as eBPF has them: division is unsigned, and gives 0 for a divisor of 0. */
+/* The operators on integers, as eBPF has them: division is unsigned, and gives 0 for a divisor of
+ * 0. */
 #pragma once
 
 #include "ast.h"
@@ -11,23 +12,41 @@ static inline uint64_t unary_apply(enum operation op, uint64_t a)
 static inline uint64_t binary_apply(enum operation op, bool is_signed, uint64_t a, uint64_t b)
 {
 	switch (op) {
-	case OP_OR: return a || b;
-	case OP_AND: return a && b;
-	case OP_BIT_OR: return a | b;
-	case OP_BIT_XOR: return a ^ b;
-	case OP_BIT_AND: return a & b;
-	case OP_EQUAL: return a == b;
-	case OP_UNEQUAL: return a != b;
-	case OP_LESS: return is_signed ? (int64_t)a < (int64_t)b : a < b;
-	case OP_AT_MOST: return is_signed ? (int64_t)a <= (int64_t)b : a <= b;
-	case OP_GREATER: return is_signed ? (int64_t)a > (int64_t)b : a > b;
-	case OP_AT_LEAST: return is_signed ? (int64_t)a >= (int64_t)b : a >= b;
-	case OP_LEFT: return a << (b & 63);
-	case OP_RIGHT: return a >> (b & 63);
-	case OP_ADD: return a + b;
-	case OP_SUBTRACT: return a - b;
-	case OP_MULTIPLY: return a * b;
-	case OP_DIVIDE: return b ? a / b : 0;
-	default: return b ? a % b : a;
+	case OP_OR:
+		return a || b;
+	case OP_AND:
+		return a && b;
+	case OP_BIT_OR:
+		return a | b;
+	case OP_BIT_XOR:
+		return a ^ b;
+	case OP_BIT_AND:
+		return a & b;
+	case OP_EQUAL:
+		return a == b;
+	case OP_UNEQUAL:
+		return a != b;
+	case OP_LESS:
+		return is_signed ? (int64_t)a < (int64_t)b : a < b;
+	case OP_AT_MOST:
+		return is_signed ? (int64_t)a <= (int64_t)b : a <= b;
+	case OP_GREATER:
+		return is_signed ? (int64_t)a > (int64_t)b : a > b;
+	case OP_AT_LEAST:
+		return is_signed ? (int64_t)a >= (int64_t)b : a >= b;
+	case OP_LEFT:
+		return a << (b & 63);
+	case OP_RIGHT:
+		return a >> (b & 63);
+	case OP_ADD:
+		return a + b;
+	case OP_SUBTRACT:
+		return a - b;
+	case OP_MULTIPLY:
+		return a * b;
+	case OP_DIVIDE:
+		return b ? a / b : 0;
+	default:
+		return b ? a % b : a;
 	}
 }

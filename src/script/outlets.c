@@ -18,8 +18,8 @@ const char *planner_name(struct planner *planner, const char *stem)
 	return arena_printf(planner->arena, "%s%zu", stem, ++planner->serial);
 }
 
-void planner_relay(struct planner *planner, struct arming where, struct event_name event, const char *filter,
-		   const string_list *values, struct event_name target)
+void planner_relay(struct planner *planner, struct arming where, struct event_name event,
+		   const char *filter, const string_list *values, struct event_name target)
 {
 	struct arena *arena = planner->arena;
 	string_list variables = { 0 }, parameters = { 0 };
@@ -31,20 +31,25 @@ void planner_relay(struct planner *planner, struct arming where, struct event_na
 		vector_push(arena, &parameters, arena_printf(arena, "$%s", name));
 	}
 	plan_trigger(planner->plan, where, event,
-		     arena_printf(arena, "%s:%s%s", trigger_relay(arena), text_join(arena, &variables, ":"), trigger_emit(arena, event, target, text_join(arena, &parameters, ","))),
+		     arena_printf(arena, "%s:%s%s", trigger_relay(arena),
+				  text_join(arena, &variables, ":"),
+				  trigger_emit(arena, event, target,
+					       text_join(arena, &parameters, ","))),
 		     filter);
 }
 
 /*
- * A table never frees a row, so threads share rows by the remainder of their ids. Where two meet, the
- * pointer is not the one that the script has, and the read counts as failed.
+ * A table never frees a row, so threads share rows by the remainder of their ids. Where two meet,
+ * the pointer is not the one that the script has, and the read counts as failed.
  */
 const char *saved_table(struct planner *planner, const struct script_map *map, const char *key)
 {
 	if (map->is_by_thread)
-		return arena_printf(planner->arena, "hist:keys=common_pid-common_pid/%d*%d:size=%d", SAVED_ROWS, SAVED_ROWS, SAVED_ROWS);
+		return arena_printf(planner->arena, "hist:keys=common_pid-common_pid/%d*%d:size=%d",
+				    SAVED_ROWS, SAVED_ROWS, SAVED_ROWS);
 	if (!map->key.count)
-		return arena_printf(planner->arena, "hist:keys=common_pid*0:size=%d", TABLE_SIZE_MIN);
+		return arena_printf(planner->arena, "hist:keys=common_pid*0:size=%d",
+				    TABLE_SIZE_MIN);
 	return arena_printf(planner->arena, "hist:keys=%s:size=%d", key, 2 * SAVED_ROWS);
 }
 
@@ -60,8 +65,13 @@ void wish_loads_add(struct arena *arena, struct wish *wish, const struct script_
 			continue;
 		places = wish->places[cell->index] = arena_alloc(arena, sites * sizeof(*places));
 		for (size_t i = 0; i < sites; i++) {
-			places[i].fetch = cell->parent ? fetch_memory(arena, wish->places[cell->parent->index][i].fetch, cell->offset, false)
-						       : fetch_memory(arena, fetch_constant(arena, cell->offset), 0, false);
+			places[i].fetch =
+				cell->parent
+					? fetch_memory(arena,
+						       wish->places[cell->parent->index][i].fetch,
+						       cell->offset, false)
+					: fetch_memory(arena, fetch_constant(arena, cell->offset),
+						       0, false);
 			places[i].fetch.cannot_fail = cell->load.is_sure;
 		}
 	}
@@ -73,12 +83,15 @@ static const char *type_of(struct arena *arena, const struct cell *cell)
 		return NULL;
 	if (cell->load.form == LOAD_NUMBER)
 		return arena_printf(arena, "u%u", cell->load.size * 8);
-	return cell->load.form == LOAD_TEXT ? "string" : arena_printf(arena, "u8[%u]", cell->load.size);
+	return cell->load.form == LOAD_TEXT ? "string"
+					    : arena_printf(arena, "u8[%u]", cell->load.size);
 }
 
 static const char *instance_of(const struct planner *planner, const struct wish *wish)
 {
-	return wish->is_main && (wish->hook->wants_kstack || wish->hook->wants_ustack) ? planner->stacks_instance : planner->plan->instance;
+	return wish->is_main && (wish->hook->wants_kstack || wish->hook->wants_ustack)
+		       ? planner->stacks_instance
+		       : planner->plan->instance;
 }
 
 const char *wish_describe(struct planner *planner, const struct wish *wish)
@@ -95,48 +108,67 @@ const char *wish_describe(struct planner *planner, const struct wish *wish)
 		if (!place)
 			continue;
 		names[(*cell)->index] = cell_label(planner->arena, *cell);
-		buffer_printf(&text, "%zu=%s:%d,%u,%d,%d ", (*cell)->index, place->fetch.text, (*cell)->load.form, (*cell)->load.size, (*cell)->is_signed, (*cell)->load.is_sure);
+		buffer_printf(&text, "%zu=%s:%d,%u,%d,%d ", (*cell)->index, place->fetch.text,
+			      (*cell)->load.form, (*cell)->load.size, (*cell)->is_signed,
+			      (*cell)->load.is_sure);
 	}
 	if (!wish->is_main)
 		return arena_strdup(planner->arena, buffer_text(&text));
 	vector_each(save, &hook->saves)
-		buffer_printf(&text, "%s[%zd]=%zu%+" PRId64 " ", save->map->name, save->key ? (ssize_t)save->key->index : -1, save->pointer->index, save->offset);
+		buffer_printf(&text, "%s[%zd]=%zu%+" PRId64 " ", save->map->name,
+			      save->key ? (ssize_t)save->key->index : -1, save->pointer->index,
+			      save->offset);
 	if (planner->script->counts_in_kernel)
 		keys = counted_keys(planner->arena, hook);
 	vector_each(key, &keys)
 		buffer_printf(&text, "by %zu,%d ", (*key)->index, (*key)->kind);
-	return arena_printf(planner->arena, "%s in %s if %s", buffer_text(&text), instance_of(planner, wish), predicates_push(planner->arena, hook, names, &is_exact) ?: "");
+	return arena_printf(planner->arena, "%s in %s if %s", buffer_text(&text),
+			    instance_of(planner, wish),
+			    predicates_push(planner->arena, hook, names, &is_exact) ?: "");
 }
 
 static const char *common_name(const struct cell *cell)
 {
-	return cell->kind == CELL_TID ? "common_pid" : cell->kind == CELL_CPU ? "common_cpu" : ANNOTATION_COMM;
+	return cell->kind == CELL_TID	? "common_pid"
+	       : cell->kind == CELL_CPU ? "common_cpu"
+					: ANNOTATION_COMM;
 }
 
 /* Every probe that stores the pointer fires one synthetic event, whose table then has it. */
-static void save_plan(struct planner *planner, const struct save *save, struct arming where, struct event_name event, const char *const *names)
+static void save_plan(struct planner *planner, const struct save *save, struct arming where,
+		      struct event_name event, const char *const *names)
 {
 	struct arena *arena = planner->arena;
-	const char *key = !save->key ? "0" : save->key->kind <= CELL_COMM ? common_name(save->key) : names[save->key->index];
-	const char *values[] = { arena_printf(arena, "0+%s", key), arena_printf(arena, "%" PRIu64 "+%s", (uint64_t)save->offset, names[save->pointer->index]) };
+	const char *key = !save->key			 ? "0"
+			  : save->key->kind <= CELL_COMM ? common_name(save->key)
+							 : names[save->key->index];
+	const char *values[] = { arena_printf(arena, "0+%s", key),
+				 arena_printf(arena, "%" PRIu64 "+%s", (uint64_t)save->offset,
+					      names[save->pointer->index]) };
 
-	planner_relay(planner, where, event, NULL, &(string_list){ values, ARRAY_COUNT(values) }, save->map->save_event);
+	planner_relay(planner, where, event, NULL, &(string_list){ values, ARRAY_COUNT(values) },
+		      save->map->save_event);
 }
 
 /* Returns the filter of the events that the table cannot take; or NULL if it takes all. */
-static const char *table_plan(struct planner *planner, const struct wish *wish, struct outlet *outlet, struct arming where,
-			      const char *const *names, const char *filter)
+static const char *table_plan(struct planner *planner, const struct wish *wish,
+			      struct outlet *outlet, struct arming where, const char *const *names,
+			      const char *filter)
 {
 	struct arena *arena = planner->arena;
 	cell_list cells = counted_keys(arena, wish->hook);
-	size_t rows = MIN(COUNTED_ROWS, COUNTED_ROWS_OF_ALL / (wish->has_hook_field ? 1 : planner->script->hooks.count));
+	size_t rows = MIN(COUNTED_ROWS,
+			  COUNTED_ROWS_OF_ALL /
+				  (wish->has_hook_field ? 1 : planner->script->hooks.count));
 	string_list keys = { 0 };
 	const char *odd = NULL;
 
 	if (wish->has_hook_field)
 		vector_push(arena, &keys, HOOK_LABEL);
 	vector_each(cell, &cells) {
-		vector_push(arena, &keys, (*cell)->kind <= CELL_COMM ? common_name(*cell) : names[(*cell)->index]);
+		vector_push(arena, &keys,
+			    (*cell)->kind <= CELL_COMM ? common_name(*cell)
+						       : names[(*cell)->index]);
 		outlet->keys[outlet->key_count++] = (*cell)->index;
 		if ((*cell)->kind == CELL_COMM) {
 			odd = filter_odd_text(arena, ANNOTATION_COMM);
@@ -144,16 +176,20 @@ static const char *table_plan(struct planner *planner, const struct wish *wish, 
 		}
 	}
 	plan_trigger(planner->plan, where, outlet->event,
-		     arena_printf(arena, "hist:keys=%s:size=%zu", keys.count ? text_join(arena, &keys, ",") : "common_cpu",
-				  MAX(keys.count ? rows : (size_t)sysconf(_SC_NPROCESSORS_CONF), TABLE_SIZE_MIN)),
+		     arena_printf(arena, "hist:keys=%s:size=%zu",
+				  keys.count ? text_join(arena, &keys, ",") : "common_cpu",
+				  MAX(keys.count ? rows : (size_t)sysconf(_SC_NPROCESSORS_CONF),
+				      TABLE_SIZE_MIN)),
 		     filter_without(arena, filter, odd));
-	outlet->table_path = instance_path(arena, where.instance, event_path(arena, outlet->event, "hist"));
+	outlet->table_path =
+		instance_path(arena, where.instance, event_path(arena, outlet->event, "hist"));
 	outlet->seen.value_size = sizeof(uint64_t);
 	dict_defer(arena, &outlet->seen);
 	return odd ? filters_both(arena, filter, odd) : NULL;
 }
 
-static void outlet_arm(struct planner *planner, const struct wish *wish, struct outlet *outlet, struct arming where, const char *const *names)
+static void outlet_arm(struct planner *planner, const struct wish *wish, struct outlet *outlet,
+		       struct arming where, const char *const *names)
 {
 	struct plan *plan = planner->plan;
 	const char *filter = NULL;
@@ -161,8 +197,13 @@ static void outlet_arm(struct planner *planner, const struct wish *wish, struct 
 
 	if (wish->is_main)
 		filter = predicates_push(planner->arena, wish->hook, names, &is_exact);
-	if (wish->target == wish->hook->target)
-		filter = plan_without_self(plan, wish->target->kind == PROBE_EVENT ? wish->target->event : outlet->event, filter);
+	/* With a filter, a tracepoint's record would be written after those that its triggers make.
+	 */
+	if (wish->target == wish->hook->target && wish->is_main)
+		filter = plan_without_self(plan,
+					   wish->target->kind == PROBE_EVENT ? wish->target->event
+									     : outlet->event,
+					   filter);
 	if (planner->script->counts_in_kernel) {
 		filter = table_plan(planner, wish, outlet, where, names, filter);
 		if (!filter)
@@ -175,20 +216,24 @@ static void outlet_arm(struct planner *planner, const struct wish *wish, struct 
 	plan_enable(plan, where, outlet->event, true);
 }
 
-static struct error *fields_add(struct planner *planner, const struct wish *wish, struct probe *probe, struct probe_field **fields)
+static struct error *fields_add(struct planner *planner, const struct wish *wish,
+				struct probe *probe, struct probe_field **fields)
 {
 	struct arena *arena = planner->arena;
 
 	if (wish->has_hook_field)
-		TRY(probe_places_add(probe, HOOK_LABEL, &(struct place){ fetch_direct("$" HOOK_LABEL) }, "u32", NULL));
+		TRY(probe_places_add(probe, HOOK_LABEL,
+				     &(struct place){ fetch_direct("$" HOOK_LABEL) }, "u32", NULL));
 	vector_each(entry, &wish->hook->cells) {
 		const struct cell *cell = *entry;
 
 		probe->must_define |= cell->kind == CELL_COMM && wish->is_main;
 		if (!wish->places[cell->index])
 			continue;
-		TRY(probe_places_add(probe, cell_label(arena, cell), wish->places[cell->index], type_of(arena, cell), &fields[cell->index]));
-		fields[cell->index]->plain = wish->target == wish->hook->target ? cell->plain : NULL;
+		TRY(probe_places_add(probe, cell_label(arena, cell), wish->places[cell->index],
+				     type_of(arena, cell), &fields[cell->index]));
+		fields[cell->index]->plain =
+			wish->target == wish->hook->target ? cell->plain : NULL;
 	}
 	return NULL;
 }
@@ -206,14 +251,23 @@ struct error *outlet_plan(struct planner *planner, struct wish *wish, struct out
 	probe->is_unread = !probe->fields.count && !probe->must_define && !wish->hook->wants_ustack;
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
 	for (size_t i = 0; i < wish->hook->cells.count; i++)
-		names[i] = fields[i] && !(event.is_defined && fields[i]->is_marked) ? probe_field_name(fields[i], &event) : NULL;
+		names[i] = fields[i] && !(event.is_defined && fields[i]->is_marked)
+				   ? probe_field_name(fields[i], &event)
+				   : NULL;
 	vector_each(save, &wish->hook->saves)
-		if (wish->is_main && (!names[save->pointer->index] || (save->key && save->key->kind > CELL_COMM && !names[save->key->index])))
-			return error_new("tracefs cannot keep the pointer in %s, as it or its key is no plain integer here", save->map->name);
+		if (wish->is_main &&
+		    (!names[save->pointer->index] ||
+		     (save->key && save->key->kind > CELL_COMM && !names[save->key->index])))
+			return error_new("tracefs cannot keep the pointer in %s, as it or its key "
+					 "is no plain integer here",
+					 save->map->name);
 	*outlet = (struct outlet){ event.name, .is_main = wish->is_main };
-	event.view->lacks_stacks = !wish->is_main || (!wish->hook->wants_kstack && !wish->hook->wants_ustack);
-	outlet_arm(planner, wish, outlet, (struct arming){ instance_of(planner, wish), event.phase }, names);
-	vector_push(planner->arena, &planner->plan->events, (struct planned_event){ event.name, event.view });
+	event.view->lacks_stacks =
+		!wish->is_main || (!wish->hook->wants_kstack && !wish->hook->wants_ustack);
+	outlet_arm(planner, wish, outlet,
+		   (struct arming){ instance_of(planner, wish), event.phase }, names);
+	vector_push(planner->arena, &planner->plan->events,
+		    (struct planned_event){ event.name, event.view });
 	vector_push(planner->arena, &planner->script->outlets, outlet);
 	return NULL;
 }

@@ -14,7 +14,8 @@ struct planner {
 	const char *stacks_instance, *tasks_instance;
 	struct map shared; /* outlets, by all that they read and do */
 	size_t serial;
-	/* How to find the current task: at this offset from its CPU's entry in that array; or else by its name. */
+	/* How to find the current task: at this offset from its CPU's entry in that array; or else
+	 * by its name. */
 	bool has_route;
 	uint64_t cpu_offsets, task_offset;
 };
@@ -27,7 +28,8 @@ struct wish {
 	bool is_main, has_hook_field;
 };
 
-/* Gives a place to each load whose parent has one, and which is read through that map or through none. */
+/* Gives a place to each load whose parent has one, and which is read through that map or through
+ * none. */
 void wish_loads_add(struct arena *arena, struct wish *wish, const struct script_map *map);
 /* A text that is the same for wishes which one event can serve. */
 const char *wish_describe(struct planner *planner, const struct wish *wish);
@@ -39,7 +41,7 @@ size_t outlet_serve(struct planner *planner, struct outlet *outlet, const struct
 /* A name that no other variable or synthetic event of the plan has. */
 const char *planner_name(struct planner *planner, const char *stem);
 /* Makes an event fire `target` with these values, each an expression of a hist trigger. */
-void planner_relay(struct planner *planner, struct arming where, struct event_name event, const char *filter,
-		   const string_list *values, struct event_name target);
+void planner_relay(struct planner *planner, struct arming where, struct event_name event,
+		   const char *filter, const string_list *values, struct event_name target);
 /* The keys and size of a table that goes by the map's key, which has that name in its event. */
 const char *saved_table(struct planner *planner, const struct script_map *map, const char *key);

@@ -11,17 +11,20 @@ static const struct infix {
 	enum operation op;
 	int rank;
 } infixes[] = {
-	{ "||", OP_OR, 1 },	  { "&&", OP_AND, 2 },	   { "|", OP_BIT_OR, 3 },  { "^", OP_BIT_XOR, 4 },  { "&", OP_BIT_AND, 5 },
-	{ "==", OP_EQUAL, 6 },	  { "!=", OP_UNEQUAL, 6 }, { "<", OP_LESS, 7 },	   { "<=", OP_AT_MOST, 7 }, { ">", OP_GREATER, 7 },
-	{ ">=", OP_AT_LEAST, 7 }, { "<<", OP_LEFT, 8 },	   { ">>", OP_RIGHT, 8 },  { "+", OP_ADD, 9 },	    { "-", OP_SUBTRACT, 9 },
-	{ "*", OP_MULTIPLY, 10 }, { "/", OP_DIVIDE, 10 },  { "%", OP_REMAINDER, 10 },
+	{ "||", OP_OR, 1 },	  { "&&", OP_AND, 2 },	    { "|", OP_BIT_OR, 3 },
+	{ "^", OP_BIT_XOR, 4 },	  { "&", OP_BIT_AND, 5 },   { "==", OP_EQUAL, 6 },
+	{ "!=", OP_UNEQUAL, 6 },  { "<", OP_LESS, 7 },	    { "<=", OP_AT_MOST, 7 },
+	{ ">", OP_GREATER, 7 },	  { ">=", OP_AT_LEAST, 7 }, { "<<", OP_LEFT, 8 },
+	{ ">>", OP_RIGHT, 8 },	  { "+", OP_ADD, 9 },	    { "-", OP_SUBTRACT, 9 },
+	{ "*", OP_MULTIPLY, 10 }, { "/", OP_DIVIDE, 10 },   { "%", OP_REMAINDER, 10 },
 };
 
 static struct error *unary_parse(struct parser *parser, struct node **node);
 
 static struct node *node_around(struct parser *parser, enum node_kind kind, struct node *child)
 {
-	return node_adopt(parser->program, node_new(parser->program, kind, parser->token.at), child);
+	return node_adopt(parser->program, node_new(parser->program, kind, parser->token.at),
+			  child);
 }
 
 /* Within brackets a '/' always divides. */
@@ -37,7 +40,9 @@ static struct error *list_parse(struct parser *parser, struct node *node, const 
 		node->yields = has_more;
 	}
 	parser->in_predicate = in_predicate;
-	return token_is(&parser->token, close) ? parser_advance(parser) : parser_error(parser, *close == ')' ? "',' or ')'" : "',' or ']'");
+	return token_is(&parser->token, close)
+		       ? parser_advance(parser)
+		       : parser_error(parser, *close == ')' ? "',' or ')'" : "',' or ']'");
 }
 
 /* The first argument of sizeof() and offsetof() may be a type. */
@@ -48,7 +53,8 @@ static struct error *call_parse(struct parser *parser, struct node *node)
 
 	node->kind = NODE_CALL;
 	TRY(parser_advance(parser));
-	if ((text_equal(node->text, "sizeof") || text_equal(node->text, "offsetof")) && token_starts_type(&parser->token)) {
+	if ((text_equal(node->text, "sizeof") || text_equal(node->text, "offsetof")) &&
+	    token_starts_type(&parser->token)) {
 		TRY(type_text_parse(parser, &type->text) ?: parser_accept(parser, ",", &has_comma));
 		node_adopt(parser->program, node, type);
 	}
@@ -67,7 +73,8 @@ static struct error *cast_detect(struct parser *parser, bool *is_cast)
 	if (token_is(second, "*"))
 		*is_cast = token_is(third, ")") || token_is(third, "*");
 	else if (token_is(second, ")"))
-		*is_cast = third->kind != TOKEN_END && (third->kind != TOKEN_SIGN || token_is(third, "("));
+		*is_cast = third->kind != TOKEN_END &&
+			   (third->kind != TOKEN_SIGN || token_is(third, "("));
 	return NULL;
 }
 
@@ -94,9 +101,11 @@ static struct error *bracket_parse(struct parser *parser, struct node **node)
 
 static struct error *primary_parse(struct parser *parser, struct node **node)
 {
-	static const enum node_kind kinds[] = { [TOKEN_NAME] = NODE_NAME,	  [TOKEN_NUMBER] = NODE_NUMBER,
-						[TOKEN_STRING] = NODE_STRING,	  [TOKEN_VARIABLE] = NODE_VARIABLE,
-						[TOKEN_PARAMETER] = NODE_PARAMETER, [TOKEN_MAP] = NODE_MAP };
+	static const enum node_kind kinds[] = {
+		[TOKEN_NAME] = NODE_NAME,	    [TOKEN_NUMBER] = NODE_NUMBER,
+		[TOKEN_STRING] = NODE_STRING,	    [TOKEN_VARIABLE] = NODE_VARIABLE,
+		[TOKEN_PARAMETER] = NODE_PARAMETER, [TOKEN_MAP] = NODE_MAP
+	};
 	struct token token = parser->token;
 
 	if (token_is(&token, "("))
@@ -116,12 +125,15 @@ static struct error *primary_parse(struct parser *parser, struct node **node)
 	if (token.kind != TOKEN_MAP || !token_is(&parser->token, "["))
 		return NULL;
 	TRY(parser_advance(parser));
-	return token_is(&parser->token, "]") ? parser_error(parser, "a key") : list_parse(parser, *node, "]");
+	return token_is(&parser->token, "]") ? parser_error(parser, "a key")
+					     : list_parse(parser, *node, "]");
 }
 
-static struct node *increment_make(struct parser *parser, const struct token *sign, struct node *target)
+static struct node *increment_make(struct parser *parser, const struct token *sign,
+				   struct node *target)
 {
-	struct node *node = node_new(parser->program, NODE_ASSIGN, sign->at), *one = node_new(parser->program, NODE_NUMBER, sign->at);
+	struct node *node = node_new(parser->program, NODE_ASSIGN, sign->at),
+		    *one = node_new(parser->program, NODE_NUMBER, sign->at);
 
 	one->number = 1;
 	node->op = token_is(sign, "++") ? OP_ADD : OP_SUBTRACT;
@@ -144,7 +156,8 @@ static struct error *postfix_parse(struct parser *parser, struct node **node)
 			*node = node_around(parser, NODE_INDEX, *node);
 			TRY(parser_advance(parser) ?: list_parse(parser, *node, "]"));
 			if ((*node)->children.count != 2)
-				return node_error(parser->program, *node, "an array takes one index");
+				return node_error(parser->program, *node,
+						  "an array takes one index");
 		} else if (token_is(token, "++") || token_is(token, "--")) {
 			*node = increment_make(parser, token, *node);
 			(*node)->yields = true;
@@ -159,14 +172,17 @@ static struct error *unary_parse(struct parser *parser, struct node **node)
 {
 	static const char signs[] = "!~-*";
 	struct token token = parser->token;
-	const char *sign = token.kind == TOKEN_SIGN && !token.text[1] ? strchr(signs, *token.text) : NULL;
+	const char *sign =
+		token.kind == TOKEN_SIGN && !token.text[1] ? strchr(signs, *token.text) : NULL;
 
 	TRY(parser_descend(parser));
 	if (token_is(&token, "&"))
-		return source_error(&parser->program->source, token.at, "the address of a value cannot be taken");
+		return source_error(&parser->program->source, token.at,
+				    "the address of a value cannot be taken");
 	if (sign || token_is(&token, "++") || token_is(&token, "--")) {
 		TRY(parser_advance(parser) ?: unary_parse(parser, node));
-		*node = sign ? node_around(parser, NODE_UNARY, *node) : increment_make(parser, &token, *node);
+		*node = sign ? node_around(parser, NODE_UNARY, *node)
+			     : increment_make(parser, &token, *node);
 		(*node)->op = sign ? (enum operation)(OP_NOT + (sign - signs)) : (*node)->op;
 		(*node)->at = token.at;
 	} else {
@@ -188,12 +204,15 @@ static const struct infix *infix_find(const struct token *token, size_t length)
 static struct error *binary_parse(struct parser *parser, int least_rank, struct node **node)
 {
 	TRY(unary_parse(parser, node));
-	for (const struct infix *infix; (infix = infix_find(&parser->token, strlen(parser->token.text))) && infix->rank >= least_rank;) {
+	for (const struct infix *infix;
+	     (infix = infix_find(&parser->token, strlen(parser->token.text))) &&
+	     infix->rank >= least_rank;) {
 		const struct token *next;
 		struct node *right;
 
 		TRY(parser_peek(parser, 1, &next));
-		if (parser->in_predicate && infix->op == OP_DIVIDE && (token_is(next, "{") || next->kind == TOKEN_END))
+		if (parser->in_predicate && infix->op == OP_DIVIDE &&
+		    (token_is(next, "{") || next->kind == TOKEN_END))
 			break;
 		*node = node_around(parser, NODE_BINARY, *node);
 		(*node)->op = infix->op;

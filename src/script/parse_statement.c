@@ -7,7 +7,8 @@ static struct node *node_here(struct parser *parser, enum node_kind kind)
 	return node_new(parser->program, kind, parser->token.at);
 }
 
-static struct error *child_parse(struct parser *parser, struct node *parent, struct error *(*parse)(struct parser *, struct node **))
+static struct error *child_parse(struct parser *parser, struct node *parent,
+				 struct error *(*parse)(struct parser *, struct node **))
 {
 	struct node *child;
 
@@ -22,9 +23,11 @@ struct error *if_parse(struct parser *parser, struct node **node)
 	bool has_more = true;
 
 	while (has_more && token_is(&parser->token, "if")) {
-		*node = *vector_push(parser->program->arena, &chain, node_here(parser, NODE_CHOICE));
+		*node = *vector_push(parser->program->arena, &chain,
+				     node_here(parser, NODE_CHOICE));
 		TRY(parser_advance(parser) ?: parser_accept(parser, "comptime", &has_more));
-		TRY(child_parse(parser, *node, expression_parse) ?: child_parse(parser, *node, block_parse));
+		TRY(child_parse(parser, *node, expression_parse)
+			    ?: child_parse(parser, *node, block_parse));
 		TRY(parser_accept(parser, "else", &has_more));
 	}
 	*node = node_here(parser, NODE_BLOCK);
@@ -73,8 +76,10 @@ static struct error *statement_parse(struct parser *parser, struct node **node)
 	static const struct {
 		const char *word;
 		enum node_kind kind;
-	} keywords[] = { { "while", NODE_WHILE }, { "unroll", NODE_UNROLL }, { "for", NODE_FOR_MAP },	{ "let", NODE_LET },
-			 { "break", NODE_BREAK }, { "continue", NODE_CONTINUE }, { "return", NODE_RETURN } };
+	} keywords[] = { { "while", NODE_WHILE },  { "unroll", NODE_UNROLL },
+			 { "for", NODE_FOR_MAP },  { "let", NODE_LET },
+			 { "break", NODE_BREAK },  { "continue", NODE_CONTINUE },
+			 { "return", NODE_RETURN } };
 
 	if (token_is(&parser->token, "if"))
 		return if_parse(parser, node);
@@ -86,7 +91,8 @@ static struct error *statement_parse(struct parser *parser, struct node **node)
 		*node = node_here(parser, keywords[i].kind);
 		TRY(parser_advance(parser));
 		if (keywords[i].kind == NODE_WHILE || keywords[i].kind == NODE_UNROLL)
-			return child_parse(parser, *node, expression_parse) ?: child_parse(parser, *node, block_parse);
+			return child_parse(parser, *node, expression_parse)
+				       ?: child_parse(parser, *node, block_parse);
 		if (keywords[i].kind == NODE_FOR_MAP)
 			return for_parse(parser, *node);
 		return keywords[i].kind == NODE_LET ? let_parse(parser, *node) : NULL;
@@ -115,7 +121,8 @@ struct error *block_parse(struct parser *parser, struct node **node)
 		if (parser->token.kind == TOKEN_END)
 			return parser_error(parser, "'}'");
 		TRY(child_parse(parser, *node, statement_parse));
-		if (!token_is(&parser->token, ";") && !token_is(&parser->token, "}") && !ends_in_block(child_of(*node, (*node)->children.count - 1)))
+		if (!token_is(&parser->token, ";") && !token_is(&parser->token, "}") &&
+		    !ends_in_block(child_of(*node, (*node)->children.count - 1)))
 			return parser_error(parser, "';' or '}'");
 	}
 	parser->in_predicate = in_predicate;

@@ -9,7 +9,8 @@
 
 static bool is_among(const struct token *token, const char *words)
 {
-	for (const char *at = words; token->kind == TOKEN_NAME && (at = strstr(at, token->text)); at++)
+	for (const char *at = words; token->kind == TOKEN_NAME && (at = strstr(at, token->text));
+	     at++)
 		if ((at == words || at[-1] == ' ') && (at[strlen(token->text)] | ' ') == ' ')
 			return true;
 	return false;
@@ -20,8 +21,11 @@ static bool is_among(const struct token *token, const char *words)
 
 bool token_starts_type(const struct token *token)
 {
-	return is_among(token, TAGS " " C_WORDS " int8 int16 int32 int64 uint8 uint16 uint32 uint64 u8 u16 u32 u64 s8 s16 s32 s64 "
-				    "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t ssize_t");
+	return is_among(
+		token, TAGS
+		" " C_WORDS
+		" int8 int16 int32 int64 uint8 uint16 uint32 uint64 u8 u16 u32 u64 s8 s16 s32 s64 "
+		"int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t ssize_t");
 }
 
 static struct error *constant_parse(struct parser *parser, int64_t *value)
@@ -31,7 +35,9 @@ static struct error *constant_parse(struct parser *parser, int64_t *value)
 
 	TRY(parser_accept(parser, "-", &is_negative));
 	*value = (int64_t)parser->token.number;
-	if (parser->token.kind != TOKEN_NUMBER && (parser->token.kind != TOKEN_NAME || !c_constant_find(parser->program->types, parser->token.text, value)))
+	if (parser->token.kind != TOKEN_NUMBER &&
+	    (parser->token.kind != TOKEN_NAME ||
+	     !c_constant_find(parser->program->types, parser->token.text, value)))
 		return parser_error(parser, "a number");
 	*value = is_negative ? (int64_t)(0 - (uint64_t)*value) : *value;
 	TRY(parser_advance(parser) ?: parser_accept(parser, "<<", &shifts));
@@ -48,12 +54,14 @@ static struct error *enum_parse(struct parser *parser)
 	struct c_types *types = parser->program->types;
 	bool has_more = true, has_value;
 
-	for (int64_t value = 0; has_more && parser->token.kind == TOKEN_NAME; value = (int64_t)((uint64_t)value + 1)) {
+	for (int64_t value = 0; has_more && parser->token.kind == TOKEN_NAME;
+	     value = (int64_t)((uint64_t)value + 1)) {
 		const char *name = parser->token.text;
 
 		TRY(parser_advance(parser) ?: parser_accept(parser, "=", &has_value));
 		TRY(has_value ? constant_parse(parser, &value) : NULL);
-		map_put(types->arena, &types->constants, name, arena_copy(types->arena, &value, sizeof(value)));
+		map_put(types->arena, &types->constants, name,
+			arena_copy(types->arena, &value, sizeof(value)));
 		TRY(parser_accept(parser, ",", &has_more));
 	}
 	return parser_expect(parser, "}");
@@ -79,7 +87,8 @@ static struct error *tagged_parse(struct parser *parser, const char **text)
 
 	declared->is_union = text_equal(tag, "union");
 	TRY(parser_advance(parser) ?: attribute_parse(parser, declared));
-	declared->name = arena_printf(types->arena, "(at byte %td)", parser->token.at - parser->program->source.text);
+	declared->name = arena_printf(types->arena, "(at byte %td)",
+				      parser->token.at - parser->program->source.text);
 	if (parser->token.kind == TOKEN_NAME) {
 		declared->name = parser->token.text;
 		TRY(parser_advance(parser));
@@ -115,7 +124,8 @@ static struct error *base_parse(struct parser *parser, const char **text)
 	if (is_among(&parser->token, TAGS))
 		return tagged_parse(parser, text);
 	*text = parser->token.text;
-	return parser->token.kind == TOKEN_NAME ? parser_advance(parser) : parser_error(parser, "a type");
+	return parser->token.kind == TOKEN_NAME ? parser_advance(parser)
+						: parser_error(parser, "a type");
 }
 
 /* "*name[4]". `name` is NULL in a cast, which has none. */
@@ -154,10 +164,12 @@ static struct error *members_parse(struct parser *parser, struct declared_struct
 		while (has_more) {
 			struct declared_member member = { parser->token.at, "", base };
 
-			TRY(declarator_parse(parser, &member.type, &member.name) ?: parser_accept(parser, ":", &is_bitfield));
+			TRY(declarator_parse(parser, &member.type, &member.name)
+				    ?: parser_accept(parser, ":", &is_bitfield));
 			TRY(is_bitfield ? constant_parse(parser, (int64_t *)&member.bits) : NULL);
 			if (is_bitfield && !member.bits)
-				return source_error(&parser->program->source, member.at, "a bitfield needs at least one bit");
+				return source_error(&parser->program->source, member.at,
+						    "a bitfield needs at least one bit");
 			vector_push(parser->program->arena, &declared->members, member);
 			TRY(parser_accept(parser, ",", &has_more));
 		}

@@ -26,7 +26,8 @@ struct error *parser_peek(struct parser *parser, size_t distance, const struct t
 
 bool token_is(const struct token *token, const char *text)
 {
-	return (token->kind == TOKEN_SIGN || token->kind == TOKEN_NAME) && text_equal(token->text, text);
+	return (token->kind == TOKEN_SIGN || token->kind == TOKEN_NAME) &&
+	       text_equal(token->text, text);
 }
 
 struct error *parser_accept(struct parser *parser, const char *text, bool *was_there)
@@ -37,9 +38,13 @@ struct error *parser_accept(struct parser *parser, const char *text, bool *was_t
 
 struct error *parser_error(const struct parser *parser, const char *expected)
 {
-	return source_error(&parser->program->source, parser->token.at, "expected %s, %s", expected,
-			    parser->token.kind == TOKEN_END ? "but the script ends"
-			    : arena_printf(parser->program->arena, "not '%.*s'", (int)MIN(parser->token.end - parser->token.at, 40), parser->token.at));
+	return source_error(
+		&parser->program->source, parser->token.at, "expected %s, %s", expected,
+		parser->token.kind == TOKEN_END
+			? "but the script ends"
+			: arena_printf(parser->program->arena, "not '%.*s'",
+				       (int)MIN(parser->token.end - parser->token.at, 40),
+				       parser->token.at));
 }
 
 struct error *parser_expect(struct parser *parser, const char *text)
@@ -52,14 +57,17 @@ struct error *parser_expect(struct parser *parser, const char *text)
 struct error *parser_descend(struct parser *parser)
 {
 	if (++parser->depth > NESTING_LIMIT)
-		return source_error(&parser->program->source, parser->token.at, "this is nested too deeply: the limit is %d levels", NESTING_LIMIT);
+		return source_error(&parser->program->source, parser->token.at,
+				    "this is nested too deeply: the limit is %d levels",
+				    NESTING_LIMIT);
 	return NULL;
 }
 
 /* A path has slashes too, so one starts a predicate only where no colon can follow in this word. */
 static bool word_ends(const char *at, bool is_path)
 {
-	return !*at || strchr(":,{" BLANKS, *at) || (*at == '/' && (!is_path || at[strcspn(at, ":{" BLANKS)] != ':'));
+	return !*at || strchr(":,{" BLANKS, *at) ||
+	       (*at == '/' && (!is_path || at[strcspn(at, ":{" BLANKS)] != ':'));
 }
 
 /* An attach point is not made of tokens, so this takes it from the text. */
@@ -71,13 +79,17 @@ static struct error *attach_point_parse(struct parser *parser, struct attach_poi
 	if (parser->token.kind != TOKEN_NAME && !token_is(&parser->token, "*"))
 		return parser_error(parser, "a probe, such as BEGIN or kprobe:vfs_read");
 	do {
-		const char *start = at += point->words.count > 0, *close = *at == '"' ? at + 1 + strcspn(at + 1, "\"\n") : NULL;
+		const char *start = at += point->words.count > 0,
+			   *close = *at == '"' ? at + 1 + strcspn(at + 1, "\"\n") : NULL;
 
 		if (close && *close != '"')
 			return source_error(&parser->program->source, at, "this string has no end");
-		for (at = close ? close + 1 : at; !close && !word_ends(at, point->words.count == 1);)
+		for (at = close ? close + 1 : at;
+		     !close && !word_ends(at, point->words.count == 1);)
 			at++;
-		vector_push(arena, &point->words, close ? arena_strndup(arena, start + 1, close - start - 1) : arena_strndup(arena, start, at - start));
+		vector_push(arena, &point->words,
+			    close ? arena_strndup(arena, start + 1, close - start - 1)
+				  : arena_strndup(arena, start, at - start));
 	} while (*at == ':');
 	parser->lexer.at = at;
 	parser->lexer.pending.count = parser->ahead_count = 0;
@@ -91,7 +103,8 @@ static struct error *probe_block_parse(struct parser *parser)
 	bool has_more = true, has_predicate;
 
 	while (has_more && !(block.points.count && token_is(&parser->token, "{"))) {
-		TRY(attach_point_parse(parser, vector_push(program->arena, &block.points, (struct attach_point){ 0 })));
+		TRY(attach_point_parse(parser, vector_push(program->arena, &block.points,
+							   (struct attach_point){ 0 })));
 		TRY(parser_accept(parser, ",", &has_more));
 	}
 	TRY(parser_accept(parser, "/", &has_predicate));
@@ -135,7 +148,9 @@ static struct error *macro_parse(struct parser *parser)
 	if (parser->token.kind != TOKEN_NAME || map_get(&program->macros, name))
 		return parser_error(parser, "a new macro's name");
 	TRY(parser_advance(parser) ?: parser_expect(parser, "("));
-	while (has_more && (parser->token.kind == TOKEN_NAME || parser->token.kind == TOKEN_VARIABLE || parser->token.kind == TOKEN_MAP)) {
+	while (has_more &&
+	       (parser->token.kind == TOKEN_NAME || parser->token.kind == TOKEN_VARIABLE ||
+		parser->token.kind == TOKEN_MAP)) {
 		vector_push(program->arena, &macro->parameters, parser->token.text);
 		TRY(parser_advance(parser) ?: parser_accept(parser, ",", &has_more));
 	}
@@ -168,8 +183,10 @@ static struct error *item_parse(struct parser *parser)
 	if (token_is(token, ";"))
 		return parser_advance(parser);
 	if (token_is(token, "import") || token_is(token, "fn"))
-		return source_error(&parser->program->source, token->at, "%s is not supported: use a macro", token->text);
-	if (token_is(token, "struct") || token_is(token, "union") || token_is(token, "enum") || token_is(token, "typedef"))
+		return source_error(&parser->program->source, token->at,
+				    "%s is not supported: use a macro", token->text);
+	if (token_is(token, "struct") || token_is(token, "union") || token_is(token, "enum") ||
+	    token_is(token, "typedef"))
 		return definition_parse(parser);
 	return probe_block_parse(parser);
 }

@@ -44,8 +44,10 @@ static struct error *branch_skip(struct lexer *lexer, const char *opening, bool 
 		const char *word = *lexer->at == '#' && ++lexer->at ? word_take(lexer) : "";
 
 		if (!depth && takes_else && text_equal(word, "elif"))
-			return source_error(lexer->source, lexer->at - 5, "#elif is not supported: use #else and #ifdef");
-		if (!depth && (text_equal(word, "endif") || (takes_else && text_equal(word, "else")))) {
+			return source_error(lexer->source, lexer->at - 5,
+					    "#elif is not supported: use #else and #ifdef");
+		if (!depth &&
+		    (text_equal(word, "endif") || (takes_else && text_equal(word, "else")))) {
 			lexer->open_conditions -= text_equal(word, "endif");
 			return NULL;
 		}
@@ -60,7 +62,8 @@ static struct error *define_take(struct lexer *lexer)
 	const char *name = word_take(lexer);
 
 	if (!*name || *lexer->at == '(')
-		return error_hint(source_error(lexer->source, lexer->at, "a #define needs a name, and takes no parameters"),
+		return error_hint(source_error(lexer->source, lexer->at,
+					       "a #define needs a name, and takes no parameters"),
 				  "for parameters, write: macro name(x) { ... }");
 	for (;;) {
 		TRY(blanks_skip(lexer, false));
@@ -74,13 +77,15 @@ static struct error *define_take(struct lexer *lexer)
 
 static struct error *condition_take(struct lexer *lexer, const char *start, const char *word)
 {
-	const char *rest = text_trim(lexer->arena, arena_strndup(lexer->arena, lexer->at, strcspn(lexer->at, "/\n")));
+	const char *rest = text_trim(
+		lexer->arena, arena_strndup(lexer->arena, lexer->at, strcspn(lexer->at, "/\n")));
 	bool holds = text_equal(rest, "1");
 
 	if (!text_equal(word, "if"))
 		holds = !define_find(lexer, word_take(lexer)) == text_equal(word, "ifndef");
 	else if (!holds && !text_equal(rest, "0"))
-		return source_error(lexer->source, start, "#if takes only 0 or 1 here: use #ifdef or #ifndef");
+		return source_error(lexer->source, start,
+				    "#if takes only 0 or 1 here: use #ifdef or #ifndef");
 	lexer->open_conditions++;
 	return holds ? NULL : branch_skip(lexer, start, true);
 }
@@ -94,7 +99,8 @@ static struct error *directive_take(struct lexer *lexer)
 		return define_take(lexer);
 	if (text_equal(word, "undef")) {
 		map_put(lexer->arena, &lexer->defines, word_take(lexer), &undefined);
-	} else if (text_equal(word, "if") || text_equal(word, "ifdef") || text_equal(word, "ifndef")) {
+	} else if (text_equal(word, "if") || text_equal(word, "ifdef") ||
+		   text_equal(word, "ifndef")) {
 		TRY(condition_take(lexer, start, word));
 	} else if (closes || text_equal(word, "else")) {
 		if (!lexer->open_conditions)
@@ -143,9 +149,12 @@ struct error *lexer_next(struct lexer *lexer, struct token *token)
 			return NULL;
 		lexer->expanded += tokens->count + 1;
 		if (lexer->expanded > EXPANSION_LIMIT)
-			return source_error(lexer->source, token->at, "#define gives over %d tokens: does one use itself?", EXPANSION_LIMIT);
+			return source_error(lexer->source, token->at,
+					    "#define gives over %d tokens: does one use itself?",
+					    EXPANSION_LIMIT);
 		for (size_t i = tokens->count; i-- > 0;) {
-			struct token *copy = vector_push(lexer->arena, &lexer->pending, tokens->items[i]);
+			struct token *copy =
+				vector_push(lexer->arena, &lexer->pending, tokens->items[i]);
 
 			copy->at = token->at;
 			copy->end = token->end;

@@ -6,7 +6,8 @@
 #include "ftctl/base/text.h"
 #include "ftctl/probe/listing.h"
 
-static struct error *fields_add(struct probe_context *context, const struct listed_probe *probe, struct buffer *out)
+static struct error *fields_add(struct probe_context *context, const struct listed_probe *probe,
+				struct buffer *out)
 {
 	struct probe_description description;
 
@@ -17,16 +18,24 @@ static struct error *fields_add(struct probe_context *context, const struct list
 }
 
 /* A pattern with no kind is matched against events and kernel functions. */
-struct error *script_probes_list(struct probe_context *context, const char *pattern, bool with_fields, struct buffer *out)
+struct error *script_probes_list(struct probe_context *context, const char *pattern,
+				 bool with_fields, struct buffer *out)
 {
 	struct arena *arena = context->arena;
 	size_t length = strcspn(pattern, ":");
-	const struct provider_name *provider = pattern[length] ? provider_find(arena_strndup(arena, pattern, length)) : NULL;
+	const struct provider_name *provider =
+		pattern[length] ? provider_find(arena_strndup(arena, pattern, length)) : NULL;
 	listed_probe_list probes;
 
 	if (provider && !provider->prefix)
 		return error_new("there are no %s probes to list", provider->name);
-	TRY(probes_list(context, provider ? arena_printf(arena, "%s%s", text_before(arena, provider->prefix, "r") ?: provider->prefix, pattern + length) : pattern, &probes));
+	TRY(probes_list(context,
+			provider ? arena_printf(arena, "%s%s",
+						text_before(arena, provider->prefix, "r")
+							?: provider->prefix,
+						pattern + length)
+				 : pattern,
+			&probes));
 	vector_each(probe, &probes) {
 		const char *rest = strchr(probe->probe, ':');
 

@@ -5,9 +5,11 @@
 
 /*
  * A kernel filter that passes at least what one of the hook's predicates does; or NULL. `names` has
- * each cell's name in the event, or NULL where it lacks one. `is_exact` says that it passes no more.
+ * each cell's name in the event, or NULL where it lacks one. `is_exact` says that it passes no
+ * more.
  */
-const char *predicates_push(struct arena *arena, const struct hook *hook, const char *const *names, bool *is_exact);
+const char *predicates_push(struct arena *arena, const struct hook *hook, const char *const *names,
+			    bool *is_exact);
 
 /*
  * Whether every event is only counted, by keys that a kernel table can have. Then no action needs

@@ -20,14 +20,16 @@ void records_prepare(struct script *script, struct event_type *type)
 	vector_each(entry, &script->outlets) {
 		struct outlet *outlet = *entry;
 
-		if (!event_name_equal(outlet->event, (struct event_name){ type->system, type->name }))
+		if (!event_name_equal(outlet->event,
+				      (struct event_name){ type->system, type->name }))
 			continue;
 		type->output_program = outlet;
 		outlet->hook_field = event_shown_find(type, HOOK_LABEL);
 		vector_each(hook, &outlet->hooks)
 			vector_each(cell, &(*hook)->cells)
 				if ((*cell)->outlet == outlet)
-					(*cell)->field = event_shown_find(type, cell_label(arena, *cell));
+					(*cell)->field =
+						event_shown_find(type, cell_label(arena, *cell));
 	}
 }
 
@@ -46,7 +48,8 @@ static void record_hold(struct arena *arena, struct outlet *outlet, const struct
 	struct held *held = map_get_number(&outlet->held, context_of(event));
 
 	if (!held) {
-		map_put_number(arena, &outlet->held, context_of(event), held = arena_make(arena, struct held));
+		map_put_number(arena, &outlet->held, context_of(event),
+			       held = arena_make(arena, struct held));
 		arena_defer(arena, held_release, held);
 	}
 	held->data.length = 0;
@@ -58,36 +61,45 @@ static void record_hold(struct arena *arena, struct outlet *outlet, const struct
 
 static struct held *held_find(const struct cell *cell, const struct event *event)
 {
-	return cell->outlet && !cell->outlet->is_main ? map_get_number(&cell->outlet->held, context_of(event)) : NULL;
+	return cell->outlet && !cell->outlet->is_main
+		       ? map_get_number(&cell->outlet->held, context_of(event))
+		       : NULL;
 }
 
-static struct datum field_datum(struct machine *machine, const struct cell *cell, const struct event *event)
+static struct datum field_datum(struct machine *machine, const struct cell *cell,
+				const struct event *event)
 {
 	struct cursor bytes = field_bytes(cell->field, event);
 	struct value value;
 	size_t count;
 
 	if (cell->load.form == LOAD_BYTES && cell->field->is_array)
-		return field_is_list(cell->field, event, &count) ? (struct datum){ 0, bytes.at, bytes.left, .is_known = true } : (struct datum){ 0 };
+		return field_is_list(cell->field, event, &count)
+			       ? (struct datum){ 0, bytes.at, bytes.left, .is_known = true }
+			       : (struct datum){ 0 };
 	value = field_value(cell->field, event);
 	if (value.kind >= VALUE_FAULT)
 		return (struct datum){ 0 };
 	machine->cut_strings += value.cut && value.length < machine->script->config.max_strlen;
 	/* A system call's field is taken whole, and not as its C type. */
 	if (cell->plain && cell->load.form == LOAD_NUMBER)
-		value.number = number_extend(field_number(cell->field, event), cell->load.size * 8, cell->is_signed);
+		value.number = number_extend(field_number(cell->field, event), cell->load.size * 8,
+					     cell->is_signed);
 	return (struct datum){ value.number, value.text, value.length, .is_known = true };
 }
 
-static struct datum cell_datum(struct machine *machine, const struct cell *cell, const struct event *event)
+static struct datum cell_datum(struct machine *machine, const struct cell *cell,
+			       const struct event *event)
 {
 	const struct held *held = held_find(cell, event);
 
 	if (cell->kind == CELL_COMM)
 		return (struct datum){ 0, event->comm, strlen(event->comm), .is_known = true };
 	if (cell->kind < CELL_COMM)
-		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu), .is_known = true };
-	if (!cell->field || (!cell->outlet->is_main && (!held || !held->is_fresh || held->event.tid != event->tid)))
+		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu),
+				       .is_known = true };
+	if (!cell->field ||
+	    (!cell->outlet->is_main && (!held || !held->is_fresh || held->event.tid != event->tid)))
 		return (struct datum){ 0 };
 	return field_datum(machine, cell, held ? &held->event : event);
 }
@@ -95,7 +107,8 @@ static struct datum cell_datum(struct machine *machine, const struct cell *cell,
 const struct hook *record_take(struct machine *machine, const struct event *event)
 {
 	struct outlet *outlet = event->type->output_program;
-	uint64_t number = outlet && outlet->hook_field ? field_number(outlet->hook_field, event) : 0;
+	uint64_t number =
+		outlet && outlet->hook_field ? field_number(outlet->hook_field, event) : 0;
 	const struct hook *hook;
 
 	if (outlet && !outlet->is_main)
@@ -109,12 +122,16 @@ const struct hook *record_take(struct machine *machine, const struct event *even
 		if (held_find(*cell, event))
 			held_find(*cell, event)->is_fresh = false;
 	if (hook->task_tid && machine->cells[hook->task_tid->index].number != (uint64_t)event->tid)
-		machine_fail(machine, NULL, error_new("the kernel's current task is not where ftctl looks for it, so pid and its kin would be wrong"));
+		machine_fail(machine, NULL,
+			     error_new("the kernel's current task is not where ftctl looks for it, "
+				       "so pid and its kin would be wrong"));
 	return hook;
 }
 
-/* A load finds its cell by the address, so the cells on the way to a key get the one that it will work out. */
-static void row_run(struct machine *machine, const struct outlet *outlet, const struct hist_row *row, uint64_t growth)
+/* A load finds its cell by the address, so the cells on the way to a key get the one that it will
+ * work out. */
+static void row_run(struct machine *machine, const struct outlet *outlet,
+		    const struct hist_row *row, uint64_t growth)
 {
 	const uint64_t *number = row->numbers;
 	uint64_t index = outlet->source.name ? *number++ : 0;
@@ -126,9 +143,11 @@ static void row_run(struct machine *machine, const struct outlet *outlet, const 
 		const struct cell *cell = hook->cells.items[outlet->keys[i]];
 
 		if (cell->kind == CELL_COMM)
-			machine->cells[cell->index] = (struct datum){ 0, row->text.at, row->text.left, .is_known = true };
+			machine->cells[cell->index] =
+				(struct datum){ 0, row->text.at, row->text.left, .is_known = true };
 		else
-			machine->cells[cell->index].number = number_extend(*number++, cell->load.size * 8, cell->is_signed);
+			machine->cells[cell->index].number =
+				number_extend(*number++, cell->load.size * 8, cell->is_signed);
 	}
 	machine->weight = growth;
 	hook_run(machine, hook, false);
@@ -138,11 +157,16 @@ static void row_run(struct machine *machine, const struct outlet *outlet, const 
 static struct error *table_take(struct machine *machine, struct outlet *outlet, bool counts)
 {
 	auto_arena struct arena *arena = arena_new();
-	bool has_text = outlet->key_count && outlet->hooks.items[0]->cells.items[outlet->keys[outlet->key_count - 1]]->kind == CELL_COMM;
-	struct hist_layout layout = { outlet->key_count - has_text + (outlet->source.name != NULL), has_text };
+	bool has_text =
+		outlet->key_count &&
+		outlet->hooks.items[0]->cells.items[outlet->keys[outlet->key_count - 1]]->kind ==
+			CELL_COMM;
+	struct hist_layout layout = { outlet->key_count - has_text + (outlet->source.name != NULL),
+				      has_text };
 	const char *text;
 
-	TRY(catalog_table_read(machine->script->context->catalog, arena, outlet->table_path, &text));
+	TRY(catalog_table_read(machine->script->context->catalog, arena, outlet->table_path,
+			       &text));
 	machine->is_inexact |= hist_total(text, "Dropped") > 0;
 	for (const char *at = text; (at = hist_row_find(at));) {
 		const char *start = at;
@@ -177,8 +201,11 @@ struct error *oversized_count(const struct script *script, uint64_t *count)
 	vector_each(outlet, &script->outlets) {
 		if (!(*outlet)->sent_path)
 			continue;
-		TRY(catalog_table_read(script->context->catalog, arena, (*outlet)->sent_path, &sent) ?: catalog_table_read(script->context->catalog, arena, (*outlet)->written_path, &written));
-		*count += hist_total(sent, "Hits") - MIN(hist_total(sent, "Hits"), hist_total(written, "Hits"));
+		TRY(catalog_table_read(script->context->catalog, arena, (*outlet)->sent_path, &sent)
+			    ?: catalog_table_read(script->context->catalog, arena,
+						  (*outlet)->written_path, &written));
+		*count += hist_total(sent, "Hits") -
+			  MIN(hist_total(sent, "Hits"), hist_total(written, "Hits"));
 	}
 	return NULL;
 }

@@ -1,4 +1,5 @@
-/* The consumer of a script: runs BEGIN, the events and the timers in order of time, and then END. */
+/* The consumer of a script: runs BEGIN, the events and the timers in order of time, and then END.
+ */
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
@@ -59,10 +60,12 @@ static struct error *timers_run(struct runner *runner, uint64_t ts, bool reads)
 	bool is_live = reads || runner->script->counts_in_kernel;
 
 	ts = is_live ? clock_now_ns() : ts;
-	for (struct hook *hook; (hook = timer_next(runner, reads)) && hook->due <= ts && !machine->is_exiting && !machine->error;) {
+	for (struct hook *hook; (hook = timer_next(runner, reads)) && hook->due <= ts &&
+				!machine->is_exiting && !machine->error;) {
 		TRY(tables_take(machine, true));
 		timer_run(runner, hook, hook->due);
-		hook->due += hook->period_ns * (1 + (is_live ? (ts - hook->due) / hook->period_ns : 0));
+		hook->due +=
+			hook->period_ns * (1 + (is_live ? (ts - hook->due) / hook->period_ns : 0));
 	}
 	return NULL;
 }
@@ -75,7 +78,9 @@ static struct error *state_update(struct runner *runner)
 
 	runner->machine.error = NULL;
 	consumer->is_done = runner->machine.is_exiting && !runner->awaits_end;
-	consumer->due = plain && (!reading || plain->due < reading->due) ? plain->due : reading ? reading->due : 0;
+	consumer->due = plain && (!reading || plain->due < reading->due) ? plain->due
+			: reading					 ? reading->due
+									 : 0;
 	return error ? error_join(error, sink_flush(runner->printer.sink)) : NULL;
 }
 
@@ -90,7 +95,9 @@ static void end_cells_keep(struct runner *runner)
 		struct datum *datum = &runner->end_cells[i];
 
 		*datum = runner->machine.cells[i];
-		datum->bytes = datum->length ? arena_copy(runner->printer.arena, datum->bytes, datum->length) : NULL;
+		datum->bytes = datum->length ? arena_copy(runner->printer.arena, datum->bytes,
+							  datum->length)
+					     : NULL;
 	}
 	runner->awaits_end = false;
 }
@@ -127,7 +134,8 @@ static struct error *runner_lost(struct consumer *consumer, int cpu, int64_t cou
 	if (count >= 0)
 		buffer_add_signed(&number, count);
 	if (machine_prints_json(&runner->machine))
-		buffer_printf(out, "{\"type\": \"lost_events\", \"data\": {\"events\": %s}}\n", count < 0 ? "null" : buffer_text(&number));
+		buffer_printf(out, "{\"type\": \"lost_events\", \"data\": {\"events\": %s}}\n",
+			      count < 0 ? "null" : buffer_text(&number));
 	else
 		buffer_printf(out, "Lost %s events\n", count < 0 ? "some" : buffer_text(&number));
 	runner->machine.is_inexact = true;
@@ -144,9 +152,12 @@ static void banner_print(const struct runner *runner)
 	if (runner->script->request->is_quiet)
 		return;
 	if (machine_prints_json(&runner->machine))
-		buffer_printf(&runner->printer.sink->buffer, "{\"type\": \"attached_probes\", \"data\": {\"probes\": %zu}}\n", count);
+		buffer_printf(&runner->printer.sink->buffer,
+			      "{\"type\": \"attached_probes\", \"data\": {\"probes\": %zu}}\n",
+			      count);
 	else
-		buffer_printf(&runner->printer.sink->buffer, "Attaching %zu probe%s...\n", count, text_plural(count));
+		buffer_printf(&runner->printer.sink->buffer, "Attaching %zu probe%s...\n", count,
+			      text_plural(count));
 }
 
 static struct error *runner_begin(struct consumer *consumer, uint64_t now)
@@ -156,7 +167,8 @@ static struct error *runner_begin(struct consumer *consumer, uint64_t now)
 	struct timespec wall;
 
 	clock_gettime(CLOCK_REALTIME, &wall);
-	machine->wall_offset_ns = wall.tv_sec * (int64_t)NS_PER_SECOND + wall.tv_nsec - (int64_t)clock_now_ns();
+	machine->wall_offset_ns =
+		wall.tv_sec * (int64_t)NS_PER_SECOND + wall.tv_nsec - (int64_t)clock_now_ns();
 	TRY(tables_take(machine, false));
 	machine->start_ts = now = clock_now_ns();
 	vector_each(hook, &runner->timers)
@@ -191,7 +203,8 @@ static struct error *runner_halt(struct consumer *consumer)
 
 static int map_compare(const void *left, const void *right)
 {
-	return strcmp((*(struct script_map *const *)left)->name, (*(struct script_map *const *)right)->name);
+	return strcmp((*(struct script_map *const *)left)->name,
+		      (*(struct script_map *const *)right)->name);
 }
 
 static void remarks_report(const struct runner *runner)
@@ -201,16 +214,21 @@ static void remarks_report(const struct runner *runner)
 		uint64_t count;
 		const char *thing, *rest;
 	} remarks[] = {
-		{ machine->failed_reads, "read", "of memory failed, and gave 0 or an empty string" },
-		{ machine->cut_strings, "string", "or buffers had to be cut: see max_strlen in config; join() takes 16 words" },
+		{ machine->failed_reads, "read",
+		  "of memory failed, and gave 0 or an empty string" },
+		{ machine->cut_strings, "string",
+		  "or buffers had to be cut: see max_strlen in config; join() takes 16 words" },
 		{ machine->cut_stacks, "user stack", "had to be cut: the kernel records 8 frames" },
 		{ machine->refused_keys, "update", "found the map full at max_map_keys" },
-		{ runner->oversized, "event", "had strings that do not fit the kernel's page together" },
+		{ runner->oversized, "event",
+		  "had strings that do not fit the kernel's page together" },
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT(remarks); i++)
 		if (remarks[i].count)
-			report_note(runner->script->context->reporter, "%" PRIu64 " %s%s %s", remarks[i].count, remarks[i].thing, text_plural(remarks[i].count), remarks[i].rest);
+			report_note(runner->script->context->reporter, "%" PRIu64 " %s%s %s",
+				    remarks[i].count, remarks[i].thing,
+				    text_plural(remarks[i].count), remarks[i].rest);
 }
 
 static struct error *runner_finish(struct consumer *consumer, struct summary *summary)
@@ -254,10 +272,13 @@ struct printer *script_printer(struct script *script)
 		if ((*hook)->provider == PROVIDER_INTERVAL)
 			vector_push(arena, &runner->timers, *hook);
 		else if (hook_is_timer(*hook))
-			*((*hook)->provider == PROVIDER_BEGIN ? &runner->begin : &runner->end) = *hook;
+			*((*hook)->provider == PROVIDER_BEGIN ? &runner->begin : &runner->end) =
+				*hook;
 	}
 	maps_start(script);
 	printer_start(&runner->printer);
-	*consumer = (struct consumer){ runner_prepare, runner_event, runner_lost, consumer->flush, runner_finish, runner_begin, runner_advance, runner_halt };
+	*consumer =
+		(struct consumer){ runner_prepare, runner_event, runner_lost,	 consumer->flush,
+				   runner_finish,  runner_begin, runner_advance, runner_halt };
 	return &runner->printer;
 }

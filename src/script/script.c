@@ -22,8 +22,9 @@ struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wante
 	vector_each(entry, &hook->cells) {
 		struct cell *cell = *entry;
 
-		if (cell->kind != wanted.kind || !text_equal(cell->name ?: "", wanted.name ?: "") || cell->parent != wanted.parent ||
-		    cell->offset != wanted.offset || cell->map != wanted.map || cell->key != wanted.key ||
+		if (cell->kind != wanted.kind || !text_equal(cell->name ?: "", wanted.name ?: "") ||
+		    cell->parent != wanted.parent || cell->offset != wanted.offset ||
+		    cell->map != wanted.map || cell->key != wanted.key ||
 		    cell->load.form != wanted.load.form || cell->load.size != wanted.load.size)
 			continue;
 		cell->load.is_sure |= wanted.load.is_sure;
@@ -51,7 +52,8 @@ struct script_map *script_map_find(struct script *script, const char *name, cons
 	return map;
 }
 
-static struct error *word_choose(const struct program *program, const struct setting *setting, const char *words, const char **word)
+static struct error *word_choose(const struct program *program, const struct setting *setting,
+				 const char *words, const char **word)
 {
 	string_list choices = text_split(program->arena, words, " ");
 
@@ -63,11 +65,18 @@ static struct error *word_choose(const struct program *program, const struct set
 
 static struct error *setting_apply(struct script *script, const struct setting *setting)
 {
-	static const char idle[] = "cache_user_symbols cpp_demangle lazy_symbolication license log_size max_bpf_progs max_probes "
-				   "max_type_res_iterations on_stack_limit perf_rb_pages show_debug_info str_trunc_trailer symbol_source";
+	static const char idle[] = "cache_user_symbols cpp_demangle lazy_symbolication license "
+				   "log_size max_bpf_progs max_probes "
+				   "max_type_res_iterations on_stack_limit perf_rb_pages "
+				   "show_debug_info str_trunc_trailer symbol_source";
 	const struct program *program = &script->program;
 	struct config *config = &script->config;
-	string_list known = text_split(program->arena, arena_printf(program->arena, "%s max_strlen max_map_keys max_cat_bytes missing_probes stack_mode print_maps_on_exit", idle), " ");
+	string_list known = text_split(program->arena,
+				       arena_printf(program->arena,
+						    "%s max_strlen max_map_keys max_cat_bytes "
+						    "missing_probes stack_mode print_maps_on_exit",
+						    idle),
+				       " ");
 	char *lower = arena_strdup(program->arena, setting->name);
 	const char *name, *word;
 	uint64_t *limit;
@@ -75,8 +84,10 @@ static struct error *setting_apply(struct script *script, const struct setting *
 	for (char *at = lower; *at; at++)
 		*at = (char)tolower((unsigned char)*at);
 	name = text_after(lower, "bpftrace_") ?: lower;
-	limit = text_equal(name, "max_strlen") ? &config->max_strlen : text_equal(name, "max_map_keys") ? &config->max_map_keys
-		: text_equal(name, "max_cat_bytes") ? &config->max_cat_bytes : NULL;
+	limit = text_equal(name, "max_strlen")	    ? &config->max_strlen
+		: text_equal(name, "max_map_keys")  ? &config->max_map_keys
+		: text_equal(name, "max_cat_bytes") ? &config->max_cat_bytes
+						    : NULL;
 	if (limit && (setting->value->kind != NODE_NUMBER || !setting->value->number))
 		return node_error(program, setting->value, "%s is a number above 0", name);
 	if (limit)
@@ -92,7 +103,9 @@ static struct error *setting_apply(struct script *script, const struct setting *
 	}
 	if (text_listed(&known, name) || text_after(name, "unstable_"))
 		return NULL;
-	return suggest_among(source_error(&program->source, setting->at, "there is no setting %s", setting->name), name, &known, "settings");
+	return suggest_among(source_error(&program->source, setting->at, "there is no setting %s",
+					  setting->name),
+			     name, &known, "settings");
 }
 
 static struct error *config_make(struct script *script)
@@ -100,12 +113,14 @@ static struct error *config_make(struct script *script)
 	static const char *const variables[] = { "BPFTRACE_STRLEN", "BPFTRACE_MAX_STRLEN" };
 	struct config *config = &script->config;
 
-	*config = (struct config){ STRLEN_DEFAULT, 0, CAT_BYTES_DEFAULT, .prints_maps = true, .stack_mode = "bpftrace" };
+	*config = (struct config){ STRLEN_DEFAULT, 0, CAT_BYTES_DEFAULT, .prints_maps = true,
+				   .stack_mode = "bpftrace" };
 	vector_each(setting, &script->program.settings)
 		TRY(setting_apply(script, setting));
 	for (size_t i = 0; i < ARRAY_COUNT(variables); i++) {
 		const char *text = getenv(variables[i]);
-		struct error *error = text ? number_parse_count(text, UINT32_MAX, &config->max_strlen) : NULL;
+		struct error *error =
+			text ? number_parse_count(text, UINT32_MAX, &config->max_strlen) : NULL;
 
 		if (error)
 			return error_prefix(error, "%s", variables[i]);
@@ -114,7 +129,8 @@ static struct error *config_make(struct script *script)
 	return NULL;
 }
 
-struct error *script_parse(struct arena *arena, const struct script_request *request, struct script **out)
+struct error *script_parse(struct arena *arena, const struct script_request *request,
+			   struct script **out)
 {
 	struct script *script = *out = arena_make(arena, struct script);
 	struct program *program = &script->program;
@@ -123,12 +139,14 @@ struct error *script_parse(struct arena *arena, const struct script_request *req
 	program->arena = arena;
 	program->types = arena_copy(arena, &(struct c_types){ arena }, sizeof(struct c_types));
 	vector_each(word, &request->parameters)
-		vector_push(arena, text_after(*word, "--") ? &script->options : &script->parameters, *word);
+		vector_push(arena, text_after(*word, "--") ? &script->options : &script->parameters,
+			    *word);
 	TRY(source_open(arena, request->name, request->text, request->size, &program->source));
 	return program_parse(program) ?: macros_expand(program, &script->parameters) ?: config_make(script);
 }
 
-struct error *script_compile(struct probe_context *context, const struct script_request *request, struct script **out)
+struct error *script_compile(struct probe_context *context, const struct script_request *request,
+			     struct script **out)
 {
 	struct script *script;
 
@@ -138,7 +156,8 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	context->string_size = MIN(script->config.max_strlen, STRING_SIZE_MAX);
 	TRY(hooks_attach(script) ?: script_check(script));
 	vector_each(option, &script->options)
-		if (!map_get(&script->known_options, arena_strndup(context->arena, *option, strcspn(*option, "="))))
+		if (!map_get(&script->known_options,
+			     arena_strndup(context->arena, *option, strcspn(*option, "="))))
 			return error_usage("the script has no option %s", *option);
 	return script_lower(script);
 }
@@ -157,7 +176,9 @@ string_list script_probe_names(const struct script *script)
 
 	vector_each(hook, &script->hooks)
 		vector_each(action, &(*hook)->actions)
-			if (!hook_is_timer(*hook) && action->name && (!names.count || !text_equal(names.items[names.count - 1], action->name)))
+			if (!hook_is_timer(*hook) && action->name &&
+			    (!names.count ||
+			     !text_equal(names.items[names.count - 1], action->name)))
 				vector_push(script->program.arena, &names, action->name);
 	return names;
 }

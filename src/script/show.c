@@ -50,12 +50,15 @@ static void array_show(struct buffer *out, const struct value_type *type, struct
 	buffer_add_char(out, '[');
 	for (size_t i = 0; bytes.left >= type->bits / 8; i++) {
 		buffer_add(out, ",", i > 0);
-		number_show(out, type->is_signed, number_extend(cursor_number(&bytes, type->bits / 8), type->bits, type->is_signed));
+		number_show(out, type->is_signed,
+			    number_extend(cursor_number(&bytes, type->bits / 8), type->bits,
+					  type->is_signed));
 	}
 	buffer_add_char(out, ']');
 }
 
-static void tuple_show(const struct machine *machine, struct buffer *out, const struct value_type *type, struct datum tuple, bool is_key)
+static void tuple_show(const struct machine *machine, struct buffer *out,
+		       const struct value_type *type, struct datum tuple, bool is_key)
 {
 	struct cursor packed = datum_bytes(tuple);
 
@@ -64,13 +67,15 @@ static void tuple_show(const struct machine *machine, struct buffer *out, const 
 		buffer_add(out, ", ", i ? 2 : 0);
 		if (type->names)
 			buffer_printf(out, ".%s = ", type->names[i]);
-		datum_show(machine, out, &type->elements[i], datum_unpack(&packed, &type->elements[i]), is_key);
+		datum_show(machine, out, &type->elements[i],
+			   datum_unpack(&packed, &type->elements[i]), is_key);
 	}
 	buffer_add_text(out, type->names ? " }" : ")");
 }
 
 /* bpftrace shows every integer key as signed, and only in a key a pointer as hexadecimal. */
-void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type, struct datum datum, bool is_key)
+void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type,
+		struct datum datum, bool is_key)
 {
 	if (type->kind == KIND_STRING)
 		text_show(machine, out, datum);
@@ -90,7 +95,8 @@ void datum_show(const struct machine *machine, struct buffer *out, const struct 
 		number_show(out, type->is_signed || is_key, datum.number);
 }
 
-void datum_json_show(const struct machine *machine, struct buffer *out, const struct value_type *type, struct datum datum)
+void datum_json_show(const struct machine *machine, struct buffer *out,
+		     const struct value_type *type, struct datum datum)
 {
 	auto_buffer struct buffer text = { 0 };
 	struct cursor packed = datum_bytes(datum);
@@ -111,7 +117,8 @@ void datum_json_show(const struct machine *machine, struct buffer *out, const st
 			escape_json_text(out, type->names[i]);
 			buffer_add_text(out, ": ");
 		}
-		datum_json_show(machine, out, &type->elements[i], datum_unpack(&packed, &type->elements[i]));
+		datum_json_show(machine, out, &type->elements[i],
+				datum_unpack(&packed, &type->elements[i]));
 	}
 	buffer_add_text(out, type->names ? " }" : "]");
 }

@@ -10,8 +10,10 @@
 void text_show(const struct machine *machine, struct buffer *out, struct datum text);
 /* `style` is 'r', 'x' or 'h', as in printf()'s %r, %rx and %rh. */
 void buffer_show(struct buffer *out, struct datum bytes, char style);
-void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type, struct datum datum, bool is_key);
-void datum_json_show(const struct machine *machine, struct buffer *out, const struct value_type *type, struct datum datum);
+void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type,
+		struct datum datum, bool is_key);
+void datum_json_show(const struct machine *machine, struct buffer *out,
+		     const struct value_type *type, struct datum datum);
 
 static inline bool machine_prints_json(const struct machine *machine)
 {
@@ -21,4 +23,5 @@ static inline bool machine_prints_json(const struct machine *machine)
 /* Prints text; in JSON, as a line of that type. */
 void message_print(const struct machine *machine, const char *type, const struct buffer *text);
 /* Only the `top` largest entries if that is not 0, with their values divided by `divisor`. */
-void map_print(const struct machine *machine, const struct script_map *map, uint64_t top, uint64_t divisor);
+void map_print(const struct machine *machine, const struct script_map *map, uint64_t top,
+	       uint64_t divisor);

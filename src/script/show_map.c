@@ -17,14 +17,16 @@ struct showing {
 	uint64_t divisor;
 };
 
-static void key_show(const struct showing *showing, struct buffer *out, const struct entry *entry, const char *separator)
+static void key_show(const struct showing *showing, struct buffer *out, const struct entry *entry,
+		     const char *separator)
 {
 	const struct value_type *key = &showing->map->key;
 	struct cursor packed = dict_key(entry);
 
 	for (size_t i = 0; i < key->count; i++) {
 		buffer_add_text(out, i ? separator : "");
-		datum_show(showing->machine, out, &key->elements[i], datum_unpack(&packed, &key->elements[i]), true);
+		datum_show(showing->machine, out, &key->elements[i],
+			   datum_unpack(&packed, &key->elements[i]), true);
 	}
 }
 
@@ -34,7 +36,8 @@ static void edge_show(struct buffer *out, __int128 edge, bool has_unit)
 
 	for (; has_unit && edge > 0 && edge % 1024 == 0; unit++)
 		edge /= 1024;
-	buffer_printf(out, "%s%" PRIu64 "%.*s", edge < 0 ? "-" : "", (uint64_t)(edge < 0 ? -edge : edge), unit > 0, &" KMGTPE"[unit]);
+	buffer_printf(out, "%s%" PRIu64 "%.*s", edge < 0 ? "-" : "",
+		      (uint64_t)(edge < 0 ? -edge : edge), unit > 0, &" KMGTPE"[unit]);
 }
 
 static bool bucket_is_open(const struct script_map *map, size_t index)
@@ -44,7 +47,8 @@ static bool bucket_is_open(const struct script_map *map, size_t index)
 
 static void label_show(struct buffer *out, const struct script_map *map, size_t index)
 {
-	bool is_single = index && map->value.kind == KIND_HIST && bucket_start(map, index + 1) == bucket_start(map, index) + 1;
+	bool is_single = index && map->value.kind == KIND_HIST &&
+			 bucket_start(map, index + 1) == bucket_start(map, index) + 1;
 
 	buffer_add_text(out, index ? "[" : "(...");
 	if (index)
@@ -56,7 +60,8 @@ static void label_show(struct buffer *out, const struct script_map *map, size_t 
 	buffer_add_char(out, ')');
 }
 
-static void json_bucket_show(struct buffer *out, const struct script_map *map, size_t index, uint64_t count)
+static void json_bucket_show(struct buffer *out, const struct script_map *map, size_t index,
+			     uint64_t count)
 {
 	buffer_add_char(out, '{');
 	if (index) {
@@ -89,12 +94,14 @@ static void buckets_show(const struct showing *showing, const struct entry *entr
 	for (size_t i = first; i < end; i++) {
 		if (machine_prints_json(showing->machine)) {
 			buffer_add(showing->out, ", ", i > first ? 2 : 0);
-			json_bucket_show(showing->out, showing->map, i, counts[i] / showing->divisor);
+			json_bucket_show(showing->out, showing->map, i,
+					 counts[i] / showing->divisor);
 			continue;
 		}
 		label.length = 0;
 		label_show(&label, showing->map, i);
-		buffer_printf(showing->out, "%-16s%8" PRIu64 " |%-*.*s|\n", buffer_text(&label), counts[i] / showing->divisor, BAR_WIDTH,
+		buffer_printf(showing->out, "%-16s%8" PRIu64 " |%-*.*s|\n", buffer_text(&label),
+			      counts[i] / showing->divisor, BAR_WIDTH,
 			      (int)((__int128)counts[i] * BAR_WIDTH / most), bar);
 	}
 }
@@ -106,13 +113,18 @@ static void value_show(const struct showing *showing, const struct entry *entry)
 	struct datum value = entry_value(showing->map, entry);
 	struct buffer *out = showing->out;
 
-	value.number = type->is_signed ? (uint64_t)((int64_t)value.number / (int64_t)showing->divisor) : value.number / showing->divisor;
+	value.number = type->is_signed
+			       ? (uint64_t)((int64_t)value.number / (int64_t)showing->divisor)
+			       : value.number / showing->divisor;
 	if (type->kind >= KIND_HIST) {
 		buffer_add_char(out, is_json ? '[' : '\n');
 		buckets_show(showing, entry);
 		buffer_add(out, "]", is_json);
 	} else if (type->kind == KIND_STATS) {
-		buffer_printf(out, is_json ? "{\"count\": %" PRIu64 ", \"average\": " : "count %" PRIu64 ", average ", entry->count);
+		buffer_printf(out,
+			      is_json ? "{\"count\": %" PRIu64 ", \"average\": "
+				      : "count %" PRIu64 ", average ",
+			      entry->count);
 		datum_show(showing->machine, out, type, value, false);
 		buffer_add_text(out, is_json ? ", \"total\": " : ", total ");
 		datum_show(showing->machine, out, type, datum_number(entry->number), false);
@@ -130,7 +142,10 @@ static void json_print(const struct showing *showing, const pointer_list *entrie
 	auto_buffer struct buffer key = { 0 };
 	struct buffer *out = showing->out;
 
-	buffer_printf(out, "{\"type\": \"%s\", \"data\": {\"%s\": %s", map->value.kind >= KIND_HIST ? "hist" : map->value.kind >= KIND_AVG ? "stats" : "map",
+	buffer_printf(out, "{\"type\": \"%s\", \"data\": {\"%s\": %s",
+		      map->value.kind >= KIND_HIST  ? "hist"
+		      : map->value.kind >= KIND_AVG ? "stats"
+						    : "map",
 		      map->name, map->key.count ? "{" : "");
 	vector_each(entry, entries) {
 		buffer_add(out, ", ", entry > entries->items ? 2 : 0);
@@ -142,7 +157,8 @@ static void json_print(const struct showing *showing, const pointer_list *entrie
 		}
 		value_show(showing, *entry);
 	}
-	buffer_printf(out, "%s}%s}\n", map->key.count ? "}" : "", showing->machine->is_inexact ? ", \"inexact\": true" : "");
+	buffer_printf(out, "%s}%s}\n", map->key.count ? "}" : "",
+		      showing->machine->is_inexact ? ", \"inexact\": true" : "");
 }
 
 static void text_print(const struct showing *showing, const pointer_list *entries)
@@ -160,15 +176,19 @@ static void text_print(const struct showing *showing, const pointer_list *entrie
 	}
 	if (showing->machine->is_inexact && entries->count)
 		buffer_printf(out, "%s is inexact: events were lost\n", map->name);
-	buffer_add(out, "\n", kind == KIND_AVG || kind == KIND_STATS || (!entries->count && kind < KIND_HIST));
+	buffer_add(out, "\n",
+		   kind == KIND_AVG || kind == KIND_STATS || (!entries->count && kind < KIND_HIST));
 }
 
 /* A count with no key is 0 when it is empty. */
-void map_print(const struct machine *machine, const struct script_map *map, uint64_t top, uint64_t divisor)
+void map_print(const struct machine *machine, const struct script_map *map, uint64_t top,
+	       uint64_t divisor)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct showing showing = { machine, map, &machine->printer->sink->buffer, MIN(divisor ?: 1, INT64_MAX) };
-	struct dict *none = arena_copy(arena, &(struct dict){ sizeof(struct entry) }, sizeof(*none));
+	struct showing showing = { machine, map, &machine->printer->sink->buffer,
+				   MIN(divisor ?: 1, INT64_MAX) };
+	struct dict *none =
+		arena_copy(arena, &(struct dict){ sizeof(struct entry) }, sizeof(*none));
 	pointer_list entries = map_entries(map, arena);
 
 	dict_defer(arena, none);

@@ -10,10 +10,12 @@
 #define EXCERPT_BEFORE 100
 #define EXCERPT_MAX 160
 
-struct error *source_open(struct arena *arena, const char *name, const char *text, size_t size, struct script_source *source)
+struct error *source_open(struct arena *arena, const char *name, const char *text, size_t size,
+			  struct script_source *source)
 {
 	if (size > SCRIPT_SIZE_MAX)
-		return error_new("%s is too large: a script may have %d MiB", name, SCRIPT_SIZE_MAX >> 20);
+		return error_new("%s is too large: a script may have %d MiB", name,
+				 SCRIPT_SIZE_MAX >> 20);
 	if (memchr(text, 0, size))
 		return error_hint(error_new("%s holds NUL bytes, so it is no script", name),
 				  "if it is text in UTF-16, save it as UTF-8");
@@ -39,12 +41,14 @@ struct error *source_blame(const struct script_source *source, const char *at, s
 		column = *byte == '\n' ? 1 : column + !continues_character(*byte);
 		start = *byte == '\n' ? byte + 1 : start;
 	}
-	for (start += MAX(at - start - EXCERPT_BEFORE, 0); start < at && continues_character(*start);)
+	for (start += MAX(at - start - EXCERPT_BEFORE, 0);
+	     start < at && continues_character(*start);)
 		start++;
 	excerpt = arena_strndup(arena, start, MIN(strcspn(start, "\r\n"), EXCERPT_MAX));
 	for (char *tab = excerpt; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
 	free(error->source);
 	error->source = NULL;
-	return error_at(error_prefix(error, "%s:%zu:%zu", source->name, line, column), excerpt, at - start);
+	return error_at(error_prefix(error, "%s:%zu:%zu", source->name, line, column), excerpt,
+			at - start);
 }

@@ -4,15 +4,15 @@
 #include "ftctl/base/arena.h"
 #include "ftctl/base/error.h"
 
-
-
 struct script_source {
 	const char *name;
 	const char *text; /* without a byte-order mark */
 };
 
-struct error *source_open(struct arena *arena, const char *name, const char *text, size_t size, struct script_source *source);
+struct error *source_open(struct arena *arena, const char *name, const char *text, size_t size,
+			  struct script_source *source);
 
 /* Gives the error "FILE:LINE:COLUMN", the line and a caret. `at` points into the text. */
-struct error *source_blame(const struct script_source *source, const char *at, struct error *error) returns_error;
+struct error *source_blame(const struct script_source *source, const char *at,
+			   struct error *error) returns_error;
 #define source_error(source, at, ...) source_blame(source, at, error_new(__VA_ARGS__))

@@ -7,7 +7,8 @@
 		".bt\"\n.byte 0\n.popsection");                                                    \
 	extern const char tool_##name[] __attribute__((visibility("hidden")));
 #define ENTRY(name) { #name, tool_##name },
-#define TOOLS(X) X(disksnoop) X(execsnoop) X(irqcount) X(opensnoop) X(runqlat) X(synctiming) X(tcpconnect)
+#define TOOLS(X)                                                                                   \
+	X(disksnoop) X(execsnoop) X(irqcount) X(opensnoop) X(runqlat) X(synctiming) X(tcpconnect)
 
 TOOLS(EMBED)
 

@@ -38,6 +38,9 @@ static bool frame_is_tracers(const struct frame *frame)
 		"uprobe_*",
 		"uretprobe_*",
 		"trace_hardirqs_*",
+		"action_trace",
+		"*hist_trigger*",
+		"__bpf_trace_*",
 	};
 
 	for (size_t i = 0; frame->name && i < ARRAY_COUNT(globs); i++)

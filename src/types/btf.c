@@ -311,7 +311,8 @@ static bool enumerator_find(struct type_source *self, const char *name, int64_t 
 
 			if (kind != BTF_KIND_ENUM && kind != BTF_KIND_ENUM64)
 				continue;
-			vector_each(entry, &type_build(btf, blob, blob->first_id + id, 0)->enumerators) {
+			vector_each(entry,
+				    &type_build(btf, blob, blob->first_id + id, 0)->enumerators) {
 				*value = entry->value;
 				if (text_equal(entry->name, name))
 					return true;
@@ -329,8 +330,8 @@ struct error *btf_open(struct arena *arena, const void *data, size_t size,
 	struct btf_blob *kernel;
 
 	TRY(btf_blob_parse(arena, data, size, NULL, &kernel));
-	btf->source =
-		(struct type_source){ type_find, function_find, functions_taking, members_read, enumerator_find };
+	btf->source = (struct type_source){ type_find, function_find, functions_taking,
+					    members_read, enumerator_find };
 	btf->arena = arena;
 	btf->module_folder = module_folder;
 	vector_push(arena, &btf->blobs, kernel);

@@ -141,7 +141,8 @@ static struct error *member_error(struct arena *arena, const struct type *type, 
 	return suggest_among(error, name, &names, "members");
 }
 
-struct error *type_member_find(struct arena *arena, const struct type *type, const char *name, struct member *member)
+struct error *type_member_find(struct arena *arena, const struct type *type, const char *name,
+			       struct member *member)
 {
 	return member_find(type, name, 0, member) ? NULL : member_error(arena, type, name);
 }

@@ -174,14 +174,18 @@ static int write_direct(char **words)
 /* tcp PORT: one connection to itself, which carries 3 KiB. */
 static int tcp(char **words)
 {
-	struct sockaddr_in address = { AF_INET, htons(number(words[0])), { htonl(INADDR_LOOPBACK) } };
-	int listener = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0), server;
+	struct sockaddr_in address = { .sin_family = AF_INET,
+				       .sin_port = htons(number(words[0])),
+				       .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	int listener = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0),
+	    server;
 
 	if (bind(listener, (struct sockaddr *)&address, sizeof(address)) || listen(listener, 7) ||
 	    connect(client, (struct sockaddr *)&address, sizeof(address)))
 		return 1;
 	server = accept(listener, NULL, NULL);
-	return send(client, data, 3072, 0) < 0 || recv(server, data, 3072, MSG_WAITALL) < 0 || close(client) || close(server);
+	return send(client, data, 3072, 0) < 0 || recv(server, data, 3072, MSG_WAITALL) < 0 ||
+	       close(client) || close(server);
 }
 
 /* local TEXT: sends it through a UNIX socket. */
@@ -189,14 +193,16 @@ static int local(char **words)
 {
 	int ends[2];
 
-	return socketpair(AF_UNIX, SOCK_STREAM, 0, ends) || send(ends[0], words[0], strlen(words[0]), 0) < 0 ||
+	return socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ||
+	       send(ends[0], words[0], strlen(words[0]), 0) < 0 ||
 	       recv(ends[1], data, sizeof(data), 0) < 0;
 }
 
 /* nap MILLISECONDS: with the old system call, which libc no longer uses. */
 static int nap(char **words)
 {
-	return (int)syscall(SYS_nanosleep, &(struct timespec){ 0, number(words[0]) * 1000000 }, NULL);
+	return (int)syscall(SYS_nanosleep, &(struct timespec){ 0, number(words[0]) * 1000000 },
+			    NULL);
 }
 
 int main(int count, char **words)
@@ -207,7 +213,8 @@ int main(int count, char **words)
 	} jobs[] = { { "seek", seek },	     { "open", open_many },    { "read", read_in_turn },
 		     { "hold", hold },	     { "slowly", slowly },     { "direct", direct },
 		     { "udp", udp },	     { "threads", threads },   { "name", name },
-		     { "offsets", offsets }, { "sleepers", sleepers }, { "write", write_direct }, { "tcp", tcp }, { "local", local }, { "nap", nap } };
+		     { "offsets", offsets }, { "sleepers", sleepers }, { "write", write_direct },
+		     { "tcp", tcp },	     { "local", local },       { "nap", nap } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
 		if (strcmp(words[1], jobs[i].name) == 0)

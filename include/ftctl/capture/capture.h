@@ -36,7 +36,8 @@ struct capture {
 
 /* Adds the buffer's size, the CPUs, the process and the start of recording to a finished plan. */
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan);
-/* Makes the command's process, for those who need its pid in the plan. It runs once all is armed. */
+/* Makes the command's process, for those who need its pid in the plan. It runs once all is armed.
+ */
 struct error *capture_command_fork(struct capture *capture, struct arena *arena, pid_t *pid);
 /* Gives a consumer only the passing of time, and touches no tracefs. */
 struct error *capture_run_timers(struct capture *capture);

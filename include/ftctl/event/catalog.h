@@ -64,7 +64,8 @@ bool catalog_is_probe(struct catalog *catalog, struct event_name event);
 /* The functions that ftrace can hook, which are the ones that take a kprobe. */
 struct error *catalog_traceable(struct catalog *catalog, const traceable_list **functions);
 /* A hist file's text. An event that the kernel refused to probe has none, and gives "". */
-struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, const char *path, const char **text);
+struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, const char *path,
+				 const char **text);
 
 /* Whether tracefs's README has the text: the way to ask for a feature. */
 bool catalog_mentions(struct catalog *catalog, const char *text);

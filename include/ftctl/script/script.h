@@ -11,12 +11,12 @@ struct script_request {
 	const char *text;
 	size_t size;
 	string_list parameters;
-	bool is_unsafe;	    /* it may call system() */
-	bool prints_raw;    /* strings from traced programs are not escaped */
+	bool is_unsafe;	 /* it may call system() */
+	bool prints_raw; /* strings from traced programs are not escaped */
 	bool stops_on_loss;
 	bool in_user_space; /* nothing is counted in the kernel */
 	bool is_quiet, verbose;
-	pid_t child;	    /* cpid; or 0 */
+	pid_t child; /* cpid; or 0 */
 };
 
 struct script;
@@ -25,16 +25,19 @@ struct script;
 struct error *script_compile(struct probe_context *context, const struct script_request *request,
 			     struct script **script);
 /* Only the first of those steps. */
-struct error *script_parse(struct arena *arena, const struct script_request *request, struct script **script);
+struct error *script_parse(struct arena *arena, const struct script_request *request,
+			   struct script **script);
 
 /* What the script's probes match, and what a pattern does, as `bpftrace -l` spells them. */
 string_list script_probe_names(const struct script *script);
-struct error *script_probes_list(struct probe_context *context, const char *pattern, bool with_fields, struct buffer *out);
+struct error *script_probes_list(struct probe_context *context, const char *pattern,
+				 bool with_fields, struct buffer *out);
 
 /* False if it has only timers, and reads nothing. It then needs no plan. */
 bool script_needs_kernel(const struct script *script);
 /* `stacks` gets what the script wants of them, and `stacks_instance` where they are recorded. */
-struct error *script_plan(struct script *script, struct plan *plan, struct stacks *stacks, const char **stacks_instance);
+struct error *script_plan(struct script *script, struct plan *plan, struct stacks *stacks,
+			  const char **stacks_instance);
 struct printer *script_printer(struct script *script);
 /* What it gave to exit(). */
 int script_status(const struct script *script);

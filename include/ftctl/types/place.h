@@ -39,6 +39,7 @@ struct error *place_follow(struct arena *arena, struct place *place, int64_t off
 void place_unwrap(struct arena *arena, struct place *place);
 
 /* A struct's or union's member, with its offset from the start of that. */
-struct error *type_member_find(struct arena *arena, const struct type *type, const char *name, struct member *member);
+struct error *type_member_find(struct arena *arena, const struct type *type, const char *name,
+			       struct member *member);
 /* The names that place_member() accepts for a struct or union. */
 string_list type_member_names(struct arena *arena, const struct type *type);
