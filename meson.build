@@ -33,7 +33,11 @@ subdir('src')
 
 executable('repeat', 'tests/bench/repeat.c', dependencies: ftctl_library, build_by_default: false)
 
-cmocka =  dependency('cmocka', required: get_option('tests'))
+subdir('completions')
+subdir('docs/man')
+subdir('tests/fuzz')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests/unit')
 endif
