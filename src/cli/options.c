@@ -135,6 +135,8 @@ static const struct option_entry entries[] = {
 	  "do not escape control characters in traced strings" },
 	{ "stop-on-loss", 0, FLAG, AT(script.stops_on_loss), NULL,
 	  "end as soon as an event is lost" },
+	{ "all", 0, FLAG, AT(cleans_all), NULL,
+	  "also what `probe add` and `trigger add` made in the group ftctl", .key = "clean-all" },
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };
 

@@ -30,6 +30,7 @@ struct settings {
 	bool in_user_space;
 	struct script_request script;
 	bool lists_probes, lists_tools;
+	bool cleans_all;
 };
 
 /* `names` lists the long names of the options that are allowed, between blanks. */
