@@ -12,6 +12,7 @@ library_sources = files(
   'aggregate/view.c',
   'base/arena.c',
   'base/buffer.c',
+  'base/colour.c',
   'base/cursor.c',
   'base/dict.c',
   'base/error.c',
@@ -238,4 +239,4 @@ ftctl_library = declare_dependency(
   dependencies: libraries,
 )
 
-executable('ftctl', 'cli/main.c', dependencies: ftctl_library, install: true)
+ftctl = executable('ftctl', 'cli/main.c', dependencies: ftctl_library, install: true)

@@ -169,7 +169,7 @@ static void statistics_add(const struct view *view, const struct row *row)
 
 void histogram_text_add(const struct view *view, const struct row *row)
 {
-	struct table table = { view->arena, 3, 2 };
+	struct table table = { view->arena, 3, 2, .has_heading = true, .last_colour = COLOUR_BAR };
 	uint64_t most = 1;
 
 	vector_each(entry, &row->buckets)

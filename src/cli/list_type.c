@@ -53,7 +53,7 @@ static void json_add(struct arena *arena, struct buffer *out, const struct type 
 static void text_add(struct arena *arena, struct buffer *out, const struct type *type,
 		     const member_list *members)
 {
-	struct table table = { arena, 4 };
+	struct table table = { arena, 4, .has_heading = true };
 
 	table_row_add(&table, type->kind == TYPE_ENUM
 				      ? (const char *[]){ "VALUE", "NAME", "", "" }

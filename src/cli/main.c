@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "command.h"
 #include "ftctl/base/suggest.h"
@@ -152,5 +153,6 @@ int main(int count, char **words)
 
 	setlocale(LC_CTYPE, "C.UTF-8");
 	error = run(&session, count - 1, words + 1);
+	colour_choose_for_messages(session.settings.colour, isatty(STDERR_FILENO));
 	return terminal_error_print(error) ?: session.status;
 }

@@ -20,7 +20,8 @@ enum option_kind {
 	DURATION,
 	SIZE,
 	CPUS,
-	IDS
+	IDS,
+	COLOUR
 };
 
 struct option_entry {
@@ -28,7 +29,7 @@ struct option_entry {
 	char letter;
 	enum option_kind kind;
 	size_t offset;
-	const char *value; /* its name in the help */
+	const char *value; /* its name in the help, which also says how it is completed */
 	const char *help;
 	uint64_t limit;	 /* of a count */
 	const char *key; /* by which commands choose it, if another option has its name */
@@ -137,6 +138,7 @@ static const struct option_entry entries[] = {
 	  "end as soon as an event is lost" },
 	{ "all", 0, FLAG, AT(cleans_all), NULL,
 	  "also what `probe add` and `trigger add` made in the group ftctl", .key = "clean-all" },
+	{ "color", 0, COLOUR, AT(colour), "WHEN", "auto (on a terminal), always or never" },
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };
 
@@ -144,7 +146,7 @@ typedef VECTOR(const struct option_entry *) entry_list;
 
 static entry_list entries_select(struct arena *arena, const char *names)
 {
-	string_list wanted = text_split(arena, arena_printf(arena, "%s help", names), " ");
+	string_list wanted = text_split(arena, arena_printf(arena, "%s color help", names), " ");
 	entry_list chosen = { 0 };
 
 	vector_each(name, &wanted)
@@ -165,6 +167,20 @@ static struct error *ids_parse(struct arena *arena, const char *text, int_list *
 		vector_push(arena, ids, (int)id);
 	}
 	return words.count ? NULL : error_new("its value is empty");
+}
+
+static struct error *colour_parse(struct arena *arena, const char *text, enum colour_mode *mode)
+{
+	string_list names = text_split(arena, COLOUR_MODE_NAMES, " ");
+
+	vector_each(name, &names) {
+		if (text_equal(*name, text_trim(arena, text))) {
+			*mode = name - names.items;
+			return NULL;
+		}
+	}
+	return suggest_among(error_new("'%s' is not one of its values", text), text, &names,
+			     "values");
 }
 
 static struct error *value_store(struct arena *arena, const struct option_entry *entry,
@@ -199,6 +215,8 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 			       : error_new("'%s' is not an address", text);
 	case IDS:
 		return ids_parse(arena, text, slot);
+	case COLOUR:
+		return colour_parse(arena, text, slot);
 	case DURATION:
 		if (entry->offset == AT(from_ns) && *text && !text[strspn(text, "0.")])
 			return NULL;
@@ -214,13 +232,22 @@ static struct error *unknown_error(struct arena *arena, const entry_list *allowe
 {
 	struct suggestions suggestions = { .wanted =
 						   arena_strndup(arena, word, strcspn(word, "=")) };
+	string_list longer = { 0 };
 
 	if (!text_after(word, "--") || (optopt && optopt < LONG_ONLY_BASE && word[1] != '-'))
 		return error_usage("there is no option -%c here", optopt);
 	if (optopt)
 		return error_usage("%s takes no value", suggestions.wanted);
-	vector_each(entry, allowed)
-		suggest_offer(&suggestions, arena_printf(arena, "--%s", (*entry)->name));
+	vector_each(entry, allowed) {
+		const char *name = arena_printf(arena, "--%s", (*entry)->name);
+
+		suggest_offer(&suggestions, name);
+		if (text_after(name, suggestions.wanted))
+			vector_push(arena, &longer, name);
+	}
+	if (longer.count)
+		return error_hint(error_usage("%s is short for several options", suggestions.wanted),
+				  "did you mean %s?", text_join(arena, &longer, " or "));
 	return suggest_hint(error_usage("there is no option %s here", suggestions.wanted),
 			    &suggestions);
 }
@@ -278,12 +305,23 @@ struct error *options_parse(struct arena *arena, const char *names, int count, c
 	return NULL;
 }
 
-void options_help_add(struct arena *arena, const char *names, struct buffer *out)
+option_list options_describe(struct arena *arena, const char *names)
 {
 	entry_list allowed = entries_select(arena, names);
+	option_list options = { 0 };
 
-	vector_each(pointer, &allowed) {
-		const struct option_entry *entry = *pointer;
+	vector_each(entry, &allowed)
+		vector_push(arena, &options,
+			    (struct option_description){ (*entry)->name, (*entry)->letter,
+							 (*entry)->value, (*entry)->help });
+	return options;
+}
+
+void options_help_add(struct arena *arena, const char *names, struct buffer *out)
+{
+	option_list options = options_describe(arena, names);
+
+	vector_each(entry, &options) {
 		const char *letter =
 			entry->letter ? arena_printf(arena, "-%c,", entry->letter) : "";
 

@@ -1,10 +1,14 @@
-/* Every option, in one table that drives both parsing and help. */
+/* Every option, in one table that drives parsing, help, completion and the manual. */
 #pragma once
 
 #include "ftctl/aggregate/aggregate.h"
+#include "ftctl/base/colour.h"
 #include "ftctl/capture/capture.h"
 #include "ftctl/objtrace/objtrace.h"
 #include "ftctl/script/script.h"
+
+/* In the order of enum colour_mode. */
+#define COLOUR_MODE_NAMES "auto always never"
 
 /* What the command line says. */
 struct settings {
@@ -31,9 +35,20 @@ struct settings {
 	struct script_request script;
 	bool lists_probes, lists_tools;
 	bool cleans_all;
+	enum colour_mode colour;
 };
+
+struct option_description {
+	const char *name;
+	char letter;	   /* or 0 */
+	const char *value; /* its name in the help; NULL for a flag */
+	const char *help;
+};
+
+typedef VECTOR(struct option_description) option_list;
 
 /* `names` lists the long names of the options that are allowed, between blanks. */
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
 			    struct settings *settings);
+option_list options_describe(struct arena *arena, const char *names);
 void options_help_add(struct arena *arena, const char *names, struct buffer *out);

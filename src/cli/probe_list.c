@@ -77,7 +77,7 @@ static void json_add(struct buffer *out, const struct row *row)
 static struct error *list_run(struct session *session)
 {
 	struct arena *arena = session->arena;
-	struct table table = { arena, 5 };
+	struct table table = { arena, 5, .has_heading = true };
 	auto_buffer struct buffer out = { 0 };
 	definition_list definitions;
 	struct row row;

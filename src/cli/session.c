@@ -1,5 +1,6 @@
 /* What all commands, and those that leave state in tracefs, have in common. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "command.h"
 #include "ftctl/base/interrupt.h"
@@ -40,11 +41,24 @@ static struct error *format_choose(struct session *session, const struct command
 	return NULL;
 }
 
+/* Only text has colour, and not that of a script, which is bpftrace's. */
+static void colour_choose(const struct session *session, const struct command *command)
+{
+	const struct settings *settings = &session->settings;
+
+	if (session->format == FORMAT_TEXT && command != &command_run)
+		colour_choose_for_data(settings->colour,
+				       text_equal(settings->output ?: "-", "-") &&
+					       isatty(STDOUT_FILENO));
+}
+
 struct error *session_start(struct session *session, const struct command *command)
 {
 	struct settings *settings = &session->settings;
 	struct arena *arena = session->arena;
+
 	TRY(format_choose(session, command));
+	colour_choose(session, command);
 	if (settings->instance)
 		TRY(instance_check(arena, &settings->instance));
 	if (settings->pid) {

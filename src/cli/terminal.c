@@ -8,6 +8,7 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/table.h"
 
 #define REDRAW_NS (200 * NS_PER_MS)
 #define PROGRESS_LINE_NS (2 * NS_PER_SECOND)
@@ -20,10 +21,12 @@ struct terminal {
 	uint64_t next_progress; /* 0 between activities */
 };
 
-static void text_add(struct buffer *out, const char *prefix, const char *text)
+static void text_add(struct buffer *out, const char *prefix, enum colour colour, const char *text)
 {
 	buffer_add_text(out, prefix);
+	buffer_add_text(out, colour_start(colour));
 	escape_terminal(out, text, strlen(text));
+	buffer_add_text(out, colour_end(colour));
 	buffer_add_char(out, '\n');
 }
 
@@ -39,7 +42,7 @@ static void note_print(struct reporter *self, const char *text)
 	auto_buffer struct buffer out = { 0 };
 
 	progress_clear(container_of(self, struct terminal, reporter));
-	text_add(&out, "ftctl: ", text);
+	text_add(&out, "ftctl: ", COLOUR_NONE, text);
 	fputs(buffer_text(&out), stderr);
 }
 
@@ -87,10 +90,11 @@ static void caret_add(struct buffer *out, const char *source, size_t column)
 {
 	auto_buffer struct buffer before = { 0 };
 
-	text_add(out, "    ", source);
+	text_add(out, "    ", COLOUR_NONE, source);
 	escape_terminal(&before, source, strnlen(source, column));
-	buffer_add_repeated(out, ' ', 4 + mbstowcs(NULL, buffer_text(&before), 0));
-	buffer_add_text(out, "^\n");
+	buffer_add_repeated(out, ' ', 4 + table_text_width(buffer_text(&before)));
+	colour_add(out, COLOUR_ERROR, "^");
+	buffer_add_char(out, '\n');
 }
 
 int terminal_error_print(const struct error *error)
@@ -102,11 +106,12 @@ int terminal_error_print(const struct error *error)
 		if (error->kind == ERROR_CANCELLED)
 			continue;
 		status = status ?: error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
-		text_add(&out, "ftctl: ", error->message);
+		colour_add(&out, COLOUR_ERROR, "ftctl:");
+		text_add(&out, " ", COLOUR_NONE, error->message);
 		if (error->source)
 			caret_add(&out, error->source, error->column);
 		if (error->hint)
-			text_add(&out, "  ", error->hint);
+			text_add(&out, "  ", COLOUR_HINT, error->hint);
 	}
 	fputs(buffer_text(&out), stderr);
 	return status;

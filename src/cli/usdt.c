@@ -96,7 +96,7 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 {
 	auto_arena struct arena *arena = arena_new();
 	struct session *session = listing->session;
-	struct table table = { arena, 6 };
+	struct table table = { arena, 6, .has_heading = true };
 	struct usdt_notes notes;
 	struct elf_file *elf;
 

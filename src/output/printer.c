@@ -4,21 +4,24 @@
 
 #include <inttypes.h>
 
+#include "ftctl/base/colour.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
 #include "style.h"
 
 void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count)
 {
+	const char *start = colour_start(COLOUR_LOSS), *end = colour_end(COLOUR_LOSS);
+
 	if (format == FORMAT_JSON && count < 0)
 		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":null}\n", cpu);
 	else if (format == FORMAT_JSON)
 		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%" PRId64 "}\n", cpu,
 			      count);
 	else if (count < 0)
-		buffer_printf(out, "CPU:%d [LOST EVENTS]\n", cpu);
+		buffer_printf(out, "%sCPU:%d [LOST EVENTS]%s\n", start, cpu, end);
 	else
-		buffer_printf(out, "CPU:%d [LOST %" PRId64 " EVENTS]\n", cpu, count);
+		buffer_printf(out, "%sCPU:%d [LOST %" PRId64 " EVENTS]%s\n", start, cpu, count, end);
 }
 
 void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,

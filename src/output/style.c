@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "ftctl/base/colour.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
@@ -160,6 +161,13 @@ static const char *escaped(struct arena *arena, const char *text, bool is_json)
 	return arena_strdup(arena, buffer_text(&out));
 }
 
+/* Its colour is part of the opening, and so costs nothing for each event. */
+static const char *title_text(struct arena *arena, const char *prefix, const char *name)
+{
+	return arena_printf(arena, "%s%s%s%s", colour_start(COLOUR_NAME), prefix,
+			    escaped(arena, name, false), colour_end(COLOUR_NAME));
+}
+
 static void json_keys_make(struct arena *arena, const struct event_type *type, struct style *style)
 {
 	struct json_key *keys = arena_alloc(arena, type->shown.count * sizeof(*keys)), *key = keys;
@@ -224,7 +232,7 @@ static bool syscall_style_choose(struct arena *arena, const struct event_type *t
 	if (!text_equal(type->system, "syscalls") || (!entered && !(left && style->first)))
 		return false;
 	style->print = entered ? syscall_entry_print : syscall_exit_print;
-	style->opening = arena_printf(arena, "sys_%s%s", escaped(arena, entered ?: left, false),
+	style->opening = arena_printf(arena, "%s%s", title_text(arena, "sys_", entered ?: left),
 				      entered ? "(" : " -> ");
 	return true;
 }
@@ -239,7 +247,7 @@ struct style *style_choose(struct printer *printer, struct event_type *type)
 	style->print = is_json ? json_print : type->verbatim ? verbatim_print : style_fields_print;
 	style->opening =
 		is_json ? arena_printf(arena, ",\"event\":%s", escaped(arena, type->label, true))
-			: arena_printf(arena, "%s:", escaped(arena, type->title, false));
+			: arena_printf(arena, "%s:", title_text(arena, "", type->title));
 	if (text_equal(type->system, "ftrace"))
 		tracer_style_choose(printer, type, style);
 	else if (!is_json && !type->is_dynamic && !(type->view && type->view->selects) &&

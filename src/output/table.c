@@ -3,10 +3,29 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <wchar.h>
 
 #include "ftctl/base/escape.h"
 
 #define GAP 2
+
+size_t table_text_width(const char *text)
+{
+	size_t width = 0;
+	wchar_t code;
+
+	for (int size; (size = mbtowc(&code, text, MB_CUR_MAX)) > 0; text += size)
+		/* A character that is newer than the C library has -1. */
+		width += abs(wcwidth(code));
+	return width;
+}
+
+static enum colour cell_colour(const struct table *table, size_t index)
+{
+	if (table->has_heading && index < table->columns)
+		return COLOUR_HEADING;
+	return (index + 1) % table->columns ? COLOUR_NONE : table->last_colour;
+}
 
 void table_row_add(struct table *table, const char *const *texts)
 {
@@ -20,7 +39,7 @@ void table_row_add(struct table *table, const char *const *texts)
 		cell.text = arena_strdup(table->arena, buffer_text(&text));
 		/* Nothing is aligned after the last column. */
 		if (i + 1 < table->columns || i < table->numeric_columns)
-			cell.width = mbstowcs(NULL, cell.text, 0);
+			cell.width = table_text_width(cell.text);
 		vector_push(table->arena, &table->cells, cell);
 	}
 }
@@ -34,14 +53,13 @@ void table_print(const struct table *table, struct buffer *out)
 			MAX(widths[i % table->columns], table->cells.items[i].width);
 	for (size_t i = 0; i < table->cells.count; i++) {
 		const struct table_cell *cell = &table->cells.items[i];
-
 		size_t spare = widths[i % table->columns] - cell->width;
 		bool is_numeric = i % table->columns < table->numeric_columns;
 
 		owed += is_numeric ? spare : 0;
 		if (*cell->text) {
 			buffer_add_repeated(out, ' ', owed);
-			buffer_add_text(out, cell->text);
+			colour_add(out, cell_colour(table, i), cell->text);
 			owed = 0;
 		}
 		owed += (is_numeric ? 0 : spare) + GAP;

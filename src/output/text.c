@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "ftctl/base/colour.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/output/line.h"
 
@@ -79,8 +80,14 @@ void head_memo_add(struct buffer *out, struct head_memos *memos, const struct ev
 static void task_add(struct buffer *out, const struct event *event)
 {
 	size_t length = strlen(event->comm), start;
+	bool is_coloured = colour_is_shown(COLOUR_TASK);
+
 	buffer_add_repeated(out, ' ', length < 16 ? 16 - length : 0);
+	if (is_coloured)
+		buffer_add_text(out, colour_start(COLOUR_TASK));
 	escape_terminal(out, event->comm, length);
+	if (is_coloured)
+		buffer_add_text(out, colour_end(COLOUR_TASK));
 	buffer_add_char(out, '-');
 	start = out->length;
 	buffer_add_signed(out, event->tid);

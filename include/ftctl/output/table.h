@@ -1,7 +1,7 @@
 /* Text in aligned columns. */
 #pragma once
 
-#include "ftctl/base/buffer.h"
+#include "ftctl/base/colour.h"
 #include "ftctl/base/vector.h"
 
 struct table_cell {
@@ -13,9 +13,13 @@ struct table {
 	struct arena *arena;
 	size_t columns;
 	size_t numeric_columns; /* the first ones, which are aligned on the right */
+	bool has_heading;
+	enum colour last_colour; /* of the last column */
 	VECTOR(struct table_cell) cells;
 };
 
+/* The columns that an escaped text takes on a terminal. */
+size_t table_text_width(const char *text);
 /* Takes one text for each column. */
 void table_row_add(struct table *table, const char *const *texts);
 void table_print(const struct table *table, struct buffer *out);
