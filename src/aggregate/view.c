@@ -95,7 +95,8 @@ void slow_line_add(struct aggregate *aggregate, const char *label, const struct 
 	text_head_add(out, &printer->heads, end);
 	buffer_add_text(out, colour_start(COLOUR_NAME));
 	escape_terminal(out, label, strlen(label));
-	buffer_printf(out, "%s: %" PRIu64 ".%06" PRIu64 " ms", colour_end(COLOUR_NAME), ns / NS_PER_MS, ns % NS_PER_MS);
+	buffer_printf(out, "%s: %" PRIu64 ".%06" PRIu64 " ms", colour_end(COLOUR_NAME),
+		      ns / NS_PER_MS, ns % NS_PER_MS);
 	text_members_add(aggregate, out, values);
 }
 
@@ -129,7 +130,8 @@ static void counts_table_add(const struct view *view, const row_list *rows)
 {
 	const struct aggregate *aggregate = view->aggregate;
 	size_t numbers = aggregate->value.label ? 2 : 1;
-	struct table table = { view->arena, numbers + aggregate->by_count, numbers, .has_heading = true };
+	struct table table = { view->arena, numbers + aggregate->by_count, numbers,
+			       .has_heading = true };
 	const char *cells[COLUMN_LIMIT + 2] = {
 		"COUNT", arena_printf(view->arena, "SUM(%s)", aggregate->value.label ?: "")
 	};
@@ -232,6 +234,7 @@ void view_print(struct view *view)
 		if (unshown)
 			buffer_printf(view->out, "and %zu more\n", unshown);
 		if (aggregate->is_inexact)
-			buffer_printf(view->out, "%s" INEXACT_REMARK "%s\n", colour_start(COLOUR_LOSS), colour_end(COLOUR_LOSS));
+			buffer_printf(view->out, "%s" INEXACT_REMARK "%s\n",
+				      colour_start(COLOUR_LOSS), colour_end(COLOUR_LOSS));
 	}
 }

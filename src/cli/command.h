@@ -50,6 +50,19 @@ extern const struct command command_usdt_list, command_usdt_add, command_list, c
 extern const struct command command_count, command_hist, command_latency, command_run;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
+/* In the order of the help. NULL ends it. */
+extern const struct command *const commands[];
+
+/* The command that the words start with, and how many of them name it; or NULL. */
+const struct command *command_find(struct arena *arena, size_t count, const char *const *words,
+				   size_t *length);
+/* The words that can follow `group`, which is "", or a first word and a blank. */
+string_list command_words(struct arena *arena, const char *group);
+/* The values of its -f, between blanks. */
+const char *command_formats(struct arena *arena, const struct command *command);
+
+/* Finds tracefs, and sets up the context for probes. It reads nothing yet. */
+void session_context_make(struct session *session);
 /* Checks the settings that commands share, and sets up the rest of the session from them. */
 struct error *session_start(struct session *session, const struct command *command);
 /* Writes text to where the data goes. */

@@ -1,63 +1,15 @@
-/* Finds the command, and gives help. */
+/* Finds the command, and runs it. */
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "complete.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "help.h"
 #include "terminal.h"
-
-static const struct command *const commands[] = {
-	&command_trace,	      &command_objtrace,     &command_count,	     &command_hist,
-	&command_latency,     &command_run,	     &command_record,	     &command_report,
-	&command_list,	      &command_usdt_list,    &command_usdt_add,	     &command_probe_add,
-	&command_probe_list,  &command_probe_enable, &command_probe_disable, &command_probe_rm,
-	&command_trigger_add, &command_trigger_list, &command_trigger_rm,    &command_stream,
-	&command_on,	      &command_off,	     &command_doctor,	     &command_clean,
-};
-
-/* `group` is "" for all commands, or a first word and a blank. */
-static struct error *overview_print(struct session *session, const char *group)
-{
-	auto_buffer struct buffer out = { 0 };
-
-	buffer_printf(&out, "%sUsage: ftctl %sCOMMAND [OPTION]...\n\n",
-		      *group ? "" : "ftctl traces Linux through tracefs alone.\n\n", group);
-	for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
-		if (text_after(commands[i]->name, group))
-			buffer_printf(&out, "  %-15s %s\n", commands[i]->name,
-				      commands[i]->summary);
-	buffer_add_text(&out, "\nExamples:\n");
-	for (size_t i = 0; i < (*group ? ARRAY_COUNT(commands) : 3); i++)
-		if (text_after(commands[i]->name, group))
-			buffer_add(&out, commands[i]->examples,
-				   strcspn(commands[i]->examples, "\n") + 1);
-	buffer_printf(&out,
-		      "\n`ftctl %sCOMMAND --help` gives the options, and `ftctl --version` the "
-		      "version.\n",
-		      group);
-	return session_print(session, &out);
-}
-
-static struct error *help_print(struct session *session, const struct command *command)
-{
-	auto_buffer struct buffer out = { 0 };
-
-	buffer_printf(&out, "ftctl %s: %s\n\nUsage: ftctl %s [OPTION]...%s%s\n\n", command->name,
-		      command->summary, command->name, *command->operands ? " " : "",
-		      command->operands);
-	if (command->description)
-		buffer_printf(&out, "%s\n", command->description);
-	buffer_add_text(&out, "Options:\n");
-	options_help_add(session->arena, command->options, &out);
-	if (command->formats)
-		buffer_printf(&out, "\nFormats: text json %s\n", command->formats);
-	buffer_printf(&out, "\nExamples:\n%s", command->examples);
-	session->settings.output = NULL;
-	return session_print(session, &out);
-}
 
 static struct error *operands_check(struct session *session, const struct command *command)
 {
@@ -98,47 +50,64 @@ static bool asks_for_help(const char *word)
 	return text_equal(word, "help") || text_equal(word, "--help") || text_equal(word, "-h");
 }
 
+/* A second word is often typed without its first: `ftctl rm`. */
+static struct error *unknown_error(struct arena *arena, const char *word)
+{
+	struct error *error = error_usage("there is no command '%s'", word);
+	string_list firsts = command_words(arena, ""), pairs = { 0 };
+
+	for (const struct command *const *command = commands; *command; command++)
+		if (text_before(arena, (*command)->name, arena_printf(arena, " %s", word)))
+			vector_push(arena, &pairs, (*command)->name);
+	if (pairs.count)
+		return error_hint(error, "did you mean %s?", text_join(arena, &pairs, " or "));
+	if (*word != '-')
+		return suggest_among(error, word, &firsts, "commands");
+	error_free(error);
+	firsts = text_split(arena, LEADING_OPTIONS, " ");
+	return suggest_among(error_usage("there is no option %s before a command", word), word,
+			     &firsts, "options there");
+}
+
 static struct error *dispatch(struct session *session, int count, char **words)
 {
 	struct arena *arena = session->arena;
 	const char *group = arena_printf(arena, "%s ", words[0]);
-	const char *pair = count > 1 ? arena_printf(arena, "%s%s", group, words[1]) : group;
-	string_list firsts = { 0 }, seconds = { 0 };
+	string_list seconds = command_words(arena, group);
+	size_t length;
+	const struct command *command = command_find(arena, count, (const char **)words, &length);
 
-	for (size_t i = 0; i < ARRAY_COUNT(commands); i++) {
-		const char *name = commands[i]->name,
-			   *first = arena_strndup(arena, name, strcspn(name, " "));
-
-		if (text_equal(name, words[0]))
-			return command_start(session, commands[i], count, words);
-		if (text_equal(name, pair))
-			return command_start(session, commands[i], count - 1, words + 1);
-		if (text_after(name, group))
-			vector_push(arena, &seconds, name + strlen(group));
-		if (!text_listed(&firsts, first))
-			vector_push(arena, &firsts, first);
-	}
+	if (command)
+		return command_start(session, command, count - (int)length + 1, words + length - 1);
 	if (!seconds.count)
-		return suggest_among(error_usage("there is no command '%s'", words[0]), words[0],
-				     &firsts, "commands");
-	if (count > 1 && asks_for_help(words[1]))
+		return unknown_error(arena, words[0]);
+	if (count > 1 ? asks_for_help(words[1]) : session->settings.help)
 		return overview_print(session, group);
 	if (count == 1)
 		return error_hint(error_usage("%s needs a second word", words[0]), "one of: %s",
 				  text_join(arena, &seconds, ", "));
-	return suggest_among(error_usage("there is no command '%s'", pair), words[1], &seconds,
-			     "commands");
+	return suggest_among(error_usage("there is no command '%s%s'", group, words[1]), words[1],
+			     &seconds, "commands");
 }
 
+/* `words` starts with the program's name. */
 static struct error *run(struct session *session, int count, char **words)
 {
 	auto_buffer struct buffer version = { 0 };
+	int skipped =
+		count ? 1 + (int)leading_options_count(count - 1, (const char **)words + 1) : 0;
 
-	session->settings.help = count > 1 && asks_for_help(words[0]);
+	TRY(options_parse(session->arena, "", MIN(skipped, count), words, &session->settings));
+	count -= skipped;
+	words += skipped;
+	if (!count)
+		return guide_print(session);
+	session->settings.help = asks_for_help(words[0]);
 	if (session->settings.help)
-		return dispatch(session, count - 1, words + 1);
-	if (!count || asks_for_help(words[0]))
-		return overview_print(session, "");
+		return count > 1 ? dispatch(session, count - 1, words + 1)
+				 : overview_print(session, "");
+	if (text_equal(words[0], COMPLETE_COMMAND))
+		return complete_run(session, count - 1, words + 1);
 	if (!text_equal(words[0], "--version"))
 		return dispatch(session, count, words);
 	buffer_add_text(&version, "ftctl " FTCTL_VERSION "\n");
@@ -152,7 +121,7 @@ int main(int count, char **words)
 	auto_error struct error *error = NULL;
 
 	setlocale(LC_CTYPE, "C.UTF-8");
-	error = run(&session, count - 1, words + 1);
+	error = run(&session, count, words);
 	colour_choose_for_messages(session.settings.colour, isatty(STDERR_FILENO));
 	return terminal_error_print(error) ?: session.status;
 }

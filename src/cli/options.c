@@ -246,8 +246,9 @@ static struct error *unknown_error(struct arena *arena, const entry_list *allowe
 			vector_push(arena, &longer, name);
 	}
 	if (longer.count)
-		return error_hint(error_usage("%s is short for several options", suggestions.wanted),
-				  "did you mean %s?", text_join(arena, &longer, " or "));
+		return error_hint(
+			error_usage("%s is short for several options", suggestions.wanted),
+			"did you mean %s?", text_join(arena, &longer, " or "));
 	return suggest_hint(error_usage("there is no option %s here", suggestions.wanted),
 			    &suggestions);
 }
@@ -275,6 +276,16 @@ static struct error *option_take(struct arena *arena, const entry_list *allowed,
 					: error_prefix(error, "--%s", (*entry)->name);
 	}
 	return unknown_error(arena, allowed, word);
+}
+
+size_t leading_options_count(size_t count, const char *const *words)
+{
+	size_t taken = 0;
+
+	while (taken < count &&
+	       (text_equal(words[taken], "--color") || text_after(words[taken], "--color=")))
+		taken += strchr(words[taken], '=') ? 1 : 2;
+	return taken;
 }
 
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,

@@ -10,6 +10,9 @@
 /* In the order of enum colour_mode. */
 #define COLOUR_MODE_NAMES "auto always never"
 
+/* What may come before the command. */
+#define LEADING_OPTIONS "--color --help --version"
+
 /* What the command line says. */
 struct settings {
 	string_list operands;
@@ -47,6 +50,8 @@ struct option_description {
 
 typedef VECTOR(struct option_description) option_list;
 
+/* How many of the words are --color and its value; one too many if the last lacks its value. */
+size_t leading_options_count(size_t count, const char *const *words);
 /* `names` lists the long names of the options that are allowed, between blanks. */
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
 			    struct settings *settings);

@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "ftctl/base/interrupt.h"
+#include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
@@ -29,13 +30,12 @@ static struct error *format_choose(struct session *session, const struct command
 					     [FORMAT_FOLDED] = "folded",
 					     [FORMAT_SVG] = "svg" };
 	struct arena *arena = session->arena;
-	string_list offered =
-		text_split(arena, arena_printf(arena, "text json %s", command->formats ?: ""), " ");
+	string_list offered = text_split(arena, command_formats(arena, command), " ");
 	const char *name = text_trim(arena, session->settings.format ?: "text");
 
 	if (!text_listed(&offered, name))
-		return error_hint(error_usage("%s has no format '%s'", command->name, name),
-				  "the formats are %s", text_join(arena, &offered, ", "));
+		return suggest_among(error_usage("%s has no format '%s'", command->name, name),
+				     name, &offered, "formats");
 	while (!text_equal(names[session->format], name))
 		session->format++;
 	return NULL;
@@ -47,9 +47,28 @@ static void colour_choose(const struct session *session, const struct command *c
 	const struct settings *settings = &session->settings;
 
 	if (session->format == FORMAT_TEXT && command != &command_run)
-		colour_choose_for_data(settings->colour,
-				       text_equal(settings->output ?: "-", "-") &&
-					       isatty(STDOUT_FILENO));
+		colour_choose_for_data(settings->colour, text_equal(settings->output ?: "-", "-") &&
+								 isatty(STDOUT_FILENO));
+}
+
+void session_context_make(struct session *session)
+{
+	const struct settings *settings = &session->settings;
+	struct arena *arena = session->arena;
+
+	session->tracefs = tracefs_find(arena);
+	session->context = (struct probe_context){
+		arena,
+		session->reporter,
+		catalog_new(arena, &session->tracefs->files),
+		kallsyms_new(arena, "/proc/kallsyms"),
+		settings->types_path,
+		(pid_t)settings->pid,
+		.force = settings->force,
+		.string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
+		.max_probes = settings->max_probes ?: MAX_PROBES_DEFAULT,
+		.graph_depth = settings->depth,
+	};
 }
 
 struct error *session_start(struct session *session, const struct command *command)
@@ -68,19 +87,7 @@ struct error *session_start(struct session *session, const struct command *comma
 			return error_new("there is no process %" PRIu64, settings->pid);
 		settings->pid = process;
 	}
-	session->tracefs = tracefs_find(arena);
-	session->context = (struct probe_context){
-		arena,
-		session->reporter,
-		catalog_new(arena, &session->tracefs->files),
-		kallsyms_new(arena, "/proc/kallsyms"),
-		settings->types_path,
-		(pid_t)settings->pid,
-		.force = settings->force,
-		.string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
-		.max_probes = settings->max_probes ?: MAX_PROBES_DEFAULT,
-		.graph_depth = settings->depth,
-	};
+	session_context_make(session);
 	if (settings->types_path && !context_kernel_types(&session->context))
 		return error_new("%s", session->context.kernel_types_problem);
 	return NULL;

@@ -21,7 +21,8 @@ void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64
 	else if (count < 0)
 		buffer_printf(out, "%sCPU:%d [LOST EVENTS]%s\n", start, cpu, end);
 	else
-		buffer_printf(out, "%sCPU:%d [LOST %" PRId64 " EVENTS]%s\n", start, cpu, count, end);
+		buffer_printf(out, "%sCPU:%d [LOST %" PRId64 " EVENTS]%s\n", start, cpu, count,
+			      end);
 }
 
 void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,

@@ -1,6 +1,11 @@
 # Help, and mistakes on the command line.
 run ftctl --version
 has out '^ftctl [0-9]+\.[0-9]+\.[0-9]+$'
+run ftctl
+has out '^  ftctl doctor '
+(($(wc -l <out) <= 15)) || fail 'the guide is not short'
+run ftctl help probe
+has out '^  probe rm '
 run ftctl --help
 mapfile -t commands < <(sed -En 's/^  ([a-z]+( [a-z]+)?)  +[a-z].*/\1/p' out)
 ((${#commands[@]} >= 15)) || fail "the overview lists only: ${commands[*]}"
@@ -19,6 +24,12 @@ misused() {
 misused 'did you mean trace' trcae
 misused 'did you mean list' probe lsit
 misused 'did you mean --duration' trace --duratoin 1 k:f
+misused 'did you mean probe rm or trigger rm' rm
+misused 'did you mean --version' --verison
+misused 'did you mean --start or --stop or --string-size' trace --st k:f
+misused 'did you mean json' trace -f jsno k:f
+misused 'did you mean always' list --color alway
+misused 'needs a value' --color
 misused 'no option -z' trace -z k:f
 misused 'needs a value' trace k:f -d
 misused 'needs PROBE' trace -- true
