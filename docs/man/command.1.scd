@@ -1,0 +1,27 @@
+$name(1) "ftctl $version"
+
+# NAME
+
+$name - $summary
+
+# SYNOPSIS
+
+$usage
+
+# DESCRIPTION
+
+$description
+
+$text
+
+# OPTIONS
+
+$options
+
+# EXAMPLES
+
+$examples
+
+# SEE ALSO
+
+$see
