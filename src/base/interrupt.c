@@ -1,12 +1,20 @@
 #include "ftctl/base/interrupt.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
 #include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "ftctl/base/number.h"
 
-static volatile sig_atomic_t requested, nudged;
+#define TICKS_TO_ANSWER 2
+
+static volatile sig_atomic_t requested, nudged, ticks, insisted;
+static const char *_Atomic answer; /* NULL once it is given */
 
 static void signal_nudge(int signal)
 {
@@ -21,8 +29,20 @@ static void signal_stop(int signal)
 {
 	static const struct itimerval nudge = { { 0, 250000 }, { 0, 250000 } };
 
+	if (requested)
+		insisted |= ticks >= TICKS_TO_ANSWER;
+	else
+		setitimer(ITIMER_REAL, &nudge, NULL);
 	requested = 1;
-	setitimer(ITIMER_REAL, &nudge, NULL);
+}
+
+static void signal_tick(int signal)
+{
+	int saved = errno;
+
+	if (requested && ++ticks >= TICKS_TO_ANSWER)
+		interrupt_answer();
+	errno = saved;
 }
 
 /* Handlers, unlike SIG_IGN, do not pass to the traced command. */
@@ -35,7 +55,7 @@ void interrupt_catch(void)
 {
 	struct sigaction hangup;
 
-	signal_handle(SIGALRM, signal_ignore);
+	signal_handle(SIGALRM, signal_tick);
 	signal_handle(SIGPIPE, signal_ignore);
 	signal_handle(SIGXFSZ, signal_ignore);
 	signal_handle(SIGINT, signal_stop);
@@ -51,6 +71,25 @@ void interrupt_catch(void)
 bool interrupt_requested(void)
 {
 	return requested;
+}
+
+void interrupt_answer_set(const char *line)
+{
+	answer = line;
+}
+
+/* Standard error may be the very pipe that nobody reads. */
+void interrupt_answer(void)
+{
+	const char *line = atomic_exchange(&answer, NULL);
+
+	if (line && poll(&(struct pollfd){ STDERR_FILENO, POLLOUT }, 1, 0) == 1)
+		TEMP_FAILURE_RETRY(write(STDERR_FILENO, line, strlen(line)));
+}
+
+bool interrupt_insisted(void)
+{
+	return insisted;
 }
 
 void interrupt_catch_nudge(void)

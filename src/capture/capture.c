@@ -11,15 +11,20 @@
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
 #include "settings.h"
+#include "watch.h"
 
 /* A process that makes threads all the time would never let the search for them end. */
 #define THREAD_SEARCH_LIMIT 8
+/* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each. */
+#define QUICK_SITES 16
 
 struct run {
 	struct capture *capture;
 	struct plan *plan;
 	struct journal *journal;
 	struct drain *drain;
+	struct watch *watch;
+	struct error *disturbance; /* that ended it early */
 	struct child child;
 	int process_fd; /* becomes readable when the process ends; or -1 */
 	event_type_list types, watched;
@@ -103,6 +108,20 @@ static struct error *command_start(struct run *run)
 	return error ?: child_confirm(&run->child);
 }
 
+static bool has_slow_calls(const struct plan *plan)
+{
+	return plan->probe_count > plan->names.count + QUICK_SITES;
+}
+
+static struct error *events_arm(struct run *run)
+{
+	auto_arena struct arena *arena = arena_new();
+
+	if (has_slow_calls(run->plan))
+		interrupt_relay_start(arena);
+	return journal_apply(run->journal, PHASE_ARM);
+}
+
 static struct error *run_start(struct run *run)
 {
 	struct capture *capture = run->capture;
@@ -114,14 +133,18 @@ static struct error *run_start(struct run *run)
 	TRY(process_attach(run));
 	TRY(instances_make(run));
 	TRY(journal_apply(run->journal, PHASE_DEFINE));
-	TRY(journal_apply(run->journal, PHASE_ARM));
+	TRY(events_arm(run));
 	TRY(types_load(run));
 	TRY(run->drain->open(run->drain, &run->types));
 	TRY(journal_apply(run->journal, PHASE_START));
 	if (capture->consumer->begin)
 		TRY(capture->consumer->begin(capture->consumer, clock_now_ns()));
+	run->watch = watch_new(capture, run->plan);
 	capture->reporter->armed(capture->reporter, journal_probe_count(run->journal));
-	return run->child.pid ? command_start(run) : NULL;
+	TRY(run->child.pid ? command_start(run) : NULL);
+	if (run->plan->late_semaphores.count)
+		run->watch = watch_new(capture, run->plan);
+	return NULL;
 }
 
 /* With no --start, nothing can follow --stop. */
@@ -147,12 +170,15 @@ static struct error *run_read(struct run *run)
 		bool has_stopped = window_has_closed(run);
 
 		TRY(run->drain->round(run->drain, now, has_stopped));
-		if (run->drain->is_done || (has_stopped && !run->capture->command.count) ||
+		run->disturbance = watch_check(run->watch, now, false);
+		if (run->disturbance || run->drain->is_done ||
+		    (has_stopped && !run->capture->command.count) ||
 		    poll(&process, 1,
 			 (int)((MIN(run->drain->rest_ns, deadline - now) + NS_PER_MS - 1) /
 			       NS_PER_MS)) > 0)
 			break;
 	}
+	run->disturbance = run->disturbance ?: watch_check(run->watch, 0, true);
 	return NULL;
 }
 
@@ -208,8 +234,12 @@ struct error *capture_run(struct capture *capture, struct plan *plan)
 
 	if (!error && !interrupt_requested() && child_has_ended(&run.child))
 		capture->command_status = run.child.status;
-	error = error ?: run_finish(&run);
+	error = error_join(run.disturbance, error ?: run_finish(&run));
 	child_stop(&run.child, capture->reporter);
 	run.drain->close(run.drain);
+	if (run.watch)
+		watch_removal_warn(run.watch);
+	if (interrupt_requested() && has_slow_calls(plan))
+		interrupt_answer();
 	return error_join(error, journal_undo(run.journal));
 }

@@ -9,7 +9,7 @@
 #include "ftctl/base/file.h"
 #include "ftctl/base/interrupt.h"
 
-#define STOP_WAITS 100
+#define STOP_WAITS 50
 #define STOP_WAIT_NS (10 * NS_PER_MS)
 #define EXIT_NOT_STARTED 127
 

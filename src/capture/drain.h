@@ -6,6 +6,8 @@
 
 #define TICK_NS (25 * NS_PER_MS)
 #define BUSY_TICK_NS NS_PER_MS
+#define EMPTIED_NOTE                                                                               \
+	"the buffer was emptied during the capture, by another program or as a module went"
 
 typedef VECTOR(struct event_type *) event_type_list;
 

@@ -38,6 +38,7 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 
 		TRY(ring_stats_read(capture->tracefs, reader->rings.instances.items[i],
 				    cpus.items[i], &stats));
+		reader->losses[i].taken = stats.read;
 		reader->losses[i].earlier = stats.read ? stats.overwritten + stats.dropped : 0;
 	}
 	return NULL;
@@ -58,6 +59,11 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 
 		loss->marked += MAX(record.lost, 0);
 		loss->has_uncounted |= record.lost < 0;
+		loss->taken++;
+		if (interrupt_insisted()) {
+			reader->unshown++;
+			continue;
+		}
 		TRY(decoder_pass(&reader->decoder, &record, reader->rings.cpus.items[record.ring]));
 	}
 	errno = reader->rings.read_errno;
@@ -106,7 +112,10 @@ struct error *reader_finish(struct reader *reader)
 		report_note(capture->reporter,
 			    "%" PRIu64 " record%s of an unknown type could not be read", unreadable,
 			    text_plural(unreadable));
-	capture->summary.lost += unreadable;
+	if (reader->unshown)
+		report_note(capture->reporter, "dropped the last %" PRIu64 " event%s, as asked",
+			    reader->unshown, text_plural(reader->unshown));
+	capture->summary.lost += unreadable + reader->unshown;
 	capture->summary.late = reader->decoder.late;
 	TRY(capture->consumer->finish(capture->consumer, &capture->summary));
 	capture->events = capture->consumer->shown;
@@ -147,12 +156,40 @@ static struct error *drain_round(struct drain *drain, uint64_t now, bool has_sto
 	return NULL;
 }
 
+/* The kernel counts what was read, by anyone, and starts again when it empties the buffer. */
+static struct error *readers_compare(struct reader *reader)
+{
+	struct capture *capture = reader->capture;
+	uint64_t stolen = 0;
+	bool was_emptied = false;
+
+	for (size_t ring = 0; ring < reader->rings.cpus.count; ring++) {
+		uint64_t taken = reader->losses[ring].taken;
+		struct ring_stats stats;
+
+		TRY(ring_stats_read(capture->tracefs, reader->rings.instances.items[ring],
+				    reader->rings.cpus.items[ring], &stats));
+		stolen += MAX(stats.read, taken) - taken;
+		was_emptied |= stats.read < taken;
+	}
+	if (stolen)
+		report_note(capture->reporter,
+			    "another program read %" PRIu64 " event%s out of this capture's buffer",
+			    stolen, text_plural(stolen));
+	if (was_emptied)
+		report_note(capture->reporter, EMPTIED_NOTE);
+	capture->summary.lost += stolen;
+	capture->summary.lost_is_minimum |= was_emptied;
+	return NULL;
+}
+
 static struct error *drain_finish(struct drain *drain)
 {
 	struct reader *reader = &container_of(drain, struct reader_drain, drain)->reader;
 
 	TRY(reader_round(reader, clock_now_ns(), true));
 	drain->is_done = decoder_is_done(&reader->decoder);
+	TRY(drain->is_done ? NULL : readers_compare(reader));
 	return reader_finish(reader);
 }
 

@@ -11,6 +11,7 @@
 struct ring_loss {
 	uint64_t earlier; /* may have been reported to another reader */
 	uint64_t marked;
+	uint64_t taken; /* records that ftctl has read, on the kernel's count of all that were */
 	bool has_uncounted;
 };
 
@@ -21,7 +22,8 @@ struct reader {
 	struct merge *merge;
 	struct comms *comms;
 	struct ring_loss *losses;
-	uint64_t passed; /* records, in the last round */
+	uint64_t unshown; /* records that a second interrupt dropped */
+	uint64_t passed;  /* records, in the last round */
 };
 
 /* Call rings_close() on `rings` afterwards, even if this fails. */

@@ -152,6 +152,8 @@ static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, 
 
 		TRY(ring_stats_read(recorder->capture->tracefs, *recorder->plan->buffers.items,
 				    header->rings.items[i].cpu, &now));
+		if (now.read < before->read || now.overwritten < before->overwritten)
+			*before = (struct ring_stats){ 0 };
 		*lost += now.overwritten + now.dropped - before->overwritten - before->dropped;
 		*produced += now.read - before->read + now.entries;
 		vector_push(recorder->arena, &header->statistics,
@@ -193,6 +195,10 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 			    arena_printf(recorder->arena,
 					 "Not written\ndropped events: %" PRIu64 "\n",
 					 produced - saved));
+	}
+	if (!error && produced < saved) {
+		report_note(capture->reporter, EMPTIED_NOTE);
+		capture->summary.lost_is_minimum = true;
 	}
 	error = error_join(error, text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
 	vector_each(type, recorder->types)

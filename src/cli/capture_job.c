@@ -14,6 +14,8 @@
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/rings.h"
 
+#define STOPPING "\nStopping."
+
 static struct capture capture_make(struct session *session)
 {
 	const struct settings *settings = &session->settings;
@@ -28,6 +30,21 @@ static struct capture capture_make(struct session *session)
 				 .event_limit = settings->event_limit,
 				 .buffer_bytes = settings->buffer_bytes,
 				 .cpus = settings->cpus };
+}
+
+/* What ftctl does to print an event must not make new ones without end. */
+static struct error *self_exclude(struct session *session, struct plan *plan)
+{
+	struct error *error;
+
+	plan->own_pid = getpid();
+	if (process_ids_are_global())
+		return NULL;
+	error = own_pid_find(session->tracefs,
+			     arena_printf(session->arena, "%s_self", plan->instance),
+			     &plan->own_pid);
+	return error ? error_prefix(error, "cannot learn ftctl's own pid outside its pid namespace")
+		     : NULL;
 }
 
 struct error *capture_job_start(struct session *session, bool splits_tasks, struct capture_job *job)
@@ -45,7 +62,9 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 			3, 3
 		};
 	*job = (struct capture_job){ capture_make(session),
-				     plan_new_capture(arena, plan_id_new(arena)) };
+				     plan_new_capture(arena, settings->dry_run
+								     ? plan_id_for_dry_run(arena)
+								     : plan_id_new(arena)) };
 	job->stacks_instance = job->plan->instance;
 	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms };
 	session->context.wants_ustack = settings->ustack;
@@ -54,10 +73,9 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 	if (!settings->dry_run) {
 		TRY(tracefs_require(session->tracefs, true));
 		TRY(rings_choose(session->tracefs, arena, &settings->cpus, &cpus));
-		/* What ftctl does to print an event must not make new ones without end. */
-		if (process_ids_are_global() &&
-		    (splits_tasks || !capture_limits_tasks(&job->capture)))
-			job->plan->own_pid = getpid();
+		TRY(capture_guard(&job->capture, job->plan));
+		if (splits_tasks || !capture_limits_tasks(&job->capture))
+			TRY(self_exclude(session, job->plan));
 	}
 	if (splits_tasks && capture_limits_tasks(&job->capture) &&
 	    (settings->pid || !settings->dry_run))
@@ -108,9 +126,7 @@ void session_summary_report(struct session *session, uint64_t shown, const struc
 	    summary->lost_is_minimum)
 		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
 			    text_plural(shown), summary->lost_is_minimum ? "more than " : "",
-			    summary->lost,
-			    summary->lost > summary->dropped || summary->lost_is_minimum ? remedy
-											 : "");
+			    summary->lost, summary->lost > summary->dropped ? remedy : "");
 	if (summary->dropped)
 		report_note(session->reporter, "a table was full %" PRIu64 " time%s: %s",
 			    summary->dropped, text_plural(summary->dropped),
@@ -198,6 +214,9 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 	}
 	TRY(consumer_connect(session, job, printer));
 	interrupt_catch();
+	interrupt_answer_set(printer ? STOPPING
+				     " Another Ctrl-C drops the events that are not yet printed.\n"
+				     : STOPPING "\n");
 	error = capture_run(&job->capture, job->plan);
 	session->status = job->capture.command_status;
 	if (job->capture.has_summary)

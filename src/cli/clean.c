@@ -1,5 +1,40 @@
 #include "command.h"
+#include "ftctl/base/text.h"
+#include "ftctl/tracefs/leftovers.h"
 #include "ftctl/tracefs/ownership.h"
+
+/* A running capture that traces one of these probes keeps it. */
+static struct error *lasting_remove(struct session *session, struct buffer *out)
+{
+	struct catalog *catalog = session->context.catalog;
+	struct arena *arena = session->arena;
+	struct leftovers lasting = { 0 };
+	definition_list definitions;
+	string_list instances;
+	struct error *error;
+
+	TRY(catalog_definitions(catalog, arena, &definitions));
+	TRY(tracefs_list(session->tracefs, arena, "instances", &instances));
+	vector_each(definition, &definitions)
+		if (text_equal(definition->event.system, PLAN_GROUP) ||
+		    objtrace_owns(definition->event))
+			leftovers_add(arena, &lasting, definition->event);
+	vector_push(arena, &lasting.shared, NULL);
+	vector_each(instance, &instances)
+		if (!capture_of_name(arena, *instance))
+			vector_push(arena,
+				    text_after(*instance, OBJTRACE_INSTANCE_PREFIX)
+					    ? &lasting.instances
+					    : &lasting.shared,
+				    *instance);
+	if (lasting.events.count)
+		session_buffer_warn(session);
+	error = leftovers_remove(session->tracefs, &lasting);
+	vector_each(event, &lasting.events)
+		if (!catalog_is_probe(catalog, *event))
+			buffer_printf(out, "%s:%s\n", event->system, event->name);
+	return error;
+}
 
 static struct error *clean_run(struct session *session)
 {
@@ -11,14 +46,14 @@ static struct error *clean_run(struct session *session)
 	TRY(captures_find(session->tracefs, session->context.catalog, &census));
 	vector_each(capture, &census.dead) {
 		struct error *error =
-			capture_remove(session->tracefs, session->context.catalog, *capture);
+			capture_remove(session->tracefs, session->context.catalog, *capture, true);
 
-		if (error)
-			errors = error_join(
-				errors, error_prefix(error, "cannot remove all of %s", *capture));
-		else
+		if (!error)
 			buffer_printf(&out, "%s\n", *capture);
+		errors = error_join(errors, error);
 	}
+	if (session->settings.cleans_all)
+		errors = error_join(errors, lasting_remove(session, &out));
 	return error_join(errors, session_print(session, &out));
 }
 
@@ -26,10 +61,10 @@ const struct command command_clean = {
 	"clean",
 	"",
 	"remove what killed captures left",
-	"It prints their names. Running captures, and what `probe add`, `trigger add` and other "
-	"tools\nmade, stay.\n",
-	"  ftctl clean\n",
-	"",
+	"It prints the names of what it removed. Running captures, and what other tools made, "
+	"stay.\n",
+	"  ftctl clean\n  ftctl clean --all\n",
+	"clean-all",
 	0,
 	0,
 	clean_run,

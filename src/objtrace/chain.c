@@ -20,7 +20,7 @@ const char *chain_table(const struct chain *chain, const char *key)
 
 const char *chain_instance(struct arena *arena, const char *tag, const char *role)
 {
-	return arena_printf(arena, PLAN_GROUP "-objtrace-%s-%s", tag, role);
+	return arena_printf(arena, OBJTRACE_INSTANCE_PREFIX "%s-%s", tag, role);
 }
 
 static const char *limited_instance(const struct chain *chain)

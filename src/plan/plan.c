@@ -17,7 +17,13 @@ struct plan *plan_new(struct arena *arena, const char *instance)
 
 const char *plan_id_new(struct arena *arena)
 {
-	return arena_printf(arena, "%0*x", PLAN_ID_LENGTH, arc4random());
+	return arena_printf(arena, "%04x%04x", 1 + arc4random_uniform(0xffff),
+			    arc4random_uniform(0x10000));
+}
+
+const char *plan_id_for_dry_run(struct arena *arena)
+{
+	return arena_printf(arena, PLAN_DRY_RUN_ID "%04x", arc4random_uniform(0x10000));
 }
 
 static void instance_add(struct plan *plan, const char *instance)

@@ -35,6 +35,7 @@ struct journal {
 	struct map defined;
 	struct map instances; /* that the plan has made */
 	struct map borrowed;
+	bool keeps_loan_note; /* as a borrowed setting could not be put back */
 	string_list skipped;
 };
 
@@ -76,6 +77,13 @@ static void undo_add(struct journal *journal, enum phase phase, const struct ste
 				   defined ? defined->sites : 1, false });
 }
 
+/* Kernels differ in how they refuse a site, but these say that the machine is in trouble. */
+static bool is_about_site(int code)
+{
+	return code != ENOMEM && code != EMFILE && code != ENFILE && code != EIO && code != EROFS &&
+	       code != EACCES;
+}
+
 static struct error *definition_apply(struct journal *journal, const struct step *step)
 {
 	struct arena *arena = journal->arena;
@@ -91,7 +99,7 @@ static struct error *definition_apply(struct journal *journal, const struct step
 		defined = arena_make(arena, struct defined);
 		map_put(arena, &journal->defined, event_path(arena, step->event, ""), defined);
 	}
-	if (error && step->optional_site && error->code != ENOMEM && error->code != EMFILE) {
+	if (error && step->optional_site && is_about_site(error->code)) {
 		vector_push(arena, &journal->skipped, step->optional_site);
 		error_free(error);
 		return NULL;
@@ -257,18 +265,24 @@ static struct error *undo_try(const struct journal *journal, const struct undo *
 	return tracefs_restore(journal->tracefs, undo->path, undo->line);
 }
 
-/* Somebody who lists every instance's files holds ours busy for a moment. */
-static struct error *undo_run(const struct journal *journal, struct undo *undo, int *retries)
+static bool is_gone(const struct error *error)
+{
+	return error->code == ENOENT || error->code == ENODEV;
+}
+
+/* A failure may pass: somebody who lists every instance's files holds ours busy for a moment. */
+static struct error *undo_run(struct journal *journal, struct undo *undo, int *retries)
 {
 	struct error *error = undo_try(journal, undo);
 
-	for (; error && error->code == EBUSY && *retries > 0; --*retries) {
+	for (; error && !is_gone(error) && *retries > 0; --*retries) {
 		error_free(error);
 		clock_sleep_ns(BUSY_WAIT_NS);
 		error = undo_try(journal, undo);
 	}
 	undo->done = true;
-	if (error && (error->code == ENOENT || error->code == ENODEV)) {
+	journal->keeps_loan_note |= error && map_get(&journal->borrowed, undo->path);
+	if (error && is_gone(error)) {
 		error_free(error);
 		return NULL;
 	}
@@ -285,6 +299,8 @@ static struct error *phases_undo(struct journal *journal, unsigned int phases, s
 		struct undo *undo = &journal->undos.items[i];
 
 		if (undo->done || !(phases & 1U << undo->phase))
+			continue;
+		if (journal->keeps_loan_note && strstr(undo->line ?: "", "_" LOAN_EVENT_STEM))
 			continue;
 		if (total)
 			journal->reporter->progress(journal->reporter, "Removing probes",
@@ -312,6 +328,9 @@ struct error *journal_undo(struct journal *journal)
 	errors = phases_undo(journal, ~(1U << PHASE_DEFINE), total);
 	errors = error_join(errors, phases_undo(journal, 1U << PHASE_DEFINE, total));
 	journal->reporter->progress(journal->reporter, "Removing probes", total, total);
+	if (errors && journal->plan->id)
+		errors = error_join(errors, error_new("once that is mended, `ftctl clean` or the "
+						      "next capture removes the rest"));
 	return errors;
 }
 

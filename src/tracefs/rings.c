@@ -139,6 +139,20 @@ struct error *ring_stats_read(const struct tracefs *tracefs, const char *instanc
 	return NULL;
 }
 
+uint64_t buffer_entries(const struct tracefs *tracefs, const char *instance)
+{
+	auto_arena struct arena *arena = arena_new();
+	int_list cpus = { 0 };
+	struct ring_stats stats;
+	uint64_t entries = 0;
+
+	error_drop(rings_choose(tracefs, arena, &(int_list){ 0 }, &cpus));
+	vector_each(cpu, &cpus)
+		if (!error_drop(ring_stats_read(tracefs, instance, *cpu, &stats)))
+			entries += stats.entries;
+	return entries;
+}
+
 struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
 				uint64_t *misses)
 {

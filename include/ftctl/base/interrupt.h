@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "ftctl/base/arena.h"
+
 /*
  * From now on those signals set the flag, and a write to a closed pipe or past the file size
  * limit fails instead of killing. Once the flag is set, a call that blocks fails with EINTR
@@ -11,6 +13,15 @@
  */
 void interrupt_catch(void);
 bool interrupt_requested(void);
+
+/* Has `line` go to standard error if ftctl still runs half a second after the flag was set. */
+void interrupt_answer_set(const char *line);
+/* Writes it now, unless that has been done: before a system call that may take seconds. */
+void interrupt_answer(void);
+/* Answers during such calls too, for as long as the arena lives. */
+void interrupt_relay_start(struct arena *arena);
+/* Whether another of those signals came after the answer. */
+bool interrupt_insisted(void);
 /* Makes SIGUSR1 a nudge, and no request to stop. Taking says whether one came since the last time.
  */
 void interrupt_catch_nudge(void);

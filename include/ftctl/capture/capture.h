@@ -34,6 +34,11 @@ struct capture {
 	int command_status; /* as a shell gives it; 0 if ftctl ended the command */
 };
 
+/*
+ * Must come before the plan's first write. It removes what dead captures left, and for as long as
+ * the plan's arena lives keeps a process that removes this capture if ftctl dies.
+ */
+struct error *capture_guard(const struct capture *capture, const struct plan *plan);
 /* Adds the buffer's size, the CPUs, the process and the start of recording to a finished plan. */
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan);
 /* Makes the command's process, for those who need its pid in the plan. It runs once all is armed.

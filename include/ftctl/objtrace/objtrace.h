@@ -46,3 +46,5 @@ struct error *objtrace_trigger_remove(struct probe_context *context, struct plan
 				      struct event_name event, const char *line);
 /* Whether an event is a part of such a chain. */
 bool objtrace_owns(struct event_name event);
+/* How the names of such a trigger's own instances start. */
+#define OBJTRACE_INSTANCE_PREFIX PLAN_GROUP "-objtrace-"

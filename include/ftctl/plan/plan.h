@@ -13,6 +13,8 @@
 
 #define PLAN_GROUP "ftctl"
 #define PLAN_ID_LENGTH 8
+/* How a dry run's id starts. Whoever pastes its lines holds no lock, and yet is not dead. */
+#define PLAN_DRY_RUN_ID "0000"
 #define EVENT_NAME_MAX 63
 
 /* Steps run phase by phase, and within a phase in the order that they were added. */
@@ -103,6 +105,7 @@ struct plan *plan_new(struct arena *arena, const char *instance);
 /* A plan for a capture: it makes a private instance that records nothing until PHASE_START. */
 struct plan *plan_new_capture(struct arena *arena, const char *id);
 const char *plan_id_new(struct arena *arena);
+const char *plan_id_for_dry_run(struct arena *arena);
 /* Adds an instance that the capture reads too; or for NULL the top level, which must be borrowed.
  */
 void plan_buffer_add(struct plan *plan, const char *instance);

@@ -35,6 +35,11 @@ void rings_close(struct rings *rings);
 struct error *ring_stats_read(const struct tracefs *tracefs, const char *instance, int cpu,
 			      struct ring_stats *stats);
 
+/* How many unread events an instance, or for NULL the top level, holds. */
+uint64_t buffer_entries(const struct tracefs *tracefs, const char *instance);
+/* This process's pid on the host. It makes an instance of that name for a moment. */
+struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, pid_t *pid);
+
 /* How often the plan's kprobes could not run. */
 struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
 				uint64_t *misses);

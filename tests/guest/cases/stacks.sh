@@ -5,7 +5,9 @@ run ftctl trace -f json --kstack k:do_nanosleep kr:do_nanosleep 'timer:hrtimer_s
 has out '"kprobe:do_nanosleep".*"kstack":\["do_nanosleep","hrtimer_nanosleep",'
 has out '"kretprobe:do_nanosleep".*"kstack":\["hrtimer_nanosleep",'
 has out '"kstack":\["(enqueue_hrtimer|__hrtimer_start_range_ns|hrtimer_start_range_ns)"'
-lacks out 'kernel_stack|"kstack":\[[^]]*(probe|trace_event)'
+# An interrupt can land in a probe's handler.
+grep -v 'sysvec_' out >calm
+lacks calm 'kernel_stack|"kstack":\[[^]]*(probe|trace_event)'
 
 run ftctl record -o user.dat --ustack u:./nested:leaf -- sh -c './nested 2; ./nested 12'
 has err '^ftctl: 14 events'

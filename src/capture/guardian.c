@@ -1,0 +1,93 @@
+/*
+ * Sees to it that a capture which dies leaves nothing: its guardian, a process that sleeps on the
+ * capture's lock, removes it. If that dies too, the next capture does.
+ */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/capture/capture.h"
+#include "ftctl/tracefs/leftovers.h"
+#include "ftctl/tracefs/ownership.h"
+
+static void failure_report(const struct capture *capture, struct error *error)
+{
+	for (const struct error *each = error; each; each = each->next)
+		report_note(capture->reporter, "%s%s%s", each->message, each->hint ? ": " : "",
+			    each->hint ?: "");
+	error_free(error);
+}
+
+static void __attribute__((noreturn)) guardian_main(const struct capture *capture, const char *name)
+{
+	struct error *error;
+
+	/* One of these descriptors is the lock that it is to wait for. */
+	closefrom(STDERR_FILENO + 1);
+	prctl(PR_SET_NAME, "ftctl-guardian");
+	error = capture_await_end(capture->tracefs, name);
+	failure_report(capture,
+		       error ?: capture_remove(capture->tracefs, capture->catalog, name, true));
+	_exit(EXIT_SUCCESS);
+}
+
+static void guardian_dismiss(void *pid)
+{
+	kill(*(pid_t *)pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(*(pid_t *)pid, NULL, 0));
+}
+
+/* It blocks every signal, and has a process group of its own: what ends the job must spare it. */
+static struct error *guardian_start(const struct capture *capture, const struct plan *plan)
+{
+	sigset_t all, before;
+	struct error *error;
+	pid_t pid;
+
+	signal(SIGCHLD, SIG_DFL);
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+	pid = fork();
+	if (!pid)
+		guardian_main(capture, plan->instance);
+	error = pid < 0 ? error_errno("cannot start the process that cleans up after a crash")
+			: NULL;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	TRY(error);
+	setpgid(pid, pid);
+	arena_defer(plan->arena, guardian_dismiss, arena_copy(plan->arena, &pid, sizeof(pid)));
+	return NULL;
+}
+
+static struct error *dead_sweep(const struct capture *capture)
+{
+	struct capture_census census;
+
+	TRY(captures_find(capture->tracefs, capture->catalog, &census));
+	vector_each(name, &census.dead) {
+		struct error *error;
+
+		if (text_after(*name, PLAN_GROUP "_" PLAN_DRY_RUN_ID))
+			continue;
+		error = capture_remove(capture->tracefs, capture->catalog, *name, false);
+		if (!error)
+			report_note(capture->reporter, "removed what the dead capture %s left",
+				    *name);
+		else if (error->code == EAGAIN)
+			error_free(error);
+		else
+			failure_report(capture, error);
+	}
+	return NULL;
+}
+
+struct error *capture_guard(const struct capture *capture, const struct plan *plan)
+{
+	TRY(dead_sweep(capture));
+	TRY(capture_claim(capture->tracefs, plan->arena, plan->instance));
+	return guardian_start(capture, plan);
+}

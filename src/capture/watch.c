@@ -1,0 +1,163 @@
+#include "watch.h"
+
+#include <inttypes.h>
+
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/tracefs/rings.h"
+
+#define LOOK_EVERY_NS NS_PER_SECOND
+#define NAMES_SHOWN 5
+
+/* set_event lists the events that are enabled or have a trigger. */
+struct armed {
+	const char *instance;
+	const char *set_event;
+};
+
+struct watch {
+	struct capture *capture;
+	const struct plan *plan;
+	VECTOR(struct armed) instances;
+	uint64_t next_look;
+	uint64_t top_entries; /* at the start */
+	bool is_enabled_at_top;
+};
+
+/* NULL if it cannot be read now, as when descriptors run out. */
+static const char *text_read(const struct watch *watch, struct arena *arena, const char *instance,
+			     const char *file)
+{
+	char *text = NULL;
+
+	error_drop(tracefs_read(watch->capture->tracefs, arena,
+				instance_path(arena, instance, file), &text));
+	return text;
+}
+
+struct watch *watch_new(struct capture *capture, const struct plan *plan)
+{
+	struct arena *arena = plan->arena;
+	struct watch *watch = arena_make(arena, struct watch);
+
+	*watch = (struct watch){ capture, plan, .next_look = clock_now_ns() + LOOK_EVERY_NS };
+	vector_each(step, &plan->steps[PHASE_INSTANCE])
+		if (step->action == STEP_MKDIR)
+			vector_push(
+				arena, &watch->instances,
+				(struct armed){ step->instance,
+						text_read(watch, arena, step->instance, "set_event")
+							?: "" });
+	if (plan->probe_count)
+		watch->top_entries = buffer_entries(capture->tracefs, NULL);
+	return watch;
+}
+
+/* The lines of `text` that `other` lacks. */
+static string_list lines_subtract(struct arena *arena, const char *text, const char *other)
+{
+	string_list lines = text_split(arena, text, "\n"), others = text_split(arena, other, "\n");
+	string_list rest = { 0 };
+	struct map known = { 0 };
+
+	vector_each(line, &others)
+		map_put(arena, &known, *line, *line);
+	vector_each(line, &lines)
+		if (!map_get(&known, *line))
+			vector_push(arena, &rest, *line);
+	return rest;
+}
+
+/* Returns whether events went. */
+static bool armed_check(struct watch *watch, struct arena *arena, struct armed *armed)
+{
+	const char *now = text_read(watch, arena, armed->instance, "set_event");
+	string_list gone, added;
+
+	if (!now || text_equal(now, armed->set_event))
+		return false;
+	gone = lines_subtract(arena, armed->set_event, now);
+	added = lines_subtract(arena, now, armed->set_event);
+	armed->set_event = arena_strdup(watch->plan->arena, now);
+	if (gone.count)
+		report_note(watch->capture->reporter,
+			    "disabled by another program, or gone with a module: %s",
+			    text_join_some(arena, &gone, NAMES_SHOWN));
+	if (added.count)
+		report_note(watch->capture->reporter,
+			    "another program enabled in this capture's buffer: %s",
+			    text_join_some(arena, &added, NAMES_SHOWN));
+	return gone.count > 0;
+}
+
+static bool recording_was_stopped(const struct watch *watch, struct arena *arena)
+{
+	const struct plan *plan = watch->plan;
+
+	if (plan->starts_closed || plan->has_stop)
+		return false;
+	vector_each(buffer, &plan->buffers)
+		if (text_after(text_read(watch, arena, *buffer, "tracing_on") ?: "", "0"))
+			return true;
+	return false;
+}
+
+static void top_level_check(struct watch *watch, struct arena *arena)
+{
+	if (watch->is_enabled_at_top ||
+	    !strstr(text_read(watch, arena, NULL, "set_event") ?: "", watch->plan->instance))
+		return;
+	watch->is_enabled_at_top = true;
+	report_note(watch->capture->reporter,
+		    "another program enabled this capture's probes at the top level: they cannot "
+		    "be removed until it disables them");
+}
+
+struct error *watch_check(struct watch *watch, uint64_t now, bool is_last)
+{
+	if (now < watch->next_look && !is_last)
+		return NULL;
+
+	auto_arena struct arena *arena = arena_new();
+	bool has_lost = false, has_left = watch->plan->traces_functions;
+	bool was_stopped = recording_was_stopped(watch, arena);
+
+	watch->next_look = now + LOOK_EVERY_NS;
+	top_level_check(watch, arena);
+	vector_each(armed, &watch->instances) {
+		has_lost |= armed_check(watch, arena, armed);
+		has_left |= *armed->set_event != '\0';
+	}
+	watch->capture->summary.lost_is_minimum |= has_lost || was_stopped;
+	if (was_stopped)
+		return error_new("the capture ends, as another program switched its recording off");
+	return has_lost && !has_left ? error_new("the capture ends, as none of its events is left")
+				     : NULL;
+}
+
+/*
+ * The kernel does not show where an event was once enabled. A top-level buffer that has filled
+ * while nothing is seen to feed it may have had all events on between two looks.
+ */
+void watch_removal_warn(const struct watch *watch)
+{
+	auto_arena struct arena *arena = arena_new();
+	const struct plan *plan = watch->plan;
+	uint64_t entries;
+
+	if (!plan->probe_count && !watch->is_enabled_at_top)
+		return;
+	vector_each(buffer, &plan->buffers)
+		if (!*buffer)
+			return;
+	entries = buffer_entries(watch->capture->tracefs, NULL);
+	if (entries && (watch->is_enabled_at_top ||
+			(entries != watch->top_entries &&
+			 !*(text_read(watch, arena, NULL, "set_event") ?: "") &&
+			 text_after(text_read(watch, arena, NULL, "current_tracer") ?: "", "nop"))))
+		report_note(watch->capture->reporter,
+			    "the top-level buffer holds %" PRIu64
+			    " event%s, and removing this capture's probes empties it%s",
+			    entries, text_plural(entries),
+			    watch->is_enabled_at_top ? "" : " if somebody has enabled them there");
+}

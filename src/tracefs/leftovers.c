@@ -1,0 +1,194 @@
+#include "ftctl/tracefs/leftovers.h"
+
+#include <errno.h>
+
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/plan/trigger.h"
+#include "ftctl/tracefs/ownership.h"
+
+/* A process that is killed lets go of its lock a moment before its other files. */
+#define PATIENT_TRIES 4
+#define PATIENT_WAIT_NS (300 * NS_PER_MS)
+
+void leftovers_add(struct arena *arena, struct leftovers *leftovers, struct event_name event)
+{
+	vector_each(known, &leftovers->events)
+		if (event_name_equal(*known, event))
+			return;
+	vector_push(arena, &leftovers->events, event);
+}
+
+static struct error *unless_gone(struct error *error)
+{
+	if (!error || error->code != ENOENT)
+		return error;
+	error_free(error);
+	return NULL;
+}
+
+/* `text` is an event's "SYSTEM:NAME", or a trigger, which may act on one: "KIND:SYSTEM:NAME". */
+static bool names_any(struct arena *arena, const char *text, const event_name_list *events)
+{
+	string_list words = text_split(arena, text, ": ");
+
+	for (size_t i = 0; i + 1 < words.count && i < 2; i++)
+		vector_each(event, events)
+			if (event_name_equal(*event, (struct event_name){ words.items[i],
+									  words.items[i + 1] }))
+				return true;
+	return false;
+}
+
+/*
+ * One pass over the events that are enabled or have a trigger. It takes what concerns `only`, or
+ * for NULL everything, and returns how many such triggers it found.
+ */
+static size_t uses_remove(const struct tracefs *tracefs, const char *instance,
+			  const event_name_list *only)
+{
+	auto_arena struct arena *arena = arena_new();
+	char *armed = NULL, *text;
+	size_t count = 0;
+
+	error_drop(
+		tracefs_read(tracefs, arena, instance_path(arena, instance, "set_event"), &armed));
+	for (char *name; (name = strsep(&armed, "\n"));) {
+		bool is_ours = !only || names_any(arena, name, only);
+		const char *system = strsep(&name, ":"), *folder, *path;
+		string_list lines;
+
+		folder = instance_path(
+			arena, instance,
+			event_path(arena, (struct event_name){ system, name ?: "" }, ""));
+		path = arena_printf(arena, "%strigger", folder);
+		if (!name || error_drop(tracefs_read(tracefs, arena, path, &text)))
+			continue;
+		lines = trigger_lines(arena, text);
+		for (size_t i = lines.count; i-- > 0;) {
+			if (!is_ours && !names_any(arena, lines.items[i], only))
+				continue;
+			error_drop(tracefs_write(tracefs, path,
+						 trigger_removal(arena, lines.items[i])));
+			count++;
+		}
+		if (is_ours)
+			error_drop(tracefs_write(tracefs, arena_printf(arena, "%senable", folder),
+						 "0"));
+	}
+	return count;
+}
+
+/* A hist cannot go while another uses its variables, so it takes passes, as long as they help. */
+static void instance_disarm(const struct tracefs *tracefs, const char *instance,
+			    const event_name_list *only)
+{
+	for (size_t before = SIZE_MAX, count;
+	     (count = uses_remove(tracefs, instance, only)) && count < before;)
+		before = count;
+}
+
+static struct error *instances_remove(const struct tracefs *tracefs,
+				      const struct leftovers *leftovers)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct error *errors = NULL;
+
+	vector_each(instance, &leftovers->shared)
+		instance_disarm(tracefs, *instance, &leftovers->events);
+	vector_each(instance, &leftovers->instances) {
+		instance_disarm(tracefs, *instance, NULL);
+		errors = error_join(
+			errors,
+			unless_gone(tracefs_rmdir(tracefs, instance_path(arena, *instance, NULL))));
+	}
+	return errors;
+}
+
+static struct error *events_remove(const struct tracefs *tracefs, const event_name_list *events)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct error *first = NULL;
+	size_t others = 0;
+
+	for (size_t i = events->count; i-- > 0;) {
+		struct event_name event = events->items[i];
+		struct error *error = unless_gone(
+			tracefs_write(tracefs, "dynamic_events",
+				      arena_printf(arena, "-:%s/%s", event.system, event.name)));
+
+		if (first)
+			others += error_drop(error);
+		else if (error)
+			first = error_prefix(error, "%s:%s stays", event.system, event.name);
+	}
+	return others ? error_join(first, error_new("and so do %zu more", others)) : first;
+}
+
+struct error *leftovers_remove(const struct tracefs *tracefs, const struct leftovers *leftovers)
+{
+	struct error *errors = instances_remove(tracefs, leftovers);
+
+	return error_join(errors, events_remove(tracefs, &leftovers->events));
+}
+
+/* If a running capture has the settings, the dead one had returned them, or never took them. */
+static struct error *loans_return(const struct tracefs *tracefs, const char *note)
+{
+	auto_arena struct arena *arena = arena_new();
+	loan_list loans = loans_from_note(arena, note);
+	struct error *error = top_level_lock(tracefs, arena);
+
+	if (error && error->code == EAGAIN) {
+		error_free(error);
+		return NULL;
+	}
+	for (size_t i = loans.count; !error && i-- > 0;)
+		error = tracefs_restore(tracefs, loans.items[i].file, loans.items[i].was);
+	return error;
+}
+
+static struct error *capture_remove_once(const struct tracefs *tracefs, struct catalog *catalog,
+					 const char *capture)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *loan_event = arena_printf(arena, "%s_" LOAN_EVENT_STEM, capture);
+	struct leftovers leftovers = { 0 };
+	definition_list definitions;
+	struct error *errors;
+	string_list instances;
+
+	TRY(tracefs_list(tracefs, arena, "instances", &instances));
+	TRY(catalog_definitions(catalog, arena, &definitions));
+	vector_each(instance, &instances)
+		if (text_equal(capture_of_name(arena, *instance) ?: "", capture))
+			vector_push(arena, &leftovers.instances, *instance);
+	errors = instances_remove(tracefs, &leftovers);
+	vector_each(definition, &definitions) {
+		/* The note stays for as long as a setting is not back. */
+		struct error *error = text_equal(definition->event.name, loan_event)
+					      ? loans_return(tracefs, definition->body)
+					      : NULL;
+
+		if (!error && text_equal(capture_of_event(arena, definition->event) ?: "", capture))
+			leftovers_add(arena, &leftovers, definition->event);
+		errors = error_join(errors, error);
+	}
+	return error_join(errors, events_remove(tracefs, &leftovers.events));
+}
+
+struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
+			     const char *capture, bool is_patient)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct error *error;
+
+	TRY(capture_removal_lock(tracefs, arena, capture, is_patient));
+	error = capture_remove_once(tracefs, catalog, capture);
+	for (int tries = 1; error && is_patient && tries < PATIENT_TRIES; tries++) {
+		error_free(error);
+		clock_sleep_ns(PATIENT_WAIT_NS);
+		error = capture_remove_once(tracefs, catalog, capture);
+	}
+	return error ? error_prefix(error, "cannot remove all of %s", capture) : NULL;
+}
