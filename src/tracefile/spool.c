@@ -38,7 +38,7 @@ static struct error *target_choose(struct spool *spool, const char *path)
 	struct stat status;
 
 	if (text_equal(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
-		spool->direct_fd = text_equal(path, "-") ? dup(STDOUT_FILENO)
+		spool->direct_fd = text_equal(path, "-") ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
 							 : open(path, O_WRONLY | O_CLOEXEC);
 		if (spool->direct_fd < 0)
 			return error_errno("cannot write to %s", path);

@@ -30,11 +30,23 @@ static void handle_release(void *handle)
 	tracefs_instance_free(handle);
 }
 
+/* If standard output is closed, a file of tracefs must not get its number, and with it our text. */
+static void standard_descriptors_fill(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	guard_close(&fd);
+}
+
 struct tracefs *tracefs_find(struct arena *arena)
 {
 	struct tracefs *tracefs = arena_make(arena, struct tracefs);
 	const char *root = getenv("FTCTL_TRACEFS");
 
+	standard_descriptors_fill();
 	/* libtracefs's other ways to find the folder mount it unasked. */
 	if ((!root || !*root) && tracefs_tracing_dir_is_mounted(false, &root) != 1)
 		root = USUAL_ROOT;

@@ -6,11 +6,11 @@ same "$(grep '"ok":false' out | cut -d'"' -f4)" "$([[ $(uname -r) != 6.1.* ]] ||
 same "$(wc -l <out)" 14
 
 echo 'p:theirs/read vfs_read' >>"$TRACING/dynamic_events"
+start ftctl trace -f json -o trace 'k:ksys_lseek offset if comm == "workload"'
+survivor=$capture
 start ftctl objtrace --only vfs_read --stop 'sched:sched_process_exec if pid == 1' -p $$ 'k:vfs_read if count == 7' 'file->f_pos'
-kill -KILL "$capture"
-wait "$capture" || true
-start ftctl trace -f json 'k:ksys_lseek offset if comm == "workload"'
-mv out trace
+kill_with_guardian
+capture=$survivor
 run ftctl doctor -f json
 [[ $(finding leftovers) =~ ^\"ok\":false,\"detail\":\"(ftctl_[0-9a-f]{8})\",.*ftctl\ clean ]] || fail "no leftovers are named"
 dead=${BASH_REMATCH[1]}

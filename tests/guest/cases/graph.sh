@@ -21,8 +21,7 @@ echo 3 >"$TRACING/max_graph_depth"
 refuses 'somebody has 3 in max_graph_depth' ftctl trace graph:vfs_read
 echo 0 >"$TRACING/max_graph_depth"
 start ftctl trace graph:ksys_sync --depth 2 -p $$
-pkill -KILL -x ftctl
-wait "$capture" || true
+kill_with_guardian
 run ftctl clean
 refuses 'did you mean vfs_read' ftctl trace graph:vfs_raed
 exits 2 ftctl trace --over 1ms sched:sched_switch

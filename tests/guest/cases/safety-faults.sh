@@ -1,0 +1,96 @@
+# It survives faults, and tells the truth. Full disks and commands that fail are in other cases.
+work=$PROGRAMS/workload seek='syscalls:sys_enter_lseek offset if fd == 4294967295'
+before=$(state_print)
+
+# A reader that has stalled cannot hold up Ctrl-C, and one that is slow can be left.
+mkfifo pipe
+exec {stalled}<>pipe
+start ftctl trace -o pipe "$seek"
+"$work" seek 3000
+kill -INT "$capture"
+wait "$capture" && fail "it did not fail"
+has err '^Stopping'
+has err 'nothing reads pipe'
+exec {stalled}<&-
+{ while dd bs=4k count=1 iflag=fullblock status=none >>slow && [[ ! -e hurry ]]; do sleep 0.1; done; cat >>slow; } <pipe &
+start ftctl trace -o pipe "$seek"
+"$work" seek 20000
+kill -INT "$capture"
+await grep -q 'Another Ctrl-C' err
+kill -INT "$capture"
+touch hurry
+wait
+has err 'dropped the last [0-9]+ events, as asked'
+same "$(($(grep -c offset= slow) + $(sed -En 's/.* ([0-9]+) lost.*/\1/p' err)))" 20000
+
+# Standard output that is closed is not taken by another file.
+exits 1 sh -c "ftctl trace '$seek' -- $work seek 1 >&-"
+has err 'cannot write to standard output'
+
+# A target that execs is still followed, and a CPU may come and go.
+mkfifo go
+sh -c "read x <go; $work seek 1; exec $work seek 2" &
+start ftctl trace -f json -p $! "$seek"
+echo >go
+wait "$capture"
+same "$(events .fields.offset)" '1 1 2'
+echo 0 >/sys/devices/system/cpu/cpu1/online
+start ftctl trace -f json --fail-on-loss "$seek"
+"$work" seek 2
+echo 1 >/sys/devices/system/cpu/cpu1/online
+"$work" seek 100
+echo 0 >/sys/devices/system/cpu/cpu1/online
+finish
+echo 1 >/sys/devices/system/cpu/cpu1/online
+has out '"cpu":1'
+has out '"summary","events":102,"lost":0}'
+
+# With a module, the kernel empties the buffers that had its events.
+modprobe dummy
+modprobe bridge
+start ftctl trace -f json --fail-on-loss "$seek" bridge:br_fdb_add k:dummy:dummy_xmit
+"$work" seek 2
+await grep -q offset out
+rmmod dummy bridge
+await grep -q 'gone with a module: bridge:br_fdb_add' err
+"$work" seek 1
+kill -INT "$capture"
+wait "$capture" || same $? 3
+has err 'the buffer was emptied'
+same "$(events .fields.offset)" '1 2 1'
+
+# Too few descriptors, at each point where they can run out.
+for limit in {5..14}; do
+	status=0
+	(ulimit -n "$limit" && exec ftctl trace -f json "$seek" -- "$work" seek 1) >out 2>err || status=$?
+	((status)) || break
+	has err 'Too many open files'
+	same "$limit $status $(state_print)" "$limit 1 $before"
+done
+same "$status $(events .fields.offset)" '0 1'
+
+# Memory that the kernel cannot spare.
+mkdir ballast
+mount -t tmpfs -o size=2g none ballast
+fallocate -l 1400M ballast/file
+refuses 'Cannot allocate memory' ftctl trace -b 400M "$seek"
+has err 'choose a smaller one with -b'
+umount ballast
+
+refuses 'remount,rw' unshare -m sh -c "mount -o remount,bind,ro $TRACING; ftctl trace k:vfs_read"
+run unshare -m sh -c "umount $TRACING; mount -t debugfs none /sys/kernel/debug; ftctl trace -f json '$seek' -- $work seek 2"
+same "$(events .fields.offset)" '1 2'
+
+# In a pid namespace it still leaves out its own writes.
+run unshare -pf --mount-proc ftctl trace -f json -a 'syscalls:sys_enter_write if comm == "ftctl"' "$seek" -c "$work seek 1; sleep 0.5"
+same "$(events .event)" '"syscalls:sys_enter_lseek"'
+refuses 'pid namespace' unshare -pf --mount-proc ftctl trace -p 1 "$seek"
+
+# A user whose group may use tracefs.
+cp "$(command -v ftctl)" .
+mount -o remount,gid=77,mode=770 "$TRACING"
+chmod g+w "$TRACING"/{instances,dynamic_events,tracing_on}
+setpriv --reuid 65534 --regid 77 --clear-groups ./ftctl trace -f json k:ksys_lseek -- "$work" seek 2 >out 2>err || true
+chmod g-w "$TRACING"/{instances,dynamic_events,tracing_on}
+mount -o remount,gid=0,mode=700 "$TRACING"
+same "$(events .fields.offset)" '1 2'

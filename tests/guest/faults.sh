@@ -1,0 +1,84 @@
+# Refused writes and kills, for the quick cases and for ./dev soak.
+declare -A plans=(
+	[trace]="trace -f json -d 200ms --stop k:ksys_sync -p $$ k:ksys_lseek syscalls:sys_enter_mkdir"
+	[objtrace]="objtrace -f json -d 200ms --only vfs_llseek -p $$ k:vfs_llseek file->f_pos"
+	[latency]="latency -f json -d 200ms syscall:mkdir --by comm"
+	[graph]="trace -f json -d 200ms --depth 2 -p $$ graph:ksys_sync"
+	[script]="run -f json -d 200ms opensnoop"
+	[probe]="probe add --enable --instance disk k:ksys_lseek offset if fd == 7"
+	[trigger]="trigger add syscalls:sys_enter_lseek objtrace:0(offset):u32:1"
+)
+before=$(state_print)
+
+is_as_before() { [[ $(state_print) == "$before" ]]; }
+
+# faulted PLAN [VARIABLE=VALUE...]: sets $status, and $changes to the number that it tried.
+faulted() {
+	local words
+	read -ra words <<<"${plans[$1]}"
+	: >log
+	status=0
+	{ env "${@:2}" FAULT_LOG=log "LD_PRELOAD=$PROGRAMS/faults.so" ftctl "${words[@]}" >out 2>err || status=$?; } 2>/dev/null
+	mapfile -t log <log
+	changes=${#log[@]}
+}
+
+# undisturbed PLAN: runs it once, and sets $total and $armed_at: all its changes, and the last before it records.
+undisturbed() {
+	faulted "$1"
+	same "$1 $status" "$1 0"
+	total=$changes armed_at=$changes
+	if [[ $1 == probe || $1 == trigger ]]; then
+		ftctl clean --all >/dev/null
+		[[ $1 != probe ]] || rmdir "$TRACING/instances/disk"
+	else
+		# Its last write of a 1 is that to tracing_on.
+		armed_at=$(grep -nx 1 log | tail -n 1 | cut -d: -f1)
+	fi
+	is_as_before || fail "$1 changed tracefs"
+}
+
+# refusals PLAN EVERY: fails every so many of its changes. One in the teardown is tried again.
+refusals() {
+	local at tried=0 errors
+	undisturbed "$1"
+	for ((at = $2; at <= total; at += $2)); do
+		faulted "$1" FAULT_AT=$at
+		is_as_before || fail "$1: after change $at (${log[at - 1]}) failed: $(diff <(echo "$before") <(state_print))"
+		errors=$(grep -c 'Input/output error' err || true)
+		[[ "$status $errors" == '1 1' || ($at -gt $armed_at && "$status $errors" == '0 0') ]] ||
+			fail "$1: change $at (${log[at - 1]}) gave the status $status and $errors errors"
+		tried=$((tried + 1))
+	done
+	echo "result: $1: $tried of $total changes refused"
+}
+
+# kills PLAN COUNT SEED: in turn while it arms, runs and takes itself down.
+kills() {
+	local round at delay start slowest=0 phase
+	local -A seen=()
+	undisturbed "$1"
+	RANDOM=$3
+	for ((round = 0; round < $2; )); do
+		case $(((round + $3) % 3)) in
+		0) at=$((1 + RANDOM % (armed_at - 1))) delay=$((RANDOM % 5000)) ;;
+		1) at=$armed_at delay=$((50000 + RANDOM * 4)) ;;
+		2) at=$((armed_at + 2 + RANDOM % (total - armed_at - 1))) delay=$((RANDOM % 3000)) ;;
+		esac
+		faulted "$1" FAULT_AT=$at FAULT_KILL_US=$delay
+		start=${EPOCHREALTIME/./}
+		until is_as_before; do
+			((${EPOCHREALTIME/./} - start < 60000000)) ||
+				fail "$1: killed $delay us into change $at: $(diff <(echo "$before") <(state_print))"
+		done
+		((start = (${EPOCHREALTIME/./} - start) / 1000, slowest = start > slowest ? start : slowest, 1))
+		# It may have ended before the signal came.
+		((status)) || continue
+		same $status 137
+		phase=running
+		((changes >= armed_at)) || phase=arming
+		((changes <= armed_at)) || phase=teardown
+		seen[$phase]=$((${seen[$phase]:-0} + 1)) round=$((round + 1))
+	done
+	echo "result: $1: $2 kills (${seen[arming]:-0} arming, ${seen[running]:-0} running, ${seen[teardown]:-0} in teardown), all gone within $slowest ms"
+}
