@@ -22,8 +22,9 @@ static const struct feature {
 	  "CONFIG_FPROBE_EVENTS, in Linux 6.5 or later" },
 	{ "function tracer", "available_tracers", "function",
 	  "func: probes, and globs of kernel functions", "CONFIG_FUNCTION_TRACER" },
-	{ "hist triggers", "README", "hist trigger", "objtrace", "CONFIG_HIST_TRIGGERS" },
-	{ "synthetic events", "README", "synthetic_events", "objtrace", "CONFIG_SYNTH_EVENTS" },
+	{ "graph tracer", "available_tracers", "function_graph", "graph: probes", "CONFIG_FUNCTION_GRAPH_TRACER" },
+	{ "hist triggers", "README", "hist trigger", "objtrace, scripts, and summing in the kernel", "CONFIG_HIST_TRIGGERS" },
+	{ "synthetic events", "README", "synthetic_events", "objtrace, scripts, call graphs, and histograms in the kernel", "CONFIG_SYNTH_EVENTS" },
 };
 
 struct checkup {

@@ -34,7 +34,7 @@ for file in /usr/sbin/*.bt; do
 	ftctl run -c "${answer%%@*}" "$file" >out 2>err || verdict=refused
 	[[ $verdict == refused ]] || grep -Eq -- "${answer#*@}" out || verdict=wrong
 	verdicts[$verdict]+=" $tool"
-	grep -Eq "^\| $verdict[^|]*\|.*\`$tool\`" "$TESTS/../docs/scripts.md" || { echo "$tool: $verdict" && tail -n 6 out err && is_stale=1; }
+	grep -Eq "^\| ${verdict}[^|]*\|.*\`$tool\`" "$TESTS/../docs/scripts.md" || { echo "$tool: $verdict" && tail -n 6 out err && is_stale=1; }
 done
 for verdict in "${!verdicts[@]}"; do echo "result: $(wc -w <<<"${verdicts[$verdict]}") $verdict:${verdicts[$verdict]}"; done
 [[ ! ${is_stale:-} ]] || fail "docs/scripts.md has other verdicts"

@@ -65,7 +65,7 @@ kills() {
 		1) at=$armed_at delay=$((50000 + RANDOM * 4)) ;;
 		2) at=$((armed_at + 2 + RANDOM % (total - armed_at - 1))) delay=$((RANDOM % 3000)) ;;
 		esac
-		faulted "$1" FAULT_AT=$at FAULT_KILL_US=$delay
+		faulted "$1" "FAULT_AT=$at" "FAULT_KILL_US=$delay"
 		start=${EPOCHREALTIME/./}
 		until is_as_before; do
 			((${EPOCHREALTIME/./} - start < 60000000)) ||

@@ -7,7 +7,7 @@ state_print() {
 			tracing_on current_tracer trace_clock trace_options tracing_cpumask set_ftrace_filter \
 			set_graph_function max_graph_depth tracing_thresh
 		echo instances/*
-		size=$(<buffer_size_kb) size=${size##* }
-		echo $((${size%)} / 100))
+		size=$(<buffer_size_kb) size=${size##* } size=${size%")"}
+		echo $((size / 100))
 	)
 }
