@@ -23,6 +23,8 @@ done
 has perf '^20,,theirs:seek'
 same "$(grep -c ' seek: ' "$TRACING/trace") $(grep -c sys_lseek "$TRACING/instances/theirs/trace")" '20 20'
 rmdir "$TRACING/instances/theirs"
+# Those tools mount it unasked.
+! mountpoint -q /sys/kernel/debug || umount -l /sys/kernel/debug
 echo 0 >"$TRACING/events/theirs/seek/enable"
 echo '-:theirs/seek' >>"$TRACING/dynamic_events"
 
