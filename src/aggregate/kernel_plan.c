@@ -248,7 +248,7 @@ const char *kernel_samples_plan(struct aggregate *aggregate, struct plan *plan,
 		return limit ?: "the value is no field";
 	rest = filters_either(arena, rest, odd_text_filter(&builder, &hop));
 	/* The kernel cannot round up a magnitude that has the top bit. */
-	if (aggregate->request->kind == AGGREGATE_HIST && reading->bits == 64)
+	if (aggregate->request->kind == AGGREGATE_HIST && reading && reading->bits == 64)
 		rest = filters_either(
 			arena, rest,
 			arena_printf(arena,

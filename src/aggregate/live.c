@@ -37,12 +37,17 @@ static struct error *column_fetch(struct source *source, const struct column *co
 				  struct probe_field **field)
 {
 	struct probe *probe = source->probe;
+	struct error *error;
 
 	*field = probe_field_find(probe, column->label);
 	if (*field || (column->builtin > BUILTIN_COMM &&
 		       !target_has_name(probe->context, probe->target, column->label)))
 		return NULL;
-	return probe_field_add(probe, &column->spec, false, field);
+	error = probe_field_add(probe, &column->spec, false, field);
+	return error && text_equal(column->label, "pid")
+		       ? error_hint(error, "tid is the thread. Only a script knows the process: "
+					   "ftctl run -e 'PROBE { @[pid] = count(); }'")
+		       : error;
 }
 
 static struct error *value_fetch(struct planner *planner, struct source *source)

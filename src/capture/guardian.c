@@ -28,10 +28,11 @@ static void __attribute__((noreturn)) guardian_main(const struct capture *captur
 
 	/* One of these descriptors is the lock that it is to wait for. */
 	closefrom(STDERR_FILENO + 1);
-	prctl(PR_SET_NAME, "ftctl-guardian");
+	/* `pkill -9 ftctl` must not match it. */
+	prctl(PR_SET_NAME, "ft-guardian");
 	error = capture_await_end(capture->tracefs, name);
 	failure_report(capture,
-		       error ?: capture_remove(capture->tracefs, capture->catalog, name, true));
+		       error ?: capture_remove(capture->tracefs, capture->catalog, name, NULL));
 	_exit(EXIT_SUCCESS);
 }
 
@@ -73,11 +74,9 @@ static struct error *dead_sweep(const struct capture *capture)
 
 		if (text_after(*name, PLAN_GROUP "_" PLAN_DRY_RUN_ID))
 			continue;
-		error = capture_remove(capture->tracefs, capture->catalog, *name, false);
-		if (!error)
-			report_note(capture->reporter, "removed what the dead capture %s left",
-				    *name);
-		else if (error->code == EAGAIN)
+		error = capture_remove(capture->tracefs, capture->catalog, *name,
+				       capture->reporter);
+		if (error && error->code == EAGAIN)
 			error_free(error);
 		else
 			failure_report(capture, error);

@@ -46,7 +46,7 @@ static struct error *clean_run(struct session *session)
 	TRY(captures_find(session->tracefs, session->context.catalog, &census));
 	vector_each(capture, &census.dead) {
 		struct error *error =
-			capture_remove(session->tracefs, session->context.catalog, *capture, true);
+			capture_remove(session->tracefs, session->context.catalog, *capture, NULL);
 
 		if (!error)
 			buffer_printf(&out, "%s\n", *capture);

@@ -182,15 +182,8 @@ struct error *session_event_read(struct session *session, const char *instance,
 
 void session_buffer_warn(struct session *session)
 {
-	int_list cpus = { 0 };
-	struct ring_stats stats;
-	uint64_t entries = 0;
+	uint64_t entries = buffer_entries(session->tracefs, session->settings.instance);
 
-	error_drop(rings_choose(session->tracefs, session->arena, &(int_list){ 0 }, &cpus));
-	vector_each(cpu, &cpus)
-		if (!error_drop(ring_stats_read(session->tracefs, session->settings.instance, *cpu,
-						&stats)))
-			entries += stats.entries;
 	if (entries)
 		report_note(session->reporter,
 			    "the buffer holds %" PRIu64

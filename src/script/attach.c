@@ -86,18 +86,17 @@ static struct error *period_parse(struct arena *arena, const string_list *words,
 {
 	uint64_t number;
 
-	if (words->count == 3 && text_equal(words->items[1], "hz"))
-		TRY(number_parse_count(words->items[2], NS_PER_SECOND, &number));
-	else if (words->count != 2 && words->count != 3)
+	if (words->count != 2 && words->count != 3)
 		return error_new("an interval is written as interval:s:5 or interval:5s");
-	if (words->count == 3 && text_equal(words->items[1], "hz"))
+	if (words->count == 3 && text_equal(words->items[1], "hz")) {
+		TRY(number_parse_count(words->items[2], NS_PER_SECOND, &number));
 		*ns = NS_PER_SECOND / number;
-	else if (words->count == 3 || !number_parse(words->items[1], ns))
+	} else if (words->count == 3) {
 		TRY(number_parse_duration(
-			words->count == 3
-				? arena_printf(arena, "%s%s", words->items[2], words->items[1])
-				: words->items[1],
-			ns));
+			arena_printf(arena, "%s%s", words->items[2], words->items[1]), ns));
+	} else if (!number_parse(words->items[1], ns)) {
+		TRY(number_parse_duration(words->items[1], ns));
+	}
 	return *ns < PERIOD_MIN_NS ? error_new("an interval must be at least 100us") : NULL;
 }
 
@@ -211,7 +210,8 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 {
 	struct probe_context *context = attacher->script->context;
 	string_list words = words_of(attacher), names = { 0 };
-	const struct provider_name *provider = attacher->provider = provider_find(*words.items);
+	const char *kind = words.count ? *words.items : "";
+	const struct provider_name *provider = attacher->provider = provider_find(kind);
 	struct probe_spec spec;
 	target_list targets;
 
@@ -220,8 +220,8 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 		if (!providers[i].refusal)
 			vector_push(attacher->arena, &names, providers[i].name);
 	if (!provider)
-		return suggest_among(error_new("there is no kind of probe %s", *words.items),
-				     *words.items, &names, "kinds");
+		return suggest_among(error_new("there is no kind of probe %s", kind), kind, &names,
+				     "kinds");
 	if (provider->refusal)
 		return error_new("%s probes cannot be run: %s", provider->name, provider->refusal);
 	if (!provider->prefix)

@@ -185,7 +185,7 @@ static struct error *operand_type(struct checker *checker, struct node *operand,
 static struct error *sizeof_check(struct checker *checker, struct node *node)
 {
 	const struct node *operand = child_of(node, 0);
-	struct value_type type;
+	struct value_type type = { 0 };
 
 	TRY(operand_type(checker, child_of(node, 0), &type));
 	if (kind_is_number(type.kind))
@@ -221,7 +221,7 @@ static struct error *member_offset(struct checker *checker, const struct node *p
 static struct error *offsetof_check(struct checker *checker, struct node *node)
 {
 	struct member member = { 0 };
-	struct value_type type;
+	struct value_type type = { 0 };
 
 	TRY(operand_type(checker, child_of(node, 0), &type));
 	if (type.kind != KIND_OBJECT)

@@ -30,7 +30,7 @@ static struct cell *node_cell(const struct node *node)
 				       !node->load.width && !node->type.is_signed
 			       ? cell
 			       : NULL;
-	if (node->kind != NODE_CELL || cell->load.form == LOAD_BYTES)
+	if (node->kind != NODE_CELL || !cell || cell->load.form == LOAD_BYTES)
 		return NULL;
 	/* A filter takes a char pointer for its string, and a USDT argument may be in memory. */
 	if (cell->plain ? cell->plain->fetched || (cell->load.form == LOAD_NUMBER &&

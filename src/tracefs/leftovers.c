@@ -178,14 +178,16 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 }
 
 struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
-			     const char *capture, bool is_patient)
+			     const char *capture, struct reporter *waiting)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct error *error;
 
-	TRY(capture_removal_lock(tracefs, arena, capture, is_patient));
+	TRY(capture_removal_lock(tracefs, arena, capture, !waiting));
+	if (waiting)
+		report_note(waiting, "removing what the dead capture %s left", capture);
 	error = capture_remove_once(tracefs, catalog, capture);
-	for (int tries = 1; error && is_patient && tries < PATIENT_TRIES; tries++) {
+	for (int tries = 1; error && !waiting && tries < PATIENT_TRIES; tries++) {
 		error_free(error);
 		clock_sleep_ns(PATIENT_WAIT_NS);
 		error = capture_remove_once(tracefs, catalog, capture);

@@ -1,6 +1,7 @@
 /* Removes what no journal remembers, going by what tracefs itself shows. */
 #pragma once
 
+#include "ftctl/base/reporter.h"
 #include "ftctl/tracefs/tracefs.h"
 
 struct leftovers {
@@ -15,9 +16,9 @@ void leftovers_add(struct arena *arena, struct leftovers *leftovers, struct even
 struct error *leftovers_remove(const struct tracefs *tracefs, const struct leftovers *leftovers);
 
 /*
- * Removes all that a dead capture left, and returns the settings that it borrowed. If it
- * `is_patient`, it waits for anyone else who does that, and a while for what is busy. If not, it
- * may fail with EAGAIN.
+ * Removes all that a dead capture left, and returns the settings that it borrowed. It waits for
+ * anyone else who does that, and a while for what is busy. But if it has somebody `waiting`, it
+ * tells them what it does, tries once, and may fail with EAGAIN.
  */
 struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
-			     const char *capture, bool is_patient);
+			     const char *capture, struct reporter *waiting);

@@ -47,12 +47,12 @@ has out '"summary","events":102,"lost":0}'
 
 # With a module, the kernel empties the buffers that had its events.
 modprobe dummy
-modprobe bridge
-start ftctl trace -f json --fail-on-loss "$seek" bridge:br_fdb_add k:dummy:dummy_xmit
+modprobe nbd nbds_max=0
+start ftctl trace -f json --fail-on-loss "$seek" nbd:nbd_send_request k:dummy:dummy_xmit
 "$work" seek 2
 await grep -q offset out
-rmmod dummy bridge
-await grep -q 'gone with a module: bridge:br_fdb_add' err
+rmmod dummy nbd
+await grep -q 'gone with a module: nbd:nbd_send_request' err
 "$work" seek 1
 kill -INT "$capture"
 wait "$capture" || same $? 3

@@ -8,7 +8,7 @@ kills latency 3 1
 
 # A crash, and a signal to the whole job.
 start ftctl trace k:ksys_sync
-kill -SEGV "$capture"
+pkill -SEGV ftctl
 await is_as_before
 start setsid ftctl trace graph:ksys_sync
 kill -KILL -- "-$capture"
@@ -19,12 +19,12 @@ start ftctl latency k:ksys_sync
 kill_with_guardian
 ftctl trace --dry-run k:ksys_lseek | sh -e
 run ftctl trace -d 1ms sched:sched_process_exec
-has err '^ftctl: removed what the dead capture ftctl_[0-9a-f]{8} left$'
+has err '^ftctl: removing what the dead capture ftctl_[0-9a-f]{8} left$'
 [[ $(echo "$TRACING"/instances/*) =~ ^$TRACING/instances/(ftctl_0000[0-9a-f]{4})$ ]] || fail "other instances are there"
 pasted=${BASH_REMATCH[1]}
 run ftctl clean
 same "$(<out)" "$pasted"
-pgrep ftctl-guardian && fail "a guardian outlived its capture"
+pgrep ft-guardian && fail "a guardian outlived its capture"
 
 # --all takes what is in ftctl's own group, with all that uses it, and no more.
 echo 'p:theirs/read vfs_read file=$arg1' >>"$TRACING/dynamic_events"
