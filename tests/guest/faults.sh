@@ -6,7 +6,7 @@ declare -A plans=(
 	[graph]="trace -f json -d 200ms --depth 2 -p $$ graph:ksys_sync"
 	[script]="run -f json -d 200ms opensnoop"
 	[probe]="probe add --enable --instance disk k:ksys_lseek offset if fd == 7"
-	[trigger]="trigger add syscalls:sys_enter_lseek objtrace:0(offset):u32:1"
+	[trigger]="trigger add theirs:open objtrace:0(name):u32:1"
 )
 before=$(state_print)
 

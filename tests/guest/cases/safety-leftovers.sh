@@ -27,18 +27,18 @@ same "$(<out)" "$pasted"
 pgrep ft-guardian && fail "a guardian outlived its capture"
 
 # --all takes what is in ftctl's own group, with all that uses it, and no more.
-echo 'p:theirs/read vfs_read file=$arg1' >>"$TRACING/dynamic_events"
+echo 'p:theirs/open do_filp_open name=$arg2' >>"$TRACING/dynamic_events"
 echo 'traceoff:1 if pid == 1' >>"$TRACING/events/sched/sched_process_exit/trigger"
 run ftctl probe add --enable --instance disk k:ksys_sync
 echo 'stacktrace' >>"$TRACING/events/ftctl/ksys_sync/trigger"
 echo 'enable_event:ftctl:ksys_sync' >>"$TRACING/events/sched/sched_process_exit/trigger"
-run ftctl trigger add theirs:read 'objtrace:0(file):u32:1 if comm == "none"'
+run ftctl trigger add theirs:open 'objtrace:0(name):u32:1 if comm == "none"'
 run ftctl clean
 same "$(<out)" ''
 run ftctl clean --all
 has out '^ftctl:ksys_sync$'
-same "$(<"$TRACING/dynamic_events")" 'p:theirs/read vfs_read file=$arg1'
+same "$(<"$TRACING/dynamic_events")" 'p:theirs/open do_filp_open name=$arg2'
 same "$(grep -v '^#' "$TRACING/events/sched/sched_process_exit/trigger")" 'traceoff:count=1 if pid == 1'
 echo '!traceoff' >>"$TRACING/events/sched/sched_process_exit/trigger"
-echo '-:theirs/read' >>"$TRACING/dynamic_events"
+echo '-:theirs/open' >>"$TRACING/dynamic_events"
 rmdir "$TRACING/instances/disk"

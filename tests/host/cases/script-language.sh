@@ -14,7 +14,7 @@ gives 'BEGIN { let $x: uint8 = 257; if $x == 1 { let $x = "inner"; print($x) } p
 gives 'macro twice(x) { $y = x; $y + x } macro bump($v, @m) { $v++; @m[$v] = count() } BEGIN { $y = 1; bump($y, @c); print(twice($y + 1)); print($y); exit() }' '6|2|@c[2]: 1'
 gives 'config = { max_strlen = 8; print_maps_on_exit = false } let @a = hash(5); BEGIN { @a[1] = 1; printf("%d%% %s %d\n", getopt("n", 1), getopt("s", "x"), getopt("on")); exit() }' '5% x 1' -- --n=5 --on
 gives 'BEGIN { print(@later + 1); @c = count(); print(@c > 0); clear(@later); exit() } END { @later = 4; clear(@later) }' '1|1|@c: 1'
-gives 'struct s { char a; int b:3, c:30; union { long l; short h[3]; }; }; BEGIN { print((sizeof(struct s), offsetof(struct s, h))); exit() }' '(24, 16)'
+gives 'struct s { char a; int b:3, c:30; union { long l; short h[3]; }; }; BEGIN { print((sizeof(struct s), offsetof(struct s, h))); exit() }' '(16, 8)'
 run ftctl run -e 'BEGIN { @h = hist(5, 2); @h = hist(13, 2); @l = lhist(97, 0, 98, 24); exit() }'
 has out '^\[5\] +1 '
 has out '^\[12, 14\) +1 '
@@ -38,7 +38,7 @@ rejects 'did you mean printf' 'BEGIN { prinft("") }'
 rejects 'needs --unsafe' 'BEGIN { system("true") }'
 rejects '1:1: profile probes cannot be run' 'profile:hz:99 { @ = count() }'
 rejects 'signal\(\) cannot be run' 'BEGIN { signal(9) }'
-rejects '1:37: .*changes in a loop' 'BEGIN { $p = 1 << 40; while ($p) { $p=*$p } }'
+rejects '1:39: .*changes in a loop' 'BEGIN { $p = 1 << 40; while ($p) { $p=*$p } }'
 rejects 'may take 10000000 steps' 'BEGIN { while (1) { } }'
 rejects 'nested too deeply' "BEGIN { \$x = $(printf '(%.0s' {1..300})1 }"
 rejects 'call itself' 'macro m() { m() + 1 } BEGIN { m() }'
