@@ -140,7 +140,7 @@ struct error *session_plan_apply(struct session *session, const struct plan *pla
 	struct error *error;
 
 	if (session->settings.dry_run) {
-		plan_print_shell(plan, session->tracefs->root, &script);
+		TRY(plan_print_shell(plan, session->tracefs->root, &script));
 		return session_print(session, &script);
 	}
 	interrupt_catch();

@@ -1,4 +1,6 @@
 /* Prints a plan as shell commands. */
+#include <ctype.h>
+
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
 #include "ftctl/plan/plan.h"
@@ -10,10 +12,28 @@ struct script {
 	const char *prefix; /* of each line */
 };
 
+/* Pasted into a terminal, a control character would act as a key, and a line break end a comment.
+ */
+static void word_print(struct buffer *out, const char *text)
+{
+	auto_buffer struct buffer shown = { 0 };
+
+	escape_terminal(&shown, text, strlen(text));
+	if (text_equal(buffer_text(&shown), text)) {
+		escape_shell(out, text);
+		return;
+	}
+	buffer_add_text(out, "\"$(printf '");
+	for (; *text; text++)
+		buffer_printf(out, isalnum((unsigned char)*text) || *text == '/' ? "%c" : "\\%03o",
+			      (unsigned char)*text);
+	buffer_add_text(out, "')\"");
+}
+
 static void path_print(const struct script *script, const struct step *step)
 {
-	escape_shell(script->out, arena_printf(script->arena, "%s/%s", script->root,
-					       step_path(script->arena, step)));
+	word_print(script->out, arena_printf(script->arena, "%s/%s", script->root,
+					     step_path(script->arena, step)));
 }
 
 static void folder_print(const struct script *script, const char *command, const struct step *step)
@@ -28,12 +48,12 @@ static void write_print(const struct script *script, const struct step *step, co
 {
 	buffer_printf(script->out, "%s%s ", script->prefix,
 		      strchr(text, '\\') ? "printf '%s\\n'" : "echo");
-	escape_shell(script->out, text);
+	word_print(script->out, text);
 	buffer_add_text(script->out, step->action == STEP_SET ? " > " : " >> ");
 	path_print(script, step);
 	if (step->probed && step->probed->by_descriptor && *text != '-') {
 		buffer_add_text(script->out, " < ");
-		escape_shell(script->out, step->probed->path);
+		word_print(script->out, step->probed->path);
 	}
 	buffer_add_text(script->out, step->optional_site && *text != '-' ? " || true\n" : "\n");
 }
@@ -61,12 +81,16 @@ static void undo_print(const struct script *script, const struct plan *plan, enu
 	}
 }
 
-void plan_print_shell(const struct plan *plan, const char *tracefs_root, struct buffer *out)
+struct error *plan_print_shell(const struct plan *plan, const char *tracefs_root,
+			       struct buffer *out)
 {
 	struct script script = { plan->arena, tracefs_root, out, "" };
 
 	for (int phase = 0; phase < PHASE_COUNT; phase++) {
 		vector_each(step, &plan->steps[phase]) {
+			if (step->text && strchr(step_text(plan->arena, step, 0), '\n'))
+				return error_new("a line for %s may not hold a line break",
+						 step->file);
 			if (step->action == STEP_MKDIR || step->action == STEP_RMDIR)
 				folder_print(&script,
 					     step->action == STEP_MKDIR ? "mkdir" : "rmdir", step);
@@ -75,12 +99,13 @@ void plan_print_shell(const struct plan *plan, const char *tracefs_root, struct 
 		}
 	}
 	if (!plan->id)
-		return;
+		return NULL;
 	script.prefix = "#   ";
 	buffer_printf(out,
-		      "# Read the records, with the kernel's names, by: ftctl stream --instance "
+		      "# Read the records, under their kernel names, by: ftctl stream --instance "
 		      "%s\n# To undo:\n",
 		      plan->instance);
 	for (int phase = PHASE_COUNT; phase-- > 0;)
 		undo_print(&script, plan, (enum phase)phase);
+	return NULL;
 }

@@ -148,4 +148,5 @@ const char *instance_path(struct arena *arena, const char *instance, const char 
 const char *event_path(struct arena *arena, struct event_name event, const char *file);
 
 /* Shell commands that do what the plan does, and as comments those that undo it. */
-void plan_print_shell(const struct plan *plan, const char *tracefs_root, struct buffer *out);
+struct error *plan_print_shell(const struct plan *plan, const char *tracefs_root,
+			       struct buffer *out);

@@ -34,6 +34,17 @@ same "$(grep -c leaf "$TRACING"/instances/ftctl_*/trace)" 1
 sed -n 's/^#   //p' script | sh -e
 [[ ! -e x ]] || fail "the name ran as a command"
 
+odd=$'b\ntouch x\n\e[2J\xff'
+cp "$PROGRAMS/nested" "./$odd"
+ln -s "./$odd" link
+run ftctl latency --dry-run u:./link:leaf --by comm
+lacks out '[[:cntrl:]]'
+mv out script
+sh -e script
+has "$TRACING/dynamic_events" ' /proc/self/fd/0:'
+sed -n 's/^#   //p' script | sh -e
+exits 1 ftctl count --dry-run "k:ksys_sync if comm == \"a$kill_theirs\""
+
 # The command gets the descriptors that ftctl got, and no others.
 list='ls /proc/self/fd >descriptors'
 sh -c "$list"
