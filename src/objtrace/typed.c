@@ -122,8 +122,9 @@ static struct error *kernel_function_add(struct survey *survey, const struct fun
 					   survey->chain->object.type))
 				candidate_add(
 					survey, &site,
-					&(struct place){ fetch_direct(arena_printf(
-								 arena, "$arg%u", slots[i].number)),
+					&(struct place){ abi_kernel_argument(arena, arch_host(),
+									     slots[i].number)
+								 .fetch,
 							 .unavailable = slots[i].unavailable });
 	}
 	return NULL;

@@ -44,7 +44,7 @@ bool target_has_name(struct probe_context *context, struct target *target, const
 static struct place register_place(struct arena *arena, const char *name)
 {
 	struct operand operand = arch_host()->operand_parse(arena, name);
-	struct place place = { fetch_direct(text_equal(name, "%rip") ? "%ip" : name) };
+	struct place place = { fetch_direct(arch_host()->register_spell(name)) };
 
 	if (operand.kind != OPERAND_REGISTER)
 		operand = arch_host()->operand_parse(arena, name + 1);
@@ -101,11 +101,10 @@ static struct error *argument_place(const struct scope *scope, uint64_t number, 
 		return error_new("cannot tell where %s is", scope->expr->root);
 	if (site->numbering == NUMBERING_C)
 		*place = abi_user_argument(arena, arch_host(), number);
+	else if (site->numbering == NUMBERING_GO)
+		place->fetch = fetch_direct(go->names[number - 1]);
 	else
-		place->fetch =
-			fetch_direct(site->numbering == NUMBERING_GO
-					     ? go->names[number - 1]
-					     : arena_printf(arena, "$arg%u", (unsigned int)number));
+		*place = abi_kernel_argument(arena, arch_host(), number);
 	place->type = type_pointer(arena, type_void());
 	vector_each(variable, &site->variables)
 		if (text_equal(variable->place.fetch.text, place->fetch.text) &&

@@ -67,11 +67,10 @@ static void parameters_add(struct arena *arena, const struct function *function,
 
 	for (size_t i = 0; i < function->parameters.count; i++) {
 		const struct parameter *parameter = &function->parameters.items[i];
-		struct place place = { fetch_direct(arena_printf(arena, "$arg%u", slots[i].number)),
-				       parameter->type };
+		struct place place = abi_slot_place(
+			arena, &slots[i], abi_kernel_argument(arena, arch_host(), slots[i].number));
 
-		if (!slots[i].number)
-			place = place_unavailable(parameter->type, slots[i].unavailable);
+		place.type = parameter->type;
 		vector_push(arena, &site->variables, (struct variable){ parameter->name, place });
 	}
 }

@@ -59,6 +59,8 @@ static bool starts_instruction(struct user_file *file, uint64_t address)
 
 	if ((function && function->address == address) || elf_unwind_starts_at(file->elf, address))
 		return true;
+	if (function && file->elf->arch->instruction_size)
+		return true;
 	usdt_read(file->elf, &notes);
 	vector_each(site, &notes.sites)
 		if (site->address == address && site->is_nop)
@@ -111,10 +113,16 @@ static struct error *site_add(struct probe_context *context, const struct probe_
 			      struct user_file *file, uint64_t address, struct target *target)
 {
 	bool is_entry = starts_function(file->elf, address);
+	const struct arch *arch = file->elf->arch;
 	const struct type *returns;
 	struct site site;
 
 	TRY(site_place(file, address, target->title, &site));
+	if (arch->instruction_size && address % arch->instruction_size)
+		return error_new("%#" PRIx64
+				 " in %s is inside an instruction: on %s, each has %u bytes",
+				 spec->head ? spec->offset : address, file->elf->place.name,
+				 arch->name, arch->instruction_size);
 	if (!is_entry && (spec->is_return || !starts_instruction(file, address)))
 		TRY(danger_report(context, spec,
 				  arena_printf(context->arena,

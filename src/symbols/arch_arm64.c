@@ -59,14 +59,32 @@ static struct operand operand_parse(struct arena *arena, const char *text)
 	return register_parse(text + (*text == '%')); /* x19 */
 }
 
+/* bpftrace counts from r0. */
+static const char *register_spell(const char *name)
+{
+	const char *digits = text_after(name, "%r");
+	uint64_t number;
+
+	if (digits && number_parse(digits, &number) && number < 31)
+		return registers[number];
+	return text_equal(name, "%fp") ? "%x29" : name;
+}
+
 static bool is_nop(const unsigned char *code, size_t size)
 {
 	return size >= 4 && memcmp(code, "\x1f\x20\x03\xd5", 4) == 0;
 }
 
+static const char *const trap_frames[] = {
+	"call_break_hook", "brk_handler", "do_debug_exception", "el1_dbg", "el1h_64_sync_handler",
+	"el1h_64_sync",	   NULL
+};
+
 const struct arch arch_arm64 = {
 	.name = "arm64",
 	.elf_machine = EM_AARCH64,
+	.library_folders = "/lib/aarch64-linux-gnu:/usr/lib/aarch64-linux-gnu",
+	.instruction_size = 4,
 	.arguments = { registers, 8 },
 	.go_arguments = { registers, 16 },
 	.dwarf_registers = { registers, ARRAY_COUNT(registers) },
@@ -75,6 +93,8 @@ const struct arch arch_arm64 = {
 	.return_address = "%x30",
 	.syscall_prefix = "__arm64_sys_",
 	.syscall_offsets = { 0, 8, 16, 24, 32, 40 },
+	.trap_frames = trap_frames,
+	.register_spell = register_spell,
 	.is_nop = is_nop,
 	.operand_parse = operand_parse,
 };

@@ -101,6 +101,11 @@ static struct operand operand_parse(struct arena *arena, const char *text)
 	return operand;
 }
 
+static const char *register_spell(const char *name)
+{
+	return text_equal(name, "%rip") ? "%ip" : name;
+}
+
 static bool is_nop(const unsigned char *code, size_t size)
 {
 	return (size >= 1 && code[0] == 0x90) || (size >= 5 && code[0] == 0x0f && code[1] == 0x1f);
@@ -112,10 +117,12 @@ static const char *const go_arguments[] = { "%ax", "%bx", "%cx",  "%di", "%si",
 static const char *const dwarf_registers[] = { "%ax",  "%dx",  "%cx",  "%bx", "%si",  "%di",
 					       "%bp",  "%sp",  "%r8",  "%r9", "%r10", "%r11",
 					       "%r12", "%r13", "%r14", "%r15" };
+static const char *const trap_frames[] = { "do_int3", "exc_int3", "asm_exc_int3", NULL };
 
 const struct arch arch_x86_64 = {
 	.name = "x86-64",
 	.elf_machine = EM_X86_64,
+	.library_folders = "/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu",
 	.arguments = { arguments, ARRAY_COUNT(arguments) },
 	.go_arguments = { go_arguments, ARRAY_COUNT(go_arguments) },
 	.dwarf_registers = { dwarf_registers, ARRAY_COUNT(dwarf_registers) },
@@ -124,8 +131,11 @@ const struct arch arch_x86_64 = {
 	.return_address = "$stack0",
 	.stack_argument_start = 8,
 	.large_structs_on_stack = true,
+	.kernel_reads_stack_arguments = true,
 	.syscall_prefix = "__x64_sys_",
 	.syscall_offsets = { 112, 104, 96, 56, 72, 64 },
+	.trap_frames = trap_frames,
+	.register_spell = register_spell,
 	.is_nop = is_nop,
 	.operand_parse = operand_parse,
 };

@@ -86,9 +86,12 @@ static const char *cache_search(struct arena *arena, const char *name)
 
 static const char *library_search(struct arena *arena, const char *name)
 {
-	return folders_search(arena, getenv("LD_LIBRARY_PATH") ?: "", name) ?:
-	       cache_search(arena, name)				   ?:
-				  folders_search(arena, "/lib64:/usr/lib64:/lib:/usr/lib", name);
+	const char *path = folders_search(arena, getenv("LD_LIBRARY_PATH") ?: "", name)
+				   ?: cache_search(arena, name);
+	const char *usual = arena_printf(arena, "%s:/lib64:/usr/lib64:/lib:/usr/lib",
+					 arch_host()->library_folders);
+
+	return path ?: folders_search(arena, usual, name);
 }
 
 const char *locate_needed(const struct elf_file *elf, const char *soname)

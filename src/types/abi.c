@@ -29,11 +29,35 @@ struct assignment {
 	bool registers_unknown, stack_unknown;
 };
 
+/* Only a struct that holds nothing but floats can be large and yet travel in registers. */
+static bool is_passed_by_address(const struct arch *arch, const struct type *type)
+{
+	if (arch->large_structs_on_stack || type->size <= 16 || !type_is_aggregate(type) ||
+	    type->is_class)
+		return false;
+	vector_each(member, type_members(type)) {
+		const struct type *part =
+			member->type->kind == TYPE_ARRAY ? member->type->target : member->type;
+
+		if (part && member->type->size &&
+		    (part->kind == TYPE_INTEGER || part->kind == TYPE_POINTER))
+			return true;
+	}
+	return false;
+}
+
 static struct abi_slot slot_assign(struct assignment *state, const struct type *type)
 {
 	size_t registers = state->arch->arguments.count;
 	unsigned int first = state->integers + 1;
 
+	if (is_passed_by_address(state->arch, type)) {
+		struct abi_slot slot =
+			slot_assign(state, &(struct type){ .kind = TYPE_POINTER, .size = 8 });
+
+		slot.is_indirect = true;
+		return slot;
+	}
 	if (type->kind == TYPE_FLOAT) {
 		state->stack_unknown |= type->size > 8 || ++state->floats > FLOAT_REGISTER_COUNT;
 		return (struct abi_slot){ 0, in_float_register };
@@ -82,6 +106,25 @@ struct place abi_user_argument(struct arena *arena, const struct arch *arch, uns
 		false);
 	place.fetch.cannot_fail = true;
 	return place;
+}
+
+struct place abi_kernel_argument(struct arena *arena, const struct arch *arch, unsigned int number)
+{
+	size_t registers = arch->arguments.count;
+
+	if (number <= registers || arch->kernel_reads_stack_arguments)
+		return (struct place){ fetch_direct(arena_printf(arena, "$arg%u", number)) };
+	return (struct place){ fetch_direct(arena_printf(
+		arena, "$stack%zu", arch->stack_argument_start / 8 + number - registers - 1)) };
+}
+
+struct place abi_slot_place(struct arena *arena, const struct abi_slot *slot, struct place argument)
+{
+	if (!slot->number)
+		return place_unavailable(NULL, slot->unavailable);
+	if (slot->is_indirect)
+		argument.fetch = fetch_memory(arena, argument.fetch, 0, false);
+	return argument;
 }
 
 struct place abi_return_value(const struct type *type)

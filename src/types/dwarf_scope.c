@@ -88,7 +88,9 @@ static void parameters_add(struct dwarf_file *dwarf, Dwarf_Die *die, struct code
 			       (has_location_list(parameter) && !place.unavailable);
 
 		if (!trusted && conventional && slots[i].number)
-			place = abi_user_argument(dwarf->arena, arch, slots[i].number);
+			place = abi_slot_place(
+				dwarf->arena, &slots[i],
+				abi_user_argument(dwarf->arena, arch, slots[i].number));
 		else if (!trusted && !place.unavailable &&
 			 !is_argument_register(arch, &place.fetch))
 			place = place_unavailable(type, slots[i].unavailable

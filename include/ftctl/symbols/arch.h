@@ -37,6 +37,8 @@ struct register_list {
 struct arch {
 	const char *name;
 	unsigned int elf_machine;
+	const char *library_folders;   /* of a multiarch system, with colons between them */
+	unsigned int instruction_size; /* or 0, if it varies */
 
 	struct register_list arguments;
 	struct register_list go_arguments;
@@ -45,12 +47,22 @@ struct arch {
 	const char *frame_pointer;
 	const char *return_address;	   /* a fetch argument, valid at a function's entry */
 	unsigned int stack_argument_start; /* bytes above the stack pointer, at entry */
-	/* A struct of over 16 bytes is passed on the stack and returned through argument 1. */
+	/*
+	 * A struct of over 16 bytes is passed on the stack and returned through argument 1.
+	 * Otherwise the argument is the address of a copy, and the result has a register of its
+	 * own.
+	 */
 	bool large_structs_on_stack;
+	bool kernel_reads_stack_arguments; /* otherwise its $argN gives 0 for them */
 
 	const char *syscall_prefix;
 	unsigned int syscall_offsets[SYSCALL_ARGUMENT_LIMIT]; /* in struct pt_regs */
 
+	/* The kernel's functions between a kprobe's breakpoint and its handler, up to a NULL. */
+	const char *const *trap_frames;
+
+	/* The kernel's name for a register that other tools call `name`, both with their '%'. */
+	const char *(*register_spell)(const char *name);
 	bool (*is_nop)(const unsigned char *code, size_t size);
 	/* Parses an operand, given without the size that precedes it in a note. */
 	struct operand (*operand_parse)(struct arena *arena, const char *text);
@@ -62,6 +74,8 @@ extern const struct arch arch_arm64;
 const struct arch *arch_host(void);
 /* NULL for a machine that ftctl does not know. */
 const struct arch *arch_for_machine(unsigned int elf_machine);
+/* Whether it is one of any architecture's trap_frames: a recording may come from another. */
+bool arch_is_trap_frame(const char *function);
 
 static inline struct operand operand_unavailable(const char *reason)
 {

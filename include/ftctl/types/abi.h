@@ -7,6 +7,7 @@
 struct abi_slot {
 	unsigned int number;	 /* the N of $argN, or 0 */
 	const char *unavailable; /* why it has none */
+	bool is_indirect;	 /* the argument is the address of the parameter */
 };
 
 /* One slot for each parameter. A slot is given only where it is certain. */
@@ -15,6 +16,11 @@ struct abi_slot *abi_slots(struct arena *arena, const struct arch *arch,
 
 /* Integer argument `number`, from 1, of a function in a user program. */
 struct place abi_user_argument(struct arena *arena, const struct arch *arch, unsigned int number);
+/* The same for a function of the kernel. */
+struct place abi_kernel_argument(struct arena *arena, const struct arch *arch, unsigned int number);
+/* Where a parameter is, given the argument that its slot names. The place has no type. */
+struct place abi_slot_place(struct arena *arena, const struct abi_slot *slot,
+			    struct place argument);
 
 /* What $retval holds for a function that returns `type`, which may be NULL for unknown. */
 struct place abi_return_value(const struct type *type);
