@@ -1,18 +1,20 @@
 project('ftctl', 'c',
   version: '0.1.0',
   meson_version: '>= 1.0.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true'],
 )
 
 compiler = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-DFTCTL_VERSION="@0@"'.format(meson.project_version()),
+  '-fsigned-char', # as on x86-64, so that both print a recording alike
   '-Wshadow', '-Wformat=2', '-Wmissing-prototypes',
   '-Wno-unused-parameter', '-Wno-missing-field-initializers',
   language: 'c',
 )
 
-libdw = dependency('libdw', required: get_option('dwarf'))
+static = get_option('static')
+libdw = dependency('libdw', static: static, required: get_option('dwarf'))
 demangler = compiler.find_library('supc++', static: true, required: get_option('demangler'))
 if demangler.found()
   add_project_arguments('-DHAVE_DEMANGLER', language: 'c')
@@ -20,14 +22,18 @@ endif
 
 includes = include_directories('include')
 libraries = [
-  dependency('libtracefs', include_type: 'system'),
-  dependency('libtraceevent', include_type: 'system'),
-  dependency('libelf'),
-  dependency('libzstd'),
-  dependency('zlib'),
+  dependency('libtracefs', static: static, include_type: 'system'),
+  dependency('libtraceevent', static: static, include_type: 'system'),
+  dependency('libelf', static: static),
+  dependency('libzstd', static: static),
+  dependency('zlib', static: static),
   libdw,
   demangler,
 ]
+if static
+  subdir('packaging')
+  libraries += static_libc
+endif
 
 subdir('src')
 
@@ -37,7 +43,7 @@ subdir('completions')
 subdir('docs/man')
 subdir('tests/fuzz')
 
-cmocka = dependency('cmocka', required: get_option('tests'))
+cmocka = dependency('cmocka', required: get_option('tests').require(not static))
 if cmocka.found()
   subdir('tests/unit')
 endif
