@@ -8,8 +8,12 @@
 
 #define BLOCK_SIZE ((size_t)32 * 1024)
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
 /* Under AddressSanitizer each allocation gets a block of its own, so that overruns are seen. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define LARGEST_SHARED 0
 #else
 #define LARGEST_SHARED (BLOCK_SIZE / 4)
@@ -86,7 +90,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 
 void *arena_copy(struct arena *arena, const void *data, size_t size)
 {
-	return memcpy(arena_alloc(arena, size), data, size);
+	return memcpy(arena_alloc(arena, size), size ? data : "", size);
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)

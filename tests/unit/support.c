@@ -1,12 +1,12 @@
 #include "support.h"
 
 #include <locale.h>
-
-#include "ftctl/base/file.h"
+#include <stdlib.h>
 
 int arena_setup(void **state)
 {
 	setlocale(LC_CTYPE, "C.UTF-8");
+	srand48(1);
 	*state = arena_new();
 	return 0;
 }
@@ -40,34 +40,14 @@ void assert_contains(const char *text, const char *part)
 		fail_msg("'%s' is not in:\n%s", part, text);
 }
 
-/* data/SYSTEM.NAME is the format of that event. */
-static struct error *saved_read(struct kernel_files *self, struct arena *arena, const char *path,
-				char **text)
+uint64_t random_bits(void)
 {
-	string_list parts = text_split(arena, path, "/");
+	uint64_t high = (uint32_t)mrand48();
 
-	if (parts.count == 4)
-		path = arena_printf(arena, "%s.%s", parts.items[1], parts.items[2]);
-	return file_read(arena, arena_printf(arena, DATA_FOLDER "/%s", path), text, NULL);
+	return high << 32 | (uint32_t)mrand48();
 }
 
-static void note_drop(struct reporter *self, const char *text)
+uint64_t random_below(uint64_t bound)
 {
-}
-
-struct probe_context *context_make(struct arena *arena)
-{
-	struct probe_context *context = arena_make(arena, struct probe_context);
-	struct kernel_files *files = arena_make(arena, struct kernel_files);
-
-	files->read = saved_read;
-	*context = (struct probe_context){ arena,
-					   arena_make(arena, struct reporter),
-					   catalog_new(arena, files),
-					   kallsyms_new(arena, DATA_FOLDER "/kallsyms"),
-					   .kernel_types_problem = "this kernel has no BTF",
-					   .string_size = STRING_SIZE_DEFAULT,
-					   .max_probes = MAX_PROBES_DEFAULT };
-	context->reporter->note = note_drop;
-	return context;
+	return random_bits() % bound;
 }

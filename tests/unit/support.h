@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/probe/context.h"
+#include "saved_kernel.h"
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, arena_setup, arena_teardown)
 
@@ -22,5 +22,7 @@ void assert_ok(struct error *error);
 size_t assert_refused(struct error *error, const char *text);
 void assert_contains(const char *text, const char *part);
 
-/* A kernel of a few functions, with the types and the saved formats in data/. */
-struct probe_context *context_make(struct arena *arena);
+/* Each test gets the same numbers every time. */
+uint64_t random_bits(void);
+uint64_t random_below(uint64_t bound);
+#define random_among(array) ((array)[random_below(ARRAY_COUNT(array))])
