@@ -27,7 +27,8 @@ struct node *node_copy(struct program *program, const struct node *node)
 	copy->children = (node_list){ 0 };
 	copy->cells.capacity = copy->cells.count;
 	vector_each(child, &node->children)
-		node_adopt(program, copy, node_copy(program, *child));
+		node_adopt(program, copy,
+			   program->node_count > NODE_LIMIT ? *child : node_copy(program, *child));
 	return copy;
 }
 

@@ -177,6 +177,7 @@ struct program {
 struct node *node_new(struct program *program, enum node_kind kind, const char *at);
 /* Returns the parent. */
 struct node *node_adopt(struct program *program, struct node *parent, struct node *child);
+/* Past NODE_LIMIT it shares the children, as the script is then refused anyway. */
 struct node *node_copy(struct program *program, const struct node *node);
 /* Fails if the script has grown too large or too deep, as seen at that node. */
 struct error *node_limits_check(const struct program *program, const struct node *node);

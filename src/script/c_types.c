@@ -10,19 +10,26 @@
 #define DEFINITION_DEPTH_MAX 64
 #define OBJECT_SIZE_MAX INT32_MAX
 
-static uint64_t alignment_of(const struct type *type, int depth)
+/* A struct's is kept, as it can be met by very many ways. It is 1 until it is known. */
+static uint64_t alignment_of(struct c_types *types, const struct type *type, int depth)
 {
-	uint64_t most = 1;
+	uint64_t *most;
 
 	while (type->kind == TYPE_ARRAY)
 		type = type->target;
 	if (!type_is_aggregate(type))
 		return MAX(MIN(type->size, 16), 1);
-	vector_each(member, type_members(type))
-		most = MAX(most, depth < DEFINITION_DEPTH_MAX && most < 8
-					 ? alignment_of(member->type, depth + 1)
-					 : 1);
-	return most;
+	most = map_get_number(&types->alignments, (uintptr_t)type);
+	if (most || depth == DEFINITION_DEPTH_MAX)
+		return most ? *most : 1;
+	most = arena_copy(types->arena, &(uint64_t){ 1 }, sizeof(*most));
+	map_put_number(types->arena, &types->alignments, (uintptr_t)type, most);
+	vector_each(member, type_members(type)) {
+		uint64_t own = alignment_of(types, member->type, depth + 1);
+
+		*most = MAX(*most, own);
+	}
+	return *most;
 }
 
 static uint64_t rounded_up(uint64_t number, uint64_t unit)
@@ -48,7 +55,7 @@ static struct error *struct_lay_out(struct c_types *types, struct declared_struc
 		    entry->bits > MIN(member.type->size, 8) * 8)
 			return error_new("the member %s of %s cannot have that type", entry->name,
 					 declared->name);
-		unit = declared->is_packed ? 1 : alignment_of(member.type, 0);
+		unit = declared->is_packed ? 1 : alignment_of(types, member.type, 0);
 		if (!entry->bits || (!declared->is_packed &&
 				     member.bit_offset % (unit * 8) + entry->bits > unit * 8))
 			member.bit_offset = rounded_up(member.bit_offset, unit * 8);
@@ -59,6 +66,8 @@ static struct error *struct_lay_out(struct c_types *types, struct declared_struc
 		vector_push(types->arena, &type->members, member);
 	}
 	type->size = rounded_up(rounded_up(end, 8) / 8, most);
+	map_put_number(types->arena, &types->alignments, (uintptr_t)type,
+		       arena_copy(types->arena, &most, sizeof(most)));
 	return NULL;
 }
 
@@ -71,9 +80,13 @@ static struct error *base_find(struct c_types *types, const char *text, const st
 	struct arena *arena = types->arena;
 
 	if (declared) {
-		TRY(declared->type ? NULL : struct_lay_out(types, declared));
+		auto_error struct error *error =
+			declared->type ? NULL : struct_lay_out(types, declared);
+
+		if (error)
+			declared->problem = arena_strdup(arena, error->message);
 		*type = declared->type;
-		return NULL;
+		return declared->problem ? error_new("%s", declared->problem) : NULL;
 	}
 	if (alias)
 		return c_type_find(types, alias, type);
@@ -86,7 +99,7 @@ static struct error *base_find(struct c_types *types, const char *text, const st
 	return type_parse(arena, types->context->kernel_types, text, type);
 }
 
-struct error *c_type_find(struct c_types *types, const char *text, const struct type **type)
+static struct error *type_build(struct c_types *types, const char *text, const struct type **type)
 {
 	struct arena *arena = types->arena;
 	size_t length = strcspn(text, "*[");
@@ -111,6 +124,18 @@ struct error *c_type_find(struct c_types *types, const char *text, const struct 
 			return error_new("the type '%s' is too large", text);
 		*type = text[at] == '[' ? type_array(arena, *type, count) : *type;
 	}
+	return NULL;
+}
+
+/* Every probe of a glob, and every pass of the check, asks for the same few types. */
+struct error *c_type_find(struct c_types *types, const char *text, const struct type **type)
+{
+	*type = types->depth ? NULL : map_get(&types->found, text);
+	if (*type)
+		return NULL;
+	TRY(type_build(types, text, type));
+	if (!types->depth)
+		map_put(types->arena, &types->found, arena_strdup(types->arena, text), *type);
 	return NULL;
 }
 

@@ -14,13 +14,15 @@ struct declared_struct {
 	bool is_union, is_packed;
 	VECTOR(struct declared_member) members;
 	struct type *type;
-	uint64_t alignment; /* 0 while it is being laid out */
+	const char *problem; /* why it cannot be laid out; or NULL */
 };
 
 struct c_types {
 	struct arena *arena;
 	struct probe_context *context; /* NULL while the script is parsed */
 	struct map structs, typedefs, constants;
+	struct map found;      /* types, by their text */
+	struct map alignments; /* by the address of a type */
 	unsigned int depth;
 };
 

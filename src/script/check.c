@@ -83,7 +83,24 @@ static struct error *tuple_check(struct checker *checker, struct node *node)
 		       : NULL;
 }
 
-/* Until the last pass, an error may only be due to a wrong guess. */
+/* Until the last pass, an error may only be due to a wrong guess. It then counts as one. */
+static struct error *attempt(struct checker *checker, struct node *node,
+			     struct error *(*check)(struct checker *, struct node *))
+{
+	struct script_source *source = &checker->program->source;
+	bool was_muted = source->is_muted;
+
+	if (checker->pass == PASS_STRICT)
+		return check(checker, node);
+	source->is_muted = true;
+	if (error_drop(check(checker, node))) {
+		node->type = (struct value_type){ KIND_VOID };
+		checker->guesses++;
+	}
+	source->is_muted = was_muted;
+	return NULL;
+}
+
 static struct error *block_check(struct checker *checker, struct node *node)
 {
 	size_t outer = checker->variables.count;
@@ -92,12 +109,10 @@ static struct error *block_check(struct checker *checker, struct node *node)
 	vector_each(statement, &node->children) {
 		bool gives_value = node->yields &&
 				   statement == &node->children.items[node->children.count - 1];
-		struct error *error = node_check(checker, *statement);
 
-		if (error && checker->pass == PASS_STRICT)
-			return error;
-		checker->guesses += error_drop(error);
-		if (gives_value && !error)
+		TRY(attempt(checker, *statement, node_check));
+		TRY(node_limits_check(checker->program, *statement));
+		if (gives_value)
 			node->type = (*statement)->type;
 	}
 	for (size_t i = outer; i < checker->variables.count; i++)
@@ -243,23 +258,20 @@ static struct node *predicate_make(struct checker *checker)
 static struct error *action_check(struct checker *checker, struct action *action)
 {
 	struct program *program = checker->program;
-	struct error *error;
 
 	checker->action = action;
+	checker->variables_by_name = (struct map){ 0 };
 	checker->variables = (typeof(checker->variables)){ 0 };
 	action->predicate = predicate_make(checker);
 	action->body = node_copy(program, action->written.body);
 	action->epilogue =
 		action->written.epilogue ? node_copy(program, action->written.epilogue) : NULL;
 	TRY(node_limits_check(program, action->body));
-	error = action->predicate ? integer_check(checker, action->predicate) : NULL;
-	if (error && checker->pass == PASS_STRICT)
-		return error;
-	checker->guesses += error_drop(error);
+	TRY(action->predicate ? attempt(checker, action->predicate, integer_check) : NULL);
 	TRY(node_check(checker, action->body));
 	TRY(action->epilogue ? node_check(checker, action->epilogue) : NULL);
 	action->variable_count = checker->variables.count;
-	return NULL;
+	return node_limits_check(program, action->body);
 }
 
 static struct error *pass_run(struct checker *checker)

@@ -8,9 +8,10 @@ struct script_variable {
 	const char *name;
 	size_t slot;
 	struct value_type type;
-	bool is_guess;		/* its type rests on that of a map which is not yet known */
-	bool is_declared;	/* with a type, to which values are cut */
-	bool is_let, is_closed; /* its block has ended */
+	bool is_guess;			/* its type rests on that of a map which is not yet known */
+	bool is_declared;		/* with a type, to which values are cut */
+	bool is_let, is_closed;		/* its block has ended */
+	struct script_variable *hidden; /* the one of that name before it; or NULL */
 };
 
 struct checker {
@@ -20,6 +21,7 @@ struct checker {
 	struct hook *hook;
 	struct action *action;
 	VECTOR(struct script_variable *) variables;
+	struct map variables_by_name; /* the newest of each */
 	unsigned int loops;
 	const struct node *summed; /* the call that is being assigned to a map */
 

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <sys/param.h>
 
-#include "check.h"
 #include "ftctl/base/text.h"
 #include "value_type.h"
 

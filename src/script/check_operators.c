@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "check.h"
 #include "operators.h"
 #include "value_type.h"
 

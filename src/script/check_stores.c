@@ -11,13 +11,11 @@
 /* As in bpftrace 0.17, a variable outlives its block, unless `let` or a loop made it. */
 static struct script_variable *variable_find(const struct checker *checker, const char *name)
 {
-	for (size_t i = checker->variables.count; i-- > 0;) {
-		struct script_variable *variable = checker->variables.items[i];
+	struct script_variable *variable = map_get(&checker->variables_by_name, name);
 
-		if (text_equal(variable->name, name) && !(variable->is_let && variable->is_closed))
-			return variable;
-	}
-	return NULL;
+	while (variable && variable->is_let && variable->is_closed)
+		variable = variable->hidden;
+	return variable;
 }
 
 static struct error *variable_new(struct checker *checker, struct node *node,
@@ -26,7 +24,9 @@ static struct error *variable_new(struct checker *checker, struct node *node,
 	if (checker->variables.count == VARIABLE_LIMIT)
 		return check_error(checker, node, "a block may have %d variables", VARIABLE_LIMIT);
 	*variable = arena_make(checker->arena, struct script_variable);
-	**variable = (struct script_variable){ node->text, checker->variables.count, type };
+	**variable = (struct script_variable){ node->text, checker->variables.count, type,
+					       .hidden = variable_find(checker, node->text) };
+	map_put(checker->arena, &checker->variables_by_name, node->text, *variable);
 	vector_push(checker->arena, &checker->variables, *variable);
 	node->number = (*variable)->slot;
 	node->type = type;
@@ -49,8 +49,9 @@ struct error *variable_check(struct checker *checker, struct node *node)
 	string_list names = { 0 };
 
 	if (!variable) {
-		vector_each(other, &checker->variables)
-			vector_push(checker->arena, &names, (*other)->name);
+		for (size_t i = 0; checker->pass == PASS_STRICT && i < checker->variables.count;
+		     i++)
+			vector_push(checker->arena, &names, checker->variables.items[i]->name);
 		return suggest_among(check_error(checker, node,
 						 "%.*s is used before it is assigned",
 						 (int)strcspn(node->text, " "), node->text),

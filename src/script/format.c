@@ -77,6 +77,7 @@ struct error *format_check(struct checker *checker, struct node *call)
 				    (struct piece){ cursor_over(at, strcspn(at, "%")) });
 		const char *percent = at + piece->text.left;
 
+		checker->program->node_count++;
 		piece->text.left += *percent && percent[1] == '%';
 		at = !*percent		 ? percent
 		     : percent[1] == '%' ? percent + 2
@@ -190,6 +191,8 @@ void format_run(struct machine *machine, const struct node *call, struct buffer 
 			piece->conversion ? node_run(machine, *++argument) : datum_number(0);
 		size_t padding;
 
+		if (!machine_affords(machine, call, out->length))
+			return;
 		buffer_add(out, piece->text.at, piece->text.left);
 		if (piece->conversion && strchr("diuxXo", piece->conversion))
 			number_add(out, piece, datum.number);

@@ -8,6 +8,9 @@
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
+#define NAME_LENGTH_MAX 255
+#define STRING_LENGTH_MAX 16384
+
 struct error *blanks_skip(struct lexer *lexer, bool crosses_lines)
 {
 	for (;;) {
@@ -137,6 +140,9 @@ static struct error *string_take(struct lexer *lexer, struct token *token)
 		else
 			buffer_add_char(&text, *at++);
 	}
+	if (text.length > STRING_LENGTH_MAX)
+		return source_error(lexer->source, lexer->at, "a string may have %d bytes",
+				    STRING_LENGTH_MAX);
 	token->kind = TOKEN_STRING;
 	token->text = arena_strdup(lexer->arena, buffer_text(&text));
 	lexer->at = at + 1;
@@ -198,6 +204,9 @@ struct error *token_scan(struct lexer *lexer, struct token *token)
 			return stray_error(lexer);
 	}
 	token->end = lexer->at += length;
+	if (token->kind != TOKEN_STRING && token->end - at > NAME_LENGTH_MAX)
+		return source_error(lexer->source, at, "a name or a number may have %d characters",
+				    NAME_LENGTH_MAX);
 	token->text = token->text ?: arena_strndup(lexer->arena, at, token->end - at);
 	lexer->follows_dot = token->kind == TOKEN_SIGN && text_equal(token->text, ".");
 	return NULL;

@@ -11,6 +11,9 @@
 #include "operators.h"
 #include "value_type.h"
 
+#define KEEPING_OVERHEAD 16
+#define BYTES_PER_OPERATION 64
+
 void machine_fail(struct machine *machine, const struct node *node, struct error *error)
 {
 	if (machine->error)
@@ -22,11 +25,19 @@ void machine_fail(struct machine *machine, const struct node *node, struct error
 	machine->flow = FLOW_RETURN;
 }
 
+bool machine_affords(struct machine *machine, const struct node *node, size_t size)
+{
+	if (size > VALUE_SIZE_MAX)
+		machine_fail(machine, node,
+			     error_new("this takes over %d MiB", VALUE_SIZE_MAX >> 20));
+	return size <= VALUE_SIZE_MAX;
+}
+
 struct datum datum_keep(struct machine *machine, const void *bytes, size_t length)
 {
 	if (!length)
 		return (struct datum){ 0 };
-	machine->scratch_bytes += length + 16;
+	machine->scratch_bytes += length + KEEPING_OVERHEAD;
 	if (machine->scratch_bytes > MEMORY_LIMIT) {
 		machine_fail(machine, NULL,
 			     error_new("one event's strings take over %" PRIu64 " MiB",
@@ -123,8 +134,11 @@ static struct datum tuple_run(struct machine *machine, const struct node *node)
 {
 	auto_buffer struct buffer packed = { 0 };
 
-	vector_each(element, &node->children)
+	vector_each(element, &node->children) {
 		datum_pack(&packed, &(*element)->type, node_run(machine, *element));
+		if (!machine_affords(machine, node, packed.length))
+			return datum_number(0);
+	}
 	return datum_keep(machine, packed.data, packed.length);
 }
 
@@ -179,6 +193,10 @@ static bool body_run(struct machine *machine, const struct node *loop)
 	if (++machine->steps > STEP_LIMIT)
 		machine_fail(machine, loop,
 			     error_new("the loops of one event may take %d steps", STEP_LIMIT));
+	if (machine->operations > OPERATION_LIMIT)
+		machine_fail(machine, loop,
+			     error_new("the loops of one event may take %d operations",
+				       OPERATION_LIMIT));
 	if (!(machine->steps & 0xffff) && interrupt_requested() && !machine->is_exiting)
 		machine_fail(machine, loop, error_new("interrupted in this loop"));
 	node_run(machine, child_of(loop, loop->children.count - 1));
@@ -193,6 +211,7 @@ static void map_loop_run(struct machine *machine, const struct node *loop)
 	auto_buffer struct buffer pairs = { 0 };
 	const struct node *variable = child_of(loop, 0);
 
+	machine->operations += child_of(loop, 1)->map->entries.bucket_count;
 	map_pairs_add(child_of(loop, 1)->map, &variable->type, &pairs);
 	for (struct cursor rest = datum_bytes(datum_keep(machine, pairs.data, pairs.length));
 	     rest.left;) {
@@ -214,17 +233,34 @@ static void range_loop_run(struct machine *machine, const struct node *loop)
 	}
 }
 
+/* Whoever takes a value may go through all of it. */
+static struct datum datum_charge(struct machine *machine, struct datum datum)
+{
+	machine->operations += datum.length / BYTES_PER_OPERATION;
+	return datum;
+}
+
+static struct datum call_run(struct machine *machine, const struct node *node)
+{
+	const struct node *first = node->children.count ? child_of(node, 0) : NULL;
+
+	if (node->type.kind == KIND_VOID && first && first->map && !first->children.count)
+		machine->operations += first->map->entries.bucket_count;
+	return node->builtin->run(machine, node);
+}
+
 struct datum node_run(struct machine *machine, const struct node *node)
 {
 	struct datum datum = { 0 };
 
+	machine->operations++;
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return datum_number(node->number);
 	case NODE_STRING:
-		return (struct datum){ 0, node->text, node->number, true };
+		return datum_charge(machine, (struct datum){ 0, node->text, node->number, true });
 	case NODE_VARIABLE:
-		return machine->variables[node->number];
+		return datum_charge(machine, machine->variables[node->number]);
 	case NODE_CELL:
 		datum = machine->cells[node->cells.items[0]->index];
 		return node->type.kind == KIND_STRING ? text_cut(machine, datum, 0) : datum;
@@ -233,7 +269,7 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_MAP:
 		return map_read_run(machine, node);
 	case NODE_CALL:
-		return node->builtin->run(machine, node);
+		return call_run(machine, node);
 	case NODE_UNARY:
 		return datum_number(unary_apply(node->op, number_run(machine, node, 0)));
 	case NODE_BINARY:
@@ -274,7 +310,7 @@ struct datum node_run(struct machine *machine, const struct node *node)
 /* After exit(), only END runs. */
 void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates)
 {
-	machine->steps = 0;
+	machine->steps = machine->operations = 0;
 	vector_each(action, &hook->actions) {
 		if (machine->error || (machine->is_exiting && hook->provider != PROVIDER_END))
 			break;

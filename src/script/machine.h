@@ -6,7 +6,10 @@
 #include "model.h"
 
 #define STEP_LIMIT 10000000
-#define MEMORY_LIMIT (UINT64_C(256) << 20)
+/* An operation is a node, some bytes of a value, or an entry of a map that is gone through. */
+#define OPERATION_LIMIT 100000000
+#define MEMORY_LIMIT (UINT64_C(128) << 20)
+#define VALUE_SIZE_MAX (4 << 20)
 
 /* Which member counts depends on the node's type. A tuple is its elements, packed. */
 struct datum {
@@ -37,7 +40,7 @@ struct machine {
 	struct datum variables[VARIABLE_LIMIT];
 	struct arena *scratch; /* or NULL */
 	size_t scratch_bytes, map_bytes;
-	uint64_t steps;
+	uint64_t steps, operations;
 	enum flow flow;
 	struct error *error;
 
@@ -53,6 +56,9 @@ void hook_run(struct machine *machine, const struct hook *hook, bool tests_predi
 struct datum node_run(struct machine *machine, const struct node *node);
 /* Ends the script with an error at that node. */
 void machine_fail(struct machine *machine, const struct node *node, struct error *error);
+
+/* Fails the script if a tuple, a key or a message has grown too large. */
+bool machine_affords(struct machine *machine, const struct node *node, size_t size);
 
 /* Copies last until the hook has run. */
 struct datum datum_keep(struct machine *machine, const void *bytes, size_t length);

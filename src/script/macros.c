@@ -21,8 +21,10 @@ static void parameters_bind(struct expander *expander, const struct macro *macro
 	bool is_name =
 		node->kind == NODE_NAME || node->kind == NODE_VARIABLE || node->kind == NODE_MAP;
 
-	for (size_t i = 0; i < node->children.count && program->node_count <= NODE_LIMIT; i++)
+	for (size_t i = 0; i < node->children.count && program->node_count <= NODE_LIMIT; i++) {
 		parameters_bind(expander, macro, call, child_of(node, i));
+		node->height = MAX(node->height, child_of(node, i)->height + 1);
+	}
 	for (size_t i = 0; is_name && i < macro->parameters.count; i++) {
 		if (!text_equal(node->text, macro->parameters.items[i]))
 			continue;
@@ -42,6 +44,7 @@ static struct error *call_expand(struct expander *expander, const struct macro *
 	struct program *program = expander->program;
 	struct node *body = node_copy(program, macro->body);
 
+	TRY(node_limits_check(program, call));
 	if (call->children.count != macro->parameters.count)
 		return node_error(program, call, "the macro %s takes %zu argument%s", call->text,
 				  macro->parameters.count, text_plural(macro->parameters.count));

@@ -41,6 +41,8 @@ static void key_make(struct machine *machine, const struct node *node, struct bu
 			buffer_add(key, datum.bytes ?: "", datum.length);
 		else
 			datum_pack(key, &(*child)->type, datum);
+		if (!machine_affords(machine, node, key->length))
+			return;
 	}
 }
 
@@ -122,10 +124,10 @@ static size_t bucket_index(const struct script_map *map, uint64_t number)
 
 static void bytes_set(struct script_map *map, struct entry *entry, size_t length)
 {
-	map->value_bytes += length - entry->length;
+	map->value_bytes += length - entry->room;
 	free(entry->bytes);
 	entry->bytes = length ? memory_new(length) : NULL;
-	entry->length = length;
+	entry->length = entry->room = length;
 }
 
 static void entry_sum(struct script_map *map, struct entry *entry, uint64_t number, uint64_t weight)

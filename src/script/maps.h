@@ -7,8 +7,8 @@
 struct entry {
 	uint64_t number; /* the value; or the sum, the least or the greatest */
 	uint64_t count;
-	void *bytes; /* of a value that is no number; or a histogram's counts */
-	size_t length;
+	void *bytes;	       /* of a value that is no number; or a histogram's counts */
+	uint32_t length, room; /* zero() empties a value, and keeps its room */
 	bool is_own;
 };
 

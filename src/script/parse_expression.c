@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "ftctl/base/text.h"
-#include "parser.h"
 
 static const struct infix {
 	const char *sign;

@@ -1,5 +1,4 @@
-#include "parser.h"
-
+/* Blocks, loops and the other statements. */
 #include "parser.h"
 
 static struct node *node_here(struct parser *parser, enum node_kind kind)

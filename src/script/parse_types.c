@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "ftctl/base/text.h"
-#include "parser.h"
 
 static bool is_among(const struct token *token, const char *words)
 {
@@ -16,6 +15,8 @@ static bool is_among(const struct token *token, const char *words)
 	return false;
 }
 
+/* As in "unsigned long long int const". */
+#define TYPE_WORD_LIMIT 5
 #define TAGS "struct union enum"
 #define C_WORDS "const volatile unsigned signed char short int long void bool"
 
@@ -114,6 +115,8 @@ static struct error *base_parse(struct parser *parser, const char **text)
 	string_list words = { 0 };
 
 	while (is_among(&parser->token, C_WORDS)) {
+		if (words.count == TYPE_WORD_LIMIT)
+			return parser_error(parser, "the end of the type");
 		if (!is_among(&parser->token, "const volatile"))
 			vector_push(arena, &words, parser->token.text);
 		TRY(parser_advance(parser));

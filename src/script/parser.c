@@ -6,6 +6,8 @@
 
 #include "ftctl/base/text.h"
 
+#define MACRO_PARAMETER_LIMIT 64
+
 struct error *parser_advance(struct parser *parser)
 {
 	if (!parser->ahead_count)
@@ -64,10 +66,13 @@ struct error *parser_descend(struct parser *parser)
 }
 
 /* A path has slashes too, so one starts a predicate only where no colon can follow in this word. */
-static bool word_ends(const char *at, bool is_path)
+static const char *word_end(const char *start, bool is_path)
 {
-	return !*at || strchr(":,{" BLANKS, *at) ||
-	       (*at == '/' && (!is_path || at[strcspn(at, ":{" BLANKS)] != ':'));
+	const char *end = start + strcspn(start, ":,{/" BLANKS);
+
+	if (is_path && *end == '/' && end[strcspn(end, ":{" BLANKS)] == ':')
+		return end + strcspn(end, ":,");
+	return end;
 }
 
 /* An attach point is not made of tokens, so this takes it from the text. */
@@ -84,9 +89,7 @@ static struct error *attach_point_parse(struct parser *parser, struct attach_poi
 
 		if (close && *close != '"')
 			return source_error(&parser->program->source, at, "this string has no end");
-		for (at = close ? close + 1 : at;
-		     !close && !word_ends(at, point->words.count == 1);)
-			at++;
+		at = close ? close + 1 : word_end(at, point->words.count == 1);
 		vector_push(arena, &point->words,
 			    close ? arena_strndup(arena, start + 1, close - start - 1)
 				  : arena_strndup(arena, start, at - start));
@@ -151,6 +154,10 @@ static struct error *macro_parse(struct parser *parser)
 	while (has_more &&
 	       (parser->token.kind == TOKEN_NAME || parser->token.kind == TOKEN_VARIABLE ||
 		parser->token.kind == TOKEN_MAP)) {
+		if (macro->parameters.count == MACRO_PARAMETER_LIMIT)
+			return source_error(&program->source, parser->token.at,
+					    "a macro may have %d parameters",
+					    MACRO_PARAMETER_LIMIT);
 		vector_push(program->arena, &macro->parameters, parser->token.text);
 		TRY(parser_advance(parser) ?: parser_accept(parser, ",", &has_more));
 	}

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "ftctl/base/text.h"
-#include "lexer.h"
 
 #define EXPANSION_LIMIT 200000
 

@@ -36,6 +36,8 @@ struct error *source_blame(const struct script_source *source, const char *at, s
 	size_t line = 1, column = 1;
 	char *excerpt;
 
+	if (source->is_muted)
+		return error;
 	for (const char *byte = source->text; byte < at; byte++) {
 		line += *byte == '\n';
 		column = *byte == '\n' ? 1 : column + !continues_character(*byte);

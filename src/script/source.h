@@ -7,6 +7,7 @@
 struct script_source {
 	const char *name;
 	const char *text; /* without a byte-order mark */
+	bool is_muted;	  /* errors are being dropped, so finding their lines would be wasted */
 };
 
 struct error *source_open(struct arena *arena, const char *name, const char *text, size_t size,
