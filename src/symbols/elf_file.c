@@ -7,6 +7,9 @@
 
 #include "ftctl/base/text.h"
 
+/* Linux loads no program whose table of them is larger than 64 KiB. */
+#define SEGMENT_LIMIT 1170
+
 static void handle_release(void *handle)
 {
 	elf_end(handle);
@@ -79,6 +82,9 @@ static struct error *segments_read(struct elf_file *elf)
 
 	if (elf_getphdrnum(elf->handle, &count) != 0)
 		return damage_error(elf, elf_errmsg(-1));
+	if (count > SEGMENT_LIMIT)
+		return error_new("%s has %zu segments, and the limit is %d", elf->place.name, count,
+				 SEGMENT_LIMIT);
 	for (size_t i = 0; i < count; i++) {
 		GElf_Phdr segment;
 
@@ -113,6 +119,7 @@ static struct error *sections_check(const struct elf_file *elf)
 struct error *elf_open(struct arena *arena, struct file_place place, struct elf_file **out)
 {
 	struct elf_file *elf = arena_make(arena, struct elf_file);
+	GElf_Shdr text;
 
 	elf->arena = arena;
 	elf->place = place;
@@ -132,6 +139,7 @@ struct error *elf_open(struct arena *arena, struct file_place place, struct elf_
 	TRY(header_read(elf));
 	TRY(segments_read(elf));
 	TRY(sections_check(elf));
+	elf->lacks_code = elf_section(elf, ".text", &text) && text.sh_type == SHT_NOBITS;
 	*out = elf;
 	return NULL;
 }
@@ -147,9 +155,8 @@ const GElf_Phdr *elf_segment_at(const struct elf_file *elf, uint64_t address)
 struct error *elf_code_offset(const struct elf_file *elf, uint64_t address, uint64_t *offset)
 {
 	const GElf_Phdr *load = elf_segment_at(elf, address);
-	GElf_Shdr text;
 
-	if (elf_section(elf, ".text", &text) && text.sh_type == SHT_NOBITS)
+	if (elf->lacks_code)
 		return error_hint(
 			error_new("%s holds debug information, but no code", elf->place.name),
 			"name the program itself: ftctl finds its debug file");

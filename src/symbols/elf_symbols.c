@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 
+#include "ftctl/base/map.h"
 #include "ftctl/base/text.h"
 
 #define VERSION_HIDDEN 0x8000
 
 struct elf_symbols {
 	elf_symbol_list all;
+	struct map by_name; /* built on first need */
 };
 
 #ifdef HAVE_DEMANGLER
@@ -167,18 +169,33 @@ const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address)
 	return found;
 }
 
+/* Stands for a name that has several addresses. */
+static const struct elf_symbol ambiguous;
+
+static void names_index(struct elf_file *elf)
+{
+	struct map *by_name = &elf->symbols->by_name;
+
+	vector_each(symbol, &elf->symbols->all) {
+		const struct elf_symbol *known = map_get(by_name, symbol->name);
+
+		if (symbol->kind != SYMBOL_IMPORT && !symbol->old_version && known != &ambiguous)
+			map_put(elf->arena, by_name, symbol->name,
+				known && known->address != symbol->address ? &ambiguous : symbol);
+	}
+}
+
 struct error *elf_symbol_address(struct elf_file *elf, const char *name, uint64_t *address)
 {
-	bool found = false;
+	const struct elf_symbol *symbol;
 
-	vector_each(symbol, elf_symbols(elf)) {
-		if (symbol->kind == SYMBOL_IMPORT || symbol->old_version ||
-		    !text_equal(symbol->name, name))
-			continue;
-		if (found && symbol->address != *address)
-			return error_new("the file has several symbols named %s", name);
-		*address = symbol->address;
-		found = true;
-	}
-	return found ? NULL : error_new("the file has no symbol %s", name);
+	if (elf_symbols(elf)->count && !elf->symbols->by_name.count)
+		names_index(elf);
+	symbol = map_get(&elf->symbols->by_name, name);
+	if (!symbol)
+		return error_new("the file has no symbol %s", name);
+	if (symbol == &ambiguous)
+		return error_new("the file has several symbols named %s", name);
+	*address = symbol->address;
+	return NULL;
 }

@@ -1,26 +1,35 @@
 #include "ftctl/types/abi.h"
 
 #define FLOAT_REGISTER_COUNT 8
+/* Of a value that fits two registers. Damaged types can have no end. */
+#define PART_LIMIT 1000
 
 static const char in_float_register[] = "tracefs cannot read floating-point registers";
 static const char uncertain[] = "its register depends on how a struct is passed by value";
 
-static bool holds_integers_only(const struct type *type, int depth)
+static bool parts_are_integers(const struct type *type, int depth, size_t *visited)
 {
-	if (!type || type->kind == TYPE_FLOAT || type->is_class || depth > 16)
+	if (!type || type->kind == TYPE_FLOAT || type->is_class || depth > 16 ||
+	    ++*visited > PART_LIMIT)
 		return false;
 	if (type->kind == TYPE_ARRAY)
-		return holds_integers_only(type->target, depth + 1);
+		return parts_are_integers(type->target, depth + 1, visited);
 	vector_each(member, type_members(type)) {
 		/* A packed struct goes on the stack. */
 		bool aligned = member->bit_size || !member->type->size || member->type->target ||
 			       type_is_aggregate(member->type) ||
-			       member->bit_offset % (member->type->size * 8) == 0;
+			       (member->bit_offset % 8 == 0 &&
+				member->bit_offset / 8 % member->type->size == 0);
 
-		if (!aligned || !holds_integers_only(member->type, depth + 1))
+		if (!aligned || !parts_are_integers(member->type, depth + 1, visited))
 			return false;
 	}
 	return true;
+}
+
+static bool holds_integers_only(const struct type *type)
+{
+	return parts_are_integers(type, 0, &(size_t){ 0 });
 }
 
 struct assignment {
@@ -66,7 +75,7 @@ static struct abi_slot slot_assign(struct assignment *state, const struct type *
 		state->stack_unknown = true;
 		return (struct abi_slot){ 0, "it is a large struct that is passed by value" };
 	}
-	if (type->size > 16 || !holds_integers_only(type, 0) ||
+	if (type->size > 16 || !holds_integers_only(type) ||
 	    (type->size > 8 && (first + 1 > registers || type->kind == TYPE_INTEGER)))
 		state->registers_unknown = true;
 	if (state->registers_unknown || (first > registers && state->stack_unknown))
@@ -133,7 +142,7 @@ struct place abi_return_value(const struct type *type)
 		return place_unavailable(NULL, "the function returns nothing");
 	if (type && type->kind == TYPE_FLOAT)
 		return place_unavailable(type, in_float_register);
-	if (type && (type->size > 16 || !holds_integers_only(type, 0)))
+	if (type && (type->size > 16 || !holds_integers_only(type)))
 		return place_unavailable(type, "it is a struct that is not returned in a register");
 	return (struct place){ .fetch = fetch_direct("$retval"), .type = type };
 }

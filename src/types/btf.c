@@ -14,6 +14,8 @@ struct btf {
 	const char *module_folder;
 	VECTOR(struct btf_blob *) blobs; /* the kernel's, then the modules read so far */
 	bool all_modules_read;
+	struct map enumerators; /* by name, of the first `enumerated` blobs */
+	size_t enumerated;
 };
 
 static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uint32_t id,
@@ -164,23 +166,47 @@ static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uin
 	return type;
 }
 
+static int tag_of(const struct btf_type *record)
+{
+	switch (btf_kind(record)) {
+	case BTF_KIND_TYPEDEF:
+		return TAG_NONE;
+	case BTF_KIND_STRUCT:
+		return TAG_STRUCT;
+	case BTF_KIND_UNION:
+		return TAG_UNION;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		return TAG_ENUM;
+	default:
+		return -1;
+	}
+}
+
+/* It goes backwards, so that of several with one name the first is kept. */
+static void names_index(struct btf *btf, struct btf_blob *blob)
+{
+	blob->is_indexed = true;
+	for (size_t i = blob->records.count; i-- > 0;) {
+		const struct btf_type *record = blob->records.items[i];
+		int tag = tag_of(record);
+
+		if (tag >= 0)
+			map_put(btf->arena, &blob->named[tag], btf_string(blob, record->name_off),
+				&blob->records.items[i]);
+	}
+}
+
 static const struct type *blob_type_find(struct btf *btf, struct btf_blob *blob, enum type_tag tag,
 					 const char *name)
 {
-	static const unsigned int kinds[] = { [TAG_NONE] = BTF_KIND_TYPEDEF,
-					      [TAG_STRUCT] = BTF_KIND_STRUCT,
-					      [TAG_UNION] = BTF_KIND_UNION,
-					      [TAG_ENUM] = BTF_KIND_ENUM };
+	const struct btf_type **found;
 
-	for (size_t i = 0; i < blob->records.count; i++) {
-		const struct btf_type *record = blob->records.items[i];
-		unsigned int kind = btf_kind(record);
-
-		if ((kind == BTF_KIND_ENUM64 ? BTF_KIND_ENUM : kind) == kinds[tag] &&
-		    text_equal(btf_string(blob, record->name_off), name))
-			return type_build(btf, blob, blob->first_id + i, 0);
-	}
-	return NULL;
+	if (!blob->is_indexed)
+		names_index(btf, blob);
+	found = map_get(&blob->named[tag], name);
+	return found ? type_build(btf, blob, blob->first_id + (found - blob->records.items), 0)
+		     : NULL;
 }
 
 static const struct type *type_find(struct type_source *self, enum type_tag tag, const char *name)
@@ -299,28 +325,31 @@ static void functions_taking(struct type_source *self, const struct type *target
 	}
 }
 
+static void enumerators_index(struct btf *btf, struct btf_blob *blob)
+{
+	for (size_t i = 0; i < blob->records.count; i++) {
+		if (tag_of(blob->records.items[i]) != TAG_ENUM)
+			continue;
+		vector_each(entry, &type_build(btf, blob, blob->first_id + i, 0)->enumerators)
+			if (!map_get(&btf->enumerators, entry->name))
+				map_put(btf->arena, &btf->enumerators, entry->name, entry);
+	}
+}
+
 static bool enumerator_find(struct type_source *self, const char *name, int64_t *value)
 {
 	struct btf *btf = container_of(self, struct btf, source);
+	const struct enumerator *found;
 
-	for (size_t i = 0; i < btf->blobs.count; i++) {
-		struct btf_blob *blob = btf->blobs.items[i];
-
-		for (size_t id = 0; id < blob->records.count; id++) {
-			unsigned int kind = btf_kind(blob->records.items[id]);
-
-			if (kind != BTF_KIND_ENUM && kind != BTF_KIND_ENUM64)
-				continue;
-			vector_each(entry,
-				    &type_build(btf, blob, blob->first_id + id, 0)->enumerators) {
-				*value = entry->value;
-				if (text_equal(entry->name, name))
-					return true;
-			}
-		}
-		modules_read(btf);
+	while (!(found = map_get(&btf->enumerators, name))) {
+		if (btf->enumerated)
+			modules_read(btf);
+		if (btf->enumerated == btf->blobs.count)
+			return false;
+		enumerators_index(btf, btf->blobs.items[btf->enumerated++]);
 	}
-	return false;
+	*value = found->value;
+	return true;
 }
 
 struct error *btf_open(struct arena *arena, const void *data, size_t size,

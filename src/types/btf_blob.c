@@ -2,6 +2,8 @@
 
 #include "ftctl/base/cursor.h"
 
+#define PARAMETER_LIMIT 255
+
 /* What follows a record of each kind: once, and for each of its `vlen` entries. */
 static const struct {
 	uint8_t once, each;
@@ -32,6 +34,9 @@ static struct error *records_index(struct arena *arena, struct btf_blob *blob, s
 				 tails[kind].once +
 					 tails[kind].each * (size_t)BTF_INFO_VLEN(record->info)))
 			return error_new("its BTF is cut short");
+		if (kind == BTF_KIND_FUNC_PROTO && BTF_INFO_VLEN(record->info) > PARAMETER_LIMIT)
+			return error_new("its BTF has a function of over %d parameters",
+					 PARAMETER_LIMIT);
 		vector_push(arena, &blob->records, record);
 	}
 	return NULL;

@@ -6,6 +6,7 @@
 #include "ftctl/base/error.h"
 #include "ftctl/base/map.h"
 #include "ftctl/base/vector.h"
+#include "ftctl/types/type.h"
 
 /* A module's BTF continues the ids and the string offsets of the kernel's, its base. */
 struct btf_blob {
@@ -19,6 +20,8 @@ struct btf_blob {
 	/* Caches of btf.c. */
 	struct map types;
 	struct map functions;
+	struct map named[TAG_ENUM + 1]; /* places in `records`, by tag and name */
+	bool is_indexed;
 };
 
 struct error *btf_blob_parse(struct arena *arena, const void *data, size_t size,

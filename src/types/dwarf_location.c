@@ -130,7 +130,7 @@ static const char *expression_fetch(const struct locator *locator, Dwarf_Attribu
 	    dwarf_formaddr(&indexed, &address) == 0)
 		return global_fetch(locator, address, fetch);
 	if (ops->atom == DW_OP_fbreg && frame_base_find(locator, &sum))
-		sum.offset += (int64_t)ops->number;
+		sum.offset = (int64_t)(sum.offset + ops->number);
 	else if (!based_op(ops, &sum))
 		return too_complex;
 	reason = register_fetch(locator, sum.reg, fetch);

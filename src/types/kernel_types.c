@@ -8,6 +8,8 @@
 #include "ftctl/types/btf.h"
 #include "ftctl/types/dwarf.h"
 
+#define BTF_SIZE_MAX (64 << 20)
+
 static struct error *vmlinux_open(struct arena *arena, const char *path,
 				  struct type_source **source)
 {
@@ -37,6 +39,8 @@ static struct error *file_open(struct arena *arena, const char *path, const char
 		return error_errno("cannot read %s", path);
 	if (!S_ISREG(status.st_mode) || memcmp(magic, ELFMAG, SELFMAG) == 0)
 		return vmlinux_open(arena, path, source);
+	if (status.st_size > BTF_SIZE_MAX)
+		return error_new("cannot use %s: BTF may have %d MiB", path, BTF_SIZE_MAX >> 20);
 	TRY(file_read_fd(arena, fd, path, &data, &size));
 	error = btf_open(arena, data, size, module_folder, source);
 	return error ? error_prefix(error, "cannot use %s", path) : NULL;

@@ -79,17 +79,26 @@ struct error *place_element(struct arena *arena, struct place *place, int64_t in
 	return NULL;
 }
 
-static bool member_find(const struct type *type, const char *name, int depth, struct member *found)
+/* Bounds one search. Anonymous members can reach one struct by very many ways. */
+struct walk {
+	const char *name;
+	size_t visited;
+};
+
+static bool member_find(struct walk *walk, const struct type *type, int depth, struct member *found)
 {
-	vector_each(member, type_members(type)) {
-		if (text_equal(member->name, name)) {
+	const member_list *members = type_members(type);
+
+	walk->visited += members->count;
+	vector_each(member, members) {
+		if (text_equal(member->name, walk->name)) {
 			*found = *member;
 			return true;
 		}
 	}
-	vector_each(member, type_members(type)) {
-		if (!*member->name && depth < NESTING_LIMIT &&
-		    member_find(member->type, name, depth + 1, found)) {
+	vector_each(member, members) {
+		if (!*member->name && depth < NESTING_LIMIT && walk->visited < TYPE_WALK_LIMIT &&
+		    member_find(walk, member->type, depth + 1, found)) {
 			found->bit_offset += member->bit_offset;
 			return true;
 		}
@@ -97,14 +106,15 @@ static bool member_find(const struct type *type, const char *name, int depth, st
 	return false;
 }
 
-static void names_collect(struct arena *arena, const struct type *type, int depth,
-			  string_list *names)
+static void names_collect(struct arena *arena, struct walk *walk, const struct type *type,
+			  int depth, string_list *names)
 {
+	walk->visited += type_members(type)->count;
 	vector_each(member, type_members(type)) {
 		if (*member->name)
 			vector_push(arena, names, member->name);
-		else if (depth < NESTING_LIMIT)
-			names_collect(arena, member->type, depth + 1, names);
+		else if (depth < NESTING_LIMIT && walk->visited < TYPE_WALK_LIMIT)
+			names_collect(arena, walk, member->type, depth + 1, names);
 	}
 }
 
@@ -112,23 +122,26 @@ string_list type_member_names(struct arena *arena, const struct type *type)
 {
 	string_list names = { 0 };
 
-	names_collect(arena, type, 0, &names);
+	names_collect(arena, &(struct walk){ 0 }, type, 0, &names);
 	return names;
 }
 
 /* People often leave out a level, as in bio->bi_size. */
 static const char *nested_holder(const struct type *type, const char *name)
 {
+	struct walk walk = { name };
 	struct member inner;
 
 	vector_each(member, type_members(type))
-		if (*member->name && member_find(member->type, name, 0, &inner))
+		if (*member->name && walk.visited < TYPE_WALK_LIMIT &&
+		    member_find(&walk, member->type, 0, &inner))
 			return member->name;
 	return NULL;
 }
 
-static struct error *member_error(struct arena *arena, const struct type *type, const char *name)
+static struct error *member_error(const struct type *type, const char *name)
 {
+	auto_arena struct arena *arena = arena_new();
 	const char *spelling = type_spelling(arena, type), *holder = nested_holder(type, name);
 	string_list names = type_member_names(arena, type);
 	struct error *error;
@@ -144,7 +157,14 @@ static struct error *member_error(struct arena *arena, const struct type *type, 
 struct error *type_member_find(struct arena *arena, const struct type *type, const char *name,
 			       struct member *member)
 {
-	return member_find(type, name, 0, member) ? NULL : member_error(arena, type, name);
+	struct walk walk = { name };
+
+	if (member_find(&walk, type, 0, member))
+		return NULL;
+	if (walk.visited >= TYPE_WALK_LIMIT)
+		return error_new("%s has over %d members, with those of its anonymous parts",
+				 type_spelling(arena, type), TYPE_WALK_LIMIT);
+	return member_error(type, name);
 }
 
 struct error *place_member(struct arena *arena, struct place *place, const char *name)

@@ -4,6 +4,8 @@
 
 #include "ftctl/base/text.h"
 
+#define SPELLING_DEPTH_MAX 64
+
 const struct type *type_void(void)
 {
 	static const struct type type = { .kind = TYPE_VOID, .name = "void" };
@@ -56,19 +58,21 @@ bool type_points_to(const struct type *type, const struct type *target)
 	       text_equal(type->target->name, target->name);
 }
 
-const char *type_spelling(struct arena *arena, const struct type *type)
+static const char *spelling_make(struct arena *arena, const struct type *type, int depth)
 {
 	static const char *const keywords[] = {
 		[TYPE_ENUM] = "enum", [TYPE_STRUCT] = "struct", [TYPE_UNION] = "union"
 	};
 
+	if (depth == SPELLING_DEPTH_MAX)
+		return "...";
 	switch (type->kind) {
 	case TYPE_POINTER:
-		return arena_printf(arena, "%s%s*", type_spelling(arena, type->target),
+		return arena_printf(arena, "%s%s*", spelling_make(arena, type->target, depth + 1),
 				    type->target->kind == TYPE_POINTER ? "" : " ");
 	case TYPE_ARRAY:
-		return arena_printf(arena, "%s[%" PRIu64 "]", type_spelling(arena, type->target),
-				    type->count);
+		return arena_printf(arena, "%s[%" PRIu64 "]",
+				    spelling_make(arena, type->target, depth + 1), type->count);
 	case TYPE_ENUM:
 	case TYPE_STRUCT:
 	case TYPE_UNION:
@@ -79,4 +83,9 @@ const char *type_spelling(struct arena *arena, const struct type *type)
 	default:
 		return type->name;
 	}
+}
+
+const char *type_spelling(struct arena *arena, const struct type *type)
+{
+	return spelling_make(arena, type, 0);
 }

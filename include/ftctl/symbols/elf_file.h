@@ -25,6 +25,7 @@ struct elf_file {
 	const char *image;
 	size_t size;
 	bool position_independent;
+	bool lacks_code; /* it is a debug file */
 	VECTOR(GElf_Phdr) loads;
 
 	/* Filled in on first need. */

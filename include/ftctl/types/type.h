@@ -10,6 +10,9 @@
 #include "ftctl/base/error.h"
 #include "ftctl/base/vector.h"
 
+/* The members that one search through a struct and its parts may visit. */
+#define TYPE_WALK_LIMIT 100000
+
 enum type_kind {
 	TYPE_VOID,
 	TYPE_INTEGER,
