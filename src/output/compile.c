@@ -7,7 +7,9 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
 
-#define WIDTH_MAX 256
+/* The most bytes that the kernel's %ph shows. */
+#define HEX_BYTES_MAX 64
+#define JOINED_LENGTH_MAX 128
 #define UNKNOWN_TEXT "(unknown)"
 
 /* The text is as in C source, and ends up fit for a terminal. */
@@ -137,9 +139,12 @@ static enum outcome integer_compile(struct compiler *compiler, const struct tep_
 
 	COMPILE(number_compile(compiler, arg, &type));
 	print.is_plain =
-		!conversion.width && (conversion.precision < 0 || conversion.letter == 'x') &&
+		!conversion.takes_width && !conversion.takes_precision && !conversion.width &&
+		(conversion.precision < 0 ||
+		 (conversion.letter == 'x' && conversion.precision <= WIDTH_MAX)) &&
 		!conversion.sign && !conversion.is_alternate && strchr("diux", conversion.letter);
-	if (compiler->code.count == start + 1 && compiler->code.items[start].op == OP_FIELD) {
+	if (!conversion.takes_width && !conversion.takes_precision &&
+	    compiler->code.count == start + 1 && compiler->code.items[start].op == OP_FIELD) {
 		print.op = OP_FIELD_NUMBER;
 		print.field = compiler->code.items[--compiler->code.count].field;
 	}
@@ -147,14 +152,35 @@ static enum outcome integer_compile(struct compiler *compiler, const struct tep_
 	return OUTCOME_COMPILED;
 }
 
+/* The kernel skips letters that it does not know, so only the start of a kind counts. */
+static const char *pattern_find(const char *kind)
+{
+	static const char *const patterns[][2] = {
+		{ "MR", "5:4:3:2:1:0" },
+		{ "MF", "0-1-2-3-4-5" },
+		{ "M", "0:1:2:3:4:5" },
+		{ "mR", "543210" },
+		{ "m", "012345" },
+		{ "I6", "01:23:45:67:89:ab:cd:ef" },
+		{ "i6", "0123456789abcdef" },
+		{ "Ul", "3210-54-76-89-abcdef" },
+		{ "UL", "3210-54-76-89-abcdef" },
+		{ "U", "0123-45-67-89-abcdef" },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(patterns); i++)
+		if (text_after(kind, patterns[i][0]))
+			return patterns[i][1];
+	return NULL;
+}
+
 /* `kind` is what follows "%p". */
 static enum outcome pointer_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 				    const char *kind)
 {
-	static const char *const networks[] = { [NETWORK_IPV4] = "I4",
-						[NETWORK_IPV6] = "I6c",
-						[NETWORK_MAC] = "M",
-						[NETWORK_SOCKET] = "ISpc" };
+	static const char *const networks[] = {
+		[NETWORK_IPV4] = "I4", [NETWORK_IPV6] = "I6c", [NETWORK_SOCKET] = "ISpc"
+	};
 	const struct event_field *field = arg_field(compiler, arg);
 	struct operand_type type;
 
@@ -164,6 +190,13 @@ static enum outcome pointer_compile(struct compiler *compiler, const struct tep_
 			     (struct instruction){ OP_NETWORK, .field = field, .number = form });
 			return field ? OUTCOME_COMPILED : OUTCOME_RARE;
 		}
+	}
+	if (pattern_find(kind)) {
+		emit(compiler, (struct instruction){ OP_PATTERN, .field = field,
+						     .number = text_after(kind, "UB") ||
+							       text_after(kind, "UL"),
+						     .separator = pattern_find(kind) });
+		return field ? OUTCOME_COMPILED : OUTCOME_RARE;
 	}
 	if (!*kind || text_equal(kind, "x") || text_equal(kind, "K"))
 		return integer_compile(compiler, arg, (struct conversion){ 'x', .precision = 16 },
@@ -176,16 +209,17 @@ static enum outcome pointer_compile(struct compiler *compiler, const struct tep_
 	return OUTCOME_COMPILED;
 }
 
-static int amount_parse(const char **text)
+static int amount_parse(const char **text, int limit, bool *is_taken)
 {
 	unsigned long amount =
 		isdigit((unsigned char)**text) ? strtoul(*text, (char **)text, 10) : 0;
 
-	return (int)MIN(amount, WIDTH_MAX);
+	*is_taken = !amount && **text == '*';
+	*text += *is_taken;
+	return (int)MIN(amount, (unsigned long)limit);
 }
 
-/* Moves *text from after the '%' to after the letter. */
-static struct conversion conversion_parse(const char **text, unsigned int *bits)
+struct conversion conversion_parse(const char **text, unsigned int *bits)
 {
 	const char *flags = *text, *at = flags + strspn(flags, "-+ #0");
 	size_t count = at - flags;
@@ -197,10 +231,10 @@ static struct conversion conversion_parse(const char **text, unsigned int *bits)
 					 .is_alternate = memchr(flags, '#', count),
 					 .precision = -1 };
 
-	conversion.width = amount_parse(&at);
+	conversion.width = amount_parse(&at, WIDTH_MAX, &conversion.takes_width);
 	if (*at == '.') {
 		at++;
-		conversion.precision = amount_parse(&at);
+		conversion.precision = amount_parse(&at, UINT16_MAX, &conversion.takes_precision);
 	}
 	*bits = text_after(at, "hh") ? 8 : *at == 'h' ? 16 : *at && strchr("lLzZtj", *at) ? 64 : 32;
 	at += strspn(at, "hlLzZtj");
@@ -209,36 +243,91 @@ static struct conversion conversion_parse(const char **text, unsigned int *bits)
 	return conversion;
 }
 
-static enum outcome conversion_compile(struct compiler *compiler, const char **text,
-				       const struct tep_print_arg *arg)
+/* "%*phD": the width, which is on the stack if it is taken, is the number of bytes. */
+static enum outcome hex_compile(struct compiler *compiler, const struct event_field *field,
+				struct conversion conversion, char style)
 {
-	unsigned int bits;
-	struct conversion conversion = conversion_parse(text, &bits);
-	bool is_fitted = conversion.width || conversion.precision >= 0;
-	const char *kind = *text;
+	if (!field || conversion.takes_precision)
+		return OUTCOME_RARE;
+	if (!conversion.takes_width)
+		emit(compiler,
+		     (struct instruction){ OP_CONSTANT, .number = conversion.width ?: 1 });
+	emit(compiler,
+	     (struct instruction){ OP_HEX, .field = field, .number = 1, .most = HEX_BYTES_MAX,
+				   .separator = style == 'C'   ? ":"
+						: style == 'D' ? "-"
+						: style == 'N' ? ""
+							       : " " });
+	return OUTCOME_COMPILED;
+}
+
+/* A precision counts the field's own bytes, which need not end in a NUL, and not their escapes. */
+static void text_start_emit(struct compiler *compiler, const struct event_field *field,
+			    struct conversion *conversion)
+{
+	if (!conversion->takes_precision)
+		emit(compiler,
+		     (struct instruction){ OP_CONSTANT, .number = conversion->precision });
+	emit(compiler, (struct instruction){ OP_TEXT_START, .field = field });
+	conversion->takes_precision = false;
+	conversion->precision = -1;
+}
+
+/* What is no integer is printed first, and then cut and padded. */
+static enum outcome fitted_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				   struct conversion conversion, const char *kind)
+{
+	const struct event_field *field = arg_field(compiler, arg);
+	bool is_fitted = conversion.width || conversion.takes_width || conversion.precision >= 0;
 	struct operand_type type;
 
-	compiler->wants_character = conversion.letter == 'c';
-	if (!conversion.letter || !strchr("diuxXocsp", conversion.letter))
-		return OUTCOME_RARE;
-	if (!strchr("csp", conversion.letter))
-		return integer_compile(compiler, arg, conversion, bits);
+	if (*kind == 'h')
+		return hex_compile(compiler, field, conversion, kind[1]);
 	if (is_fitted)
 		emit(compiler, (struct instruction){ OP_MARK });
 	if (conversion.letter == 'p') {
-		while (isalnum((unsigned char)**text))
-			++*text;
-		COMPILE(pointer_compile(compiler, arg,
-					arena_strndup(compiler->arena, kind, *text - kind)));
-	} else if (conversion.letter == 's') {
-		COMPILE(text_compile(compiler, arg, &type));
-	} else {
+		COMPILE(pointer_compile(compiler, arg, kind));
+	} else if (conversion.letter == 'c') {
 		COMPILE(number_compile(compiler, arg, &type));
 		emit(compiler, (struct instruction){ OP_CHARACTER });
+	} else if (conversion.precision >= 0 && field && arg->type != TEP_PRINT_BITMASK &&
+		   arg->type != TEP_PRINT_CPUMASK &&
+		   (field->is_array || field->kind == VALUE_TEXT)) {
+		text_start_emit(compiler, field, &conversion);
+	} else {
+		COMPILE(text_compile(compiler, arg, &type));
 	}
 	if (is_fitted)
 		emit(compiler, (struct instruction){ OP_FIT, .conversion = conversion });
 	return OUTCOME_COMPILED;
+}
+
+/* Moves past the conversion and its arguments, unless it is rare. */
+static enum outcome conversion_compile(struct compiler *compiler, const char **text,
+				       const struct tep_print_arg **next)
+{
+	unsigned int bits;
+	struct conversion conversion = conversion_parse(text, &bits);
+	size_t amount_count = conversion.takes_width + conversion.takes_precision;
+	const struct tep_print_arg *arg = *next;
+	const char *kind = *text;
+	struct operand_type type;
+
+	if (!conversion.letter || !strchr("diuxXocsp", conversion.letter))
+		return OUTCOME_RARE;
+	while (conversion.letter == 'p' && isalnum((unsigned char)**text))
+		++*text;
+	for (size_t i = 0; i <= amount_count; i++, *next = (*next)->next)
+		if (!*next)
+			return OUTCOME_RARE;
+	compiler->wants_character = false;
+	for (; amount_count; amount_count--, arg = arg->next)
+		COMPILE(number_compile(compiler, arg, &type));
+	compiler->wants_character = conversion.letter == 'c';
+	if (!strchr("csp", conversion.letter))
+		return integer_compile(compiler, arg, conversion, bits);
+	return fitted_compile(compiler, arg, conversion,
+			      arena_strndup(compiler->arena, kind, *text - kind));
 }
 
 /* Hands each literal to the instruction after it, unless a jump lands between them. */
@@ -255,7 +344,8 @@ static const struct instruction *code_link(struct compiler *compiler)
 	for (size_t i = 0; i < count; i++) {
 		const char *before = "";
 
-		if (kept && code[kept - 1].op == OP_NOTHING && !is_target[i])
+		if (kept && code[kept - 1].op == OP_NOTHING && !is_target[i] &&
+		    code[kept - 1].literal_length < JOINED_LENGTH_MAX)
 			before = code[--kept].literal;
 		before = arena_printf(compiler->arena, "%s%s", before, code[i].literal ?: "");
 		moved[i] = kept;
@@ -291,14 +381,13 @@ const struct instruction *program_compile(struct arena *arena, const struct even
 		if (!*percent || is_doubled)
 			continue;
 		start = compiler.code.count;
-		outcome = arg ? conversion_compile(&compiler, &text, arg) : OUTCOME_RARE;
+		outcome = conversion_compile(&compiler, &text, &arg);
 		if (outcome == OUTCOME_RARE)
 			return NULL;
 		if (outcome == OUTCOME_UNKNOWN) {
 			compiler.code.count = start;
 			literal_emit(&compiler, UNKNOWN_TEXT);
 		}
-		arg = arg->next;
 	}
 	emit(&compiler, (struct instruction){ OP_END });
 	return code_link(&compiler);

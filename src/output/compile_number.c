@@ -78,20 +78,16 @@ static void convert(struct compiler *compiler, struct operand_type *type, unsign
 	type->is_constant = is_constant;
 }
 
-/* A kernel typedef that is not known here is taken to change nothing, as such casts are for sparse.
- */
-static enum outcome cast_compile(struct compiler *compiler, const struct tep_print_arg *arg,
-				 struct operand_type *type)
+/* A kernel typedef that is not known here changes nothing, as such casts are for sparse. */
+static void cast_apply(struct compiler *compiler, const char *cast, struct operand_type *type)
 {
 	const struct type *target;
 
-	COMPILE(number_compile(compiler, arg->typecast.item, type));
-	if (strchr(arg->typecast.type, '*'))
+	if (strchr(cast, '*'))
 		convert(compiler, type, 64, false);
-	else if (!error_drop(type_parse(compiler->arena, NULL, arg->typecast.type, &target)) &&
+	else if (!error_drop(type_parse(compiler->arena, NULL, cast, &target)) &&
 		 target->kind == TYPE_INTEGER)
 		convert(compiler, type, target->size * 8, target->is_signed);
-	return OUTCOME_COMPILED;
 }
 
 bool arg_is_choice(const struct tep_print_arg *arg)
@@ -126,18 +122,33 @@ enum outcome choice_compile(struct compiler *compiler, const struct tep_print_ar
 	return OUTCOME_COMPILED;
 }
 
+/* The size of what a cast to "u8 *" points to; or 0. */
+static uint64_t target_size(struct compiler *compiler, const char *cast)
+{
+	const struct type *type;
+
+	if (error_drop(type_parse(compiler->arena, NULL, cast, &type)) || !type->target)
+		return 0;
+	return type->target->size;
+}
+
+/* The library reads "(int)REC->a[1]" as if the array were cast, and not its element. */
 static enum outcome element_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 				    struct operand_type *type)
 {
-	const struct event_field *field = arg_field(compiler, arg->op.left);
+	const struct tep_print_arg *array = arg->op.left;
+	const struct event_field *field = arg_field(compiler, array);
+	const char *cast = field && array->type == TEP_PRINT_TYPE ? array->typecast.type : "";
+	bool is_pointer = strchr(cast, '*');
 
-	if (!field || arg->op.left->type != TEP_PRINT_FIELD)
+	if (!field || (is_pointer && target_size(compiler, cast) != field->element_size))
 		return OUTCOME_RARE;
 	COMPILE(number_compile(compiler, arg->op.right, type));
 	*type = promoted(field->element_size * 8, field->kind == VALUE_SIGNED);
 	emit(compiler,
 	     (struct instruction){ OP_ELEMENT, .field = field, .bits = field->element_size * 8,
 				   .is_signed = field->kind == VALUE_SIGNED });
+	cast_apply(compiler, arena_strndup(compiler->arena, cast, strcspn(cast, "*")), type);
 	return OUTCOME_COMPILED;
 }
 
@@ -210,7 +221,9 @@ static enum outcome node_compile(struct compiler *compiler, const struct tep_pri
 	case TEP_PRINT_ATOM:
 		return atom_compile(compiler, arg->atom.atom, type);
 	case TEP_PRINT_TYPE:
-		return cast_compile(compiler, arg, type);
+		COMPILE(number_compile(compiler, arg->typecast.item, type));
+		cast_apply(compiler, arg->typecast.type, type);
+		return OUTCOME_COMPILED;
 	case TEP_PRINT_FIELD:
 		if (!field || field->is_array || field->kind == VALUE_TEXT)
 			return OUTCOME_RARE;
@@ -231,14 +244,14 @@ static enum outcome node_compile(struct compiler *compiler, const struct tep_pri
 	}
 }
 
-/* Each level of the tree leaves at most one value waiting on the stack. */
+/* Each level of the tree leaves at most one value waiting on the stack, and a conversion two. */
 enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 			    struct operand_type *type)
 {
 	bool wants_character = compiler->wants_character;
 	enum outcome outcome;
 
-	if (!arg || compiler->depth >= PROGRAM_STACK_SIZE - 2)
+	if (!arg || compiler->depth >= PROGRAM_STACK_SIZE - 4)
 		return OUTCOME_RARE;
 	compiler->depth++;
 	compiler->wants_character &= arg->type == TEP_PRINT_ATOM || arg_is_choice(arg);

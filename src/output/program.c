@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "ftctl/base/escape.h"
@@ -56,7 +57,27 @@ uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t ri
 	}
 }
 
-static void fit(struct buffer *out, size_t start, const struct conversion *conversion)
+struct conversion conversion_complete(struct conversion conversion, int32_t width,
+				      int32_t precision)
+{
+	if (conversion.takes_width) {
+		conversion.is_left |= width < 0;
+		conversion.width = (int)MIN(labs(width), WIDTH_MAX);
+	}
+	if (conversion.takes_precision)
+		conversion.precision = MAX(precision, 0);
+	return conversion;
+}
+
+static struct conversion conversion_pop(const struct instruction *at, uint64_t **top)
+{
+	uint64_t precision = at->conversion.takes_precision ? *(*top)-- : 0;
+	uint64_t width = at->conversion.takes_width ? *(*top)-- : 0;
+
+	return conversion_complete(at->conversion, (int32_t)width, (int32_t)precision);
+}
+
+void conversion_fit(struct buffer *out, size_t start, const struct conversion *conversion)
 {
 	size_t length = out->length - start, padding;
 
@@ -88,7 +109,7 @@ static void styled_number_add(struct buffer *out, const struct conversion *conve
 {
 	bool is_hex = (conversion->letter | ' ') == 'x';
 	size_t start = out->length;
-	int digits = MAX(conversion->precision, 0);
+	int digits = MIN(MAX(conversion->precision, 0), WIDTH_MAX);
 
 	if (sign)
 		buffer_add_char(out, sign);
@@ -105,10 +126,10 @@ static void styled_number_add(struct buffer *out, const struct conversion *conve
 	for (size_t i = start; conversion->letter == 'X' && i < out->length; i++)
 		out->data[i] = (char)toupper(out->data[i]);
 	if (out->length - start < (size_t)conversion->width)
-		fit(out, start,
-		    &(struct conversion){ .is_left = conversion->is_left,
-					  .width = conversion->width,
-					  .precision = -1 });
+		conversion_fit(out, start,
+			       &(struct conversion){ .is_left = conversion->is_left,
+						     .width = conversion->width,
+						     .precision = -1 });
 }
 
 static inline void number_add(struct buffer *out, const struct instruction *at, uint64_t value)
@@ -130,12 +151,24 @@ static inline void number_add(struct buffer *out, const struct instruction *at, 
 		buffer_add_padded(out, value, 0, ' ');
 }
 
+void conversion_number_add(struct buffer *out, struct conversion conversion, unsigned int bits,
+			   uint64_t value)
+{
+	number_add(out,
+		   &(struct instruction){ .bits = bits,
+					  .is_signed = conversion.letter == 'd' ||
+						       conversion.letter == 'i',
+					  .conversion = conversion },
+		   value);
+}
+
 static void flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
 {
 	const char *separator = "";
 
-	for (const struct named_value *entry = at->names;
-	     flags && entry < at->names + at->name_count; entry++) {
+	for (size_t i = 0; flags && i < at->name_count; i++) {
+		const struct named_value *entry = &at->names[i];
+
 		if ((flags & entry->value) != entry->value)
 			continue;
 		flags &= ~entry->value;
@@ -182,6 +215,7 @@ static void list_add(struct buffer *out, const struct instruction *at, struct cu
 {
 	bool is_array = at->op == OP_ARRAY;
 
+	count = MIN(count, at->most ?: count);
 	buffer_add(out, "{", is_array);
 	for (uint64_t i = 0; i < count && bytes.left >= at->number; i++) {
 		buffer_add_text(out, is_array ? (i ? ",0x" : "0x") : (i ? at->separator : ""));
@@ -198,18 +232,35 @@ static void bitmask_add(struct buffer *out, struct cursor bytes)
 	}
 }
 
+/* Its number asks for capitals. */
+static void pattern_add(struct buffer *out, const struct instruction *at, struct cursor bytes)
+{
+	size_t start = out->length;
+
+	for (const char *sign = at->separator; *sign; sign++) {
+		size_t index = *sign >= 'a' ? *sign - 'a' + 10 : *sign - '0';
+
+		if (!isxdigit((unsigned char)*sign)) {
+			buffer_add_char(out, *sign);
+		} else if (index < bytes.left) {
+			buffer_add_hex_digits(out, (unsigned char)bytes.at[index], 2);
+		} else {
+			out->length = start;
+			buffer_add_text(out, "(fault)");
+			return;
+		}
+	}
+	for (size_t i = start; at->number && i < out->length; i++)
+		out->data[i] = (char)toupper(out->data[i]);
+}
+
 static void network_add(struct buffer *out, enum network_form form, struct cursor bytes)
 {
-	static const size_t sizes[] = {
-		[NETWORK_IPV4] = 4, [NETWORK_IPV6] = 16, [NETWORK_MAC] = 6
-	};
+	static const size_t sizes[] = { [NETWORK_IPV4] = 4, [NETWORK_IPV6] = 16 };
 	char text[INET6_ADDRSTRLEN];
 
 	if (bytes.left < sizes[form])
 		buffer_add_text(out, "(fault)");
-	else if (form == NETWORK_MAC)
-		list_add(out, &(struct instruction){ OP_HEX, .number = 1, .separator = ":" }, bytes,
-			 sizes[form]);
 	else
 		buffer_add_text(out, inet_ntop(form == NETWORK_IPV4 ? AF_INET : AF_INET6, bytes.at,
 					       text, sizeof(text)));
@@ -231,12 +282,12 @@ static void socket_add(struct buffer *out, struct cursor bytes)
 	buffer_add_unsigned(out, port);
 }
 
-static void text_add(struct buffer *out, struct cursor bytes)
+static void text_add(struct buffer *out, struct cursor bytes, size_t most)
 {
 	if (bytes.failed)
 		buffer_add_text(out, "(fault)");
 	else
-		escape_terminal(out, bytes.at, strnlen(bytes.at, bytes.left));
+		escape_terminal(out, bytes.at, strnlen(bytes.at, MIN(bytes.left, most)));
 }
 
 static void constant_add(struct buffer *out, struct printer *printer, uint64_t address)
@@ -284,7 +335,8 @@ static inline void literal_add(struct buffer *out, const struct instruction *at)
 void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
 		 const struct event *event)
 {
-	uint64_t stack[PROGRAM_STACK_SIZE], *top = stack;
+	uint64_t stack[PROGRAM_STACK_SIZE], *top = stack, value;
+	struct conversion conversion;
 	size_t mark = 0;
 
 	for (const struct instruction *next = program, *at;;) {
@@ -322,7 +374,12 @@ void program_run(const struct instruction *program, struct printer *printer, str
 			next = *top-- ? next : program + at->number;
 			break;
 		case OP_NUMBER:
-			number_add(out, at, *top--);
+			value = *top--;
+			if (at->conversion.takes_width || at->conversion.takes_precision)
+				conversion_number_add(out, conversion_pop(at, &top), at->bits,
+						      value);
+			else
+				number_add(out, at, value);
 			break;
 		case OP_FIELD_NUMBER:
 			number_add(out, at, fixed_number(at->field, event));
@@ -347,7 +404,14 @@ void program_run(const struct instruction *program, struct printer *printer, str
 			list_add(out, at, field_bytes(at->field, event), *top--);
 			break;
 		case OP_TEXT:
-			text_add(out, field_bytes(at->field, event));
+			text_add(out, field_bytes(at->field, event), SIZE_MAX);
+			break;
+		case OP_TEXT_START:
+			value = *top--;
+			text_add(out, field_bytes(at->field, event), MAX((int32_t)value, 0));
+			break;
+		case OP_PATTERN:
+			pattern_add(out, at, field_bytes(at->field, event));
 			break;
 		case OP_BITMASK:
 			bitmask_add(out, field_bytes(at->field, event));
@@ -363,7 +427,8 @@ void program_run(const struct instruction *program, struct printer *printer, str
 			mark = out->length;
 			break;
 		case OP_FIT:
-			fit(out, mark, &at->conversion);
+			conversion = conversion_pop(at, &top);
+			conversion_fit(out, mark, &conversion);
 			break;
 		}
 	}

@@ -7,6 +7,7 @@
 #include "ftctl/output/printer.h"
 
 #define PROGRAM_STACK_SIZE 64
+#define WIDTH_MAX 256
 
 enum opcode {
 	OP_END,
@@ -29,14 +30,16 @@ enum opcode {
 	OP_CONSTANT_TEXT, /* a kernel string, by its address */
 	OP_FLAGS,
 	OP_CHOICE,
-	OP_HEX,	  /* takes the length */
-	OP_ARRAY, /* takes the count */
+	OP_HEX,	       /* takes the length */
+	OP_ARRAY,      /* takes the count */
+	OP_TEXT_START, /* takes the most bytes */
 
 	/* These print a field. */
 	OP_FIELD_NUMBER,
 	OP_TEXT,
 	OP_BITMASK,
 	OP_NETWORK,
+	OP_PATTERN, /* each digit of `separator` stands for the byte at that index */
 
 	/* What is printed between these two is cut and padded. */
 	OP_MARK,
@@ -67,7 +70,6 @@ enum binary {
 enum network_form {
 	NETWORK_IPV4,
 	NETWORK_IPV6,
-	NETWORK_MAC,
 	NETWORK_SOCKET
 };
 
@@ -76,7 +78,8 @@ struct conversion {
 	char letter;
 	char sign; /* '+', ' ' or 0 */
 	bool is_left, is_zeroed, is_alternate;
-	int width, precision; /* the precision is negative if there is none */
+	int width, precision;		   /* the precision is negative if there is none */
+	bool takes_width, takes_precision; /* from an argument, as with "%*.*d" */
 };
 
 struct named_value {
@@ -105,7 +108,8 @@ struct instruction {
 	const struct event_field *field;
 	struct conversion conversion;
 	const struct named_value *names;
-	size_t name_count;
+	uint32_t name_count;
+	uint32_t most; /* elements of a list; 0 for all */
 	const char *separator;
 	struct flags_memo *memos; /* FLAGS_MEMO_COUNT of them */
 };
@@ -118,6 +122,15 @@ const struct instruction *program_compile(struct arena *arena, const struct even
 /* The record must hold all of its type's fixed fields. */
 void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
 		 const struct event *event);
+/* Moves *text from after the '%' to after the letter. `bits` is the size of an integer argument. */
+struct conversion conversion_parse(const char **text, unsigned int *bits);
+/* Fills in what the conversion takes from arguments. */
+struct conversion conversion_complete(struct conversion conversion, int32_t width,
+				      int32_t precision);
+void conversion_number_add(struct buffer *out, struct conversion conversion, unsigned int bits,
+			   uint64_t value);
+/* Cuts and pads what was printed from `start` on. */
+void conversion_fit(struct buffer *out, size_t start, const struct conversion *conversion);
 uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t right);
 /* The kernel's constant string at that address; or NULL. */
 const char *printer_constant(struct printer *printer, uint64_t address);

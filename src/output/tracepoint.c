@@ -1,6 +1,9 @@
-/* Prints a tracepoint by its print format: compiled, or if it is rare, through libtraceevent. */
+/* Prints a tracepoint by its print format, and trace_printk() by the format that its record names.
+ */
+#include <ctype.h>
 #include <event-parse.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
@@ -8,11 +11,22 @@
 #include "style.h"
 
 struct tracepoint_printer {
-	struct trace_seq text;
 	bool has_constants;
 	struct map constants;
-	bool library_has_constants;
 };
+
+/* Takes the backslash from each quote, and drops a last line break. */
+static const char *constant_clean(struct arena *arena, const char *text, size_t length)
+{
+	auto_buffer struct buffer plain = { 0 }, out = { 0 };
+
+	if (length >= 2 && text_after(text + length - 2, "\\n"))
+		length -= 2;
+	for (size_t i = 0; i < length; i++)
+		buffer_add(&plain, text + i, i + 1 == length || !text_after(text + i, "\\\""));
+	escape_terminal(&out, buffer_text(&plain), plain.length);
+	return arena_strdup(arena, buffer_text(&out));
+}
 
 /* A line is: 0xffffffff81234567 : "text" */
 const char *printer_constant(struct printer *printer, uint64_t address)
@@ -26,67 +40,85 @@ const char *printer_constant(struct printer *printer, uint64_t address)
 	for (char *line; (line = strsep(&text, "\n"));) {
 		uint64_t key = strtoull(line, &line, 16);
 		const char *quoted = text_after(line, " : \"");
-		auto_buffer struct buffer out = { 0 };
 
-		if (!quoted || !*quoted)
-			continue;
-		escape_terminal(&out, quoted, strlen(quoted) - 1);
-		map_put_number(printer->arena, &tracepoints->constants, key,
-			       arena_strdup(printer->arena, buffer_text(&out)));
+		if (quoted && *quoted)
+			map_put_number(printer->arena, &tracepoints->constants, key,
+				       constant_clean(printer->arena, quoted, strlen(quoted) - 1));
 	}
 	return map_get_number(&tracepoints->constants, address);
 }
 
-static char *function_resolve(void *kallsyms, unsigned long long *address, char **module)
-{
-	uint64_t size;
-	const struct kernel_symbol *symbol = kallsyms_at(kallsyms, *address, &size);
+/* The arguments of a trace_printk(). A number is aligned to its size, but to no more than 4. */
+struct packed {
+	const char *start;
+	struct cursor rest;
+};
 
-	if (!symbol)
-		return NULL;
-	*address = symbol->address;
-	*module = (char *)symbol->module;
-	return (char *)symbol->name;
+static uint64_t packed_number(struct packed *packed, size_t size)
+{
+	cursor_take(&packed->rest, -(size_t)(packed->rest.at - packed->start) % MIN(size, 4));
+	return cursor_number(&packed->rest, size);
 }
 
-static void printer_release(void *tracepoints)
+/* The kernel saves a string whole, and also as text what it would have to follow a pointer for. */
+static void packed_argument_add(struct printer *printer, struct buffer *out, const char **format,
+				struct packed *packed)
 {
-	trace_seq_destroy(&((struct tracepoint_printer *)tracepoints)->text);
-}
+	unsigned int bits;
+	struct conversion conversion = conversion_parse(format, &bits);
+	int32_t width = conversion.takes_width ? (int32_t)packed_number(packed, 4) : 0;
+	int32_t precision = conversion.takes_precision ? (int32_t)packed_number(packed, 4) : 0;
+	const char *kind = *format, *text;
+	size_t start = out->length;
 
-/* The library trusts a record's offsets and its strings' ends. */
-static bool record_is_sound(const struct event *event)
-{
-	vector_each(field, &event->type->fields) {
-		struct cursor bytes = field_bytes(field, event);
-
-		if (bytes.failed || (field->kind == VALUE_TEXT && field->storage != STORAGE_FIXED &&
-				     !memchr(bytes.at, 0, bytes.left)))
-			return false;
-	}
-	return true;
-}
-
-static void library_print(const struct style *style, struct printer *printer, struct buffer *out,
-			  const struct event *event)
-{
-	struct trace_seq *text = &printer->tracepoints->text;
-	struct tep_record record = { .ts = event->ts,
-				     .size = (int)event->size,
-				     .data = (void *)event->data,
-				     .cpu = event->cpu };
-
-	if (!record_is_sound(event)) {
-		style_fields_print(style, printer, out, event);
+	conversion = conversion_complete(conversion, width, precision);
+	while (conversion.letter == 'p' && isalnum((unsigned char)**format))
+		++*format;
+	if (!conversion.letter || !strchr("diuxXocsp", conversion.letter)) {
+		packed->rest.failed = true;
+	} else if (!strchr("csp", conversion.letter)) {
+		conversion_number_add(out, conversion, bits, packed_number(packed, bits / 8));
 		return;
+	} else if (conversion.letter == 'c') {
+		escape_terminal(out, &(char){ (char)packed_number(packed, 1) }, 1);
+	} else if (conversion.letter == 's' || (kind < *format && !strchr("SsxKe", *kind))) {
+		text = cursor_string(&packed->rest) ?: "";
+		escape_terminal(out, text, strlen(text));
+		if (conversion.letter == 'p')
+			return;
+	} else if (*kind == 'S' || *kind == 's') {
+		symbol_add(out, printer->kallsyms, packed_number(packed, 8),
+			   *kind == 'S' ? SYMBOL_OFFSET : SYMBOL_MODULE);
+	} else {
+		buffer_add_hex_digits(out, packed_number(packed, 8), 16);
 	}
-	trace_seq_reset(text);
-	tep_print_event(event->type->parsed->tep, text, &record, "%s", TEP_PRINT_INFO);
-	while (text->len && text->buffer[text->len - 1] == '\n')
-		text->len--;
-	buffer_add_text(out, style->opening);
-	buffer_add_char(out, ' ');
-	escape_terminal(out, text->buffer, text->len);
+	conversion_fit(out, start, &conversion);
+}
+
+/* A record that does not suit its format is shown as fields. */
+static void printk_print(const struct style *style, struct printer *printer, struct buffer *out,
+			 const struct event *event)
+{
+	const struct event_field *arguments = event_field_find(event->type, "buf");
+	const char *format = printer_constant(printer, field_number(style->second, event));
+	struct cursor bytes = field_bytes(arguments, event);
+	struct packed packed = { bytes.at, bytes };
+	size_t start = out->length;
+
+	buffer_printf(out, "%s ", style->opening);
+	symbol_add(out, printer->kallsyms, field_number(style->first, event), SYMBOL_MODULE);
+	buffer_add_text(out, ": ");
+	while (format && *format && !packed.rest.failed) {
+		format++;
+		if (format[-1] != '%' || (*format == '%' && ++format))
+			buffer_add_char(out, format[-1]);
+		else
+			packed_argument_add(printer, out, &format, &packed);
+	}
+	if (format && !packed.rest.failed)
+		return;
+	out->length = start;
+	style_fields_print(style, printer, out, event);
 }
 
 static void compiled_print(const struct style *style, struct printer *printer, struct buffer *out,
@@ -98,26 +130,18 @@ static void compiled_print(const struct style *style, struct printer *printer, s
 		program_run(style->program, printer, out, event);
 }
 
+/* libtraceevent's own printer trusts both the format and the record, so nothing is left to it. */
 void style_follow_format(struct printer *printer, struct event_type *type, struct style *style)
 {
-	struct tep_handle *parser = type->parsed->tep;
-
-	if (type->parsed->flags & TEP_EVENT_FL_FAILED)
-		return;
-	if (!printer->tracepoints) {
+	if (!printer->tracepoints)
 		printer->tracepoints = arena_make(printer->arena, struct tracepoint_printer);
-		trace_seq_init(&printer->tracepoints->text);
-		arena_defer(printer->arena, printer_release, printer->tracepoints);
-	}
-	/* trace_printk()'s own format is in the record. */
-	if (!(type->parsed->flags & TEP_EVENT_FL_ISBPRINT))
+	if (type->parsed->flags & TEP_EVENT_FL_ISBPRINT) {
+		style->second = event_field_find(type, "fmt");
+		if (style->first && style->second && event_field_find(type, "buf"))
+			style->print = printk_print;
+	} else if (!(type->parsed->flags & TEP_EVENT_FL_FAILED)) {
 		style->program = program_compile(
 			printer->arena, type, arena_printf(printer->arena, "%s ", style->opening));
-	style->print = style->program ? compiled_print : library_print;
-	if (style->program || printer->tracepoints->library_has_constants)
-		return;
-	printer->tracepoints->library_has_constants = true;
-	tep_set_function_resolver(parser, function_resolve, printer->kallsyms);
-	if (printer->constants)
-		tep_parse_printk_formats(parser, printer->constants->read(printer->constants));
+		style->print = style->program ? compiled_print : style->print;
+	}
 }

@@ -1,47 +1,71 @@
 /* Compiled print formats against C itself, where the kernel's printf agrees with C's. */
 #include <inttypes.h>
 
+#include "ftctl/base/file.h"
 #include "ftctl/output/printer.h"
 #include "support.h"
 
+/* As in data/test.e. */
 static const struct record {
-	uint16_t id;
+	uint16_t type;
 	char header[6];
 	int a, b;
 	unsigned int u;
 	char name[4];
 	uint64_t big;
 	uint8_t bytes[8];
-} record = { 7, "", -7, 3, 0x80000005, "abcd", 0xffffffff81000104, { 10, 0, 0, 1, 0xfe, 0xff } };
+	uint8_t id[16];
+	uint32_t text_place;
+	char text[4];
+} record = { 7,
+	     "",
+	     -7,
+	     3,
+	     0x80000005,
+	     "abcd",
+	     0xffffffff81000104,
+	     { 10, 0, 0, 1, 0xfe, 0xff },
+	     "\0\1\2\3\4\5\6\7\x8\x9\xa\xb\xc\xd\xe\xf",
+	     4 << 16 | 60,
+	     "x\nyz" };
 
 static const struct record *const REC = &record;
 
-static const char *print(struct arena *arena, const char *format)
+static const char *printk_formats_read(struct constants *self)
+{
+	return "0x10 : \"%c %hd %*d %s %llx %pS %pI4 100%% \\\"%.2s\\\"\\n\"\n";
+}
+
+/* What follows the event's name. */
+static const char *event_print(struct arena *arena, const char *system, const char *format,
+			       const void *data, uint32_t size)
 {
 	struct probe_context *context = context_make(arena);
-	struct printer printer = { .arena = arena, .kallsyms = context->kallsyms };
-	struct event event = { .comm = "", .data = (const char *)&record, sizeof(record) };
+	struct printer printer = { .arena = arena,
+				   .kallsyms = context->kallsyms,
+				   .constants = &(struct constants){ printk_formats_read } };
+	struct event event = { .comm = "", .data = arena_copy(arena, data, size), size };
 
 	assert_ok(sink_open(arena, NULL, &printer.sink));
-	assert_ok(event_type_parse(
-		arena, context->catalog->parser, "test",
-		arena_printf(
-			arena,
-			"name: e\nID: 7\nformat:\n"
-			"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
-			"\tfield:int a;\toffset:8;\tsize:4;\tsigned:1;\n"
-			"\tfield:int b;\toffset:12;\tsize:4;\tsigned:1;\n"
-			"\tfield:unsigned int u;\toffset:16;\tsize:4;\tsigned:0;\n"
-			"\tfield:char name[4];\toffset:20;\tsize:4;\tsigned:1;\n"
-			"\tfield:u64 big;\toffset:24;\tsize:8;\tsigned:0;\n"
-			"\tfield:u8 bytes[8];\toffset:32;\tsize:8;\tsigned:0;\n\nprint fmt: %s\n",
-			format),
-		false, NULL, &event.type));
+	assert_ok(event_type_parse(arena, context->catalog->parser, system, format, false, NULL,
+				   &event.type));
 	printer_start(&printer);
 	printer.consumer.prepare(&printer.consumer, event.type);
 	assert_ok(printer.consumer.event(&printer.consumer, &event));
-	return text_before(
-		arena, strstr(buffer_text(&printer.sink->buffer), ": e: ") + strlen(": e: "), "\n");
+	return text_before(arena,
+			   strstr(strstr(buffer_text(&printer.sink->buffer), ": ") + 1, ": ") + 2,
+			   "\n");
+}
+
+static const char *print(struct arena *arena, const char *format)
+{
+	char *fields;
+
+	assert_ok(file_read(arena, DATA_FOLDER "/test.e", &fields, NULL));
+	return event_print(
+		arena, "test",
+		arena_printf(arena, "%s%s\n", text_before(arena, fields, "\"\"\n"), format),
+		&record, sizeof(record));
 }
 
 #define assert_as_c(...)                                                                           \
@@ -74,6 +98,9 @@ static void test_conversions(void **state)
 	assert_as_c("[%#x|%#012x|%X|%o|%#o|%hhx|%%]", REC->u, REC->u, REC->a, REC->u, REC->b,
 		    REC->bytes[4]);
 	assert_as_c("[%.2s|%6.4s|%-6.4s]", REC->name, REC->name, REC->name);
+	assert_as_c("[%*d|%*d|%0*x|%.*d]", REC->b, 1, REC->a, REC->b, 9, REC->u, REC->b, 2);
+	assert_as_c("[%.*s|%*.2s|%*c]", REC->b, REC->name, REC->a, REC->name, REC->b, 'x');
+	assert_as_c("%d %d", (int)REC->bytes[4], (char)REC->bytes[4]);
 }
 
 static void test_the_kernels_own(void **state)
@@ -94,18 +121,68 @@ static void test_the_kernels_own(void **state)
 		{ "\"%*d\", 4, REC->b", "   3" },
 		{ "\"%d\", no_such_helper(REC->a)",
 		  "a=-7 b=3 u=2147483653 name=\"abcd\" big=18446744071578845444 "
-		  "bytes={10,0,0,1,254,255,0,0}" },
+		  "bytes={10,0,0,1,254,255,0,0} id={0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15} "
+		  "text=\"x\\nyz\"" },
+		{ "\"%pU %pUL\", REC->id, REC->id",
+		  "00010203-0405-0607-0809-0a0b0c0d0e0f 03020100-0504-0706-0809-0A0B0C0D0E0F" },
+		{ "\"%pm %pMR %pI6\", REC->bytes, REC->bytes, REC->id",
+		  "0a000001feff ff:fe:01:00:00:0a 0001:0203:0405:0607:0809:0a0b:0c0d:0e0f" },
+		{ "\"%*phD %2ph\", REC->b, REC->bytes, REC->bytes", "0a-00-00 0a 00" },
+		{ "\"%.*s\", REC->b, __get_str(text)", "x\\ny" },
+		{ "\"%x\", ((u8 *)__get_dynamic_array(text))[2]", "79" },
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
 		assert_string_equal(print(*state, cases[i][0]), cases[i][1]);
 }
 
+/* Each would have libtraceevent's printer read outside the record, or print without end. */
+static void test_damaged_formats_stay_in_the_record(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "\"%.*s %d\", 0x7fffffff, REC->name, REC->bytes[100000000]", "abcd 0" },
+		{ "\"%*ph\", 0x7fffffff, REC->bytes", "0a 00 00 01 fe ff 00 00" },
+		{ "\"%s\", __print_flags(REC->b, \"|\", { NAME, \"A\" })", "0x3" },
+		{ "\"%pU\", REC->name", "(fault)" },
+		{ "\"%*d %d\", 1, 2, REC->a % (REC->b - 3)", "2 0" },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
+		assert_string_equal(print(*state, cases[i][0]), cases[i][1]);
+	assert_int_equal(strlen(print(*state, "\"%*d\", 0x7fffffff, 1")), 256);
+	assert_contains(print(*state, "\"%pV %s\", REC->big, REC->big"), "a=-7 b=3");
+}
+
+static void test_trace_printk(void **state)
+{
+	static const struct __attribute__((packed)) {
+		uint64_t header, ip, format;
+		char character, gap;
+		int16_t narrow;
+		int32_t width, number;
+		char text[4];
+		uint64_t wide, symbol;
+		char address[8], last[4];
+	} packed = { 0,		 0xffffffff81000100, 0x10,	'c',  0, -2, 3, 7, "a",
+		     1ULL << 40, 0xffffffff81000104, "1.2.3.4", "xyz" };
+	char *format;
+
+	assert_ok(file_read(*state, DATA_FOLDER "/ftrace.bprint", &format, NULL));
+	assert_string_equal(
+		event_print(*state, "ftrace", format, &packed, sizeof(packed)),
+		"vfs_read: c -2   7 a 10000000000 vfs_read+0x4/0x100 1.2.3.4 100% \"xy\"");
+	for (size_t size = 24; size < sizeof(packed); size++)
+		assert_contains(event_print(*state, "ftrace", format, &packed, size), "fmt=0x10");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_operators_group_as_in_c),
-					    TEST(test_types_are_as_in_c), TEST(test_conversions),
-					    TEST(test_the_kernels_own) };
+					    TEST(test_types_are_as_in_c),
+					    TEST(test_conversions),
+					    TEST(test_the_kernels_own),
+					    TEST(test_damaged_formats_stay_in_the_record),
+					    TEST(test_trace_printk) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
