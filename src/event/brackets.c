@@ -7,6 +7,7 @@
 
 #define DEPTH_LIMIT 200
 #define CAST_LENGTH_MAX 40
+#define COMMA_RANK 1
 
 /* Longer spellings come first. A lower rank binds more loosely. */
 static const struct operator_entry {
@@ -46,7 +47,7 @@ static const char *unit_end(const char *at, const char *end)
 static const struct operator_entry *operator_at(const char *at)
 {
 	for (size_t i = 0; ispunct((unsigned char)*at) && i < ARRAY_COUNT(operators); i++)
-		if (text_after(at, operators[i].text))
+		if (*at == *operators[i].text && text_after(at, operators[i].text))
 			return &operators[i];
 	return NULL;
 }
@@ -73,7 +74,7 @@ static struct span root_find(struct span span)
 	bool after_operand = false;
 	int rank = 0;
 
-	for (const char *at = span.start, *next; at < span.end; at = next) {
+	for (const char *at = span.start, *next; at < span.end && rank != COMMA_RANK; at = next) {
 		const struct operator_entry *entry = operator_at(at);
 
 		next = entry ? at + strlen(entry->text) : unit_end(at, span.end);

@@ -1,6 +1,7 @@
 /* Ties a filter to the fields that an event has, and writes it as text again. */
 #include <stdlib.h>
 
+#include "ftctl/base/buffer.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
@@ -89,17 +90,33 @@ struct error *filter_binding_check(const struct filter *node, const struct map *
 			     node->operand, fields, "fields");
 }
 
-const char *filter_text(struct arena *arena, const struct filter *node)
+/* Brackets go only where they are needed, as a filter's nesting has a limit. */
+static void node_print(struct buffer *out, const struct filter *node, enum filter_kind outer)
 {
-	const char *quote;
+	bool has_brackets = (node->kind == FILTER_OR && outer != FILTER_OR) ||
+			    (node->kind == FILTER_AND && outer == FILTER_NOT);
 
-	if (node->kind == FILTER_NOT)
-		return arena_printf(arena, "!(%s)", filter_text(arena, node->left));
-	if (node->kind != FILTER_COMPARE)
-		return arena_printf(arena, "(%s %s %s)", filter_text(arena, node->left),
-				    node->kind == FILTER_AND ? "&&" : "||",
-				    filter_text(arena, node->right));
-	quote = !node->is_quoted ? "" : strchr(node->literal, '"') ? "'" : "\"";
-	return arena_printf(arena, "%s %s %s%s%s", node->field_name,
-			    comparison_symbol(node->comparison), quote, node->literal, quote);
+	buffer_add(out, "(", has_brackets);
+	if (node->kind == FILTER_COMPARE) {
+		const char *quote = !node->is_quoted ? "" : strchr(node->literal, '"') ? "'" : "\"";
+
+		buffer_printf(out, "%s %s %s%s%s", node->field_name,
+			      comparison_symbol(node->comparison), quote, node->literal, quote);
+	} else if (node->kind == FILTER_NOT) {
+		buffer_add_char(out, '!');
+		node_print(out, node->left, node->kind);
+	} else {
+		node_print(out, node->left, node->kind);
+		buffer_add_text(out, node->kind == FILTER_AND ? " && " : " || ");
+		node_print(out, node->right, node->kind);
+	}
+	buffer_add(out, ")", has_brackets);
+}
+
+const char *filter_text(struct arena *arena, const struct filter *filter)
+{
+	auto_buffer struct buffer out = { 0 };
+
+	node_print(&out, filter, FILTER_OR);
+	return arena_strdup(arena, buffer_text(&out));
 }

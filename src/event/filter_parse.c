@@ -3,6 +3,8 @@
 
 #define LENGTH_LIMIT 4095
 #define DEPTH_LIMIT 64
+/* Saved text has the kernel's names for its operands, and may have more blanks and brackets. */
+#define SAVED_GROWTH 16
 
 static const char *const symbols[] = {
 	[COMPARE_EQUAL] = "==",	   [COMPARE_UNEQUAL] = "!=", [COMPARE_AT_MOST] = "<=",
@@ -14,7 +16,7 @@ struct parser {
 	struct arena *arena;
 	const char *source;
 	const char *at;
-	int depth;
+	int levels_left;
 };
 
 static struct error *either_parse(struct parser *parser, struct filter **filter);
@@ -78,6 +80,8 @@ static struct error *literal_parse(struct parser *parser, struct filter *node)
 		if (!end)
 			return syntax_error(parser, "a closing quote for the text that starts");
 		node->literal = arena_strndup(parser->arena, start + 1, end - start - 1);
+		if (strchr(node->literal, '\n'))
+			return syntax_error(parser, "a text without a line break");
 		parser->at = end + 1;
 		return NULL;
 	}
@@ -125,7 +129,7 @@ static struct error *term_parse(struct parser *parser, struct filter **filter)
 	operand_end(parser->at, &open);
 	if (!negated && (*parser->at != '(' || !open))
 		return comparison_parse(parser, filter);
-	if (++parser->depth > DEPTH_LIMIT)
+	if (!parser->levels_left--)
 		return syntax_error(parser, "less nesting");
 	if (negated) {
 		TRY(term_parse(parser, filter));
@@ -136,7 +140,7 @@ static struct error *term_parse(struct parser *parser, struct filter **filter)
 		if (!token_take(parser, ")"))
 			return syntax_error(parser, "&&, || or )");
 	}
-	parser->depth--;
+	parser->levels_left++;
 	return NULL;
 }
 
@@ -164,14 +168,24 @@ static struct error *either_parse(struct parser *parser, struct filter **filter)
 	return NULL;
 }
 
+static struct error *whole_parse(struct parser *parser, size_t length_limit, struct filter **filter)
+{
+	if (strlen(parser->at) > length_limit)
+		return error_new("a filter may have at most %zu characters", length_limit);
+	TRY(either_parse(parser, filter));
+	parser->at = text_skip_blanks(parser->at);
+	return *parser->at ? syntax_error(parser, "&&, || or its end") : NULL;
+}
+
 struct error *filter_parse(struct arena *arena, const char *source, size_t start,
 			   struct filter **filter)
 {
-	struct parser parser = { arena, source, source + start, 0 };
+	return whole_parse(&(struct parser){ arena, source, source + start, DEPTH_LIMIT },
+			   LENGTH_LIMIT, filter);
+}
 
-	if (strlen(parser.at) > LENGTH_LIMIT)
-		return error_new("a filter may have at most %d characters", LENGTH_LIMIT);
-	TRY(either_parse(&parser, filter));
-	parser.at = text_skip_blanks(parser.at);
-	return *parser.at ? syntax_error(&parser, "&&, || or its end") : NULL;
+struct error *filter_text_parse(struct arena *arena, const char *text, struct filter **filter)
+{
+	return whole_parse(&(struct parser){ arena, text, text, DEPTH_LIMIT * SAVED_GROWTH },
+			   LENGTH_LIMIT * SAVED_GROWTH, filter);
 }

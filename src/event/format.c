@@ -215,6 +215,9 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 	struct event_type *type = arena_make(arena, struct event_type);
 	const char *print = strstr(format, PRINT_FORMAT);
 
+	if (strlen(format) > FORMAT_SIZE_MAX)
+		return error_new("the format of an event in %s has over %d bytes", system,
+				 FORMAT_SIZE_MAX);
 	is_dynamic = is_dynamic || (print && !fields_are_declared(arena, format, print));
 	if (print)
 		format = format_prepare(arena, format, print, is_dynamic);

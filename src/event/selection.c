@@ -22,9 +22,16 @@ struct selection_state {
 	struct map verdicts; /* by the type's address */
 	string_list names;   /* of all types, and of the fields of the chosen ones */
 	string_list fields;
+	struct map has_name, has_field;
 	struct map bound_operands;
 	bool lacks_systems;
 };
+
+static void name_list(struct arena *arena, string_list *list, struct map *listed, const char *name)
+{
+	if (!map_get(listed, name))
+		map_put(arena, listed, name, *vector_push(arena, list, name));
+}
 
 static void selection_prepare(struct consumer *consumer, struct event_type *type)
 {
@@ -52,16 +59,14 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 				: own;
 	}
 	map_put_number(arena, &state->verdicts, (uintptr_t)type, verdict);
-	if (!text_listed(&state->names, type->title))
-		vector_push(arena, &state->names, type->title);
+	name_list(arena, &state->names, &state->has_name, type->title);
 	if (!verdict->is_chosen)
 		return;
 	verdict->filter =
 		filter_and(arena, is_unconditional ? NULL : verdict->filter,
 			   filter_bind(arena, state->filter, type, &state->bound_operands));
 	vector_each(field, &type->shown)
-		if (!text_listed(&state->fields, (*field)->label))
-			vector_push(arena, &state->fields, (*field)->label);
+		name_list(arena, &state->fields, &state->has_field, (*field)->label);
 	stage_prepare(consumer, type);
 }
 

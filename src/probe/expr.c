@@ -6,6 +6,7 @@
 #include "ftctl/base/text.h"
 
 #define DEPTH_LIMIT 64
+#define STEP_LIMIT 64
 
 struct parser {
 	struct arena *arena;
@@ -171,6 +172,9 @@ struct error *expr_parse(struct arena *arena, const char *source, size_t start, 
 			       .start = start };
 	parser.at = expr->text;
 	TRY(unary_parse(&parser));
+	if (expr->steps.count > STEP_LIMIT)
+		return error_at(error_new("an expression may have %d steps", STEP_LIMIT), source,
+				expr->steps.items[STEP_LIMIT].column);
 	if (*parser.at)
 		return error_hint(syntax_error(&parser, "to end"),
 				  "tracefs reads values, and does no arithmetic");

@@ -289,10 +289,12 @@ struct error *probe_spec_parse(struct arena *arena, const char *text, struct pro
 {
 	struct parser parser = { arena, spec };
 	const char *filter;
+	char *source;
 
 	if (strlen(text) > LENGTH_LIMIT)
 		return error_new("a probe may have at most %d characters", LENGTH_LIMIT);
-	*spec = (struct probe_spec){ .source = text_trim(arena, text) };
+	source = text_trim(arena, text);
+	*spec = (struct probe_spec){ source };
 	parser.at = spec->source;
 	TRY(start_parse(&parser));
 	if (*parser.at && !strchr(BLANKS, *parser.at))
@@ -300,6 +302,10 @@ struct error *probe_spec_parse(struct arena *arena, const char *text, struct pro
 	filter = word_find_filter(parser.at);
 	spec->fields_start = parser.at - spec->source;
 	spec->fields_end = filter - spec->source;
-	return *filter ? filter_parse(arena, spec->source, spec->fields_end + 2, &spec->filter)
-		       : NULL;
+	if (*filter)
+		TRY(filter_parse(arena, spec->source, spec->fields_end + 2, &spec->filter));
+	/* Parts of the rest go to tracefs as they are, where a line break would end the command. */
+	for (char *at = source + spec->fields_start; (at = strchr(at, '\n'));)
+		*at = ' ';
+	return NULL;
 }

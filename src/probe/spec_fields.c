@@ -4,6 +4,8 @@
 #include "words.h"
 
 #define FIELD_LIMIT 128
+/* The kernel ends an argument at each of these. */
+#define KERNEL_BREAKS BLANKS "\v\f\xa0#"
 
 /* Blanks beside an operator, or after a cast, do not end a field. */
 static bool field_goes_on(const char *start, const char *end)
@@ -33,6 +35,9 @@ static struct error *field_parse(struct arena *arena, const char *source, size_t
 	if (*colon) {
 		field->type = text_trim(arena, colon + 1);
 		field->type_column = start + (text_skip_blanks(colon + 1) - text);
+		if (strpbrk(field->type, KERNEL_BREAKS))
+			return error_at(error_new("'%s' is not a type", field->type), source,
+					field->type_column);
 	}
 	length = strlen(text_trim(arena, arena_strndup(arena, expr, colon - expr)));
 	return expr_parse(arena, source, start + (expr - text), length, &field->expr);

@@ -8,14 +8,18 @@
 #include <zstd.h>
 
 #include "dat_private.h"
+#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 #define PAGES_PER_READ 16
-#define CHUNK_SIZE_MAX (64 << 20)
+#define READS_SIZE_MAX (16 << 20) /* of all rings, unless they read one page each */
+#define CHUNK_SIZE_MAX (16 << 20)
+#define CHUNKS_SIZE_MAX (128 << 20) /* one of each ring */
 
 struct ring_window {
 	uint64_t offset; /* of the next read; 0 before the first */
-	uint32_t chunks_left;
+	uint64_t end;	 /* where the next ring starts */
+	uint32_t chunks_left, chunk_size;
 	struct buffer pages;
 	size_t used;
 	bool has_ended;
@@ -43,7 +47,8 @@ static void damage_note(struct dat_pages *pages, const struct dat_ring *ring, ui
 static size_t bytes_read(const struct dat_pages *pages, struct ring_window *window, void *out,
 			 size_t size)
 {
-	ssize_t count = TEMP_FAILURE_RETRY(pread(pages->fd, out, size, (off_t)window->offset));
+	ssize_t count = TEMP_FAILURE_RETRY(pread(
+		pages->fd, out, MIN(size, window->end - window->offset), (off_t)window->offset));
 
 	window->offset += MAX(count, 0);
 	return MAX(count, 0);
@@ -53,14 +58,13 @@ static size_t bytes_read(const struct dat_pages *pages, struct ring_window *wind
 static void plain_fill(struct dat_pages *pages, const struct dat_ring *ring,
 		       struct ring_window *window)
 {
-	size_t wanted;
+	size_t most = pages->pages_per_read * ring->page_size, wanted;
 
 	window->offset = window->offset ?: ring->offset;
-	wanted =
-		MIN(ring->size - (window->offset - ring->offset), PAGES_PER_READ * ring->page_size);
+	wanted = MIN(ring->size - (window->offset - ring->offset), most);
 	window->pages.length =
 		bytes_read(pages, window, buffer_reserve(&window->pages, wanted), wanted);
-	window->has_ended = window->pages.length < PAGES_PER_READ * ring->page_size;
+	window->has_ended = window->pages.length < most;
 	if (window->pages.length < wanted || wanted % ring->page_size)
 		damage_note(pages, ring, window->offset, "cut short");
 }
@@ -87,6 +91,15 @@ static void chunk_fill(struct dat_pages *pages, const struct dat_ring *ring,
 		    sizes[0]) {
 		damage_note(pages, ring, start, "cut short");
 		return;
+	}
+	if (sizes[1] > window->chunk_size) {
+		if (pages->chunks_size + sizes[1] - window->chunk_size > CHUNKS_SIZE_MAX) {
+			damage_note(pages, ring, start, "in too large a chunk");
+			return;
+		}
+		pages->chunks_size += sizes[1] - window->chunk_size;
+		window->chunk_size = sizes[1];
+		buffer_release(&window->pages);
 	}
 	window->has_ended = !--window->chunks_left;
 	if (dat_decompress(pages->header->compression, cursor_over(packed, sizes[0]),
@@ -133,25 +146,60 @@ static void window_release(void *window)
 	buffer_release(&((struct ring_window *)window)->pages);
 }
 
+size_t dat_page_size(const struct dat_header *header)
+{
+	size_t largest = 0;
+
+	vector_each(ring, &header->rings)
+		largest = MAX(largest, ring->page_size);
+	return largest;
+}
+
+static int ring_compare(const void *left, const void *right)
+{
+	const struct dat_ring *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return a->offset < b->offset || (a->offset == b->offset && a > b) ? -1 : 1;
+}
+
+/* A wrong size or offset must not make one CPU's events pass for another's as well. */
+static void ends_find(struct dat_pages *pages)
+{
+	VECTOR(const struct dat_ring *) order = { 0 };
+
+	vector_each(ring, &pages->header->rings)
+		vector_push(pages->arena, &order, ring);
+	vector_sort(&order, ring_compare);
+	for (size_t i = 0; i < order.count; i++)
+		pages->windows[order.items[i] - pages->header->rings.items].end =
+			i + 1 < order.count ? order.items[i + 1]->offset : UINT64_MAX;
+}
+
 void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header,
 		    struct dat_pages *pages)
 {
-	*pages = (struct dat_pages){ { page_read }, header, fd, .arena = arena };
-	pages->windows = arena_alloc(arena, header->rings.count * sizeof(*pages->windows));
-	for (size_t i = 0; i < header->rings.count; i++) {
-		pages->page_size = MAX(pages->page_size, header->rings.items[i].page_size);
+	size_t count = header->rings.count;
+
+	*pages = (struct dat_pages){
+		{ page_read }, header, fd, dat_page_size(header), .arena = arena
+	};
+	pages->pages_per_read = READS_SIZE_MAX / MAX(count * pages->page_size, 1);
+	pages->pages_per_read = MAX(MIN(pages->pages_per_read, PAGES_PER_READ), 1);
+	pages->windows = arena_alloc(arena, count * sizeof(*pages->windows));
+	for (size_t i = 0; i < count; i++)
 		arena_defer(arena, window_release, &pages->windows[i]);
-	}
+	ends_find(pages);
 }
 
 /* The data of a CPU without events is left out, and its statistics say which those are. */
-static int busy_cpu_after(const struct dat_header *header, int cpu)
+static int busy_cpu_after(string_list *statistics, int cpu)
 {
-	vector_each(text, &header->statistics) {
-		const char *number = text_after(*text, "CPU: ");
+	for (; statistics->count; statistics->items++, statistics->count--) {
+		const char *text = text_after(*statistics->items, "CPU: ");
+		long number = text ? strtol(text, NULL, 10) : -1;
 
-		if (number && strtol(number, NULL, 10) > cpu && !strstr(*text, "read events: 0\n"))
-			return (int)strtol(number, NULL, 10);
+		if (number > cpu && number < CPU_LIMIT && !strstr(text, "read events: 0\n"))
+			return (int)number;
 	}
 	return cpu + 1;
 }
@@ -179,11 +227,12 @@ void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, 
 	struct dat_ring ring = {
 		header->rings.count ? "unknown" : "", -1, start, 0, header->page_size, is_compressed
 	};
+	string_list statistics = header->statistics;
 
 	while (ring.page_size >= 64 && ring.page_size <= DAT_PAGE_SIZE_MAX &&
-	       header->rings.count < 8192 &&
+	       header->rings.count < CPU_LIMIT &&
 	       (ring.offset = roundup(ring.offset + ring.size, ring.page_size)) < file.left) {
-		ring.cpu = busy_cpu_after(header, ring.cpu);
+		ring.cpu = busy_cpu_after(&statistics, ring.cpu);
 		ring.size = ring_length(cursor_over(file.at + ring.offset, file.left - ring.offset),
 					ring.page_size, is_compressed);
 		vector_push(arena, &header->rings, ring);

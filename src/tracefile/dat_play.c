@@ -38,13 +38,15 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 	map_put_number(player->arena, &player->formats, id, &tried);
 	is_dynamic = format_is_of_probe(format->system, format->text) ||
 		     map_get_number(&player->notes.probes, id);
-	if (!taster_approves(player->taster, format, is_dynamic) ||
+	/* If only its print format is at fault, the fields can still be shown. */
+	is_dynamic = is_dynamic || !taster_approves(player->taster, format, false);
+	if ((is_dynamic && !taster_approves(player->taster, format, true)) ||
 	    error_drop(event_type_parse(player->arena, player->parser, format->system, format->text,
 					is_dynamic, view, &type)) ||
 	    type->id != id)
 		return NULL;
 	if (view && recheck) {
-		if (error_drop(filter_parse(player->arena, recheck, 0, &filter)))
+		if (error_drop(filter_text_parse(player->arena, recheck, &filter)))
 			return NULL;
 		view->recheck = filter_bind(player->arena, filter, type, &(struct map){ 0 });
 	}

@@ -26,6 +26,9 @@ enum dat_option {
 /* Fills all of `out`, or returns false. */
 bool dat_decompress(enum dat_compression compression, struct cursor in, void *out, size_t size);
 
+/* The largest of any ring. */
+size_t dat_page_size(const struct dat_header *header);
+
 /* The pages of a file's rings, read a few at a time. */
 struct dat_pages {
 	struct page_source source;
@@ -35,6 +38,7 @@ struct dat_pages {
 	const char *damage; /* the first that was met; or NULL */
 	struct arena *arena;
 	struct ring_window *windows;
+	size_t pages_per_read, chunks_size;
 };
 
 void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header,

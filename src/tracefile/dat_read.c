@@ -1,5 +1,6 @@
 /* Reads the header of a trace.dat file. */
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -8,11 +9,16 @@
 #include "dat_private.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/decoder.h"
 
-#define SECTION_SIZE_MAX (256 << 20)
+#define UNPACKED_SIZE_MAX (64 << 20) /* of all sections but the events */
 #define SECTION_HEAD_SIZE 16
 #define SECTION_COMPRESSED 1
 #define RING_LIMIT 65536
+#define INSTANCE_LIMIT 1024
+#define LINE_LIMIT 1000000
+/* The reader holds one page of each ring, all as large as the largest. */
+#define PAGES_SIZE_MAX (64 << 20)
 
 struct parser {
 	struct arena *arena;
@@ -20,6 +26,7 @@ struct parser {
 	struct dat_header *header;
 	bool is_version_7;
 	uint32_t cpu_count;
+	size_t unpacked_size, system_count, instance_count;
 	const char *refusal;
 };
 
@@ -29,6 +36,13 @@ struct data_section {
 	bool is_compressed;
 	size_t rings_before;
 };
+
+static bool limit_holds(struct parser *parser, uint64_t count, int limit, const char *what)
+{
+	if (count > (uint64_t)limit && !parser->refusal)
+		parser->refusal = arena_printf(parser->arena, "it has over %d %s", limit, what);
+	return !parser->refusal;
+}
 
 static struct cursor file_at(const struct parser *parser, uint64_t offset)
 {
@@ -53,16 +67,32 @@ static const char *text_take(struct parser *parser, struct cursor *in, size_t le
 	return arena_strndup(parser->arena, bytes.at, bytes.left);
 }
 
+/* Each line of these becomes an entry of a table. */
+static const char *lines_take(struct parser *parser, struct cursor *in, size_t length_size,
+			      const char *what)
+{
+	const char *text = text_take(parser, in, length_size);
+	size_t count = 0;
+
+	for (const char *at = text; count <= LINE_LIMIT && (at = strchr(at, '\n')); at++)
+		count++;
+	limit_holds(parser, count, LINE_LIMIT, what);
+	return text;
+}
+
 static const char *name_take(struct parser *parser, struct cursor *in)
 {
-	return arena_strdup(parser->arena, cursor_string(in) ?: "");
+	return arena_strndup(parser->arena, cursor_string(in) ?: "", NAME_MAX);
 }
 
 static void formats_take(struct parser *parser, struct cursor *in, const char *system)
 {
-	for (uint32_t count = cursor_number(in, 4); count && !in->failed; count--)
+	for (uint32_t count = cursor_number(in, 4); count && !in->failed; count--) {
 		vector_push(parser->arena, &parser->header->formats,
 			    (struct dat_format){ system, text_take(parser, in, 8) });
+		in->failed |= !limit_holds(parser, parser->header->formats.count, EVENT_ID_COUNT,
+					   "formats");
+	}
 }
 
 static void section_take(struct parser *parser, struct cursor *in, enum dat_option id)
@@ -80,17 +110,19 @@ static void section_take(struct parser *parser, struct cursor *in, enum dat_opti
 		formats_take(parser, in, "ftrace");
 		break;
 	case SECTION_FORMATS:
-		for (uint32_t count = cursor_number(in, 4); count && !in->failed; count--)
+		for (uint32_t count = cursor_number(in, 4); count && !in->failed; count--) {
 			formats_take(parser, in, name_take(parser, in));
+			in->failed |= ++parser->system_count > EVENT_ID_COUNT;
+		}
 		break;
 	case SECTION_SYMBOLS:
-		header->symbols = text_take(parser, in, 4);
+		header->symbols = lines_take(parser, in, 4, "symbols");
 		break;
 	case SECTION_CONSTANTS:
-		header->constants = text_take(parser, in, 4);
+		header->constants = lines_take(parser, in, 4, "constant strings");
 		break;
 	default:
-		header->task_names = text_take(parser, in, 8);
+		header->task_names = lines_take(parser, in, 8, "names of tasks");
 	}
 }
 
@@ -99,8 +131,9 @@ static void ring_take(struct parser *parser, struct cursor *in, struct dat_ring 
 	ring.offset = cursor_number(in, 8);
 	ring.size = cursor_number(in, 8);
 	in->failed |= ring.page_size < 64 || ring.page_size > DAT_PAGE_SIZE_MAX || ring.cpu < 0 ||
-		      ring.cpu >= CPU_LIMIT || parser->header->rings.count == RING_LIMIT;
-	if (!in->failed && ring.size)
+		      ring.cpu >= CPU_LIMIT;
+	if (!in->failed && ring.size &&
+	    limit_holds(parser, parser->header->rings.count + 1, RING_LIMIT, "buffers"))
 		vector_push(parser->arena, &parser->header->rings, ring);
 }
 
@@ -122,6 +155,8 @@ static void buffer_take(struct parser *parser, struct cursor *in)
 	struct cursor data = file_at(parser, cursor_number(in, 8));
 	struct dat_ring ring = { name_take(parser, in) };
 
+	if (!limit_holds(parser, ++parser->instance_count, INSTANCE_LIMIT, "instances"))
+		return;
 	if (!parser->is_version_7) {
 		old_rings_take(parser, &data, ring.instance);
 		if (data.failed)
@@ -141,8 +176,9 @@ static void buffer_take(struct parser *parser, struct cursor *in)
 static void option_take(struct parser *parser, struct cursor *in, enum dat_option id)
 {
 	struct dat_header *header = parser->header;
-	const char *text = arena_strndup(parser->arena, in->at, in->left);
+	auto_free char *text = memory_new(in->left + 1);
 
+	memcpy(text, in->at, in->left);
 	switch (id) {
 	case OPTION_DATE:
 	case OPTION_OFFSET:
@@ -151,7 +187,9 @@ static void option_take(struct parser *parser, struct cursor *in, enum dat_optio
 				  strtoull(text, NULL, 0) * (id == OPTION_DATE ? 1000 : 1));
 		break;
 	case OPTION_STATISTICS:
-		vector_push(parser->arena, &header->statistics, text);
+		if (limit_holds(parser, header->statistics.count + 1, RING_LIMIT, "buffers"))
+			vector_push(parser->arena, &header->statistics,
+				    arena_strdup(parser->arena, text));
 		break;
 	case OPTION_BUFFER:
 		buffer_take(parser, in);
@@ -173,8 +211,8 @@ static void option_take(struct parser *parser, struct cursor *in, enum dat_optio
 
 static void options_take(struct parser *parser, struct cursor *in)
 {
-	for (enum dat_option id;
-	     (id = (enum dat_option)cursor_number(in, 2)) != OPTION_DONE && !in->failed;) {
+	for (enum dat_option id; (id = (enum dat_option)cursor_number(in, 2)) != OPTION_DONE &&
+				 !in->failed && !parser->refusal;) {
 		struct cursor option = block_take(in, 4);
 
 		if (!option.failed)
@@ -206,7 +244,11 @@ static bool body_take(struct parser *parser, struct cursor body, enum dat_option
 	if (is_compressed) {
 		size_t packed = cursor_number(&body, 4), size = cursor_number(&body, 4);
 
-		if (body.failed || packed > body.left || size > SECTION_SIZE_MAX)
+		if (body.failed || packed > body.left || size > UNPACKED_SIZE_MAX)
+			return false;
+		parser->unpacked_size += size;
+		if (!limit_holds(parser, howmany(parser->unpacked_size, 1 << 20),
+				 UNPACKED_SIZE_MAX >> 20, "MiB of formats, symbols and options"))
 			return false;
 		plain = memory_new(size + 1);
 		if (size && !dat_decompress(parser->header->compression,
@@ -284,6 +326,9 @@ static struct error *header_parse(struct parser *parser, const char *name)
 		version_7_take(parser, &in);
 	else
 		version_6_take(parser, &in);
+	limit_holds(parser,
+		    howmany(parser->header->rings.count * dat_page_size(parser->header), 1 << 20),
+		    PAGES_SIZE_MAX >> 20, "MiB in one page of each of its buffers");
 	if (parser->refusal)
 		return error_new("cannot read %s: %s", name, parser->refusal);
 	if (in.failed)

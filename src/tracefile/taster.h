@@ -1,4 +1,7 @@
-/* A damaged format can crash libtraceevent's parser, so a copy of this process tries each first. */
+/*
+ * A damaged format can crash libtraceevent's parser, or keep it busy for ever. So a copy of this
+ * process tries each first.
+ */
 #pragma once
 
 #include "ftctl/tracefile/dat.h"
@@ -6,5 +9,5 @@
 struct taster;
 
 struct taster *taster_new(struct arena *arena);
-/* The format must have been in memory, unchanged, since the first call. */
+/* Whether event_type_parse() comes back from this format, with a type or with an error. */
 bool taster_approves(struct taster *taster, const struct dat_format *format, bool is_dynamic);

@@ -9,6 +9,7 @@
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdef"
+#define FLAG_LIMIT 8
 
 static unsigned int letter_index(const char *letters, char letter)
 {
@@ -58,7 +59,7 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 {
 	char *after = bracket + 1 + strspn(bracket + 1, DIGITS),
 	     *end = back_over(line, bracket, " \t"), *tid, *rest;
-	size_t flag_count;
+	size_t flag_count = 0;
 
 	if (after == bracket + 1 || after - bracket > 6 || *after != ']')
 		return NULL;
@@ -69,7 +70,8 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 	tid = back_over(line, end, DIGITS);
 	after += 1 + strspn(after + 1, " \t");
 	rest = time_parse(after, &event->ts);
-	flag_count = rest ? 0 : strcspn(after, " \t");
+	while (!rest && flag_count < FLAG_LIMIT && !strchr(" \t", after[flag_count]))
+		flag_count++;
 	rest = rest
 		       ?: time_parse(after + flag_count + strspn(after + flag_count, " \t"),
 				     &event->ts);

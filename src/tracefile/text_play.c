@@ -15,6 +15,9 @@
 /* A record gives offsets in 16 bits. */
 #define LINE_LIMIT 60000
 #define TYPE_LIMIT 20000
+#define FIELD_LIMIT 200000 /* of all types */
+/* A file that has no event in this many bytes is something else. */
+#define PREAMBLE_SIZE_MAX (16 << 20)
 #define SLOT_SIZE 8
 #define FIRST_SLOT 2 /* after the whole text and the site */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -26,6 +29,8 @@ struct player {
 	struct buffer input, signature, record;
 	struct buffer pending; /* an event's line, which the frames of a stack may follow */
 	uint64_t line_number, pending_number, bad_lines, first_bad_line, events;
+	size_t field_count;
+	uint64_t bytes_read;
 	uint64_t promised, overwritten; /* as the header says */
 };
 
@@ -84,7 +89,9 @@ static struct event_type *type_find(struct player *player, const struct text_bod
 		buffer_add_char(key, (char)(1 + body->fields[i].kind));
 	}
 	type = map_get(&player->types, buffer_text(key));
-	if (!type && player->types.count < TYPE_LIMIT) {
+	if (!type && player->types.count < TYPE_LIMIT &&
+	    player->field_count + body->field_count <= FIELD_LIMIT) {
+		player->field_count += body->field_count;
 		type = type_make(player, body);
 		map_put(player->arena, &player->types, arena_strdup(player->arena, key->data),
 			type);
@@ -128,14 +135,19 @@ static struct error *pending_pass(struct player *player)
 		return NULL;
 	text = text_head_parse((char *)buffer_text(&player->pending), &event);
 	player->pending.length = 0;
-	if (text) {
-		text_body_parse(text, &body);
-		event.type = type_find(player, &body);
-	}
-	if (!text || !event.type) {
+	if (!text) {
 		bad_line_count(player, player->pending_number);
 		return NULL;
 	}
+	text_body_parse(text, &body);
+	event.type = type_find(player, &body);
+	if (!event.type)
+		return error_hint(
+			error_new("%s:%" PRIu64
+				  ": text may have %d kinds of event, with %d keys in all",
+				  player->playback->recording->name, player->pending_number,
+				  TYPE_LIMIT, FIELD_LIMIT),
+			"each set of keys is a kind: leave out the lines whose keys vary");
 	record_build(&player->record, text, &body);
 	event.data = player->record.data;
 	event.size = player->record.length;
@@ -208,6 +220,26 @@ static struct error *lines_take(struct player *player)
 	return NULL;
 }
 
+static struct error *foreign_error(const struct recording *recording)
+{
+	static const struct {
+		const char *start, *hint;
+	} kinds[] = {
+		{ "\xff\xfe", "it is text in UTF-16: save it as UTF-8" },
+		{ "\xfe\xff", "it is text in UTF-16: save it as UTF-8" },
+		{ "\x1f\x8b", "it is compressed: zcat FILE | ftctl report -" },
+		{ "", "call graphs and the latency layout cannot be read; a line must look like: "
+		      "cat-95 [000] ..... 1.412066: sched_switch: ..." },
+	};
+	size_t kind = 0;
+
+	while (!text_after(recording->start.at, kinds[kind].start))
+		kind++;
+	return error_hint(
+		error_new("%s is neither a trace.dat file nor ftrace's text", recording->name),
+		"%s", kinds[kind].hint);
+}
+
 static struct error *input_take(struct player *player)
 {
 	struct recording *recording = player->playback->recording;
@@ -223,7 +255,10 @@ static struct error *input_take(struct player *player)
 		if (!count)
 			break;
 		input->length += MAX(count, 0);
+		player->bytes_read += MAX(count, 0);
 		TRY(lines_take(player));
+		if (!player->events && player->bytes_read > PREAMBLE_SIZE_MAX)
+			return foreign_error(recording);
 		/* A short read means that a live source has no more for now. */
 		if (count < READ_SIZE && !input->length &&
 		    !strstr(buffer_text(&player->pending), " trace>"))
@@ -256,11 +291,7 @@ struct error *text_play(struct playback *playback)
 	TRY(error);
 	playback->summary->lost = MAX(playback->summary->lost, player.overwritten);
 	if (player.bad_lines && !player.events)
-		return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text",
-					    playback->recording->name),
-				  "call graphs and the latency layout cannot be read; a line must "
-				  "look like: cat-95 [000] ..... 1.412066: "
-				  "sched_switch: ...");
+		return foreign_error(playback->recording);
 	if (player.bad_lines)
 		playback->damage = arena_printf(
 			player.arena,

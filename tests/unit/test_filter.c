@@ -1,3 +1,4 @@
+#include "ftctl/base/buffer.h"
 #include "ftctl/event/filter.h"
 #include "support.h"
 
@@ -42,9 +43,62 @@ static void test_faults_are_located(void **state)
 	assert_refused(filter_parse(*state, "", 0, &filter), "a field");
 }
 
+static struct filter *tree_make(struct arena *arena, int depth)
+{
+	static const char *const names[] = { "common_pid", "CPU", "common_flags" };
+	struct filter *node = arena_make(arena, struct filter);
+
+	node->kind = depth ? random_below(FILTER_COMPARE + 1) : FILTER_COMPARE;
+	if (node->kind != FILTER_COMPARE)
+		node->left = tree_make(arena, depth - 1);
+	if (node->kind == FILTER_AND || node->kind == FILTER_OR)
+		node->right = tree_make(arena, depth - 1);
+	node->field_name = random_among(names);
+	node->comparison = random_below(COMPARE_GLOB);
+	node->number = random_below(4);
+	node->literal = arena_printf(arena, "%d", (int)node->number);
+	return node;
+}
+
+static void test_printed_filters_decide_alike(void **state)
+{
+	struct event_type type = { 0 };
+
+	for (int round = 0; round < 300; round++) {
+		struct filter *made = tree_make(*state, 5), *parsed;
+
+		assert_ok(filter_text_parse(*state, filter_text(*state, made), &parsed));
+		parsed = filter_bind(*state, parsed, &type, &(struct map){ 0 });
+		for (int bits = 0; bits < 64; bits++) {
+			struct event event = { 0, bits & 3, bits >> 2 & 3, bits >> 4,
+					       .type = &type };
+
+			assert_int_equal(filter_accepts(parsed, &event),
+					 filter_accepts(made, &event));
+		}
+	}
+}
+
+/* A recording saves its filter with longer names and more blanks than the user typed. */
+static void test_the_longest_filter_can_be_saved(void **state)
+{
+	auto_buffer struct buffer typed = { 0 };
+	struct filter *filter;
+
+	buffer_add_repeated(&typed, '!', 64);
+	buffer_add_text(&typed, "comm!~a");
+	while (typed.length < 4088)
+		buffer_add_text(&typed, "||tid&1");
+	assert_ok(filter_parse(*state, buffer_text(&typed), 0, &filter));
+	filter = filter_bind(*state, filter, &(struct event_type){ 0 }, &(struct map){ 0 });
+	assert_ok(filter_text_parse(*state, filter_text(*state, filter), &filter));
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_trees), TEST(test_faults_are_located) };
+	const struct CMUnitTest tests[] = { TEST(test_trees), TEST(test_faults_are_located),
+					    TEST(test_printed_filters_decide_alike),
+					    TEST(test_the_longest_filter_can_be_saved) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

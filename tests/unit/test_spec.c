@@ -56,11 +56,61 @@ static void test_faults_are_located(void **state)
 		assert_refused(probe_spec_fields(*state, &spec, &fields), "a member's name"), 9);
 	assert_ok(probe_spec_parse(*state, "k:f a+1", &spec));
 	assert_refused(probe_spec_fields(*state, &spec, &fields), "no arithmetic");
+	assert_ok(probe_spec_parse(*state, "k:f a:%pd:\nb", &spec));
+	assert_refused(probe_spec_fields(*state, &spec, &fields), "is not a type");
+	assert_ok(probe_spec_parse(*state, "k:f a:%pd#", &spec));
+	assert_refused(probe_spec_fields(*state, &spec, &fields), "is not a type");
+}
+
+static void test_no_line_break_is_left(void **state)
+{
+	struct probe_spec spec;
+
+	assert_ok(probe_spec_parse(*state, "p:a f x=%di if x == 1 &&\nx == 2", &spec));
+	assert_string_equal(spec.source, "p:a f x=%di if x == 1 && x == 2");
+	assert_refused(probe_spec_parse(*state, "k:f if comm == \"a\nb\"", &spec), "line break");
+}
+
+/* Steps are applied to a root at random, and written as C would have them. */
+static void test_printed_paths_parse_back(void **state)
+{
+	for (int round = 0; round < 500; round++) {
+		struct expr_step steps[12];
+		size_t count = random_below(ARRAY_COUNT(steps));
+		const char *text = "root";
+		struct expr expr;
+
+		for (struct expr_step *step = steps; step < steps + count; step++) {
+			*step = (struct expr_step){ random_below(4) };
+			if (step->op == EXPR_CAST || step->op == EXPR_MEMBER)
+				step->text = arena_printf(*state, "n%d", (int)random_below(99));
+			else
+				step->number = (int64_t)random_below(200) - 100;
+			text = step->op == EXPR_CAST
+				       ? arena_printf(*state, "((%s)%s)", step->text, text)
+			       : step->op == EXPR_MEMBER
+				       ? arena_printf(*state, "%s->%s", text, step->text)
+			       : step->op == EXPR_ELEMENT
+				       ? arena_printf(*state, "%s[%" PRId64 "]", text, step->number)
+				       : arena_printf(*state, "%+" PRId64 "(%s)", step->number,
+						      text);
+		}
+		assert_ok(expr_parse(*state, text, 0, strlen(text), &expr));
+		assert_string_equal(expr.root, "root");
+		assert_int_equal(expr.steps.count, count);
+		for (size_t i = 0; i < count; i++) {
+			assert_int_equal(expr.steps.items[i].op, steps[i].op);
+			assert_int_equal(expr.steps.items[i].number, steps[i].number);
+			assert_string_equal(expr.steps.items[i].text ?: "", steps[i].text ?: "");
+		}
+	}
 }
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_spellings), TEST(test_faults_are_located) };
+	const struct CMUnitTest tests[] = { TEST(test_spellings), TEST(test_faults_are_located),
+					    TEST(test_no_line_break_is_left),
+					    TEST(test_printed_paths_parse_back) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,6 +16,7 @@
 /* A uprobe's flags and preempt count are all ones (6.1, 6.12), where they should be zero. */
 #define EVENT_FLAGS_OF_UPROBE 0xff
 #define COMM_LENGTH_MAX 15
+#define FORMAT_SIZE_MAX 65536
 
 struct filter;
 struct tep_event;

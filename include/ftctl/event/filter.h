@@ -53,8 +53,9 @@ struct filter *filter_bind(struct arena *arena, const struct filter *filter,
 /* Fails if an operand was never bound. `fields` are those of the types that it was tried on. */
 struct error *filter_binding_check(const struct filter *filter, const struct map *bound,
 				   const string_list *fields);
-/* A bound filter as text that filter_parse() takes. */
+/* A bound filter as text to save. It can outgrow filter_parse()'s limits, so it has its own. */
 const char *filter_text(struct arena *arena, const struct filter *filter);
+struct error *filter_text_parse(struct arena *arena, const char *text, struct filter **filter);
 
 /* A comparison with a value that could not be read is neither true nor false, as in SQL. */
 bool filter_accepts(const struct filter *filter, const struct event *event);
