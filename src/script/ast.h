@@ -7,7 +7,9 @@
 #include "source.h"
 
 #define NESTING_LIMIT 256
+#ifndef NODE_LIMIT
 #define NODE_LIMIT 1000000
+#endif
 #define VARIABLE_LIMIT 2000
 
 enum kind {

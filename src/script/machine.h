@@ -7,7 +7,9 @@
 
 #define STEP_LIMIT 10000000
 /* An operation is a node, some bytes of a value, or an entry of a map that is gone through. */
+#ifndef OPERATION_LIMIT
 #define OPERATION_LIMIT 100000000
+#endif
 #define MEMORY_LIMIT (UINT64_C(128) << 20)
 #define VALUE_SIZE_MAX (4 << 20)
 
