@@ -13,14 +13,20 @@
 struct error *source_open(struct arena *arena, const char *name, const char *text, size_t size,
 			  struct script_source *source)
 {
+	char *copy;
+
 	if (size > SCRIPT_SIZE_MAX)
 		return error_new("%s is too large: a script may have %d MiB", name,
 				 SCRIPT_SIZE_MAX >> 20);
 	if (memchr(text, 0, size))
 		return error_hint(error_new("%s holds NUL bytes, so it is no script", name),
 				  "if it is text in UTF-16, save it as UTF-8");
-	text = arena_strndup(arena, text, size);
-	*source = (struct script_source){ name, text_after(text, "\xef\xbb\xbf") ?: text };
+	copy = arena_strndup(arena, text, size);
+	/* Where lines end in CR alone, the first comment would otherwise take all the rest. */
+	if (!strchr(copy, '\n'))
+		for (char *at = copy; (at = strchr(at, '\r'));)
+			*at = '\n';
+	*source = (struct script_source){ name, text_after(copy, "\xef\xbb\xbf") ?: copy };
 	return NULL;
 }
 

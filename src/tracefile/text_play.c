@@ -240,6 +240,18 @@ static struct error *foreign_error(const struct recording *recording)
 		"%s", kinds[kind].hint);
 }
 
+/* A CR within a line can be part of a value, so it counts only where there is no LF at all. */
+static struct error *line_ends_check(const struct player *player)
+{
+	const struct buffer *input = &player->input;
+
+	if (player->line_number || !input->length || !memchr(input->data, '\r', input->length - 1) ||
+	    memchr(input->data, '\0', input->length))
+		return NULL;
+	return error_hint(error_new("the lines of %s end in CR alone", player->playback->recording->name),
+			  "convert them: tr '\\r' '\\n' <FILE | ftctl report -");
+}
+
 static struct error *input_take(struct player *player)
 {
 	struct recording *recording = player->playback->recording;
@@ -257,6 +269,7 @@ static struct error *input_take(struct player *player)
 		input->length += MAX(count, 0);
 		player->bytes_read += MAX(count, 0);
 		TRY(lines_take(player));
+		TRY(input->length > LINE_LIMIT ? line_ends_check(player) : NULL);
 		if (!player->events && player->bytes_read > PREAMBLE_SIZE_MAX)
 			return foreign_error(recording);
 		/* A short read means that a live source has no more for now. */
@@ -265,6 +278,7 @@ static struct error *input_take(struct player *player)
 			TRY(pending_pass(player));
 		TRY(decoder->consumer->flush(decoder->consumer));
 	}
+	TRY(line_ends_check(player));
 	TRY(input->length ? pending_pass(player) : NULL);
 	/* Pasted text often lacks its last line break, so only the header can show that it was cut.
 	 */
