@@ -69,14 +69,6 @@ struct conversion conversion_complete(struct conversion conversion, int32_t widt
 	return conversion;
 }
 
-static struct conversion conversion_pop(const struct instruction *at, uint64_t **top)
-{
-	uint64_t precision = at->conversion.takes_precision ? *(*top)-- : 0;
-	uint64_t width = at->conversion.takes_width ? *(*top)-- : 0;
-
-	return conversion_complete(at->conversion, (int32_t)width, (int32_t)precision);
-}
-
 void conversion_fit(struct buffer *out, size_t start, const struct conversion *conversion)
 {
 	size_t length = out->length - start, padding;
@@ -332,6 +324,14 @@ static inline void literal_add(struct buffer *out, const struct instruction *at)
 }
 
 /* NOLINTBEGIN(clang-analyzer-core.*): the compiler pushes each value before it is used. */
+static struct conversion conversion_pop(const struct instruction *at, uint64_t **top)
+{
+	uint64_t precision = at->conversion.takes_precision ? *(*top)-- : 0;
+	uint64_t width = at->conversion.takes_width ? *(*top)-- : 0;
+
+	return conversion_complete(at->conversion, (int32_t)width, (int32_t)precision);
+}
+
 void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
 		 const struct event *event)
 {

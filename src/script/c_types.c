@@ -46,7 +46,7 @@ static struct error *struct_lay_out(struct c_types *types, struct declared_struc
 	*type = (struct type){ declared->is_union ? TYPE_UNION : TYPE_STRUCT, declared->name,
 			       .members_read = true };
 	vector_each(entry, &declared->members) {
-		struct member member = { entry->name, NULL, declared->is_union ? 0 : end,
+		struct member member = { entry->name, type_void(), declared->is_union ? 0 : end,
 					 entry->bits };
 		uint64_t unit;
 
@@ -130,9 +130,12 @@ static struct error *type_build(struct c_types *types, const char *text, const s
 /* Every probe of a glob, and every pass of the check, asks for the same few types. */
 struct error *c_type_find(struct c_types *types, const char *text, const struct type **type)
 {
-	*type = types->depth ? NULL : map_get(&types->found, text);
-	if (*type)
+	const struct type *found = types->depth ? NULL : map_get(&types->found, text);
+
+	if (found) {
+		*type = found;
 		return NULL;
+	}
 	TRY(type_build(types, text, type));
 	if (!types->depth)
 		map_put(types->arena, &types->found, arena_strdup(types->arena, text), *type);

@@ -38,7 +38,7 @@ struct error *parser_accept(struct parser *parser, const char *text, bool *was_t
 	return *was_there ? parser_advance(parser) : NULL;
 }
 
-struct error *parser_error(const struct parser *parser, const char *expected)
+struct error *parser_complain(const struct parser *parser, const char *expected)
 {
 	return source_error(
 		&parser->program->source, parser->token.at, "expected %s, %s", expected,

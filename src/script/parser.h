@@ -23,7 +23,8 @@ bool token_is(const struct token *token, const char *text);
 /* Moves past that sign or word, if it is there. */
 struct error *parser_accept(struct parser *parser, const char *text, bool *was_there);
 struct error *parser_expect(struct parser *parser, const char *text);
-struct error *parser_error(const struct parser *parser, const char *expected) returns_error;
+struct error *parser_complain(const struct parser *parser, const char *expected) returns_error;
+#define parser_error(parser, expected) error_certain(parser_complain(parser, expected))
 /* Counts a level of nesting, which the caller takes off again. */
 struct error *parser_descend(struct parser *parser);
 

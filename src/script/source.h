@@ -16,4 +16,15 @@ struct error *source_open(struct arena *arena, const char *name, const char *tex
 /* Gives the error "FILE:LINE:COLUMN", the line and a caret. `at` points into the text. */
 struct error *source_blame(const struct script_source *source, const char *at,
 			   struct error *error) returns_error;
-#define source_error(source, at, ...) source_blame(source, at, error_new(__VA_ARGS__))
+
+/* Says what `returns_error` says, to clang's analyzer, which does not read that attribute. */
+#define error_certain(call)                                                                        \
+	({                                                                                         \
+		struct error *certain_ = (call);                                                   \
+		if (!certain_)                                                                     \
+			__builtin_unreachable();                                                   \
+		certain_;                                                                          \
+	})
+
+#define source_error(source, at, ...)                                                              \
+	error_certain(source_blame(source, at, error_new(__VA_ARGS__)))

@@ -245,11 +245,13 @@ static struct error *line_ends_check(const struct player *player)
 {
 	const struct buffer *input = &player->input;
 
-	if (player->line_number || !input->length || !memchr(input->data, '\r', input->length - 1) ||
+	if (player->line_number || !input->length ||
+	    !memchr(input->data, '\r', input->length - 1) ||
 	    memchr(input->data, '\0', input->length))
 		return NULL;
-	return error_hint(error_new("the lines of %s end in CR alone", player->playback->recording->name),
-			  "convert them: tr '\\r' '\\n' <FILE | ftctl report -");
+	return error_hint(
+		error_new("the lines of %s end in CR alone", player->playback->recording->name),
+		"convert them: tr '\\r' '\\n' <FILE | ftctl report -");
 }
 
 static struct error *input_take(struct player *player)

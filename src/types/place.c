@@ -169,7 +169,7 @@ struct error *type_member_find(struct arena *arena, const struct type *type, con
 
 struct error *place_member(struct arena *arena, struct place *place, const char *name)
 {
-	struct member member;
+	struct member member = { .type = type_void() };
 
 	if (!place->type || place->type->target)
 		TRY(place_element(arena, place, 0));

@@ -24,18 +24,18 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 	return true;
 }
 
+struct reader {
+	struct decoder decoder;
+	struct event_type *types[2];
+};
+
+/* Every id but 0 stands for one of the two types. */
 static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 {
-	static const struct event_name names[] = { { "sched", "sched_switch" },
-						   { "syscalls", "sys_enter_openat" } };
-	struct printer *printer = container_of(decoder->consumer, struct printer, consumer);
-	struct event_type *type;
+	struct event_type *type = container_of(decoder, struct reader, decoder)->types[id % 2];
 
-	if (error_drop(catalog_type(fuzz_context(printer->arena)->catalog, names[id % 2], NULL,
-				    &type)))
-		return NULL;
 	type->id = id;
-	return type;
+	return id ? type : NULL;
 }
 
 static const char *comm_find(struct decoder *decoder, int tid)
@@ -47,21 +47,26 @@ struct error *fuzz_one(struct arena *arena, const char *data, size_t size)
 {
 	struct input input = { { page_read }, data, size };
 	struct merge *merge = merge_new(arena, &input.source, RING_COUNT, PAGE_SIZE);
-	struct printer printer = { .arena = arena, .kallsyms = fuzz_context(arena)->kallsyms };
-	struct decoder decoder = { &printer.consumer, type_find, comm_find };
+	struct probe_context *context = fuzz_context(arena);
+	struct printer printer = { .arena = arena, .kallsyms = context->kallsyms };
+	struct reader reader = { { &printer.consumer, type_find, comm_find } };
 	size_t total = 0;
 	struct record record;
 
+	TRY(catalog_type(context->catalog, (struct event_name){ "sched", "sched_switch" }, NULL,
+			 &reader.types[0]));
+	TRY(catalog_type(context->catalog, (struct event_name){ "test", "e" }, NULL,
+			 &reader.types[1]));
 	printer_start(&printer);
 	fuzz_printer_connect(&printer, size % 2 ? FORMAT_JSON : FORMAT_TEXT);
-	decoder_start(arena, &decoder);
+	decoder_start(arena, &reader.decoder);
 	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record);) {
 		/* No byte is given twice. The copy lets the sanitizer see a read past the record.
 		 */
 		total += record.size + 4;
 		assert(total <= roundup(size, PAGE_SIZE));
 		record.data = arena_copy(arena, record.data, record.size);
-		TRY(decoder_pass(&decoder, &record, (int)record.ring));
+		TRY(decoder_pass(&reader.decoder, &record, (int)record.ring));
 	}
 	return NULL;
 }

@@ -88,7 +88,7 @@ static void file_make(struct arena *arena, const char *print, size_t cpu_count, 
 			page_add(arena, &pages, cpu, &ts, all);
 	}
 	dat_header_write(arena, &header, out);
-	buffer_add(out, pages.data, pages.length);
+	buffer_add(out, buffer_text(&pages), pages.length);
 	vector_sort(all, expected_compare);
 }
 

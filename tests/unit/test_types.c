@@ -14,7 +14,7 @@
 #define words_add(out, ...)                                                                        \
 	buffer_add(out, (uint32_t[]){ __VA_ARGS__ }, sizeof((uint32_t[]){ __VA_ARGS__ }))
 
-static struct error *types_open(struct arena *arena, const struct buffer *records,
+static struct error *types_open(struct arena *arena, struct buffer *records,
 				struct type_source **source)
 {
 	struct btf_header header = {
@@ -24,7 +24,7 @@ static struct error *types_open(struct arena *arena, const struct buffer *record
 	auto_buffer struct buffer file = { 0 };
 
 	buffer_add(&file, &header, sizeof(header));
-	buffer_add(&file, records->data, records->length);
+	buffer_add(&file, buffer_text(records), records->length);
 	buffer_add(&file, STRINGS, sizeof(STRINGS));
 	return btf_open(arena, arena_copy(arena, file.data, file.length), file.length, NULL,
 			source);
