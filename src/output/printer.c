@@ -106,6 +106,7 @@ struct error *printer_finish(struct consumer *consumer, struct summary *summary)
 void printer_start(struct printer *printer)
 {
 	printer->call = call_line_add;
+	printer->heads.is_coloured = colour_is_shown(COLOUR_TASK);
 	printer->consumer = (struct consumer){ printer_prepare, printer_event, printer_lost,
 					       printer_flush, printer_finish };
 }

@@ -77,10 +77,10 @@ void head_memo_add(struct buffer *out, struct head_memos *memos, const struct ev
 	memcpy(memo->text, out->data + start, memo->length);
 }
 
-static void task_add(struct buffer *out, const struct event *event)
+static inline __attribute__((always_inline)) void
+task_write(struct buffer *out, const struct event *event, bool is_coloured)
 {
 	size_t length = strlen(event->comm), start;
-	bool is_coloured = colour_is_shown(COLOUR_TASK);
 
 	buffer_add_repeated(out, ' ', length < 16 ? 16 - length : 0);
 	if (is_coloured)
@@ -97,6 +97,16 @@ static void task_add(struct buffer *out, const struct event *event)
 	buffer_add(out, "] ", 2);
 }
 
+static void task_add(struct buffer *out, const struct event *event)
+{
+	task_write(out, event, false);
+}
+
+static __attribute__((cold)) void coloured_task_add(struct buffer *out, const struct event *event)
+{
+	task_write(out, event, true);
+}
+
 void text_head_add(struct buffer *out, struct head_memos *memos, const struct event *event)
 {
 	uint64_t microseconds = event->ts / 1000 + (event->ts % 1000 >= 500);
@@ -105,7 +115,7 @@ void text_head_add(struct buffer *out, struct head_memos *memos, const struct ev
 		escape_terminal(out, event->instance, strlen(event->instance));
 		buffer_add(out, ": ", 2);
 	}
-	head_memo_add(out, memos, event, task_add);
+	head_memo_add(out, memos, event, memos->is_coloured ? coloured_task_add : task_add);
 	if (!event->lacks_flags)
 		flags_add(out, event);
 	buffer_add_padded(out, microseconds / 1000000, 5, ' ');

@@ -39,6 +39,7 @@ struct head_memos {
 		size_t length; /* 0 if it is empty */
 		char text[HEAD_MEMO_SIZE];
 	} slots[HEAD_MEMO_COUNT];
+	bool is_coloured;
 };
 
 /* Adds what `write` makes of the event's task and CPU. */
