@@ -10,6 +10,7 @@ pages = {
   'ftctl-summing.7': ['counts and histograms of values and latencies', 'summing.md',
                       'ftctl-count.1', 'ftctl-hist.1', 'ftctl-latency.1'],
   'ftctl-stacks.7': ['stacks and their graphs', 'stacks.md', 'ftctl-trace.1'],
+  'ftctl-safety.7': ['what ftctl changes and how it cleans up', 'safety.md', 'ftctl-clean.1'],
   'ftctl-output.7': ['the output formats of ftctl', 'output.md'],
 }
 command_pages = {
@@ -40,7 +41,7 @@ command_pages = {
   'ftctl-on.1': ['ftctl-off.1', 'ftctl-stream.1'],
   'ftctl-off.1': ['ftctl-on.1'],
   'ftctl-doctor.1': ['ftctl-clean.1'],
-  'ftctl-clean.1': ['ftctl-doctor.1'],
+  'ftctl-clean.1': ['ftctl-safety.7', 'ftctl-doctor.1'],
 }
 
 # A cross build takes the help from a native ftctl of the same version, or has only section 7.

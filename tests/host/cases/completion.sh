@@ -13,11 +13,14 @@ offers 'trace -afj' -afjson
 offers 'run --tools o' opensnoop
 offers 'trace k' 'k:|kr:'
 offers 'usdt add app ' test_app:test_probe
+offers 'trace u:./shapes:geo::' 'u:./shapes:geo::Square::area|u:./shapes:geo::grow'
 offers 'trace u:./objects:job_s' u:./objects:job_submit
 offers "trace 'u:./objects:job_run " 'u:./objects:job_run amount|u:./objects:job_run comm|u:./objects:job_run job'
 offers "trace 'u:./objects:job_run amount:x1" 'u:./objects:job_run amount:x16'
 offers "trace 'u:./objects:job_run if amount > 1 && job->st" 'u:./objects:job_run if amount > 1 && job->state'
 offers "trace 'u:./objects:job_run if amount != " ''
+offers "trace 'u:$PROGRAMS/matrix/gcc-O0-bfd-pie:handle if req->colour == G" \
+	"u:$PROGRAMS/matrix/gcc-O0-bfd-pie:handle if req->colour == GREEN"
 offers "objtrace usdt:./objects:submit '((struct job *)arg2)->i" '((struct job *)arg2)->id'
 offers "objtrace 'u:./objects:job_run boss=job->owner' 'boss->" 'boss->name'
 offers 'count u:./objects:job_run --by comm,am' comm,amount

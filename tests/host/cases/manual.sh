@@ -26,7 +26,7 @@ for command in "${commands[@]}"; do
 done
 
 # All code in docs/ keeps its signs, which scdoc and groff would take for their own.
-for pair in probes.7 scripts.7 summing.7 stacks.7 output.7 objtrace.1; do
+for pair in probes.7 scripts.7 summing.7 stacks.7 output.7 safety.7 objtrace.1; do
 	holds "ftctl-$pair" "$(grep -Eo '`[^`]+`|^    .*' "$docs/${pair%.*}.md" | sed 's/`//g; s/\\|/|/g')"
 done
 MANWIDTH=80 LC_ALL=C.UTF-8 run man -l "$pages/ftctl-probes.7"

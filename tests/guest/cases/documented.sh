@@ -1,0 +1,44 @@
+# kernels: 6.1
+# Runs the commands that follow a prompt in the README and the tutorial, on the files that those
+# show. What they print must have the words that the pages show, and the answers that they draw.
+uncached_file
+mkdir /mnt/disk/documented
+ln /mnt/disk/file /mnt/disk/documented/file
+trap 'rm -rf /mnt/disk/documented' EXIT
+cd /mnt/disk/documented
+pages=("$TESTS/../README.md" "$TESTS/../docs/tutorial.md")
+
+# A fenced block is a file, and its first line a comment with its name.
+awk '/^```./ { getline; file = $2 } /^```$/ { file = "" } file { print >file }' "${pages[@]}"
+awk '/^    [#$] / { print substr($0, 7) >"commands"; shown = "shown." ++n; printf "" >shown; next }
+	/^[^ ]/ { shown = "" } shown { print >shown }' "${pages[@]}"
+
+# The board is a folder here, and holds only what was copied to it.
+mkdir -p build/package
+ln -s "$(command -v ftctl)" build/package/ftctl-x86-64
+scp() { install -D "$1" "board${2#root@board:}"; }
+ssh() { PATH=$PWD/board/usr/local/bin /bin/sh -c "${*:2}"; }
+
+# The names of fields and columns. Tasks, numbers and buckets differ from run to run.
+words() { grep -Eo '\<[a-z_]+=|\<(object|value):|\<[A-Z]{4,}\>|^ *@[a-z]*[[:]' "$1" | tr -d ' ' | sort -u || true; }
+
+mapfile -t commands <commands
+for index in "${!commands[@]}"; do
+	shown=shown.$((index + 1))
+	run eval "${commands[index]}"
+	cat out >>all
+	[[ $(<"$shown") != *[a-z]* ]] && continue
+	[[ ${commands[index]} == 'ftctl report -n'* ]] && has out ' sched_(switch|wakeup): ' && continue
+	missing=$(comm -13 <(words out) <(words "$shown"))
+	[[ ! $missing ]] || fail "${commands[index]} did not print: $missing"
+done
+
+has all ' submit_bio <-.* value:0x3000$'
+has all 'filename="/etc/debian_version"'
+has all '^@\[cksum\]: [0-9]{5}$'
+has all '^ +[0-9]+ +2560 +dd +WS$'
+has all '^name="data"$'
+has all 'item="espresso" price=200$'
+has all 'value:0xc8 -> 0x0 between order_label and order_ship$'
+has all '^@bytes: 1310720$'
+has board.json '"ph":"X"'
