@@ -6,6 +6,7 @@
 #include "complete.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
+#include "terminal.h"
 
 #define LABEL_COLUMN_MAX 32
 
@@ -176,14 +177,9 @@ static const char *verdict(const struct completion *completion)
 	return completion->takes_file && !completion->candidates.count ? "files" : "whole";
 }
 
-static void note_drop(struct reporter *self, const char *text)
-{
-}
-
 static struct error *answer(struct session *session, const struct shell *shell, struct line line)
 {
-	struct reporter quiet = { note_drop };
-	struct session inner = { session->arena, .reporter = &quiet };
+	struct session inner = { session->arena, .reporter = quiet_reporter_new(session->arena) };
 	struct completion completion = { &inner, session->arena, line.word };
 	auto_buffer struct buffer out = { 0 };
 

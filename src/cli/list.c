@@ -4,10 +4,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
 #include "ftctl/probe/listing.h"
-
-static void note_drop(struct reporter *self, const char *text)
-{
-}
+#include "terminal.h"
 
 static void json_pair_add(struct buffer *out, const char *key, const char *text)
 {
@@ -118,8 +115,7 @@ static struct error *list_run(struct session *session)
 	if (!probes.count)
 		return error_new("nothing that can be probed matches %s", pattern);
 	/* What resolving a probe warns of matters only once it is placed. */
-	session->context.reporter = arena_copy(session->arena, &(struct reporter){ note_drop },
-					       sizeof(struct reporter));
+	session->context.reporter = quiet_reporter_new(session->arena);
 	for (size_t start = 0, end; start < probes.count; start = end) {
 		for (end = start + 1;
 		     settings->tree && end < probes.count &&

@@ -86,6 +86,15 @@ struct reporter *terminal_reporter_new(struct arena *arena)
 	return &terminal->reporter;
 }
 
+static void note_drop(struct reporter *self, const char *text)
+{
+}
+
+struct reporter *quiet_reporter_new(struct arena *arena)
+{
+	return arena_copy(arena, &(struct reporter){ note_drop }, sizeof(struct reporter));
+}
+
 static void caret_add(struct buffer *out, const char *source, size_t column)
 {
 	auto_buffer struct buffer before = { 0 };
