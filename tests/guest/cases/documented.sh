@@ -5,7 +5,7 @@ uncached_file
 mkdir /mnt/disk/documented
 ln /mnt/disk/file /mnt/disk/documented/file
 trap 'rm -rf /mnt/disk/documented' EXIT
-cd /mnt/disk/documented
+cd /mnt/disk/documented || exit
 pages=("$TESTS/../README.md" "$TESTS/../docs/tutorial.md")
 
 # A fenced block is a file, and its first line a comment with its name.
