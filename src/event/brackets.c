@@ -6,6 +6,9 @@
 #include "ftctl/types/type.h"
 
 #define DEPTH_LIMIT 200
+/* Each level goes over its text again. The kernel's own formats need under 8 steps a byte. */
+#define STEPS_PER_BYTE 16
+#define STEPS_FREE 100000
 #define CAST_LENGTH_MAX 40
 #define COMMA_RANK 1
 
@@ -24,7 +27,12 @@ struct span {
 	const char *start, *end;
 };
 
-static void span_copy(struct buffer *out, struct span span, int depth);
+struct copier {
+	struct buffer *out;
+	size_t steps_left; /* 0 once it has given up */
+};
+
+static void span_copy(struct copier *copier, struct span span, int depth);
 
 /* Passes one character, or a whole quoted text or pair of brackets. */
 static const char *unit_end(const char *at, const char *end)
@@ -68,13 +76,15 @@ static bool is_cast(const char *start, const char *end)
 }
 
 /* The operator that is applied last; an empty span if there is none. */
-static struct span root_find(struct span span)
+static struct span root_find(struct copier *copier, struct span span)
 {
 	struct span root = { span.end, span.end };
 	bool after_operand = false;
 	int rank = 0;
 
-	for (const char *at = span.start, *next; at < span.end && rank != COMMA_RANK; at = next) {
+	for (const char *at = span.start, *next;
+	     at < span.end && rank != COMMA_RANK && copier->steps_left;
+	     at = next, copier->steps_left--) {
 		const struct operator_entry *entry = operator_at(at);
 
 		next = entry ? at + strlen(entry->text) : unit_end(at, span.end);
@@ -102,73 +112,77 @@ static const char *colon_find(struct span span)
 }
 
 /* The library regroups even across brackets, but not across a cast. This one changes nothing. */
-static void operand_copy(struct buffer *out, struct span span, int depth)
+static void operand_copy(struct copier *copier, struct span span, int depth)
 {
-	bool is_simple = root_find(span).start == span.end &&
+	bool is_simple = root_find(copier, span).start == span.end &&
 			 !strchr("-+!~(", *text_skip_blanks(span.start));
 
-	buffer_add_text(out, is_simple ? "" : "((grouped)(");
-	span_copy(out, span, depth + 1);
-	buffer_add_text(out, is_simple ? "" : "))");
+	buffer_add_text(copier->out, is_simple ? "" : "((grouped)(");
+	span_copy(copier, span, depth + 1);
+	buffer_add_text(copier->out, is_simple ? "" : "))");
 }
 
-static void branch_copy(struct buffer *out, struct span span, int depth)
+static void branch_copy(struct copier *copier, struct span span, int depth)
 {
-	bool is_simple = root_find(span).start == span.end;
+	bool is_simple = root_find(copier, span).start == span.end;
 
-	buffer_add(out, "(", !is_simple);
-	span_copy(out, span, depth + 1);
-	buffer_add(out, ")", !is_simple);
+	buffer_add(copier->out, "(", !is_simple);
+	span_copy(copier, span, depth + 1);
+	buffer_add(copier->out, ")", !is_simple);
 }
 
-static void units_copy(struct buffer *out, struct span span, int depth)
+static void units_copy(struct copier *copier, struct span span, int depth)
 {
 	for (const char *at = span.start, *next; at < span.end; at = next) {
 		next = unit_end(at, span.end);
 		if (strchr("([{", *at) && next - at > 2) {
-			buffer_add_char(out, *at);
-			span_copy(out, (struct span){ at + 1, next - 1 }, depth + 1);
+			buffer_add_char(copier->out, *at);
+			span_copy(copier, (struct span){ at + 1, next - 1 }, depth + 1);
 			at = next - 1;
 		}
-		buffer_add(out, at, next - at);
+		buffer_add(copier->out, at, next - at);
 	}
 }
 
-static void span_copy(struct buffer *out, struct span span, int depth)
+static void span_copy(struct copier *copier, struct span span, int depth)
 {
-	struct span root = root_find(span);
+	struct span root = root_find(copier, span);
 	const char *colon, *first;
 
-	for (; root.start < span.end && *root.start == ','; root = root_find(span)) {
-		span_copy(out, (struct span){ span.start, root.start }, depth + 1);
-		buffer_add_char(out, ',');
+	for (; root.start < span.end && *root.start == ','; root = root_find(copier, span)) {
+		span_copy(copier, (struct span){ span.start, root.start }, depth + 1);
+		buffer_add_char(copier->out, ',');
 		span.start = root.end;
 	}
 	colon = *root.start == '?' ? colon_find((struct span){ root.end, span.end }) : NULL;
 	first = text_skip_blanks(span.start);
-	if (depth > DEPTH_LIMIT) {
-		buffer_add(out, span.start, span.end - span.start);
+	if (depth > DEPTH_LIMIT || !copier->steps_left) {
+		copier->steps_left = 0;
 	} else if (colon) {
-		operand_copy(out, (struct span){ span.start, root.start }, depth);
-		buffer_add_text(out, " ? ");
-		branch_copy(out, (struct span){ root.end, colon }, depth);
-		buffer_add_text(out, " : ");
-		branch_copy(out, (struct span){ colon + 1, span.end }, depth);
+		operand_copy(copier, (struct span){ span.start, root.start }, depth);
+		buffer_add_text(copier->out, " ? ");
+		branch_copy(copier, (struct span){ root.end, colon }, depth);
+		buffer_add_text(copier->out, " : ");
+		branch_copy(copier, (struct span){ colon + 1, span.end }, depth);
 	} else if (root.start < span.end) {
-		operand_copy(out, (struct span){ span.start, root.start }, depth);
-		buffer_printf(out, " %.*s ", (int)(root.end - root.start), root.start);
-		operand_copy(out, (struct span){ root.end, span.end }, depth);
+		operand_copy(copier, (struct span){ span.start, root.start }, depth);
+		buffer_printf(copier->out, " %.*s ", (int)(root.end - root.start), root.start);
+		operand_copy(copier, (struct span){ root.end, span.end }, depth);
 	} else if (first < span.end &&
 		   (strchr("-+!~", *first) || is_cast(first, unit_end(first, span.end))) &&
 		   text_skip_blanks(unit_end(first, span.end)) < span.end) {
-		buffer_add(out, first, unit_end(first, span.end) - first);
-		operand_copy(out, (struct span){ unit_end(first, span.end), span.end }, depth);
+		buffer_add(copier->out, first, unit_end(first, span.end) - first);
+		operand_copy(copier, (struct span){ unit_end(first, span.end), span.end }, depth);
 	} else {
-		units_copy(out, span, depth);
+		units_copy(copier, span, depth);
 	}
 }
 
-void brackets_add(struct buffer *out, const char *arguments)
+bool brackets_add(struct buffer *out, const char *arguments)
 {
-	span_copy(out, (struct span){ arguments, arguments + strlen(arguments) }, 0);
+	size_t length = strlen(arguments);
+	struct copier copier = { out, STEPS_FREE + STEPS_PER_BYTE * length };
+
+	span_copy(&copier, (struct span){ arguments, arguments + length }, 0);
+	return copier.steps_left > 0;
 }

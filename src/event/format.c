@@ -173,15 +173,21 @@ static bool fields_are_declared(struct arena *arena, const char *format, const c
 	return true;
 }
 
-/* A probe is printed from its fields, so its print format is left out. */
+/* A probe is printed from its fields, so its print format is left out. So is one that cannot serve.
+ */
 static const char *format_prepare(struct arena *arena, const char *format, const char *print,
-				  bool is_dynamic)
+				  bool *is_dynamic)
 {
 	auto_buffer struct buffer out = { 0 };
 
 	buffer_add(&out, format, print - format);
 	buffer_add_text(&out, PRINT_FORMAT);
-	brackets_add(&out, is_dynamic ? "\"\"\n" : print + strlen(PRINT_FORMAT));
+	*is_dynamic = *is_dynamic || !fields_are_declared(arena, format, print) ||
+		      !brackets_add(&out, print + strlen(PRINT_FORMAT));
+	if (*is_dynamic) {
+		out.length = print - format + strlen(PRINT_FORMAT);
+		buffer_add_text(&out, "\"\"\n");
+	}
 	return arena_strdup(arena, buffer_text(&out));
 }
 
@@ -218,9 +224,8 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 	if (strlen(format) > FORMAT_SIZE_MAX)
 		return error_new("the format of an event in %s has over %d bytes", system,
 				 FORMAT_SIZE_MAX);
-	is_dynamic = is_dynamic || (print && !fields_are_declared(arena, format, print));
 	if (print)
-		format = format_prepare(arena, format, print, is_dynamic);
+		format = format_prepare(arena, format, print, &is_dynamic);
 	tep_parse_format(parser, &type->parsed, format, strlen(format), system);
 	if (!type->parsed || !type->parsed->format.common_fields)
 		return error_new("cannot parse the format of an event in %s", system);

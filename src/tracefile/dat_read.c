@@ -14,6 +14,7 @@
 #define UNPACKED_SIZE_MAX (64 << 20) /* of all sections but the events */
 #define SECTION_HEAD_SIZE 16
 #define SECTION_COMPRESSED 1
+#define PACKED_NOTES_SIZE_MAX (8 << 20)
 #define RING_LIMIT 65536
 #define INSTANCE_LIMIT 1024
 #define LINE_LIMIT 1000000
@@ -202,6 +203,11 @@ static void option_take(struct parser *parser, struct cursor *in, enum dat_optio
 		parser->refusal = "it holds a latency tracer's text, and no events";
 		break;
 	case OPTION_FTCTL_NOTES:
+		/* ftctl writes version 6, where the file's size bounds them. */
+		if (parser->is_version_7 &&
+		    !limit_holds(parser, howmany(in->left, 1 << 20), PACKED_NOTES_SIZE_MAX >> 20,
+				 "MiB of notes"))
+			break;
 		header->notes = cursor_over(arena_copy(parser->arena, in->at, in->left), in->left);
 		break;
 	default:

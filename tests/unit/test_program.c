@@ -1,6 +1,7 @@
 /* Compiled print formats against C itself, where the kernel's printf agrees with C's. */
 #include <inttypes.h>
 
+#include "../../src/event/brackets.h"
 #include "ftctl/base/file.h"
 #include "ftctl/output/printer.h"
 #include "support.h"
@@ -153,6 +154,22 @@ static void test_damaged_formats_stay_in_the_record(void **state)
 	assert_contains(print(*state, "\"%pV %s\", REC->big, REC->big"), "a=-7 b=3");
 }
 
+static void test_endless_nesting_gives_fields(void **state)
+{
+	static const char *const steps[] = { "1 - ", "(int)-", "1 ? 1 : " };
+
+	for (size_t i = 0; i < ARRAY_COUNT(steps); i++) {
+		auto_buffer struct buffer format = { 0 }, out = { 0 };
+
+		buffer_add_text(&format, "\"%d\", ");
+		while (format.length < 60000)
+			buffer_add_text(&format, steps[i]);
+		buffer_add_char(&format, '1');
+		assert_false(brackets_add(&out, buffer_text(&format)));
+		assert_contains(print(*state, buffer_text(&format)), "a=-7 b=3");
+	}
+}
+
 static void test_trace_printk(void **state)
 {
 	static const struct __attribute__((packed)) {
@@ -182,6 +199,7 @@ int main(void)
 					    TEST(test_conversions),
 					    TEST(test_the_kernels_own),
 					    TEST(test_damaged_formats_stay_in_the_record),
+					    TEST(test_endless_nesting_gives_fields),
 					    TEST(test_trace_printk) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
