@@ -23,16 +23,17 @@ static struct aggregate *aggregate_of(struct consumer *consumer)
 	return container_of(consumer, struct aggregate, printer.consumer);
 }
 
-/* On a terminal each interval replaces the one before, unless slow events stand between them. */
-static void tally_print(struct aggregate *aggregate, uint64_t ts)
+/* On a terminal each whole interval replaces the one before, unless slow events stand between them.
+ */
+static void tally_print(struct aggregate *aggregate, uint64_t ts, bool is_last)
 {
 	const struct aggregate_request *request = aggregate->request;
 	struct sink *sink = aggregate->printer.sink;
-	struct view view = { aggregate, &sink->buffer, ts, request->top };
+	struct view view = { aggregate, &sink->buffer, ts, request->top, .is_partial = is_last };
 	struct winsize size;
 
 	if (request->interval_ns && aggregate->printer.format == FORMAT_TEXT) {
-		if (!request->over_ns && !aggregate->is_recorded &&
+		if (!request->over_ns && !aggregate->is_recorded && !is_last &&
 		    ioctl(sink->fd, TIOCGWINSZ, &size) == 0) {
 			buffer_add_text(&sink->buffer, CLEAR_SCREEN);
 			if (size.ws_row > HEADING_LINES && request->kind == AGGREGATE_COUNT)
@@ -41,8 +42,11 @@ static void tally_print(struct aggregate *aggregate, uint64_t ts)
 			buffer_add_char(&sink->buffer, '\n');
 		}
 		buffer_printf(&sink->buffer,
-			      "Interval %" PRIu64 ", up to %" PRIu64 ".%06" PRIu64 "\n",
-			      aggregate->intervals + 1, ts / NS_PER_SECOND, ts / 1000 % 1000000);
+			      "Interval %" PRIu64 ", up to %" PRIu64 ".%06" PRIu64 "%s\n",
+			      aggregate->intervals + 1, ts / NS_PER_SECOND, ts / 1000 % 1000000,
+			      is_last ? " (cut short)" : "");
+	} else if (request->over_ns && aggregate->printer.format == FORMAT_TEXT) {
+		buffer_add_char(&sink->buffer, '\n');
 	}
 	aggregate->is_inexact |= aggregate->tally.dropped > 0;
 	view_print(&view);
@@ -62,7 +66,7 @@ static struct error *intervals_pass(struct aggregate *aggregate, uint64_t ts)
 		return NULL;
 	}
 	TRY(kernel_tables_read(aggregate, true));
-	tally_print(aggregate, aggregate->tables.count ? ts : aggregate->interval_end);
+	tally_print(aggregate, aggregate->tables.count ? ts : aggregate->interval_end, false);
 	skipped = (ts - aggregate->interval_end) / length;
 	aggregate->intervals += skipped;
 	aggregate->interval_end += (skipped + 1) * length;
@@ -139,7 +143,8 @@ static void remarks_report(const struct aggregate *aggregate, uint64_t unpaired)
 		report_note(aggregate->reporter,
 			    "%" PRIu64 " start%s found no end: still under way, or %s", unpaired,
 			    text_plural(unpaired),
-			    aggregate->tables.count && aggregate->feeds.items[0]->nests
+			    aggregate->filters_ends ? "their end did not pass its filter"
+			    : aggregate->tables.count && aggregate->feeds.items[0]->nests
 				    ? "overtaken by a nested call, which --user-space tells apart"
 				    : "followed by another with the same key");
 }
@@ -156,7 +161,7 @@ static struct error *aggregate_finish(struct consumer *consumer, struct summary 
 	summary->unpaired = aggregate->starts - MIN(aggregate->pairs, aggregate->starts);
 	aggregate->is_inexact |= !summary_is_exact(summary);
 	if (!aggregate->intervals || aggregate->tally.cells.count)
-		tally_print(aggregate, aggregate->last_ts);
+		tally_print(aggregate, aggregate->last_ts, true);
 	TRY(printer_finish(consumer, summary));
 	remarks_report(aggregate, summary->unpaired);
 	return NULL;

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/hist_file.h"
 #include "ftctl/plan/trigger.h"
 #include "live.h"
 
-#define KERNEL_KEY_LIMIT 3
 #define CARRIED_LIMIT 8
 #define ROWS_DEFAULT 4096
 #define KEYED_PAIR_ROWS 32768
@@ -95,7 +95,7 @@ static const char *columns_choose(struct builder *builder, const struct source *
 		return "the kernel's tables are not that large";
 	if (aggregate->request->cpus.count > 128)
 		return "too many CPUs are listed";
-	if (keys > KERNEL_KEY_LIMIT || aggregate->columns.count > CARRIED_LIMIT)
+	if (keys > HIST_KEY_LIMIT || aggregate->columns.count > CARRIED_LIMIT)
 		return "the kernel's tables take three keys, a histogram's bucket included";
 	return texts > 1 ? "the kernel's tables take one string" : NULL;
 }
@@ -413,7 +413,7 @@ static const char *pair_limit(struct builder *builder, const struct source *star
 	if (text_equal(start->feed->label, end->feed->label))
 		return "one event is both start and end";
 	for (size_t i = 0; i < builder->aggregate->keys.count; i++)
-		if (i == KERNEL_KEY_LIMIT || is_text(start->keys[i]) ||
+		if (i == HIST_KEY_LIMIT || is_text(start->keys[i]) ||
 		    !name_of(start, start->keys[i], &builder->aggregate->keys.items[i]))
 			return "the kernel's tables pair by up to three numbers";
 	return NULL;

@@ -12,7 +12,7 @@ struct planner {
 	struct probe_context *context;
 	struct plan *plan;
 	VECTOR(struct source) sources; /* for latency: a start, and then its end */
-	struct map used_events;
+	struct map used_events, taken;
 	struct pair_specs pair;
 	target_list ends;
 	string_list limits;
@@ -89,11 +89,29 @@ static struct error *source_plan(struct planner *planner, const struct probe_spe
 	return NULL;
 }
 
+/* Overlapping globs, or a function and its return, may name the very same thing twice. */
+static bool is_repeated(struct planner *planner, const struct target *target,
+			const struct probe_spec *start, const struct probe_spec *end)
+{
+	struct arena *arena = planner->context->arena;
+	const struct site *site = target->sites.items;
+	const char *key = arena_printf(arena, "%s %s %s\n%s\n%s", target->label,
+				       site->file ? site->file->probed.path : "", site->text ?: "",
+				       spec_details(start), spec_details(end));
+	bool is_known = map_get(&planner->taken, key) != NULL;
+
+	map_put(arena, &planner->taken, key, key);
+	return is_known;
+}
+
 static struct error *sample_take(void *state, const struct probe_spec *spec, struct target *target)
 {
 	struct planner *planner = state;
 	const column_list *columns = &planner->aggregate->columns;
 	struct source source;
+
+	if (is_repeated(planner, target, spec, spec))
+		return NULL;
 
 	TRY(source_start(planner, spec, target, ROLE_SAMPLE, &source));
 	for (size_t i = 0; i < columns->count; i++)
@@ -172,6 +190,7 @@ static struct error *pair_plan(struct planner *planner, struct target *from, str
 {
 	struct source start, end;
 
+	planner->aggregate->filters_ends |= planner->pair.end.filter != NULL;
 	TRY(source_start(planner, &planner->pair.start, from, ROLE_START, &start));
 	TRY(source_start(planner, &planner->pair.end, to, ROLE_END, &end));
 	TRY(keys_fetch(planner, &start, &end));
@@ -195,6 +214,8 @@ static struct error *pair_take(void *state, const struct probe_spec *spec, struc
 	struct planner *planner = state;
 	struct arena *arena = planner->context->arena;
 
+	if (is_repeated(planner, target, &planner->pair.start, &planner->pair.end))
+		return NULL;
 	vector_each(end, &planner->ends)
 		if (planner->pair.is_function ? text_equal(end->title, target->title)
 					      : text_equal(pair_stem(arena, end->title),
@@ -226,7 +247,7 @@ static struct error *probe_take(struct planner *planner, const char *text)
 	struct probe_spec spec;
 
 	if (planner->aggregate->request->kind != AGGREGATE_LATENCY) {
-		TRY(probe_spec_parse(context->arena, text, &spec));
+		TRY(probe_spec_parse(context->arena, syscall_spell(context->arena, text), &spec));
 		return targets_each(context, &spec, sample_take, planner);
 	}
 	TRY(pair_specs_derive(context->arena, text, &planner->pair));

@@ -57,6 +57,7 @@ struct feed {
 	struct choice choice;
 	struct filter *filter;
 	field_spec_list aliases;
+	const char *details; /* the text of both */
 	bool has_matched;
 
 	const struct event_type *type;
@@ -105,7 +106,7 @@ struct aggregate {
 	uint64_t open_count, starts, pairs, earlier_starts;
 	uint64_t unreadable; /* values */
 	uint64_t begin_ts, interval_end, intervals, last_ts;
-	bool is_inexact;
+	bool is_inexact, filters_ends;
 };
 
 static inline struct value text_as_value(const char *text)

@@ -20,11 +20,13 @@ static struct error *wanted_add(struct aggregate *aggregate, const struct probe_
 	if (spec->kind >= PROBE_FUNCTION || spec->head)
 		return error_new("name a recorded event, as `ftctl report -f json` shows it: %s",
 				 spec->source);
-	*feed = (struct feed){ role, .nests = nests, .filter = spec->filter,
-			       .choice = choice_make(
-				       arena, arena_printf(arena, "%s%s",
-							   prefixes[spec->kind][spec->is_return],
-							   spec->name)) };
+	*feed = (struct feed){
+		role, .nests = nests, .filter = spec->filter, .details = spec_details(spec),
+		.choice = choice_make(arena, arena_printf(arena, "%s%s",
+							  prefixes[spec->kind][spec->is_return],
+							  spec->name))
+	};
+	aggregate->filters_ends |= role == ROLE_END && spec->filter;
 	vector_push(arena, &aggregate->feeds, feed);
 	return probe_spec_fields(arena, spec, &feed->aliases);
 }
@@ -61,7 +63,8 @@ struct error *aggregate_choose_recorded(struct aggregate *aggregate)
 	}
 	vector_each(text, &request->probes) {
 		if (request->kind != AGGREGATE_LATENCY) {
-			TRY(probe_spec_parse(arena, file_supply(arena, *text), &pair.start));
+			TRY(probe_spec_parse(arena, file_supply(arena, syscall_spell(arena, *text)),
+					     &pair.start));
 			TRY(wanted_add(aggregate, &pair.start, ROLE_SAMPLE, false));
 			continue;
 		}

@@ -58,6 +58,16 @@ static void feed_bind(struct aggregate *aggregate, struct feed *feed, const stru
 	feed->stack_pointer.field = event_shown_find(type, STACK_POINTER_LABEL);
 }
 
+/* Two words can choose one recorded event. */
+static bool route_repeats(const struct route *route, const struct feed *feed)
+{
+	vector_each(known, &route->feeds)
+		if (feed->details && (*known)->role == feed->role &&
+		    text_equal((*known)->details, feed->details))
+			return true;
+	return false;
+}
+
 void samples_prepare(struct aggregate *aggregate, struct event_type *type)
 {
 	struct route *route = type->output_program = arena_make(aggregate->arena, struct route);
@@ -69,7 +79,7 @@ void samples_prepare(struct aggregate *aggregate, struct event_type *type)
 				    : event_name_equal((*wanted)->event, name) ? *wanted
 									       : NULL;
 
-		if (feed) {
+		if (feed && !route_repeats(route, feed)) {
 			feed_bind(aggregate, feed, type);
 			vector_push(aggregate->arena, &route->feeds, feed);
 		}

@@ -123,6 +123,8 @@ static void json_row_add(const struct view *view, const struct row *row)
 	if (aggregate->request->interval_ns)
 		buffer_printf(out, ",\"interval\":%" PRIu64 ",\"ts\":%" PRIu64,
 			      aggregate->intervals + 1, view->ts);
+	if (aggregate->request->interval_ns && view->is_partial)
+		buffer_add_text(out, ",\"partial\":true");
 	buffer_add_text(out, aggregate->is_inexact ? ",\"inexact\":true}\n" : "}\n");
 }
 
@@ -216,8 +218,9 @@ void view_print(struct view *view)
 	auto_arena struct arena *arena = view->arena = arena_new();
 	struct aggregate *aggregate = view->aggregate;
 	enum output_format format = aggregate->printer.format;
-	bool by_sum = aggregate->request->kind == AGGREGATE_COUNT ? aggregate->value.label != NULL
-								  : format >= FORMAT_FOLDED;
+	bool by_sum = aggregate->request->kind == AGGREGATE_COUNT
+			      ? aggregate->value.label != NULL
+			      : aggregate->request->kind == AGGREGATE_LATENCY;
 	row_list rows = tally_rows(&aggregate->tally, arena, by_sum);
 	size_t unshown = view->top ? rows.count - MIN(rows.count, view->top) : 0;
 

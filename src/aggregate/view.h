@@ -8,6 +8,7 @@ struct view {
 	struct buffer *out;
 	uint64_t ts; /* at which its interval ends */
 	uint64_t top;
+	bool is_partial; /* the capture ended within its interval */
 	struct arena *arena;
 };
 

@@ -1,5 +1,6 @@
 /* Says what this machine can do. It only reads. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "command.h"
 #include "ftctl/base/escape.h"
@@ -22,9 +23,12 @@ static const struct feature {
 	  "CONFIG_FPROBE_EVENTS, in Linux 6.5 or later" },
 	{ "function tracer", "available_tracers", "function",
 	  "func: probes, and globs of kernel functions", "CONFIG_FUNCTION_TRACER" },
-	{ "graph tracer", "available_tracers", "function_graph", "graph: probes", "CONFIG_FUNCTION_GRAPH_TRACER" },
-	{ "hist triggers", "README", "hist trigger", "objtrace, scripts, and summing in the kernel", "CONFIG_HIST_TRIGGERS" },
-	{ "synthetic events", "README", "synthetic_events", "objtrace, scripts, call graphs, and histograms in the kernel", "CONFIG_SYNTH_EVENTS" },
+	{ "graph tracer", "available_tracers", "function_graph", "graph: probes",
+	  "CONFIG_FUNCTION_GRAPH_TRACER" },
+	{ "hist triggers", "README", "hist trigger", "objtrace, scripts, and summing in the kernel",
+	  "CONFIG_HIST_TRIGGERS" },
+	{ "synthetic events", "README", "synthetic_events",
+	  "objtrace, scripts, call graphs, and histograms in the kernel", "CONFIG_SYNTH_EVENTS" },
 };
 
 struct checkup {
@@ -138,7 +142,8 @@ static struct error *doctor_run(struct session *session)
 
 	if (!is_readable ||
 	    !outcome_add(&checkup, "privileges", tracefs_require(session->tracefs, true),
-			 "tracefs can be written"))
+			 geteuid() ? "tracefs can be written; a capture needs CAP_DAC_OVERRIDE too"
+				   : "tracefs can be written"))
 		session->status = EXIT_FAILURE;
 	error_drop(file_read(session->arena, "/sys/kernel/security/lockdown", &lockdown, NULL));
 	finding_add(&checkup, "lockdown", !strstr(lockdown ?: "", "[confidentiality]"),

@@ -159,7 +159,7 @@ const struct command command_probe_enable = {
 const struct command command_probe_disable = {
 	"probe disable",
 	"EVENT...",
-	"stop recording them",
+	"stop recording these probes or tracepoints",
 	NULL,
 	"  ftctl probe disable 'ftctl:*'\n",
 	"instance dry-run",

@@ -11,7 +11,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/script/script.h"
 
-#define SHELL_SIGNS "|&;<>()$`\\\"'*?[#~=\n"
+#define SHELL_SIGNS "|&;<>()$`\\\"'*?[#~\n"
 
 static const struct script_tool *tool_find(const char *name)
 {
@@ -25,6 +25,8 @@ static struct error *tool_absence_error(struct arena *arena, struct error *error
 {
 	string_list names = { 0 };
 
+	if (strchr(name, '{'))
+		return error_hint(error, "a script's text goes after -e");
 	for (const struct script_tool *tool = script_tools; tool->name; tool++)
 		vector_push(arena, &names, tool->name);
 	return strpbrk(name, "/.") ? error : suggest_among(error, name, &names, "built-in tools");
@@ -120,11 +122,14 @@ static struct error *probes_print(struct session *session)
 static struct error *command_prepare(struct session *session, struct capture_job *job)
 {
 	struct settings *settings = &session->settings;
+	string_list words = text_split(session->arena, settings->shell_command ?: "", BLANKS);
 
-	if (settings->shell_command && !strpbrk(settings->shell_command, SHELL_SIGNS)) {
-		settings->command = text_split(session->arena, settings->shell_command, BLANKS);
+	if (words.count && !strpbrk(settings->shell_command, SHELL_SIGNS) &&
+	    !strchr(*words.items, '=')) {
+		settings->command = words;
 		settings->shell_command = NULL;
 	}
+	settings->script.child_is_shell = settings->shell_command != NULL;
 	TRY(capture_job_start(session, false, job));
 	if (settings->dry_run)
 		settings->script.child = settings->command.count ? getpid() : 0;

@@ -1,6 +1,4 @@
 /* What a probe itself gives: argN, sargN, retval, registers and `args`. */
-#include "check.h"
-
 #include <ctype.h>
 #include <inttypes.h>
 

@@ -7,8 +7,8 @@
 #include "ftctl/base/text.h"
 #include "value_type.h"
 
-static const struct builtin *const groups[] = { context_builtins, map_builtins, memory_builtins,
-						output_builtins, text_builtins };
+static const struct builtin *const groups[] = { context_builtins, stack_builtins,  map_builtins,
+						memory_builtins,  output_builtins, text_builtins };
 
 static const char *const refusals[][2] = {
 	{ "override", "tracefs cannot change what a function returns" },

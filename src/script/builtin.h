@@ -27,6 +27,7 @@ struct builtin {
 
 /* Each list ends with a NULL name. */
 extern const struct builtin context_builtins[];
+extern const struct builtin stack_builtins[];
 extern const struct builtin map_builtins[];
 extern const struct builtin memory_builtins[];
 extern const struct builtin output_builtins[];

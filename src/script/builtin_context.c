@@ -1,6 +1,4 @@
 /* The task, the place and the time of an event. */
-#include "builtin.h"
-
 #include <inttypes.h>
 #include <pwd.h>
 #include <sched.h>
@@ -10,12 +8,9 @@
 #include <unistd.h>
 
 #include "builtin.h"
-#include "ftctl/base/escape.h"
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 #include "value_type.h"
-
-#define FRAME_LIMIT 127
 
 static bool in_timer(const struct checker *checker)
 {
@@ -176,6 +171,11 @@ static struct error *cpid_check(struct checker *checker, struct node *node)
 {
 	if (!checker->script->request->child)
 		return check_error(checker, node, "cpid needs a command: give one with -c");
+	if (checker->script->request->child_is_shell && !checker->script->has_noted_shell)
+		context_note(
+			checker->script->context,
+			"the command needs a shell, so cpid is that shell, and not what it starts");
+	checker->script->has_noted_shell = true;
 	number_become(node, (uint64_t)checker->script->request->child, false);
 	return NULL;
 }
@@ -211,64 +211,6 @@ static struct error *func_check(struct checker *checker, struct node *node)
 	string_become(node,
 		      target->kind == PROBE_KERNEL ? target->sites.items->title : target->title);
 	return NULL;
-}
-
-/* The arguments are a style, a number of frames, or both. */
-static struct error *stack_check(struct checker *checker, struct node *node)
-{
-	const char *style = checker->script->config.stack_mode;
-
-	if (in_timer(checker))
-		return check_error(checker, node,
-				   "%s has no stack worth taking: it runs in ftctl itself",
-				   checker->action->name);
-	node->number = FRAME_LIMIT;
-	vector_each(entry, &node->children) {
-		struct node *argument = *entry;
-
-		if (argument->kind == NODE_NAME &&
-		    strstr(" bpftrace perf raw ",
-			   arena_printf(checker->arena, " %s ", argument->text))) {
-			style = argument->text;
-			continue;
-		}
-		TRY(integer_check(checker, argument));
-		if (argument->kind != NODE_NUMBER)
-			return check_error(checker, argument,
-					   "a stack takes a constant number of frames, or one of "
-					   "bpftrace, perf and raw");
-		node->number = argument->number;
-	}
-	*(*node->text == 'k' ? &checker->hook->wants_kstack : &checker->hook->wants_ustack) = true;
-	node->text = style;
-	node->children.count = 0;
-	return NULL;
-}
-
-static void frame_line_add(struct buffer *out, const struct frame *frame, char style)
-{
-	if (style != 'b')
-		buffer_printf(out, "%s%" PRIx64 "%s", style == 'p' ? "\t" : "", frame->address,
-			      style == 'p' ? " " : "");
-	if (style != 'r' && frame->name && !frame->names_file) {
-		escape_terminal(out, frame->name, strlen(frame->name));
-		buffer_printf(out, "+%" PRIu64, frame->offset);
-	} else if (style != 'r') {
-		buffer_add_hex(out, frame->address);
-	}
-	buffer_add_char(out, '\n');
-}
-
-static struct datum stack_run(struct machine *machine, const struct node *node)
-{
-	const struct stack *stack =
-		*node->builtin->name == 'k' ? machine->event->kstack : machine->event->ustack;
-	auto_buffer struct buffer lines = { 0 };
-
-	for (size_t i = 0; i < MIN(stack->count, node->number); i++)
-		frame_line_add(&lines, &stack->frames[i], *node->text);
-	machine->cut_stacks += stack->is_cut && node->number > stack->count;
-	return datum_keep(machine, lines.data, lines.length);
 }
 
 static struct error *getopt_check(struct checker *checker, struct node *node)
@@ -325,8 +267,6 @@ const struct builtin context_builtins[] = {
 	{ "false", NULL, KIND_INTEGER, truth_check },
 	{ "probe", NULL, KIND_STRING, probe_check },
 	{ "func", NULL, KIND_STRING, func_check },
-	{ "kstack", "?__", KIND_STACK, stack_check, stack_run },
-	{ "ustack", "?__", KIND_STACK, stack_check, stack_run },
 	{ "getopt", "S?vS", KIND_INTEGER, getopt_check },
 	{ 0 },
 };

@@ -1,7 +1,5 @@
 /* The functions that sum up into a map, and those that act on one. */
 #include "builtin.h"
-
-#include "builtin.h"
 #include "maps.h"
 
 #define LINEAR_BUCKETS_MAX 1000
@@ -10,6 +8,13 @@
 static struct error *sign_check(struct checker *checker, struct node *node)
 {
 	node->type.is_signed = child_of(node, 0)->type.is_signed;
+	return NULL;
+}
+
+/* As in bpftrace, so that the mean of a raw `retval` is right. */
+static struct error *mean_check(struct checker *checker, struct node *node)
+{
+	node->type.is_signed = true;
 	return NULL;
 }
 
@@ -145,8 +150,8 @@ const struct builtin map_builtins[] = {
 	{ "sum", "i", KIND_SUM, sign_check, sample_run },
 	{ "min", "i", KIND_MIN, sign_check, sample_run },
 	{ "max", "i", KIND_MAX, sign_check, sample_run },
-	{ "avg", "i", KIND_AVG, sign_check, sample_run },
-	{ "stats", "i", KIND_STATS, sign_check, sample_run },
+	{ "avg", "i", KIND_AVG, mean_check, sample_run },
+	{ "stats", "i", KIND_STATS, mean_check, sample_run },
 	{ "hist", "i?I", KIND_HIST, hist_check, sample_run },
 	{ "lhist", "iIII", KIND_LHIST, lhist_check, sample_run },
 	{ "delete", "_?_.", KIND_INTEGER, entry_check, delete_run },

@@ -1,6 +1,4 @@
 /* The functions that read memory, or know of addresses and types. */
-#include "builtin.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -39,12 +37,18 @@ static struct error *str_check(struct checker *checker, struct node *node)
 		const struct type *array =
 			argument->type.kind == KIND_OBJECT ? argument->type.c : NULL;
 
+		const struct node *length = node->children.count > 1 ? child_of(node, 1) : NULL;
+		struct load load = { LOAD_TEXT };
+
 		TRY(address_require(checker, node));
-		load_wrap(checker, argument,
-			  (struct load){ LOAD_TEXT, array && array->kind == TYPE_ARRAY
-							    ? MIN(array->size, UINT16_MAX)
-							    : 0 },
-			  node->type);
+		/* A string's fetch has no bound, and a buffer that is no string can be too long for
+		 * a record. */
+		if (array && array->kind == TYPE_ARRAY)
+			load.size = MIN(array->size, UINT16_MAX);
+		else if (length && length->kind == NODE_NUMBER &&
+			 length->number - 1 < BUFFER_DEFAULT)
+			load = (struct load){ LOAD_BYTES, length->number };
+		load_wrap(checker, argument, load, node->type);
 	}
 	if (node->children.count == 1)
 		*node = *argument;
@@ -63,6 +67,8 @@ static struct datum cut_run(struct machine *machine, const struct node *node)
 	machine->cut_strings += node->type.kind == KIND_BUFFER && length > bytes.length &&
 				!machine->script->config.has_strlen;
 	bytes.length = MIN(bytes.length, length);
+	if (node->type.kind == KIND_STRING && bytes.length)
+		bytes.length = strnlen(bytes.bytes, bytes.length);
 	return bytes;
 }
 

@@ -1,6 +1,4 @@
 /* The functions that print, and exit(). */
-#include "builtin.h"
-
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>

@@ -1,6 +1,4 @@
 /* The functions that make or compare text. */
-#include "builtin.h"
-
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <stdio.h>

@@ -143,7 +143,7 @@ struct script {
 	VECTOR(struct outlet *) outlets;
 	size_t attached;
 	bool names_addresses; /* it calls usym() */
-	bool counts_in_kernel;
+	bool counts_in_kernel, has_noted_shell;
 	const struct stacks *stacks;
 	int status;
 };

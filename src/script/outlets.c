@@ -4,6 +4,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "counting.h"
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/probe/probe.h"

@@ -1,7 +1,10 @@
-/* Finds the parts of a script that the kernel can do itself. */
+/* Turns a script's predicates into filters for the kernel. */
 #pragma once
 
 #include "model.h"
+
+/* The cell that the node is, if the kernel always has its true value; or NULL. */
+struct cell *node_kernel_cell(const struct node *node);
 
 /*
  * A kernel filter that passes at least what one of the hook's predicates does; or NULL. `names` has
@@ -10,11 +13,3 @@
  */
 const char *predicates_push(struct arena *arena, const struct hook *hook, const char *const *names,
 			    bool *is_exact);
-
-/*
- * Whether every event is only counted, by keys that a kernel table can have. Then no action needs
- * to see one, and timers can read the tables whenever they run.
- */
-bool script_only_counts(const struct script *script);
-/* The cells that such a hook counts by. A text is last. */
-cell_list counted_keys(struct arena *arena, const struct hook *hook);

@@ -10,6 +10,7 @@
 #include "maps.h"
 #include "records.h"
 #include "show.h"
+#include "tables.h"
 
 struct runner {
 	struct printer printer;

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "counting.h"
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/probe/arm.h"
 #include "ftctl/symbols/process.h"
 #include "outlets.h"
-#include "pushdown.h"
 
 /* A trigger has 16 variables, of which the chain itself needs two. */
 #define PASSED_LIMIT 14
@@ -35,17 +35,25 @@ static size_t cells_count(const struct hook *hook, enum cell_kind kind, int form
 	return count;
 }
 
-/* With several strings a record can be too large for a page, and only a chain can count those. */
+/*
+ * The kernel copies a string of up to 4096 bytes whatever part is wanted, and drops a record that
+ * is then too large for a page. Only a chain can count those.
+ */
 static bool may_overflow(const struct hook *hook)
 {
-	return cells_count(hook, CELL_LOAD, LOAD_TEXT) > 1;
+	vector_each(cell, &hook->cells)
+		if ((*cell)->kind == CELL_LOAD && (*cell)->load.form == LOAD_TEXT &&
+		    !(*cell)->load.size)
+			return true;
+	return false;
 }
 
-static bool needs_chain(const struct hook *hook)
+static bool needs_chain(const struct planner *planner, const struct hook *hook)
 {
 	return hook_is_timer(hook) || cells_count(hook, CELL_TASK, -1) ||
 	       cells_count(hook, CELL_SAVED, -1) ||
-	       (may_overflow(hook) && !hook->target->sites.items->file);
+	       (may_overflow(hook) && !hook->target->sites.items->file &&
+		catalog_mentions(planner->context->catalog, "hist trigger"));
 }
 
 /* Whether the root is needed in the kernel, and not only by the script. */
@@ -374,7 +382,7 @@ static struct error *hook_plan(struct planner *planner, struct hook *hook)
 		TRY(target_resolve_one(planner->context, TIMER_EVENT, &spec, &hook->target));
 		hook->signal = (int)(INT32_MAX - arc4random_uniform(INT32_MAX / 2));
 	}
-	if (!needs_chain(hook))
+	if (!needs_chain(planner, hook))
 		return direct_plan(planner, hook);
 	TRY(record_plan(planner, hook, cells_count(hook, CELL_ROOT, -1) > PASSED_LIMIT)
 		    ?: base_define(planner, hook, &base));

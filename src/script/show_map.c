@@ -1,6 +1,4 @@
 /* Prints a map. */
-#include "show.h"
-
 #include <inttypes.h>
 #include <sys/param.h>
 

@@ -73,6 +73,11 @@ struct error *spool_reserve(struct spool *spool, size_t bytes)
 	errno = spool->direct_fd < 0
 			? posix_fallocate(spool->reserve_fd, 0, (off_t)(bytes + 2 * COPY_SIZE))
 			: 0;
+	if (errno == ENOENT)
+		return error_hint(
+			error_new("the file system of %s cannot keep files that have no name",
+				  spool->folder),
+			"record to another one, or through a pipe with -o -");
 	return errno ? error_errno("no room for %s, whose header takes %zu KB", spool->path,
 				   bytes >> 10)
 		     : NULL;

@@ -99,6 +99,9 @@ struct error *tracefs_open(const struct tracefs *tracefs, const char *path, int 
 	if (*fd >= 0)
 		return NULL;
 	error = access_advise(error_errno("cannot open %s/%s", tracefs->root, path), tracefs);
+	if (error->code == EACCES && text_after(path, "instances/"))
+		error_hint(error, "the kernel lets only root write to a new instance, whatever the "
+				  "group: run ftctl with sudo");
 	cause = error->code == ENOENT ? tracefs_require(tracefs, false) : NULL;
 	if (cause)
 		error_free(error);

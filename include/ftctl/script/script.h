@@ -16,6 +16,7 @@ struct script_request {
 	bool stops_on_loss;
 	bool in_user_space; /* nothing is counted in the kernel */
 	bool is_quiet, verbose;
+	bool child_is_shell;
 	pid_t child; /* cpid; or 0 */
 };
 

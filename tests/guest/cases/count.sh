@@ -38,6 +38,14 @@ run ftctl count -f json -i 200ms syscalls:sys_enter_read -- "$work" slowly /dev/
 same "$(awk -F'[:,]' '/"count"/ {sum += $6} END {print sum}' out)" 8
 script -qec "ftctl count -i 100ms -d 350ms sched:sched_switch --by next_pid" /dev/null >out
 has out $'\e\\[H\e\\[JInterval 2'
+lacks out $'\e\\[JInterval .*cut short'
+
+# An event that two words name counts once.
+run ftctl count -f json syscall:lseek 'syscalls:*enter_lseek' -- "$work" seek 3
+same "$(events .count)" 3
+run ftctl record -o twice.dat syscalls:sys_enter_lseek -- "$work" seek 3
+run ftctl count -f json --input twice.dat syscall:lseek 'syscalls:*enter_lseek'
+same "$(events .count)" 3
 
 refuses 'the names are .*offset' ftctl count syscalls:sys_enter_lseek --by nothing
 refuses 'no integer' ftctl count syscalls:sys_enter_openat --sum filename

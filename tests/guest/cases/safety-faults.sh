@@ -86,11 +86,17 @@ run unshare -pf --mount-proc ftctl trace -f json -a 'syscalls:sys_enter_write if
 same "$(events .event)" '"syscalls:sys_enter_lseek"'
 refuses 'pid namespace' unshare -pf --mount-proc ftctl trace -p 1 "$seek"
 
-# A user whose group may use tracefs.
+# A user whose group may use tracefs can have lasting probes and read them, but no instance.
 cp "$(command -v ftctl)" .
+member() { setpriv --reuid 65534 --regid 77 --clear-groups ./ftctl "$@"; }
 mount -o remount,gid=77,mode=770 "$TRACING"
 chmod g+w "$TRACING"/{instances,dynamic_events,tracing_on}
-setpriv --reuid 65534 --regid 77 --clear-groups ./ftctl trace -f json k:ksys_lseek -- "$work" seek 2 >out 2>err || true
+refuses 'only root write to a new instance' member trace k:ksys_lseek
+run member probe add k:ksys_lseek
+ftctl probe enable ftctl:ksys_lseek
+"$work" seek 2
+run member stream --no-follow -f json
+same "$(events 'select(.comm == "workload") | .fields.offset')" '1 2'
+ftctl probe rm ftctl:ksys_lseek
 chmod g-w "$TRACING"/{instances,dynamic_events,tracing_on}
 mount -o remount,gid=0,mode=700 "$TRACING"
-same "$(events .fields.offset)" '1 2'

@@ -24,6 +24,15 @@ run ftctl run -q --unsafe -c "./workload name '"$'\e'"; touch forged'" -e 't:sys
 has out '^\\x1b; touch forged$'
 same "$(<seen)" $'\e; touch forged \e; touch forged'
 
+# A buffer that is too long for a record: a short part of it is read, and else the loss is counted.
+head -c 20000 /dev/zero | tr '\0' a >long
+copy='dd if=long of=/dev/null bs=8192 status=none'
+run ftctl run -q -c "$copy" -e 't:syscalls:sys_enter_write /pid == cpid/ { @[str(args.buf, 10)] = count(); }
+	kr:vfs_write /pid == cpid/ { @mean = avg(0 - retval); }'
+same "$(grep @ out | paste -sd ' ')" '@[aaaaaaaaaa]: 3 @mean: -6666'
+exits 3 ftctl run --fail-on-loss -c "$copy" -e 'k:vfs_write /comm == "dd"/ { @[str(arg1, arg2)] = count(); }'
+has err '[23] events had strings that do not fit'
+
 exits 3 ftctl run -b 8K --fail-on-loss -c './workload seek 20000' -e 't:syscalls:sys_enter_lseek { @s = sum(args.offset) }'
 has out '^Lost .* events$'
 has out '^@s is inexact'
