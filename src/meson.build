@@ -110,6 +110,7 @@ library_sources = files(
   'output/tracepoint.c',
   'plan/loan.c',
   'plan/plan.c',
+  'plan/relay.c',
   'plan/shell.c',
   'plan/trigger.c',
   'probe/arguments.c',

@@ -11,6 +11,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/event/hist_file.h"
+#include "ftctl/plan/relay.h"
 #include "ftctl/plan/trigger.h"
 #include "live.h"
 
@@ -35,7 +36,6 @@ struct builder {
 	struct arena *arena;
 	size_t sharers; /* how many probes there are */
 	struct table_column columns[COLUMN_LIMIT];
-	size_t serial;
 };
 
 static const char *builtin_name(enum builtin builtin)
@@ -163,22 +163,20 @@ static struct kernel_table *table_plan(struct builder *builder, const struct hop
 	return table;
 }
 
-static const char *name_new(struct builder *builder, const char *stem)
+/* With the constant first, a number's type is u64. */
+static const char *passed(const struct builder *builder, const char *expression, bool text)
 {
-	return arena_printf(builder->arena, "%s%zu_%zu", stem,
-			    builder->aggregate->feeds.count +
-				    builder->plan->steps[PHASE_DEFINE].count,
-			    builder->serial++);
+	return text ? expression : arena_printf(builder->arena, "0+%s", expression);
 }
 
-/* Keeps a field in a variable. With the constant first, a number's type is u64. */
+/* Keeps a field in a variable. */
 static const char *variable_add(struct builder *builder, string_list *variables,
 				const char *expression, bool text)
 {
-	const char *name = name_new(builder, "v");
+	const char *name = plan_serial_name(builder->plan, "v");
 
 	vector_push(builder->arena, variables,
-		    arena_printf(builder->arena, "%s=%s%s", name, text ? "" : "0+", expression));
+		    arena_printf(builder->arena, "%s=%s", name, passed(builder, expression, text)));
 	return arena_printf(builder->arena, "$%s", name);
 }
 
@@ -195,7 +193,7 @@ static struct hop hop_new(struct builder *builder, const char *first, struct arm
 				     builder->columns[i].is_text ? "char" : "u64", hop.columns[i],
 				     builder->columns[i].is_text ? "[]" : "");
 	}
-	hop.event = plan_synthetic(builder->plan, name_new(builder, "sum"), first);
+	hop.event = plan_synthetic(builder->plan, plan_serial_name(builder->plan, "sum"), first);
 	return hop;
 }
 
@@ -212,22 +210,16 @@ static void side_plan(struct builder *builder, const struct source *source, cons
 	struct arena *arena = builder->arena;
 	struct hop sum =
 		hop_new(builder, "u64 x", (struct arming){ from->where.instance, PHASE_ARM });
-	string_list variables = { 0 }, parameters = { 0 };
+	string_list values = { 0 };
 
-	vector_push(arena, &parameters, variable_add(builder, &variables, magnitude, true));
+	vector_push(arena, &values, magnitude);
 	for (size_t i = 0; i < builder->aggregate->columns.count; i++)
 		if (from->columns[i])
-			vector_push(arena, &parameters,
-				    variable_add(builder, &variables, from->columns[i],
-						 builder->columns[i].is_text));
+			vector_push(arena, &values,
+				    passed(builder, from->columns[i], builder->columns[i].is_text));
 	table_plan(builder, &sum, source->feed, bucket_key(builder), "x", NULL)->is_negative =
 		is_negative;
-	plan_trigger(builder->plan, from->where, from->event,
-		     arena_printf(arena, "%s:%s%s", trigger_relay(arena),
-				  text_join(arena, &variables, ":"),
-				  trigger_emit(arena, from->event, sum.event,
-					       text_join(arena, &parameters, ","))),
-		     filter);
+	plan_relay(builder->plan, from->where, from->event, filter, &values, sum.event);
 }
 
 const char *kernel_samples_plan(struct aggregate *aggregate, struct plan *plan,
@@ -279,7 +271,7 @@ static struct hop start_bring_over(struct builder *builder, const struct hop *fr
 				   const struct feed *feed)
 {
 	struct arena *arena = builder->arena;
-	string_list variables = { 0 }, parameters = { 0 }, fields = { 0 };
+	string_list values = { 0 }, fields = { 0 };
 	struct hop to = { .where = { builder->plan->instance, PHASE_ARM } };
 
 	for (size_t i = 0; i < 2 * COLUMN_LIMIT; i++) {
@@ -294,16 +286,11 @@ static struct hop start_bring_over(struct builder *builder, const struct hop *fr
 			arena_printf(arena, "c%zu", i);
 		vector_push(arena, &fields,
 			    arena_printf(arena, text ? "char c%zu[]" : "u64 c%zu", i));
-		vector_push(arena, &parameters, variable_add(builder, &variables, name, text));
+		vector_push(arena, &values, passed(builder, name, text));
 	}
-	to.event = plan_synthetic(builder->plan, name_new(builder, "start"),
+	to.event = plan_synthetic(builder->plan, plan_serial_name(builder->plan, "start"),
 				  text_join(arena, &fields, "; "));
-	plan_trigger(builder->plan, from->where, from->event,
-		     arena_printf(arena, "%s:%s%s", trigger_relay(arena),
-				  text_join(arena, &variables, ":"),
-				  trigger_emit(arena, from->event, to.event,
-					       text_join(arena, &parameters, ","))),
-		     from->filter);
+	plan_relay(builder->plan, from->where, from->event, from->filter, &values, to.event);
 	return to;
 }
 

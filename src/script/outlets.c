@@ -6,6 +6,7 @@
 
 #include "counting.h"
 #include "ftctl/base/text.h"
+#include "ftctl/plan/relay.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
@@ -13,31 +14,6 @@
 #define SAVED_ROWS 8192
 #define COUNTED_ROWS 16384
 #define COUNTED_ROWS_OF_ALL 65536
-
-const char *planner_name(struct planner *planner, const char *stem)
-{
-	return arena_printf(planner->arena, "%s%zu", stem, ++planner->serial);
-}
-
-void planner_relay(struct planner *planner, struct arming where, struct event_name event,
-		   const char *filter, const string_list *values, struct event_name target)
-{
-	struct arena *arena = planner->arena;
-	string_list variables = { 0 }, parameters = { 0 };
-
-	vector_each(value, values) {
-		const char *name = planner_name(planner, "v");
-
-		vector_push(arena, &variables, arena_printf(arena, "%s=%s", name, *value));
-		vector_push(arena, &parameters, arena_printf(arena, "$%s", name));
-	}
-	plan_trigger(planner->plan, where, event,
-		     arena_printf(arena, "%s:%s%s", trigger_relay(arena),
-				  text_join(arena, &variables, ":"),
-				  trigger_emit(arena, event, target,
-					       text_join(arena, &parameters, ","))),
-		     filter);
-}
 
 /*
  * A table never frees a row, so threads share rows by the remainder of their ids. Where two meet,
@@ -147,8 +123,8 @@ static void save_plan(struct planner *planner, const struct save *save, struct a
 				 arena_printf(arena, "%" PRIu64 "+%s", (uint64_t)save->offset,
 					      names[save->pointer->index]) };
 
-	planner_relay(planner, where, event, NULL, &(string_list){ values, ARRAY_COUNT(values) },
-		      save->map->save_event);
+	plan_relay(planner->plan, where, event, NULL, &(string_list){ values, ARRAY_COUNT(values) },
+		   save->map->save_event);
 }
 
 /* Returns the filter of the events that the table cannot take; or NULL if it takes all. */

@@ -13,7 +13,6 @@ struct planner {
 	struct arena *arena;
 	const char *stacks_instance, *tasks_instance;
 	struct map shared; /* outlets, by all that they read and do */
-	size_t serial;
 	/* How to find the current task: at this offset from its CPU's entry in that array; or else
 	 * by its name. */
 	bool has_route;
@@ -38,10 +37,5 @@ struct error *outlet_plan(struct planner *planner, struct wish *wish, struct out
 /* Makes the outlet the one that has the wish's cells. Returns the hook's number there. */
 size_t outlet_serve(struct planner *planner, struct outlet *outlet, const struct wish *wish);
 
-/* A name that no other variable or synthetic event of the plan has. */
-const char *planner_name(struct planner *planner, const char *stem);
-/* Makes an event fire `target` with these values, each an expression of a hist trigger. */
-void planner_relay(struct planner *planner, struct arming where, struct event_name event,
-		   const char *filter, const string_list *values, struct event_name target);
 /* The keys and size of a table that goes by the map's key, which has that name in its event. */
 const char *saved_table(struct planner *planner, const struct script_map *map, const char *key);

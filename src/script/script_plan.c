@@ -9,6 +9,7 @@
 
 #include "counting.h"
 #include "ftctl/base/text.h"
+#include "ftctl/plan/relay.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/probe/arm.h"
 #include "ftctl/symbols/process.h"
@@ -181,7 +182,7 @@ static struct error *shared_plan(struct planner *planner, struct wish *wish, con
 	*outlet = map_get(&planner->shared, key);
 	if (*outlet)
 		return NULL;
-	source = plan_synthetic(planner->plan, planner_name(planner, "read"), fields);
+	source = plan_synthetic(planner->plan, plan_serial_name(planner->plan, "read"), fields);
 	*wish->target = target_for_event(arena, source);
 	wish->target->title = "read";
 	TRY(outlet_plan(planner, wish, outlet));
@@ -265,7 +266,7 @@ static struct error *task_detour_plan(struct planner *planner, const struct wish
 {
 	struct arena *arena = planner->arena;
 	struct event_name first =
-		plan_synthetic(planner->plan, planner_name(planner, "task"), fields);
+		plan_synthetic(planner->plan, plan_serial_name(planner->plan, "task"), fields);
 	struct target target = target_for_event(arena, first);
 	struct probe *probe = probe_new(planner->context, &target);
 	string_list values = { 0 };
@@ -299,8 +300,8 @@ static struct error *task_detour_plan(struct planner *planner, const struct wish
 					 cell_label(arena, *cell)));
 	}
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
-	planner_relay(planner, (struct arming){ planner->tasks_instance, PHASE_ARM }, event.name,
-		      NULL, &values, outlet->source);
+	plan_relay(planner->plan, (struct arming){ planner->tasks_instance, PHASE_ARM }, event.name,
+		   NULL, &values, outlet->source);
 	outlet->entrance = first;
 	return NULL;
 }
@@ -366,8 +367,8 @@ static struct error *chain_plan(struct planner *planner, struct hook *hook, cons
 	if (!outlet->hooks.count && hook->task_tid && !planner->cpu_offsets)
 		TRY(task_detour_plan(planner, wish, fields, outlet));
 	values.items[0] = arena_printf(arena, "%zu", outlet_serve(planner, outlet, wish));
-	planner_relay(planner, base->where, base->event, base->filter, &values,
-		      outlet->entrance.name ? outlet->entrance : outlet->source);
+	plan_relay(planner->plan, base->where, base->event, base->filter, &values,
+		   outlet->entrance.name ? outlet->entrance : outlet->source);
 	return NULL;
 }
 
@@ -399,9 +400,10 @@ static void saved_tables_plan(struct planner *planner)
 
 		if (!map->is_followed)
 			continue;
-		map->save_event = plan_synthetic(planner->plan, planner_name(planner, "save"),
-						 "u64 key; u64 pointer");
-		map->save_variable = planner_name(planner, "v");
+		map->save_event =
+			plan_synthetic(planner->plan, plan_serial_name(planner->plan, "save"),
+				       "u64 key; u64 pointer");
+		map->save_variable = plan_serial_name(planner->plan, "v");
 		plan_trigger(planner->plan, (struct arming){ planner->plan->instance, PHASE_ARM },
 			     map->save_event,
 			     arena_printf(planner->arena, "%s:%s=pointer",

@@ -32,8 +32,8 @@ undisturbed() {
 		ftctl clean --all >/dev/null
 		[[ $1 != probe ]] || rmdir "$TRACING/instances/disk"
 	else
-		# Its last write of a 1 is that to tracing_on.
-		armed_at=$(grep -nx 1 log | tail -n 1 | cut -d: -f1)
+		# The last 1 that a 0 follows is the one that switches recording on.
+		armed_at=$(awk '$0 == "1" {one = NR} $0 == "0" {on = one} END {print on}' log)
 	fi
 	is_as_before || fail "$1 changed tracefs"
 }

@@ -85,7 +85,7 @@ struct plan {
 	const char *function_instance; /* where that tracer runs */
 	string_list buffers;	       /* the instances that a capture reads */
 	loan_list loans;
-	size_t probe_count;
+	size_t probe_count, serial;
 
 	VECTOR(struct step) steps[PHASE_COUNT];
 	VECTOR(struct planned_event) events;

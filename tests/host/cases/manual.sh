@@ -2,7 +2,7 @@
 pages=$(dirname "$(command -v ftctl)")/../docs/man docs=$TESTS/../docs
 
 for page in "$pages"/*.[17]; do
-	groff -Kutf8 -man -Tutf8 -wmac -rLL=200n -P-cbou "$page" >"${page##*/}" 2>err
+	groff -Kutf8 -man -Tutf8 -wmac -rLL=200n -rHY=0 -P-cbou "$page" >"${page##*/}" 2>err
 	[[ ! -s err ]] || fail "groff warns about $page"
 done
 
