@@ -1,7 +1,11 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <tracefs.h>
 #include <unistd.h>
 
@@ -12,6 +16,7 @@
 
 #define USUAL_ROOT "/sys/kernel/tracing"
 #define LINE_LIMIT 4094
+#define MKDIR_STACK_SIZE (64 << 10)
 
 static struct error *files_read(struct kernel_files *self, struct arena *arena, const char *path,
 				char **text)
@@ -162,14 +167,35 @@ struct error *tracefs_restore(const struct tracefs *tracefs, const char *path, c
 		    : tracefs_open(tracefs, path, O_WRONLY | O_TRUNC, &fd);
 }
 
+/* tracefs_instance_create() would adopt a folder that is somebody else's. */
+static int mkdir_main(void *path)
+{
+	setpgid(0, 0);
+	prctl(PR_SET_NAME, "ft-mkdir");
+	return mkdir(path, 0750) == 0 ? 0 : errno;
+}
+
+/*
+ * If a process is killed while it makes an instance, the kernel warns (seen on 6.1), and under
+ * panic_on_warn stops. So a child makes it, out of reach of what ends ftctl.
+ */
 struct error *tracefs_mkdir(const struct tracefs *tracefs, const char *path)
 {
 	auto_arena struct arena *arena = arena_new();
+	char *stack = arena_alloc(arena, MKDIR_STACK_SIZE);
+	sigset_t all, before;
+	int status;
+	pid_t pid;
 
-	/* tracefs_instance_create() would adopt a folder that is somebody else's. */
-	if (mkdir(arena_printf(arena, "%s/%s", tracefs->root, path), 0750) != 0)
-		return access_advise(error_errno("mkdir %s/%s", tracefs->root, path), tracefs);
-	return NULL;
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+	pid = clone(mkdir_main, stack + MKDIR_STACK_SIZE, CLONE_VM | CLONE_VFORK,
+		    arena_printf(arena, "%s/%s", tracefs->root, path));
+	if (pid > 0 && waitpid(pid, &status, __WALL) == pid)
+		errno = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return errno ? access_advise(error_errno("mkdir %s/%s", tracefs->root, path), tracefs)
+		     : NULL;
 }
 
 struct error *tracefs_rmdir(const struct tracefs *tracefs, const char *path)

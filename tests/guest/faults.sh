@@ -11,6 +11,7 @@ declare -A plans=(
 before=$(state_print)
 
 is_as_before() { [[ $(state_print) == "$before" ]]; }
+helpers_have_ended() { ! pgrep -r R,S,D '^ft-' >/dev/null; }
 
 # faulted PLAN [VARIABLE=VALUE...]: sets $status, and $changes to the number that it tried.
 faulted() {
@@ -67,7 +68,7 @@ kills() {
 		esac
 		faulted "$1" "FAULT_AT=$at" "FAULT_KILL_US=$delay"
 		start=${EPOCHREALTIME/./}
-		until is_as_before; do
+		until helpers_have_ended && is_as_before; do
 			((${EPOCHREALTIME/./} - start < 60000000)) ||
 				fail "$1: killed $delay us into change $at: $(diff <(echo "$before") <(state_print))"
 		done

@@ -40,7 +40,9 @@ static bool must_fail(const char *what, size_t length)
 {
 	static long count;
 	const char *at = getenv("FAULT_AT"), *delay = getenv("FAULT_KILL_US");
-	FILE *log = getpid() == victim ? fopen(getenv("FAULT_LOG"), "ae") : NULL;
+	/* A child of ftctl's makes its instances. The guardian acts only once it is an orphan. */
+	bool is_child = getppid() == victim;
+	FILE *log = getpid() == victim || is_child ? fopen(getenv("FAULT_LOG"), "ae") : NULL;
 
 	if (!log)
 		return false;
@@ -48,7 +50,9 @@ static bool must_fail(const char *what, size_t length)
 	fclose(log);
 	if (!at || ++count != strtol(at, NULL, 10))
 		return false;
-	if (delay)
+	if (delay && is_child)
+		kill(victim, SIGKILL);
+	else if (delay)
 		kill_later(strtol(delay, NULL, 10));
 	errno = EIO;
 	return !delay;

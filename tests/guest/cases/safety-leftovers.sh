@@ -6,6 +6,12 @@ refusals latency 9
 refusals probe 2
 kills latency 3 1
 
+# The kernel would warn if the process that makes an instance were killed.
+faulted trace FAULT_AT=1 FAULT_KILL_US=0
+same $status 137
+await helpers_have_ended
+is_as_before || fail "an instance is left"
+
 # A crash, and a signal to the whole job.
 start ftctl trace k:ksys_sync
 pkill -SEGV ftctl
@@ -24,7 +30,7 @@ has err '^ftctl: removing what the dead capture ftctl_[0-9a-f]{8} left$'
 pasted=${BASH_REMATCH[1]}
 run ftctl clean
 same "$(<out)" "$pasted"
-pgrep ft-guardian && fail "a guardian outlived its capture"
+helpers_have_ended || fail "a guardian outlived its capture"
 
 # --all takes what is in ftctl's own group, with all that uses it, and no more.
 echo 'p:theirs/open do_filp_open name=$arg2' >>"$TRACING/dynamic_events"
