@@ -4,6 +4,7 @@
 
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "words.h"
 
 #define DEPTH_LIMIT 64
 #define STEP_LIMIT 64
@@ -111,6 +112,9 @@ static struct error *primary_parse(struct parser *parser)
 	if (!length)
 		return syntax_error(parser, "a name, an argument or a register");
 	parser->expr->root = arena_strndup(parser->arena, parser->at, length);
+	if (strpbrk(parser->expr->root, KERNEL_BREAKS))
+		return error_hint(syntax_error(parser, "a text without blanks and #"),
+				  "the kernel would end the argument there");
 	parser->expr->column = step.column;
 	parser->at += length;
 	return NULL;

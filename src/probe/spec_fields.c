@@ -4,8 +4,6 @@
 #include "words.h"
 
 #define FIELD_LIMIT 128
-/* The kernel ends an argument at each of these. */
-#define KERNEL_BREAKS BLANKS "\v\f\xa0#"
 
 /* Blanks beside an operator, or after a cast, do not end a field. */
 static bool field_goes_on(const char *start, const char *end)

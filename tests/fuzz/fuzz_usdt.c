@@ -46,6 +46,7 @@ static struct error *dwarf_walk(struct elf_file *elf, const elf_symbol_list *fun
 {
 	code_point_list points = { 0 };
 	struct dwarf_file *dwarf;
+	struct type_source *source;
 	struct place place;
 
 	TRY(dwarf_open(elf, &dwarf));
@@ -58,7 +59,11 @@ static struct error *dwarf_walk(struct elf_file *elf, const elf_symbol_list *fun
 		dwarf_instruction_starts_at(dwarf, address + 4);
 		dwarf_global_find(dwarf, address, "jiffies", &place);
 	}
-	dwarf_types(dwarf)->type_find(dwarf_types(dwarf), TAG_STRUCT, "file");
+	source = dwarf_types(dwarf);
+	source->function_find(source, NULL, "vfs_read", &(struct function){ 0 });
+	source->functions_taking(source,
+				 source->type_find(source, TAG_STRUCT, "file") ?: type_void(),
+				 &(function_list){ 0 });
 	TRY(dwarf_line_points(dwarf, "kernel.c", 60, &points));
 	vector_each(point, &points)
 		point_walk(elf->arena, point);

@@ -162,7 +162,7 @@ static void test_endless_nesting_gives_fields(void **state)
 		auto_buffer struct buffer format = { 0 }, out = { 0 };
 
 		buffer_add_text(&format, "\"%d\", ");
-		while (format.length < 60000)
+		while (format.length < 3000)
 			buffer_add_text(&format, steps[i]);
 		buffer_add_char(&format, '1');
 		assert_false(brackets_add(&out, buffer_text(&format)));

@@ -58,6 +58,10 @@ static void test_faults_are_located(void **state)
 	assert_refused(probe_spec_fields(*state, &spec, &fields), "no arithmetic");
 	assert_ok(probe_spec_parse(*state, "k:f a:%pd:\nb", &spec));
 	assert_refused(probe_spec_fields(*state, &spec, &fields), "is not a type");
+	assert_ok(probe_spec_parse(*state, "k:f a=\\\"x#y\"", &spec));
+	assert_refused(probe_spec_fields(*state, &spec, &fields), "without blanks and #");
+	assert_ok(probe_spec_parse(*state, "k:f a=\\\"x y\"", &spec));
+	assert_refused(probe_spec_fields(*state, &spec, &fields), "without blanks and #");
 	assert_ok(probe_spec_parse(*state, "k:f a:%pd#", &spec));
 	assert_refused(probe_spec_fields(*state, &spec, &fields), "is not a type");
 }
