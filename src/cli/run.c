@@ -122,10 +122,10 @@ static struct error *probes_print(struct session *session)
 static struct error *command_prepare(struct session *session, struct capture_job *job)
 {
 	struct settings *settings = &session->settings;
-	string_list words = text_split(session->arena, settings->shell_command ?: "", BLANKS);
+	const char *line = settings->shell_command ?: "";
+	string_list words = text_split(session->arena, line, BLANKS);
 
-	if (words.count && !strpbrk(settings->shell_command, SHELL_SIGNS) &&
-	    !strchr(*words.items, '=')) {
+	if (words.count && !strpbrk(line, SHELL_SIGNS) && !strchr(*words.items, '=')) {
 		settings->command = words;
 		settings->shell_command = NULL;
 	}

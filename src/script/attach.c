@@ -210,18 +210,20 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 {
 	struct probe_context *context = attacher->script->context;
 	string_list words = words_of(attacher), names = { 0 };
-	const char *kind = words.count ? *words.items : "";
-	const struct provider_name *provider = attacher->provider = provider_find(kind);
+	const struct provider_name *provider;
 	struct probe_spec spec;
 	target_list targets;
 
 	*is_missing = false;
+	if (!words.count)
+		return error_new("a probe is needed here");
+	provider = attacher->provider = provider_find(*words.items);
 	for (size_t i = 0; !provider && i < ARRAY_COUNT(providers); i++)
 		if (!providers[i].refusal)
 			vector_push(attacher->arena, &names, providers[i].name);
 	if (!provider)
-		return suggest_among(error_new("there is no kind of probe %s", kind), kind, &names,
-				     "kinds");
+		return suggest_among(error_new("there is no kind of probe %s", *words.items),
+				     *words.items, &names, "kinds");
 	if (provider->refusal)
 		return error_new("%s probes cannot be run: %s", provider->name, provider->refusal);
 	if (!provider->prefix)
