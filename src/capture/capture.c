@@ -15,7 +15,8 @@
 
 /* A process that makes threads all the time would never let the search for them end. */
 #define THREAD_SEARCH_LIMIT 8
-/* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each. */
+/* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each, and so it
+ * does a tracer. */
 #define QUICK_SITES 16
 
 struct run {
@@ -110,7 +111,7 @@ static struct error *command_start(struct run *run)
 
 static bool has_slow_calls(const struct plan *plan)
 {
-	return plan->probe_count > plan->names.count + QUICK_SITES;
+	return plan->traces_functions || plan->probe_count > plan->names.count + QUICK_SITES;
 }
 
 static struct error *events_arm(struct run *run)

@@ -9,10 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/capture.h"
 #include "ftctl/tracefs/leftovers.h"
 #include "ftctl/tracefs/ownership.h"
+
+#define GUARDIAN_NAME "ft-guardian"
 
 static void failure_report(const struct capture *capture, struct error *error)
 {
@@ -22,17 +25,30 @@ static void failure_report(const struct capture *capture, struct error *error)
 	error_free(error);
 }
 
+/* Whoever kills ftctl by its name or its command line must not find this process. */
+static void name_change(void)
+{
+	auto_arena struct arena *arena = arena_new();
+	size_t size = 0;
+	char *words;
+
+	prctl(PR_SET_NAME, GUARDIAN_NAME);
+	if (!error_drop(file_read(arena, "/proc/self/cmdline", &words, &size)) && size &&
+	    text_equal(words, program_invocation_name))
+		strncpy(program_invocation_name, GUARDIAN_NAME, size - 1);
+}
+
 static void __attribute__((noreturn)) guardian_main(const struct capture *capture, const char *name)
 {
 	struct error *error;
 
 	/* One of these descriptors is the lock that it is to wait for. */
 	closefrom(STDERR_FILENO + 1);
-	/* `pkill -9 ftctl` must not match it. */
-	prctl(PR_SET_NAME, "ft-guardian");
+	name_change();
 	error = capture_await_end(capture->tracefs, name);
-	failure_report(capture,
-		       error ?: capture_remove(capture->tracefs, capture->catalog, name, NULL));
+	failure_report(capture, error
+					?: capture_remove(capture->tracefs, capture->catalog, name,
+							  capture->reporter, true));
 	_exit(EXIT_SUCCESS);
 }
 
@@ -74,8 +90,8 @@ static struct error *dead_sweep(const struct capture *capture)
 
 		if (text_after(*name, PLAN_GROUP "_" PLAN_DRY_RUN_ID))
 			continue;
-		error = capture_remove(capture->tracefs, capture->catalog, *name,
-				       capture->reporter);
+		error = capture_remove(capture->tracefs, capture->catalog, *name, capture->reporter,
+				       false);
 		if (error && error->code == EAGAIN)
 			error_free(error);
 		else

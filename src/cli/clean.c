@@ -28,7 +28,7 @@ static struct error *lasting_remove(struct session *session, struct buffer *out)
 					    : &lasting.shared,
 				    *instance);
 	if (lasting.events.count)
-		session_buffer_warn(session);
+		removal_warn(session->tracefs, session->settings.instance, session->reporter);
 	error = leftovers_remove(session->tracefs, &lasting);
 	vector_each(event, &lasting.events)
 		if (!catalog_is_probe(catalog, *event))
@@ -45,8 +45,8 @@ static struct error *clean_run(struct session *session)
 	TRY(tracefs_require(session->tracefs, true));
 	TRY(captures_find(session->tracefs, session->context.catalog, &census));
 	vector_each(capture, &census.dead) {
-		struct error *error =
-			capture_remove(session->tracefs, session->context.catalog, *capture, NULL);
+		struct error *error = capture_remove(session->tracefs, session->context.catalog,
+						     *capture, session->reporter, true);
 
 		if (!error)
 			buffer_printf(&out, "%s\n", *capture);

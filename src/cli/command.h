@@ -81,8 +81,6 @@ struct error *session_events_match(struct session *session, const char *text,
 /* An event's file in the instance, without the blanks around it. */
 struct error *session_event_read(struct session *session, const char *instance,
 				 struct event_name event, const char *file, const char **text);
-/* Says so if removing an event may empty a buffer that holds something. */
-void session_buffer_warn(struct session *session);
 /* Defines a probe, and prints its name. */
 struct error *session_probe_add(struct session *session, const char *text);
 

@@ -2,6 +2,7 @@
 #include "command.h"
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
+#include "ftctl/tracefs/leftovers.h"
 
 struct error *session_probe_add(struct session *session, const char *text)
 {
@@ -126,7 +127,7 @@ static struct error *rm_run(struct session *session)
 			TRY(removal_plan(session, plan, *event));
 	}
 	plan->must_complete = true;
-	session_buffer_warn(session);
+	removal_warn(session->tracefs, session->settings.instance, session->reporter);
 	return session_plan_apply(session, plan);
 }
 

@@ -2,6 +2,7 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
+#include "ftctl/tracefs/ownership.h"
 
 struct row {
 	const char *event, *kind, *place, *filter;
@@ -97,7 +98,10 @@ static struct error *list_run(struct session *session)
 				&table,
 				(const char *[]){
 					row.event, row.kind,
-					row.is_enabled ? "enabled" : "disabled", row.place,
+					row.is_enabled				     ? "enabled"
+					: capture_of_event(arena, definition->event) ? "capture"
+										     : "disabled",
+					row.place,
 					text_trim(arena,
 						  arena_printf(arena, "%s%s%s",
 							       text_join(arena, &row.fields,
@@ -114,7 +118,8 @@ const struct command command_probe_list = {
 	"probe list",
 	"",
 	"list everyone's probes, one line for each site",
-	"-v adds what ftctl defines for its own use.\n",
+	"The state is that at the top level, or in --instance. A capture's probe has the state "
+	"'capture'.\n-v adds what ftctl defines for its own use.\n",
 	"  ftctl probe list\n  ftctl probe list -f json\n",
 	"verbose instance format output",
 	0,

@@ -26,7 +26,7 @@ const struct command command_record = {
 	"on SIGUSR1: first to FILE, and then to FILE.1, FILE.2 and so on.\n",
 	"  ftctl record -o build.dat 'sched:*' 'k:vfs_read count' -- make\n"
 	"  ftctl record -o hang.dat --ring 16M --stop 'k:oom_kill_process' 'block:*'\n",
-	"output ring kstack ustack depth command pid all start stop buffer-size duration cpus "
+	"recording ring kstack ustack depth command pid all start stop buffer-size duration cpus "
 	"fail-on-loss "
 	"dry-run " PROBE_OPTIONS,
 	1,

@@ -8,7 +8,6 @@
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
-#include "ftctl/tracefs/rings.h"
 
 static struct error *instance_check(struct arena *arena, const char **name)
 {
@@ -178,16 +177,4 @@ struct error *session_event_read(struct session *session, const char *instance,
 			 &contents));
 	*text = text_trim(arena, contents);
 	return NULL;
-}
-
-void session_buffer_warn(struct session *session)
-{
-	uint64_t entries = buffer_entries(session->tracefs, session->settings.instance);
-
-	if (entries)
-		report_note(session->reporter,
-			    "the buffer holds %" PRIu64
-			    " unread event%s, and the kernel empties it when an event that was "
-			    "ever enabled there is removed",
-			    entries, text_plural(entries));
 }

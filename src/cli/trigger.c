@@ -6,6 +6,7 @@
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
+#include "ftctl/tracefs/leftovers.h"
 
 static const char *const kinds[] = { "traceon",	     "traceoff",      "stacktrace", "snapshot",
 				     "enable_event", "disable_event", "hist",	    "enable_hist",
@@ -173,7 +174,7 @@ static struct error *rm_run(struct session *session)
 			error_new("%s has no trigger%s%s", pattern, *wanted ? " " : "", wanted),
 			"`ftctl trigger list` shows those that exist");
 	if (plan->steps[PHASE_DEFINE].count)
-		session_buffer_warn(session);
+		removal_warn(session->tracefs, session->settings.instance, session->reporter);
 	plan->must_complete = true;
 	return session_plan_apply(session, plan);
 }

@@ -8,10 +8,11 @@
 #include <stdlib.h>
 
 #include "chain.h"
+#include "ftctl/base/hex.h"
 #include "ftctl/base/text.h"
 
 #define RECORD_START "disable_hist:synthetic:" PLAN_GROUP "_" CHAIN_PREFIX
-#define RECORD_PIECE_BYTES 120
+#define RECORD_PIECE_DIGITS 240
 #define TEXT_LENGTH_MAX 1500
 
 static returns_error struct error *syntax_error(const char *text)
@@ -95,15 +96,12 @@ static struct error *field_check(struct probe_context *context, struct event_nam
 static void record_plan(struct plan *plan, struct event_name event, const char *tag,
 			const char *text)
 {
+	const char *digits = text_to_hex(plan->arena, text);
 	auto_buffer struct buffer filter = { 0 };
 
-	for (size_t i = 0; text[i]; i++)
-		buffer_printf(&filter, "%s%02x",
-			      i % RECORD_PIECE_BYTES ? ""
-			      : i		     ? "\" && COMM == \""
-						     : "COMM == \"",
-			      (unsigned char)text[i]);
-	buffer_add_char(&filter, '"');
+	for (size_t i = 0; i < strlen(digits); i += RECORD_PIECE_DIGITS)
+		buffer_printf(&filter, "%sCOMM == \"%.*s\"", i ? " && " : "", RECORD_PIECE_DIGITS,
+			      digits + i);
 	plan_trigger(plan, (struct arming){ plan->instance, PHASE_START }, event,
 		     arena_printf(plan->arena, RECORD_START "%s_pick", tag), buffer_text(&filter));
 }
@@ -140,9 +138,7 @@ const char *objtrace_trigger_text(struct arena *arena, const char *line)
 	if (!text_after(line, RECORD_START) || pieces.count < 2)
 		return NULL;
 	for (size_t i = 1; i < pieces.count; i += 2)
-		for (const char *at = pieces.items[i]; at[0] && at[1]; at += 2)
-			buffer_add_char(&text,
-					(char)strtol((char[]){ at[0], at[1], '\0' }, NULL, 16));
+		buffer_add_text(&text, text_from_hex(arena, pieces.items[i]));
 	return arena_strdup(arena, buffer_text(&text));
 }
 

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+#include "ftctl/base/hex.h"
 #include "ftctl/base/text.h"
 
 #define FILE_NAME_MAX 40
 
 /* A note names nothing but these, whoever wrote it. */
 static const char *const files[] = {
-	"set_graph_function",
+	LOAN_GRAPH_LIST,
 	"max_graph_depth",
 	"tracing_on",
 	"trace_clock",
@@ -19,24 +20,15 @@ static const char *const files[] = {
 	"options/function-fork",
 };
 
-/* A clock's name may have a '-', and has no capitals. */
-static char *characters_swap(char *text, char from, char to)
-{
-	for (char *at = text; (at = strchr(at, from));)
-		*at = to;
-	return text;
-}
-
 const char *loans_note(struct arena *arena, const loan_list *loans)
 {
 	string_list fields = { 0 };
 
 	vector_each(loan, loans)
-		vector_push(
-			arena, &fields,
-			arena_printf(arena, "u8 %s_was_%s",
-				     text_to_identifier(arena, loan->file, FILE_NAME_MAX),
-				     characters_swap(arena_strdup(arena, loan->was), '-', 'X')));
+		vector_push(arena, &fields,
+			    arena_printf(arena, "u8 %s_was_%s",
+					 text_to_identifier(arena, loan->file, FILE_NAME_MAX),
+					 text_to_hex(arena, loan->was)));
 	return text_join(arena, &fields, "; ");
 }
 
@@ -53,9 +45,7 @@ loan_list loans_from_note(struct arena *arena, const char *fields)
 
 			if (was)
 				vector_push(arena, &loans,
-					    (struct loan){ files[i],
-							   characters_swap(arena_strdup(arena, was),
-									   'X', '-') });
+					    (struct loan){ files[i], text_from_hex(arena, was) });
 		}
 	}
 	return loans;

@@ -133,7 +133,8 @@ void plan_borrow(struct plan *plan, loan_list loans)
 const struct loan *step_loan(const struct plan *plan, const struct step *step)
 {
 	vector_each(loan, &plan->loans)
-		if (!step->instance && text_equal(step->file, loan->file))
+		if (!step->instance && text_equal(step->file, loan->file) &&
+		    (*loan->was != '!' || text_equal(loan->was + 1, step->text)))
 			return loan;
 	return NULL;
 }

@@ -70,7 +70,9 @@ static void undo_print(const struct script *script, const struct plan *plan, enu
 		if (step->action == STEP_MKDIR)
 			folder_print(script, "rmdir", step);
 		else if (loan)
-			write_print(script, &(struct step){ STEP_SET, NULL, loan->file },
+			write_print(script,
+				    &(struct step){ *loan->was == '!' ? STEP_APPEND : STEP_SET,
+						    NULL, loan->file },
 				    loan->was);
 		else if (step->action == STEP_SET && step->event.name &&
 			 text_equal(step->text, "1"))

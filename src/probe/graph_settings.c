@@ -93,7 +93,8 @@ static struct error *buffer_require(struct probe_context *context)
 	return NULL;
 }
 
-struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan, bool is_alone,
+struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan,
+				    const string_list *patterns, bool is_alone,
 				    const char **instance)
 {
 	static const char *const of_buffer[] = { "tracing_on",	   "trace_clock",
@@ -106,7 +107,10 @@ struct error *graph_settings_borrow(struct probe_context *context, struct plan *
 	TRY(shared_require(context));
 	/* Only an instance could tell by trying, and none exists yet. */
 	TRY(context_kernel_code(context, "allocate_fgraph_ops", &private_graphs));
-	loan_add(context, &loans, "set_graph_function");
+	vector_each(pattern, patterns)
+		vector_push(context->arena, &loans,
+			    (struct loan){ LOAN_GRAPH_LIST,
+					   arena_printf(context->arena, "!%s", *pattern) });
 	loan_add(context, &loans, "max_graph_depth");
 	if (private_graphs.count) {
 		plan_borrow(plan, loans);

@@ -7,5 +7,6 @@
 #include "ftctl/probe/context.h"
 
 /* Fails if somebody uses what is needed. `instance` becomes NULL if that is the top level. */
-struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan, bool is_alone,
+struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan,
+				    const string_list *patterns, bool is_alone,
 				    const char **instance);

@@ -81,7 +81,7 @@ struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 		TRY(pattern_make(context, spec, vector_push(plan->arena, &patterns, NULL)));
 	}
 	if (is_graph)
-		TRY(graph_settings_borrow(context, plan, is_alone, &instance));
+		TRY(graph_settings_borrow(context, plan, &patterns, is_alone, &instance));
 	vector_each(pattern, &patterns)
 		list_append(plan, is_graph ? NULL : instance,
 			    is_graph ? "set_graph_function" : "set_ftrace_filter", *pattern);

@@ -162,9 +162,14 @@ struct error *tracefs_write(const struct tracefs *tracefs, const char *path, con
 struct error *tracefs_restore(const struct tracefs *tracefs, const char *path, const char *was)
 {
 	auto_close int fd = -1;
+	struct error *error = *was ? tracefs_write(tracefs, path, was)
+				   : tracefs_open(tracefs, path, O_WRONLY | O_TRUNC, &fd);
 
-	return *was ? tracefs_write(tracefs, path, was)
-		    : tracefs_open(tracefs, path, O_WRONLY | O_TRUNC, &fd);
+	if (!error || *was != '!' || error->code != EINVAL)
+		return error;
+	/* The list had nothing like that. */
+	error_free(error);
+	return NULL;
 }
 
 /* tracefs_instance_create() would adopt a folder that is somebody else's. */

@@ -155,7 +155,7 @@ static struct error *loan_take(struct journal *journal, const struct step *step)
 {
 	const struct loan *loan = step_loan(journal->plan, step);
 
-	if (!loan || map_get(&journal->borrowed, loan->file))
+	if (!loan || (*loan->was != '!' && map_get(&journal->borrowed, loan->file)))
 		return NULL;
 	if (!journal->borrowed.count)
 		TRY(top_level_lock(journal->tracefs, journal->arena));

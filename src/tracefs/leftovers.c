@@ -1,11 +1,14 @@
 #include "ftctl/tracefs/leftovers.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/tracefs/ownership.h"
+#include "ftctl/tracefs/rings.h"
+#include "loans.h"
 
 /* A process that is killed lets go of its lock a moment before its other files. */
 #define PATIENT_TRIES 4
@@ -132,24 +135,20 @@ struct error *leftovers_remove(const struct tracefs *tracefs, const struct lefto
 	return error_join(errors, events_remove(tracefs, &leftovers->events));
 }
 
-/* If a running capture has the settings, the dead one had returned them, or never took them. */
-static struct error *loans_return(const struct tracefs *tracefs, const char *note)
+void removal_warn(const struct tracefs *tracefs, const char *instance, struct reporter *reporter)
 {
-	auto_arena struct arena *arena = arena_new();
-	loan_list loans = loans_from_note(arena, note);
-	struct error *error = top_level_lock(tracefs, arena);
+	uint64_t entries = buffer_entries(tracefs, instance);
 
-	if (error && error->code == EAGAIN) {
-		error_free(error);
-		return NULL;
-	}
-	for (size_t i = loans.count; !error && i-- > 0;)
-		error = tracefs_restore(tracefs, loans.items[i].file, loans.items[i].was);
-	return error;
+	if (entries)
+		report_note(reporter,
+			    "the %sbuffer holds %" PRIu64
+			    " unread event%s, and the kernel empties it when an event that was "
+			    "ever enabled there is removed",
+			    instance ? "" : "top-level ", entries, text_plural(entries));
 }
 
 static struct error *capture_remove_once(const struct tracefs *tracefs, struct catalog *catalog,
-					 const char *capture)
+					 const char *capture, struct reporter *reporter, bool warns)
 {
 	auto_arena struct arena *arena = arena_new();
 	const char *loan_event = arena_printf(arena, "%s_" LOAN_EVENT_STEM, capture);
@@ -167,30 +166,32 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 	vector_each(definition, &definitions) {
 		/* The note stays for as long as a setting is not back. */
 		struct error *error = text_equal(definition->event.name, loan_event)
-					      ? loans_return(tracefs, definition->body)
+					      ? loans_return(tracefs, definition->body, reporter)
 					      : NULL;
 
 		if (!error && text_equal(capture_of_event(arena, definition->event) ?: "", capture))
 			leftovers_add(arena, &leftovers, definition->event);
 		errors = error_join(errors, error);
 	}
+	if (warns && leftovers.events.count)
+		removal_warn(tracefs, NULL, reporter);
 	return error_join(errors, events_remove(tracefs, &leftovers.events));
 }
 
 struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
-			     const char *capture, struct reporter *waiting)
+			     const char *capture, struct reporter *reporter, bool is_patient)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct error *error;
 
-	TRY(capture_removal_lock(tracefs, arena, capture, !waiting));
-	if (waiting)
-		report_note(waiting, "removing what the dead capture %s left", capture);
-	error = capture_remove_once(tracefs, catalog, capture);
-	for (int tries = 1; error && !waiting && tries < PATIENT_TRIES; tries++) {
+	TRY(capture_removal_lock(tracefs, arena, capture, is_patient));
+	if (!is_patient)
+		report_note(reporter, "removing what the dead capture %s left", capture);
+	error = capture_remove_once(tracefs, catalog, capture, reporter, true);
+	for (int tries = 1; error && is_patient && tries < PATIENT_TRIES; tries++) {
 		error_free(error);
 		clock_sleep_ns(PATIENT_WAIT_NS);
-		error = capture_remove_once(tracefs, catalog, capture);
+		error = capture_remove_once(tracefs, catalog, capture, reporter, false);
 	}
 	return error ? error_prefix(error, "cannot remove all of %s", capture) : NULL;
 }

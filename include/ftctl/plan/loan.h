@@ -8,10 +8,13 @@
 #include "ftctl/base/vector.h"
 
 #define LOAN_EVENT_STEM "loan"
+#define LOAN_GRAPH_LIST "set_graph_function"
 
 struct loan {
 	const char *file;
-	const char *was; /* a word; or "" for a list that was empty */
+	/* A word; "" for a list that was empty; or "!PATTERN" for what is added to a shared list.
+	 */
+	const char *was;
 };
 
 typedef VECTOR(struct loan) loan_list;

@@ -12,13 +12,15 @@ struct leftovers {
 
 /* Takes the event, unless it has it already. */
 void leftovers_add(struct arena *arena, struct leftovers *leftovers, struct event_name event);
+/* Says so if removing an event may empty a buffer that holds something. NULL is the top level. */
+void removal_warn(const struct tracefs *tracefs, const char *instance, struct reporter *reporter);
 /* Goes on after a failure, and names what is left. */
 struct error *leftovers_remove(const struct tracefs *tracefs, const struct leftovers *leftovers);
 
 /*
- * Removes all that a dead capture left, and returns the settings that it borrowed. It waits for
- * anyone else who does that, and a while for what is busy. But if it has somebody `waiting`, it
- * tells them what it does, tries once, and may fail with EAGAIN.
+ * Removes all that a dead capture left, and returns the settings that it borrowed. If it
+ * `is_patient`, it waits for anyone else who does that, and a while for what is busy. If not, it
+ * says what it does, tries once, and may fail with EAGAIN.
  */
 struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
-			     const char *capture, struct reporter *waiting);
+			     const char *capture, struct reporter *reporter, bool is_patient);

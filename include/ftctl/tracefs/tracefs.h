@@ -25,7 +25,7 @@ struct error *tracefs_list(const struct tracefs *tracefs, struct arena *arena, c
 bool tracefs_has(const struct tracefs *tracefs, const char *path);
 /* Writes one line. A refusal has errno as its code, and error_log's reason and caret. */
 struct error *tracefs_write(const struct tracefs *tracefs, const char *path, const char *line);
-/* Gives a borrowed setting its old value. "" empties a list. */
+/* Gives a borrowed setting its old value. "" empties a list, and "!PATTERN" takes from one. */
 struct error *tracefs_restore(const struct tracefs *tracefs, const char *path, const char *was);
 struct error *tracefs_mkdir(const struct tracefs *tracefs, const char *path);
 struct error *tracefs_rmdir(const struct tracefs *tracefs, const char *path);

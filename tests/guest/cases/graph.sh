@@ -23,5 +23,19 @@ echo 0 >"$TRACING/max_graph_depth"
 start ftctl trace graph:ksys_sync --depth 2 -p $$
 kill_with_guardian
 run ftctl clean
+
+# What others add meanwhile stays, and so does a tracer that they start after its death.
+start ftctl trace graph:ksys_sync -p $$
+echo ksys_lseek >>"$TRACING/set_graph_function"
+kill_with_guardian
+echo ksys_lseek >"$TRACING/set_ftrace_filter"
+echo function >"$TRACING/current_tracer"
+run ftctl clean
+same "$(<"$TRACING/current_tracer") $(<"$TRACING/set_graph_function")" 'function ksys_lseek'
+echo nop >"$TRACING/current_tracer"
+for list in set_graph_function set_ftrace_filter set_ftrace_pid; do : >"$TRACING/$list"; done
+echo local >"$TRACING/trace_clock"
+echo 1408 >"$TRACING/buffer_size_kb"
+echo 0 >"$TRACING/options/function-fork"
 refuses 'did you mean vfs_read' ftctl trace graph:vfs_raed
 exits 2 ftctl trace --over 1ms sched:sched_switch

@@ -14,6 +14,7 @@ is_as_before || fail "an instance is left"
 
 # A crash, and a signal to the whole job.
 start ftctl trace k:ksys_sync
+same "$(pgrep -f '^ftctl') $(pidof ftctl)" "$capture $capture"
 pkill -SEGV ftctl
 await is_as_before
 start setsid ftctl trace graph:ksys_sync

@@ -66,6 +66,7 @@ same "$(ls "$TRACING/instances")" ''
 echo 0 >"$TRACING/events/$group/enable"
 run ftctl clean
 same "$(<out)" "$group"
+has err 'the top-level buffer holds [0-9]+ unread events, and the kernel empties it'
 
 # If it was only for a moment, the removal empties their buffer, and ftctl says so first.
 start ftctl trace k:ksys_lseek
