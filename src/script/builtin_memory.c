@@ -162,7 +162,8 @@ static struct error *reg_check(struct checker *checker, struct node *node)
 	if (!text_is_identifier(name))
 		return check_error(checker, child_of(node, 0),
 				   "this is not the name of a register");
-	return register_check(checker, node, arena_printf(checker->arena, "%%%s", name));
+	name = arena_printf(checker->arena, "%%%s", name);
+	return register_check(checker, node, arch_host()->register_spell(name));
 }
 
 /* Nothing that the argument would read is needed. */

@@ -6,6 +6,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
+#include "ftctl/symbols/arch.h"
 
 #define USER_FRAMES_MAX 8
 #define LOWEST_CODE_ADDRESS 4096
@@ -14,39 +15,24 @@
 static bool frame_is_tracers(const struct frame *frame)
 {
 	static const char *const globs[] = {
-		"trace_event_*",
-		"__traceiter_*",
-		"event_trigger*",
-		"*eprobe_*",
-		"*kprobe_*",
-		"*kretprobe_*",
-		"*rethook_*",
-		"*fprobe_*",
-		"fentry_*",
-		"fexit_*",
-		"*ftrace_*",
-		"trace_buffer_*",
-		"__trace_stack",
-		"stacktrace_trigger",
-		"aggr_pre_handler",
-		"optimized_callback",
-		"opt_pre_handler",
-		"exc_int3",
-		"asm_exc_int3",
-		"do_int3",
-		"__uprobe_trace_func",
-		"uprobe_*",
-		"uretprobe_*",
-		"trace_hardirqs_*",
-		"action_trace",
-		"*hist_trigger*",
-		"__bpf_trace_*",
+		"trace_event_*",    "__traceiter_*",
+		"event_trigger*",   "*eprobe_*",
+		"*kprobe_*",	    "*kretprobe_*",
+		"*rethook_*",	    "*fprobe_*",
+		"fentry_*",	    "fexit_*",
+		"*ftrace_*",	    "trace_buffer_*",
+		"__trace_stack",    "stacktrace_trigger",
+		"aggr_pre_handler", "optimized_callback",
+		"opt_pre_handler",  "__uprobe_trace_func",
+		"uprobe_*",	    "uretprobe_*",
+		"trace_hardirqs_*", "action_trace",
+		"*hist_trigger*",   "__bpf_trace_*",
 	};
 
 	for (size_t i = 0; frame->name && i < ARRAY_COUNT(globs); i++)
 		if (text_matches(globs[i], frame->name))
 			return true;
-	return !frame->name;
+	return !frame->name || arch_is_trap_frame(frame->name);
 }
 
 /* The format gives the frames a fixed count, but the record is as long as the stack. */

@@ -8,3 +8,8 @@ else
 	lacks err 'user stacks'
 	has out '"ustack":\["leaf","descend","descend","main"'
 fi
+
+# Kernel stacks start at the probed place, not in the breakpoint's handler.
+run ftctl trace -f json --kstack k:do_nanosleep kr:do_nanosleep -- ./nested 1
+has out '"kprobe:do_nanosleep".*"kstack":\["do_nanosleep",'
+has out '"kretprobe:do_nanosleep".*"kstack":\["hrtimer_nanosleep",'
