@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "complete.h"
+#include "ftctl/base/file.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "help.h"
@@ -28,6 +29,23 @@ static struct error *operands_check(struct session *session, const struct comman
 	return NULL;
 }
 
+/* A program's name after a probe is taken for another probe, and its options for ftctl's. */
+static void dashes_suggest(struct session *session, struct error *error)
+{
+	const string_list *operands = &session->settings.operands;
+
+	for (size_t i = 1; !session->settings.command.count && i < operands->count; i++) {
+		const char *word = operands->items[i];
+
+		if (!strchr(word, ':') && !strchr(word, '/') &&
+		    (error->kind == ERROR_USAGE || strstr(error->message, word)) &&
+		    file_find_program(session->arena, word)) {
+			error_hint(error, "to run %s and trace it, put -- before it", word);
+			return;
+		}
+	}
+}
+
 /* `words` starts with the command's last word. */
 static struct error *command_start(struct session *session, const struct command *command,
 				   int count, char **words)
@@ -40,6 +58,8 @@ static struct error *command_start(struct session *session, const struct command
 	error = error ?: operands_check(session, command);
 	error = error ?: session_start(session, command);
 	error = error ?: command->run(session);
+	if (error && error->kind != ERROR_CANCELLED && strstr(command->operands, "-- COMMAND"))
+		dashes_suggest(session, error);
 	if (error && error->kind == ERROR_USAGE && !error->hint)
 		error_hint(error, "see: ftctl %s --help", command->name);
 	return error;

@@ -243,6 +243,9 @@ static struct error *unknown_error(struct arena *arena, const entry_list *allowe
 	vector_each(entry, allowed) {
 		const char *name = arena_printf(arena, "--%s", (*entry)->name);
 
+		if (text_equal(word, "--json") && (*entry)->letter == 'f')
+			return error_hint(error_usage("there is no option --json"), "use -f json");
+
 		suggest_offer(&suggestions, name);
 		if (text_after(name, suggestions.wanted))
 			vector_push(arena, &longer, name);

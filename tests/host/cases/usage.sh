@@ -32,6 +32,8 @@ misused 'did you mean always' list --color alway
 misused 'needs a value' --color
 misused 'no option -z' trace -z k:f
 misused 'needs a value' trace k:f -d
+misused 'to run ls and trace it, put -- before it' trace k:f ls -l
+misused 'use -f json' list --json
 misused 'needs PROBE' trace -- true
 misused '-n: ' trace -n 0 k:f
 misused 'formats are' trace -f yaml k:f
