@@ -2,8 +2,8 @@
 # shellcheck source=/dev/null
 source "$TESTS/typing.sh"
 cp "$PROGRAMS"/{app,objects,shapes} "$TESTS/host/data/first.dat" .
-mkdir 'my dir' evil
-cp app 'my dir/a:b'
+mkdir 'zq dir' evil
+cp app 'zq dir/a:b'
 
 offers 'tr' 'trace|trigger'
 offers 'help usdt ' 'add|list'
@@ -53,7 +53,7 @@ typing 'probe en⇥' 'probe|enable'
 typing 'report --format=chr⇥fir⇥' 'report|--format=chrome|first.dat'
 typing 'report --output=fir⇥' 'report|--output=first.dat'
 typing 'trace usd⇥./ap⇥te⇥-- objdum⇥' 'trace|usdt:./app:test_app:test_probe|--|objdump'
-typing 'trace u:my⇥a⇥mai⇥' 'trace|u:my dir/a:b:main'
+typing 'trace u:zq⇥a⇥mai⇥' 'trace|u:zq dir/a:b:main'
 typing "trace 'u:./obj⇥job_run job->own⇥->n⇥x" 'trace|u:./objects:job_run job->owner->name|x'
 typing 'trace "u:./objects:job_run am⇥x' 'trace|u:./objects:job_run amount|x'
 typing 'hist u:./objects:job_run job-\>st⇥' 'hist|u:./objects:job_run|job->state'
