@@ -100,8 +100,8 @@ static void growth_take(struct aggregate *aggregate, struct kernel_table *table,
 }
 
 /* Several of the kernel's rows can be one here. */
-struct error *kernel_table_take(struct aggregate *aggregate, struct kernel_table *table,
-				const char *text, bool counts)
+static struct error *kernel_table_take(struct aggregate *aggregate, struct kernel_table *table,
+				       const char *text, bool counts)
 {
 	auto_arena struct arena *arena = arena_new();
 	auto_buffer struct buffer key = { 0 };

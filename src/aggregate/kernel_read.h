@@ -6,9 +6,6 @@
 
 /* Takes the growth since the last call; or, unless it `counts`, only takes note of it. */
 struct error *kernel_tables_read(struct aggregate *aggregate, bool counts);
-/* The same for one table and the text of its file. */
-struct error *kernel_table_take(struct aggregate *aggregate, struct kernel_table *table,
-				const char *text, bool counts);
 
 /* How many starts the kernel has kept so far. */
 struct error *kernel_starts_count(struct aggregate *aggregate, uint64_t *starts);

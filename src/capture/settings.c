@@ -24,6 +24,8 @@ static struct error *buffer_plan(const struct capture *capture, struct plan *pla
 					    " MiB for each CPU would take over half of the memory",
 					    bytes >> 20),
 				  "choose at most -b %" PRIu64 "M", per_cpu >> 21);
+	if (!bytes && capture->expects_few_events)
+		return NULL;
 	if (!bytes)
 		bytes = MAX(MIN(per_cpu / MEMORY_SHARE, BUFFER_DEFAULT_MAX), BUFFER_DEFAULT_MIN);
 	vector_each(buffer, &plan->buffers)

@@ -62,6 +62,7 @@ static struct error *aggregate_run(struct session *session, enum aggregate_kind 
 	TRY(capture_job_start(session, false, &job));
 	TRY(aggregate_plan(aggregate, &session->context, job.plan,
 			   capture_limits_tasks(&job.capture)));
+	job.capture.expects_few_events = aggregate_printer(aggregate)->consumer.is_patient;
 	return capture_job_run(session, &job, aggregate_printer(aggregate));
 }
 

@@ -7,28 +7,30 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"
 
-static const char *common_name(const char *operand)
+const struct common_field *common_field_find(const char *operand)
 {
-	static const char *const names[][2] = {
+	static const struct common_field commons[] = {
 		{ "comm", "COMM" },
 		{ "COMM", "COMM" },
-		{ "cpu", "CPU" },
-		{ "CPU", "CPU" },
-		{ "common_cpu", "CPU" },
-		{ "tid", "common_pid" },
-		{ "common_pid", "common_pid" },
-		{ "common_flags", "common_flags" },
-		{ "common_preempt_count", "common_preempt_count" },
+		{ "$comm", "COMM" },
+		{ "cpu", "CPU", 32 },
+		{ "CPU", "CPU", 32 },
+		{ "common_cpu", "CPU", 32 },
+		{ "tid", "common_pid", 32 },
+		{ "common_pid", "common_pid", 32 },
+		{ "common_flags", "common_flags", 8 },
+		{ "common_preempt_count", "common_preempt_count", 8 },
 	};
 
-	for (size_t i = 0; i < ARRAY_COUNT(names); i++)
-		if (text_equal(operand, names[i][0]))
-			return names[i][1];
+	for (size_t i = 0; i < ARRAY_COUNT(commons); i++)
+		if (text_equal(operand, commons[i].spelling))
+			return &commons[i];
 	return NULL;
 }
 
 static bool comparison_bind(struct arena *arena, struct filter *node, const struct event_type *type)
 {
+	const struct common_field *common = common_field_find(node->operand);
 	const struct event_field *field = event_field_find(type, node->operand);
 	bool fits_text = node->comparison <= COMPARE_UNEQUAL || node->comparison == COMPARE_GLOB,
 	     is_integer;
@@ -38,7 +40,7 @@ static bool comparison_bind(struct arena *arena, struct filter *node, const stru
 	vector_each(shown, &type->shown)
 		if (!field && text_equal((*shown)->label, node->operand))
 			field = *shown;
-	node->field_name = field ? field->name : common_name(node->operand);
+	node->field_name = field ? field->name : common ? common->name : NULL;
 	is_integer = number_parse_signed(node->literal, &number);
 	node->number = number;
 	node->real = strtod(node->literal, &end);

@@ -9,7 +9,7 @@
 #include "ftctl/base/text.h"
 #include "style.h"
 
-void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count)
+static void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count)
 {
 	const char *start = colour_start(COLOUR_LOSS), *end = colour_end(COLOUR_LOSS);
 
@@ -25,8 +25,8 @@ void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64
 			      end);
 }
 
-void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,
-		      const struct summary *summary)
+static void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,
+			     const struct summary *summary)
 {
 	if (format != FORMAT_JSON)
 		return;

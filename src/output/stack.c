@@ -4,7 +4,7 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/output/line.h"
 
-void frame_add(struct buffer *out, const struct frame *frame)
+static void frame_add(struct buffer *out, const struct frame *frame)
 {
 	if (frame->name)
 		escape_terminal(out, frame->name, strlen(frame->name));

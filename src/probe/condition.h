@@ -8,5 +8,3 @@
  * Where it may pass too many, the event's view gets the whole filter to test again.
  */
 struct error *conditions_render(struct probe *probe, struct probe_event *event);
-/* A comparison with a text, in the kernel's syntax. */
-const char *condition_text_render(struct arena *arena, const char *name, const struct filter *node);

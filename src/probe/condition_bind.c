@@ -11,22 +11,6 @@
 #define LITERAL_MAX 255
 #define WORDS_MAX 16
 
-static const struct common {
-	const char *spelling, *name;
-	unsigned int bits; /* 0 for text */
-} commons[] = {
-	{ "comm", "COMM" },
-	{ "COMM", "COMM" },
-	{ "$comm", "COMM" },
-	{ "cpu", "CPU", 32 },
-	{ "CPU", "CPU", 32 },
-	{ "common_cpu", "CPU", 32 },
-	{ "tid", "common_pid", 32 },
-	{ "common_pid", "common_pid", 32 },
-	{ "common_flags", "common_flags", 8 },
-	{ "common_preempt_count", "common_preempt_count", 8 },
-};
-
 static struct error *text_bind(struct arena *arena, struct filter *node, bool is_task_name)
 {
 	if (node->comparison > COMPARE_UNEQUAL && node->comparison != COMPARE_GLOB)
@@ -203,16 +187,17 @@ done:
 	return NULL;
 }
 
-static const struct common *common_find(struct probe *probe, const char *operand)
+static const struct common_field *common_find(struct probe *probe, const char *operand)
 {
-	for (size_t i = 0; i < ARRAY_COUNT(commons); i++)
-		if (text_equal(operand, commons[i].spelling) && !probe_field_find(probe, operand) &&
-		    !target_has_name(probe->context, probe->target, operand))
-			return &commons[i];
-	return NULL;
+	const struct common_field *common = common_field_find(operand);
+
+	return common && !probe_field_find(probe, operand) &&
+			       !target_has_name(probe->context, probe->target, operand)
+		       ? common
+		       : NULL;
 }
 
-static struct error *literal_bind(struct probe *probe, const struct common *common,
+static struct error *literal_bind(struct probe *probe, const struct common_field *common,
 				  struct condition *condition)
 {
 	struct arena *arena = probe->context->arena;
@@ -247,7 +232,7 @@ static struct error *node_bind(struct probe *probe, const char *source, struct f
 {
 	struct filter *node = *slot = arena_copy(probe->context->arena, *slot, sizeof(**slot));
 	struct condition condition = { node };
-	const struct common *common;
+	const struct common_field *common;
 	struct error *error;
 
 	if (node->kind != FILTER_COMPARE) {

@@ -13,7 +13,8 @@ struct renderer {
 	const struct filter *beyond_kernel;
 };
 
-const char *condition_text_render(struct arena *arena, const char *name, const struct filter *node)
+static const char *condition_text_render(struct arena *arena, const char *name,
+					 const struct filter *node)
 {
 	const char *literal = node->literal;
 	char quote = strchr(literal, '"') ? '\'' : '"';

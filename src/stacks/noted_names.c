@@ -50,7 +50,7 @@ static struct notebook *notebook_new(struct arena *arena)
 	return notebook;
 }
 
-struct user_names *noted_names_new(struct arena *arena, struct cursor notes)
+static struct user_names *noted_names_new(struct arena *arena, struct cursor notes)
 {
 	struct notebook *notebook = notebook_new(arena);
 	string_list lines = dat_notes_find(arena, notes, NOTE_FRAME);

@@ -16,8 +16,6 @@ struct user_names {
 		     struct frame *frame);
 };
 
-/* From a recording's notes. */
-struct user_names *noted_names_new(struct arena *arena, struct cursor notes);
 /* Gives what `names` gives, and adds it to the notes. */
 struct user_names *noting_names_new(struct arena *arena, struct user_names *names,
 				    struct buffer *notes);

@@ -7,6 +7,8 @@
 
 /* Real chains of typedefs, pointers and arrays are far shorter; damaged ones can be circles. */
 #define CHAIN_LIMIT 32
+/* The index of functions costs about as much as this many searches, and 6 MB. */
+#define SEARCHES_WITHOUT_INDEX 8
 
 struct btf {
 	struct type_source source;
@@ -15,7 +17,7 @@ struct btf {
 	VECTOR(struct btf_blob *) blobs; /* the kernel's, then the modules read so far */
 	bool all_modules_read;
 	struct map enumerators; /* by name, of the first `enumerated` blobs */
-	size_t enumerated;
+	size_t enumerated, function_searches;
 };
 
 static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uint32_t id,
@@ -277,6 +279,32 @@ static struct function function_build(struct btf *btf, struct btf_blob *blob,
 	return function;
 }
 
+/* Of several with one name, both of these give the last. */
+static const struct btf_type *function_search(const struct btf_blob *blob, const char *name)
+{
+	for (size_t i = blob->records.count; i-- > 0;) {
+		const struct btf_type *record = blob->records.items[i];
+
+		if (BTF_INFO_KIND(record->info) == BTF_KIND_FUNC &&
+		    *btf_string(blob, record->name_off) == *name &&
+		    text_equal(btf_string(blob, record->name_off), name) &&
+		    prototype_of(blob, record))
+			return record;
+	}
+	return NULL;
+}
+
+static const struct btf_type *function_look_up(struct btf *btf, struct btf_blob *blob,
+					       const char *name)
+{
+	if (!blob->functions.count)
+		vector_each(entry, &blob->records)
+			if (prototype_of(blob, *entry))
+				map_put(btf->arena, &blob->functions,
+					btf_string(blob, (*entry)->name_off), *entry);
+	return map_get(&blob->functions, name);
+}
+
 static bool function_find(struct type_source *self, const char *module, const char *name,
 			  struct function *function)
 {
@@ -286,12 +314,9 @@ static bool function_find(struct type_source *self, const char *module, const ch
 
 	if (!blob)
 		return false;
-	if (!blob->functions.count)
-		vector_each(entry, &blob->records)
-			if (prototype_of(blob, *entry))
-				map_put(btf->arena, &blob->functions,
-					btf_string(blob, (*entry)->name_off), *entry);
-	record = map_get(&blob->functions, name);
+	record = btf->function_searches++ < SEARCHES_WITHOUT_INDEX
+			 ? function_search(blob, name)
+			 : function_look_up(btf, blob, name);
 	if (record)
 		*function = function_build(btf, blob, record);
 	return record != NULL;

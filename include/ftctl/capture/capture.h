@@ -23,6 +23,7 @@ struct capture {
 	bool whole_system;
 	uint64_t duration_ns, event_limit; /* 0 for no limit */
 	uint64_t buffer_bytes;		   /* per CPU; 0 to suit the machine */
+	bool expects_few_events;	   /* so the kernel's size will do, and a resize is saved */
 	int_list cpus;			   /* empty for all */
 
 	struct child *forked; /* by capture_command_fork() */

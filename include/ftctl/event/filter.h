@@ -44,6 +44,14 @@ struct error *filter_parse(struct arena *arena, const char *source, size_t start
 struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right);
 const char *comparison_symbol(enum comparison comparison);
 
+/* What a filter can test in every event, as people spell it and as the kernel does. */
+struct common_field {
+	const char *spelling, *name;
+	unsigned int bits; /* 0 for text */
+};
+
+const struct common_field *common_field_find(const char *operand);
+
 /*
  * A copy of the filter, which may be NULL, for events of one type. A comparison that does not suit
  * the type is never true; the operands of the others are added to `bound`.

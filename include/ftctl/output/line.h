@@ -69,7 +69,6 @@ void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
 		     const struct event *event);
 
-void frame_add(struct buffer *out, const struct frame *frame);
 /* A stack, which may be NULL, in the form that the next three take: a line for each frame. */
 void stack_lines_add(struct buffer *out, const struct stack *stack);
 bool stack_line_take(struct cursor *lines, struct cursor *frame);
@@ -80,8 +79,3 @@ void event_stacks_add(struct buffer *out, enum output_format format, const struc
 
 /* "1.50ms": three digits and a unit. */
 const char *duration_text(struct arena *arena, uint64_t ns);
-
-/* Whole lines. The summary has a line in JSON only. */
-void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count);
-void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,
-		      const struct summary *summary);
