@@ -241,10 +241,20 @@ static struct error *span_plan(struct planner *planner, bool limits_tasks)
 	return pair_plan(planner, from, to);
 }
 
+static bool needs_values(const struct aggregate *aggregate, const char *text)
+{
+	vector_each(column, &aggregate->columns)
+		if (column->builtin != BUILTIN_EVENT || aggregate->request->by.count)
+			return true;
+	return aggregate->value.label || strpbrk(text_trim(aggregate->arena, text), BLANKS);
+}
+
 static struct error *probe_take(struct planner *planner, const char *text)
 {
 	struct probe_context *context = planner->context;
 	struct probe_spec spec;
+
+	context->reads_no_values = !needs_values(planner->aggregate, text);
 
 	if (planner->aggregate->request->kind != AGGREGATE_LATENCY) {
 		TRY(probe_spec_parse(context->arena, syscall_spell(context->arena, text), &spec));
@@ -307,6 +317,7 @@ struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *
 		TRY(span_plan(&planner, limits_tasks));
 	vector_each(text, &request->probes)
 		TRY(probe_take(&planner, *text));
+	context->reads_no_values = false;
 	TRY(context_limit_check(context, MAX(plan->probe_count, planner.sources.count),
 				"narrow the glob"));
 	sources_arm(&planner);

@@ -47,9 +47,11 @@ static const char *function_describe(struct probe_context *context,
 				     const struct kernel_symbol *symbol, size_t namesakes,
 				     struct function *function)
 {
-	struct type_source *types = context_kernel_types(context);
+	struct type_source *types = context->reads_no_values ? NULL : context_kernel_types(context);
 
 	*function = (struct function){ 0 };
+	if (context->reads_no_values)
+		return "its parameters were not looked up";
 	if (symbol_is_clone(symbol->name))
 		return "the compiler has changed this copy's parameters";
 	if (!types)

@@ -29,6 +29,7 @@ struct probe_context {
 	const char *kernel_types_problem;
 	struct map kernel_code; /* from a name to a kernel_symbol_list */
 	size_t kernel_searches;
+	bool reads_no_values; /* of the probes that are resolved now, so BTF can stay unread */
 	struct map files;
 	struct map notes;
 };
