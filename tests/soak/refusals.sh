@@ -2,5 +2,5 @@
 echo 'p:theirs/open do_filp_open name=$arg2' >>"$TRACING/dynamic_events"
 # shellcheck source=tests/guest/faults.sh
 source "$TESTS/guest/faults.sh"
-for plan in trace objtrace latency graph script probe trigger; do refusals $plan 1; done
+for plan in trace objtrace latency script probe trigger graph; do refusals $plan 1; done
 echo '-:theirs/open' >>"$TRACING/dynamic_events"
