@@ -3,10 +3,18 @@ resident() { awk '/^VmRSS/ {print $2}' "/proc/$capture/status"; }
 probes=('raw_syscalls:*' 'syscalls:sys_*_lseek')
 for copy in 1 2 3; do probes+=("k:ksys_lseek copy$copy=offset" "k:__x64_sys_lseek copy$copy=arg1"); done
 
-start ftctl trace -o /dev/null -b 32M -p $$ "${probes[@]}"
-"$PROGRAMS/workload" seek 100000
+start ftctl trace -o /dev/null -b 48M -p $$ "${probes[@]}"
+# An emulated CPU makes events faster than it prints them.
+is_drained() { ! grep -qs '^entries: [0-9]\{4\}' "$TRACING"/instances/ftctl_*/per_cpu/*/stats; }
+bursts() {
+	for _ in $(seq "$1"); do
+		"$PROGRAMS/workload" seek 50000
+		await is_drained
+	done
+}
+bursts 2
 early=$(resident)
-for _ in {1..10}; do "$PROGRAMS/workload" seek 100000; done
+bursts 19
 late=$(resident)
 finish
 printed=$(sed -En 's/^ftctl: ([0-9]+) events.*/\1/p' err)
