@@ -1,0 +1,17 @@
+library_sources += files(
+  'brackets.c',
+  'catalog.c',
+  'choice.c',
+  'counter.c',
+  'decoder.c',
+  'filter_bind.c',
+  'filter_match.c',
+  'filter_parse.c',
+  'format.c',
+  'hist_file.c',
+  'merge.c',
+  'probe_format.c',
+  'selection.c',
+  'stage.c',
+  'value.c',
+)

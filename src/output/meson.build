@@ -1,0 +1,18 @@
+library_sources += files(
+  'call_line.c',
+  'calls.c',
+  'compile.c',
+  'compile_number.c',
+  'flame.c',
+  'flame_printer.c',
+  'flame_svg.c',
+  'json.c',
+  'printer.c',
+  'program.c',
+  'stack.c',
+  'style.c',
+  'table.c',
+  'text.c',
+  'timeline.c',
+  'tracepoint.c',
+)

@@ -1,0 +1,8 @@
+library_sources += files(
+  'frames.c',
+  'joiner.c',
+  'mapped_files.c',
+  'noted_names.c',
+  'spaces.c',
+  'stacks_plan.c',
+)

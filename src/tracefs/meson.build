@@ -1,0 +1,10 @@
+library_sources += files(
+  'error_log.c',
+  'files.c',
+  'journal.c',
+  'leftovers.c',
+  'loans.c',
+  'own_pid.c',
+  'ownership.c',
+  'rings.c',
+)

@@ -1,0 +1,20 @@
+library_sources += files(
+  'abi.c',
+  'btf.c',
+  'btf_blob.c',
+  'kernel_types.c',
+  'place.c',
+  'type.c',
+  'type_parse.c',
+)
+
+if libdw.found()
+  library_sources += files(
+    'dwarf_file.c',
+    'dwarf_location.c',
+    'dwarf_scope.c',
+    'dwarf_types.c',
+  )
+else
+  library_sources += files('dwarf_none.c')
+endif
