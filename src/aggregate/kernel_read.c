@@ -137,7 +137,7 @@ struct error *kernel_tables_read(struct aggregate *aggregate, bool counts)
 		auto_arena struct arena *arena = arena_new();
 
 		TRY(catalog_table_read(aggregate->catalog, arena, (*table)->path, &text));
-		TRY(kernel_table_take(aggregate, *table, text, counts));
+		TRY(kernel_table_take(aggregate, *table, hist_first_table(arena, text), counts));
 	}
 	return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/arm.h"
+#include "ftctl/probe/oversize.h"
 #include "pairs.h"
 
 struct planner {
@@ -28,7 +29,7 @@ static struct error *source_start(struct planner *planner, const struct probe_sp
 	*source = (struct source){ feed, probe_new(planner->context, target),
 				   .instance = planner->plan->instance };
 	TRY(probe_fields_add(source->probe, spec, false));
-	source->probe->selects = true;
+	source->probe->selects = source->probe->wants_twin = true;
 	return NULL;
 }
 
@@ -300,6 +301,7 @@ static void sources_arm(struct planner *planner)
 			vector_push(plan->arena, &planner->limits, limit);
 	}
 	vector_each(source, &planner->sources) {
+		twin_arm(plan, source->instance, &source->event);
 		vector_push(plan->arena, &aggregate->feeds, source->feed);
 		vector_push(plan->arena, &plan->events,
 			    (struct planned_event){ source->event.name, source->event.view });

@@ -8,6 +8,7 @@
 #include "drain.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/oversize.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
 #include "settings.h"
@@ -137,6 +138,7 @@ static struct error *run_start(struct run *run)
 	TRY(events_arm(run));
 	TRY(types_load(run));
 	TRY(run->drain->open(run->drain, &run->types));
+	TRY(oversize_begin(capture->catalog, run->plan));
 	TRY(journal_apply(run->journal, PHASE_START));
 	if (capture->consumer->begin)
 		TRY(capture->consumer->begin(capture->consumer, clock_now_ns()));
@@ -204,6 +206,9 @@ static struct error *run_finish(struct run *run)
 	struct error *errors =
 		capture->consumer->halt ? capture->consumer->halt(capture->consumer) : NULL;
 
+	if (!consumer_is_done(capture->consumer))
+		errors = error_join(errors,
+				    oversize_count(capture->catalog, run->plan, &capture->summary));
 	errors = error_join(errors, journal_stop(run->journal));
 	vector_each(buffer, &run->plan->buffers)
 		errors = error_join(

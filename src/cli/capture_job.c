@@ -126,7 +126,14 @@ void session_summary_report(struct session *session, uint64_t shown, const struc
 	    summary->lost_is_minimum)
 		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
 			    text_plural(shown), summary->lost_is_minimum ? "more than " : "",
-			    summary->lost, summary->lost > summary->dropped ? remedy : "");
+			    summary->lost,
+			    summary->lost > summary->dropped + summary->oversized ? remedy : "");
+	if (summary->oversized)
+		report_note(session->reporter,
+			    "%" PRIu64
+			    " event%s too large for the kernel, which takes about 4000 bytes of "
+			    "strings: filter by a number, or read bytes, as in buf:x8[64]",
+			    summary->oversized, summary->oversized == 1 ? " was" : "s were");
 	if (summary->dropped)
 		report_note(session->reporter, "a table was full %" PRIu64 " time%s: %s",
 			    summary->dropped, text_plural(summary->dropped),

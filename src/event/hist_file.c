@@ -7,6 +7,8 @@
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
+#define NEXT_TABLE "\n# event histogram"
+
 /* "NAME: 12", "NAME: ~ 2^12" or "NAME: ~ 120-129". */
 static bool number_take(const char **at, uint64_t *number)
 {
@@ -53,6 +55,20 @@ bool hist_row_parse(const char **at, struct hist_layout layout, struct hist_row 
 		return false;
 	*at = strchrnul(*at, '}');
 	return number_take(at, &row->count) && (!layout.has_sum || number_take(at, &row->sum));
+}
+
+const char *hist_first_table(struct arena *arena, const char *text)
+{
+	const char *next = strstr(text, NEXT_TABLE);
+
+	return next ? arena_strndup(arena, text, next - text) : text;
+}
+
+const char *hist_last_table(const char *text)
+{
+	for (const char *next; (next = strstr(text, NEXT_TABLE));)
+		text = next + 1;
+	return text;
 }
 
 uint64_t hist_total(const char *text, const char *name)

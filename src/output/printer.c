@@ -34,6 +34,8 @@ static void summary_line_add(struct buffer *out, enum output_format format, uint
 		      summary->lost);
 	if (summary->lost_is_minimum)
 		buffer_add_text(out, ",\"lost_is_minimum\":true");
+	if (summary->oversized)
+		buffer_printf(out, ",\"oversized\":%" PRIu64, summary->oversized);
 	if (summary->missed)
 		buffer_printf(out, ",\"missed\":%" PRIu64, summary->missed);
 	if (summary->unpaired)

@@ -2,6 +2,7 @@
 #include "ftctl/probe/arm.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/probe/oversize.h"
 #include "tracers.h"
 
 struct recording {
@@ -31,6 +32,7 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 	bool is_plain = is_event && !spec->filter && !spec->head &&
 			*text_skip_blanks(spec->source + spec->fields_start) == '\0';
 
+	probe->wants_twin = true;
 	TRY(probe_fields_add(probe, spec, !is_plain));
 	TRY(probe_filter_add(probe, spec));
 	if (same && (probe->selects || same->view->selects)) {
@@ -107,6 +109,7 @@ struct error *probes_record(struct probe_context *context, struct plan *plan,
 		plan_filter(plan, where, event->name,
 			    plan_without_self(plan, event->name, event->filter));
 		plan_enable(plan, where, event->name, true);
+		twin_arm(plan, plan->instance, event);
 	}
 	return NULL;
 }

@@ -1,9 +1,10 @@
 /* Puts a probe's definitions in a plan, and describes its event for the reader. */
 #include "arguments.h"
 #include "condition.h"
+#include "ftctl/probe/oversize.h"
 
-void site_plan(struct plan *plan, const struct site *site, const char *head,
-	       struct event_name event, const char *arguments)
+struct step *site_plan(struct plan *plan, const struct site *site, const char *head,
+		       struct event_name event, const char *arguments)
 {
 	const char *start = arena_printf(plan->arena, "%s:%s/%s ", head, event.system, event.name);
 	const char *rest = arena_printf(plan->arena, "%s%s", site->text, arguments);
@@ -16,8 +17,7 @@ void site_plan(struct plan *plan, const struct site *site, const char *head,
 		step.probed = &site->file->probed;
 		step.text_after_file = rest;
 	}
-	plan_add(plan, PHASE_DEFINE, step);
-	plan->probe_count++;
+	return plan_add(plan, PHASE_DEFINE, step);
 }
 
 static bool needs_definition(const struct probe *probe)
@@ -102,6 +102,9 @@ struct error *probe_plan(struct probe *probe, struct plan *plan, const struct ev
 	for (size_t i = 0; i < target->sites.count; i++)
 		site_plan(plan, &target->sites.items[i], target->head, event->name,
 			  arguments.items[i]);
+	plan->probe_count += target->sites.count;
+	if (probe->wants_twin)
+		twin_define(probe, plan, &arguments, event);
 	vector_each(semaphore, &target->late_semaphores)
 		vector_push(plan->arena, &plan->late_semaphores, *semaphore);
 	return NULL;

@@ -11,6 +11,7 @@ library_sources += files(
   'graph_settings.c',
   'kernel_use.c',
   'listing.c',
+  'oversize.c',
   'persist.c',
   'reading.c',
   'settle.c',

@@ -63,6 +63,7 @@ static struct error *line_plan(struct probe_context *context, struct plan *plan,
 
 		if (!site->file)
 			written.text = arena_printf(arena, "%s%s", site->text, suffix);
+		plan->probe_count++;
 		site_plan(plan, &written, site->file ? target->head : spec->head, event->name,
 			  arguments);
 	}

@@ -47,6 +47,9 @@ void dat_notes_add_summary(struct buffer *notes, const struct summary *summary)
 	auto_arena struct arena *arena = arena_new();
 
 	dat_notes_add(notes, "missed", arena_printf(arena, "%" PRIu64, summary->missed));
+	if (summary->oversized)
+		dat_notes_add(notes, "oversized",
+			      arena_printf(arena, "%" PRIu64, summary->oversized));
 }
 
 string_list dat_notes_find(struct arena *arena, struct cursor notes, const char *wanted)
@@ -94,6 +97,8 @@ void dat_notes_read(struct arena *arena, struct cursor bytes, struct dat_notes *
 	     bytes.left && (key = cursor_string(&bytes)) && (value = cursor_string(&bytes));) {
 		if (text_equal(key, "missed")) {
 			notes->missed = strtoull(value, NULL, 10);
+		} else if (text_equal(key, "oversized")) {
+			notes->oversized = strtoull(value, NULL, 10);
 		} else if (text_equal(key, "event")) {
 			id = strtoull(value, NULL, 10);
 			view = arena_make(arena, struct event_view);

@@ -93,7 +93,8 @@ static void loss_total(const struct player *player, uint64_t marked, bool has_un
 				   : number_after(*text, "\noverrun:") +
 					     number_after(*text, "\ncommit overrun:") +
 					     number_after(*text, "\ndropped events:");
-	summary->lost = MAX(counted, marked) + player->decoder.unreadable;
+	summary->oversized = player->notes.oversized;
+	summary->lost = MAX(counted, marked) + player->decoder.unreadable + summary->oversized;
 	summary->lost_is_minimum = has_uncounted && counted <= marked;
 	summary->missed = player->notes.missed;
 	summary->late = player->decoder.late;

@@ -100,7 +100,8 @@ static struct error *definition_apply(struct journal *journal, const struct step
 		map_put(arena, &journal->defined, event_path(arena, step->event, ""), defined);
 	}
 	if (error && step->optional_site && is_about_site(error->code)) {
-		vector_push(arena, &journal->skipped, step->optional_site);
+		if (!step->is_twin)
+			vector_push(arena, &journal->skipped, step->optional_site);
 		error_free(error);
 		return NULL;
 	}
@@ -110,7 +111,7 @@ static struct error *definition_apply(struct journal *journal, const struct step
 		undo_add(journal, PHASE_DEFINE, step, undo);
 	}
 	journal->undos.items[defined->undo_index].weight = defined->sites;
-	journal->probe_count += *step->text != 's';
+	journal->probe_count += *step->text != 's' && !step->is_twin;
 	return NULL;
 }
 

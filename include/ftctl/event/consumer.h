@@ -7,6 +7,7 @@ struct summary {
 	uint64_t lost;	      /* events that did not fit a buffer or a table */
 	bool lost_is_minimum; /* some loss was marked, but not counted */
 	uint64_t dropped;     /* of the lost events: those that did not fit a table */
+	uint64_t oversized;   /* of the lost events: those that were too large for a page */
 	uint64_t missed;      /* times that a probe could not run, in any task */
 	uint64_t unpaired;    /* starts of a latency that found no end */
 	uint64_t unreadable;  /* values that were left out, as the kernel could not read them */

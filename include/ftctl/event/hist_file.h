@@ -1,6 +1,7 @@
 /* Reads the text of a hist trigger's table. */
 #pragma once
 
+#include "ftctl/base/arena.h"
 #include "ftctl/base/cursor.h"
 
 #define HIST_KEY_LIMIT 3
@@ -21,5 +22,8 @@ struct hist_row {
 const char *hist_row_find(const char *at);
 /* Moves past it. */
 bool hist_row_parse(const char **at, struct hist_layout layout, struct hist_row *row);
+/* A file has a table for each trigger, oldest first. These give one of them, or "" for "". */
+const char *hist_first_table(struct arena *arena, const char *text);
+const char *hist_last_table(const char *text);
 /* "Hits" or "Dropped", of all tables in the file. */
 uint64_t hist_total(const char *text, const char *name);

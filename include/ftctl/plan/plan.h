@@ -55,6 +55,7 @@ struct step {
 	const char *subject;	 /* for messages: "cannot <subject>" */
 	/* One site of many. If the kernel refuses it, it is skipped and counted. */
 	const char *optional_site;
+	bool is_twin; /* it repeats a site: see probe/oversize.h */
 };
 
 /* An event that the capture reads. */
@@ -69,6 +70,13 @@ struct late_semaphore {
 	uint64_t inode;
 	uint64_t offset;   /* in the file */
 	uint64_t distance; /* in memory, from the file's first mapping */
+};
+
+/* The hist files that count a probe's records, and its twin's hits. */
+struct twin_counters {
+	const char *written, *hit;
+	int64_t head_start; /* of the first, when the capture began */
+	bool is_exact;
 };
 
 struct plan {
@@ -90,6 +98,7 @@ struct plan {
 	VECTOR(struct step) steps[PHASE_COUNT];
 	VECTOR(struct planned_event) events;
 	VECTOR(struct late_semaphore) late_semaphores;
+	VECTOR(struct twin_counters) twins;
 	struct map names;   /* of the events that it defines */
 	struct map threads; /* that it follows */
 };

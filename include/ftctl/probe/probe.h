@@ -37,6 +37,7 @@ struct probe {
 	bool must_define;    /* use an eprobe even for plain fields */
 	bool kernel_decides; /* no reader will test the filter again */
 	bool is_unread;	     /* its records only feed triggers, so they need no annotations */
+	bool wants_twin;     /* to count the records that are too large: see oversize.h */
 	struct filter *filter;
 	VECTOR(struct condition) conditions;
 };
@@ -46,8 +47,10 @@ struct probe_event {
 	struct event_name name;
 	const char *filter; /* for the kernel; or NULL */
 	struct event_view *view;
-	enum phase phase; /* in which to arm it */
-	bool is_defined;  /* by this plan */
+	enum phase phase;	/* in which to arm it */
+	bool is_defined;	/* by this plan */
+	struct event_name twin; /* its name may be NULL */
+	const char *twin_filter;
 };
 
 struct probe *probe_new(struct probe_context *context, struct target *target);
@@ -82,5 +85,5 @@ bool probe_field_is_retyped(const struct probe *probe, const struct probe_field 
 const char *probe_field_name(const struct probe_field *field, const struct probe_event *event);
 
 /* Adds one site's definition. `arguments` starts with a blank, if it is not empty. */
-void site_plan(struct plan *plan, const struct site *site, const char *head,
-	       struct event_name event, const char *arguments);
+struct step *site_plan(struct plan *plan, const struct site *site, const char *head,
+		       struct event_name event, const char *arguments);

@@ -64,7 +64,7 @@ struct dat_notes {
 	struct map views;    /* by id */
 	struct map rechecks; /* their text, by id */
 	struct map probes;   /* the ids of dynamic events */
-	uint64_t missed;
+	uint64_t missed, oversized;
 };
 
 void dat_notes_read(struct arena *arena, struct cursor bytes, struct dat_notes *notes);
