@@ -258,7 +258,7 @@ static struct error *probe_take(struct planner *planner, const char *text)
 	context->reads_no_values = !needs_values(planner->aggregate, text);
 
 	if (planner->aggregate->request->kind != AGGREGATE_LATENCY) {
-		TRY(probe_spec_parse(context->arena, syscall_spell(context->arena, text), &spec));
+		TRY(probe_spec_parse(context->arena, text, &spec));
 		return targets_each(context, &spec, sample_take, planner);
 	}
 	TRY(pair_specs_derive(context->arena, text, &planner->pair));

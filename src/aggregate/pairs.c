@@ -38,13 +38,6 @@ static const char *partner_name(struct arena *arena, const char *name, bool *is_
 	return NULL;
 }
 
-const char *syscall_spell(struct arena *arena, const char *text)
-{
-	const char *call = text_after(text_skip_blanks(text), "syscall:");
-
-	return call ? arena_printf(arena, "t:syscalls:sys_enter_%s", call) : text;
-}
-
 const char *spec_details(const struct probe_spec *spec)
 {
 	return spec->filter || spec->fields_end > spec->fields_start
@@ -58,7 +51,7 @@ struct error *pair_specs_derive(struct arena *arena, const char *text, struct pa
 	struct probe_spec named, other;
 	bool names_end;
 
-	TRY(probe_spec_parse(arena, syscall_spell(arena, text), &named));
+	TRY(probe_spec_parse(arena, text, &named));
 	other = named;
 	other.filter = NULL;
 	other.fields_end = other.fields_start;

@@ -12,7 +12,5 @@ struct pair_specs {
 struct error *pair_specs_derive(struct arena *arena, const char *text, struct pair_specs *specs);
 /* What is left of an event's title without its "enter" or "exit". */
 const char *pair_stem(struct arena *arena, const char *title);
-/* Makes "syscall:NAME" the event of its entry. Any other text stays. */
-const char *syscall_spell(struct arena *arena, const char *text);
 /* The text of a probe's fields and filter. */
 const char *spec_details(const struct probe_spec *spec);

@@ -1,7 +1,6 @@
 #include "recorded.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
@@ -10,10 +9,6 @@
 static struct error *wanted_add(struct aggregate *aggregate, const struct probe_spec *spec,
 				enum role role, bool nests)
 {
-	static const char *const prefixes[][2] = { [PROBE_EVENT] = { "", "" },
-						   [PROBE_KERNEL] = { "kprobe:", "kretprobe:" },
-						   [PROBE_USER] = { "uprobe:", "uretprobe:" },
-						   [PROBE_USDT] = { "usdt:", "usdt:" } };
 	struct arena *arena = aggregate->arena;
 	struct feed *feed = arena_make(arena, struct feed);
 
@@ -23,7 +18,7 @@ static struct error *wanted_add(struct aggregate *aggregate, const struct probe_
 	*feed = (struct feed){
 		role, .nests = nests, .filter = spec->filter, .details = spec_details(spec),
 		.choice = choice_make(arena, arena_printf(arena, "%s%s",
-							  prefixes[spec->kind][spec->is_return],
+							  prefix_label(spec->kind, spec->is_return),
 							  spec->name))
 	};
 	aggregate->filters_ends |= role == ROLE_END && spec->filter;
@@ -34,16 +29,12 @@ static struct error *wanted_add(struct aggregate *aggregate, const struct probe_
 /* A label has no file, and the grammar of probes wants one. */
 static const char *file_supply(struct arena *arena, const char *text)
 {
-	const char *start = text_skip_blanks(text), *colon = strchr(start, ':');
-	size_t length = strcspn(start, BLANKS);
-	const char *second =
-		colon ? memchr(colon + 1, ':', start + length - MIN(colon + 1, start + length))
-		      : NULL;
-	bool is_user = text_after(start, "u:") || text_after(start, "ur:") ||
-		       text_after(start, "uprobe:") || text_after(start, "uretprobe:");
+	const char *rest;
+	const struct prefix *prefix = prefix_find(text_skip_blanks(text), &rest);
 
-	if ((is_user && !second) || (text_after(start, "usdt:") && !memchr(start, '/', length)))
-		return arena_printf(arena, "%.*s:/%s", (int)(colon - start), start, colon);
+	if (prefix_names_file(prefix) &&
+	    !memchr(rest, prefix->kind == PROBE_USER ? ':' : '/', strcspn(rest, BLANKS)))
+		return arena_printf(arena, "%s/:%s", prefix->full, rest);
 	return text;
 }
 
@@ -63,8 +54,7 @@ struct error *aggregate_choose_recorded(struct aggregate *aggregate)
 	}
 	vector_each(text, &request->probes) {
 		if (request->kind != AGGREGATE_LATENCY) {
-			TRY(probe_spec_parse(arena, file_supply(arena, syscall_spell(arena, *text)),
-					     &pair.start));
+			TRY(probe_spec_parse(arena, file_supply(arena, *text), &pair.start));
 			TRY(wanted_add(aggregate, &pair.start, ROLE_SAMPLE, false));
 			continue;
 		}

@@ -24,14 +24,11 @@ static bool spec_parse(struct arena *arena, const char *probe, struct probe_spec
 
 static bool scope_open(struct completion *completion, const char *probe, struct scope *scope)
 {
-	const char *call = text_after(probe, "syscall:");
 	struct arena *arena = completion->arena;
 	struct probe_spec spec;
 	target_list targets;
 
 	*scope = (struct scope){ completion, &completion->session->context };
-	if (call)
-		probe = arena_printf(arena, "syscalls:sys_enter_%s", call);
 	if (!spec_parse(arena, probe, &spec) ||
 	    error_drop(targets_resolve(scope->context, &spec, &targets)) || !targets.count)
 		return false;

@@ -154,16 +154,6 @@ static void file_target_offer(struct completion *completion, const char *at,
 		files_offer(completion, at);
 }
 
-static void uprobe_offer(struct completion *completion, const char *at)
-{
-	file_target_offer(completion, at, functions_offer);
-}
-
-static void usdt_target_offer(struct completion *completion, const char *at)
-{
-	file_target_offer(completion, at, offer_usdt_probes);
-}
-
 static void system_calls_offer(struct completion *completion, const char *at)
 {
 	event_name_list events = { 0 };
@@ -174,41 +164,43 @@ static void system_calls_offer(struct completion *completion, const char *at)
 		offer(completion, at, text_after(event->name, "sys_enter_"), NULL);
 }
 
-static const struct prefix {
-	const char *brief, *full; /* scripts know only the second */
-	void (*offer)(struct completion *completion, const char *at);
-	const char *description;
-	const char *commands; /* the only ones that take it; or NULL */
-} prefixes[] = {
-	{ "t:", "tracepoint:", offer_events, "a tracepoint" },
-	{ "k:", "kprobe:", offer_kernel_functions, "a kernel function" },
-	{ "kr:", "kretprobe:", offer_kernel_functions, "a kernel function's return" },
-	{ "u:", "uprobe:", uprobe_offer, "a program's function" },
-	{ "ur:", "uretprobe:", uprobe_offer, "the return of a program's function" },
-	{ "usdt:", "usdt:", usdt_target_offer, "a USDT probe" },
-	{ "func:", "func:", offer_kernel_functions, "the function tracer", "trace record" },
-	{ "graph:", "graph:", offer_kernel_functions, "a call graph", "trace record" },
-	{ "syscall:", "syscall:", system_calls_offer, "a system call", "latency" },
-};
+static void prefixed_offer(struct completion *completion, const struct prefix *prefix,
+			   const char *at)
+{
+	if (prefix->stem)
+		system_calls_offer(completion, at);
+	else if (prefix->kind == PROBE_EVENT)
+		offer_events(completion, at);
+	else if (prefix_names_file(prefix))
+		file_target_offer(completion, at,
+				  prefix->kind == PROBE_USER ? functions_offer : offer_usdt_probes);
+	else
+		offer_kernel_functions(completion, at);
+}
+
+static bool command_takes(const struct command *command, const struct prefix *prefix)
+{
+	if (prefix->kind >= PROBE_FUNCTION)
+		return command == &command_trace || command == &command_record;
+	return !prefix->stem || command != &command_run;
+}
 
 void offer_targets(struct completion *completion, const char *at)
 {
 	bool is_script = completion->command == &command_run;
+	const char *rest;
+	const struct prefix *prefix = prefix_find(at, &rest);
 
-	for (const struct prefix *prefix = prefixes; prefix < prefixes + ARRAY_COUNT(prefixes);
-	     prefix++) {
-		const char *rest = text_after(at, prefix->brief) ?: text_after(at, prefix->full);
-
-		if (rest) {
-			prefix->offer(completion, rest);
-			return;
-		}
-		if (!prefix->commands || strstr(prefix->commands, completion->command->name))
+	if (prefix) {
+		prefixed_offer(completion, prefix, rest);
+		return;
+	}
+	for (prefix = prefixes; prefix->full; prefix++)
+		if (command_takes(completion->command, prefix))
 			offer_open(completion, at,
 				   text_after(prefix->brief, at) && !is_script ? prefix->brief
 									       : prefix->full,
 				   prefix->description);
-	}
 	if (!is_script)
 		offer_events(completion, at);
 }

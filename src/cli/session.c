@@ -156,8 +156,7 @@ struct error *session_events_match(struct session *session, const char *text,
 {
 	struct event_name pattern;
 
-	text = text_skip_blanks(text);
-	TRY(event_name_parse(session->arena, text_after(text, "t:") ?: text_after(text, "tracepoint:") ?: text, &pattern));
+	TRY(event_name_parse(session->arena, prefix_event_name(session->arena, text), &pattern));
 	TRY(catalog_match(session->context.catalog, pattern, events));
 	if (events->count > 1 && !text_is_glob(text))
 		return error_hint(error_new("several groups have an event %s", pattern.name),

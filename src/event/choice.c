@@ -3,28 +3,26 @@
 #include <string.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/prefix.h"
 
 /* A capture's probes are chosen by their labels, in the short spelling too. */
 static const char *label_spelling(struct arena *arena, const char *name)
 {
-	static const char *const prefixes[][2] = { { "t:", "" },	{ "tracepoint:", "" },
-						   { "k:", "kprobe:" }, { "kr:", "kretprobe:" },
-						   { "u:", "uprobe:" }, { "ur:", "uretprobe:" } };
-	const char *file_end;
+	const struct prefix *prefix = prefix_find(name, &name);
+	const char *file_end = NULL;
 
-	for (size_t i = 0; i < ARRAY_COUNT(prefixes); i++)
-		if (text_after(name, prefixes[i][0]))
-			name = arena_printf(arena, "%s%s", prefixes[i][1],
-					    name + strlen(prefixes[i][0]));
+	if (!prefix)
+		return name;
 	/* A label has no file, and for USDT always has the provider. */
-	file_end = *name == 'u' && strchr(name, '/') ? strchr(strrchr(name, '/'), ':') : NULL;
-	if (!file_end && (text_after(name, "uprobe:") || text_after(name, "uretprobe:")))
-		file_end = strchr(strchr(name, ':') + 1, ':');
+	if (prefix_names_file(prefix) && strchr(name, '/'))
+		file_end = strchr(strrchr(name, '/'), ':');
+	if (!file_end && prefix->kind == PROBE_USER)
+		file_end = strchr(name, ':');
 	if (file_end && file_end[1] != ':')
-		name = arena_printf(arena, "%.*s%s", (int)strcspn(name, ":"), name, file_end);
-	if (text_after(name, "usdt:") && !strchr(name + strlen("usdt:"), ':'))
-		name = arena_printf(arena, "usdt:*:%s", name + strlen("usdt:"));
-	return name;
+		name = file_end + 1;
+	return arena_printf(arena, "%s%s%s",
+			    prefix->stem ?: prefix_label(prefix->kind, prefix->is_return),
+			    prefix->kind == PROBE_USDT && !strchr(name, ':') ? "*:" : "", name);
 }
 
 struct choice choice_make(struct arena *arena, const char *text)

@@ -10,6 +10,7 @@ library_sources += files(
   'format.c',
   'hist_file.c',
   'merge.c',
+  'prefix.c',
   'probe_format.c',
   'selection.c',
   'stage.c',

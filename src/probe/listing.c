@@ -113,14 +113,12 @@ static int probe_compare(const void *left, const void *right)
 /* "k:", "u:./app" and "sched:" mean all that is there. */
 static const char *pattern_complete(struct arena *arena, const char *pattern)
 {
-	const char *colon = strchr(pattern, ':');
-	bool names_file = text_after(pattern, "u:") || text_after(pattern, "ur:") ||
-			  text_after(pattern, "usdt:") || text_after(pattern, "uprobe:") ||
-			  text_after(pattern, "uretprobe:");
+	const char *rest;
+	bool names_file = prefix_names_file(prefix_find(pattern, &rest));
 
 	if (!*pattern || pattern[strlen(pattern) - 1] == ':')
 		return arena_printf(arena, "%s*", pattern);
-	if (names_file && !strchr(colon + 1, ':'))
+	if (names_file && !strchr(rest, ':'))
 		return arena_printf(arena, "%s:*", pattern);
 	return text_is_identifier(pattern) ? arena_printf(arena, "*%s*", pattern) : pattern;
 }

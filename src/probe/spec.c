@@ -12,20 +12,6 @@
 
 #define LENGTH_LIMIT 16384
 
-static const struct prefix {
-	const char *text;
-	enum probe_kind kind;
-	bool is_return;
-} prefixes[] = {
-	{ "t:", PROBE_EVENT },	       { "tracepoint:", PROBE_EVENT },
-	{ "k:", PROBE_KERNEL },	       { "kprobe:", PROBE_KERNEL },
-	{ "kr:", PROBE_KERNEL, true }, { "kretprobe:", PROBE_KERNEL, true },
-	{ "u:", PROBE_USER },	       { "uprobe:", PROBE_USER },
-	{ "ur:", PROBE_USER, true },   { "uretprobe:", PROBE_USER, true },
-	{ "usdt:", PROBE_USDT },       { "func:", PROBE_FUNCTION },
-	{ "graph:", PROBE_GRAPH },
-};
-
 struct parser {
 	struct arena *arena;
 	struct probe_spec *spec;
@@ -266,6 +252,9 @@ static struct error *kernel_line_parse(struct parser *parser)
 
 static struct error *start_parse(struct parser *parser)
 {
+	struct probe_spec *spec = parser->spec;
+	const struct prefix *prefix;
+
 	if (text_after(parser->at, "t "))
 		return error_hint(
 			error_new("ftctl does not take the kernel's lines for tracepoint probes"),
@@ -273,16 +262,17 @@ static struct error *start_parse(struct parser *parser)
 			"prev_pid'");
 	if (head_length(parser->at))
 		return kernel_line_parse(parser);
-	for (const struct prefix *prefix = prefixes; prefix < prefixes + ARRAY_COUNT(prefixes);
-	     prefix++) {
-		if (text_after(parser->at, prefix->text)) {
-			parser->spec->kind = prefix->kind;
-			parser->spec->is_return = prefix->is_return;
-			parser->at = text_skip_blanks(parser->at + strlen(prefix->text));
-			break;
-		}
-	}
-	return target_parse(parser);
+	prefix = prefix_find(parser->at, &parser->at);
+	if (!prefix)
+		return target_parse(parser);
+	spec->kind = prefix->kind;
+	spec->is_return = prefix->is_return;
+	parser->at = text_skip_blanks(parser->at);
+	if (!prefix->stem)
+		return target_parse(parser);
+	TRY(word_parse(parser, prefix->description, "syscall:read"));
+	spec->name = arena_printf(parser->arena, "%s%s", prefix->stem, spec->name);
+	return NULL;
 }
 
 struct error *probe_spec_parse(struct arena *arena, const char *text, struct probe_spec *spec)

@@ -23,6 +23,7 @@ static void test_spellings(void **state)
 {
 	static const char *const cases[][2] = {
 		{ "sched/sched_switch", "t||sched/sched_switch|0" },
+		{ "syscall: read fd", "t||syscalls:sys_enter_read|0|=fd/0:" },
 		{ "kprobe:ext4:ext4_sync_file+0x10", "k|ext4|ext4_sync_file|16" },
 		{ "k:vfs_read%return $retval", "kr||vfs_read|0|=$retval/0:" },
 		{ "  kr:vfs_read\t$retval \r\n", "kr||vfs_read|0|=$retval/0:" },

@@ -3,16 +3,8 @@
 
 #include "ftctl/event/catalog.h"
 #include "ftctl/event/filter.h"
+#include "ftctl/event/prefix.h"
 #include "ftctl/probe/expr.h"
-
-enum probe_kind {
-	PROBE_EVENT,
-	PROBE_KERNEL,
-	PROBE_USER,
-	PROBE_USDT,
-	PROBE_FUNCTION,
-	PROBE_GRAPH,
-};
 
 struct field_spec {
 	const char *name; /* or NULL */
