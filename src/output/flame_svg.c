@@ -10,18 +10,27 @@
 #define TOP 56
 #define LEAST_SHARE 0.00005
 
-/* Each box is an inner <svg>, which clips its label. A click zooms by moving the boxes. */
+/*
+ * Each box is an inner <svg>, which clips its label where scripts do not run. A click zooms by
+ * moving the boxes. A letter is 7.3 wide.
+ */
 static const char script[] =
 	"<script>\n"
 	"const boxes = [...document.querySelectorAll('svg svg')].map(e =>\n"
-	"  ({e, x: +e.getAttribute('x'), w: +e.getAttribute('width')}));\n"
-	"for (const to of boxes) to.e.onclick = () => {\n"
+	"  ({e, x: +e.getAttribute('x'), w: +e.getAttribute('width'), name: "
+	"[...e.lastChild.textContent]}));\n"
+	"const zoom = to => {\n"
+	"  const at = v => 10 + 1180 * Math.min(1, Math.max(0, (v - to.x) / to.w));\n"
 	"  for (const b of boxes) {\n"
-	"    const at = v => 10 + 1180 * Math.min(1, Math.max(0, (v - to.x) / to.w));\n"
+	"    const width = at(b.x + b.w) - at(b.x), room = Math.floor((width - 4) / 7.3);\n"
 	"    b.e.setAttribute('x', at(b.x));\n"
-	"    b.e.setAttribute('width', at(b.x + b.w) - at(b.x));\n"
+	"    b.e.setAttribute('width', width);\n"
+	"    b.e.lastChild.textContent = room >= b.name.length ? b.name.join('')\n"
+	"      : room > 2 ? b.name.slice(0, room - 1).join('') + '\\u2026' : '';\n"
 	"  }\n"
 	"};\n"
+	"for (const to of boxes) to.e.onclick = () => zoom(to);\n"
+	"zoom({x: 10, w: 1180});\n"
 	"</script>\n";
 
 struct box {
