@@ -7,6 +7,7 @@
 #include "ftctl/base/text.h"
 
 #define NAME_LIMIT 128
+#define SHORT_WORD 4
 #define FAR 1000U
 
 /* Edits from a to b, where swapping two neighbours counts as one and case as none. */
@@ -76,10 +77,12 @@ void suggest_offer(struct suggestions *suggestions, const char *candidate)
 struct error *suggest_hint(struct error *error, const struct suggestions *suggestions)
 {
 	auto_arena struct arena *arena = arena_new();
+	/* One more edit makes a short word another word. */
+	unsigned int slack = strlen(suggestions->wanted) > SHORT_WORD;
 	string_list names = { 0 };
 
 	for (size_t i = 0; i < suggestions->count; i++)
-		if (suggestions->distances[i] <= suggestions->distances[0] + 1)
+		if (suggestions->distances[i] <= suggestions->distances[0] + slack)
 			vector_push(arena, &names, suggestions->names[i]);
 	if (!names.count)
 		return error;

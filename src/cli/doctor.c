@@ -14,6 +14,8 @@
 static const struct feature {
 	const char *name, *file, *text, *use, *option;
 } features[] = {
+	{ "system calls", "events/syscalls/enable", "", "syscalls: and syscall: probes",
+	  "CONFIG_FTRACE_SYSCALLS" },
 	{ "kprobes", "README", "kprobe_events", "k: and kr: probes", "CONFIG_KPROBE_EVENTS" },
 	{ "uprobes", "README", "uprobe_events", "u:, ur: and usdt: probes",
 	  "CONFIG_UPROBE_EVENTS" },
@@ -73,6 +75,12 @@ static const char *file_text(const struct checkup *checkup, const char *path)
 	return text;
 }
 
+static bool feature_exists(const struct checkup *checkup, const struct feature *feature)
+{
+	return tracefs_has(checkup->session->tracefs, feature->file) &&
+	       strstr(file_text(checkup, feature->file), feature->text);
+}
+
 static void others_check(struct checkup *checkup, const struct capture_census *census)
 {
 	struct arena *arena = checkup->arena;
@@ -115,8 +123,7 @@ static void tracefs_check(struct checkup *checkup)
 	for (const struct feature *feature = features; feature < features + ARRAY_COUNT(features);
 	     feature++)
 		finding_add(
-			checkup, feature->name,
-			strstr(file_text(checkup, feature->file), feature->text), feature->use,
+			checkup, feature->name, feature_exists(checkup, feature), feature->use,
 			arena_printf(checkup->arena, "it needs a kernel with %s", feature->option));
 	error = captures_find(session->tracefs, session->context.catalog, &census);
 	if (error) {
@@ -172,7 +179,7 @@ const struct command command_doctor = {
 	"say what this machine can trace, and how to get the rest",
 	"It changes nothing, and exits with 0 where basic tracing works.\n",
 	"  ftctl doctor\n  ftctl doctor -f json\n",
-	"format output",
+	"format output btf vmlinux",
 	0,
 	0,
 	doctor_run,

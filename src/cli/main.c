@@ -22,11 +22,21 @@ static struct error *operands_check(struct session *session, const struct comman
 		settings->command.count = 0;
 	}
 	if (settings->operands.count < command->least)
-		return error_usage("%s needs %s", command->name, command->operands);
+		return error_usage("%s needs %s", command->name,
+				   text_before(session->arena, command->operands, " [-- COMMAND]")
+					   ?: command->operands);
 	if (settings->operands.count > command->most)
 		return error_usage("%s does not expect '%s'", command->name,
 				   settings->operands.items[command->most]);
 	return NULL;
+}
+
+/* A slash alone does not tell, since sched/sched_switch is an event. */
+static bool is_program(struct arena *arena, const char *word)
+{
+	if (strchr(word, ':'))
+		return false;
+	return strchr(word, '/') ? access(word, X_OK) == 0 : file_find_program(arena, word) != NULL;
 }
 
 /* A program's name after a probe is taken for another probe, and its options for ftctl's. */
@@ -37,9 +47,8 @@ static void dashes_suggest(struct session *session, struct error *error)
 	for (size_t i = 1; !session->settings.command.count && i < operands->count; i++) {
 		const char *word = operands->items[i];
 
-		if (!strchr(word, ':') && !strchr(word, '/') &&
-		    (error->kind == ERROR_USAGE || strstr(error->message, word)) &&
-		    file_find_program(session->arena, word)) {
+		if ((error->kind == ERROR_USAGE || strstr(error->message, word)) &&
+		    is_program(session->arena, word)) {
 			error_hint(error, "to run %s and trace it, put -- before it", word);
 			return;
 		}
@@ -70,6 +79,24 @@ static bool asks_for_help(const char *word)
 	return text_equal(word, "help") || text_equal(word, "--help") || text_equal(word, "-h");
 }
 
+static bool asks_for_version(const char *word)
+{
+	return text_equal(word, "version") || text_equal(word, "--version") ||
+	       text_equal(word, "-V");
+}
+
+static struct error *leading_option_error(struct arena *arena, const char *word)
+{
+	struct error *error = error_usage("there is no option %s before a command", word);
+	string_list options = text_split(arena, LEADING_OPTIONS, " ");
+	struct suggestions suggestions = { .wanted = word };
+
+	vector_each(option, &options)
+		suggest_offer(&suggestions, *option);
+	return suggestions.count ? suggest_hint(error, &suggestions)
+				 : error_hint(error, "write: ftctl COMMAND [OPTION]...");
+}
+
 /* A second word is often typed without its first: `ftctl rm`. */
 static struct error *unknown_error(struct arena *arena, const char *word)
 {
@@ -81,12 +108,7 @@ static struct error *unknown_error(struct arena *arena, const char *word)
 			vector_push(arena, &pairs, (*command)->name);
 	if (pairs.count)
 		return error_hint(error, "did you mean %s?", text_join(arena, &pairs, " or "));
-	if (*word != '-')
-		return suggest_among(error, word, &firsts, "commands");
-	error_free(error);
-	firsts = text_split(arena, LEADING_OPTIONS, " ");
-	return suggest_among(error_usage("there is no option %s before a command", word), word,
-			     &firsts, "options there");
+	return suggest_among(error, word, &firsts, "commands");
 }
 
 static struct error *dispatch(struct session *session, int count, char **words)
@@ -100,12 +122,13 @@ static struct error *dispatch(struct session *session, int count, char **words)
 	if (command)
 		return command_start(session, command, count - (int)length + 1, words + length - 1);
 	if (!seconds.count)
-		return unknown_error(arena, words[0]);
+		return (*words[0] == '-' ? leading_option_error : unknown_error)(arena, words[0]);
 	if (count > 1 ? asks_for_help(words[1]) : session->settings.help)
 		return overview_print(session, group);
-	if (count == 1)
-		return error_hint(error_usage("%s needs a second word", words[0]), "one of: %s",
-				  text_join(arena, &seconds, ", "));
+	if (count == 1 || *words[1] == '-')
+		return error_hint(error_usage("%s needs a second word%s", words[0],
+					      count > 1 ? " before its options" : ""),
+				  "one of: %s", text_join(arena, &seconds, ", "));
 	return suggest_among(error_usage("there is no command '%s%s'", group, words[1]), words[1],
 			     &seconds, "commands");
 }
@@ -124,11 +147,12 @@ static struct error *run(struct session *session, int count, char **words)
 		return guide_print(session);
 	session->settings.help = asks_for_help(words[0]);
 	if (session->settings.help)
-		return count > 1 ? dispatch(session, count - 1, words + 1)
-				 : overview_print(session, "");
+		return count > 1 && *words[1] != '-' && !asks_for_help(words[1])
+			       ? dispatch(session, count - 1, words + 1)
+			       : overview_print(session, "");
 	if (text_equal(words[0], COMPLETE_COMMAND))
 		return complete_run(session, count - 1, words + 1);
-	if (!text_equal(words[0], "--version"))
+	if (!asks_for_version(words[0]))
 		return dispatch(session, count, words);
 	buffer_add_text(&version, "ftctl " FTCTL_VERSION "\n");
 	return session_print(session, &version);

@@ -1,6 +1,12 @@
 # Help, and mistakes on the command line.
-run ftctl --version
-has out '^ftctl [0-9]+\.[0-9]+\.[0-9]+$'
+for word in --version -V version; do
+	run ftctl $word
+	has out '^ftctl [0-9]+\.[0-9]+\.[0-9]+$'
+done
+for word in help --version; do
+	run ftctl help $word
+	has out '^Usage: ftctl COMMAND'
+done
 run ftctl
 has out '^  ftctl doctor '
 (($(wc -l <out) <= 15)) || fail 'the guide is not short'
@@ -22,6 +28,9 @@ misused() {
 	same "$(<out)" ''
 }
 misused 'did you mean trace' trcae
+misused 'did you mean hist\?' hsit
+misused 'ftctl COMMAND \[OPTION' -f json list
+misused 'second word before its options' probe -f json list
 misused 'did you mean list' probe lsit
 misused 'did you mean --duration' trace --duratoin 1 k:f
 misused 'did you mean probe rm or trigger rm' rm
@@ -33,14 +42,17 @@ misused 'needs a value' --color
 misused 'no option -z' trace -z k:f
 misused 'needs a value' trace k:f -d
 misused 'to run ls and trace it, put -- before it' trace k:f ls -l
+misused 'to run /bin/ls and trace it' trace k:f /bin/ls -l
 misused 'use -f json' list --json
-misused 'needs PROBE' trace -- true
+misused 'needs PROBE\.\.\.$' trace -- true
 misused '-n: ' trace -n 0 k:f
 misused 'formats are' trace -f yaml k:f
 misused 'cannot be the name of an instance' on --instance ../x
 misused 'either with -c or after' trace k:f -c true -- true
 refuses 'not tracefs' ftctl trace k:f
 refuses 'no process' ftctl trace -p 2147483647 k:f
+
+refuses /dev/null ftctl doctor --btf /dev/null
 
 run ftctl usdt add --dry-run "$PROGRAMS/app" test_app:test_probe
 has out "^echo 'p:ftctl/test_probe /.*/app:0x[0-9a-f]+ arg1=[^ ]+:s64 arg2=[^ ]+:s32' >> .*/dynamic_events$"
