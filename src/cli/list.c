@@ -1,6 +1,9 @@
 /* list, for what can be probed. */
+#include <unistd.h>
+
 #include "command.h"
 #include "ftctl/base/escape.h"
+#include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
 #include "ftctl/probe/listing.h"
@@ -100,6 +103,33 @@ static void group_add(struct session *session, struct buffer *out, const struct 
 	buffer_add_text(out, "]}\n");
 }
 
+/* Suggests from all that the pattern would match with any name. */
+static struct error *no_match_error(struct session *session, const char *pattern)
+{
+	struct error *error = error_new("nothing that can be probed matches %s", pattern);
+	const char *colon = strrchr(pattern, ':'), *name = colon ? colon + 1 : pattern;
+	struct suggestions suggestions = { .wanted = name };
+	listed_probe_list probes = { 0 };
+
+	if (text_is_identifier(name))
+		error_drop(probes_list(
+			&session->context,
+			arena_printf(session->arena, "%.*s*", (int)(name - pattern), pattern),
+			&probes));
+	vector_each(probe, &probes)
+		suggest_offer(&suggestions, probe->name);
+	return suggest_hint(error, &suggestions);
+}
+
+/* A file's name alone is no pattern, but it is what people try first. */
+static struct error *file_suggest(struct error *error, const char *pattern)
+{
+	if (!strchr(pattern, '/') || access(pattern, F_OK) != 0)
+		return error;
+	return error_hint(error, "for its functions list u:%s, and for its USDT probes usdt:%s",
+			  pattern, pattern);
+}
+
 static struct error *list_run(struct session *session)
 {
 	const struct settings *settings = &session->settings;
@@ -107,15 +137,19 @@ static struct error *list_run(struct session *session)
 		text_trim(session->arena, text_join(session->arena, &settings->operands, " "));
 	auto_buffer struct buffer out = { 0 };
 	listed_probe_list probes;
+	struct error *error;
 
 	if (text_after(pattern, "struct ") || text_after(pattern, "union ") ||
 	    text_after(pattern, "enum "))
 		return session_type_list(session, pattern);
-	TRY(probes_list(&session->context, *pattern || !settings->tree ? pattern : "t:*", &probes));
-	if (!probes.count)
-		return error_new("nothing that can be probed matches %s", pattern);
+	error = probes_list(&session->context, *pattern || !settings->tree ? pattern : "t:*",
+			    &probes);
+	if (error)
+		return file_suggest(error, pattern);
 	/* What resolving a probe warns of matters only once it is placed. */
 	session->context.reporter = quiet_reporter_new(session->arena);
+	if (!probes.count)
+		return file_suggest(no_match_error(session, pattern), pattern);
 	for (size_t start = 0, end; start < probes.count; start = end) {
 		for (end = start + 1;
 		     settings->tree && end < probes.count &&
@@ -137,7 +171,9 @@ const struct command command_list = {
 	"list what can be probed, or a kernel type's members",
 	"Each line is a probe that `trace` takes. A plain word finds every event and kernel "
 	"function\n"
-	"that has it in its name. -v adds the fields, or the prototype.\n",
+	"that has it in its name. -v adds the fields, or the prototype. With -p, a file is looked "
+	"for\n"
+	"among those of that process.\n",
 	"  ftctl list 'k:vfs_*'\n  ftctl list --tree\n  ftctl list -v t:irq:irq_handler_entry\n"
 	"  ftctl list u:./app\n  ftctl list 'struct bio'\n",
 	"verbose tree pid format output btf vmlinux",

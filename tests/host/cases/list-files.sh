@@ -14,3 +14,7 @@ same "$(events .fields)" '[{"name":"req","type":"struct request *"},{"name":"sca
 run ftctl list --tree "usdt:$values"
 has out '^values \(5\)$'
 has out ':values:twice$'
+
+refuses 'did you mean handle\?' ftctl list "u:$values:hadnle"
+refuses 'did you mean twice\?' ftctl list "usdt:$values:values:twcie"
+refuses "for its functions list u:$values," ftctl list "$values"
