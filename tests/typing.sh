@@ -9,11 +9,13 @@ offered() {
 
 offers() { same "$(offered "$1")" "$2"; }
 
-# typing KEYS WORDS: after "ftctl " and those keys, where ⇥ is Tab, a shell's line has those words.
-typing() {
-	printf 'ftctl %s\001show \n' "${1//⇥/$'\t'}" >>keys
-	echo "ftctl|$2|" >>wanted
+# typing_line KEYS WORDS: after those keys, where ⇥ is Tab, a shell's line has those words.
+typing_line() {
+	printf '%s\001show \n' "${1//⇥/$'\t'}" >>keys
+	echo "$2|" >>wanted
 }
+
+typing() { typing_line "ftctl $1" "ftctl|$2"; }
 
 # typing_check SHELL [SETUP]: types it all into that shell, on a terminal.
 typing_check() {

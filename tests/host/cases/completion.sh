@@ -62,6 +62,13 @@ for quote in '' "'" '"'; do
 	typing "trace ${quote}u:evil/x⇥mai⇥" "trace|u:evil/$name:main"
 done
 typing_check bash
+# To look past sudo, bash needs bash-completion, and fish a program of that name.
+mkdir stubs
+ln -s /bin/true stubs/sudo
+PATH+=:$PWD/stubs
+typing_line 'sudo ftctl objt⇥--cha⇥x' 'sudo|ftctl|objtrace|--changes|x'
+typing_line 'sudo -u root ftctl report --output=fir⇥' 'sudo|-u|root|ftctl|report|--output=first.dat'
+typing_line "sudo ftctl trace 'u:./obj⇥job_run job->own⇥->n⇥x" 'sudo|ftctl|trace|u:./objects:job_run job->owner->name|x'
 typing_check bash 'source /usr/share/bash-completion/bash_completion'
 typing_check zsh
 typing_check fish
