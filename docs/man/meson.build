@@ -23,7 +23,7 @@ command_pages = {
   'ftctl-run.1': ['ftctl-scripts.7'],
   'ftctl-record.1': ['recordings.md#record', 'ftctl-report.1', 'ftctl-probes.7'],
   'ftctl-report.1': ['recordings.md#report', 'ftctl-record.1', 'ftctl-output.7'],
-  'ftctl-list.1': ['commands.md#Finding things', 'ftctl-probes.7'],
+  'ftctl-list.1': ['commands.md#Finding things', 'ftctl-probes.7', 'ftctl-doctor.1'],
   'ftctl-usdt.1': ['ftctl-probes.7'],
   'ftctl-usdt-list.1': ['ftctl-usdt.1', 'ftctl-probes.7'],
   'ftctl-usdt-add.1': ['ftctl-usdt.1', 'ftctl-probes.7'],

@@ -25,9 +25,14 @@ for command in "${commands[@]}"; do
 	holds "ftctl-${command// /-}.1" "$(sed -En '/^  (-.,|   ) --/s/`//g; /^  (-.,|   ) --|^  ftctl /p' out)"
 done
 
-# All code in docs/ keeps its signs, which scdoc and groff would take for their own.
+# Who installs them has no source tree.
+checkout='\./dev|tests/|completions/'
+for page in ./*.[17]; do lacks "$page" "$checkout"; done
+
+# All other code in docs/ keeps its signs, which scdoc and groff would take for their own.
 for pair in probes.7 scripts.7 summing.7 stacks.7 output.7 safety.7 objtrace.1; do
-	holds "ftctl-$pair" "$(grep -Eo '`[^`]+`|^    .*' "$docs/${pair%.*}.md" | sed 's/`//g; s/\\|/|/g')"
+	holds "ftctl-$pair" "$(grep -Eo '`[^`]+`|^    .*' "$docs/${pair%.*}.md" |
+		grep -Ev "$checkout|^.safety-" | sed 's/`//g; s/\\|/|/g')"
 done
 MANWIDTH=80 LC_ALL=C.UTF-8 run man -l "$pages/ftctl-probes.7"
 has out 'k:__x64_sys_openat'
