@@ -8,6 +8,8 @@ mapfile -t probes <out
 run ftctl trace -f json "${probes[@]}" -- "$PROGRAMS/workload" seek 1
 has out '"event":"kprobe:ksys_lseek"'
 has out '"event":"syscalls:sys_enter_lseek"'
+run ftctl list 'syscall:lsee*'
+same "$(<out)" t:syscalls:sys_enter_lseek
 
 run ftctl list --tree
 has out "^irq \\($(grep -c '^irq:' "$TRACING"/available_events)\\)$"

@@ -43,6 +43,7 @@ misused 'no option -z' trace -z k:f
 misused 'needs a value' trace k:f -d
 misused 'to run ls and trace it, put -- before it' trace k:f ls -l
 misused 'to run /bin/ls and trace it' trace k:f /bin/ls -l
+misused 'one pattern' list k:f k:g
 misused 'use -f json' list --json
 misused 'needs PROBE\.\.\.$' trace -- true
 misused '-n: ' trace -n 0 k:f
