@@ -129,7 +129,9 @@ static struct error *no_match_error(struct session *session, const char *pattern
 			arena_printf(session->arena, "%.*s*", (int)(name - pattern), pattern),
 			&probes));
 	vector_each(probe, &probes)
-		suggest_offer(&suggestions, probe->name);
+		suggest_offer(&suggestions, text_after(pattern, "syscall:")
+						    ? text_after(probe->name, "sys_enter_")
+						    : probe->name);
 	return suggest_hint(error, &suggestions);
 }
 

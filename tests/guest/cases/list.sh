@@ -27,4 +27,5 @@ same "$(events '.values[1]')" '{"name":"HRTIMER_MODE_REL","value":1}'
 refuses 'nothing that can be probed matches' ftctl list 'k:nonesuch*'
 refuses 'did you mean sched_switch\?' ftctl list sched_swich
 refuses 'did you mean vfs_read' ftctl list k:vfs_raed
+refuses 'did you mean openat' ftctl list syscall:opnat
 refuses nonesuch ftctl list 'struct nonesuch'
