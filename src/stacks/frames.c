@@ -58,8 +58,10 @@ struct stack kernel_stack_read(const struct stacks *stacks, const struct event *
 		frames[count++] = (struct frame){ address, symbol ? symbol->name : NULL,
 						  symbol ? address - symbol->address : 0 };
 	}
+	/* Under a uprobe, the kernel does nothing else than serve it. */
 	while (first < count && frame_is_tracers(&frames[first]))
-		first++;
+		first = text_equal(frames[first].name ?: "", "uprobe_notify_resume") ? count
+										     : first + 1;
 	/* Where nothing has a name, nothing can be told apart. */
 	if (first == count && count && !frames[count - 1].name)
 		first = 0;

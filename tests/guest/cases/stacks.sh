@@ -9,6 +9,9 @@ has out '"kstack":\["(enqueue_hrtimer|__hrtimer_start_range_ns|hrtimer_start_ran
 grep -v 'sysvec_' out >calm
 lacks calm 'kernel_stack|"kstack":\[[^]]*(probe|trace_event)'
 
+run ftctl trace -f json --kstack u:./nested:leaf ur:./nested:leaf -- ./nested 1
+same "$(events .kstack)" '[] []'
+
 run ftctl record -o user.dat --ustack u:./nested:leaf -- sh -c './nested 2; ./nested 12'
 has err '^ftctl: 14 events'
 rm nested
