@@ -107,9 +107,10 @@ static struct error *column_check(const struct aggregate *aggregate, const struc
 
 	if (!column->label || column->found_in & roles)
 		return NULL;
-	return suggest_among(error_new("there is no %s %s in %s",
-				       column == &aggregate->value ? "integer field" : "field",
-				       column->label, side),
+	if (column == &aggregate->value && text_listed(&aggregate->seen_fields, column->label))
+		return error_new("%s is no integer, so it cannot be summed or drawn",
+				 column->label);
+	return suggest_among(error_new("there is no field %s in %s", column->label, side),
 			     column->label, &aggregate->seen_fields, "fields");
 }
 

@@ -18,6 +18,7 @@ enum option_kind {
 	COUNT,
 	ADDRESS,
 	DURATION,
+	SPAN, /* a short time, where seconds would be a bad guess */
 	SIZE,
 	CPUS,
 	IDS,
@@ -99,15 +100,14 @@ static const struct option_entry entries[] = {
 	{ "kstack", 0, FLAG, AT(kstack), NULL, "with the kernel's stack" },
 	{ "ustack", 0, FLAG, AT(ustack), NULL, "with the program's stack" },
 	{ "depth", 0, COUNT, AT(depth), "N", "show N levels of a call graph", 128 },
-	{ "over", 0, DURATION, AT(over_ns), "TIME",
-	  "show each call that takes at least this long" },
+	{ "over", 0, SPAN, AT(over_ns), "TIME", "show each call that takes at least this long" },
 	{ "by", 0, LIST, AT(aggregate.by), "FIELDS",
 	  "one result for each value of these: comm,fd" },
 	{ "sum", 0, TEXT, AT(aggregate.value), "FIELD", "add this up too, and sort by it" },
 	{ "top", 0, COUNT, AT(aggregate.top), "N", "only the N largest results", INT32_MAX },
 	{ "step", 0, COUNT, AT(aggregate.step), "N",
 	  "buckets of this width, in place of powers of two", INT64_MAX },
-	{ "step", 0, DURATION, AT(aggregate.step), "TIME",
+	{ "step", 0, SPAN, AT(aggregate.step), "TIME",
 	  "buckets of this width, in place of powers of two", .key = "step-time" },
 	{ "from", 0, TEXT, AT(aggregate.from), "PROBE", "where the span starts",
 	  .key = "from-probe" },
@@ -222,6 +222,10 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 	case DURATION:
 		if (entry->offset == AT(from_ns) && *text && !text[strspn(text, "0.")])
 			return NULL;
+		return number_parse_duration(text, slot);
+	case SPAN:
+		if (*text && !text[strspn(text, "0123456789.")])
+			return error_usage("%s needs a unit, as in %sus or %sms", text, text, text);
 		return number_parse_duration(text, slot);
 	case SIZE:
 		return number_parse_size(text, 1024, slot);

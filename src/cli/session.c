@@ -31,10 +31,15 @@ static struct error *format_choose(struct session *session, const struct command
 	struct arena *arena = session->arena;
 	string_list offered = text_split(arena, command_formats(arena, command), " ");
 	const char *name = text_trim(arena, session->settings.format ?: "text");
+	const char *ending = strrchr(session->settings.output ?: "", '.');
 
 	if (!text_listed(&offered, name))
 		return suggest_among(error_usage("%s has no format '%s'", command->name, name),
 				     name, &offered, "formats");
+	if (!session->settings.format && ending && text_listed(&offered, ending + 1) &&
+	    !text_equal(ending + 1, name))
+		report_note(session->reporter, "%s gets plain text: add -f %s for that format",
+			    session->settings.output, ending + 1);
 	while (!text_equal(names[session->format], name))
 		session->format++;
 	return NULL;

@@ -3,11 +3,13 @@
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/symbols/usdt.h"
+#include "resolvers.h"
 
 struct search {
 	struct probe_context *context;
 	listed_probe_list *probes;
 	struct map seen;
+	const char *returns; /* "r" or "" */
 };
 
 static void found_add(struct search *search, struct listed_probe probe)
@@ -48,13 +50,15 @@ static struct error *functions_search(struct search *search, const char *module,
 
 		if (text_matches(pattern, function->name) && text_matches(module ?: "*", home) &&
 		    !symbol_is_fragment(function->name))
-			found_add(search,
-				  (struct listed_probe){
-					  function->module
-						  ? arena_printf(arena, "k:%s:%s", home,
-								 function->name)
-						  : arena_printf(arena, "k:%s", function->name),
-					  "kprobe", home, function->name });
+			found_add(
+				search,
+				(struct listed_probe){
+					function->module
+						? arena_printf(arena, "k%s:%s:%s", search->returns,
+							       home, function->name)
+						: arena_printf(arena, "k%s:%s", search->returns,
+							       function->name),
+					"kprobe", home, function->name });
 	}
 	return NULL;
 }
@@ -66,26 +70,36 @@ static const char *word_quoted(struct arena *arena, const char *word, const char
 		       : word;
 }
 
+static struct error *usdt_search(struct search *search, const struct probe_spec *spec)
+{
+	struct arena *arena = search->context->arena;
+	const char *path = word_quoted(arena, spec->file, BLANKS ":");
+	user_file_list files;
+
+	TRY(usdt_files_find(search->context, spec->file, &files));
+	vector_each(file, &files) {
+		struct usdt_notes notes = { 0 };
+
+		usdt_read((*file)->elf, &notes);
+		vector_each(problem, &notes.problems)
+			context_note(search->context, "%s", *problem);
+		vector_each(site, &notes.sites)
+			if (usdt_site_matches(site, spec->name))
+				found_add(search, (struct listed_probe){
+							  arena_printf(arena, "usdt:%s:%s:%s", path,
+								       site->provider, site->name),
+							  "usdt", site->provider, site->name });
+	}
+	return NULL;
+}
+
 static struct error *file_search(struct search *search, const struct probe_spec *spec)
 {
 	struct arena *arena = search->context->arena;
 	const char *path = word_quoted(arena, spec->file, BLANKS ":");
-	struct usdt_notes notes = { 0 };
 	struct user_file *file;
 
 	TRY(context_file_named(search->context, spec->file, &file));
-	if (spec->kind == PROBE_USDT)
-		usdt_read(file->elf, &notes);
-	vector_each(problem, &notes.problems)
-		context_note(search->context, "%s", *problem);
-	vector_each(site, &notes.sites)
-		if (usdt_site_matches(site, spec->name))
-			found_add(search,
-				  (struct listed_probe){ arena_printf(arena, "usdt:%s:%s:%s", path,
-								      site->provider, site->name),
-							 "usdt", site->provider, site->name });
-	if (spec->kind == PROBE_USDT)
-		return NULL;
 	vector_each(symbol, elf_symbols(file->elf)) {
 		const char *name;
 
@@ -95,10 +109,11 @@ static struct error *file_search(struct search *search, const struct probe_spec 
 		name = symbol_demangle(arena, symbol->name) ?: symbol->name;
 		if (text_matches(spec->name, name) || text_matches(spec->name, symbol->name) ||
 		    text_equal(spec->name, name))
-			found_add(search, (struct listed_probe){
-						  arena_printf(arena, "u:%s:%s", path,
-							       word_quoted(arena, name, BLANKS)),
-						  "uprobe", spec->file, name });
+			found_add(search,
+				  (struct listed_probe){
+					  arena_printf(arena, "u%s:%s:%s", search->returns, path,
+						       word_quoted(arena, name, BLANKS)),
+					  "uprobe", spec->file, name });
 	}
 	return NULL;
 }
@@ -116,6 +131,8 @@ static const char *pattern_complete(struct arena *arena, const char *pattern)
 	const char *rest;
 	bool names_file = prefix_names_file(prefix_find(pattern, &rest));
 
+	if (text_equal(pattern, "usdt:"))
+		return "usdt:*:*";
 	if (!*pattern || pattern[strlen(pattern) - 1] == ':')
 		return arena_printf(arena, "%s*", pattern);
 	if (names_file && !strchr(rest, ':'))
@@ -134,7 +151,10 @@ struct error *probes_list(struct probe_context *context, const char *pattern,
 	TRY(probe_spec_parse(context->arena, pattern, &spec));
 	if (spec.head || spec.source[spec.fields_start])
 		return error_new("list takes a pattern, with no fields and no filter");
-	if (spec.file)
+	search.returns = spec.is_return ? "r" : "";
+	if (spec.kind == PROBE_USDT)
+		TRY(usdt_search(&search, &spec));
+	else if (spec.file)
 		TRY(file_search(&search, &spec));
 	else if (spec.kind == PROBE_EVENT)
 		TRY(events_search(&search, spec.name));

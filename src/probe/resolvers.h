@@ -7,6 +7,11 @@ struct error *kernel_targets_resolve(struct probe_context *context, const struct
 				     target_list *targets);
 struct error *user_targets_resolve(struct probe_context *context, const struct probe_spec *spec,
 				   target_list *targets);
+typedef VECTOR(struct user_file *) user_file_list;
+
+/* The file of that name, or for "*" those of the context's process. */
+struct error *usdt_files_find(struct probe_context *context, const char *name,
+			      user_file_list *files);
 struct error *usdt_targets_resolve(struct probe_context *context, const struct probe_spec *spec,
 				   target_list *targets);
 

@@ -124,23 +124,29 @@ static struct error *file_search(struct search *search, struct user_file *file)
 	return NULL;
 }
 
-static struct error *process_search(struct search *search)
+struct error *usdt_files_find(struct probe_context *context, const char *name,
+			      user_file_list *files)
 {
-	struct probe_context *context = search->context;
 	file_place_list places;
+	struct user_file *file;
 
+	*files = (user_file_list){ 0 };
+	if (!text_equal(name, "*")) {
+		TRY(context_file_named(context, name, &file));
+		vector_push(context->arena, files, file);
+		return NULL;
+	}
 	if (!context->pid)
 		return error_hint(error_new("usdt:* means the files of one process"),
 				  "add -p PID, or name the file");
 	TRY(process_files(context->arena, context->pid, &places));
 	vector_each(place, &places) {
-		struct user_file *file;
 		auto_error struct error *error = context_file(context, *place, &file);
 
 		if (error)
 			context_note(context, "skipped: %s", error->message);
 		else
-			TRY(file_search(search, file));
+			vector_push(context->arena, files, file);
 	}
 	return NULL;
 }
@@ -151,14 +157,11 @@ struct error *usdt_targets_resolve(struct probe_context *context, const struct p
 	struct search search = { context, spec, targets };
 	bool whole_process = text_equal(spec->file, "*");
 	const char *where = whole_process ? "the process" : spec->file;
-	struct user_file *file;
+	user_file_list files;
 
-	if (whole_process) {
-		TRY(process_search(&search));
-	} else {
-		TRY(context_file_named(context, spec->file, &file));
-		TRY(file_search(&search, file));
-	}
+	TRY(usdt_files_find(context, spec->file, &files));
+	vector_each(file, &files)
+		TRY(file_search(&search, *file));
 	if (targets->count)
 		return NULL;
 	if (!search.names.count)

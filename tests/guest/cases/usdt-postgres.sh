@@ -6,6 +6,8 @@ chown -R postgres . && chmod 700 data
 as_owner $bin/pg_ctl -s -w -t 120 -D data -l log -o "-c listen_addresses= -c jit=off -k $PWD" start
 sql() { as_owner $bin/psql -XAtq -h "$PWD" -c "$1" postgres; }
 
+run ftctl list -p "$(head -n 1 data/postmaster.pid)" usdt:
+has out '^usdt:\*:postgresql:query__start$'
 start ftctl trace -f json -p "$(head -n 1 data/postmaster.pid)" -a \
 	'usdt:postgres:query__start query=arg1:string' usdt:postgres:checkpoint__done usdt:postgres:sort__start
 has err 'Tracing with 6 probes'

@@ -14,6 +14,9 @@ same "$(events .fields)" '[{"name":"req","type":"struct request *"},{"name":"sca
 run ftctl list --tree "usdt:$values"
 has out '^values \(5\)$'
 has out ':values:twice$'
+run ftctl list "ur:$values:handle"
+same "$(<out)" "ur:$values:handle"
+refuses 'add -p PID' ftctl list usdt:
 
 refuses 'did you mean handle\?' ftctl list "u:$values:hadnle"
 refuses 'did you mean twice\?' ftctl list "usdt:$values:values:twcie"

@@ -15,6 +15,10 @@ has out sched_switch
 run ftctl report "$stored" usdt:twice u:./values:handle
 same "$(wc -l <out)" 5
 
+refuses 'next_comm is no integer' ftctl hist --input "$stored" sched_switch next_comm
+run ftctl count --input "$stored" sched_switch -o counts.svg
+has err 'add -f svg'
+
 cp "$stored" zeroed.dat
 dd if=/dev/zero of=zeroed.dat bs=4096 seek=$((size / 4096 - 1)) count=1 conv=notrunc status=none
 refuses "CPU 1 are damaged at byte $((size - 4096))" ftctl report zeroed.dat

@@ -47,6 +47,8 @@ misused 'one pattern' list k:f k:g
 misused 'use -f json' list --json
 misused 'needs PROBE\.\.\.$' trace -- true
 misused '-n: ' trace -n 0 k:f
+misused '--over: 10 needs a unit' latency k:f --over 10
+misused '--step: 0.5 needs a unit' latency k:f --step 0.5
 misused 'formats are' trace -f yaml k:f
 misused 'cannot be the name of an instance' on --instance ../x
 misused 'either with -c or after' trace k:f -c true -- true
