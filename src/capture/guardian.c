@@ -92,10 +92,7 @@ static struct error *dead_sweep(const struct capture *capture)
 			continue;
 		error = capture_remove(capture->tracefs, capture->catalog, *name, capture->reporter,
 				       false);
-		if (error && error->code == EAGAIN)
-			error_free(error);
-		else
-			failure_report(capture, error);
+		failure_report(capture, error_unless(EAGAIN, error));
 	}
 	return NULL;
 }

@@ -18,6 +18,14 @@
 #define LINE_LIMIT 4094
 #define MKDIR_STACK_SIZE (64 << 10)
 
+struct error *error_unless(int code, struct error *error)
+{
+	if (!error || error->code != code)
+		return error;
+	error_free(error);
+	return NULL;
+}
+
 static struct error *files_read(struct kernel_files *self, struct arena *arena, const char *path,
 				char **text)
 {
@@ -165,11 +173,8 @@ struct error *tracefs_restore(const struct tracefs *tracefs, const char *path, c
 	struct error *error = *was ? tracefs_write(tracefs, path, was)
 				   : tracefs_open(tracefs, path, O_WRONLY | O_TRUNC, &fd);
 
-	if (!error || *was != '!' || error->code != EINVAL)
-		return error;
-	/* The list had nothing like that. */
-	error_free(error);
-	return NULL;
+	/* EINVAL says that the list had nothing like that. */
+	return *was == '!' ? error_unless(EINVAL, error) : error;
 }
 
 /* tracefs_instance_create() would adopt a folder that is somebody else's. */

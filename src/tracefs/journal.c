@@ -6,11 +6,20 @@
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/tracefs/ownership.h"
+#include "loans.h"
 
 #define BUSY_RETRIES 20
 #define BUSY_WAIT_NS (50 * NS_PER_MS)
 
+enum undo_role {
+	UNDO_PLAIN,
+	UNDO_TRIGGER,
+	UNDO_LOAN,	/* gives a borrowed setting back */
+	UNDO_LOAN_NOTE, /* removes the event that notes those */
+};
+
 struct undo {
+	enum undo_role role;
 	const char *path;
 	const char *line; /* NULL to remove the folder, and "" to empty the file */
 	enum phase phase;
@@ -67,13 +76,13 @@ size_t journal_probe_count(const struct journal *journal)
 	return journal->probe_count;
 }
 
-static void undo_add(struct journal *journal, enum phase phase, const struct step *step,
-		     const char *line)
+static void undo_add(struct journal *journal, enum undo_role role, enum phase phase,
+		     const struct step *step, const char *line)
 {
 	const struct defined *defined = defined_find(journal, step->event);
 
 	vector_push(journal->arena, &journal->undos,
-		    (struct undo){ step_path(journal->arena, step), line, phase,
+		    (struct undo){ role, step_path(journal->arena, step), line, phase,
 				   defined ? defined->sites : 1, false });
 }
 
@@ -82,6 +91,12 @@ static bool is_about_site(int code)
 {
 	return code != ENOMEM && code != EMFILE && code != ENFILE && code != EIO && code != EROFS &&
 	       code != EACCES;
+}
+
+static bool is_loan_note(const struct journal *journal, struct event_name event)
+{
+	return journal->plan->loans.count &&
+	       event_name_equal(event, loan_note_event(journal->arena, journal->plan->group));
 }
 
 static struct error *definition_apply(struct journal *journal, const struct step *step)
@@ -108,7 +123,8 @@ static struct error *definition_apply(struct journal *journal, const struct step
 	TRY(error);
 	if (!defined->sites++) {
 		defined->undo_index = journal->undos.count;
-		undo_add(journal, PHASE_DEFINE, step, undo);
+		undo_add(journal, is_loan_note(journal, step->event) ? UNDO_LOAN_NOTE : UNDO_PLAIN,
+			 PHASE_DEFINE, step, undo);
 	}
 	journal->undos.items[defined->undo_index].weight = defined->sites;
 	journal->probe_count += *step->text != 's' && !step->is_twin;
@@ -161,7 +177,7 @@ static struct error *loan_take(struct journal *journal, const struct step *step)
 	if (!journal->borrowed.count)
 		TRY(top_level_lock(journal->tracefs, journal->arena));
 	map_put(journal->arena, &journal->borrowed, loan->file, loan);
-	undo_add(journal, PHASE_ARM, step, loan->was);
+	undo_add(journal, UNDO_LOAN, PHASE_ARM, step, loan->was);
 	return NULL;
 }
 
@@ -178,7 +194,7 @@ static struct error *step_apply(struct journal *journal, enum phase phase, const
 						    step->instance)
 			    : tracefs_mkdir(journal->tracefs, path));
 		map_put(journal->arena, &journal->instances, step->instance, journal);
-		undo_add(journal, phase, step, NULL);
+		undo_add(journal, UNDO_PLAIN, phase, step, NULL);
 		return NULL;
 	case STEP_RMDIR:
 		return tracefs_rmdir(journal->tracefs, path);
@@ -188,14 +204,14 @@ static struct error *step_apply(struct journal *journal, enum phase phase, const
 		TRY(trigger_write(journal, path, step->text));
 		undo = step_undo_text(journal->arena, step);
 		if (undo)
-			undo_add(journal, phase, step, undo);
+			undo_add(journal, UNDO_TRIGGER, phase, step, undo);
 		return NULL;
 	case STEP_SET:
 		/* The undoing is noted first, as a filter that is refused also drops the old one.
 		 */
 		TRY(setting_save(journal, step, &undo));
 		if (undo)
-			undo_add(journal, phase, step, undo);
+			undo_add(journal, UNDO_PLAIN, phase, step, undo);
 		break;
 	case STEP_APPEND:
 		break;
@@ -261,32 +277,28 @@ static struct error *undo_try(const struct journal *journal, const struct undo *
 {
 	if (!undo->line)
 		return tracefs_rmdir(journal->tracefs, undo->path);
-	if (strstr(undo->path, "/trigger"))
+	if (undo->role == UNDO_TRIGGER)
 		return trigger_write(journal, undo->path, undo->line);
 	return tracefs_restore(journal->tracefs, undo->path, undo->line);
 }
 
-static bool is_gone(const struct error *error)
+static struct error *unless_gone(struct error *error)
 {
-	return error->code == ENOENT || error->code == ENODEV;
+	return error_unless(ENOENT, error_unless(ENODEV, error));
 }
 
 /* A failure may pass: somebody who lists every instance's files holds ours busy for a moment. */
 static struct error *undo_run(struct journal *journal, struct undo *undo, int *retries)
 {
-	struct error *error = undo_try(journal, undo);
+	struct error *error = unless_gone(undo_try(journal, undo));
 
-	for (; error && !is_gone(error) && *retries > 0; --*retries) {
+	for (; error && *retries > 0; --*retries) {
 		error_free(error);
 		clock_sleep_ns(BUSY_WAIT_NS);
-		error = undo_try(journal, undo);
+		error = unless_gone(undo_try(journal, undo));
 	}
 	undo->done = true;
-	journal->keeps_loan_note |= error && map_get(&journal->borrowed, undo->path);
-	if (error && is_gone(error)) {
-		error_free(error);
-		return NULL;
-	}
+	journal->keeps_loan_note |= error && undo->role == UNDO_LOAN;
 	return error ? error_prefix(error, "left behind in %s", undo->path) : NULL;
 }
 
@@ -301,7 +313,7 @@ static struct error *phases_undo(struct journal *journal, unsigned int phases, s
 
 		if (undo->done || !(phases & 1U << undo->phase))
 			continue;
-		if (journal->keeps_loan_note && strstr(undo->line ?: "", "_" LOAN_EVENT_STEM))
+		if (journal->keeps_loan_note && undo->role == UNDO_LOAN_NOTE)
 			continue;
 		if (total)
 			journal->reporter->progress(journal->reporter, "Removing probes",

@@ -22,14 +22,6 @@ void leftovers_add(struct arena *arena, struct leftovers *leftovers, struct even
 	vector_push(arena, &leftovers->events, event);
 }
 
-static struct error *unless_gone(struct error *error)
-{
-	if (!error || error->code != ENOENT)
-		return error;
-	error_free(error);
-	return NULL;
-}
-
 /* `text` is an event's "SYSTEM:NAME", or a trigger, which may act on one: "KIND:SYSTEM:NAME". */
 static bool names_any(struct arena *arena, const char *text, const event_name_list *events)
 {
@@ -103,7 +95,8 @@ static struct error *instances_remove(const struct tracefs *tracefs,
 		instance_disarm(tracefs, *instance, NULL);
 		errors = error_join(
 			errors,
-			unless_gone(tracefs_rmdir(tracefs, instance_path(arena, *instance, NULL))));
+			error_unless(ENOENT, tracefs_rmdir(tracefs,
+							   instance_path(arena, *instance, NULL))));
 	}
 	return errors;
 }
@@ -116,7 +109,8 @@ static struct error *events_remove(const struct tracefs *tracefs, const event_na
 
 	for (size_t i = events->count; i-- > 0;) {
 		struct event_name event = events->items[i];
-		struct error *error = unless_gone(
+		struct error *error = error_unless(
+			ENOENT,
 			tracefs_write(tracefs, "dynamic_events",
 				      arena_printf(arena, "-:%s/%s", event.system, event.name)));
 
@@ -151,7 +145,7 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 					 const char *capture, struct reporter *reporter, bool warns)
 {
 	auto_arena struct arena *arena = arena_new();
-	const char *loan_event = arena_printf(arena, "%s_" LOAN_EVENT_STEM, capture);
+	struct event_name note = loan_note_event(arena, capture);
 	struct leftovers leftovers = { 0 };
 	definition_list definitions;
 	struct error *errors;
@@ -165,7 +159,7 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 	errors = instances_remove(tracefs, &leftovers);
 	vector_each(definition, &definitions) {
 		/* The note stays for as long as a setting is not back. */
-		struct error *error = text_equal(definition->event.name, loan_event)
+		struct error *error = event_name_equal(definition->event, note)
 					      ? loans_return(tracefs, definition->body, reporter)
 					      : NULL;
 

@@ -7,6 +7,12 @@
 #include "ftctl/tracefs/ownership.h"
 #include "ftctl/tracefs/rings.h"
 
+struct event_name loan_note_event(struct arena *arena, const char *capture)
+{
+	return (struct event_name){ "synthetic",
+				    arena_printf(arena, "%s_" LOAN_EVENT_STEM, capture) };
+}
+
 static struct error *graph_test(const struct tracefs *tracefs, struct arena *arena,
 				const loan_list *loans, bool *is_ours)
 {
@@ -48,11 +54,8 @@ struct error *loans_return(const struct tracefs *tracefs, const char *note,
 
 	/* If a running capture has the settings, the dead one had returned them, or never took
 	 * them. */
-	if (error && error->code == EAGAIN) {
-		error_free(error);
-		return NULL;
-	}
-	TRY(error);
+	if (error)
+		return error_unless(EAGAIN, error);
 	TRY(graph_test(tracefs, arena, &loans, &graph_is_ours));
 	TRY(buffer_test(tracefs, arena, graph_is_ours, &buffer_is_ours));
 	for (size_t i = loans.count; i-- > 0;) {

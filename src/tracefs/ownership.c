@@ -120,10 +120,7 @@ static struct error *life_test(const struct tracefs *tracefs, const char *captur
 		return NULL;
 	error = folder_lock(tracefs, arena, instance_path(arena, capture, NULL), LOCK_SH | LOCK_NB);
 	*is_running = error && error->code == EAGAIN;
-	if (error && !*is_running && error->code != ENOENT)
-		return error;
-	error_free(error);
-	return NULL;
+	return error_unless(ENOENT, error_unless(EAGAIN, error));
 }
 
 static void name_add(struct arena *arena, string_list *names, const char *capture)
