@@ -1,6 +1,7 @@
 #include "watch.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
@@ -20,7 +21,7 @@ struct watch {
 	const struct plan *plan;
 	VECTOR(struct armed) instances;
 	uint64_t next_look;
-	uint64_t top_entries; /* at the start */
+	uint64_t top_total; /* of the events that the top level had got at the start */
 	bool is_enabled_at_top;
 };
 
@@ -33,6 +34,11 @@ static const char *text_read(const struct watch *watch, struct arena *arena, con
 	error_drop(tracefs_read(watch->capture->tracefs, arena,
 				instance_path(arena, instance, file), &text));
 	return text;
+}
+
+static uint64_t total_of(struct ring_stats stats)
+{
+	return stats.entries + stats.read + stats.overwritten;
 }
 
 struct watch *watch_new(struct capture *capture, const struct plan *plan)
@@ -49,7 +55,7 @@ struct watch *watch_new(struct capture *capture, const struct plan *plan)
 						text_read(watch, arena, step->instance, "set_event")
 							?: "" });
 	if (plan->probe_count)
-		watch->top_entries = buffer_entries(capture->tracefs, NULL);
+		watch->top_total = total_of(buffer_stats(capture->tracefs, NULL));
 	return watch;
 }
 
@@ -139,25 +145,34 @@ struct error *watch_check(struct watch *watch, uint64_t now, bool is_last)
  * The kernel does not show where an event was once enabled. A top-level buffer that has filled
  * while nothing is seen to feed it may have had all events on between two looks.
  */
-void watch_removal_warn(const struct watch *watch)
+static bool top_level_is_suspect(const struct watch *watch, struct ring_stats stats)
 {
 	auto_arena struct arena *arena = arena_new();
+	uint64_t total = total_of(stats);
+	/* The counters start again when the buffer is emptied. */
+	uint64_t added = total >= watch->top_total ? total - watch->top_total : total;
+
+	return added && !*(text_read(watch, arena, NULL, "set_event") ?: "") &&
+	       text_after(text_read(watch, arena, NULL, "current_tracer") ?: "", "nop") &&
+	       !top_level_has_only_markers(watch->capture->tracefs,
+					   stats.entries - MIN(stats.entries, added));
+}
+
+void watch_removal_warn(const struct watch *watch)
+{
 	const struct plan *plan = watch->plan;
-	uint64_t entries;
+	struct ring_stats stats;
 
 	if (!plan->probe_count && !watch->is_enabled_at_top)
 		return;
 	vector_each(buffer, &plan->buffers)
 		if (!*buffer)
 			return;
-	entries = buffer_entries(watch->capture->tracefs, NULL);
-	if (entries && (watch->is_enabled_at_top ||
-			(entries != watch->top_entries &&
-			 !*(text_read(watch, arena, NULL, "set_event") ?: "") &&
-			 text_after(text_read(watch, arena, NULL, "current_tracer") ?: "", "nop"))))
+	stats = buffer_stats(watch->capture->tracefs, NULL);
+	if (stats.entries && (watch->is_enabled_at_top || top_level_is_suspect(watch, stats)))
 		report_note(watch->capture->reporter,
 			    "the top-level buffer holds %" PRIu64
 			    " event%s, and removing this capture's probes empties it%s",
-			    entries, text_plural(entries),
+			    stats.entries, text_plural(stats.entries),
 			    watch->is_enabled_at_top ? "" : " if somebody has enabled them there");
 }

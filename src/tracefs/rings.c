@@ -2,13 +2,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/hist_file.h"
+
+/* The kernel formats each event that is looked at. */
+#define MARKER_SEARCH_LIMIT 200000
+/* "TASK-PID [CPU] FLAGS TIME: ...", unlike the heading and a marker's further lines. */
+#define RECORD_LINE "*-[0-9]* [[][0-9]*] *[0-9]: *"
 
 static int int_compare(const void *a, const void *b)
 {
@@ -139,18 +146,56 @@ struct error *ring_stats_read(const struct tracefs *tracefs, const char *instanc
 	return NULL;
 }
 
-uint64_t buffer_entries(const struct tracefs *tracefs, const char *instance)
+struct ring_stats buffer_stats(const struct tracefs *tracefs, const char *instance)
 {
 	auto_arena struct arena *arena = arena_new();
+	struct ring_stats stats, sum = { 0 };
 	int_list cpus = { 0 };
-	struct ring_stats stats;
-	uint64_t entries = 0;
 
 	error_drop(rings_choose(tracefs, arena, &(int_list){ 0 }, &cpus));
-	vector_each(cpu, &cpus)
-		if (!error_drop(ring_stats_read(tracefs, instance, *cpu, &stats)))
-			entries += stats.entries;
-	return entries;
+	vector_each(cpu, &cpus) {
+		if (error_drop(ring_stats_read(tracefs, instance, *cpu, &stats)))
+			continue;
+		sum.entries += stats.entries;
+		sum.read += stats.read;
+		sum.overwritten += stats.overwritten;
+		sum.dropped += stats.dropped;
+	}
+	return sum;
+}
+
+uint64_t buffer_entries(const struct tracefs *tracefs, const char *instance)
+{
+	return buffer_stats(tracefs, instance).entries;
+}
+
+bool top_level_has_only_markers(const struct tracefs *tracefs, uint64_t skipped)
+{
+	auto_arena struct arena *arena = arena_new();
+	auto_free char *line = NULL;
+	size_t capacity = 0;
+	uint64_t count = 0;
+	bool is_known = true;
+	char *pauses;
+	FILE *file;
+	int fd;
+
+	/* With this option, and before 5.7 where it is missing, a reader stops the recording. */
+	if (error_drop(tracefs_read(tracefs, arena, "options/pause-on-trace", &pauses)) ||
+	    *pauses != '0' || error_drop(tracefs_open(tracefs, "trace", O_RDONLY, &fd)))
+		return false;
+	file = fdopen(fd, "r");
+	if (!file) {
+		close(fd);
+		return false;
+	}
+	while (is_known && getline(&line, &capacity, file) > 0)
+		if (text_matches(RECORD_LINE, line))
+			is_known = ++count <= MARKER_SEARCH_LIMIT && !interrupt_insisted() &&
+				   (count <= skipped || strstr(line, ": tracing_mark_write"));
+	is_known = is_known && count > skipped && feof(file);
+	fclose(file);
+	return is_known;
 }
 
 struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,

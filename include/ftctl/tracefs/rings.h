@@ -35,8 +35,15 @@ void rings_close(struct rings *rings);
 struct error *ring_stats_read(const struct tracefs *tracefs, const char *instance, int cpu,
 			      struct ring_stats *stats);
 
+/* The sum of the counters of an instance's rings, or for NULL the top level's; but not `now`. */
+struct ring_stats buffer_stats(const struct tracefs *tracefs, const char *instance);
 /* How many unread events an instance, or for NULL the top level, holds. */
 uint64_t buffer_entries(const struct tracefs *tracefs, const char *instance);
+/*
+ * Whether the top level is known to hold only writes to trace_marker after its oldest `skipped`
+ * events. It consumes nothing.
+ */
+bool top_level_has_only_markers(const struct tracefs *tracefs, uint64_t skipped);
 /* This process's pid on the host. It makes an instance of that name for a moment. */
 struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, pid_t *pid);
 

@@ -77,3 +77,15 @@ echo 0 >"$TRACING/events/enable"
 kill -CONT "$capture"
 finish
 has err 'the top-level buffer holds [0-9]+ events, and removing'
+
+# Writes to trace_marker are no sign of that, whatever the buffer held before.
+echo 1 >"$TRACING/events/syscalls/sys_enter_lseek/enable"
+"$work" seek 2
+echo 0 >"$TRACING/events/enable"
+start ftctl trace k:ksys_lseek
+echo hello >"$TRACING/trace_marker"
+cat <<<$'two\nlines' >"$TRACING/trace_marker"
+finish
+lacks err 'top-level'
+has "$TRACING/trace" 'sys_lseek'
+has "$TRACING/trace" 'hello'
