@@ -31,7 +31,10 @@ static struct error *lasting_remove(struct session *session, struct buffer *out)
 		removal_warn(session->tracefs, session->settings.instance, session->reporter);
 	error = leftovers_remove(session->tracefs, &lasting);
 	vector_each(event, &lasting.events)
-		if (!catalog_is_probe(catalog, *event))
+		if (catalog_is_probe(catalog, *event))
+			error = error_join(error,
+					   captures_use_check(session->tracefs, catalog, *event));
+		else
 			buffer_printf(out, "%s:%s\n", event->system, event->name);
 	return error;
 }

@@ -3,6 +3,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/tracefs/leftovers.h"
+#include "ftctl/tracefs/ownership.h"
 
 struct error *session_probe_add(struct session *session, const char *text)
 {
@@ -106,6 +107,7 @@ static struct error *removal_plan(struct session *session, struct plan *plan,
 					    event.name),
 				  "find that with `ftctl trigger list`, and remove it with `ftctl "
 				  "trigger rm`");
+	TRY(captures_use_check(session->tracefs, session->context.catalog, event));
 	TRY(use_check(session, NULL, event));
 	error_drop(tracefs_list(session->tracefs, session->arena, "instances", &instances));
 	vector_each(instance, &instances)

@@ -4,8 +4,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 #include "ftctl/plan/plan.h"
 
@@ -165,4 +168,63 @@ struct error *captures_find(const struct tracefs *tracefs, struct catalog *catal
 		if (text_listed(&names, *name))
 			vector_push(catalog->arena, &census->dead, *name);
 	return NULL;
+}
+
+/* The lock on its folder shows its process: "1: FLOCK ADVISORY WRITE PID DEVICE:INODE 0 EOF". */
+static const char *capture_describe(const struct tracefs *tracefs, struct arena *arena,
+				    const char *capture)
+{
+	struct stat folder;
+	const char *place;
+	char *locks;
+
+	if (stat(arena_printf(arena, "%s/instances/%s", tracefs->root, capture), &folder) != 0 ||
+	    error_drop(file_read(arena, "/proc/locks", &locks, NULL)))
+		return capture;
+	place = arena_printf(arena, " %02x:%02x:%ju ", major(folder.st_dev), minor(folder.st_dev),
+			     (uintmax_t)folder.st_ino);
+	for (char *line; (line = strsep(&locks, "\n"));)
+		if (strstr(line, place) && number_after(line, "WRITE "))
+			return arena_printf(arena, "%s (pid %d)", capture,
+					    (int)number_after(line, "WRITE "));
+	return capture;
+}
+
+static bool instance_uses(const struct tracefs *tracefs, const char *instance,
+			  struct event_name event)
+{
+	auto_arena struct arena *arena = arena_new();
+	char *state;
+
+	return !error_drop(tracefs_read(
+		       tracefs, arena,
+		       instance_path(arena, instance, event_path(arena, event, "enable")),
+		       &state)) &&
+	       strpbrk(state, "1*");
+}
+
+struct error *captures_use_check(const struct tracefs *tracefs, struct catalog *catalog,
+				 struct event_name event)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *place = arena_printf(arena, "%s.%s ", event.system, event.name);
+	string_list instances = { 0 }, users = { 0 };
+	definition_list definitions;
+
+	error_drop(tracefs_list(tracefs, arena, "instances", &instances));
+	TRY(catalog_definitions(catalog, arena, &definitions));
+	vector_each(instance, &instances)
+		if (instance_uses(tracefs, *instance, event))
+			name_add(arena, &users, capture_of_name(arena, *instance));
+	vector_each(definition, &definitions)
+		if (*definition->head == 'e' &&
+		    text_after(arena_printf(arena, "%s ", definition->body), place))
+			name_add(arena, &users, capture_of_event(arena, definition->event));
+	if (!users.count)
+		return NULL;
+	vector_each(user, &users)
+		*user = capture_describe(tracefs, arena, *user);
+	return error_hint(error_new("%s:%s is in use by the capture%s %s", event.system, event.name,
+				    text_plural(users.count), text_join(arena, &users, ", ")),
+			  "end that first; `ftctl clean` removes one that was killed");
 }

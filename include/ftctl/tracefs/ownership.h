@@ -26,6 +26,10 @@ struct error *capture_instance_make(const struct tracefs *tracefs, struct arena 
 /* Returns once no process claims the capture. */
 struct error *capture_await_end(const struct tracefs *tracefs, const char *capture);
 
+/* Fails, and names them, if captures have enabled that event or have a probe or a trigger on it. */
+struct error *captures_use_check(const struct tracefs *tracefs, struct catalog *catalog,
+				 struct event_name event);
+
 struct capture_census {
 	string_list running, dead;
 };

@@ -89,3 +89,17 @@ finish
 lacks err 'top-level'
 has "$TRACING/trace" 'sys_lseek'
 has "$TRACING/trace" 'hello'
+
+# A capture holds a lasting probe. A removal names it, and every buffer that it may empty.
+run ftctl probe add --enable --instance disk k:ksys_lseek
+"$work" seek 2
+start ftctl trace ftctl:ksys_lseek k:ksys_sync
+mv err its-err
+holder="ftctl:ksys_lseek is in use by the capture $(basename "$(own)") \(pid $capture\)"
+run ftctl probe list
+has out '^ftctl_[0-9a-f]{8}:ksys_sync_[0-9a-f]{8} +kprobe +capture '
+refuses "$holder" ftctl probe rm --instance disk ftctl:ksys_lseek
+refuses "$holder" ftctl clean --all
+finish
+run ftctl probe rm --instance disk ftctl:ksys_lseek
+rmdir "$TRACING/instances/disk"
