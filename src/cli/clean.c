@@ -28,7 +28,7 @@ static struct error *lasting_remove(struct session *session, struct buffer *out)
 					    : &lasting.shared,
 				    *instance);
 	if (lasting.events.count)
-		removal_warn(session->tracefs, session->settings.instance, session->reporter);
+		removal_warn(session->tracefs, session->reporter);
 	error = leftovers_remove(session->tracefs, &lasting);
 	vector_each(event, &lasting.events)
 		if (catalog_is_probe(catalog, *event))

@@ -129,7 +129,7 @@ static struct error *rm_run(struct session *session)
 			TRY(removal_plan(session, plan, *event));
 	}
 	plan->must_complete = true;
-	removal_warn(session->tracefs, session->settings.instance, session->reporter);
+	removal_warn(session->tracefs, session->reporter);
 	return session_plan_apply(session, plan);
 }
 

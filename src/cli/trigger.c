@@ -174,7 +174,7 @@ static struct error *rm_run(struct session *session)
 			error_new("%s has no trigger%s%s", pattern, *wanted ? " " : "", wanted),
 			"`ftctl trigger list` shows those that exist");
 	if (plan->steps[PHASE_DEFINE].count)
-		removal_warn(session->tracefs, session->settings.instance, session->reporter);
+		removal_warn(session->tracefs, session->reporter);
 	plan->must_complete = true;
 	return session_plan_apply(session, plan);
 }

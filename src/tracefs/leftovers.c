@@ -129,16 +129,30 @@ struct error *leftovers_remove(const struct tracefs *tracefs, const struct lefto
 	return error_join(errors, events_remove(tracefs, &leftovers->events));
 }
 
-void removal_warn(const struct tracefs *tracefs, const char *instance, struct reporter *reporter)
+static void buffer_warn(const struct tracefs *tracefs, const char *instance,
+			struct reporter *reporter)
 {
 	uint64_t entries = buffer_entries(tracefs, instance);
 
 	if (entries)
 		report_note(reporter,
-			    "the %sbuffer holds %" PRIu64
+			    "the %s%s holds %" PRIu64
 			    " unread event%s, and the kernel empties it when an event that was "
 			    "ever enabled there is removed",
-			    instance ? "" : "top-level ", entries, text_plural(entries));
+			    instance ? "buffer of the instance " : "top-level buffer",
+			    instance ?: "", entries, text_plural(entries));
+}
+
+void removal_warn(const struct tracefs *tracefs, struct reporter *reporter)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list instances = { 0 };
+
+	buffer_warn(tracefs, NULL, reporter);
+	error_drop(tracefs_list(tracefs, arena, "instances", &instances));
+	vector_each(instance, &instances)
+		if (!capture_of_name(arena, *instance))
+			buffer_warn(tracefs, *instance, reporter);
 }
 
 static struct error *capture_remove_once(const struct tracefs *tracefs, struct catalog *catalog,
@@ -168,7 +182,7 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 		errors = error_join(errors, error);
 	}
 	if (warns && leftovers.events.count)
-		removal_warn(tracefs, NULL, reporter);
+		buffer_warn(tracefs, NULL, reporter);
 	return error_join(errors, events_remove(tracefs, &leftovers.events));
 }
 

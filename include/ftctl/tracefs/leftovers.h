@@ -12,8 +12,8 @@ struct leftovers {
 
 /* Takes the event, unless it has it already. */
 void leftovers_add(struct arena *arena, struct leftovers *leftovers, struct event_name event);
-/* Says so if removing an event may empty a buffer that holds something. NULL is the top level. */
-void removal_warn(const struct tracefs *tracefs, const char *instance, struct reporter *reporter);
+/* Names each buffer, but a capture's, that holds something which removing an event may empty. */
+void removal_warn(const struct tracefs *tracefs, struct reporter *reporter);
 /* Goes on after a failure, and names what is left. */
 struct error *leftovers_remove(const struct tracefs *tracefs, const struct leftovers *leftovers);
 

@@ -100,6 +100,8 @@ run ftctl probe list
 has out '^ftctl_[0-9a-f]{8}:ksys_sync_[0-9a-f]{8} +kprobe +capture '
 refuses "$holder" ftctl probe rm --instance disk ftctl:ksys_lseek
 refuses "$holder" ftctl clean --all
+has err 'the buffer of the instance disk holds'
 finish
 run ftctl probe rm --instance disk ftctl:ksys_lseek
+has err 'the top-level buffer holds'
 rmdir "$TRACING/instances/disk"
