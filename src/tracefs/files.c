@@ -139,8 +139,10 @@ struct error *tracefs_list(const struct tracefs *tracefs, struct arena *arena, c
 bool tracefs_has(const struct tracefs *tracefs, const char *path)
 {
 	auto_arena struct arena *arena = arena_new();
+	struct stat status;
 
-	return access(arena_printf(arena, "%s/%s", tracefs->root, path), F_OK) == 0;
+	/* access() would leave out the capabilities of a user other than root. */
+	return stat(arena_printf(arena, "%s/%s", tracefs->root, path), &status) == 0;
 }
 
 struct error *tracefs_write(const struct tracefs *tracefs, const char *path, const char *line)

@@ -89,6 +89,10 @@ refuses 'pid namespace' unshare -pf --mount-proc ftctl trace -p 1 "$seek"
 # A user whose group may use tracefs can have lasting probes and read them, but no instance.
 cp "$(command -v ftctl)" .
 member() { setpriv --reuid 65534 --regid 77 --clear-groups ./ftctl "$@"; }
+# With this capability, any user can capture. What the kernel could not count is said to them too.
+capable=(setpriv --reuid 65534 --regid 65534 --clear-groups '--'{inh,ambient}'-caps=+dac_override,+syslog')
+run "${capable[@]}" ./ftctl trace 'r1 do_nanosleep' -- "$work" sleepers 4 2000
+has err 'probes could not run'
 mount -o remount,gid=77,mode=770 "$TRACING"
 chmod g+w "$TRACING"/{instances,dynamic_events,tracing_on}
 refuses 'only root write to a new instance' member trace k:ksys_lseek
