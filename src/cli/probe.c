@@ -9,6 +9,7 @@ struct error *session_probe_add(struct session *session, const char *text)
 {
 	auto_buffer struct buffer names = { 0 };
 	event_name_list events = { 0 };
+	struct error *error;
 	struct plan *plan;
 
 	TRY(session_plan_new(session, true, &plan));
@@ -20,7 +21,8 @@ struct error *session_probe_add(struct session *session, const char *text)
 	vector_each(event, &events)
 		if (catalog_has_event(session->context.catalog, *event))
 			buffer_printf(&names, "%s:%s\n", event->system, event->name);
-	return session_print(session, &names);
+	error = session_print(session, &names);
+	return error ? error_hint(error, "the probe was added all the same") : NULL;
 }
 
 static struct error *add_run(struct session *session)

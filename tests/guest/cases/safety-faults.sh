@@ -26,6 +26,8 @@ same "$(($(grep -c offset= slow) + $(sed -En 's/.* ([0-9]+) lost.*/\1/p' err)))"
 # Standard output that is closed is not taken by another file.
 exits 1 sh -c "ftctl trace '$seek' -- $work seek 1 >&-"
 has err 'cannot write to standard output'
+refuses 'was added all the same' sh -c 'ftctl probe add k:ksys_sync >/dev/full'
+run ftctl probe rm ftctl:ksys_sync
 
 # A target that execs is still followed, and a CPU may come and go.
 mkfifo go
