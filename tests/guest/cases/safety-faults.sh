@@ -12,13 +12,18 @@ wait "$capture" && fail "it did not fail"
 has err '^Stopping'
 has err 'nothing reads pipe'
 exec {stalled}<&-
-{ while dd bs=4k count=1 iflag=fullblock status=none >>slow && [[ ! -e hurry ]]; do sleep 0.1; done; cat >>slow; } <pipe &
+# It starts no program, which in a busy guest can take as long as ftctl waits.
+mkfifo idle
+while IFS= read -r -N 4096 part || [[ $part ]]; do
+	printf %s "$part"
+	[[ -e hurry ]] || read -r -t 0.1 <>idle || true
+done <pipe >slow &
 start ftctl trace -o pipe "$seek"
 "$work" seek 20000
 kill -INT "$capture"
 await grep -q 'Another Ctrl-C' err
 kill -INT "$capture"
-touch hurry
+: >hurry
 wait
 has err 'dropped the last [0-9]+ events, as asked'
 same "$(($(grep -c offset= slow) + $(sed -En 's/.* ([0-9]+) lost.*/\1/p' err)))" 20000
