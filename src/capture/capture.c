@@ -5,11 +5,11 @@
 #include <sys/pidfd.h>
 
 #include "child.h"
+#include "conditions.h"
 #include "drain.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
-#include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
 #include "settings.h"
 #include "watch.h"
@@ -37,11 +37,6 @@ static struct error *process_attach(struct run *run)
 	struct capture *capture = run->capture;
 	struct plan *plan = run->plan;
 
-	if (capture_limits_tasks(capture) && !process_ids_are_global())
-		return error_hint(error_new("cannot follow a process from inside a pid namespace, "
-					    "as tracefs uses the host's pids"),
-				  "run ftctl on the host, or trace every task with -a and a filter "
-				  "such as 'if comm == \"name\"'");
 	if (capture->forked)
 		run->child = *capture->forked;
 	else if (capture->command.count)
@@ -132,6 +127,7 @@ static struct error *run_start(struct run *run)
 		TRY(recorder_drain_new(capture, run->plan, &run->drain));
 	else
 		run->drain = reader_drain_new(capture, run->plan);
+	TRY(conditions_check(capture, run->plan));
 	TRY(process_attach(run));
 	TRY(instances_make(run));
 	TRY(journal_apply(run->journal, PHASE_DEFINE));

@@ -3,6 +3,7 @@ library_sources += files(
   'child.c',
   'child_loading.c',
   'comms.c',
+  'conditions.c',
   'guardian.c',
   'reader.c',
   'recorder.c',

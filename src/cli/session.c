@@ -147,6 +147,7 @@ struct error *session_plan_apply(struct session *session, const struct plan *pla
 		TRY(plan_print_shell(plan, session->tracefs->root, &script));
 		return session_print(session, &script);
 	}
+	TRY(kernel_switches_check(session->tracefs, plan));
 	interrupt_catch();
 	error = plan_apply(session->tracefs, plan, session->reporter);
 	if (error && error->kind == ERROR_CANCELLED && !error->next) {

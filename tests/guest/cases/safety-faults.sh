@@ -93,6 +93,29 @@ run unshare -pf --mount-proc ftctl trace -f json -a 'syscalls:sys_enter_write if
 same "$(events .event)" '"syscalls:sys_enter_lseek"'
 refuses 'pid namespace' unshare -pf --mount-proc ftctl trace -p 1 "$seek"
 
+# The events' clock is the host's, which a time namespace may hide.
+refuses 'time namespace' unshare -Tf --monotonic=-5 ftctl trace "$seek"
+run unshare -Tf --boottime=5 ftctl trace -f json "$seek" -- "$work" seek 2
+same "$(events .fields.offset)" '1 2'
+
+# With these switches off, the kernel takes a probe and never runs it.
+run ftctl probe add k:ksys_sync
+echo 0 >/proc/sys/kernel/ftrace_enabled
+for line in 'count -d 1ms k:ksys_lseek' 'trace -d 1ms func:ksys_lseek' 'probe add kr:ksys_lseek' \
+	'probe enable ftctl:ksys_sync' 'trigger add ftctl:ksys_sync stacktrace' 'trace -d 1ms ftctl:ksys_sync'; do
+	read -ra words <<<"$line"
+	refuses 'ftrace_enabled is 0' ftctl "${words[@]}"
+done
+run ftctl probe rm ftctl:ksys_sync
+run ftctl trace -f json "$seek" u:libc:mkdir -- "$work" seek 2
+echo 1 >/proc/sys/kernel/ftrace_enabled
+same "$(events .fields.offset)" '1 2'
+mount -t debugfs none /sys/kernel/debug
+echo 0 >/sys/kernel/debug/kprobes/enabled
+refuses 'kprobes/enabled is 0' ftctl count -d 1ms k:ksys_lseek
+echo 1 >/sys/kernel/debug/kprobes/enabled
+umount -l /sys/kernel/debug
+
 # A user whose group may use tracefs can have lasting probes and read them, but no instance.
 cp "$(command -v ftctl)" .
 member() { setpriv --reuid 65534 --regid 77 --clear-groups ./ftctl "$@"; }
