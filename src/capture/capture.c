@@ -16,9 +16,6 @@
 
 /* A process that makes threads all the time would never let the search for them end. */
 #define THREAD_SEARCH_LIMIT 8
-/* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each, and so it
- * does a tracer. */
-#define QUICK_SITES 16
 
 struct run {
 	struct capture *capture;
@@ -105,20 +102,6 @@ static struct error *command_start(struct run *run)
 	return error ?: child_confirm(&run->child);
 }
 
-static bool has_slow_calls(const struct plan *plan)
-{
-	return plan->traces_functions || plan->probe_count > plan->names.count + QUICK_SITES;
-}
-
-static struct error *events_arm(struct run *run)
-{
-	auto_arena struct arena *arena = arena_new();
-
-	if (has_slow_calls(run->plan))
-		interrupt_relay_start(arena);
-	return journal_apply(run->journal, PHASE_ARM);
-}
-
 static struct error *run_start(struct run *run)
 {
 	struct capture *capture = run->capture;
@@ -131,7 +114,7 @@ static struct error *run_start(struct run *run)
 	TRY(process_attach(run));
 	TRY(instances_make(run));
 	TRY(journal_apply(run->journal, PHASE_DEFINE));
-	TRY(events_arm(run));
+	TRY(journal_apply(run->journal, PHASE_ARM));
 	TRY(types_load(run));
 	TRY(run->drain->open(run->drain, &run->types));
 	TRY(oversize_begin(capture->catalog, run->plan));
@@ -241,7 +224,5 @@ struct error *capture_run(struct capture *capture, struct plan *plan)
 	run.drain->close(run.drain);
 	if (run.watch)
 		watch_removal_warn(run.watch);
-	if (interrupt_requested() && has_slow_calls(plan))
-		interrupt_answer();
 	return error_join(error, journal_undo(run.journal));
 }

@@ -225,6 +225,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 				     " Another Ctrl-C drops the events that are not yet printed.\n"
 				     : STOPPING "\n");
 	error = capture_run(&job->capture, job->plan);
+	interrupt_answer_set(NULL);
 	session->status = job->capture.command_status;
 	if (job->capture.has_summary)
 		session_summary_report(

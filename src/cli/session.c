@@ -149,6 +149,9 @@ struct error *session_plan_apply(struct session *session, const struct plan *pla
 	}
 	TRY(kernel_switches_check(session->tracefs, plan));
 	interrupt_catch();
+	interrupt_answer_set(plan->must_complete
+				     ? "\nA removal cannot be taken back, so it goes on.\n"
+				     : "\nStopping.\n");
 	error = plan_apply(session->tracefs, plan, session->reporter);
 	if (error && error->kind == ERROR_CANCELLED && !error->next) {
 		error_free(error);

@@ -10,6 +10,9 @@
 
 #define BUSY_RETRIES 20
 #define BUSY_WAIT_NS (50 * NS_PER_MS)
+/* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each, and so it
+ * does a tracer. */
+#define QUICK_SITES 16
 
 enum undo_role {
 	UNDO_PLAIN,
@@ -242,8 +245,19 @@ static size_t step_weight(const struct journal *journal, const struct step *step
 	return step->action != STEP_DEFINE && defined ? defined->sites : 1;
 }
 
+/* Not while a capture records, which would show the thread. A removal's sites are not known. */
+static void relay_start(const struct journal *journal, struct arena *arena)
+{
+	const struct plan *plan = journal->plan;
+
+	if (plan->traces_functions || plan->must_complete ||
+	    plan->probe_count > plan->names.count + QUICK_SITES)
+		interrupt_relay_start(arena);
+}
+
 struct error *journal_apply(struct journal *journal, enum phase phase)
 {
+	auto_arena struct arena *arena = arena_new();
 	static const char *const activities[PHASE_COUNT] = {
 		[PHASE_DEFINE] = "Defining probes", [PHASE_ARM] = "Arming"
 	};
@@ -253,6 +267,8 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 
 	for (size_t i = journal->applied[phase]; i < count; i++)
 		total += step_weight(journal, &steps[i]);
+	if (total && phase <= PHASE_ARM)
+		relay_start(journal, arena);
 	while (journal->applied[phase] < count) {
 		const struct step *step = &steps[journal->applied[phase]++];
 		struct error *error;
@@ -331,9 +347,11 @@ struct error *journal_stop(struct journal *journal)
 
 struct error *journal_undo(struct journal *journal)
 {
+	auto_arena struct arena *arena = arena_new();
 	struct error *errors;
 	size_t total = 0;
 
+	relay_start(journal, arena);
 	journal->progress = 0;
 	vector_each(undo, &journal->undos)
 		total += undo->done ? 0 : undo->weight;

@@ -16,9 +16,9 @@ bool interrupt_requested(void);
 
 /* Has `line` go to standard error if ftctl still runs half a second after the flag was set. */
 void interrupt_answer_set(const char *line);
-/* Writes it now, unless that has been done: before a system call that may take seconds. */
+/* Writes it now, unless that has been done. */
 void interrupt_answer(void);
-/* Answers during such calls too, for as long as the arena lives. */
+/* Answers during system calls that take seconds too, for as long as the arena lives. */
 void interrupt_relay_start(struct arena *arena);
 /* Whether another of those signals came after the answer. */
 bool interrupt_insisted(void);
