@@ -13,6 +13,8 @@
 
 #define TICKS_TO_ANSWER 2
 
+static const struct itimerval pulse = { { 0, 250000 }, { 0, 250000 } };
+
 static volatile sig_atomic_t requested, nudged, ticks, insisted;
 static const char *_Atomic answer; /* NULL once it is given */
 
@@ -27,12 +29,10 @@ static void signal_ignore(int signal)
 
 static void signal_stop(int signal)
 {
-	static const struct itimerval nudge = { { 0, 250000 }, { 0, 250000 } };
-
 	if (requested)
 		insisted |= ticks >= TICKS_TO_ANSWER;
 	else
-		setitimer(ITIMER_REAL, &nudge, NULL);
+		setitimer(ITIMER_REAL, &pulse, NULL);
 	requested = 1;
 }
 
@@ -71,6 +71,19 @@ void interrupt_catch(void)
 bool interrupt_requested(void)
 {
 	return requested;
+}
+
+bool interrupt_pulse_start(void)
+{
+	return !requested && setitimer(ITIMER_REAL, &pulse, NULL) == 0;
+}
+
+/* The flag is looked at last, as a signal may come at any point. */
+void interrupt_pulse_stop(void)
+{
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	if (requested)
+		setitimer(ITIMER_REAL, &pulse, NULL);
 }
 
 void interrupt_answer_set(const char *line)

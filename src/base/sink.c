@@ -20,30 +20,58 @@ static void sink_release(void *sink)
 struct error *sink_open(struct arena *arena, const char *path, struct sink **out)
 {
 	struct sink *sink = arena_make(arena, struct sink);
+	bool is_named = path && !text_equal(path, "-");
 	struct stat status;
 
 	*sink = (struct sink){ .name = "standard output", .fd = STDOUT_FILENO };
 	arena_defer(arena, sink_release, sink);
 	*out = sink;
-	if (!path || text_equal(path, "-"))
-		return NULL;
-	sink->name = path;
-	sink->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-	if (sink->fd < 0)
-		return error_errno("cannot write to %s", path);
-	arena_defer_close(arena, sink->fd);
-	sink->must_truncate = fstat(sink->fd, &status) == 0 && S_ISREG(status.st_mode);
+	if (is_named) {
+		sink->name = path;
+		sink->fd = open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, 0600);
+		arena_defer_close(arena, sink->fd);
+	}
+	if (sink->fd < 0 || fstat(sink->fd, &status) != 0)
+		return error_errno("cannot write to %s", sink->name);
+	sink->has_reader = !S_ISREG(status.st_mode);
+	sink->has_old_contents = is_named && S_ISREG(status.st_mode) && status.st_size;
 	return NULL;
 }
 
-static struct error *sink_write(struct sink *sink, const char *data, size_t size)
+static bool gate_is_open(const struct sink *sink)
 {
-	for (int stalls = 0; size;) {
-		ssize_t count = write(sink->fd, data, size);
+	return !sink->gate || sink->gate->is_open(sink->gate, sink);
+}
+
+/* One write, and a wait if the descriptor does not do that itself. */
+static ssize_t write_try(const struct sink *sink, size_t done)
+{
+	bool pulses = sink->gate && sink->has_reader && interrupt_pulse_start();
+	ssize_t count = write(sink->fd, sink->buffer.data + done, sink->buffer.length - done);
+	int code = errno;
+
+	if (count < 0 && code == EAGAIN)
+		poll(&(struct pollfd){ .fd = sink->fd, .events = POLLOUT }, 1, -1);
+	if (pulses)
+		interrupt_pulse_stop();
+	errno = code;
+	return count;
+}
+
+static struct error *sink_write(struct sink *sink, size_t *done)
+{
+	if (sink->has_old_contents) {
+		if (!gate_is_open(sink))
+			return NULL;
+		sink->has_old_contents = false;
+		if (ftruncate(sink->fd, 0) != 0)
+			return error_errno("cannot empty %s", sink->name);
+	}
+	for (int stalls = 0; *done < sink->buffer.length && gate_is_open(sink);) {
+		ssize_t count = write_try(sink, *done);
 
 		if (count >= 0) {
-			data += count;
-			size -= count;
+			*done += count;
 			stalls = 0;
 		} else if (errno == EPIPE) {
 			return error_cancelled();
@@ -52,8 +80,6 @@ static struct error *sink_write(struct sink *sink, const char *data, size_t size
 		} else if (interrupt_requested() && ++stalls > STALL_LIMIT) {
 			return error_new("nothing reads %s, so the last events were not written",
 					 sink->name);
-		} else if (errno == EAGAIN) {
-			poll(&(struct pollfd){ .fd = sink->fd, .events = POLLOUT }, 1, -1);
 		}
 	}
 	return NULL;
@@ -61,14 +87,18 @@ static struct error *sink_write(struct sink *sink, const char *data, size_t size
 
 struct error *sink_flush(struct sink *sink)
 {
-	struct error *error = NULL;
+	size_t done = 0;
+	struct error *error = sink->broken ? NULL : sink_write(sink, &done);
 
-	if (sink->must_truncate && ftruncate(sink->fd, 0) != 0)
-		error = error_errno("cannot empty %s", sink->name);
-	else if (!sink->broken)
-		error = sink_write(sink, sink->buffer.data, sink->buffer.length);
-	sink->must_truncate = false;
 	sink->broken = sink->broken || error;
-	sink->buffer.length = 0;
+	sink->buffer.length = sink->broken ? 0 : sink->buffer.length - done;
+	if (done && sink->buffer.length)
+		memmove(sink->buffer.data, sink->buffer.data + done, sink->buffer.length);
 	return error;
+}
+
+struct error *sink_finish(struct sink *sink, bool was_in_vain)
+{
+	sink->gate = NULL;
+	return was_in_vain && sink->has_old_contents ? NULL : sink_flush(sink);
 }

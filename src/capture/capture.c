@@ -16,6 +16,14 @@
 
 /* A process that makes threads all the time would never let the search for them end. */
 #define THREAD_SEARCH_LIMIT 8
+/* Disarming is slow, so the last events are written first, unless that takes longer than this. */
+#define DRAIN_PATIENCE_NS (500 * NS_PER_MS)
+
+enum run_stage {
+	RUN_STARTING,
+	RUN_READING,
+	RUN_DRAINING,
+};
 
 struct run {
 	struct capture *capture;
@@ -23,7 +31,11 @@ struct run {
 	struct journal *journal;
 	struct drain *drain;
 	struct watch *watch;
+	struct sink_gate gate;
+	enum run_stage stage;
+	uint64_t deadline;	   /* for reading; and then for draining while armed */
 	struct error *disturbance; /* that ended it early */
+	struct error *disarm_failure;
 	struct child child;
 	int process_fd; /* becomes readable when the process ends; or -1 */
 	event_type_list types, watched;
@@ -102,6 +114,13 @@ static struct error *command_start(struct run *run)
 	return error ?: child_confirm(&run->child);
 }
 
+static void deadline_start(struct run *run)
+{
+	uint64_t duration = run->capture->duration_ns;
+
+	run->deadline = duration ? clock_now_ns() + duration : UINT64_MAX;
+}
+
 static struct error *run_start(struct run *run)
 {
 	struct capture *capture = run->capture;
@@ -110,6 +129,8 @@ static struct error *run_start(struct run *run)
 		TRY(recorder_drain_new(capture, run->plan, &run->drain));
 	else
 		run->drain = reader_drain_new(capture, run->plan);
+	if (capture->output)
+		capture->output->gate = &run->gate;
 	TRY(conditions_check(capture, run->plan));
 	TRY(process_attach(run));
 	TRY(instances_make(run));
@@ -119,6 +140,8 @@ static struct error *run_start(struct run *run)
 	TRY(run->drain->open(run->drain, &run->types));
 	TRY(oversize_begin(capture->catalog, run->plan));
 	TRY(journal_apply(run->journal, PHASE_START));
+	/* What a script prints first may already find the pipe full. */
+	deadline_start(run);
 	if (capture->consumer->begin)
 		TRY(capture->consumer->begin(capture->consumer, clock_now_ns()));
 	run->watch = watch_new(capture, run->plan);
@@ -142,24 +165,57 @@ static bool window_has_closed(const struct run *run)
 	       *state == '0';
 }
 
+static bool process_await(const struct run *run, uint64_t ns)
+{
+	return poll(&(struct pollfd){ run->process_fd, POLLIN }, 1,
+		    (int)((ns + NS_PER_MS - 1) / NS_PER_MS)) > 0;
+}
+
+static bool end_has_come(const struct run *run)
+{
+	const struct capture *capture = run->capture;
+
+	return interrupt_requested() || clock_now_ns() >= run->deadline ||
+	       consumer_is_done(capture->consumer) || process_await(run, 0) ||
+	       (!capture->command.count && window_has_closed(run));
+}
+
+/* Whoever reads the output, however slowly, has no say in how long the probes stay armed. */
+static bool gate_is_open(struct sink_gate *gate, const struct sink *sink)
+{
+	struct run *run = container_of(gate, struct run, gate);
+
+	if (run->stage == RUN_STARTING && sink->has_old_contents)
+		return false;
+	if (run->stage != RUN_DRAINING) {
+		run->capture->must_stop = run->capture->must_stop || end_has_come(run);
+		return !run->capture->must_stop;
+	}
+	if (clock_now_ns() >= run->deadline) {
+		run->deadline = UINT64_MAX;
+		run->disarm_failure = journal_disarm(run->journal);
+		child_stop(&run->child, run->capture->reporter);
+	}
+	return true;
+}
+
 static struct error *run_read(struct run *run)
 {
-	uint64_t duration = run->capture->duration_ns;
-	uint64_t deadline = duration ? clock_now_ns() + duration : UINT64_MAX;
-	struct pollfd process = { run->process_fd, POLLIN };
+	struct capture *capture = run->capture;
 
-	for (uint64_t now; (now = clock_now_ns()) < deadline && !interrupt_requested();) {
+	run->stage = RUN_READING;
+	deadline_start(run);
+	for (uint64_t now; (now = clock_now_ns()) < run->deadline && !interrupt_requested();) {
 		bool has_stopped = window_has_closed(run);
 
 		TRY(run->drain->round(run->drain, now, has_stopped));
 		run->disturbance = watch_check(run->watch, now, false);
-		if (run->disturbance || run->drain->is_done ||
-		    (has_stopped && !run->capture->command.count) ||
-		    poll(&process, 1,
-			 (int)((MIN(run->drain->rest_ns, deadline - now) + NS_PER_MS - 1) /
-			       NS_PER_MS)) > 0)
+		if (run->disturbance || run->drain->is_done || capture->must_stop ||
+		    (has_stopped && !capture->command.count) ||
+		    process_await(run, MIN(run->drain->rest_ns, run->deadline - now)))
 			break;
 	}
+	capture->must_stop = true;
 	run->disturbance = run->disturbance ?: watch_check(run->watch, 0, true);
 	return NULL;
 }
@@ -198,6 +254,9 @@ static struct error *run_finish(struct run *run)
 	errors = error_join(
 		errors, plan_table_drops(capture->tracefs, run->plan, &capture->summary.dropped));
 	capture->summary.lost += capture->summary.dropped;
+	/* The kernel's tables have been read for the last time, so the triggers may go. */
+	run->stage = RUN_DRAINING;
+	run->deadline = clock_now_ns() + DRAIN_PATIENCE_NS;
 	TRY(error_join(errors, run->drain->finish(run->drain)));
 	silence_report(run);
 	return NULL;
@@ -214,15 +273,17 @@ struct error *capture_command_fork(struct capture *capture, struct arena *arena,
 struct error *capture_run(struct capture *capture, struct plan *plan)
 {
 	struct run run = { capture, plan, journal_new(capture->tracefs, plan, capture->reporter),
-			   .process_fd = -1 };
+			   .gate = { gate_is_open }, .process_fd = -1 };
 	struct error *error = run_start(&run) ?: run_read(&run);
 
 	if (!error && !interrupt_requested() && child_has_ended(&run.child))
 		capture->command_status = run.child.status;
 	error = error_join(run.disturbance, error ?: run_finish(&run));
+	if (capture->output)
+		capture->output->gate = NULL;
 	child_stop(&run.child, capture->reporter);
 	run.drain->close(run.drain);
 	if (run.watch)
 		watch_removal_warn(run.watch);
-	return error_join(error, journal_undo(run.journal));
+	return error_join(error_join(error, run.disarm_failure), journal_undo(run.journal));
 }

@@ -44,6 +44,11 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	return NULL;
 }
 
+static bool must_stop(const struct reader *reader)
+{
+	return interrupt_requested() || reader->capture->must_stop;
+}
+
 struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last)
 {
 	struct consumer *consumer = reader->capture->consumer;
@@ -52,7 +57,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 	comms_age(reader->comms, clock_now_ns());
 	merge_refill(reader->merge);
 	for (reader->passed = 0;
-	     !decoder_is_done(&reader->decoder) && (is_last || !interrupt_requested()) &&
+	     !decoder_is_done(&reader->decoder) && (is_last || !must_stop(reader)) &&
 	     merge_next(reader->merge, horizon, &record);
 	     reader->passed++) {
 		struct ring_loss *loss = &reader->losses[record.ring];
@@ -70,7 +75,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 	if (errno)
 		return error_errno("cannot read the trace buffer");
 	if (consumer->advance && horizon != UINT64_MAX && !consumer_is_done(consumer) && !is_last &&
-	    !interrupt_requested())
+	    !must_stop(reader))
 		TRY(consumer->advance(consumer, horizon));
 	return consumer->flush(consumer);
 }

@@ -29,7 +29,7 @@ struct reader {
 /* Call rings_close() on `rings` afterwards, even if this fails. */
 struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
 			  const string_list *instances);
-/* Passes on the records up to `horizon`. Unless it is the last, a round ends at an interrupt. */
+/* Passes on the records up to `horizon`. Unless it is the last, a round ends with the capture. */
 struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last);
 /* Adds the buffers' loss to the capture's summary, and ends the consumer's work. */
 struct error *reader_finish(struct reader *reader);

@@ -116,7 +116,9 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 	session->constants.read = constants_read;
 	printer->constants = &session->constants;
 	capture->consumer = &printer->consumer;
-	return sink_open(session->arena, session->settings.output, &printer->sink);
+	TRY(sink_open(session->arena, session->settings.output, &printer->sink));
+	capture->output = printer->sink;
+	return NULL;
 }
 
 void session_summary_report(struct session *session, uint64_t shown, const struct summary *summary,
@@ -225,6 +227,9 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 				     " Another Ctrl-C drops the events that are not yet printed.\n"
 				     : STOPPING "\n");
 	error = capture_run(&job->capture, job->plan);
+	if (printer)
+		error = error_join(error,
+				   sink_finish(printer->sink, error && !printer->consumer.shown));
 	interrupt_answer_set(NULL);
 	session->status = job->capture.command_status;
 	if (job->capture.has_summary)

@@ -170,7 +170,10 @@ static struct error *setting_save(struct journal *journal, const struct step *st
 	return NULL;
 }
 
-/* A setting goes back before the event that notes it is removed, so never with the definitions. */
+/*
+ * A setting goes back with the instances: after the buffers are read, as that may empty them, and
+ * before the event that notes it is removed.
+ */
 static struct error *loan_take(struct journal *journal, const struct step *step)
 {
 	const struct loan *loan = step_loan(journal->plan, step);
@@ -180,7 +183,7 @@ static struct error *loan_take(struct journal *journal, const struct step *step)
 	if (!journal->borrowed.count)
 		TRY(top_level_lock(journal->tracefs, journal->arena));
 	map_put(journal->arena, &journal->borrowed, loan->file, loan);
-	undo_add(journal, UNDO_LOAN, PHASE_ARM, step, loan->was);
+	undo_add(journal, UNDO_LOAN, PHASE_INSTANCE, step, loan->was);
 	return NULL;
 }
 
@@ -318,7 +321,7 @@ static struct error *undo_run(struct journal *journal, struct undo *undo, int *r
 	return error ? error_prefix(error, "left behind in %s", undo->path) : NULL;
 }
 
-/* Undoes the phases whose bits are set, newest step first. */
+/* Undoes the phases whose bits are set, newest step first. With a `total`, it shows progress. */
 static struct error *phases_undo(struct journal *journal, unsigned int phases, size_t total)
 {
 	struct error *errors = NULL;
@@ -343,6 +346,14 @@ static struct error *phases_undo(struct journal *journal, unsigned int phases, s
 struct error *journal_stop(struct journal *journal)
 {
 	return phases_undo(journal, 1U << PHASE_START, 0);
+}
+
+struct error *journal_disarm(struct journal *journal)
+{
+	auto_arena struct arena *arena = arena_new();
+
+	relay_start(journal, arena);
+	return phases_undo(journal, 1U << PHASE_LATE | 1U << PHASE_ARM, 0);
 }
 
 struct error *journal_undo(struct journal *journal)

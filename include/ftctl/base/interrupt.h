@@ -13,6 +13,9 @@
  */
 void interrupt_catch(void);
 bool interrupt_requested(void);
+/* Breaks blocked calls in that way while the flag is not set. If it returns true, stop it later. */
+bool interrupt_pulse_start(void);
+void interrupt_pulse_stop(void);
 
 /* Has `line` go to standard error if ftctl still runs half a second after the flag was set. */
 void interrupt_answer_set(const char *line);

@@ -4,13 +4,25 @@
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/error.h"
 
+struct sink;
+
+/*
+ * Lets a sink's owner keep output back, and go on with its work while a reader stalls. It is asked
+ * before each write, and at least four times a second while one blocks.
+ */
+struct sink_gate {
+	bool (*is_open)(struct sink_gate *self, const struct sink *sink);
+};
+
 /* Writers append to `buffer`. */
 struct sink {
 	struct buffer buffer;
 	const char *name;
 	int fd;
-	bool must_truncate;
-	bool broken; /* a write has failed, and later output is dropped */
+	struct sink_gate *gate; /* or NULL */
+	bool has_old_contents;	/* which the first flush that passes the gate removes */
+	bool has_reader;	/* it is no regular file, so a write may block */
+	bool broken;		/* a write has failed, and later output is dropped */
 };
 
 /*
@@ -19,8 +31,13 @@ struct sink {
  */
 struct error *sink_open(struct arena *arena, const char *path, struct sink **sink);
 
-/* A closed pipe gives ERROR_CANCELLED. After an interrupt, a stalled reader gets one second. */
+/*
+ * A closed pipe gives ERROR_CANCELLED. After an interrupt, a stalled reader gets one second. What
+ * the gate keeps back stays in the buffer.
+ */
 struct error *sink_flush(struct sink *sink);
+/* Removes the gate and writes the rest. Work that `was_in_vain` leaves old contents as they are. */
+struct error *sink_finish(struct sink *sink, bool was_in_vain);
 
 /* Call after each line: flushes once enough has gathered. */
 static inline struct error *sink_offer(struct sink *sink)

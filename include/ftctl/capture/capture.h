@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ftctl/base/reporter.h"
+#include "ftctl/base/sink.h"
 #include "ftctl/event/consumer.h"
 #include "ftctl/plan/plan.h"
 #include "ftctl/tracefs/tracefs.h"
@@ -13,6 +14,7 @@ struct capture {
 	struct catalog *catalog;
 	struct reporter *reporter;
 	struct consumer *consumer;
+	struct sink *output; /* of the consumer; or NULL. Call sink_finish() on it afterwards */
 	/* Where the pages go. The consumer then gets a file's events just before it is written. */
 	const char *record_path;
 	const struct buffer *record_notes; /* that the consumer has for the file */
@@ -27,6 +29,7 @@ struct capture {
 	int_list cpus;			   /* empty for all */
 
 	struct child *forked; /* by capture_command_fork() */
+	bool must_stop;	      /* its end has come, and unread events wait until it has stopped */
 
 	/* Results. */
 	bool has_summary;

@@ -22,6 +22,8 @@ size_t journal_probe_count(const struct journal *journal);
 
 /* Takes back the steps of PHASE_START, which open the recording. */
 struct error *journal_stop(struct journal *journal);
+/* Takes back those that arm probes and triggers. The buffers keep their events and tracer. */
+struct error *journal_disarm(struct journal *journal);
 /* Takes everything back. Goes on after a failure, and names what is left. */
 struct error *journal_undo(struct journal *journal);
 

@@ -1,4 +1,40 @@
 # It stops on time, whatever its reader does, and answers Ctrl-C within a second.
+work=$PROGRAMS/workload seek='k:ksys_lseek offset if fd == 4294967295'
+is_disarmed() { [[ -z $(cat "$TRACING"/instances/ftctl_*/set_event) ]]; }
+
+# stalls WORD...: the pipe is full, and yet the probe goes. Then `got` has all from before that.
+mkfifo pipe go
+stalls() {
+	exec {stalled}<>pipe
+	head -c 64K /dev/zero >pipe
+	ftctl "$@" -o pipe >out 2>err &
+	capture=$!
+	await is_armed
+	"$work" seek 3000
+	ends
+	await is_disarmed
+	kill -0 "$capture" || fail "it did not wait for its reader"
+	"$work" seek 7
+	exec {reader}<pipe {stalled}<&-
+	tail -c +65537 <&"$reader" >got
+	exec {reader}<&-
+	wait "$capture" || fail "the capture exited with $?"
+	: >err
+}
+ends() { :; }
+stalls trace -d 4s "$seek"
+same "$(grep -o 'offset=.*' got | md5sum)" "$(seq -f offset=%g 3000 | md5sum)"
+stalls trace -n 1 "$seek"
+same "$(grep -o 'offset=.*' got)" offset=1
+stalls run -d 1s -e 'BEGIN { print("first") } t:syscalls:sys_enter_mkdir { @ = count() } END { print("last") }'
+same "$(grep -Ex 'first|last' got | paste -sd ' ')" 'first last'
+ends() { echo >go; }
+stalls count -f json -a "$seek" -c 'read x <go'
+has got '"count":3000\b'
+ends() { sync; }
+stalls trace --stop k:ksys_sync "$seek"
+same "$(grep -c offset= got)" 3000
+
 # answers CHANGE WORD...: sends SIGINT once ftctl has begun such a change to tracefs. The answer or
 # the end must come within a second. A guest can be held up for that long, so there are three tries.
 mkfifo messages
