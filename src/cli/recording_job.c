@@ -19,6 +19,18 @@ static struct error *output_check(const struct recording *recording, const char 
 	return NULL;
 }
 
+/* An old file stays until there is an event to put in its place: the input may yet prove bad. */
+struct output_gate {
+	struct sink_gate gate;
+	const struct consumer *printer;
+};
+
+static bool gate_is_open(struct sink_gate *gate, const struct sink *sink)
+{
+	return !sink->has_old_contents ||
+	       container_of(gate, struct output_gate, gate)->printer->shown;
+}
+
 static bool has_format(const struct recording *recording, const char *name)
 {
 	vector_each(format, &recording->header.formats)
@@ -52,6 +64,7 @@ struct error *recording_job_run(struct session *session, const char *path,
 {
 	const struct settings *settings = &session->settings;
 	struct consumer *consumer = &printer->consumer;
+	struct output_gate gate = { { gate_is_open }, &printer->consumer };
 	struct summary summary = { 0 };
 	struct recording *recording;
 	struct error *error;
@@ -71,12 +84,13 @@ struct error *recording_job_run(struct session *session, const char *path,
 	printer->kallsyms = recording->kallsyms;
 	printer->constants = &recording->constants;
 	TRY(sink_open(session->arena, settings->output, &printer->sink));
+	if (printer->sink->has_old_contents)
+		printer->sink->gate = &gate.gate;
 	interrupt_catch();
 	error = recording_play(recording, consumer, settings->event_limit, &summary);
 	if (summary.lost || summary.missed || (summary.lost_is_minimum && !error))
 		session_summary_report(session, printer->consumer.shown, &summary, "");
-	return error
-		       ?: interrupt_requested() || consumer_is_done(consumer)
-			  ? NULL
-			  : selection_check(selection);
+	if (!error && !interrupt_requested() && !consumer_is_done(consumer))
+		error = selection_check(selection);
+	return error_join(error, sink_finish(printer->sink, error && !printer->consumer.shown));
 }

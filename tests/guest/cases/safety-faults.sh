@@ -116,6 +116,13 @@ refuses 'kprobes/enabled is 0' ftctl count -d 1ms k:ksys_lseek
 echo 1 >/sys/kernel/debug/kprobes/enabled
 umount -l /sys/kernel/debug
 
+# An old file is replaced only by a capture that has begun, but then even by nothing.
+echo old >file
+refuses 'cannot run' ftctl run -o file -e 'k:ksys_sync { @ = count() }' -c ./file
+same "$(<file)" old
+run ftctl trace -o file "$seek" -- true
+same "$(wc -c <file)" 0
+
 # A user whose group may use tracefs can have lasting probes and read them, but no instance.
 cp "$(command -v ftctl)" .
 member() { setpriv --reuid 65534 --regid 77 --clear-groups ./ftctl "$@"; }

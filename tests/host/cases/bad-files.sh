@@ -39,3 +39,19 @@ for round in {1..120}; do
 		((status <= 1)) || fail "status $status in round $round"
 	done
 done
+
+# Bad input costs no file of the user's. Good input replaces it, even with nothing.
+recording=$TESTS/host/data/first.dat
+echo 'no trace' >prose
+for line in 'report prose' 'report absent' "report $recording nonesuch" "report -f json $recording nonesuch" \
+	"report -f chrome $recording nonesuch" "report -f json --filter nonesuch==1 $recording"; do
+	read -ra words <<<"$line"
+	echo precious >old
+	exits 1 ftctl "${words[@]}" -o old
+	same "$(<old)" precious
+done
+run ftctl report -o old --from 999999 "$recording"
+same "$(wc -c <old)" 0
+seq 100000 >old
+run ftctl report -o old "$recording"
+same "$(<old)" "$(ftctl report "$recording" 2>err)"
