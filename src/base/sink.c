@@ -34,6 +34,7 @@ struct error *sink_open(struct arena *arena, const char *path, struct sink **out
 	if (sink->fd < 0 || fstat(sink->fd, &status) != 0)
 		return error_errno("cannot write to %s", sink->name);
 	sink->has_reader = !S_ISREG(status.st_mode);
+	sink->is_pipe = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
 	sink->has_old_contents = is_named && S_ISREG(status.st_mode) && status.st_size;
 	return NULL;
 }
@@ -95,6 +96,13 @@ struct error *sink_flush(struct sink *sink)
 	if (done && sink->buffer.length)
 		memmove(sink->buffer.data, sink->buffer.data + done, sink->buffer.length);
 	return error;
+}
+
+struct error *sink_check(const struct sink *sink)
+{
+	struct pollfd end = { .fd = sink->fd };
+
+	return sink->is_pipe && poll(&end, 1, 0) == 1 ? error_cancelled() : NULL;
 }
 
 struct error *sink_finish(struct sink *sink, bool was_in_vain)

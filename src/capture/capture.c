@@ -214,6 +214,7 @@ static struct error *run_read(struct run *run)
 		    (has_stopped && !capture->command.count) ||
 		    process_await(run, MIN(run->drain->rest_ns, run->deadline - now)))
 			break;
+		TRY(capture->output ? sink_check(capture->output) : NULL);
 	}
 	capture->must_stop = true;
 	run->disturbance = run->disturbance ?: watch_check(run->watch, 0, true);

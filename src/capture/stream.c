@@ -146,6 +146,7 @@ static struct error *stream_follow(struct stream *stream)
 		definitions_check(stream);
 		TRY(reader_round(&stream->reader, *horizon, false));
 		*horizon = now;
+		TRY(sink_check(capture->output));
 		clock_sleep_ns(TICK_NS);
 	}
 	return NULL;

@@ -16,7 +16,7 @@ struct error *capture_run_timers(struct capture *capture)
 		uint64_t wake =
 			MIN(MIN(consumer->due ?: UINT64_MAX, deadline), now + NS_PER_SECOND);
 
-		TRY(consumer->flush(consumer));
+		TRY(consumer->flush(consumer) ?: sink_check(capture->output));
 		clock_sleep_ns(wake - MIN(wake, clock_now_ns()));
 		now = clock_now_ns();
 		TRY(consumer->advance(consumer, MIN(now, deadline)));

@@ -35,6 +35,11 @@ ends() { sync; }
 stalls trace --stop k:ksys_sync "$seek"
 same "$(grep -c offset= got)" 3000
 
+# A closed pipe ends it, even if no event comes that it could write.
+for command in 'trace k:ksys_sync' 'record -o - k:ksys_sync' stream; do
+	run timeout 100 bash -o pipefail -c "ftctl $command | true"
+done
+
 # answers CHANGE WORD...: sends SIGINT once ftctl has begun such a change to tracefs. The answer or
 # the end must come within a second. A guest can be held up for that long, so there are three tries.
 mkfifo messages
