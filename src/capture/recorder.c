@@ -120,7 +120,10 @@ static void ring_move(struct recorder *recorder, size_t index, bool takes_tail)
 	while (!recorder->write_failure && ring->size < limit &&
 	       (waiting = splice(recorder->rings.fds.items[index], NULL, recorder->pipe[1], NULL,
 				 MAX(PIPE_SIZE, page_size), SPLICE_F_NONBLOCK)) > 0) {
-		for (; waiting &&
+		bool has_room = spool_has_room(&recorder->spool, &recorder->header, waiting);
+
+		errno = ENOSPC;
+		for (; has_room && waiting &&
 		       (count = TEMP_FAILURE_RETRY(splice(recorder->pipe[0], NULL, out, NULL,
 							  waiting, SPLICE_F_MOVE))) > 0;
 		     waiting -= count)
@@ -184,7 +187,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 		ring_move(recorder, i, true);
 	TRY(replay_run(&recorder->replay, &recorder->spool, header, &saved));
 	shown = capture->consumer->shown - capture->events;
-	if (recorder->file_count && is_last && (!saved || recorder->spool.direct_fd >= 0))
+	if (recorder->file_count && is_last && !saved)
 		return NULL;
 	/* The pages are worth more than what else can go wrong here, so the file is written first.
 	 */
@@ -230,10 +233,13 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 
 	recorder->has_stopped = has_stopped;
 	drain->rest_ns = TICK_NS;
-	/* A pipe can carry only one file. */
-	drain->is_done |= recorder->capture->keeps_ring && is_due && recorder->spool.direct_fd >= 0;
-	if (recorder->capture->keeps_ring)
-		return is_due ? file_write(recorder, false) ?: room_reserve(recorder) : NULL;
+	if (recorder->capture->keeps_ring) {
+		/* A pipe can carry only one file, so that is the last one. */
+		drain->is_done |= is_due && recorder->spool.direct;
+		if (!is_due || drain->is_done)
+			return NULL;
+		return file_write(recorder, false) ?: room_reserve(recorder);
+	}
 
 	for (size_t i = 0; i < recorder->header.rings.count; i++) {
 		uint64_t before = recorder->header.rings.items[i].size;
@@ -282,6 +288,7 @@ struct error *recorder_drain_new(struct capture *capture, const struct plan *pla
 		arena_alloc(arena, recorder->rings.cpus.count * sizeof(*recorder->written));
 	if (capture->keeps_ring)
 		interrupt_catch_nudge();
-	return spool_open(arena, capture->record_path, recorder->rings.cpus.count,
-			  &recorder->spool);
+	TRY(spool_open(arena, capture->record_path, recorder->rings.cpus.count, &recorder->spool));
+	capture->output = recorder->spool.direct;
+	return NULL;
 }

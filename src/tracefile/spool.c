@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "ftctl/base/sink.h"
 #include "ftctl/base/text.h"
 
 #define COPY_SIZE (128 << 10)
@@ -23,83 +23,132 @@ static struct error *temporary_open(struct spool *spool, char **path, int *fd)
 		       : NULL;
 }
 
-static struct error *nameless_open(struct spool *spool, int *fd)
+static void file_close(int *fd)
 {
-	char *path;
+	guard_close(fd);
+	*fd = -1;
+}
 
-	TRY(temporary_open(spool, &path, fd));
-	unlink(path);
-	arena_defer_close(spool->arena, *fd);
+static void spool_close(void *pointer)
+{
+	struct spool *spool = pointer;
+
+	vector_each(fd, &spool->fds)
+		file_close(fd);
+	file_close(&spool->reserve_fd);
+}
+
+/*
+ * A file that has lost its name is only read, written and closed: on 9p, it can no longer be given
+ * a size.
+ */
+static struct error *rings_make(struct spool *spool)
+{
+	vector_each(fd, &spool->fds) {
+		char *path;
+
+		if (*fd >= 0)
+			continue;
+		TRY(temporary_open(spool, &path, fd));
+		unlink(path);
+	}
 	return NULL;
+}
+
+static bool hole_punch(int fd, uint64_t start, uint64_t size)
+{
+	return fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)start,
+			 (off_t)size) == 0;
+}
+
+/* Not a device or a pipe, nor a file that is mounted by itself, as into a container. */
+static bool can_be_replaced(const char *path)
+{
+	struct statx status;
+
+	return statx(AT_FDCWD, path, 0, STATX_TYPE, &status) != 0 ||
+	       (S_ISREG(status.stx_mode) && !(status.stx_attributes & STATX_ATTR_MOUNT_ROOT));
 }
 
 static struct error *target_choose(struct spool *spool, const char *path)
 {
-	struct stat status;
-
-	if (text_equal(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
-		spool->direct_fd = text_equal(path, "-") ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-							 : open(path, O_WRONLY | O_CLOEXEC);
-		if (spool->direct_fd < 0)
-			return error_errno("cannot write to %s", path);
-		arena_defer_close(spool->arena, spool->direct_fd);
-		spool->folder = getenv("TMPDIR") ?: P_tmpdir;
-		return isatty(spool->direct_fd)
-			       ? error_new("a recording is binary, and does not go to a terminal")
-			       : NULL;
-	}
 	/* A link stays, and the file that it leads to is replaced. */
 	auto_free char *real = realpath(path, NULL);
 
 	spool->path = arena_strdup(spool->arena, real ?: path);
 	spool->folder = dirname(arena_strdup(spool->arena, spool->path));
-	return text_before(spool->arena, path, "/")
-		       ? error_new("%s is not the name of a file", path)
+	if (!text_equal(path, "-") && can_be_replaced(path))
+		return text_before(spool->arena, path, "/")
+			       ? error_new("%s is not the name of a file", path)
+			       : NULL;
+	spool->path = path;
+	spool->folder = getenv("TMPDIR") ?: P_tmpdir;
+	TRY(sink_open(spool->arena, path, &spool->direct));
+	return isatty(spool->direct->fd)
+		       ? error_new("a recording is binary, and does not go to a terminal")
 		       : NULL;
 }
 
 struct error *spool_open(struct arena *arena, const char *path, size_t ring_count,
 			 struct spool *spool)
 {
-	*spool = (struct spool){ arena, path, .direct_fd = -1 };
+	*spool = (struct spool){ arena, path, .reserve_fd = -1 };
+	arena_defer(arena, spool_close, spool);
 	TRY(target_choose(spool, path));
 	while (spool->fds.count < ring_count)
-		TRY(nameless_open(spool, vector_push(arena, &spool->fds, -1)));
-	return nameless_open(spool, &spool->reserve_fd);
+		vector_push(arena, &spool->fds, -1);
+	TRY(rings_make(spool));
+	spool->punches_holes = hole_punch(*spool->fds.items, 0, COPY_SIZE);
+	return NULL;
 }
 
 struct error *spool_reserve(struct spool *spool, size_t bytes)
 {
-	errno = spool->direct_fd < 0
-			? posix_fallocate(spool->reserve_fd, 0, (off_t)(bytes + 2 * COPY_SIZE))
-			: 0;
-	if (errno == ENOENT)
-		return error_hint(
-			error_new("the file system of %s cannot keep files that have no name",
-				  spool->folder),
-			"record to another one, or through a pipe with -o -");
-	return errno ? error_errno("no room for %s, whose header takes %zu KB", spool->path,
-				   bytes >> 10)
-		     : NULL;
+	char *path;
+	int code;
+
+	TRY(rings_make(spool));
+	if (spool->direct || spool->reserve_fd >= 0)
+		return NULL;
+	TRY(temporary_open(spool, &path, &spool->reserve_fd));
+	code = posix_fallocate(spool->reserve_fd, 0, (off_t)(bytes + 2 * COPY_SIZE));
+	unlink(path);
+	errno = code;
+	return code ? error_errno("no room for %s, whose header takes %zu KB", spool->path,
+				  bytes >> 10)
+		    : NULL;
+}
+
+/* Without holes, as on FAT, a ring is on the disk twice until all of it is copied. */
+bool spool_has_room(const struct spool *spool, const struct dat_header *header, size_t bytes)
+{
+	struct statvfs disk;
+	uint64_t largest = 0;
+
+	if (spool->direct || spool->punches_holes || statvfs(spool->folder, &disk) != 0 ||
+	    !disk.f_blocks)
+		return true;
+	vector_each(ring, &header->rings)
+		largest = MAX(largest, ring->size);
+	return (uint64_t)disk.f_bavail * disk.f_frsize >= largest + 2 * bytes;
 }
 
 /* What has been copied is given back at once, so the file needs little more room than the spool. */
-static struct error *ring_copy(struct sink *sink, int fd, uint64_t size)
+static struct error *ring_copy(struct sink *sink, int *fd, uint64_t size)
 {
 	for (uint64_t done = 0; done < size;) {
 		ssize_t count =
-			TEMP_FAILURE_RETRY(pread(fd, buffer_reserve(&sink->buffer, COPY_SIZE),
+			TEMP_FAILURE_RETRY(pread(*fd, buffer_reserve(&sink->buffer, COPY_SIZE),
 						 MIN(COPY_SIZE, size - done), (off_t)done));
 
 		if (count <= 0)
 			return error_errno("cannot read back the pages for %s", sink->name);
 		sink->buffer.length = count;
 		TRY(sink_flush(sink));
-		fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)done, count);
+		hole_punch(*fd, done, count);
 		done += count;
 	}
-	if (ftruncate(fd, 0) != 0 || lseek(fd, 0, SEEK_SET) != 0)
-		return error_errno("cannot empty the pages kept for %s", sink->name);
+	file_close(fd);
 	return NULL;
 }
 
@@ -111,25 +160,24 @@ static struct error *contents_write(struct spool *spool, struct sink *sink,
 	dat_header_write(spool->arena, header, &sink->buffer);
 	error = sink_flush(sink);
 	for (size_t i = 0; !error && i < spool->fds.count; i++)
-		error = ring_copy(sink, spool->fds.items[i], header->rings.items[i].size);
-	buffer_release(&sink->buffer);
+		error = ring_copy(sink, &spool->fds.items[i], header->rings.items[i].size);
 	return error;
 }
 
 struct error *spool_write(struct spool *spool, const char *path, struct dat_header *header)
 {
-	struct sink sink = { .name = path, .fd = spool->direct_fd };
+	struct sink sink = { .name = path };
 	auto_close int fd = -1;
 	struct error *error;
 	char *temporary;
 
-	if (spool->direct_fd >= 0)
-		return contents_write(spool, &sink, header);
-	if (ftruncate(spool->reserve_fd, 0) != 0)
-		return error_errno("cannot free the room kept for %s", path);
+	if (spool->direct)
+		return contents_write(spool, spool->direct, header);
+	file_close(&spool->reserve_fd);
 	TRY(temporary_open(spool, &temporary, &fd));
 	sink.fd = fd;
 	error = contents_write(spool, &sink, header);
+	buffer_release(&sink.buffer);
 	if (!error && (fdatasync(fd) != 0 || rename(temporary, path) != 0))
 		error = error_errno("cannot write %s", path);
 	return error ? error_hint(error, "what could be saved is in %s", temporary) : NULL;

@@ -5,21 +5,29 @@
 #pragma once
 
 #include "ftctl/base/number.h"
+#include "ftctl/base/sink.h"
 #include "ftctl/tracefile/dat.h"
 
 struct spool {
 	struct arena *arena;
 	const char *path;
 	const char *folder;
-	int direct_fd; /* of a target that is no regular file, such as "-"; or -1 */
+	struct sink *direct; /* a target that cannot be replaced, such as "-"; or NULL */
 	int reserve_fd;
-	int_list fds; /* one for each ring */
+	int_list fds;	    /* one for each ring */
+	bool punches_holes; /* so a ring's room is given back while it is copied */
 };
 
+/* `spool` must live as long as the arena. */
 struct error *spool_open(struct arena *arena, const char *path, size_t ring_count,
 			 struct spool *spool);
-/* Holds on to disk space for a header, so that a full disk cannot take what was recorded. */
+/*
+ * Comes before each file. It holds on to disk space for a header, so that a full disk cannot take
+ * what was recorded.
+ */
 struct error *spool_reserve(struct spool *spool, size_t bytes);
+/* Whether the rings could still be joined if one of them grew by that much. */
+bool spool_has_room(const struct spool *spool, const struct dat_header *header, size_t bytes);
 /*
  * Writes the file and empties the spool. Only a whole file replaces an old one. `header` needs one
  * ring for each descriptor, with its size.

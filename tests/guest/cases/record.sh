@@ -50,3 +50,32 @@ same "$(offsets ring.dat 2>/dev/null | tail -n 1)" 9000
 sync
 wait "$capture"
 same "$(offsets ring.dat.1 | paste -s)" "$(seq -s $'\t' 7)"
+
+# Wherever a file can be written: 9p, a file that is mounted by itself, and FAT, which has no holes.
+start ftctl record -o /mnt/out/nine.dat --ring 1M "$seek"
+"$work" seek 300
+kill -USR1 "$capture"
+await grep -q 'wrote the newest' err
+"$work" seek 7
+finish
+same "$(offsets /mnt/out/nine.dat | wc -l) $(offsets /mnt/out/nine.dat.1 | wc -l)" '300 7'
+rm /mnt/out/nine.dat{,.1}
+touch mounted.dat
+mount --bind own.dat mounted.dat
+run ftctl record -o mounted.dat "$seek" -- "$work" seek 3
+umount mounted.dat
+same "$(offsets own.dat | paste -sd ' ')" '1 2 3'
+
+modprobe -a loop vfat nls_cp437 nls_ascii
+truncate -s 2M fat
+busybox mkdosfs fat
+mount -o loop -t vfat fat small
+run ftctl record -o small/fat.dat "$seek" -- "$work" seek 3000
+same "$(offsets small/fat.dat | md5sum)" "$(seq 3000 | md5sum)"
+start ftctl record -o small/fat.dat "$seek"
+until grep -q 'ends early.*No space left' err; do "$work" seek 3000; done
+wait "$capture" && fail "it did not fail"
+run ftctl report small/fat.dat
+(($(wc -l <out) > 5000)) || fail "only $(wc -l <out) events were kept"
+same "$(ls -A small)" fat.dat
+umount small

@@ -31,6 +31,8 @@ same "$(grep -Ex 'first|last' got | paste -sd ' ')" 'first last'
 ends() { echo >go; }
 stalls count -f json -a "$seek" -c 'read x <go'
 has got '"count":3000\b'
+stalls record -a "$seek" -c 'read x <go'
+same "$(ftctl report got | wc -l)" 3000
 ends() { sync; }
 stalls trace --stop k:ksys_sync "$seek"
 same "$(grep -c offset= got)" 3000
