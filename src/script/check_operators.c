@@ -20,7 +20,7 @@ struct error *unary_check(struct checker *checker, struct node *node)
 	TRY(integer_check(checker, operand));
 	type = node->op == OP_NOT ? type_of_truth() : type_of_integer(64, operand->type.is_signed);
 	if (operand->kind == NODE_NUMBER)
-		number_become(node, unary_apply(node->op, operand->number), type.is_signed);
+		number_become(node, prefix_apply(node->op, operand->number), type.is_signed);
 	node->type = type;
 	return NULL;
 }
@@ -73,7 +73,7 @@ struct error *binary_type(struct checker *checker, struct node *node)
 		struct value_type type = node->type;
 
 		number_become(node,
-			      binary_apply(node->op, node->is_signed, left->number, right->number),
+			      infix_apply(node->op, node->is_signed, left->number, right->number),
 			      false);
 		node->type = type;
 	}

@@ -176,9 +176,9 @@ static const struct origins *sum_of(struct lowerer *lowerer, const struct node *
 
 	if (is_constant(left) && is_constant(right))
 		return single(lowerer,
-			      (struct origin){ .offset = binary_apply(node->op, node->is_signed,
-								      left->items->offset,
-								      right->items->offset) });
+			      (struct origin){ .offset = infix_apply(node->op, node->is_signed,
+								     left->items->offset,
+								     right->items->offset) });
 	if (node->op == OP_ADD && is_constant(left))
 		return sum_of(lowerer, node, right, left);
 	if ((node->op != OP_ADD && node->op != OP_SUBTRACT) || !is_constant(right))
@@ -186,7 +186,7 @@ static const struct origins *sum_of(struct lowerer *lowerer, const struct node *
 	sum = arena_copy(lowerer->arena, left, sizeof(*left));
 	for (size_t i = 0; i < sum->count; i++)
 		sum->items[i].offset =
-			binary_apply(node->op, false, sum->items[i].offset, right->items->offset);
+			infix_apply(node->op, false, sum->items[i].offset, right->items->offset);
 	return sum;
 }
 

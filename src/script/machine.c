@@ -153,7 +153,7 @@ static struct datum binary_run(struct machine *machine, const struct node *node)
 	right = node_run(machine, child_of(node, 1));
 	if (kind_is_number(child_of(node, 0)->type.kind))
 		return datum_number(
-			binary_apply(node->op, node->is_signed, left.number, right.number));
+			infix_apply(node->op, node->is_signed, left.number, right.number));
 	return datum_number((left.length == right.length &&
 			     memcmp(left.bytes ?: "", right.bytes ?: "", left.length) == 0) ==
 			    (node->op == OP_EQUAL));
@@ -180,7 +180,7 @@ static struct datum assign_run(struct machine *machine, const struct node *node)
 	value = node->children.count > 1 ? node_run(machine, child_of(node, 1)) : datum_number(0);
 	old = machine->variables[target->number];
 	if (node->op)
-		value = datum_number(binary_apply(node->op, false, old.number, value.number));
+		value = datum_number(infix_apply(node->op, false, old.number, value.number));
 	machine->variables[target->number] = value;
 	return node->yields ? old : value;
 }
@@ -226,7 +226,7 @@ static void range_loop_run(struct machine *machine, const struct node *loop)
 	const struct node *variable = child_of(loop, 0);
 
 	for (uint64_t at = number_run(machine, loop, 1), end = number_run(machine, loop, 2);
-	     binary_apply(OP_LESS, variable->type.is_signed, at, end); at++) {
+	     infix_apply(OP_LESS, variable->type.is_signed, at, end); at++) {
 		machine->variables[variable->number] = datum_number(at);
 		if (!body_run(machine, loop))
 			break;
@@ -271,7 +271,7 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_CALL:
 		return call_run(machine, node);
 	case NODE_UNARY:
-		return datum_number(unary_apply(node->op, number_run(machine, node, 0)));
+		return datum_number(prefix_apply(node->op, number_run(machine, node, 0)));
 	case NODE_BINARY:
 		return binary_run(machine, node);
 	case NODE_CHOICE:

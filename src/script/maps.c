@@ -140,8 +140,8 @@ static void entry_sum(struct script_map *map, struct entry *entry, uint64_t numb
 		((uint64_t *)entry->bytes)[bucket_index(map, number)] += weight;
 	else if (kind != KIND_MIN && kind != KIND_MAX)
 		entry->number += number * weight;
-	else if (!entry->count || binary_apply(kind == KIND_MIN ? OP_LESS : OP_GREATER,
-					       map->value.is_signed, number, entry->number))
+	else if (!entry->count || infix_apply(kind == KIND_MIN ? OP_LESS : OP_GREATER,
+					      map->value.is_signed, number, entry->number))
 		entry->number = number;
 	entry->count += weight;
 }
@@ -170,8 +170,8 @@ struct datum map_assign_run(struct machine *machine, const struct node *assignme
 		entry_sum(map, entry, value.number, machine->weight);
 	} else if (kind_is_number(map->value.kind)) {
 		value.number = entry->number =
-			assignment->op ? binary_apply(assignment->op, false, old.number,
-						      value.number * machine->weight)
+			assignment->op ? infix_apply(assignment->op, false, old.number,
+						     value.number * machine->weight)
 				       : value.number;
 	} else {
 		bytes_set(map, entry, value.length);
@@ -225,8 +225,8 @@ static int datum_compare(const struct value_type *type, struct datum a, struct d
 	int order = 0;
 
 	if (type->kind >= KIND_COUNT || kind_is_number(type->kind))
-		return (int)binary_apply(OP_GREATER, type->is_signed, a.number, b.number) -
-		       (int)binary_apply(OP_LESS, type->is_signed, a.number, b.number);
+		return (int)infix_apply(OP_GREATER, type->is_signed, a.number, b.number) -
+		       (int)infix_apply(OP_LESS, type->is_signed, a.number, b.number);
 	if (type->kind != KIND_TUPLE)
 		return memcmp(left.at, right.at, MIN(left.left, right.left))
 			       ?: (left.left > right.left) - (left.left < right.left);

@@ -4,12 +4,12 @@
 
 #include "ast.h"
 
-static inline uint64_t unary_apply(enum operation op, uint64_t a)
+static inline uint64_t prefix_apply(enum operation op, uint64_t a)
 {
 	return op == OP_NOT ? !a : op == OP_INVERT ? ~a : -a;
 }
 
-static inline uint64_t binary_apply(enum operation op, bool is_signed, uint64_t a, uint64_t b)
+static inline uint64_t infix_apply(enum operation op, bool is_signed, uint64_t a, uint64_t b)
 {
 	switch (op) {
 	case OP_OR:
