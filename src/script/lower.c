@@ -126,7 +126,7 @@ static struct cell *saved_cell(struct lowerer *lowerer, const struct origin *ori
 		       "its key must hold tid, cpu or an argument, and the same everywhere");
 	map->is_followed = true;
 	map->followed_key = chosen;
-	map->is_by_thread = key && key->kind == CELL_TID;
+	map->is_by_task = key && key->kind == CELL_TID;
 	return hook_cell(lowerer->arena, lowerer->hook,
 			 (struct cell){ CELL_SAVED, .at = entry->at, .load.size = 8, .map = map,
 					.key = key });
@@ -157,8 +157,7 @@ static const struct origins *load_lower(struct lowerer *lowerer, struct node *no
 			       "it is no pointer plus a small offset");
 		cell = hook_cell(lowerer->arena, lowerer->hook,
 				 (struct cell){ CELL_LOAD, .at = node->at, .load = node->load,
-						.parent = parent, .offset = (int64_t)origin->offset,
-						.map = parent ? parent->map : NULL });
+						.parent = parent, .offset = (int64_t)origin->offset });
 		vector_push(lowerer->arena, &node->cells, cell);
 		origin_add(value, (struct origin){ cell });
 	}
@@ -324,7 +323,7 @@ static void store_mirror(struct lowerer *lowerer, const struct store *store)
 		save.offset = (int64_t)origin->offset;
 	}
 	if (save.pointer && store->node->children.count &&
-	    (!save.key || save.key->map || (save.key->kind == CELL_TID) != map->is_by_thread))
+	    (!save.key || save.key->map || (save.key->kind == CELL_TID) != map->is_by_task))
 		why = "its key must be as where it is read";
 	if (why)
 		refuse(lowerer, store->node, "keep this pointer for another probe to read through",

@@ -4,6 +4,15 @@
 
 #include "ftctl/base/text.h"
 
+size_t hook_cells_count(const struct hook *hook, enum cell_kind kind)
+{
+	size_t count = 0;
+
+	vector_each(cell, &hook->cells)
+		count += (*cell)->kind == kind;
+	return count;
+}
+
 struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wanted)
 {
 	vector_each(entry, &hook->cells) {

@@ -38,7 +38,7 @@ struct cell {
 	const struct event_field *plain; /* if it is an event's field */
 	struct cell *parent;
 	int64_t offset;
-	struct script_map *map; /* of a saved pointer, and of what is read through it */
+	struct script_map *map; /* of a saved pointer */
 	struct cell *key;	/* of a saved pointer; NULL if its map has none */
 
 	struct outlet *outlet; /* whose records have it */
@@ -93,7 +93,7 @@ struct hook {
 struct outlet {
 	struct event_name event;
 	struct event_name source;    /* the synthetic event that it reads, if any */
-	struct event_name entrance;  /* one that leads there, if the way is longer */
+	struct event_name entrance;  /* one that leads there, or the source itself */
 	VECTOR(struct hook *) hooks; /* a record's field "hook" says which, if it has a source */
 	const struct event_field *hook_field;
 	bool is_main;
@@ -115,7 +115,7 @@ struct script_map {
 	bool has_buckets, is_hidden, is_cleared;
 
 	/* If pointers in it are followed: which of its keys the kernel's table goes by. */
-	bool is_followed, is_by_thread;
+	bool is_followed, is_by_task;
 	size_t followed_key;
 	struct event_name save_event;
 	const char *save_variable;
@@ -153,6 +153,7 @@ static inline bool hook_is_timer(const struct hook *hook)
 	return hook->provider <= PROVIDER_INTERVAL;
 }
 
+size_t hook_cells_count(const struct hook *hook, enum cell_kind kind);
 /* Finds the hook's cell that is like this one, or adds it. */
 struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wanted);
 struct script_map *script_map_find(struct script *script, const char *name, const char *at);

@@ -6,31 +6,36 @@
 
 #include "counting.h"
 #include "ftctl/base/text.h"
-#include "ftctl/plan/relay.h"
 #include "ftctl/plan/trigger.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
+#include "saved.h"
 
-#define SAVED_ROWS 8192
 #define COUNTED_ROWS 16384
 #define COUNTED_ROWS_OF_ALL 65536
 
-/*
- * A table never frees a row, so threads share rows by the remainder of their ids. Where two meet,
- * the pointer is not the one that the script has, and the read counts as failed.
- */
-const char *saved_table(struct planner *planner, const struct script_map *map, const char *key)
+const char *junction_name(const struct junction *junction, const struct cell *cell)
 {
-	if (map->is_by_thread)
-		return arena_printf(planner->arena, "hist:keys=common_pid-common_pid/%d*%d:size=%d",
-				    SAVED_ROWS, SAVED_ROWS, SAVED_ROWS);
-	if (!map->key.count)
-		return arena_printf(planner->arena, "hist:keys=common_pid*0:size=%d",
-				    TABLE_SIZE_MIN);
-	return arena_printf(planner->arena, "hist:keys=%s:size=%d", key, 2 * SAVED_ROWS);
+	static const char *const common[] = {
+		[CELL_TID] = "common_pid", [CELL_CPU] = "common_cpu", [CELL_COMM] = ANNOTATION_COMM
+	};
+
+	return cell->kind <= CELL_COMM ? common[cell->kind] : junction->names[cell->index];
 }
 
-void wish_loads_add(struct arena *arena, struct wish *wish, const struct script_map *map)
+struct arming side_arming(struct planner *planner, const char *purpose)
+{
+	const char *instance = map_get(&planner->side_instances, purpose);
+
+	if (!instance) {
+		instance = arena_printf(planner->arena, "%s_%s", planner->plan->instance, purpose);
+		map_put(planner->arena, &planner->side_instances, purpose, instance);
+		plan_side_instance(planner->plan, instance);
+	}
+	return (struct arming){ instance, PHASE_ARM };
+}
+
+void wish_loads_add(struct arena *arena, struct wish *wish)
 {
 	size_t sites = wish->target->sites.count;
 
@@ -38,7 +43,8 @@ void wish_loads_add(struct arena *arena, struct wish *wish, const struct script_
 		const struct cell *cell = *entry;
 		struct place *places;
 
-		if (cell->kind != CELL_LOAD || cell->map != map)
+		if (cell->kind != CELL_LOAD ||
+		    (cell->parent ? !wish->places[cell->parent->index] : !wish->is_main))
 			continue;
 		places = wish->places[cell->index] = arena_alloc(arena, sites * sizeof(*places));
 		for (size_t i = 0; i < sites; i++) {
@@ -54,7 +60,7 @@ void wish_loads_add(struct arena *arena, struct wish *wish, const struct script_
 	}
 }
 
-static const char *type_of(struct arena *arena, const struct cell *cell)
+const char *cell_fetch_type(struct arena *arena, const struct cell *cell)
 {
 	if (cell->kind == CELL_ROOT)
 		return NULL;
@@ -104,32 +110,9 @@ const char *wish_describe(struct planner *planner, const struct wish *wish)
 			    predicates_push(planner->arena, hook, names, &is_exact) ?: "");
 }
 
-static const char *common_name(const struct cell *cell)
-{
-	return cell->kind == CELL_TID	? "common_pid"
-	       : cell->kind == CELL_CPU ? "common_cpu"
-					: ANNOTATION_COMM;
-}
-
-/* Every probe that stores the pointer fires one synthetic event, whose table then has it. */
-static void save_plan(struct planner *planner, const struct save *save, struct arming where,
-		      struct event_name event, const char *const *names)
-{
-	struct arena *arena = planner->arena;
-	const char *key = !save->key			 ? "0"
-			  : save->key->kind <= CELL_COMM ? common_name(save->key)
-							 : names[save->key->index];
-	const char *values[] = { arena_printf(arena, "0+%s", key),
-				 arena_printf(arena, "%" PRIu64 "+%s", (uint64_t)save->offset,
-					      names[save->pointer->index]) };
-
-	plan_relay(planner->plan, where, event, NULL, &(string_list){ values, ARRAY_COUNT(values) },
-		   save->map->save_event);
-}
-
 /* Returns the filter of the events that the table cannot take; or NULL if it takes all. */
 static const char *table_plan(struct planner *planner, const struct wish *wish,
-			      struct outlet *outlet, struct arming where, const char *const *names,
+			      struct outlet *outlet, const struct junction *event,
 			      const char *filter)
 {
 	struct arena *arena = planner->arena;
@@ -143,37 +126,35 @@ static const char *table_plan(struct planner *planner, const struct wish *wish,
 	if (wish->has_hook_field)
 		vector_push(arena, &keys, HOOK_LABEL);
 	vector_each(cell, &cells) {
-		vector_push(arena, &keys,
-			    (*cell)->kind <= CELL_COMM ? common_name(*cell)
-						       : names[(*cell)->index]);
+		vector_push(arena, &keys, junction_name(event, *cell));
 		outlet->keys[outlet->key_count++] = (*cell)->index;
 		if ((*cell)->kind == CELL_COMM) {
 			odd = filter_odd_text(arena, ANNOTATION_COMM);
 			rows = keys.count == 1 ? MIN(rows, COUNTED_ROWS / 4) : rows;
 		}
 	}
-	plan_trigger(planner->plan, where, outlet->event,
+	plan_trigger(planner->plan, event->where, outlet->event,
 		     arena_printf(arena, "hist:keys=%s:size=%zu",
 				  keys.count ? text_join(arena, &keys, ",") : "common_cpu",
 				  MAX(keys.count ? rows : (size_t)sysconf(_SC_NPROCESSORS_CONF),
 				      TABLE_SIZE_MIN)),
 		     filter_without(arena, filter, odd));
-	outlet->table_path =
-		instance_path(arena, where.instance, event_path(arena, outlet->event, "hist"));
+	outlet->table_path = instance_path(arena, event->where.instance,
+					   event_path(arena, outlet->event, "hist"));
 	outlet->seen.value_size = sizeof(uint64_t);
 	dict_defer(arena, &outlet->seen);
 	return odd ? filters_both(arena, filter, odd) : NULL;
 }
 
-static void outlet_arm(struct planner *planner, const struct wish *wish, struct outlet *outlet,
-		       struct arming where, const char *const *names)
+static struct error *outlet_arm(struct planner *planner, const struct wish *wish,
+				struct outlet *outlet, const struct junction *event)
 {
 	struct plan *plan = planner->plan;
 	const char *filter = NULL;
 	bool is_exact;
 
 	if (wish->is_main)
-		filter = predicates_push(planner->arena, wish->hook, names, &is_exact);
+		filter = predicates_push(planner->arena, wish->hook, event->names, &is_exact);
 	/* With a filter, a tracepoint's record would be written after those that its triggers make.
 	 */
 	if (wish->target == wish->hook->target && wish->is_main)
@@ -182,15 +163,14 @@ static void outlet_arm(struct planner *planner, const struct wish *wish, struct 
 									     : outlet->event,
 					   filter);
 	if (planner->script->counts_in_kernel) {
-		filter = table_plan(planner, wish, outlet, where, names, filter);
+		filter = table_plan(planner, wish, outlet, event, filter);
 		if (!filter)
-			return;
+			return NULL;
 	}
-	if (wish->is_main)
-		vector_each(save, &wish->hook->saves)
-			save_plan(planner, save, where, outlet->event, names);
-	plan_filter(plan, where, outlet->event, filter);
-	plan_enable(plan, where, outlet->event, true);
+	TRY(wish->is_main ? saves_plan(planner, wish->hook, event) : NULL);
+	plan_filter(plan, event->where, outlet->event, filter);
+	plan_enable(plan, event->where, outlet->event, true);
+	return NULL;
 }
 
 static struct error *fields_add(struct planner *planner, const struct wish *wish,
@@ -208,7 +188,7 @@ static struct error *fields_add(struct planner *planner, const struct wish *wish
 		if (!wish->places[cell->index])
 			continue;
 		TRY(probe_places_add(probe, cell_label(arena, cell), wish->places[cell->index],
-				     type_of(arena, cell), &fields[cell->index]));
+				     cell_fetch_type(arena, cell), &fields[cell->index]));
 		fields[cell->index]->plain =
 			wish->target == wish->hook->target ? cell->plain : NULL;
 	}
@@ -220,7 +200,7 @@ struct error *outlet_plan(struct planner *planner, struct wish *wish, struct out
 	struct probe *probe = probe_new(planner->context, wish->target);
 	struct outlet *outlet = *out = arena_make(planner->arena, struct outlet);
 	struct probe_field *fields[CELL_LIMIT + 1] = { 0 };
-	const char *names[CELL_LIMIT + 1] = { 0 };
+	struct junction junction = { 0 };
 	struct probe_event event;
 
 	probe->selects = true;
@@ -228,21 +208,15 @@ struct error *outlet_plan(struct planner *planner, struct wish *wish, struct out
 	probe->is_unread = !probe->fields.count && !probe->must_define && !wish->hook->wants_ustack;
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
 	for (size_t i = 0; i < wish->hook->cells.count; i++)
-		names[i] = fields[i] && !(event.is_defined && fields[i]->is_marked)
-				   ? probe_field_name(fields[i], &event)
-				   : NULL;
-	vector_each(save, &wish->hook->saves)
-		if (wish->is_main &&
-		    (!names[save->pointer->index] ||
-		     (save->key && save->key->kind > CELL_COMM && !names[save->key->index])))
-			return error_new("tracefs cannot keep the pointer in %s, as it or its key "
-					 "is no plain integer here",
-					 save->map->name);
+		junction.names[i] = fields[i] && !(event.is_defined && fields[i]->is_marked)
+					    ? probe_field_name(fields[i], &event)
+					    : NULL;
 	*outlet = (struct outlet){ event.name, .is_main = wish->is_main };
 	event.view->lacks_stacks =
 		!wish->is_main || (!wish->hook->wants_kstack && !wish->hook->wants_ustack);
-	outlet_arm(planner, wish, outlet,
-		   (struct arming){ instance_of(planner, wish), event.phase }, names);
+	junction.event = event.name;
+	junction.where = (struct arming){ instance_of(planner, wish), event.phase };
+	TRY(outlet_arm(planner, wish, outlet, &junction));
 	vector_push(planner->arena, &planner->plan->events,
 		    (struct planned_event){ event.name, event.view });
 	vector_push(planner->arena, &planner->script->outlets, outlet);
