@@ -22,7 +22,7 @@ static bool may_overflow(const struct hook *hook)
 bool hook_needs_chain(const struct planner *planner, const struct hook *hook)
 {
 	return hook_is_timer(hook) || hook_cells_count(hook, CELL_TASK) ||
-	       hook_cells_count(hook, CELL_SAVED) ||
+	       hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	       (may_overflow(hook) && !hook->target->sites.items->file &&
 		catalog_mentions(planner->context->catalog, "hist trigger"));
 }

@@ -1,4 +1,5 @@
 library_sources += files(
+  'addresses.c',
   'arguments.c',
   'ast.c',
   'attach.c',
@@ -26,6 +27,7 @@ library_sources += files(
   'macros.c',
   'maps.c',
   'model.c',
+  'origins.c',
   'outlets.c',
   'parse_expression.c',
   'parse_statement.c',

@@ -20,6 +20,7 @@ struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wante
 
 		if (cell->kind != wanted.kind || !text_equal(cell->name ?: "", wanted.name ?: "") ||
 		    cell->parent != wanted.parent || cell->offset != wanted.offset ||
+		    !terms_equal(&cell->index_term, &wanted.index_term) ||
 		    cell->map != wanted.map || cell->key != wanted.key ||
 		    cell->load.form != wanted.load.form || cell->load.size != wanted.load.size)
 			continue;

@@ -23,7 +23,16 @@ enum cell_kind {
 	CELL_ROOT,  /* a register, or an event's field */
 	CELL_TASK,  /* the current task's address */
 	CELL_SAVED, /* a pointer that an earlier probe stored in a map */
+	CELL_SUM,   /* an address: its parent if it has one, its offset, and its index_term */
 	CELL_LOAD,  /* memory, at an offset from another cell or from 0 */
+};
+
+/* Some bits of a cell, times a constant. Only a whole word can be signed. */
+struct term {
+	struct cell *cell; /* NULL if there is no term */
+	uint64_t scale;
+	unsigned int bits, shift;
+	bool is_signed;
 };
 
 struct cell {
@@ -38,6 +47,9 @@ struct cell {
 	const struct event_field *plain; /* if it is an event's field */
 	struct cell *parent;
 	int64_t offset;
+	struct term index_term;
+	/* The saved pointer or the sum that it is, or is read through; or NULL. */
+	struct cell *anchor;
 	struct script_map *map; /* of a saved pointer */
 	struct cell *key;	/* of a saved pointer; NULL if its map has none */
 
@@ -117,6 +129,7 @@ struct script_map {
 	/* If pointers in it are followed: which of its keys the kernel's table goes by. */
 	bool is_followed, is_by_task;
 	size_t followed_key;
+	size_t followed_part; /* as in struct origin */
 	struct event_name save_event;
 	const char *save_variable;
 
@@ -151,6 +164,12 @@ struct script {
 static inline bool hook_is_timer(const struct hook *hook)
 {
 	return hook->provider <= PROVIDER_INTERVAL;
+}
+
+static inline bool terms_equal(const struct term *a, const struct term *b)
+{
+	return a->cell == b->cell && a->scale == b->scale && a->bits == b->bits &&
+	       a->shift == b->shift && a->is_signed == b->is_signed;
 }
 
 size_t hook_cells_count(const struct hook *hook, enum cell_kind kind);

@@ -13,7 +13,8 @@
 static bool root_is_used(const struct hook *hook, const struct cell *root)
 {
 	vector_each(cell, &hook->cells)
-		if ((*cell)->parent == root || (*cell)->key == root)
+		if ((*cell)->parent == root || (*cell)->index_term.cell == root ||
+		    (*cell)->key == root)
 			return true;
 	vector_each(save, &hook->saves)
 		if (save->key == root || save->pointer == root)

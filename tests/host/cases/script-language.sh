@@ -39,6 +39,8 @@ rejects 'needs --unsafe' 'BEGIN { system("true") }'
 rejects '1:1: profile probes cannot be run' 'profile:hz:99 { @ = count() }'
 rejects 'signal\(\) cannot be run' 'BEGIN { signal(9) }'
 rejects '1:39: .*changes in a loop' 'BEGIN { $p = 1 << 40; while ($p) { $p=*$p } }'
+rejects '1:50: .*the kernel cannot repeat' 'BEGIN { $p = (uint64 *)(1 << 40); $n = *$p; $x = *($p + $n / 3) }'
+rejects 'itself read from a computed address' 'BEGIN { $p = (uint64 *)(1 << 40); $x = *($p + *($p + *$p)) }'
 rejects 'may take 10000000 steps' 'BEGIN { while (1) { } }'
 rejects 'nested too deeply' "BEGIN { \$x = $(printf '(%.0s' {1..300})1 }"
 rejects 'call itself' 'macro m() { m() + 1 } BEGIN { m() }'

@@ -1,0 +1,160 @@
+#include "addresses.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "ftctl/event/annotation.h"
+
+/* The kernel takes 63 characters, and the check of a read adds some. */
+#define FETCH_LENGTH_MAX (63 - strlen(GUARD_DISPLACEMENT "():ustring"))
+
+void address_refuse(struct addresser *addresser, const struct node *node, const char *what,
+		    const char *why)
+{
+	if (!addresser->error)
+		addresser->error = error_hint(
+			node_error(&addresser->script->program, node, "tracefs cannot %s: %s", what,
+				   why),
+			"an address is a constant, a probe's value or a pointer kept in a map; one "
+			"more value, times a constant, may be added");
+}
+
+static bool is_task_id(const struct cell *cell)
+{
+	return cell->kind == CELL_TID ||
+	       (cell->parent && cell->parent->kind == CELL_TASK && cell->load.size == 4);
+}
+
+/* The thread tells calls apart best, and a key that must be read from memory costs the most. */
+static int key_merit(const struct cell *cell)
+{
+	if (!cell || cell->anchor || cell->load.form != LOAD_NUMBER)
+		return 0;
+	return cell->kind == CELL_TID ? 3 : cell->kind <= CELL_ROOT ? 2 : 1;
+}
+
+/* The kernel looks the pointer up as the probe fires, by one part of its key. */
+static struct cell *saved_cell(struct addresser *addresser, const struct origin *origin)
+{
+	const struct node *entry = origin->entry;
+	struct script_map *map = entry->map;
+	struct cell *key = NULL, *saved;
+
+	for (size_t i = 0; i < map->key.count; i++) {
+		struct cell *cell = origins_key(&origin->keys[i]);
+
+		if (key_merit(cell) > key_merit(key) &&
+		    (!map->is_followed || i == map->followed_key)) {
+			key = cell;
+			map->followed_key = i;
+		}
+	}
+	if (map->key.count && !key)
+		address_refuse(addresser, entry, "read through this pointer",
+			       "a part of its key must be a number that the probe has, such as "
+			       "tid, pid or an argument, and the same part everywhere");
+	if (map->is_followed && map->followed_part != origin->part)
+		address_refuse(addresser, entry, "read through this pointer",
+			       "it keeps only one pointer of a tuple: use a map for each");
+	map->followed_part = origin->part;
+	map->is_followed = true;
+	map->is_by_task |= key && is_task_id(key);
+	saved = hook_cell(addresser->script->program.arena, addresser->hook,
+			  (struct cell){ CELL_SAVED, .at = entry->at, .load.size = 8, .map = map,
+					 .key = key });
+	return saved->anchor = saved;
+}
+
+/* Both operands must be in one event, as a trigger on that adds them. */
+static struct cell *sum_cell(struct addresser *addresser, const struct node *node,
+			     struct origin *origin)
+{
+	const struct cell *anchor = origin->term.cell->anchor;
+	uint64_t far = origin_is_near(origin) ? 0 : origin->offset & ~(uint64_t)(NULL_PAGE_END - 1);
+	struct cell *sum;
+
+	if (anchor && anchor->kind == CELL_SUM)
+		address_refuse(addresser, node, "read from this address",
+			       "it adds a value that is itself read from a computed address");
+	else if (origin->cell && origin->cell->anchor != anchor)
+		address_refuse(
+			addresser, node, "read from this address",
+			"only one of its two values is read through a saved pointer or a computed "
+			"address");
+	sum = hook_cell(addresser->script->program.arena, addresser->hook,
+			(struct cell){ CELL_SUM, .at = node->at, .load.size = 8,
+				       .parent = origin->cell, .offset = (int64_t)far,
+				       .index_term = origin->term });
+	origin->offset -= far;
+	return sum->anchor = sum;
+}
+
+/* At most this long is the text that reads at an offset from a cell. */
+static size_t fetch_length(const struct cell *cell, int64_t offset)
+{
+	size_t length = (size_t)snprintf(NULL, 0, "%+" PRId64 "()", offset);
+
+	if (!cell)
+		return length + strlen("+(\\-2147483648)");
+	if (cell->kind == CELL_LOAD)
+		return length + fetch_length(cell->parent, cell->offset);
+	return length + strlen(cell->kind == CELL_TASK	 ? "+999999(+0($task))"
+			       : cell->kind == CELL_ROOT ? cell->places->fetch.text
+							 : "$pointer");
+}
+
+/* A path that is too long for one fetch goes on in another, as a sum of one value. */
+static bool path_must_restart(const struct addresser *addresser, const struct origin *origin)
+{
+	const struct cell *cell = origin->cell;
+
+	return cell->kind == CELL_LOAD && !(cell->anchor && cell->anchor->kind == CELL_SUM) &&
+	       fetch_length(cell, (int64_t)origin->offset) > FETCH_LENGTH_MAX &&
+	       catalog_mentions(addresser->script->context->catalog, "hist trigger");
+}
+
+struct cell *address_parent(struct addresser *addresser, const struct node *node,
+			    struct origin *origin)
+{
+	if (origin->entry) {
+		if (!origin_is_near(origin))
+			address_refuse(addresser, node, "read from this address",
+				       "it is too far from the saved pointer");
+		return saved_cell(addresser, origin);
+	}
+	/* A fetch takes 8 bytes for a pointer, and a 32-bit offset. */
+	if (origin->cell && (origin->cell->load.size < 8 || !origin_is_near(origin) ||
+			     (!node->load.is_sure && path_must_restart(addresser, origin))))
+		origin_term_make(origin);
+	return origin->term.cell ? sum_cell(addresser, node, origin) : origin->cell;
+}
+
+void store_mirror(struct addresser *addresser, const struct store *store)
+{
+	struct script_map *map = store->node->map;
+	struct save save = { map,
+			     map->key.count ? origins_key(&store->keys[map->followed_key]) : NULL };
+	const struct origins *value = map->followed_part
+					      ? origins_part(addresser->script->program.arena,
+							     store->value, map->followed_part - 1)
+					      : store->value;
+	const char *why = value->obstacle;
+
+	for (const struct origin *origin = value->items; origin < value->items + value->count;
+	     origin++) {
+		if (origin_is_constant(origin) && !origin->offset)
+			continue;
+		if (!origin->cell || origin->cell->anchor || origin->term.cell || save.pointer)
+			why = "it must be one of this probe's own values";
+		save.pointer = origin->cell;
+		save.offset = (int64_t)origin->offset;
+	}
+	if (save.pointer && map->key.count && !key_merit(save.key))
+		why = "its key must be a number that this probe has";
+	if (why)
+		address_refuse(addresser, store->node,
+			       "keep this pointer for another probe to read through", why);
+	else if (save.pointer)
+		vector_push(addresser->script->program.arena, &store->hook->saves, save);
+}

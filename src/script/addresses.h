@@ -1,0 +1,26 @@
+/* Finds the cell that a fetch can start from, for each kind of address. */
+#pragma once
+
+#include "origins.h"
+
+struct addresser {
+	struct script *script;
+	struct hook *hook;
+	struct error *error; /* the first refusal */
+};
+
+/* An assignment to a map, in case its pointers turn out to be followed. */
+struct store {
+	struct hook *hook;
+	const struct node *node;
+	const struct origins *keys, *value;
+};
+
+/* Keeps the error "tracefs cannot WHAT: WHY", unless there is one. */
+void address_refuse(struct addresser *addresser, const struct node *node, const char *what,
+		    const char *why);
+/* The parent of a load's cell, or NULL for 0. The origin keeps the offset from that. */
+struct cell *address_parent(struct addresser *addresser, const struct node *load,
+			    struct origin *origin);
+/* Has the kernel repeat a store to a map whose pointers are followed. */
+void store_mirror(struct addresser *addresser, const struct store *store);

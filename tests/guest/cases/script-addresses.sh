@@ -1,0 +1,21 @@
+# Addresses that the kernel must work out: sums, bits, pointers kept by pid, loops and long paths.
+cp "$PROGRAMS"/{workload,nested} .
+script_check address-sum address-bits address-loop saved-by-pid
+
+# Each read has its own index while the task moves between CPUs, and those that fail give 0.
+run ftctl run -q -c './workload seek 300' -e 't:syscalls:sys_enter_lseek /pid == cpid/ {
+	$name = (uint8 *)curtask->comm;
+	@right = sum(*($name + (args.offset & 7)) == comm[args.offset & 7]);
+	@far = sum(*($name + (args.offset << 48))) }'
+same "$(grep @ out | paste -sd ' ')" '@far: 0 @right: 300'
+has err '^ftctl: 300 reads of memory failed'
+
+# The longest way through the kernel: a detour to the task, a pointer kept by pid, and a sum of what it points to.
+echo 2 >/proc/sys/kernel/kptr_restrict
+ftctl run -q -c './workload udp 77' -e 'k:ip_rcv { @skb[pid] = (struct sk_buff *)arg0 }
+	k:udp_rcv { $skb = @skb[pid]; print(bswap(((struct udphdr *)($skb->head + $skb->transport_header))->len)) }' >out 2>err || true
+echo 0 >/proc/sys/kernel/kptr_restrict
+has out '^85$'
+
+run ftctl run -q -c './nested 2 last' -e 'uprobe:./nested:main { print(str(((uint64 *)arg1)[arg0 - 1])) }'
+has out '^last$'
