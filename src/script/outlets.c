@@ -173,6 +173,15 @@ static struct error *outlet_arm(struct planner *planner, const struct wish *wish
 	return NULL;
 }
 
+/* What a message calls it. */
+static const char *cell_describe(struct planner *planner, const struct cell *cell)
+{
+	return cell->kind == CELL_LOAD && cell->at
+		       ? source_path_describe(planner->arena, &planner->script->program.source,
+					      cell->at)
+		       : cell_label(planner->arena, cell);
+}
+
 static struct error *fields_add(struct planner *planner, const struct wish *wish,
 				struct probe *probe, struct probe_field **fields)
 {
@@ -189,6 +198,7 @@ static struct error *fields_add(struct planner *planner, const struct wish *wish
 			continue;
 		TRY(probe_places_add(probe, cell_label(arena, cell), wish->places[cell->index],
 				     cell_fetch_type(arena, cell), &fields[cell->index]));
+		fields[cell->index]->label = cell_describe(planner, cell);
 		fields[cell->index]->plain =
 			wish->target == wish->hook->target ? cell->plain : NULL;
 	}
@@ -211,6 +221,9 @@ struct error *outlet_plan(struct planner *planner, struct wish *wish, struct out
 		junction.names[i] = fields[i] && !(event.is_defined && fields[i]->is_marked)
 					    ? probe_field_name(fields[i], &event)
 					    : NULL;
+	/* The reader finds a field by its cell's label, which all hooks of the outlet share. */
+	for (size_t i = 0; i < probe->fields.count; i++)
+		event.view->fields.items[i].label = probe->fields.items[i]->name;
 	*outlet = (struct outlet){ event.name, .is_main = wish->is_main };
 	event.view->lacks_stacks =
 		!wish->is_main || (!wish->hook->wants_kstack && !wish->hook->wants_ustack);

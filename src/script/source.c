@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -35,20 +36,30 @@ static bool continues_character(char byte)
 	return (byte & 0xc0) == 0x80;
 }
 
+/* "FILE:LINE:COLUMN" */
+static const char *place_find(struct arena *arena, const struct script_source *source,
+			      const char *at, const char **line_start)
+{
+	size_t line = 1, column = 1;
+
+	*line_start = source->text;
+	for (const char *byte = source->text; byte < at; byte++) {
+		line += *byte == '\n';
+		column = *byte == '\n' ? 1 : column + !continues_character(*byte);
+		*line_start = *byte == '\n' ? byte + 1 : *line_start;
+	}
+	return arena_printf(arena, "%s:%zu:%zu", source->name, line, column);
+}
+
 struct error *source_blame(const struct script_source *source, const char *at, struct error *error)
 {
 	auto_arena struct arena *arena = arena_new();
-	const char *start = source->text;
-	size_t line = 1, column = 1;
+	const char *start, *place;
 	char *excerpt;
 
 	if (source->is_muted)
 		return error;
-	for (const char *byte = source->text; byte < at; byte++) {
-		line += *byte == '\n';
-		column = *byte == '\n' ? 1 : column + !continues_character(*byte);
-		start = *byte == '\n' ? byte + 1 : start;
-	}
+	place = place_find(arena, source, at, &start);
 	for (start += MAX(at - start - EXCERPT_BEFORE, 0);
 	     start < at && continues_character(*start);)
 		start++;
@@ -57,6 +68,32 @@ struct error *source_blame(const struct script_source *source, const char *at, s
 		*tab = ' ';
 	free(error->source);
 	error->source = NULL;
-	return error_at(error_prefix(error, "%s:%zu:%zu", source->name, line, column), excerpt,
-			at - start);
+	return error_at(error_prefix(error, "%s", place), excerpt, at - start);
+}
+
+/* How many of the `most` characters after or before `at` belong to a path. */
+static size_t path_length(const char *at, size_t most, bool is_after)
+{
+	const char *opening = is_after ? "([" : ")]", *closing = is_after ? ")]" : "([";
+	size_t length = 0;
+
+	for (int depth = 0; length < MIN(most, EXCERPT_MAX); length++) {
+		char c = is_after ? at[length] : *(at - 1 - length);
+
+		depth += (strchr(opening, c) != NULL) - (strchr(closing, c) != NULL);
+		if (depth < 0 ||
+		    (!depth && !isalnum((unsigned char)c) && !strchr("_$@.->*()[]", c)))
+			break;
+	}
+	return length;
+}
+
+const char *source_path_describe(struct arena *arena, const struct script_source *source,
+				 const char *at)
+{
+	const char *start, *place = place_find(arena, source, at, &start);
+	size_t before = path_length(at, at - start, false);
+	size_t after = text_identifier_length(at) ?: path_length(at, strcspn(at, "\r\n"), true);
+
+	return arena_printf(arena, "%.*s (%s)", (int)(before + after), at - before, place);
 }

@@ -17,6 +17,10 @@ struct error *source_open(struct arena *arena, const char *name, const char *tex
 struct error *source_blame(const struct script_source *source, const char *at,
 			   struct error *error) returns_error;
 
+/* The path of members and elements that `at` points into, and its place: "$p->next (-e:1:20)". */
+const char *source_path_describe(struct arena *arena, const struct script_source *source,
+				 const char *at);
+
 /* Says what `returns_error` says, to clang's analyzer, which does not read that attribute. */
 #define error_certain(call)                                                                        \
 	({                                                                                         \

@@ -19,3 +19,8 @@ has out '^85$'
 
 run ftctl run -q -c './nested 2 last' -e 'uprobe:./nested:main { print(str(((uint64 *)arg1)[arg0 - 1])) }'
 has out '^last$'
+
+deep="k:ksys_lseek /pid == cpid/ { \$t = curtask; print(\$t$(printf -- '->group_leader%.0s' {1..8})->tgid == pid) }"
+run ftctl run -q -c './workload offsets 1' -e "$deep"
+has out '^1$'
+has err 'the path \$t->group_leader[a-z_>-]* \(-e:1:[0-9]+\) is too deep'
