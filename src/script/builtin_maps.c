@@ -11,10 +11,10 @@ static struct error *sign_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-/* As in bpftrace, so that the mean of a raw `retval` is right. */
-static struct error *mean_check(struct checker *checker, struct node *node)
+/* As in bpftrace, so that an error in a raw `retval` counts as below 0. */
+static struct error *below_zero_check(struct checker *checker, struct node *node)
 {
-	node->type.is_signed = true;
+	node->type.is_signed = child_of(node, 0)->type.kind != KIND_POINTER;
 	return NULL;
 }
 
@@ -148,10 +148,10 @@ static struct datum len_run(struct machine *machine, const struct node *node)
 const struct builtin map_builtins[] = {
 	{ "count", "", KIND_COUNT, NULL, sample_run },
 	{ "sum", "i", KIND_SUM, sign_check, sample_run },
-	{ "min", "i", KIND_MIN, sign_check, sample_run },
-	{ "max", "i", KIND_MAX, sign_check, sample_run },
-	{ "avg", "i", KIND_AVG, mean_check, sample_run },
-	{ "stats", "i", KIND_STATS, mean_check, sample_run },
+	{ "min", "i", KIND_MIN, below_zero_check, sample_run },
+	{ "max", "i", KIND_MAX, below_zero_check, sample_run },
+	{ "avg", "i", KIND_AVG, below_zero_check, sample_run },
+	{ "stats", "i", KIND_STATS, below_zero_check, sample_run },
 	{ "hist", "i?I", KIND_HIST, hist_check, sample_run },
 	{ "lhist", "iIII", KIND_LHIST, lhist_check, sample_run },
 	{ "delete", "_?_.", KIND_INTEGER, entry_check, delete_run },

@@ -1,6 +1,6 @@
 # Addresses that the kernel must work out: sums, bits, pointers kept by pid, loops and long paths.
 cp "$PROGRAMS"/{workload,nested} .
-script_check address-sum address-bits address-loop saved-by-pid
+script_check address-sum address-bits address-loop saved-by-pid min-max-raw
 
 # Each read has its own index while the task moves between CPUs, and those that fail give 0.
 run ftctl run -q -c './workload seek 300' -e 't:syscalls:sys_enter_lseek /pid == cpid/ {
