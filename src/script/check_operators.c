@@ -10,17 +10,27 @@ static struct value_type type_of_truth(void)
 	return type_of_integer(64, false);
 }
 
+/* As in bpftrace, a cast, a '*' and a variable keep their width, and a member is widened. */
+static bool keeps_width(const struct node *unchecked)
+{
+	return unchecked->kind == NODE_CAST || unchecked->kind == NODE_VARIABLE ||
+	       (unchecked->kind == NODE_UNARY && unchecked->op == OP_FOLLOW);
+}
+
 struct error *unary_check(struct checker *checker, struct node *node)
 {
 	struct node *operand = child_of(node, 0);
+	bool is_narrow = keeps_width(operand);
 	struct value_type type;
 
 	if (node->op == OP_FOLLOW)
 		return follow_check(checker, node);
 	TRY(integer_check(checker, operand));
-	type = node->op == OP_NOT ? type_of_truth() : type_of_integer(64, operand->type.is_signed);
+	type = node->op == OP_NOT ? type_of_truth()
+				  : type_of_integer(is_narrow ? operand->type.bits : 64,
+						    operand->type.is_signed);
 	if (operand->kind == NODE_NUMBER)
-		number_become(node, prefix_apply(node->op, operand->number), type.is_signed);
+		number_become(node, prefix_apply(node->op, &type, operand->number), type.is_signed);
 	node->type = type;
 	return NULL;
 }

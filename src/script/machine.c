@@ -271,7 +271,8 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_CALL:
 		return call_run(machine, node);
 	case NODE_UNARY:
-		return datum_number(prefix_apply(node->op, number_run(machine, node, 0)));
+		return datum_number(
+			prefix_apply(node->op, &node->type, number_run(machine, node, 0)));
 	case NODE_BINARY:
 		return binary_run(machine, node);
 	case NODE_CHOICE:

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "ast.h"
+#include "ftctl/base/number.h"
 
-static inline uint64_t prefix_apply(enum operation op, uint64_t a)
+static inline uint64_t prefix_apply(enum operation op, const struct value_type *type, uint64_t a)
 {
-	return op == OP_NOT ? !a : op == OP_INVERT ? ~a : -a;
+	return op == OP_NOT ? !a
+			    : number_extend(op == OP_INVERT ? ~a : -a, type->bits, type->is_signed);
 }
 
 static inline uint64_t infix_apply(enum operation op, bool is_signed, uint64_t a, uint64_t b)
