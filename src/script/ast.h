@@ -131,7 +131,7 @@ struct node {
 	node_list children;
 	unsigned int height;
 	bool yields;	/* for an assignment: the old value, as "x++" does */
-	bool is_signed; /* of a comparison */
+	bool is_signed; /* of an operator: both sides are */
 	bool is_checked;
 
 	struct value_type type;

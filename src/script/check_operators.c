@@ -79,7 +79,8 @@ struct error *binary_type(struct checker *checker, struct node *node)
 		TRY(pointer_sum_type(checker, node, left, right));
 	else if (a == KIND_INTEGER && b == KIND_POINTER && node->op == OP_ADD)
 		TRY(pointer_sum_type(checker, node, right, left));
-	if (left->kind == NODE_NUMBER && right->kind == NODE_NUMBER) {
+	if (left->kind == NODE_NUMBER && right->kind == NODE_NUMBER &&
+	    !infix_misleads(node, left->number, right->number)) {
 		struct value_type type = node->type;
 
 		number_become(node,

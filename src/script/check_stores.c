@@ -258,6 +258,7 @@ static struct error *update_check(struct checker *checker, struct node *node, bo
 			node_adopt(checker->program, node_adopt(checker->program, sum, target),
 				   child_of(node, 1))));
 	node->type = target->type;
+	node->is_signed = sum->is_signed;
 	return NULL;
 }
 

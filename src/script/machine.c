@@ -142,6 +142,12 @@ static struct datum tuple_run(struct machine *machine, const struct node *node)
 	return datum_keep(machine, packed.data, packed.length);
 }
 
+uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a, uint64_t b)
+{
+	machine->negative_divisions += infix_misleads(node, a, b);
+	return infix_apply(node->op, node->is_signed, a, b);
+}
+
 static struct datum binary_run(struct machine *machine, const struct node *node)
 {
 	struct datum left = node_run(machine, child_of(node, 0)), right;
@@ -152,8 +158,7 @@ static struct datum binary_run(struct machine *machine, const struct node *node)
 					    : !!number_run(machine, node, 1));
 	right = node_run(machine, child_of(node, 1));
 	if (kind_is_number(child_of(node, 0)->type.kind))
-		return datum_number(
-			infix_apply(node->op, node->is_signed, left.number, right.number));
+		return datum_number(operator_run(machine, node, left.number, right.number));
 	return datum_number((left.length == right.length &&
 			     memcmp(left.bytes ?: "", right.bytes ?: "", left.length) == 0) ==
 			    (node->op == OP_EQUAL));
@@ -180,7 +185,7 @@ static struct datum assign_run(struct machine *machine, const struct node *node)
 	value = node->children.count > 1 ? node_run(machine, child_of(node, 1)) : datum_number(0);
 	old = machine->variables[target->number];
 	if (node->op)
-		value = datum_number(infix_apply(node->op, false, old.number, value.number));
+		value = datum_number(operator_run(machine, node, old.number, value.number));
 	machine->variables[target->number] = value;
 	return node->yields ? old : value;
 }

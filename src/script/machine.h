@@ -50,12 +50,14 @@ struct machine {
 	int64_t wall_offset_ns;
 	bool is_exiting, is_inexact;
 	/* What is reported at the end. */
-	uint64_t failed_reads, cut_strings, cut_stacks, refused_keys;
+	uint64_t failed_reads, cut_strings, cut_stacks, refused_keys, negative_divisions;
 };
 
 /* An error is left in the machine. */
 void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates);
 struct datum node_run(struct machine *machine, const struct node *node);
+/* The operator of a NODE_BINARY or a NODE_ASSIGN. */
+uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a, uint64_t b);
 /* Ends the script with an error at that node. */
 void machine_fail(struct machine *machine, const struct node *node, struct error *error);
 

@@ -170,8 +170,8 @@ struct datum map_assign_run(struct machine *machine, const struct node *assignme
 		entry_sum(map, entry, value.number, machine->weight);
 	} else if (kind_is_number(map->value.kind)) {
 		value.number = entry->number =
-			assignment->op ? infix_apply(assignment->op, false, old.number,
-						     value.number * machine->weight)
+			assignment->op ? operator_run(machine, assignment, old.number,
+						      value.number * machine->weight)
 				       : value.number;
 	} else {
 		bytes_set(map, entry, value.length);

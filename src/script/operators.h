@@ -52,3 +52,10 @@ static inline uint64_t infix_apply(enum operation op, bool is_signed, uint64_t a
 		return b ? a % b : a;
 	}
 }
+
+/* Whether a reader would expect another result than `infix_apply` gives. */
+static inline bool infix_misleads(const struct node *node, uint64_t a, uint64_t b)
+{
+	return (node->op == OP_DIVIDE || node->op == OP_REMAINDER) && node->is_signed &&
+	       (int64_t)(a | b) < 0;
+}

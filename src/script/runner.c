@@ -221,6 +221,8 @@ static void remarks_report(const struct runner *runner)
 		  "or buffers had to be cut: see max_strlen in config; join() takes 16 words" },
 		{ machine->cut_stacks, "user stack", "had to be cut: the kernel records 8 frames" },
 		{ machine->refused_keys, "update", "found the map full at max_map_keys" },
+		{ machine->negative_divisions, "division",
+		  "took a number below 0 for a large unsigned one, as bpftrace 0.17 does" },
 		{ runner->oversized, "event",
 		  "had strings that do not fit the kernel's page together" },
 	};

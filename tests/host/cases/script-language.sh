@@ -20,6 +20,8 @@ has out '^\[5\] +1 '
 has out '^\[12, 14\) +1 '
 has out '^\[96, 98\) +1 '
 exits 7 ftctl run -e 'interval:10ms { exit(7) }'
+gives 'BEGIN { $x = -8; $x /= 2; print(($x, -8 / 2, 8 / 2)); exit() }' '(9223372036854775804, 9223372036854775804, 4)'
+has err '2 divisions took a number below 0'
 
 printf '\xef\xbb\xbf#!/usr/bin/env bpftrace\r\n#define N \\\r\n 4\r\nBEGIN\r\n{\r\n\tprint(N); // four\r\n\texit();\r\n}\r\n' >windows.bt
 run ftctl run -q windows.bt
