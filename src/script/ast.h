@@ -37,9 +37,10 @@ enum kind {
 struct value_type {
 	enum kind kind;
 	bool is_signed, is_boolean;
-	unsigned int bits;    /* of an integer, or of an array's elements */
-	const struct type *c; /* what a pointer points to; the object; or an integer's enum */
-	size_t count;	      /* of a tuple's elements */
+	unsigned int bits; /* of an integer, or of an array's elements */
+	const struct type
+		*c;   /* what a pointer points to; the object; or an integer's enum or float */
+	size_t count; /* of a tuple's elements */
 	struct value_type *elements;
 	const char **names; /* of those, if it stands for a struct */
 };
@@ -55,13 +56,13 @@ enum node_kind {
 	NODE_UNARY,	/* operand */
 	NODE_BINARY,	/* left, right */
 	NODE_CHOICE,	/* condition, then, else: as an expression or as a statement */
-	NODE_CAST,	/* operand */
-	NODE_TYPE,	/* only in sizeof() and offsetof() */
+	NODE_CAST,	/* operand; and until it is checked, its type */
+	NODE_TYPE,	/* its text; or the operand of typeof() */
 	NODE_MEMBER,	/* whole */
 	NODE_INDEX,	/* whole, index */
 	NODE_TUPLE,	/* elements... */
 	NODE_ASSIGN,	/* target, value; with an operator for "+=", "++" and their kin */
-	NODE_LET,	/* variable, and perhaps its value */
+	NODE_LET,	/* variable, perhaps its value, and until it is checked perhaps its type */
 	NODE_BLOCK,	/* statements...; it has the value of the last if `yields` */
 	NODE_WHILE,	/* condition, body */
 	NODE_UNROLL,	/* count, body */
@@ -127,7 +128,7 @@ struct node {
 	enum operation op;
 	const char *at;	  /* in the source */
 	const char *text; /* a name, a string or a type */
-	uint64_t number;  /* also a variable's slot */
+	uint64_t number;  /* also a variable's slot, or the size of a cast's array */
 	node_list children;
 	unsigned int height;
 	bool yields;	/* for an assignment: the old value, as "x++" does */

@@ -166,29 +166,6 @@ static struct error *reg_check(struct checker *checker, struct node *node)
 	return register_check(checker, node, arch_host()->register_spell(name));
 }
 
-/* Nothing that the argument would read is needed. */
-static struct error *operand_type(struct checker *checker, struct node *operand,
-				  struct value_type *type)
-{
-	size_t cells = checker->hook->cells.count;
-	struct cell *task_tid = checker->hook->task_tid;
-	const struct type *named;
-	struct error *error;
-
-	if (operand->kind != NODE_TYPE) {
-		error = node_check(checker, operand);
-		checker->hook->cells.count = cells;
-		checker->hook->task_tid = task_tid;
-		*type = operand->type;
-		return error;
-	}
-	error = c_type_find(checker->program->types, operand->text, &named);
-	if (error)
-		return source_blame(&checker->program->source, operand->at, error);
-	*type = type_of_c(named);
-	return NULL;
-}
-
 static struct error *sizeof_check(struct checker *checker, struct node *node)
 {
 	const struct node *operand = child_of(node, 0);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "builtin.h"
+#include "ftctl/base/text.h"
 #include "value_type.h"
 
 #define TUPLE_WEIGHT_MAX 4096
@@ -35,6 +36,35 @@ struct error *integer_check(struct checker *checker, struct node *node)
 		return NULL;
 	return check_error(checker, node, "an integer is needed here, and this is %s",
 			   type_name(checker->arena, &node->type));
+}
+
+struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type)
+{
+	struct hook *hook = checker->hook, before = *hook;
+	size_t count = hook->cells.count;
+	const struct type *named;
+	struct error *error;
+
+	if (operand->kind != NODE_TYPE) {
+		error = node_check(checker, operand);
+		before.cells = hook->cells;
+		before.cells.count = count;
+		*hook = before;
+		*type = operand->type;
+		return error;
+	}
+	if (operand->children.count)
+		return operand_type(checker, child_of(operand, 0), type);
+	if (text_equal(operand->text, "string") || text_after(operand->text, "string[")) {
+		*type = (struct value_type){ KIND_STRING };
+		return NULL;
+	}
+	error = c_type_find(checker->program->types, operand->text, &named);
+	if (error)
+		return source_blame(&checker->program->source, operand->at, error);
+	*type = type_of_c(named);
+	type->is_boolean = text_equal(operand->text, "bool");
+	return NULL;
 }
 
 static struct error *parameter_check(struct checker *checker, struct node *node)

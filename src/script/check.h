@@ -42,6 +42,9 @@ struct error *node_check(struct checker *checker, struct node *node);
 struct error *value_check(struct checker *checker, struct node *node);
 struct error *integer_check(struct checker *checker, struct node *node);
 
+/* The type of a NODE_TYPE, or of a value that is then not read. */
+struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type);
+
 /* check_memory.c */
 struct error *member_check(struct checker *checker, struct node *node);
 struct error *index_check(struct checker *checker, struct node *node);

@@ -18,7 +18,7 @@ struct value_type type_of_c(const struct type *type)
 	if (type->kind == TYPE_ARRAY || type_is_aggregate(type))
 		return (struct value_type){ KIND_OBJECT, .c = type };
 	return (struct value_type){ KIND_INTEGER, type->is_signed, .bits = type->size * 8,
-				    .c = type->kind == TYPE_ENUM ? type : NULL };
+				    .c = type->kind == TYPE_INTEGER ? NULL : type };
 }
 
 void node_wrap(struct checker *checker, struct node *node, enum node_kind kind)
@@ -194,36 +194,57 @@ struct error *index_check(struct checker *checker, struct node *node)
 	return part_become(checker, node, &(struct member){ "", node->type.c });
 }
 
+/* The bytes of an integer. Without a count, the array takes them all. */
+static struct error *array_cast_check(struct checker *checker, struct node *node,
+				      const struct type *array)
+{
+	const struct value_type *given = &child_of(node, 0)->type;
+	const struct type *element = array->target;
+
+	node->number = array->size ?: given->bits / 8;
+	if (given->kind != KIND_INTEGER || !is_word(element) || node->number > 8 ||
+	    node->number < element->size)
+		return check_error(checker, node, "this is %s, which cannot be cast to %s",
+				   type_name(checker->arena, given),
+				   type_spelling(checker->arena, array));
+	node->type =
+		(struct value_type){ KIND_ARRAY, element->is_signed, .bits = element->size * 8 };
+	return NULL;
+}
+
 struct error *cast_check(struct checker *checker, struct node *node)
 {
 	struct node *operand = child_of(node, 0);
+	const char *name = child_of(node, 1)->text ?: "that type";
+	struct value_type wanted = { 0 };
 	const struct type *type;
-	struct error *error = c_type_find(checker->program->types, node->text, &type);
-	bool is_truth = text_equal(node->text, "bool");
 
-	if (error)
-		return source_blame(&checker->program->source, node->at, error);
-	TRY(node_check(checker, operand));
-	if (!is_word(type))
-		return error_hint(
-			check_error(checker, node, "nothing can be cast to %s", node->text),
-			"cast to an integer or to a pointer");
+	TRY(operand_type(checker, child_of(node, 1), &wanted) ?: node_check(checker, operand));
+	node->children.count = 1;
+	if (wanted.kind == KIND_OBJECT && wanted.c->kind == TYPE_ARRAY)
+		return array_cast_check(checker, node, wanted.c);
+	type = wanted.kind == KIND_POINTER ? type_pointer(checker->arena, wanted.c)
+	       : wanted.kind == KIND_INTEGER
+		       ? wanted.c ?: type_integer(checker->arena, wanted.bits / 8, wanted.is_signed)
+		       : NULL;
+	if (!type || !is_word(type))
+		return error_hint(check_error(checker, node, "nothing can be cast to %s", name),
+				  "cast to an integer or to a pointer");
 	if (!kind_is_number(operand->type.kind) &&
 	    (operand->type.kind != KIND_ARRAY || type->kind == TYPE_POINTER))
 		return check_error(checker, node, "this is %s, which cannot be cast to %s",
-				   type_name(checker->arena, &operand->type), node->text);
+				   type_name(checker->arena, &operand->type), name);
 	if (operand->type.kind == KIND_OBJECT && type->kind != TYPE_POINTER &&
 	    operand->type.c->size == type->size) {
 		first_child_become(node);
 		return part_become(checker, node, &(struct member){ "", type });
 	}
-	node->type = type_of_c(type);
-	node->type.is_boolean = is_truth;
+	node->type = wanted;
 	if (operand->kind == NODE_NUMBER) {
 		node->kind = NODE_NUMBER;
-		node->number = is_truth ? !!operand->number
-					: number_extend(operand->number, node->type.bits,
-							node->type.is_signed);
+		node->number = wanted.is_boolean ? !!operand->number
+						 : number_extend(operand->number, node->type.bits,
+								 node->type.is_signed);
 		node->children.count = 0;
 	}
 	return NULL;

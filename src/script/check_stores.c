@@ -5,7 +5,6 @@
 
 #include "builtin.h"
 #include "ftctl/base/suggest.h"
-#include "ftctl/base/text.h"
 #include "value_type.h"
 
 /* As in bpftrace 0.17, a variable outlives its block, unless `let` or a loop made it. */
@@ -106,25 +105,20 @@ static struct error *stored_check(struct checker *checker, const struct node *ta
 
 struct error *let_check(struct checker *checker, struct node *node)
 {
-	struct node *target = child_of(node, 0),
-		    *value = node->children.count > 1 ? child_of(node, 1) : NULL;
-	struct value_type type = { node->text && text_after(node->text, "string") ? KIND_STRING
-										  : KIND_UNKNOWN };
+	struct node *target = child_of(node, 0), *last = child_of(node, node->children.count - 1),
+		    *value;
+	bool is_declared = last->kind == NODE_TYPE;
+	struct value_type type = { KIND_UNKNOWN };
 	size_t guesses = checker->guesses;
 	struct script_variable *variable;
-	const struct type *declared;
 
-	if (node->text && !type.kind) {
-		struct error *error = c_type_find(checker->program->types, node->text, &declared);
-
-		if (error)
-			return source_blame(&checker->program->source, node->at, error);
-		type = type_of_c(declared);
-	}
+	TRY(is_declared ? operand_type(checker, last, &type) : NULL);
+	node->children.count -= is_declared;
+	value = node->children.count > 1 ? child_of(node, 1) : NULL;
 	TRY(value ? stored_check(checker, target, value) : NULL);
 	TRY(variable_new(checker, target, type, &variable));
 	variable->is_let = true;
-	variable->is_declared = node->text != NULL;
+	variable->is_declared = is_declared;
 	node->type = (struct value_type){ KIND_VOID };
 	return value ? variable_assign(checker, target, value, checker->guesses > guesses) : NULL;
 }

@@ -294,7 +294,7 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 		first = children_lower(lowerer, node);
 		if (node->type.kind == KIND_POINTER || node->type.kind == KIND_OBJECT)
 			return first;
-		return node->type.is_boolean
+		return node->type.is_boolean || node->type.kind == KIND_ARRAY
 			       ? &origins_computed
 			       : origins_cast(lowerer->arena, first, node->type.bits,
 					      node->type.is_signed);

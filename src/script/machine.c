@@ -168,6 +168,8 @@ static struct datum cast_run(struct machine *machine, const struct node *node)
 {
 	struct datum datum = node_run(machine, child_of(node, 0));
 
+	if (node->type.kind == KIND_ARRAY)
+		return datum_keep(machine, &datum.number, node->number);
 	if (child_of(node, 0)->type.kind == KIND_ARRAY)
 		memcpy(&datum.number, datum.bytes ?: "", MIN(datum.length, sizeof(datum.number)));
 	return datum_number(node->type.is_boolean ? !!datum.number

@@ -44,17 +44,32 @@ static struct error *list_parse(struct parser *parser, struct node *node, const 
 		       : parser_error(parser, *close == ')' ? "',' or ')'" : "',' or ']'");
 }
 
+struct error *type_node_parse(struct parser *parser, struct node **node)
+{
+	struct node *operand;
+
+	*node = node_new(parser->program, NODE_TYPE, parser->token.at);
+	if (!token_is(&parser->token, "typeof"))
+		return type_text_parse(parser, &(*node)->text);
+	TRY(parser_descend(parser) ?: parser_advance(parser) ?: parser_expect(parser, "("));
+	TRY(token_starts_type(&parser->token) ? type_node_parse(parser, &operand)
+					      : expression_parse(parser, &operand));
+	node_adopt(parser->program, *node, operand);
+	parser->depth--;
+	return parser_expect(parser, ")");
+}
+
 /* The first argument of sizeof() and offsetof() may be a type. */
 static struct error *call_parse(struct parser *parser, struct node *node)
 {
-	struct node *type = node_new(parser->program, NODE_TYPE, parser->token.at);
+	struct node *type;
 	bool has_comma;
 
 	node->kind = NODE_CALL;
 	TRY(parser_advance(parser));
 	if ((text_equal(node->text, "sizeof") || text_equal(node->text, "offsetof")) &&
 	    token_starts_type(&parser->token)) {
-		TRY(type_text_parse(parser, &type->text) ?: parser_accept(parser, ",", &has_comma));
+		TRY(type_node_parse(parser, &type) ?: parser_accept(parser, ",", &has_comma));
 		node_adopt(parser->program, node, type);
 	}
 	return list_parse(parser, node, ")");
@@ -79,15 +94,15 @@ static struct error *cast_detect(struct parser *parser, bool *is_cast)
 
 static struct error *bracket_parse(struct parser *parser, struct node **node)
 {
-	struct node *operand;
+	struct node *operand, *type;
 	bool is_cast;
 
 	*node = node_new(parser->program, NODE_TUPLE, parser->token.at);
 	TRY(parser_advance(parser) ?: cast_detect(parser, &is_cast));
 	if (is_cast) {
 		(*node)->kind = NODE_CAST;
-		TRY(type_text_parse(parser, &(*node)->text) ?: parser_expect(parser, ")") ?: unary_parse(parser, &operand));
-		node_adopt(parser->program, *node, operand);
+		TRY(type_node_parse(parser, &type) ?: parser_expect(parser, ")") ?: unary_parse(parser, &operand));
+		node_adopt(parser->program, node_adopt(parser->program, *node, operand), type);
 		return NULL;
 	}
 	if (token_is(&parser->token, ")"))

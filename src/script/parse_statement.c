@@ -62,12 +62,16 @@ static struct error *for_parse(struct parser *parser, struct node *node)
 
 static struct error *let_parse(struct parser *parser, struct node *node)
 {
+	struct node *type = NULL;
 	bool has_type, has_value;
 
 	TRY(child_parse(parser, node, variable_parse) ?: parser_accept(parser, ":", &has_type));
-	TRY(has_type ? type_text_parse(parser, &node->text) : NULL);
+	TRY(has_type ? type_node_parse(parser, &type) : NULL);
 	TRY(parser_accept(parser, "=", &has_value));
-	return has_value ? child_parse(parser, node, expression_parse) : NULL;
+	TRY(has_value ? child_parse(parser, node, expression_parse) : NULL);
+	if (type)
+		node_adopt(parser->program, node, type);
+	return NULL;
 }
 
 static struct error *statement_parse(struct parser *parser, struct node **node)

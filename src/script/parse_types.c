@@ -24,8 +24,8 @@ bool token_starts_type(const struct token *token)
 {
 	return is_among(
 		token, TAGS
-		" " C_WORDS
-		" int8 int16 int32 int64 uint8 uint16 uint32 uint64 u8 u16 u32 u64 s8 s16 s32 s64 "
+		" " C_WORDS " typeof int8 int16 int32 int64 uint8 uint16 uint32 uint64 u8 u16 u32 "
+		"u64 s8 s16 s32 s64 "
 		"int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t ssize_t");
 }
 

@@ -33,6 +33,8 @@ struct error *block_parse(struct parser *parser, struct node **node);
 struct error *if_parse(struct parser *parser, struct node **node);
 /* A C type, as its text. */
 bool token_starts_type(const struct token *token);
+/* A NODE_TYPE, which may also be typeof(...). */
+struct error *type_node_parse(struct parser *parser, struct node **node);
 struct error *type_text_parse(struct parser *parser, const char **text);
 /* A struct, union, enum or typedef at the top level. */
 struct error *definition_parse(struct parser *parser);

@@ -21,7 +21,8 @@ struct cell *node_kernel_cell(const struct node *node)
 {
 	struct cell *cell = node->cells.count == 1 ? *node->cells.items : NULL;
 
-	if (node->kind == NODE_CAST && node->type.bits == 64 && !node->type.is_boolean)
+	if (node->kind == NODE_CAST && node->type.bits == 64 && node->type.kind != KIND_ARRAY &&
+	    !node->type.is_boolean)
 		return node_kernel_cell(child_of(node, 0));
 	if (node->kind == NODE_LOAD)
 		return cell && node->load.is_sure && node->load.form == LOAD_NUMBER &&
