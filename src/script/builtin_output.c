@@ -247,6 +247,22 @@ static struct datum exit_run(struct machine *machine, const struct node *node)
 	return datum_number(0);
 }
 
+static struct datum assert_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer text = { 0 };
+	struct datum message;
+
+	if (argument_run(machine, node, 0).number)
+		return datum_number(0);
+	message = argument_run(machine, node, 1);
+	buffer_add(&text, message.bytes ?: "", message.length);
+	report_note(machine->script->context->reporter, "assertion failed: %s", buffer_text(&text));
+	machine->script->status = 1;
+	machine->is_exiting = true;
+	machine->flow = FLOW_RETURN;
+	return datum_number(0);
+}
+
 const struct builtin output_builtins[] = {
 	{ "printf", "S?v.", KIND_VOID, format_check, printf_run },
 	{ "warnf", "S?v.", KIND_VOID, format_check, warnf_run },
@@ -257,6 +273,7 @@ const struct builtin output_builtins[] = {
 	{ "join", "i?S", KIND_VOID, join_check, join_run },
 	{ "cat", "S?v.", KIND_VOID, format_check, cat_run },
 	{ "system", "S?v.", KIND_VOID, system_check, system_run },
+	{ "assert", "is", KIND_VOID, NULL, assert_run },
 	{ "exit", "?i", KIND_VOID, NULL, exit_run },
 	{ 0 },
 };

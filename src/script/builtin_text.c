@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "builtin.h"
+#include "constants.h"
 #include "value_type.h"
 
 #define MAC_SIZE 6
@@ -131,12 +132,25 @@ static struct datum strncmp_run(struct machine *machine, const struct node *node
 			    memcmp(a.at, b.at, MIN(a.left, limit)) != 0);
 }
 
-static struct datum strcontains_run(struct machine *machine, const struct node *node)
+/* Where the second string starts in the first; or -1. */
+static struct datum strstr_run(struct machine *machine, const struct node *node)
 {
 	struct cursor whole = datum_bytes(argument_run(machine, node, 0)),
 		      part = datum_bytes(argument_run(machine, node, 1));
+	const char *found = memmem(whole.at, whole.left, part.at, part.left);
 
-	return datum_number(memmem(whole.at, whole.left, part.at, part.left) != NULL);
+	return datum_number(found ? (uint64_t)(found - whole.at) : UINT64_MAX);
+}
+
+static struct error *strstr_check(struct checker *checker, struct node *node)
+{
+	node->type.is_signed = true;
+	return NULL;
+}
+
+static struct datum strcontains_run(struct machine *machine, const struct node *node)
+{
+	return datum_number(strstr_run(machine, node).number != UINT64_MAX);
 }
 
 static struct datum strlen_run(struct machine *machine, const struct node *node)
@@ -149,6 +163,33 @@ static struct datum strerror_run(struct machine *machine, const struct node *nod
 	return text_keep(machine, strerror((int)argument_run(machine, node, 0).number));
 }
 
+/* A number that has no name is shown as it is. */
+static struct datum name_keep(struct machine *machine, const char *prefix, const char *name,
+			      uint64_t number)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	if (name)
+		buffer_printf(&text, "%s%s", prefix, name);
+	else
+		buffer_add_signed(&text, (int64_t)number);
+	return datum_keep(machine, text.data, text.length);
+}
+
+static struct datum signal_name_run(struct machine *machine, const struct node *node)
+{
+	uint64_t number = argument_run(machine, node, 0).number;
+
+	return name_keep(machine, "SIG", signal_abbreviation(number), number);
+}
+
+static struct datum syscall_name_run(struct machine *machine, const struct node *node)
+{
+	uint64_t number = argument_run(machine, node, 0).number;
+
+	return name_keep(machine, "", syscall_name(number), number);
+}
+
 const struct builtin text_builtins[] = {
 	{ "ksym", "i", KIND_STRING, NULL, ksym_run },
 	{ "usym", "i", KIND_STRING, usym_check, usym_run },
@@ -158,6 +199,9 @@ const struct builtin text_builtins[] = {
 	{ "bswap", "i", KIND_INTEGER, bswap_check, bswap_run },
 	{ "strncmp", "ssi", KIND_INTEGER, NULL, strncmp_run },
 	{ "strcontains", "ss", KIND_INTEGER, NULL, strcontains_run },
+	{ "strstr", "ss", KIND_INTEGER, strstr_check, strstr_run },
+	{ "signal_name", "i", KIND_STRING, NULL, signal_name_run },
+	{ "syscall_name", "i", KIND_STRING, NULL, syscall_name_run },
 	{ "strlen", "s", KIND_INTEGER, NULL, strlen_run },
 	{ "strerror", "i", KIND_STRING, NULL, strerror_run },
 	{ 0 },

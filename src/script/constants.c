@@ -9,9 +9,12 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "ftctl/base/text.h"
+#include "script/syscall_names.h"
 
 #define OF_LIBC(name)                                                                              \
 	{                                                                                          \
@@ -84,19 +87,22 @@ static const struct {
 	OF_LIBC(FUTEX_WAKE),
 	OF_LIBC(CLOCK_REALTIME),
 	OF_LIBC(CLOCK_MONOTONIC),
-	OF_LIBC(SIGHUP),
-	OF_LIBC(SIGINT),
-	OF_LIBC(SIGABRT),
-	OF_LIBC(SIGKILL),
-	OF_LIBC(SIGSEGV),
-	OF_LIBC(SIGPIPE),
-	OF_LIBC(SIGTERM),
-	OF_LIBC(SIGCHLD),
-	OF_LIBC(SIGSTOP),
-	OF_LIBC(SIGCONT),
 };
 
 #define ERRNO_LIMIT 200
+
+/* The C library calls SIGIO by its other name. */
+const char *signal_abbreviation(uint64_t number)
+{
+	return number == SIGIO ? "IO" : number < NSIG ? sigabbrev_np((int)number) : NULL;
+}
+
+const char *syscall_name(uint64_t number)
+{
+	static const char *const names[] = { SYSCALL_NAMES };
+
+	return number < ARRAY_COUNT(names) ? names[number] : NULL;
+}
 
 bool header_constant_find(const char *name, int64_t *value)
 {
@@ -108,5 +114,9 @@ bool header_constant_find(const char *name, int64_t *value)
 	for (*value = 1; *name == 'E' && *value < ERRNO_LIMIT; ++*value)
 		if (text_equal(name, strerrorname_np((int)*value) ?: ""))
 			return true;
-	return false;
+	for (*value = 1; text_after(name, "SIG") && *value < NSIG; ++*value)
+		if (text_equal(name + 3, signal_abbreviation((uint64_t)*value) ?: "?"))
+			return true;
+	*value = sysconf(_SC_PAGESIZE);
+	return text_equal(name, "PAGE_SIZE");
 }

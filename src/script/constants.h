@@ -6,3 +6,6 @@
 #include <stdint.h>
 
 bool header_constant_find(const char *name, int64_t *value);
+/* "INT" for SIGINT, and "read" for SYS_read; or NULL. */
+const char *signal_abbreviation(uint64_t number);
+const char *syscall_name(uint64_t number);

@@ -65,3 +65,17 @@ tool_stamp = custom_target(
   ),
   command: ['touch', '@OUTPUT@'],
 )
+
+# The system calls that the C library's headers name, for the processor that the build is for.
+syscall_names = run_command(
+  compiler.cmd_array(), get_option('c_args'), '-E', '-dM', '-include', 'sys/syscall.h', '-x', 'c', '/dev/null',
+  check: true,
+).stdout().split('\n')
+syscall_entries = []
+foreach line : syscall_names
+  if line.startswith('#define SYS_')
+    name = line.split()[1]
+    syscall_entries += '[@0@] = "@1@"'.format(name, name.substring(4))
+  endif
+endforeach
+configure_file(output: 'syscall_names.h', configuration: {'SYSCALL_NAMES': ', '.join(syscall_entries)})

@@ -15,6 +15,9 @@ gives 'macro twice(x) { $y = x; $y + x } macro bump($v, @m) { $v++; @m[$v] = cou
 gives 'config = { max_strlen = 8; print_maps_on_exit = false } let @a = hash(5); BEGIN { @a[1] = 1; printf("%d%% %s %d\n", getopt("n", 1), getopt("s", "x"), getopt("on")); exit() }' '5% x 1' -- --n=5 --on
 gives 'BEGIN { print(@later + 1); @c = count(); print(@c > 0); clear(@later); exit() } END { @later = 4; clear(@later) }' '1|1|@c: 1'
 gives 'struct s { char a; int b:3, c:30; union { long l; short h[3]; }; }; BEGIN { print((sizeof(struct s), offsetof(struct s, h))); exit() }' '(16, 8)'
+gives 'BEGIN { print((strstr("hello", "ll"), strstr("a", "b"), signal_name(SIGUSR1), signal_name(0), syscall_name(424), syscall_name(-1))); exit() }' '(2, -1, SIGUSR1, 0, pidfd_send_signal, -1)'
+exits 1 ftctl run -q -e 'BEGIN { assert(1, "holds"); print(1); assert(1 > 2, "too small"); print(2) } END { print(3) }'
+same "$(grep . out | paste -sd '|') $(grep assertion err)" '1|3 ftctl: assertion failed: too small'
 gives 'BEGIN { $a = (uint8)1; let $b: typeof($a) = 258; print(($b, (typeof($a))515, sizeof(typeof($a)))); exit() }' '(2, 3, 1)'
 refuses 'nothing can be cast to double' ftctl run -e 'BEGIN { print((double)1) }'
 gives 'BEGIN { $a = (uint8[4])0x0100007f; print(($a, ntop($a), (int16[])(uint32)0xffff0002)); exit() }' '([127,0,0,1], 127.0.0.1, [2,-1])'
