@@ -36,7 +36,8 @@ struct settings {
 	const char *input;
 	bool in_user_space;
 	struct script_request script;
-	bool lists_probes, lists_tools;
+	const char *flush_mode;
+	bool lists_probes, lists_tools, hides_warnings;
 	bool cleans_all;
 	enum colour_mode colour;
 };

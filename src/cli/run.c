@@ -10,6 +10,7 @@
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/script/script.h"
+#include "terminal.h"
 
 #define SHELL_SIGNS "|&;<>()$`\\\"'*?[#~\n"
 
@@ -138,6 +139,17 @@ static struct error *command_prepare(struct session *session, struct capture_job
 	return NULL;
 }
 
+static struct error *flush_mode_parse(struct arena *arena, const char *mode, bool *is_at_once)
+{
+	string_list modes = text_split(arena, "line full none", " ");
+
+	*is_at_once = mode && !text_equal(mode, "full");
+	if (!mode || text_listed(&modes, mode))
+		return NULL;
+	return suggest_among(error_usage("-B: '%s' is not one of its values", mode), mode, &modes,
+			     "values");
+}
+
 static struct error *run_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
@@ -145,6 +157,10 @@ static struct error *run_run(struct session *session)
 	struct capture_job job = { 0 };
 	struct script *script;
 
+	TRY(flush_mode_parse(session->arena, settings->flush_mode, &request->flushes_at_once));
+	request->reporter = session->reporter;
+	if (settings->hides_warnings)
+		session->context.reporter = quiet_reporter_new(session->arena);
 	if (settings->lists_tools)
 		return tools_print(session);
 	if (settings->lists_probes)
@@ -181,8 +197,8 @@ const struct command command_run = {
 	"  ftctl run /usr/sbin/tcplife.bt\n"
 	"  ftctl run disksnoop -d 10s\n"
 	"  ftctl run -lv 'tracepoint:sched:*'\n",
-	"program script-command script-pid duration list tools verbose quiet unsafe raw user-space "
-	"stop-on-loss fail-on-loss "
+	"program script-command script-pid duration list tools verbose quiet no-warnings flush "
+	"unsafe raw user-space stop-on-loss fail-on-loss "
 	"buffer-size format output dry-run force max-probes btf vmlinux",
 	0,
 	ANY_NUMBER,

@@ -1,10 +1,8 @@
 /* The functions that print, and exit(). */
+#include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
-
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
@@ -20,16 +18,22 @@
 #define JOIN_LIMIT 16
 #define TIME_TEXT_MAX 256
 
-static struct datum message_end(struct machine *machine, const char *type,
-				const struct buffer *text)
+static struct datum output_end(struct machine *machine)
 {
-	struct error *error;
+	struct sink *sink = machine->printer->sink;
+	struct error *error =
+		machine->script->request->flushes_at_once ? sink_flush(sink) : sink_offer(sink);
 
-	message_print(machine, type, text);
-	error = sink_offer(machine->printer->sink);
 	if (error)
 		machine_fail(machine, NULL, error);
 	return datum_number(0);
+}
+
+static struct datum message_end(struct machine *machine, const char *type,
+				const struct buffer *text)
+{
+	message_print(machine, type, text);
+	return output_end(machine);
 }
 
 static struct datum printf_run(struct machine *machine, const struct node *node)
@@ -46,7 +50,9 @@ static struct datum warnf_run(struct machine *machine, const struct node *node)
 
 	format_run(machine, node, &text, NULL, NULL);
 	text.length -= text.length && text.data[text.length - 1] == '\n';
-	report_note(machine->script->context->reporter, "%s", buffer_text(&text));
+	report_note(*node->text == 'w' ? machine->script->context->reporter
+				       : machine->script->request->reporter,
+		    "%s", buffer_text(&text));
 	return datum_number(0);
 }
 
@@ -70,7 +76,6 @@ static struct datum print_run(struct machine *machine, const struct node *node)
 	const struct node *value = child_of(node, 0);
 	struct buffer *out = &machine->printer->sink->buffer;
 	auto_buffer struct buffer text = { 0 };
-	struct error *error;
 
 	if (prints_map(node)) {
 		map_print(machine, value->map, argument_run(machine, node, 1).number,
@@ -83,10 +88,7 @@ static struct datum print_run(struct machine *machine, const struct node *node)
 		buffer_add_char(&text, '\n');
 		buffer_add(out, text.data, text.length);
 	}
-	error = sink_offer(machine->printer->sink);
-	if (error)
-		machine_fail(machine, NULL, error);
-	return datum_number(0);
+	return output_end(machine);
 }
 
 /* The time is the event's, and not that of printing. %f is the microseconds. */
@@ -190,7 +192,7 @@ static struct datum cat_run(struct machine *machine, const struct node *node)
 	format_run(machine, node, &path, NULL, NULL);
 	fd = open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0) {
-		report_note(machine->script->context->reporter, "cat() cannot open %s: %s",
+		report_note(machine->script->request->reporter, "cat() cannot open %s: %s",
 			    buffer_text(&path), strerror(errno));
 		return datum_number(0);
 	}
@@ -256,7 +258,7 @@ static struct datum assert_run(struct machine *machine, const struct node *node)
 		return datum_number(0);
 	message = argument_run(machine, node, 1);
 	buffer_add(&text, message.bytes ?: "", message.length);
-	report_note(machine->script->context->reporter, "assertion failed: %s", buffer_text(&text));
+	report_note(machine->script->request->reporter, "assertion failed: %s", buffer_text(&text));
 	machine->script->status = 1;
 	machine->is_exiting = true;
 	machine->flow = FLOW_RETURN;

@@ -229,7 +229,7 @@ static void remarks_report(const struct runner *runner)
 
 	for (size_t i = 0; i < ARRAY_COUNT(remarks); i++)
 		if (remarks[i].count)
-			report_note(runner->script->context->reporter, "%" PRIu64 " %s%s %s",
+			report_note(runner->script->request->reporter, "%" PRIu64 " %s%s %s",
 				    remarks[i].count, remarks[i].thing,
 				    text_plural(remarks[i].count), remarks[i].rest);
 }

@@ -106,9 +106,9 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 	script->counts_in_kernel = !script->request->in_user_space && script_only_counts(script) &&
 				   catalog_mentions(script->context->catalog, "hist trigger");
 	if (script->request->verbose)
-		context_note(script->context, script->counts_in_kernel
-						      ? "counting in the kernel"
-						      : "running the actions in user space");
+		report_note(script->request->reporter,
+			    script->counts_in_kernel ? "counting in the kernel"
+						     : "running the actions in user space");
 	if (!process_ids_are_global())
 		context_note(script->context,
 			     "this is a pid namespace, but the script sees the host's pids");

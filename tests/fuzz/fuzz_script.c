@@ -14,6 +14,7 @@ struct error *fuzz_one(struct arena *arena, const char *data, size_t size)
 
 	vector_push(arena, &request.parameters, "12");
 	vector_push(arena, &request.parameters, "word");
+	request.reporter = context->reporter;
 	TRY(script_compile(context, &request, &script));
 	if (script_needs_kernel(script))
 		return script_plan(script, plan_new_capture(arena, "1"), &stacks, &stacks_instance);

@@ -14,10 +14,12 @@ struct script_request {
 	bool is_unsafe;	 /* it may call system() */
 	bool prints_raw; /* strings from traced programs are not escaped */
 	bool stops_on_loss;
-	bool in_user_space; /* nothing is counted in the kernel */
+	bool flushes_at_once; /* after each message, and not after each batch of events */
+	bool in_user_space;   /* nothing is counted in the kernel */
 	bool is_quiet, verbose;
 	bool child_is_shell;
-	pid_t child; /* cpid; or 0 */
+	pid_t child;		   /* cpid; or 0 */
+	struct reporter *reporter; /* for what was lost or cut; warnings go to the context's */
 };
 
 struct script;

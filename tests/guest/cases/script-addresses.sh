@@ -24,3 +24,5 @@ deep="k:ksys_lseek /pid == cpid/ { \$t = curtask; print(\$t$(printf -- '->group_
 run ftctl run -q -c './workload offsets 1' -e "$deep"
 has out '^1$'
 has err 'the path \$t->group_leader[a-z_>-]* \(-e:1:[0-9]+\) is too deep'
+run ftctl run --no-warnings --dry-run -c true -e "$deep"
+lacks err 'too deep'

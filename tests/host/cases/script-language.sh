@@ -29,6 +29,14 @@ exits 7 ftctl run -e 'interval:10ms { exit(7) }'
 gives 'BEGIN { $x = -8; $x /= 2; print(($x, -8 / 2, 8 / 2)); exit() }' '(9223372036854775804, 9223372036854775804, 4)'
 has err '2 divisions took a number below 0'
 
+run ftctl run --no-warnings -e 'BEGIN { warnf("mild"); errorf("grave"); exit() }'
+lacks err mild
+has err grave
+# The script reads its own output, which only -B has written by then.
+gives 'BEGIN { print("a"); cat("out"); exit() }' 'a|a' -B line
+gives 'BEGIN { print("a"); cat("out"); exit() }' 'a' -B full
+exits 2 ftctl run -B lines -e 'BEGIN { exit() }'
+
 printf '\xef\xbb\xbf#!/usr/bin/env bpftrace\r\n#define N \\\r\n 4\r\nBEGIN\r\n{\r\n\tprint(N); // four\r\n\texit();\r\n}\r\n' >windows.bt
 run ftctl run -q windows.bt
 same "$(head -n 1 out)" 4
