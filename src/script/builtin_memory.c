@@ -22,16 +22,27 @@ static struct error *address_require(struct checker *checker, struct node *call)
 			   type_name(checker->arena, &address->type));
 }
 
+/* In str(), $1 is a text, and $1 + 2 is that text from its third byte. */
+static void parameter_text_become(const string_list *parameters, struct node *node)
+{
+	bool skips = node->kind == NODE_BINARY && node->op == OP_ADD &&
+		     child_of(node, 1)->kind == NODE_NUMBER;
+	const struct node *parameter = skips ? child_of(node, 0) : node;
+	const char *text;
+	uint64_t index;
+
+	if (parameter->kind != NODE_PARAMETER || !isdigit((unsigned char)parameter->text[1]))
+		return;
+	index = strtoull(parameter->text + 1, NULL, 10) - 1;
+	text = index < parameters->count ? parameters->items[index] : "";
+	string_become(node, text + (skips ? MIN(child_of(node, 1)->number, strlen(text)) : 0));
+}
+
 static struct error *str_check(struct checker *checker, struct node *node)
 {
-	const string_list *parameters = &checker->script->parameters;
 	struct node *argument = child_of(node, 0);
 
-	if (argument->kind == NODE_PARAMETER && isdigit((unsigned char)argument->text[1])) {
-		uint64_t index = strtoull(argument->text + 1, NULL, 10) - 1;
-
-		string_become(argument, index < parameters->count ? parameters->items[index] : "");
-	}
+	parameter_text_become(&checker->script->parameters, argument);
 	TRY(argument->type.kind ? NULL : node_check(checker, argument));
 	if (argument->type.kind != KIND_STRING) {
 		const struct type *array =

@@ -199,7 +199,8 @@ struct error *map_read_check(struct checker *checker, struct node *node)
 	TRY(map_keys_check(checker, node) ?: assigned_require(checker, node));
 	value = &node->map->value;
 	if (value->kind >= KIND_STATS)
-		return check_error(checker, node, "%s holds %s, which can only be printed",
+		return check_error(checker, node,
+				   "%s holds %s, which can only be printed, and only as a whole",
 				   node->text, type_name(checker->arena, value));
 	node->type = !value->kind		 ? type_of_integer(64, true)
 		     : value->kind >= KIND_COUNT ? type_of_integer(64, value->is_signed)

@@ -52,7 +52,11 @@ static struct error *for_parse(struct parser *parser, struct node *node)
 	bool has_bracket, is_range;
 
 	TRY(parser_accept(parser, "(", &has_bracket));
-	TRY(child_parse(parser, node, variable_parse) ?: parser_expect(parser, ":") ?: child_parse(parser, node, expression_parse));
+	TRY(child_parse(parser, node, variable_parse));
+	if (token_is(&parser->token, "="))
+		return error_hint(parser_error(parser, "':'"),
+				  "a loop is written: for ($i : 0..10) { ... }");
+	TRY(parser_expect(parser, ":") ?: child_parse(parser, node, expression_parse));
 	TRY(parser_accept(parser, "..", &is_range));
 	node->kind = is_range ? NODE_FOR_RANGE : NODE_FOR_MAP;
 	TRY(is_range ? child_parse(parser, node, expression_parse) : NULL);

@@ -89,7 +89,7 @@ void datum_show(const struct machine *machine, struct buffer *out, const struct 
 		tuple_show(machine, out, type, datum, is_key);
 	else if (type->kind == KIND_POINTER && is_key)
 		buffer_add_hex(out, datum.number);
-	else if (type->is_boolean)
+	else if (type->is_boolean && datum.number <= 1)
 		buffer_add_text(out, datum.number ? "true" : "false");
 	else
 		number_show(out, type->is_signed || is_key, datum.number);

@@ -21,6 +21,7 @@ same "$(grep . out | paste -sd '|') $(grep assertion err)" '1|3 ftctl: assertion
 gives 'BEGIN { $a = (uint8)1; let $b: typeof($a) = 258; print(($b, (typeof($a))515, sizeof(typeof($a)))); exit() }' '(2, 3, 1)'
 refuses 'nothing can be cast to double' ftctl run -e 'BEGIN { print((double)1) }'
 gives 'BEGIN { $a = (uint8[4])0x0100007f; print(($a, ntop($a), (int16[])(uint32)0xffff0002)); exit() }' '([127,0,0,1], 127.0.0.1, [2,-1])'
+gives 'BEGIN { print((str($1 + 2), str($1 + 9), str($1 + 1, 2))); exit() }' '(llo, , el)' hello
 run ftctl run -e 'BEGIN { @h = hist(5, 2); @h = hist(13, 2); @l = lhist(97, 0, 98, 24); exit() }'
 has out '^\[5\] +1 '
 has out '^\[12, 14\) +1 '
@@ -57,6 +58,7 @@ rejects 'signal\(\) cannot be run' 'BEGIN { signal(9) }'
 rejects '1:39: .*changes in a loop' 'BEGIN { $p = 1 << 40; while ($p) { $p=*$p } }'
 rejects '1:50: .*the kernel cannot repeat' 'BEGIN { $p = (uint64 *)(1 << 40); $n = *$p; $x = *($p + $n / 3) }'
 rejects 'itself read from a computed address' 'BEGIN { $p = (uint64 *)(1 << 40); $x = *($p + *($p + *$p)) }'
+rejects 'a loop is written: for' 'BEGIN { for ($i = 0; $i < 3; $i++) { } }'
 rejects 'may take 10000000 steps' 'BEGIN { while (1) { } }'
 rejects 'nested too deeply' "BEGIN { \$x = $(printf '(%.0s' {1..300})1 }"
 rejects 'call itself' 'macro m() { m() + 1 } BEGIN { m() }'
