@@ -38,3 +38,11 @@ for file in /usr/sbin/*.bt; do
 done
 for verdict in "${!verdicts[@]}"; do echo "result: $(wc -w <<<"${verdicts[$verdict]}") $verdict:${verdicts[$verdict]}"; done
 [[ ! ${is_stale:-} ]] || fail "docs/scripts.md has other verdicts"
+
+# Where what a tool probes is gone, bpftrace starts it, but prints only its banner and heading.
+for tool in biolatency biosnoop biostacks threadsnoop; do
+	work='./workload write 3 /mnt/disk/file'
+	[[ $tool == bio* ]] || work='/usr/bin/xz -T2 -kf workload'
+	run bpftrace -c "$work" "/usr/sbin/$tool.bt"
+	same "$tool $(grep -c . out)" "$tool 2"
+done
