@@ -5,9 +5,6 @@
 #include "ftctl/plan/trigger.h"
 
 #define SUMMING_BUILTINS "comm tid cpu event kstack ustack"
-#define TRIGGER_KIND_NAMES                                                                         \
-	"traceon traceoff stacktrace snapshot enable_event disable_event hist enable_hist "        \
-	"disable_hist objtrace"
 
 static const struct settings *settings_of(const struct completion *completion)
 {

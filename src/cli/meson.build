@@ -22,6 +22,7 @@ library_sources += files(
   'report.c',
   'run.c',
   'session.c',
+  'session_lasting.c',
   'stream.c',
   'terminal.c',
   'trace.c',

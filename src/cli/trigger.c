@@ -8,13 +8,9 @@
 #include "ftctl/output/table.h"
 #include "ftctl/tracefs/leftovers.h"
 
-static const char *const kinds[] = { "traceon",	     "traceoff",      "stacktrace", "snapshot",
-				     "enable_event", "disable_event", "hist",	    "enable_hist",
-				     "disable_hist", "objtrace" };
-
-static struct error *kind_check(const char *kind)
+static struct error *kind_check(struct arena *arena, const char *kind)
 {
-	string_list known = { (const char **)kinds, ARRAY_COUNT(kinds) };
+	string_list known = text_split(arena, TRIGGER_KIND_NAMES, " ");
 
 	if (*kind == '!')
 		return error_hint(error_new("a trigger is not removed with '!' here"),
@@ -60,7 +56,7 @@ static struct error *add_run(struct session *session)
 	event_name_list events;
 	struct plan *plan;
 
-	TRY(kind_check(trigger_split(session->arena, text).kind));
+	TRY(kind_check(session->arena, trigger_split(session->arena, text).kind));
 	TRY(session_plan_new(session, true, &plan));
 	TRY(session_events_match(session, session->settings.operands.items[0], &events));
 	vector_each(event, &events)
@@ -163,7 +159,7 @@ static struct error *rm_run(struct session *session)
 	struct plan *plan;
 
 	if (*wanted)
-		TRY(kind_check(trigger_split(session->arena, wanted).kind));
+		TRY(kind_check(session->arena, trigger_split(session->arena, wanted).kind));
 	TRY(session_plan_new(session, false, &plan));
 	TRY(session_events_match(session, pattern, &events));
 	vector_each(event, &events)

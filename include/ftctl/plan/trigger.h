@@ -7,6 +7,11 @@
 #define TABLE_SIZE_MIN 128
 #define TABLE_SIZE_MAX 131072
 
+/* The kinds that a user can add. */
+#define TRIGGER_KIND_NAMES                                                                         \
+	"traceon traceoff stacktrace snapshot enable_event disable_event hist enable_hist "        \
+	"disable_hist objtrace"
+
 /* "traceon:5 if pid == 1" is the kind "traceon", the action "traceon:5" and a filter. */
 struct trigger_text {
 	const char *kind;
