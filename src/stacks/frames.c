@@ -35,6 +35,13 @@ static bool frame_is_tracers(const struct frame *frame)
 	return !frame->name || arch_is_trap_frame(frame->name);
 }
 
+/* The kernel was entered only for a uprobe: by a trap or, since 6.11, by a system call. */
+static bool frame_serves_uprobe(const struct frame *frame)
+{
+	return frame->name && (text_equal(frame->name, "uprobe_notify_resume") ||
+			       text_matches("*_sys_u*probe", frame->name));
+}
+
 /* The format gives the frames a fixed count, but the record is as long as the stack. */
 static struct cursor addresses_of(const struct event *record)
 {
@@ -58,10 +65,11 @@ struct stack kernel_stack_read(const struct stacks *stacks, const struct event *
 		frames[count++] = (struct frame){ address, symbol ? symbol->name : NULL,
 						  symbol ? address - symbol->address : 0 };
 	}
-	/* Under a uprobe, the kernel does nothing else than serve it. */
-	while (first < count && frame_is_tracers(&frames[first]))
-		first = text_equal(frames[first].name ?: "", "uprobe_notify_resume") ? count
-										     : first + 1;
+	while (first < count && !frame_serves_uprobe(&frames[first]) &&
+	       frame_is_tracers(&frames[first]))
+		first++;
+	if (first < count && frame_serves_uprobe(&frames[first]))
+		first = count;
 	/* Where nothing has a name, nothing can be told apart. */
 	if (first == count && count && !frames[count - 1].name)
 		first = 0;
