@@ -5,6 +5,10 @@ diff out "$TESTS/host/data/first.txt"
 run ftctl report - < <(cat "$stored")
 diff out "$TESTS/host/data/first.txt"
 
+run ftctl report -f json "$TESTS/host/data/stacks.dat"
+same "$(events .ustack)" '["leaf","descend","descend","main","__libc_start_call_main"] ["leaf","descend","main","__libc_start_call_main"] ["open","0x4800333d4c564c48"]'
+has out '"events":3,"lost":2,"oversized":2}'
+
 size=$(stat -c %s "$stored")
 for length in 5 30 3000 $((size - 5000)) $((size - 1)); do
 	head -c $length "$stored" >cut.dat
