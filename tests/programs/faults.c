@@ -1,7 +1,7 @@
 /*
  * Preloaded into ftctl, it counts the changes to tracefs: writes, truncations, mkdir and rmdir.
  * FAULT_AT=N makes the Nth fail. With FAULT_KILL_US it goes through, and SIGKILL comes that long
- * after its start. Each change is logged to the file FAULT_LOG.
+ * after its start. Each change is logged to the file FAULT_LOG, and then waits FAULT_SLOW_US.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -40,6 +40,7 @@ static bool must_fail(const char *what, size_t length)
 {
 	static long count;
 	const char *at = getenv("FAULT_AT"), *delay = getenv("FAULT_KILL_US");
+	const char *slow = getenv("FAULT_SLOW_US");
 	/* A child of ftctl's makes its instances. The guardian acts only once it is an orphan. */
 	bool is_child = getppid() == victim;
 	FILE *log = getpid() == victim || is_child ? fopen(getenv("FAULT_LOG"), "ae") : NULL;
@@ -48,6 +49,8 @@ static bool must_fail(const char *what, size_t length)
 		return false;
 	fprintf(log, "%.*s\n", (int)length, what);
 	fclose(log);
+	if (slow)
+		usleep(strtol(slow, NULL, 10));
 	if (!at || ++count != strtol(at, NULL, 10))
 		return false;
 	if (delay && is_child)

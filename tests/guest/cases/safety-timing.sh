@@ -55,9 +55,9 @@ answers() {
 		await grep -Pzq "$1" log
 		sent=${EPOCHREALTIME/./}
 		kill -INT "$capture"
-		while read -r -u "$reader" line && [[ $line != Stopping* ]]; do :; done
+		while read -r -u "$reader" line && [[ $line != Stopping* ]]; do echo "$line"; done >err
 		taken=$(((${EPOCHREALTIME/./} - sent) / 1000))
-		cat <&"$reader" >err
+		cat <&"$reader" >>err
 		exec {reader}<&-
 		wait "$capture" || has err 'interrupted; nothing was changed'
 		((taken >= 1000)) || break
@@ -66,6 +66,7 @@ answers() {
 	echo "result: Ctrl-C answered in $taken ms, and ended in $(((${EPOCHREALTIME/./} - sent) / 1000)): ${*:2}"
 }
 answers '(?ms)^p:.*^1$' trace 'k:vfs_*'
-answers '(?m)^p:' probe add 'k:vfs_*'
+# At full speed, this one can end before the signal is sent.
+FAULT_SLOW_US=200000 answers '(?m)^p:' probe add 'k:vfs_*'
 answers '(?m)^function_graph$' trace graph:ksys_sync
 answers '(?ms)^function_graph$.*^1$' trace graph:ksys_sync
