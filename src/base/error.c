@@ -108,6 +108,14 @@ void error_free(struct error *error)
 	}
 }
 
+struct error *error_unless(int code, struct error *error)
+{
+	if (!error || error->code != code)
+		return error;
+	error_free(error);
+	return NULL;
+}
+
 void guard_error(struct error **error)
 {
 	error_free(*error);

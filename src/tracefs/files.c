@@ -18,14 +18,6 @@
 #define LINE_LIMIT 4094
 #define MKDIR_STACK_SIZE (64 << 10)
 
-struct error *error_unless(int code, struct error *error)
-{
-	if (!error || error->code != code)
-		return error;
-	error_free(error);
-	return NULL;
-}
-
 static struct error *files_read(struct kernel_files *self, struct arena *arena, const char *path,
 				char **text)
 {

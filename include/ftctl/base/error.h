@@ -54,6 +54,8 @@ struct error *error_at(struct error *error, const char *source, size_t column) r
 struct error *error_join(struct error *first, struct error *second);
 void error_free(struct error *error);
 void guard_error(struct error **error);
+/* Drops an error with that errno, which to the caller means that there is nothing to do. */
+struct error *error_unless(int code, struct error *error);
 /* Frees the error, and says whether there was one. For failures that only mean "no". */
 static inline bool error_drop(struct error *error)
 {

@@ -11,9 +11,6 @@ struct tracefs {
 	struct tracefs_instance *handle; /* NULL if it cannot be reached */
 };
 
-/* Drops an error with that errno, which to the caller means that there is nothing to do. */
-struct error *error_unless(int code, struct error *error);
-
 /* FTCTL_TRACEFS, or else the mount. Does not fail: tracefs_require() says what is wrong. */
 struct tracefs *tracefs_find(struct arena *arena);
 /* Explains a tracefs that is missing, or that we may not read, or may not write. */
