@@ -11,14 +11,21 @@ static struct error *lasting_remove(struct session *session, struct buffer *out)
 	struct leftovers lasting = { 0 };
 	definition_list definitions;
 	string_list instances;
-	struct error *error;
+	struct error *errors = NULL;
 
 	TRY(catalog_definitions(catalog, arena, &definitions));
 	TRY(tracefs_list(session->tracefs, arena, "instances", &instances));
-	vector_each(definition, &definitions)
-		if (text_equal(definition->event.system, PLAN_GROUP) ||
-		    objtrace_owns(definition->event))
+	vector_each(definition, &definitions) {
+		struct error *use;
+
+		if (!text_equal(definition->event.system, PLAN_GROUP) &&
+		    !objtrace_owns(definition->event))
+			continue;
+		use = captures_use_check(session->tracefs, catalog, definition->event);
+		if (!use)
 			leftovers_add(arena, &lasting, definition->event);
+		errors = error_join(errors, use);
+	}
 	vector_push(arena, &lasting.shared, NULL);
 	vector_each(instance, &instances)
 		if (!capture_of_name(arena, *instance))
@@ -29,14 +36,11 @@ static struct error *lasting_remove(struct session *session, struct buffer *out)
 				    *instance);
 	if (lasting.events.count)
 		removal_warn(session->tracefs, session->reporter);
-	error = leftovers_remove(session->tracefs, &lasting);
+	errors = error_join(errors, leftovers_remove(session->tracefs, &lasting));
 	vector_each(event, &lasting.events)
-		if (catalog_is_probe(catalog, *event))
-			error = error_join(error,
-					   captures_use_check(session->tracefs, catalog, *event));
-		else
+		if (!catalog_is_probe(catalog, *event))
 			buffer_printf(out, "%s:%s\n", event->system, event->name);
-	return error;
+	return errors;
 }
 
 static struct error *clean_run(struct session *session)

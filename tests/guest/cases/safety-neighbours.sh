@@ -99,7 +99,10 @@ holder="ftctl:ksys_lseek is in use by the capture $(basename "$(own)") \(pid $ca
 run ftctl probe list
 has out '^ftctl_[0-9a-f]{8}:ksys_sync_[0-9a-f]{8} +kprobe +capture '
 refuses "$holder" ftctl probe rm --instance disk ftctl:ksys_lseek
+run ftctl probe add k:ksys_dup3
 refuses "$holder" ftctl clean --all
+same "$(<out) $(<"$TRACING/instances/disk/set_event")" 'ftctl:ksys_dup3 ftctl:ksys_lseek'
+lacks err busy
 has err 'the buffer of the instance disk holds'
 finish
 run ftctl probe rm --instance disk ftctl:ksys_lseek
