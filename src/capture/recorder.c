@@ -102,8 +102,8 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 static void write_fail(struct recorder *recorder, struct dat_ring *ring)
 {
 	recorder->write_failure =
-		error_errno("the recording ends early, as no more could be written for %s",
-			    recorder->spool.path);
+		error_errno("the recording ends early, as no more could be written in %s",
+			    recorder->spool.folder);
 	ring->size -= ring->size % recorder->rings.page_size;
 	recorder->drain.is_done = true;
 }

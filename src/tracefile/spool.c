@@ -164,6 +164,25 @@ static struct error *contents_write(struct spool *spool, struct sink *sink,
 	return error;
 }
 
+/* What a file that is written in place has now is given back first. */
+static bool target_has_room(const struct spool *spool, struct dat_header *header)
+{
+	auto_buffer struct buffer trial = { 0 };
+	struct statvfs disk;
+	struct stat status;
+	uint64_t size;
+
+	if (spool->direct->has_reader || fstat(spool->direct->fd, &status) != 0 ||
+	    fstatvfs(spool->direct->fd, &disk) != 0 || !disk.f_blocks)
+		return true;
+	dat_header_write(spool->arena, header, &trial);
+	size = trial.length;
+	vector_each(ring, &header->rings)
+		size += ring->size;
+	return (uint64_t)disk.f_bavail * disk.f_frsize + (uint64_t)status.st_blocks * S_BLKSIZE >=
+	       size;
+}
+
 struct error *spool_write(struct spool *spool, const char *path, struct dat_header *header)
 {
 	struct sink sink = { .name = path };
@@ -171,13 +190,16 @@ struct error *spool_write(struct spool *spool, const char *path, struct dat_head
 	struct error *error;
 	char *temporary;
 
-	if (spool->direct)
+	if (spool->direct && target_has_room(spool, header))
 		return contents_write(spool, spool->direct, header);
 	file_close(&spool->reserve_fd);
 	TRY(temporary_open(spool, &temporary, &fd));
 	sink.fd = fd;
 	error = contents_write(spool, &sink, header);
 	buffer_release(&sink.buffer);
+	if (!error && spool->direct)
+		error = error_new("the disk of %s has no room for the recording",
+				  spool->direct->name);
 	if (!error && (fdatasync(fd) != 0 || rename(temporary, path) != 0))
 		error = error_errno("cannot write %s", path);
 	return error ? error_hint(error, "what could be saved is in %s", temporary) : NULL;

@@ -38,6 +38,13 @@ offsets small/full.dat >kept 2>err
 has err ' lost'
 (($(wc -l <kept) > 5000)) || fail "only $(wc -l <kept) events were kept"
 same "$(ls -A small)" full.dat
+# A file that is mounted by itself is written in place, and only if all fits.
+echo old >small/full.dat
+touch mounted.dat
+mount --bind small/full.dat mounted.dat
+TMPDIR=$PWD refuses 'has no room for the recording' ftctl record -o mounted.dat "$seek" -- "$work" seek 40000
+same "$(<mounted.dat) $(offsets "$(sed -n 's/.*could be saved is in //p' err)" | wc -l)" 'old 40000'
+umount mounted.dat
 umount small
 
 start ftctl record -o ring.dat --ring 64K --stop 'k:ksys_sync' "$seek"
@@ -60,7 +67,6 @@ await grep -q 'wrote the newest' err
 finish
 same "$(offsets /mnt/out/nine.dat | wc -l) $(offsets /mnt/out/nine.dat.1 | wc -l)" '300 7'
 rm /mnt/out/nine.dat{,.1}
-touch mounted.dat
 mount --bind own.dat mounted.dat
 run ftctl record -o mounted.dat "$seek" -- "$work" seek 3
 umount mounted.dat
