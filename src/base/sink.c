@@ -28,6 +28,7 @@ struct error *sink_open(struct arena *arena, const char *path, struct sink **out
 	*out = sink;
 	if (is_named) {
 		sink->name = path;
+		sink->is_new = lstat(path, &status) != 0;
 		sink->fd = open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, 0600);
 		arena_defer_close(arena, sink->fd);
 	}
@@ -108,5 +109,7 @@ struct error *sink_check(const struct sink *sink)
 struct error *sink_finish(struct sink *sink, bool was_in_vain)
 {
 	sink->gate = NULL;
+	if (was_in_vain && sink->is_new && !sink->buffer.length && !lseek(sink->fd, 0, SEEK_END))
+		unlink(sink->name);
 	return was_in_vain && sink->has_old_contents ? NULL : sink_flush(sink);
 }

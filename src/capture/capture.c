@@ -33,7 +33,8 @@ struct run {
 	struct watch *watch;
 	struct sink_gate gate;
 	enum run_stage stage;
-	uint64_t deadline;	   /* for reading; and then for draining while armed */
+	uint64_t deadline;	   /* for reading */
+	uint64_t disarm_at;	   /* if the draining takes until then */
 	struct error *disturbance; /* that ended it early */
 	struct error *disarm_failure;
 	struct child child;
@@ -180,8 +181,11 @@ static bool end_has_come(const struct run *run)
 	       (!capture->command.count && window_has_closed(run));
 }
 
-/* Whoever reads the output, however slowly, has no say in how long the probes stay armed. */
-static bool gate_is_open(struct sink_gate *gate, const struct sink *sink)
+/*
+ * Whoever reads the output, however slowly, has no say in how long the probes stay armed. So this
+ * ends the reading, and later disarms, from inside a blocked write.
+ */
+static bool gate_attend(struct sink_gate *gate, const struct sink *sink)
 {
 	struct run *run = container_of(gate, struct run, gate);
 
@@ -191,8 +195,8 @@ static bool gate_is_open(struct sink_gate *gate, const struct sink *sink)
 		run->capture->must_stop = run->capture->must_stop || end_has_come(run);
 		return !run->capture->must_stop;
 	}
-	if (clock_now_ns() >= run->deadline) {
-		run->deadline = UINT64_MAX;
+	if (clock_now_ns() >= run->disarm_at) {
+		run->disarm_at = UINT64_MAX;
 		run->disarm_failure = journal_disarm(run->journal);
 		child_stop(&run->child, run->capture->reporter);
 	}
@@ -257,7 +261,7 @@ static struct error *run_finish(struct run *run)
 	capture->summary.lost += capture->summary.dropped;
 	/* The kernel's tables have been read for the last time, so the triggers may go. */
 	run->stage = RUN_DRAINING;
-	run->deadline = clock_now_ns() + DRAIN_PATIENCE_NS;
+	run->disarm_at = clock_now_ns() + DRAIN_PATIENCE_NS;
 	TRY(error_join(errors, run->drain->finish(run->drain)));
 	silence_report(run);
 	return NULL;
@@ -274,7 +278,7 @@ struct error *capture_command_fork(struct capture *capture, struct arena *arena,
 struct error *capture_run(struct capture *capture, struct plan *plan)
 {
 	struct run run = { capture, plan, journal_new(capture->tracefs, plan, capture->reporter),
-			   .gate = { gate_is_open }, .process_fd = -1 };
+			   .gate = { gate_attend }, .process_fd = -1 };
 	struct error *error = run_start(&run) ?: run_read(&run);
 
 	if (!error && !interrupt_requested() && child_has_ended(&run.child))

@@ -21,6 +21,7 @@ struct sink {
 	int fd;
 	struct sink_gate *gate; /* or NULL */
 	bool has_old_contents;	/* which the first flush that passes the gate removes */
+	bool is_new;		/* sink_open() made the file */
 	bool has_reader;	/* it is no regular file, so a write may block */
 	bool is_pipe;		/* or a socket */
 	bool broken;		/* a write has failed, and later output is dropped */
@@ -39,7 +40,10 @@ struct error *sink_open(struct arena *arena, const char *path, struct sink **sin
 struct error *sink_flush(struct sink *sink);
 /* Gives ERROR_CANCELLED if the pipe is closed, without a write: the next event may never come. */
 struct error *sink_check(const struct sink *sink);
-/* Removes the gate and writes the rest. Work that `was_in_vain` leaves old contents as they are. */
+/*
+ * Removes the gate and writes the rest. Work that `was_in_vain` leaves old contents as they are,
+ * and no empty new file.
+ */
 struct error *sink_finish(struct sink *sink, bool was_in_vain);
 
 /* Call after each line: flushes once enough has gathered. */
