@@ -8,6 +8,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
 #include "ftctl/symbols/process.h"
+#include "ftctl/tracefs/kernel_switches.h"
 #include "ftctl/tracefs/ownership.h"
 
 /* The kernel has a feature if it has the file, and the file has the text. */
@@ -125,6 +126,8 @@ static void tracefs_check(struct checkup *checkup)
 		finding_add(
 			checkup, feature->name, feature_exists(checkup, feature), feature->use,
 			arena_printf(checkup->arena, "it needs a kernel with %s", feature->option));
+	outcome_add(checkup, "switches", kernel_switches_require(true),
+		    "none is seen to turn kprobes or function tracers off");
 	error = captures_find(session->tracefs, session->context.catalog, &census);
 	if (error) {
 		outcome_add(checkup, "leftovers", error, NULL);

@@ -3,6 +3,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/tracefs/journal.h"
+#include "ftctl/tracefs/kernel_switches.h"
 
 struct error *session_instance_require(struct session *session)
 {

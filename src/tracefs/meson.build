@@ -2,6 +2,7 @@ library_sources += files(
   'error_log.c',
   'files.c',
   'journal.c',
+  'kernel_switches.c',
   'leftovers.c',
   'loans.c',
   'own_pid.c',

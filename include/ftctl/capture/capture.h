@@ -43,8 +43,6 @@ struct capture {
  * the plan's arena lives keeps a process that removes this capture if ftctl dies.
  */
 struct error *capture_guard(const struct capture *capture, const struct plan *plan);
-/* Refuses kprobes and tracers that the kernel would take, and never run. capture_run() does too. */
-struct error *kernel_switches_check(const struct tracefs *tracefs, const struct plan *plan);
 /* Adds the buffer's size, the CPUs, the process and the start of recording to a finished plan. */
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan);
 /* Makes the command's process, for those who need its pid in the plan. It runs once all is armed.

@@ -3,7 +3,7 @@ finding() { grep "\"check\":\"$1\"" out | cut -d, -f2-; }
 
 run ftctl doctor -f json
 same "$(grep '"ok":false' out | cut -d'"' -f4)" "$([[ $(uname -r) != 6.1.* ]] || echo fprobes)"
-same "$(wc -l <out)" 16
+same "$(wc -l <out)" 17
 
 echo 'p:theirs/read vfs_read' >>"$TRACING/dynamic_events"
 start ftctl trace -f json -o trace 'k:ksys_lseek offset if comm == "workload"'

@@ -102,10 +102,13 @@ same "$(events .fields.offset)" '1 2'
 run ftctl probe add k:ksys_sync
 echo 0 >/proc/sys/kernel/ftrace_enabled
 for line in 'count -d 1ms k:ksys_lseek' 'trace -d 1ms func:ksys_lseek' 'probe add kr:ksys_lseek' \
-	'probe enable ftctl:ksys_sync' 'trigger add ftctl:ksys_sync stacktrace' 'trace -d 1ms ftctl:ksys_sync'; do
+	'probe enable ftctl:ksys_sync' 'trigger add ftctl:ksys_sync stacktrace' 'trace -d 1ms ftctl:ksys_sync' \
+	'trigger add syscalls:sys_enter_sync enable_event:ftctl:ksys_sync'; do
 	read -ra words <<<"$line"
 	refuses 'ftrace_enabled is 0' ftctl "${words[@]}"
 done
+run ftctl doctor
+has out '^NO +switches .*ftrace_enabled is 0'
 run ftctl probe rm ftctl:ksys_sync
 run ftctl trace -f json "$seek" u:libc:mkdir -- "$work" seek 2
 echo 1 >/proc/sys/kernel/ftrace_enabled
@@ -120,6 +123,8 @@ umount -l /sys/kernel/debug
 echo old >file
 refuses 'cannot run' ftctl run -o file -e 'k:ksys_sync { @ = count() }' -c ./file
 same "$(<file)" old
+refuses 'cannot run' ftctl trace -o new "$seek" -- ./file
+[[ ! -e new ]] || fail "an empty file was left"
 run ftctl trace -o file "$seek" -- true
 same "$(wc -c <file)" 0
 

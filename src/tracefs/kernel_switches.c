@@ -1,0 +1,72 @@
+#include "ftctl/tracefs/kernel_switches.h"
+
+#include "ftctl/base/file.h"
+#include "ftctl/base/text.h"
+
+static struct error *switch_require(const char *path, const char *things)
+{
+	auto_arena struct arena *arena = arena_new();
+	char *text;
+
+	if (error_drop(file_read(arena, path, &text, NULL)) || *text != '0')
+		return NULL;
+	return error_hint(error_new("%s is 0, which switches %s off", path, things),
+			  "if nobody needs it so: echo 1 > %s", path);
+}
+
+static bool is_listed(struct arena *arena, const char *kprobes, struct event_name event)
+{
+	return strstr(kprobes, arena_printf(arena, ":%s/%s ", event.system, event.name));
+}
+
+/* A trigger arms its own event, and also one that it would enable or disable. */
+static bool step_arms_one(struct arena *arena, const struct step *step, const char *kprobes)
+{
+	string_list words;
+
+	if (!step->event.name)
+		return false;
+	if (step->action != STEP_TRIGGER)
+		return text_equal(step->text, "1") && is_listed(arena, kprobes, step->event);
+	words = text_split(arena, step->text, ": ");
+	return *step->text != '!' &&
+	       (is_listed(arena, kprobes, step->event) ||
+		(words.count > 2 &&
+		 is_listed(arena, kprobes, (struct event_name){ words.items[1], words.items[2] })));
+}
+
+/* Whether it defines a kprobe, or arms one that exists. */
+static bool uses_kprobes(const struct tracefs *tracefs, const struct plan *plan)
+{
+	auto_arena struct arena *arena = arena_new();
+	char *known = "";
+
+	vector_each(step, &plan->steps[PHASE_DEFINE])
+		if (step->action == STEP_DEFINE && !step->probed && strspn(step->text, "pr"))
+			return true;
+	error_drop(tracefs_read(tracefs, arena, "kprobe_events", &known));
+	for (enum phase phase = PHASE_ARM; phase < PHASE_COUNT; phase++)
+		vector_each(step, &plan->steps[phase])
+			if (step_arms_one(arena, step, known))
+				return true;
+	return false;
+}
+
+/*
+ * A kprobe that was armed while ftrace was off also leaves a stale flag on its function. Once
+ * ftrace is on again the kernel finds that, warns, and ends ftrace until the next boot (seen
+ * on 6.1).
+ */
+struct error *kernel_switches_require(bool wants_kprobes)
+{
+	TRY(switch_require("/proc/sys/kernel/ftrace_enabled", "the tracing of kernel functions"));
+	return wants_kprobes ? switch_require("/sys/kernel/debug/kprobes/enabled", "kprobes")
+			     : NULL;
+}
+
+struct error *kernel_switches_check(const struct tracefs *tracefs, const struct plan *plan)
+{
+	bool has_kprobes = uses_kprobes(tracefs, plan);
+
+	return has_kprobes || plan->traces_functions ? kernel_switches_require(has_kprobes) : NULL;
+}
