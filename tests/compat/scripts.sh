@@ -5,8 +5,8 @@ differing=()
 for script in "$TESTS"/compat/scripts/*.bt; do
 	script_run "$script" bpftrace >theirs 2>err || fail "bpftrace refuses $script"
 	script_run "$script" ftctl run >out 2>&1 || true
-	# The offset in a kprobe's own frame is a stated difference.
-	sed -i -E '/^Tracing.*Ctrl-C ends it/d; s/( do_nanosleep\+)5/\11/' out
+	# The remark on divisions, and the offset in a kprobe's own frame, are stated differences.
+	sed -i -E '/^Tracing.*Ctrl-C ends it|took a number below 0/d; s/( do_nanosleep\+)5/\11/' out
 	diff theirs out || differing+=("${script##*/}")
 	[[ ! -f ${script%.bt}.out ]] || cmp theirs "${script%.bt}.out" || differing+=("${script##*/}")
 	count=$((${count:-0} + 1))
