@@ -133,6 +133,7 @@ struct node {
 	unsigned int height;
 	bool yields;	/* for an assignment: the old value, as "x++" does */
 	bool is_signed; /* of an operator: both sides are */
+	bool cuts;	/* for an update such as "+=": the result is cut to the node's type */
 	bool is_checked;
 
 	struct value_type type;

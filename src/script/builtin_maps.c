@@ -11,10 +11,17 @@ static struct error *sign_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-/* As in bpftrace, so that an error in a raw `retval` counts as below 0. */
+/*
+ * As in bpftrace, an error in a raw `retval` counts as below 0. A type that the script or a struct
+ * states is believed.
+ */
 static struct error *below_zero_check(struct checker *checker, struct node *node)
 {
-	node->type.is_signed = child_of(node, 0)->type.kind != KIND_POINTER;
+	const struct node *value = child_of(node, 0);
+	bool is_stated = value->kind == NODE_CAST || value->kind == NODE_NUMBER ||
+			 value->kind == NODE_LOAD || value->type.kind == KIND_POINTER;
+
+	node->type.is_signed = value->type.is_signed || value->type.bits < 64 || !is_stated;
 	return NULL;
 }
 

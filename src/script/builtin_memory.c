@@ -23,26 +23,33 @@ static struct error *address_require(struct checker *checker, struct node *call)
 }
 
 /* In str(), $1 is a text, and $1 + 2 is that text from its third byte. */
-static void parameter_text_become(const string_list *parameters, struct node *node)
+static struct error *parameter_text_become(struct checker *checker, struct node *node)
 {
-	bool skips = node->kind == NODE_BINARY && node->op == OP_ADD &&
-		     child_of(node, 1)->kind == NODE_NUMBER;
-	const struct node *parameter = skips ? child_of(node, 0) : node;
+	const string_list *parameters = &checker->script->parameters;
+	const struct node *parameter = node;
+	bool skips = node->kind == NODE_BINARY;
 	const char *text;
 	uint64_t index;
 
+	while (parameter->kind == NODE_BINARY && parameter->op == OP_ADD)
+		parameter = child_of(parameter, 0);
 	if (parameter->kind != NODE_PARAMETER || !isdigit((unsigned char)parameter->text[1]))
-		return;
+		return NULL;
+	if (skips && (child_of(node, 0) != parameter || child_of(node, 1)->kind != NODE_NUMBER))
+		return check_error(checker, node,
+				   "in str(), only one literal number can be added to %s",
+				   parameter->text);
 	index = strtoull(parameter->text + 1, NULL, 10) - 1;
 	text = index < parameters->count ? parameters->items[index] : "";
 	string_become(node, text + (skips ? MIN(child_of(node, 1)->number, strlen(text)) : 0));
+	return NULL;
 }
 
 static struct error *str_check(struct checker *checker, struct node *node)
 {
 	struct node *argument = child_of(node, 0);
 
-	parameter_text_become(&checker->script->parameters, argument);
+	TRY(parameter_text_become(checker, argument));
 	TRY(argument->type.kind ? NULL : node_check(checker, argument));
 	if (argument->type.kind != KIND_STRING) {
 		const struct type *array =

@@ -254,6 +254,8 @@ static struct error *update_check(struct checker *checker, struct node *node, bo
 				   child_of(node, 1))));
 	node->type = target->type;
 	node->is_signed = sum->is_signed;
+	node->cuts = target->kind == NODE_VARIABLE && target->type.kind == KIND_INTEGER &&
+		     variable_find(checker, target->text)->is_declared;
 	return NULL;
 }
 

@@ -109,9 +109,30 @@ static const struct origins *assign_lower(struct lowerer *lowerer, struct node *
 		return &origins_computed;
 	}
 	old = lowerer->variables[target->number];
-	lowerer->variables[target->number] =
-		node->op ? origins_apply(lowerer->arena, node, old, value) : value;
-	return node->yields ? old : lowerer->variables[target->number];
+	if (node->op)
+		value = origins_apply(lowerer->arena, node, old, value);
+	if (node->cuts)
+		value = origins_cast(lowerer->arena, value, node->type.bits, node->type.is_signed);
+	lowerer->variables[target->number] = value;
+	return node->yields ? old : value;
+}
+
+/* The kernel's copy of a map is from before this probe, so what it has just stored counts too. */
+static const struct origins *entry_lower(struct lowerer *lowerer, struct node *entry)
+{
+	const struct origins *kept =
+		origins_of(lowerer->arena,
+			   (struct origin){ .entry = entry, .keys = keys_lower(lowerer, entry) });
+
+	for (size_t i = lowerer->stores.count;
+	     i-- > 0 && lowerer->stores.items[i].hook == lowerer->addresser.hook;) {
+		const struct store *store = &lowerer->stores.items[i];
+
+		if (store->node->map == entry->map && store->value->count == 1 &&
+		    !store->value->obstacle && store->value->items->cell)
+			return origins_either(lowerer->arena, kept, store->value);
+	}
+	return kept;
 }
 
 static variable_set variables_copy(const struct lowerer *lowerer)
@@ -282,9 +303,7 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 	case NODE_VARIABLE:
 		return lowerer->variables[node->number];
 	case NODE_MAP:
-		return origins_of(
-			lowerer->arena,
-			(struct origin){ .entry = node, .keys = keys_lower(lowerer, node) });
+		return entry_lower(lowerer, node);
 	case NODE_LOAD:
 		return load_lower(lowerer, node);
 	case NODE_ASSIGN:

@@ -124,8 +124,10 @@ static struct datum element_run(struct machine *machine, const struct node *node
 			datum_unpack(&bytes, &type->elements[i]);
 		return datum_unpack(&bytes, &node->type);
 	}
-	if (index >= bytes.left / size)
+	if (index >= bytes.left / size) {
+		machine->stray_indexes += type->kind == KIND_ARRAY && bytes.left;
 		return datum_number(0);
+	}
 	return datum_number(number_extend(bytes_number(bytes.at + index * size, size),
 					  node->type.bits, node->type.is_signed));
 }
@@ -188,6 +190,8 @@ static struct datum assign_run(struct machine *machine, const struct node *node)
 	old = machine->variables[target->number];
 	if (node->op)
 		value = datum_number(operator_run(machine, node, old.number, value.number));
+	if (node->cuts)
+		value.number = number_extend(value.number, node->type.bits, node->type.is_signed);
 	machine->variables[target->number] = value;
 	return node->yields ? old : value;
 }

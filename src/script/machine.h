@@ -48,9 +48,11 @@ struct machine {
 
 	uint64_t start_ts;
 	int64_t wall_offset_ns;
+	uint64_t gaps; /* how often records were lost */
 	bool is_exiting, is_inexact;
 	/* What is reported at the end. */
-	uint64_t failed_reads, cut_strings, cut_stacks, refused_keys, negative_divisions;
+	uint64_t failed_reads, cut_strings, cut_stacks, refused_keys, negative_divisions,
+		stray_indexes;
 };
 
 /* An error is left in the machine. */

@@ -5,10 +5,12 @@
 #include "ast.h"
 #include "ftctl/base/number.h"
 
+/* A variable can hold more than its type, and is then not cut. */
 static inline uint64_t prefix_apply(enum operation op, const struct value_type *type, uint64_t a)
 {
-	return op == OP_NOT ? !a
-			    : number_extend(op == OP_INVERT ? ~a : -a, type->bits, type->is_signed);
+	unsigned int bits = number_extend(a, type->bits, type->is_signed) == a ? type->bits : 64;
+
+	return op == OP_NOT ? !a : number_extend(op == OP_INVERT ? ~a : -a, bits, type->is_signed);
 }
 
 static inline uint64_t infix_apply(enum operation op, bool is_signed, uint64_t a, uint64_t b)

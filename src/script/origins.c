@@ -8,7 +8,8 @@ const struct origins origins_computed = {
 	.obstacle = "it is worked out in a way that the kernel cannot repeat"
 };
 const struct origins origins_looping = {
-	.obstacle = "it changes in a loop whose rounds are not a small, constant number"
+	.obstacle = "it changes in a loop that does not itself read through it, or whose rounds "
+		    "are not a small, constant number"
 };
 const struct origins origins_zero = { .count = 1 };
 

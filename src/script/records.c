@@ -10,6 +10,7 @@ struct held {
 	struct event event;
 	struct buffer data;
 	bool is_fresh;
+	uint64_t gaps; /* after another, its main record may be gone */
 };
 
 void records_prepare(struct script *script, struct event_type *type)
@@ -42,8 +43,9 @@ static void held_release(void *held)
 	buffer_release(&((struct held *)held)->data);
 }
 
-static void record_hold(struct arena *arena, struct outlet *outlet, const struct event *event)
+static void record_hold(struct machine *machine, struct outlet *outlet, const struct event *event)
 {
+	struct arena *arena = machine->script->program.arena;
 	struct held *held = map_get_number(&outlet->held, context_of(event));
 
 	if (!held) {
@@ -56,6 +58,7 @@ static void record_hold(struct arena *arena, struct outlet *outlet, const struct
 	held->event = *event;
 	held->event.data = held->data.data;
 	held->is_fresh = true;
+	held->gaps = machine->gaps;
 }
 
 static struct held *held_find(const struct cell *cell, const struct event *event)
@@ -98,7 +101,8 @@ static struct datum cell_datum(struct machine *machine, const struct cell *cell,
 		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu),
 				       .is_known = true };
 	if (!cell->field ||
-	    (!cell->outlet->is_main && (!held || !held->is_fresh || held->event.tid != event->tid)))
+	    (!cell->outlet->is_main && (!held || !held->is_fresh || held->gaps != machine->gaps ||
+					held->event.tid != event->tid)))
 		return (struct datum){ 0 };
 	return field_datum(machine, cell, held ? &held->event : event);
 }
@@ -111,7 +115,7 @@ const struct hook *record_take(struct machine *machine, const struct event *even
 	const struct hook *hook;
 
 	if (outlet && !outlet->is_main)
-		record_hold(machine->script->program.arena, outlet, event);
+		record_hold(machine, outlet, event);
 	if (!outlet || !outlet->is_main || number >= outlet->hooks.count)
 		return NULL;
 	hook = outlet->hooks.items[number];

@@ -22,7 +22,7 @@ struct runner {
 	uint64_t end_ts;
 	/* If END reads memory, its cells wait here for the last event. */
 	struct datum end_cells[CELL_LIMIT + 1];
-	uint64_t oversized;
+	uint64_t oversized, missed_ticks;
 };
 
 static struct runner *runner_of(struct consumer *consumer)
@@ -63,10 +63,12 @@ static struct error *timers_run(struct runner *runner, uint64_t ts, bool reads)
 	ts = is_live ? clock_now_ns() : ts;
 	for (struct hook *hook; (hook = timer_next(runner, reads)) && hook->due <= ts &&
 				!machine->is_exiting && !machine->error;) {
+		uint64_t missed = is_live ? (ts - hook->due) / hook->period_ns : 0;
+
 		TRY(tables_take(machine, true));
 		timer_run(runner, hook, hook->due);
-		hook->due +=
-			hook->period_ns * (1 + (is_live ? (ts - hook->due) / hook->period_ns : 0));
+		hook->due += hook->period_ns * (1 + missed);
+		runner->missed_ticks += missed;
 	}
 	return NULL;
 }
@@ -140,6 +142,7 @@ static struct error *runner_lost(struct consumer *consumer, int cpu, int64_t cou
 	else
 		buffer_printf(out, "Lost %s events\n", count < 0 ? "some" : buffer_text(&number));
 	runner->machine.is_inexact = true;
+	runner->machine.gaps++;
 	runner->machine.is_exiting |= runner->script->request->stops_on_loss;
 	if (!runner->has_begun)
 		return error_new("the record that BEGIN reads from was lost");
@@ -196,6 +199,12 @@ static struct error *runner_halt(struct consumer *consumer)
 	struct runner *runner = runner_of(consumer);
 
 	runner->end_ts = clock_now_ns();
+	/* The last tick races with the end, and is not counted. */
+	vector_each(hook, &runner->timers)
+		if (((*hook)->cells.count || runner->script->counts_in_kernel) &&
+		    !runner->machine.is_exiting && runner->end_ts > (*hook)->due)
+			runner->missed_ticks +=
+				(runner->end_ts - (*hook)->due) / (*hook)->period_ns;
 	runner->awaits_end = runner->end && runner->end->cells.count;
 	if (runner->awaits_end)
 		timer_run(runner, runner->end, 0);
@@ -223,6 +232,9 @@ static void remarks_report(const struct runner *runner)
 		{ machine->refused_keys, "update", "found the map full at max_map_keys" },
 		{ machine->negative_divisions, "division",
 		  "took a number below 0 for a large unsigned one, as bpftrace 0.17 does" },
+		{ machine->stray_indexes, "element", "lay outside an array, and gave 0" },
+		{ runner->missed_ticks, "tick",
+		  "of an interval could not run in time, as ftctl or its reader was busy" },
 		{ runner->oversized, "event",
 		  "had strings that do not fit the kernel's page together" },
 	};
@@ -232,6 +244,14 @@ static void remarks_report(const struct runner *runner)
 			report_note(runner->script->request->reporter, "%" PRIu64 " %s%s %s",
 				    remarks[i].count, remarks[i].thing,
 				    text_plural(remarks[i].count), remarks[i].rest);
+	vector_each(outlet, &runner->script->outlets)
+		if (machine->gaps && !(*outlet)->is_main) {
+			report_note(runner->script->request->reporter,
+				    "the loss is counted in records, and an event that reads "
+				    "through a saved "
+				    "pointer or a computed address takes two or more");
+			break;
+		}
 }
 
 static struct error *runner_finish(struct consumer *consumer, struct summary *summary)

@@ -26,3 +26,20 @@ has out '^1$'
 has err 'the path \$t->group_leader[a-z_>-]* \(-e:1:[0-9]+\) is too deep'
 run ftctl run --no-warnings --dry-run -c true -e "$deep"
 lacks err 'too deep'
+
+# A pointer that the same probe has just stored.
+run ftctl run -q -c './workload open 1 /first' -e 't:syscalls:sys_enter_openat /comm == "workload"/ {
+	@name[tid] = args.filename; print(str(@name[tid])); delete(@name[tid]) }'
+has out '^/first$'
+
+run ftctl run -q -b 16K -c './workload seek 40000' -e 't:syscalls:sys_enter_lseek /pid == cpid/ {
+	@ = sum(*((uint8 *)curtask->comm + (args.offset & 7))) }'
+has err 'the loss is counted in records'
+
+# A tick that reads memory cannot be run late.
+start ftctl run -e 'interval:ms:100 { @ = max(*(uint32 *)kaddr("nr_cpu_ids")) }'
+kill -STOP "$capture"
+sleep 1
+kill -CONT "$capture"
+finish
+has err '^ftctl: ([89]|[0-9]{2,}) ticks of an interval could not run in time'
