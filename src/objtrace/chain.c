@@ -108,7 +108,7 @@ static void life_links_add(struct chain *chain)
 static void ask_links_add(struct chain *chain)
 {
 	struct arena *arena = chain->plan->arena;
-	const char *table = chain_table(chain, "obj"), *relay = trigger_relay(arena),
+	const char *table = chain_table(chain, "obj"), *relay = trigger_shared_relay(arena),
 		   *lives = chain->lives_instance;
 
 	link_add(chain, lives, chain->hit, NULL, "%s:found=obj,born=birth", relay);

@@ -49,12 +49,24 @@ const char *trigger_removal(struct arena *arena, const char *text)
 	return arena_printf(arena, "!%s", text_join(arena, &words, ":"));
 }
 
-const char *trigger_relay(struct arena *arena)
+static const char *relay_by(struct arena *arena, const char *level)
 {
 	long rows = sysconf(_SC_NPROCESSORS_CONF) * ROWS_PER_CPU;
 
-	return arena_printf(arena, "hist:keys=common_cpu,common_flags:size=%ld",
+	return arena_printf(arena, "hist:keys=common_cpu,%s:size=%ld", level,
 			    MIN(MAX(rows, TABLE_SIZE_MIN), TABLE_SIZE_MAX));
+}
+
+const char *trigger_relay(struct arena *arena)
+{
+	return relay_by(arena, "common_flags");
+}
+
+/* A key has no mask, so products that overflow cut out 0x18 (hard and soft) and 0x40 (NMI). */
+const char *trigger_shared_relay(struct arena *arena)
+{
+	return relay_by(arena, arena_printf(arena, "common_flags*%llu/%llu,common_flags*%llu/%llu",
+					    1ULL << 59, 1ULL << 62, 1ULL << 57, 1ULL << 63));
 }
 
 const char *trigger_emit(struct arena *arena, struct event_name matched, struct event_name target,

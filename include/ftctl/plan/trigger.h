@@ -31,6 +31,11 @@ const char *trigger_removal(struct arena *arena, const char *text);
  * of interrupt on it, a row of its own.
  */
 const char *trigger_relay(struct arena *arena);
+/*
+ * The same, for a row in which one event leaves a variable for another. Its key leaves out the
+ * flags that ask for a reschedule, which a timer or another CPU can set between the two.
+ */
+const char *trigger_shared_relay(struct arena *arena);
 /* ":onmatch(MATCHED).trace(TARGET,PARAMETERS)" */
 const char *trigger_emit(struct arena *arena, struct event_name matched, struct event_name target,
 			 const char *parameters);

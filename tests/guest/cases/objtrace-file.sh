@@ -40,3 +40,10 @@ refuses 'count is no pointer' ftctl objtrace k:vfs_read '0(count):u8'
 refuses 'too deep' ftctl objtrace k:vfs_read "file->f_path.dentry$(printf -- '->d_parent%.0s' {1..14})"
 refuses 'another object' ftctl objtrace k:vfs_read 'file->f_pos' '*pos'
 refuses 'narrow the functions with --only' ftctl objtrace --max-probes 50 k:vfs_read
+
+# No step is missing when the scheduler asks for the CPU in the middle of one.
+head -c 10000 /dev/zero >long
+for _ in 1 2; do taskset 1 sh -c 'while :; do :; done' & done
+follow -f json --only vfs_read --count 1 'k:vfs_read if count == 1' -- taskset 1 dd if=long of=/dev/null bs=1 count=10000
+jobs -p | xargs kill
+same "$(grep -c '"func":"vfs_read"' out)" 10000
