@@ -285,8 +285,8 @@ static void sources_arm(struct planner *planner)
 	     source < planner->sources.items + planner->sources.count; source += stride) {
 		const char *limit =
 			aggregate->request->kernel_limit
-				?: !catalog_mentions(planner->context->catalog, "hist trigger")
-				   ? "this kernel has no hist triggers"
+				?: !catalog_mentions(planner->context->catalog, HIST_TRIGGERS_MARK)
+				   ? "this kernel has no hist triggers, or only those before 5.16"
 			   : aggregate->request->kind != AGGREGATE_COUNT &&
 					   !catalog_mentions(planner->context->catalog,
 							     "synthetic_events")

@@ -28,8 +28,9 @@ static const struct feature {
 	  "func: probes, and globs of kernel functions", "CONFIG_FUNCTION_TRACER" },
 	{ "graph tracer", "available_tracers", "function_graph", "graph: probes",
 	  "CONFIG_FUNCTION_GRAPH_TRACER" },
-	{ "hist triggers", "README", "hist trigger", "objtrace, scripts, and summing in the kernel",
-	  "CONFIG_HIST_TRIGGERS" },
+	{ "hist triggers", "README", HIST_TRIGGERS_MARK,
+	  "objtrace, scripts, and summing in the kernel",
+	  "CONFIG_HIST_TRIGGERS, in Linux 5.16 or later" },
 	{ "synthetic events", "README", "synthetic_events",
 	  "objtrace, scripts, call graphs, and histograms in the kernel", "CONFIG_SYNTH_EVENTS" },
 };
