@@ -103,18 +103,6 @@ static void group_add(struct session *session, struct buffer *out, const struct 
 	buffer_add_text(out, "]}\n");
 }
 
-/* A system call's fields are those of the event at its entry. */
-static struct error *pattern_list(struct session *session, const char *pattern,
-				  listed_probe_list *probes)
-{
-	const char *call = text_after(pattern, "syscall:");
-
-	if (call)
-		pattern =
-			arena_printf(session->arena, "t:syscalls:sys_enter_%s", *call ? call : "*");
-	return probes_list(&session->context, pattern, probes);
-}
-
 /* Suggests from all that the pattern would match with any name. */
 static struct error *no_match_error(struct session *session, const char *pattern)
 {
@@ -124,8 +112,8 @@ static struct error *no_match_error(struct session *session, const char *pattern
 	listed_probe_list probes = { 0 };
 
 	if (text_is_identifier(name))
-		error_drop(pattern_list(
-			session,
+		error_drop(probes_list(
+			&session->context,
 			arena_printf(session->arena, "%.*s*", (int)(name - pattern), pattern),
 			&probes));
 	vector_each(probe, &probes)
@@ -158,7 +146,8 @@ static struct error *list_run(struct session *session)
 		return session_type_list(session, pattern);
 	if (settings->operands.count > 1)
 		return error_usage("list takes one pattern");
-	error = pattern_list(session, *pattern || !settings->tree ? pattern : "t:*", &probes);
+	error = probes_list(&session->context, *pattern || !settings->tree ? pattern : "t:*",
+			    &probes);
 	if (error)
 		return file_suggest(error, pattern);
 	/* What resolving a probe warns of matters only once it is placed. */

@@ -10,6 +10,8 @@ has out '"event":"kprobe:ksys_lseek"'
 has out '"event":"syscalls:sys_enter_lseek"'
 run ftctl list 'syscall:lsee*'
 same "$(<out)" t:syscalls:sys_enter_lseek
+run ftctl list syscall:
+same "$(<out)" "$(ftctl list 't:syscalls:sys_enter_*')"
 
 run ftctl list --tree
 has out "^irq \\($(grep -c '^irq:' "$TRACING"/available_events)\\)$"
