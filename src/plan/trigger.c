@@ -69,6 +69,16 @@ const char *trigger_shared_relay(struct arena *arena)
 					    1ULL << 59, 1ULL << 62, 1ULL << 57, 1ULL << 63));
 }
 
+const char *plan_counter(struct plan *plan, struct arming where, struct event_name event,
+			 const char *variables, const char *filter)
+{
+	plan_trigger(plan, where, event,
+		     arena_printf(plan->arena, "hist:keys=common_type%s:size=%d", variables,
+				  TABLE_SIZE_MIN),
+		     filter);
+	return instance_path(plan->arena, where.instance, event_path(plan->arena, event, "hist"));
+}
+
 const char *trigger_emit(struct arena *arena, struct event_name matched, struct event_name target,
 			 const char *parameters)
 {

@@ -66,16 +66,6 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
  * A filtered record is put together aside, where a few bytes more fit than in the ring, and its
  * triggers fire before the ring refuses it. A hist that uses the time ends that detour.
  */
-static const char *counter_arm(struct plan *plan, struct arming where, struct event_name event,
-			       const char *filter, const char *variable)
-{
-	plan_trigger(plan, where, event,
-		     arena_printf(plan->arena, "hist:keys=common_type%s:size=%d", variable,
-				  TABLE_SIZE_MIN),
-		     plan_without_self(plan, event, filter));
-	return instance_path(plan->arena, where.instance, event_path(plan->arena, event, "hist"));
-}
-
 void twin_arm(struct plan *plan, const char *instance, const struct probe_event *event)
 {
 	struct arming where = { instance, event->phase };
@@ -83,9 +73,11 @@ void twin_arm(struct plan *plan, const char *instance, const struct probe_event 
 
 	if (!event->twin.name)
 		return;
-	counters.written = counter_arm(plan, where, event->name, event->twin_filter,
-				       ":written=common_timestamp:clock=mono");
-	counters.hit = counter_arm(plan, where, event->twin, event->twin_filter, "");
+	counters.written =
+		plan_counter(plan, where, event->name, ":written=common_timestamp:clock=mono",
+			     plan_without_self(plan, event->name, event->twin_filter));
+	counters.hit = plan_counter(plan, where, event->twin, "",
+				    plan_without_self(plan, event->twin, event->twin_filter));
 	vector_push(plan->arena, &plan->twins, counters);
 }
 

@@ -77,16 +77,6 @@ static struct error *base_define(struct planner *planner, struct hook *hook, str
 	return NULL;
 }
 
-static const char *counter_plan(struct planner *planner, struct event_name event)
-{
-	struct plan *plan = planner->plan;
-
-	plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, event,
-		     arena_printf(plan->arena, "hist:keys=common_type:size=%d", TABLE_SIZE_MIN),
-		     NULL);
-	return instance_path(plan->arena, plan->instance, event_path(plan->arena, event, "hist"));
-}
-
 static struct error *trunk_plan(struct planner *planner, struct hook *hook,
 				const struct junction *base)
 {
@@ -124,8 +114,10 @@ static struct error *trunk_plan(struct planner *planner, struct hook *hook,
 	wish_loads_add(arena, wish);
 	TRY(synthetic_outlet_plan(planner, wish, fields, &outlet));
 	if (!outlet->hooks.count && may_overflow(hook)) {
-		outlet->sent_path = counter_plan(planner, outlet->source);
-		outlet->written_path = counter_plan(planner, outlet->event);
+		struct arming where = { planner->plan->instance, PHASE_ARM };
+
+		outlet->sent_path = plan_counter(planner->plan, where, outlet->source, "", NULL);
+		outlet->written_path = plan_counter(planner->plan, where, outlet->event, "", NULL);
 	}
 	if (!outlet->hooks.count)
 		TRY(task_entrance_plan(planner, wish, fields, outlet));

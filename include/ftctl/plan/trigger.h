@@ -51,6 +51,9 @@ const char *filter_without(struct arena *arena, const char *filter, const char *
 const char *filters_both(struct arena *arena, const char *first, const char *second);
 const char *filters_either(struct arena *arena, const char *first, const char *second);
 
+/* Has a hist count the event's hits, and returns its file. `variables` is "" or ":NAME=...". */
+const char *plan_counter(struct plan *plan, struct arming where, struct event_name event,
+			 const char *variables, const char *filter);
 /* Makes an event, limited to the plan's tasks, switch the plan's recording on or off. */
 void plan_switch(struct plan *plan, enum phase phase, struct event_name event, const char *filter,
 		 bool on);
