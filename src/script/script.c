@@ -4,13 +4,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "attach.h"
-#include "check.h"
 #include "ftctl/base/text.h"
-#include "lower.h"
-#include "macros.h"
-#include "parser.h"
-#include "settings.h"
+#include "script/attach/attach.h"
+#include "script/check/check.h"
+#include "script/lower/lower.h"
+#include "script/model/settings.h"
+#include "script/syntax/macros.h"
+#include "script/syntax/parser.h"
 
 struct error *script_parse(struct arena *arena, const struct script_request *request,
 			   struct script **out)

@@ -1,0 +1,262 @@
+/* The functions that read memory, or know of addresses and types. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "builtins.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_symbols.h"
+#include "script/model/value_type.h"
+
+#define BUFFER_DEFAULT 64
+#define BUFFER_MAX 1024
+
+static struct error *address_require(struct checker *checker, struct node *call)
+{
+	struct node *address = child_of(call, 0);
+
+	if (kind_is_number(address->type.kind))
+		return NULL;
+	return check_error(checker, address, "%s() needs an address, and this is %s", call->text,
+			   type_name(checker->arena, &address->type));
+}
+
+/* In str(), $1 is a text, and $1 + 2 is that text from its third byte. */
+static struct error *parameter_text_become(struct checker *checker, struct node *node)
+{
+	const string_list *parameters = &checker->script->parameters;
+	const struct node *parameter = node;
+	bool skips = node->kind == NODE_BINARY;
+	const char *text;
+	uint64_t index;
+
+	while (parameter->kind == NODE_BINARY && parameter->op == OP_ADD)
+		parameter = child_of(parameter, 0);
+	if (parameter->kind != NODE_PARAMETER || !isdigit((unsigned char)parameter->text[1]))
+		return NULL;
+	if (skips && (child_of(node, 0) != parameter || child_of(node, 1)->kind != NODE_NUMBER))
+		return check_error(checker, node,
+				   "in str(), only one literal number can be added to %s",
+				   parameter->text);
+	index = strtoull(parameter->text + 1, NULL, 10) - 1;
+	text = index < parameters->count ? parameters->items[index] : "";
+	string_become(node, text + (skips ? MIN(child_of(node, 1)->number, strlen(text)) : 0));
+	return NULL;
+}
+
+static struct error *str_check(struct checker *checker, struct node *node)
+{
+	struct node *argument = child_of(node, 0);
+
+	TRY(parameter_text_become(checker, argument));
+	TRY(argument->type.kind ? NULL : node_check(checker, argument));
+	if (argument->type.kind != KIND_STRING) {
+		const struct type *array =
+			argument->type.kind == KIND_OBJECT ? argument->type.c : NULL;
+
+		const struct node *length = node->children.count > 1 ? child_of(node, 1) : NULL;
+		struct load load = { LOAD_TEXT };
+
+		TRY(address_require(checker, node));
+		/* A string's fetch has no bound, and a buffer that is no string can be too long for
+		 * a record. */
+		if (array && array->kind == TYPE_ARRAY)
+			load.size = MIN(array->size, UINT16_MAX);
+		else if (length && length->kind == NODE_NUMBER &&
+			 length->number - 1 < BUFFER_DEFAULT)
+			load = (struct load){ LOAD_BYTES, length->number };
+		load_wrap(checker, argument, load, node->type);
+	}
+	if (node->children.count == 1)
+		*node = *argument;
+	return NULL;
+}
+
+/* Both str() and buf() read all that they may need, and cut it here. */
+static struct datum cut_run(struct machine *machine, const struct node *node)
+{
+	struct datum bytes = argument_run(machine, node, 0);
+	uint64_t length =
+		node->children.count > 1 ? argument_run(machine, node, 1).number : bytes.length;
+
+	if (node->children.count > 1 && child_of(node, 1)->type.is_signed && (int64_t)length < 0)
+		length = 0;
+	machine->cut_strings += node->type.kind == KIND_BUFFER && length > bytes.length &&
+				!machine->script->config.has_strlen;
+	bytes.length = MIN(bytes.length, length);
+	if (node->type.kind == KIND_STRING && bytes.length)
+		bytes.length = strnlen(bytes.bytes, bytes.length);
+	return bytes;
+}
+
+static struct error *buf_check(struct checker *checker, struct node *node)
+{
+	const struct config *config = &checker->script->config;
+	const struct node *length = node->children.count > 1 ? child_of(node, 1) : NULL;
+	struct node *address = child_of(node, 0);
+	uint64_t size = config->has_strlen ? config->max_strlen : BUFFER_DEFAULT;
+
+	TRY(node_check(checker, address));
+	if (address->type.kind == KIND_ARRAY || address->type.kind == KIND_STRING)
+		return NULL;
+	TRY(address_require(checker, node));
+	if (!length && address->type.kind != KIND_OBJECT)
+		return check_error(checker, node,
+				   "buf() needs a length, unless it is given an array");
+	if (!length || length->kind == NODE_NUMBER)
+		size = length ? length->number : address->type.c->size;
+	if (!length || length->kind != NODE_NUMBER)
+		size = MIN(size, BUFFER_MAX);
+	if (size > BUFFER_MAX)
+		return check_error(checker, length, "buf() reads at most %d bytes", BUFFER_MAX);
+	load_wrap(checker, address, (struct load){ LOAD_BYTES, MAX(size, 1) }, node->type);
+	return NULL;
+}
+
+/* Address spaces need no telling apart: the kernel does that by the address. */
+static struct error *same_check(struct checker *checker, struct node *node)
+{
+	TRY(node_check(checker, child_of(node, 0)) ?: address_require(checker, node));
+	*node = *child_of(node, 0);
+	return NULL;
+}
+
+static struct error *kaddr_check(struct checker *checker, struct node *node)
+{
+	const char *name = node->builtin->detail ?: child_of(node, 0)->text;
+	const kernel_symbol_list *all;
+
+	TRY(kallsyms_all(checker->script->context->kallsyms, &all));
+	vector_each(symbol, all) {
+		if (!text_equal(symbol->name, name))
+			continue;
+		if (!symbol->address && (int64_t)all->items[all->count - 1].address >= 0)
+			return check_error(checker, node,
+					   "the kernel hides its addresses: run as root, with "
+					   "kernel.kptr_restrict below 2");
+		number_become(node, symbol->address, false);
+		return NULL;
+	}
+	return check_error(checker, node, "the kernel has no symbol %s", name);
+}
+
+static struct error *jiffies_check(struct checker *checker, struct node *node)
+{
+	TRY(kaddr_check(checker, node));
+	load_wrap(checker, node, (struct load){ LOAD_NUMBER, 8 }, type_of_integer(64, false));
+	return NULL;
+}
+
+static struct error *uaddr_check(struct checker *checker, struct node *node)
+{
+	struct elf_file *elf = checker->action->provider >= PROVIDER_UPROBE
+				       ? checker->hook->target->sites.items->file->elf
+				       : NULL;
+	struct error *error;
+	uint64_t address;
+
+	if (!elf || elf->position_independent)
+		return check_error(checker, node,
+				   "uaddr() needs a uprobe or a USDT probe, in a program that is "
+				   "linked to a fixed address");
+	error = elf_symbol_address(elf, child_of(node, 0)->text, &address);
+	if (error)
+		return source_blame(&checker->program->source, node->at, error);
+	number_become(node, address, false);
+	node->type = (struct value_type){ KIND_POINTER, .bits = 64,
+					  .c = type_integer(checker->arena, 8, false) };
+	vector_each(symbol, elf_symbols(elf))
+		if (symbol->address == address &&
+		    (symbol->size == 1 || symbol->size == 2 || symbol->size == 4))
+			node->type.c = type_integer(checker->arena, symbol->size, false);
+	return NULL;
+}
+
+static struct error *reg_check(struct checker *checker, struct node *node)
+{
+	const char *name = child_of(node, 0)->text;
+
+	if (!text_is_identifier(name))
+		return check_error(checker, child_of(node, 0),
+				   "this is not the name of a register");
+	name = arena_printf(checker->arena, "%%%s", name);
+	return register_check(checker, node, arch_host()->register_spell(name));
+}
+
+static struct error *sizeof_check(struct checker *checker, struct node *node)
+{
+	const struct node *operand = child_of(node, 0);
+	struct value_type type = { 0 };
+
+	TRY(operand_type(checker, child_of(node, 0), &type));
+	if (kind_is_number(type.kind))
+		number_become(node,
+			      type.kind == KIND_OBJECT	  ? type.c->size
+			      : type.kind == KIND_POINTER ? 8
+							  : type.bits / 8,
+			      false);
+	else if (operand->kind == NODE_CELL || operand->kind == NODE_STRING)
+		number_become(node, operand->kind == NODE_STRING ? operand->number + 1 : operand->cells.items[0]->load.size ?: COMM_LENGTH_MAX + 1, false);
+	else
+		return check_error(checker, operand, "%s has no fixed size",
+				   type_name(checker->arena, &type));
+	return NULL;
+}
+
+static struct error *member_offset(struct checker *checker, const struct node *path,
+				   struct member *member)
+{
+	uint64_t outer;
+	struct error *error;
+
+	if (path->kind == NODE_MEMBER)
+		TRY(member_offset(checker, child_of(path, 0), member));
+	else if (path->kind != NODE_NAME)
+		return check_error(checker, path, "a member's name is needed here");
+	outer = member->bit_offset;
+	error = type_member_find(checker->arena, member->type, path->text, member);
+	member->bit_offset += outer;
+	return error ? source_blame(&checker->program->source, path->at, error) : NULL;
+}
+
+static struct error *offsetof_check(struct checker *checker, struct node *node)
+{
+	struct member member = { 0 };
+	struct value_type type = { 0 };
+
+	TRY(operand_type(checker, child_of(node, 0), &type));
+	if (type.kind != KIND_OBJECT)
+		return check_error(checker, child_of(node, 0), "offsetof() needs a struct here");
+	member.type = type.c;
+	TRY(member_offset(checker, child_of(node, 1), &member));
+	number_become(node, member.bit_offset / 8, false);
+	return NULL;
+}
+
+static struct error *cgroupid_check(struct checker *checker, struct node *node)
+{
+	struct stat status;
+
+	if (stat(child_of(node, 0)->text, &status) != 0)
+		return source_blame(
+			&checker->program->source, node->at,
+			error_errno("cannot find the cgroup %s", child_of(node, 0)->text));
+	number_become(node, status.st_ino, false);
+	return NULL;
+}
+
+const struct builtin memory_builtins[] = {
+	{ "str", "_?i", KIND_STRING, str_check, cut_run },
+	{ "buf", "_?i", KIND_BUFFER, buf_check, cut_run },
+	{ "kptr", "_", KIND_POINTER, same_check },
+	{ "uptr", "_", KIND_POINTER, same_check },
+	{ "kaddr", "S", KIND_INTEGER, kaddr_check },
+	{ "jiffies", NULL, KIND_INTEGER, jiffies_check, .detail = "jiffies_64" },
+	{ "uaddr", "S", KIND_POINTER, uaddr_check },
+	{ "reg", "S", KIND_INTEGER, reg_check },
+	{ "sizeof", "_", KIND_INTEGER, sizeof_check },
+	{ "offsetof", "__", KIND_INTEGER, offsetof_check },
+	{ "cgroupid", "S", KIND_INTEGER, cgroupid_check },
+	{ 0 },
+};

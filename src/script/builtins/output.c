@@ -1,0 +1,281 @@
+/* The functions that print, and exit(). */
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "builtins.h"
+#include "format.h"
+#include "ftctl/base/text.h"
+#include "script/eval/show.h"
+#include "script/model/value_type.h"
+
+#define JOIN_LIMIT 16
+#define TIME_TEXT_MAX 256
+
+static struct datum output_end(struct machine *machine)
+{
+	struct sink *sink = machine->printer->sink;
+	struct error *error =
+		machine->script->request->flushes_at_once ? sink_flush(sink) : sink_offer(sink);
+
+	if (error)
+		machine_fail(machine, NULL, error);
+	return datum_number(0);
+}
+
+static struct datum message_end(struct machine *machine, const char *type,
+				const struct buffer *text)
+{
+	message_print(machine, type, text);
+	return output_end(machine);
+}
+
+static struct datum printf_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	format_run(machine, node, &text, NULL, NULL);
+	return message_end(machine, "printf", &text);
+}
+
+static struct datum warnf_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	format_run(machine, node, &text, NULL, NULL);
+	text.length -= text.length && text.data[text.length - 1] == '\n';
+	report_note(*node->text == 'w' ? machine->script->context->reporter
+				       : machine->script->request->reporter,
+		    "%s", buffer_text(&text));
+	return datum_number(0);
+}
+
+static bool prints_map(const struct node *call)
+{
+	return child_of(call, 0)->kind == NODE_MAP && !child_of(call, 0)->children.count;
+}
+
+static struct error *print_check(struct checker *checker, struct node *node)
+{
+	if (prints_map(node))
+		return map_whole_check(checker, child_of(node, 0));
+	if (node->children.count > 1)
+		return check_error(checker, child_of(node, 1),
+				   "print() takes more arguments only for a whole map");
+	return value_check(checker, child_of(node, 0));
+}
+
+static struct datum print_run(struct machine *machine, const struct node *node)
+{
+	const struct node *value = child_of(node, 0);
+	struct buffer *out = &machine->printer->sink->buffer;
+	auto_buffer struct buffer text = { 0 };
+
+	if (prints_map(node)) {
+		map_print(machine, value->map, argument_run(machine, node, 1).number,
+			  argument_run(machine, node, 2).number);
+	} else if (machine_prints_json(machine)) {
+		datum_json_show(machine, &text, &value->type, node_run(machine, value));
+		buffer_printf(out, "{\"type\": \"value\", \"data\": %s}\n", buffer_text(&text));
+	} else {
+		datum_show(machine, &text, &value->type, node_run(machine, value), false);
+		buffer_add_char(&text, '\n');
+		buffer_add(out, text.data, text.length);
+	}
+	return output_end(machine);
+}
+
+/* The time is the event's, and not that of printing. %f is the microseconds. */
+static void time_add(const struct machine *machine, struct buffer *out, const char *format,
+		     uint64_t ts)
+{
+	uint64_t wall = ts + (uint64_t)machine->wall_offset_ns;
+	time_t seconds = (time_t)(wall / NS_PER_SECOND);
+	auto_buffer struct buffer own = { 0 };
+	struct tm parts = { 0 };
+
+	for (const char *at = format; *at; at++) {
+		if (text_after(at, "%f"))
+			buffer_add_padded(&own, wall / 1000 % 1000000, 6, '0');
+		else
+			buffer_add(&own, at, *at == '%' && at[1] ? 2 : 1);
+		at += *at == '%' && at[1];
+	}
+	localtime_r(&seconds, &parts);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+	out->length += strftime(buffer_reserve(out, own.length * 16 + TIME_TEXT_MAX),
+				own.length * 16 + TIME_TEXT_MAX, buffer_text(&own), &parts);
+#pragma GCC diagnostic pop
+}
+
+static struct datum time_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	time_add(machine, &text, node->children.count ? child_of(node, 0)->text : "%H:%M:%S\n",
+		 machine->ts);
+	return message_end(machine, "time", &text);
+}
+
+static struct datum strftime_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer text = { 0 };
+	struct datum datum;
+
+	time_add(machine, &text, child_of(node, 0)->text, argument_run(machine, node, 1).number);
+	datum = datum_keep(machine, text.data, text.length);
+	datum.is_own = true;
+	return datum;
+}
+
+/* The arguments become the separator, and then for each slot its pointer and its string. */
+static struct error *join_check(struct checker *checker, struct node *node)
+{
+	struct program *program = checker->program;
+	struct node *list = child_of(node, 0),
+		    *separator = node_new(program, NODE_STRING, node->at);
+
+	string_become(separator, node->children.count > 1 ? child_of(node, 1)->text : " ");
+	node->children = (node_list){ 0 };
+	node_adopt(program, node, separator);
+	for (int64_t slot = 0; slot <= JOIN_LIMIT; slot++) {
+		struct node *pointer = node_copy(program, list), *text;
+
+		offset_add(checker, pointer, 8 * slot);
+		load_wrap(checker, pointer, (struct load){ LOAD_NUMBER, 8 },
+			  type_of_integer(64, false));
+		node_adopt(program, node, pointer);
+		if (slot == JOIN_LIMIT)
+			break;
+		text = node_copy(program, pointer);
+		load_wrap(checker, text, (struct load){ LOAD_TEXT },
+			  (struct value_type){ KIND_STRING });
+		node_adopt(program, node, text);
+	}
+	return NULL;
+}
+
+static struct datum join_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	for (size_t slot = 0;
+	     slot <= JOIN_LIMIT && argument_run(machine, node, 1 + 2 * slot).number; slot++) {
+		machine->cut_strings += slot == JOIN_LIMIT;
+		if (slot == JOIN_LIMIT)
+			break;
+		buffer_add_text(&text, slot ? child_of(node, 0)->text : "");
+		text_show(machine, &text, argument_run(machine, node, 2 + 2 * slot));
+	}
+	buffer_add(&text, "\n", !machine_prints_json(machine));
+	return message_end(machine, "join", &text);
+}
+
+static void descriptor_read(int fd, uint64_t limit, struct buffer *text)
+{
+	for (ssize_t count = 1; count > 0 && text->length < limit; text->length += MAX(count, 0))
+		count = read(fd, buffer_reserve(text, BUFSIZ), MIN(BUFSIZ, limit - text->length));
+}
+
+static struct datum cat_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer path = { 0 }, text = { 0 };
+	auto_close int fd = -1;
+
+	format_run(machine, node, &path, NULL, NULL);
+	fd = open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0) {
+		report_note(machine->script->request->reporter, "cat() cannot open %s: %s",
+			    buffer_text(&path), strerror(errno));
+		return datum_number(0);
+	}
+	descriptor_read(fd, machine->script->config.max_cat_bytes, &text);
+	return message_end(machine, "cat", &text);
+}
+
+static struct error *system_check(struct checker *checker, struct node *node)
+{
+	if (!checker->script->request->is_unsafe)
+		return check_error(checker, node,
+				   "system() runs commands as this user, so it needs --unsafe");
+	return format_check(checker, node);
+}
+
+static struct datum system_run(struct machine *machine, const struct node *node)
+{
+	auto_arena struct arena *arena = arena_new();
+	auto_buffer struct buffer line = { 0 }, text = { 0 };
+	string_list parameters = { 0 }, words = text_split(arena, "sh -c", " ");
+	posix_spawn_file_actions_t actions;
+	int ends[2], code = pipe2(ends, O_CLOEXEC) ? errno : 0;
+	pid_t pid;
+
+	format_run(machine, node, &line, arena, &parameters);
+	vector_push(arena, &words, buffer_text(&line));
+	vector_push(arena, &words, "sh");
+	vector_each(parameter, &parameters)
+		vector_push(arena, &words, *parameter);
+	vector_push(arena, &words, NULL);
+	if (!code) {
+		arena_defer_close(arena, ends[0]);
+		posix_spawn_file_actions_init(&actions);
+		posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+		code = posix_spawn(&pid, "/bin/sh", &actions, NULL, (char **)words.items, environ);
+		posix_spawn_file_actions_destroy(&actions);
+		close(ends[1]);
+	}
+	if (code) {
+		machine_fail(machine, node, error_new("cannot start a shell: %s", strerror(code)));
+		return datum_number(0);
+	}
+	descriptor_read(ends[0], MEMORY_LIMIT, &text);
+	waitpid(pid, NULL, 0);
+	return message_end(machine, "syscall", &text);
+}
+
+static struct datum exit_run(struct machine *machine, const struct node *node)
+{
+	machine->script->status =
+		(uint8_t)argument_run(machine, node, 0).number ?: machine->script->status;
+	machine->is_exiting = true;
+	machine->flow = FLOW_RETURN;
+	return datum_number(0);
+}
+
+static struct datum assert_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer text = { 0 };
+	struct datum message;
+
+	if (argument_run(machine, node, 0).number)
+		return datum_number(0);
+	message = argument_run(machine, node, 1);
+	buffer_add(&text, message.bytes ?: "", message.length);
+	report_note(machine->script->request->reporter, "assertion failed: %s", buffer_text(&text));
+	machine->script->status = 1;
+	machine->is_exiting = true;
+	machine->flow = FLOW_RETURN;
+	return datum_number(0);
+}
+
+const struct builtin output_builtins[] = {
+	{ "printf", "S?v.", KIND_VOID, format_check, printf_run },
+	{ "warnf", "S?v.", KIND_VOID, format_check, warnf_run },
+	{ "errorf", "S?v.", KIND_VOID, format_check, warnf_run },
+	{ "print", "_?ii", KIND_VOID, print_check, print_run },
+	{ "time", "?S", KIND_VOID, NULL, time_run },
+	{ "strftime", "Si", KIND_STRING, NULL, strftime_run },
+	{ "join", "i?S", KIND_VOID, join_check, join_run },
+	{ "cat", "S?v.", KIND_VOID, format_check, cat_run },
+	{ "system", "S?v.", KIND_VOID, system_check, system_run },
+	{ "assert", "is", KIND_VOID, NULL, assert_run },
+	{ "exit", "?i", KIND_VOID, NULL, exit_run },
+	{ 0 },
+};

@@ -1,0 +1,208 @@
+/* The functions that make or compare text. */
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "builtins.h"
+#include "script/model/value_type.h"
+#include "script/syntax/constants.h"
+
+#define MAC_SIZE 6
+
+static struct datum symbol_text(struct machine *machine, const char *name, uint64_t address)
+{
+	char text[sizeof("0x") + 16];
+
+	snprintf(text, sizeof(text), "0x%" PRIx64, address);
+	return text_keep(machine, name ?: text);
+}
+
+static struct datum ksym_run(struct machine *machine, const struct node *node)
+{
+	uint64_t address = argument_run(machine, node, 0).number, size;
+	const struct kernel_symbol *symbol =
+		kallsyms_at(machine->printer->kallsyms, address, &size);
+
+	return symbol_text(machine, symbol ? symbol->name : NULL, address);
+}
+
+static struct error *usym_check(struct checker *checker, struct node *node)
+{
+	checker->script->names_addresses |= !hook_is_timer(checker->hook);
+	return NULL;
+}
+
+static struct datum usym_run(struct machine *machine, const struct node *node)
+{
+	struct frame frame = { argument_run(machine, node, 0).number };
+
+	if (machine->event && machine->script->names_addresses)
+		stacks_name_address(machine->script->stacks, machine->event, &frame);
+	return symbol_text(machine, frame.names_file ? NULL : frame.name, frame.address);
+}
+
+/* An address in memory is read as its bytes, whatever its type. */
+static struct error *bytes_check(struct checker *checker, struct node *argument, size_t size,
+				 size_t other_size)
+{
+	TRY(node_check(checker, argument));
+	if (argument->type.kind == KIND_OBJECT &&
+	    (argument->type.c->size == size || argument->type.c->size == other_size))
+		load_wrap(checker, argument, (struct load){ LOAD_BYTES, argument->type.c->size },
+			  (struct value_type){ KIND_ARRAY, .bits = 8 });
+	if (argument->type.kind == KIND_ARRAY || argument->type.kind == KIND_BUFFER ||
+	    (size == 4 && argument->type.kind == KIND_INTEGER))
+		return NULL;
+	return check_error(checker, argument, "an address is needed here, and this is %s",
+			   type_name(checker->arena, &argument->type));
+}
+
+static struct error *ntop_check(struct checker *checker, struct node *node)
+{
+	TRY(node->children.count > 1 ? integer_check(checker, child_of(node, 0)) : NULL);
+	return bytes_check(checker, child_of(node, node->children.count - 1),
+			   sizeof(struct in_addr), sizeof(struct in6_addr));
+}
+
+static struct datum ntop_run(struct machine *machine, const struct node *node)
+{
+	uint64_t family = node->children.count > 1 ? argument_run(machine, node, 0).number : 0;
+	struct datum given = argument_run(machine, node, node->children.count - 1);
+	char text[INET6_ADDRSTRLEN], address[sizeof(struct in6_addr)] = "";
+
+	memcpy(address, given.length ? given.bytes : (const char *)&given.number,
+	       given.length ? MIN(given.length, sizeof(address)) : sizeof(struct in_addr));
+	if (node->children.count == 1)
+		family = given.length >= sizeof(address) ? AF_INET6 : AF_INET;
+	return text_keep(machine, inet_ntop((int)family, address, text, sizeof(text)) ?: "");
+}
+
+static struct error *pton_check(struct checker *checker, struct node *node)
+{
+	const char *text = child_of(node, 0)->text;
+	char *address = arena_alloc(checker->arena, sizeof(struct in6_addr));
+	bool is_long = strchr(text, ':');
+
+	if (inet_pton(is_long ? AF_INET6 : AF_INET, text, address) != 1)
+		return check_error(checker, child_of(node, 0), "this is no IP address");
+	*node = (struct node){ NODE_STRING, .at = node->at, address,
+			       is_long ? sizeof(struct in6_addr) : sizeof(struct in_addr),
+			       .type = { KIND_ARRAY, .bits = 8 } };
+	return NULL;
+}
+
+static struct error *macaddr_check(struct checker *checker, struct node *node)
+{
+	return bytes_check(checker, child_of(node, 0), MAC_SIZE, MAC_SIZE);
+}
+
+static struct datum macaddr_run(struct machine *machine, const struct node *node)
+{
+	struct cursor bytes = datum_bytes(argument_run(machine, node, 0));
+	auto_buffer struct buffer text = { 0 };
+
+	for (int i = 0; i < MAC_SIZE; i++)
+		buffer_printf(&text, "%s%02X", i ? ":" : "",
+			      (unsigned int)cursor_number(&bytes, 1));
+	return datum_keep(machine, text.data, text.length);
+}
+
+static struct error *bswap_check(struct checker *checker, struct node *node)
+{
+	node->type.bits = child_of(node, 0)->type.bits ?: 64;
+	return NULL;
+}
+
+static struct datum bswap_run(struct machine *machine, const struct node *node)
+{
+	return datum_number(__builtin_bswap64(argument_run(machine, node, 0).number) >>
+			    (64 - node->type.bits));
+}
+
+/* As in bpftrace, it gives 0 or 1. */
+static struct datum strncmp_run(struct machine *machine, const struct node *node)
+{
+	struct cursor a = datum_bytes(argument_run(machine, node, 0)),
+		      b = datum_bytes(argument_run(machine, node, 1));
+	uint64_t limit = argument_run(machine, node, 2).number;
+
+	return datum_number(MIN(a.left, limit) != MIN(b.left, limit) ||
+			    memcmp(a.at, b.at, MIN(a.left, limit)) != 0);
+}
+
+/* Where the second string starts in the first; or -1. */
+static struct datum strstr_run(struct machine *machine, const struct node *node)
+{
+	struct cursor whole = datum_bytes(argument_run(machine, node, 0)),
+		      part = datum_bytes(argument_run(machine, node, 1));
+	const char *found = memmem(whole.at, whole.left, part.at, part.left);
+
+	return datum_number(found ? (uint64_t)(found - whole.at) : UINT64_MAX);
+}
+
+static struct error *strstr_check(struct checker *checker, struct node *node)
+{
+	node->type.is_signed = true;
+	return NULL;
+}
+
+static struct datum strcontains_run(struct machine *machine, const struct node *node)
+{
+	return datum_number(strstr_run(machine, node).number != UINT64_MAX);
+}
+
+static struct datum strlen_run(struct machine *machine, const struct node *node)
+{
+	return datum_number(argument_run(machine, node, 0).length);
+}
+
+static struct datum strerror_run(struct machine *machine, const struct node *node)
+{
+	return text_keep(machine, strerror((int)argument_run(machine, node, 0).number));
+}
+
+/* A number that has no name is shown as it is. */
+static struct datum name_keep(struct machine *machine, const char *prefix, const char *name,
+			      uint64_t number)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	if (name)
+		buffer_printf(&text, "%s%s", prefix, name);
+	else
+		buffer_add_signed(&text, (int64_t)number);
+	return datum_keep(machine, text.data, text.length);
+}
+
+static struct datum signal_name_run(struct machine *machine, const struct node *node)
+{
+	uint64_t number = argument_run(machine, node, 0).number;
+
+	return name_keep(machine, "SIG", signal_abbreviation(number), number);
+}
+
+static struct datum syscall_name_run(struct machine *machine, const struct node *node)
+{
+	uint64_t number = argument_run(machine, node, 0).number;
+
+	return name_keep(machine, "", syscall_name(number), number);
+}
+
+const struct builtin text_builtins[] = {
+	{ "ksym", "i", KIND_STRING, NULL, ksym_run },
+	{ "usym", "i", KIND_STRING, usym_check, usym_run },
+	{ "ntop", "_?_", KIND_STRING, ntop_check, ntop_run },
+	{ "pton", "S", KIND_ARRAY, pton_check },
+	{ "macaddr", "_", KIND_STRING, macaddr_check, macaddr_run },
+	{ "bswap", "i", KIND_INTEGER, bswap_check, bswap_run },
+	{ "strncmp", "ssi", KIND_INTEGER, NULL, strncmp_run },
+	{ "strcontains", "ss", KIND_INTEGER, NULL, strcontains_run },
+	{ "strstr", "ss", KIND_INTEGER, strstr_check, strstr_run },
+	{ "signal_name", "i", KIND_STRING, NULL, signal_name_run },
+	{ "syscall_name", "i", KIND_STRING, NULL, syscall_name_run },
+	{ "strlen", "s", KIND_INTEGER, NULL, strlen_run },
+	{ "strerror", "i", KIND_STRING, NULL, strerror_run },
+	{ 0 },
+};

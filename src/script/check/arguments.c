@@ -1,0 +1,260 @@
+/* What a probe itself gives: argN, sargN, retval, registers and `args`. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "check.h"
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+#include "script/model/value_type.h"
+
+void cell_become(struct checker *checker, struct node *node, struct cell cell,
+		 struct value_type type)
+{
+	cell.at = node->at;
+	*node = (struct node){ NODE_CELL, .at = node->at, .type = type, .is_checked = true };
+	vector_push(checker->arena, &node->cells, hook_cell(checker->arena, checker->hook, cell));
+}
+
+static struct cell root_make(struct checker *checker, const char *name)
+{
+	return (struct cell){ CELL_ROOT, .load = { LOAD_NUMBER, 8 }, .name = name,
+			      .places = arena_alloc(checker->arena,
+						    checker->hook->target->sites.count *
+							    sizeof(struct place)) };
+}
+
+static void cast_wrap(struct checker *checker, struct node *node, struct value_type type)
+{
+	if (type.bits != node->type.bits || type.is_signed != node->type.is_signed)
+		node_wrap(checker, node, NODE_CAST);
+	node->type = type;
+}
+
+struct error *register_check(struct checker *checker, struct node *node, const char *fetch)
+{
+	enum provider provider = checker->action->provider;
+	struct cell cell;
+
+	if (provider <= PROVIDER_TRACEPOINT)
+		return error_hint(check_error(checker, node, "%s has no %s", checker->action->name,
+					      node->text),
+				  "%s",
+				  provider == PROVIDER_TRACEPOINT
+					  ? "a tracepoint's fields are in args"
+					  : "it belongs to no function");
+	cell = root_make(checker, fetch);
+	for (size_t i = 0; i < checker->hook->target->sites.count; i++)
+		cell.places[i] = (struct place){ fetch_direct(fetch),
+						 type_integer(checker->arena, 8, false) };
+	cell_become(checker, node, cell, type_of_integer(64, false));
+	return NULL;
+}
+
+/* A named value of each site, such as a parameter. It is fetched as a plain integer. */
+static struct error *variable_become(struct checker *checker, struct node *node, const char *name,
+				     bool keeps_type)
+{
+	struct target *target = checker->hook->target;
+	struct cell cell = root_make(checker, name);
+	const struct type *type = NULL;
+
+	for (size_t i = 0; i < target->sites.count; i++) {
+		struct place *place = &cell.places[i];
+		struct error *error =
+			site_evaluate(checker->script->context, target, &target->sites.items[i],
+				      &(struct expr){ name, name, name }, place);
+
+		if (error)
+			return source_blame(&checker->program->source, node->at, error);
+		if (place->unavailable || !place->type ||
+		    type_of_c(place->type).kind == KIND_OBJECT)
+			return check_error(checker, node, "%s cannot be read in %s: %s", node->text,
+					   target->label,
+					   place->unavailable ?: "it is no integer or pointer");
+		type = !type || place->type->size > type->size ? place->type : type;
+		place->type =
+			type_integer(checker->arena, place->type->size, place->type->is_signed);
+	}
+	if (!type)
+		return check_error(checker, node, "%s has no site", target->label);
+	cell.load.size = type->size;
+	cell.is_signed = type->is_signed;
+	cell_become(checker, node, cell,
+		    keeps_type ? type_of_c(type) : type_of_integer(64, type->is_signed));
+	return NULL;
+}
+
+static struct error *retval_check(struct checker *checker, struct node *node)
+{
+	if (hook_is_timer(checker->hook) || !checker->hook->target->is_return)
+		return error_hint(
+			check_error(checker, node, "%s has no return value", checker->action->name),
+			"use a kretprobe, a uretprobe or fexit; a system call's exit has args.ret");
+	if (checker->action->provider == PROVIDER_FENTRY)
+		return variable_become(checker, node, "retval", true);
+	return register_check(checker, node, "$retval");
+}
+
+static bool number_follows(const char *name, const char *prefix, uint64_t *number)
+{
+	const char *digits = text_after(name, prefix);
+
+	return digits && isdigit((unsigned char)*digits) && number_parse(digits, number) &&
+	       *number < 100;
+}
+
+struct error *argument_check(struct checker *checker, struct node *node, bool *is_argument)
+{
+	const struct arch *arch = arch_host();
+	bool is_stacked;
+	uint64_t number;
+
+	*is_argument = true;
+	if (text_equal(node->text, "retval"))
+		return retval_check(checker, node);
+	if (text_equal(node->text, "args"))
+		return args_check(checker, node);
+	is_stacked = number_follows(node->text, "sarg", &number);
+	*is_argument = is_stacked || number_follows(node->text, "arg", &number);
+	if (!*is_argument)
+		return NULL;
+	if (checker->action->provider == PROVIDER_USDT && !is_stacked)
+		return number < checker->hook->target->sites.items->variables.count
+			       ? variable_become(
+					 checker, node,
+					 arena_printf(checker->arena, "arg%" PRIu64, number + 1),
+					 false)
+			       : check_error(checker, node,
+					     "there is no %s: %s, which count from 0", node->text,
+					     checker->hook->target->sites.items->unnumbered);
+	if (!hook_is_timer(checker->hook) && checker->hook->target->is_return)
+		return error_hint(check_error(checker, node,
+					      "the arguments are gone when a function returns"),
+				  "keep it at the entry: @saved[tid] = %s", node->text);
+	if (!is_stacked && number < arch->arguments.count)
+		return register_check(checker, node, arch->arguments.names[number]);
+	number -= is_stacked ? 0 : arch->arguments.count;
+	return register_check(checker, node,
+			      arena_printf(checker->arena, "$stack%" PRIu64,
+					   number + arch->stack_argument_start / 8));
+}
+
+/* bpftrace gives a system call's int all 64 bits of its register. */
+static struct value_type field_type(struct checker *checker, const struct event_field *field,
+				    bool is_call)
+{
+	static const char *const widened[] = { "unsigned int", "unsigned", "u32",
+					       "pid_t",	       "uid_t",	   "gid_t" };
+	const struct type *type;
+
+	if (field->kind == VALUE_HEX && field->size == 8) {
+		if (error_drop(type_parse(checker->arena, NULL, field->c_type, &type)) &&
+		    error_drop(type_parse(checker->arena,
+					  context_kernel_types(checker->script->context),
+					  field->c_type, &type)))
+			type = type_void();
+		return (struct value_type){ KIND_POINTER, .bits = 64,
+					    .c = type->target ?: type_void() };
+	}
+	for (size_t i = 0; is_call && i < ARRAY_COUNT(widened); i++)
+		if (text_equal(field->c_type, widened[i]))
+			return type_of_integer(64, false);
+	return type_of_integer(is_call && text_equal(field->c_type, "int") ? field->size * 8
+									   : field->bits,
+			       field->kind == VALUE_SIGNED);
+}
+
+static struct error *field_become(struct checker *checker, struct node *node,
+				  const struct event_field *field)
+{
+	struct target *target = checker->hook->target;
+	bool is_call = text_equal(target->event.system, "syscalls");
+	struct cell cell = root_make(checker, field->name);
+
+	cell.plain = field;
+	cell.load.size = field->storage == STORAGE_FIXED ? field->size : 0;
+	if (field->kind == VALUE_TEXT) {
+		cell.load.form = LOAD_TEXT;
+		TRY(site_evaluate(checker->script->context, target, target->sites.items,
+				  &(struct expr){ field->name, field->name, field->name },
+				  cell.places));
+		cell_become(checker, node, cell, (struct value_type){ KIND_STRING });
+	} else if (field->is_array) {
+		cell.load.form = LOAD_BYTES;
+		*cell.places = place_unavailable(NULL, "it is an array");
+		cell_become(checker, node, cell,
+			    (struct value_type){ KIND_ARRAY, field->kind == VALUE_SIGNED,
+						 .bits = field->element_size * 8 });
+	} else {
+		cell.is_signed = field->kind == VALUE_SIGNED &&
+				 (!is_call || field->size < 8 || text_equal(field->name, "ret"));
+		*cell.places = (struct place){
+			fetch_direct(arena_printf(checker->arena, "$%s", field->name)),
+			type_integer(checker->arena, field->size, cell.is_signed)
+		};
+		cell_become(checker, node, cell, type_of_integer(field->size * 8, cell.is_signed));
+		cast_wrap(checker, node, field_type(checker, field, is_call));
+	}
+	return NULL;
+}
+
+static struct error *names_find(struct checker *checker, const struct node *node,
+				string_list *names)
+{
+	enum provider provider = checker->action->provider;
+	struct target *target = checker->hook->target;
+
+	if (provider != PROVIDER_TRACEPOINT && provider != PROVIDER_FENTRY &&
+	    provider != PROVIDER_UPROBE)
+		return error_hint(
+			check_error(checker, node, "%s has no args", checker->action->name),
+			"tracepoints, fentry and uprobes have; elsewhere use arg0, arg1 and so on");
+	if (provider == PROVIDER_TRACEPOINT) {
+		TRY(target_event_type(checker->script->context, target));
+		vector_each(field, &target->type->shown)
+			vector_push(checker->arena, names, (*field)->name);
+	}
+	vector_each(variable, &target->sites.items->variables)
+		vector_push(checker->arena, names, variable->name);
+	return NULL;
+}
+
+struct error *args_member_check(struct checker *checker, struct node *node)
+{
+	struct target *target = checker->hook->target;
+	const char *name = text_after(node->text, "data_loc_") ?: node->text;
+	string_list names = { 0 };
+
+	TRY(names_find(checker, node, &names));
+	if (checker->action->provider != PROVIDER_TRACEPOINT)
+		return variable_become(checker, node, node->text, true);
+	if (text_equal(name, "common_pid")) {
+		cell_become(checker, node,
+			    (struct cell){ CELL_TID, .load.size = 4, .is_signed = true },
+			    type_of_integer(32, true));
+		return NULL;
+	}
+	if (!text_listed(&names, name))
+		return suggest_among(
+			check_error(checker, node, "%s has no field %s", target->label, node->text),
+			name, &names, "fields");
+	return field_become(checker, node, event_field_find(target->type, name));
+}
+
+struct error *args_check(struct checker *checker, struct node *node)
+{
+	struct node whole = *node;
+	string_list names = { 0 };
+
+	TRY(names_find(checker, node, &names));
+	*node = (struct node){ NODE_TUPLE, .at = whole.at, .type.names = names.items };
+	vector_each(name, &names) {
+		struct node *member = node_adopt(checker->program,
+						 node_new(checker->program, NODE_MEMBER, whole.at),
+						 node_copy(checker->program, &whole));
+
+		member->text = *name;
+		node_adopt(checker->program, node, member);
+	}
+	return node_check(checker, node);
+}

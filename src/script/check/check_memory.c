@@ -1,0 +1,301 @@
+/* Members, elements, casts and '*'. A struct or an array is its address until its value is needed.
+ */
+#include "check.h"
+
+#include <ctype.h>
+#include <sys/param.h>
+
+#include "ftctl/base/text.h"
+#include "script/model/value_type.h"
+
+#define ARRAY_BYTES_MAX 2048
+#define ELEMENTS_MAX 64
+
+struct value_type type_of_c(const struct type *type)
+{
+	if (type->kind == TYPE_POINTER)
+		return (struct value_type){ KIND_POINTER, .bits = 64, .c = type->target };
+	if (type->kind == TYPE_ARRAY || type_is_aggregate(type))
+		return (struct value_type){ KIND_OBJECT, .c = type };
+	return (struct value_type){ KIND_INTEGER, type->is_signed, .bits = type->size * 8,
+				    .c = type->kind == TYPE_INTEGER ? NULL : type };
+}
+
+void node_wrap(struct checker *checker, struct node *node, enum node_kind kind)
+{
+	struct node *inner = node_new(checker->program, kind, node->at);
+
+	*inner = *node;
+	inner->is_checked = true;
+	*node = (struct node){ kind, .at = inner->at, .type = inner->type, .is_checked = true };
+	node_adopt(checker->program, node, inner);
+}
+
+void offset_add(struct checker *checker, struct node *node, int64_t offset)
+{
+	struct node *number;
+
+	if (!offset)
+		return;
+	number = node_new(checker->program, NODE_NUMBER, node->at);
+	number_become(number, (uint64_t)offset, true);
+	node_wrap(checker, node, NODE_BINARY);
+	node->op = OP_ADD;
+	node_adopt(checker->program, node, number);
+}
+
+void load_wrap(struct checker *checker, struct node *node, struct load load, struct value_type type)
+{
+	node_wrap(checker, node, NODE_LOAD);
+	node->load = load;
+	node->type = type;
+}
+
+static bool is_word(const struct type *type)
+{
+	return (type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM ||
+		type->kind == TYPE_POINTER) &&
+	       type->size && type->size <= 8 && !(type->size & (type->size - 1));
+}
+
+/* The node gives an address, and becomes the member that starts there. */
+static struct error *part_become(struct checker *checker, struct node *node,
+				 const struct member *part)
+{
+	struct load load = { LOAD_NUMBER, part->type->size, part->bit_offset % 8, part->bit_size };
+
+	offset_add(checker, node, (int64_t)part->bit_offset / 8);
+	if (type_of_c(part->type).kind == KIND_OBJECT) {
+		node_wrap(checker, node, NODE_CAST);
+		node->type = type_of_c(part->type);
+		return NULL;
+	}
+	if (!is_word(part->type) || load.shift + load.width > 64)
+		return check_error(checker, node, "a value of type %s cannot be read",
+				   type_spelling(checker->arena, part->type));
+	for (load.size = load.width ? 1 : load.size; load.size * 8 < load.shift + load.width;)
+		load.size *= 2;
+	load_wrap(checker, node, load, type_of_c(part->type));
+	return NULL;
+}
+
+static void first_child_become(struct node *node)
+{
+	const char *at = node->at;
+
+	*node = *child_of(node, 0);
+	node->at = at;
+}
+
+static struct error *element_check(struct checker *checker, struct node *node, size_t index)
+{
+	const struct value_type *tuple = &child_of(node, 0)->type;
+	struct node *number = node_new(checker->program, NODE_NUMBER, node->at);
+
+	if (index >= tuple->count)
+		return check_error(checker, node, "this tuple has %zu elements, which count from 0",
+				   tuple->count);
+	number_become(number, index, false);
+	node->kind = NODE_ELEMENT;
+	node->type = tuple->elements[index];
+	node->children.count = 1;
+	node_adopt(checker->program, node, number);
+	return NULL;
+}
+
+struct error *member_check(struct checker *checker, struct node *node)
+{
+	struct node *whole = child_of(node, 0);
+	const struct value_type *type = &whole->type;
+	struct member member;
+	struct error *error;
+
+	if (whole->kind == NODE_NAME && text_equal(whole->text, "args"))
+		return args_member_check(checker, node);
+	TRY(node_check(checker, whole));
+	for (size_t i = 0; type->kind == KIND_TUPLE && type->names && i < type->count; i++)
+		if (text_equal(type->names[i], node->text))
+			return element_check(checker, node, i);
+	if (type->kind == KIND_TUPLE && isdigit((unsigned char)*node->text))
+		return element_check(checker, node, node->number);
+	if ((type->kind != KIND_POINTER && type->kind != KIND_OBJECT) ||
+	    !type_is_aggregate(type->c))
+		return error_hint(check_error(checker, node, "this is %s, which has no member %s",
+					      type_name(checker->arena, type), node->text),
+				  "cast it to a struct: ((struct name *)VALUE)->%s", node->text);
+	error = type_member_find(checker->arena, type->c, node->text, &member);
+	if (error)
+		return source_blame(&checker->program->source, node->at, error);
+	first_child_become(node);
+	return part_become(checker, node, &member);
+}
+
+static struct error *target_require(struct checker *checker, const struct node *node,
+				    const struct type *target)
+{
+	if (target->kind == TYPE_VOID || target->kind == TYPE_FUNCTION)
+		return error_hint(
+			check_error(checker, node, "the type that this points to is not known"),
+			"cast it, as in *(uint32 *)VALUE");
+	return NULL;
+}
+
+/* A plain integer is taken for the address of another. */
+struct error *follow_check(struct checker *checker, struct node *node)
+{
+	const struct value_type *type = &child_of(node, 0)->type;
+	const struct type *target;
+
+	TRY(node_check(checker, child_of(node, 0)));
+	if (!kind_is_number(type->kind) ||
+	    (type->kind == KIND_OBJECT && type->c->kind != TYPE_ARRAY))
+		return check_error(checker, node, "this is %s, and no pointer",
+				   type_name(checker->arena, type));
+	target = type->kind == KIND_INTEGER  ? type_integer(checker->arena, 8, false)
+		 : type->kind == KIND_OBJECT ? type->c->target
+					     : type->c;
+	TRY(target_require(checker, node, target));
+	first_child_become(node);
+	return part_become(checker, node, &(struct member){ "", target });
+}
+
+/* A fetch cannot index, so a small array is read whole unless the index is a constant. */
+struct error *index_check(struct checker *checker, struct node *node)
+{
+	struct node *whole = child_of(node, 0), *index = child_of(node, 1);
+	const struct value_type *type = &whole->type;
+	const struct type *array;
+
+	TRY(node_check(checker, whole) ?: integer_check(checker, index));
+	array = type->kind == KIND_OBJECT && type->c->kind == TYPE_ARRAY ? type->c : NULL;
+	if (array && index->kind == NODE_NUMBER && array->count && index->number >= array->count)
+		return check_error(checker, index, "this is outside %s",
+				   type_spelling(checker->arena, array));
+	if (array && index->kind != NODE_NUMBER && is_word(array->target) &&
+	    array->target->kind != TYPE_POINTER && array->count && array->count <= ELEMENTS_MAX)
+		TRY(object_read(checker, whole));
+	if (type->kind == KIND_TUPLE && index->kind == NODE_NUMBER)
+		return element_check(checker, node, index->number);
+	if (type->kind == KIND_ARRAY || type->kind == KIND_STRING || type->kind == KIND_BUFFER) {
+		node->kind = NODE_ELEMENT;
+		node->type = type->kind == KIND_ARRAY ? type_of_integer(type->bits, type->is_signed)
+						      : type_of_integer(8, false);
+		return NULL;
+	}
+	if (!array && type->kind != KIND_POINTER)
+		return check_error(checker, node, "this is %s, which has no elements",
+				   type_name(checker->arena, type));
+	whole->type = (struct value_type){ KIND_POINTER, .c = array ? array->target : type->c };
+	TRY(target_require(checker, node, type->c));
+	node->kind = NODE_BINARY;
+	node->op = OP_ADD;
+	index->type.kind = KIND_INTEGER;
+	TRY(binary_type(checker, node));
+	return part_become(checker, node, &(struct member){ "", node->type.c });
+}
+
+/* The bytes of an integer. Without a count, the array takes them all. */
+static struct error *array_cast_check(struct checker *checker, struct node *node,
+				      const struct type *array)
+{
+	const struct value_type *given = &child_of(node, 0)->type;
+	const struct type *element = array->target;
+
+	node->number = array->size ?: given->bits / 8;
+	if (given->kind != KIND_INTEGER || !is_word(element) || node->number > 8 ||
+	    node->number < element->size)
+		return check_error(checker, node, "this is %s, which cannot be cast to %s",
+				   type_name(checker->arena, given),
+				   type_spelling(checker->arena, array));
+	node->type =
+		(struct value_type){ KIND_ARRAY, element->is_signed, .bits = element->size * 8 };
+	return NULL;
+}
+
+struct error *cast_check(struct checker *checker, struct node *node)
+{
+	struct node *operand = child_of(node, 0);
+	const char *name = child_of(node, 1)->text ?: "that type";
+	struct value_type wanted = { 0 };
+	const struct type *type;
+
+	TRY(operand_type(checker, child_of(node, 1), &wanted) ?: node_check(checker, operand));
+	node->children.count = 1;
+	if (wanted.kind == KIND_OBJECT && wanted.c->kind == TYPE_ARRAY)
+		return array_cast_check(checker, node, wanted.c);
+	type = wanted.kind == KIND_POINTER ? type_pointer(checker->arena, wanted.c)
+	       : wanted.kind == KIND_INTEGER
+		       ? wanted.c ?: type_integer(checker->arena, wanted.bits / 8, wanted.is_signed)
+		       : NULL;
+	if (!type || !is_word(type))
+		return error_hint(check_error(checker, node, "nothing can be cast to %s", name),
+				  "cast to an integer or to a pointer");
+	if (!kind_is_number(operand->type.kind) &&
+	    (operand->type.kind != KIND_ARRAY || type->kind == TYPE_POINTER))
+		return check_error(checker, node, "this is %s, which cannot be cast to %s",
+				   type_name(checker->arena, &operand->type), name);
+	if (operand->type.kind == KIND_OBJECT && type->kind != TYPE_POINTER &&
+	    operand->type.c->size == type->size) {
+		first_child_become(node);
+		return part_become(checker, node, &(struct member){ "", type });
+	}
+	node->type = wanted;
+	if (operand->kind == NODE_NUMBER) {
+		node->kind = NODE_NUMBER;
+		node->number = wanted.is_boolean ? !!operand->number
+						 : number_extend(operand->number, node->type.bits,
+								 node->type.is_signed);
+		node->children.count = 0;
+	}
+	return NULL;
+}
+
+static struct error *parts_read(struct checker *checker, struct node *node,
+				const member_list *parts, bool has_names)
+{
+	struct node whole = *node;
+	const char **names = arena_alloc(checker->arena, parts->count * sizeof(*names));
+
+	*node = (struct node){ NODE_TUPLE, .at = whole.at, .type.names = has_names ? names : NULL };
+	vector_each(part, parts) {
+		struct node *element = node_copy(checker->program, &whole);
+
+		names[part - parts->items] = part->name;
+		TRY(part_become(checker, element, part));
+		node_adopt(checker->program, node, element);
+	}
+	return node_check(checker, node);
+}
+
+struct error *object_read(struct checker *checker, struct node *node)
+{
+	const struct type *type = node->type.c, *element;
+	member_list parts = { 0 };
+
+	if (node->type.kind != KIND_OBJECT)
+		return NULL;
+	if (type_is_aggregate(type))
+		return parts_read(checker, node, type_members(type), true);
+	element = type->target;
+	if (element->is_character || (element->size == 1 && element->is_signed)) {
+		load_wrap(checker, node, (struct load){ LOAD_TEXT, MIN(type->size, UINT16_MAX) },
+			  (struct value_type){ KIND_STRING });
+		return NULL;
+	}
+	if (!type->size || type->size > ARRAY_BYTES_MAX ||
+	    (!is_word(element) && type->count > ELEMENTS_MAX))
+		return error_hint(check_error(checker, node,
+					      "a value of type %s cannot be read at once",
+					      type_spelling(checker->arena, type)),
+				  "name one of its elements");
+	if (is_word(element)) {
+		load_wrap(checker, node, (struct load){ LOAD_BYTES, type->size },
+			  (struct value_type){ KIND_ARRAY, element->is_signed,
+					       .bits = element->size * 8 });
+		return NULL;
+	}
+	for (uint64_t i = 0; i < type->count; i++)
+		vector_push(checker->arena, &parts,
+			    (struct member){ "", element, i * element->size * 8 });
+	return parts_read(checker, node, &parts, false);
+}

@@ -1,0 +1,340 @@
+#include "machine.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "ftctl/base/interrupt.h"
+#include "maps.h"
+#include "script/model/builtin.h"
+#include "script/model/operators.h"
+#include "script/model/value_type.h"
+
+#define KEEPING_OVERHEAD 16
+#define BYTES_PER_OPERATION 64
+
+void machine_fail(struct machine *machine, const struct node *node, struct error *error)
+{
+	if (machine->error)
+		error_free(error);
+	else
+		machine->error =
+			node ? source_blame(&machine->script->program.source, node->at, error)
+			     : error;
+	machine->flow = FLOW_RETURN;
+}
+
+bool machine_affords(struct machine *machine, const struct node *node, size_t size)
+{
+	if (size > VALUE_SIZE_MAX)
+		machine_fail(machine, node,
+			     error_new("this takes over %d MiB", VALUE_SIZE_MAX >> 20));
+	return size <= VALUE_SIZE_MAX;
+}
+
+struct datum datum_keep(struct machine *machine, const void *bytes, size_t length)
+{
+	if (!length)
+		return (struct datum){ 0 };
+	machine->scratch_bytes += length + KEEPING_OVERHEAD;
+	if (machine->scratch_bytes > MEMORY_LIMIT) {
+		machine_fail(machine, NULL,
+			     error_new("one event's strings take over %" PRIu64 " MiB",
+				       MEMORY_LIMIT >> 20));
+		return (struct datum){ 0 };
+	}
+	machine->scratch = machine->scratch ?: arena_new();
+	return (struct datum){ 0, arena_copy(machine->scratch, bytes, length), length };
+}
+
+void datum_pack(struct buffer *out, const struct value_type *type, struct datum datum)
+{
+	uint64_t length = datum.length;
+
+	buffer_add(out, kind_is_number(type->kind) ? &datum.number : &length,
+		   kind_is_number(type->kind) ? 8 : 4);
+	buffer_add(out, datum.bytes ?: "", kind_is_number(type->kind) ? 0 : length);
+}
+
+/* What is missing, as in a tuple that was never assigned, is 0 or empty. */
+struct datum datum_unpack(struct cursor *packed, const struct value_type *type)
+{
+	struct datum datum = { 0 };
+
+	if (kind_is_number(type->kind))
+		return datum_number(cursor_number(packed, 8));
+	datum.length = cursor_number(packed, 4);
+	datum.bytes = cursor_take(packed, datum.length);
+	return datum.bytes ? datum : (struct datum){ 0 };
+}
+
+static uint64_t number_run(struct machine *machine, const struct node *node, size_t child)
+{
+	return node_run(machine, child_of(node, child)).number;
+}
+
+static struct datum text_cut(struct machine *machine, struct datum text, uint64_t size)
+{
+	const struct config *config = &machine->script->config;
+
+	text.length = MIN(text.length, size ?: text.length);
+	machine->cut_strings += text.length >= config->max_strlen && !config->has_strlen;
+	text.length = MIN(text.length, config->max_strlen - 1);
+	return text;
+}
+
+/* Of the places that the load can mean, it takes the one whose address the script has worked out.
+ */
+static struct datum load_run(struct machine *machine, const struct node *node)
+{
+	uint64_t address = number_run(machine, node, 0);
+	struct datum datum = { 0 };
+
+	vector_each(entry, &node->cells) {
+		const struct cell *cell = *entry;
+		const struct datum *base = cell->parent ? &machine->cells[cell->parent->index]
+							: &(struct datum){ .is_known = true };
+
+		if (base->is_known && base->number + cell->offset == address &&
+		    machine->cells[cell->index].is_known)
+			datum = machine->cells[cell->index];
+	}
+	machine->failed_reads += !datum.is_known && address >= NULL_PAGE_END;
+	if (node->load.form == LOAD_TEXT)
+		return text_cut(machine, datum, node->load.size);
+	if (node->load.form == LOAD_BYTES && !datum.is_known) {
+		auto_free char *zeros = memory_new(node->load.size + 1);
+
+		return datum_keep(machine, zeros, node->load.size);
+	}
+	datum.number = number_extend(datum.number >> node->load.shift,
+				     node->load.width ?: node->load.size * 8, node->type.is_signed);
+	return datum;
+}
+
+static struct datum element_run(struct machine *machine, const struct node *node)
+{
+	const struct value_type *type = &child_of(node, 0)->type;
+	struct cursor bytes = datum_bytes(node_run(machine, child_of(node, 0)));
+	uint64_t index = number_run(machine, node, 1), size = node->type.bits / 8;
+
+	if (type->kind == KIND_TUPLE) {
+		for (size_t i = 0; i < index; i++)
+			datum_unpack(&bytes, &type->elements[i]);
+		return datum_unpack(&bytes, &node->type);
+	}
+	if (index >= bytes.left / size) {
+		machine->stray_indexes += type->kind == KIND_ARRAY && bytes.left;
+		return datum_number(0);
+	}
+	return datum_number(number_extend(bytes_number(bytes.at + index * size, size),
+					  node->type.bits, node->type.is_signed));
+}
+
+static struct datum tuple_run(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer packed = { 0 };
+
+	vector_each(element, &node->children) {
+		datum_pack(&packed, &(*element)->type, node_run(machine, *element));
+		if (!machine_affords(machine, node, packed.length))
+			return datum_number(0);
+	}
+	return datum_keep(machine, packed.data, packed.length);
+}
+
+uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a, uint64_t b)
+{
+	machine->negative_divisions += infix_misleads(node, a, b);
+	return infix_apply(node->op, node->is_signed, a, b);
+}
+
+static struct datum binary_run(struct machine *machine, const struct node *node)
+{
+	struct datum left = node_run(machine, child_of(node, 0)), right;
+
+	if (node->op <= OP_AND)
+		return datum_number(!left.number == (node->op == OP_AND)
+					    ? !!left.number
+					    : !!number_run(machine, node, 1));
+	right = node_run(machine, child_of(node, 1));
+	if (kind_is_number(child_of(node, 0)->type.kind))
+		return datum_number(operator_run(machine, node, left.number, right.number));
+	return datum_number((left.length == right.length &&
+			     memcmp(left.bytes ?: "", right.bytes ?: "", left.length) == 0) ==
+			    (node->op == OP_EQUAL));
+}
+
+static struct datum cast_run(struct machine *machine, const struct node *node)
+{
+	struct datum datum = node_run(machine, child_of(node, 0));
+
+	if (node->type.kind == KIND_ARRAY)
+		return datum_keep(machine, &datum.number, node->number);
+	if (child_of(node, 0)->type.kind == KIND_ARRAY)
+		memcpy(&datum.number, datum.bytes ?: "", MIN(datum.length, sizeof(datum.number)));
+	return datum_number(node->type.is_boolean ? !!datum.number
+						  : number_extend(datum.number, node->type.bits,
+								  node->type.is_signed));
+}
+
+static struct datum assign_run(struct machine *machine, const struct node *node)
+{
+	const struct node *target = child_of(node, 0);
+	struct datum value, old;
+
+	if (target->kind == NODE_MAP)
+		return map_assign_run(machine, node);
+	value = node->children.count > 1 ? node_run(machine, child_of(node, 1)) : datum_number(0);
+	old = machine->variables[target->number];
+	if (node->op)
+		value = datum_number(operator_run(machine, node, old.number, value.number));
+	if (node->cuts)
+		value.number = number_extend(value.number, node->type.bits, node->type.is_signed);
+	machine->variables[target->number] = value;
+	return node->yields ? old : value;
+}
+
+/* Runs a loop's body once, and says whether the loop goes on. */
+static bool body_run(struct machine *machine, const struct node *loop)
+{
+	enum flow flow;
+
+	if (++machine->steps > STEP_LIMIT)
+		machine_fail(machine, loop,
+			     error_new("the loops of one event may take %d steps", STEP_LIMIT));
+	if (machine->operations > OPERATION_LIMIT)
+		machine_fail(machine, loop,
+			     error_new("the loops of one event may take %d operations",
+				       OPERATION_LIMIT));
+	if (!(machine->steps & 0xffff) && interrupt_requested() && !machine->is_exiting)
+		machine_fail(machine, loop, error_new("interrupted in this loop"));
+	node_run(machine, child_of(loop, loop->children.count - 1));
+	flow = machine->flow;
+	machine->flow = flow == FLOW_RETURN ? flow : FLOW_ON;
+	return flow == FLOW_ON || flow == FLOW_CONTINUE;
+}
+
+/* The body may change the map, so it goes over a copy. */
+static void map_loop_run(struct machine *machine, const struct node *loop)
+{
+	auto_buffer struct buffer pairs = { 0 };
+	const struct node *variable = child_of(loop, 0);
+
+	machine->operations += child_of(loop, 1)->map->entries.bucket_count;
+	map_pairs_add(child_of(loop, 1)->map, &variable->type, &pairs);
+	for (struct cursor rest = datum_bytes(datum_keep(machine, pairs.data, pairs.length));
+	     rest.left;) {
+		machine->variables[variable->number] = datum_unpack(&rest, &variable->type);
+		if (!body_run(machine, loop))
+			break;
+	}
+}
+
+static void range_loop_run(struct machine *machine, const struct node *loop)
+{
+	const struct node *variable = child_of(loop, 0);
+
+	for (uint64_t at = number_run(machine, loop, 1), end = number_run(machine, loop, 2);
+	     infix_apply(OP_LESS, variable->type.is_signed, at, end); at++) {
+		machine->variables[variable->number] = datum_number(at);
+		if (!body_run(machine, loop))
+			break;
+	}
+}
+
+/* Whoever takes a value may go through all of it. */
+static struct datum datum_charge(struct machine *machine, struct datum datum)
+{
+	machine->operations += datum.length / BYTES_PER_OPERATION;
+	return datum;
+}
+
+static struct datum call_run(struct machine *machine, const struct node *node)
+{
+	const struct node *first = node->children.count ? child_of(node, 0) : NULL;
+
+	if (node->type.kind == KIND_VOID && first && first->map && !first->children.count)
+		machine->operations += first->map->entries.bucket_count;
+	return node->builtin->run(machine, node);
+}
+
+struct datum node_run(struct machine *machine, const struct node *node)
+{
+	struct datum datum = { 0 };
+
+	machine->operations++;
+	switch (node->kind) {
+	case NODE_NUMBER:
+		return datum_number(node->number);
+	case NODE_STRING:
+		return datum_charge(machine, (struct datum){ 0, node->text, node->number, true });
+	case NODE_VARIABLE:
+		return datum_charge(machine, machine->variables[node->number]);
+	case NODE_CELL:
+		datum = machine->cells[node->cells.items[0]->index];
+		return node->type.kind == KIND_STRING ? text_cut(machine, datum, 0) : datum;
+	case NODE_LOAD:
+		return load_run(machine, node);
+	case NODE_MAP:
+		return map_read_run(machine, node);
+	case NODE_CALL:
+		return call_run(machine, node);
+	case NODE_UNARY:
+		return datum_number(
+			prefix_apply(node->op, &node->type, number_run(machine, node, 0)));
+	case NODE_BINARY:
+		return binary_run(machine, node);
+	case NODE_CHOICE:
+		return node_run(machine, child_of(node, number_run(machine, node, 0) ? 1 : 2));
+	case NODE_CAST:
+		return cast_run(machine, node);
+	case NODE_ELEMENT:
+		return element_run(machine, node);
+	case NODE_TUPLE:
+		return tuple_run(machine, node);
+	case NODE_ASSIGN:
+	case NODE_LET:
+		return assign_run(machine, node);
+	case NODE_BLOCK:
+		for (size_t i = 0; i < node->children.count && machine->flow == FLOW_ON; i++)
+			datum = node_run(machine, child_of(node, i));
+		return datum;
+	case NODE_WHILE:
+		while (number_run(machine, node, 0) && body_run(machine, node))
+			;
+		return datum;
+	case NODE_FOR_RANGE:
+		range_loop_run(machine, node);
+		return datum;
+	case NODE_FOR_MAP:
+		map_loop_run(machine, node);
+		return datum;
+	default:
+		machine->flow = node->kind == NODE_BREAK      ? FLOW_BREAK
+				: node->kind == NODE_CONTINUE ? FLOW_CONTINUE
+							      : FLOW_RETURN;
+		return datum;
+	}
+}
+
+/* After exit(), only END runs. */
+void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates)
+{
+	machine->steps = machine->operations = 0;
+	vector_each(action, &hook->actions) {
+		if (machine->error || (machine->is_exiting && hook->provider != PROVIDER_END))
+			break;
+		memset(machine->variables, 0, action->variable_count * sizeof(*machine->variables));
+		machine->flow = FLOW_ON;
+		if (!tests_predicates || !action->predicate ||
+		    node_run(machine, action->predicate).number)
+			node_run(machine, action->body);
+		machine->flow = FLOW_ON;
+		if (action->epilogue)
+			node_run(machine, action->epilogue);
+	}
+	guard_arena(&machine->scratch);
+	machine->scratch = NULL;
+	machine->scratch_bytes = 0;
+}

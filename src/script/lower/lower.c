@@ -1,0 +1,377 @@
+#include "lower.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "addresses.h"
+#include "script/model/operators.h"
+
+/* How many nodes the rounds of all loops may take to go through. */
+#define ROUND_NODE_LIMIT 50000
+
+typedef const struct origins **variable_set;
+
+/* A loop that is gone through round by round, and the variables where it may be left. */
+struct rounds {
+	variable_set at_exit, at_continue;
+};
+
+struct lowerer {
+	struct addresser addresser;
+	struct arena *arena;
+	variable_set variables;
+	size_t variable_count;
+	VECTOR(struct store) stores;
+	struct rounds *rounds; /* of the innermost loop; or NULL */
+	size_t round_depth, round_nodes;
+};
+
+static const struct origins *node_lower(struct lowerer *lowerer, struct node *node);
+
+static void load_cell_add(struct lowerer *lowerer, struct node *load, struct cell *cell)
+{
+	vector_each(known, &load->cells)
+		if (*known == cell)
+			return;
+	vector_push(lowerer->arena, &load->cells, cell);
+}
+
+static const struct origins *load_lower(struct lowerer *lowerer, struct node *node)
+{
+	const struct origins *address = node_lower(lowerer, child_of(node, 0));
+	struct origins *value = arena_make(lowerer->arena, struct origins);
+
+	if (address->obstacle)
+		address_refuse(&lowerer->addresser, node, "read from this address",
+			       address->obstacle);
+	for (size_t i = 0; i < address->count && lowerer->addresser.hook->cells.count <= CELL_LIMIT;
+	     i++) {
+		struct origin origin = address->items[i];
+		struct cell *parent = address_parent(&lowerer->addresser, node, &origin), *cell;
+
+		if (!parent && origin.offset < NULL_PAGE_END) {
+			origins_add(value, (struct origin){ 0 });
+			continue;
+		}
+		cell = hook_cell(lowerer->arena, lowerer->addresser.hook,
+				 (struct cell){ CELL_LOAD, .at = node->at, .load = node->load,
+						.parent = parent, .offset = (int64_t)origin.offset,
+						.anchor = parent ? parent->anchor : NULL });
+		load_cell_add(lowerer, node, cell);
+		origins_add(value, (struct origin){ cell });
+	}
+	if (node->load.form != LOAD_NUMBER || (node->load.width && node->type.is_signed))
+		return &origins_computed;
+	if (node->load.width)
+		return origins_bitfield(lowerer->arena, value, node->load.shift, node->load.width);
+	return origins_cast(lowerer->arena, value, node->load.size * 8, node->type.is_signed);
+}
+
+static const struct origins *tuple_lower(struct lowerer *lowerer, struct node *node)
+{
+	struct origins *parts = arena_alloc(lowerer->arena, node->children.count * sizeof(*parts));
+	struct origins *tuple = arena_copy(lowerer->arena, &origins_computed, sizeof(*tuple));
+
+	for (size_t i = 0; i < node->children.count; i++)
+		parts[i] = *node_lower(lowerer, child_of(node, i));
+	tuple->parts = parts;
+	return tuple;
+}
+
+/* Several keys, and one that is a tuple of them, are the same. */
+static const struct origins *keys_lower(struct lowerer *lowerer, struct node *entry)
+{
+	const struct origins *given = tuple_lower(lowerer, entry)->parts;
+	struct origins *keys;
+
+	if (entry->children.count != 1 || child_of(entry, 0)->type.kind != KIND_TUPLE)
+		return given;
+	keys = arena_alloc(lowerer->arena, entry->map->key.count * sizeof(*keys));
+	for (size_t i = 0; i < entry->map->key.count; i++)
+		keys[i] = *origins_part(lowerer->arena, given, i);
+	return keys;
+}
+
+static const struct origins *assign_lower(struct lowerer *lowerer, struct node *node)
+{
+	struct node *target = child_of(node, 0);
+	const struct origins *value = node->children.count > 1
+					      ? node_lower(lowerer, child_of(node, 1))
+					      : &origins_zero,
+			     *old;
+
+	if (target->kind == NODE_MAP) {
+		const struct origins *keys = keys_lower(lowerer, target);
+
+		vector_push(lowerer->arena, &lowerer->stores,
+			    (struct store){ lowerer->addresser.hook, target, keys,
+					    node->op ? &origins_computed : value });
+		return &origins_computed;
+	}
+	old = lowerer->variables[target->number];
+	if (node->op)
+		value = origins_apply(lowerer->arena, node, old, value);
+	if (node->cuts)
+		value = origins_cast(lowerer->arena, value, node->type.bits, node->type.is_signed);
+	lowerer->variables[target->number] = value;
+	return node->yields ? old : value;
+}
+
+/* The kernel's copy of a map is from before this probe, so what it has just stored counts too. */
+static const struct origins *entry_lower(struct lowerer *lowerer, struct node *entry)
+{
+	const struct origins *kept =
+		origins_of(lowerer->arena,
+			   (struct origin){ .entry = entry, .keys = keys_lower(lowerer, entry) });
+
+	for (size_t i = lowerer->stores.count;
+	     i-- > 0 && lowerer->stores.items[i].hook == lowerer->addresser.hook;) {
+		const struct store *store = &lowerer->stores.items[i];
+
+		if (store->node->map == entry->map && store->value->count == 1 &&
+		    !store->value->obstacle && store->value->items->cell)
+			return origins_either(lowerer->arena, kept, store->value);
+	}
+	return kept;
+}
+
+static variable_set variables_copy(const struct lowerer *lowerer)
+{
+	size_t size = lowerer->variable_count * sizeof(*lowerer->variables);
+
+	return memcpy(memory_new(size + 1), lowerer->variables, size);
+}
+
+static void variables_join(const struct lowerer *lowerer, variable_set all, variable_set more)
+{
+	for (size_t i = 0; more && i < lowerer->variable_count; i++)
+		all[i] = origins_either(lowerer->arena, all[i], more[i]);
+}
+
+/* Adds the variables as they are now to a set, which starts as NULL and is to be freed. */
+static void variables_note(const struct lowerer *lowerer, variable_set *all)
+{
+	*all = *all ?: variables_copy(lowerer);
+	variables_join(lowerer, *all, lowerer->variables);
+}
+
+/* Without a second branch, it has the value of the first. */
+static const struct origins *branches_lower(struct lowerer *lowerer, struct node *first,
+					    struct node *second)
+{
+	auto_free variable_set other = variables_copy(lowerer);
+	const struct origins *value = node_lower(lowerer, first);
+
+	for (size_t i = 0; i < lowerer->variable_count; i++) {
+		const struct origins *after = lowerer->variables[i];
+
+		lowerer->variables[i] = other[i];
+		other[i] = after;
+	}
+	value = second ? origins_either(lowerer->arena, value, node_lower(lowerer, second)) : value;
+	variables_join(lowerer, lowerer->variables, other);
+	return value;
+}
+
+static void assigned_forget(struct lowerer *lowerer, const struct node *node)
+{
+	bool assigns = node->kind == NODE_ASSIGN || node->kind == NODE_LET ||
+		       node->kind == NODE_FOR_RANGE || node->kind == NODE_FOR_MAP;
+
+	if (assigns && child_of(node, 0)->kind == NODE_VARIABLE)
+		lowerer->variables[child_of(node, 0)->number] = &origins_looping;
+	vector_each(child, &node->children)
+		assigned_forget(lowerer, *child);
+}
+
+static const struct origins *children_lower(struct lowerer *lowerer, struct node *node)
+{
+	const struct origins *last = &origins_computed;
+
+	vector_each(child, &node->children)
+		last = node_lower(lowerer, *child);
+	return last;
+}
+
+static bool is_false(const struct origins *origins)
+{
+	uint64_t number;
+
+	return origins_number(origins, &number) && !number;
+}
+
+static bool is_true(const struct origins *origins)
+{
+	uint64_t number;
+
+	return origins_number(origins, &number) && number;
+}
+
+/* Returns false if the loop does not end in time. */
+static bool rounds_lower(struct lowerer *lowerer, struct node *loop, struct rounds *rounds)
+{
+	const struct node *variable = child_of(loop, 0);
+	uint64_t at = 0, end = 0;
+
+	if (loop->kind == NODE_FOR_RANGE &&
+	    (!origins_number(node_lower(lowerer, child_of(loop, 1)), &at) ||
+	     !origins_number(node_lower(lowerer, child_of(loop, 2)), &end)))
+		return false;
+	for (; lowerer->round_nodes < ROUND_NODE_LIMIT; at++) {
+		struct origin within = { .offset = infix_apply(OP_LESS, variable->type.is_signed,
+							       at, end) };
+		const struct origins *goes_on = loop->kind == NODE_WHILE
+							? node_lower(lowerer, child_of(loop, 0))
+							: origins_of(lowerer->arena, within);
+		bool ends = is_false(goes_on);
+
+		if (ends || !is_true(goes_on))
+			variables_note(lowerer, &rounds->at_exit);
+		if (ends)
+			return true;
+		if (loop->kind == NODE_FOR_RANGE)
+			lowerer->variables[variable->number] =
+				origins_of(lowerer->arena, (struct origin){ .offset = at });
+		node_lower(lowerer, child_of(loop, loop->children.count - 1));
+		variables_join(lowerer, lowerer->variables, rounds->at_continue);
+		free(rounds->at_continue);
+		rounds->at_continue = NULL;
+		lowerer->round_nodes += lowerer->variable_count;
+	}
+	return false;
+}
+
+/* If an address changes in the loop, each round has cells of its own, as if it were unrolled. */
+static void loop_lower(struct lowerer *lowerer, struct node *loop)
+{
+	auto_free variable_set before = variables_copy(lowerer);
+	size_t size = lowerer->variable_count * sizeof(*before), stores = lowerer->stores.count;
+	struct error **error = &lowerer->addresser.error, *refusal;
+	struct rounds rounds = { 0 }, *outer = lowerer->rounds;
+	bool was_refused = *error;
+
+	lowerer->rounds = NULL;
+	assigned_forget(lowerer, loop);
+	children_lower(lowerer, loop);
+	assigned_forget(lowerer, loop);
+	if (*error && !was_refused && loop->kind != NODE_FOR_MAP) {
+		refusal = *error;
+		*error = NULL;
+		memcpy(lowerer->variables, before, size);
+		lowerer->stores.count = stores;
+		lowerer->rounds = &rounds;
+		lowerer->round_depth++;
+		if (rounds_lower(lowerer, loop, &rounds)) {
+			memcpy(lowerer->variables, rounds.at_exit, size);
+			error_free(refusal);
+		} else {
+			error_free(*error);
+			*error = refusal;
+		}
+		lowerer->round_depth--;
+		free(rounds.at_exit);
+		free(rounds.at_continue);
+	}
+	lowerer->rounds = outer;
+}
+
+static const struct origins *binary_lower(struct lowerer *lowerer, struct node *node)
+{
+	const struct origins *left = node_lower(lowerer, child_of(node, 0)), *right;
+
+	if (node->op > OP_AND)
+		return origins_apply(lowerer->arena, node, left,
+				     node_lower(lowerer, child_of(node, 1)));
+	right = branches_lower(lowerer, child_of(node, 1), NULL);
+	if (node->op == OP_AND && (is_false(left) || is_false(right)))
+		return &origins_zero;
+	return origins_apply(lowerer->arena, node, left, right);
+}
+
+static const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
+{
+	const struct origins *first;
+
+	lowerer->round_nodes += lowerer->round_depth > 0;
+	switch (node->kind) {
+	case NODE_NUMBER:
+		return origins_of(lowerer->arena, (struct origin){ .offset = node->number });
+	case NODE_CELL:
+		return node->cells.items[0]->load.form == LOAD_NUMBER
+			       ? origins_of(lowerer->arena, (struct origin){ *node->cells.items })
+			       : &origins_computed;
+	case NODE_VARIABLE:
+		return lowerer->variables[node->number];
+	case NODE_MAP:
+		return entry_lower(lowerer, node);
+	case NODE_LOAD:
+		return load_lower(lowerer, node);
+	case NODE_ASSIGN:
+	case NODE_LET:
+		return assign_lower(lowerer, node);
+	case NODE_CAST:
+		first = children_lower(lowerer, node);
+		if (node->type.kind == KIND_POINTER || node->type.kind == KIND_OBJECT)
+			return first;
+		return node->type.is_boolean || node->type.kind == KIND_ARRAY
+			       ? &origins_computed
+			       : origins_cast(lowerer->arena, first, node->type.bits,
+					      node->type.is_signed);
+	case NODE_BLOCK:
+		return children_lower(lowerer, node);
+	case NODE_CHOICE:
+		node_lower(lowerer, child_of(node, 0));
+		return branches_lower(lowerer, child_of(node, 1), child_of(node, 2));
+	case NODE_BINARY:
+		return binary_lower(lowerer, node);
+	case NODE_TUPLE:
+		return tuple_lower(lowerer, node);
+	case NODE_ELEMENT:
+		first = node_lower(lowerer, child_of(node, 0));
+		node_lower(lowerer, child_of(node, 1));
+		return child_of(node, 0)->type.kind == KIND_TUPLE
+			       ? origins_part(lowerer->arena, first, child_of(node, 1)->number)
+			       : &origins_computed;
+	case NODE_WHILE:
+	case NODE_FOR_RANGE:
+	case NODE_FOR_MAP:
+		loop_lower(lowerer, node);
+		return &origins_computed;
+	case NODE_BREAK:
+	case NODE_CONTINUE:
+		if (lowerer->rounds)
+			variables_note(lowerer, node->kind == NODE_BREAK
+							? &lowerer->rounds->at_exit
+							: &lowerer->rounds->at_continue);
+		return &origins_computed;
+	default:
+		children_lower(lowerer, node);
+		return &origins_computed;
+	}
+}
+
+struct error *script_lower(struct script *script)
+{
+	struct lowerer lowerer = { { script }, script->program.arena };
+
+	vector_each(hook, &script->hooks) {
+		lowerer.addresser.hook = *hook;
+		vector_each(action, &(*hook)->actions) {
+			lowerer.variable_count = action->variable_count;
+			lowerer.variables = arena_alloc(
+				lowerer.arena, action->variable_count * sizeof(*lowerer.variables));
+			for (size_t i = 0; i < action->variable_count; i++)
+				lowerer.variables[i] = &origins_zero;
+			if (action->predicate)
+				node_lower(&lowerer, action->predicate);
+			node_lower(&lowerer, action->body);
+			if ((*hook)->cells.count > CELL_LIMIT)
+				address_refuse(&lowerer.addresser, action->body, "read all this",
+					       "a probe has room for 128 values");
+		}
+	}
+	vector_each(store, &lowerer.stores)
+		if (store->node->map->is_followed)
+			store_mirror(&lowerer.addresser, store);
+	return lowerer.addresser.error;
+}

@@ -1,0 +1,60 @@
+/* What a value can be, in terms of what the kernel knows as the probe fires. */
+#pragma once
+
+#include "script/model/model.h"
+
+#define ORIGIN_LIMIT 8
+
+/* A constant offset, plus a cell and a term, either of which may be absent; or plus a map's entry.
+ */
+struct origin {
+	struct cell *cell;
+	struct term term;
+	const struct node *entry;
+	const struct origins *keys; /* of the entry, one for each */
+	size_t part;		    /* if it is an element of the entry's tuple: which, from 1 */
+	uint64_t offset;
+};
+
+/* All that a value can be. With an obstacle, it can also be anything else. */
+struct origins {
+	struct origin items[ORIGIN_LIMIT];
+	size_t count;
+	const char *obstacle;
+	const struct origins *parts; /* of a tuple; or NULL */
+};
+
+extern const struct origins origins_computed, origins_looping, origins_zero;
+
+static inline bool origin_is_constant(const struct origin *origin)
+{
+	return !origin->cell && !origin->term.cell && !origin->entry;
+}
+
+/* Whether a fetch can take its offset. */
+static inline bool origin_is_near(const struct origin *origin)
+{
+	return origin->offset == (uint64_t)(int32_t)origin->offset;
+}
+
+/* If it has a cell and no term, makes the cell its term. */
+void origin_term_make(struct origin *origin);
+
+const struct origins *origins_of(struct arena *arena, struct origin origin);
+void origins_add(struct origins *origins, struct origin origin);
+const struct origins *origins_either(struct arena *arena, const struct origins *a,
+				     const struct origins *b);
+/* The result of the node's operator. */
+const struct origins *origins_apply(struct arena *arena, const struct node *node,
+				    const struct origins *left, const struct origins *right);
+const struct origins *origins_cast(struct arena *arena, const struct origins *origins,
+				   unsigned int bits, bool is_signed);
+/* An unsigned bitfield of a loaded word. */
+const struct origins *origins_bitfield(struct arena *arena, const struct origins *origins,
+				       unsigned int shift, unsigned int bits);
+/* An element of a tuple. */
+const struct origins *origins_part(struct arena *arena, const struct origins *tuple, size_t index);
+/* Whether it can only be one number. */
+bool origins_number(const struct origins *origins, uint64_t *number);
+/* The cell that a value is, if it is all the bits of one; or NULL. */
+struct cell *origins_key(const struct origins *origins);

@@ -1,0 +1,128 @@
+/* Plans a script's hooks. Most are one probe, which reads all of the hook's cells. */
+#include <stdlib.h>
+
+#include "chain.h"
+#include "counting.h"
+#include "ftctl/probe/arm.h"
+#include "ftctl/script/script.h"
+#include "ftctl/symbols/process.h"
+#include "saved.h"
+
+#define TIMER_EVENT "t:syscalls:sys_enter_getpgid"
+
+/* Whether the root is needed in the kernel, and not only by the script. */
+static bool root_is_used(const struct hook *hook, const struct cell *root)
+{
+	vector_each(cell, &hook->cells)
+		if ((*cell)->parent == root || (*cell)->index_term.cell == root ||
+		    (*cell)->key == root)
+			return true;
+	vector_each(save, &hook->saves)
+		if (save->key == root || save->pointer == root)
+			return true;
+	return false;
+}
+
+/* Neither an eprobe nor a trigger can copy an array, so the tracepoint's own record is read too. */
+static struct error *record_plan(struct planner *planner, struct hook *hook, bool takes_all)
+{
+	struct wish wish = { hook, hook->target };
+	struct outlet *outlet;
+	bool is_needed = false;
+
+	vector_each(entry, &hook->cells) {
+		const struct cell *cell = *entry;
+
+		if (cell->plain &&
+		    (cell->load.form == LOAD_BYTES || (takes_all && !root_is_used(hook, cell))))
+			wish.places[cell->index] = cell->places;
+		is_needed |= wish.places[cell->index] != NULL;
+	}
+	if (!is_needed)
+		return NULL;
+	TRY(outlet_plan(planner, &wish, &outlet));
+	outlet_serve(planner, outlet, &wish);
+	return NULL;
+}
+
+static struct error *direct_plan(struct planner *planner, struct hook *hook)
+{
+	struct wish wish = { hook, hook->target, .is_main = true };
+	struct outlet *outlet;
+
+	if (hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM))
+		TRY(record_plan(planner, hook, false));
+	vector_each(cell, &hook->cells)
+		if ((*cell)->kind == CELL_ROOT && !(*cell)->outlet)
+			wish.places[(*cell)->index] = (*cell)->places;
+	wish_loads_add(planner->arena, &wish);
+	TRY(outlet_plan(planner, &wish, &outlet));
+	outlet_serve(planner, outlet, &wish);
+	return NULL;
+}
+
+static struct error *hook_plan(struct planner *planner, struct hook *hook)
+{
+	struct probe_spec spec;
+
+	if (hook_is_timer(hook) && !hook->cells.count)
+		return NULL;
+	if (hook_is_timer(hook)) {
+		TRY(target_resolve_one(planner->context, TIMER_EVENT, &spec, &hook->target));
+		hook->signal = (int)(INT32_MAX - arc4random_uniform(INT32_MAX / 2));
+	}
+	if (!hook_needs_chain(planner, hook))
+		return direct_plan(planner, hook);
+	TRY(record_plan(planner, hook, hook_cells_count(hook, CELL_ROOT) > PASSED_LIMIT));
+	return hook_chain_plan(planner, hook);
+}
+
+/* An instance takes stacks for all of its events, so hooks that want none get another. */
+static void stacks_choose(struct planner *planner, struct stacks *stacks)
+{
+	bool some_lack = false;
+
+	vector_each(hook, &planner->script->hooks) {
+		stacks->kernel |= (*hook)->wants_kstack;
+		stacks->user |= (*hook)->wants_ustack;
+		some_lack |=
+			!hook_is_timer(*hook) && !(*hook)->wants_kstack && !(*hook)->wants_ustack;
+	}
+	planner->context->wants_ustack = stacks->user;
+	planner->stacks_instance = planner->plan->instance;
+	if (some_lack && (stacks->kernel || stacks->user))
+		plan_buffer_add(planner->plan,
+				planner->stacks_instance = arena_printf(planner->arena, "%s_stacks",
+									planner->plan->instance));
+	if (planner->script->names_addresses)
+		stacks_names_plan(stacks, planner->context, planner->plan, true);
+}
+
+struct error *script_plan(struct script *script, struct plan *plan, struct stacks *stacks,
+			  const char **stacks_instance)
+{
+	struct planner planner = { script, script->context, plan, plan->arena };
+
+	script->stacks = stacks;
+	script->counts_in_kernel = !script->request->in_user_space && script_only_counts(script) &&
+				   catalog_mentions(script->context->catalog, HIST_TRIGGERS_MARK);
+	if (script->request->verbose)
+		report_note(script->request->reporter,
+			    script->counts_in_kernel ? "counting in the kernel"
+						     : "running the actions in user space");
+	if (!process_ids_are_global())
+		context_note(script->context,
+			     "this is a pid namespace, but the script sees the host's pids");
+	stacks_choose(&planner, stacks);
+	*stacks_instance = planner.stacks_instance;
+	save_events_plan(&planner);
+	vector_each(hook, &script->hooks) {
+		struct error *error = hook_plan(&planner, *hook);
+
+		if (error)
+			return error->source ? error
+					     : source_blame(&script->program.source,
+							    (*hook)->actions.items->at, error);
+	}
+	return context_limit_check(script->context, plan->probe_count, "narrow the globs");
+}

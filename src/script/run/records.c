@@ -1,0 +1,132 @@
+#include "records.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "script/plan/outlets.h"
+
+/* A record that waits for the main one. */
+struct held {
+	struct event event;
+	struct buffer data;
+	bool is_fresh;
+	uint64_t gaps; /* after another, its main record may be gone */
+};
+
+void records_prepare(struct script *script, struct event_type *type)
+{
+	struct arena *arena = script->program.arena;
+
+	vector_each(entry, &script->outlets) {
+		struct outlet *outlet = *entry;
+
+		if (!event_name_equal(outlet->event,
+				      (struct event_name){ type->system, type->name }))
+			continue;
+		type->output_program = outlet;
+		outlet->hook_field = event_shown_find(type, HOOK_LABEL);
+		vector_each(hook, &outlet->hooks)
+			vector_each(cell, &(*hook)->cells)
+				if ((*cell)->outlet == outlet)
+					(*cell)->field =
+						event_shown_find(type, cell_label(arena, *cell));
+	}
+}
+
+static uint64_t context_of(const struct event *event)
+{
+	return (uint64_t)event->cpu << 8 | (event->flags & EVENT_FLAGS_OF_INTERRUPTS);
+}
+
+static void held_release(void *held)
+{
+	buffer_release(&((struct held *)held)->data);
+}
+
+static void record_hold(struct machine *machine, struct outlet *outlet, const struct event *event)
+{
+	struct arena *arena = machine->script->program.arena;
+	struct held *held = map_get_number(&outlet->held, context_of(event));
+
+	if (!held) {
+		map_put_number(arena, &outlet->held, context_of(event),
+			       held = arena_make(arena, struct held));
+		arena_defer(arena, held_release, held);
+	}
+	held->data.length = 0;
+	buffer_add(&held->data, event->data, event->size);
+	held->event = *event;
+	held->event.data = held->data.data;
+	held->is_fresh = true;
+	held->gaps = machine->gaps;
+}
+
+static struct held *held_find(const struct cell *cell, const struct event *event)
+{
+	return cell->outlet && !cell->outlet->is_main
+		       ? map_get_number(&cell->outlet->held, context_of(event))
+		       : NULL;
+}
+
+static struct datum field_datum(struct machine *machine, const struct cell *cell,
+				const struct event *event)
+{
+	struct cursor bytes = field_bytes(cell->field, event);
+	struct value value;
+	size_t count;
+
+	if (cell->load.form == LOAD_BYTES && cell->field->is_array)
+		return field_is_list(cell->field, event, &count)
+			       ? (struct datum){ 0, bytes.at, bytes.left, .is_known = true }
+			       : (struct datum){ 0 };
+	value = field_value(cell->field, event);
+	if (value.kind >= VALUE_FAULT)
+		return (struct datum){ 0 };
+	machine->cut_strings += value.cut && value.length < machine->script->config.max_strlen;
+	/* A system call's field is taken whole, and not as its C type. */
+	if (cell->plain && cell->load.form == LOAD_NUMBER)
+		value.number = number_extend(field_number(cell->field, event), cell->load.size * 8,
+					     cell->is_signed);
+	return (struct datum){ value.number, value.text, value.length, .is_known = true };
+}
+
+static struct datum cell_datum(struct machine *machine, const struct cell *cell,
+			       const struct event *event)
+{
+	const struct held *held = held_find(cell, event);
+
+	if (cell->kind == CELL_COMM)
+		return (struct datum){ 0, event->comm, strlen(event->comm), .is_known = true };
+	if (cell->kind < CELL_COMM)
+		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu),
+				       .is_known = true };
+	if (!cell->field ||
+	    (!cell->outlet->is_main && (!held || !held->is_fresh || held->gaps != machine->gaps ||
+					held->event.tid != event->tid)))
+		return (struct datum){ 0 };
+	return field_datum(machine, cell, held ? &held->event : event);
+}
+
+const struct hook *record_take(struct machine *machine, const struct event *event)
+{
+	struct outlet *outlet = event->type->output_program;
+	uint64_t number =
+		outlet && outlet->hook_field ? field_number(outlet->hook_field, event) : 0;
+	const struct hook *hook;
+
+	if (outlet && !outlet->is_main)
+		record_hold(machine, outlet, event);
+	if (!outlet || !outlet->is_main || number >= outlet->hooks.count)
+		return NULL;
+	hook = outlet->hooks.items[number];
+	vector_each(cell, &hook->cells)
+		machine->cells[(*cell)->index] = cell_datum(machine, *cell, event);
+	vector_each(cell, &hook->cells)
+		if (held_find(*cell, event))
+			held_find(*cell, event)->is_fresh = false;
+	if (hook->task_tid && machine->cells[hook->task_tid->index].number != (uint64_t)event->tid)
+		machine_fail(machine, NULL,
+			     error_new("the kernel's current task is not where ftctl looks for it, "
+				       "so pid and its kin would be wrong"));
+	return hook;
+}

@@ -1,0 +1,308 @@
+/* The consumer of a script: runs BEGIN, the events and the timers in order of time, and then END.
+ */
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/script/script.h"
+#include "records.h"
+#include "script/eval/maps.h"
+#include "script/eval/show.h"
+#include "tables.h"
+
+struct runner {
+	struct printer printer;
+	struct machine machine;
+	struct script *script;
+	const struct hook *begin, *end;
+	VECTOR(struct hook *) timers;
+	bool has_begun, awaits_end;
+	uint64_t end_ts;
+	/* If END reads memory, its cells wait here for the last event. */
+	struct datum end_cells[CELL_LIMIT + 1];
+	uint64_t oversized, missed_ticks;
+};
+
+static struct runner *runner_of(struct consumer *consumer)
+{
+	return container_of(consumer, struct runner, printer.consumer);
+}
+
+/* A timer that reads memory makes a system call, whose record then runs it. */
+static void timer_run(struct runner *runner, const struct hook *hook, uint64_t ts)
+{
+	struct machine *machine = &runner->machine;
+
+	if (hook->cells.count) {
+		getpgid(hook->signal);
+		return;
+	}
+	machine->event = NULL;
+	machine->ts = ts;
+	hook_run(machine, hook, true);
+}
+
+static struct hook *timer_next(const struct runner *runner, bool reads)
+{
+	struct hook *next = NULL;
+
+	vector_each(hook, &runner->timers)
+		if (!(*hook)->cells.count != reads && (!next || (*hook)->due < next->due))
+			next = *hook;
+	return next;
+}
+
+/* Where the kernel counts, no event has to be waited for. Nor can a read be put off. */
+static struct error *timers_run(struct runner *runner, uint64_t ts, bool reads)
+{
+	struct machine *machine = &runner->machine;
+	bool is_live = reads || runner->script->counts_in_kernel;
+
+	ts = is_live ? clock_now_ns() : ts;
+	for (struct hook *hook; (hook = timer_next(runner, reads)) && hook->due <= ts &&
+				!machine->is_exiting && !machine->error;) {
+		uint64_t missed = is_live ? (ts - hook->due) / hook->period_ns : 0;
+
+		TRY(tables_take(machine, true));
+		timer_run(runner, hook, hook->due);
+		hook->due += hook->period_ns * (1 + missed);
+		runner->missed_ticks += missed;
+	}
+	return NULL;
+}
+
+static struct error *state_update(struct runner *runner)
+{
+	struct consumer *consumer = &runner->printer.consumer;
+	const struct hook *plain = timer_next(runner, false), *reading = timer_next(runner, true);
+	struct error *error = runner->machine.error;
+
+	runner->machine.error = NULL;
+	consumer->is_done = runner->machine.is_exiting && !runner->awaits_end;
+	consumer->due = plain && (!reading || plain->due < reading->due) ? plain->due
+			: reading					 ? reading->due
+									 : 0;
+	return error ? error_join(error, sink_flush(runner->printer.sink)) : NULL;
+}
+
+static void runner_prepare(struct consumer *consumer, struct event_type *type)
+{
+	records_prepare(runner_of(consumer)->script, type);
+}
+
+static void end_cells_keep(struct runner *runner)
+{
+	for (size_t i = 0; i < runner->end->cells.count; i++) {
+		struct datum *datum = &runner->end_cells[i];
+
+		*datum = runner->machine.cells[i];
+		datum->bytes = datum->length ? arena_copy(runner->printer.arena, datum->bytes,
+							  datum->length)
+					     : NULL;
+	}
+	runner->awaits_end = false;
+}
+
+static struct error *runner_event(struct consumer *consumer, const struct event *event)
+{
+	struct runner *runner = runner_of(consumer);
+	struct machine *machine = &runner->machine;
+	const struct hook *hook;
+
+	if (runner->has_begun && !runner->script->counts_in_kernel)
+		TRY(timers_run(runner, event->ts, false));
+	hook = record_take(machine, event);
+	runner->has_begun |= hook && hook == runner->begin;
+	if (hook && hook == runner->end) {
+		end_cells_keep(runner);
+	} else if (hook && runner->has_begun && event->ts >= machine->start_ts) {
+		machine->event = event;
+		machine->ts = event->ts;
+		hook_run(machine, hook, true);
+		consumer->shown++;
+	}
+	return state_update(runner);
+}
+
+static struct error *runner_lost(struct consumer *consumer, int cpu, int64_t count)
+{
+	struct runner *runner = runner_of(consumer);
+	struct buffer *out = &runner->printer.sink->buffer;
+	auto_buffer struct buffer number = { 0 };
+
+	if (runner->machine.is_exiting)
+		return NULL;
+	if (count >= 0)
+		buffer_add_signed(&number, count);
+	if (machine_prints_json(&runner->machine))
+		buffer_printf(out, "{\"type\": \"lost_events\", \"data\": {\"events\": %s}}\n",
+			      count < 0 ? "null" : buffer_text(&number));
+	else
+		buffer_printf(out, "Lost %s events\n", count < 0 ? "some" : buffer_text(&number));
+	runner->machine.is_inexact = true;
+	runner->machine.gaps++;
+	runner->machine.is_exiting |= runner->script->request->stops_on_loss;
+	if (!runner->has_begun)
+		return error_new("the record that BEGIN reads from was lost");
+	return state_update(runner);
+}
+
+static void banner_print(const struct runner *runner)
+{
+	size_t count = runner->script->attached;
+
+	if (runner->script->request->is_quiet)
+		return;
+	if (machine_prints_json(&runner->machine))
+		buffer_printf(&runner->printer.sink->buffer,
+			      "{\"type\": \"attached_probes\", \"data\": {\"probes\": %zu}}\n",
+			      count);
+	else
+		buffer_printf(&runner->printer.sink->buffer, "Attaching %zu probe%s...\n", count,
+			      text_plural(count));
+}
+
+static struct error *runner_begin(struct consumer *consumer, uint64_t now)
+{
+	struct runner *runner = runner_of(consumer);
+	struct machine *machine = &runner->machine;
+	struct timespec wall;
+
+	clock_gettime(CLOCK_REALTIME, &wall);
+	machine->wall_offset_ns =
+		wall.tv_sec * (int64_t)NS_PER_SECOND + wall.tv_nsec - (int64_t)clock_now_ns();
+	TRY(tables_take(machine, false));
+	machine->start_ts = now = clock_now_ns();
+	vector_each(hook, &runner->timers)
+		(*hook)->due = now + (*hook)->period_ns;
+	banner_print(runner);
+	runner->has_begun = !runner->begin || !runner->begin->cells.count;
+	if (runner->begin)
+		timer_run(runner, runner->begin, now);
+	consumer->is_patient = runner->script->counts_in_kernel;
+	return state_update(runner) ?: sink_flush(runner->printer.sink);
+}
+
+static struct error *runner_advance(struct consumer *consumer, uint64_t ts)
+{
+	struct runner *runner = runner_of(consumer);
+
+	if (runner->has_begun)
+		TRY(timers_run(runner, ts, false) ?: timers_run(runner, ts, true));
+	return state_update(runner);
+}
+
+static struct error *runner_halt(struct consumer *consumer)
+{
+	struct runner *runner = runner_of(consumer);
+
+	runner->end_ts = clock_now_ns();
+	/* The last tick races with the end, and is not counted. */
+	vector_each(hook, &runner->timers)
+		if (((*hook)->cells.count || runner->script->counts_in_kernel) &&
+		    !runner->machine.is_exiting && runner->end_ts > (*hook)->due)
+			runner->missed_ticks +=
+				(runner->end_ts - (*hook)->due) / (*hook)->period_ns;
+	runner->awaits_end = runner->end && runner->end->cells.count;
+	if (runner->awaits_end)
+		timer_run(runner, runner->end, 0);
+	return tables_take(&runner->machine, true) ?: oversized_count(runner->script, &runner->oversized) ?: state_update(runner);
+}
+
+static int map_compare(const void *left, const void *right)
+{
+	return strcmp((*(struct script_map *const *)left)->name,
+		      (*(struct script_map *const *)right)->name);
+}
+
+static void remarks_report(const struct runner *runner)
+{
+	const struct machine *machine = &runner->machine;
+	const struct {
+		uint64_t count;
+		const char *thing, *rest;
+	} remarks[] = {
+		{ machine->failed_reads, "read",
+		  "of memory failed, and gave 0 or an empty string" },
+		{ machine->cut_strings, "string",
+		  "or buffers had to be cut: see max_strlen in config; join() takes 16 words" },
+		{ machine->cut_stacks, "user stack", "had to be cut: the kernel records 8 frames" },
+		{ machine->refused_keys, "update", "found the map full at max_map_keys" },
+		{ machine->negative_divisions, "division",
+		  "took a number below 0 for a large unsigned one, as bpftrace 0.17 does" },
+		{ machine->stray_indexes, "element", "lay outside an array, and gave 0" },
+		{ runner->missed_ticks, "tick",
+		  "of an interval could not run in time, as ftctl or its reader was busy" },
+		{ runner->oversized, "event",
+		  "had strings that do not fit the kernel's page together" },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(remarks); i++)
+		if (remarks[i].count)
+			report_note(runner->script->request->reporter, "%" PRIu64 " %s%s %s",
+				    remarks[i].count, remarks[i].thing,
+				    text_plural(remarks[i].count), remarks[i].rest);
+	vector_each(outlet, &runner->script->outlets)
+		if (machine->gaps && !(*outlet)->is_main) {
+			report_note(runner->script->request->reporter,
+				    "the loss is counted in records, and an event that reads "
+				    "through a saved "
+				    "pointer or a computed address takes two or more");
+			break;
+		}
+}
+
+static struct error *runner_finish(struct consumer *consumer, struct summary *summary)
+{
+	struct runner *runner = runner_of(consumer);
+	struct machine *machine = &runner->machine;
+	struct script *script = runner->script;
+
+	if (runner->has_begun && !script->counts_in_kernel && script_needs_kernel(script))
+		TRY(timers_run(runner, runner->end_ts, false));
+	summary->lost += runner->oversized;
+	machine->is_inexact |= !summary_is_exact(summary);
+	memcpy(machine->cells, runner->end_cells, sizeof(machine->cells));
+	machine->event = NULL;
+	machine->ts = runner->end_ts;
+	machine->is_exiting = true;
+	if (runner->end)
+		hook_run(machine, runner->end, true);
+	TRY(state_update(runner));
+	buffer_add_text(&runner->printer.sink->buffer, "\n\n");
+	vector_sort(&script->maps, map_compare);
+	vector_each(map, &script->maps)
+		if (script->config.prints_maps && !(*map)->is_hidden && (*map)->value.kind)
+			map_print(machine, *map, 0, 1);
+	TRY(sink_flush(runner->printer.sink));
+	remarks_report(runner);
+	return NULL;
+}
+
+struct printer *script_printer(struct script *script)
+{
+	struct arena *arena = script->program.arena;
+	struct runner *runner = arena_make(arena, struct runner);
+	struct consumer *consumer = &runner->printer.consumer;
+
+	runner->script = runner->machine.script = script;
+	runner->printer.arena = arena;
+	runner->machine.printer = &runner->printer;
+	runner->machine.weight = 1;
+	vector_each(hook, &script->hooks) {
+		if ((*hook)->provider == PROVIDER_INTERVAL)
+			vector_push(arena, &runner->timers, *hook);
+		else if (hook_is_timer(*hook))
+			*((*hook)->provider == PROVIDER_BEGIN ? &runner->begin : &runner->end) =
+				*hook;
+	}
+	maps_start(script);
+	printer_start(&runner->printer);
+	*consumer =
+		(struct consumer){ runner_prepare, runner_event, runner_lost,	 consumer->flush,
+				   runner_finish,  runner_begin, runner_advance, runner_halt };
+	return &runner->printer;
+}
