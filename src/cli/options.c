@@ -301,30 +301,53 @@ size_t leading_options_count(size_t count, const char *const *words)
 	return taken;
 }
 
+/* The options that `word` may name: those of the oldest group in which a name starts so. */
+static struct option *longs_select(struct arena *arena, const char *names, const char *word)
+{
+	const char *start = text_after(word, "--") ?: "";
+	VECTOR(struct option) longs = { 0 };
+
+	for (char *groups = arena_strdup(arena, names); groups && !longs.count;) {
+		entry_list group = entries_select(arena, strsep(&groups, "|"));
+
+		vector_each(entry, &group)
+			/* --color is younger than the rest of the first group: --co is --command.
+			 */
+			if (strncmp((*entry)->name, start, strcspn(start, "=")) == 0 &&
+			    ((*entry)->kind != COLOUR || !longs.count))
+				vector_push(arena, &longs,
+					    (struct option){ (*entry)->name, (*entry)->kind != FLAG,
+							     NULL, entry_code(*entry) });
+	}
+	vector_push(arena, &longs, (struct option){ 0 });
+	return longs.items;
+}
+
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
 			    struct settings *settings)
 {
 	entry_list allowed = entries_select(arena, names);
-	struct option *longs = arena_alloc(arena, (allowed.count + 1) * sizeof(*longs));
 	const char *letters = "-:";
+	int next = 1;
 
-	for (size_t i = 0; i < allowed.count; i++) {
-		const struct option_entry *entry = allowed.items[i];
-
-		longs[i] = (struct option){ entry->name, entry->kind != FLAG, NULL,
-					    entry_code(entry) };
-		if (entry->letter)
-			letters = arena_printf(arena, "%s%c%s", letters, entry->letter,
-					       entry->kind == FLAG ? "" : ":");
-	}
+	vector_each(entry, &allowed)
+		if ((*entry)->letter)
+			letters = arena_printf(arena, "%s%c%s", letters, (*entry)->letter,
+					       (*entry)->kind == FLAG ? "" : ":");
 	optind = 0;
-	for (int code; (code = getopt_long(count, words, letters, longs, NULL)) != -1;) {
+	while (next < count) {
+		int code = getopt_long(count, words, letters,
+				       longs_select(arena, names, words[next]), NULL);
+
+		next = optind;
+		if (code == -1)
+			break;
 		if (code == 1)
 			vector_push(arena, &settings->operands, optarg);
 		else
 			TRY(option_take(arena, &allowed, code, words[optind - 1], settings));
 	}
-	for (int i = optind; i < count; i++)
+	for (int i = next; i < count; i++)
 		vector_push(arena, &settings->command, words[i]);
 	return NULL;
 }

@@ -53,7 +53,12 @@ typedef VECTOR(struct option_description) option_list;
 
 /* How many of the words are --color and its value; one too many if the last lacks its value. */
 size_t leading_options_count(size_t count, const char *const *words);
-/* `names` lists the long names of the options that are allowed, between blanks. */
+/*
+ * `names` lists the long names of the options that are allowed, between blanks. A user may shorten
+ * a name, and what a released ftctl accepts keeps its meaning. So the options that a command gains
+ * after a release follow a " | ", and get only the abbreviations that no older one has: with
+ * "command | count", --co is --command, and --cou is --count.
+ */
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
 			    struct settings *settings);
 option_list options_describe(struct arena *arena, const char *names);
