@@ -149,21 +149,21 @@ static void remarks_report(const struct aggregate *aggregate, uint64_t unpaired)
 				    : "followed by another with the same key");
 }
 
-static struct error *aggregate_finish(struct consumer *consumer, struct summary *summary)
+static struct error *aggregate_finish(struct consumer *consumer, struct losses *losses)
 {
 	struct aggregate *aggregate = aggregate_of(consumer);
 
 	if (aggregate->is_recorded && !consumer_is_done(consumer) && !interrupt_requested())
 		TRY(recorded_check(aggregate));
-	summary->dropped += aggregate->tally.dropped;
-	summary->lost += aggregate->tally.dropped;
-	summary->unreadable = aggregate->unreadable;
-	summary->unpaired = aggregate->starts - MIN(aggregate->pairs, aggregate->starts);
-	aggregate->is_inexact |= !summary_is_exact(summary);
+	loss_add(losses, LOSS_TABLE_FULL, aggregate->tally.dropped);
+	loss_add(losses, LOSS_UNREADABLE, aggregate->unreadable);
+	loss_add(losses, LOSS_UNPAIRED,
+		 aggregate->starts - MIN(aggregate->pairs, aggregate->starts));
+	aggregate->is_inexact |= !losses_are_none(losses);
 	if (!aggregate->intervals || aggregate->tally.cells.count)
 		tally_print(aggregate, aggregate->last_ts, true);
-	TRY(printer_finish(consumer, summary));
-	remarks_report(aggregate, summary->unpaired);
+	TRY(printer_finish(consumer, losses));
+	remarks_report(aggregate, losses->counts[LOSS_UNPAIRED]);
 	return NULL;
 }
 

@@ -248,17 +248,16 @@ static struct error *run_finish(struct run *run)
 
 	if (!consumer_is_done(capture->consumer))
 		errors = error_join(errors,
-				    oversize_count(capture->catalog, run->plan, &capture->summary));
+				    oversize_count(capture->catalog, run->plan, &capture->losses));
 	errors = error_join(errors, journal_stop(run->journal));
 	vector_each(buffer, &run->plan->buffers)
 		errors = error_join(
 			errors, tracefs_write(capture->tracefs,
 					      instance_path(arena, *buffer, "tracing_on"), "0"));
-	errors = error_join(
-		errors, plan_probe_misses(capture->tracefs, run->plan, &capture->summary.missed));
-	errors = error_join(
-		errors, plan_table_drops(capture->tracefs, run->plan, &capture->summary.dropped));
-	capture->summary.lost += capture->summary.dropped;
+	errors = error_join(errors,
+			    plan_probe_misses(capture->tracefs, run->plan, &capture->losses));
+	errors =
+		error_join(errors, plan_table_drops(capture->tracefs, run->plan, &capture->losses));
 	/* The kernel's tables have been read for the last time, so the triggers may go. */
 	run->stage = RUN_DRAINING;
 	run->disarm_at = clock_now_ns() + DRAIN_PATIENCE_NS;

@@ -1,12 +1,10 @@
 #include "reader.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/param.h>
 
 #include "comms.h"
 #include "ftctl/base/interrupt.h"
-#include "ftctl/base/text.h"
 
 #define BUSY_ROUND_RECORDS 10000
 #define PATIENT_TICK_NS (250 * NS_PER_MS)
@@ -66,7 +64,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 		loss->has_uncounted |= record.lost < 0;
 		loss->taken++;
 		if (interrupt_insisted()) {
-			reader->unshown++;
+			loss_add(&reader->capture->losses, LOSS_DISCARDED, 1);
 			continue;
 		}
 		TRY(decoder_pass(&reader->decoder, &record, reader->rings.cpus.items[record.ring]));
@@ -81,7 +79,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 }
 
 /* Pages say where events were lost, but not always how many. The counters are exact. */
-static struct error *ring_loss_add(struct reader *reader, size_t ring, struct summary *summary)
+static struct error *ring_loss_add(struct reader *reader, size_t ring, struct losses *losses)
 {
 	struct consumer *consumer = reader->capture->consumer;
 	const struct ring_loss *loss = &reader->losses[ring];
@@ -91,16 +89,16 @@ static struct error *ring_loss_add(struct reader *reader, size_t ring, struct su
 
 	/* What was lost after the last wanted event does not matter. */
 	if (decoder_is_done(&reader->decoder)) {
-		summary->lost += loss->marked;
-		summary->lost_is_minimum |= loss->has_uncounted;
+		loss_add(losses, LOSS_OVERRUN, loss->marked);
+		losses->is_minimum |= loss->has_uncounted;
 		return NULL;
 	}
 	TRY(ring_stats_read(reader->capture->tracefs, reader->rings.instances.items[ring], cpu,
 			    &stats));
 	total = MAX(stats.overwritten + stats.dropped, loss->earlier + loss->marked) -
 		loss->earlier;
-	summary->lost += total;
-	summary->lost_is_minimum |= loss->has_uncounted && (loss->earlier || total == loss->marked);
+	loss_add(losses, LOSS_OVERRUN, total);
+	losses->is_minimum |= loss->has_uncounted && (loss->earlier || total == loss->marked);
 	if (total > loss->marked && !loss->has_uncounted)
 		return consumer->lost(consumer, cpu, (int64_t)(total - loss->marked));
 	return NULL;
@@ -109,22 +107,14 @@ static struct error *ring_loss_add(struct reader *reader, size_t ring, struct su
 struct error *reader_finish(struct reader *reader)
 {
 	struct capture *capture = reader->capture;
-	uint64_t unreadable = reader->decoder.unreadable;
 
 	for (size_t ring = 0; ring < reader->rings.cpus.count; ring++)
-		TRY(ring_loss_add(reader, ring, &capture->summary));
-	if (unreadable)
-		report_note(capture->reporter,
-			    "%" PRIu64 " record%s of an unknown type could not be read", unreadable,
-			    text_plural(unreadable));
-	if (reader->unshown)
-		report_note(capture->reporter, "dropped the last %" PRIu64 " event%s, as asked",
-			    reader->unshown, text_plural(reader->unshown));
-	capture->summary.lost += unreadable + reader->unshown;
-	capture->summary.late = reader->decoder.late;
-	TRY(capture->consumer->finish(capture->consumer, &capture->summary));
+		TRY(ring_loss_add(reader, ring, &capture->losses));
+	loss_add(&capture->losses, LOSS_UNKNOWN_TYPE, reader->decoder.unreadable);
+	loss_add(&capture->losses, LOSS_LATE, reader->decoder.late);
+	TRY(capture->consumer->finish(capture->consumer, &capture->losses));
 	capture->events = capture->consumer->shown;
-	capture->has_summary = true;
+	capture->has_totals = true;
 	return NULL;
 }
 
@@ -165,7 +155,6 @@ static struct error *drain_round(struct drain *drain, uint64_t now, bool has_sto
 static struct error *readers_compare(struct reader *reader)
 {
 	struct capture *capture = reader->capture;
-	uint64_t stolen = 0;
 	bool was_emptied = false;
 
 	for (size_t ring = 0; ring < reader->rings.cpus.count; ring++) {
@@ -174,17 +163,12 @@ static struct error *readers_compare(struct reader *reader)
 
 		TRY(ring_stats_read(capture->tracefs, reader->rings.instances.items[ring],
 				    reader->rings.cpus.items[ring], &stats));
-		stolen += MAX(stats.read, taken) - taken;
+		loss_add(&capture->losses, LOSS_OTHER_READER, MAX(stats.read, taken) - taken);
 		was_emptied |= stats.read < taken;
 	}
-	if (stolen)
-		report_note(capture->reporter,
-			    "another program read %" PRIu64 " event%s out of this capture's buffer",
-			    stolen, text_plural(stolen));
 	if (was_emptied)
 		report_note(capture->reporter, EMPTIED_NOTE);
-	capture->summary.lost += stolen;
-	capture->summary.lost_is_minimum |= was_emptied;
+	capture->losses.is_minimum |= was_emptied;
 	return NULL;
 }
 

@@ -22,8 +22,7 @@ struct reader {
 	struct merge *merge;
 	struct comms *comms;
 	struct ring_loss *losses;
-	uint64_t unshown; /* records that a second interrupt dropped */
-	uint64_t passed;  /* records, in the last round */
+	uint64_t passed; /* records, in the last round */
 };
 
 /* Call rings_close() on `rings` afterwards, even if this fails. */
@@ -31,5 +30,5 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 			  const string_list *instances);
 /* Passes on the records up to `horizon`. Unless it is the last, a round ends with the capture. */
 struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last);
-/* Adds the buffers' loss to the capture's summary, and ends the consumer's work. */
+/* Adds the buffers' loss to the capture's ledger, and ends the consumer's work. */
 struct error *reader_finish(struct reader *reader);

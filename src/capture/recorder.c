@@ -193,7 +193,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	 */
 	error = statistics_take(recorder, &lost, &produced);
 	if ((is_last || recorder->write_failure) && produced > saved) {
-		capture->summary.lost += produced - saved;
+		loss_add(&capture->losses, LOSS_UNWRITTEN, produced - saved);
 		vector_push(recorder->arena, &header->statistics,
 			    arena_printf(recorder->arena,
 					 "Not written\ndropped events: %" PRIu64 "\n",
@@ -201,12 +201,12 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	}
 	if (!error && produced < saved) {
 		report_note(capture->reporter, EMPTIED_NOTE);
-		capture->summary.lost_is_minimum = true;
+		capture->losses.is_minimum = true;
 	}
 	error = error_join(error, text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
 	vector_each(type, recorder->types)
 		dat_notes_add_type(recorder->arena, &notes, *type);
-	dat_notes_add_summary(&notes, &capture->summary);
+	dat_notes_add_losses(&notes, &capture->losses);
 	if (capture->record_notes->length)
 		buffer_add(&notes, capture->record_notes->data, capture->record_notes->length);
 	header->notes = cursor_over(notes.data, notes.length);
@@ -222,7 +222,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 			    " older ones were overwritten",
 			    shown, text_plural(shown), path, lost);
 	else
-		capture->summary.lost += lost;
+		loss_add(&capture->losses, LOSS_OVERRUN, lost);
 	return NULL;
 }
 
@@ -256,7 +256,7 @@ static struct error *recorder_finish(struct drain *drain)
 	struct recorder *recorder = container_of(drain, struct recorder, drain);
 	struct error *error = file_write(recorder, true);
 
-	recorder->capture->has_summary = !error;
+	recorder->capture->has_totals = !error;
 	return error_join(recorder->write_failure, error);
 }
 

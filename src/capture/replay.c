@@ -43,5 +43,5 @@ struct error *replay_run(struct replay *replay, const struct spool *spool,
 	*records = 0;
 	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record); ++*records)
 		TRY(decoder_pass(&replay->decoder, &record, header->rings.items[record.ring].cpu));
-	return consumer->finish(consumer, &(struct summary){ 0 });
+	return consumer->finish(consumer, &(struct losses){ 0 });
 }

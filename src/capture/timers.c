@@ -21,5 +21,5 @@ struct error *capture_run_timers(struct capture *capture)
 		now = clock_now_ns();
 		TRY(consumer->advance(consumer, MIN(now, deadline)));
 	}
-	return consumer->halt(consumer) ?: consumer->finish(consumer, &capture->summary);
+	return consumer->halt(consumer) ?: consumer->finish(consumer, &capture->losses);
 }

@@ -134,7 +134,7 @@ struct error *watch_check(struct watch *watch, uint64_t now, bool is_last)
 		has_lost |= armed_check(watch, arena, armed);
 		has_left |= *armed->set_event != '\0';
 	}
-	watch->capture->summary.lost_is_minimum |= has_lost || was_stopped;
+	watch->capture->losses.is_minimum |= has_lost || was_stopped;
 	if (was_stopped)
 		return error_new("the capture ends, as another program switched its recording off");
 	return has_lost && !has_left ? error_new("the capture ends, as none of its events is left")

@@ -56,7 +56,7 @@ static struct error *aggregate_run(struct session *session, enum aggregate_kind 
 	TRY(aggregate_new(session->arena, request, session->reporter, &aggregate));
 	settings->kstack = aggregate_wants_stack(aggregate, true);
 	settings->ustack = aggregate_wants_stack(aggregate, false);
-	session->table_remedy = "raise --max-keys, or sum with --user-space";
+	session->remedies[LOSS_TABLE_FULL] = "raise --max-keys, or sum with --user-space";
 	if (settings->input)
 		return recorded_run(session, aggregate);
 	TRY(capture_job_start(session, false, &job));

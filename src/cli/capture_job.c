@@ -1,5 +1,4 @@
 /* What the commands that read events have in common. */
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -121,36 +120,13 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 	return NULL;
 }
 
-void session_summary_report(struct session *session, uint64_t shown, const struct summary *summary,
-			    const char *remedy)
+void session_losses_report(struct session *session, uint64_t shown, const struct losses *losses)
 {
-	if ((session->format != FORMAT_JSON && !session->counts_no_events) || summary->lost ||
-	    summary->lost_is_minimum)
-		report_note(session->reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s", shown,
-			    text_plural(shown), summary->lost_is_minimum ? "more than " : "",
-			    summary->lost,
-			    summary->lost > summary->dropped + summary->oversized ? remedy : "");
-	if (summary->oversized)
-		report_note(session->reporter,
-			    "%" PRIu64
-			    " event%s too large for the kernel, which takes about 4000 bytes of "
-			    "strings: filter by a number, or read bytes, as in buf:x8[64]",
-			    summary->oversized, summary->oversized == 1 ? " was" : "s were");
-	if (summary->dropped)
-		report_note(session->reporter, "a table was full %" PRIu64 " time%s: %s",
-			    summary->dropped, text_plural(summary->dropped),
-			    session->table_remedy ?: "raise --max-objects, or narrow the source");
-	if (summary->missed)
-		report_note(session->reporter,
-			    "probes could not run %" PRIu64
-			    " time%s, in any task: they were hit inside another probe, or too many "
-			    "calls were under way",
-			    summary->missed, text_plural(summary->missed));
-	if (summary->late)
-		report_note(session->reporter,
-			    "%" PRIu64 " event%s came too late to be put in order", summary->late,
-			    text_plural(summary->late));
-	if (session->settings.fail_on_loss && !summary_is_exact(summary))
+	if ((session->format != FORMAT_JSON && !session->counts_no_events) ||
+	    losses_total(losses) || losses->is_minimum)
+		losses_report_total(losses, shown, session->remedies, session->reporter);
+	losses_report_causes(losses, session->remedies, session->reporter);
+	if (session->settings.fail_on_loss && !losses_are_none(losses))
 		session->status = EXIT_LOSS;
 }
 
@@ -232,10 +208,10 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 				   sink_finish(printer->sink, error && !printer->consumer.shown));
 	interrupt_answer_set(NULL);
 	session->status = job->capture.command_status;
-	if (job->capture.has_summary)
-		session_summary_report(
-			session, job->capture.events, &job->capture.summary,
-			error ? "" : ": give the buffers more room with -b, or narrow the probes");
+	if (error)
+		session->remedies[LOSS_OVERRUN] = "";
+	if (job->capture.has_totals)
+		session_losses_report(session, job->capture.events, &job->capture.losses);
 	return error;
 }
 
@@ -264,8 +240,8 @@ struct error *stream_job_run(struct session *session, struct printer *printer)
 	TRY(printer_connect(session, printer, &capture));
 	interrupt_catch();
 	error = stream_run(&capture, instance, !session->settings.no_follow);
-	if (capture.has_summary)
-		session_summary_report(session, capture.events, &capture.summary,
-				       ": read sooner, or raise the buffer's buffer_size_kb");
+	session->remedies[LOSS_OVERRUN] = "read sooner, or raise the buffer's buffer_size_kb";
+	if (capture.has_totals)
+		session_losses_report(session, capture.events, &capture.losses);
 	return error;
 }

@@ -22,9 +22,9 @@ struct session {
 	struct constants constants;
 	enum output_format format;
 	struct stacks stacks;
-	bool counts_no_events;	  /* so the summary is only about loss */
-	const char *table_remedy; /* for a table that was full */
-	int status;		  /* to exit with, if there is no error */
+	bool counts_no_events; /* so the summary is only about loss */
+	remedy_table remedies;
+	int status; /* to exit with, if there is no error */
 };
 
 struct command {
@@ -88,9 +88,8 @@ struct error *session_probe_add(struct session *session, const char *text);
 struct error *session_type_list(struct session *session, const char *name);
 /* The consumer for -f. */
 struct printer *session_printer_new(struct session *session);
-/* Says what was lost, with a `remedy` for full buffers, and sets the status for --fail-on-loss. */
-void session_summary_report(struct session *session, uint64_t events, const struct summary *summary,
-			    const char *remedy);
+/* Says what was lost, and sets the status for --fail-on-loss. */
+void session_losses_report(struct session *session, uint64_t shown, const struct losses *losses);
 
 /* A capture: its own probes are added to the plan between these two calls. */
 struct capture_job {

@@ -65,7 +65,7 @@ struct error *recording_job_run(struct session *session, const char *path,
 	const struct settings *settings = &session->settings;
 	struct consumer *consumer = &printer->consumer;
 	struct output_gate gate = { { gate_is_open }, &printer->consumer };
-	struct summary summary = { 0 };
+	struct losses losses = { 0 };
 	struct recording *recording;
 	struct error *error;
 
@@ -87,9 +87,10 @@ struct error *recording_job_run(struct session *session, const char *path,
 	if (printer->sink->has_old_contents)
 		printer->sink->gate = &gate.gate;
 	interrupt_catch();
-	error = recording_play(recording, consumer, settings->event_limit, &summary);
-	if (summary.lost || summary.missed || (summary.lost_is_minimum && !error))
-		session_summary_report(session, printer->consumer.shown, &summary, "");
+	error = recording_play(recording, consumer, settings->event_limit, &losses);
+	session->remedies[LOSS_OVERRUN] = "";
+	if (losses_total(&losses) || losses.counts[LOSS_MISSED] || (losses.is_minimum && !error))
+		session_losses_report(session, printer->consumer.shown, &losses);
 	if (!error && !interrupt_requested() && !consumer_is_done(consumer))
 		error = selection_check(selection);
 	return error_join(error, sink_finish(printer->sink, error && !printer->consumer.shown));

@@ -20,7 +20,7 @@ static struct error *counter_flush(struct consumer *consumer)
 	return NULL;
 }
 
-static struct error *counter_finish(struct consumer *consumer, struct summary *summary)
+static struct error *counter_finish(struct consumer *consumer, struct losses *losses)
 {
 	return NULL;
 }

@@ -9,6 +9,7 @@ library_sources += files(
   'filter_parse.c',
   'format.c',
   'hist_file.c',
+  'loss.c',
   'merge.c',
   'prefix.c',
   'probe_format.c',

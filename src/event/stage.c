@@ -38,9 +38,9 @@ static struct error *stage_flush(struct consumer *consumer)
 	return next_of(consumer)->flush(next_of(consumer));
 }
 
-struct error *stage_finish(struct consumer *consumer, struct summary *summary)
+struct error *stage_finish(struct consumer *consumer, struct losses *losses)
 {
-	return state_copy(consumer, next_of(consumer)->finish(next_of(consumer), summary));
+	return state_copy(consumer, next_of(consumer)->finish(next_of(consumer), losses));
 }
 
 struct error *stage_begin(struct consumer *consumer, uint64_t now)

@@ -287,7 +287,7 @@ static int life_compare(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static struct error *follower_finish(struct consumer *consumer, struct summary *summary)
+static struct error *follower_finish(struct consumer *consumer, struct losses *losses)
 {
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
 
@@ -295,7 +295,7 @@ static struct error *follower_finish(struct consumer *consumer, struct summary *
 	vector_each(life, &follower->all)
 		if (!consumer->limit || consumer->shown < consumer->limit)
 			life_close(follower, *life);
-	summary->lost += follower->disturbed;
+	loss_add(losses, LOSS_MIXED_UP, follower->disturbed);
 	if (follower->objtrace && !follower->born)
 		report_note(
 			follower->reporter,
@@ -309,7 +309,7 @@ static struct error *follower_finish(struct consumer *consumer, struct summary *
 			    "%" PRIu64 " object%s ended early, as another process ended its own at "
 			    "the same address",
 			    follower->foreign_ends, text_plural(follower->foreign_ends));
-	return printer_finish(consumer, summary);
+	return printer_finish(consumer, losses);
 }
 
 static void follower_release(void *pointer)

@@ -180,10 +180,10 @@ static struct error *calls_advance(struct consumer *consumer, uint64_t ts)
 	return stage_advance(consumer, ts);
 }
 
-static struct error *calls_finish(struct consumer *consumer, struct summary *summary)
+static struct error *calls_finish(struct consumer *consumer, struct losses *losses)
 {
 	tasks_end(container_of(consumer, struct calls, stage.consumer));
-	return stage_finish(consumer, summary);
+	return stage_finish(consumer, losses);
 }
 
 struct consumer *calls_stage_new(struct printer *printer, uint64_t over_ns, uint64_t depth)

@@ -60,12 +60,12 @@ static void flame_call(struct printer *printer, const struct call *call)
 }
 
 /* Times and counts do not add up, so a graph is drawn alone. */
-static struct error *flame_finish(struct consumer *consumer, struct summary *summary)
+static struct error *flame_finish(struct consumer *consumer, struct losses *losses)
 {
 	struct flame_printer *self = container_of(consumer, struct flame_printer, printer.consumer);
 
 	flame_print(self->calls.weights.count ? &self->calls : &self->events, self->printer.format,
-		    summary_is_exact(summary) ? NULL : INEXACT_REMARK, &self->printer.sink->buffer);
+		    losses_are_none(losses) ? NULL : INEXACT_REMARK, &self->printer.sink->buffer);
 	return sink_flush(self->printer.sink);
 }
 

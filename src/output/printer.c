@@ -26,24 +26,12 @@ static void lost_line_add(struct buffer *out, enum output_format format, int cpu
 }
 
 static void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,
-			     const struct summary *summary)
+			     const struct losses *losses)
 {
 	if (format != FORMAT_JSON)
 		return;
-	buffer_printf(out, "{\"type\":\"summary\",\"events\":%" PRIu64 ",\"lost\":%" PRIu64, events,
-		      summary->lost);
-	if (summary->lost_is_minimum)
-		buffer_add_text(out, ",\"lost_is_minimum\":true");
-	if (summary->oversized)
-		buffer_printf(out, ",\"oversized\":%" PRIu64, summary->oversized);
-	if (summary->missed)
-		buffer_printf(out, ",\"missed\":%" PRIu64, summary->missed);
-	if (summary->unpaired)
-		buffer_printf(out, ",\"unpaired\":%" PRIu64, summary->unpaired);
-	if (summary->unreadable)
-		buffer_printf(out, ",\"unreadable\":%" PRIu64, summary->unreadable);
-	if (summary->late)
-		buffer_printf(out, ",\"late\":%" PRIu64, summary->late);
+	buffer_printf(out, "{\"type\":\"summary\",\"events\":%" PRIu64, events);
+	losses_json_add(out, losses);
 	buffer_add_text(out, "}\n");
 }
 
@@ -97,11 +85,11 @@ static struct error *printer_flush(struct consumer *consumer)
 	return sink_flush(container_of(consumer, struct printer, consumer)->sink);
 }
 
-struct error *printer_finish(struct consumer *consumer, struct summary *summary)
+struct error *printer_finish(struct consumer *consumer, struct losses *losses)
 {
 	struct printer *printer = container_of(consumer, struct printer, consumer);
 
-	summary_line_add(&printer->sink->buffer, printer->format, consumer->shown, summary);
+	summary_line_add(&printer->sink->buffer, printer->format, consumer->shown, losses);
 	return sink_flush(printer->sink);
 }
 

@@ -313,7 +313,7 @@ static struct error *timeline_lost(struct consumer *consumer, int cpu, int64_t c
 	return sink_offer(timeline->printer.sink);
 }
 
-static struct error *timeline_finish(struct consumer *consumer, struct summary *summary)
+static struct error *timeline_finish(struct consumer *consumer, struct losses *losses)
 {
 	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
 
@@ -328,7 +328,7 @@ static struct error *timeline_finish(struct consumer *consumer, struct summary *
 		      "%s\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"events\":%" PRIu64
 		      ",\"lost\":%" PRIu64 "}}\n",
 		      timeline->has_entries ? "" : "{\"traceEvents\":[", consumer->shown,
-		      summary->lost);
+		      losses_total(losses));
 	return sink_flush(timeline->printer.sink);
 }
 

@@ -122,7 +122,7 @@ struct error *oversize_begin(struct catalog *catalog, struct plan *plan)
 }
 
 struct error *oversize_count(struct catalog *catalog, const struct plan *plan,
-			     struct summary *summary)
+			     struct losses *losses)
 {
 	vector_each(twin, &plan->twins) {
 		int64_t lead;
@@ -131,9 +131,8 @@ struct error *oversize_count(struct catalog *catalog, const struct plan *plan,
 		TRY(lead_measure(catalog, twin->hit, twin->written, &lead, &is_exact));
 		if (lead + twin->head_start <= 0)
 			continue;
-		summary->oversized += lead + twin->head_start;
-		summary->lost += lead + twin->head_start;
-		summary->lost_is_minimum |= !is_exact || !twin->is_exact;
+		loss_add(losses, LOSS_OVERSIZED, lead + twin->head_start);
+		losses->is_minimum |= !is_exact || !twin->is_exact;
 	}
 	return NULL;
 }

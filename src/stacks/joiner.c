@@ -167,10 +167,10 @@ static struct error *joiner_lost(struct consumer *consumer, int cpu, int64_t cou
 	return stage_lost(consumer, cpu, count);
 }
 
-static struct error *joiner_finish(struct consumer *consumer, struct summary *summary)
+static struct error *joiner_finish(struct consumer *consumer, struct losses *losses)
 {
 	TRY(ready_pass(container_of(consumer, struct joiner, stage.consumer), UINT64_MAX));
-	return stage_finish(consumer, summary);
+	return stage_finish(consumer, losses);
 }
 
 static struct error *joiner_begin(struct consumer *consumer, uint64_t now)

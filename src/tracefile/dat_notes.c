@@ -42,14 +42,15 @@ void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct 
 		dat_notes_add(notes, "filter", filter_text(arena, view->recheck));
 }
 
-void dat_notes_add_summary(struct buffer *notes, const struct summary *summary)
+void dat_notes_add_losses(struct buffer *notes, const struct losses *losses)
 {
 	auto_arena struct arena *arena = arena_new();
 
-	dat_notes_add(notes, "missed", arena_printf(arena, "%" PRIu64, summary->missed));
-	if (summary->oversized)
+	dat_notes_add(notes, "missed",
+		      arena_printf(arena, "%" PRIu64, losses->counts[LOSS_MISSED]));
+	if (losses->counts[LOSS_OVERSIZED])
 		dat_notes_add(notes, "oversized",
-			      arena_printf(arena, "%" PRIu64, summary->oversized));
+			      arena_printf(arena, "%" PRIu64, losses->counts[LOSS_OVERSIZED]));
 }
 
 string_list dat_notes_find(struct arena *arena, struct cursor notes, const char *wanted)

@@ -83,7 +83,7 @@ static bool has_instances(const struct dat_header *header)
 
 /* The statistics have the exact total, where pages often only mark the place. */
 static void loss_total(const struct player *player, uint64_t marked, bool has_uncounted,
-		       struct summary *summary)
+		       struct losses *losses)
 {
 	uint64_t counted = 0;
 
@@ -93,11 +93,12 @@ static void loss_total(const struct player *player, uint64_t marked, bool has_un
 				   : number_after(*text, "\noverrun:") +
 					     number_after(*text, "\ncommit overrun:") +
 					     number_after(*text, "\ndropped events:");
-	summary->oversized = player->notes.oversized;
-	summary->lost = MAX(counted, marked) + player->decoder.unreadable + summary->oversized;
-	summary->lost_is_minimum = has_uncounted && counted <= marked;
-	summary->missed = player->notes.missed;
-	summary->late = player->decoder.late;
+	loss_add(losses, LOSS_OVERRUN, MAX(counted, marked));
+	loss_add(losses, LOSS_OVERSIZED, player->notes.oversized);
+	loss_add(losses, LOSS_MISSED, player->notes.missed);
+	loss_add(losses, LOSS_UNKNOWN_TYPE, player->decoder.unreadable);
+	loss_add(losses, LOSS_LATE, player->decoder.late);
+	losses->is_minimum = has_uncounted && counted <= marked;
 }
 
 struct error *dat_play(struct playback *playback)
@@ -134,7 +135,7 @@ struct error *dat_play(struct playback *playback)
 			player.decoder.instance = *ring->instance ? ring->instance : NULL;
 		TRY(decoder_pass(&player.decoder, &record, ring->cpu));
 	}
-	loss_total(&player, marked, has_uncounted, playback->summary);
+	loss_total(&player, marked, has_uncounted, playback->losses);
 	playback->damage = header->damage ?: pages.damage;
 	if (!playback->damage && (player.decoder.unreadable || merge_damaged_pages(merge)))
 		playback->damage = arena_printf(

@@ -7,7 +7,7 @@
 struct playback {
 	struct recording *recording;
 	struct decoder decoder;
-	struct summary *summary;
+	struct losses *losses;
 	const char *damage;
 };
 

@@ -70,15 +70,15 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 }
 
 struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit,
-			     struct summary *summary)
+			     struct losses *losses)
 {
-	struct playback playback = { recording, { consumer }, summary };
+	struct playback playback = { recording, { consumer }, losses };
 
 	consumer->limit = limit;
 
 	TRY(recording->is_text ? text_play(&playback) : dat_play(&playback));
-	summary->lost_is_minimum |= playback.damage != NULL;
-	TRY(consumer->finish(consumer, summary));
+	losses->is_minimum |= playback.damage != NULL;
+	TRY(consumer->finish(consumer, losses));
 	return playback.damage ? error_new("%s is damaged: %s", recording->name, playback.damage)
 			       : NULL;
 }

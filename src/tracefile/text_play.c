@@ -159,11 +159,11 @@ static struct error *pending_pass(struct player *player)
 static struct error *loss_take(struct player *player, const char *line)
 {
 	struct consumer *consumer = player->playback->decoder.consumer;
-	struct summary *summary = player->playback->summary;
+	struct losses *losses = player->playback->losses;
 	uint64_t count = number_after(line, "[LOST ") ?: number_after(line, " [");
 
-	summary->lost += count;
-	summary->lost_is_minimum |= !count;
+	loss_add(losses, LOSS_OVERRUN, count);
+	losses->is_minimum |= !count;
 	return consumer->lost(consumer, (int)(number_after(line, "CPU:") % CPU_LIMIT),
 			      count ? (int64_t)count : LOST_UNCOUNTED);
 }
@@ -305,7 +305,9 @@ struct error *text_play(struct playback *playback)
 	buffer_release(&player.record);
 	buffer_release(&player.pending);
 	TRY(error);
-	playback->summary->lost = MAX(playback->summary->lost, player.overwritten);
+	/* The heading counts those that the marks in the text have counted, too. */
+	loss_add(playback->losses, LOSS_OVERRUN,
+		 player.overwritten - MIN(player.overwritten, losses_total(playback->losses)));
 	if (player.bad_lines && !player.events)
 		return foreign_error(playback->recording);
 	if (player.bad_lines)

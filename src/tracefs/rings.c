@@ -199,13 +199,12 @@ bool top_level_has_only_markers(const struct tracefs *tracefs, uint64_t skipped)
 }
 
 struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
-				uint64_t *misses)
+				struct losses *losses)
 {
 	auto_arena struct arena *arena = arena_new();
 	string_list lines;
 	char *text;
 
-	*misses = 0;
 	if (!plan->names.count || !tracefs_has(tracefs, "kprobe_profile"))
 		return NULL;
 	TRY(tracefs_read(tracefs, arena, "kprobe_profile", &text));
@@ -214,18 +213,17 @@ struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan
 		string_list words = text_split(arena, *line, BLANKS);
 
 		if (words.count == 3 && map_get(&plan->names, words.items[0]))
-			*misses += strtoull(words.items[2], NULL, 10);
+			loss_add(losses, LOSS_MISSED, strtoull(words.items[2], NULL, 10));
 	}
 	return NULL;
 }
 
 struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan *plan,
-			       uint64_t *drops)
+			       struct losses *losses)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct map seen = { 0 };
 
-	*drops = 0;
 	for (int phase = PHASE_ARM; phase < PHASE_COUNT; phase++) {
 		vector_each(step, &plan->steps[phase]) {
 			const char *path;
@@ -239,7 +237,7 @@ struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan 
 				continue;
 			map_put(arena, &seen, path, path);
 			TRY(tracefs_read(tracefs, arena, path, &text));
-			*drops += hist_total(text, "Dropped");
+			loss_add(losses, LOSS_TABLE_FULL, hist_total(text, "Dropped"));
 		}
 	}
 	return NULL;

@@ -27,5 +27,5 @@ struct error *fuzz_one(struct arena *arena, const char *data, size_t size)
 	consumer = &printer->consumer;
 	TRY(consumer->begin(consumer, 0));
 	TRY(consumer->halt(consumer));
-	return consumer->finish(consumer, &(struct summary){ 0 });
+	return consumer->finish(consumer, &(struct losses){ 0 });
 }

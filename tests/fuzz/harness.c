@@ -145,5 +145,5 @@ struct error *fuzz_report(struct arena *arena, const char *data, size_t size)
 	printer->kallsyms = recording->kallsyms;
 	printer->constants = &recording->constants;
 	fuzz_printer_connect(printer, format);
-	return recording_play(recording, consumer, 0, &(struct summary){ 0 });
+	return recording_play(recording, consumer, 0, &(struct losses){ 0 });
 }

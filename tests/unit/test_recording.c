@@ -106,7 +106,7 @@ static struct error *play(struct arena *arena, const char *path, struct consumer
 	struct recording *recording;
 
 	return recording_open(arena, path, &recording)
-		       ?: recording_play(recording, consumer, 0, &(struct summary){ 0 });
+		       ?: recording_play(recording, consumer, 0, &(struct losses){ 0 });
 }
 
 static struct error *event_check(struct consumer *self, const struct event *event)

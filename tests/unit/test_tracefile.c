@@ -83,7 +83,7 @@ static struct error *event_collect(struct consumer *self, const struct event *ev
 	return NULL;
 }
 
-static struct error *end_ignore(struct consumer *self, struct summary *summary)
+static struct error *end_ignore(struct consumer *self, struct losses *losses)
 {
 	return NULL;
 }
@@ -99,7 +99,7 @@ static struct error *play(struct arena *arena, size_t cut, const char **seen)
 	file_make(arena, &file);
 	assert_int_equal(write(fd, file.data, file.length - cut), file.length - cut);
 	assert_ok(recording_open(arena, arena_printf(arena, "/proc/self/fd/%d", fd), &recording));
-	error = recording_play(recording, &collector.consumer, 0, &(struct summary){ 0 });
+	error = recording_play(recording, &collector.consumer, 0, &(struct losses){ 0 });
 	*seen = arena_strdup(arena, buffer_text(&collector.seen));
 	buffer_release(&collector.seen);
 	return error;

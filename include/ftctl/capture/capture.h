@@ -32,9 +32,9 @@ struct capture {
 	bool must_stop;	      /* its end has come, and unread events wait until it has stopped */
 
 	/* Results. */
-	bool has_summary;
+	bool has_totals;
 	uint64_t events;
-	struct summary summary;
+	struct losses losses;
 	int command_status; /* as a shell gives it; 0 if ftctl ended the command */
 };
 

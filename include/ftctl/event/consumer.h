@@ -2,22 +2,7 @@
 #pragma once
 
 #include "ftctl/event/event.h"
-
-struct summary {
-	uint64_t lost;	      /* events that did not fit a buffer or a table */
-	bool lost_is_minimum; /* some loss was marked, but not counted */
-	uint64_t dropped;     /* of the lost events: those that did not fit a table */
-	uint64_t oversized;   /* of the lost events: those that were too large for a page */
-	uint64_t missed;      /* times that a probe could not run, in any task */
-	uint64_t unpaired;    /* starts of a latency that found no end */
-	uint64_t unreadable;  /* values that were left out, as the kernel could not read them */
-	uint64_t late;	      /* events that came too late to be put in order */
-};
-
-static inline bool summary_is_exact(const struct summary *summary)
-{
-	return !summary->lost && !summary->lost_is_minimum && !summary->missed;
-}
+#include "ftctl/event/loss.h"
 
 struct consumer {
 	/* Called for the types that are known beforehand, so that slow set-up delays no event. */
@@ -27,8 +12,8 @@ struct consumer {
 	struct error *(*lost)(struct consumer *self, int cpu, int64_t count);
 	/* No more events are waiting for now. */
 	struct error *(*flush)(struct consumer *self);
-	/* May add what the consumer itself lost to the summary. */
-	struct error *(*finish)(struct consumer *self, struct summary *summary);
+	/* May add what the consumer itself lost. */
+	struct error *(*finish)(struct consumer *self, struct losses *losses);
 
 	/* Only a live capture calls these three, and each may be NULL. Recording has begun: */
 	struct error *(*begin)(struct consumer *self, uint64_t now);

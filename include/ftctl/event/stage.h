@@ -15,6 +15,6 @@ void stage_start(struct stage *stage, struct consumer *next);
 void stage_prepare(struct consumer *consumer, struct event_type *type);
 struct error *stage_event(struct consumer *consumer, const struct event *event);
 struct error *stage_lost(struct consumer *consumer, int cpu, int64_t count);
-struct error *stage_finish(struct consumer *consumer, struct summary *summary);
+struct error *stage_finish(struct consumer *consumer, struct losses *losses);
 struct error *stage_begin(struct consumer *consumer, uint64_t now);
 struct error *stage_advance(struct consumer *consumer, uint64_t ts);

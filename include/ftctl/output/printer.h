@@ -24,4 +24,4 @@ struct printer {
  */
 void printer_start(struct printer *printer);
 struct error *printer_event(struct consumer *consumer, const struct event *event);
-struct error *printer_finish(struct consumer *consumer, struct summary *summary);
+struct error *printer_finish(struct consumer *consumer, struct losses *losses);

@@ -18,4 +18,4 @@ void twin_arm(struct plan *plan, const char *instance, const struct probe_event 
 struct error *oversize_begin(struct catalog *catalog, struct plan *plan);
 /* Adds the records that were surely dropped since then. */
 struct error *oversize_count(struct catalog *catalog, const struct plan *plan,
-			     struct summary *summary);
+			     struct losses *losses);

@@ -58,7 +58,7 @@ void dat_notes_add(struct buffer *notes, const char *key, const char *value);
 /* The values of every note with that key. */
 string_list dat_notes_find(struct arena *arena, struct cursor notes, const char *key);
 void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type);
-void dat_notes_add_summary(struct buffer *notes, const struct summary *summary);
+void dat_notes_add_losses(struct buffer *notes, const struct losses *losses);
 
 struct dat_notes {
 	struct map views;    /* by id */

@@ -23,4 +23,4 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
  * it passes what can be read, and then fails.
  */
 struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit,
-			     struct summary *summary);
+			     struct losses *losses);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ftctl/base/number.h"
+#include "ftctl/event/loss.h"
 #include "ftctl/event/merge.h"
 #include "ftctl/plan/plan.h"
 #include "ftctl/tracefs/tracefs.h"
@@ -49,7 +50,7 @@ struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, 
 
 /* How often the plan's kprobes could not run. */
 struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
-				uint64_t *misses);
+				struct losses *losses);
 /* How often the plan's hist triggers found their table full. */
 struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan *plan,
-			       uint64_t *drops);
+			       struct losses *losses);

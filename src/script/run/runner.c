@@ -236,8 +236,6 @@ static void remarks_report(const struct runner *runner)
 		{ machine->stray_indexes, "element", "lay outside an array, and gave 0" },
 		{ runner->missed_ticks, "tick",
 		  "of an interval could not run in time, as ftctl or its reader was busy" },
-		{ runner->oversized, "event",
-		  "had strings that do not fit the kernel's page together" },
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT(remarks); i++)
@@ -255,7 +253,7 @@ static void remarks_report(const struct runner *runner)
 		}
 }
 
-static struct error *runner_finish(struct consumer *consumer, struct summary *summary)
+static struct error *runner_finish(struct consumer *consumer, struct losses *losses)
 {
 	struct runner *runner = runner_of(consumer);
 	struct machine *machine = &runner->machine;
@@ -263,8 +261,8 @@ static struct error *runner_finish(struct consumer *consumer, struct summary *su
 
 	if (runner->has_begun && !script->counts_in_kernel && script_needs_kernel(script))
 		TRY(timers_run(runner, runner->end_ts, false));
-	summary->lost += runner->oversized;
-	machine->is_inexact |= !summary_is_exact(summary);
+	loss_add(losses, LOSS_OVERSIZED, runner->oversized);
+	machine->is_inexact |= !losses_are_none(losses);
 	memcpy(machine->cells, runner->end_cells, sizeof(machine->cells));
 	machine->event = NULL;
 	machine->ts = runner->end_ts;
