@@ -170,8 +170,9 @@ static struct error *run_run(struct session *session)
 	request->verbose = settings->verbose;
 	settings->whole_system = session->counts_no_events = true;
 	session->remedies[LOSS_OVERSIZED] = "read fewer strings in one probe, or bytes with buf()";
-	session->table_remedy = "the script keeps or counts too many keys for the kernel; "
-				"--user-space moves counting out of it";
+	session->remedies[LOSS_TABLE_FULL] =
+		"the script keeps or counts too many keys for the kernel; "
+		"--user-space moves counting out of it";
 	TRY(settings->shell_command || settings->pid || settings->dry_run
 		    ? command_prepare(session, &job)
 		    : NULL);
