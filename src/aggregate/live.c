@@ -285,11 +285,11 @@ static void sources_arm(struct planner *planner)
 	     source < planner->sources.items + planner->sources.count; source += stride) {
 		const char *limit =
 			aggregate->request->kernel_limit
-				?: !catalog_mentions(planner->context->catalog, HIST_TRIGGERS_MARK)
+				?: !feature_is_present(planner->context->features, FEATURE_HIST)
 				   ? "this kernel has no hist triggers, or only those before 5.16"
 			   : aggregate->request->kind != AGGREGATE_COUNT &&
-					   !catalog_mentions(planner->context->catalog,
-							     "synthetic_events")
+					   !feature_is_present(planner->context->features,
+							       FEATURE_SYNTHETIC)
 				   ? "this kernel has no synthetic events"
 			   : stride == 2
 				   ? kernel_pairs_plan(aggregate, plan, source, source + 1, count)

@@ -11,30 +11,6 @@
 #include "ftctl/tracefs/kernel_switches.h"
 #include "ftctl/tracefs/ownership.h"
 
-/* The kernel has a feature if it has the file, and the file has the text. */
-static const struct feature {
-	const char *name, *file, *text, *use, *option;
-} features[] = {
-	{ "system calls", "events/syscalls/enable", "", "syscalls: and syscall: probes",
-	  "CONFIG_FTRACE_SYSCALLS" },
-	{ "kprobes", "README", "kprobe_events", "k: and kr: probes", "CONFIG_KPROBE_EVENTS" },
-	{ "uprobes", "README", "uprobe_events", "u:, ur: and usdt: probes",
-	  "CONFIG_UPROBE_EVENTS" },
-	{ "eprobes", "README", "e[:[<group>/]", "paths from tracepoints, and objtrace",
-	  "CONFIG_PROBE_EVENTS, in Linux 5.15 or later" },
-	{ "fprobes", "README", "f[:[<group>/]", "objtrace --at '*', and quicker arming",
-	  "CONFIG_FPROBE_EVENTS, in Linux 6.5 or later" },
-	{ "function tracer", "available_tracers", "function",
-	  "func: probes, and globs of kernel functions", "CONFIG_FUNCTION_TRACER" },
-	{ "graph tracer", "available_tracers", "function_graph", "graph: probes",
-	  "CONFIG_FUNCTION_GRAPH_TRACER" },
-	{ "hist triggers", "README", HIST_TRIGGERS_MARK,
-	  "objtrace, scripts, and summing in the kernel",
-	  "CONFIG_HIST_TRIGGERS, in Linux 5.16 or later" },
-	{ "synthetic events", "README", "synthetic_events",
-	  "objtrace, scripts, call graphs, and histograms in the kernel", "CONFIG_SYNTH_EVENTS" },
-};
-
 struct checkup {
 	struct session *session;
 	struct arena *arena;
@@ -77,10 +53,21 @@ static const char *file_text(const struct checkup *checkup, const char *path)
 	return text;
 }
 
-static bool feature_exists(const struct checkup *checkup, const struct feature *feature)
+/* BTF has a row too, but is tried even where tracefs cannot be read. */
+static void features_check(struct checkup *checkup)
 {
-	return tracefs_has(checkup->session->tracefs, feature->file) &&
-	       strstr(file_text(checkup, feature->file), feature->text);
+	struct session *session = checkup->session;
+
+	for (enum feature feature = FEATURE_NONE + 1; feature < FEATURE_COUNT; feature++) {
+		const struct feature_row *row = &feature_rows[feature];
+
+		if (feature != FEATURE_BTF && (!row->is_detail || session->settings.verbose))
+			finding_add(checkup, row->name,
+				    feature_is_present(session->context.features, feature),
+				    row->use,
+				    arena_printf(checkup->arena, "it needs a kernel with %s",
+						 row->option));
+	}
 }
 
 static void others_check(struct checkup *checkup, const struct capture_census *census)
@@ -122,11 +109,7 @@ static void tracefs_check(struct checkup *checkup)
 	struct capture_census census;
 	struct error *error;
 
-	for (const struct feature *feature = features; feature < features + ARRAY_COUNT(features);
-	     feature++)
-		finding_add(
-			checkup, feature->name, feature_exists(checkup, feature), feature->use,
-			arena_printf(checkup->arena, "it needs a kernel with %s", feature->option));
+	features_check(checkup);
 	outcome_add(checkup, "switches", kernel_switches_require(true),
 		    "none is seen to turn kprobes or function tracers off");
 	error = captures_find(session->tracefs, session->context.catalog, &census);
@@ -164,8 +147,8 @@ static struct error *doctor_run(struct session *session)
 		tracefs_check(&checkup);
 	context_kernel_types(&session->context);
 	finding_add(
-		&checkup, "BTF", session->context.kernel_types,
-		session->context.kernel_types_problem ?: "names and C paths in the kernel",
+		&checkup, feature_rows[FEATURE_BTF].name, session->context.kernel_types,
+		session->context.kernel_types_problem ?: feature_rows[FEATURE_BTF].use,
 		"give the types with --btf FILE or --vmlinux FILE; raw fetch arguments need none");
 	finding_add(&checkup, "pid namespace", process_ids_are_global(),
 		    process_ids_are_global() ? "the host's, so -p and commands work"
@@ -181,9 +164,10 @@ const struct command command_doctor = {
 	"doctor",
 	"",
 	"say what this machine can trace, and how to get the rest",
-	"It changes nothing, and exits with 0 where basic tracing works.\n",
+	"It changes nothing, and exits with 0 where basic tracing works. -v adds the kernel's "
+	"lesser\nfeatures.\n",
 	"  ftctl doctor\n  ftctl doctor -f json\n",
-	"format output btf vmlinux",
+	"format output btf vmlinux | verbose",
 	0,
 	0,
 	doctor_run,

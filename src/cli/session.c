@@ -1,5 +1,6 @@
 /* What all commands have in common. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -64,13 +65,15 @@ void session_context_make(struct session *session)
 		session->reporter,
 		catalog_new(arena, &session->tracefs->files),
 		kallsyms_new(arena, "/proc/kallsyms"),
-		settings->types_path,
-		(pid_t)settings->pid,
+		.types_path = settings->types_path,
+		.pid = (pid_t)settings->pid,
 		.force = settings->force,
 		.string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
 		.max_probes = settings->max_probes ?: MAX_PROBES_DEFAULT,
 		.graph_depth = settings->depth,
 	};
+	session->context.features =
+		features_new(arena, &session->tracefs->files, session->context.kallsyms);
 }
 
 struct error *session_start(struct session *session, const struct command *command)
@@ -90,6 +93,7 @@ struct error *session_start(struct session *session, const struct command *comma
 		settings->pid = process;
 	}
 	session_context_make(session);
+	TRY(features_take_away(session->context.features, getenv("FTCTL_WITHOUT") ?: ""));
 	if (settings->types_path && !context_kernel_types(&session->context))
 		return error_new("%s", session->context.kernel_types_problem);
 	return NULL;

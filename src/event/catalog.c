@@ -197,14 +197,3 @@ struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, c
 	*text = "";
 	return NULL;
 }
-
-bool catalog_mentions(struct catalog *catalog, const char *text)
-{
-	char *readme = NULL;
-
-	if (!catalog->readme) {
-		error_drop(catalog->files->read(catalog->files, catalog->arena, "README", &readme));
-		catalog->readme = readme ?: "";
-	}
-	return strstr(catalog->readme, text) != NULL;
-}

@@ -59,7 +59,6 @@ void reporter_arm(struct chain *chain, const struct watch *watch,
 /* Whether the source or an end already reports this pointer at this site. */
 bool chain_has_own_probe(const struct chain *chain, const struct site *site,
 			 const struct place *object);
-bool chain_has_fprobes(const struct chain *chain);
 /* The start of a hist trigger with a row for each object. */
 const char *chain_table(const struct chain *chain, const char *key);
 /* Where the probes are armed. A program's addresses mean nothing outside the task limit. */

@@ -292,7 +292,8 @@ struct error *typed_sites_watch(struct chain *chain)
 	}
 	TRY(candidates_find(&survey));
 	/* A trigger's reader would not know which of a glob's functions take the object. */
-	if (!chain->object.file && !chain->tag && chain_has_fprobes(chain))
+	if (!chain->object.file && !chain->tag &&
+	    feature_is_present(chain->context->features, FEATURE_FPROBES))
 		globs_choose(&survey);
 	count = chain->plan->probe_count + survey.globs.count;
 	vector_each(candidate, &survey.candidates)

@@ -168,20 +168,16 @@ struct error *chain_watch(struct chain *chain, const struct watch *watch)
 	return NULL;
 }
 
-bool chain_has_fprobes(const struct chain *chain)
-{
-	return catalog_mentions(chain->context->catalog, "f[:[<group>/][<event>]] <func-name>");
-}
-
 static struct error *every_function_watch(struct chain *chain)
 {
 	struct target target = { PROBE_KERNEL, .head = "f", .title = "*" };
 
-	if (!chain_has_fprobes(chain))
-		return error_hint(error_new("--at '*' needs fprobe events (CONFIG_FPROBE_EVENTS, "
-					    "Linux 6.5 and later), which this kernel lacks"),
-				  "without --at, every function that takes the object is shown; "
-				  "add others by name or glob: --at 'k:blk_*'");
+	if (!feature_is_present(chain->context->features, FEATURE_FPROBES))
+		return error_hint(
+			error_new("--at '*' needs fprobe events (%s), which this kernel lacks",
+				  feature_rows[FEATURE_FPROBES].option),
+			"without --at, every function that takes the object is shown; "
+			"add others by name or glob: --at 'k:blk_*'");
 	vector_push(chain->plan->arena, &target.sites,
 		    (struct site){ "every function", "*", .is_entry = true });
 	chain->objtrace->at_every_function = true;

@@ -15,7 +15,12 @@ struct type_source *context_kernel_types(struct probe_context *context)
 
 	if (context->kernel_types || context->kernel_types_problem)
 		return context->kernel_types;
-	error = kernel_types_open(context->arena, context->types_path, &context->kernel_types);
+	if (!context->types_path && feature_is_absent(context->features, FEATURE_BTF))
+		error = error_new("FTCTL_WITHOUT takes away BTF (%s)",
+				  feature_rows[FEATURE_BTF].option);
+	else
+		error = kernel_types_open(context->arena, context->types_path,
+					  &context->kernel_types);
 	if (error) {
 		context->kernel_types = NULL;
 		context->kernel_types_problem = arena_strdup(context->arena, error->message);

@@ -101,18 +101,15 @@ struct error *graph_settings_borrow(struct probe_context *context, struct plan *
 						 "buffer_size_kb", "options/function-fork",
 						 "set_ftrace_pid", "set_ftrace_notrace_pid",
 						 "current_tracer" };
-	kernel_symbol_list private_graphs;
 	loan_list loans = { 0 };
 
 	TRY(shared_require(context));
-	/* Only an instance could tell by trying, and none exists yet. */
-	TRY(context_kernel_code(context, "allocate_fgraph_ops", &private_graphs));
 	vector_each(pattern, patterns)
 		vector_push(context->arena, &loans,
 			    (struct loan){ LOAN_GRAPH_LIST,
 					   arena_printf(context->arena, "!%s", *pattern) });
 	loan_add(context, &loans, "max_graph_depth");
-	if (private_graphs.count) {
+	if (feature_is_present(context->features, FEATURE_INSTANCE_GRAPH)) {
 		plan_borrow(plan, loans);
 		return NULL;
 	}

@@ -50,7 +50,7 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
 	}
 	/* A uprobe reads text as a window of fixed size. */
 	if (!can_overflow || target->sites.items->file ||
-	    !catalog_mentions(probe->context->catalog, "hist trigger"))
+	    !feature_is_present(probe->context->features, FEATURE_PLAIN_HIST))
 		return;
 	/* Every other name ends with the plan's id. */
 	event->twin = (struct event_name){ event->name.system,

@@ -124,7 +124,7 @@ static struct error *site_make(struct probe_context *context, const struct kerne
 	if (spec->is_return)
 		site_turn_to_return(
 			context->arena, site, function.returns,
-			catalog_mentions(context->catalog, "kernel return probes support"));
+			feature_is_present(context->features, FEATURE_RETURN_ARGUMENTS));
 	return NULL;
 }
 

@@ -71,17 +71,6 @@ void stacks_names_plan(struct stacks *stacks, struct probe_context *context, str
 	stacks->names = spaces_new(context, every_task ? -1 : context->pid);
 }
 
-/* A kernel that cannot walk user stacks accepts the option all the same: arm64's 6.1 does. */
-static void user_stacks_check(struct probe_context *context)
-{
-	kernel_symbol_list walkers;
-
-	if (!error_drop(context_kernel_code(context, "stack_trace_save_user", &walkers)) &&
-	    !walkers.count)
-		context_note(context, "user stacks will be empty: this kernel cannot record them "
-				      "(CONFIG_USER_STACKTRACE_SUPPORT)");
-}
-
 struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,
 			  const char *instance, bool every_task, struct buffer *notes)
 {
@@ -92,7 +81,10 @@ struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, 
 		kind_plan(plan, instance, "kernel", "stacktrace", notes);
 	if (!stacks->user)
 		return NULL;
-	user_stacks_check(context);
+	if (feature_is_absent(context->features, FEATURE_USER_STACKS))
+		context_note(context,
+			     "user stacks will be empty: this kernel cannot record them (%s)",
+			     feature_rows[FEATURE_USER_STACKS].option);
 	kind_plan(plan, instance, "user", "userstacktrace", notes);
 	if (!stacks->names)
 		stacks_names_plan(stacks, context, plan, every_task);

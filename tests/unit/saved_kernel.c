@@ -31,6 +31,7 @@ struct probe_context *context_make(struct arena *arena)
 					   .kernel_types_problem = "this kernel has no BTF",
 					   .string_size = STRING_SIZE_DEFAULT,
 					   .max_probes = MAX_PROBES_DEFAULT };
+	context->features = features_new(arena, files, context->kallsyms);
 	context->reporter->note = note_drop;
 	return context;
 }

@@ -37,7 +37,6 @@ struct catalog {
 	struct kernel_files *files;
 	struct tep_handle *parser;
 
-	const char *readme;
 	traceable_list traceable;
 };
 
@@ -66,8 +65,3 @@ struct error *catalog_traceable(struct catalog *catalog, const traceable_list **
 /* A hist file's text. An event that the kernel refused to probe has none, and gives "". */
 struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, const char *path,
 				 const char **text);
-
-/* In the README, it stands for hist triggers that can do arithmetic, as from Linux 5.16. */
-#define HIST_TRIGGERS_MARK "division(/)"
-/* Whether tracefs's README has the text: the way to ask for a feature. */
-bool catalog_mentions(struct catalog *catalog, const char *text);

@@ -9,6 +9,7 @@
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/number.h"
 #include "ftctl/event/catalog.h"
+#include "ftctl/kernel/features.h"
 #include "ftctl/plan/loan.h"
 
 #define PLAN_GROUP "ftctl"
@@ -53,6 +54,7 @@ struct step {
 	const char *text_after_file;
 	struct event_name event; /* that it defines or acts on, if any */
 	const char *subject;	 /* for messages: "cannot <subject>" */
+	enum feature needs;
 	/* One site of many. If the kernel refuses it, it is skipped and counted. */
 	const char *optional_site;
 	bool is_twin; /* it repeats a site: see probe/oversize.h */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ftctl/base/reporter.h"
+#include "ftctl/kernel/features.h"
 #include "ftctl/plan/plan.h"
 #include "ftctl/symbols/kallsyms.h"
 #include "ftctl/types/dwarf.h"
@@ -15,6 +16,7 @@ struct probe_context {
 	struct reporter *reporter;
 	struct catalog *catalog;
 	struct kallsyms *kallsyms;
+	struct features *features;
 
 	const char *types_path; /* in place of the running kernel's BTF; or NULL */
 	pid_t pid;		/* whose files a name means; or 0 */

@@ -111,7 +111,7 @@ static bool path_must_restart(const struct addresser *addresser, const struct or
 
 	return cell->kind == CELL_LOAD && !(cell->anchor && cell->anchor->kind == CELL_SUM) &&
 	       fetch_length(cell, (int64_t)origin->offset) > FETCH_LENGTH_MAX &&
-	       catalog_mentions(addresser->script->context->catalog, HIST_TRIGGERS_MARK);
+	       feature_is_present(addresser->script->context->features, FEATURE_HIST);
 }
 
 struct cell *address_parent(struct addresser *addresser, const struct node *node,

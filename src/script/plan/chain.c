@@ -24,7 +24,7 @@ bool hook_needs_chain(const struct planner *planner, const struct hook *hook)
 	return hook_is_timer(hook) || hook_cells_count(hook, CELL_TASK) ||
 	       hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	       (may_overflow(hook) && !hook->target->sites.items->file &&
-		catalog_mentions(planner->context->catalog, HIST_TRIGGERS_MARK));
+		feature_is_present(planner->context->features, FEATURE_HIST));
 }
 
 /* A uprobe's own read brings a page into memory, and the eprobe's would fail without that. */

@@ -105,7 +105,7 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 
 	script->stacks = stacks;
 	script->counts_in_kernel = !script->request->in_user_space && script_only_counts(script) &&
-				   catalog_mentions(script->context->catalog, HIST_TRIGGERS_MARK);
+				   feature_is_present(script->context->features, FEATURE_HIST);
 	if (script->request->verbose)
 		report_note(script->request->reporter,
 			    script->counts_in_kernel ? "counting in the kernel"

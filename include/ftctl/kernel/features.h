@@ -1,0 +1,57 @@
+/*
+ * What this kernel can do. Each ability is one row of a table, which says how it is found, what
+ * needs it, and which option of the kernel gives it. A version number decides nothing, since
+ * distributions port features back. A row is looked at on first need, and once.
+ */
+#pragma once
+
+#include "ftctl/event/catalog.h"
+#include "ftctl/symbols/kallsyms.h"
+
+/* In the order in which `ftctl doctor` prints them. */
+enum feature {
+	FEATURE_NONE, /* every kernel has it */
+	FEATURE_SYSCALLS,
+	FEATURE_KPROBES,
+	FEATURE_UPROBES,
+	FEATURE_EPROBES,
+	FEATURE_FPROBES,
+	FEATURE_FUNCTION_TRACER,
+	FEATURE_GRAPH_TRACER,
+	FEATURE_HIST, /* with arithmetic */
+	FEATURE_SYNTHETIC,
+	FEATURE_PLAIN_HIST,
+	FEATURE_RETURN_ARGUMENTS,
+	FEATURE_INSTANCE_GRAPH,
+	FEATURE_USER_STACKS,
+	FEATURE_BTF,
+	FEATURE_COUNT,
+};
+
+struct feature_row {
+	const char *name;
+	const char *use;    /* what needs it */
+	const char *option; /* what gives it */
+	const char *word;   /* in FTCTL_WITHOUT; or NULL */
+	bool is_detail;	    /* doctor prints it only under -v */
+
+	/* The kernel has it if it has that file of tracefs, and the file has the text; */
+	const char *file, *text;
+	/* or if it has that function. With neither, whoever uses the feature tries it. */
+	const char *function;
+};
+
+extern const struct feature_row feature_rows[FEATURE_COUNT];
+
+struct features;
+
+struct features *features_new(struct arena *arena, struct kernel_files *files,
+			      struct kallsyms *kallsyms);
+/* Takes away the rows that a list of their words names, as in "hist,eprobe". */
+struct error *features_take_away(struct features *features, const char *words);
+
+/* Where the kernel cannot be asked, as in a dry run without tracefs, both are false. */
+bool feature_is_present(struct features *features, enum feature feature);
+bool feature_is_absent(struct features *features, enum feature feature);
+/* If it is absent, fails with "WHO needs ...", and names the kernel's option. */
+struct error *feature_require(struct features *features, enum feature feature, const char *who);

@@ -1,0 +1,153 @@
+#include "ftctl/kernel/features.h"
+
+#include "ftctl/base/suggest.h"
+#include "ftctl/base/text.h"
+
+const struct feature_row feature_rows[FEATURE_COUNT] = {
+	[FEATURE_SYSCALLS] = { "system calls", "syscalls: and syscall: probes",
+			       "CONFIG_FTRACE_SYSCALLS", .file = "events/syscalls/enable", "" },
+	[FEATURE_KPROBES] = { "kprobes", "k: and kr: probes", "CONFIG_KPROBE_EVENTS",
+			      .file = "README", "kprobe_events" },
+	[FEATURE_UPROBES] = { "uprobes", "u:, ur: and usdt: probes", "CONFIG_UPROBE_EVENTS",
+			      .file = "README", "uprobe_events" },
+	[FEATURE_EPROBES] = { "eprobes", "paths from tracepoints, and objtrace",
+			      "CONFIG_PROBE_EVENTS, in Linux 5.15 or later", "eprobe",
+			      .file = "README", "e[:[<group>/]" },
+	[FEATURE_FPROBES] = { "fprobes", "objtrace --at '*', and quicker arming",
+			      "CONFIG_FPROBE_EVENTS, in Linux 6.5 or later", "fprobe",
+			      .file = "README", "f[:[<group>/]" },
+	[FEATURE_FUNCTION_TRACER] = { "function tracer",
+				      "func: probes, and globs of kernel functions",
+				      "CONFIG_FUNCTION_TRACER", .file = "available_tracers",
+				      "function" },
+	[FEATURE_GRAPH_TRACER] = { "graph tracer", "graph: probes", "CONFIG_FUNCTION_GRAPH_TRACER",
+				   .file = "available_tracers", "function_graph" },
+	[FEATURE_HIST] = { "hist triggers", "objtrace, scripts, and summing in the kernel",
+			   "CONFIG_HIST_TRIGGERS, in Linux 5.16 or later", "hist", .file = "README",
+			   "division(/)" },
+	[FEATURE_SYNTHETIC] = { "synthetic events",
+				"objtrace, scripts, call graphs, and histograms in the kernel",
+				"CONFIG_SYNTH_EVENTS", "synth", .file = "README",
+				"synthetic_events" },
+	[FEATURE_PLAIN_HIST] = { "plain hist triggers",
+				 "hist: triggers, and counting oversized events",
+				 "CONFIG_HIST_TRIGGERS", "hist", true, "README", "hist trigger" },
+	[FEATURE_RETURN_ARGUMENTS] = { "arguments at return",
+				       "a function's arguments in kr: probes",
+				       "CONFIG_KPROBE_EVENTS, in a Linux later than 6.1", NULL,
+				       true, "README", "kernel return probes support" },
+	/* Only an instance could tell by trying, and none exists while a plan is made. */
+	[FEATURE_INSTANCE_GRAPH] = { "private call graphs", "graph: without the top-level buffer",
+				     "CONFIG_FUNCTION_GRAPH_TRACER, in a Linux later than 6.1",
+				     NULL, true, .function = "allocate_fgraph_ops" },
+	/* A kernel that cannot walk them accepts the option all the same: arm64's 6.1 does. */
+	[FEATURE_USER_STACKS] = { "user stacks", "--ustack, and ustack in scripts",
+				  "CONFIG_USER_STACKTRACE_SUPPORT", NULL, true,
+				  .function = "stack_trace_save_user" },
+	[FEATURE_BTF] = { "BTF", "names and C paths in the kernel", "CONFIG_DEBUG_INFO_BTF",
+			  "btf" },
+};
+
+enum finding {
+	FINDING_NONE_YET,
+	FINDING_PRESENT,
+	FINDING_ABSENT,
+	FINDING_TAKEN_AWAY,
+	FINDING_UNKNOWN,
+};
+
+struct features {
+	struct arena *arena;
+	struct kernel_files *files;
+	struct kallsyms *kallsyms;
+	struct map texts; /* of the files that were read, by path */
+	enum finding findings[FEATURE_COUNT];
+};
+
+struct features *features_new(struct arena *arena, struct kernel_files *files,
+			      struct kallsyms *kallsyms)
+{
+	return arena_copy(arena, &(struct features){ arena, files, kallsyms },
+			  sizeof(struct features));
+}
+
+struct error *features_take_away(struct features *features, const char *words)
+{
+	string_list wanted = text_split(features->arena, words, "," BLANKS), known = { 0 };
+
+	for (int i = 0; i < FEATURE_COUNT; i++) {
+		const char *word = feature_rows[i].word;
+
+		if (word && text_listed(&wanted, word))
+			features->findings[i] = FINDING_TAKEN_AWAY;
+		if (word && !text_listed(&known, word))
+			vector_push(features->arena, &known, word);
+	}
+	vector_each(word, &wanted)
+		if (!text_listed(&known, *word))
+			return suggest_among(
+				error_usage("FTCTL_WITHOUT: there is no feature '%s'", *word),
+				*word, &known, "features");
+	return NULL;
+}
+
+/* NULL if it cannot be read. */
+static const char *text_read(struct features *features, const char *path)
+{
+	char *text = map_get(&features->texts, path);
+
+	if (!text &&
+	    !error_drop(features->files->read(features->files, features->arena, path, &text)))
+		map_put(features->arena, &features->texts, path, text);
+	return text;
+}
+
+static enum finding feature_find(struct features *features, const struct feature_row *row)
+{
+	const kernel_symbol_list *symbols;
+	const char *text;
+
+	if (row->file) {
+		text = text_read(features, row->file);
+		if (text && strstr(text, row->text))
+			return FINDING_PRESENT;
+		/* Every tracefs has a README. */
+		return text_read(features, "README") ? FINDING_ABSENT : FINDING_UNKNOWN;
+	}
+	if (!row->function || error_drop(kallsyms_all(features->kallsyms, &symbols)))
+		return FINDING_UNKNOWN;
+	vector_each(symbol, symbols)
+		if (text_equal(symbol->name, row->function))
+			return FINDING_PRESENT;
+	return FINDING_ABSENT;
+}
+
+static enum finding finding_of(struct features *features, enum feature feature)
+{
+	if (features->findings[feature] == FINDING_NONE_YET)
+		features->findings[feature] = feature_find(features, &feature_rows[feature]);
+	return features->findings[feature];
+}
+
+bool feature_is_present(struct features *features, enum feature feature)
+{
+	return finding_of(features, feature) == FINDING_PRESENT;
+}
+
+bool feature_is_absent(struct features *features, enum feature feature)
+{
+	return !feature_is_present(features, feature) &&
+	       finding_of(features, feature) != FINDING_UNKNOWN;
+}
+
+struct error *feature_require(struct features *features, enum feature feature, const char *who)
+{
+	const struct feature_row *row = &feature_rows[feature];
+
+	if (!feature_is_absent(features, feature))
+		return NULL;
+	return error_new("%s needs %s (%s), which %s", who, row->name, row->option,
+			 finding_of(features, feature) == FINDING_ABSENT
+				 ? "this kernel lacks"
+				 : "FTCTL_WITHOUT takes away");
+}
