@@ -3,13 +3,26 @@
 #include "condition.h"
 #include "ftctl/probe/oversize.h"
 
+/* A definition's first letter says what it defines, except that "p" and "r" serve files too. */
+static enum feature definition_needs(const struct site *site, const char *head)
+{
+	if (site->file)
+		return FEATURE_UPROBES;
+	if (*head == 'e')
+		return FEATURE_EPROBES;
+	return *head == 'f' ? FEATURE_FPROBES : FEATURE_KPROBES;
+}
+
 struct step *site_plan(struct plan *plan, const struct site *site, const char *head,
 		       struct event_name event, const char *arguments)
 {
 	const char *start = arena_printf(plan->arena, "%s:%s/%s ", head, event.system, event.name);
 	const char *rest = arena_printf(plan->arena, "%s%s", site->text, arguments);
-	struct step step = { STEP_DEFINE, .file = "dynamic_events", .event = event,
+	struct step step = { STEP_DEFINE,
+			     .file = "dynamic_events",
+			     .event = event,
 			     .subject = arena_printf(plan->arena, "probe %s", site->title),
+			     .needs = definition_needs(site, head),
 			     .optional_site = site->is_optional ? site->title : NULL };
 
 	step.text = site->file ? start : arena_printf(plan->arena, "%s%s", start, rest);

@@ -73,6 +73,7 @@ struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 	bool is_graph = specs->items->kind == PROBE_GRAPH;
 	const char *instance = plan->instance;
 	string_list patterns = { 0 };
+	size_t first[PHASE_COUNT];
 
 	vector_each(spec, specs) {
 		if (spec->kind != specs->items->kind)
@@ -82,6 +83,8 @@ struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 	}
 	if (is_graph)
 		TRY(graph_settings_borrow(context, plan, &patterns, is_alone, &instance));
+	for (int phase = 0; phase < PHASE_COUNT; phase++)
+		first[phase] = plan->steps[phase].count;
 	vector_each(pattern, &patterns)
 		list_append(plan, is_graph ? NULL : instance,
 			    is_graph ? "set_graph_function" : "set_ftrace_filter", *pattern);
@@ -89,6 +92,10 @@ struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 		plan_set(plan, PHASE_DEFINE, NULL, "max_graph_depth",
 			 arena_printf(plan->arena, "%" PRIu64, context->graph_depth));
 	tracer_start(plan, instance, is_graph ? "function_graph" : "function");
+	for (int phase = 0; phase < PHASE_COUNT; phase++)
+		for (size_t i = first[phase]; i < plan->steps[phase].count; i++)
+			plan->steps[phase].items[i].needs =
+				is_graph ? FEATURE_GRAPH_TRACER : FEATURE_FUNCTION_TRACER;
 	event_read(plan, is_graph ? "funcgraph_entry" : "function");
 	if (is_graph)
 		event_read(plan, "funcgraph_exit");

@@ -79,9 +79,34 @@ static void test_refusals(void **state)
 		assert_refused(plan_text(*state, cases[i][0], &text), cases[i][1]);
 }
 
+static void test_definitions_say_what_they_need(void **state)
+{
+	static const struct {
+		const char *probe;
+		enum feature needs;
+	} cases[] = {
+		{ "k:vfs_read", FEATURE_KPROBES },
+		{ "r16:name vfs_read", FEATURE_KPROBES },
+		{ "f:name vfs_read%return", FEATURE_FPROBES },
+		{ "e:name sched.sched_switch", FEATURE_EPROBES },
+		{ "sched:sched_switch prev_pid", FEATURE_EPROBES },
+		{ "u:/proc/self/exe:main", FEATURE_UPROBES },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+		struct plan *plan = plan_new(*state, NULL);
+
+		assert_ok(probes_persist(context_make(*state), plan, cases[i].probe, NULL, false,
+					 &(event_name_list){ 0 }));
+		assert_int_equal(plan->steps[PHASE_DEFINE].count, 1);
+		assert_int_equal(plan->steps[PHASE_DEFINE].items->needs, cases[i].needs);
+	}
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_kernel_text), TEST(test_refusals) };
+	const struct CMUnitTest tests[] = { TEST(test_kernel_text), TEST(test_refusals),
+					    TEST(test_definitions_say_what_they_need) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
