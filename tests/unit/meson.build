@@ -4,3 +4,17 @@ foreach name : ['base', 'dict', 'filter', 'hist_file', 'merge', 'operands', 'opt
                         c_args: '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir() / 'data'),
                         dependencies: [ftctl_library, cmocka]))
 endforeach
+
+# Each list names the functions that a file defines with WRAP().
+wrapped = {
+  'described': ['main', 'open64', 'opendir', 'access', 'stat64', 'sysconf', 'getpid', 'arc4random_uniform',
+                'capture_guard', 'capture_command_fork', 'capture_run'],
+}
+wraps = {}
+foreach name, functions : wrapped
+  wraps += {name: declare_dependency(sources: name + '.c',
+                                     link_args: '-Wl,--wrap=' + ',--wrap='.join(functions))}
+endforeach
+
+executable('ftctl-described', objects: ftctl.extract_all_objects(recursive: false),
+           dependencies: [ftctl_library, wraps['described']])
