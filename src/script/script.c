@@ -1,46 +1,54 @@
-/* The steps of compiling. */
+/*
+ * Takes a script through the compiler's phases. Each is a folder, and uses only those before it:
+ *
+ * 	syntax	text to a tree, with macros expanded
+ * 	model	what the later phases share: hooks, cells and maps
+ * 	attach	the places where each probe block runs
+ * 	check	a type for each node; what reads memory becomes a load
+ * 	lower	for each load, the cells that the kernel must fetch
+ *
+ * plan/ then turns the cells into kernel events, and run/ gives each record to eval/.
+ */
 #include "ftctl/script/script.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "script/attach/attach.h"
+#include "script/builtins/builtins.h"
 #include "script/check/check.h"
 #include "script/lower/lower.h"
 #include "script/model/settings.h"
 #include "script/syntax/macros.h"
 #include "script/syntax/parser.h"
 
-struct error *script_parse(struct arena *arena, const struct script_request *request,
-			   struct script **out)
+struct error *script_compile(struct probe_context *context, const struct script_request *request,
+			     struct script **out)
 {
+	struct arena *arena = context->arena;
 	struct script *script = *out = arena_make(arena, struct script);
 	struct program *program = &script->program;
 
 	script->request = request;
+	script->context = context;
 	program->arena = arena;
 	program->types = arena_copy(arena, &(struct c_types){ arena }, sizeof(struct c_types));
-	vector_each(word, &request->parameters)
-		vector_push(arena, text_after(*word, "--") ? &script->options : &script->parameters,
-			    *word);
+	vector_each(word, &request->parameters) {
+		bool is_option = text_after(*word, "--");
+
+		vector_push(arena, is_option ? &script->options : &script->parameters, *word);
+	}
 	TRY(source_open(arena, request->name, request->text, request->size, &program->source));
-	return program_parse(program) ?: macros_expand(program, &script->parameters) ?: settings_apply(script);
-}
-
-struct error *script_compile(struct probe_context *context, const struct script_request *request,
-			     struct script **out)
-{
-	struct script *script;
-
-	TRY(script_parse(context->arena, request, out));
-	script = *out;
-	script->context = script->program.types->context = context;
+	TRY(program_parse(program));
+	TRY(macros_expand(program, &script->parameters));
+	TRY(settings_apply(script));
+	program->types->context = context;
 	context->string_size = MIN(script->config.max_strlen, STRING_SIZE_MAX);
-	TRY(hooks_attach(script) ?: script_check(script));
+	TRY(hooks_attach(script));
+	TRY(script_check(script, builtin_groups));
 	vector_each(option, &script->options)
 		if (!map_get(&script->known_options,
-			     arena_strndup(context->arena, *option, strcspn(*option, "="))))
+			     arena_strndup(arena, *option, strcspn(*option, "="))))
 			return error_usage("the script has no option %s", *option);
 	return script_lower(script);
 }

@@ -10,9 +10,6 @@ struct script;
 /* Parses it, finds its probes and checks its types. `request` must outlive it. */
 struct error *script_compile(struct probe_context *context, const struct script_request *request,
 			     struct script **script);
-/* Only the first of those steps. */
-struct error *script_parse(struct arena *arena, const struct script_request *request,
-			   struct script **script);
 
 /* What the script's probes match, and what a pattern does, as `bpftrace -l` spells them. */
 string_list script_probe_names(const struct script *script);

@@ -2,13 +2,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
+#include "entry_arguments.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/arm.h"
-#include "kept_arguments.h"
 
 #define PERIOD_MIN_NS (NS_PER_MS / 10)
 
@@ -131,14 +130,14 @@ static const char *name_of(const struct attacher *attacher, const string_list *w
 {
 	const struct provider_name *provider = attacher->provider;
 	const struct site *site = target->sites.items;
+	const char *file = words->items[1];
 
 	if (provider->provider == PROVIDER_TRACEPOINT)
 		return arena_printf(attacher->arena, "tracepoint:%s", target->label);
 	if (!site->file)
 		return arena_printf(attacher->arena, "%s:%s", provider->name, target->title);
 	return arena_printf(attacher->arena, "%s:%s:%s", provider->name,
-			    strchr(words->items[1], '/') ? words->items[1]
-							 : site->file->elf->place.name,
+			    strchr(file, '/') ? file : site->file->elf->place.name,
 			    strchr(target->label, ':') + 1);
 }
 
@@ -146,18 +145,18 @@ static const char *name_of(const struct attacher *attacher, const string_list *w
 static struct error *entry_attach(struct attacher *attacher, struct action *action,
 				  const struct target *exit)
 {
-	struct probe_block keeper = { 0 };
+	struct probe_block saver = { 0 };
 	struct probe_spec spec;
 	struct target *entry;
 
 	if (exit->sites.items->numbering != NUMBERING_NONE ||
-	    !arguments_keep(&attacher->script->program, exit->title, &action->written, &keeper))
+	    !arguments_save(&attacher->script->program, exit->title, &action->written, &saver))
 		return NULL;
 	TRY(target_resolve_one(attacher->script->context,
 			       arena_printf(attacher->arena, "k:%s", exit->title), &spec, &entry));
 	action_add(attacher,
 		   hook_find(attacher, place_of(attacher->arena, entry), PROVIDER_KPROBE, entry),
-		   NULL, keeper);
+		   NULL, saver);
 	return NULL;
 }
 
@@ -174,20 +173,21 @@ static struct error *spec_make(const struct attacher *attacher, const string_lis
 	    text_equal(*rest.items, "cpp"))
 		rest = (string_list){ rest.items + 1, rest.count - 1 };
 	name = text_join(attacher->arena, &rest, ":");
-	if (!*name ||
-	    (provider->provider == PROVIDER_TRACEPOINT && rest.count != 2 && !text_is_glob(name)))
+	if (provider->provider == PROVIDER_TRACEPOINT &&
+	    (!*name || (rest.count != 2 && !text_is_glob(name))))
+		return error_new("a tracepoint is written as tracepoint:SYSTEM:NAME");
+	if (!*name)
 		return error_new("a %s is written as %s:%s", provider->name, provider->name,
-				 provider->provider == PROVIDER_TRACEPOINT ? "SYSTEM:NAME"
-				 : has_file				   ? "FILE:NAME"
-									   : "FUNCTION");
+				 has_file ? "FILE:NAME" : "FUNCTION");
 	TRY(probe_spec_parse(attacher->arena,
 			     arena_printf(attacher->arena, "%s:%s%s", provider->prefix,
 					  has_file ? "\"/\":" : "", name),
 			     spec));
 	if (has_file)
 		spec->file = *words->items[1] ? words->items[1] : "*";
-	return spec->source[spec->fields_start] ? error_new("'%s' is not the name of a probe", name)
-						: NULL;
+	if (spec->source[spec->fields_start])
+		return error_new("'%s' is not the name of a probe", name);
+	return NULL;
 }
 
 /* A word such as $1 is that parameter of the command line. */
@@ -197,15 +197,17 @@ static string_list words_of(const struct attacher *attacher)
 	string_list words = { 0 };
 	uint64_t number;
 
-	vector_each(word, &attacher->point->words)
+	vector_each(word, &attacher->point->words) {
+		bool is_parameter = **word == '$' && number_parse(*word + 1, &number) &&
+				    number - 1 < parameters->count;
+
 		vector_push(attacher->arena, &words,
-			    **word == '$' && number_parse(*word + 1, &number) &&
-					    number - 1 < parameters->count
-				    ? parameters->items[number - 1]
-				    : *word);
+			    is_parameter ? parameters->items[number - 1] : *word);
+	}
 	return words;
 }
 
+/* Sets `is_missing` if the error comes from looking for the place. */
 static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 {
 	struct probe_context *context = attacher->script->context;
@@ -214,9 +216,7 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 	struct probe_spec spec;
 	target_list targets;
 
-	*is_missing = false;
-	if (!words.count)
-		return error_new("a probe is needed here");
+	assert(words.count);
 	provider = attacher->provider = provider_find(*words.items);
 	for (size_t i = 0; !provider && i < ARRAY_COUNT(providers); i++)
 		if (!providers[i].refusal)
@@ -244,8 +244,7 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 	return context_limit_check(context, attacher->script->hooks.count, "narrow the glob");
 }
 
-/* Unless the script says otherwise, a list may name places that this machine lacks, but not only
- * such. */
+/* By default, a list may name places that this machine lacks, so long as one is there. */
 static struct error *block_attach(struct attacher *attacher)
 {
 	struct script *script = attacher->script;
@@ -254,10 +253,11 @@ static struct error *block_attach(struct attacher *attacher)
 	size_t found = 0;
 
 	vector_each(point, &attacher->block->points) {
-		bool is_missing;
-		struct error *error =
-			(attacher->point = point, point_attach(attacher, &is_missing));
+		bool is_missing = false;
+		struct error *error;
 
+		attacher->point = point;
+		error = point_attach(attacher, &is_missing);
 		found += !error;
 		if (error)
 			source_blame(&script->program.source, point->at, error);
@@ -285,7 +285,8 @@ struct error *hooks_attach(struct script *script)
 		attacher.block = block;
 		TRY(block_attach(&attacher));
 	}
-	return script->hooks.count ? NULL
-				   : error_new("none of the probes of %s exists here",
-					       script->program.source.name);
+	if (!script->hooks.count)
+		return error_new("none of the probes of %s exists here",
+				 script->program.source.name);
+	return NULL;
 }

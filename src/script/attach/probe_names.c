@@ -1,5 +1,4 @@
 /* Lists probes as scripts spell them. */
-#include <string.h>
 
 #include "attach.h"
 #include "ftctl/base/escape.h"
@@ -24,19 +23,20 @@ struct error *script_probes_list(struct probe_context *context, const char *patt
 {
 	struct arena *arena = context->arena;
 	size_t length = strcspn(pattern, ":");
-	const struct provider_name *provider =
-		pattern[length] ? provider_find(arena_strndup(arena, pattern, length)) : NULL;
+	const struct provider_name *provider = NULL;
 	listed_probe_list probes;
 
+	if (pattern[length])
+		provider = provider_find(arena_strndup(arena, pattern, length));
 	if (provider && !provider->prefix)
 		return error_new("there are no %s probes to list", provider->name);
-	TRY(probes_list(context,
-			provider ? arena_printf(arena, "%s%s",
-						text_before(arena, provider->prefix, "r")
-							?: provider->prefix,
-						pattern + length)
-				 : pattern,
-			&probes));
+	/* A return probe has the same places as one at the entry: "kr" is listed as "k". */
+	if (provider)
+		pattern =
+			arena_printf(arena, "%s%s",
+				     text_before(arena, provider->prefix, "r") ?: provider->prefix,
+				     pattern + length);
+	TRY(probes_list(context, pattern, &probes));
 	vector_each(probe, &probes) {
 		const char *rest = strchr(probe->probe, ':');
 

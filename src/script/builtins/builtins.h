@@ -1,12 +1,19 @@
-/* The variables and functions that scripts have. Each group's file has both their checks and their
- * work. */
+/*
+ * The variables and functions that scripts have. Each is a row in the table at the end of a file
+ * here, and model/builtin.h says what its columns mean.
+ *
+ * 	{ "strlen", "s", KIND_INTEGER, NULL, strlen_run }
+ *
+ * That takes one string and gives an integer. The arguments are checked from the letters alone, so
+ * it needs no `check`. One that is known while compiling, such as ncpus, has no `run` instead: its
+ * `check` replaces the node by a constant. One that the kernel must read, such as comm, replaces it
+ * by a cell or a load.
+ */
 #pragma once
 
-#include <string.h>
-
+#include "ftctl/base/text.h"
 #include "script/check/check.h"
 #include "script/eval/machine.h"
-#include "script/model/builtin.h"
 
 /* Each list ends with a NULL name. */
 extern const struct builtin context_builtins[];
@@ -16,21 +23,8 @@ extern const struct builtin memory_builtins[];
 extern const struct builtin output_builtins[];
 extern const struct builtin text_builtins[];
 
-const struct builtin *builtin_find(const char *name);
-/* For a NODE_NAME or a NODE_CALL. */
-struct error *builtin_check(struct checker *checker, struct node *node);
-
-/* Takes a histogram's buckets from a call of hist() or lhist(), unless they differ from the map's.
- */
-struct error *buckets_agree(struct checker *checker, struct script_map *map,
-			    const struct node *call);
-
-static inline struct datum argument_run(struct machine *machine, const struct node *call,
-					size_t index)
-{
-	return index < call->children.count ? node_run(machine, child_of(call, index))
-					    : datum_number(0);
-}
+/* All of them, and then NULL. */
+extern const struct builtin *const builtin_groups[];
 
 static inline struct datum text_keep(struct machine *machine, const char *text)
 {

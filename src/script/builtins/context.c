@@ -3,37 +3,29 @@
 #include <pwd.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "builtins.h"
 #include "ftctl/base/file.h"
-#include "ftctl/base/text.h"
-#include "script/model/value_type.h"
-
-static bool in_timer(const struct checker *checker)
-{
-	return hook_is_timer(checker->hook);
-}
 
 static struct error *tid_check(struct checker *checker, struct node *node)
 {
-	if (in_timer(checker))
-		number_become(node, (uint64_t)getpid(), false);
+	if (hook_is_timer(checker->hook))
+		node_set_number(node, (uint64_t)getpid(), false);
 	else
-		cell_become(checker, node,
-			    (struct cell){ CELL_TID, .load.size = 4, .is_signed = true },
-			    type_of_integer(64, false));
+		node_set_cell(checker, node,
+			      (struct cell){ CELL_TID, .load.size = 4, .is_signed = true },
+			      type_of_integer(64, false));
 	return NULL;
 }
 
 static struct error *cpu_check(struct checker *checker, struct node *node)
 {
-	if (!in_timer(checker))
-		cell_become(checker, node,
-			    (struct cell){ CELL_CPU, .load.size = 4, .is_signed = true },
-			    type_of_integer(64, false));
+	if (!hook_is_timer(checker->hook))
+		node_set_cell(checker, node,
+			      (struct cell){ CELL_CPU, .load.size = 4, .is_signed = true },
+			      type_of_integer(64, false));
 	return NULL;
 }
 
@@ -44,11 +36,11 @@ static struct datum cpu_run(struct machine *machine, const struct node *node)
 
 static struct error *comm_check(struct checker *checker, struct node *node)
 {
-	if (in_timer(checker))
-		string_become(node, "ftctl");
+	if (hook_is_timer(checker->hook))
+		node_set_string(node, "ftctl");
 	else
-		cell_become(checker, node, (struct cell){ CELL_COMM, .load.form = LOAD_TEXT },
-			    (struct value_type){ KIND_STRING });
+		node_set_cell(checker, node, (struct cell){ CELL_COMM, .load.form = LOAD_TEXT },
+			      (struct value_type){ KIND_STRING });
 	return NULL;
 }
 
@@ -61,12 +53,12 @@ static struct error *task_check(struct checker *checker, struct node *node)
 
 	error = error ?: type_member_find(checker->arena, task, "pid", &tid);
 	if (error)
-		return source_blame(
-			&checker->program->source, node->at,
+		return node_blame(
+			checker, node,
 			error_prefix(error, "%s is read from the kernel's task", node->text));
-	cell_become(checker, node,
-		    (struct cell){ CELL_TASK, .load = { LOAD_NUMBER, 8, .is_sure = true } },
-		    (struct value_type){ KIND_POINTER, .bits = 64, .c = task });
+	node_set_cell(checker, node,
+		      (struct cell){ CELL_TASK, .load = { LOAD_NUMBER, 8, .is_sure = true } },
+		      (struct value_type){ KIND_POINTER, .bits = 64, .c = task });
 	hook->task_tid =
 		hook_cell(checker->arena, hook,
 			  (struct cell){ CELL_LOAD, .load = { LOAD_NUMBER, 4, .is_sure = true },
@@ -96,13 +88,12 @@ static struct error *task_path_check(struct checker *checker, struct node *node)
 
 static struct error *id_check(struct checker *checker, struct node *node)
 {
-	if (!in_timer(checker))
+	if (!hook_is_timer(checker->hook))
 		return task_path_check(checker, node);
-	number_become(node,
-		      *node->text == 'p'   ? (uint64_t)getpid()
-		      : *node->text == 'u' ? getuid()
-					   : getgid(),
-		      false);
+	if (text_equal(node->text, "pid"))
+		node_set_number(node, (uint64_t)getpid(), false);
+	else
+		node_set_number(node, text_equal(node->text, "uid") ? getuid() : getgid(), false);
 	return NULL;
 }
 
@@ -127,23 +118,22 @@ static struct datum numaid_run(struct machine *machine, const struct node *node)
 
 static struct datum username_run(struct machine *machine, const struct node *node)
 {
-	const struct passwd *user = getpwuid((uid_t)argument_run(machine, node, 0).number);
+	const struct passwd *user = getpwuid((uid_t)number_run(machine, node, 0));
 
 	return text_keep(machine, user ? user->pw_name : "");
 }
 
 static struct error *username_check(struct checker *checker, struct node *node)
 {
-	struct node *uid = node_new(checker->program, NODE_NAME, node->at);
+	struct node *uid = node_new(checker->program, NODE_NAME, node->at, .text = "uid");
 
-	uid->text = "uid";
 	node_adopt(checker->program, node, uid);
 	return node_check(checker, uid);
 }
 
 static struct error *nsecs_check(struct checker *checker, struct node *node)
 {
-	const struct node *clock = node->children.count ? child_of(node, 0) : NULL;
+	const struct node *clock = child_find(node, 0);
 
 	if (clock && (clock->kind != NODE_NAME ||
 		      (!text_equal(clock->text, "monotonic") && !text_equal(clock->text, "boot"))))
@@ -176,26 +166,26 @@ static struct error *cpid_check(struct checker *checker, struct node *node)
 			checker->script->context,
 			"the command needs a shell, so cpid is that shell, and not what it starts");
 	checker->script->has_noted_shell = true;
-	number_become(node, (uint64_t)checker->script->request->child, false);
+	node_set_number(node, (uint64_t)checker->script->request->child, false);
 	return NULL;
 }
 
 static struct error *ncpus_check(struct checker *checker, struct node *node)
 {
-	number_become(node, (uint64_t)sysconf(_SC_NPROCESSORS_CONF), false);
+	node_set_number(node, (uint64_t)sysconf(_SC_NPROCESSORS_CONF), false);
 	return NULL;
 }
 
 static struct error *truth_check(struct checker *checker, struct node *node)
 {
-	number_become(node, *node->text == 't', false);
+	node_set_number(node, text_equal(node->text, "true"), false);
 	node->type.is_boolean = true;
 	return NULL;
 }
 
 static struct error *probe_check(struct checker *checker, struct node *node)
 {
-	string_become(node, checker->action->name);
+	node_set_string(node, checker->action->name);
 	return NULL;
 }
 
@@ -208,40 +198,47 @@ static struct error *func_check(struct checker *checker, struct node *node)
 		return error_hint(
 			check_error(checker, node, "%s is in no function", checker->action->name),
 			"its own name is in `probe`");
-	string_become(node,
-		      target->kind == PROBE_KERNEL ? target->sites.items->title : target->title);
+	node_set_string(node,
+			target->kind == PROBE_KERNEL ? target->sites.items->title : target->title);
 	return NULL;
 }
 
+/* The last value of "--name=VALUE", where "--name" alone is "true"; or NULL. */
+static const char *option_value(const struct script *script, const char *name)
+{
+	const char *value = NULL;
+
+	vector_each(option, &script->options) {
+		const char *rest = text_after(*option, name);
+
+		if (rest && (!*rest || *rest == '='))
+			value = *rest ? rest + 1 : "true";
+	}
+	return value;
+}
+
+/* The call becomes its default, which is `false` if left out, and that gets the option's value. */
 static struct error *getopt_check(struct checker *checker, struct node *node)
 {
-	const char *wanted = arena_printf(checker->arena, "--%s", child_of(node, 0)->text),
-		   *given = NULL;
-	struct node fallback =
-		node->children.count > 1
-			? *child_of(node, 1)
-			: (struct node){ NODE_NUMBER, .at = node->at,
-					 .type = { KIND_INTEGER, .is_boolean = true, 64 } };
-	int64_t number;
+	const char *name = arena_printf(checker->arena, "--%s", child_of(node, 0)->text);
+	const char *given = option_value(checker->script, name);
 
-	if (fallback.kind != NODE_NUMBER && fallback.kind != NODE_STRING)
-		return check_error(checker, &fallback, "getopt() needs a constant here");
-	vector_each(option, &checker->script->options) {
-		const char *rest = text_after(*option, wanted);
-
-		given = !rest ? given : *rest == '=' ? rest + 1 : *rest ? given : "true";
-	}
-	map_put(checker->arena, &checker->script->known_options, wanted, wanted);
-	*node = fallback;
-	if (given && fallback.kind == NODE_STRING)
-		string_become(node, given);
-	else if (given && fallback.type.is_boolean &&
-		 (text_equal(given, "true") || text_equal(given, "false")))
-		node->number = *given == 't';
-	else if (given && !number_parse_signed(given, &number))
-		return check_error(checker, node, "%s is '%s', which is no number", wanted, given);
-	else if (given)
-		node->number = (uint64_t)number;
+	map_put(checker->arena, &checker->script->known_options, name, name);
+	if (child_find(node, 1))
+		*node = *child_of(node, 1);
+	else
+		*node = (struct node){ NODE_NUMBER, .at = node->at,
+				       .type = { KIND_INTEGER, .is_boolean = true, 64 } };
+	if (node->kind != NODE_NUMBER && node->kind != NODE_STRING)
+		return check_error(checker, node, "getopt() needs a constant here");
+	if (!given)
+		return NULL;
+	if (node->kind == NODE_STRING)
+		node_set_string(node, given);
+	else if (node->type.is_boolean && (text_equal(given, "true") || text_equal(given, "false")))
+		node->number = text_equal(given, "true");
+	else if (!number_parse_signed(given, (int64_t *)&node->number))
+		return check_error(checker, node, "%s is '%s', which is no number", name, given);
 	return NULL;
 }
 

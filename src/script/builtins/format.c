@@ -4,17 +4,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "script/eval/show.h"
-#include "script/model/value_type.h"
 
 #define WIDTH_MAX 4096
 
-/* Plain text, and then a conversion unless it is the last piece. */
-struct piece {
+/* Plain text, and then a conversion unless it is the last directive. */
+struct directive {
 	struct cursor text;
 	const char *flags;
 	int width, precision; /* the second is -1 if it is not given */
@@ -23,46 +21,61 @@ struct piece {
 };
 
 struct format {
-	VECTOR(struct piece) pieces;
+	VECTOR(struct directive) directives;
 };
 
-static int amount_take(const char **at)
+static int count_take(const char **at)
 {
-	char *end;
-	unsigned long amount = isdigit((unsigned char)**at) ? strtoul(*at, &end, 10) : 0;
+	unsigned long count = isdigit((unsigned char)**at) ? strtoul(*at, NULL, 10) : 0;
 
 	*at += strspn(*at, "0123456789");
-	return (int)MIN(amount, WIDTH_MAX + 1);
+	return (int)MIN(count, WIDTH_MAX + 1);
 }
 
-static const char *conversion_parse(struct arena *arena, const char *at, struct piece *piece)
+/* From after the '%'. Returns the end of the conversion, or NULL if it is none. */
+static const char *conversion_parse(struct arena *arena, const char *at,
+				    struct directive *directive)
 {
 	size_t length = strspn(at, "-+ #0");
 
-	piece->flags = arena_strndup(arena, at, length);
+	directive->flags = arena_strndup(arena, at, length);
 	at += length;
-	piece->width = amount_take(&at);
-	piece->precision = *at == '.' && ++at ? amount_take(&at) : -1;
+	directive->width = count_take(&at);
+	directive->precision = -1;
+	if (*at == '.') {
+		at++;
+		directive->precision = count_take(&at);
+	}
 	length = strspn(at, "hlzjtq");
-	piece->bits = !length ? 32 : *at != 'h' ? 64 : length == 1 ? 16 : 8;
+	directive->bits = length ? 64 : 32;
+	if (*at == 'h')
+		directive->bits = length == 1 ? 16 : 8;
 	at += length;
-	piece->conversion = piece->style = *at;
+	directive->conversion = directive->style = *at;
 	if (*at == 'r' && (at[1] == 'x' || at[1] == 'h'))
-		piece->style = *++at;
-	return *at && strchr("diuxXocpsr", piece->conversion) &&
-			       MAX(piece->width, piece->precision) <= WIDTH_MAX
-		       ? at + 1
-		       : NULL;
+		directive->style = *++at;
+	if (!*at || !strchr("diuxXocpsr", directive->conversion))
+		return NULL;
+	return MAX(directive->width, directive->precision) <= WIDTH_MAX ? at + 1 : NULL;
 }
 
-static bool conversion_takes(char conversion, const struct value_type *type)
+static struct error *conversion_check(struct checker *checker, char conversion,
+				      const struct node *value)
 {
+	const struct value_type *type = &value->type;
+	const char *advice = "";
+	bool fits = kind_is_number(type->kind);
+
 	if (conversion == 'r')
-		return type->kind == KIND_BUFFER;
-	if (conversion == 's')
-		return !kind_is_number(type->kind) || type->is_boolean ||
-		       (type->kind == KIND_INTEGER && type->c);
-	return kind_is_number(type->kind);
+		fits = type->kind == KIND_BUFFER;
+	if (conversion == 's') {
+		fits = !fits || type->is_boolean || (type->kind == KIND_INTEGER && type->c);
+		advice = "; for the string that it points to, write str(...)";
+	}
+	if (fits)
+		return NULL;
+	return check_error(checker, value, "%%%c cannot print %s%s", conversion,
+			   type_name(checker->arena, type), advice);
 }
 
 struct error *format_check(struct checker *checker, struct node *call)
@@ -72,33 +85,28 @@ struct error *format_check(struct checker *checker, struct node *call)
 
 	call->format = format;
 	for (const char *at = child_of(call, 0)->text; *at;) {
-		struct piece *piece =
-			vector_push(checker->arena, &format->pieces,
-				    (struct piece){ cursor_over(at, strcspn(at, "%")) });
-		const char *percent = at + piece->text.left;
+		struct directive *directive =
+			vector_push(checker->arena, &format->directives,
+				    (struct directive){ cursor_over(at, strcspn(at, "%")) });
+		const char *percent = at + directive->text.left;
 
 		checker->program->node_count++;
-		piece->text.left += *percent && percent[1] == '%';
-		at = !*percent		 ? percent
-		     : percent[1] == '%' ? percent + 2
-					 : conversion_parse(checker->arena, percent + 1, piece);
+		if (!*percent)
+			break;
+		if (percent[1] == '%') {
+			directive->text.left++;
+			at = percent + 2;
+			continue;
+		}
+		at = conversion_parse(checker->arena, percent + 1, directive);
 		if (!at)
 			return error_hint(check_error(checker, child_of(call, 0),
 						      "'%.8s' in this format is no conversion",
 						      percent),
 					  "they are %%d %%i %%u %%x %%X %%o %%c %%p %%s %%r %%rx "
 					  "%%rh and %%%%");
-		if (!piece->conversion)
-			continue;
-		if (used < call->children.count &&
-		    !conversion_takes(piece->conversion, &child_of(call, used)->type))
-			return check_error(
-				checker, child_of(call, used), "%%%c cannot print %s%s",
-				piece->conversion,
-				type_name(checker->arena, &child_of(call, used)->type),
-				piece->conversion == 's'
-					? "; for the string that it points to, write str(...)"
-					: "");
+		if (used < call->children.count)
+			TRY(conversion_check(checker, directive->conversion, child_of(call, used)));
 		used++;
 	}
 	if (used != call->children.count)
@@ -107,16 +115,16 @@ struct error *format_check(struct checker *checker, struct node *call)
 	return NULL;
 }
 
-static void number_add(struct buffer *out, const struct piece *piece, uint64_t number)
+static void number_add(struct buffer *out, const struct directive *directive, uint64_t number)
 {
-	bool is_signed = piece->conversion == 'd' || piece->conversion == 'i';
+	bool is_signed = directive->conversion == 'd' || directive->conversion == 'i';
 	char format[24];
 
-	snprintf(format, sizeof(format), "%%%.8s*.*ll%c", piece->flags, piece->conversion);
+	snprintf(format, sizeof(format), "%%%.8s*.*ll%c", directive->flags, directive->conversion);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-	buffer_printf(out, format, piece->width, piece->precision,
-		      (long long)number_extend(number, piece->bits, is_signed));
+	buffer_printf(out, format, directive->width, directive->precision,
+		      (long long)number_extend(number, directive->bits, is_signed));
 #pragma GCC diagnostic pop
 }
 
@@ -129,23 +137,23 @@ static const char *enumerator_name(const struct value_type *type, uint64_t numbe
 	return NULL;
 }
 
-static void piece_text_make(const struct machine *machine, struct buffer *text,
-			    const struct piece *piece, const struct node *argument,
-			    struct datum datum)
+static void directive_text_make(const struct machine *machine, struct buffer *text,
+				const struct directive *directive, const struct node *argument,
+				struct datum datum)
 {
 	char character = (char)datum.number;
 
-	if (piece->conversion == 'p')
+	if (directive->conversion == 'p')
 		buffer_printf(text, datum.number ? "0x%" PRIx64 : "(nil)", datum.number);
-	else if (piece->conversion == 'c')
+	else if (directive->conversion == 'c')
 		text_show(machine, text,
 			  (struct datum){ 0, &character, 1, argument->kind == NODE_NUMBER });
-	else if (piece->conversion == 'r')
-		buffer_show(text, datum, piece->style);
+	else if (directive->conversion == 'r')
+		buffer_show(text, datum, directive->style);
 	else if (enumerator_name(&argument->type, datum.number))
 		buffer_add_text(text, enumerator_name(&argument->type, datum.number));
 	else
-		datum_show(machine, text, &argument->type, datum, false);
+		datum_show(machine, text, &argument->type, datum, AS_VALUE);
 }
 
 /* The quote that is open at the end of a shell's text; or 0. */
@@ -170,14 +178,12 @@ static void parameter_add(struct buffer *out, size_t number)
 {
 	char quote = quote_open(out);
 
-	buffer_printf(out, "%s${%zu}%s",
-		      quote == '"' ? ""
-		      : quote	   ? "'\""
-				   : "\"",
-		      number,
-		      quote == '"' ? ""
-		      : quote	   ? "\"'"
-				   : "\"");
+	if (quote == '"')
+		buffer_printf(out, "${%zu}", number);
+	else if (quote == '\'')
+		buffer_printf(out, "'\"${%zu}\"'", number);
+	else
+		buffer_printf(out, "\"${%zu}\"", number);
 }
 
 void format_run(struct machine *machine, const struct node *call, struct buffer *out,
@@ -186,33 +192,38 @@ void format_run(struct machine *machine, const struct node *call, struct buffer 
 	struct node *const *argument = call->children.items;
 	auto_buffer struct buffer text = { 0 };
 
-	vector_each(piece, &call->format->pieces) {
-		struct datum datum =
-			piece->conversion ? node_run(machine, *++argument) : datum_number(0);
+	vector_each(directive, &call->format->directives) {
+		struct datum datum = { 0 };
 		size_t padding;
 
-		if (!machine_affords(machine, call, out->length))
+		if (directive->conversion)
+			datum = node_run(machine, *++argument);
+		if (!machine_allows_size(machine, call, out->length))
 			return;
-		buffer_add(out, piece->text.at, piece->text.left);
-		if (piece->conversion && strchr("diuxXo", piece->conversion))
-			number_add(out, piece, datum.number);
-		if (!piece->conversion || strchr("diuxXo", piece->conversion))
+		buffer_add(out, directive->text.at, directive->text.left);
+		if (!directive->conversion)
 			continue;
+		if (strchr("diuxXo", directive->conversion)) {
+			number_add(out, directive, datum.number);
+			continue;
+		}
 		text.length = 0;
-		if (piece->precision >= 0 && (*argument)->type.kind == KIND_STRING)
-			datum.length = MIN(datum.length, (size_t)piece->precision);
-		piece_text_make(machine, &text, piece, *argument, datum);
+		if (directive->precision >= 0 && (*argument)->type.kind == KIND_STRING)
+			datum.length = MIN(datum.length, (size_t)directive->precision);
+		directive_text_make(machine, &text, directive, *argument, datum);
 		if (words && !datum.is_own) {
-			vector_push(arena, words,
-				    (*argument)->type.kind == KIND_STRING
-					    ? arena_strndup(arena, datum.bytes ?: "", datum.length)
-					    : arena_strdup(arena, buffer_text(&text)));
+			struct cursor word = cursor_over(buffer_text(&text), text.length);
+
+			/* The shell gets a string as it is, without escapes. */
+			if ((*argument)->type.kind == KIND_STRING)
+				word = datum_bytes(datum);
+			vector_push(arena, words, arena_strndup(arena, word.at, word.left));
 			parameter_add(out, words->count);
 			continue;
 		}
-		padding = MAX((size_t)piece->width, text.length) - text.length;
-		buffer_add_repeated(out, ' ', strchr(piece->flags, '-') ? 0 : padding);
+		padding = MAX((size_t)directive->width, text.length) - text.length;
+		buffer_add_repeated(out, ' ', strchr(directive->flags, '-') ? 0 : padding);
 		buffer_add(out, buffer_text(&text), text.length);
-		buffer_add_repeated(out, ' ', strchr(piece->flags, '-') ? padding : 0);
+		buffer_add_repeated(out, ' ', strchr(directive->flags, '-') ? padding : 0);
 	}
 }

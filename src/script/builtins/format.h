@@ -1,4 +1,12 @@
-/* The formats of printf(), cat() and system(). */
+/*
+ * The formats of printf(), cat() and system(). One is parsed once, as it is checked.
+ *
+ * For system(), traced text must never reach the shell as code. It is passed as a parameter, and
+ * the command refers to that, within whatever quotes are open there:
+ *
+ * 	system("echo %s '%s'", comm, comm)	sh -c 'COMMAND' sh COMM COMM
+ * 	COMMAND is				echo "${1}" ''"${2}"''
+ */
 #pragma once
 
 #include "script/check/check.h"

@@ -1,5 +1,4 @@
-/* The functions that sum up into a map, and those that act on one. */
-#include "script/eval/maps.h"
+/* The aggregations, and the functions that act on a map. */
 #include "builtins.h"
 
 #define LINEAR_BUCKETS_MAX 1000
@@ -25,33 +24,28 @@ static struct error *below_zero_check(struct checker *checker, struct node *node
 	return NULL;
 }
 
-/* The map does the summing. */
+/* entry_store() does the aggregating. */
 static struct datum sample_run(struct machine *machine, const struct node *node)
 {
 	return argument_run(machine, node, 0);
 }
 
-static int64_t constant_of(const struct node *call, size_t index)
-{
-	return index < call->children.count ? (int64_t)child_of(call, index)->number : 0;
-}
-
-/* As in bpftrace, a value with its top bit set is below 0, whatever its type. */
 static struct error *hist_check(struct checker *checker, struct node *node)
 {
-	node->type.is_signed = true;
-	if ((uint64_t)constant_of(node, 1) > EXTRA_BITS_MAX)
-		return check_error(checker, child_of(node, 1), "hist() takes 0 to %d extra bits",
+	const struct node *bits = child_find(node, 1);
+
+	if (bits && bits->number > EXTRA_BITS_MAX)
+		return check_error(checker, bits, "hist() takes 0 to %d extra bits",
 				   EXTRA_BITS_MAX);
 	return NULL;
 }
 
 static struct error *lhist_check(struct checker *checker, struct node *node)
 {
-	__int128 range = (__int128)constant_of(node, 2) - constant_of(node, 1),
-		 step = constant_of(node, 3);
+	__int128 range =
+		(__int128)(int64_t)child_of(node, 2)->number - (int64_t)child_of(node, 1)->number;
+	int64_t step = (int64_t)child_of(node, 3)->number;
 
-	node->type.is_signed = true;
 	if (step <= 0 || range < step)
 		return check_error(checker, node,
 				   "lhist() takes a value, a minimum, a greater maximum, and a "
@@ -63,28 +57,12 @@ static struct error *lhist_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-struct error *buckets_agree(struct checker *checker, struct script_map *map,
-			    const struct node *call)
-{
-	bool is_linear = call->type.kind == KIND_LHIST;
-	int64_t low = is_linear ? constant_of(call, 1) : 0, high = constant_of(call, 2),
-		step = constant_of(call, is_linear ? 3 : 1);
-
-	if (map->has_buckets && (map->low != low || map->high != high || map->step != step))
-		return check_error(checker, call, "%s has other buckets elsewhere", map->name);
-	map->has_buckets = true;
-	map->low = low;
-	map->high = high;
-	map->step = step;
-	return NULL;
-}
-
 /* "f(@map, key)" becomes "f(@map[key])". Older scripts may also name several entries. */
 static struct error *entry_check(struct checker *checker, struct node *node)
 {
 	struct node *map = child_of(node, 0);
 
-	if (node->children.count > 1 && map->kind == NODE_MAP && !map->children.count) {
+	if (node->children.count > 1 && node_is_whole_map(map)) {
 		for (size_t i = 1; i < node->children.count; i++)
 			node_adopt(checker->program, map, child_of(node, i));
 		node->children.count = 1;
@@ -101,7 +79,7 @@ static struct datum delete_run(struct machine *machine, const struct node *node)
 
 	vector_each(target, &node->children)
 		if ((entry = map_entry_find(machine, *target)))
-			map_entry_remove(machine, (*target)->map, entry);
+			machine->map_bytes -= map_entry_remove((*target)->map, entry);
 	return datum_number(entry != NULL);
 }
 
@@ -118,7 +96,7 @@ static struct error *clear_check(struct checker *checker, struct node *node)
 
 static struct datum clear_run(struct machine *machine, const struct node *node)
 {
-	map_clear(machine, child_of(node, 0)->map);
+	machine->map_bytes -= map_clear(child_of(node, 0)->map);
 	return datum_number(0);
 }
 
@@ -132,12 +110,12 @@ static struct error *len_check(struct checker *checker, struct node *node)
 {
 	struct node *argument = child_of(node, 0);
 
-	if (argument->kind == NODE_MAP && !argument->children.count)
+	if (node_is_whole_map(argument))
 		return map_whole_check(checker, argument);
 	TRY(value_check(checker, argument));
-	return argument->type.kind == KIND_STACK
-		       ? NULL
-		       : check_error(checker, argument, "len() takes a map or a stack");
+	if (argument->type.kind != KIND_STACK)
+		return check_error(checker, argument, "len() takes a map or a stack");
+	return NULL;
 }
 
 static struct datum len_run(struct machine *machine, const struct node *node)
@@ -159,8 +137,9 @@ const struct builtin map_builtins[] = {
 	{ "max", "i", KIND_MAX, below_zero_check, sample_run },
 	{ "avg", "i", KIND_AVG, below_zero_check, sample_run },
 	{ "stats", "i", KIND_STATS, below_zero_check, sample_run },
-	{ "hist", "i?I", KIND_HIST, hist_check, sample_run },
-	{ "lhist", "iIII", KIND_LHIST, lhist_check, sample_run },
+	/* As in bpftrace, a value with its top bit set is below 0, whatever its type. */
+	{ "hist", "i?I", KIND_HIST, hist_check, sample_run, .is_signed = true },
+	{ "lhist", "iIII", KIND_LHIST, lhist_check, sample_run, .is_signed = true },
 	{ "delete", "_?_.", KIND_INTEGER, entry_check, delete_run },
 	{ "has_key", "__?_.", KIND_INTEGER, entry_check, has_key_run },
 	{ "clear", "m", KIND_VOID, clear_check, clear_run },

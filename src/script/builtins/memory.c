@@ -5,9 +5,7 @@
 #include <sys/stat.h>
 
 #include "builtins.h"
-#include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
-#include "script/model/value_type.h"
 
 #define BUFFER_DEFAULT 64
 #define BUFFER_MAX 1024
@@ -23,7 +21,7 @@ static struct error *address_require(struct checker *checker, struct node *call)
 }
 
 /* In str(), $1 is a text, and $1 + 2 is that text from its third byte. */
-static struct error *parameter_text_become(struct checker *checker, struct node *node)
+static struct error *parameter_text_fold(struct checker *checker, struct node *node)
 {
 	const string_list *parameters = &checker->script->parameters;
 	const struct node *parameter = node;
@@ -41,7 +39,7 @@ static struct error *parameter_text_become(struct checker *checker, struct node 
 				   parameter->text);
 	index = strtoull(parameter->text + 1, NULL, 10) - 1;
 	text = index < parameters->count ? parameters->items[index] : "";
-	string_become(node, text + (skips ? MIN(child_of(node, 1)->number, strlen(text)) : 0));
+	node_set_string(node, text + (skips ? MIN(child_of(node, 1)->number, strlen(text)) : 0));
 	return NULL;
 }
 
@@ -49,20 +47,18 @@ static struct error *str_check(struct checker *checker, struct node *node)
 {
 	struct node *argument = child_of(node, 0);
 
-	TRY(parameter_text_become(checker, argument));
-	TRY(argument->type.kind ? NULL : node_check(checker, argument));
+	TRY(parameter_text_fold(checker, argument));
+	if (!argument->type.kind)
+		TRY(node_check(checker, argument));
 	if (argument->type.kind != KIND_STRING) {
-		const struct type *array =
-			argument->type.kind == KIND_OBJECT ? argument->type.c : NULL;
-
-		const struct node *length = node->children.count > 1 ? child_of(node, 1) : NULL;
+		const struct node *length = child_find(node, 1);
 		struct load load = { LOAD_TEXT };
 
 		TRY(address_require(checker, node));
 		/* A string's fetch has no bound, and a buffer that is no string can be too long for
 		 * a record. */
-		if (array && array->kind == TYPE_ARRAY)
-			load.size = MIN(array->size, UINT16_MAX);
+		if (argument->type.kind == KIND_OBJECT && argument->type.c->kind == TYPE_ARRAY)
+			load.size = MIN(argument->type.c->size, UINT16_MAX);
 		else if (length && length->kind == NODE_NUMBER &&
 			 length->number - 1 < BUFFER_DEFAULT)
 			load = (struct load){ LOAD_BYTES, length->number };
@@ -77,10 +73,10 @@ static struct error *str_check(struct checker *checker, struct node *node)
 static struct datum cut_run(struct machine *machine, const struct node *node)
 {
 	struct datum bytes = argument_run(machine, node, 0);
-	uint64_t length =
-		node->children.count > 1 ? argument_run(machine, node, 1).number : bytes.length;
+	const struct node *limit = child_find(node, 1);
+	uint64_t length = limit ? node_run(machine, limit).number : bytes.length;
 
-	if (node->children.count > 1 && child_of(node, 1)->type.is_signed && (int64_t)length < 0)
+	if (limit && limit->type.is_signed && (int64_t)length < 0)
 		length = 0;
 	machine->cut_strings += node->type.kind == KIND_BUFFER && length > bytes.length &&
 				!machine->script->config.has_strlen;
@@ -93,7 +89,7 @@ static struct datum cut_run(struct machine *machine, const struct node *node)
 static struct error *buf_check(struct checker *checker, struct node *node)
 {
 	const struct config *config = &checker->script->config;
-	const struct node *length = node->children.count > 1 ? child_of(node, 1) : NULL;
+	const struct node *length = child_find(node, 1);
 	struct node *address = child_of(node, 0);
 	uint64_t size = config->has_strlen ? config->max_strlen : BUFFER_DEFAULT;
 
@@ -104,10 +100,9 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 	if (!length && address->type.kind != KIND_OBJECT)
 		return check_error(checker, node,
 				   "buf() needs a length, unless it is given an array");
-	if (!length || length->kind == NODE_NUMBER)
-		size = length ? length->number : address->type.c->size;
-	if (!length || length->kind != NODE_NUMBER)
-		size = MIN(size, BUFFER_MAX);
+	size = MIN(length ? size : address->type.c->size, BUFFER_MAX);
+	if (length && length->kind == NODE_NUMBER)
+		size = length->number;
 	if (size > BUFFER_MAX)
 		return check_error(checker, length, "buf() reads at most %d bytes", BUFFER_MAX);
 	load_wrap(checker, address, (struct load){ LOAD_BYTES, MAX(size, 1) }, node->type);
@@ -115,9 +110,10 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 }
 
 /* Address spaces need no telling apart: the kernel does that by the address. */
-static struct error *same_check(struct checker *checker, struct node *node)
+static struct error *identity_check(struct checker *checker, struct node *node)
 {
-	TRY(node_check(checker, child_of(node, 0)) ?: address_require(checker, node));
+	TRY(node_check(checker, child_of(node, 0)));
+	TRY(address_require(checker, node));
 	*node = *child_of(node, 0);
 	return NULL;
 }
@@ -135,7 +131,7 @@ static struct error *kaddr_check(struct checker *checker, struct node *node)
 			return check_error(checker, node,
 					   "the kernel hides its addresses: run as root, with "
 					   "kernel.kptr_restrict below 2");
-		number_become(node, symbol->address, false);
+		node_set_number(node, symbol->address, false);
 		return NULL;
 	}
 	return check_error(checker, node, "the kernel has no symbol %s", name);
@@ -150,20 +146,17 @@ static struct error *jiffies_check(struct checker *checker, struct node *node)
 
 static struct error *uaddr_check(struct checker *checker, struct node *node)
 {
-	struct elf_file *elf = checker->action->provider >= PROVIDER_UPROBE
-				       ? checker->hook->target->sites.items->file->elf
-				       : NULL;
-	struct error *error;
+	struct elf_file *elf = NULL;
 	uint64_t address;
 
+	if (checker->action->provider >= PROVIDER_UPROBE)
+		elf = checker->hook->target->sites.items->file->elf;
 	if (!elf || elf->position_independent)
 		return check_error(checker, node,
 				   "uaddr() needs a uprobe or a USDT probe, in a program that is "
 				   "linked to a fixed address");
-	error = elf_symbol_address(elf, child_of(node, 0)->text, &address);
-	if (error)
-		return source_blame(&checker->program->source, node->at, error);
-	number_become(node, address, false);
+	TRY(node_blame(checker, node, elf_symbol_address(elf, child_of(node, 0)->text, &address)));
+	node_set_number(node, address, false);
 	node->type = (struct value_type){ KIND_POINTER, .bits = 64,
 					  .c = type_integer(checker->arena, 8, false) };
 	vector_each(symbol, elf_symbols(elf))
@@ -188,19 +181,21 @@ static struct error *sizeof_check(struct checker *checker, struct node *node)
 {
 	const struct node *operand = child_of(node, 0);
 	struct value_type type = { 0 };
+	uint64_t size;
 
 	TRY(operand_type(checker, child_of(node, 0), &type));
-	if (kind_is_number(type.kind))
-		number_become(node,
-			      type.kind == KIND_OBJECT	  ? type.c->size
-			      : type.kind == KIND_POINTER ? 8
-							  : type.bits / 8,
-			      false);
-	else if (operand->kind == NODE_CELL || operand->kind == NODE_STRING)
-		number_become(node, operand->kind == NODE_STRING ? operand->number + 1 : operand->cells.items[0]->load.size ?: COMM_LENGTH_MAX + 1, false);
+	if (type.kind == KIND_OBJECT)
+		size = type.c->size;
+	else if (kind_is_number(type.kind))
+		size = type.kind == KIND_POINTER ? 8 : type.bits / 8;
+	else if (operand->kind == NODE_STRING)
+		size = operand->number + 1;
+	else if (operand->kind == NODE_CELL)
+		size = operand->cells.items[0]->load.size ?: COMM_LENGTH_MAX + 1;
 	else
 		return check_error(checker, operand, "%s has no fixed size",
 				   type_name(checker->arena, &type));
+	node_set_number(node, size, false);
 	return NULL;
 }
 
@@ -217,7 +212,7 @@ static struct error *member_offset(struct checker *checker, const struct node *p
 	outer = member->bit_offset;
 	error = type_member_find(checker->arena, member->type, path->text, member);
 	member->bit_offset += outer;
-	return error ? source_blame(&checker->program->source, path->at, error) : NULL;
+	return node_blame(checker, path, error);
 }
 
 static struct error *offsetof_check(struct checker *checker, struct node *node)
@@ -230,7 +225,7 @@ static struct error *offsetof_check(struct checker *checker, struct node *node)
 		return check_error(checker, child_of(node, 0), "offsetof() needs a struct here");
 	member.type = type.c;
 	TRY(member_offset(checker, child_of(node, 1), &member));
-	number_become(node, member.bit_offset / 8, false);
+	node_set_number(node, member.bit_offset / 8, false);
 	return NULL;
 }
 
@@ -239,18 +234,18 @@ static struct error *cgroupid_check(struct checker *checker, struct node *node)
 	struct stat status;
 
 	if (stat(child_of(node, 0)->text, &status) != 0)
-		return source_blame(
-			&checker->program->source, node->at,
+		return node_blame(
+			checker, node,
 			error_errno("cannot find the cgroup %s", child_of(node, 0)->text));
-	number_become(node, status.st_ino, false);
+	node_set_number(node, status.st_ino, false);
 	return NULL;
 }
 
 const struct builtin memory_builtins[] = {
 	{ "str", "_?i", KIND_STRING, str_check, cut_run },
 	{ "buf", "_?i", KIND_BUFFER, buf_check, cut_run },
-	{ "kptr", "_", KIND_POINTER, same_check },
-	{ "uptr", "_", KIND_POINTER, same_check },
+	{ "kptr", "_", KIND_POINTER, identity_check },
+	{ "uptr", "_", KIND_POINTER, identity_check },
 	{ "kaddr", "S", KIND_INTEGER, kaddr_check },
 	{ "jiffies", NULL, KIND_INTEGER, jiffies_check, .detail = "jiffies_64" },
 	{ "uaddr", "S", KIND_POINTER, uaddr_check },

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -11,9 +10,7 @@
 
 #include "builtins.h"
 #include "format.h"
-#include "ftctl/base/text.h"
 #include "script/eval/show.h"
-#include "script/model/value_type.h"
 
 #define JOIN_LIMIT 16
 #define TIME_TEXT_MAX 256
@@ -21,8 +18,8 @@
 static struct datum output_end(struct machine *machine)
 {
 	struct sink *sink = machine->printer->sink;
-	struct error *error =
-		machine->script->request->flushes_at_once ? sink_flush(sink) : sink_offer(sink);
+	bool flushes = machine->script->request->flushes_at_once;
+	struct error *error = flushes ? sink_flush(sink) : sink_offer(sink);
 
 	if (error)
 		machine_fail(machine, NULL, error);
@@ -46,24 +43,20 @@ static struct datum printf_run(struct machine *machine, const struct node *node)
 
 static struct datum warnf_run(struct machine *machine, const struct node *node)
 {
+	const struct script *script = machine->script;
+	bool is_warning = text_equal(node->text, "warnf");
 	auto_buffer struct buffer text = { 0 };
 
 	format_run(machine, node, &text, NULL, NULL);
 	text.length -= text.length && text.data[text.length - 1] == '\n';
-	report_note(*node->text == 'w' ? machine->script->context->reporter
-				       : machine->script->request->reporter,
-		    "%s", buffer_text(&text));
+	report_note(is_warning ? script->context->reporter : script->request->reporter, "%s",
+		    buffer_text(&text));
 	return datum_number(0);
-}
-
-static bool prints_map(const struct node *call)
-{
-	return child_of(call, 0)->kind == NODE_MAP && !child_of(call, 0)->children.count;
 }
 
 static struct error *print_check(struct checker *checker, struct node *node)
 {
-	if (prints_map(node))
+	if (node_is_whole_map(child_of(node, 0)))
 		return map_whole_check(checker, child_of(node, 0));
 	if (node->children.count > 1)
 		return check_error(checker, child_of(node, 1),
@@ -75,18 +68,17 @@ static struct datum print_run(struct machine *machine, const struct node *node)
 {
 	const struct node *value = child_of(node, 0);
 	struct buffer *out = &machine->printer->sink->buffer;
-	auto_buffer struct buffer text = { 0 };
+	bool is_json = machine_prints_json(machine);
 
-	if (prints_map(node)) {
-		map_print(machine, value->map, argument_run(machine, node, 1).number,
-			  argument_run(machine, node, 2).number);
-	} else if (machine_prints_json(machine)) {
-		datum_json_show(machine, &text, &value->type, node_run(machine, value));
-		buffer_printf(out, "{\"type\": \"value\", \"data\": %s}\n", buffer_text(&text));
+	if (node_is_whole_map(value)) {
+		map_print(machine, value->map, number_run(machine, node, 1),
+			  number_run(machine, node, 2));
 	} else {
-		datum_show(machine, &text, &value->type, node_run(machine, value), false);
-		buffer_add_char(&text, '\n');
-		buffer_add(out, text.data, text.length);
+		struct datum datum = node_run(machine, value);
+
+		buffer_add_text(out, is_json ? "{\"type\": \"value\", \"data\": " : "");
+		datum_show(machine, out, &value->type, datum, is_json ? AS_JSON : AS_VALUE);
+		buffer_add_text(out, is_json ? "}\n" : "\n");
 	}
 	return output_end(machine);
 }
@@ -129,7 +121,7 @@ static struct datum strftime_run(struct machine *machine, const struct node *nod
 	auto_buffer struct buffer text = { 0 };
 	struct datum datum;
 
-	time_add(machine, &text, child_of(node, 0)->text, argument_run(machine, node, 1).number);
+	time_add(machine, &text, child_of(node, 0)->text, number_run(machine, node, 1));
 	datum = datum_keep(machine, text.data, text.length);
 	datum.is_own = true;
 	return datum;
@@ -142,13 +134,14 @@ static struct error *join_check(struct checker *checker, struct node *node)
 	struct node *list = child_of(node, 0),
 		    *separator = node_new(program, NODE_STRING, node->at);
 
-	string_become(separator, node->children.count > 1 ? child_of(node, 1)->text : " ");
+	node_set_string(separator, node->children.count > 1 ? child_of(node, 1)->text : " ");
 	node->children = (node_list){ 0 };
 	node_adopt(program, node, separator);
 	for (int64_t slot = 0; slot <= JOIN_LIMIT; slot++) {
 		struct node *pointer = node_copy(program, list), *text;
 
-		offset_add(checker, pointer, 8 * slot);
+		if (slot)
+			operation_wrap(checker, pointer, OP_ADD, 8 * slot);
 		load_wrap(checker, pointer, (struct load){ LOAD_NUMBER, 8 },
 			  type_of_integer(64, false));
 		node_adopt(program, node, pointer);
@@ -166,8 +159,8 @@ static struct datum join_run(struct machine *machine, const struct node *node)
 {
 	auto_buffer struct buffer text = { 0 };
 
-	for (size_t slot = 0;
-	     slot <= JOIN_LIMIT && argument_run(machine, node, 1 + 2 * slot).number; slot++) {
+	for (size_t slot = 0; slot <= JOIN_LIMIT && number_run(machine, node, 1 + 2 * slot);
+	     slot++) {
 		machine->cut_strings += slot == JOIN_LIMIT;
 		if (slot == JOIN_LIMIT)
 			break;
@@ -240,29 +233,29 @@ static struct datum system_run(struct machine *machine, const struct node *node)
 	return message_end(machine, "syscall", &text);
 }
 
-static struct datum exit_run(struct machine *machine, const struct node *node)
+static struct datum script_exit(struct machine *machine, uint8_t status)
 {
-	machine->script->status =
-		(uint8_t)argument_run(machine, node, 0).number ?: machine->script->status;
+	machine->script->status = status ?: machine->script->status;
 	machine->is_exiting = true;
 	machine->flow = FLOW_RETURN;
 	return datum_number(0);
 }
 
+static struct datum exit_run(struct machine *machine, const struct node *node)
+{
+	return script_exit(machine, number_run(machine, node, 0));
+}
+
 static struct datum assert_run(struct machine *machine, const struct node *node)
 {
-	auto_buffer struct buffer text = { 0 };
-	struct datum message;
+	struct cursor message;
 
-	if (argument_run(machine, node, 0).number)
+	if (number_run(machine, node, 0))
 		return datum_number(0);
-	message = argument_run(machine, node, 1);
-	buffer_add(&text, message.bytes ?: "", message.length);
-	report_note(machine->script->request->reporter, "assertion failed: %s", buffer_text(&text));
-	machine->script->status = 1;
-	machine->is_exiting = true;
-	machine->flow = FLOW_RETURN;
-	return datum_number(0);
+	message = datum_bytes(argument_run(machine, node, 1));
+	report_note(machine->script->request->reporter, "assertion failed: %.*s", (int)message.left,
+		    message.at);
+	return script_exit(machine, 1);
 }
 
 const struct builtin output_builtins[] = {

@@ -1,10 +1,10 @@
 /* kstack and ustack. */
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "builtins.h"
 #include "ftctl/base/escape.h"
+#include "script/syntax/lexer.h"
 
 #define FRAME_LIMIT 127
 
@@ -22,8 +22,7 @@ static struct error *stack_check(struct checker *checker, struct node *node)
 		struct node *argument = *entry;
 
 		if (argument->kind == NODE_NAME &&
-		    strstr(" bpftrace perf raw ",
-			   arena_printf(checker->arena, " %s ", argument->text))) {
+		    word_is_among(argument->text, "bpftrace perf raw")) {
 			style = argument->text;
 			continue;
 		}
@@ -34,21 +33,24 @@ static struct error *stack_check(struct checker *checker, struct node *node)
 					   "bpftrace, perf and raw");
 		node->number = argument->number;
 	}
-	*(*node->text == 'k' ? &checker->hook->wants_kstack : &checker->hook->wants_ustack) = true;
+	checker->hook->wants_kstack |= text_equal(node->text, "kstack");
+	checker->hook->wants_ustack |= text_equal(node->text, "ustack");
 	node->text = style;
 	node->children.count = 0;
 	return NULL;
 }
 
+/* `style` is the first letter of bpftrace, perf or raw. */
 static void frame_line_add(struct buffer *out, const struct frame *frame, char style)
 {
-	if (style != 'b')
-		buffer_printf(out, "%s%" PRIx64 "%s", style == 'p' ? "\t" : "", frame->address,
-			      style == 'p' ? " " : "");
-	if (style != 'r' && frame->name && !frame->names_file) {
+	if (style == 'p')
+		buffer_printf(out, "\t%" PRIx64 " ", frame->address);
+	if (style == 'r') {
+		buffer_printf(out, "%" PRIx64, frame->address);
+	} else if (frame->name && !frame->names_file) {
 		escape_terminal(out, frame->name, strlen(frame->name));
 		buffer_printf(out, "+%" PRIu64, frame->offset);
-	} else if (style != 'r') {
+	} else {
 		buffer_add_hex(out, frame->address);
 	}
 	buffer_add_char(out, '\n');
@@ -56,8 +58,8 @@ static void frame_line_add(struct buffer *out, const struct frame *frame, char s
 
 static struct datum stack_run(struct machine *machine, const struct node *node)
 {
-	const struct stack *stack =
-		*node->builtin->name == 'k' ? machine->event->kstack : machine->event->ustack;
+	bool is_kernel = *node->builtin->name == 'k';
+	const struct stack *stack = is_kernel ? machine->event->kstack : machine->event->ustack;
 	auto_buffer struct buffer lines = { 0 };
 
 	for (size_t i = 0; i < MIN(stack->count, node->number); i++)

@@ -2,11 +2,9 @@
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "builtins.h"
-#include "script/model/value_type.h"
 #include "script/syntax/constants.h"
 
 #define MAC_SIZE 6
@@ -21,7 +19,7 @@ static struct datum symbol_text(struct machine *machine, const char *name, uint6
 
 static struct datum ksym_run(struct machine *machine, const struct node *node)
 {
-	uint64_t address = argument_run(machine, node, 0).number, size;
+	uint64_t address = number_run(machine, node, 0), size;
 	const struct kernel_symbol *symbol =
 		kallsyms_at(machine->printer->kallsyms, address, &size);
 
@@ -36,7 +34,7 @@ static struct error *usym_check(struct checker *checker, struct node *node)
 
 static struct datum usym_run(struct machine *machine, const struct node *node)
 {
-	struct frame frame = { argument_run(machine, node, 0).number };
+	struct frame frame = { number_run(machine, node, 0) };
 
 	if (machine->event && machine->script->names_addresses)
 		stacks_name_address(machine->script->stacks, machine->event, &frame);
@@ -61,19 +59,22 @@ static struct error *bytes_check(struct checker *checker, struct node *argument,
 
 static struct error *ntop_check(struct checker *checker, struct node *node)
 {
-	TRY(node->children.count > 1 ? integer_check(checker, child_of(node, 0)) : NULL);
-	return bytes_check(checker, child_of(node, node->children.count - 1),
-			   sizeof(struct in_addr), sizeof(struct in6_addr));
+	if (node->children.count > 1)
+		TRY(integer_check(checker, child_of(node, 0)));
+	return bytes_check(checker, child_last(node), sizeof(struct in_addr),
+			   sizeof(struct in6_addr));
 }
 
 static struct datum ntop_run(struct machine *machine, const struct node *node)
 {
-	uint64_t family = node->children.count > 1 ? argument_run(machine, node, 0).number : 0;
-	struct datum given = argument_run(machine, node, node->children.count - 1);
+	uint64_t family = node->children.count > 1 ? number_run(machine, node, 0) : 0;
+	struct datum given = node_run(machine, child_last(node));
 	char text[INET6_ADDRSTRLEN], address[sizeof(struct in6_addr)] = "";
 
-	memcpy(address, given.length ? given.bytes : (const char *)&given.number,
-	       given.length ? MIN(given.length, sizeof(address)) : sizeof(struct in_addr));
+	if (given.length)
+		memcpy(address, given.bytes, MIN(given.length, sizeof(address)));
+	else
+		memcpy(address, &given.number, sizeof(struct in_addr));
 	if (node->children.count == 1)
 		family = given.length >= sizeof(address) ? AF_INET6 : AF_INET;
 	return text_keep(machine, inet_ntop((int)family, address, text, sizeof(text)) ?: "");
@@ -117,7 +118,7 @@ static struct error *bswap_check(struct checker *checker, struct node *node)
 
 static struct datum bswap_run(struct machine *machine, const struct node *node)
 {
-	return datum_number(__builtin_bswap64(argument_run(machine, node, 0).number) >>
+	return datum_number(__builtin_bswap64(number_run(machine, node, 0)) >>
 			    (64 - node->type.bits));
 }
 
@@ -126,7 +127,7 @@ static struct datum strncmp_run(struct machine *machine, const struct node *node
 {
 	struct cursor a = datum_bytes(argument_run(machine, node, 0)),
 		      b = datum_bytes(argument_run(machine, node, 1));
-	uint64_t limit = argument_run(machine, node, 2).number;
+	uint64_t limit = number_run(machine, node, 2);
 
 	return datum_number(MIN(a.left, limit) != MIN(b.left, limit) ||
 			    memcmp(a.at, b.at, MIN(a.left, limit)) != 0);
@@ -142,12 +143,6 @@ static struct datum strstr_run(struct machine *machine, const struct node *node)
 	return datum_number(found ? (uint64_t)(found - whole.at) : UINT64_MAX);
 }
 
-static struct error *strstr_check(struct checker *checker, struct node *node)
-{
-	node->type.is_signed = true;
-	return NULL;
-}
-
 static struct datum strcontains_run(struct machine *machine, const struct node *node)
 {
 	return datum_number(strstr_run(machine, node).number != UINT64_MAX);
@@ -160,7 +155,7 @@ static struct datum strlen_run(struct machine *machine, const struct node *node)
 
 static struct datum strerror_run(struct machine *machine, const struct node *node)
 {
-	return text_keep(machine, strerror((int)argument_run(machine, node, 0).number));
+	return text_keep(machine, strerror((int)number_run(machine, node, 0)));
 }
 
 /* A number that has no name is shown as it is. */
@@ -178,14 +173,14 @@ static struct datum name_keep(struct machine *machine, const char *prefix, const
 
 static struct datum signal_name_run(struct machine *machine, const struct node *node)
 {
-	uint64_t number = argument_run(machine, node, 0).number;
+	uint64_t number = number_run(machine, node, 0);
 
 	return name_keep(machine, "SIG", signal_abbreviation(number), number);
 }
 
 static struct datum syscall_name_run(struct machine *machine, const struct node *node)
 {
-	uint64_t number = argument_run(machine, node, 0).number;
+	uint64_t number = number_run(machine, node, 0);
 
 	return name_keep(machine, "", syscall_name(number), number);
 }
@@ -199,7 +194,7 @@ const struct builtin text_builtins[] = {
 	{ "bswap", "i", KIND_INTEGER, bswap_check, bswap_run },
 	{ "strncmp", "ssi", KIND_INTEGER, NULL, strncmp_run },
 	{ "strcontains", "ss", KIND_INTEGER, NULL, strcontains_run },
-	{ "strstr", "ss", KIND_INTEGER, strstr_check, strstr_run },
+	{ "strstr", "ss", KIND_INTEGER, NULL, strstr_run, .is_signed = true },
 	{ "signal_name", "i", KIND_STRING, NULL, signal_name_run },
 	{ "syscall_name", "i", KIND_STRING, NULL, syscall_name_run },
 	{ "strlen", "s", KIND_INTEGER, NULL, strlen_run },

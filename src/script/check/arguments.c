@@ -1,14 +1,13 @@
 /* What a probe itself gives: argN, sargN, retval, registers and `args`. */
-#include <ctype.h>
-#include <inttypes.h>
-
 #include "check.h"
+
+#include <ctype.h>
+
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
-#include "script/model/value_type.h"
 
-void cell_become(struct checker *checker, struct node *node, struct cell cell,
-		 struct value_type type)
+void node_set_cell(struct checker *checker, struct node *node, struct cell cell,
+		   struct value_type type)
 {
 	cell.at = node->at;
 	*node = (struct node){ NODE_CELL, .at = node->at, .type = type, .is_checked = true };
@@ -23,36 +22,29 @@ static struct cell root_make(struct checker *checker, const char *name)
 							    sizeof(struct place)) };
 }
 
-static void cast_wrap(struct checker *checker, struct node *node, struct value_type type)
-{
-	if (type.bits != node->type.bits || type.is_signed != node->type.is_signed)
-		node_wrap(checker, node, NODE_CAST);
-	node->type = type;
-}
-
 struct error *register_check(struct checker *checker, struct node *node, const char *fetch)
 {
 	enum provider provider = checker->action->provider;
+	const char *hint = "it belongs to no function";
 	struct cell cell;
 
+	if (provider == PROVIDER_TRACEPOINT)
+		hint = "a tracepoint's fields are in args";
 	if (provider <= PROVIDER_TRACEPOINT)
 		return error_hint(check_error(checker, node, "%s has no %s", checker->action->name,
 					      node->text),
-				  "%s",
-				  provider == PROVIDER_TRACEPOINT
-					  ? "a tracepoint's fields are in args"
-					  : "it belongs to no function");
+				  "%s", hint);
 	cell = root_make(checker, fetch);
 	for (size_t i = 0; i < checker->hook->target->sites.count; i++)
 		cell.places[i] = (struct place){ fetch_direct(fetch),
 						 type_integer(checker->arena, 8, false) };
-	cell_become(checker, node, cell, type_of_integer(64, false));
+	node_set_cell(checker, node, cell, type_of_integer(64, false));
 	return NULL;
 }
 
 /* A named value of each site, such as a parameter. It is fetched as a plain integer. */
-static struct error *variable_become(struct checker *checker, struct node *node, const char *name,
-				     bool keeps_type)
+static struct error *node_set_site_variable(struct checker *checker, struct node *node,
+					    const char *name, bool keeps_type)
 {
 	struct target *target = checker->hook->target;
 	struct cell cell = root_make(checker, name);
@@ -60,18 +52,18 @@ static struct error *variable_become(struct checker *checker, struct node *node,
 
 	for (size_t i = 0; i < target->sites.count; i++) {
 		struct place *place = &cell.places[i];
-		struct error *error =
-			site_evaluate(checker->script->context, target, &target->sites.items[i],
-				      &(struct expr){ name, name, name }, place);
 
-		if (error)
-			return source_blame(&checker->program->source, node->at, error);
+		TRY(node_blame(checker, node,
+			       site_evaluate(checker->script->context, target,
+					     &target->sites.items[i],
+					     &(struct expr){ name, name, name }, place)));
 		if (place->unavailable || !place->type ||
 		    type_of_c(place->type).kind == KIND_OBJECT)
 			return check_error(checker, node, "%s cannot be read in %s: %s", node->text,
 					   target->label,
 					   place->unavailable ?: "it is no integer or pointer");
-		type = !type || place->type->size > type->size ? place->type : type;
+		if (!type || place->type->size > type->size)
+			type = place->type;
 		place->type =
 			type_integer(checker->arena, place->type->size, place->type->is_signed);
 	}
@@ -79,8 +71,8 @@ static struct error *variable_become(struct checker *checker, struct node *node,
 		return check_error(checker, node, "%s has no site", target->label);
 	cell.load.size = type->size;
 	cell.is_signed = type->is_signed;
-	cell_become(checker, node, cell,
-		    keeps_type ? type_of_c(type) : type_of_integer(64, type->is_signed));
+	node_set_cell(checker, node, cell,
+		      keeps_type ? type_of_c(type) : type_of_integer(64, type->is_signed));
 	return NULL;
 }
 
@@ -91,52 +83,8 @@ static struct error *retval_check(struct checker *checker, struct node *node)
 			check_error(checker, node, "%s has no return value", checker->action->name),
 			"use a kretprobe, a uretprobe or fexit; a system call's exit has args.ret");
 	if (checker->action->provider == PROVIDER_FENTRY)
-		return variable_become(checker, node, "retval", true);
+		return node_set_site_variable(checker, node, "retval", true);
 	return register_check(checker, node, "$retval");
-}
-
-static bool number_follows(const char *name, const char *prefix, uint64_t *number)
-{
-	const char *digits = text_after(name, prefix);
-
-	return digits && isdigit((unsigned char)*digits) && number_parse(digits, number) &&
-	       *number < 100;
-}
-
-struct error *argument_check(struct checker *checker, struct node *node, bool *is_argument)
-{
-	const struct arch *arch = arch_host();
-	bool is_stacked;
-	uint64_t number;
-
-	*is_argument = true;
-	if (text_equal(node->text, "retval"))
-		return retval_check(checker, node);
-	if (text_equal(node->text, "args"))
-		return args_check(checker, node);
-	is_stacked = number_follows(node->text, "sarg", &number);
-	*is_argument = is_stacked || number_follows(node->text, "arg", &number);
-	if (!*is_argument)
-		return NULL;
-	if (checker->action->provider == PROVIDER_USDT && !is_stacked)
-		return number < checker->hook->target->sites.items->variables.count
-			       ? variable_become(
-					 checker, node,
-					 arena_printf(checker->arena, "arg%" PRIu64, number + 1),
-					 false)
-			       : check_error(checker, node,
-					     "there is no %s: %s, which count from 0", node->text,
-					     checker->hook->target->sites.items->unnumbered);
-	if (!hook_is_timer(checker->hook) && checker->hook->target->is_return)
-		return error_hint(check_error(checker, node,
-					      "the arguments are gone when a function returns"),
-				  "keep it at the entry: @saved[tid] = %s", node->text);
-	if (!is_stacked && number < arch->arguments.count)
-		return register_check(checker, node, arch->arguments.names[number]);
-	number -= is_stacked ? 0 : arch->arguments.count;
-	return register_check(checker, node,
-			      arena_printf(checker->arena, "$stack%" PRIu64,
-					   number + arch->stack_argument_start / 8));
 }
 
 /* bpftrace gives a system call's int all 64 bits of its register. */
@@ -159,17 +107,18 @@ static struct value_type field_type(struct checker *checker, const struct event_
 	for (size_t i = 0; is_call && i < ARRAY_COUNT(widened); i++)
 		if (text_equal(field->c_type, widened[i]))
 			return type_of_integer(64, false);
-	return type_of_integer(is_call && text_equal(field->c_type, "int") ? field->size * 8
-									   : field->bits,
-			       field->kind == VALUE_SIGNED);
+	if (is_call && text_equal(field->c_type, "int"))
+		return type_of_integer(field->size * 8, field->kind == VALUE_SIGNED);
+	return type_of_integer(field->bits, field->kind == VALUE_SIGNED);
 }
 
-static struct error *field_become(struct checker *checker, struct node *node,
-				  const struct event_field *field)
+static struct error *node_set_field(struct checker *checker, struct node *node,
+				    const struct event_field *field)
 {
 	struct target *target = checker->hook->target;
 	bool is_call = text_equal(target->event.system, "syscalls");
 	struct cell cell = root_make(checker, field->name);
+	struct value_type type;
 
 	cell.plain = field;
 	cell.load.size = field->storage == STORAGE_FIXED ? field->size : 0;
@@ -178,13 +127,13 @@ static struct error *field_become(struct checker *checker, struct node *node,
 		TRY(site_evaluate(checker->script->context, target, target->sites.items,
 				  &(struct expr){ field->name, field->name, field->name },
 				  cell.places));
-		cell_become(checker, node, cell, (struct value_type){ KIND_STRING });
+		node_set_cell(checker, node, cell, (struct value_type){ KIND_STRING });
 	} else if (field->is_array) {
 		cell.load.form = LOAD_BYTES;
 		*cell.places = place_unavailable(NULL, "it is an array");
-		cell_become(checker, node, cell,
-			    (struct value_type){ KIND_ARRAY, field->kind == VALUE_SIGNED,
-						 .bits = field->element_size * 8 });
+		node_set_cell(checker, node, cell,
+			      (struct value_type){ KIND_ARRAY, field->kind == VALUE_SIGNED,
+						   .bits = field->element_size * 8 });
 	} else {
 		cell.is_signed = field->kind == VALUE_SIGNED &&
 				 (!is_call || field->size < 8 || text_equal(field->name, "ret"));
@@ -192,8 +141,12 @@ static struct error *field_become(struct checker *checker, struct node *node,
 			fetch_direct(arena_printf(checker->arena, "$%s", field->name)),
 			type_integer(checker->arena, field->size, cell.is_signed)
 		};
-		cell_become(checker, node, cell, type_of_integer(field->size * 8, cell.is_signed));
-		cast_wrap(checker, node, field_type(checker, field, is_call));
+		node_set_cell(checker, node, cell,
+			      type_of_integer(field->size * 8, cell.is_signed));
+		type = field_type(checker, field, is_call);
+		if (type.bits != node->type.bits || type.is_signed != node->type.is_signed)
+			node_wrap(checker, node, NODE_CAST);
+		node->type = type;
 	}
 	return NULL;
 }
@@ -227,34 +180,78 @@ struct error *args_member_check(struct checker *checker, struct node *node)
 
 	TRY(names_find(checker, node, &names));
 	if (checker->action->provider != PROVIDER_TRACEPOINT)
-		return variable_become(checker, node, node->text, true);
+		return node_set_site_variable(checker, node, node->text, true);
 	if (text_equal(name, "common_pid")) {
-		cell_become(checker, node,
-			    (struct cell){ CELL_TID, .load.size = 4, .is_signed = true },
-			    type_of_integer(32, true));
+		node_set_cell(checker, node,
+			      (struct cell){ CELL_TID, .load.size = 4, .is_signed = true },
+			      type_of_integer(32, true));
 		return NULL;
 	}
 	if (!text_listed(&names, name))
 		return suggest_among(
 			check_error(checker, node, "%s has no field %s", target->label, node->text),
 			name, &names, "fields");
-	return field_become(checker, node, event_field_find(target->type, name));
+	return node_set_field(checker, node, event_field_find(target->type, name));
 }
 
-struct error *args_check(struct checker *checker, struct node *node)
+/* `args` as a whole is the tuple of its members. */
+static struct error *args_check(struct checker *checker, struct node *node)
 {
+	struct program *program = checker->program;
 	struct node whole = *node;
 	string_list names = { 0 };
 
 	TRY(names_find(checker, node, &names));
 	*node = (struct node){ NODE_TUPLE, .at = whole.at, .type.names = names.items };
 	vector_each(name, &names) {
-		struct node *member = node_adopt(checker->program,
-						 node_new(checker->program, NODE_MEMBER, whole.at),
-						 node_copy(checker->program, &whole));
+		struct node *member = node_new(program, NODE_MEMBER, whole.at, .text = *name);
 
-		member->text = *name;
-		node_adopt(checker->program, node, member);
+		node_adopt(program, node, node_adopt(program, member, node_copy(program, &whole)));
 	}
 	return node_check(checker, node);
+}
+
+/* The N of argN or sargN; or -1. */
+static int argument_number(const char *name)
+{
+	const char *digits = text_after(name, "sarg") ?: text_after(name, "arg");
+	uint64_t number;
+
+	if (!digits || !isdigit((unsigned char)*digits) || !number_parse(digits, &number))
+		return -1;
+	return number < 100 ? (int)number : -1;
+}
+
+bool name_is_argument(const char *name)
+{
+	return text_equal(name, "retval") || text_equal(name, "args") || argument_number(name) >= 0;
+}
+
+struct error *argument_check(struct checker *checker, struct node *node)
+{
+	const struct target *target = checker->hook->target;
+	const struct arch *arch = arch_host();
+	size_t number = argument_number(node->text);
+	bool is_stacked = text_after(node->text, "sarg");
+
+	assert(name_is_argument(node->text));
+	if (text_equal(node->text, "retval"))
+		return retval_check(checker, node);
+	if (text_equal(node->text, "args"))
+		return args_check(checker, node);
+	if (checker->action->provider == PROVIDER_USDT && !is_stacked) {
+		if (number >= target->sites.items->variables.count)
+			return check_error(checker, node, "there is no %s: %s, which count from 0",
+					   node->text, target->sites.items->unnumbered);
+		return node_set_site_variable(
+			checker, node, arena_printf(checker->arena, "arg%zu", number + 1), false);
+	}
+	if (!hook_is_timer(checker->hook) && target->is_return)
+		return error_hint(check_error(checker, node,
+					      "the arguments are gone when a function returns"),
+				  "keep it at the entry: @saved[tid] = %s", node->text);
+	if (!is_stacked && number < arch->arguments.count)
+		return register_check(checker, node, arch->arguments.names[number]);
+	number += arch->stack_argument_start / 8 - (is_stacked ? 0 : arch->arguments.count);
+	return register_check(checker, node, arena_printf(checker->arena, "$stack%zu", number));
 }

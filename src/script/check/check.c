@@ -1,22 +1,19 @@
 #include "check.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "ftctl/base/text.h"
-#include "script/builtins/builtins.h"
-#include "script/model/value_type.h"
 
-#define TUPLE_WEIGHT_MAX 4096
+#define TUPLE_PARTS_MAX 4096
 
-void number_become(struct node *node, uint64_t number, bool is_signed)
+void node_set_number(struct node *node, uint64_t number, bool is_signed)
 {
 	*node = (struct node){ NODE_NUMBER, .at = node->at, .number = number,
 			       .type = type_of_integer(64, is_signed) };
 }
 
-void string_become(struct node *node, const char *text)
+void node_set_string(struct node *node, const char *text)
 {
 	*node = (struct node){ NODE_STRING, .at = node->at, text, strlen(text),
 			       .type = { KIND_STRING } };
@@ -24,9 +21,11 @@ void string_become(struct node *node, const char *text)
 
 struct error *value_check(struct checker *checker, struct node *node)
 {
-	TRY(node_check(checker, node) ?: object_read(checker, node));
-	return node->type.kind == KIND_VOID ? check_error(checker, node, "this gives no value")
-					    : NULL;
+	TRY(node_check(checker, node));
+	TRY(object_read(checker, node));
+	if (node->type.kind == KIND_VOID)
+		return check_error(checker, node, "this gives no value");
+	return NULL;
 }
 
 struct error *integer_check(struct checker *checker, struct node *node)
@@ -41,14 +40,12 @@ struct error *integer_check(struct checker *checker, struct node *node)
 struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type)
 {
 	struct hook *hook = checker->hook, before = *hook;
-	size_t count = hook->cells.count;
 	const struct type *named;
-	struct error *error;
 
 	if (operand->kind != NODE_TYPE) {
-		error = node_check(checker, operand);
-		before.cells = hook->cells;
-		before.cells.count = count;
+		struct error *error = node_check(checker, operand);
+
+		/* It is not read, so the hook forgets what it asked for. */
 		*hook = before;
 		*type = operand->type;
 		return error;
@@ -59,9 +56,8 @@ struct error *operand_type(struct checker *checker, struct node *operand, struct
 		*type = (struct value_type){ KIND_STRING };
 		return NULL;
 	}
-	error = c_type_find(checker->program->types, operand->text, &named);
-	if (error)
-		return source_blame(&checker->program->source, operand->at, error);
+	TRY(node_blame(checker, operand,
+		       c_type_find(checker->program->types, operand->text, &named)));
 	*type = type_of_c(named);
 	type->is_boolean = text_equal(operand->text, "bool");
 	return NULL;
@@ -82,17 +78,17 @@ static struct error *parameter_check(struct checker *checker, struct node *node)
 		return error_hint(check_error(checker, node, "%s is '%s', which is no number",
 					      node->text, parameters->items[index - 1]),
 				  "for a string, write str(%s)", node->text);
-	number_become(node, (uint64_t)value, true);
+	node_set_number(node, (uint64_t)value, true);
 	return NULL;
 }
 
-static size_t type_weight(const struct value_type *type, size_t limit)
+static size_t type_part_count(const struct value_type *type, size_t limit)
 {
-	size_t weight = 1;
+	size_t count = 1;
 
-	for (size_t i = 0; i < type->count && weight <= limit; i++)
-		weight += type_weight(&type->elements[i], limit - weight);
-	return weight;
+	for (size_t i = 0; i < type->count && count <= limit; i++)
+		count += type_part_count(&type->elements[i], limit - count);
+	return count;
 }
 
 /* A tuple that was made from a struct comes with its names. */
@@ -108,14 +104,14 @@ static struct error *tuple_check(struct checker *checker, struct node *node)
 		TRY(value_check(checker, child_of(node, i)));
 		type->elements[i] = child_of(node, i)->type;
 	}
-	return type_weight(type, TUPLE_WEIGHT_MAX) > TUPLE_WEIGHT_MAX
-		       ? check_error(checker, node, "a tuple may have %d parts", TUPLE_WEIGHT_MAX)
-		       : NULL;
+	if (type_part_count(type, TUPLE_PARTS_MAX) > TUPLE_PARTS_MAX)
+		return check_error(checker, node, "a tuple may have %d parts", TUPLE_PARTS_MAX);
+	return NULL;
 }
 
 /* Until the last pass, an error may only be due to a wrong guess. It then counts as one. */
-static struct error *attempt(struct checker *checker, struct node *node,
-			     struct error *(*check)(struct checker *, struct node *))
+static struct error *tentative_check(struct checker *checker, struct node *node,
+				     struct error *(*check)(struct checker *, struct node *))
 {
 	struct script_source *source = &checker->program->source;
 	bool was_muted = source->is_muted;
@@ -137,12 +133,9 @@ static struct error *block_check(struct checker *checker, struct node *node)
 
 	node->type = (struct value_type){ KIND_VOID };
 	vector_each(statement, &node->children) {
-		bool gives_value = node->yields &&
-				   statement == &node->children.items[node->children.count - 1];
-
-		TRY(attempt(checker, *statement, node_check));
+		TRY(tentative_check(checker, *statement, node_check));
 		TRY(node_limits_check(checker->program, *statement));
-		if (gives_value)
+		if (node->yields)
 			node->type = (*statement)->type;
 	}
 	for (size_t i = outer; i < checker->variables.count; i++)
@@ -150,23 +143,28 @@ static struct error *block_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-static struct error *choice_check(struct checker *checker, struct node *node)
+static struct error *conditional_check(struct checker *checker, struct node *node)
 {
 	struct node *first = child_of(node, 1), *second = child_of(node, 2);
 	bool is_statement = first->kind == NODE_BLOCK;
 
-	TRY(integer_check(checker, child_of(node, 0)) ?: node_check(checker, first) ?: node_check(checker, second));
-	if (!is_statement)
-		TRY(object_read(checker, first) ?: object_read(checker, second));
+	TRY(integer_check(checker, child_of(node, 0)));
+	TRY(node_check(checker, first));
+	TRY(node_check(checker, second));
+	if (!is_statement) {
+		TRY(object_read(checker, first));
+		TRY(object_read(checker, second));
+	}
 	node->type = first->type;
 	node->type.bits = MAX(first->type.bits, second->type.bits);
 	if (types_agree(&first->type, &second->type))
 		return NULL;
 	node->type = (struct value_type){ KIND_VOID };
-	return is_statement ? NULL
-			    : check_error(checker, node, "one side of ?: is %s, and the other %s",
-					  type_name(checker->arena, &first->type),
-					  type_name(checker->arena, &second->type));
+	if (is_statement)
+		return NULL;
+	return check_error(checker, node, "one side of ?: is %s, and the other %s",
+			   type_name(checker->arena, &first->type),
+			   type_name(checker->arena, &second->type));
 }
 
 static struct error *loop_head_check(struct checker *checker, struct node *node)
@@ -177,19 +175,19 @@ static struct error *loop_head_check(struct checker *checker, struct node *node)
 	if (node->kind == NODE_WHILE)
 		return integer_check(checker, child_of(node, 0));
 	if (node->kind == NODE_FOR_RANGE) {
-		TRY(integer_check(checker, over) ?: integer_check(checker, child_of(node, 2)));
+		struct node *end = child_of(node, 2);
+
+		TRY(integer_check(checker, over));
+		TRY(integer_check(checker, end));
 		return variable_declare(
 			checker, child_of(node, 0),
-			type_of_integer(64,
-					over->type.is_signed || child_of(node, 2)->type.is_signed));
+			type_of_integer(64, over->type.is_signed || end->type.is_signed));
 	}
 	TRY(map_whole_check(checker, over));
 	if (!over->map->key.count || over->map->value.kind >= KIND_STATS)
 		return check_error(checker, over, "a loop needs a map with keys and plain values");
 	pair[0] = over->map->key.count == 1 ? over->map->key.elements[0] : over->map->key;
-	pair[1] = over->map->value.kind >= KIND_COUNT
-			  ? type_of_integer(64, over->map->value.is_signed)
-			  : over->map->value;
+	pair[1] = map_read_type(over->map);
 	return variable_declare(checker, child_of(node, 0),
 				(struct value_type){ KIND_TUPLE, .count = 2, .elements = pair });
 }
@@ -200,7 +198,7 @@ static struct error *loop_check(struct checker *checker, struct node *node)
 	size_t last = checker->variables.count;
 
 	checker->loops++;
-	error = error ?: node_check(checker, child_of(node, node->children.count - 1));
+	error = error ?: node_check(checker, child_last(node));
 	checker->loops--;
 	if (!error && node->kind != NODE_WHILE)
 		checker->variables.items[last - 1]->is_closed = true;
@@ -209,16 +207,14 @@ static struct error *loop_check(struct checker *checker, struct node *node)
 
 static struct error *name_check(struct checker *checker, struct node *node)
 {
-	bool is_argument;
 	int64_t value;
 
-	TRY(argument_check(checker, node, &is_argument));
-	if (is_argument)
-		return NULL;
-	if (builtin_find(node->text) ||
+	if (name_is_argument(node->text))
+		return argument_check(checker, node);
+	if (builtin_find(checker, node->text) ||
 	    !c_constant_find(checker->program->types, node->text, &value))
 		return builtin_check(checker, node);
-	number_become(node, (uint64_t)value, value < 0);
+	node_set_number(node, (uint64_t)value, value < 0);
 	return NULL;
 }
 
@@ -232,7 +228,7 @@ struct error *node_check(struct checker *checker, struct node *node)
 		[NODE_CALL] = builtin_check,
 		[NODE_UNARY] = unary_check,
 		[NODE_BINARY] = binary_check,
-		[NODE_CHOICE] = choice_check,
+		[NODE_CONDITIONAL] = conditional_check,
 		[NODE_CAST] = cast_check,
 		[NODE_MEMBER] = member_check,
 		[NODE_INDEX] = index_check,
@@ -250,9 +246,9 @@ struct error *node_check(struct checker *checker, struct node *node)
 		return NULL;
 	TRY(node_limits_check(checker->program, node));
 	if (node->kind == NODE_NUMBER)
-		number_become(node, node->number, (int64_t)node->number >= 0);
+		node_set_number(node, node->number, (int64_t)node->number >= 0);
 	else if (node->kind == NODE_STRING)
-		string_become(node, node->text);
+		node_set_string(node, node->text);
 	else if ((node->kind == NODE_BREAK || node->kind == NODE_CONTINUE) && !checker->loops)
 		return check_error(checker, node, "this is outside any loop");
 	else if (checks[node->kind])
@@ -267,22 +263,18 @@ static struct node *predicate_make(struct checker *checker)
 {
 	struct program *program = checker->program;
 	const struct action *action = checker->action;
-	struct node *own =
-		action->written.predicate ? node_copy(program, action->written.predicate) : NULL;
-	struct node *test, *both, *pid, *number;
+	struct node *own = node_copy(program, action->written.predicate), *test;
+	const char *at = action->at;
 
 	if (action->provider < PROVIDER_UPROBE || !checker->script->context->pid)
 		return own;
-	test = node_new(program, NODE_BINARY, action->at);
-	both = node_new(program, NODE_BINARY, action->at);
-	pid = node_new(program, NODE_NAME, action->at);
-	number = node_new(program, NODE_NUMBER, action->at);
-	pid->text = "pid";
-	number->number = checker->script->context->pid;
-	test->op = OP_EQUAL;
-	both->op = OP_AND;
-	node_adopt(program, node_adopt(program, test, pid), number);
-	return own ? node_adopt(program, node_adopt(program, both, test), own) : test;
+	test = node_adopt_two(
+		program, node_new(program, NODE_BINARY, at, .op = OP_EQUAL),
+		node_new(program, NODE_NAME, at, .text = "pid"),
+		node_new(program, NODE_NUMBER, at, .number = checker->script->context->pid));
+	if (!own)
+		return test;
+	return node_adopt_two(program, node_new(program, NODE_BINARY, at, .op = OP_AND), test, own);
 }
 
 static struct error *action_check(struct checker *checker, struct action *action)
@@ -294,12 +286,13 @@ static struct error *action_check(struct checker *checker, struct action *action
 	checker->variables = (typeof(checker->variables)){ 0 };
 	action->predicate = predicate_make(checker);
 	action->body = node_copy(program, action->written.body);
-	action->epilogue =
-		action->written.epilogue ? node_copy(program, action->written.epilogue) : NULL;
+	action->epilogue = node_copy(program, action->written.epilogue);
 	TRY(node_limits_check(program, action->body));
-	TRY(action->predicate ? attempt(checker, action->predicate, integer_check) : NULL);
+	if (action->predicate)
+		TRY(tentative_check(checker, action->predicate, integer_check));
 	TRY(node_check(checker, action->body));
-	TRY(action->epilogue ? node_check(checker, action->epilogue) : NULL);
+	if (action->epilogue)
+		TRY(node_check(checker, action->epilogue));
 	action->variable_count = checker->variables.count;
 	return node_limits_check(program, action->body);
 }
@@ -324,9 +317,9 @@ static struct error *pass_run(struct checker *checker)
 }
 
 /* Each pass works on copies of its own, which all count towards the limit on nodes. */
-struct error *script_check(struct script *script)
+struct error *script_check(struct script *script, const struct builtin *const *builtins)
 {
-	struct checker checker = { script, &script->program, script->program.arena };
+	struct checker checker = { script, &script->program, script->program.arena, builtins };
 
 	for (;;) {
 		TRY(pass_run(&checker));

@@ -1,40 +1,60 @@
-/* Gives each node its type, and rewrites what reads memory into cells and loads. */
+/*
+ * The type check. It also rewrites the tree, in place, into the few kinds that are evaluated.
+ *
+ * What the probe gives becomes a cell, and members, indexes and '*' become loads from plain sums.
+ * With f_inode at byte 32 and i_ino at byte 64:
+ *
+ * 	((struct file *)arg0)->f_inode->i_ino
+ *
+ * 	LOAD(LOAD(CAST(CELL %di) + 32) + 64)
+ *
+ * A map has the type of what is assigned to it, and may be read earlier in the text. So the check
+ * runs in passes, each on a fresh copy of the tree, until one needs no guess:
+ *
+ * 	END { print(@last) }  kprobe:vfs_read { @last = comm }
+ *
+ * The first pass guesses that @last is an integer, and then learns that it is a string. The second
+ * checks print() with that.
+ */
 #pragma once
 
+#include "script/model/builtin.h"
 #include "script/model/model.h"
-#include "script/syntax/ast.h"
+#include "script/model/value_type.h"
 
 struct script_variable {
 	const char *name;
 	size_t slot;
 	struct value_type type;
-	bool is_guess;			/* its type rests on that of a map which is not yet known */
-	bool is_declared;		/* with a type, to which values are cut */
-	bool is_let, is_closed;		/* its block has ended */
-	struct script_variable *hidden; /* the one of that name before it; or NULL */
+	bool is_guess;		/* its type rests on that of a map which is not yet known */
+	bool is_declared;	/* with a type, to which values are cut */
+	bool is_let, is_closed; /* its block has ended */
+	struct script_variable *shadowed; /* the one of that name before it; or NULL */
 };
 
 struct checker {
 	struct script *script;
 	struct program *program;
 	struct arena *arena;
+	const struct builtin *const *builtins;
 	struct hook *hook;
 	struct action *action;
 	VECTOR(struct script_variable *) variables;
 	struct map variables_by_name; /* the newest of each */
 	unsigned int loops;
-	const struct node *summed; /* the call that is being assigned to a map */
+	const struct node *aggregation; /* the call that is being assigned to a map */
 
-	/* A map can be read before the script assigns it, so the check takes several passes. */
+	/* It moves on when a pass has learned nothing. */
 	enum {
-		PASS_CAUTIOUS,
-		PASS_GUESSING,
-		PASS_STRICT
+		PASS_CAUTIOUS, /* a map takes no type that rests on a guess */
+		PASS_GUESSING, /* it does */
+		PASS_STRICT    /* errors are reported */
 	} pass;
-	size_t guesses, learned;
+	size_t guesses, learned; /* in this pass */
 };
 
-struct error *script_check(struct script *script);
+/* `builtins` is a list of lists. It ends with NULL, and each of them with a NULL name. */
+struct error *script_check(struct script *script, const struct builtin *const *builtins);
 
 /* Checks a node, which may then stand for an object by its address. */
 struct error *node_check(struct checker *checker, struct node *node);
@@ -45,10 +65,15 @@ struct error *integer_check(struct checker *checker, struct node *node);
 /* The type of a NODE_TYPE, or of a value that is then not read. */
 struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type);
 
+/* check_calls.c */
+const struct builtin *builtin_find(const struct checker *checker, const char *name);
+/* For a NODE_NAME or a NODE_CALL. */
+struct error *builtin_check(struct checker *checker, struct node *node);
+
 /* check_memory.c */
 struct error *member_check(struct checker *checker, struct node *node);
 struct error *index_check(struct checker *checker, struct node *node);
-struct error *follow_check(struct checker *checker, struct node *node);
+struct error *dereference_check(struct checker *checker, struct node *node);
 struct error *cast_check(struct checker *checker, struct node *node);
 /* Reads the object that a checked node stands for, if it does. */
 struct error *object_read(struct checker *checker, struct node *node);
@@ -57,7 +82,9 @@ void load_wrap(struct checker *checker, struct node *node, struct load load,
 	       struct value_type type);
 /* Moves the node down, below a new one of that kind. */
 void node_wrap(struct checker *checker, struct node *node, enum node_kind kind);
-void offset_add(struct checker *checker, struct node *node, int64_t offset);
+/* Makes the node "node OP constant". */
+void operation_wrap(struct checker *checker, struct node *node, enum operation op,
+		    uint64_t constant);
 struct value_type type_of_c(const struct type *type);
 
 /* check_operators.c */
@@ -74,18 +101,29 @@ struct error *assign_check(struct checker *checker, struct node *node);
 /* An entry of a map: checks its keys. `map_read_check` also gives it the type of its value. */
 struct error *map_keys_check(struct checker *checker, struct node *node);
 struct error *map_read_check(struct checker *checker, struct node *node);
+/* The type that reading one of its entries gives. */
+struct value_type map_read_type(const struct script_map *map);
 /* A map as a whole. */
 struct error *map_whole_check(struct checker *checker, struct node *node);
 
-/* arguments.c: `args`, and argN and its kin. The second sets `is_argument` if the name is one. */
+/* arguments.c: `args`, retval, argN and sargN. */
+bool name_is_argument(const char *name);
+struct error *argument_check(struct checker *checker, struct node *node);
 struct error *args_member_check(struct checker *checker, struct node *node);
-struct error *args_check(struct checker *checker, struct node *node);
-struct error *argument_check(struct checker *checker, struct node *node, bool *is_argument);
-struct error *register_check(struct checker *checker, struct node *node, const char *fetch);
-void cell_become(struct checker *checker, struct node *node, struct cell cell,
-		 struct value_type type);
 
-void number_become(struct node *node, uint64_t number, bool is_signed);
-void string_become(struct node *node, const char *text);
+struct error *register_check(struct checker *checker, struct node *node, const char *fetch);
+
+/* These replace a node by a checked one. */
+void node_set_cell(struct checker *checker, struct node *node, struct cell cell,
+		   struct value_type type);
+void node_set_number(struct node *node, uint64_t number, bool is_signed);
+void node_set_string(struct node *node, const char *text);
 
 #define check_error(checker, node, ...) node_error((checker)->program, node, __VA_ARGS__)
+
+/* Gives an error, which may be NULL, the node's place. */
+static inline struct error *node_blame(struct checker *checker, const struct node *node,
+				       struct error *error)
+{
+	return error ? source_blame(&checker->program->source, node->at, error) : NULL;
+}

@@ -1,12 +1,11 @@
-/* Members, elements, casts and '*'. A struct or an array is its address until its value is needed.
- */
+/* Members, elements, casts and '*'. A struct or an array is its address until it is read. */
 #include "check.h"
 
 #include <ctype.h>
 #include <sys/param.h>
 
 #include "ftctl/base/text.h"
-#include "script/model/value_type.h"
+#include "script/model/operators.h"
 
 #define ARRAY_BYTES_MAX 2048
 #define ELEMENTS_MAX 64
@@ -23,25 +22,21 @@ struct value_type type_of_c(const struct type *type)
 
 void node_wrap(struct checker *checker, struct node *node, enum node_kind kind)
 {
-	struct node *inner = node_new(checker->program, kind, node->at);
+	struct node *inner = node_alloc(checker->program, node);
 
-	*inner = *node;
 	inner->is_checked = true;
 	*node = (struct node){ kind, .at = inner->at, .type = inner->type, .is_checked = true };
 	node_adopt(checker->program, node, inner);
 }
 
-void offset_add(struct checker *checker, struct node *node, int64_t offset)
+void operation_wrap(struct checker *checker, struct node *node, enum operation op,
+		    uint64_t constant)
 {
-	struct node *number;
-
-	if (!offset)
-		return;
-	number = node_new(checker->program, NODE_NUMBER, node->at);
-	number_become(number, (uint64_t)offset, true);
 	node_wrap(checker, node, NODE_BINARY);
-	node->op = OP_ADD;
-	node_adopt(checker->program, node, number);
+	node->op = op;
+	node_adopt(checker->program, node,
+		   node_new(checker->program, NODE_NUMBER, node->at, .number = constant,
+			    .type = type_of_integer(64, true)));
 }
 
 void load_wrap(struct checker *checker, struct node *node, struct load load, struct value_type type)
@@ -59,12 +54,13 @@ static bool is_word(const struct type *type)
 }
 
 /* The node gives an address, and becomes the member that starts there. */
-static struct error *part_become(struct checker *checker, struct node *node,
-				 const struct member *part)
+static struct error *member_access(struct checker *checker, struct node *node,
+				   const struct member *part)
 {
 	struct load load = { LOAD_NUMBER, part->type->size, part->bit_offset % 8, part->bit_size };
 
-	offset_add(checker, node, (int64_t)part->bit_offset / 8);
+	if (part->bit_offset >= 8)
+		operation_wrap(checker, node, OP_ADD, part->bit_offset / 8);
 	if (type_of_c(part->type).kind == KIND_OBJECT) {
 		node_wrap(checker, node, NODE_CAST);
 		node->type = type_of_c(part->type);
@@ -73,13 +69,16 @@ static struct error *part_become(struct checker *checker, struct node *node,
 	if (!is_word(part->type) || load.shift + load.width > 64)
 		return check_error(checker, node, "a value of type %s cannot be read",
 				   type_spelling(checker->arena, part->type));
-	for (load.size = load.width ? 1 : load.size; load.size * 8 < load.shift + load.width;)
+	/* A bitfield is read as the smallest word that holds it. */
+	if (load.width)
+		load.size = 1;
+	while (load.size * 8 < load.shift + load.width)
 		load.size *= 2;
 	load_wrap(checker, node, load, type_of_c(part->type));
 	return NULL;
 }
 
-static void first_child_become(struct node *node)
+static void node_unwrap(struct node *node)
 {
 	const char *at = node->at;
 
@@ -90,16 +89,16 @@ static void first_child_become(struct node *node)
 static struct error *element_check(struct checker *checker, struct node *node, size_t index)
 {
 	const struct value_type *tuple = &child_of(node, 0)->type;
-	struct node *number = node_new(checker->program, NODE_NUMBER, node->at);
 
 	if (index >= tuple->count)
 		return check_error(checker, node, "this tuple has %zu elements, which count from 0",
 				   tuple->count);
-	number_become(number, index, false);
+
 	node->kind = NODE_ELEMENT;
 	node->type = tuple->elements[index];
 	node->children.count = 1;
-	node_adopt(checker->program, node, number);
+	node_adopt(checker->program, node,
+		   node_new(checker->program, NODE_NUMBER, node->at, .number = index));
 	return NULL;
 }
 
@@ -108,7 +107,6 @@ struct error *member_check(struct checker *checker, struct node *node)
 	struct node *whole = child_of(node, 0);
 	const struct value_type *type = &whole->type;
 	struct member member;
-	struct error *error;
 
 	if (whole->kind == NODE_NAME && text_equal(whole->text, "args"))
 		return args_member_check(checker, node);
@@ -123,11 +121,10 @@ struct error *member_check(struct checker *checker, struct node *node)
 		return error_hint(check_error(checker, node, "this is %s, which has no member %s",
 					      type_name(checker->arena, type), node->text),
 				  "cast it to a struct: ((struct name *)VALUE)->%s", node->text);
-	error = type_member_find(checker->arena, type->c, node->text, &member);
-	if (error)
-		return source_blame(&checker->program->source, node->at, error);
-	first_child_become(node);
-	return part_become(checker, node, &member);
+	TRY(node_blame(checker, node,
+		       type_member_find(checker->arena, type->c, node->text, &member)));
+	node_unwrap(node);
+	return member_access(checker, node, &member);
 }
 
 static struct error *target_require(struct checker *checker, const struct node *node,
@@ -141,7 +138,7 @@ static struct error *target_require(struct checker *checker, const struct node *
 }
 
 /* A plain integer is taken for the address of another. */
-struct error *follow_check(struct checker *checker, struct node *node)
+struct error *dereference_check(struct checker *checker, struct node *node)
 {
 	const struct value_type *type = &child_of(node, 0)->type;
 	const struct type *target;
@@ -151,12 +148,12 @@ struct error *follow_check(struct checker *checker, struct node *node)
 	    (type->kind == KIND_OBJECT && type->c->kind != TYPE_ARRAY))
 		return check_error(checker, node, "this is %s, and no pointer",
 				   type_name(checker->arena, type));
-	target = type->kind == KIND_INTEGER  ? type_integer(checker->arena, 8, false)
-		 : type->kind == KIND_OBJECT ? type->c->target
-					     : type->c;
+	target = type->kind == KIND_OBJECT ? type->c->target : type->c;
+	if (type->kind == KIND_INTEGER)
+		target = type_integer(checker->arena, 8, false);
 	TRY(target_require(checker, node, target));
-	first_child_become(node);
-	return part_become(checker, node, &(struct member){ "", target });
+	node_unwrap(node);
+	return member_access(checker, node, &(struct member){ "", target });
 }
 
 /* A fetch cannot index, so a small array is read whole unless the index is a constant. */
@@ -166,7 +163,8 @@ struct error *index_check(struct checker *checker, struct node *node)
 	const struct value_type *type = &whole->type;
 	const struct type *array;
 
-	TRY(node_check(checker, whole) ?: integer_check(checker, index));
+	TRY(node_check(checker, whole));
+	TRY(integer_check(checker, index));
 	array = type->kind == KIND_OBJECT && type->c->kind == TYPE_ARRAY ? type->c : NULL;
 	if (array && index->kind == NODE_NUMBER && array->count && index->number >= array->count)
 		return check_error(checker, index, "this is outside %s",
@@ -178,8 +176,9 @@ struct error *index_check(struct checker *checker, struct node *node)
 		return element_check(checker, node, index->number);
 	if (type->kind == KIND_ARRAY || type->kind == KIND_STRING || type->kind == KIND_BUFFER) {
 		node->kind = NODE_ELEMENT;
-		node->type = type->kind == KIND_ARRAY ? type_of_integer(type->bits, type->is_signed)
-						      : type_of_integer(8, false);
+		node->type = type_of_integer(8, false);
+		if (type->kind == KIND_ARRAY)
+			node->type = type_of_integer(type->bits, type->is_signed);
 		return NULL;
 	}
 	if (!array && type->kind != KIND_POINTER)
@@ -191,7 +190,7 @@ struct error *index_check(struct checker *checker, struct node *node)
 	node->op = OP_ADD;
 	index->type.kind = KIND_INTEGER;
 	TRY(binary_type(checker, node));
-	return part_become(checker, node, &(struct member){ "", node->type.c });
+	return member_access(checker, node, &(struct member){ "", node->type.c });
 }
 
 /* The bytes of an integer. Without a count, the array takes them all. */
@@ -217,16 +216,17 @@ struct error *cast_check(struct checker *checker, struct node *node)
 	struct node *operand = child_of(node, 0);
 	const char *name = child_of(node, 1)->text ?: "that type";
 	struct value_type wanted = { 0 };
-	const struct type *type;
+	const struct type *type = NULL;
 
-	TRY(operand_type(checker, child_of(node, 1), &wanted) ?: node_check(checker, operand));
+	TRY(operand_type(checker, child_of(node, 1), &wanted));
+	TRY(node_check(checker, operand));
 	node->children.count = 1;
 	if (wanted.kind == KIND_OBJECT && wanted.c->kind == TYPE_ARRAY)
 		return array_cast_check(checker, node, wanted.c);
-	type = wanted.kind == KIND_POINTER ? type_pointer(checker->arena, wanted.c)
-	       : wanted.kind == KIND_INTEGER
-		       ? wanted.c ?: type_integer(checker->arena, wanted.bits / 8, wanted.is_signed)
-		       : NULL;
+	if (wanted.kind == KIND_POINTER)
+		type = type_pointer(checker->arena, wanted.c);
+	else if (wanted.kind == KIND_INTEGER)
+		type = wanted.c ?: type_integer(checker->arena, wanted.bits / 8, wanted.is_signed);
 	if (!type || !is_word(type))
 		return error_hint(check_error(checker, node, "nothing can be cast to %s", name),
 				  "cast to an integer or to a pointer");
@@ -236,15 +236,13 @@ struct error *cast_check(struct checker *checker, struct node *node)
 				   type_name(checker->arena, &operand->type), name);
 	if (operand->type.kind == KIND_OBJECT && type->kind != TYPE_POINTER &&
 	    operand->type.c->size == type->size) {
-		first_child_become(node);
-		return part_become(checker, node, &(struct member){ "", type });
+		node_unwrap(node);
+		return member_access(checker, node, &(struct member){ "", type });
 	}
 	node->type = wanted;
 	if (operand->kind == NODE_NUMBER) {
 		node->kind = NODE_NUMBER;
-		node->number = wanted.is_boolean ? !!operand->number
-						 : number_extend(operand->number, node->type.bits,
-								 node->type.is_signed);
+		node->number = cast_apply(&wanted, operand->number);
 		node->children.count = 0;
 	}
 	return NULL;
@@ -261,7 +259,7 @@ static struct error *parts_read(struct checker *checker, struct node *node,
 		struct node *element = node_copy(checker->program, &whole);
 
 		names[part - parts->items] = part->name;
-		TRY(part_become(checker, element, part));
+		TRY(member_access(checker, element, part));
 		node_adopt(checker->program, node, element);
 	}
 	return node_check(checker, node);

@@ -1,20 +1,15 @@
+/* The types of operators. One whose operands are constants is folded into its result. */
 #include "check.h"
 
 #include <sys/param.h>
 
 #include "script/model/operators.h"
-#include "script/model/value_type.h"
-
-static struct value_type type_of_truth(void)
-{
-	return type_of_integer(64, false);
-}
 
 /* As in bpftrace, a cast, a '*' and a variable keep their width, and a member is widened. */
 static bool keeps_width(const struct node *unchecked)
 {
 	return unchecked->kind == NODE_CAST || unchecked->kind == NODE_VARIABLE ||
-	       (unchecked->kind == NODE_UNARY && unchecked->op == OP_FOLLOW);
+	       (unchecked->kind == NODE_UNARY && unchecked->op == OP_DEREFERENCE);
 }
 
 struct error *unary_check(struct checker *checker, struct node *node)
@@ -23,33 +18,24 @@ struct error *unary_check(struct checker *checker, struct node *node)
 	bool is_narrow = keeps_width(operand);
 	struct value_type type;
 
-	if (node->op == OP_FOLLOW)
-		return follow_check(checker, node);
+	if (node->op == OP_DEREFERENCE)
+		return dereference_check(checker, node);
 	TRY(integer_check(checker, operand));
-	type = node->op == OP_NOT ? type_of_truth()
-				  : type_of_integer(is_narrow ? operand->type.bits : 64,
-						    operand->type.is_signed);
+	type = type_of_integer(is_narrow ? operand->type.bits : 64, operand->type.is_signed);
+	if (node->op == OP_NOT)
+		type = type_of_integer(64, false);
 	if (operand->kind == NODE_NUMBER)
-		number_become(node, prefix_apply(node->op, &type, operand->number), type.is_signed);
+		node_set_number(node, unary_apply(node->op, &type, operand->number),
+				type.is_signed);
 	node->type = type;
 	return NULL;
-}
-
-static bool is_comparison(enum operation op)
-{
-	return op >= OP_EQUAL && op <= OP_AT_LEAST;
 }
 
 /* "pointer + 1" moves by one of what it points to. */
 static struct error *pointer_sum_type(struct checker *checker, struct node *node,
 				      struct node *pointer, struct node *amount)
 {
-	struct node *size = node_new(checker->program, NODE_NUMBER, node->at);
-
-	number_become(size, MAX(pointer->type.c->size, 1), true);
-	node_wrap(checker, amount, NODE_BINARY);
-	amount->op = OP_MULTIPLY;
-	node_adopt(checker->program, amount, size);
+	operation_wrap(checker, amount, OP_MULTIPLY, MAX(pointer->type.c->size, 1));
 	node->type = pointer->type;
 	return binary_type(checker, amount);
 }
@@ -59,9 +45,10 @@ struct error *binary_type(struct checker *checker, struct node *node)
 {
 	struct node *left = child_of(node, 0), *right = child_of(node, 1);
 	enum kind a = left->type.kind, b = right->type.kind;
+	bool gives_truth = node->op <= OP_AND || (node->op >= OP_EQUAL && node->op <= OP_AT_LEAST);
 
 	if (!kind_is_number(a) || !kind_is_number(b)) {
-		node->type = type_of_truth();
+		node->type = type_of_integer(64, false);
 		if ((node->op == OP_EQUAL || node->op == OP_UNEQUAL) &&
 		    types_agree(&left->type, &right->type))
 			return NULL;
@@ -69,24 +56,22 @@ struct error *binary_type(struct checker *checker, struct node *node)
 				   type_name(checker->arena, &left->type),
 				   type_name(checker->arena, &right->type));
 	}
-	node->is_signed = left->type.is_signed &&
-			  (right->type.is_signed || node->op == OP_LEFT || node->op == OP_RIGHT);
-	node->type = is_comparison(node->op) || node->op <= OP_AND
-			     ? type_of_truth()
-			     : type_of_integer(64, node->is_signed);
+	node->is_signed =
+		left->type.is_signed &&
+		(right->type.is_signed || node->op == OP_SHIFT_LEFT || node->op == OP_SHIFT_RIGHT);
+	node->type = type_of_integer(64, node->is_signed && !gives_truth);
 	if (a == KIND_POINTER && b == KIND_INTEGER &&
 	    (node->op == OP_ADD || node->op == OP_SUBTRACT))
 		TRY(pointer_sum_type(checker, node, left, right));
 	else if (a == KIND_INTEGER && b == KIND_POINTER && node->op == OP_ADD)
 		TRY(pointer_sum_type(checker, node, right, left));
 	if (left->kind == NODE_NUMBER && right->kind == NODE_NUMBER &&
-	    !infix_misleads(node, left->number, right->number)) {
-		struct value_type type = node->type;
+	    !is_negative_division(node, left->number, right->number)) {
+		uint64_t result =
+			binary_apply(node->op, node->is_signed, left->number, right->number);
 
-		number_become(node,
-			      infix_apply(node->op, node->is_signed, left->number, right->number),
-			      false);
-		node->type = type;
+		*node = (struct node){ NODE_NUMBER, .at = node->at, .number = result,
+				       .type = node->type };
 	}
 	node->is_checked = true;
 	return NULL;
@@ -94,5 +79,7 @@ struct error *binary_type(struct checker *checker, struct node *node)
 
 struct error *binary_check(struct checker *checker, struct node *node)
 {
-	return value_check(checker, child_of(node, 0)) ?: value_check(checker, child_of(node, 1)) ?: binary_type(checker, node);
+	vector_each(operand, &node->children)
+		TRY(value_check(checker, *operand));
+	return binary_type(checker, node);
 }

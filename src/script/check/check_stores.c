@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "ftctl/base/suggest.h"
-#include "script/builtins/builtins.h"
-#include "script/model/value_type.h"
 
 /* As in bpftrace 0.17, a variable outlives its block, unless `let` or a loop made it. */
 static struct script_variable *variable_find(const struct checker *checker, const char *name)
@@ -13,7 +11,7 @@ static struct script_variable *variable_find(const struct checker *checker, cons
 	struct script_variable *variable = map_get(&checker->variables_by_name, name);
 
 	while (variable && variable->is_let && variable->is_closed)
-		variable = variable->hidden;
+		variable = variable->shadowed;
 	return variable;
 }
 
@@ -24,7 +22,7 @@ static struct error *variable_new(struct checker *checker, struct node *node,
 		return check_error(checker, node, "a block may have %d variables", VARIABLE_LIMIT);
 	*variable = arena_make(checker->arena, struct script_variable);
 	**variable = (struct script_variable){ node->text, checker->variables.count, type,
-					       .hidden = variable_find(checker, node->text) };
+					       .shadowed = variable_find(checker, node->text) };
 	map_put(checker->arena, &checker->variables_by_name, node->text, *variable);
 	vector_push(checker->arena, &checker->variables, *variable);
 	node->number = (*variable)->slot;
@@ -78,13 +76,11 @@ static struct error *variable_assign(struct checker *checker, struct node *targe
 	if (variable->is_declared && variable->type.kind == KIND_INTEGER) {
 		node_wrap(checker, value, NODE_CAST);
 		value->type = variable->type;
-	} else if (value->type.kind == KIND_POINTER ||
-		   (variable->type.kind == KIND_INTEGER && value->kind != NODE_NUMBER &&
-		    value->type.bits > variable->type.bits)) {
-		variable->type =
-			value->type.kind == KIND_POINTER
-				? value->type
-				: type_of_integer(value->type.bits, variable->type.is_signed);
+	} else if (value->type.kind == KIND_POINTER) {
+		variable->type = value->type;
+	} else if (variable->type.kind == KIND_INTEGER && value->kind != NODE_NUMBER &&
+		   value->type.bits > variable->type.bits) {
+		variable->type = type_of_integer(value->type.bits, variable->type.is_signed);
 	}
 	variable->is_guess |= is_guess;
 	target->number = variable->slot;
@@ -105,17 +101,18 @@ static struct error *stored_check(struct checker *checker, const struct node *ta
 
 struct error *let_check(struct checker *checker, struct node *node)
 {
-	struct node *target = child_of(node, 0), *last = child_of(node, node->children.count - 1),
-		    *value;
-	bool is_declared = last->kind == NODE_TYPE;
+	struct node *target = child_of(node, 0), *value;
+	bool is_declared = child_last(node)->kind == NODE_TYPE;
 	struct value_type type = { KIND_UNKNOWN };
 	size_t guesses = checker->guesses;
 	struct script_variable *variable;
 
-	TRY(is_declared ? operand_type(checker, last, &type) : NULL);
+	if (is_declared)
+		TRY(operand_type(checker, child_last(node), &type));
 	node->children.count -= is_declared;
-	value = node->children.count > 1 ? child_of(node, 1) : NULL;
-	TRY(value ? stored_check(checker, target, value) : NULL);
+	value = child_find(node, 1);
+	if (value)
+		TRY(stored_check(checker, target, value));
 	TRY(variable_new(checker, target, type, &variable));
 	variable->is_let = true;
 	variable->is_declared = is_declared;
@@ -138,9 +135,10 @@ static bool type_learn(struct checker *checker, struct value_type *known, struct
 
 static const char *key_name(struct arena *arena, const struct value_type *key)
 {
-	return key->count ? arena_printf(arena, "the key %s",
-					 type_name(arena, key->count == 1 ? key->elements : key))
-			  : "no key";
+	if (!key->count)
+		return "no key";
+	return arena_printf(arena, "the key %s",
+			    type_name(arena, key->count == 1 ? key->elements : key));
 }
 
 /* Several keys, and one that is a tuple of them, are the same. */
@@ -185,26 +183,49 @@ static struct error *assigned_require(struct checker *checker, const struct node
 
 struct error *map_whole_check(struct checker *checker, struct node *node)
 {
-	if (node->kind != NODE_MAP || node->children.count)
+	if (!node_is_whole_map(node))
 		return check_error(checker, node, "a whole map is needed here, such as @name");
 	node->map = script_map_find(checker->script, node->text, node->at);
 	node->is_checked = true;
 	return assigned_require(checker, node);
 }
 
+struct value_type map_read_type(const struct script_map *map)
+{
+	if (!map->value.kind)
+		return type_of_integer(64, true);
+	if (map->value.kind >= KIND_COUNT)
+		return type_of_integer(64, map->value.is_signed);
+	return map->value;
+}
+
 struct error *map_read_check(struct checker *checker, struct node *node)
 {
-	const struct value_type *value;
-
-	TRY(map_keys_check(checker, node) ?: assigned_require(checker, node));
-	value = &node->map->value;
-	if (value->kind >= KIND_STATS)
+	TRY(map_keys_check(checker, node));
+	TRY(assigned_require(checker, node));
+	if (node->map->value.kind >= KIND_STATS)
 		return check_error(checker, node,
 				   "%s holds %s, which can only be printed, and only as a whole",
-				   node->text, type_name(checker->arena, value));
-	node->type = !value->kind		 ? type_of_integer(64, true)
-		     : value->kind >= KIND_COUNT ? type_of_integer(64, value->is_signed)
-						 : *value;
+				   node->text, type_name(checker->arena, &node->map->value));
+	node->type = map_read_type(node->map);
+	return NULL;
+}
+
+/* Takes the buckets from hist(x, bits) or lhist(x, low, high, step). All calls must agree. */
+static struct error *buckets_learn(struct checker *checker, struct script_map *map,
+				   const struct node *call)
+{
+	bool is_linear = call->type.kind == KIND_LHIST;
+	int64_t low = is_linear ? (int64_t)child_of(call, 1)->number : 0;
+	int64_t high = is_linear ? (int64_t)child_of(call, 2)->number : 0;
+	int64_t step = call->children.count > 1 ? (int64_t)child_last(call)->number : 0;
+
+	if (map->has_buckets && (map->low != low || map->high != high || map->step != step))
+		return check_error(checker, call, "%s has other buckets elsewhere", map->name);
+	map->has_buckets = true;
+	map->low = low;
+	map->high = high;
+	map->step = step;
 	return NULL;
 }
 
@@ -228,18 +249,18 @@ static struct error *map_assign(struct checker *checker, struct node *target,
 		checker->guesses++;
 	}
 	target->type = map->value;
-	return type.kind >= KIND_HIST ? buckets_agree(checker, map, value) : NULL;
+	return type.kind >= KIND_HIST ? buckets_learn(checker, map, value) : NULL;
 }
 
 /* "x += 1" keeps its operator, so that the keys are worked out once. */
 static struct error *update_check(struct checker *checker, struct node *node, bool is_guess)
 {
-	struct node *target = child_of(node, 0),
-		    *sum = node_new(checker->program, NODE_BINARY, node->at);
+	struct node *target = child_of(node, 0), *value = child_of(node, 1);
+	struct node *sum = node_new(checker->program, NODE_BINARY, node->at, .op = node->op);
 
 	if (target->kind == NODE_MAP)
-		type_learn(checker, &target->map->value,
-			   type_of_integer(64, child_of(node, 1)->type.is_signed), is_guess);
+		type_learn(checker, &target->map->value, type_of_integer(64, value->type.is_signed),
+			   is_guess);
 	target->is_checked = false;
 	TRY(node_check(checker, target));
 	if (!kind_is_number(target->type.kind) ||
@@ -248,14 +269,11 @@ static struct error *update_check(struct checker *checker, struct node *node, bo
 				   target->text,
 				   type_name(checker->arena,
 					     target->map ? &target->map->value : &target->type));
-	sum->op = node->op;
-	TRY(binary_type(checker,
-			node_adopt(checker->program, node_adopt(checker->program, sum, target),
-				   child_of(node, 1))));
+	TRY(binary_type(checker, node_adopt_two(checker->program, sum, target, value)));
 	node->type = target->type;
 	node->is_signed = sum->is_signed;
-	node->cuts = target->kind == NODE_VARIABLE && target->type.kind == KIND_INTEGER &&
-		     variable_find(checker, target->text)->is_declared;
+	node->truncates = target->kind == NODE_VARIABLE && target->type.kind == KIND_INTEGER &&
+			  variable_find(checker, target->text)->is_declared;
 	return NULL;
 }
 
@@ -266,9 +284,10 @@ struct error *assign_check(struct checker *checker, struct node *node)
 
 	if (target->kind != NODE_VARIABLE && target->kind != NODE_MAP)
 		return check_error(checker, target, "only a $variable or a @map can be assigned");
-	TRY(target->kind == NODE_MAP ? map_keys_check(checker, target) : NULL);
+	if (target->kind == NODE_MAP)
+		TRY(map_keys_check(checker, target));
 	guesses = checker->guesses;
-	checker->summed = target->kind == NODE_MAP && !node->op ? value : NULL;
+	checker->aggregation = target->kind == NODE_MAP && !node->op ? value : NULL;
 	TRY(stored_check(checker, target, value));
 	if (node->op)
 		return update_check(checker, node, checker->guesses > guesses);

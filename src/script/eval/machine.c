@@ -5,26 +5,24 @@
 #include <sys/param.h>
 
 #include "ftctl/base/interrupt.h"
-#include "maps.h"
 #include "script/model/builtin.h"
 #include "script/model/operators.h"
-#include "script/model/value_type.h"
 
-#define KEEPING_OVERHEAD 16
+#define ALLOCATION_OVERHEAD 16
 #define BYTES_PER_OPERATION 64
 
 void machine_fail(struct machine *machine, const struct node *node, struct error *error)
 {
 	if (machine->error)
 		error_free(error);
+	else if (node)
+		machine->error = source_blame(&machine->script->program.source, node->at, error);
 	else
-		machine->error =
-			node ? source_blame(&machine->script->program.source, node->at, error)
-			     : error;
+		machine->error = error;
 	machine->flow = FLOW_RETURN;
 }
 
-bool machine_affords(struct machine *machine, const struct node *node, size_t size)
+bool machine_allows_size(struct machine *machine, const struct node *node, size_t size)
 {
 	if (size > VALUE_SIZE_MAX)
 		machine_fail(machine, node,
@@ -36,7 +34,7 @@ struct datum datum_keep(struct machine *machine, const void *bytes, size_t lengt
 {
 	if (!length)
 		return (struct datum){ 0 };
-	machine->scratch_bytes += length + KEEPING_OVERHEAD;
+	machine->scratch_bytes += length + ALLOCATION_OVERHEAD;
 	if (machine->scratch_bytes > MEMORY_LIMIT) {
 		machine_fail(machine, NULL,
 			     error_new("one event's strings take over %" PRIu64 " MiB",
@@ -45,32 +43,6 @@ struct datum datum_keep(struct machine *machine, const void *bytes, size_t lengt
 	}
 	machine->scratch = machine->scratch ?: arena_new();
 	return (struct datum){ 0, arena_copy(machine->scratch, bytes, length), length };
-}
-
-void datum_pack(struct buffer *out, const struct value_type *type, struct datum datum)
-{
-	uint64_t length = datum.length;
-
-	buffer_add(out, kind_is_number(type->kind) ? &datum.number : &length,
-		   kind_is_number(type->kind) ? 8 : 4);
-	buffer_add(out, datum.bytes ?: "", kind_is_number(type->kind) ? 0 : length);
-}
-
-/* What is missing, as in a tuple that was never assigned, is 0 or empty. */
-struct datum datum_unpack(struct cursor *packed, const struct value_type *type)
-{
-	struct datum datum = { 0 };
-
-	if (kind_is_number(type->kind))
-		return datum_number(cursor_number(packed, 8));
-	datum.length = cursor_number(packed, 4);
-	datum.bytes = cursor_take(packed, datum.length);
-	return datum.bytes ? datum : (struct datum){ 0 };
-}
-
-static uint64_t number_run(struct machine *machine, const struct node *node, size_t child)
-{
-	return node_run(machine, child_of(node, child)).number;
 }
 
 static struct datum text_cut(struct machine *machine, struct datum text, uint64_t size)
@@ -83,8 +55,7 @@ static struct datum text_cut(struct machine *machine, struct datum text, uint64_
 	return text;
 }
 
-/* Of the places that the load can mean, it takes the one whose address the script has worked out.
- */
+/* Of the cells that the load can mean, it takes the one that was read from its address. */
 static struct datum load_run(struct machine *machine, const struct node *node)
 {
 	uint64_t address = number_run(machine, node, 0);
@@ -92,10 +63,11 @@ static struct datum load_run(struct machine *machine, const struct node *node)
 
 	vector_each(entry, &node->cells) {
 		const struct cell *cell = *entry;
-		const struct datum *base = cell->parent ? &machine->cells[cell->parent->index]
-							: &(struct datum){ .is_known = true };
+		struct datum base = { .is_known = true };
 
-		if (base->is_known && base->number + cell->offset == address &&
+		if (cell->parent)
+			base = machine->cells[cell->parent->index];
+		if (base.is_known && base.number + cell->offset == address &&
 		    machine->cells[cell->index].is_known)
 			datum = machine->cells[cell->index];
 	}
@@ -137,26 +109,27 @@ static struct datum tuple_run(struct machine *machine, const struct node *node)
 
 	vector_each(element, &node->children) {
 		datum_pack(&packed, &(*element)->type, node_run(machine, *element));
-		if (!machine_affords(machine, node, packed.length))
+		if (!machine_allows_size(machine, node, packed.length))
 			return datum_number(0);
 	}
 	return datum_keep(machine, packed.data, packed.length);
 }
 
-uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a, uint64_t b)
+static uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a,
+			     uint64_t b)
 {
-	machine->negative_divisions += infix_misleads(node, a, b);
-	return infix_apply(node->op, node->is_signed, a, b);
+	machine->negative_divisions += is_negative_division(node, a, b);
+	return binary_apply(node->op, node->is_signed, a, b);
 }
 
 static struct datum binary_run(struct machine *machine, const struct node *node)
 {
 	struct datum left = node_run(machine, child_of(node, 0)), right;
 
-	if (node->op <= OP_AND)
-		return datum_number(!left.number == (node->op == OP_AND)
-					    ? !!left.number
-					    : !!number_run(machine, node, 1));
+	if (node->op == OP_AND)
+		return datum_number(left.number && number_run(machine, node, 1));
+	if (node->op == OP_OR)
+		return datum_number(left.number || number_run(machine, node, 1));
 	right = node_run(machine, child_of(node, 1));
 	if (kind_is_number(child_of(node, 0)->type.kind))
 		return datum_number(operator_run(machine, node, left.number, right.number));
@@ -173,23 +146,90 @@ static struct datum cast_run(struct machine *machine, const struct node *node)
 		return datum_keep(machine, &datum.number, node->number);
 	if (child_of(node, 0)->type.kind == KIND_ARRAY)
 		memcpy(&datum.number, datum.bytes ?: "", MIN(datum.length, sizeof(datum.number)));
-	return datum_number(node->type.is_boolean ? !!datum.number
-						  : number_extend(datum.number, node->type.bits,
-								  node->type.is_signed));
+	return datum_number(cast_apply(&node->type, datum.number));
+}
+
+static void key_make(struct machine *machine, const struct node *node, struct buffer *key)
+{
+	vector_each(child, &node->children) {
+		struct datum datum = node_run(machine, *child);
+
+		if (node->children.count == 1 && (*child)->type.kind == KIND_TUPLE)
+			buffer_add(key, datum.bytes ?: "", datum.length);
+		else
+			datum_pack(key, &(*child)->type, datum);
+		if (!machine_allows_size(machine, node, key->length))
+			return;
+	}
+}
+
+struct entry *map_entry_find(struct machine *machine, const struct node *node)
+{
+	auto_buffer struct buffer key = { 0 };
+
+	key_make(machine, node, &key);
+	return dict_find(&node->map->entries, key.data, key.length);
+}
+
+/* The script may change the entry while it holds the value, so that is a copy. */
+static struct datum map_read_run(struct machine *machine, const struct node *node)
+{
+	const struct entry *entry = map_entry_find(machine, node);
+	struct datum value = entry ? entry_value(node->map, entry) : datum_number(0), copy;
+
+	if (!value.length)
+		return value;
+	copy = datum_keep(machine, value.bytes, value.length);
+	copy.is_own = value.is_own;
+	return copy;
+}
+
+static struct datum map_assign_run(struct machine *machine, const struct node *node,
+				   struct datum value)
+{
+	const struct node *target = child_of(node, 0);
+	uint64_t limit = machine->script->config.max_map_keys;
+	struct script_map *map = target->map;
+	auto_buffer struct buffer key = { 0 };
+	struct entry *entry;
+	struct datum old;
+	size_t size;
+
+	key_make(machine, target, &key);
+	if (limit && map->entries.count >= limit &&
+	    !dict_find(&map->entries, key.data, key.length)) {
+		machine->refused_keys++;
+		machine->is_inexact = true;
+		return value;
+	}
+	size = map_size(map);
+	entry = dict_add(&map->entries, key.data, key.length);
+	old = datum_number(entry->number);
+	if (node->op)
+		value.number =
+			operator_run(machine, node, old.number, value.number * machine->weight);
+	entry_store(map, entry, value, machine->weight);
+	machine->map_bytes += map_size(map) - size;
+	if (machine->map_bytes > MEMORY_LIMIT)
+		machine_fail(machine, target,
+			     error_hint(error_new("the maps take over %" PRIu64
+						  " MiB, with %zu keys in this one",
+						  MEMORY_LIMIT >> 20, map->entries.count),
+					"delete the keys that are done with, or use fewer"));
+	return node->yields ? old : value;
 }
 
 static struct datum assign_run(struct machine *machine, const struct node *node)
 {
 	const struct node *target = child_of(node, 0);
-	struct datum value, old;
+	struct datum value = argument_run(machine, node, 1), old;
 
 	if (target->kind == NODE_MAP)
-		return map_assign_run(machine, node);
-	value = node->children.count > 1 ? node_run(machine, child_of(node, 1)) : datum_number(0);
+		return map_assign_run(machine, node, value);
 	old = machine->variables[target->number];
 	if (node->op)
 		value = datum_number(operator_run(machine, node, old.number, value.number));
-	if (node->cuts)
+	if (node->truncates)
 		value.number = number_extend(value.number, node->type.bits, node->type.is_signed);
 	machine->variables[target->number] = value;
 	return node->yields ? old : value;
@@ -209,10 +249,10 @@ static bool body_run(struct machine *machine, const struct node *loop)
 				       OPERATION_LIMIT));
 	if (!(machine->steps & 0xffff) && interrupt_requested() && !machine->is_exiting)
 		machine_fail(machine, loop, error_new("interrupted in this loop"));
-	node_run(machine, child_of(loop, loop->children.count - 1));
+	node_run(machine, child_last(loop));
 	flow = machine->flow;
-	machine->flow = flow == FLOW_RETURN ? flow : FLOW_ON;
-	return flow == FLOW_ON || flow == FLOW_CONTINUE;
+	machine->flow = flow == FLOW_RETURN ? flow : FLOW_NEXT;
+	return flow == FLOW_NEXT || flow == FLOW_CONTINUE;
 }
 
 /* The body may change the map, so it goes over a copy. */
@@ -236,7 +276,7 @@ static void range_loop_run(struct machine *machine, const struct node *loop)
 	const struct node *variable = child_of(loop, 0);
 
 	for (uint64_t at = number_run(machine, loop, 1), end = number_run(machine, loop, 2);
-	     infix_apply(OP_LESS, variable->type.is_signed, at, end); at++) {
+	     binary_apply(OP_LESS, variable->type.is_signed, at, end); at++) {
 		machine->variables[variable->number] = datum_number(at);
 		if (!body_run(machine, loop))
 			break;
@@ -250,9 +290,10 @@ static struct datum datum_charge(struct machine *machine, struct datum datum)
 	return datum;
 }
 
+/* print(), clear() and zero() go through a whole map. */
 static struct datum call_run(struct machine *machine, const struct node *node)
 {
-	const struct node *first = node->children.count ? child_of(node, 0) : NULL;
+	const struct node *first = child_find(node, 0);
 
 	if (node->type.kind == KIND_VOID && first && first->map && !first->children.count)
 		machine->operations += first->map->entries.bucket_count;
@@ -282,10 +323,10 @@ struct datum node_run(struct machine *machine, const struct node *node)
 		return call_run(machine, node);
 	case NODE_UNARY:
 		return datum_number(
-			prefix_apply(node->op, &node->type, number_run(machine, node, 0)));
+			unary_apply(node->op, &node->type, number_run(machine, node, 0)));
 	case NODE_BINARY:
 		return binary_run(machine, node);
-	case NODE_CHOICE:
+	case NODE_CONDITIONAL:
 		return node_run(machine, child_of(node, number_run(machine, node, 0) ? 1 : 2));
 	case NODE_CAST:
 		return cast_run(machine, node);
@@ -297,7 +338,7 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_LET:
 		return assign_run(machine, node);
 	case NODE_BLOCK:
-		for (size_t i = 0; i < node->children.count && machine->flow == FLOW_ON; i++)
+		for (size_t i = 0; i < node->children.count && machine->flow == FLOW_NEXT; i++)
 			datum = node_run(machine, child_of(node, i));
 		return datum;
 	case NODE_WHILE:
@@ -310,10 +351,13 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_FOR_MAP:
 		map_loop_run(machine, node);
 		return datum;
+	case NODE_BREAK:
+	case NODE_CONTINUE:
+		machine->flow = node->kind == NODE_BREAK ? FLOW_BREAK : FLOW_CONTINUE;
+		return datum;
 	default:
-		machine->flow = node->kind == NODE_BREAK      ? FLOW_BREAK
-				: node->kind == NODE_CONTINUE ? FLOW_CONTINUE
-							      : FLOW_RETURN;
+		assert(node->kind == NODE_RETURN);
+		machine->flow = FLOW_RETURN;
 		return datum;
 	}
 }
@@ -326,11 +370,11 @@ void hook_run(struct machine *machine, const struct hook *hook, bool tests_predi
 		if (machine->error || (machine->is_exiting && hook->provider != PROVIDER_END))
 			break;
 		memset(machine->variables, 0, action->variable_count * sizeof(*machine->variables));
-		machine->flow = FLOW_ON;
+		machine->flow = FLOW_NEXT;
 		if (!tests_predicates || !action->predicate ||
 		    node_run(machine, action->predicate).number)
 			node_run(machine, action->body);
-		machine->flow = FLOW_ON;
+		machine->flow = FLOW_NEXT;
 		if (action->epilogue)
 			node_run(machine, action->epilogue);
 	}

@@ -1,9 +1,16 @@
-/* Evaluates a script's actions, one record at a time. */
+/*
+ * The evaluator. It walks the checked tree, for one record at a time.
+ *
+ * It never reads the traced memory. run/ fills `cells` from the record, and a load picks the cell
+ * whose address is the one that the script has worked out: see lower/lower.h.
+ *
+ * Nothing here returns an error. machine_fail() keeps the first, and ends the action as `return`
+ * does.
+ */
 #pragma once
 
 #include "ftctl/output/printer.h"
-#include "script/model/model.h"
-#include "script/syntax/ast.h"
+#include "maps.h"
 
 #define STEP_LIMIT 10000000
 /* An operation is a node, some bytes of a value, or an entry of a map that is gone through. */
@@ -13,17 +20,8 @@
 #define MEMORY_LIMIT (UINT64_C(128) << 20)
 #define VALUE_SIZE_MAX (4 << 20)
 
-/* Which member counts depends on the node's type. A tuple is its elements, packed. */
-struct datum {
-	uint64_t number;
-	const char *bytes;
-	size_t length;
-	bool is_own;   /* a text that the script wrote, which is printed as it is */
-	bool is_known; /* of a cell: the kernel could read it */
-};
-
 enum flow {
-	FLOW_ON,
+	FLOW_NEXT,
 	FLOW_BREAK,
 	FLOW_CONTINUE,
 	FLOW_RETURN
@@ -58,25 +56,25 @@ struct machine {
 /* An error is left in the machine. */
 void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates);
 struct datum node_run(struct machine *machine, const struct node *node);
-/* The operator of a NODE_BINARY or a NODE_ASSIGN. */
-uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a, uint64_t b);
+/* The entry that a NODE_MAP names; or NULL. */
+struct entry *map_entry_find(struct machine *machine, const struct node *node);
 /* Ends the script with an error at that node. */
 void machine_fail(struct machine *machine, const struct node *node, struct error *error);
 
 /* Fails the script if a tuple, a key or a message has grown too large. */
-bool machine_affords(struct machine *machine, const struct node *node, size_t size);
+bool machine_allows_size(struct machine *machine, const struct node *node, size_t size);
 
 /* Copies last until the hook has run. */
 struct datum datum_keep(struct machine *machine, const void *bytes, size_t length);
-static inline struct datum datum_number(uint64_t number)
+
+/* An optional child that is left out gives 0. */
+static inline struct datum argument_run(struct machine *machine, const struct node *node,
+					size_t index)
 {
-	return (struct datum){ number };
+	return child_find(node, index) ? node_run(machine, child_of(node, index)) : datum_number(0);
 }
 
-static inline struct cursor datum_bytes(struct datum datum)
+static inline uint64_t number_run(struct machine *machine, const struct node *node, size_t index)
 {
-	return cursor_over(datum.bytes ?: "", datum.length);
+	return argument_run(machine, node, index).number;
 }
-
-void datum_pack(struct buffer *out, const struct value_type *type, struct datum datum);
-struct datum datum_unpack(struct cursor *packed, const struct value_type *type);

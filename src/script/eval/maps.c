@@ -1,16 +1,15 @@
 #include "maps.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "script/model/operators.h"
-#include "script/model/value_type.h"
 
-static void entries_free(struct script_map *map)
+static void entries_free(void *data)
 {
 	auto_arena struct arena *arena = arena_new();
+	struct script_map *map = data;
 	pointer_list entries = dict_values(&map->entries, arena);
 
 	vector_each(entry, &entries)
@@ -19,39 +18,12 @@ static void entries_free(struct script_map *map)
 	map->value_bytes = 0;
 }
 
-static void map_release(void *map)
-{
-	entries_free(map);
-}
-
 void maps_start(struct script *script)
 {
 	vector_each(map, &script->maps) {
 		(*map)->entries.value_size = sizeof(struct entry);
-		arena_defer(script->program.arena, map_release, *map);
+		arena_defer(script->program.arena, entries_free, *map);
 	}
-}
-
-static void key_make(struct machine *machine, const struct node *node, struct buffer *key)
-{
-	vector_each(child, &node->children) {
-		struct datum datum = node_run(machine, *child);
-
-		if (node->children.count == 1 && (*child)->type.kind == KIND_TUPLE)
-			buffer_add(key, datum.bytes ?: "", datum.length);
-		else
-			datum_pack(key, &(*child)->type, datum);
-		if (!machine_affords(machine, node, key->length))
-			return;
-	}
-}
-
-struct entry *map_entry_find(struct machine *machine, const struct node *node)
-{
-	auto_buffer struct buffer key = { 0 };
-
-	key_make(machine, node, &key);
-	return dict_find(&node->map->entries, key.data, key.length);
 }
 
 struct datum entry_value(const struct script_map *map, const struct entry *entry)
@@ -63,36 +35,27 @@ struct datum entry_value(const struct script_map *map, const struct entry *entry
 		return datum_number(entry->count);
 	case KIND_AVG:
 	case KIND_STATS:
-		if (map->value.is_signed)
-			return datum_number(entry->count ? (uint64_t)((int64_t)entry->number /
-								      (int64_t)entry->count)
-							 : 0);
-		return datum_number(entry->count ? entry->number / entry->count : 0);
+		if (!entry->count)
+			return datum_number(0);
+		return datum_number(
+			number_divide(entry->number, entry->count, map->value.is_signed));
 	default:
 		return (struct datum){ entry->number, entry->bytes, entry->length, entry->is_own };
 	}
 }
 
-struct datum map_read_run(struct machine *machine, const struct node *node)
-{
-	const struct entry *entry = map_entry_find(machine, node);
-	struct datum value = entry ? entry_value(node->map, entry) : datum_number(0), copy;
-
-	if (!value.length)
-		return value;
-	copy = datum_keep(machine, value.bytes, value.length);
-	copy.is_own = value.is_own;
-	return copy;
-}
-
-static size_t map_size(const struct script_map *map)
+size_t map_size(const struct script_map *map)
 {
 	return map->entries.bytes + map->entries.bucket_count * sizeof(void *) + map->value_bytes;
 }
 
-/* With hist(x, k), each power of two has 2^k buckets, and the first 2^k values one each. */
+/*
+ * With hist(x, k), each power of two has 2^k buckets, and the first 2^k values one each. For k = 1
+ * they start at 0, 1, 2, 3, 4, 6, 8, 12, 16 and so on.
+ */
 size_t bucket_count(const struct script_map *map)
 {
+	assert(map->has_buckets);
 	if (map->value.kind == KIND_HIST)
 		return 1 + ((size_t)(65 - map->step) << map->step);
 	return 2 + (size_t)(((__int128)map->high - map->low + map->step - 1) / map->step);
@@ -103,6 +66,7 @@ __int128 bucket_start(const struct script_map *map, size_t index)
 	size_t power = (index - 1) >> (map->step & 7),
 	       part = (index - 1) - (power << (map->step & 7));
 
+	assert(index > 0);
 	if (map->value.kind == KIND_LHIST)
 		return MIN(map->low + (__int128)(index - 1) * map->step, map->high);
 	return power ? (((__int128)1 << map->step) + part) << (power - 1) : (__int128)part;
@@ -113,12 +77,12 @@ static size_t bucket_index(const struct script_map *map, uint64_t number)
 	__int128 value = map->value.is_signed ? (__int128)(int64_t)number : number;
 	int power = number >> (map->step & 7) ? 64 - __builtin_clzll(number) - (int)map->step : 0;
 
-	if (map->value.kind == KIND_LHIST)
-		return value < map->low	    ? 0
-		       : value >= map->high ? bucket_count(map) - 1
-					    : 1 + (size_t)((value - map->low) / map->step);
-	if (value < 0)
+	if (value < map->low)
 		return 0;
+	if (map->value.kind == KIND_LHIST && value >= map->high)
+		return bucket_count(map) - 1;
+	if (map->value.kind == KIND_LHIST)
+		return 1 + (size_t)((value - map->low) / map->step);
 	return 1 + (power ? ((size_t)(power - 1) << map->step) + (number >> (power - 1)) : number);
 }
 
@@ -130,77 +94,47 @@ static void bytes_set(struct script_map *map, struct entry *entry, size_t length
 	entry->length = entry->room = length;
 }
 
-static void entry_sum(struct script_map *map, struct entry *entry, uint64_t number, uint64_t weight)
+void entry_store(struct script_map *map, struct entry *entry, struct datum value, uint64_t weight)
 {
 	enum kind kind = map->value.kind;
 
-	if (kind >= KIND_HIST && !entry->bytes)
-		bytes_set(map, entry, bucket_count(map) * sizeof(uint64_t));
-	if (kind >= KIND_HIST && entry->bytes)
-		((uint64_t *)entry->bytes)[bucket_index(map, number)] += weight;
-	else if (kind != KIND_MIN && kind != KIND_MAX)
-		entry->number += number * weight;
-	else if (!entry->count || infix_apply(kind == KIND_MIN ? OP_LESS : OP_GREATER,
-					      map->value.is_signed, number, entry->number))
-		entry->number = number;
+	if (kind_is_number(kind)) {
+		entry->number = value.number;
+	} else if (kind < KIND_COUNT) {
+		bytes_set(map, entry, value.length);
+		if (entry->bytes)
+			memcpy(entry->bytes, value.bytes, value.length);
+		entry->is_own = value.is_own;
+	} else if (kind >= KIND_HIST) {
+		if (!entry->bytes)
+			bytes_set(map, entry, bucket_count(map) * sizeof(uint64_t));
+		assert(entry->bytes);
+		((uint64_t *)entry->bytes)[bucket_index(map, value.number)] += weight;
+	} else if (kind != KIND_MIN && kind != KIND_MAX) {
+		entry->number += value.number * weight;
+	} else if (!entry->count ||
+		   binary_apply(kind == KIND_MIN ? OP_LESS : OP_GREATER, map->value.is_signed,
+				value.number, entry->number)) {
+		entry->number = value.number;
+	}
 	entry->count += weight;
 }
 
-struct datum map_assign_run(struct machine *machine, const struct node *assignment)
-{
-	const struct node *target = child_of(assignment, 0);
-	struct datum value = node_run(machine, child_of(assignment, 1)), old = { 0 };
-	uint64_t limit = machine->script->config.max_map_keys;
-	struct script_map *map = target->map;
-	auto_buffer struct buffer key = { 0 };
-	struct entry *entry;
-	size_t size;
-
-	key_make(machine, target, &key);
-	size = map_size(map);
-	entry = limit && map->entries.count >= limit
-			? dict_find(&map->entries, key.data, key.length)
-			: dict_add(&map->entries, key.data, key.length);
-	machine->refused_keys += !entry;
-	machine->is_inexact |= !entry;
-	if (!entry)
-		return value;
-	old.number = entry->number;
-	if (map->value.kind >= KIND_COUNT) {
-		entry_sum(map, entry, value.number, machine->weight);
-	} else if (kind_is_number(map->value.kind)) {
-		value.number = entry->number =
-			assignment->op ? operator_run(machine, assignment, old.number,
-						      value.number * machine->weight)
-				       : value.number;
-	} else {
-		bytes_set(map, entry, value.length);
-		memcpy(entry->bytes ?: &old, value.bytes ?: "", value.length);
-		entry->is_own = value.is_own;
-	}
-	machine->map_bytes += map_size(map) - size;
-	if (machine->map_bytes > MEMORY_LIMIT)
-		machine_fail(machine, target,
-			     error_hint(error_new("the maps take over %" PRIu64
-						  " MiB, with %zu keys in this one",
-						  MEMORY_LIMIT >> 20, map->entries.count),
-					"delete the keys that are done with, or use fewer"));
-	return assignment->yields ? old : value;
-}
-
-void map_entry_remove(struct machine *machine, struct script_map *map, struct entry *entry)
+size_t map_entry_remove(struct script_map *map, struct entry *entry)
 {
 	size_t size = map_size(map);
 
 	bytes_set(map, entry, 0);
 	dict_remove(&map->entries, entry);
-	machine->map_bytes -= size - map_size(map);
+	return size - map_size(map);
 }
 
-void map_clear(struct machine *machine, struct script_map *map)
+size_t map_clear(struct script_map *map)
 {
-	machine->map_bytes -= map_size(map);
+	size_t size = map_size(map);
+
 	entries_free(map);
+	return size;
 }
 
 void map_zero(struct script_map *map)
@@ -219,24 +153,6 @@ void map_zero(struct script_map *map)
 	}
 }
 
-static int datum_compare(const struct value_type *type, struct datum a, struct datum b)
-{
-	struct cursor left = datum_bytes(a), right = datum_bytes(b);
-	int order = 0;
-
-	if (type->kind >= KIND_COUNT || kind_is_number(type->kind))
-		return (int)infix_apply(OP_GREATER, type->is_signed, a.number, b.number) -
-		       (int)infix_apply(OP_LESS, type->is_signed, a.number, b.number);
-	if (type->kind != KIND_TUPLE)
-		return memcmp(left.at, right.at, MIN(left.left, right.left))
-			       ?: (left.left > right.left) - (left.left < right.left);
-	for (const struct value_type *element = type->elements;
-	     !order && element < type->elements + type->count; element++)
-		order = datum_compare(element, datum_unpack(&left, element),
-				      datum_unpack(&right, element));
-	return order;
-}
-
 static struct datum key_of(const struct entry *entry)
 {
 	return (struct datum){ 0, dict_key(entry).at, dict_key(entry).left };
@@ -246,10 +162,11 @@ static int entry_compare(const void *left, const void *right, void *context)
 {
 	const struct entry *a = *(void *const *)left, *b = *(void *const *)right;
 	const struct script_map *map = context;
-	bool by_value = map->value.kind >= KIND_COUNT || kind_is_number(map->value.kind);
+	int order = 0;
 
-	return (by_value ? datum_compare(&map->value, entry_value(map, a), entry_value(map, b)) : 0)
-		       ?: datum_compare(&map->key, key_of(a), key_of(b));
+	if (map->value.kind >= KIND_COUNT || kind_is_number(map->value.kind))
+		order = datum_compare(&map->value, entry_value(map, a), entry_value(map, b));
+	return order ?: datum_compare(&map->key, key_of(a), key_of(b));
 }
 
 pointer_list map_entries(const struct script_map *map, struct arena *arena)

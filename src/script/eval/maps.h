@@ -1,8 +1,8 @@
 /* What a script's maps hold. */
 #pragma once
 
-#include "ftctl/base/dict.h"
-#include "machine.h"
+#include "datum.h"
+#include "script/model/model.h"
 
 struct entry {
 	uint64_t number; /* the value; or the sum, the least or the greatest */
@@ -14,12 +14,13 @@ struct entry {
 
 /* Has the arena free what the maps will hold. */
 void maps_start(struct script *script);
-struct datum map_read_run(struct machine *machine, const struct node *node);
-struct datum map_assign_run(struct machine *machine, const struct node *assignment);
-/* The entry that a NODE_MAP names; or NULL. */
-struct entry *map_entry_find(struct machine *machine, const struct node *node);
-void map_entry_remove(struct machine *machine, struct script_map *map, struct entry *entry);
-void map_clear(struct machine *machine, struct script_map *map);
+/* The memory that it takes. */
+size_t map_size(const struct script_map *map);
+/* Assigns the value; or, if the map aggregates, adds `weight` samples of it. */
+void entry_store(struct script_map *map, struct entry *entry, struct datum value, uint64_t weight);
+/* These two return the memory that they free. */
+size_t map_entry_remove(struct script_map *map, struct entry *entry);
+size_t map_clear(struct script_map *map);
 void map_zero(struct script_map *map);
 /* What reading the entry gives. For a histogram, the number is its count. */
 struct datum entry_value(const struct script_map *map, const struct entry *entry);
@@ -28,8 +29,7 @@ void map_pairs_add(const struct script_map *map, const struct value_type *pair, 
 /* In the order of printing: by value, and then by key. */
 pointer_list map_entries(const struct script_map *map, struct arena *arena);
 
-/* A histogram's first bucket is for what is below its range, and lhist()'s last for what is above.
- */
+/* The first bucket is for what is below the range, and lhist()'s last for what is above. */
 size_t bucket_count(const struct script_map *map);
 /* The least value of any bucket but the first. For `bucket_count` it is where the last one ends. */
 __int128 bucket_start(const struct script_map *map, size_t index);

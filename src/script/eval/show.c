@@ -1,7 +1,9 @@
 #include "show.h"
 
 #include "ftctl/base/escape.h"
-#include "script/model/value_type.h"
+
+#define STACK_INDENT 8
+#define STACK_INDENT_IN_KEY 4
 
 void text_show(const struct machine *machine, struct buffer *out, struct datum text)
 {
@@ -18,8 +20,10 @@ void buffer_show(struct buffer *out, struct datum bytes, char style)
 
 		if (style == 'r' && byte >= ' ' && byte <= '~')
 			buffer_add_char(out, (char)byte);
+		else if (style == 'h')
+			buffer_printf(out, "%s%02x", i ? " " : "", byte);
 		else
-			buffer_printf(out, "%s%02x", style != 'h' ? "\\x" : i ? " " : "", byte);
+			buffer_printf(out, "\\x%02x", byte);
 	}
 }
 
@@ -57,27 +61,48 @@ static void array_show(struct buffer *out, const struct value_type *type, struct
 	buffer_add_char(out, ']');
 }
 
+/* (1, 2) and { .a = 1, .b = 2 }; in JSON, [1,2] and { "a": 1, "b": 2 }. */
 static void tuple_show(const struct machine *machine, struct buffer *out,
-		       const struct value_type *type, struct datum tuple, bool is_key)
+		       const struct value_type *type, struct datum tuple, enum notation notation)
 {
 	struct cursor packed = datum_bytes(tuple);
+	bool is_json = notation == AS_JSON;
+	const char *open = is_json ? "[" : "(", *close = is_json ? "]" : ")";
 
-	buffer_add_text(out, type->names ? "{ " : "(");
+	buffer_add_text(out, type->names ? "{ " : open);
 	for (size_t i = 0; i < type->count; i++) {
-		buffer_add(out, ", ", i ? 2 : 0);
-		if (type->names)
+		if (i)
+			buffer_add_text(out, is_json && !type->names ? "," : ", ");
+		if (type->names && is_json) {
+			escape_json_text(out, type->names[i]);
+			buffer_add_text(out, ": ");
+		} else if (type->names) {
 			buffer_printf(out, ".%s = ", type->names[i]);
+		}
 		datum_show(machine, out, &type->elements[i],
-			   datum_unpack(&packed, &type->elements[i]), is_key);
+			   datum_unpack(&packed, &type->elements[i]), notation);
 	}
-	buffer_add_text(out, type->names ? " }" : ")");
+	buffer_add_text(out, type->names ? " }" : close);
+}
+
+static void json_string_show(const struct machine *machine, struct buffer *out,
+			     const struct value_type *type, struct datum datum)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	datum_show(machine, &text, type, datum, AS_VALUE);
+	escape_json(out, buffer_text(&text), text.length);
 }
 
 /* bpftrace shows every integer key as signed, and only in a key a pointer as hexadecimal. */
 void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type,
-		struct datum datum, bool is_key)
+		struct datum datum, enum notation notation)
 {
-	if (type->kind == KIND_STRING)
+	bool is_key = notation == AS_KEY;
+
+	if (notation == AS_JSON && type->kind >= KIND_STRING && type->kind <= KIND_BUFFER)
+		json_string_show(machine, out, type, datum);
+	else if (type->kind == KIND_STRING)
 		text_show(machine, out, datum);
 	else if (type->kind == KIND_STACK)
 		stack_show(out, datum, is_key ? STACK_INDENT_IN_KEY : STACK_INDENT);
@@ -86,41 +111,13 @@ void datum_show(const struct machine *machine, struct buffer *out, const struct 
 	else if (type->kind == KIND_ARRAY)
 		array_show(out, type, datum);
 	else if (type->kind == KIND_TUPLE)
-		tuple_show(machine, out, type, datum, is_key);
+		tuple_show(machine, out, type, datum, notation);
 	else if (type->kind == KIND_POINTER && is_key)
 		buffer_add_hex(out, datum.number);
 	else if (type->is_boolean && datum.number <= 1)
 		buffer_add_text(out, datum.number ? "true" : "false");
 	else
 		number_show(out, type->is_signed || is_key, datum.number);
-}
-
-void datum_json_show(const struct machine *machine, struct buffer *out,
-		     const struct value_type *type, struct datum datum)
-{
-	auto_buffer struct buffer text = { 0 };
-	struct cursor packed = datum_bytes(datum);
-
-	if (kind_is_text(type->kind) || type->kind == KIND_BUFFER) {
-		datum_show(machine, &text, type, datum, false);
-		escape_json(out, buffer_text(&text), text.length);
-		return;
-	}
-	if (type->kind != KIND_TUPLE) {
-		datum_show(machine, out, type, datum, false);
-		return;
-	}
-	buffer_add_text(out, type->names ? "{ " : "[");
-	for (size_t i = 0; i < type->count; i++) {
-		buffer_add_text(out, !i ? "" : type->names ? ", " : ",");
-		if (type->names) {
-			escape_json_text(out, type->names[i]);
-			buffer_add_text(out, ": ");
-		}
-		datum_json_show(machine, out, &type->elements[i],
-				datum_unpack(&packed, &type->elements[i]));
-	}
-	buffer_add_text(out, type->names ? " }" : "]");
 }
 
 void message_print(const struct machine *machine, const char *type, const struct buffer *text)

@@ -3,17 +3,18 @@
 
 #include "machine.h"
 
-#define STACK_INDENT 8
-#define STACK_INDENT_IN_KEY 4
+enum notation {
+	AS_VALUE,
+	AS_KEY,
+	AS_JSON
+};
 
 /* Text from a traced program is escaped, unless it goes into JSON or the user says not to. */
 void text_show(const struct machine *machine, struct buffer *out, struct datum text);
 /* `style` is 'r', 'x' or 'h', as in printf()'s %r, %rx and %rh. */
 void buffer_show(struct buffer *out, struct datum bytes, char style);
 void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type,
-		struct datum datum, bool is_key);
-void datum_json_show(const struct machine *machine, struct buffer *out,
-		     const struct value_type *type, struct datum datum);
+		struct datum datum, enum notation notation);
 
 static inline bool machine_prints_json(const struct machine *machine)
 {

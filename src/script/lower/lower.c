@@ -6,13 +6,13 @@
 #include "addresses.h"
 #include "script/model/operators.h"
 
-/* How many nodes the rounds of all loops may take to go through. */
-#define ROUND_NODE_LIMIT 50000
+/* How many nodes the unrolling of all loops may go through. */
+#define UNROLLED_NODE_LIMIT 50000
 
 typedef const struct origins **variable_set;
 
-/* A loop that is gone through round by round, and the variables where it may be left. */
-struct rounds {
+/* A loop that is being unrolled: its variables where it may end, and at a `continue`. */
+struct unrolling {
 	variable_set at_exit, at_continue;
 };
 
@@ -22,8 +22,8 @@ struct lowerer {
 	variable_set variables;
 	size_t variable_count;
 	VECTOR(struct store) stores;
-	struct rounds *rounds; /* of the innermost loop; or NULL */
-	size_t round_depth, round_nodes;
+	struct unrolling *unrolling; /* of the innermost loop; or NULL */
+	size_t unrolling_depth, unrolled_nodes;
 };
 
 static const struct origins *node_lower(struct lowerer *lowerer, struct node *node);
@@ -95,11 +95,10 @@ static const struct origins *keys_lower(struct lowerer *lowerer, struct node *en
 static const struct origins *assign_lower(struct lowerer *lowerer, struct node *node)
 {
 	struct node *target = child_of(node, 0);
-	const struct origins *value = node->children.count > 1
-					      ? node_lower(lowerer, child_of(node, 1))
-					      : &origins_zero,
-			     *old;
+	const struct origins *value = &origins_zero, *old;
 
+	if (node->children.count > 1)
+		value = node_lower(lowerer, child_of(node, 1));
 	if (target->kind == NODE_MAP) {
 		const struct origins *keys = keys_lower(lowerer, target);
 
@@ -111,7 +110,7 @@ static const struct origins *assign_lower(struct lowerer *lowerer, struct node *
 	old = lowerer->variables[target->number];
 	if (node->op)
 		value = origins_apply(lowerer->arena, node, old, value);
-	if (node->cuts)
+	if (node->truncates)
 		value = origins_cast(lowerer->arena, value, node->type.bits, node->type.is_signed);
 	lowerer->variables[target->number] = value;
 	return node->yields ? old : value;
@@ -149,7 +148,7 @@ static void variables_join(const struct lowerer *lowerer, variable_set all, vari
 }
 
 /* Adds the variables as they are now to a set, which starts as NULL and is to be freed. */
-static void variables_note(const struct lowerer *lowerer, variable_set *all)
+static void variables_merge_into(const struct lowerer *lowerer, variable_set *all)
 {
 	*all = *all ?: variables_copy(lowerer);
 	variables_join(lowerer, *all, lowerer->variables);
@@ -168,7 +167,8 @@ static const struct origins *branches_lower(struct lowerer *lowerer, struct node
 		lowerer->variables[i] = other[i];
 		other[i] = after;
 	}
-	value = second ? origins_either(lowerer->arena, value, node_lower(lowerer, second)) : value;
+	if (second)
+		value = origins_either(lowerer->arena, value, node_lower(lowerer, second));
 	variables_join(lowerer, lowerer->variables, other);
 	return value;
 }
@@ -200,15 +200,8 @@ static bool is_false(const struct origins *origins)
 	return origins_number(origins, &number) && !number;
 }
 
-static bool is_true(const struct origins *origins)
-{
-	uint64_t number;
-
-	return origins_number(origins, &number) && number;
-}
-
 /* Returns false if the loop does not end in time. */
-static bool rounds_lower(struct lowerer *lowerer, struct node *loop, struct rounds *rounds)
+static bool loop_unroll(struct lowerer *lowerer, struct node *loop, struct unrolling *unrolling)
 {
 	const struct node *variable = child_of(loop, 0);
 	uint64_t at = 0, end = 0;
@@ -217,40 +210,38 @@ static bool rounds_lower(struct lowerer *lowerer, struct node *loop, struct roun
 	    (!origins_number(node_lower(lowerer, child_of(loop, 1)), &at) ||
 	     !origins_number(node_lower(lowerer, child_of(loop, 2)), &end)))
 		return false;
-	for (; lowerer->round_nodes < ROUND_NODE_LIMIT; at++) {
-		struct origin within = { .offset = infix_apply(OP_LESS, variable->type.is_signed,
-							       at, end) };
-		const struct origins *goes_on = loop->kind == NODE_WHILE
-							? node_lower(lowerer, child_of(loop, 0))
-							: origins_of(lowerer->arena, within);
-		bool ends = is_false(goes_on);
+	for (; lowerer->unrolled_nodes < UNROLLED_NODE_LIMIT; at++) {
+		uint64_t goes_on = binary_apply(OP_LESS, variable->type.is_signed, at, end);
+		bool is_known = loop->kind == NODE_FOR_RANGE ||
+				origins_number(node_lower(lowerer, child_of(loop, 0)), &goes_on);
 
-		if (ends || !is_true(goes_on))
-			variables_note(lowerer, &rounds->at_exit);
-		if (ends)
+		if (!is_known || !goes_on)
+			variables_merge_into(lowerer, &unrolling->at_exit);
+		if (is_known && !goes_on)
 			return true;
 		if (loop->kind == NODE_FOR_RANGE)
 			lowerer->variables[variable->number] =
 				origins_of(lowerer->arena, (struct origin){ .offset = at });
-		node_lower(lowerer, child_of(loop, loop->children.count - 1));
-		variables_join(lowerer, lowerer->variables, rounds->at_continue);
-		free(rounds->at_continue);
-		rounds->at_continue = NULL;
-		lowerer->round_nodes += lowerer->variable_count;
+		node_lower(lowerer, child_last(loop));
+		variables_join(lowerer, lowerer->variables, unrolling->at_continue);
+		free(unrolling->at_continue);
+		unrolling->at_continue = NULL;
+		lowerer->unrolled_nodes += lowerer->variable_count;
 	}
 	return false;
 }
 
-/* If an address changes in the loop, each round has cells of its own, as if it were unrolled. */
+/* If an address changes in the loop, each iteration has cells of its own, as if it were unrolled.
+ */
 static void loop_lower(struct lowerer *lowerer, struct node *loop)
 {
 	auto_free variable_set before = variables_copy(lowerer);
 	size_t size = lowerer->variable_count * sizeof(*before), stores = lowerer->stores.count;
 	struct error **error = &lowerer->addresser.error, *refusal;
-	struct rounds rounds = { 0 }, *outer = lowerer->rounds;
+	struct unrolling unrolling = { 0 }, *outer = lowerer->unrolling;
 	bool was_refused = *error;
 
-	lowerer->rounds = NULL;
+	lowerer->unrolling = NULL;
 	assigned_forget(lowerer, loop);
 	children_lower(lowerer, loop);
 	assigned_forget(lowerer, loop);
@@ -259,20 +250,20 @@ static void loop_lower(struct lowerer *lowerer, struct node *loop)
 		*error = NULL;
 		memcpy(lowerer->variables, before, size);
 		lowerer->stores.count = stores;
-		lowerer->rounds = &rounds;
-		lowerer->round_depth++;
-		if (rounds_lower(lowerer, loop, &rounds)) {
-			memcpy(lowerer->variables, rounds.at_exit, size);
+		lowerer->unrolling = &unrolling;
+		lowerer->unrolling_depth++;
+		if (loop_unroll(lowerer, loop, &unrolling)) {
+			memcpy(lowerer->variables, unrolling.at_exit, size);
 			error_free(refusal);
 		} else {
 			error_free(*error);
 			*error = refusal;
 		}
-		lowerer->round_depth--;
-		free(rounds.at_exit);
-		free(rounds.at_continue);
+		lowerer->unrolling_depth--;
+		free(unrolling.at_exit);
+		free(unrolling.at_continue);
 	}
-	lowerer->rounds = outer;
+	lowerer->unrolling = outer;
 }
 
 static const struct origins *binary_lower(struct lowerer *lowerer, struct node *node)
@@ -292,14 +283,14 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 {
 	const struct origins *first;
 
-	lowerer->round_nodes += lowerer->round_depth > 0;
+	lowerer->unrolled_nodes += lowerer->unrolling_depth > 0;
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return origins_of(lowerer->arena, (struct origin){ .offset = node->number });
 	case NODE_CELL:
-		return node->cells.items[0]->load.form == LOAD_NUMBER
-			       ? origins_of(lowerer->arena, (struct origin){ *node->cells.items })
-			       : &origins_computed;
+		if (node->cells.items[0]->load.form != LOAD_NUMBER)
+			return &origins_computed;
+		return origins_of(lowerer->arena, (struct origin){ *node->cells.items });
 	case NODE_VARIABLE:
 		return lowerer->variables[node->number];
 	case NODE_MAP:
@@ -313,13 +304,12 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 		first = children_lower(lowerer, node);
 		if (node->type.kind == KIND_POINTER || node->type.kind == KIND_OBJECT)
 			return first;
-		return node->type.is_boolean || node->type.kind == KIND_ARRAY
-			       ? &origins_computed
-			       : origins_cast(lowerer->arena, first, node->type.bits,
-					      node->type.is_signed);
+		if (node->type.is_boolean || node->type.kind == KIND_ARRAY)
+			return &origins_computed;
+		return origins_cast(lowerer->arena, first, node->type.bits, node->type.is_signed);
 	case NODE_BLOCK:
 		return children_lower(lowerer, node);
-	case NODE_CHOICE:
+	case NODE_CONDITIONAL:
 		node_lower(lowerer, child_of(node, 0));
 		return branches_lower(lowerer, child_of(node, 1), child_of(node, 2));
 	case NODE_BINARY:
@@ -329,9 +319,9 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 	case NODE_ELEMENT:
 		first = node_lower(lowerer, child_of(node, 0));
 		node_lower(lowerer, child_of(node, 1));
-		return child_of(node, 0)->type.kind == KIND_TUPLE
-			       ? origins_part(lowerer->arena, first, child_of(node, 1)->number)
-			       : &origins_computed;
+		if (child_of(node, 0)->type.kind != KIND_TUPLE)
+			return &origins_computed;
+		return origins_part(lowerer->arena, first, child_of(node, 1)->number);
 	case NODE_WHILE:
 	case NODE_FOR_RANGE:
 	case NODE_FOR_MAP:
@@ -339,10 +329,10 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 		return &origins_computed;
 	case NODE_BREAK:
 	case NODE_CONTINUE:
-		if (lowerer->rounds)
-			variables_note(lowerer, node->kind == NODE_BREAK
-							? &lowerer->rounds->at_exit
-							: &lowerer->rounds->at_continue);
+		if (lowerer->unrolling && node->kind == NODE_BREAK)
+			variables_merge_into(lowerer, &lowerer->unrolling->at_exit);
+		else if (lowerer->unrolling)
+			variables_merge_into(lowerer, &lowerer->unrolling->at_continue);
 		return &origins_computed;
 	default:
 		children_lower(lowerer, node);

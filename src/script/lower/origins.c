@@ -77,7 +77,8 @@ static bool origin_sum(struct origin *sum, struct origin other)
 	if (origin_is_constant(&other) || origin_is_constant(sum)) {
 		other.offset += sum->offset;
 		sum->offset = other.offset;
-		*sum = origin_is_constant(sum) ? other : *sum;
+		if (origin_is_constant(sum))
+			*sum = other;
 		return true;
 	}
 	if (sum->entry || other.entry || (sum->cell && other.cell) ||
@@ -117,7 +118,7 @@ static bool origin_apply(const struct node *node, struct origin *left, struct or
 	uint64_t factor = left->offset;
 
 	if (origin_is_constant(left) && origin_is_constant(&right)) {
-		left->offset = infix_apply(node->op, node->is_signed, left->offset, right.offset);
+		left->offset = binary_apply(node->op, node->is_signed, left->offset, right.offset);
 		return true;
 	}
 	if (node->op == OP_ADD || node->op == OP_SUBTRACT)
@@ -131,10 +132,10 @@ static bool origin_apply(const struct node *node, struct origin *left, struct or
 		return false;
 	if (node->op == OP_BIT_AND)
 		return origin_mask(left, right.offset);
-	if (node->op == OP_RIGHT)
+	if (node->op == OP_SHIFT_RIGHT)
 		return origin_cut(left, right.offset & 63, 64 - (right.offset & 63));
-	return (node->op == OP_MULTIPLY || node->op == OP_LEFT) &&
-	       origin_multiply(left, infix_apply(node->op, false, 1, right.offset));
+	return (node->op == OP_MULTIPLY || node->op == OP_SHIFT_LEFT) &&
+	       origin_multiply(left, binary_apply(node->op, false, 1, right.offset));
 }
 
 const struct origins *origins_apply(struct arena *arena, const struct node *node,
@@ -142,8 +143,11 @@ const struct origins *origins_apply(struct arena *arena, const struct node *node
 {
 	struct origins all = { 0 };
 
-	if (left->obstacle || right->obstacle)
-		return left->obstacle && right != &origins_looping ? left : right;
+	/* Of two obstacles, a loop is the one that the user can do something about. */
+	if (left->obstacle && right != &origins_looping)
+		return left;
+	if (right->obstacle)
+		return right;
 	for (size_t i = 0; i < left->count * right->count; i++) {
 		struct origin origin = left->items[i / right->count];
 
@@ -228,8 +232,7 @@ struct cell *origins_key(const struct origins *origins)
 		return NULL;
 	if (!term->cell)
 		return origin->cell;
-	return !origin->cell && term->scale == 1 && !term->shift &&
-			       term->bits >= term->cell->load.size * 8
-		       ? term->cell
-		       : NULL;
+	if (origin->cell || term->scale != 1 || term->shift)
+		return NULL;
+	return term->bits >= term->cell->load.size * 8 ? term->cell : NULL;
 }

@@ -1,12 +1,21 @@
-/* What a value can be, in terms of what the kernel knows as the probe fires. */
+/*
+ * The values of lowering: all that an expression can be, in terms of what the kernel knows as the
+ * probe fires. An origin is a linear form, as that is what a fetch and a trigger can work out:
+ *
+ * 	arg0 + 16			cell arg0, offset 16
+ * 	arg0 + (arg1 & 0xf0) * 2	cell arg0, term (4 bits of arg1, from bit 4) * 32
+ * 	@saved[tid] + 8			entry @saved[tid], offset 8
+ * 	arg0 * arg1			none, but an obstacle
+ *
+ * An obstacle is only an error once the value is used as an address.
+ */
 #pragma once
 
 #include "script/model/model.h"
 
 #define ORIGIN_LIMIT 8
 
-/* A constant offset, plus a cell and a term, either of which may be absent; or plus a map's entry.
- */
+/* An offset, plus a cell and a term, either of which may be absent; or plus a map's entry. */
 struct origin {
 	struct cell *cell;
 	struct term term;
@@ -20,7 +29,7 @@ struct origin {
 struct origins {
 	struct origin items[ORIGIN_LIMIT];
 	size_t count;
-	const char *obstacle;
+	const char *obstacle;	     /* why the kernel cannot work it out; or NULL */
 	const struct origins *parts; /* of a tuple; or NULL */
 };
 

@@ -3,6 +3,7 @@
 
 #include "script/syntax/ast.h"
 
+/* The callbacks get these, which their callers define. */
 struct checker;
 struct machine;
 
@@ -14,9 +15,10 @@ struct builtin {
 	 * left out, and a '.' repeats the last. NULL for a variable, which needs no brackets.
 	 */
 	const char *arguments;
-	enum kind gives;
+	enum kind result;
 	struct error *(*check)(struct checker *checker, struct node *node); /* may be NULL */
 	/* NULL if `check` always turns the node into another. */
 	struct datum (*run)(struct machine *machine, const struct node *node);
 	const char *detail; /* for `check` */
+	bool is_signed;	    /* of the result, which has 64 bits unless `check` says otherwise */
 };

@@ -1,7 +1,5 @@
 #include "model.h"
 
-#include <string.h>
-
 #include "ftctl/base/text.h"
 
 size_t hook_cells_count(const struct hook *hook, enum cell_kind kind)

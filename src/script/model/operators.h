@@ -1,19 +1,25 @@
-/* The operators on integers, as eBPF has them: division is unsigned, and gives 0 for a divisor of
- * 0. */
+/* The operators on integers, as eBPF has them: division is unsigned, and x / 0 is 0. */
 #pragma once
 
 #include "ftctl/base/number.h"
 #include "script/syntax/ast.h"
 
 /* A variable can hold more than its type, and is then not cut. */
-static inline uint64_t prefix_apply(enum operation op, const struct value_type *type, uint64_t a)
+static inline uint64_t unary_apply(enum operation op, const struct value_type *type, uint64_t a)
 {
 	unsigned int bits = number_extend(a, type->bits, type->is_signed) == a ? type->bits : 64;
 
-	return op == OP_NOT ? !a : number_extend(op == OP_INVERT ? ~a : -a, bits, type->is_signed);
+	if (op == OP_NOT)
+		return !a;
+	return number_extend(op == OP_INVERT ? ~a : -a, bits, type->is_signed);
 }
 
-static inline uint64_t infix_apply(enum operation op, bool is_signed, uint64_t a, uint64_t b)
+static inline uint64_t cast_apply(const struct value_type *type, uint64_t a)
+{
+	return type->is_boolean ? a != 0 : number_extend(a, type->bits, type->is_signed);
+}
+
+static inline uint64_t binary_apply(enum operation op, bool is_signed, uint64_t a, uint64_t b)
 {
 	switch (op) {
 	case OP_OR:
@@ -38,9 +44,9 @@ static inline uint64_t infix_apply(enum operation op, bool is_signed, uint64_t a
 		return is_signed ? (int64_t)a > (int64_t)b : a > b;
 	case OP_AT_LEAST:
 		return is_signed ? (int64_t)a >= (int64_t)b : a >= b;
-	case OP_LEFT:
+	case OP_SHIFT_LEFT:
 		return a << (b & 63);
-	case OP_RIGHT:
+	case OP_SHIFT_RIGHT:
 		return a >> (b & 63);
 	case OP_ADD:
 		return a + b;
@@ -51,12 +57,20 @@ static inline uint64_t infix_apply(enum operation op, bool is_signed, uint64_t a
 	case OP_DIVIDE:
 		return b ? a / b : 0;
 	default:
+		assert(op == OP_REMAINDER);
 		return b ? a % b : a;
 	}
 }
 
-/* Whether a reader would expect another result than `infix_apply` gives. */
-static inline bool infix_misleads(const struct node *node, uint64_t a, uint64_t b)
+/* Unlike the operator, this heeds the sign. */
+static inline uint64_t number_divide(uint64_t a, uint64_t b, bool is_signed)
+{
+	assert(b);
+	return is_signed ? (uint64_t)((int64_t)a / (int64_t)b) : a / b;
+}
+
+/* Whether a reader would expect another result than `binary_apply` gives. */
+static inline bool is_negative_division(const struct node *node, uint64_t a, uint64_t b)
 {
 	return (node->op == OP_DIVIDE || node->op == OP_REMAINDER) && node->is_signed &&
 	       (int64_t)(a | b) < 0;

@@ -9,47 +9,55 @@
 #define STRLEN_DEFAULT 1024
 #define CAT_BYTES_DEFAULT 10240
 
+/* Accepted, as they only tune bpftrace itself. */
+#define IGNORED_SETTINGS                                                                           \
+	"cache_user_symbols cpp_demangle lazy_symbolication license log_size max_bpf_progs "       \
+	"max_probes max_type_res_iterations on_stack_limit perf_rb_pages show_debug_info "         \
+	"str_trunc_trailer symbol_source"
+#define SETTINGS                                                                                   \
+	"max_strlen max_map_keys max_cat_bytes missing_probes stack_mode print_maps_on_exit"
+
 static struct error *word_choose(const struct program *program, const struct setting *setting,
 				 const char *words, const char **word)
 {
 	string_list choices = text_split(program->arena, words, " ");
 
-	*word = setting->value->kind == NODE_NUMBER ? (setting->value->number ? "true" : "false") : setting->value->text ?: "";
+	*word = setting->value->text ?: "";
+	if (setting->value->kind == NODE_NUMBER)
+		*word = setting->value->number ? "true" : "false";
 	if (text_listed(&choices, *word))
 		return NULL;
 	return node_error(program, setting->value, "%s is one of: %s", setting->name, words);
 }
 
+static struct error *limit_take(const struct program *program, const struct node *value,
+				const char *name, uint64_t *limit)
+{
+	*limit = value->number;
+	if (value->kind != NODE_NUMBER || !*limit)
+		return node_error(program, value, "%s is a number above 0", name);
+	return NULL;
+}
+
 static struct error *setting_apply(struct script *script, const struct setting *setting)
 {
-	static const char idle[] = "cache_user_symbols cpp_demangle lazy_symbolication license "
-				   "log_size max_bpf_progs max_probes "
-				   "max_type_res_iterations on_stack_limit perf_rb_pages "
-				   "show_debug_info str_trunc_trailer symbol_source";
+
 	const struct program *program = &script->program;
 	struct config *config = &script->config;
-	string_list known = text_split(program->arena,
-				       arena_printf(program->arena,
-						    "%s max_strlen max_map_keys max_cat_bytes "
-						    "missing_probes stack_mode print_maps_on_exit",
-						    idle),
-				       " ");
+	string_list known = text_split(program->arena, IGNORED_SETTINGS " " SETTINGS, " ");
 	char *lower = arena_strdup(program->arena, setting->name);
 	const char *name, *word;
-	uint64_t *limit;
 
 	for (char *at = lower; *at; at++)
 		*at = (char)tolower((unsigned char)*at);
 	name = text_after(lower, "bpftrace_") ?: lower;
-	limit = text_equal(name, "max_strlen")	    ? &config->max_strlen
-		: text_equal(name, "max_map_keys")  ? &config->max_map_keys
-		: text_equal(name, "max_cat_bytes") ? &config->max_cat_bytes
-						    : NULL;
-	if (limit && (setting->value->kind != NODE_NUMBER || !setting->value->number))
-		return node_error(program, setting->value, "%s is a number above 0", name);
-	if (limit)
-		*limit = setting->value->number;
-	config->has_strlen |= limit == &config->max_strlen;
+	config->has_strlen |= text_equal(name, "max_strlen");
+	if (text_equal(name, "max_strlen"))
+		return limit_take(program, setting->value, name, &config->max_strlen);
+	if (text_equal(name, "max_map_keys"))
+		return limit_take(program, setting->value, name, &config->max_map_keys);
+	if (text_equal(name, "max_cat_bytes"))
+		return limit_take(program, setting->value, name, &config->max_cat_bytes);
 	if (text_equal(name, "missing_probes"))
 		return word_choose(program, setting, "ignore warn error", &config->missing_probes);
 	if (text_equal(name, "stack_mode"))

@@ -15,11 +15,12 @@ const char *type_name(struct arena *arena, const struct value_type *type)
 		return type_spelling(arena, type->c);
 	if (type->kind != KIND_TUPLE)
 		return names[type->kind];
-	for (size_t i = 0; i < type->count && i < 8; i++)
+	for (size_t i = 0; i < type->count && i < 8; i++) {
+		const struct value_type *element = &type->elements[i];
+
 		vector_push(arena, &elements,
-			    type->elements[i].kind == KIND_TUPLE
-				    ? "a tuple"
-				    : type_name(arena, &type->elements[i]));
+			    element->kind == KIND_TUPLE ? "a tuple" : type_name(arena, element));
+	}
 	return arena_printf(arena, "(%s)", text_join(arena, &elements, ", "));
 }
 

@@ -13,11 +13,6 @@ static inline bool kind_is_number(enum kind kind)
 	return kind == KIND_INTEGER || kind == KIND_POINTER || kind == KIND_OBJECT;
 }
 
-static inline bool kind_is_text(enum kind kind)
-{
-	return kind == KIND_STRING || kind == KIND_STACK;
-}
-
 /* "a string", "a tuple (an integer, a string)". */
 const char *type_name(struct arena *arena, const struct value_type *type);
 /* Whether one variable, or one map, can hold both. */

@@ -2,10 +2,10 @@
 
 #include <sys/param.h>
 
-struct node *node_new(struct program *program, enum node_kind kind, const char *at)
+struct node *node_alloc(struct program *program, const struct node *fields)
 {
 	program->node_count++;
-	return arena_copy(program->arena, &(struct node){ kind, .at = at }, sizeof(struct node));
+	return arena_copy(program->arena, fields, sizeof(*fields));
 }
 
 /* Most nodes have one or two children, and a vector would start with room for more. */
@@ -19,11 +19,19 @@ struct node *node_adopt(struct program *program, struct node *parent, struct nod
 	return parent;
 }
 
+struct node *node_adopt_two(struct program *program, struct node *parent, struct node *first,
+			    struct node *second)
+{
+	return node_adopt(program, node_adopt(program, parent, first), second);
+}
+
 struct node *node_copy(struct program *program, const struct node *node)
 {
-	struct node *copy = node_new(program, node->kind, node->at);
+	struct node *copy;
 
-	*copy = *node;
+	if (!node)
+		return NULL;
+	copy = node_alloc(program, node);
 	copy->children = (node_list){ 0 };
 	copy->cells.capacity = copy->cells.count;
 	vector_each(child, &node->children)

@@ -1,8 +1,9 @@
 /* A script as a tree. The type check rewrites parts of it into the kinds that are evaluated. */
 #pragma once
 
+#include <assert.h>
+
 #include "c_types.h"
-#include "ftctl/base/map.h"
 #include "ftctl/types/type.h"
 #include "source.h"
 
@@ -23,7 +24,7 @@ enum kind {
 	KIND_ARRAY, /* of integers, as its bytes */
 	KIND_TUPLE,
 	KIND_OBJECT, /* a struct or an array in memory, as its address */
-	/* What a map holds, if it sums up. */
+	/* Aggregations, which only a map can hold. */
 	KIND_COUNT,
 	KIND_SUM,
 	KIND_MIN,
@@ -38,30 +39,31 @@ struct value_type {
 	enum kind kind;
 	bool is_signed, is_boolean;
 	unsigned int bits; /* of an integer, or of an array's elements */
-	const struct type
-		*c;   /* what a pointer points to; the object; or an integer's enum or float */
+	/* What a pointer points to; the object; or an integer's enum or float. */
+	const struct type *c;
 	size_t count; /* of a tuple's elements */
 	struct value_type *elements;
 	const char **names; /* of those, if it stands for a struct */
 };
 
+/* The comments list a node's children. */
 enum node_kind {
 	NODE_NUMBER,
 	NODE_STRING,
 	NODE_NAME,
 	NODE_PARAMETER,
 	NODE_VARIABLE,
-	NODE_MAP,	/* keys... */
-	NODE_CALL,	/* arguments... */
-	NODE_UNARY,	/* operand */
-	NODE_BINARY,	/* left, right */
-	NODE_CHOICE,	/* condition, then, else: as an expression or as a statement */
-	NODE_CAST,	/* operand; and until it is checked, its type */
-	NODE_TYPE,	/* its text; or the operand of typeof() */
-	NODE_MEMBER,	/* whole */
-	NODE_INDEX,	/* whole, index */
-	NODE_TUPLE,	/* elements... */
-	NODE_ASSIGN,	/* target, value; with an operator for "+=", "++" and their kin */
+	NODE_MAP,	  /* keys... */
+	NODE_CALL,	  /* arguments... */
+	NODE_UNARY,	  /* operand */
+	NODE_BINARY,	  /* left, right */
+	NODE_CONDITIONAL, /* condition, then, else: as an expression or as a statement */
+	NODE_CAST,	  /* operand; and until it is checked, its type */
+	NODE_TYPE,	  /* its text; or the operand of typeof() */
+	NODE_MEMBER,	  /* whole */
+	NODE_INDEX,	  /* whole, index */
+	NODE_TUPLE,	  /* elements... */
+	NODE_ASSIGN,	  /* target, value; with an operator for "+=", "++" and their kin */
 	NODE_LET,	/* variable, perhaps its value, and until it is checked perhaps its type */
 	NODE_BLOCK,	/* statements...; it has the value of the last if `yields` */
 	NODE_WHILE,	/* condition, body */
@@ -90,8 +92,8 @@ enum operation {
 	OP_AT_MOST,
 	OP_GREATER,
 	OP_AT_LEAST,
-	OP_LEFT,
-	OP_RIGHT,
+	OP_SHIFT_LEFT,
+	OP_SHIFT_RIGHT,
 	OP_ADD,
 	OP_SUBTRACT,
 	OP_MULTIPLY,
@@ -100,7 +102,7 @@ enum operation {
 	OP_NOT,
 	OP_INVERT,
 	OP_NEGATE,
-	OP_FOLLOW,
+	OP_DEREFERENCE,
 };
 
 enum load_form {
@@ -131,9 +133,9 @@ struct node {
 	uint64_t number;  /* also a variable's slot, or the size of a cast's array */
 	node_list children;
 	unsigned int height;
-	bool yields;	/* for an assignment: the old value, as "x++" does */
+	bool yields;	/* a block: its last value; an assignment: the old value, as "x++" does */
 	bool is_signed; /* of an operator: both sides are */
-	bool cuts;	/* for an update such as "+=": the result is cut to the node's type */
+	bool truncates; /* for an update such as "+=": the result is cut to the node's type */
 	bool is_checked;
 
 	struct value_type type;
@@ -158,7 +160,6 @@ struct probe_block {
 };
 
 struct macro {
-	const char *at;
 	string_list parameters;
 	struct node *body;
 };
@@ -178,17 +179,40 @@ struct program {
 	size_t node_count;
 };
 
-struct node *node_new(struct program *program, enum node_kind kind, const char *at);
-/* Returns the parent. */
+struct node *node_alloc(struct program *program, const struct node *fields);
+/* Further members may follow `where`: node_new(program, NODE_NAME, at, .text = "pid"). */
+#define node_new(program, kind, where, ...)                                                        \
+	node_alloc(program, &(struct node){ kind, .at = where, __VA_ARGS__ })
+/* These add children, and return the parent. */
 struct node *node_adopt(struct program *program, struct node *parent, struct node *child);
-/* Past NODE_LIMIT it shares the children, as the script is then refused anyway. */
+struct node *node_adopt_two(struct program *program, struct node *parent, struct node *first,
+			    struct node *second);
+/* NULL for NULL. Past NODE_LIMIT it shares the children, as the script is then refused anyway. */
 struct node *node_copy(struct program *program, const struct node *node);
 /* Fails if the script has grown too large or too deep, as seen at that node. */
 struct error *node_limits_check(const struct program *program, const struct node *node);
 
 static inline struct node *child_of(const struct node *node, size_t index)
 {
+	assert(index < node->children.count);
 	return node->children.items[index];
+}
+
+/* For an optional child, which is NULL if it is left out. */
+static inline struct node *child_find(const struct node *node, size_t index)
+{
+	return index < node->children.count ? node->children.items[index] : NULL;
+}
+
+static inline struct node *child_last(const struct node *node)
+{
+	return child_of(node, node->children.count - 1);
+}
+
+/* "@name" with no keys. */
+static inline bool node_is_whole_map(const struct node *node)
+{
+	return node->kind == NODE_MAP && !node->children.count;
 }
 
 #define node_error(program, node, ...) source_error(&(program)->source, (node)->at, __VA_ARGS__)

@@ -10,7 +10,7 @@
 #define DEFINITION_DEPTH_MAX 64
 #define OBJECT_SIZE_MAX INT32_MAX
 
-/* A struct's is kept, as it can be met by very many ways. It is 1 until it is known. */
+/* A struct's alignment is cached, as very many paths can lead to it. It is 1 until it is known. */
 static uint64_t alignment_of(struct c_types *types, const struct type *type, int depth)
 {
 	uint64_t *most;
@@ -30,11 +30,6 @@ static uint64_t alignment_of(struct c_types *types, const struct type *type, int
 		*most = MAX(*most, own);
 	}
 	return *most;
-}
-
-static uint64_t rounded_up(uint64_t number, uint64_t unit)
-{
-	return (number + unit - 1) / unit * unit;
 }
 
 /* A bitfield starts a new unit of its type only if it would cross one. */
@@ -58,14 +53,14 @@ static struct error *struct_lay_out(struct c_types *types, struct declared_struc
 		unit = declared->is_packed ? 1 : alignment_of(types, member.type, 0);
 		if (!entry->bits || (!declared->is_packed &&
 				     member.bit_offset % (unit * 8) + entry->bits > unit * 8))
-			member.bit_offset = rounded_up(member.bit_offset, unit * 8);
+			member.bit_offset = roundup(member.bit_offset, unit * 8);
 		end = MAX(end, member.bit_offset + (entry->bits ?: member.type->size * 8));
 		most = MAX(most, unit);
 		if (end / 8 > OBJECT_SIZE_MAX)
 			return error_new("%s is too large", declared->name);
 		vector_push(types->arena, &type->members, member);
 	}
-	type->size = rounded_up(rounded_up(end, 8) / 8, most);
+	type->size = roundup(howmany(end, 8), most);
 	map_put_number(types->arena, &types->alignments, (uintptr_t)type,
 		       arena_copy(types->arena, &most, sizeof(most)));
 	return NULL;
@@ -80,9 +75,10 @@ static struct error *base_find(struct c_types *types, const char *text, const st
 	struct arena *arena = types->arena;
 
 	if (declared) {
-		auto_error struct error *error =
-			declared->type ? NULL : struct_lay_out(types, declared);
+		auto_error struct error *error = NULL;
 
+		if (!declared->type)
+			error = struct_lay_out(types, declared);
 		if (error)
 			declared->problem = arena_strdup(arena, error->message);
 		*type = declared->type;
@@ -117,12 +113,15 @@ static struct error *type_build(struct c_types *types, const char *text, const s
 		TRY(error);
 	for (; text[length] == '*'; length++)
 		*type = type_pointer(arena, *type);
+	/* "int[2][3]" is two arrays of three, so the last count applies first. */
 	for (size_t at = strlen(text); at-- > length;) {
-		uint64_t count = text[at] == '[' ? strtoull(text + at + 1, NULL, 10) : 0;
+		uint64_t count = strtoull(text + at + 1, NULL, 10);
 
+		if (text[at] != '[')
+			continue;
 		if (count > OBJECT_SIZE_MAX / MAX((*type)->size, 1))
 			return error_new("the type '%s' is too large", text);
-		*type = text[at] == '[' ? type_array(arena, *type, count) : *type;
+		*type = type_array(arena, *type, count);
 	}
 	return NULL;
 }

@@ -4,7 +4,7 @@
 #include "ftctl/probe/context.h"
 
 struct declared_member {
-	const char *at, *name, *type;
+	const char *name, *type;
 	uint64_t bits; /* of a bitfield; or 0 */
 };
 

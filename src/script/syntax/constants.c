@@ -94,7 +94,9 @@ static const struct {
 /* The C library calls SIGIO by its other name. */
 const char *signal_abbreviation(uint64_t number)
 {
-	return number == SIGIO ? "IO" : number < NSIG ? sigabbrev_np((int)number) : NULL;
+	if (number == SIGIO)
+		return "IO";
+	return number < NSIG ? sigabbrev_np((int)number) : NULL;
 }
 
 const char *syscall_name(uint64_t number)

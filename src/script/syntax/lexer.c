@@ -1,7 +1,6 @@
 #include "lexer.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <strings.h>
 
 #include "ftctl/base/buffer.h"
@@ -11,44 +10,58 @@
 #define NAME_LENGTH_MAX 255
 #define STRING_LENGTH_MAX 16384
 
+bool word_is_among(const char *word, const char *words)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = words; length && (at = strstr(at, word)); at++)
+		if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+			return true;
+	return false;
+}
+
 struct error *blanks_skip(struct lexer *lexer, bool crosses_lines)
 {
 	for (;;) {
-		const char *at = lexer->at +=
-			strspn(lexer->at, crosses_lines ? " \t\r\n\f\v" : " \t\r\f\v");
-		const char *end = text_after(at, "/*") ? strstr(at + 2, "*/") : NULL;
+		const char *at = lexer->at + strspn(lexer->at, " \t\r\f\v");
 
+		lexer->at = at;
 		if (text_after(at, "//"))
 			lexer->at = strchrnul(at, '\n');
-		else if (text_after(at, "\\\n") || text_after(at, "\\\r\n"))
+		else if ((crosses_lines && *at == '\n') || text_after(at, "\\\n") ||
+			 text_after(at, "\\\r\n"))
 			lexer->at = strchr(at, '\n') + 1;
-		else if (end)
-			lexer->at = end + 2;
+		else if (!text_after(at, "/*"))
+			return NULL;
+		else if (strstr(at + 2, "*/"))
+			lexer->at = strstr(at + 2, "*/") + 2;
 		else
-			return text_after(at, "/*")
-				       ? source_error(lexer->source, at, "this comment has no end")
-				       : NULL;
+			return source_error(lexer->source, at, "this comment has no end");
 	}
 }
 
+/* 16 for what is no digit. */
 static int digit_value(char c)
 {
-	return isdigit((unsigned char)c)    ? c - '0'
-	       : isxdigit((unsigned char)c) ? (c | ' ') - 'a' + 10
-					    : 16;
+	if (isdigit((unsigned char)c))
+		return c - '0';
+	return isxdigit((unsigned char)c) ? tolower(c) - 'a' + 10 : 16;
 }
 
-/* Takes up to `limit` digits. Returns false if they overflow. */
+/* Takes up to `limit` digits. Returns false if they overflow. Without a limit, 1_000 is 1000. */
 static bool digits_take(const char **at, int base, size_t limit, uint64_t *number)
 {
 	bool fits = true;
 
-	for (*number = 0; limit-- && (digit_value(**at) < base ||
-				      (**at == '_' && limit > 3 && digit_value((*at)[1]) < base));
-	     ++*at)
-		if (**at != '_')
-			fits &= !__builtin_mul_overflow(*number, base, number) &&
-				!__builtin_add_overflow(*number, digit_value(**at), number);
+	*number = 0;
+	for (size_t i = 0; i < limit; i++, ++*at) {
+		if (limit == SIZE_MAX && **at == '_' && digit_value((*at)[1]) < base)
+			continue;
+		if (digit_value(**at) >= base)
+			break;
+		fits &= !__builtin_mul_overflow(*number, base, number) &&
+			!__builtin_add_overflow(*number, digit_value(**at), number);
+	}
 	return fits;
 }
 
@@ -71,13 +84,14 @@ static struct error *number_take(struct lexer *lexer, struct token *token)
 		      { "h", 3600 * NS_PER_SECOND },
 		      { "d", 86400 * NS_PER_SECOND } };
 	const char *at = lexer->at, *suffix;
-	int base = *at != '0'						    ? 10
-		   : (at[1] | ' ') == 'x' && isxdigit((unsigned char)at[2]) ? 16
-									    : 8;
+	int base = *at == '0' ? 8 : 10;
 	uint64_t exponent = 0;
 	bool fits;
 
-	at += base == 16 ? 2 : 0;
+	if (base == 8 && (at[1] | ' ') == 'x' && isxdigit((unsigned char)at[2])) {
+		base = 16;
+		at += 2;
+	}
 	fits = digits_take(&at, base, SIZE_MAX, &token->number);
 	if (base == 10 && (*at | ' ') == 'e' && isdigit((unsigned char)at[1])) {
 		at++;
@@ -123,6 +137,14 @@ static struct error *escape_take(struct lexer *lexer, const char **at, struct bu
 	return NULL;
 }
 
+static struct error *unended_error(const struct lexer *lexer, const char *text)
+{
+	const char *why = ": its last quote is a curly one, as from a web page";
+
+	return source_error(lexer->source, lexer->at, "this string has no end%s",
+			    strstr(text, "\u201d") ? why : "");
+}
+
 static struct error *string_take(struct lexer *lexer, struct token *token)
 {
 	auto_buffer struct buffer text = { 0 };
@@ -130,11 +152,7 @@ static struct error *string_take(struct lexer *lexer, struct token *token)
 
 	while (*at != '"') {
 		if (!*at || *at == '\n')
-			return source_error(
-				lexer->source, lexer->at, "this string has no end%s",
-				strstr(buffer_text(&text), "\u201d")
-					? ": its last quote is a curly one, as from a web page"
-					: "");
+			return unended_error(lexer, buffer_text(&text));
 		if (*at == '\\')
 			TRY(escape_take(lexer, &at, &text));
 		else
@@ -164,20 +182,20 @@ static struct error *stray_error(const struct lexer *lexer)
 						       "this is %s, as pasted from a web page",
 						       lookalikes[i][1]),
 					  "replace it with %s", lookalikes[i][2]);
-	return source_error(lexer->source, lexer->at, "%s",
-			    *lexer->at == '\'' ? "strings stand in double quotes"
-					       : "this character has no meaning in a script");
+	if (*lexer->at == '\'')
+		return source_error(lexer->source, lexer->at, "strings stand in double quotes");
+	return source_error(lexer->source, lexer->at, "this character has no meaning in a script");
 }
 
-static size_t sign_length(const char *at)
+static size_t punctuator_length(const char *at)
 {
-	static const char *const long_signs[] = { "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=",
-						  ">=",	 "==",	"!=", "&&", "||", "+=", "-=", "*=",
-						  "/=",	 "%=",	"&=", "|=", "^=", ".." };
+	static const char *const long_ones[] = { "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=",
+						 ">=",	"==",  "!=", "&&", "||", "+=", "-=", "*=",
+						 "/=",	"%=",  "&=", "|=", "^=", ".." };
 
-	for (size_t i = 0; i < ARRAY_COUNT(long_signs); i++)
-		if (text_after(at, long_signs[i]))
-			return strlen(long_signs[i]);
+	for (size_t i = 0; i < ARRAY_COUNT(long_ones); i++)
+		if (text_after(at, long_ones[i]))
+			return strlen(long_ones[i]);
 	return strchr("{}()[],;:?+-*/%&|^~!<>=.", *at) != NULL;
 }
 
@@ -198,8 +216,8 @@ struct error *token_scan(struct lexer *lexer, struct token *token)
 		token->kind = *at == '@' ? TOKEN_MAP : TOKEN_VARIABLE;
 		length = 1 + text_identifier_length(at + 1);
 	} else if (*at && !length) {
-		token->kind = TOKEN_SIGN;
-		length = sign_length(at);
+		token->kind = TOKEN_PUNCTUATOR;
+		length = punctuator_length(at);
 		if (!length)
 			return stray_error(lexer);
 	}
@@ -208,6 +226,6 @@ struct error *token_scan(struct lexer *lexer, struct token *token)
 		return source_error(lexer->source, at, "a name or a number may have %d characters",
 				    NAME_LENGTH_MAX);
 	token->text = token->text ?: arena_strndup(lexer->arena, at, token->end - at);
-	lexer->follows_dot = token->kind == TOKEN_SIGN && text_equal(token->text, ".");
+	lexer->follows_dot = token->kind == TOKEN_PUNCTUATOR && text_equal(token->text, ".");
 	return NULL;
 }

@@ -10,10 +10,10 @@ enum token_kind {
 	TOKEN_NAME,
 	TOKEN_NUMBER,
 	TOKEN_STRING,
-	TOKEN_VARIABLE,	 /* $name */
-	TOKEN_PARAMETER, /* $1, $# */
-	TOKEN_MAP,	 /* @name */
-	TOKEN_SIGN,	 /* an operator or punctuation */
+	TOKEN_VARIABLE,	  /* $name */
+	TOKEN_PARAMETER,  /* $1, $# */
+	TOKEN_MAP,	  /* @name */
+	TOKEN_PUNCTUATOR, /* + << ( ; */
 };
 
 struct token {
@@ -35,6 +35,9 @@ struct lexer {
 
 void lexer_start(struct lexer *lexer, struct arena *arena, const struct script_source *source);
 struct error *lexer_next(struct lexer *lexer, struct token *token);
+
+/* Whether it is one of the `words`, which have a space between them. */
+bool word_is_among(const char *word, const char *words);
 
 /* For preprocessor.c: the next token at `at`, with no regard for '#' or #define. */
 struct error *token_scan(struct lexer *lexer, struct token *token);

@@ -13,7 +13,7 @@ struct expander {
 	unsigned int depth, serial;
 };
 
-/* A macro's own variables get names that no script can write. */
+/* Puts the call's arguments into a copy of the body, and renames the macro's own variables. */
 static void parameters_bind(struct expander *expander, const struct macro *macro,
 			    const struct node *call, struct node *node)
 {
@@ -53,7 +53,7 @@ static struct error *call_expand(struct expander *expander, const struct macro *
 		const struct node *argument = child_of(call, i);
 
 		if ((sigil == '$' && argument->kind != NODE_VARIABLE) ||
-		    (sigil == '@' && (argument->kind != NODE_MAP || argument->children.count)))
+		    (sigil == '@' && !node_is_whole_map(argument)))
 			return node_error(program, argument, "%s of the macro %s must be a %s",
 					  macro->parameters.items[i], call->text,
 					  sigil == '$' ? "variable" : "map");
@@ -68,8 +68,8 @@ static struct error *unroll_expand(struct expander *expander, struct node *loop)
 {
 	struct program *program = expander->program;
 	const struct node *count = child_of(loop, 0), *body = child_of(loop, 1);
-	uint64_t times = count->kind == NODE_NUMBER ? count->number : 0,
-		 index = count->kind == NODE_PARAMETER ? strtoull(count->text + 1, NULL, 10) : 0;
+	uint64_t times = count->kind == NODE_NUMBER ? count->number : 0;
+	uint64_t index = count->kind == NODE_PARAMETER ? strtoull(count->text + 1, NULL, 10) : 0;
 
 	if (index && index <= expander->parameters->count &&
 	    !number_parse(expander->parameters->items[index - 1], &times))
@@ -86,9 +86,9 @@ static struct error *unroll_expand(struct expander *expander, struct node *loop)
 
 static struct error *node_expand(struct expander *expander, struct node *node)
 {
-	const struct macro *macro = node->kind == NODE_CALL || node->kind == NODE_NAME
-					    ? map_get(&expander->program->macros, node->text)
-					    : NULL;
+	bool is_name = node->kind == NODE_CALL || node->kind == NODE_NAME;
+	const struct macro *macro =
+		is_name ? map_get(&expander->program->macros, node->text) : NULL;
 
 	if (++expander->depth > 4 * NESTING_LIMIT + 1)
 		return node_error(expander->program, node,
@@ -111,7 +111,8 @@ struct error *macros_expand(struct program *program, const string_list *paramete
 	struct expander expander = { program, parameters };
 
 	vector_each(block, &program->blocks) {
-		TRY(block->predicate ? node_expand(&expander, block->predicate) : NULL);
+		if (block->predicate)
+			TRY(node_expand(&expander, block->predicate));
 		TRY(node_expand(&expander, block->body));
 	}
 	return NULL;

@@ -4,8 +4,6 @@
  */
 #include "lexer.h"
 
-#include <string.h>
-
 #include "ftctl/base/text.h"
 
 #define EXPANSION_LIMIT 200000
@@ -40,7 +38,12 @@ static const char *word_take(struct lexer *lexer)
 static struct error *branch_skip(struct lexer *lexer, const char *opening, bool takes_else)
 {
 	for (size_t depth = 0; *(lexer->at = text_skip_blanks(strchrnul(lexer->at, '\n')));) {
-		const char *word = *lexer->at == '#' && ++lexer->at ? word_take(lexer) : "";
+		const char *word;
+
+		if (*lexer->at != '#')
+			continue;
+		lexer->at++;
+		word = word_take(lexer);
 
 		if (!depth && takes_else && text_equal(word, "elif"))
 			return source_error(lexer->source, lexer->at - 5,
@@ -92,21 +95,20 @@ static struct error *condition_take(struct lexer *lexer, const char *start, cons
 static struct error *directive_take(struct lexer *lexer)
 {
 	const char *start = lexer->at++, *word = word_take(lexer);
-	bool closes = text_equal(word, "endif");
 
 	if (text_equal(word, "define"))
 		return define_take(lexer);
 	if (text_equal(word, "undef")) {
 		map_put(lexer->arena, &lexer->defines, word_take(lexer), &undefined);
-	} else if (text_equal(word, "if") || text_equal(word, "ifdef") ||
-		   text_equal(word, "ifndef")) {
+	} else if (word_is_among(word, "if ifdef ifndef")) {
 		TRY(condition_take(lexer, start, word));
-	} else if (closes || text_equal(word, "else")) {
-		if (!lexer->open_conditions)
-			return source_error(lexer->source, start, "this has no #ifdef");
-		lexer->open_conditions -= closes;
-		TRY(closes ? NULL : branch_skip(lexer, start, false));
-	} else if (text_equal(word, "elif") || text_equal(word, "error")) {
+	} else if (word_is_among(word, "else endif") && !lexer->open_conditions) {
+		return source_error(lexer->source, start, "this has no #ifdef");
+	} else if (text_equal(word, "else")) {
+		TRY(branch_skip(lexer, start, false));
+	} else if (text_equal(word, "endif")) {
+		lexer->open_conditions--;
+	} else if (word_is_among(word, "elif error")) {
 		return source_error(lexer->source, start, "#%s is not supported", word);
 	}
 	/* What is left is #include, #pragma, a shebang or a remark. */

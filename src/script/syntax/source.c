@@ -44,9 +44,12 @@ static const char *place_find(struct arena *arena, const struct script_source *s
 
 	*line_start = source->text;
 	for (const char *byte = source->text; byte < at; byte++) {
-		line += *byte == '\n';
-		column = *byte == '\n' ? 1 : column + !continues_character(*byte);
-		*line_start = *byte == '\n' ? byte + 1 : *line_start;
+		column += !continues_character(*byte);
+		if (*byte == '\n') {
+			line++;
+			column = 1;
+			*line_start = byte + 1;
+		}
 	}
 	return arena_printf(arena, "%s:%zu:%zu", source->name, line, column);
 }

@@ -21,14 +21,11 @@ struct error *source_blame(const struct script_source *source, const char *at,
 const char *source_path_describe(struct arena *arena, const struct script_source *source,
 				 const char *at);
 
-/* Says what `returns_error` says, to clang's analyzer, which does not read that attribute. */
-#define error_certain(call)                                                                        \
-	({                                                                                         \
-		struct error *certain_ = (call);                                                   \
-		if (!certain_)                                                                     \
-			__builtin_unreachable();                                                   \
-		certain_;                                                                          \
-	})
-
+/* The test says what `returns_error` says, to clang's analyzer, which does not read that. */
 #define source_error(source, at, ...)                                                              \
-	error_certain(source_blame(source, at, error_new(__VA_ARGS__)))
+	({                                                                                         \
+		struct error *blamed_ = source_blame(source, at, error_new(__VA_ARGS__));          \
+		if (!blamed_)                                                                      \
+			__builtin_unreachable();                                                   \
+		blamed_;                                                                           \
+	})

@@ -17,6 +17,26 @@ while IFS=: read -r file line; do
 done <includes >out
 same "$(<out)" ''
 
+# "USER USED" for each include of a module, which is x.c with its x.h, in src/ or in include/ftctl/.
+(cd "$top" && grep -r --include='*.[ch]' '^#include "' src include/ftctl) |
+	sed -E 's,^(src|include/ftctl)/,,; s,\.[ch]:#include "(ftctl/)?(.*)\.h".*, \2,; s,^(.*/)([^/]*) ([^/]*)$,\1\2 \1\3,' >uses
+has uses '^script/syntax/parser script/syntax/lexer$'
+has uses '^script/check/check script/model/model$'
+has uses '^base/text base/vector$'
+
+# The modules form no circle. tsort names those of one.
+exempt='aggregate|capture|output|plan|probe|script|tracefile'
+grep -Ev "^($exempt)/" uses >checked
+run tsort checked
+
+# A folder of script/ uses only those before it. The files of script/ itself put them together.
+declare -A phases=([syntax]=1 [model]=2 [attach]=3 [check]=4 [lower]=5 [plan]=6 [eval]=7 [builtins]=8 [run]=9)
+same "$(printf '%s\n' "${!phases[@]}" tools | sort)" "$(find "$top/src/script" -mindepth 1 -type d -printf '%f\n' | sort)"
+sed -nE 's,^script/(.*)/(.*) script/(.*)/.*,\1 \2 \3,p' uses | while read -r user file used; do
+	((${phases[$used]} <= ${phases[$user]})) || echo "script/$user/$file uses script/$used"
+done >out
+same "$(<out)" ''
+
 # Only cli/ prints to the terminal or exits, and only tracefs/ uses libtracefs.
 (cd "$top" && grep -rnE '(^|[^_a-z"])(f?printf\((std|")|f?puts\(|perror\(|exit\([A-Z0-9])' --include='*.c' src | grep -v '^src/cli/') >out || true
 same "$(<out)" ''
