@@ -136,10 +136,7 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
 {
-	struct deferred *item = arena_make(arena, struct deferred);
-
-	*item = (struct deferred){ arena->deferred, release, resource };
-	arena->deferred = item;
+	arena->deferred = arena_init(arena, struct deferred, arena->deferred, release, resource);
 }
 
 static void fd_release(void *fd)

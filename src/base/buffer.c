@@ -11,6 +11,16 @@ void buffer_release(struct buffer *buffer)
 	*buffer = (struct buffer){ 0 };
 }
 
+static void deferred_release(void *buffer)
+{
+	buffer_release(buffer);
+}
+
+void buffer_defer(struct arena *arena, struct buffer *buffer)
+{
+	arena_defer(arena, deferred_release, buffer);
+}
+
 void buffer_grow(struct buffer *buffer, size_t extra)
 {
 	buffer->capacity = MAX(buffer->capacity * 2, buffer->length + extra + 256);
@@ -23,32 +33,15 @@ void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
 	buffer->length += count;
 }
 
-/* The bit length gives the count of digits to within one. */
+/* The bit length times log10(2), which is 1233 / 4096, gives the count of digits to within one. */
 static size_t digit_count(uint64_t value)
 {
-	static const uint64_t powers[] = { 0,
-					   10U,
-					   100U,
-					   1000U,
-					   10000U,
-					   100000U,
-					   1000000U,
-					   10000000U,
-					   100000000U,
-					   1000000000U,
-					   10000000000U,
-					   100000000000U,
-					   1000000000000U,
-					   10000000000000U,
-					   100000000000000U,
-					   1000000000000000U,
-					   10000000000000000U,
-					   100000000000000000U,
-					   1000000000000000000U,
-					   10000000000000000000U };
+	static const uint64_t powers[] = { 0,	 1e1,  1e2,  1e3,  1e4,	 1e5,  1e6,
+					   1e7,	 1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+					   1e14, 1e15, 1e16, 1e17, 1e18, 1e19 };
 	size_t guess = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
 
-	return guess + (value >= powers[guess]);
+	return value >= powers[guess] ? guess + 1 : guess;
 }
 
 void buffer_add_padded(struct buffer *buffer, uint64_t value, size_t width, char pad)

@@ -33,7 +33,9 @@ void colour_choose_for_messages(enum colour_mode mode, bool is_terminal)
 
 bool colour_is_shown(enum colour colour)
 {
-	return colour && (colour >= COLOUR_ERROR ? colours_messages : colours_data);
+	if (colour == COLOUR_ERROR || colour == COLOUR_HINT)
+		return colours_messages;
+	return colour != COLOUR_NONE && colours_data;
 }
 
 const char *colour_start(enum colour colour)

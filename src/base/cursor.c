@@ -22,5 +22,7 @@ uint64_t cursor_number(struct cursor *cursor, size_t size)
 
 const char *cursor_string(struct cursor *cursor)
 {
-	return cursor_take(cursor, (cursor->left ? strnlen(cursor->at, cursor->left) : 0) + 1);
+	size_t length = cursor->left ? strnlen(cursor->at, cursor->left) : 0;
+
+	return cursor_take(cursor, length + 1);
 }

@@ -99,6 +99,7 @@ void dict_remove(struct dict *dict, void *value)
 	struct dict_entry *entry = container_of(value, struct dict_entry, value);
 	struct dict_entry **link = bucket_of(dict, entry->hash);
 
+	assert(dict->count);
 	while (*link != entry)
 		link = &(*link)->next;
 	*link = entry->next;

@@ -5,10 +5,14 @@
 
 #define INVALID (-1L)
 
-struct dialect {
-	bool quoted;
-	/* Writes a character, or an INVALID byte, that may not stand as it is. */
-	void (*write)(struct buffer *out, long code, const char *bytes, size_t size);
+enum dialect {
+	DIALECT_TERMINAL,
+	DIALECT_QUOTED,
+	DIALECT_JSON,
+};
+
+static const char *const short_escapes[] = {
+	['\n'] = "\\n", ['\r'] = "\\r", ['\t'] = "\\t", ['"'] = "\\\"", ['\\'] = "\\\\",
 };
 
 static long character_decode(const char *text, size_t length, size_t *size)
@@ -21,33 +25,29 @@ static long character_decode(const char *text, size_t length, size_t *size)
 		*size = 1;
 		return INVALID;
 	}
-	*size += !*size;
+	*size = *size ?: 1; /* a NUL counts as 0 */
 	return code;
 }
 
 /* Controls, and the characters that break a line or reverse its direction. */
-static bool character_acts(long code)
+static bool character_is_control(long code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-static const char *short_escape(long code)
+static void character_add(struct buffer *out, enum dialect dialect, long code, const char *bytes,
+			  size_t size)
 {
-	switch (code) {
-	case '\n':
-		return "\\n";
-	case '\r':
-		return "\\r";
-	case '\t':
-		return "\\t";
-	case '"':
-		return "\\\"";
-	case '\\':
-		return "\\\\";
-	default:
-		return NULL;
-	}
+	if ((size_t)code < ARRAY_COUNT(short_escapes) && short_escapes[code])
+		buffer_add_text(out, short_escapes[code]);
+	else if (!character_is_control(code))
+		buffer_add(out, bytes, size);
+	else if (dialect == DIALECT_JSON)
+		buffer_printf(out, "\\u%04lx", code == INVALID ? 0xfffd : code);
+	else
+		for (size_t i = 0; i < size; i++)
+			buffer_printf(out, "\\x%02x", (unsigned char)bytes[i]);
 }
 
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -64,13 +64,13 @@ static inline bool word_is_plain(const char *text)
 		 EVERY_BYTE(0x80));
 }
 
-static inline __attribute__((always_inline)) void
-escape(struct buffer *out, const char *text, size_t length, const struct dialect *dialect)
+static inline __attribute__((always_inline)) void escape(struct buffer *out, const char *text,
+							 size_t length, enum dialect dialect)
 {
 	const char *end = text + length;
+	bool is_quoted = dialect != DIALECT_TERMINAL;
 
-	if (dialect->quoted)
-		buffer_add_char(out, '"');
+	buffer_add_if(out, is_quoted, "\"");
 	while (text < end) {
 		const char *plain = text;
 		size_t size;
@@ -81,48 +81,44 @@ escape(struct buffer *out, const char *text, size_t length, const struct dialect
 		if (text > plain && end - text < 8 && word_is_plain(end - 8))
 			text = end;
 		while (text < end && *text >= ' ' && *text <= '~' &&
-		       !(dialect->quoted && (*text == '"' || *text == '\\')))
+		       !(is_quoted && (*text == '"' || *text == '\\')))
 			text++;
 		buffer_add(out, plain, text - plain);
 		if (text == end)
 			break;
 		code = character_decode(text, end - text, &size);
-		if (short_escape(code))
-			buffer_add_text(out, short_escape(code));
-		else if (character_acts(code))
-			dialect->write(out, code, text, size);
-		else
-			buffer_add(out, text, size);
+		character_add(out, dialect, code, text, size);
 		text += size;
 	}
-	if (dialect->quoted)
-		buffer_add_char(out, '"');
-}
-
-static void bytes_write(struct buffer *out, long code, const char *bytes, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		buffer_printf(out, "\\x%02x", (unsigned char)bytes[i]);
-}
-
-static void json_write(struct buffer *out, long code, const char *bytes, size_t size)
-{
-	buffer_printf(out, "\\u%04lx", code == INVALID ? 0xfffd : code);
+	buffer_add_if(out, is_quoted, "\"");
 }
 
 void escape_terminal(struct buffer *out, const char *text, size_t length)
 {
-	escape(out, text, length, &(struct dialect){ false, bytes_write });
+	escape(out, text, length, DIALECT_TERMINAL);
+}
+
+void escape_terminal_text(struct buffer *out, const char *text)
+{
+	escape_terminal(out, text, strlen(text));
+}
+
+const char *escape_terminal_copy(struct arena *arena, const char *text)
+{
+	auto_buffer struct buffer out = { 0 };
+
+	escape_terminal_text(&out, text);
+	return arena_strdup(arena, buffer_text(&out));
 }
 
 void escape_quoted(struct buffer *out, const char *text, size_t length)
 {
-	escape(out, text, length, &(struct dialect){ true, bytes_write });
+	escape(out, text, length, DIALECT_QUOTED);
 }
 
 void escape_json(struct buffer *out, const char *text, size_t length)
 {
-	escape(out, text, length, &(struct dialect){ true, json_write });
+	escape(out, text, length, DIALECT_JSON);
 }
 
 void escape_json_text(struct buffer *out, const char *text)

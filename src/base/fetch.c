@@ -15,18 +15,18 @@ struct fetch fetch_constant(struct arena *arena, int64_t value)
 struct fetch fetch_moved(struct arena *arena, struct fetch memory, int64_t distance)
 {
 	uint64_t offset = (uint64_t)memory.offset + (uint64_t)distance;
-	bool back = (int64_t)offset < 0;
+	bool is_negative = (int64_t)offset < 0;
+	uint64_t magnitude = is_negative ? -offset : offset;
 
 	memory.offset = (int64_t)offset;
 	if (memory.pointer)
-		memory.text = arena_printf(arena, "%c%s%" PRIu64 "(%s)", back ? '-' : '+',
-					   memory.user ? "u" : "", back ? -offset : offset,
-					   memory.pointer);
+		memory.text = arena_printf(arena, "%c%s%" PRIu64 "(%s)", is_negative ? '-' : '+',
+					   memory.user ? "u" : "", magnitude, memory.pointer);
 	else if (memory.anchor && *memory.anchor)
 		memory.text = arena_printf(arena, "@%s%+" PRId64, memory.anchor, memory.offset);
 	else
-		memory.text = arena_printf(arena, "@+%s%#" PRIx64, back ? "-" : "",
-					   back ? -offset : offset);
+		memory.text =
+			arena_printf(arena, "@+%s%#" PRIx64, is_negative ? "-" : "", magnitude);
 	return memory;
 }
 

@@ -13,7 +13,8 @@
 
 #define TICKS_TO_ANSWER 2
 
-static const struct itimerval pulse = { { 0, 250000 }, { 0, 250000 } };
+/* Its SIGALRM breaks a blocked call, four times a second. */
+static const struct itimerval tick_timer = { { 0, 250000 }, { 0, 250000 } };
 
 static volatile sig_atomic_t requested, nudged, ticks, insisted;
 static const char *_Atomic answer; /* NULL once it is given */
@@ -29,10 +30,10 @@ static void signal_ignore(int signal)
 
 static void signal_stop(int signal)
 {
-	if (requested)
-		insisted |= ticks >= TICKS_TO_ANSWER;
-	else
-		setitimer(ITIMER_REAL, &pulse, NULL);
+	if (!requested)
+		setitimer(ITIMER_REAL, &tick_timer, NULL);
+	else if (ticks >= TICKS_TO_ANSWER)
+		insisted = 1;
 	requested = 1;
 }
 
@@ -53,16 +54,14 @@ static void signal_handle(int signal, void (*handler)(int))
 
 void interrupt_catch(void)
 {
+	static const int stops[] = { SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2 };
 	struct sigaction hangup;
 
 	signal_handle(SIGALRM, signal_tick);
 	signal_handle(SIGPIPE, signal_ignore);
 	signal_handle(SIGXFSZ, signal_ignore);
-	signal_handle(SIGINT, signal_stop);
-	signal_handle(SIGTERM, signal_stop);
-	signal_handle(SIGQUIT, signal_stop);
-	signal_handle(SIGUSR1, signal_stop);
-	signal_handle(SIGUSR2, signal_stop);
+	for (size_t i = 0; i < ARRAY_COUNT(stops); i++)
+		signal_handle(stops[i], signal_stop);
 	/* Under nohup, a hang-up must stay without effect. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
 		signal_handle(SIGHUP, signal_stop);
@@ -73,17 +72,17 @@ bool interrupt_requested(void)
 	return requested;
 }
 
-bool interrupt_pulse_start(void)
+bool interrupt_ticks_start(void)
 {
-	return !requested && setitimer(ITIMER_REAL, &pulse, NULL) == 0;
+	return !requested && setitimer(ITIMER_REAL, &tick_timer, NULL) == 0;
 }
 
 /* The flag is looked at last, as a signal may come at any point. */
-void interrupt_pulse_stop(void)
+void interrupt_ticks_stop(void)
 {
 	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
 	if (requested)
-		setitimer(ITIMER_REAL, &pulse, NULL);
+		setitimer(ITIMER_REAL, &tick_timer, NULL);
 }
 
 void interrupt_answer_set(const char *line)

@@ -39,7 +39,7 @@ void interrupt_relay_start(struct arena *arena)
 	sigemptyset(&stops);
 	sigaddset(&stops, SIGINT);
 	sigaddset(&stops, SIGTERM);
-	/* The pulse that follows an interrupt which came just before the slow call. */
+	/* The tick that follows an interrupt which came just before the slow call. */
 	sigaddset(&stops, SIGALRM);
 	relay->files[0] = (struct pollfd){ signalfd(-1, &stops, SFD_CLOEXEC), POLLIN };
 	relay->files[1] = (struct pollfd){ eventfd(0, EFD_CLOEXEC), POLLIN };

@@ -38,10 +38,12 @@ static void slot_put(struct arena *arena, struct map *map, struct map_slot entry
 {
 	struct map_slot *slot;
 
+	assert(entry.value);
 	if (map->count * 2 >= map->capacity)
 		map_grow(arena, map);
 	slot = slot_find(map, entry.hash, entry.text);
-	map->count += !slot->value;
+	if (!slot->value)
+		map->count++;
 	*slot = entry;
 }
 

@@ -33,7 +33,7 @@ bool number_parse(const char *text, uint64_t *value)
 bool number_scan(const char **text, int64_t *value)
 {
 	bool negative = **text == '-';
-	const char *at = *text + (negative || **text == '+');
+	const char *at = negative ? *text + 1 : text_skip(*text, "+");
 	uint64_t magnitude;
 
 	if (!digits_scan(&at, 0, &magnitude) || (negative && magnitude > (uint64_t)INT64_MAX + 1))
@@ -130,16 +130,13 @@ struct error *number_parse_cpus(struct arena *arena, const char *text, int_list 
 {
 	string_list ranges = text_split(arena, text, "," BLANKS);
 	bool chosen[CPU_LIMIT] = { false };
-	bool valid = ranges.count > 0;
+	size_t parsed = 0;
+	uint64_t first, last;
 
-	vector_each(range, &ranges) {
-		uint64_t first = 0, last = 0;
-
-		valid = valid && range_parse(*range, &first, &last);
-		while (valid && first <= last)
+	for (; parsed < ranges.count && range_parse(ranges.items[parsed], &first, &last); parsed++)
+		while (first <= last)
 			chosen[first++] = true;
-	}
-	if (!valid)
+	if (!parsed || parsed < ranges.count)
 		return error_usage("'%s' is not a list of CPUs such as 0,2-3", text);
 	*cpus = (int_list){ 0 };
 	for (int cpu = 0; cpu < CPU_LIMIT; cpu++)

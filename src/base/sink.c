@@ -12,19 +12,14 @@
 /* interrupt_catch() breaks a blocked write four times a second. */
 #define STALL_LIMIT 4
 
-static void sink_release(void *sink)
-{
-	buffer_release(&((struct sink *)sink)->buffer);
-}
-
 struct error *sink_open(struct arena *arena, const char *path, struct sink **out)
 {
-	struct sink *sink = arena_make(arena, struct sink);
+	struct sink *sink =
+		arena_init(arena, struct sink, .name = "standard output", .fd = STDOUT_FILENO);
 	bool is_named = path && !text_equal(path, "-");
 	struct stat status;
 
-	*sink = (struct sink){ .name = "standard output", .fd = STDOUT_FILENO };
-	arena_defer(arena, sink_release, sink);
+	buffer_defer(arena, &sink->buffer);
 	*out = sink;
 	if (is_named) {
 		sink->name = path;
@@ -48,14 +43,14 @@ static bool gate_is_open(const struct sink *sink)
 /* One write, and a wait if the descriptor does not do that itself. */
 static ssize_t write_try(const struct sink *sink, size_t done)
 {
-	bool pulses = sink->gate && sink->has_reader && interrupt_pulse_start();
+	bool is_ticking = sink->gate && sink->has_reader && interrupt_ticks_start();
 	ssize_t count = write(sink->fd, sink->buffer.data + done, sink->buffer.length - done);
 	int code = errno;
 
 	if (count < 0 && code == EAGAIN)
 		poll(&(struct pollfd){ .fd = sink->fd, .events = POLLOUT }, 1, -1);
-	if (pulses)
-		interrupt_pulse_stop();
+	if (is_ticking)
+		interrupt_ticks_stop();
 	errno = code;
 	return count;
 }
@@ -106,10 +101,10 @@ struct error *sink_check(const struct sink *sink)
 	return sink->is_pipe && poll(&end, 1, 0) == 1 ? error_cancelled() : NULL;
 }
 
-struct error *sink_finish(struct sink *sink, bool was_in_vain)
+struct error *sink_finish(struct sink *sink, bool gave_nothing)
 {
 	sink->gate = NULL;
-	if (was_in_vain && sink->is_new && !sink->buffer.length && !lseek(sink->fd, 0, SEEK_END))
+	if (gave_nothing && sink->is_new && !sink->buffer.length && !lseek(sink->fd, 0, SEEK_END))
 		unlink(sink->name);
-	return was_in_vain && sink->has_old_contents ? NULL : sink_flush(sink);
+	return gave_nothing && sink->has_old_contents ? NULL : sink_flush(sink);
 }

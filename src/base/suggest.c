@@ -1,7 +1,6 @@
 #include "ftctl/base/suggest.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "ftctl/base/text.h"
@@ -23,10 +22,9 @@ static unsigned int edit_distance(const char *a, size_t a_length, const char *b,
 
 		row[0] = i;
 		for (size_t j = 1; j <= b_length; j++) {
-			bool differ = tolower((unsigned char)a[i - 1]) !=
-				      tolower((unsigned char)b[j - 1]);
+			int cost = tolower(a[i - 1] & 0xff) == tolower(b[j - 1] & 0xff) ? 0 : 1;
 
-			row[j] = MIN(MIN(up[j], row[j - 1]) + 1, up[j - 1] + differ);
+			row[j] = MIN(MIN(up[j], row[j - 1]) + 1, up[j - 1] + cost);
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
 				row[j] = MIN(row[j], upper[j - 2] + 1);
 		}
@@ -78,7 +76,7 @@ struct error *suggest_hint(struct error *error, const struct suggestions *sugges
 {
 	auto_arena struct arena *arena = arena_new();
 	/* One more edit makes a short word another word. */
-	unsigned int slack = strlen(suggestions->wanted) > SHORT_WORD;
+	unsigned int slack = strlen(suggestions->wanted) > SHORT_WORD ? 1 : 0;
 	string_list names = { 0 };
 
 	for (size_t i = 0; i < suggestions->count; i++)

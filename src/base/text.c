@@ -12,6 +12,18 @@ const char *text_after(const char *text, const char *prefix)
 	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+const char *text_skip(const char *text, const char *prefix)
+{
+	return text_after(text, prefix) ?: text;
+}
+
+const char *text_last_part(const char *text, char separator)
+{
+	const char *last = strrchr(text, separator);
+
+	return last ? last + 1 : text;
+}
+
 char *text_before(struct arena *arena, const char *text, const char *suffix)
 {
 	size_t length = strlen(text), suffix_length = strlen(suffix);
@@ -98,8 +110,11 @@ char *text_join(struct arena *arena, const string_list *list, const char *separa
 	vector_each(item, list)
 		size += strlen(*item) + strlen(separator);
 	joined = end = arena_alloc(arena, size);
-	vector_each(item, list)
-		end = stpcpy(item == list->items ? end : stpcpy(end, separator), *item);
+	vector_each(item, list) {
+		if (item > list->items)
+			end = stpcpy(end, separator);
+		end = stpcpy(end, *item);
+	}
 	return joined;
 }
 

@@ -27,13 +27,14 @@ static struct error *lasting_remove(struct session *session, struct buffer *out)
 		errors = error_join(errors, use);
 	}
 	vector_push(arena, &lasting.shared, NULL);
-	vector_each(instance, &instances)
-		if (!capture_of_name(arena, *instance))
-			vector_push(arena,
-				    text_after(*instance, OBJTRACE_INSTANCE_PREFIX)
-					    ? &lasting.instances
-					    : &lasting.shared,
-				    *instance);
+	vector_each(instance, &instances) {
+		if (capture_of_name(arena, *instance))
+			continue;
+		if (text_after(*instance, OBJTRACE_INSTANCE_PREFIX))
+			vector_push(arena, &lasting.instances, *instance);
+		else
+			vector_push(arena, &lasting.shared, *instance);
+	}
 	if (lasting.events.count)
 		removal_warn(session->tracefs, session->reporter);
 	errors = error_join(errors, leftovers_remove(session->tracefs, &lasting));
@@ -65,14 +66,13 @@ static struct error *clean_run(struct session *session)
 }
 
 const struct command command_clean = {
-	"clean",
-	"",
-	"remove what killed captures left",
-	"It prints the names of what it removed. Running captures, and what other tools made, "
-	"stay.\n",
-	"  ftctl clean\n  ftctl clean --all\n",
-	"clean-all",
-	0,
-	0,
-	clean_run,
+	.name = "clean",
+	.operands = "",
+	.summary = "remove what killed captures left",
+	.description = "It prints the names of what it removed. Running captures, and what other "
+		       "tools made, "
+		       "stay.\n",
+	.examples = "  ftctl clean\n  ftctl clean --all\n",
+	.options = "clean-all",
+	.run = clean_run,
 };

@@ -60,6 +60,6 @@ string_list command_words(struct arena *arena, const char *group)
 
 const char *command_formats(struct arena *arena, const struct command *command)
 {
-	return arena_printf(arena, "text json%s%s", command->formats ? " " : "",
-			    command->formats ?: "");
+	return command->formats ? arena_printf(arena, "text json %s", command->formats)
+				: "text json";
 }

@@ -61,18 +61,14 @@ static void field_complete(struct completion *completion, const char *at)
 
 static void keys_complete(struct completion *completion, const char *at)
 {
-	const char *comma = strrchr(at, ',');
-
 	field_complete(completion, at);
-	offer_each(completion, comma ? comma + 1 : at, SUMMING_BUILTINS);
+	offer_each(completion, text_last_part(at, ','), SUMMING_BUILTINS);
 }
 
 static void functions_complete(struct completion *completion, const char *at)
 {
-	const char *comma = strrchr(at, ',');
-
 	if (!text_after(first_operand(completion) ?: "", "u"))
-		offer_kernel_functions(completion, comma ? comma + 1 : at);
+		offer_kernel_functions(completion, text_last_part(at, ','));
 }
 
 static void report_complete(struct completion *completion, const char *at)
@@ -124,7 +120,10 @@ static void usdt_complete(struct completion *completion, const char *at)
 
 static void probe_then_field_complete(struct completion *completion, const char *at)
 {
-	(first_operand(completion) ? field_complete : probe_complete)(completion, at);
+	if (first_operand(completion))
+		field_complete(completion, at);
+	else
+		probe_complete(completion, at);
 }
 
 static void script_complete(struct completion *completion, const char *at)
@@ -288,11 +287,11 @@ static void argument_complete(struct completion *completion, string_list words)
 	const struct option_description *option = option_find(&options, last, &value);
 
 	session_prepare(completion, &words);
-	if (settings_of(completion)->command.count)
+	if (settings_of(completion)->command.count ||
+	    (text_equal(last, "--") && !strstr(command->operands, "-- COMMAND")))
 		completion->takes_file = true;
 	else if (text_equal(last, "--"))
-		(strstr(command->operands, "-- COMMAND") ? program_complete
-							 : file_complete)(completion, word);
+		program_complete(completion, word);
 	else if (option && !value)
 		value_complete(completion, option, word);
 	else if ((option = option_find(&options, word, &value)) && value)

@@ -1,6 +1,17 @@
 /*
  * Completion. The files in completions/ run `ftctl __complete SHELL LINE [BREAKS]`, where LINE ends
  * at the cursor, and hand what it prints to their shell. Whatever fails only means no candidates.
+ *
+ * The shells split and quote in their own ways, and one word of ftctl's may hold a whole probe. So
+ * ftctl does all the work. For the line `ftctl trace -f js`:
+ *
+ *   complete_shell.c    splits it as that shell would: "trace" and "-f", then the word "js"
+ *   complete.c          finds that the word is a FORMAT, and calls the function for those
+ *   complete_offer.c    keeps the candidates that start with it: "json"
+ *   complete_shell.c    prints "whole", as the word ends there, and then each, quoted for the shell
+ *
+ * Within a word, `at` points to the part that is being completed, such as the last field of a
+ * probe.
  */
 #pragma once
 

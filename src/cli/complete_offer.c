@@ -11,14 +11,6 @@
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 
-static const char *shown(struct arena *arena, const char *text)
-{
-	auto_buffer struct buffer out = { 0 };
-
-	escape_terminal(&out, text, strlen(text));
-	return arena_strdup(arena, buffer_text(&out));
-}
-
 /* A name with a control character could pass for several candidates, or drive the terminal. */
 static void candidate_add(struct completion *completion, const char *at, struct candidate candidate)
 {
@@ -29,8 +21,8 @@ static void candidate_add(struct completion *completion, const char *at, struct 
 	candidate.word = arena_printf(arena, "%.*s%s", (int)(at - completion->word),
 				      completion->word, candidate.label);
 	if (candidate.description)
-		candidate.description = shown(arena, candidate.description);
-	if (text_equal(shown(arena, candidate.word), candidate.word))
+		candidate.description = escape_terminal_copy(arena, candidate.description);
+	if (text_equal(escape_terminal_copy(arena, candidate.word), candidate.word))
 		vector_push(arena, &completion->candidates, candidate);
 }
 
@@ -71,14 +63,15 @@ static bool is_elf(const char *path)
 static void name_offer(struct completion *completion, const char *at, const char *name,
 		       const char *suffix)
 {
-	(*suffix ? offer_open : offer)(completion, at,
-				       arena_printf(completion->arena, "%s%s", name, suffix), NULL);
+	const char *text = arena_printf(completion->arena, "%s%s", name, suffix);
+
+	candidate_add(completion, at, (struct candidate){ .label = text, .is_open = *suffix });
 }
 
 void offer_files(struct completion *completion, const char *at, bool only_elf, const char *suffix)
 {
 	struct arena *arena = completion->arena;
-	const char *base = strrchr(at, '/') ? strrchr(at, '/') + 1 : at;
+	const char *base = text_last_part(at, '/');
 	const char *folder = base > at ? arena_strndup(arena, at, base - at) : "./";
 	string_list names = { 0 };
 	struct stat status;

@@ -53,15 +53,15 @@ static struct line line_split(struct arena *arena, const struct shell *shell, co
 		if (is_escape(shell, line.quote, at)) {
 			if (!at[1])
 				break;
-			at++;
-			buffer_add(&word, at, *at != '\n');
-		} else if (line.quote ? *at == line.quote : *at == '"' || *at == '\'') {
+			if (*++at != '\n')
+				buffer_add_char(&word, *at);
+		} else if (*at == line.quote || (!line.quote && strchr("\"'", *at))) {
 			line.quote = line.quote ? '\0' : *at;
 			after_quote = at + 1;
 		} else if (line.quote || !strchr(BLANKS "<>", *at)) {
 			buffer_add_char(&word, *at);
 			if (!line.quote && strchr(breaks, *at))
-				after_break = at + !strchr("@$", *at);
+				after_break = strchr("@$", *at) ? at : at + 1;
 		} else {
 			bool redirects = *at == '<' || *at == '>';
 
@@ -81,14 +81,14 @@ static struct line line_split(struct arena *arena, const struct shell *shell, co
 /* Adds text to a word of bash's that is within `quote`, if that is not 0. */
 static void bash_quoted_add(struct buffer *out, char quote, const char *text)
 {
-	const char *special = quote == '"' ? "\"\\$`" : quote ? "" : " !\"#$&'()*;<>?[\\]^`{|}~";
+	const char *special = quote == '"' ? "\"\\$`" : " !\"#$&'()*;<>?[\\]^`{|}~";
 
 	for (; *text; text++) {
 		if (quote && *text == (quote == '"' ? '!' : '\'')) {
 			buffer_printf(out, "%c\\%c%c", quote, *text, quote);
 			continue;
 		}
-		buffer_add(out, "\\", strchr(special, *text) != NULL);
+		buffer_add_if(out, quote != '\'' && strchr(special, *text), "\\");
 		buffer_add_char(out, *text);
 	}
 }
@@ -169,7 +169,7 @@ static void candidates_sort(struct completion *completion)
 }
 
 /* The first line of the answer. */
-static const char *verdict(const struct completion *completion)
+static const char *answer_kind(const struct completion *completion)
 {
 	vector_each(candidate, &completion->candidates)
 		if (candidate->is_open)
@@ -189,7 +189,7 @@ static struct error *answer(struct session *session, const struct shell *shell, 
 		complete_word(&completion, line.before);
 	}
 	candidates_sort(&completion);
-	buffer_printf(&out, "%s\n", verdict(&completion));
+	buffer_printf(&out, "%s\n", answer_kind(&completion));
 	shell->print(&completion, &line, &out);
 	return session_print(session, &out);
 }

@@ -6,22 +6,6 @@
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
 
-#define NESTING_LIMIT 16
-
-/* The members of an anonymous struct or union are reached like the others, so they are listed so.
- */
-static void members_collect(struct arena *arena, const struct type *type, uint64_t start, int depth,
-			    member_list *all)
-{
-	vector_each(member, type_members(type)) {
-		if (*member->name)
-			vector_push(arena, all, *member)->bit_offset += start;
-		else if (depth < NESTING_LIMIT)
-			members_collect(arena, member->type, start + member->bit_offset, depth + 1,
-					all);
-	}
-}
-
 static void json_add(struct arena *arena, struct buffer *out, const struct type *type,
 		     const member_list *members)
 {
@@ -30,16 +14,15 @@ static void json_add(struct arena *arena, struct buffer *out, const struct type 
 	buffer_printf(out, ",\"size\":%" PRIu64 ",\"%s\":[", type->size,
 		      type->kind == TYPE_ENUM ? "values" : "members");
 	vector_each(enumerator, &type->enumerators) {
-		buffer_add_text(out, enumerator > type->enumerators.items ? ",{\"name\":"
-									  : "{\"name\":");
+		buffer_add_if(out, enumerator > type->enumerators.items, ",");
+		buffer_add_text(out, "{\"name\":");
 		escape_json_text(out, enumerator->name);
 		buffer_printf(out, ",\"value\":%" PRId64 "}", enumerator->value);
 	}
 	vector_each(member, members) {
 		buffer_add_text(out, member > members->items ? ",{\"name\":" : "{\"name\":");
 		escape_json_text(out, member->name);
-		json_key_add(out, "type");
-		escape_json_text(out, type_spelling(arena, member->type));
+		json_text_add(out, "type", type_spelling(arena, member->type));
 		buffer_printf(out, ",\"offset\":%" PRIu64 ",\"size\":%" PRIu64,
 			      member->bit_offset / 8, member->type->size);
 		if (member->bit_size)
@@ -55,23 +38,21 @@ static void text_add(struct arena *arena, struct buffer *out, const struct type 
 {
 	struct table table = { arena, 4, .has_heading = true };
 
-	table_row_add(&table, type->kind == TYPE_ENUM
-				      ? (const char *[]){ "VALUE", "NAME", "", "" }
-				      : (const char *[]){ "OFFSET", "SIZE", "TYPE", "NAME" });
+	if (type->kind == TYPE_ENUM)
+		table_row(&table, "VALUE", "NAME", "", "");
+	else
+		table_row(&table, "OFFSET", "SIZE", "TYPE", "NAME");
 	vector_each(enumerator, &type->enumerators)
-		table_row_add(&table,
-			      (const char *[]){ arena_printf(arena, "%" PRId64, enumerator->value),
-						enumerator->name, "", "" });
+		table_row(&table, arena_printf(arena, "%" PRId64, enumerator->value),
+			  enumerator->name, "", "");
 	vector_each(member, members) {
-		const char *size = member->bit_size
-					   ? arena_printf(arena, "b%u@%" PRIu64, member->bit_size,
-							  member->bit_offset % 8)
-					   : arena_printf(arena, "%" PRIu64, member->type->size);
+		const char *size = arena_printf(arena, "%" PRIu64, member->type->size);
 
-		table_row_add(
-			&table,
-			(const char *[]){ arena_printf(arena, "0x%" PRIx64, member->bit_offset / 8),
-					  size, type_spelling(arena, member->type), member->name });
+		if (member->bit_size)
+			size = arena_printf(arena, "b%u@%" PRIu64, member->bit_size,
+					    member->bit_offset % 8);
+		table_row(&table, arena_printf(arena, "0x%" PRIx64, member->bit_offset / 8), size,
+			  type_spelling(arena, member->type), member->name);
 	}
 	table_print(&table, out);
 }
@@ -80,7 +61,7 @@ struct error *session_type_list(struct session *session, const char *name)
 {
 	struct type_source *types = context_kernel_types(&session->context);
 	auto_buffer struct buffer out = { 0 };
-	member_list members = { 0 };
+	member_list members;
 	const struct type *type;
 
 	if (!types)
@@ -90,8 +71,10 @@ struct error *session_type_list(struct session *session, const char *name)
 	TRY(type_parse(session->arena, types, name, &type));
 	while (type->target)
 		type = type->target;
-	members_collect(session->arena, type, 0, 0, &members);
-	(session->format == FORMAT_JSON ? json_add : text_add)(session->arena, &out, type,
-							       &members);
+	members = type_members_flat(session->arena, type, SIZE_MAX);
+	if (session->format == FORMAT_JSON)
+		json_add(session->arena, &out, type, &members);
+	else
+		text_add(session->arena, &out, type, &members);
 	return session_print(session, &out);
 }

@@ -15,6 +15,7 @@
 static struct error *operands_check(struct session *session, const struct command *command)
 {
 	struct settings *settings = &session->settings;
+	const char *needed = text_before(session->arena, command->operands, " [-- COMMAND]");
 
 	if (!strstr(command->operands, "-- COMMAND")) {
 		vector_each(word, &settings->command)
@@ -22,9 +23,7 @@ static struct error *operands_check(struct session *session, const struct comman
 		settings->command.count = 0;
 	}
 	if (settings->operands.count < command->least)
-		return error_usage("%s needs %s", command->name,
-				   text_before(session->arena, command->operands, " [-- COMMAND]")
-					   ?: command->operands);
+		return error_usage("%s needs %s", command->name, needed ?: command->operands);
 	if (settings->operands.count > command->most)
 		return error_usage("%s does not expect '%s'", command->name,
 				   settings->operands.items[command->most]);
@@ -36,7 +35,9 @@ static bool is_program(struct arena *arena, const char *word)
 {
 	if (strchr(word, ':'))
 		return false;
-	return strchr(word, '/') ? access(word, X_OK) == 0 : file_find_program(arena, word) != NULL;
+	if (strchr(word, '/'))
+		return access(word, X_OK) == 0;
+	return file_find_program(arena, word) != NULL;
 }
 
 /* A program's name after a probe is taken for another probe, and its options for ftctl's. */
@@ -55,18 +56,23 @@ static void dashes_suggest(struct session *session, struct error *error)
 	}
 }
 
+static struct error *command_execute(struct session *session, const struct command *command,
+				     int count, char **words)
+{
+	TRY(options_parse(session->arena, command->options, count, words, &session->settings));
+	if (session->settings.help)
+		return help_print(session, command);
+	TRY(operands_check(session, command));
+	TRY(session_start(session, command));
+	return command->run(session);
+}
+
 /* `words` starts with the command's last word. */
 static struct error *command_start(struct session *session, const struct command *command,
 				   int count, char **words)
 {
-	struct error *error =
-		options_parse(session->arena, command->options, count, words, &session->settings);
+	struct error *error = command_execute(session, command, count, words);
 
-	if (!error && session->settings.help)
-		return help_print(session, command);
-	error = error ?: operands_check(session, command);
-	error = error ?: session_start(session, command);
-	error = error ?: command->run(session);
 	if (error && error->kind != ERROR_CANCELLED && strstr(command->operands, "-- COMMAND"))
 		dashes_suggest(session, error);
 	if (error && error->kind == ERROR_USAGE && !error->hint)
@@ -93,8 +99,7 @@ static struct error *leading_option_error(struct arena *arena, const char *word)
 
 	vector_each(option, &options)
 		suggest_offer(&suggestions, *option);
-	return suggestions.count ? suggest_hint(error, &suggestions)
-				 : error_hint(error, "write: ftctl COMMAND [OPTION]...");
+	return suggest_hint(error_hint(error, "write: ftctl COMMAND [OPTION]..."), &suggestions);
 }
 
 /* A second word is often typed without its first: `ftctl rm`. */
@@ -121,9 +126,11 @@ static struct error *dispatch(struct session *session, int count, char **words)
 
 	if (command)
 		return command_start(session, command, count - (int)length + 1, words + length - 1);
+	if (*words[0] == '-')
+		return leading_option_error(arena, words[0]);
 	if (!seconds.count)
-		return (*words[0] == '-' ? leading_option_error : unknown_error)(arena, words[0]);
-	if (count > 1 ? asks_for_help(words[1]) : session->settings.help)
+		return unknown_error(arena, words[0]);
+	if ((count > 1 && asks_for_help(words[1])) || (count == 1 && session->settings.help))
 		return overview_print(session, group);
 	if (count == 1 || *words[1] == '-')
 		return error_hint(error_usage("%s needs a second word%s", words[0],
@@ -146,10 +153,10 @@ static struct error *run(struct session *session, int count, char **words)
 	if (!count)
 		return guide_print(session);
 	session->settings.help = asks_for_help(words[0]);
+	if (session->settings.help && count > 1 && *words[1] != '-' && !asks_for_help(words[1]))
+		return dispatch(session, count - 1, words + 1);
 	if (session->settings.help)
-		return count > 1 && *words[1] != '-' && !asks_for_help(words[1])
-			       ? dispatch(session, count - 1, words + 1)
-			       : overview_print(session, "");
+		return overview_print(session, "");
 	if (text_equal(words[0], COMPLETE_COMMAND))
 		return complete_run(session, count - 1, words + 1);
 	if (!asks_for_version(words[0]))

@@ -55,21 +55,17 @@ static struct error *disable_run(struct session *session)
 	return events_switch(session, false);
 }
 
-static const char *instance_option(struct arena *arena, const char *instance)
-{
-	return instance ? arena_printf(arena, " --instance %s", instance) : "";
-}
-
 /* A removal cannot be undone, so all that could make a later one fail is checked first. */
 static struct error *use_check(struct session *session, const char *instance,
 			       struct event_name event)
 {
-	const char *own = session->settings.instance,
-		   *option = instance_option(session->arena, instance);
-	const char *where = instance ? arena_printf(session->arena, "the instance %s", instance)
-				     : "the top level";
+	const char *own = session->settings.instance, *option = "", *where = "the top level";
 	const char *state, *triggers;
 
+	if (instance) {
+		option = arena_printf(session->arena, " --instance %s", instance);
+		where = arena_printf(session->arena, "the instance %s", instance);
+	}
 	if (error_drop(session_event_read(session, instance, event, "enable", &state)) ||
 	    error_drop(session_event_read(session, instance, event, "trigger", &triggers)))
 		return NULL;
@@ -136,51 +132,51 @@ static struct error *rm_run(struct session *session)
 }
 
 const struct command command_probe_add = {
-	"probe add",
-	"PROBE",
-	"define a probe that stays until it is removed",
-	"It prints the event's name. `ftctl trace --help` shows how a probe is written.\n",
-	"  ftctl probe add --enable 'k:do_nanosleep mode if comm == \"sleep\"'\n"
-	"  ftctl probe add --name disk:submit k:submit_bio 'bio->bi_iter.bi_size'\n"
-	"  ftctl probe add 'p bio_add_page arg1=$arg1'\n",
-	"name enable instance dry-run " PROBE_OPTIONS,
-	1,
-	ANY_NUMBER,
-	add_run,
+	.name = "probe add",
+	.operands = "PROBE",
+	.summary = "define a probe that stays until it is removed",
+	.description =
+		"It prints the event's name. `ftctl trace --help` shows how a probe is written.\n",
+	.examples = "  ftctl probe add --enable 'k:do_nanosleep mode if comm == \"sleep\"'\n"
+		    "  ftctl probe add --name disk:submit k:submit_bio 'bio->bi_iter.bi_size'\n"
+		    "  ftctl probe add 'p bio_add_page arg1=$arg1'\n",
+	.options = "name enable instance dry-run " PROBE_OPTIONS,
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = add_run,
 };
 
 const struct command command_probe_enable = {
-	"probe enable",
-	"EVENT...",
-	"record these probes or tracepoints in the trace buffer",
-	NULL,
-	"  ftctl probe enable ftctl:do_nanosleep 'sched:sched_wak*'\n",
-	"instance dry-run",
-	1,
-	ANY_NUMBER,
-	enable_run,
+	.name = "probe enable",
+	.operands = "EVENT...",
+	.summary = "record these probes or tracepoints in the trace buffer",
+	.examples = "  ftctl probe enable ftctl:do_nanosleep 'sched:sched_wak*'\n",
+	.options = "instance dry-run",
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = enable_run,
 };
 
 const struct command command_probe_disable = {
-	"probe disable",
-	"EVENT...",
-	"stop recording these probes or tracepoints",
-	NULL,
-	"  ftctl probe disable 'ftctl:*'\n",
-	"instance dry-run",
-	1,
-	ANY_NUMBER,
-	disable_run,
+	.name = "probe disable",
+	.operands = "EVENT...",
+	.summary = "stop recording these probes or tracepoints",
+	.examples = "  ftctl probe disable 'ftctl:*'\n",
+	.options = "instance dry-run",
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = disable_run,
 };
 
 const struct command command_probe_rm = {
-	"probe rm",
-	"EVENT...",
-	"disable and remove probes",
-	"The kernel empties every buffer in which the probe was ever enabled: stream first.\n",
-	"  ftctl probe rm ftctl:do_nanosleep\n  ftctl probe rm 'ftctl:*'\n",
-	"instance dry-run",
-	1,
-	ANY_NUMBER,
-	rm_run,
+	.name = "probe rm",
+	.operands = "EVENT...",
+	.summary = "disable and remove probes",
+	.description = "The kernel empties every buffer in which the probe was ever enabled: "
+		       "stream first.\n",
+	.examples = "  ftctl probe rm ftctl:do_nanosleep\n  ftctl probe rm 'ftctl:*'\n",
+	.options = "instance dry-run",
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = rm_run,
 };

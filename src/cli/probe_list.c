@@ -12,24 +12,15 @@ struct row {
 
 static const char *kind_name(const struct definition *definition, const char *place)
 {
-	bool in_file = strchr(place, '/') != NULL;
+	static const char *const kinds[UINT8_MAX + 1] = {
+		['p'] = "kprobe", ['r'] = "kretprobe", ['e'] = "eprobe",
+		['f'] = "fprobe", ['t'] = "tprobe",    ['s'] = "synthetic",
+	};
+	uint8_t letter = *definition->head;
 
-	switch (*definition->head) {
-	case 'p':
-		return in_file ? "uprobe" : "kprobe";
-	case 'r':
-		return in_file ? "uretprobe" : "kretprobe";
-	case 'e':
-		return "eprobe";
-	case 'f':
-		return "fprobe";
-	case 't':
-		return "tprobe";
-	case 's':
-		return "synthetic";
-	default:
-		return definition->head;
-	}
+	if (strchr(place, '/') && (letter == 'p' || letter == 'r'))
+		return letter == 'p' ? "uprobe" : "uretprobe";
+	return kinds[letter] ?: definition->head;
 }
 
 static struct error *row_make(struct session *session, const struct definition *definition,
@@ -44,7 +35,7 @@ static struct error *row_make(struct session *session, const struct definition *
 					  definition->event.name) };
 	row->place = words.count && !is_synthetic ? words.items[0] : "";
 	row->kind = kind_name(definition, row->place);
-	for (size_t i = !is_synthetic; i < words.count; i++)
+	for (size_t i = is_synthetic ? 0 : 1; i < words.count; i++)
 		if (session->settings.verbose || !text_after(words.items[i], ANNOTATION_PREFIX) ||
 		    text_after(words.items[i], ANNOTATION_HIDDEN))
 			vector_push(arena, &row->fields, text_trim(arena, words.items[i]));
@@ -60,19 +51,28 @@ static void json_add(struct buffer *out, const struct row *row)
 {
 	buffer_add_text(out, "{\"event\":");
 	escape_json_text(out, row->event);
-	json_key_add(out, "kind");
-	escape_json_text(out, row->kind);
-	buffer_printf(out, ",\"enabled\":%s,\"place\":", row->is_enabled ? "true" : "false");
-	escape_json_text(out, row->place);
+	json_text_add(out, "kind", row->kind);
+	buffer_printf(out, ",\"enabled\":%s", row->is_enabled ? "true" : "false");
+	json_text_add(out, "place", row->place);
 	buffer_add_text(out, ",\"fields\":[");
 	vector_each(field, &row->fields) {
-		buffer_add(out, ",", field > row->fields.items);
+		buffer_add_if(out, field > row->fields.items, ",");
 		escape_json_text(out, *field);
 	}
-	buffer_add_text(out, "],\"filter\":");
+	buffer_add_char(out, ']');
+	json_text_add(out, "filter", row->filter);
+	buffer_add_text(out, "}\n");
+}
+
+static void text_add(struct table *table, const struct row *row, bool is_of_capture)
+{
+	const char *fields = text_join(table->arena, &row->fields, *row->place ? " " : "; ");
+	const char *idle = is_of_capture ? "capture" : "disabled";
+
 	if (row->filter)
-		escape_json_text(out, row->filter);
-	buffer_add_text(out, row->filter ? "}\n" : "null}\n");
+		fields = arena_printf(table->arena, "%s if %s", fields, row->filter);
+	table_row(table, row->event, row->kind, row->is_enabled ? "enabled" : idle, row->place,
+		  text_trim(table->arena, fields));
 }
 
 static struct error *list_run(struct session *session)
@@ -85,7 +85,7 @@ static struct error *list_run(struct session *session)
 
 	TRY(session_instance_require(session));
 	TRY(catalog_definitions(session->context.catalog, arena, &definitions));
-	table_row_add(&table, (const char *[]){ "EVENT", "KIND", "STATE", "PLACE", "FIELDS" });
+	table_row(&table, "EVENT", "KIND", "STATE", "PLACE", "FIELDS");
 	vector_each(definition, &definitions) {
 		/* A probe that has gone since the list was read is not listed. */
 		if ((objtrace_owns(definition->event) && !session->settings.verbose) ||
@@ -94,20 +94,7 @@ static struct error *list_run(struct session *session)
 		if (session->format == FORMAT_JSON)
 			json_add(&out, &row);
 		else
-			table_row_add(
-				&table,
-				(const char *[]){
-					row.event, row.kind,
-					row.is_enabled				     ? "enabled"
-					: capture_of_event(arena, definition->event) ? "capture"
-										     : "disabled",
-					row.place,
-					text_trim(arena,
-						  arena_printf(arena, "%s%s%s",
-							       text_join(arena, &row.fields,
-									 *row.place ? " " : "; "),
-							       row.filter ? " if " : "",
-							       row.filter ?: "")) });
+			text_add(&table, &row, capture_of_event(arena, definition->event));
 	}
 	if (table.cells.count > table.columns)
 		table_print(&table, &out);
@@ -115,14 +102,13 @@ static struct error *list_run(struct session *session)
 }
 
 const struct command command_probe_list = {
-	"probe list",
-	"",
-	"list everyone's probes, one line for each site",
-	"The state is that at the top level, or in --instance. A capture's probe has the state "
-	"'capture'.\n-v adds what ftctl defines for its own use.\n",
-	"  ftctl probe list\n  ftctl probe list -f json\n",
-	"verbose instance format output",
-	0,
-	0,
-	list_run,
+	.name = "probe list",
+	.operands = "",
+	.summary = "list everyone's probes, one line for each site",
+	.description = "The state is that at the top level, or in --instance. A capture's probe "
+		       "has the state "
+		       "'capture'.\n-v adds what ftctl defines for its own use.\n",
+	.examples = "  ftctl probe list\n  ftctl probe list -f json\n",
+	.options = "verbose instance format output",
+	.run = list_run,
 };

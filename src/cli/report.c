@@ -4,12 +4,12 @@ static struct error *report_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
 	struct selection selection = { .arena = session->arena,
-				       settings->events,
-				       settings->filter,
-				       settings->tids,
-				       settings->cpus,
-				       settings->from_ns,
-				       settings->to_ns };
+				       .events = settings->events,
+				       .filter = settings->filter,
+				       .tids = settings->tids,
+				       .cpus = settings->cpus,
+				       .from = settings->from_ns,
+				       .until = settings->to_ns };
 
 	if (selection.until && selection.until < selection.from)
 		return error_usage("--to is before --from");
@@ -23,18 +23,22 @@ static struct error *report_run(struct session *session)
 }
 
 const struct command command_report = {
-	"report",
-	"FILE [EVENT]...",
-	"print a recording",
-	"FILE is a trace.dat from ftctl or trace-cmd, or ftrace's text; - is standard input. An "
-	"EVENT\n"
-	"is '[SYSTEM:]NAME [if FILTER]', with globs. It needs neither root nor tracefs.\n",
-	"  ftctl report trace.dat 'sched_switch if prev_comm == \"make\"' --from 12.5 --to 13\n"
-	"  ftctl report -f chrome -o timeline.json trace.dat\n"
-	"  cat /sys/kernel/tracing/trace_pipe | ftctl report -f json -\n",
-	"event filter tids cpus from to kstack ustack depth over events format output fail-on-loss",
-	1,
-	ANY_NUMBER,
-	report_run,
-	"chrome folded svg",
+	.name = "report",
+	.operands = "FILE [EVENT]...",
+	.summary = "print a recording",
+	.description =
+		"FILE is a trace.dat from ftctl or trace-cmd, or ftrace's text; - is standard "
+		"input. An "
+		"EVENT\n"
+		"is '[SYSTEM:]NAME [if FILTER]', with globs. It needs neither root nor tracefs.\n",
+	.examples = "  ftctl report trace.dat 'sched_switch if prev_comm == \"make\"' --from 12.5 "
+		    "--to 13\n"
+		    "  ftctl report -f chrome -o timeline.json trace.dat\n"
+		    "  cat /sys/kernel/tracing/trace_pipe | ftctl report -f json -\n",
+	.options = "event filter tids cpus from to kstack ustack depth over events format output "
+		   "fail-on-loss",
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = report_run,
+	.formats = "chrome folded svg",
 };

@@ -63,8 +63,9 @@ static struct error *text_read(struct arena *arena, const char *path,
 	for (request->text = text; count > 0 && request->size <= SCRIPT_SIZE_MAX;
 	     request->size += MAX(count, 0))
 		count = read(fd, text + request->size, SCRIPT_SIZE_MAX + 1 - request->size);
-	return count < 0 ? tool_absence_error(arena, error_errno("cannot read %s", path), path)
-			 : NULL;
+	if (count < 0)
+		return tool_absence_error(arena, error_errno("cannot read %s", path), path);
+	return NULL;
 }
 
 /* A file of that name comes before a tool. */
@@ -82,10 +83,8 @@ static struct error *script_load(struct session *session)
 	if (!request->text) {
 		request->name = *words.items;
 		request->parameters = (string_list){ words.items + 1, words.count - 1 };
-		tool = stat(request->name, &status) == 0 && !S_ISDIR(status.st_mode)
-			       ? NULL
-			       : tool_find(request->name);
-		if (!tool)
+		tool = tool_find(request->name);
+		if (!tool || (stat(request->name, &status) == 0 && !S_ISDIR(status.st_mode)))
 			return text_read(session->arena, request->name, request);
 		request->text = tool->text;
 	}
@@ -105,17 +104,17 @@ static struct error *probes_print(struct session *session)
 	    text_after(pattern, "enum "))
 		return session_type_list(session, pattern);
 	if (!settings->script.text && !tool_find(pattern) &&
-	    !text_before(session->arena, pattern, ".bt"))
-		return script_probes_list(&session->context, pattern, settings->verbose, &out)
-			       ?: session_print(session, &out);
+	    !text_before(session->arena, pattern, ".bt")) {
+		TRY(script_probes_list(&session->context, pattern, settings->verbose, &out));
+		return session_print(session, &out);
+	}
 	settings->script.is_unsafe = true;
 	settings->script.child = getpid();
-	TRY(script_load(session) ?: script_compile(&session->context, &settings->script, &script));
+	TRY(script_load(session));
+	TRY(script_compile(&session->context, &settings->script, &script));
 	names = script_probe_names(script);
-	vector_each(name, &names) {
-		escape_terminal(&out, *name, strlen(*name));
-		buffer_add_char(&out, '\n');
-	}
+	vector_each(name, &names)
+		buffer_printf(&out, "%s\n", escape_terminal_copy(session->arena, *name));
 	return session_print(session, &out);
 }
 
@@ -173,14 +172,14 @@ static struct error *run_run(struct session *session)
 	session->remedies[LOSS_TABLE_FULL] =
 		"the script keeps or counts too many keys for the kernel; "
 		"--user-space moves counting out of it";
-	TRY(settings->shell_command || settings->pid || settings->dry_run
-		    ? command_prepare(session, &job)
-		    : NULL);
+	if (settings->shell_command || settings->pid || settings->dry_run)
+		TRY(command_prepare(session, &job));
 	TRY(script_compile(&session->context, request, &script));
 	if (!job.plan && !script_needs_kernel(script)) {
 		TRY(timers_job_run(session, script_printer(script)));
 	} else {
-		TRY(job.plan ? NULL : command_prepare(session, &job));
+		if (!job.plan)
+			TRY(command_prepare(session, &job));
 		TRY(script_plan(script, job.plan, &session->stacks, &job.stacks_instance));
 		TRY(capture_job_run(session, &job, script_printer(script)));
 	}
@@ -189,20 +188,22 @@ static struct error *run_run(struct session *session)
 }
 
 const struct command command_run = {
-	"run",
-	"[SCRIPT] [ARGUMENT]...",
-	"run a bpftrace script, or a built-in tool, with no eBPF",
-	"SCRIPT is a file, - for standard input, or the name of a tool. The arguments are $1, $2 "
-	"and so on.\n",
-	"  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", comm, "
-	"str(args.filename)); }'\n"
-	"  ftctl run /usr/sbin/tcplife.bt\n"
-	"  ftctl run disksnoop -d 10s\n"
-	"  ftctl run -lv 'tracepoint:sched:*'\n",
-	"program script-command script-pid duration list tools verbose quiet no-warnings flush "
-	"unsafe raw user-space stop-on-loss fail-on-loss "
-	"buffer-size format output dry-run force max-probes btf vmlinux",
-	0,
-	ANY_NUMBER,
-	run_run,
+	.name = "run",
+	.operands = "[SCRIPT] [ARGUMENT]...",
+	.summary = "run a bpftrace script, or a built-in tool, with no eBPF",
+	.description = "SCRIPT is a file, - for standard input, or the name of a tool. The "
+		       "arguments are $1, $2 "
+		       "and so on.\n",
+	.examples =
+		"  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", comm, "
+		"str(args.filename)); }'\n"
+		"  ftctl run /usr/sbin/tcplife.bt\n"
+		"  ftctl run disksnoop -d 10s\n"
+		"  ftctl run -lv 'tracepoint:sched:*'\n",
+	.options = "program script-command script-pid duration list tools verbose quiet "
+		   "no-warnings flush "
+		   "unsafe raw user-space stop-on-loss fail-on-loss "
+		   "buffer-size format output dry-run force max-probes btf vmlinux",
+	.most = ANY_NUMBER,
+	.run = run_run,
 };

@@ -29,39 +29,33 @@ static struct error *off_run(struct session *session)
 }
 
 const struct command command_stream = {
-	"stream",
-	"",
-	"print the events in the trace buffer, and consume them",
-	"It reads whatever is enabled, by ftctl or anyone else, as `cat trace_pipe` does.\n",
-	"  ftctl stream\n"
-	"  ftctl stream --no-follow -f json --instance disk\n",
-	"no-follow instance " READING_OPTIONS,
-	0,
-	0,
-	stream_command_run,
-	"chrome",
+	.name = "stream",
+	.operands = "",
+	.summary = "print the events in the trace buffer, and consume them",
+	.description = "It reads whatever is enabled, by ftctl or anyone else, as `cat trace_pipe` "
+		       "does.\n",
+	.examples = "  ftctl stream\n"
+		    "  ftctl stream --no-follow -f json --instance disk\n",
+	.options = "no-follow instance " READING_OPTIONS,
+	.run = stream_command_run,
+	.formats = "chrome",
 };
 
 const struct command command_on = {
-	"on",
-	"",
-	"let the trace buffer record",
-	NULL,
-	"  ftctl on\n  ftctl on --instance disk\n",
-	"instance dry-run",
-	0,
-	0,
-	on_run,
+	.name = "on",
+	.operands = "",
+	.summary = "let the trace buffer record",
+	.examples = "  ftctl on\n  ftctl on --instance disk\n",
+	.options = "instance dry-run",
+	.run = on_run,
 };
 
 const struct command command_off = {
-	"off",
-	"",
-	"stop the trace buffer from recording",
-	"Probes stay armed, and triggers still fire.\n",
-	"  ftctl off\n  ftctl off --instance disk\n",
-	"instance dry-run",
-	0,
-	0,
-	off_run,
+	.name = "off",
+	.operands = "",
+	.summary = "stop the trace buffer from recording",
+	.description = "Probes stay armed, and triggers still fire.\n",
+	.examples = "  ftctl off\n  ftctl off --instance disk\n",
+	.options = "instance dry-run",
+	.run = off_run,
 };

@@ -25,7 +25,7 @@ static void text_add(struct buffer *out, const char *prefix, enum colour colour,
 {
 	buffer_add_text(out, prefix);
 	buffer_add_text(out, colour_start(colour));
-	escape_terminal(out, text, strlen(text));
+	escape_terminal_text(out, text);
 	buffer_add_text(out, colour_end(colour));
 	buffer_add_char(out, '\n');
 }
@@ -64,8 +64,10 @@ static void progress_print(struct reporter *self, const char *activity, size_t d
 	if (!is_due)
 		return;
 	terminal->shows_progress = terminal->is_interactive;
-	fprintf(stderr, "%s%s: %zu%%%s", terminal->is_interactive ? CLEAR_LINE : "", activity,
-		done * 100 / total, terminal->is_interactive ? "" : "\n");
+	if (terminal->is_interactive)
+		fprintf(stderr, CLEAR_LINE "%s: %zu%%", activity, done * 100 / total);
+	else
+		fprintf(stderr, "%s: %zu%%\n", activity, done * 100 / total);
 }
 
 static void armed_print(struct reporter *self, size_t probe_count)
@@ -79,11 +81,9 @@ static void armed_print(struct reporter *self, size_t probe_count)
 
 struct reporter *terminal_reporter_new(struct arena *arena)
 {
-	struct terminal *terminal = arena_make(arena, struct terminal);
+	struct reporter calls = { note_print, progress_print, armed_print };
 
-	*terminal = (struct terminal){ { note_print, progress_print, armed_print },
-				       isatty(STDERR_FILENO) };
-	return &terminal->reporter;
+	return &arena_init(arena, struct terminal, calls, isatty(STDERR_FILENO))->reporter;
 }
 
 static void note_drop(struct reporter *self, const char *text)
@@ -92,7 +92,7 @@ static void note_drop(struct reporter *self, const char *text)
 
 struct reporter *quiet_reporter_new(struct arena *arena)
 {
-	return arena_copy(arena, &(struct reporter){ note_drop }, sizeof(struct reporter));
+	return arena_init(arena, struct reporter, note_drop);
 }
 
 static void caret_add(struct buffer *out, const char *source, size_t column)
@@ -114,7 +114,8 @@ int terminal_error_print(const struct error *error)
 	for (; error; error = error->next) {
 		if (error->kind == ERROR_CANCELLED)
 			continue;
-		status = status ?: error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+		if (status == EXIT_SUCCESS)
+			status = error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 		colour_add(&out, COLOUR_ERROR, "ftctl:");
 		text_add(&out, " ", COLOUR_NONE, error->message);
 		if (error->source)

@@ -2,7 +2,6 @@
 
 static struct error *trace_run(struct session *session)
 {
-
 	struct settings *settings = &session->settings;
 	struct capture_job job;
 
@@ -12,33 +11,35 @@ static struct error *trace_run(struct session *session)
 		return error_hint(
 			error_usage("--depth and --over are for a call graph: graph:FUNCTION"),
 			"for one function's slow calls: ftctl latency k:FUNCTION --over TIME");
-	settings->kstack |= session->format >= FORMAT_FOLDED && !settings->ustack &&
-			    !job.plan->traces_functions;
+	if (format_is_flame(session->format) && !settings->ustack && !job.plan->traces_functions)
+		settings->kstack = true;
 	return capture_job_run(session, &job, session_printer_new(session));
 }
 
 const struct command command_trace = {
-	"trace",
-	"PROBE... [-- COMMAND]",
-	"print events as they happen",
-	"It works in a private instance, and leaves nothing behind. A probe is one word:\n"
-	"\n"
-	"  TARGET [[NAME=]EXPR[:TYPE]]... [if FILTER]\n"
-	"\n"
-	"  t:sched:sched_switch        a tracepoint, or any event that exists\n"
-	"  k:vfs_read, kr:vfs_read     a kernel function, and its return\n"
-	"  u:./app:main, ur:libc:read  a program's function, and its return\n"
-	"  usdt:./app:provider:name    a USDT probe\n"
-	"  func:vfs_*                  the function tracer\n"
-	"  graph:vfs_read              all that a function calls, with durations\n"
-	"  'p:name vfs_read %dx'       a line in the kernel's own syntax\n",
-	"  ftctl trace t:sched:sched_process_exec\n"
-	"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- cat "
-	"/etc/passwd\n"
-	"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
-	"kstack ustack depth over " CAPTURE_OPTIONS,
-	1,
-	ANY_NUMBER,
-	trace_run,
-	"chrome folded svg",
+	.name = "trace",
+	.operands = "PROBE... [-- COMMAND]",
+	.summary = "print events as they happen",
+	.description =
+		"It works in a private instance, and leaves nothing behind. A probe is one word:\n"
+		"\n"
+		"  TARGET [[NAME=]EXPR[:TYPE]]... [if FILTER]\n"
+		"\n"
+		"  t:sched:sched_switch        a tracepoint, or any event that exists\n"
+		"  k:vfs_read, kr:vfs_read     a kernel function, and its return\n"
+		"  u:./app:main, ur:libc:read  a program's function, and its return\n"
+		"  usdt:./app:provider:name    a USDT probe\n"
+		"  func:vfs_*                  the function tracer\n"
+		"  graph:vfs_read              all that a function calls, with durations\n"
+		"  'p:name vfs_read %dx'       a line in the kernel's own syntax\n",
+	.examples =
+		"  ftctl trace t:sched:sched_process_exec\n"
+		"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- cat "
+		"/etc/passwd\n"
+		"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
+	.options = "kstack ustack depth over " CAPTURE_OPTIONS,
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = trace_run,
+	.formats = "chrome folded svg",
 };

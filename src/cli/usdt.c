@@ -29,9 +29,9 @@ static void json_argument_add(struct arena *arena, struct buffer *out,
 {
 	buffer_add_text(out, "{\"operand\":");
 	escape_json_text(out, argument->operand);
-	buffer_add_text(out,
-			argument->unavailable ? ",\"fetch\":null,\"unavailable\":" : ",\"fetch\":");
-	escape_json_text(out, argument->unavailable ?: usdt_argument_text(arena, argument));
+	json_text_add(out, "fetch", usdt_argument_text(arena, argument));
+	if (argument->unavailable)
+		json_text_add(out, "unavailable", argument->unavailable);
 	buffer_add_text(out, argument->is_float ? ",\"float\":true}" : "}");
 }
 
@@ -42,8 +42,7 @@ static void json_site_add(struct listing *listing, const struct elf_file *elf,
 
 	buffer_add_text(out, "{\"provider\":");
 	escape_json_text(out, site->provider);
-	json_key_add(out, "name");
-	escape_json_text(out, site->name);
+	json_text_add(out, "name", site->name);
 	json_key_add(out, "address");
 	json_address_add(out, site->address);
 	json_key_add(out, "offset");
@@ -53,16 +52,14 @@ static void json_site_add(struct listing *listing, const struct elf_file *elf,
 		json_address_add(out, site->semaphore_offset);
 	buffer_add_text(out, has_offset(site) ? ",\"args\":[" : "null,\"args\":[");
 	vector_each(argument, &site->arguments) {
-		buffer_add(out, ",", argument > site->arguments.items);
+		buffer_add_if(out, argument > site->arguments.items, ",");
 		json_argument_add(elf->arena, out, argument);
 	}
 	buffer_add_char(out, ']');
 	if (site->semaphore == SEMAPHORE_UNREACHABLE)
 		buffer_add_text(out, ",\"semaphore_unreachable\":true");
-	if (listing->names_files) {
-		json_key_add(out, "file");
-		escape_json_text(out, elf->place.name);
-	}
+	if (listing->names_files)
+		json_text_add(out, "file", elf->place.name);
 	buffer_add_text(out, "}\n");
 }
 
@@ -86,10 +83,9 @@ static void row_add(struct table *table, const struct usdt_site *site)
 	}
 	if (has_offset(site))
 		semaphore = arena_printf(arena, "%#" PRIx64, site->semaphore_offset);
-	table_row_add(table, (const char *[]){ site->provider, site->name,
-					       arena_printf(arena, "%#" PRIx64, site->address),
-					       arena_printf(arena, "%#" PRIx64, site->offset),
-					       semaphore, buffer_text(&arguments) });
+	table_row(
+		table, site->provider, site->name, arena_printf(arena, "%#" PRIx64, site->address),
+		arena_printf(arena, "%#" PRIx64, site->offset), semaphore, buffer_text(&arguments));
 }
 
 static struct error *file_list_sites(struct listing *listing, struct file_place place)
@@ -102,8 +98,7 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 
 	TRY(elf_open(arena, place, &elf));
 	usdt_read(elf, &notes);
-	table_row_add(&table, (const char *[]){ "PROVIDER", "NAME", "ADDRESS", "OFFSET",
-						"SEMAPHORE", "ARGUMENTS" });
+	table_row(&table, "PROVIDER", "NAME", "ADDRESS", "OFFSET", "SEMAPHORE", "ARGUMENTS");
 	vector_each(site, &notes.sites) {
 		if (listing->pattern && !usdt_site_matches(site, listing->pattern))
 			continue;
@@ -113,11 +108,9 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 		else
 			row_add(&table, site);
 	}
-	if (table.cells.count > table.columns && listing->names_files) {
-		buffer_add(&listing->out, "\n", listing->out.length > 0);
-		escape_terminal(&listing->out, place.name, strlen(place.name));
-		buffer_add_text(&listing->out, ":\n");
-	}
+	if (table.cells.count > table.columns && listing->names_files)
+		buffer_printf(&listing->out, "%s%s:\n", listing->out.length ? "\n" : "",
+			      escape_terminal_copy(arena, place.name));
 	if (table.cells.count > table.columns)
 		table_print(&table, &listing->out);
 	vector_each(problem, &notes.problems) {
@@ -134,8 +127,8 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 /* The last operand is a pattern if it comes after what to list, and is no file. */
 static const char *pattern_take(struct session *session, string_list *names)
 {
-	const char *last =
-		names->count > !session->settings.pid ? names->items[names->count - 1] : NULL;
+	size_t least = session->settings.pid ? 1 : 2;
+	const char *last = names->count >= least ? names->items[names->count - 1] : NULL;
 	struct file_place place;
 
 	if (!last || strchr(last, '/'))
@@ -191,27 +184,28 @@ static struct error *add_run(struct session *session)
 }
 
 const struct command command_usdt_list = {
-	"usdt list",
-	"FILE... [[PROVIDER:]NAME]",
-	"list the USDT probes of files or of a process",
-	"It needs neither root nor tracefs. OFFSET and SEMAPHORE are offsets in the file.\n",
-	"  ftctl usdt list ./app\n  ftctl usdt list python3.11 'import*'\n  ftctl usdt list -p "
-	"1234 -f json\n",
-	"pid format output",
-	0,
-	ANY_NUMBER,
-	list_run,
+	.name = "usdt list",
+	.operands = "FILE... [[PROVIDER:]NAME]",
+	.summary = "list the USDT probes of files or of a process",
+	.description = "It needs neither root nor tracefs. OFFSET and SEMAPHORE are offsets in the "
+		       "file.\n",
+	.examples = "  ftctl usdt list ./app\n  ftctl usdt list python3.11 'import*'\n  ftctl usdt "
+		    "list -p "
+		    "1234 -f json\n",
+	.options = "pid format output",
+	.most = ANY_NUMBER,
+	.run = list_run,
 };
 
 const struct command command_usdt_add = {
-	"usdt add",
-	"FILE [PROVIDER:]NAME [FIELD]...",
-	"define a USDT probe that stays until it is removed",
-	NULL,
-	"  ftctl usdt add --enable ./app test_app:test_probe\n  ftctl usdt add postgres "
-	"query__start query=arg1:string\n",
-	"name enable instance dry-run force string-size",
-	2,
-	ANY_NUMBER,
-	add_run,
+	.name = "usdt add",
+	.operands = "FILE [PROVIDER:]NAME [FIELD]...",
+	.summary = "define a USDT probe that stays until it is removed",
+	.examples =
+		"  ftctl usdt add --enable ./app test_app:test_probe\n  ftctl usdt add postgres "
+		"query__start query=arg1:string\n",
+	.options = "name enable instance dry-run force string-size",
+	.least = 2,
+	.most = ANY_NUMBER,
+	.run = add_run,
 };

@@ -1,3 +1,13 @@
+/*
+ * libtraceevent 1.7 parses the arguments of a print format with the wrong precedence, and even
+ * regroups across brackets. It does not regroup across a cast, and a cast to a type that nobody
+ * knows changes no value. So each operand that is itself an expression is wrapped in one:
+ *
+ *   REC->a - REC->b - 1      becomes      ((grouped)(REC->a - REC->b)) - 1
+ *
+ * No tree is built. root_find() gives the operator of a span that C applies last, and the spans on
+ * both sides of it are copied in the same way.
+ */
 #include "brackets.h"
 
 #include <ctype.h>
@@ -10,12 +20,13 @@
 #define STEPS_PER_BYTE 16
 #define STEPS_FREE 100000
 #define CAST_LENGTH_MAX 40
-#define COMMA_RANK 1
+#define PRECEDENCE_COMMA 1
+#define PRECEDENCE_CONDITIONAL 2
 
-/* Longer spellings come first. A lower rank binds more loosely. */
+/* Longer spellings come first. A lower precedence binds more loosely. */
 static const struct operator_entry {
 	const char *text;
-	int rank;
+	int precedence;
 } operators[] = {
 	{ "->", 0 },  { "||", 4 },  { "&&", 5 },  { "==", 9 }, { "!=", 9 }, { "<<", 11 },
 	{ ">>", 11 }, { "<=", 10 }, { ">=", 10 }, { ",", 1 },  { "?", 2 },  { "|", 6 },
@@ -34,6 +45,13 @@ struct copier {
 
 static void span_copy(struct copier *copier, struct span span, int depth);
 
+static const char *quote_end(const char *at, const char *end, char quote)
+{
+	while (at < end && *at != quote)
+		at += *at == '\\' && at + 1 < end ? 2 : 1;
+	return at < end ? at + 1 : at;
+}
+
 /* Passes one character, or a whole quoted text or pair of brackets. */
 static const char *unit_end(const char *at, const char *end)
 {
@@ -42,12 +60,12 @@ static const char *unit_end(const char *at, const char *end)
 	do {
 		char c = *at++;
 
-		if (c == '"' || c == '\'') {
-			while (at < end && *at != c)
-				at += *at == '\\' && at + 1 < end ? 2 : 1;
-			at += at < end;
-		}
-		open += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+		if (c == '"' || c == '\'')
+			at = quote_end(at, end, c);
+		else if (c == '(' || c == '[' || c == '{')
+			open++;
+		else if (c == ')' || c == ']' || c == '}')
+			open--;
 	} while (open > 0 && at < end);
 	return at;
 }
@@ -80,18 +98,20 @@ static struct span root_find(struct copier *copier, struct span span)
 {
 	struct span root = { span.end, span.end };
 	bool after_operand = false;
-	int rank = 0;
+	int precedence = 0;
 
 	for (const char *at = span.start, *next;
-	     at < span.end && rank != COMMA_RANK && copier->steps_left;
+	     at < span.end && precedence != PRECEDENCE_COMMA && copier->steps_left;
 	     at = next, copier->steps_left--) {
 		const struct operator_entry *entry = operator_at(at);
 
 		next = entry ? at + strlen(entry->text) : unit_end(at, span.end);
-		if (entry && entry->rank && after_operand && text_skip_blanks(next) < span.end &&
-		    (!rank || entry->rank < rank || (entry->rank == rank && rank > 2))) {
+		if (entry && entry->precedence && after_operand &&
+		    text_skip_blanks(next) < span.end &&
+		    (!precedence || entry->precedence < precedence ||
+		     (entry->precedence == precedence && precedence > PRECEDENCE_CONDITIONAL))) {
 			root = (struct span){ at, next };
-			rank = entry->rank;
+			precedence = entry->precedence;
 		}
 		if (!strchr(BLANKS, *at))
 			after_operand = !entry && *at != ':' && !is_cast(at, next);
@@ -106,7 +126,8 @@ static const char *colon_find(struct span span)
 	for (const char *at = span.start; at < span.end; at = unit_end(at, span.end)) {
 		if (*at == ':' && !open--)
 			return at;
-		open += *at == '?';
+		if (*at == '?')
+			open++;
 	}
 	return NULL;
 }
@@ -117,18 +138,18 @@ static void operand_copy(struct copier *copier, struct span span, int depth)
 	bool is_simple = root_find(copier, span).start == span.end &&
 			 !strchr("-+!~(", *text_skip_blanks(span.start));
 
-	buffer_add_text(copier->out, is_simple ? "" : "((grouped)(");
+	buffer_add_if(copier->out, !is_simple, "((grouped)(");
 	span_copy(copier, span, depth + 1);
-	buffer_add_text(copier->out, is_simple ? "" : "))");
+	buffer_add_if(copier->out, !is_simple, "))");
 }
 
 static void branch_copy(struct copier *copier, struct span span, int depth)
 {
 	bool is_simple = root_find(copier, span).start == span.end;
 
-	buffer_add(copier->out, "(", !is_simple);
+	buffer_add_if(copier->out, !is_simple, "(");
 	span_copy(copier, span, depth + 1);
-	buffer_add(copier->out, ")", !is_simple);
+	buffer_add_if(copier->out, !is_simple, ")");
 }
 
 static void units_copy(struct copier *copier, struct span span, int depth)

@@ -55,15 +55,17 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 		decoder->unreadable++;
 		return NULL;
 	}
-	event = (struct event){ record->ts,
-				cpu,
-				(int)bytes_number(record->data + 4, 4),
-				record->data[2],
-				record->data[3],
-				comm,
-				type,
-				record->data,
-				record->size,
+	/* A record starts with its type's id in two bytes, the flags, the preempt count and the
+	 * tid. */
+	event = (struct event){ .ts = record->ts,
+				.cpu = cpu,
+				.tid = (int)bytes_number(record->data + 4, 4),
+				.flags = record->data[2],
+				.preempt_count = record->data[3],
+				.comm = comm,
+				.type = type,
+				.data = record->data,
+				.size = record->size,
 				.instance = decoder->instance };
 	if (event.flags == EVENT_FLAGS_OF_UPROBE)
 		event.flags = event.preempt_count = 0;
@@ -77,8 +79,10 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 	}
 	if (type->view && type->view->recheck && !filter_accepts(type->view->recheck, &event))
 		return NULL;
-	decoder->late += record->ts < decoder->last_ts;
-	decoder->last_ts = MAX(decoder->last_ts, record->ts);
+	if (record->ts < decoder->last_ts)
+		decoder->late++;
+	else
+		decoder->last_ts = record->ts;
 	type->count++;
 	return decoder->consumer->event(decoder->consumer, &event);
 }

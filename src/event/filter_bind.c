@@ -32,27 +32,26 @@ static bool comparison_bind(struct arena *arena, struct filter *node, const stru
 {
 	const struct common_field *common = common_field_find(node->operand);
 	const struct event_field *field = event_field_find(type, node->operand);
-	bool fits_text = node->comparison <= COMPARE_UNEQUAL || node->comparison == COMPARE_GLOB,
-	     is_integer;
+	bool fits_text = node->comparison == COMPARE_EQUAL || node->comparison == COMPARE_UNEQUAL ||
+			 node->comparison == COMPARE_GLOB;
+	bool is_integer;
 	int64_t number = 0;
 	char *end;
 
-	vector_each(shown, &type->shown)
-		if (!field && text_equal((*shown)->label, node->operand))
-			field = *shown;
-	node->field_name = field ? field->name : common ? common->name : NULL;
+	field = field ?: event_shown_find(type, node->operand);
+	if (!field && !common)
+		return false;
+	node->field_name = field ? field->name : common->name;
 	is_integer = number_parse_signed(node->literal, &number);
 	node->number = number;
 	node->real = strtod(node->literal, &end);
-	if (!node->field_name)
-		return false;
 	if ((text_before(arena, node->operand, "comm") || !field) && !is_integer &&
 	    !text_is_glob(node->literal))
 		node->literal = arena_strndup(arena, node->literal, COMM_LENGTH_MAX);
 	/* A marked field is text or a number only once its record says so. */
 	if (field && field->mark)
 		return field->is_array || field->kind == VALUE_TEXT ? fits_text : !*end;
-	if (field ? field->kind == VALUE_TEXT : text_equal(node->field_name, "COMM"))
+	if ((field && field->kind == VALUE_TEXT) || (!field && !common->bits))
 		return fits_text;
 	return is_integer && node->comparison != COMPARE_GLOB && !(field && field->is_array);
 }
@@ -80,10 +79,9 @@ struct error *filter_binding_check(const struct filter *node, const struct map *
 {
 	if (!node)
 		return NULL;
-	if (node->kind != FILTER_COMPARE)
-		return filter_binding_check(node->left, bound, fields)
-			       ?: filter_binding_check(node->right, bound, fields);
-	if (map_get(bound, node->operand))
+	TRY(filter_binding_check(node->left, bound, fields));
+	TRY(filter_binding_check(node->right, bound, fields));
+	if (node->kind != FILTER_COMPARE || map_get(bound, node->operand))
 		return NULL;
 	if (text_listed(fields, node->operand))
 		return error_new("%s cannot be compared with %s by %s", node->operand,
@@ -98,9 +96,10 @@ static void node_print(struct buffer *out, const struct filter *node, enum filte
 	bool has_brackets = (node->kind == FILTER_OR && outer != FILTER_OR) ||
 			    (node->kind == FILTER_AND && outer == FILTER_NOT);
 
-	buffer_add(out, "(", has_brackets);
+	buffer_add_if(out, has_brackets, "(");
 	if (node->kind == FILTER_COMPARE) {
-		const char *quote = !node->is_quoted ? "" : strchr(node->literal, '"') ? "'" : "\"";
+		const char *mark = strchr(node->literal, '"') ? "'" : "\"";
+		const char *quote = node->is_quoted ? mark : "";
 
 		buffer_printf(out, "%s %s %s%s%s", node->field_name,
 			      comparison_symbol(node->comparison), quote, node->literal, quote);
@@ -112,7 +111,7 @@ static void node_print(struct buffer *out, const struct filter *node, enum filte
 		buffer_add_text(out, node->kind == FILTER_AND ? " && " : " || ");
 		node_print(out, node->right, node->kind);
 	}
-	buffer_add(out, ")", has_brackets);
+	buffer_add_if(out, has_brackets, ")");
 }
 
 const char *filter_text(struct arena *arena, const struct filter *filter)

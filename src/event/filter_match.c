@@ -7,7 +7,6 @@
 #include "ftctl/event/filter.h"
 #include "ftctl/event/value.h"
 
-/* In this order, AND is the lesser of two and OR the greater. */
 enum truth {
 	NO,
 	UNKNOWN,
@@ -42,16 +41,17 @@ static struct value operand_value(const char *name, const struct event *event)
 static enum truth text_compare(const struct filter *node, const struct value *value)
 {
 	auto_buffer struct buffer text = { 0 };
-	bool negated = *node->literal == '!';
+	const char *glob = text_skip(node->literal, "!");
+	bool negated = glob != node->literal;
 
 	buffer_add(&text, value->text, value->length);
 	if (node->comparison != COMPARE_GLOB)
 		return truth_of((text_equal(buffer_text(&text), node->literal) && !value->cut) ==
 				(node->comparison == COMPARE_EQUAL));
 	/* What was cut off may hold the match, and showing too much is the lesser harm. */
-	if (value->cut && node->literal[negated] == '*')
+	if (value->cut && *glob == '*')
 		return truth_of(!negated);
-	return truth_of(text_matches(node->literal + negated, buffer_text(&text)) != negated);
+	return truth_of(text_matches(glob, buffer_text(&text)) != negated);
 }
 
 static int number_order(const struct filter *node, const struct value *value)
@@ -59,56 +59,46 @@ static int number_order(const struct filter *node, const struct value *value)
 	double real = value->is_single ? (float)node->real : node->real;
 
 	if (value->kind == VALUE_FLOAT)
-		return (value->real > real) - (value->real < real);
+		return THREE_WAY(value->real, real);
 	if (value->kind == VALUE_SIGNED)
-		return ((int64_t)value->number > (int64_t)node->number) -
-		       ((int64_t)value->number < (int64_t)node->number);
+		return THREE_WAY((int64_t)value->number, (int64_t)node->number);
 	if (*node->literal == '-' && node->number)
 		return 1;
-	return (value->number > node->number) - (value->number < node->number);
+	return THREE_WAY(value->number, node->number);
 }
 
 static enum truth compare(const struct filter *node, const struct event *event)
 {
+	/* For a value that is less than the literal, equal to it, and greater. */
+	static const enum truth results[][3] = {
+		[COMPARE_EQUAL] = { NO, YES, NO },    [COMPARE_UNEQUAL] = { YES, NO, YES },
+		[COMPARE_AT_MOST] = { YES, YES, NO }, [COMPARE_AT_LEAST] = { NO, YES, YES },
+		[COMPARE_LESS] = { YES, NO, NO },     [COMPARE_GREATER] = { NO, NO, YES },
+	};
 	struct value value = operand_value(node->field_name, event);
-	int order;
 
-	if (value.kind >= VALUE_FAULT || (value.kind == VALUE_FLOAT && isnan(value.real)))
+	if (value_is_missing(&value) || (value.kind == VALUE_FLOAT && isnan(value.real)))
 		return UNKNOWN;
 	if (value.kind == VALUE_TEXT)
 		return text_compare(node, &value);
-	order = number_order(node, &value);
-	switch (node->comparison) {
-	case COMPARE_EQUAL:
-		return truth_of(order == 0);
-	case COMPARE_UNEQUAL:
-		return truth_of(order != 0);
-	case COMPARE_AT_MOST:
-		return truth_of(order <= 0);
-	case COMPARE_AT_LEAST:
-		return truth_of(order >= 0);
-	case COMPARE_LESS:
-		return truth_of(order < 0);
-	case COMPARE_GREATER:
-		return truth_of(order > 0);
-	default:
+	if (node->comparison == COMPARE_ANY_BITS || node->comparison == COMPARE_GLOB)
 		return truth_of(value.number & node->number);
-	}
+	return results[node->comparison][1 + number_order(node, &value)];
 }
 
 static enum truth evaluate(const struct filter *node, const struct event *event)
 {
-	enum truth left, right;
+	enum truth decisive = node->kind == FILTER_AND ? NO : YES, left, right;
 
 	if (node->kind == FILTER_COMPARE)
 		return compare(node, event);
 	left = evaluate(node->left, event);
 	if (node->kind == FILTER_NOT)
-		return (enum truth)(YES - left);
-	if (left == (node->kind == FILTER_AND ? NO : YES))
+		return left == UNKNOWN ? UNKNOWN : truth_of(left == NO);
+	if (left == decisive)
 		return left;
 	right = evaluate(node->right, event);
-	return (left < right) == (node->kind == FILTER_AND) ? left : right;
+	return right == decisive || right == UNKNOWN ? right : left;
 }
 
 bool filter_accepts(const struct filter *filter, const struct event *event)

@@ -1,3 +1,14 @@
+/*
+ * Parses a filter by recursive descent:
+ *
+ *   or            and { "||" and }
+ *   and           term { "&&" term }
+ *   term          "!" term  |  "(" or ")"  |  comparison
+ *   comparison    OPERAND SYMBOL LITERAL
+ *
+ * An operand is kept as text, and may have brackets and arrows of its own. In
+ * (((struct page *)arg1)->flags & 4) the first bracket groups, as it is still open at the "&".
+ */
 #include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"
 
@@ -19,7 +30,7 @@ struct parser {
 	int levels_left;
 };
 
-static struct error *either_parse(struct parser *parser, struct filter **filter);
+static struct error *or_parse(struct parser *parser, struct filter **filter);
 
 const char *comparison_symbol(enum comparison comparison)
 {
@@ -29,13 +40,14 @@ const char *comparison_symbol(enum comparison comparison)
 static struct filter *node_new(struct arena *arena, enum filter_kind kind, struct filter *left,
 			       struct filter *right)
 {
-	return arena_copy(arena, &(struct filter){ kind, left, .right = right },
-			  sizeof(struct filter));
+	return arena_init(arena, struct filter, kind, left, right);
 }
 
 struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right)
 {
-	return left && right ? node_new(arena, FILTER_AND, left, right) : left ?: right;
+	if (!left || !right)
+		return left ?: right;
+	return node_new(arena, FILTER_AND, left, right);
 }
 
 static returns_error struct error *syntax_error(const struct parser *parser, const char *expected)
@@ -65,7 +77,8 @@ static const char *operand_end(const char *start, int *open)
 	const char *at = start;
 
 	for (*open = 0; !starts_operator(start, at) && (*at != ')' || *open); at++)
-		*open += (*at == '(') - (*at == ')');
+		if (*at == '(' || *at == ')')
+			*open += *at == '(' ? 1 : -1;
 	return at;
 }
 
@@ -136,7 +149,7 @@ static struct error *term_parse(struct parser *parser, struct filter **filter)
 		*filter = node_new(parser->arena, FILTER_NOT, *filter, NULL);
 	} else {
 		parser->at++;
-		TRY(either_parse(parser, filter));
+		TRY(or_parse(parser, filter));
 		if (!token_take(parser, ")"))
 			return syntax_error(parser, "&&, || or )");
 	}
@@ -144,7 +157,7 @@ static struct error *term_parse(struct parser *parser, struct filter **filter)
 	return NULL;
 }
 
-static struct error *both_parse(struct parser *parser, struct filter **filter)
+static struct error *and_parse(struct parser *parser, struct filter **filter)
 {
 	struct filter *right = NULL;
 
@@ -156,13 +169,13 @@ static struct error *both_parse(struct parser *parser, struct filter **filter)
 	return NULL;
 }
 
-static struct error *either_parse(struct parser *parser, struct filter **filter)
+static struct error *or_parse(struct parser *parser, struct filter **filter)
 {
 	struct filter *right = NULL;
 
-	TRY(both_parse(parser, filter));
+	TRY(and_parse(parser, filter));
 	while (token_take(parser, "||")) {
-		TRY(both_parse(parser, &right));
+		TRY(and_parse(parser, &right));
 		*filter = node_new(parser->arena, FILTER_OR, *filter, right);
 	}
 	return NULL;
@@ -172,7 +185,7 @@ static struct error *whole_parse(struct parser *parser, size_t length_limit, str
 {
 	if (strlen(parser->at) > length_limit)
 		return error_new("a filter may have at most %zu characters", length_limit);
-	TRY(either_parse(parser, filter));
+	TRY(or_parse(parser, filter));
 	parser->at = text_skip_blanks(parser->at);
 	return *parser->at ? syntax_error(parser, "&&, || or its end") : NULL;
 }
@@ -180,6 +193,7 @@ static struct error *whole_parse(struct parser *parser, size_t length_limit, str
 struct error *filter_parse(struct arena *arena, const char *source, size_t start,
 			   struct filter **filter)
 {
+	assert(start <= strlen(source));
 	return whole_parse(&(struct parser){ arena, source, source + start, DEPTH_LIMIT },
 			   LENGTH_LIMIT, filter);
 }

@@ -1,4 +1,14 @@
-/* Turns an event's format, as libtraceevent parses it, into a field layout. */
+/*
+ * Turns an event's format into a field layout, once, so that reading a record parses nothing.
+ * libtraceevent splits the text into fields, but their C types still have to be understood:
+ *
+ *   field:__data_loc char[] name;  offset:8;  size:4;  signed:1;     text, STORAGE_DYNAMIC
+ *   field:u8 mac[6];               offset:12; size:6;  signed:0;     a list of 6 bytes
+ *   field:void * page;             offset:24; size:8;  signed:0;     a number in hexadecimal
+ *
+ * The library also parses the print format, which it gets wrong or crashes on unless
+ * format_prepare() goes first. A probe's annotations are left to probe_format.c.
+ */
 #include <event-parse.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -46,7 +56,7 @@ static void syscall_narrow(struct event_field *field)
 		{ "uid_t", 32, VALUE_UNSIGNED },    { "gid_t", 32, VALUE_UNSIGNED },
 		{ "umode_t", 16, VALUE_UNSIGNED },
 	};
-	const char *name = text_after(field->c_type, "const ") ?: field->c_type;
+	const char *name = text_skip(field->c_type, "const ");
 
 	for (size_t i = 0; i < ARRAY_COUNT(types); i++) {
 		if (text_equal(name, types[i].name)) {
@@ -99,10 +109,10 @@ static struct event_field field_build(const struct tep_format_field *parsed)
 		field.storage = STORAGE_RELATIVE;
 	else if (!field.size)
 		field.storage = STORAGE_REST;
-	if (field.is_array)
-		field.element_size = parsed->arraylen && !field.storage
-					     ? field.size / parsed->arraylen
-					     : element_size_guess(field.c_type);
+	if (field.is_array && parsed->arraylen && field.storage == STORAGE_FIXED)
+		field.element_size = field.size / parsed->arraylen;
+	else if (field.is_array)
+		field.element_size = element_size_guess(field.c_type);
 	if (!is_word_size(field.element_size))
 		field.element_size = 1;
 	field.bits = field.element_size * 8;
@@ -173,8 +183,7 @@ static bool fields_are_declared(struct arena *arena, const char *format, const c
 	return true;
 }
 
-/* A probe is printed from its fields, so its print format is left out. So is one that cannot serve.
- */
+/* Leaves out a print format that cannot serve, and a probe's, which is printed from its fields. */
 static const char *format_prepare(struct arena *arena, const char *format, const char *print,
 				  bool *is_dynamic)
 {

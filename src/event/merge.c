@@ -1,3 +1,14 @@
+/*
+ * Each CPU writes its own ring, in order, and is read a page at a time. A heap of the rings, by the
+ * time of their next record, merges them. The catch is a ring that is empty for now: it may yet get
+ * a record that is older than those of the others. So the caller names a horizon, a time up to
+ * which all has been written, and newer records wait:
+ *
+ *   ring 0: 10 40      ring 1: 20 30 60      horizon 50: gives 10 20 30 40
+ *   ring 0 gets 55, and merge_refill()       horizon 70: gives 55 60
+ *
+ * A page's head may say that events were lost before it. That goes with the ring's next record.
+ */
 #include "ftctl/event/merge.h"
 
 #include <kbuffer.h>
@@ -15,10 +26,10 @@ struct ring {
 	struct kbuffer *walker;
 	char *page;
 	const char *page_end;
-	const char *data; /* of the current record; NULL while the ring is dry */
+	const char *data; /* of the current record; NULL while the ring is empty */
 	unsigned long long ts;
 	int64_t lost;
-	uint64_t end_ts, kernel_end_ts; /* of the last page: see page_time_mend() */
+	uint64_t end_ts, kernel_end_ts; /* of the last page: see page_time_correct() */
 };
 
 struct merge {
@@ -29,7 +40,7 @@ struct merge {
 	struct ring **heap; /* the rings that have a record, oldest first */
 	size_t heap_count;
 	uint64_t damaged_pages;
-	bool top_given; /* the oldest record was handed out, and is to be passed */
+	bool top_is_taken; /* the oldest record was handed out, and is yet to be popped */
 };
 
 static void walker_release(void *walker)
@@ -40,9 +51,10 @@ static void walker_release(void *walker)
 struct merge *merge_new(struct arena *arena, struct page_source *source, size_t ring_count,
 			size_t page_size)
 {
-	struct merge *merge = arena_make(arena, struct merge);
+	struct merge *merge =
+		arena_init(arena, struct merge, source, page_size, .ring_count = ring_count);
 
-	*merge = (struct merge){ source, page_size, .ring_count = ring_count };
+	assert(!ring_count || page_size > PAGE_DATA_OFFSET);
 	merge->rings = arena_alloc(arena, ring_count * sizeof(struct ring));
 	merge->heap = arena_alloc(arena, ring_count * sizeof(struct ring *));
 	for (struct ring *ring = merge->rings; ring < merge->rings + ring_count; ring++) {
@@ -55,7 +67,7 @@ struct merge *merge_new(struct arena *arena, struct page_source *source, size_t 
 	return merge;
 }
 
-static void loss_add(struct ring *ring, int64_t count)
+static void ring_loss_add(struct ring *ring, int64_t count)
 {
 	ring->lost = count < 0 || ring->lost < 0 ? LOST_UNCOUNTED : ring->lost + count;
 }
@@ -65,7 +77,7 @@ static void loss_add(struct ring *ring, int64_t count)
  * delta. When a page is read in parts, the kernel (6.1, 6.12) leaves those deltas out of the time
  * at which it says that the next part starts. So both sums are kept, and the wrong one is replaced.
  */
-static void page_time_mend(struct ring *ring)
+static void page_time_correct(struct ring *ring)
 {
 	uint64_t kernel_ts = bytes_number(ring->page, 8);
 	uint64_t ts = kernel_ts == ring->kernel_end_ts ? ring->end_ts : kernel_ts;
@@ -99,28 +111,28 @@ static void page_load(const struct merge *merge, struct ring *ring)
 	size_t length = commit & COMMIT_LENGTH_MASK, room = merge->page_size - PAGE_DATA_OFFSET;
 
 	if (length > room) {
-		loss_add(ring, LOST_UNCOUNTED);
+		ring_loss_add(ring, LOST_UNCOUNTED);
 		return;
 	}
 	ring->page_end = ring->page + PAGE_DATA_OFFSET + length;
 	if ((commit & COMMIT_LOST_COUNTED) && room - length >= 8)
-		loss_add(ring, (int64_t)(bytes_number(ring->page_end, 8) & INT32_MAX));
+		ring_loss_add(ring, (int64_t)(bytes_number(ring->page_end, 8) & INT32_MAX));
 	else if (commit & COMMIT_LOST)
-		loss_add(ring, LOST_UNCOUNTED);
-	page_time_mend(ring);
+		ring_loss_add(ring, LOST_UNCOUNTED);
+	page_time_correct(ring);
 	if (kbuffer_load_subbuffer(ring->walker, ring->page) == 0)
 		ring->data = kbuffer_read_event(ring->walker, &ring->ts);
 }
 
-/* Reads pages until the ring has a sound record or is dry. */
-static bool ring_settle(struct merge *merge, struct ring *ring)
+/* Reads pages until the ring has a valid record or is empty. */
+static bool ring_fill(struct merge *merge, struct ring *ring)
 {
 	for (;;) {
 		if (ring->data && ring->data <= ring->page_end &&
 		    (unsigned int)kbuffer_event_size(ring->walker) <= ring->page_end - ring->data)
 			return true;
 		if (ring->data) {
-			loss_add(ring, LOST_UNCOUNTED);
+			ring_loss_add(ring, LOST_UNCOUNTED);
 			merge->damaged_pages++;
 		}
 		ring->data = NULL;
@@ -135,17 +147,18 @@ static bool ring_before(const struct ring *a, const struct ring *b)
 	return a->ts < b->ts || (a->ts == b->ts && a < b);
 }
 
-static void top_pass(struct merge *merge)
+static void top_pop(struct merge *merge)
 {
 	struct ring **heap = merge->heap, *ring = heap[0];
 	size_t at = 0;
 
-	merge->top_given = false;
+	merge->top_is_taken = false;
 	ring->data = kbuffer_next_event(ring->walker, &ring->ts);
-	if (!ring_settle(merge, ring))
+	if (!ring_fill(merge, ring))
 		ring = heap[--merge->heap_count];
 	for (size_t child = 1; child < merge->heap_count; at = child, child = 2 * at + 1) {
-		child += child + 1 < merge->heap_count && ring_before(heap[child + 1], heap[child]);
+		if (child + 1 < merge->heap_count && ring_before(heap[child + 1], heap[child]))
+			child++;
 		if (!ring_before(heap[child], ring))
 			break;
 		heap[at] = heap[child];
@@ -160,12 +173,12 @@ uint64_t merge_damaged_pages(const struct merge *merge)
 
 void merge_refill(struct merge *merge)
 {
-	if (merge->top_given)
-		top_pass(merge);
+	if (merge->top_is_taken)
+		top_pop(merge);
 	for (struct ring *ring = merge->rings; ring < merge->rings + merge->ring_count; ring++) {
 		size_t at;
 
-		if (ring->data || !ring_settle(merge, ring))
+		if (ring->data || !ring_fill(merge, ring))
 			continue;
 		for (at = merge->heap_count++; at && ring_before(ring, merge->heap[(at - 1) / 2]);
 		     at = (at - 1) / 2)
@@ -178,14 +191,14 @@ bool merge_next(struct merge *merge, uint64_t horizon, struct record *record)
 {
 	struct ring *ring;
 
-	if (merge->top_given)
-		top_pass(merge);
+	if (merge->top_is_taken)
+		top_pop(merge);
 	if (!merge->heap_count || merge->heap[0]->ts > horizon)
 		return false;
 	ring = merge->heap[0];
 	*record = (struct record){ ring->ts, ring - merge->rings, ring->data,
 				   kbuffer_event_size(ring->walker), ring->lost };
 	ring->lost = 0;
-	merge->top_given = true;
+	merge->top_is_taken = true;
 	return true;
 }

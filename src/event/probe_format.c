@@ -11,8 +11,7 @@ static void display_read(struct arena *arena, struct event_field *field, const c
 
 	if (!style || field->kind == VALUE_TEXT)
 		return;
-	style += strlen(key);
-	style += *style == '{';
+	style = text_skip(style + strlen(key), "{");
 	if (text_after(style, "0x%"))
 		field->kind = VALUE_HEX;
 	else if (text_after(style, "%pS"))
@@ -32,7 +31,6 @@ static void annotation_apply(struct event_type *type, const struct event_field *
 	struct event_field *marked = subject_find(type, annotation, ANNOTATION_MARK);
 	struct event_field *guarded = subject_find(type, annotation, ANNOTATION_GUARD);
 	struct event_field *zero_guarded = subject_find(type, annotation, ANNOTATION_ZERO_GUARD);
-
 	struct event_field *text = subject_find(type, annotation, ANNOTATION_FIRST_BYTE);
 
 	if (text)

@@ -4,23 +4,24 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/choice.h"
 
-struct wish {
+/* One "[SYSTEM:]NAME [if FILTER]". */
+struct selector {
 	struct choice choice;
 	struct filter *filter;
 	bool has_matched;
 };
 
 /* What was decided about one type. */
-struct verdict {
+struct decision {
 	bool is_chosen;
 	struct filter *filter;
 };
 
 struct selection_state {
-	VECTOR(struct wish) wishes;
+	VECTOR(struct selector) selectors;
 	struct filter *filter;
-	struct map verdicts; /* by the type's address */
-	string_list names;   /* of all types, and of the fields of the chosen ones */
+	struct map decisions; /* by the type's address */
+	string_list names;    /* of all types, and of the fields of the chosen ones */
 	string_list fields;
 	struct map has_name, has_field;
 	struct map bound_operands;
@@ -38,32 +39,29 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 	struct selection *selection = container_of(consumer, struct selection, stage.consumer);
 	struct selection_state *state = selection->state;
 	struct arena *arena = selection->arena;
-	struct verdict *verdict = arena_make(arena, struct verdict);
-	bool is_unconditional = !state->wishes.count;
+	struct decision *decision = arena_make(arena, struct decision);
+	bool is_unconditional = !state->selectors.count;
 
 	state->lacks_systems = !*type->system;
-	verdict->is_chosen = is_unconditional;
-	vector_each(wish, &state->wishes) {
+	decision->is_chosen = is_unconditional;
+	vector_each(selector, &state->selectors) {
 		struct filter *own;
 
-		if (!choice_matches(&wish->choice, type))
+		if (!choice_matches(&selector->choice, type))
 			continue;
-		wish->has_matched = verdict->is_chosen = true;
-		is_unconditional |= !wish->filter;
-		own = filter_bind(arena, wish->filter, type, &state->bound_operands);
-		verdict->filter =
-			verdict->filter && own
-				? arena_copy(arena,
-					     &(struct filter){ FILTER_OR, verdict->filter, own },
-					     sizeof(*own))
-				: own;
+		selector->has_matched = decision->is_chosen = true;
+		is_unconditional |= !selector->filter;
+		own = filter_bind(arena, selector->filter, type, &state->bound_operands);
+		if (decision->filter && own)
+			own = arena_init(arena, struct filter, FILTER_OR, decision->filter, own);
+		decision->filter = own;
 	}
-	map_put_number(arena, &state->verdicts, (uintptr_t)type, verdict);
+	map_put_number(arena, &state->decisions, (uintptr_t)type, decision);
 	name_list(arena, &state->names, &state->has_name, type->title);
-	if (!verdict->is_chosen)
+	if (!decision->is_chosen)
 		return;
-	verdict->filter =
-		filter_and(arena, is_unconditional ? NULL : verdict->filter,
+	decision->filter =
+		filter_and(arena, is_unconditional ? NULL : decision->filter,
 			   filter_bind(arena, state->filter, type, &state->bound_operands));
 	vector_each(field, &type->shown)
 		name_list(arena, &state->fields, &state->has_field, (*field)->label);
@@ -73,14 +71,14 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 static struct error *selection_event(struct consumer *consumer, const struct event *event)
 {
 	struct selection *selection = container_of(consumer, struct selection, stage.consumer);
-	const struct verdict *verdict =
-		map_get_number(&selection->state->verdicts, (uintptr_t)event->type);
+	const struct decision *decision =
+		map_get_number(&selection->state->decisions, (uintptr_t)event->type);
 
-	if (!verdict->is_chosen || event->ts < selection->from ||
+	if (!decision->is_chosen || event->ts < selection->from ||
 	    (selection->until && event->ts > selection->until) ||
 	    (selection->tids.count && !number_listed(&selection->tids, event->tid)) ||
 	    (selection->cpus.count && !number_listed(&selection->cpus, event->cpu)) ||
-	    (verdict->filter && !filter_accepts(verdict->filter, event)))
+	    (decision->filter && !filter_accepts(decision->filter, event)))
 		return NULL;
 	return stage_event(consumer, event);
 }
@@ -94,19 +92,20 @@ static struct error *selection_lost(struct consumer *consumer, int cpu, int64_t 
 	return stage_lost(consumer, cpu, count);
 }
 
-static struct error *wish_parse(struct arena *arena, const char *text, struct wish *wish)
+static struct error *selector_parse(struct arena *arena, const char *text,
+				    struct selector *selector)
 {
 	size_t length = strcspn(text, BLANKS);
 	const char *rest = text_skip_blanks(text + length);
 
-	wish->choice = choice_make(arena, arena_strndup(arena, text, length));
+	selector->choice = choice_make(arena, arena_strndup(arena, text, length));
 	if (!*rest)
 		return NULL;
 	if (!text_after(rest, "if"))
 		return error_at(
 			error_new("only 'if FILTER' can follow the name of a recorded event"), text,
 			rest - text);
-	return filter_parse(arena, text, rest + 2 - text, &wish->filter);
+	return filter_parse(arena, text, rest + 2 - text, &selector->filter);
 }
 
 struct error *selection_start(struct selection *selection, struct consumer **consumer)
@@ -118,8 +117,8 @@ struct error *selection_start(struct selection *selection, struct consumer **con
 		       selection->cpus.count || selection->from || selection->until;
 
 	vector_each(text, &selection->events)
-		TRY(wish_parse(arena, text_trim(arena, *text),
-			       vector_push(arena, &state->wishes, (struct wish){ 0 })));
+		TRY(selector_parse(arena, text_trim(arena, *text),
+				   vector_push(arena, &state->selectors, (struct selector){ 0 })));
 	if (selection->filter)
 		TRY(filter_parse(arena, selection->filter, 0, &state->filter));
 	stage_start(&selection->stage, *consumer);
@@ -135,21 +134,22 @@ struct error *selection_check(const struct selection *selection)
 {
 	const struct selection_state *state = selection->state;
 
-	vector_each(wish, &state->wishes) {
-		if (!wish->has_matched && state->lacks_systems &&
-		    !text_equal(wish->choice.name.system, "*") &&
-		    text_is_glob(wish->choice.name.name))
+	vector_each(selector, &state->selectors) {
+		if (!selector->has_matched && state->lacks_systems &&
+		    !text_equal(selector->choice.name.system, "*") &&
+		    text_is_glob(selector->choice.name.name))
 			return error_hint(
 				error_new("text does not say which events are in the system %s",
-					  wish->choice.name.system),
-				"choose them by name, such as '%s_*'", wish->choice.name.system);
-		if (!wish->has_matched)
+					  selector->choice.name.system),
+				"choose them by name, such as '%s_*'",
+				selector->choice.name.system);
+		if (!selector->has_matched)
 			return suggest_among(
-				error_new("the recording holds no event %s", wish->choice.text),
-				wish->choice.name.name, &state->names, "events");
-		TRY(filter_binding_check(wish->filter, &state->bound_operands, &state->fields));
+				error_new("the recording holds no event %s", selector->choice.text),
+				selector->choice.name.name, &state->names, "events");
+		TRY(filter_binding_check(selector->filter, &state->bound_operands, &state->fields));
 	}
-	return state->names.count
-		       ? filter_binding_check(state->filter, &state->bound_operands, &state->fields)
-		       : NULL;
+	if (!state->names.count)
+		return NULL;
+	return filter_binding_check(state->filter, &state->bound_operands, &state->fields);
 }

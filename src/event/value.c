@@ -147,7 +147,7 @@ struct value field_value(const struct event_field *field, const struct event *ev
 	uint64_t mark = mark_read(field, event);
 	struct cursor bytes = field_bytes(field, event);
 
-	if (mark_kind(mark) >= MARK_UNAVAILABLE)
+	if (mark_kind(mark) >= MARK_UNAVAILABLE /* or a kind from a later ftctl */)
 		return (struct value){ .kind = VALUE_UNAVAILABLE };
 	if (field->fetched && field->storage == STORAGE_DYNAMIC)
 		return string_value(field, event, 0, mark_amount(mark));

@@ -1,3 +1,17 @@
+/*
+ * The call-graph tracer writes a record at each entry and at each exit, with the function and its
+ * depth. How an entry is shown depends on what comes later: a call with no others inside takes one
+ * line, and one that proves too quick takes none. So each task has a stack of its open calls, and
+ * an entry is shown only once that is known:
+ *
+ *   entry 0 vfs_read
+ *   entry 1 rw_verify_area      vfs_read() {               CALL_OPENS
+ *   exit  1 rw_verify_area        rw_verify_area();        CALL_IS_LEAF
+ *   exit  0 vfs_read            }                          CALL_CLOSES
+ *
+ * Records may be missing. An exit that does not match its entry, a loss, and the end of the capture
+ * each leave the open calls CALL_UNFINISHED.
+ */
 #include "ftctl/output/calls.h"
 
 #include <string.h>
@@ -24,7 +38,8 @@ struct calls {
 	uint64_t over_ns, depth_limit, last_ts;
 	const struct event_type *entry, *exit;
 	struct dict tasks;
-	struct task *waiting; /* has the one line that may be owed, where no call is left out */
+	struct task
+		*waiting; /* has the one line that may be held back, where no call is left out */
 };
 
 static void call_show(struct calls *calls, struct task *task, size_t depth, enum call_stage stage,
@@ -46,7 +61,9 @@ static void call_show(struct calls *calls, struct task *task, size_t depth, enum
 	if (stage != CALL_OPENS && depth)
 		task->path[depth - 1].inner_ns += call.duration;
 	calls->printer->call(calls->printer, &call);
-	calls->stage.consumer.shown = calls->printer->consumer.shown += stage != CALL_OPENS;
+	if (stage != CALL_OPENS)
+		calls->printer->consumer.shown++;
+	calls->stage.consumer.shown = calls->printer->consumer.shown;
 }
 
 static void opened_show(struct calls *calls, struct task *task, size_t depth)
@@ -55,7 +72,7 @@ static void opened_show(struct calls *calls, struct task *task, size_t depth)
 		call_show(calls, task, task->opened, CALL_OPENS, NULL);
 }
 
-static void owed_show(struct calls *calls)
+static void waiting_show(struct calls *calls)
 {
 	if (calls->waiting)
 		opened_show(calls, calls->waiting, calls->waiting->depth);
@@ -75,7 +92,7 @@ static void unfinished_show(struct calls *calls, struct task *task, size_t depth
 static void entry_take(struct calls *calls, struct task *task, size_t depth, uint64_t function,
 		       const struct event *event)
 {
-	owed_show(calls);
+	waiting_show(calls);
 	unfinished_show(calls, task, depth);
 	while (task->depth < depth)
 		task->path[task->depth++] = (struct open_call){ 0 };
@@ -91,7 +108,7 @@ static void exit_take(struct calls *calls, struct task *task, size_t depth, uint
 	bool is_leaf;
 
 	if (calls->waiting != task)
-		owed_show(calls);
+		waiting_show(calls);
 	calls->waiting = NULL;
 	if (depth >= task->depth || task->path[depth].function != function) {
 		unfinished_show(calls, task, depth);
@@ -115,13 +132,13 @@ static uint64_t number_named(const struct event *event, const char *name)
 static struct error *calls_event(struct consumer *consumer, const struct event *event)
 {
 	struct calls *calls = container_of(consumer, struct calls, stage.consumer);
-	int id = event->tid ?: -1 - event->cpu;
+	int id = event->tid ?: -1 - event->cpu; /* the idle tasks all have the id 0 */
 	struct task *task;
 	uint64_t depth;
 
 	calls->last_ts = MAX(calls->last_ts, event->ts);
 	if (event->type != calls->entry && event->type != calls->exit) {
-		owed_show(calls);
+		waiting_show(calls);
 		return stage_event(consumer, event);
 	}
 	depth = number_named(event, "depth");
@@ -130,8 +147,10 @@ static struct error *calls_event(struct consumer *consumer, const struct event *
 	task = dict_add(&calls->tasks, &id, sizeof(id));
 	task->tid = event->tid;
 	strncpy(task->comm, event->comm, COMM_LENGTH_MAX);
-	(event->type == calls->entry ? entry_take : exit_take)(calls, task, depth,
-							       number_named(event, "func"), event);
+	if (event->type == calls->entry)
+		entry_take(calls, task, depth, number_named(event, "func"), event);
+	else
+		exit_take(calls, task, depth, number_named(event, "func"), event);
 	if (!task->depth)
 		dict_remove(&calls->tasks, task);
 	return sink_offer(calls->printer->sink);
@@ -141,11 +160,10 @@ static void calls_prepare(struct consumer *consumer, struct event_type *type)
 {
 	struct calls *calls = container_of(consumer, struct calls, stage.consumer);
 	bool is_whole = event_field_find(type, "func") && event_field_find(type, "depth");
-	uint64_t size;
 
 	if (is_whole && text_equal(type->label, "ftrace:funcgraph_entry")) {
 		calls->entry = type;
-		kallsyms_at(calls->printer->kallsyms, 0, &size);
+		kallsyms_preload(calls->printer->kallsyms);
 	} else if (is_whole && text_equal(type->label, "ftrace:funcgraph_exit")) {
 		calls->exit = type;
 	} else {
@@ -158,7 +176,7 @@ static void tasks_end(struct calls *calls)
 	auto_arena struct arena *arena = arena_new();
 	pointer_list tasks = dict_values(&calls->tasks, arena);
 
-	owed_show(calls);
+	waiting_show(calls);
 	vector_each(task, &tasks)
 		unfinished_show(calls, *task, 0);
 	dict_clear(&calls->tasks);
@@ -176,7 +194,7 @@ static struct error *calls_advance(struct consumer *consumer, uint64_t ts)
 	struct calls *calls = container_of(consumer, struct calls, stage.consumer);
 
 	if (calls->waiting && ts > calls->last_ts + 100 * NS_PER_MS)
-		owed_show(calls);
+		waiting_show(calls);
 	return stage_advance(consumer, ts);
 }
 
@@ -191,10 +209,11 @@ struct consumer *calls_stage_new(struct printer *printer, uint64_t over_ns, uint
 	struct calls *calls = arena_make(printer->arena, struct calls);
 	struct consumer *own = &calls->stage.consumer;
 
-	*calls = (struct calls){ .printer = printer,
-				 over_ns,
-				 MIN(depth ?: DEPTH_LIMIT, DEPTH_LIMIT),
-				 .tasks = { sizeof(struct task) } };
+	assert(printer->call);
+	calls->printer = printer;
+	calls->over_ns = over_ns;
+	calls->depth_limit = MIN(depth ?: DEPTH_LIMIT, DEPTH_LIMIT);
+	calls->tasks.value_size = sizeof(struct task);
 	dict_defer(printer->arena, &calls->tasks);
 	stage_start(&calls->stage, &printer->consumer);
 	own->prepare = calls_prepare;

@@ -1,4 +1,21 @@
-/* Compiles a print format: its text, its conversions, and the kernel's helpers for text. */
+/*
+ * Compiles a print format: its text, its conversions, and the kernel's helpers for text. To walk
+ * libtraceevent's tree for each event would be slow, and would trust the record. So the tree
+ * becomes a flat program for program.c, once. Each instruction first prints its literal:
+ *
+ *   "pid=%d %s", REC->pid, REC->prio < 100 ? "rt" : "fair"
+ *
+ *   0  "pid="  OP_FIELD_NUMBER  pid
+ *   1  " "     OP_FIELD         prio
+ *   2          OP_CONSTANT      100
+ *   3          OP_BINARY        <
+ *   4          OP_JUMP_UNLESS   6
+ *   5  "rt"    OP_JUMP          7
+ *   6  "fair"  OP_NOTHING
+ *   7          OP_END
+ *
+ * Literals are emitted as instructions of their own, and code_link() folds them into the next.
+ */
 #include <ctype.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -15,19 +32,17 @@
 /* The text is as in C source, and ends up fit for a terminal. */
 static const char *source_text(struct arena *arena, const char *text, size_t length)
 {
-	auto_buffer struct buffer plain = { 0 };
-	auto_buffer struct buffer out = { 0 };
+	static const char escapes[UINT8_MAX + 1] = { ['n'] = '\n', ['t'] = '\t' };
+	char *plain = arena_alloc(arena, length + 1), *to = plain;
 
-	for (const char *end = text + length; text < end; text++) {
-		bool is_escape = *text == '\\' && text + 1 < end;
-
-		text += is_escape;
-		buffer_add_char(&plain, is_escape && *text == 'n'   ? '\n'
-					: is_escape && *text == 't' ? '\t'
-								    : *text);
+	for (const char *end = text + length; text < end; text++, to++) {
+		*to = *text;
+		if (*text == '\\' && text + 1 < end) {
+			text++;
+			*to = escapes[(uint8_t)*text] ?: *text;
+		}
 	}
-	escape_terminal(&out, buffer_text(&plain), plain.length);
-	return arena_strdup(arena, buffer_text(&out));
+	return escape_terminal_copy(arena, plain);
 }
 
 static void literal_emit(struct compiler *compiler, const char *text)
@@ -42,6 +57,8 @@ static enum outcome names_compile(struct compiler *compiler, enum opcode op,
 				  const struct tep_print_flag_sym *entry, const char *separator)
 {
 	VECTOR(struct named_value) names = { 0 };
+	size_t cache_size = op == OP_FLAGS ? FLAGS_CACHE_SLOTS * sizeof(struct cached_flags) : 0;
+	struct instruction *lookup;
 	struct operand_type type;
 
 	COMPILE(number_compile(compiler, value, &type));
@@ -55,13 +72,10 @@ static enum outcome names_compile(struct compiler *compiler, enum opcode op,
 		named.length = strlen(named.name);
 		vector_push(compiler->arena, &names, named);
 	}
-	emit(compiler,
-	     (struct instruction){
-		     op, .names = names.items, .name_count = names.count,
-		     .memos = arena_alloc(
-			     compiler->arena,
-			     op == OP_FLAGS ? FLAGS_MEMO_COUNT * sizeof(struct flags_memo) : 0),
-		     .separator = source_text(compiler->arena, separator, strlen(separator)) });
+	lookup = emit(compiler, (struct instruction){ op, .names = names.items });
+	lookup->name_count = names.count;
+	lookup->cache = arena_alloc(compiler->arena, cache_size);
+	lookup->separator = source_text(compiler->arena, separator, strlen(separator));
 	return OUTCOME_COMPILED;
 }
 
@@ -74,13 +88,13 @@ static enum outcome array_compile(struct compiler *compiler, const struct tep_pr
 	uint64_t size = 1;
 
 	if (!field)
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	COMPILE(number_compile(compiler, is_hex ? arg->hex.size : arg->int_array.count, &type));
 	if (!is_hex) {
 		COMPILE(number_compile(compiler, arg->int_array.el_size, &type));
 		size = compiler->code.items[--compiler->code.count].number;
 		if (!type.is_constant || size > 8 || __builtin_popcountll(size) != 1)
-			return OUTCOME_RARE;
+			return OUTCOME_UNSUPPORTED;
 	}
 	emit(compiler,
 	     (struct instruction){ is_hex ? OP_HEX : OP_ARRAY, .field = field, .number = size,
@@ -95,7 +109,7 @@ static enum outcome text_compile(struct compiler *compiler, const struct tep_pri
 
 	switch (arg ? arg->type : TEP_PRINT_NULL) {
 	case TEP_PRINT_NULL:
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	case TEP_PRINT_ATOM:
 		literal_emit(compiler,
 			     source_text(compiler->arena, arg->atom.atom, strlen(arg->atom.atom)));
@@ -104,7 +118,7 @@ static enum outcome text_compile(struct compiler *compiler, const struct tep_pri
 		return names_compile(compiler, OP_FLAGS, arg->flags.field, arg->flags.flags,
 				     arg->flags.delim ?: "");
 	case TEP_PRINT_SYMBOL:
-		return names_compile(compiler, OP_CHOICE, arg->symbol.field, arg->symbol.symbols,
+		return names_compile(compiler, OP_SYMBOLIC, arg->symbol.field, arg->symbol.symbols,
 				     "");
 	case TEP_PRINT_HEX:
 	case TEP_PRINT_HEX_STR:
@@ -112,17 +126,14 @@ static enum outcome text_compile(struct compiler *compiler, const struct tep_pri
 		return array_compile(compiler, arg);
 	case TEP_PRINT_BITMASK:
 	case TEP_PRINT_CPUMASK:
-		emit(compiler, (struct instruction){ OP_BITMASK, .field = field });
-		return field ? OUTCOME_COMPILED : OUTCOME_RARE;
+		return field_emit(compiler, OP_BITMASK, field, 0);
 	default:
 		break;
 	}
-	if (arg_is_choice(arg))
-		return choice_compile(compiler, arg, text_compile, type);
-	if (field && (field->is_array || field->kind == VALUE_TEXT)) {
-		emit(compiler, (struct instruction){ OP_TEXT, .field = field });
-		return OUTCOME_COMPILED;
-	}
+	if (arg_is_conditional(arg))
+		return conditional_compile(compiler, arg, text_compile, type);
+	if (field && (field->is_array || field->kind == VALUE_TEXT))
+		return field_emit(compiler, OP_TEXT, field, 0);
 	COMPILE(number_compile(compiler, arg, type));
 	emit(compiler, (struct instruction){ OP_CONSTANT_TEXT });
 	return OUTCOME_COMPILED;
@@ -182,30 +193,26 @@ static enum outcome pointer_compile(struct compiler *compiler, const struct tep_
 		[NETWORK_IPV4] = "I4", [NETWORK_IPV6] = "I6c", [NETWORK_SOCKET] = "ISpc"
 	};
 	const struct event_field *field = arg_field(compiler, arg);
+	bool has_capitals = text_after(kind, "UB") || text_after(kind, "UL");
 	struct operand_type type;
 
-	for (size_t form = 0; form < ARRAY_COUNT(networks); form++) {
-		if (text_equal(kind, networks[form])) {
-			emit(compiler,
-			     (struct instruction){ OP_NETWORK, .field = field, .number = form });
-			return field ? OUTCOME_COMPILED : OUTCOME_RARE;
-		}
-	}
+	for (size_t form = 0; form < ARRAY_COUNT(networks); form++)
+		if (text_equal(kind, networks[form]))
+			return field_emit(compiler, OP_NETWORK, field, form);
 	if (pattern_find(kind)) {
-		emit(compiler, (struct instruction){ OP_PATTERN, .field = field,
-						     .number = text_after(kind, "UB") ||
-							       text_after(kind, "UL"),
-						     .separator = pattern_find(kind) });
-		return field ? OUTCOME_COMPILED : OUTCOME_RARE;
+		emit(compiler,
+		     (struct instruction){ OP_PATTERN, .field = field, .number = has_capitals,
+					   .separator = pattern_find(kind) });
+		return field ? OUTCOME_COMPILED : OUTCOME_UNSUPPORTED;
 	}
 	if (!*kind || text_equal(kind, "x") || text_equal(kind, "K"))
 		return integer_compile(compiler, arg, (struct conversion){ 'x', .precision = 16 },
 				       64);
 	if (kind[1] || !strchr("sSfF", *kind))
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	COMPILE(number_compile(compiler, arg, &type));
-	emit(compiler, (struct instruction){ OP_SYMBOL, .number = isupper(*kind) ? SYMBOL_OFFSET
-										 : SYMBOL_MODULE });
+	emit(compiler, (struct instruction){ OP_SYMBOL })->number =
+		isupper(*kind) ? SYMBOL_OFFSET : SYMBOL_MODULE;
 	return OUTCOME_COMPILED;
 }
 
@@ -215,31 +222,39 @@ static int amount_parse(const char **text, int limit, bool *is_taken)
 		isdigit((unsigned char)**text) ? strtoul(*text, (char **)text, 10) : 0;
 
 	*is_taken = !amount && **text == '*';
-	*text += *is_taken;
+	if (*is_taken)
+		++*text;
 	return (int)MIN(amount, (unsigned long)limit);
+}
+
+static unsigned int length_bits(const char *modifier)
+{
+	if (*modifier == 'h')
+		return modifier[1] == 'h' ? 8 : 16;
+	return strspn(modifier, "lLzZtj") ? 64 : 32;
 }
 
 struct conversion conversion_parse(const char **text, unsigned int *bits)
 {
 	const char *flags = *text, *at = flags + strspn(flags, "-+ #0");
 	size_t count = at - flags;
-	struct conversion conversion = { .sign = memchr(flags, '+', count)   ? '+'
-						 : memchr(flags, ' ', count) ? ' '
-									     : 0,
+	struct conversion conversion = { .sign = memchr(flags, ' ', count) ? ' ' : 0,
 					 .is_left = memchr(flags, '-', count),
 					 .is_zeroed = memchr(flags, '0', count),
 					 .is_alternate = memchr(flags, '#', count),
 					 .precision = -1 };
 
+	if (memchr(flags, '+', count))
+		conversion.sign = '+';
 	conversion.width = amount_parse(&at, WIDTH_MAX, &conversion.takes_width);
 	if (*at == '.') {
 		at++;
 		conversion.precision = amount_parse(&at, UINT16_MAX, &conversion.takes_precision);
 	}
-	*bits = text_after(at, "hh") ? 8 : *at == 'h' ? 16 : *at && strchr("lLzZtj", *at) ? 64 : 32;
+	*bits = length_bits(at);
 	at += strspn(at, "hlLzZtj");
 	conversion.letter = *at;
-	*text = at + (*at != '\0');
+	*text = *at ? at + 1 : at;
 	return conversion;
 }
 
@@ -247,17 +262,17 @@ struct conversion conversion_parse(const char **text, unsigned int *bits)
 static enum outcome hex_compile(struct compiler *compiler, const struct event_field *field,
 				struct conversion conversion, char style)
 {
+	static const char *const separators[UINT8_MAX + 1] = {
+		['C'] = ":", ['D'] = "-", ['N'] = ""
+	};
 	if (!field || conversion.takes_precision)
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	if (!conversion.takes_width)
 		emit(compiler,
 		     (struct instruction){ OP_CONSTANT, .number = conversion.width ?: 1 });
 	emit(compiler,
 	     (struct instruction){ OP_HEX, .field = field, .number = 1, .most = HEX_BYTES_MAX,
-				   .separator = style == 'C'   ? ":"
-						: style == 'D' ? "-"
-						: style == 'N' ? ""
-							       : " " });
+				   .separator = separators[(uint8_t)style] ?: " " });
 	return OUTCOME_COMPILED;
 }
 
@@ -302,7 +317,7 @@ static enum outcome fitted_compile(struct compiler *compiler, const struct tep_p
 	return OUTCOME_COMPILED;
 }
 
-/* Moves past the conversion and its arguments, unless it is rare. */
+/* Moves past the conversion and its arguments, unless it is unsupported. */
 static enum outcome conversion_compile(struct compiler *compiler, const char **text,
 				       const struct tep_print_arg **next)
 {
@@ -314,12 +329,12 @@ static enum outcome conversion_compile(struct compiler *compiler, const char **t
 	struct operand_type type;
 
 	if (!conversion.letter || !strchr("diuxXocsp", conversion.letter))
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	while (conversion.letter == 'p' && isalnum((unsigned char)**text))
 		++*text;
 	for (size_t i = 0; i <= amount_count; i++, *next = (*next)->next)
 		if (!*next)
-			return OUTCOME_RARE;
+			return OUTCOME_UNSUPPORTED;
 	compiler->wants_character = false;
 	for (; amount_count; amount_count--, arg = arg->next)
 		COMPILE(number_compile(compiler, arg, &type));
@@ -367,22 +382,23 @@ const struct instruction *program_compile(struct arena *arena, const struct even
 {
 	const struct tep_print_arg *arg = type->parsed->print_fmt.args;
 	const char *text = type->parsed->print_fmt.format ?: "";
+	const char *cut = text_before(arena, text, "\\n") ?: text_before(arena, text, "\n");
 	struct compiler compiler = { arena, type };
 
 	literal_emit(&compiler, opening);
-	for (text = text_before(arena, text, "\\n") ?: text_before(arena, text, "\n") ?: text; *text;) {
+	for (text = cut ?: text; *text;) {
 		const char *percent = strchrnul(text, '%');
 		bool is_doubled = *percent && percent[1] == '%';
+		size_t length = percent - text, start;
 		enum outcome outcome;
-		size_t start;
 
-		literal_emit(&compiler, source_text(arena, text, percent + is_doubled - text));
-		text = percent + (*percent != '\0') + is_doubled;
+		literal_emit(&compiler, source_text(arena, text, is_doubled ? length + 1 : length));
+		text = text_skip(percent, is_doubled ? "%%" : "%");
 		if (!*percent || is_doubled)
 			continue;
 		start = compiler.code.count;
 		outcome = conversion_compile(&compiler, &text, &arg);
-		if (outcome == OUTCOME_RARE)
+		if (outcome == OUTCOME_UNSUPPORTED)
 			return NULL;
 		if (outcome == OUTCOME_UNKNOWN) {
 			compiler.code.count = start;

@@ -14,16 +14,15 @@ static const struct operand_type type_int = { 32, true };
 bool atom_parse(const char *text, uint64_t *value, struct operand_type *type)
 {
 	int64_t number;
+	bool is_long;
 
 	text = text_skip_blanks(text);
 	if (!number_scan(&text, &number) || text[strspn(text, "uUlL ")])
 		return false;
 	*value = number;
-	*type = (struct operand_type){
-		strpbrk(text, "lL") || number > UINT32_MAX || number < INT32_MIN ? 64 : 32,
-		.is_constant = true
-	};
-	type->is_signed = !strpbrk(text, "uU") && (type->bits == 64 || number <= INT32_MAX);
+	is_long = strpbrk(text, "lL") || number > UINT32_MAX || number < INT32_MIN;
+	*type = (struct operand_type){ is_long ? 64 : 32, .is_constant = true };
+	type->is_signed = !strpbrk(text, "uU") && (is_long || number <= INT32_MAX);
 	return true;
 }
 
@@ -42,9 +41,9 @@ const struct event_field *arg_field(const struct compiler *compiler,
 		return event_field_find(compiler->type, arg->bitmask.bitmask);
 	case TEP_PRINT_DYNAMIC_ARRAY:
 	case TEP_PRINT_DYNAMIC_ARRAY_LEN:
-		return arg->dynarray.field
-			       ? event_field_find(compiler->type, arg->dynarray.field->name)
-			       : NULL;
+		if (!arg->dynarray.field)
+			return NULL;
+		return event_field_find(compiler->type, arg->dynarray.field->name);
 	default:
 		return NULL;
 	}
@@ -57,9 +56,10 @@ static struct operand_type promoted(unsigned int bits, bool is_signed)
 
 static struct operand_type common_type(struct operand_type a, struct operand_type b)
 {
+	struct operand_type wider = a.bits > b.bits ? a : b;
+
 	if (a.bits != b.bits)
-		return a.bits > b.bits ? promoted(a.bits, a.is_signed)
-				       : promoted(b.bits, b.is_signed);
+		return promoted(wider.bits, wider.is_signed);
 	return promoted(a.bits, a.is_signed && b.is_signed);
 }
 
@@ -90,16 +90,14 @@ static void cast_apply(struct compiler *compiler, const char *cast, struct opera
 		convert(compiler, type, target->size * 8, target->is_signed);
 }
 
-bool arg_is_choice(const struct tep_print_arg *arg)
+bool arg_is_conditional(const struct tep_print_arg *arg)
 {
 	return arg->type == TEP_PRINT_OP && text_equal(arg->op.op, "?") && arg->op.right &&
 	       arg->op.right->type == TEP_PRINT_OP;
 }
 
-enum outcome choice_compile(struct compiler *compiler, const struct tep_print_arg *arg,
-			    enum outcome (*branch)(struct compiler *, const struct tep_print_arg *,
-						   struct operand_type *),
-			    struct operand_type *type)
+enum outcome conditional_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				 expression_compiler *branch, struct operand_type *type)
 {
 	bool wants_character = compiler->wants_character;
 	struct operand_type yes = type_int, no = type_int;
@@ -142,7 +140,7 @@ static enum outcome element_compile(struct compiler *compiler, const struct tep_
 	bool is_pointer = strchr(cast, '*');
 
 	if (!field || (is_pointer && target_size(compiler, cast) != field->element_size))
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	COMPILE(number_compile(compiler, arg->op.right, type));
 	*type = promoted(field->element_size * 8, field->kind == VALUE_SIGNED);
 	emit(compiler,
@@ -155,22 +153,20 @@ static enum outcome element_compile(struct compiler *compiler, const struct tep_
 static void binary_emit(struct compiler *compiler, enum binary op, struct operand_type left,
 			struct operand_type right, struct operand_type *type)
 {
-	struct operand_type common =
-		op == BINARY_LEFT || op == BINARY_RIGHT ? left : common_type(left, right);
+	struct operand_type common = op == BINARY_SHIFT_LEFT || op == BINARY_SHIFT_RIGHT
+					     ? left
+					     : common_type(left, right);
+	struct instruction binary = { OP_BINARY, .number = op, .bits = common.bits,
+				      .is_signed = common.is_signed };
 	struct instruction *operands = &compiler->code.items[compiler->code.count - 2];
 
-	*type = op >= BINARY_EQUAL ? type_int : common;
+	*type = op >= BINARY_FIRST_TEST ? type_int : common;
 	type->is_constant = left.is_constant && right.is_constant;
 	if (!type->is_constant) {
-		emit(compiler, (struct instruction){ OP_BINARY, .number = op, .bits = common.bits,
-						     .is_signed = common.is_signed });
+		emit(compiler, binary);
 		return;
 	}
-	operands->number = number_extend(
-		binary_apply(op, common.is_signed,
-			     number_extend(operands[0].number, common.bits, common.is_signed),
-			     number_extend(operands[1].number, common.bits, common.is_signed)),
-		common.bits, common.is_signed);
+	operands->number = binary_run(&binary, operands[0].number, operands[1].number);
 	compiler->code.count--;
 }
 
@@ -186,9 +182,10 @@ static enum outcome operator_compile(struct compiler *compiler, const struct tep
 	} else if (strchr("+-~!", *symbol) && !symbol[1]) {
 		emit(compiler, (struct instruction){ OP_CONSTANT,
 						     .number = *symbol == '~' ? UINT64_MAX : 0 });
-		symbol = *symbol == '~' ? "^" : *symbol == '!' ? "==" : symbol;
+		if (*symbol == '~' || *symbol == '!')
+			symbol = *symbol == '~' ? "^" : "==";
 	} else {
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	}
 	COMPILE(number_compile(compiler, arg->op.right, &right));
 	for (size_t op = 0; op < ARRAY_COUNT(binary_symbols); op++) {
@@ -197,7 +194,7 @@ static enum outcome operator_compile(struct compiler *compiler, const struct tep
 			return OUTCOME_COMPILED;
 		}
 	}
-	return OUTCOME_RARE;
+	return OUTCOME_UNSUPPORTED;
 }
 
 static enum outcome atom_compile(struct compiler *compiler, const char *text,
@@ -226,21 +223,20 @@ static enum outcome node_compile(struct compiler *compiler, const struct tep_pri
 		return OUTCOME_COMPILED;
 	case TEP_PRINT_FIELD:
 		if (!field || field->is_array || field->kind == VALUE_TEXT)
-			return OUTCOME_RARE;
+			return OUTCOME_UNSUPPORTED;
 		*type = promoted(field->bits, field->kind == VALUE_SIGNED);
-		emit(compiler, (struct instruction){ OP_FIELD, .field = field });
-		return OUTCOME_COMPILED;
+		return field_emit(compiler, OP_FIELD, field, 0);
 	case TEP_PRINT_DYNAMIC_ARRAY_LEN:
 		*type = type_int;
-		emit(compiler, (struct instruction){ OP_LENGTH, .field = field });
-		return field ? OUTCOME_COMPILED : OUTCOME_RARE;
+		return field_emit(compiler, OP_LENGTH, field, 0);
 	case TEP_PRINT_OP:
-		if (arg_is_choice(arg))
-			return choice_compile(compiler, arg, number_compile, type);
-		return text_equal(arg->op.op, "[") ? element_compile(compiler, arg, type)
-						   : operator_compile(compiler, arg, type);
+		if (arg_is_conditional(arg))
+			return conditional_compile(compiler, arg, number_compile, type);
+		if (text_equal(arg->op.op, "["))
+			return element_compile(compiler, arg, type);
+		return operator_compile(compiler, arg, type);
 	default:
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	}
 }
 
@@ -252,9 +248,9 @@ enum outcome number_compile(struct compiler *compiler, const struct tep_print_ar
 	enum outcome outcome;
 
 	if (!arg || compiler->depth >= PROGRAM_STACK_SIZE - 4)
-		return OUTCOME_RARE;
+		return OUTCOME_UNSUPPORTED;
 	compiler->depth++;
-	compiler->wants_character &= arg->type == TEP_PRINT_ATOM || arg_is_choice(arg);
+	compiler->wants_character &= arg->type == TEP_PRINT_ATOM || arg_is_conditional(arg);
 	outcome = node_compile(compiler, arg, type);
 	compiler->wants_character = wants_character;
 	compiler->depth--;

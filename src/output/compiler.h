@@ -8,7 +8,7 @@
 enum outcome {
 	OUTCOME_COMPILED,
 	OUTCOME_UNKNOWN, /* it needs a kernel variable or enum that the format does not define */
-	OUTCOME_RARE,
+	OUTCOME_UNSUPPORTED, /* the whole event is then printed as fields */
 };
 
 #define COMPILE(call)                                                                              \
@@ -38,14 +38,23 @@ static inline struct instruction *emit(struct compiler *compiler, struct instruc
 	return vector_push(compiler->arena, &compiler->code, instruction);
 }
 
+/* For an instruction that reads `field`, which is NULL if its argument names none. */
+static inline enum outcome field_emit(struct compiler *compiler, enum opcode op,
+				      const struct event_field *field, uint64_t number)
+{
+	emit(compiler, (struct instruction){ op, .field = field, .number = number });
+	return field ? OUTCOME_COMPILED : OUTCOME_UNSUPPORTED;
+}
+
+typedef enum outcome expression_compiler(struct compiler *compiler, const struct tep_print_arg *arg,
+					 struct operand_type *type);
+
 enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 			    struct operand_type *type);
 /* Compiles "test ? a : b", with `branch` for a and b. */
-enum outcome choice_compile(struct compiler *compiler, const struct tep_print_arg *arg,
-			    enum outcome (*branch)(struct compiler *, const struct tep_print_arg *,
-						   struct operand_type *),
-			    struct operand_type *type);
-bool arg_is_choice(const struct tep_print_arg *arg);
+enum outcome conditional_compile(struct compiler *compiler, const struct tep_print_arg *arg,
+				 expression_compiler *branch, struct operand_type *type);
+bool arg_is_conditional(const struct tep_print_arg *arg);
 /* The field that an argument names, through any casts; or NULL. */
 const struct event_field *arg_field(const struct compiler *compiler,
 				    const struct tep_print_arg *arg);

@@ -5,23 +5,17 @@
 
 #include "flame_svg.h"
 
-static void path_release(void *path)
-{
-	buffer_release(path);
-}
-
 void flame_start(struct arena *arena, struct flame *flame, const char *unit)
 {
 	*flame = (struct flame){ { sizeof(uint64_t) }, .unit = unit };
 	dict_defer(arena, &flame->weights);
-	arena_defer(arena, path_release, &flame->path);
+	buffer_defer(arena, &flame->path);
 }
 
 void flame_frame_add(struct flame *flame, const char *name, size_t length)
 {
-	buffer_add(&flame->path, ";", flame->path.length > 0);
-	if (!length)
-		buffer_add_text(&flame->path, "\"\"");
+	buffer_add_if(&flame->path, flame->path.length > 0, ";");
+	buffer_add_if(&flame->path, !length, "\"\"");
 	for (size_t i = 0; i < length; i++) {
 		if (name[i] == ';')
 			buffer_add_text(&flame->path, "\\x3b");
@@ -49,15 +43,19 @@ void flame_weigh(struct flame *flame, uint64_t weight)
 }
 
 /* Paths with the same first frames must be neighbours, so ';' comes before all else. */
+static int path_rank(char c)
+{
+	return c == ';' ? 0 : (unsigned char)c;
+}
+
 static int path_compare(const void *left, const void *right)
 {
 	struct cursor a = dict_key(*(void *const *)left), b = dict_key(*(void *const *)right);
 
 	for (size_t i = 0; i < a.left && i < b.left; i++)
 		if (a.at[i] != b.at[i])
-			return (a.at[i] == ';' ? 0 : (unsigned char)a.at[i]) -
-			       (b.at[i] == ';' ? 0 : (unsigned char)b.at[i]);
-	return (a.left > b.left) - (a.left < b.left);
+			return path_rank(a.at[i]) - path_rank(b.at[i]);
+	return THREE_WAY(a.left, b.left);
 }
 
 void flame_print(const struct flame *flame, enum output_format format, const char *remark,

@@ -4,7 +4,6 @@
 
 #include "ftctl/base/escape.h"
 #include "ftctl/event/counter.h"
-#include "ftctl/output/calls.h"
 #include "ftctl/output/flame.h"
 
 struct flame_printer {
@@ -16,7 +15,7 @@ static void text_frame_add(struct flame *flame, const char *text)
 {
 	auto_buffer struct buffer name = { 0 };
 
-	escape_terminal(&name, text, strlen(text));
+	escape_terminal_text(&name, text);
 	flame_frame_add(flame, name.data, name.length);
 }
 

@@ -1,3 +1,11 @@
+/*
+ * Draws sorted paths in one pass. A box stays open for as long as the paths start with its frames,
+ * and is drawn when it closes, as only then is its width known:
+ *
+ *   sh;read 2      opens sh and read, at 0
+ *   sh;write 1     closes read, 2 wide, and opens write at 2
+ *   the end        closes write, 1 wide, and sh, 3 wide
+ */
 #include "flame_svg.h"
 
 #include <inttypes.h>
@@ -109,7 +117,7 @@ static void path_draw(struct arena *arena, struct drawing *drawing, struct curso
 		const struct cursor *same =
 			depth < drawing->open.count ? &drawing->open.items[depth].name : NULL;
 
-		cursor_take(&path, name.left + (end != NULL));
+		cursor_take(&path, end ? name.left + 1 : name.left);
 		if (same && same->left == name.left && !memcmp(same->at, name.at, name.left))
 			continue;
 		while (drawing->open.count > depth)
@@ -132,7 +140,8 @@ void flame_svg_add(struct buffer *out, const pointer_list *paths, const char *un
 		size_t rows = 2;
 
 		for (size_t i = 0; i < text.left; i++)
-			rows += text.at[i] == ';';
+			if (text.at[i] == ';')
+				rows++;
 		drawing.rows = MAX(drawing.rows, rows);
 		drawing.total += *(uint64_t *)*path;
 	}

@@ -11,6 +11,15 @@ void json_key_add(struct buffer *out, const char *name)
 	buffer_add(out, "\":", 2);
 }
 
+void json_text_add(struct buffer *out, const char *name, const char *text)
+{
+	json_key_add(out, name);
+	if (text)
+		escape_json_text(out, text);
+	else
+		buffer_add_text(out, "null");
+}
+
 static void task_add(struct buffer *out, const struct event *event)
 {
 	buffer_add_text(out, ",\"cpu\":");
@@ -21,18 +30,16 @@ static void task_add(struct buffer *out, const struct event *event)
 	escape_json_text(out, event->comm);
 }
 
-void json_head_add(struct buffer *out, struct head_memos *memos, const char *type,
+void json_head_add(struct buffer *out, struct head_cache *cache, const char *type,
 		   const struct event *event)
 {
 	buffer_add_text(out, "{\"type\":\"");
 	buffer_add_text(out, type);
 	buffer_add_text(out, "\",\"ts\":");
 	buffer_add_unsigned(out, event->ts);
-	head_memo_add(out, memos, event, task_add);
-	if (event->instance) {
-		json_key_add(out, "instance");
-		escape_json_text(out, event->instance);
-	}
+	head_cache_add(out, cache, event, task_add);
+	if (event->instance)
+		json_text_add(out, "instance", event->instance);
 }
 
 void json_address_add(struct buffer *out, uint64_t address)
@@ -62,13 +69,13 @@ void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 		escape_json(out, value->text, value->length);
 	else if (value->kind == VALUE_FLOAT && isfinite(value->real))
 		text_value_add(out, kallsyms, value);
-	else if (value->kind < VALUE_FAULT)
+	else if (!value_is_missing(value))
 		text_form_add(out, kallsyms, value);
 	else
 		buffer_add_text(out, "null");
 }
 
-/* Returns whether the value needs a remark. */
+/* Returns whether the field belongs in the list "cut" or "unavailable". */
 static bool field_add(struct buffer *out, struct kallsyms *kallsyms,
 		      const struct event_field *field, const struct event *event)
 {
@@ -83,7 +90,7 @@ static bool field_add(struct buffer *out, struct kallsyms *kallsyms,
 	buffer_add_char(out, '[');
 	for (size_t i = 0; i < count; i++) {
 		value = field_element(field, event, i);
-		buffer_add(out, ",", i > 0);
+		buffer_add_if(out, i > 0, ",");
 		json_value_add(out, kallsyms, &value);
 	}
 	buffer_add_char(out, ']');
@@ -96,8 +103,8 @@ void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 	field_add(out, kallsyms, field, event);
 }
 
-static void remarks_add(struct buffer *out, const field_list *fields, const struct event *event,
-			const char *key, enum value_kind kind)
+static void labels_add(struct buffer *out, const field_list *fields, const struct event *event,
+		       const char *key, enum value_kind kind)
 {
 	size_t count = 0;
 
@@ -111,24 +118,24 @@ static void remarks_add(struct buffer *out, const field_list *fields, const stru
 		buffer_add_char(out, count++ ? ',' : '[');
 		escape_json_text(out, (*field)->label);
 	}
-	buffer_add(out, "]", count > 0);
+	buffer_add_if(out, count > 0, "]");
 }
 
 void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
 		     const struct event *event)
 {
-	bool has_remarks = false;
+	bool has_lists = false;
 
 	buffer_add_text(out, ",\"fields\":{");
 	vector_each(field, fields) {
-		buffer_add(out, ",", field > fields->items);
+		buffer_add_if(out, field > fields->items, ",");
 		escape_json_text(out, (*field)->label);
 		buffer_add_char(out, ':');
-		has_remarks |= field_add(out, kallsyms, *field, event);
+		has_lists |= field_add(out, kallsyms, *field, event);
 	}
 	buffer_add_char(out, '}');
-	if (has_remarks) {
-		remarks_add(out, fields, event, "cut", VALUE_TEXT);
-		remarks_add(out, fields, event, "unavailable", VALUE_UNAVAILABLE);
+	if (has_lists) {
+		labels_add(out, fields, event, "cut", VALUE_TEXT);
+		labels_add(out, fields, event, "unavailable", VALUE_UNAVAILABLE);
 	}
 }

@@ -1,5 +1,5 @@
 library_sources += files(
-  'call_line.c',
+  'call.c',
   'calls.c',
   'compile.c',
   'compile_number.c',

@@ -1,7 +1,5 @@
 #include "ftctl/output/printer.h"
 
-#include "ftctl/output/calls.h"
-
 #include <inttypes.h>
 
 #include "ftctl/base/colour.h"
@@ -25,22 +23,17 @@ static void lost_line_add(struct buffer *out, enum output_format format, int cpu
 			      end);
 }
 
-static void summary_line_add(struct buffer *out, enum output_format format, uint64_t events,
-			     const struct losses *losses)
-{
-	if (format != FORMAT_JSON)
-		return;
-	buffer_printf(out, "{\"type\":\"summary\",\"events\":%" PRIu64, events);
-	losses_json_add(out, losses);
-	buffer_add_text(out, "}\n");
-}
-
 static void printer_prepare(struct consumer *consumer, struct event_type *type)
 {
 	struct printer *printer = container_of(consumer, struct printer, consumer);
+	struct style *style;
 
-	if (!type->output_program)
-		type->output_program = style_choose(printer, type);
+	if (type->output_program)
+		return;
+	style = arena_init(printer->arena, struct style, printer->arena, printer->kallsyms,
+			   printer->constants, printer->format == FORMAT_JSON);
+	style_choose(style, type);
+	type->output_program = style;
 }
 
 /* In JSON they go inside the line, which has just been ended. */
@@ -64,12 +57,18 @@ struct error *printer_event(struct consumer *consumer, const struct event *event
 		json_head_add(out, &printer->heads, "event", event);
 	else
 		text_head_add(out, &printer->heads, event);
-	style->print(style, printer, out, event);
+	style->print(style, out, event);
 	buffer_add_char(out, '\n');
 	if (event->kstack || event->ustack)
 		stacks_append(printer, out, event);
 	consumer->shown++;
 	return sink_offer(printer->sink);
+}
+
+static void printer_call(struct printer *printer, const struct call *call)
+{
+	call_line_add(&printer->sink->buffer, printer->format, &printer->heads, printer->kallsyms,
+		      call);
 }
 
 static struct error *printer_lost(struct consumer *consumer, int cpu, int64_t count)
@@ -88,15 +87,19 @@ static struct error *printer_flush(struct consumer *consumer)
 struct error *printer_finish(struct consumer *consumer, struct losses *losses)
 {
 	struct printer *printer = container_of(consumer, struct printer, consumer);
+	struct buffer *out = &printer->sink->buffer;
 
-	summary_line_add(&printer->sink->buffer, printer->format, consumer->shown, losses);
+	if (printer->format == FORMAT_JSON) {
+		buffer_printf(out, "{\"type\":\"summary\",\"events\":%" PRIu64, consumer->shown);
+		losses_json_add(out, losses);
+		buffer_add_text(out, "}\n");
+	}
 	return sink_flush(printer->sink);
 }
 
 void printer_start(struct printer *printer)
 {
-	printer->call = call_line_add;
-	printer->heads.is_coloured = colour_is_shown(COLOUR_TASK);
+	printer->call = printer_call;
 	printer->consumer = (struct consumer){ printer_prepare, printer_event, printer_lost,
 					       printer_flush, printer_finish };
 }

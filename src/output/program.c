@@ -8,8 +8,21 @@
 
 #include "ftctl/base/escape.h"
 #include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
 
-uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t right)
+static uint64_t divide(enum binary op, bool is_signed, uint64_t left, uint64_t right)
+{
+	if (!right)
+		return 0;
+	/* The processor traps if the least number is divided by -1. */
+	if (is_signed && right == UINT64_MAX)
+		return op == BINARY_DIVIDE ? -left : 0;
+	if (op == BINARY_DIVIDE)
+		return is_signed ? (uint64_t)((int64_t)left / (int64_t)right) : left / right;
+	return is_signed ? (uint64_t)((int64_t)left % (int64_t)right) : left % right;
+}
+
+static uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t right)
 {
 	uint64_t bias = is_signed ? UINT64_C(1) << 63 : 0;
 
@@ -22,21 +35,16 @@ uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t ri
 		return left * right;
 	case BINARY_DIVIDE:
 	case BINARY_REMAINDER:
-		if (!right || (is_signed && right == UINT64_MAX))
-			return right && op == BINARY_DIVIDE ? -left : 0;
-		if (is_signed)
-			return op == BINARY_DIVIDE ? (int64_t)left / (int64_t)right
-						   : (int64_t)left % (int64_t)right;
-		return op == BINARY_DIVIDE ? left / right : left % right;
+		return divide(op, is_signed, left, right);
 	case BINARY_AND:
 		return left & right;
 	case BINARY_OR:
 		return left | right;
 	case BINARY_XOR:
 		return left ^ right;
-	case BINARY_LEFT:
+	case BINARY_SHIFT_LEFT:
 		return left << (right & 63);
-	case BINARY_RIGHT:
+	case BINARY_SHIFT_RIGHT:
 		return is_signed ? (uint64_t)((int64_t)left >> (right & 63)) : left >> (right & 63);
 	case BINARY_EQUAL:
 		return left == right;
@@ -50,7 +58,7 @@ uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t ri
 		return (left ^ bias) > (right ^ bias);
 	case BINARY_AT_LEAST:
 		return (left ^ bias) >= (right ^ bias);
-	case BINARY_BOTH:
+	case BINARY_LOGICAL_AND:
 		return left && right;
 	default:
 		return left || right;
@@ -106,7 +114,7 @@ static void styled_number_add(struct buffer *out, const struct conversion *conve
 	if (sign)
 		buffer_add_char(out, sign);
 	if (conversion->is_alternate && (is_hex || (conversion->letter == 'o' && value)))
-		buffer_add(out, "0x", 1 + is_hex);
+		buffer_add_text(out, is_hex ? "0x" : "0");
 	if (conversion->is_zeroed && !conversion->is_left)
 		digits = MAX(digits, conversion->width - (int)(out->length - start));
 	if (is_hex)
@@ -126,15 +134,12 @@ static void styled_number_add(struct buffer *out, const struct conversion *conve
 
 static inline void number_add(struct buffer *out, const struct instruction *at, uint64_t value)
 {
-	bool is_negative;
-
 	value = number_extend(value, at->bits, at->is_signed);
-	is_negative = at->is_signed && (int64_t)value < 0;
-	if (!at->is_plain || is_negative)
-		styled_number_add(out, &at->conversion, is_negative ? -value : value,
-				  (char)(is_negative	 ? '-'
-					 : at->is_signed ? at->conversion.sign
-							 : 0));
+	if (at->is_signed && (int64_t)value < 0)
+		styled_number_add(out, &at->conversion, -value, '-');
+	else if (!at->is_plain)
+		styled_number_add(out, &at->conversion, value,
+				  at->is_signed ? at->conversion.sign : 0);
 	else if (at->conversion.letter == 'x')
 		buffer_add_hex_digits(out, value, MAX(at->conversion.precision, 0));
 	else if (value < 10)
@@ -146,12 +151,10 @@ static inline void number_add(struct buffer *out, const struct instruction *at, 
 void conversion_number_add(struct buffer *out, struct conversion conversion, unsigned int bits,
 			   uint64_t value)
 {
-	number_add(out,
-		   &(struct instruction){ .bits = bits,
-					  .is_signed = conversion.letter == 'd' ||
-						       conversion.letter == 'i',
-					  .conversion = conversion },
-		   value);
+	struct instruction print = { .bits = bits, .conversion = conversion };
+
+	print.is_signed = conversion.letter == 'd' || conversion.letter == 'i';
+	number_add(out, &print, value);
 }
 
 static void flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
@@ -174,24 +177,24 @@ static void flags_add(struct buffer *out, const struct instruction *at, uint64_t
 	}
 }
 
-static void memo_flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
+static void cached_flags_add(struct buffer *out, const struct instruction *at, uint64_t flags)
 {
-	struct flags_memo *memo =
-		&at->memos[(flags * UINT64_C(0x9e3779b97f4a7c15) >> 56) % FLAGS_MEMO_COUNT];
+	struct cached_flags *slot =
+		&at->cache[(flags * UINT64_C(0x9e3779b97f4a7c15) >> 56) % FLAGS_CACHE_SLOTS];
 	size_t start = out->length;
 
-	if (memo->flags == flags) {
-		buffer_add(out, memo->text, memo->length);
+	if (slot->flags == flags) {
+		buffer_add(out, slot->text, slot->length);
 		return;
 	}
 	flags_add(out, at, flags);
-	if (out->length - start <= sizeof(memo->text)) {
-		*memo = (struct flags_memo){ flags, out->length - start };
-		memcpy(memo->text, out->data + start, memo->length);
+	if (out->length - start <= sizeof(slot->text)) {
+		*slot = (struct cached_flags){ flags, out->length - start };
+		memcpy(slot->text, out->data + start, slot->length);
 	}
 }
 
-static void choice_add(struct buffer *out, const struct instruction *at, uint64_t value)
+static void symbolic_add(struct buffer *out, const struct instruction *at, uint64_t value)
 {
 	for (size_t i = 0; i < at->name_count; i++) {
 		if (at->names[i].value == value) {
@@ -208,19 +211,20 @@ static void list_add(struct buffer *out, const struct instruction *at, struct cu
 	bool is_array = at->op == OP_ARRAY;
 
 	count = MIN(count, at->most ?: count);
-	buffer_add(out, "{", is_array);
+	buffer_add_if(out, is_array, "{");
 	for (uint64_t i = 0; i < count && bytes.left >= at->number; i++) {
-		buffer_add_text(out, is_array ? (i ? ",0x" : "0x") : (i ? at->separator : ""));
+		buffer_add_if(out, i > 0, is_array ? "," : at->separator);
+		buffer_add_if(out, is_array, "0x");
 		buffer_add_hex_digits(out, cursor_number(&bytes, at->number), is_array ? 0 : 2);
 	}
-	buffer_add(out, "}", is_array);
+	buffer_add_if(out, is_array, "}");
 }
 
 static void bitmask_add(struct buffer *out, struct cursor bytes)
 {
 	for (size_t word = bytes.left / 4; word-- > 0;) {
 		buffer_add_hex_digits(out, bytes_number(bytes.at + 4 * word, 4), 8);
-		buffer_add(out, ",", word > 0);
+		buffer_add_if(out, word > 0, ",");
 	}
 }
 
@@ -268,7 +272,7 @@ static void socket_add(struct buffer *out, struct cursor bytes)
 		return;
 	}
 	cursor_take(&bytes, is_six ? 4 : 0);
-	buffer_add(out, "[", is_six);
+	buffer_add_if(out, is_six, "[");
 	network_add(out, is_six ? NETWORK_IPV6 : NETWORK_IPV4, bytes);
 	buffer_add_text(out, is_six ? "]:" : ":");
 	buffer_add_unsigned(out, port);
@@ -282,9 +286,46 @@ static void text_add(struct buffer *out, struct cursor bytes, size_t most)
 		escape_terminal(out, bytes.at, strnlen(bytes.at, MIN(bytes.left, most)));
 }
 
-static void constant_add(struct buffer *out, struct printer *printer, uint64_t address)
+/* Takes the backslash from each quote, and drops a last line break. */
+static const char *constant_clean(struct arena *arena, const char *text, size_t length)
 {
-	const char *text = address ? printer_constant(printer, address) : "(null)";
+	auto_buffer struct buffer plain = { 0 };
+
+	if (length >= 2 && text_after(text + length - 2, "\\n"))
+		length -= 2;
+	for (size_t i = 0; i < length; i++)
+		if (i + 1 == length || !text_after(text + i, "\\\""))
+			buffer_add_char(&plain, text[i]);
+	return escape_terminal_copy(arena, buffer_text(&plain));
+}
+
+/* A line is: 0xffffffff81234567 : "text" */
+static void constants_parse(struct constants *constants)
+{
+	struct arena *arena = constants->arena;
+	char *text = arena_strdup(arena, constants->read(constants));
+
+	constants->is_read = true;
+	for (char *line; (line = strsep(&text, "\n"));) {
+		uint64_t key = strtoull(line, &line, 16);
+		const char *quoted = text_after(line, " : \"");
+
+		if (quoted && *quoted)
+			map_put_number(arena, &constants->texts, key,
+				       constant_clean(arena, quoted, strlen(quoted) - 1));
+	}
+}
+
+const char *constant_find(struct constants *constants, uint64_t address)
+{
+	if (constants && !constants->is_read)
+		constants_parse(constants);
+	return constants ? map_get_number(&constants->texts, address) : NULL;
+}
+
+static void constant_add(struct buffer *out, struct constants *constants, uint64_t address)
+{
+	const char *text = address ? constant_find(constants, address) : "(null)";
 
 	if (text)
 		buffer_add_text(out, text);
@@ -306,7 +347,7 @@ static uint64_t element_number(const struct instruction *at, struct cursor bytes
 			     at->is_signed);
 }
 
-static inline uint64_t binary_run(const struct instruction *at, uint64_t left, uint64_t right)
+uint64_t binary_run(const struct instruction *at, uint64_t left, uint64_t right)
 {
 	return number_extend(binary_apply((enum binary)at->number, at->is_signed,
 					  number_extend(left, at->bits, at->is_signed),
@@ -332,8 +373,8 @@ static struct conversion conversion_pop(const struct instruction *at, uint64_t *
 	return conversion_complete(at->conversion, (int32_t)width, (int32_t)precision);
 }
 
-void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
-		 const struct event *event)
+void program_run(const struct instruction *program, struct kallsyms *kallsyms,
+		 struct constants *constants, struct buffer *out, const struct event *event)
 {
 	uint64_t stack[PROGRAM_STACK_SIZE], *top = stack, value;
 	struct conversion conversion;
@@ -388,16 +429,16 @@ void program_run(const struct instruction *program, struct printer *printer, str
 			escape_terminal(out, &(char){ (char)*top-- }, 1);
 			break;
 		case OP_SYMBOL:
-			symbol_add(out, printer->kallsyms, *top--, (enum symbol_style)at->number);
+			symbol_add(out, kallsyms, *top--, (enum symbol_style)at->number);
 			break;
 		case OP_CONSTANT_TEXT:
-			constant_add(out, printer, *top--);
+			constant_add(out, constants, *top--);
 			break;
 		case OP_FLAGS:
-			memo_flags_add(out, at, *top--);
+			cached_flags_add(out, at, *top--);
 			break;
-		case OP_CHOICE:
-			choice_add(out, at, *top--);
+		case OP_SYMBOLIC:
+			symbolic_add(out, at, *top--);
 			break;
 		case OP_HEX:
 		case OP_ARRAY:

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ftctl/output/printer.h"
+#include "ftctl/output/line.h"
 
 #define PROGRAM_STACK_SIZE 64
 #define WIDTH_MAX 256
@@ -29,7 +29,7 @@ enum opcode {
 	OP_SYMBOL,
 	OP_CONSTANT_TEXT, /* a kernel string, by its address */
 	OP_FLAGS,
-	OP_CHOICE,
+	OP_SYMBOLIC,
 	OP_HEX,	       /* takes the length */
 	OP_ARRAY,      /* takes the count */
 	OP_TEXT_START, /* takes the most bytes */
@@ -55,16 +55,17 @@ enum binary {
 	BINARY_AND,
 	BINARY_OR,
 	BINARY_XOR,
-	BINARY_LEFT,
-	BINARY_RIGHT,
+	BINARY_SHIFT_LEFT,
+	BINARY_SHIFT_RIGHT,
 	BINARY_EQUAL,
 	BINARY_UNEQUAL,
 	BINARY_LESS,
 	BINARY_AT_MOST,
 	BINARY_GREATER,
 	BINARY_AT_LEAST,
-	BINARY_BOTH,
-	BINARY_EITHER,
+	BINARY_LOGICAL_AND,
+	BINARY_LOGICAL_OR,
+	BINARY_FIRST_TEST = BINARY_EQUAL, /* from here on, the result is an int that is 0 or 1 */
 };
 
 enum network_form {
@@ -88,10 +89,10 @@ struct named_value {
 	size_t length;
 };
 
-#define FLAGS_MEMO_COUNT 8
+#define FLAGS_CACHE_SLOTS 8
 
 /* Flags that were printed lately. A table such as that of the gfp flags is long. */
-struct flags_memo {
+struct cached_flags {
 	uint64_t flags;
 	size_t length;
 	char text[112];
@@ -111,17 +112,17 @@ struct instruction {
 	uint32_t name_count;
 	uint32_t most; /* elements of a list; 0 for all */
 	const char *separator;
-	struct flags_memo *memos; /* FLAGS_MEMO_COUNT of them */
+	struct cached_flags *cache; /* FLAGS_CACHE_SLOTS of them */
 };
 
 #define LITERAL_STRIDE 32
 
-/* NULL if the format uses something rare. */
+/* NULL if the format uses something that is not supported. */
 const struct instruction *program_compile(struct arena *arena, const struct event_type *type,
 					  const char *opening);
 /* The record must hold all of its type's fixed fields. */
-void program_run(const struct instruction *program, struct printer *printer, struct buffer *out,
-		 const struct event *event);
+void program_run(const struct instruction *program, struct kallsyms *kallsyms,
+		 struct constants *constants, struct buffer *out, const struct event *event);
 /* Moves *text from after the '%' to after the letter. `bits` is the size of an integer argument. */
 struct conversion conversion_parse(const char **text, unsigned int *bits);
 /* Fills in what the conversion takes from arguments. */
@@ -131,6 +132,7 @@ void conversion_number_add(struct buffer *out, struct conversion conversion, uns
 			   uint64_t value);
 /* Cuts and pads what was printed from `start` on. */
 void conversion_fit(struct buffer *out, size_t start, const struct conversion *conversion);
-uint64_t binary_apply(enum binary op, bool is_signed, uint64_t left, uint64_t right);
-/* The kernel's constant string at that address; or NULL. */
-const char *printer_constant(struct printer *printer, uint64_t address);
+/* The result of an OP_BINARY. */
+uint64_t binary_run(const struct instruction *at, uint64_t left, uint64_t right);
+/* The kernel's constant string at that address; or NULL, as always if `constants` is NULL. */
+const char *constant_find(struct constants *constants, uint64_t address);

@@ -7,8 +7,8 @@
 static void frame_add(struct buffer *out, const struct frame *frame)
 {
 	if (frame->name)
-		escape_terminal(out, frame->name, strlen(frame->name));
-	buffer_add(out, "+", frame->names_file);
+		escape_terminal_text(out, frame->name);
+	buffer_add_if(out, frame->names_file, "+");
 	if (!frame->name || frame->names_file)
 		buffer_add_hex(out, frame->name ? frame->offset : frame->address);
 }
@@ -55,8 +55,8 @@ void text_stack_add(struct buffer *out, struct cursor lines, const char *indent)
 	}
 }
 
-static void one_add(struct buffer *out, enum output_format format, const char *name,
-		    const struct stack *stack)
+static void stack_add(struct buffer *out, enum output_format format, const char *name,
+		      const struct stack *stack)
 {
 	auto_buffer struct buffer lines = { 0 };
 
@@ -74,6 +74,6 @@ static void one_add(struct buffer *out, enum output_format format, const char *n
 
 void event_stacks_add(struct buffer *out, enum output_format format, const struct event *event)
 {
-	one_add(out, format, "kstack", event->kstack);
-	one_add(out, format, "ustack", event->ustack);
+	stack_add(out, format, "kstack", event->kstack);
+	stack_add(out, format, "ustack", event->ustack);
 }

@@ -11,12 +11,13 @@
 /* The number in a fixed field, with nothing to say about it but its value. */
 static bool field_is_plain(const struct event_field *field)
 {
-	return field->kind <= VALUE_HEX && !field->is_array && !field->mark && !field->guard &&
-	       field->storage == STORAGE_FIXED;
+	return (field->kind == VALUE_SIGNED || field->kind == VALUE_UNSIGNED ||
+		field->kind == VALUE_HEX) &&
+	       !field->is_array && !field->guard && field->storage == STORAGE_FIXED;
 }
 
-/* For types whose values need no remarks, with the text before each value made once. */
-static void keyed_json_print(const struct style *style, struct printer *printer, struct buffer *out,
+/* For types without marks, so that no value is cut or unavailable. Each key was made beforehand. */
+static void keyed_json_print(const struct style *style, struct buffer *out,
 			     const struct event *event)
 {
 	const struct json_key *key = style->keys;
@@ -27,7 +28,7 @@ static void keyed_json_print(const struct style *style, struct printer *printer,
 
 		buffer_add(out, key->text, key->length);
 		if (!key++->is_plain || event->size < event->type->fixed_size) {
-			json_field_add(out, printer->kallsyms, field, event);
+			json_field_add(out, style->kallsyms, field, event);
 			continue;
 		}
 		number = number_extend(bytes_number(event->data + field->offset, field->size),
@@ -42,16 +43,14 @@ static void keyed_json_print(const struct style *style, struct printer *printer,
 	buffer_add(out, "}}", 2);
 }
 
-static void json_print(const struct style *style, struct printer *printer, struct buffer *out,
-		       const struct event *event)
+static void json_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	buffer_add_text(out, style->opening);
-	json_fields_add(out, printer->kallsyms, &event->type->shown, event);
+	json_fields_add(out, style->kallsyms, &event->type->shown, event);
 	buffer_add_char(out, '}');
 }
 
-void style_fields_print(const struct style *style, struct printer *printer, struct buffer *out,
-			const struct event *event)
+void style_fields_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	const struct event_type *type = event->type;
 
@@ -59,20 +58,19 @@ void style_fields_print(const struct style *style, struct printer *printer, stru
 	if (type->site) {
 		buffer_add_text(out, " (");
 		if (type->return_site) {
-			symbol_add(out, printer->kallsyms, field_number(type->return_site, event),
+			symbol_add(out, style->kallsyms, field_number(type->return_site, event),
 				   SYMBOL_OFFSET);
 			buffer_add_text(out, " <- ");
 		}
-		symbol_add(out, printer->kallsyms, field_number(type->site, event),
+		symbol_add(out, style->kallsyms, field_number(type->site, event),
 			   type->return_site ? SYMBOL_NAME : SYMBOL_OFFSET);
 		buffer_add_char(out, ')');
 	}
-	text_fields_add(out, printer->kallsyms, &type->shown, event);
+	text_fields_add(out, style->kallsyms, &type->shown, event);
 }
 
 /* An event that was read from text. Only a stack has several lines. */
-static void verbatim_print(const struct style *style, struct printer *printer, struct buffer *out,
-			   const struct event *event)
+static void verbatim_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	struct cursor text = field_bytes(event->type->verbatim, event);
 
@@ -84,14 +82,14 @@ static void verbatim_print(const struct style *style, struct printer *printer, s
 	escape_terminal(out, text.at, text.left);
 }
 
-static void syscall_entry_print(const struct style *style, struct printer *printer,
-				struct buffer *out, const struct event *event)
+static void syscall_entry_print(const struct style *style, struct buffer *out,
+				const struct event *event)
 {
 	const field_list *fields = &event->type->shown;
 
 	buffer_add_text(out, style->opening);
 	for (size_t i = 1; i < fields->count; i++) {
-		buffer_add(out, ", ", i > 1 ? 2 : 0);
+		buffer_add_if(out, i > 1, ", ");
 		buffer_add_text(out, fields->items[i]->name);
 		buffer_add(out, ": ", 2);
 		buffer_add_hex_digits(out, field_number(fields->items[i], event), 0);
@@ -99,65 +97,60 @@ static void syscall_entry_print(const struct style *style, struct printer *print
 	buffer_add_char(out, ')');
 }
 
-static void syscall_exit_print(const struct style *style, struct printer *printer,
-			       struct buffer *out, const struct event *event)
+static void syscall_exit_print(const struct style *style, struct buffer *out,
+			       const struct event *event)
 {
 	buffer_add_text(out, style->opening);
 	buffer_add_hex(out, field_number(style->first, event));
 }
 
-static void function_print(const struct style *style, struct printer *printer, struct buffer *out,
-			   const struct event *event)
+static void function_print(const struct style *style, struct buffer *out, const struct event *event)
 {
-	symbol_add(out, printer->kallsyms, field_number(style->first, event), SYMBOL_NAME);
+	symbol_add(out, style->kallsyms, field_number(style->first, event), SYMBOL_NAME);
 	buffer_add_text(out, " <-");
-	symbol_add(out, printer->kallsyms, field_number(style->second, event), SYMBOL_NAME);
+	symbol_add(out, style->kallsyms, field_number(style->second, event), SYMBOL_NAME);
 }
 
-static void marker_print(const struct style *style, struct printer *printer, struct buffer *out,
-			 const struct event *event)
+static void marker_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	struct value text = field_value(style->second, event);
 
-	symbol_add(out, printer->kallsyms, field_number(style->first, event), SYMBOL_NAME);
+	symbol_add(out, style->kallsyms, field_number(style->first, event), SYMBOL_NAME);
 	buffer_add_text(out, ": ");
+	if (text.length && text.text[text.length - 1] == '\n')
+		text.length--;
 	if (text.kind == VALUE_TEXT)
-		escape_terminal(out, text.text,
-				text.length - (text.length && text.text[text.length - 1] == '\n'));
+		escape_terminal(out, text.text, text.length);
 }
 
 /* The format gives the frames a fixed count, but the record is as long as the stack. */
-static void stack_print(const struct style *style, struct printer *printer, struct buffer *out,
-			const struct event *event)
+static void stack_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	struct cursor frames = cursor_over(event->data, event->size);
-	bool is_json = printer->format == FORMAT_JSON;
-	size_t count = 0;
 	uint64_t address;
 
 	buffer_add_text(out, style->opening);
 	cursor_take(&frames, style->first->offset);
-	while ((address = cursor_number(&frames, 8)) && address != UINT64_MAX) {
+	for (size_t i = 0; (address = cursor_number(&frames, 8)) && address != UINT64_MAX; i++) {
 		auto_buffer struct buffer name = { 0 };
 
-		symbol_add(&name, printer->kallsyms, address, SYMBOL_NAME);
-		buffer_add_text(out, is_json ? (count++ ? "," : "") : "\n => ");
-		if (is_json)
+		symbol_add(&name, style->kallsyms, address, SYMBOL_NAME);
+		if (style->is_json) {
+			buffer_add_if(out, i > 0, ",");
 			escape_json(out, name.data, name.length);
-		else
+		} else {
+			buffer_add_text(out, "\n => ");
 			buffer_add(out, name.data, name.length);
+		}
 	}
-	buffer_add_text(out, is_json ? "]}" : "");
+	buffer_add_if(out, style->is_json, "]}");
 }
 
-static const char *escaped(struct arena *arena, const char *text, bool is_json)
+static const char *json_quoted(struct arena *arena, const char *text)
 {
 	auto_buffer struct buffer out = { 0 };
 
-	if (is_json)
-		escape_json_text(&out, text);
-	else
-		escape_terminal(&out, text, strlen(text));
+	escape_json_text(&out, text);
 	return arena_strdup(arena, buffer_text(&out));
 }
 
@@ -165,19 +158,20 @@ static const char *escaped(struct arena *arena, const char *text, bool is_json)
 static const char *title_text(struct arena *arena, const char *prefix, const char *name)
 {
 	return arena_printf(arena, "%s%s%s%s", colour_start(COLOUR_NAME), prefix,
-			    escaped(arena, name, false), colour_end(COLOUR_NAME));
+			    escape_terminal_copy(arena, name), colour_end(COLOUR_NAME));
 }
 
 static void json_keys_make(struct arena *arena, const struct event_type *type, struct style *style)
 {
 	struct json_key *keys = arena_alloc(arena, type->shown.count * sizeof(*keys)), *key = keys;
+	const char *before = arena_printf(arena, "%s,\"fields\":{", style->opening);
 
 	vector_each(field, &type->shown) {
 		if ((*field)->mark)
 			return;
-		key->text = arena_printf(arena, "%s%s%s:", key == keys ? style->opening : "",
-					 key == keys ? ",\"fields\":{" : ",",
-					 escaped(arena, (*field)->label, true));
+		key->text =
+			arena_printf(arena, "%s%s:", before, json_quoted(arena, (*field)->label));
+		before = ",";
 		key->length = strlen(key->text);
 		key++->is_plain = field_is_plain(*field);
 	}
@@ -191,35 +185,34 @@ static void symbol_field_mark(const struct event_field *field)
 		((struct event_field *)field)->kind = VALUE_SYMBOL;
 }
 
-static void tracer_style_choose(struct printer *printer, struct event_type *type,
-				struct style *style)
+static void tracer_style_choose(struct style *style, struct event_type *type)
 {
-	bool is_json = printer->format == FORMAT_JSON,
-	     is_kernel = text_equal(type->name, "kernel_stack");
+	bool is_kernel = text_equal(type->name, "kernel_stack");
 	const struct event_field *frames = event_field_find(type, "caller");
 
 	if (frames && (is_kernel || text_equal(type->name, "user_stack"))) {
 		style->print = stack_print;
 		style->first = frames;
-		style->opening =
-			is_json	    ? arena_printf(printer->arena, "%s,\"fields\":{},\"%cstack\":[",
-						   style->opening, is_kernel ? 'k' : 'u')
-			: is_kernel ? "<stack trace>"
-				    : "<user stack trace>";
+		if (style->is_json)
+			style->opening =
+				arena_printf(style->arena, "%s,\"fields\":{},\"%cstack\":[",
+					     style->opening, is_kernel ? 'k' : 'u');
+		else
+			style->opening = is_kernel ? "<stack trace>" : "<user stack trace>";
 		return;
 	}
 	style->first = event_field_find(type, "ip");
 	style->second = event_field_find(type, "parent_ip");
 	symbol_field_mark(style->first);
 	symbol_field_mark(style->second);
-	if (is_json || !style->first)
+	if (style->is_json || !style->first)
 		return;
 	if (text_equal(type->name, "function") && style->second)
 		style->print = function_print;
 	else if (text_equal(type->name, "print") && (style->second = event_field_find(type, "buf")))
 		style->print = marker_print;
 	else
-		style_follow_format(printer, type, style);
+		style_follow_format(style, type);
 }
 
 static bool syscall_style_choose(struct arena *arena, const struct event_type *type,
@@ -237,26 +230,25 @@ static bool syscall_style_choose(struct arena *arena, const struct event_type *t
 	return true;
 }
 
-struct style *style_choose(struct printer *printer, struct event_type *type)
+void style_choose(struct style *style, struct event_type *type)
 {
-	struct arena *arena = printer->arena;
-	struct style *style = arena_make(arena, struct style);
-	bool is_json = printer->format == FORMAT_JSON;
-	uint64_t size;
+	struct arena *arena = style->arena;
 
-	style->print = is_json ? json_print : type->verbatim ? verbatim_print : style_fields_print;
-	style->opening =
-		is_json ? arena_printf(arena, ",\"event\":%s", escaped(arena, type->label, true))
-			: arena_printf(arena, "%s:", title_text(arena, "", type->title));
+	if (style->is_json) {
+		style->print = json_print;
+		style->opening =
+			arena_printf(arena, ",\"event\":%s", json_quoted(arena, type->label));
+	} else {
+		style->print = type->verbatim ? verbatim_print : style_fields_print;
+		style->opening = arena_printf(arena, "%s:", title_text(arena, "", type->title));
+	}
 	if (text_equal(type->system, "ftrace"))
-		tracer_style_choose(printer, type, style);
-	else if (!is_json && !type->is_dynamic && !(type->view && type->view->selects) &&
+		tracer_style_choose(style, type);
+	else if (!style->is_json && !type->is_dynamic && !(type->view && type->view->selects) &&
 		 !syscall_style_choose(arena, type, style))
-		style_follow_format(printer, type, style);
+		style_follow_format(style, type);
 	if (style->print == json_print)
 		json_keys_make(arena, type, style);
-	/* Loading the symbols at the first event would keep that event waiting. */
-	if (type->needs_symbols && !is_json)
-		kallsyms_at(printer->kallsyms, 0, &size);
-	return style;
+	if (type->needs_symbols && !style->is_json)
+		kallsyms_preload(style->kallsyms);
 }

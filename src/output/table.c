@@ -31,11 +31,12 @@ void table_row_add(struct table *table, const char *const *texts)
 {
 	auto_buffer struct buffer text = { 0 };
 
+	assert(table->numeric_columns <= table->columns);
 	for (size_t i = 0; i < table->columns; i++) {
 		struct table_cell cell = { 0 };
 
 		text.length = 0;
-		escape_terminal(&text, texts[i], strlen(texts[i]));
+		escape_terminal_text(&text, texts[i]);
 		cell.text = arena_strdup(table->arena, buffer_text(&text));
 		/* Nothing is aligned after the last column. */
 		if (i + 1 < table->columns || i < table->numeric_columns)
@@ -46,7 +47,7 @@ void table_row_add(struct table *table, const char *const *texts)
 
 void table_print(const struct table *table, struct buffer *out)
 {
-	size_t *widths = arena_alloc(table->arena, table->columns * sizeof(*widths)), owed = 0;
+	size_t *widths = arena_alloc(table->arena, table->columns * sizeof(*widths)), blanks = 0;
 
 	for (size_t i = 0; i < table->cells.count; i++)
 		widths[i % table->columns] =
@@ -56,16 +57,16 @@ void table_print(const struct table *table, struct buffer *out)
 		size_t spare = widths[i % table->columns] - cell->width;
 		bool is_numeric = i % table->columns < table->numeric_columns;
 
-		owed += is_numeric ? spare : 0;
+		blanks += is_numeric ? spare : 0;
 		if (*cell->text) {
-			buffer_add_repeated(out, ' ', owed);
+			buffer_add_repeated(out, ' ', blanks);
 			colour_add(out, cell_colour(table, i), cell->text);
-			owed = 0;
+			blanks = 0;
 		}
-		owed += (is_numeric ? 0 : spare) + GAP;
+		blanks += (is_numeric ? 0 : spare) + GAP;
 		if ((i + 1) % table->columns == 0) {
 			buffer_add_char(out, '\n');
-			owed = 0;
+			blanks = 0;
 		}
 	}
 }

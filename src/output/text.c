@@ -22,7 +22,7 @@ void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
 		buffer_add_hex(out, address);
 		return;
 	}
-	escape_terminal(out, symbol->name, strlen(symbol->name));
+	escape_terminal_text(out, symbol->name);
 	if (style == SYMBOL_OFFSET) {
 		buffer_add_char(out, '+');
 		buffer_add_hex(out, address - symbol->address);
@@ -31,14 +31,14 @@ void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
 	}
 	if (style != SYMBOL_NAME && symbol->module) {
 		buffer_add_text(out, " [");
-		escape_terminal(out, symbol->module, strlen(symbol->module));
+		escape_terminal_text(out, symbol->module);
 		buffer_add_char(out, ']');
 	}
 }
 
 static unsigned int flag_index(uint8_t flags, uint8_t low, uint8_t high)
 {
-	return !!(flags & low) + 2 * !!(flags & high);
+	return (flags & low ? 1 : 0) | (flags & high ? 2 : 0);
 }
 
 static void flags_add(struct buffer *out, const struct event *event)
@@ -55,31 +55,31 @@ static void flags_add(struct buffer *out, const struct event *event)
 	buffer_add(out, text, sizeof(text));
 }
 
-void head_memo_add(struct buffer *out, struct head_memos *memos, const struct event *event,
-		   void (*write)(struct buffer *out, const struct event *event))
+void head_cache_add(struct buffer *out, struct head_cache *cache, const struct event *event,
+		    void (*write)(struct buffer *out, const struct event *event))
 {
-	struct head_memo *memo = &memos->slots[(unsigned int)event->cpu % HEAD_MEMO_COUNT];
+	struct cached_head *slot = &cache->slots[(unsigned int)event->cpu % HEAD_CACHE_SLOTS];
 	size_t start = out->length;
 
-	if (memo->length && memo->tid == event->tid && memo->cpu == event->cpu &&
-	    strcmp(memo->comm, event->comm) == 0) {
-		memcpy(buffer_reserve(out, HEAD_MEMO_SIZE), memo->text, HEAD_MEMO_SIZE);
-		out->length += memo->length;
+	if (slot->length && slot->tid == event->tid && slot->cpu == event->cpu &&
+	    strcmp(slot->comm, event->comm) == 0) {
+		memcpy(buffer_reserve(out, HEAD_SIZE_MAX), slot->text, HEAD_SIZE_MAX);
+		out->length += slot->length;
 		return;
 	}
 	write(out, event);
-	if (out->length - start > HEAD_MEMO_SIZE || strlen(event->comm) > COMM_LENGTH_MAX)
+	if (out->length - start > HEAD_SIZE_MAX || strlen(event->comm) > COMM_LENGTH_MAX)
 		return;
-	memo->tid = event->tid;
-	memo->cpu = event->cpu;
-	memo->length = out->length - start;
-	memcpy(memo->comm, event->comm, strlen(event->comm) + 1);
-	memcpy(memo->text, out->data + start, memo->length);
+	slot->tid = event->tid;
+	slot->cpu = event->cpu;
+	slot->length = out->length - start;
+	memcpy(slot->comm, event->comm, strlen(event->comm) + 1);
+	memcpy(slot->text, out->data + start, slot->length);
 }
 
-static inline __attribute__((always_inline)) void
-task_write(struct buffer *out, const struct event *event, bool is_coloured)
+static void task_add(struct buffer *out, const struct event *event)
 {
+	bool is_coloured = colour_is_shown(COLOUR_TASK);
 	size_t length = strlen(event->comm), start;
 
 	buffer_add_repeated(out, ' ', length < 16 ? 16 - length : 0);
@@ -97,25 +97,15 @@ task_write(struct buffer *out, const struct event *event, bool is_coloured)
 	buffer_add(out, "] ", 2);
 }
 
-static void task_add(struct buffer *out, const struct event *event)
+void text_head_add(struct buffer *out, struct head_cache *cache, const struct event *event)
 {
-	task_write(out, event, false);
-}
-
-static __attribute__((cold)) void coloured_task_add(struct buffer *out, const struct event *event)
-{
-	task_write(out, event, true);
-}
-
-void text_head_add(struct buffer *out, struct head_memos *memos, const struct event *event)
-{
-	uint64_t microseconds = event->ts / 1000 + (event->ts % 1000 >= 500);
+	uint64_t microseconds = event->ts / 1000 + (event->ts % 1000 + 500) / 1000;
 
 	if (event->instance) {
 		escape_terminal(out, event->instance, strlen(event->instance));
 		buffer_add(out, ": ", 2);
 	}
-	head_memo_add(out, memos, event, memos->is_coloured ? coloured_task_add : task_add);
+	head_cache_add(out, cache, event, task_add);
 	if (!event->lacks_flags)
 		flags_add(out, event);
 	buffer_add_padded(out, microseconds / 1000000, 5, ' ');
@@ -129,14 +119,13 @@ const char *duration_text(struct arena *arena, uint64_t ns)
 	static const char *const units[] = { "ns", "us", "ms", "s" };
 	double amount = (double)ns;
 	size_t unit = 0;
+	int decimals = 0;
 
 	for (; amount >= 999.5 && unit + 1 < ARRAY_COUNT(units); unit++)
 		amount /= 1000;
-	return arena_printf(arena, "%.*f%s",
-			    !unit || amount >= 99.95 ? 0
-			    : amount >= 9.995	     ? 1
-						     : 2,
-			    amount, units[unit]);
+	if (unit && amount < 99.95)
+		decimals = amount < 9.995 ? 2 : 1;
+	return arena_printf(arena, "%.*f%s", decimals, amount, units[unit]);
 }
 
 /* The fewest digits that give the same float back. */
@@ -175,7 +164,7 @@ void text_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 		break;
 	case VALUE_TEXT:
 		escape_quoted(out, value->text, value->length);
-		buffer_add_text(out, value->cut ? "..." : "");
+		buffer_add_if(out, value->cut, "...");
 		break;
 	default:
 		buffer_add_text(out, value->kind == VALUE_FAULT ? "(fault)" : "(unavailable)");
@@ -201,7 +190,7 @@ void text_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 	buffer_add_char(out, '{');
 	for (size_t i = 0; i < count; i++) {
 		value = field_element(field, event, i);
-		buffer_add(out, ",", i > 0);
+		buffer_add_if(out, i > 0, ",");
 		text_value_add(out, kallsyms, &value);
 	}
 	buffer_add_char(out, '}');

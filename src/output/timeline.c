@@ -1,15 +1,20 @@
 /*
  * Each CPU has a track of the tasks that ran, and each task a track of its events. An entry and
- * its return become one slice. Whatever finds no partner is an instant.
+ * its return become one slice. They are paired by their function, or by the stem of their names.
+ * Whatever finds no partner is an instant:
+ *
+ *   1.0  sys_enter_read      waits on its task's track, under the stem sys_read
+ *   1.2  sched_waking        an instant
+ *   1.5  sys_exit_read       the slice sys_read, from 1.0 to 1.5, with the fields of both
  */
 #include "ftctl/output/timeline.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "ftctl/base/escape.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
-#include "ftctl/output/calls.h"
 
 /* Above any real pid. */
 #define CPUS_PROCESS 5000000
@@ -23,7 +28,7 @@ enum role {
 	ROLE_SWITCH
 };
 
-struct kind {
+struct pairing {
 	enum role role;
 	const char *stem; /* the same string for an entry and its exit; NULL to pair by the site */
 	const struct event_field *next_comm, *next_pid;
@@ -91,16 +96,15 @@ static struct track *track_find(struct timeline *timeline, int process, int thre
 
 	if (track)
 		return track;
-	track = arena_copy(arena, &(struct track){ process, thread }, sizeof(*track));
+	track = arena_init(arena, struct track, process, thread);
 	map_put_number(arena, &timeline->tracks_by_id, id, track);
 	vector_push(arena, &timeline->tracks, track);
 	if (process >= CPUS_PROCESS || !process) {
-		label_add(timeline, track, "process_name",
-			  process == CPUS_PROCESS ? "CPUs"
-			  : process		  ? "Interrupts"
-						  : "Idle");
+		const char *group = process == CPUS_PROCESS ? "CPUs" : "Interrupts";
+
+		label_add(timeline, track, "process_name", process ? group : "Idle");
 		label_add(timeline, track, "thread_name",
-			  arena_printf(arena, "CPU %d", thread - !process));
+			  arena_printf(arena, "CPU %d", process ? thread : thread - 1));
 	}
 	return track;
 }
@@ -197,18 +201,17 @@ static void running_close(struct timeline *timeline, struct track *track, uint64
 	buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open.items->key);
 }
 
-static void switch_take(struct timeline *timeline, const struct kind *kind,
+static void switch_take(struct timeline *timeline, const struct pairing *pairing,
 			const struct event *event)
 {
 	struct track *track = track_find(timeline, CPUS_PROCESS, event->cpu);
-	struct value name = field_value(kind->next_comm, event);
-	uint64_t next = field_value(kind->next_pid, event).number;
+	struct value name = field_value(pairing->next_comm, event);
+	uint64_t next = field_value(pairing->next_pid, event).number;
 
 	running_close(timeline, track, event->ts);
 	memset(track->name, 0, sizeof(track->name));
 	if (name.kind == VALUE_TEXT)
-		memcpy(track->name, name.text,
-		       name.length < COMM_LENGTH_MAX ? name.length : COMM_LENGTH_MAX);
+		memcpy(track->name, name.text, MIN(name.length, COMM_LENGTH_MAX));
 	if (next)
 		slice_open(timeline, track, next, event);
 }
@@ -226,18 +229,18 @@ static void instant_add(struct timeline *timeline, const struct track *track,
 static struct error *timeline_event(struct consumer *consumer, const struct event *event)
 {
 	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
-	const struct kind *kind = event->type->output_program;
-	uint64_t key = kind->stem || !event->type->site ? (uintptr_t)kind->stem
-							: field_number(event->type->site, event);
+	const struct pairing *pairing = event->type->output_program;
+	const struct event_field *site = pairing->stem ? NULL : event->type->site;
+	uint64_t key = site ? field_number(site, event) : (uintptr_t)pairing->stem;
 
 	timeline->last_ts = event->ts;
 	consumer->shown++;
-	if (kind->role == ROLE_SWITCH)
-		switch_take(timeline, kind, event);
-	else if (kind->role == ROLE_ENTRY)
+	if (pairing->role == ROLE_SWITCH)
+		switch_take(timeline, pairing, event);
+	else if (pairing->role == ROLE_ENTRY)
 		entry_take(timeline, event_track(timeline, event), key, event);
-	else if (kind->role == ROLE_INSTANT ||
-		 !exit_take(timeline, event_track(timeline, event), kind->stem, key, event))
+	else if (pairing->role == ROLE_INSTANT ||
+		 !exit_take(timeline, event_track(timeline, event), pairing->stem, key, event))
 		instant_add(timeline, event_track(timeline, event), event);
 	return sink_offer(timeline->printer.sink);
 }
@@ -261,37 +264,50 @@ static void timeline_call(struct printer *printer, const struct call *call)
 			call->stage == CALL_UNFINISHED ? ",\"args\":{\"unfinished\":true}}" : "}");
 }
 
-/* sys_enter_read and sys_exit_read; irq_handler_entry and irq_handler_exit. */
-static void name_classify(struct timeline *timeline, const char *name, struct kind *kind)
+/* sys_enter_read has the stem sys_read, and irq_handler_entry has irq_handler. */
+static const char *stem_find(struct arena *arena, const char *name, const char *const *words)
 {
-	static const char *const words[] = { "_enter", "_entry", "_begin", "_exit", "_end" };
-	struct arena *arena = timeline->printer.arena;
+	const char *stem = NULL;
 
-	for (size_t i = 0; i < ARRAY_COUNT(words) && !kind->stem; i++) {
-		const char *call = text_after(text_after(name, "sys") ?: "", words[i]);
+	for (; *words && !stem; words++) {
+		const char *call = text_after(name, arena_printf(arena, "sys%s_", *words));
 
-		kind->stem = call && *call == '_' ? arena_printf(arena, "sys%s", call)
-						  : text_before(arena, name, words[i]);
-		kind->role = !kind->stem ? ROLE_INSTANT : i < 3 ? ROLE_ENTRY : ROLE_EXIT;
+		stem = call ? arena_printf(arena, "sys_%s", call)
+			    : text_before(arena, name, *words);
 	}
-	if (kind->stem && !map_get(&timeline->stems, kind->stem))
-		map_put(arena, &timeline->stems, kind->stem, kind->stem);
-	kind->stem = kind->stem ? map_get(&timeline->stems, kind->stem) : NULL;
+	return stem;
+}
+
+static void name_classify(struct timeline *timeline, const char *name, struct pairing *pairing)
+{
+	static const char *const entries[] = { "_enter", "_entry", "_begin", NULL };
+	static const char *const exits[] = { "_exit", "_end", NULL };
+	struct arena *arena = timeline->printer.arena;
+	const char *entry = stem_find(arena, name, entries);
+	const char *stem = entry ?: stem_find(arena, name, exits);
+
+	if (!stem)
+		return;
+	if (!map_get(&timeline->stems, stem))
+		map_put(arena, &timeline->stems, stem, stem);
+	pairing->stem = map_get(&timeline->stems, stem);
+	pairing->role = entry ? ROLE_ENTRY : ROLE_EXIT;
 }
 
 static void timeline_prepare(struct consumer *consumer, struct event_type *type)
 {
 	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
-	struct kind *kind = type->output_program = arena_make(timeline->printer.arena, struct kind);
+	struct pairing *pairing = type->output_program =
+		arena_make(timeline->printer.arena, struct pairing);
 
-	kind->next_comm = event_field_find(type, "next_comm");
-	kind->next_pid = event_field_find(type, "next_pid");
-	if (text_equal(type->title, "sched_switch") && kind->next_comm && kind->next_pid)
-		kind->role = ROLE_SWITCH;
+	pairing->next_comm = event_field_find(type, "next_comm");
+	pairing->next_pid = event_field_find(type, "next_pid");
+	if (text_equal(type->title, "sched_switch") && pairing->next_comm && pairing->next_pid)
+		pairing->role = ROLE_SWITCH;
 	else if (type->site && !text_after(type->label, "usdt:"))
-		kind->role = type->return_site ? ROLE_EXIT : ROLE_ENTRY;
+		pairing->role = type->return_site ? ROLE_EXIT : ROLE_ENTRY;
 	else
-		name_classify(timeline, type->title, kind);
+		name_classify(timeline, type->title, pairing);
 }
 
 /* What was open may have ended among the lost events, so nothing is paired across them. */

@@ -1,4 +1,5 @@
-/* Prints a tracepoint by its print format, and trace_printk() by the format that its record names.
+/*
+ * Prints a tracepoint by its print format, and trace_printk() by the format that its record names.
  */
 #include <ctype.h>
 #include <event-parse.h>
@@ -7,46 +8,7 @@
 
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
-#include "program.h"
 #include "style.h"
-
-struct tracepoint_printer {
-	bool has_constants;
-	struct map constants;
-};
-
-/* Takes the backslash from each quote, and drops a last line break. */
-static const char *constant_clean(struct arena *arena, const char *text, size_t length)
-{
-	auto_buffer struct buffer plain = { 0 }, out = { 0 };
-
-	if (length >= 2 && text_after(text + length - 2, "\\n"))
-		length -= 2;
-	for (size_t i = 0; i < length; i++)
-		buffer_add(&plain, text + i, i + 1 == length || !text_after(text + i, "\\\""));
-	escape_terminal(&out, buffer_text(&plain), plain.length);
-	return arena_strdup(arena, buffer_text(&out));
-}
-
-/* A line is: 0xffffffff81234567 : "text" */
-const char *printer_constant(struct printer *printer, uint64_t address)
-{
-	struct tracepoint_printer *tracepoints = printer->tracepoints;
-	char *text = NULL;
-
-	if (!tracepoints->has_constants && printer->constants)
-		text = arena_strdup(printer->arena, printer->constants->read(printer->constants));
-	tracepoints->has_constants = true;
-	for (char *line; (line = strsep(&text, "\n"));) {
-		uint64_t key = strtoull(line, &line, 16);
-		const char *quoted = text_after(line, " : \"");
-
-		if (quoted && *quoted)
-			map_put_number(printer->arena, &tracepoints->constants, key,
-				       constant_clean(printer->arena, quoted, strlen(quoted) - 1));
-	}
-	return map_get_number(&tracepoints->constants, address);
-}
 
 /* The arguments of a trace_printk(). A number is aligned to its size, but to no more than 4. */
 struct packed {
@@ -61,7 +23,7 @@ static uint64_t packed_number(struct packed *packed, size_t size)
 }
 
 /* The kernel saves a string whole, and also as text what it would have to follow a pointer for. */
-static void packed_argument_add(struct printer *printer, struct buffer *out, const char **format,
+static void packed_argument_add(const struct style *style, struct buffer *out, const char **format,
 				struct packed *packed)
 {
 	unsigned int bits;
@@ -87,7 +49,7 @@ static void packed_argument_add(struct printer *printer, struct buffer *out, con
 		if (conversion.letter == 'p')
 			return;
 	} else if (*kind == 'S' || *kind == 's') {
-		symbol_add(out, printer->kallsyms, packed_number(packed, 8),
+		symbol_add(out, style->kallsyms, packed_number(packed, 8),
 			   *kind == 'S' ? SYMBOL_OFFSET : SYMBOL_MODULE);
 	} else {
 		buffer_add_hex_digits(out, packed_number(packed, 8), 16);
@@ -96,52 +58,50 @@ static void packed_argument_add(struct printer *printer, struct buffer *out, con
 }
 
 /* A record that does not suit its format is shown as fields. */
-static void printk_print(const struct style *style, struct printer *printer, struct buffer *out,
-			 const struct event *event)
+static void printk_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	const struct event_field *arguments = event_field_find(event->type, "buf");
-	const char *format = printer_constant(printer, field_number(style->second, event));
+	const char *format = constant_find(style->constants, field_number(style->second, event));
 	struct cursor bytes = field_bytes(arguments, event);
 	struct packed packed = { bytes.at, bytes };
 	size_t start = out->length;
 
 	buffer_printf(out, "%s ", style->opening);
-	symbol_add(out, printer->kallsyms, field_number(style->first, event), SYMBOL_MODULE);
+	symbol_add(out, style->kallsyms, field_number(style->first, event), SYMBOL_MODULE);
 	buffer_add_text(out, ": ");
 	while (format && *format && !packed.rest.failed) {
 		format++;
 		if (format[-1] != '%' || (*format == '%' && ++format))
 			buffer_add_char(out, format[-1]);
 		else
-			packed_argument_add(printer, out, &format, &packed);
+			packed_argument_add(style, out, &format, &packed);
 	}
 	if (format && !packed.rest.failed)
 		return;
 	out->length = start;
-	style_fields_print(style, printer, out, event);
+	style_fields_print(style, out, event);
 }
 
-static void compiled_print(const struct style *style, struct printer *printer, struct buffer *out,
-			   const struct event *event)
+static void compiled_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	if (event->size < event->type->fixed_size)
-		style_fields_print(style, printer, out, event);
+		style_fields_print(style, out, event);
 	else
-		program_run(style->program, printer, out, event);
+		program_run(style->program, style->kallsyms, style->constants, out, event);
 }
 
 /* libtraceevent's own printer trusts both the format and the record, so nothing is left to it. */
-void style_follow_format(struct printer *printer, struct event_type *type, struct style *style)
+void style_follow_format(struct style *style, struct event_type *type)
 {
-	if (!printer->tracepoints)
-		printer->tracepoints = arena_make(printer->arena, struct tracepoint_printer);
+	if (style->constants)
+		style->constants->arena = style->arena;
 	if (type->parsed->flags & TEP_EVENT_FL_ISBPRINT) {
 		style->second = event_field_find(type, "fmt");
 		if (style->first && style->second && event_field_find(type, "buf"))
 			style->print = printk_print;
 	} else if (!(type->parsed->flags & TEP_EVENT_FL_FAILED)) {
-		style->program = program_compile(
-			printer->arena, type, arena_printf(printer->arena, "%s ", style->opening));
+		style->program = program_compile(style->arena, type,
+						 arena_printf(style->arena, "%s ", style->opening));
 		style->print = style->program ? compiled_print : style->print;
 	}
 }

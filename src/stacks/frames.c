@@ -1,12 +1,9 @@
 #include "frames.h"
 
-#include "user_names.h"
-
-#include <string.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
 #include "ftctl/symbols/arch.h"
+#include "user_names.h"
 
 #define USER_FRAMES_MAX 8
 #define LOWEST_CODE_ADDRESS 4096
@@ -81,7 +78,7 @@ static void user_frame_add(const struct stacks *stacks, const struct event *owne
 			   struct frame *frames, size_t *count)
 {
 	frames[*count].address = address;
-	stacks->names->name(stacks->names, owner, *count > 0, &frames[*count]);
+	user_frame_name(stacks->names, owner, *count > 0, &frames[*count]);
 	++*count;
 }
 
@@ -108,5 +105,5 @@ struct stack user_stack_read(const struct stacks *stacks, const struct event *re
 void stacks_name_address(const struct stacks *stacks, const struct event *event,
 			 struct frame *frame)
 {
-	stacks->names->name(stacks->names, event, false, frame);
+	user_frame_name(stacks->names, event, false, frame);
 }

@@ -1,6 +1,14 @@
 /*
- * The kernel writes a stack as a record of its own, after its event. Other CPUs and interrupts come
- * in between, so events wait here, in order, until they have their stacks.
+ * The kernel writes a stack as a record of its own, after its event, and nothing in it names that
+ * event. Other CPUs and interrupts come in between. So a stack belongs to the last event of its CPU
+ * and its level of interrupt, and events wait in a queue, in order, until they have their stacks:
+ *
+ *   CPU 0  event A                 queue: A
+ *   CPU 1  event B                 queue: A B
+ *   CPU 1  kernel_stack            B is complete, but stays behind A
+ *   CPU 0  kernel_stack            A is complete: A and B are passed on
+ *
+ * A stack may never come. The next event of that CPU and level ends the wait, and so does time.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -11,19 +19,19 @@
 #include "ftctl/event/stage.h"
 #include "user_names.h"
 
-#define PATIENCE_NS (20 * NS_PER_MS)
+#define WAIT_NS_MAX (20 * NS_PER_MS)
 
 enum role {
-	ROLE_EVENT = 1,
-	ROLE_PLAIN,
+	ROLE_EVENT,
+	ROLE_PLAIN, /* an event that gets no stack */
 	ROLE_INTERNAL,
 	ROLE_KERNEL_STACK,
 	ROLE_USER_STACK
 };
 
-struct held {
-	struct held *next;
-	struct held **slot; /* that points to it for as long as it waits; or NULL */
+struct queued {
+	struct queued *next;
+	struct queued **slot; /* that points to it for as long as it waits; or NULL */
 	struct event event;
 	struct stack kstack, ustack;
 	char comm[COMM_LENGTH_MAX + 1];
@@ -35,36 +43,36 @@ struct joiner {
 	const struct stacks *stacks;
 	struct map roles; /* by the type's address */
 	struct map slots; /* by CPU and level of interrupt */
-	struct held *oldest, **end;
+	struct queued *oldest, **end;
 };
 
-static void wait_end(struct held *held)
+static void wait_end(struct queued *queued)
 {
-	if (held && held->slot) {
-		*held->slot = NULL;
-		held->slot = NULL;
+	if (queued && queued->slot) {
+		*queued->slot = NULL;
+		queued->slot = NULL;
 	}
 }
 
 static void oldest_drop(struct joiner *joiner)
 {
-	struct held *held = joiner->oldest;
+	struct queued *queued = joiner->oldest;
 
-	wait_end(held);
-	joiner->oldest = held->next;
+	wait_end(queued);
+	joiner->oldest = queued->next;
 	if (!joiner->oldest)
 		joiner->end = &joiner->oldest;
-	free((void *)held->kstack.frames);
-	free((void *)held->ustack.frames);
-	free(held);
+	free((void *)queued->kstack.frames);
+	free((void *)queued->ustack.frames);
+	free(queued);
 }
 
 /* An event that has waited too long goes on with an empty stack. */
 static struct error *ready_pass(struct joiner *joiner, uint64_t now)
 {
-	for (struct held *held;
-	     (held = joiner->oldest) && (!held->slot || now - held->event.ts > PATIENCE_NS);) {
-		struct error *error = stage_event(&joiner->stage.consumer, &held->event);
+	for (struct queued *queued; (queued = joiner->oldest) &&
+				    (!queued->slot || now - queued->event.ts > WAIT_NS_MAX);) {
+		struct error *error = stage_event(&joiner->stage.consumer, &queued->event);
 
 		oldest_drop(joiner);
 		TRY(error);
@@ -72,38 +80,38 @@ static struct error *ready_pass(struct joiner *joiner, uint64_t now)
 	return NULL;
 }
 
-static struct held **slot_find(struct joiner *joiner, const struct event *event)
+static struct queued **slot_find(struct joiner *joiner, const struct event *event)
 {
 	uint64_t key = (uint64_t)event->cpu << 8 | (event->flags & EVENT_FLAGS_OF_INTERRUPTS);
-	struct held **slot = map_get_number(&joiner->slots, key);
+	struct queued **slot = map_get_number(&joiner->slots, key);
 
 	if (!slot) {
-		slot = arena_make(joiner->stacks->arena, struct held *);
+		slot = arena_make(joiner->stacks->arena, struct queued *);
 		map_put_number(joiner->stacks->arena, &joiner->slots, key, slot);
 	}
 	return slot;
 }
 
-static void event_hold(struct joiner *joiner, const struct event *event, struct held **slot)
+static void event_queue(struct joiner *joiner, const struct event *event, struct queued **slot)
 {
-	struct held *held = memory_new(sizeof(*held) + event->size);
+	struct queued *queued = memory_new(sizeof(*queued) + event->size);
 
-	held->event = *event;
-	held->event.data = memcpy(held->data, event->data, event->size);
-	held->event.comm = strncpy(held->comm, event->comm, COMM_LENGTH_MAX);
-	*joiner->end = held;
-	joiner->end = &held->next;
+	queued->event = *event;
+	queued->event.data = memcpy(queued->data, event->data, event->size);
+	queued->event.comm = strncpy(queued->comm, event->comm, COMM_LENGTH_MAX);
+	*joiner->end = queued;
+	joiner->end = &queued->next;
 	if (!slot)
 		return;
-	held->event.kstack = joiner->stacks->kernel ? &held->kstack : NULL;
-	held->event.ustack = joiner->stacks->user ? &held->ustack : NULL;
-	held->slot = slot;
-	*slot = held;
+	queued->event.kstack = joiner->stacks->kernel ? &queued->kstack : NULL;
+	queued->event.ustack = joiner->stacks->user ? &queued->ustack : NULL;
+	queued->slot = slot;
+	*slot = queued;
 }
 
 /* The user stack comes second. */
 static void stack_take(struct joiner *joiner, enum role role, const struct event *record,
-		       struct held *owner)
+		       struct queued *owner)
 {
 	const struct stacks *stacks = joiner->stacks;
 
@@ -122,16 +130,16 @@ static struct error *joiner_event(struct consumer *consumer, const struct event 
 	struct joiner *joiner = container_of(consumer, struct joiner, stage.consumer);
 	enum role role = *(const enum role *)map_get_number(&joiner->roles, (uintptr_t)event->type);
 	struct user_names *names = joiner->stacks->names;
-	struct held **slot = slot_find(joiner, event);
+	struct queued **slot = slot_find(joiner, event);
 
-	if (role >= ROLE_KERNEL_STACK) {
+	if (role == ROLE_KERNEL_STACK || role == ROLE_USER_STACK) {
 		stack_take(joiner, role, event, *slot);
 	} else if (role == ROLE_PLAIN) {
-		event_hold(joiner, event, NULL);
+		event_queue(joiner, event, NULL);
 	} else {
 		wait_end(*slot);
 		if (role == ROLE_EVENT)
-			event_hold(joiner, event, slot);
+			event_queue(joiner, event, slot);
 		else if (names && names->observe)
 			names->observe(names, event);
 	}
@@ -143,11 +151,10 @@ static void joiner_prepare(struct consumer *consumer, struct event_type *type)
 	struct joiner *joiner = container_of(consumer, struct joiner, stage.consumer);
 	const struct stacks *stacks = joiner->stacks;
 	enum role *role = arena_make(stacks->arena, enum role);
-	uint64_t size;
+	bool lacks_stacks =
+		(type->view && type->view->lacks_stacks) || (!stacks->kernel && !stacks->user);
 
-	*role = (type->view && type->view->lacks_stacks) || (!stacks->kernel && !stacks->user)
-			? ROLE_PLAIN
-			: ROLE_EVENT;
+	*role = lacks_stacks ? ROLE_PLAIN : ROLE_EVENT;
 	if (type->view && type->view->is_internal)
 		*role = ROLE_INTERNAL;
 	else if (text_equal(type->label, "ftrace:kernel_stack"))
@@ -158,7 +165,7 @@ static void joiner_prepare(struct consumer *consumer, struct event_type *type)
 		stage_prepare(consumer, type);
 	map_put_number(stacks->arena, &joiner->roles, (uintptr_t)type, role);
 	if (*role == ROLE_KERNEL_STACK)
-		kallsyms_at(stacks->kallsyms, 0, &size);
+		kallsyms_preload(stacks->kallsyms);
 }
 
 static struct error *joiner_lost(struct consumer *consumer, int cpu, int64_t count)
@@ -204,8 +211,7 @@ void stacks_join(const struct stacks *stacks, struct consumer **consumer)
 
 	if (!stacks->kernel && !stacks->user && !(stacks->names && stacks->names->observe))
 		return;
-	joiner = arena_make(stacks->arena, struct joiner);
-	joiner->stacks = stacks;
+	joiner = arena_init(stacks->arena, struct joiner, .stacks = stacks);
 	joiner->end = &joiner->oldest;
 	arena_defer(stacks->arena, joiner_release, joiner);
 	stage_start(&joiner->stage, *consumer);

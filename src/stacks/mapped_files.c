@@ -66,30 +66,9 @@ static struct mapped_file *file_find(struct mapped_files *files, const char *nam
 	file = map_get(&files->by_identity, buffer_text(&key));
 	if (file)
 		return file;
-	file = arena_make(arena, struct mapped_file);
-	*file = (struct mapped_file){ arena, arena_strdup(arena, basename(name)), inode, size };
+	name = arena_strdup(arena, basename(name));
+	file = arena_init(arena, struct mapped_file, arena, name, inode, size);
 	map_put(arena, &files->by_identity, arena_strdup(arena, buffer_text(&key)), file);
-	return file;
-}
-
-/* The path serves after the process has ended, and its link in /proc for a container. */
-static void process_places_add(struct mapped_file *file, pid_t pid, const struct mapping *mapping)
-{
-	struct mapping own = *mapping;
-
-	own.path = arena_strdup(file->arena, mapping->path);
-	vector_push(file->arena, &file->places,
-		    path_fits(file, own.path) ? (struct file_place){ own.path, own.path }
-					      : mapping_place(file->arena, pid, &own));
-}
-
-struct mapped_file *mapped_file_of_process(struct mapped_files *files, pid_t pid,
-					   const struct mapping *mapping)
-{
-	struct mapped_file *file = file_find(files, mapping->path, mapping->inode, 0);
-
-	if (!file->places.count)
-		process_places_add(file, pid, mapping);
 	return file;
 }
 
@@ -100,6 +79,26 @@ static bool place_try(struct mapped_file *file, const char *path)
 	path = arena_strdup(file->arena, path);
 	vector_push(file->arena, &file->places, (struct file_place){ path, path });
 	return true;
+}
+
+/* The path serves after the process has ended, and its link in /proc for a container. */
+static void process_places_add(struct mapped_file *file, pid_t pid, const struct mapping *mapping)
+{
+	struct mapping own = *mapping;
+
+	own.path = arena_strdup(file->arena, mapping->path);
+	if (!place_try(file, own.path))
+		vector_push(file->arena, &file->places, mapping_place(file->arena, pid, &own));
+}
+
+struct mapped_file *mapped_file_of_process(struct mapped_files *files, pid_t pid,
+					   const struct mapping *mapping)
+{
+	struct mapped_file *file = file_find(files, mapping->path, mapping->inode, 0);
+
+	if (!file->places.count)
+		process_places_add(file, pid, mapping);
+	return file;
 }
 
 static void places_search(struct mapped_files *files, struct mapped_file *file, pid_t pid,
@@ -147,7 +146,7 @@ void mapped_file_name(struct mapped_file *file, uint64_t offset, bool returns_to
 			file->elf = NULL;
 	file->was_opened = true;
 	if (file->elf && elf_code_address(file->elf, offset, &address))
-		symbol = elf_function_at(file->elf, address - returns_to);
+		symbol = elf_function_at(file->elf, returns_to ? address - 1 : address);
 	if (!symbol) {
 		*frame = (struct frame){ frame->address, file->name, address, true };
 		return;

@@ -131,7 +131,7 @@ static void task_take(struct spaces *spaces, const struct event *event)
 	struct space *space = space_of(spaces, event->tid);
 
 	if (!(number_of(event, 1) & CLONE_THREAD))
-		space = arena_copy(spaces->arena, &(struct space){ space->newest }, sizeof(*space));
+		space = arena_init(spaces->arena, struct space, space->newest);
 	map_put_number(spaces->arena, &spaces->by_thread, number_of(event, 0), space);
 }
 
@@ -164,11 +164,9 @@ static void spaces_name(struct user_names *self, const struct event *event, bool
 
 struct user_names *spaces_new(struct probe_context *context, pid_t pid)
 {
-	struct spaces *spaces = arena_make(context->arena, struct spaces);
+	struct user_names names = { spaces_begin, spaces_observe, spaces_name };
+	struct arena *arena = context->arena;
 
-	*spaces = (struct spaces){ { spaces_begin, spaces_observe, spaces_name },
-				   context->arena,
-				   mapped_files_new(context),
-				   pid };
-	return &spaces->names;
+	return &arena_init(arena, struct spaces, names, arena, mapped_files_new(context), pid)
+			->names;
 }

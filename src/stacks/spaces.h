@@ -1,14 +1,14 @@
 /*
- * Which file each process has mapped where. A process may be gone when its events are read, so
- * /proc only gives the start, and events tell of each new mapping and each new task.
+ * The address space of each process: which file it has mapped where. A process may be gone when
+ * its events are read, so /proc only gives the start, and events tell of each new mapping and each
+ * new task.
  */
 #pragma once
 
 #include "ftctl/probe/context.h"
 #include "user_names.h"
 
-/* The fields of the event for a mapping. The parts of its path follow, the file's own name first.
- */
+/* The fields of a mapping's event. The parts of its path follow, the file's own name first. */
 enum mapping_field {
 	MAPPING_START,
 	MAPPING_END,

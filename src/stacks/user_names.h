@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ftctl/base/buffer.h"
-#include "ftctl/base/cursor.h"
+#include "ftctl/base/dict.h"
 #include "ftctl/event/event.h"
 
 #define NOTE_STACKS "stacks"
@@ -14,8 +14,14 @@ struct user_names {
 	/* `returns_to` says that the address follows a call, which may be a function's last. */
 	void (*name)(struct user_names *self, const struct event *event, bool returns_to,
 		     struct frame *frame);
+	/* These belong to noted_names.c. */
+	struct dict noted;    /* the newest note, by thread and address */
+	struct buffer *notes; /* of the recording that is being made; or NULL */
 };
 
-/* Gives what `names` gives, and adds it to the notes. */
+/* Calls `name`, and adds a note if there are notes and the name is news. */
+void user_frame_name(struct user_names *names, const struct event *event, bool returns_to,
+		     struct frame *frame);
+/* Has `names` add what it gives to the notes, and returns it. */
 struct user_names *noting_names_new(struct arena *arena, struct user_names *names,
 				    struct buffer *notes);

@@ -54,9 +54,9 @@ static struct operand operand_parse(struct arena *arena, const char *text)
 
 	if (*text == '[')
 		return memory_parse(arena, text + 1);
-	if (number_parse_signed(text + (*text == '#'), &operand.value)) /* -1 */
+	if (number_parse_signed(text_skip(text, "#"), &operand.value)) /* -1 */
 		return operand;
-	return register_parse(text + (*text == '%')); /* x19 */
+	return register_parse(text_skip(text, "%")); /* x19 */
 }
 
 /* bpftrace counts from r0. */

@@ -5,8 +5,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/arch.h"
 
-/* The kernel's name for a whole register, then the assembler's for 64, 32, 16, 8 and high 8 bits.
- */
+/* The kernel's name for a register, then the assembler's for 64, 32, 16, 8 and high 8 bits. */
 static const char *const registers[][6] = {
 	{ "%ax", "rax", "eax", "ax", "al", "ah" }, { "%bx", "rbx", "ebx", "bx", "bl", "bh" },
 	{ "%cx", "rcx", "ecx", "cx", "cl", "ch" }, { "%dx", "rdx", "edx", "dx", "dl", "dh" },
@@ -41,7 +40,7 @@ static struct operand register_parse(const char *name)
 static bool sum_parse(struct arena *arena, const char *text, struct operand *operand)
 {
 	while (*text) {
-		const char *term = text + (*text == '+');
+		const char *term = text_skip(text, "+");
 		size_t length = strcspn(term, "+-");
 		int64_t number;
 

@@ -51,10 +51,9 @@ static struct elf_file *candidate_open(const struct elf_file *elf, const char *p
 		return NULL;
 	if (debug->size == elf->size && memcmp(debug->image, elf->image, elf->size) == 0)
 		return NULL;
-	if (*id ? text_equal(build_id(debug), id)
-		: crc32_z(0, (const unsigned char *)debug->image, debug->size) == checksum)
-		return debug;
-	return NULL;
+	if (*id)
+		return text_equal(build_id(debug), id) ? debug : NULL;
+	return crc32_z(0, (const Bytef *)debug->image, debug->size) == checksum ? debug : NULL;
 }
 
 static struct elf_file *debug_file_find(const struct elf_file *elf)
@@ -66,10 +65,10 @@ static struct elf_file *debug_file_find(const struct elf_file *elf)
 	struct elf_file *debug = NULL;
 
 	vector_each(path, &paths) {
+		const char *rooted = arena_printf(elf->arena, "%s%s", elf->place.root ?: "", *path);
+
 		if (!debug && elf->place.root)
-			debug = candidate_open(
-				elf, arena_printf(elf->arena, "%s%s", elf->place.root, *path), id,
-				checksum);
+			debug = candidate_open(elf, rooted, id, checksum);
 		if (!debug)
 			debug = candidate_open(elf, *path, id, checksum);
 	}

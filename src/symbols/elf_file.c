@@ -229,8 +229,7 @@ bool elf_is_go(const struct elf_file *elf)
 
 bool elf_unwind_starts_at(const struct elf_file *elf, uint64_t address)
 {
-	/* Version 1, with the encodings that every linker uses: 32-bit, table relative to itself.
-	 */
+	/* Version 1, with every linker's encodings: 32 bits, and relative to the table. */
 	static const char usual[] = { 0x01, 0x1b, 0x03, 0x3b };
 	struct cursor table = elf_section_bytes(elf, ".eh_frame_hdr");
 	const void *encodings = cursor_take(&table, 12);

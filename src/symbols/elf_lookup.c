@@ -18,6 +18,14 @@ static bool equal_without_blanks(const char *a, const char *b)
 	}
 }
 
+/* How a character changes the depth of brackets, for a scan from right to left. */
+static int depth_step(char c, const char *opening, const char *closing)
+{
+	if (strchr(closing, c))
+		return 1;
+	return strchr(opening, c) ? -1 : 0;
+}
+
 /* Cuts "int ns::f<int>(char) const" down to "ns::f<int>". */
 static const char *signature_name(struct arena *arena, const char *signature)
 {
@@ -25,18 +33,17 @@ static const char *signature_name(struct arena *arena, const char *signature)
 	int depth = 0;
 
 	for (; end && end > signature; end--) {
-		depth += (*end == ')') - (*end == '(');
+		depth += depth_step(*end, "(", ")");
 		if (!depth)
 			break;
 	}
 	if (!end || end == signature)
 		return signature;
-	start = end;
-	if (end[-1] == '>' && !strstr(signature, "operator"))
-		for (; start > signature && (depth || start[-1] != ' '); start--)
-			depth += !!strchr(">)", start[-1]) - !!strchr("<(", start[-1]);
-	else
-		start = signature;
+	if (end[-1] != '>' || strstr(signature, "operator"))
+		return arena_strndup(arena, signature, end - signature);
+	/* Only a template has its return type in front. */
+	for (start = end; start > signature && (depth || start[-1] != ' '); start--)
+		depth += depth_step(start[-1], "<(", ">)");
 	return arena_strndup(arena, start, end - start);
 }
 
@@ -90,7 +97,7 @@ static void matches_collect(struct elf_file *elf, const char *name, bool old_ver
 	elf_symbol_list *found = &matches->symbols;
 
 	vector_each(symbol, elf_symbols(elf)) {
-		if (symbol->kind > SYMBOL_IFUNC || symbol->old_version != old_versions ||
+		if (!symbol_is_code(symbol) || symbol->old_version != old_versions ||
 		    (found->count && found->items[found->count - 1].address == symbol->address) ||
 		    !symbol_matches(symbol->name, name, matches->kind))
 			continue;
@@ -151,7 +158,7 @@ static struct error *absence_error(struct elf_file *elf, const char *name)
 			   "this ftctl was built without a C++ demangler: give the mangled name");
 #endif
 	vector_each(symbol, elf_symbols(elf))
-		if (symbol->kind <= SYMBOL_IFUNC && !symbol_is_fragment(symbol->name))
+		if (symbol_is_code(symbol) && !symbol_is_fragment(symbol->name))
 			suggest_offer(&suggestions, symbol_title(elf->arena, symbol->name));
 	return suggest_hint(error, &suggestions);
 }
@@ -159,12 +166,15 @@ static struct error *absence_error(struct elf_file *elf, const char *name)
 struct error *elf_functions_find(struct elf_file *elf, const char *name,
 				 struct function_matches *matches)
 {
-	enum match_kind last = text_is_glob(name) ? MATCH_GLOB : MATCH_CLONES;
+	static const enum match_kind kinds[] = { MATCH_EXACT, MATCH_OVERLOADS, MATCH_CLONES,
+						 MATCH_GLOB };
 
-	for (enum match_kind kind = MATCH_EXACT; kind <= last; kind++) {
-		*matches = (struct function_matches){ .kind = kind };
+	for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
+		if (kinds[i] == MATCH_GLOB && !text_is_glob(name))
+			continue;
+		*matches = (struct function_matches){ .kind = kinds[i] };
 		matches_collect(elf, name, false, matches);
-		if (!matches->symbols.count && kind == MATCH_EXACT)
+		if (!matches->symbols.count && kinds[i] == MATCH_EXACT)
 			matches_collect(elf, name, true, matches);
 		if (matches->symbols.count)
 			return NULL;

@@ -123,11 +123,14 @@ static int symbol_compare(const void *left, const void *right)
 	const struct elf_symbol *a = left, *b = right;
 
 	if (a->address != b->address)
-		return a->address < b->address ? -1 : 1;
-	return (a->local - b->local)				       ?:
-	       (int)strspn(a->name, "_") - (int)strspn(b->name, "_") ?:
-	       (a->old_version - b->old_version)		       ?:
-								  strcmp(a->name, b->name);
+		return THREE_WAY(a->address, b->address);
+	if (a->local != b->local)
+		return a->local ? 1 : -1;
+	if (strspn(a->name, "_") != strspn(b->name, "_"))
+		return THREE_WAY(strspn(a->name, "_"), strspn(b->name, "_"));
+	if (a->old_version != b->old_version)
+		return a->old_version ? 1 : -1;
+	return strcmp(a->name, b->name);
 }
 
 const elf_symbol_list *elf_symbols(struct elf_file *elf)
@@ -163,7 +166,7 @@ const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address)
 	     i--) {
 		const struct elf_symbol *symbol = &all->items[i - 1];
 
-		if (symbol->kind <= SYMBOL_IFUNC && address - symbol->address < (symbol->size ?: 1))
+		if (symbol_is_code(symbol) && address - symbol->address < (symbol->size ?: 1))
 			found = symbol;
 	}
 	return found;

@@ -15,8 +15,8 @@ struct lookup {
 };
 
 struct kallsyms {
-	struct lookup
-		recent[1 << RECENT_BITS]; /* a trace names the same few places again and again */
+	/* A trace names the same few places again and again. */
+	struct lookup recent[1 << RECENT_BITS];
 	struct arena *arena;
 	const char *path;
 	char *text; /* in place of the file's; or NULL */
@@ -27,19 +27,12 @@ struct kallsyms {
 
 struct kallsyms *kallsyms_new(struct arena *arena, const char *path)
 {
-	struct kallsyms *kallsyms = arena_make(arena, struct kallsyms);
-
-	kallsyms->arena = arena;
-	kallsyms->path = path;
-	return kallsyms;
+	return arena_init(arena, struct kallsyms, .arena = arena, .path = path);
 }
 
 struct kallsyms *kallsyms_from_text(struct arena *arena, const char *text)
 {
-	struct kallsyms *kallsyms = kallsyms_new(arena, NULL);
-
-	kallsyms->text = (char *)text;
-	return kallsyms;
+	return arena_init(arena, struct kallsyms, .arena = arena, .text = (char *)text);
 }
 
 /* "ffffffffc03f7fb0 t cleanup_module\t[virtio_blk]". Ends the names in place. */
@@ -48,6 +41,7 @@ static bool line_parse(char *line, struct kernel_symbol *symbol)
 	char *module;
 
 	*symbol = (struct kernel_symbol){ 0 };
+	/* Faster than strtoull(): a letter has bit 6 set, and its low bits are its value less 9. */
 	for (; *line > ' '; line++)
 		symbol->address = symbol->address << 4 | ((*line & 15) + 9 * (*line >> 6 & 1));
 	if (line[0] != ' ' || !line[1] || line[2] != ' ')
@@ -105,6 +99,12 @@ struct error *kallsyms_all(struct kallsyms *kallsyms, const kernel_symbol_list *
 	return kallsyms->all.items ? NULL : kallsyms_load(kallsyms);
 }
 
+void kallsyms_preload(struct kallsyms *kallsyms)
+{
+	if (!kallsyms->tried)
+		error_drop(kallsyms_load(kallsyms));
+}
+
 static const struct kernel_symbol *range_search(const struct kernel_symbol *symbols, size_t count,
 						uint64_t address, uint64_t *size)
 {
@@ -140,20 +140,20 @@ const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t addr
 {
 	struct lookup *slot =
 		&kallsyms->recent[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+	const kernel_symbol_list *all = &kallsyms->all;
 	size_t core;
 
 	*size = slot->size;
 	if (slot->address == address && slot->symbol)
 		return slot->symbol;
-	if (!kallsyms->tried)
-		error_drop(kallsyms_load(kallsyms));
-	if (!kallsyms->all.count)
+	kallsyms_preload(kallsyms);
+	if (!all->count)
 		return NULL;
 	core = kallsyms->core_count;
 	slot->address = address;
-	slot->symbol = range_search(kallsyms->all.items, core, address, size)
-			       ?: range_search(kallsyms->all.items + core,
-					       kallsyms->all.count - core, address, size);
+	slot->symbol = range_search(all->items, core, address, size);
+	if (!slot->symbol)
+		slot->symbol = range_search(all->items + core, all->count - core, address, size);
 	slot->size = *size;
 	return slot->symbol;
 }

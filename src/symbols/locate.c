@@ -24,7 +24,7 @@ static bool file_exists(const char *path)
 /* "libc" and "c" mean libc.so.6 and libc-2.28.so, but not libcrypt.so.1. */
 static bool library_matches(const char *path, const char *name)
 {
-	const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+	const char *file = text_last_part(path, '/');
 	const char *rest = text_after(file, name);
 
 	if (rest && !*rest)
@@ -86,12 +86,13 @@ static const char *cache_search(struct arena *arena, const char *name)
 
 static const char *library_search(struct arena *arena, const char *name)
 {
-	const char *path = folders_search(arena, getenv("LD_LIBRARY_PATH") ?: "", name)
-				   ?: cache_search(arena, name);
-	const char *usual = arena_printf(arena, "%s:/lib64:/usr/lib64:/lib:/usr/lib",
-					 arch_host()->library_folders);
+	const char *path = folders_search(arena, getenv("LD_LIBRARY_PATH") ?: "", name);
 
-	return path ?: folders_search(arena, usual, name);
+	if (!path)
+		path = cache_search(arena, name);
+	if (!path)
+		path = folders_search(arena, arch_host()->library_folders, name);
+	return path ?: folders_search(arena, "/lib64:/usr/lib64:/lib:/usr/lib", name);
 }
 
 const char *locate_needed(const struct elf_file *elf, const char *soname)
@@ -135,8 +136,9 @@ static struct error *process_search(struct arena *arena, const char *name, pid_t
 
 	TRY(process_files(arena, pid, &files));
 	vector_each(file, &files) {
-		if (resolved ? text_equal(file->name, name) || text_equal(file->name, resolved)
-			     : library_matches(file->name, name)) {
+		if ((resolved &&
+		     (text_equal(file->name, name) || text_equal(file->name, resolved))) ||
+		    (!resolved && library_matches(file->name, name))) {
 			*place = *file;
 			return NULL;
 		}

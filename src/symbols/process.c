@@ -109,14 +109,12 @@ struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids)
 pid_t process_of_thread(pid_t tid)
 {
 	auto_arena struct arena *arena = arena_new();
-	const char *line;
+	const char *path = arena_printf(arena, "/proc/%d/status", tid);
 	char *status;
 
-	if (error_drop(
-		    file_read(arena, arena_printf(arena, "/proc/%d/status", tid), &status, NULL)))
+	if (error_drop(file_read(arena, path, &status, NULL)))
 		return 0;
-	line = strstr(status, "\nTgid:");
-	return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
+	return (pid_t)number_after(status, "\nTgid:");
 }
 
 bool process_ids_are_global(void)

@@ -14,7 +14,6 @@ struct note_reader {
 	struct usdt_notes *notes;
 	uint64_t base; /* the address of .stapsdt.base, or 0 */
 	uint64_t page_size;
-	size_t number;
 };
 
 static bool segment_maps(const GElf_Phdr *load, uint64_t offset, uint64_t page_size)
@@ -46,22 +45,13 @@ static void semaphore_place(const struct note_reader *reader, struct usdt_site *
 			site->semaphore = SEMAPHORE_LATE;
 }
 
-static void problem_add(struct note_reader *reader, const char *problem)
-{
-	struct arena *arena = reader->elf->arena;
-
-	vector_push(arena, &reader->notes->problems,
-		    arena_printf(arena, "%s: USDT note %zu is damaged: %s", reader->elf->place.name,
-				 reader->number, problem));
-}
-
-static void site_read(struct note_reader *reader, struct cursor note)
+/* Returns what is wrong with the note, or NULL. */
+static const char *site_read(struct note_reader *reader, struct cursor note)
 {
 	struct elf_file *elf = reader->elf;
 	struct usdt_site site = { .address = cursor_number(&note, 8) };
 	uint64_t base = cursor_number(&note, 8);
-	/* Prelinking moves the file but not its notes. A linker that dropped the section wrote 0.
-	 */
+	/* Prelinking moves the file but not its notes. A linker that drops the section writes 0. */
 	uint64_t moved = base && reader->base ? reader->base - base : 0;
 	auto_error struct error *error = NULL;
 	const char *arguments;
@@ -70,20 +60,16 @@ static void site_read(struct note_reader *reader, struct cursor note)
 	site.provider = cursor_string(&note);
 	site.name = cursor_string(&note);
 	arguments = cursor_string(&note);
-	if (note.failed) {
-		problem_add(reader, "it ends too soon");
-		return;
-	}
+	if (note.failed)
+		return "it ends too soon";
 	if (!site.address || site.address == UINT64_MAX) {
 		reader->notes->discarded++;
-		return;
+		return NULL;
 	}
 	site.address += moved;
 	error = elf_code_offset(elf, site.address, &site.offset);
-	if (error) {
-		problem_add(reader, error->message);
-		return;
-	}
+	if (error)
+		return arena_strdup(elf->arena, error->message);
 	site.is_nop = elf->arch->is_nop((const unsigned char *)elf->image + site.offset,
 					elf->size - site.offset);
 	if (site.semaphore_address) {
@@ -92,6 +78,7 @@ static void site_read(struct note_reader *reader, struct cursor note)
 	}
 	usdt_arguments_parse(elf, arguments, &site);
 	vector_push(elf->arena, &reader->notes->sites, site);
+	return NULL;
 }
 
 /* The offset of the next thing that looks like a note's head, or the size if there is none. */
@@ -114,18 +101,21 @@ void usdt_read(struct elf_file *elf, struct usdt_notes *notes)
 	*notes = (struct usdt_notes){ 0 };
 	if (elf_section(elf, ".stapsdt.base", &base))
 		reader.base = base.sh_addr;
-	for (size_t at = 0; data && data->d_buf && at < data->d_size;) {
+	for (size_t at = 0, number = 1; data && data->d_buf && at < data->d_size; number++) {
 		size_t owner, body, following = note_seek(data, at + 4);
+		const char *problem = "its head is not that of a USDT note";
 		GElf_Nhdr head;
 		size_t end = gelf_getnote(data, at, &head, &owner, &body);
 
-		reader.number++;
 		/* A wrong length must not swallow the notes that follow. */
-		if (!end || end > following || head.n_type != NOTE_TYPE ||
-		    note_seek(data, at) != at)
-			problem_add(&reader, "its head is not that of a USDT note");
-		else
-			site_read(&reader, cursor_over((char *)data->d_buf + body, head.n_descsz));
+		if (end && end <= following && head.n_type == NOTE_TYPE &&
+		    note_seek(data, at) == at)
+			problem = site_read(&reader,
+					    cursor_over((char *)data->d_buf + body, head.n_descsz));
+		if (problem)
+			vector_push(elf->arena, &notes->problems,
+				    arena_printf(elf->arena, "%s: USDT note %zu is damaged: %s",
+						 elf->place.name, number, problem));
 		at = end && end < following && !notes->problems.count ? end : following;
 	}
 }
@@ -136,7 +126,7 @@ bool usdt_site_matches(const struct usdt_site *site, const char *pattern)
 	bool in_brackets = false;
 
 	buffer_printf(&full, "%s:%s", site->provider, site->name);
-	buffer_add_text(&glob, strchr(pattern, ':') ? "" : "*:");
+	buffer_add_if(&glob, !strchr(pattern, ':'), "*:");
 	buffer_add_text(&glob, pattern);
 	if (text_matches(buffer_text(&glob), buffer_text(&full)))
 		return true;

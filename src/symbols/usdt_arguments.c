@@ -1,4 +1,16 @@
-/* Turns the operands of a USDT note into kernel fetch arguments. */
+/*
+ * Turns the operands of a USDT note into kernel fetch arguments. The note has what the compiler
+ * gave its assembler, with a size in bytes in front, which is negative for a signed value. The
+ * kernel has other names for registers, and knows neither their parts nor an index:
+ *
+ *   -4@-36(%rbp)       -36(%bp):s32
+ *   2@%si              %si:u16
+ *   1@%ah              %ax:b8@8/16
+ *   -4@$5              \5:s32
+ *   8@(%rdi,%rsi,8)    unavailable, with the reason; the other arguments can still be read
+ *
+ * The architecture parses the operand. This file adds the size, and the addresses of symbols.
+ */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -9,10 +21,10 @@
 /* The length of the "-4@" or "8f@" that starts an argument; 0 if the text has none. */
 static size_t prefix_length(const char *text)
 {
-	size_t sign = *text == '-', digits = strspn(text + sign, "0123456789");
-	size_t length = sign + digits + (text[sign + digits] == 'f');
+	const char *digits = text_skip(text, "-"), *end = digits + strspn(digits, "0123456789");
+	const char *operand = text_after(text_skip(end, "f"), "@");
 
-	return digits && text[length] == '@' ? length + 1 : 0;
+	return end > digits && operand ? operand - text : 0;
 }
 
 /* An operand can hold blanks, "8@[sp, 16]", so only the next prefix ends it. */

@@ -12,6 +12,13 @@ void dat_notes_add(struct buffer *notes, const char *key, const char *value)
 	buffer_add(notes, value, strlen(value) + 1);
 }
 
+static void number_add(struct buffer *notes, const char *key, uint64_t number)
+{
+	buffer_add(notes, key, strlen(key) + 1);
+	buffer_add_unsigned(notes, number);
+	buffer_add_char(notes, '\0');
+}
+
 static void field_add(struct arena *arena, struct buffer *notes, const struct field_view *field)
 {
 	dat_notes_add(notes, "field", field->name);
@@ -25,7 +32,7 @@ void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct 
 {
 	const struct event_view *view = type->view;
 
-	dat_notes_add(notes, "event", arena_printf(arena, "%u", type->id));
+	number_add(notes, "event", type->id);
 	if (type->is_dynamic)
 		dat_notes_add(notes, "probe", "");
 	if (!view)
@@ -44,13 +51,9 @@ void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct 
 
 void dat_notes_add_losses(struct buffer *notes, const struct losses *losses)
 {
-	auto_arena struct arena *arena = arena_new();
-
-	dat_notes_add(notes, "missed",
-		      arena_printf(arena, "%" PRIu64, losses->counts[LOSS_MISSED]));
+	number_add(notes, "missed", losses->counts[LOSS_MISSED]);
 	if (losses->counts[LOSS_OVERSIZED])
-		dat_notes_add(notes, "oversized",
-			      arena_printf(arena, "%" PRIu64, losses->counts[LOSS_OVERSIZED]));
+		number_add(notes, "oversized", losses->counts[LOSS_OVERSIZED]);
 }
 
 string_list dat_notes_find(struct arena *arena, struct cursor notes, const char *wanted)

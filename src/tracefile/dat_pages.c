@@ -1,4 +1,15 @@
-/* Reads the pages of a trace.dat file, plain or in compressed chunks. */
+/*
+ * Gives the merge the pages of a trace.dat file. The file has all of one CPU's pages, then all of
+ * the next, but the merge needs them side by side, and the file may be larger than memory. So each
+ * ring has a window of a few pages, which is filled again when it is used up:
+ *
+ *   plain          page page page ...                    up to 16 pages at a time
+ *   compressed     count, then for each chunk:           one chunk at a time
+ *                  packed size, plain size, bytes
+ *
+ * No size in the file is trusted. What is damaged is left out, the first damage is kept for the
+ * error, and the other rings are read to their ends.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -109,6 +120,15 @@ static void chunk_fill(struct dat_pages *pages, const struct dat_ring *ring,
 		damage_note(pages, ring, start, "damaged");
 }
 
+/* A crash leaves blocks of zeros, which would pass for empty pages. */
+static bool page_is_valid(const char *page, size_t size)
+{
+	uint64_t commit = bytes_number(page + PAGE_COMMIT_OFFSET, 8);
+
+	return (commit & COMMIT_LENGTH_MASK) <= size - PAGE_DATA_OFFSET &&
+	       (commit || bytes_number(page, 8));
+}
+
 static bool page_read(struct page_source *self, size_t index, void *page)
 {
 	struct dat_pages *pages = container_of(self, struct dat_pages, source);
@@ -116,34 +136,25 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 	struct ring_window *window = &pages->windows[index];
 
 	for (;;) {
-		if (window->pages.length - window->used >= ring->page_size) {
+		size_t left = window->pages.length - window->used;
+
+		if (left >= ring->page_size) {
 			memcpy(page, window->pages.data + window->used, ring->page_size);
 			window->used += ring->page_size;
-			/* A crash leaves blocks of zeros, which would pass for empty pages. */
-			if ((bytes_number((char *)page + PAGE_COMMIT_OFFSET, 4) &
-			     COMMIT_LENGTH_MASK) <= ring->page_size - PAGE_DATA_OFFSET &&
-			    (bytes_number(page, 8) ||
-			     bytes_number((char *)page + PAGE_COMMIT_OFFSET, 8)))
+			if (page_is_valid(page, ring->page_size))
 				return true;
-			damage_note(pages, ring,
-				    window->offset -
-					    (ring->is_compressed
-						     ? 0
-						     : window->pages.length - window->used +
-							       ring->page_size),
+			damage_note(pages, ring, window->offset - (ring->is_compressed ? 0 : left),
 				    "damaged");
 			continue;
 		}
 		if (window->has_ended)
 			return false;
 		window->pages.length = window->used = 0;
-		(ring->is_compressed ? chunk_fill : plain_fill)(pages, ring, window);
+		if (ring->is_compressed)
+			chunk_fill(pages, ring, window);
+		else
+			plain_fill(pages, ring, window);
 	}
-}
-
-static void window_release(void *window)
-{
-	buffer_release(&((struct ring_window *)window)->pages);
 }
 
 size_t dat_page_size(const struct dat_header *header)
@@ -187,7 +198,7 @@ void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header
 	pages->pages_per_read = MAX(MIN(pages->pages_per_read, PAGES_PER_READ), 1);
 	pages->windows = arena_alloc(arena, count * sizeof(*pages->windows));
 	for (size_t i = 0; i < count; i++)
-		arena_defer(arena, window_release, &pages->windows[i]);
+		buffer_defer(arena, &pages->windows[i].pages);
 	ends_find(pages);
 }
 
@@ -207,7 +218,6 @@ static int busy_cpu_after(string_list *statistics, int cpu)
 /* Chunks are counted. Plain pages belong together until their time goes back. */
 static uint64_t ring_length(struct cursor data, size_t page_size, bool is_compressed)
 {
-	const char *start = data.at;
 	size_t available = data.left;
 	uint64_t last = 0;
 
@@ -216,9 +226,9 @@ static uint64_t ring_length(struct cursor data, size_t page_size, bool is_compre
 		cursor_take(&data, cursor_number(&data, 4) + 4);
 	while (!is_compressed && data.left >= page_size && bytes_number(data.at, 8) >= last)
 		last = bytes_number(cursor_take(&data, page_size), 8);
-	return data.failed || (!is_compressed && data.left < page_size)
-		       ? available
-		       : (uint64_t)(data.at - start);
+	if (data.failed || (!is_compressed && data.left < page_size))
+		return available;
+	return available - data.left;
 }
 
 void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed,

@@ -4,19 +4,19 @@
 #include <sys/param.h>
 
 #include "dat_private.h"
+#include "format_sandbox.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"
 #include "players.h"
-#include "taster.h"
 
 struct player {
 	struct decoder decoder;
 	struct arena *arena;
 	const struct dat_header *header;
 	struct tep_handle *parser;
-	struct taster *taster;
+	struct format_sandbox *sandbox;
 	struct dat_notes notes;
 	struct map formats; /* by id, until they are first needed */
 	struct map names;   /* by thread */
@@ -39,8 +39,8 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 	is_dynamic = format_is_of_probe(format->system, format->text) ||
 		     map_get_number(&player->notes.probes, id);
 	/* If only its print format is at fault, the fields can still be shown. */
-	is_dynamic = is_dynamic || !taster_approves(player->taster, format, false);
-	if ((is_dynamic && !taster_approves(player->taster, format, true)) ||
+	is_dynamic = is_dynamic || !format_sandbox_survives(player->sandbox, format, false);
+	if ((is_dynamic && !format_sandbox_survives(player->sandbox, format, true)) ||
 	    error_drop(event_type_parse(player->arena, player->parser, format->system, format->text,
 					is_dynamic, view, &type)) ||
 	    type->id != id)
@@ -55,9 +55,10 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 
 static const char *comm_find(struct decoder *decoder, int tid)
 {
-	return tid ? map_get_number(&container_of(decoder, struct player, decoder)->names, tid)
-			       ?: "<...>"
-		   : "<idle>";
+	if (!tid)
+		return "<idle>";
+	return map_get_number(&container_of(decoder, struct player, decoder)->names, tid)
+		       ?: "<...>";
 }
 
 static void player_start(struct player *player)
@@ -65,7 +66,10 @@ static void player_start(struct player *player)
 	struct arena *arena = player->arena;
 
 	decoder_start(arena, &player->decoder);
-	player->taster = taster_new(arena);
+	player->decoder.type_find = type_find;
+	player->decoder.comm_find = comm_find;
+	player->parser = event_parser_new(arena);
+	player->sandbox = format_sandbox_new(arena);
 	dat_notes_read(arena, player->header->notes, &player->notes);
 	task_names_parse(arena, arena_strdup(arena, player->header->task_names), &player->names);
 	vector_each(format, &player->header->formats)
@@ -88,11 +92,10 @@ static void loss_total(const struct player *player, uint64_t marked, bool has_un
 	uint64_t counted = 0;
 
 	vector_each(text, &player->header->statistics)
-		counted += decoder_is_done(&player->decoder)
-				   ? 0
-				   : number_after(*text, "\noverrun:") +
-					     number_after(*text, "\ncommit overrun:") +
-					     number_after(*text, "\ndropped events:");
+		if (!decoder_is_done(&player->decoder))
+			counted += number_after(*text, "\noverrun:") +
+				   number_after(*text, "\ncommit overrun:") +
+				   number_after(*text, "\ndropped events:");
 	loss_add(losses, LOSS_OVERRUN, MAX(counted, marked));
 	loss_add(losses, LOSS_OVERSIZED, player->notes.oversized);
 	loss_add(losses, LOSS_MISSED, player->notes.missed);
@@ -101,22 +104,17 @@ static void loss_total(const struct player *player, uint64_t marked, bool has_un
 	losses->is_minimum = has_uncounted && counted <= marked;
 }
 
-struct error *dat_play(struct playback *playback)
+struct error *dat_play(struct playback *playback, const struct dat_header *header)
 {
-	struct recording *recording = playback->recording;
-	const struct dat_header *header = &recording->header;
-	struct player player = { playback->decoder, recording->arena, header,
-				 event_parser_new(recording->arena) };
+	struct player player = { playback->decoder, playback->arena, header };
 	bool names_instances = has_instances(header), has_uncounted = false;
-	uint64_t marked = 0, unreadable_ts = 0;
+	uint64_t marked = 0, unreadable_ts = 0, unreadable;
 	struct dat_pages pages;
 	struct record record;
 	struct merge *merge;
 
-	player.decoder.type_find = type_find;
-	player.decoder.comm_find = comm_find;
 	player_start(&player);
-	dat_pages_open(player.arena, recording->fd, header, &pages);
+	dat_pages_open(player.arena, playback->fd, header, &pages);
 	merge = merge_new(player.arena, &pages.source, header->rings.count, pages.page_size);
 	for (merge_refill(merge); !decoder_is_done(&player.decoder) && !interrupt_requested() &&
 				  merge_next(merge, UINT64_MAX, &record);) {
@@ -137,13 +135,13 @@ struct error *dat_play(struct playback *playback)
 	}
 	loss_total(&player, marked, has_uncounted, playback->losses);
 	playback->damage = header->damage ?: pages.damage;
-	if (!playback->damage && (player.decoder.unreadable || merge_damaged_pages(merge)))
+	unreadable = player.decoder.unreadable + merge_damaged_pages(merge);
+	if (!playback->damage && unreadable)
 		playback->damage = arena_printf(
 			player.arena,
 			"%" PRIu64
 			" records or pages cannot be read, the first near the time %" PRIu64
 			".%06" PRIu64,
-			player.decoder.unreadable + merge_damaged_pages(merge),
-			unreadable_ts / 1000000000, unreadable_ts / 1000 % 1000000);
+			unreadable, unreadable_ts / NS_PER_SECOND, unreadable_ts / 1000 % 1000000);
 	return NULL;
 }

@@ -1,4 +1,14 @@
-/* Reads the header of a trace.dat file. */
+/*
+ * Reads the header of a trace.dat file. Both versions hold the same things:
+ *
+ *   version 6    page layout, formats, symbols, constants, names of tasks, options, the list of
+ *                CPUs, and then the pages; each part must be parsed to find the next
+ *   version 7    sections, each with an id, flags and a size, and perhaps compressed; the list of
+ *                CPUs is an option, in a section after the pages
+ *
+ * The file may be cut or damaged anywhere. A read past a cursor's end only sets `failed`. `damage`
+ * says what is wrong with a file that is still of use, and `refusal` why one is not read at all.
+ */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -278,10 +288,11 @@ static void version_7_take(struct parser *parser, struct cursor *in)
 
 	cursor_string(in);
 	cursor_number(in, 8);
-	header->compression = text_equal(compression, "zstd")	? DAT_ZSTD
-			      : text_equal(compression, "zlib") ? DAT_ZLIB
-								: DAT_PLAIN;
-	if (!header->compression && !text_equal(compression, "none") && !in->failed)
+	if (text_equal(compression, "zstd"))
+		header->compression = DAT_ZSTD;
+	else if (text_equal(compression, "zlib"))
+		header->compression = DAT_ZLIB;
+	else if (!text_equal(compression, "none") && !in->failed)
 		parser->refusal = arena_printf(
 			parser->arena, "it is compressed with %s, and ftctl knows zstd and zlib",
 			compression);
@@ -293,13 +304,11 @@ static void version_7_take(struct parser *parser, struct cursor *in)
 
 		cursor_take(in, 4);
 		body = block_take(in, 8);
-
-		if (id == OPTION_BUFFER)
-			data = (struct data_section){ offset + SECTION_HEAD_SIZE,
-						      body.failed ? parser->file.left
-								  : offset + SECTION_HEAD_SIZE +
-									    body.left,
-						      is_compressed, header->rings.count };
+		if (id == OPTION_BUFFER) {
+			data = (struct data_section){ offset + SECTION_HEAD_SIZE, 0, is_compressed,
+						      header->rings.count };
+			data.end = body.failed ? parser->file.left : data.start + body.left;
+		}
 		if ((body.failed || !body_take(parser, body, id, is_compressed)) && !header->damage)
 			header->damage =
 				arena_printf(parser->arena, "the section at byte %" PRIu64 " is %s",
@@ -315,7 +324,7 @@ static void version_7_take(struct parser *parser, struct cursor *in)
 static struct error *header_parse(struct parser *parser, const char *name)
 {
 	struct cursor in = file_at(parser, DAT_MAGIC_LENGTH);
-	const char *version = name_take(parser, &in);
+	const char *version = name_take(parser, &in), *place;
 	bool is_big_endian = cursor_number(&in, 1);
 	unsigned int word_size = cursor_number(&in, 1);
 
@@ -337,14 +346,11 @@ static struct error *header_parse(struct parser *parser, const char *name)
 		    PAGES_SIZE_MAX >> 20, "MiB in one page of each of its buffers");
 	if (parser->refusal)
 		return error_new("cannot read %s: %s", name, parser->refusal);
-	if (in.failed)
-		return error_new(
-			"%s has %zu bytes, and is cut short or damaged before its events: %s", name,
-			parser->file.left,
-			parser->header->damage
-				?: arena_printf(parser->arena, "it breaks near byte %td",
-						in.at - parser->file.at));
-	return NULL;
+	if (!in.failed)
+		return NULL;
+	place = arena_printf(parser->arena, "it breaks near byte %td", in.at - parser->file.at);
+	return error_new("%s has %zu bytes, and is cut short or damaged before its events: %s",
+			 name, parser->file.left, parser->header->damage ?: place);
 }
 
 struct error *dat_header_read(struct arena *arena, int fd, const char *name,

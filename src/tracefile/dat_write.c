@@ -32,7 +32,8 @@ static void formats_add(struct buffer *out, const struct dat_header *header, con
 	size_t count = 0;
 
 	vector_each(format, &header->formats)
-		count += text_equal(format->system, system);
+		if (text_equal(format->system, system))
+			count++;
 	number_add(out, count, 4);
 	vector_each(format, &header->formats)
 		if (text_equal(format->system, system))
@@ -76,8 +77,7 @@ static void rings_add(struct buffer *out, struct dat_header *header, size_t cpu_
 	buffer_add_repeated(out, '\0', start - out->length);
 }
 
-/* A name can hold a line break, and trace-cmd reads no further than a line without an id and a
- * name. */
+/* A name can hold a line break, and trace-cmd stops at a line without an id and a name. */
 static const char *task_names_clean(struct arena *arena, const char *text)
 {
 	string_list lines = text_split(arena, text, "\n");
@@ -94,8 +94,10 @@ static const char *task_names_clean(struct arena *arena, const char *text)
 
 void dat_header_write(struct arena *arena, struct dat_header *header, struct buffer *out)
 {
-	size_t cpu_count = header->rings.items[header->rings.count - 1].cpu + 1;
+	size_t cpu_count;
 
+	assert(header->rings.count);
+	cpu_count = header->rings.items[header->rings.count - 1].cpu + 1;
 	name_add(out, DAT_MAGIC "6");
 	number_add(out, 0, 1);
 	number_add(out, 8, 1);

@@ -4,9 +4,9 @@ library_sources += files(
   'dat_play.c',
   'dat_read.c',
   'dat_write.c',
+  'format_sandbox.c',
   'recording.c',
   'spool.c',
-  'taster.c',
   'text_line.c',
   'text_play.c',
 )

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "ftctl/event/decoder.h"
-#include "ftctl/tracefile/recording.h"
+#include "ftctl/tracefile/dat.h"
 
 struct playback {
-	struct recording *recording;
+	struct arena *arena;
+	const char *name;
+	int fd;
 	struct decoder decoder;
 	struct losses *losses;
 	const char *damage;
 };
 
-struct error *dat_play(struct playback *playback);
-struct error *text_play(struct playback *playback);
+struct error *dat_play(struct playback *playback, const struct dat_header *header);
+/* `start` is what has already been read from the file. */
+struct error *text_play(struct playback *playback, struct cursor start);

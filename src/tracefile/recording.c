@@ -17,25 +17,24 @@ static const char *constants_read(struct constants *self)
 static struct error *pipe_save(struct recording *recording)
 {
 	FILE *saved = tmpfile();
-	struct sink sink = { .name = "a temporary file" };
-	struct error *error = NULL;
-	ssize_t count = 1;
+	struct sink *sink = arena_init(recording->arena, struct sink, .name = "a temporary file");
 
 	if (!saved)
 		return error_errno("cannot make a temporary file for %s", recording->name);
-	sink.fd = dup(fileno(saved));
+	sink->fd = dup(fileno(saved));
 	fclose(saved);
-	arena_defer_close(recording->arena, sink.fd);
-	buffer_add(&sink.buffer, recording->start.at, recording->start.left);
-	while (!error && count) {
-		count = read(recording->fd, buffer_reserve(&sink.buffer, BUFSIZ * 8), BUFSIZ * 8);
-		sink.buffer.length += count > 0 ? count : 0;
-		error = count < 0 ? error_errno("cannot read %s", recording->name)
-				  : sink_flush(&sink);
+	arena_defer_close(recording->arena, sink->fd);
+	buffer_defer(recording->arena, &sink->buffer);
+	buffer_add(&sink->buffer, recording->start.at, recording->start.left);
+	for (ssize_t count = 1; count;) {
+		count = read(recording->fd, buffer_reserve(&sink->buffer, BUFSIZ * 8), BUFSIZ * 8);
+		if (count < 0)
+			return error_errno("cannot read %s", recording->name);
+		sink->buffer.length += count;
+		TRY(sink_flush(sink));
 	}
-	buffer_release(&sink.buffer);
-	recording->fd = sink.fd;
-	return error;
+	recording->fd = sink->fd;
+	return NULL;
 }
 
 struct error *recording_open(struct arena *arena, const char *path, struct recording **out)
@@ -72,13 +71,18 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit,
 			     struct losses *losses)
 {
-	struct playback playback = { recording, { consumer }, losses };
+	struct playback playback = {
+		recording->arena, recording->name, recording->fd, { consumer }, losses
+	};
 
 	consumer->limit = limit;
-
-	TRY(recording->is_text ? text_play(&playback) : dat_play(&playback));
+	if (recording->is_text)
+		TRY(text_play(&playback, recording->start));
+	else
+		TRY(dat_play(&playback, &recording->header));
 	losses->is_minimum |= playback.damage != NULL;
 	TRY(consumer->finish(consumer, losses));
-	return playback.damage ? error_new("%s is damaged: %s", recording->name, playback.damage)
-			       : NULL;
+	if (playback.damage)
+		return error_new("%s is damaged: %s", recording->name, playback.damage);
+	return NULL;
 }

@@ -1,3 +1,15 @@
+/*
+ * Pages come from all CPUs at once, but a trace.dat file has each CPU's pages in one piece, after a
+ * header that is known only at the end. And neither a full disk nor a kill may cost an old file, or
+ * leave litter. For `-o /data/x.dat` on two CPUs:
+ *
+ *   spool_open       makes two files in /data, and unlinks them; the recorder appends pages
+ *   spool_reserve    makes a third, only to hold room for the header
+ *   spool_write      closes the third; writes the header and both rings to /data/.ftctl-XXXXXX,
+ *                    punching holes in the rings behind it; and renames that to x.dat
+ *
+ * A target that cannot be replaced, such as a pipe, is written directly, from rings in TMPDIR.
+ */
 #include "ftctl/tracefile/spool.h"
 
 #include <errno.h>
@@ -18,9 +30,10 @@ static struct error *temporary_open(struct spool *spool, char **path, int *fd)
 {
 	*path = arena_printf(spool->arena, "%s/.ftctl-XXXXXX", spool->folder);
 	*fd = mkostemp(*path, O_CLOEXEC);
-	return *fd < 0 ? error_errno("cannot create a file in %s, for %s", spool->folder,
-				     spool->path)
-		       : NULL;
+	if (*fd < 0)
+		return error_errno("cannot create a file in %s, for %s", spool->folder,
+				   spool->path);
+	return NULL;
 }
 
 static void file_close(int *fd)
@@ -74,24 +87,26 @@ static struct error *target_choose(struct spool *spool, const char *path)
 {
 	/* A link stays, and the file that it leads to is replaced. */
 	auto_free char *real = realpath(path, NULL);
+	bool is_replaced = !text_equal(path, "-") && can_be_replaced(path);
 
 	spool->path = arena_strdup(spool->arena, real ?: path);
 	spool->folder = dirname(arena_strdup(spool->arena, spool->path));
-	if (!text_equal(path, "-") && can_be_replaced(path))
-		return text_before(spool->arena, path, "/")
-			       ? error_new("%s is not the name of a file", path)
-			       : NULL;
+	if (is_replaced && text_before(spool->arena, path, "/"))
+		return error_new("%s is not the name of a file", path);
+	if (is_replaced)
+		return NULL;
 	spool->path = path;
 	spool->folder = getenv("TMPDIR") ?: P_tmpdir;
 	TRY(sink_open(spool->arena, path, &spool->direct));
-	return isatty(spool->direct->fd)
-		       ? error_new("a recording is binary, and does not go to a terminal")
-		       : NULL;
+	if (isatty(spool->direct->fd))
+		return error_new("a recording is binary, and does not go to a terminal");
+	return NULL;
 }
 
 struct error *spool_open(struct arena *arena, const char *path, size_t ring_count,
 			 struct spool *spool)
 {
+	assert(ring_count > 0);
 	*spool = (struct spool){ arena, path, .reserve_fd = -1 };
 	arena_defer(arena, spool_close, spool);
 	TRY(target_choose(spool, path));
@@ -114,9 +129,10 @@ struct error *spool_reserve(struct spool *spool, size_t bytes)
 	code = posix_fallocate(spool->reserve_fd, 0, (off_t)(bytes + 2 * COPY_SIZE));
 	unlink(path);
 	errno = code;
-	return code ? error_errno("no room for %s, whose header takes %zu KB", spool->path,
-				  bytes >> 10)
-		    : NULL;
+	if (code)
+		return error_errno("no room for %s, whose header takes %zu KB", spool->path,
+				   bytes >> 10);
+	return NULL;
 }
 
 /* Without holes, as on FAT, a ring is on the disk twice until all of it is copied. */
@@ -155,13 +171,12 @@ static struct error *ring_copy(struct sink *sink, int *fd, uint64_t size)
 static struct error *contents_write(struct spool *spool, struct sink *sink,
 				    struct dat_header *header)
 {
-	struct error *error;
-
+	assert(header->rings.count == spool->fds.count);
 	dat_header_write(spool->arena, header, &sink->buffer);
-	error = sink_flush(sink);
-	for (size_t i = 0; !error && i < spool->fds.count; i++)
-		error = ring_copy(sink, &spool->fds.items[i], header->rings.items[i].size);
-	return error;
+	TRY(sink_flush(sink));
+	for (size_t i = 0; i < spool->fds.count; i++)
+		TRY(ring_copy(sink, &spool->fds.items[i], header->rings.items[i].size));
+	return NULL;
 }
 
 /* What a file that is written in place has now is given back first. */

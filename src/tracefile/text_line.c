@@ -1,3 +1,12 @@
+/*
+ * Takes a line of ftrace's text apart. Nothing in it is quoted, and a task's name or a value may
+ * hold anything. So the head is found from a "[CPU]" that has a tid before it and a time after it,
+ * and a value runs until the next word that looks like a new key:
+ *
+ *   Web Content-95 [001] d..2. 1.412066: sched_waking: comm=tmux: server pid=7
+ *
+ *   task "Web Content", tid 95, CPU 1, event sched_waking, comm "tmux: server", pid 7
+ */
 #include "text_line.h"
 
 #include <ctype.h>
@@ -38,7 +47,7 @@ static char *time_parse(char *text, uint64_t *ts)
 {
 	size_t whole = strspn(text, DIGITS),
 	       fraction = text[whole] == '.' ? strspn(text + whole + 1, DIGITS) : 0;
-	char *end = text + whole + (fraction ? fraction + 1 : 0);
+	char *end = fraction ? text + whole + 1 + fraction : text + whole;
 
 	if (!whole || whole > (fraction ? 10 : 19) || *end != ':')
 		return NULL;
@@ -65,16 +74,16 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 		return NULL;
 	if (end > line && end[-1] == ')') {
 		end = back_over(line, end - 1, DIGITS " -");
-		end = back_over(line, end - (end > line), " \t");
+		end = back_over(line, end > line ? end - 1 : end, " \t");
 	}
 	tid = back_over(line, end, DIGITS);
 	after += 1 + strspn(after + 1, " \t");
 	rest = time_parse(after, &event->ts);
 	while (!rest && flag_count < FLAG_LIMIT && !strchr(" \t", after[flag_count]))
 		flag_count++;
-	rest = rest
-		       ?: time_parse(after + flag_count + strspn(after + flag_count, " \t"),
-				     &event->ts);
+	if (!rest)
+		rest = time_parse(after + flag_count + strspn(after + flag_count, " \t"),
+				  &event->ts);
 	if (!rest || tid == end || end - tid > 9 || tid == line || tid[-1] != '-' ||
 	    (flag_count && flag_count < 4))
 		return NULL;
@@ -108,6 +117,11 @@ static struct text_span span_between(const char *start, const char *end)
 	return (struct text_span){ start, end - start };
 }
 
+static struct text_span span_of(const char *text)
+{
+	return (struct text_span){ text, strlen(text) };
+}
+
 /* Sixteen digits are a pointer, even if none is a letter. */
 static void value_classify(struct text_field *field, bool is_hex)
 {
@@ -116,7 +130,8 @@ static void value_classify(struct text_field *field, bool is_hex)
 	bool is_negative = *text == '-';
 
 	is_hex |= digits || (length == 16 && strspn(text, HEX_DIGITS) >= 16);
-	digits = digits ?: text + is_negative;
+	if (!digits)
+		digits = is_negative ? text + 1 : text;
 	field->kind = VALUE_TEXT;
 	if (length >= 2 && *text == '"' && text[length - 1] == '"')
 		field->text = (struct text_span){ text + 1, length - 2 };
@@ -131,10 +146,14 @@ static void value_classify(struct text_field *field, bool is_hex)
 	    digits + strspn(digits, is_hex ? HEX_DIGITS : DIGITS) != text + length)
 		return;
 	errno = 0;
-	field->number = is_negative ? (uint64_t)strtoll(text, NULL, is_hex ? 16 : 10)
-				    : strtoull(digits, NULL, is_hex ? 16 : 10);
-	if (!errno)
-		field->kind = is_negative ? VALUE_SIGNED : is_hex ? VALUE_HEX : VALUE_UNSIGNED;
+	if (is_negative)
+		field->number = (uint64_t)strtoll(text, NULL, is_hex ? 16 : 10);
+	else
+		field->number = strtoull(digits, NULL, is_hex ? 16 : 10);
+	if (!errno && is_negative)
+		field->kind = VALUE_SIGNED;
+	else if (!errno)
+		field->kind = is_hex ? VALUE_HEX : VALUE_UNSIGNED;
 }
 
 static void field_add(struct text_body *body, struct text_span name, const char *start,
@@ -162,12 +181,11 @@ static bool key_is_new(const struct text_body *body, struct text_span current, c
 	return true;
 }
 
-/* A value goes on until the next " key=" that is outside quotes. What precedes the first is "text".
- */
+/* A value runs to the next " key=" that is outside quotes. What precedes the first is "text". */
 static void pairs_parse(const char *text, const char *end, const char *equals,
 			struct text_body *body)
 {
-	struct text_span name = { "text", 4 };
+	struct text_span name = span_of("text");
 	const char *value = text;
 	bool is_hex = *equals == ':', is_first = true;
 
@@ -182,10 +200,12 @@ static void pairs_parse(const char *text, const char *end, const char *equals,
 			name = (struct text_span){ at, length };
 			at = value = at + length + strlen(equals);
 			is_first = false;
-			at = *at == '"' ? strstr(at + 1, "\" ") ?: end : at;
+			if (*at == '"')
+				at = strstr(at + 1, "\" ") ?: end;
 		}
 		at += strcspn(at, " ");
-		at += *at == ' ';
+		if (*at == ' ')
+			at++;
 	}
 	if (!is_first || end > value)
 		field_add(body, name, value, end, is_hex);
@@ -216,27 +236,23 @@ static const char *switch_side_parse(const char *start, const char *end, const c
 
 	if (!close)
 		return NULL;
-	field_add(body, (struct text_span){ names[0], strlen(names[0]) }, start, colon, false);
-	field_add(body, (struct text_span){ names[1], strlen(names[1]) }, colon + 1, bracket,
-		  false);
-	field_add(body, (struct text_span){ names[2], strlen(names[2]) }, bracket + 1, close,
-		  false);
+	field_add(body, span_of(names[0]), start, colon, false);
+	field_add(body, span_of(names[1]), colon + 1, bracket, false);
+	field_add(body, span_of(names[2]), bracket + 1, close, false);
 	return text_skip_blanks(close + 1);
 }
 
 static bool short_switch_parse(const char *text, const char *end, struct text_body *body)
 {
+	static const char *const prev[] = { "prev_comm", "prev_pid", "prev_prio" };
+	static const char *const next[] = { "next_comm", "next_pid", "next_prio" };
 	const char *arrow = strstr(text, " ==> "), *state = NULL;
 
 	if (arrow && !text_after(text, "prev_comm="))
-		state = switch_side_parse(text, arrow,
-					  (const char *[]){ "prev_comm", "prev_pid", "prev_prio" },
-					  body);
+		state = switch_side_parse(text, arrow, prev, body);
 	if (state && state < arrow)
-		field_add(body, (struct text_span){ "prev_state", 10 }, state, arrow, false);
-	if (!state ||
-	    !switch_side_parse(arrow + strlen(" ==> "), end,
-			       (const char *[]){ "next_comm", "next_pid", "next_prio" }, body))
+		field_add(body, span_of("prev_state"), state, arrow, false);
+	if (!state || !switch_side_parse(arrow + strlen(" ==> "), end, next, body))
 		body->field_count = 0;
 	return body->field_count > 0;
 }
@@ -262,25 +278,24 @@ void text_body_parse(const char *text, struct text_body *body)
 	body->site = body->field_count = 0;
 	if (*stop == ':') {
 		named_body_parse(text, text_skip_blanks(stop + 1), end, body);
-	} else if (call && (*stop == '(' || text_after(stop, " -> "))) {
-		body->prefix = *stop == '(' ? "sys_enter_" : "sys_exit_";
+	} else if (call && *stop == '(') {
+		body->prefix = "sys_enter_";
 		body->name = span_between(call, stop);
-		if (*stop == '(')
-			pairs_parse(stop + 1, end - (end[-1] == ')'), ": ", body);
-		else
-			field_add(body, (struct text_span){ "ret", 3 }, stop + 4, end, true);
-		if (*stop != '(' && body->fields->kind == VALUE_HEX)
+		pairs_parse(stop + 1, end[-1] == ')' ? end - 1 : end, ": ", body);
+	} else if (call && text_after(stop, " -> ")) {
+		body->prefix = "sys_exit_";
+		body->name = span_between(call, stop);
+		field_add(body, span_of("ret"), stop + 4, end, true);
+		if (body->fields->kind == VALUE_HEX)
 			body->fields->kind = VALUE_SIGNED;
 	} else if (text_after(stop, " <-")) {
-		body->name = (struct text_span){ "function", 8 };
-		field_add(body, (struct text_span){ "ip", 2 }, text, stop, false);
-		field_add(body, (struct text_span){ "parent_ip", 9 }, stop + 3, end, false);
+		body->name = span_of("function");
+		field_add(body, span_of("ip"), text, stop, false);
+		field_add(body, span_of("parent_ip"), stop + 3, end, false);
 	} else {
-		const char *name = text_after(text, "<stack")  ? "kernel_stack"
-				   : text_after(text, "<user") ? "user_stack"
-							       : "text";
-
-		body->name = (struct text_span){ name, strlen(name) };
-		field_add(body, (struct text_span){ "text", 4 }, text, end, false);
+		body->name = span_of(text_after(text, "<user") ? "user_stack" : "text");
+		if (text_after(text, "<stack"))
+			body->name = span_of("kernel_stack");
+		field_add(body, span_of("text"), text, end, false);
 	}
 }

@@ -1,4 +1,14 @@
-/* Passes on the events of ftrace's text. Each distinct set of keys becomes a type. */
+/*
+ * Passes on the events of ftrace's text. Consumers want records and types, and text has neither. So
+ * each distinct set of keys becomes a type, and each line a record of 8-byte slots and its text:
+ *
+ *   sched_waking: comm=sh pid=7
+ *
+ *   slot 0    where the whole text is, as a length and an offset
+ *   slot 1    a probe's site; here 0
+ *   slot 2    comm: where "sh" is within that text
+ *   slot 3    pid: 7
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,6 +35,7 @@
 struct player {
 	struct playback *playback;
 	struct arena *arena;
+	struct cursor start;
 	struct map types;
 	struct buffer input, signature, record;
 	struct buffer pending; /* an event's line, which the frames of a stack may follow */
@@ -36,17 +47,12 @@ struct player {
 
 static struct event_field slot_field(const char *name, size_t slot, enum value_kind kind)
 {
-	bool is_text = kind == VALUE_TEXT;
+	struct event_field field = { name, name, "", slot * SLOT_SIZE, .bits = 64, .kind = kind };
 
-	return (struct event_field){ name,
-				     name,
-				     "",
-				     slot * SLOT_SIZE,
-				     is_text ? 4 : 8,
-				     is_text ? 1 : 8,
-				     64,
-				     is_text ? STORAGE_DYNAMIC : STORAGE_FIXED,
-				     kind };
+	field.size = kind == VALUE_TEXT ? 4 : 8;
+	field.element_size = kind == VALUE_TEXT ? 1 : 8;
+	field.storage = kind == VALUE_TEXT ? STORAGE_DYNAMIC : STORAGE_FIXED;
+	return field;
 }
 
 static struct event_type *type_make(struct player *player, const struct text_body *body)
@@ -83,7 +89,8 @@ static struct event_type *type_find(struct player *player, const struct text_bod
 	key->length = 0;
 	buffer_add_text(key, body->prefix);
 	buffer_add(key, body->name.start, body->name.length);
-	buffer_add_char(key, (char)(1 + body->is_probe + body->is_return));
+	buffer_add_char(key, body->is_probe ? '\2' : '\1');
+	buffer_add_char(key, body->is_return ? '\2' : '\1');
 	for (size_t i = 0; i < body->field_count; i++) {
 		buffer_add(key, body->fields[i].name.start, body->fields[i].name.length);
 		buffer_add_char(key, (char)(1 + body->fields[i].kind));
@@ -107,14 +114,12 @@ static void record_build(struct buffer *record, const char *text, const struct t
 	record->length = 0;
 	buffer_add(record, (uint64_t[]){ strlen(text) << 16 | start, body->site },
 		   FIRST_SLOT * SLOT_SIZE);
-	for (const struct text_field *field = body->fields;
-	     field < body->fields + body->field_count; field++)
-		buffer_add(record,
-			   &(uint64_t){ field->kind == VALUE_TEXT
-						? field->text.length << 16 |
-							  (start + (field->text.start - text))
-						: field->number },
-			   SLOT_SIZE);
+	for (size_t i = 0; i < body->field_count; i++) {
+		const struct text_field *field = &body->fields[i];
+		uint64_t place = field->text.length << 16 | (start + (field->text.start - text));
+
+		buffer_add(record, field->kind == VALUE_TEXT ? &place : &field->number, SLOT_SIZE);
+	}
 	buffer_add_text(record, text);
 }
 
@@ -145,8 +150,8 @@ static struct error *pending_pass(struct player *player)
 		return error_hint(
 			error_new("%s:%" PRIu64
 				  ": text may have %d kinds of event, with %d keys in all",
-				  player->playback->recording->name, player->pending_number,
-				  TYPE_LIMIT, FIELD_LIMIT),
+				  player->playback->name, player->pending_number, TYPE_LIMIT,
+				  FIELD_LIMIT),
 			"each set of keys is a kind: leave out the lines whose keys vary");
 	record_build(&player->record, text, &body);
 	event.data = player->record.data;
@@ -220,7 +225,7 @@ static struct error *lines_take(struct player *player)
 	return NULL;
 }
 
-static struct error *foreign_error(const struct recording *recording)
+static struct error *foreign_error(const struct player *player)
 {
 	static const struct {
 		const char *start, *hint;
@@ -233,11 +238,11 @@ static struct error *foreign_error(const struct recording *recording)
 	};
 	size_t kind = 0;
 
-	while (!text_after(recording->start.at, kinds[kind].start))
+	while (!text_after(player->start.at, kinds[kind].start))
 		kind++;
-	return error_hint(
-		error_new("%s is neither a trace.dat file nor ftrace's text", recording->name),
-		"%s", kinds[kind].hint);
+	return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text",
+				    player->playback->name),
+			  "%s", kinds[kind].hint);
 }
 
 /* A CR within a line can be part of a value, so it counts only where there is no LF at all. */
@@ -249,31 +254,31 @@ static struct error *line_ends_check(const struct player *player)
 	    !memchr(input->data, '\r', input->length - 1) ||
 	    memchr(input->data, '\0', input->length))
 		return NULL;
-	return error_hint(
-		error_new("the lines of %s end in CR alone", player->playback->recording->name),
-		"convert them: tr '\\r' '\\n' <FILE | ftctl report -");
+	return error_hint(error_new("the lines of %s end in CR alone", player->playback->name),
+			  "convert them: tr '\\r' '\\n' <FILE | ftctl report -");
 }
 
 static struct error *input_take(struct player *player)
 {
-	struct recording *recording = player->playback->recording;
-	struct decoder *decoder = &player->playback->decoder;
+	struct playback *playback = player->playback;
+	struct decoder *decoder = &playback->decoder;
 	struct buffer *input = &player->input;
 
-	buffer_add(input, recording->start.at, recording->start.left);
+	buffer_add(input, player->start.at, player->start.left);
 	while (!decoder_is_done(decoder) && !interrupt_requested()) {
-		ssize_t count = read(recording->fd, buffer_reserve(input, READ_SIZE), READ_SIZE);
+		ssize_t count = read(playback->fd, buffer_reserve(input, READ_SIZE), READ_SIZE);
 
 		if (count < 0 && errno != EINTR)
-			return error_errno("cannot read %s", recording->name);
+			return error_errno("cannot read %s", playback->name);
 		if (!count)
 			break;
 		input->length += MAX(count, 0);
 		player->bytes_read += MAX(count, 0);
 		TRY(lines_take(player));
-		TRY(input->length > LINE_LIMIT ? line_ends_check(player) : NULL);
+		if (input->length > LINE_LIMIT)
+			TRY(line_ends_check(player));
 		if (!player->events && player->bytes_read > PREAMBLE_SIZE_MAX)
-			return foreign_error(recording);
+			return foreign_error(player);
 		/* A short read means that a live source has no more for now. */
 		if (count < READ_SIZE && !input->length &&
 		    !strstr(buffer_text(&player->pending), " trace>"))
@@ -281,13 +286,13 @@ static struct error *input_take(struct player *player)
 		TRY(decoder->consumer->flush(decoder->consumer));
 	}
 	TRY(line_ends_check(player));
-	TRY(input->length ? pending_pass(player) : NULL);
-	/* Pasted text often lacks its last line break, so only the header can show that it was cut.
-	 */
+	if (input->length)
+		TRY(pending_pass(player));
+	/* Pasted text often lacks its last line break, so only the header can show a cut. */
 	if (input->length && player->events + 1 < player->promised && !decoder_is_done(decoder) &&
 	    !interrupt_requested()) {
-		player->playback->damage = arena_printf(
-			player->arena, "it is cut short in line %" PRIu64, player->line_number + 1);
+		playback->damage = arena_printf(player->arena, "it is cut short in line %" PRIu64,
+						player->line_number + 1);
 		input->length = 0;
 	}
 	buffer_add_char(input, '\n');
@@ -295,9 +300,9 @@ static struct error *input_take(struct player *player)
 	return pending_pass(player);
 }
 
-struct error *text_play(struct playback *playback)
+struct error *text_play(struct playback *playback, struct cursor start)
 {
-	struct player player = { playback, playback->recording->arena };
+	struct player player = { playback, playback->arena, start };
 	struct error *error = input_take(&player);
 
 	buffer_release(&player.input);
@@ -309,7 +314,7 @@ struct error *text_play(struct playback *playback)
 	loss_add(playback->losses, LOSS_OVERRUN,
 		 player.overwritten - MIN(player.overwritten, losses_total(playback->losses)));
 	if (player.bad_lines && !player.events)
-		return foreign_error(playback->recording);
+		return foreign_error(&player);
 	if (player.bad_lines)
 		playback->damage = arena_printf(
 			player.arena,

@@ -1,3 +1,18 @@
+/*
+ * A probe at a function's entry sees registers, and a prototype lists parameters. The two are not
+ * numbered alike: a float takes no integer register, a small struct may take two, and a large
+ * result takes one for its address. So the parameters are assigned in order, as a compiler does.
+ * On x86-64, with a struct pair of two longs:
+ *
+ *   long f(int a, double b, struct pair c, char *d)
+ *
+ *   a    argument 1, %di
+ *   b    unavailable: it is in a floating-point register
+ *   c    argument 2, %si, and it also uses up %dx
+ *   d    argument 4, %cx
+ *
+ * After a parameter whose passing is not certain, such as a C++ class, no other gets a register.
+ */
 #include "ftctl/types/abi.h"
 
 #define FLOAT_REGISTER_COUNT 8
@@ -32,7 +47,7 @@ static bool holds_integers_only(const struct type *type)
 	return parts_are_integers(type, 0, &(size_t){ 0 });
 }
 
-struct assignment {
+struct allocator {
 	const struct arch *arch;
 	unsigned int integers, floats;
 	bool registers_unknown, stack_unknown;
@@ -55,7 +70,7 @@ static bool is_passed_by_address(const struct arch *arch, const struct type *typ
 	return false;
 }
 
-static struct abi_slot slot_assign(struct assignment *state, const struct type *type)
+static struct abi_slot slot_assign(struct allocator *state, const struct type *type)
 {
 	size_t registers = state->arch->arguments.count;
 	unsigned int first = state->integers + 1;
@@ -68,7 +83,8 @@ static struct abi_slot slot_assign(struct assignment *state, const struct type *
 		return slot;
 	}
 	if (type->kind == TYPE_FLOAT) {
-		state->stack_unknown |= type->size > 8 || ++state->floats > FLOAT_REGISTER_COUNT;
+		if (type->size > 8 || ++state->floats > FLOAT_REGISTER_COUNT)
+			state->stack_unknown = true;
 		return (struct abi_slot){ 0, in_float_register };
 	}
 	if (type->size > 16 && !type->is_class && state->arch->large_structs_on_stack) {
@@ -80,9 +96,10 @@ static struct abi_slot slot_assign(struct assignment *state, const struct type *
 		state->registers_unknown = true;
 	if (state->registers_unknown || (first > registers && state->stack_unknown))
 		return (struct abi_slot){ 0, uncertain };
+	if (!type->size)
+		return (struct abi_slot){ 0, "it is empty" };
 	state->integers += (type->size + 7) / 8;
-	return type->size ? (struct abi_slot){ first, NULL }
-			  : (struct abi_slot){ 0, "it is empty" };
+	return (struct abi_slot){ first, NULL };
 }
 
 struct abi_slot *abi_slots(struct arena *arena, const struct arch *arch,
@@ -90,10 +107,10 @@ struct abi_slot *abi_slots(struct arena *arena, const struct arch *arch,
 {
 	struct abi_slot *slots = arena_alloc(arena, function->parameters.count * sizeof(*slots));
 	const struct type *result = function->returns;
-	struct assignment state = { .arch = arch };
+	struct allocator state = { .arch = arch };
 
 	if (type_is_aggregate(result) && arch->large_structs_on_stack) {
-		state.integers = result->size > 16;
+		state.integers = result->size > 16 ? 1 : 0;
 		state.registers_unknown = result->size <= 16 && result->is_class;
 	}
 	for (size_t i = 0; i < function->parameters.count; i++)
@@ -103,18 +120,16 @@ struct abi_slot *abi_slots(struct arena *arena, const struct arch *arch,
 
 struct place abi_user_argument(struct arena *arena, const struct arch *arch, unsigned int number)
 {
-	struct place place = { 0 };
+	size_t registers = arch->arguments.count;
+	int64_t offset = (int64_t)(arch->stack_argument_start + 8 * (number - registers - 1));
+	struct fetch slot;
 
-	if (number <= arch->arguments.count) {
-		place.fetch = fetch_direct(arch->arguments.names[number - 1]);
-		return place;
-	}
-	place.fetch = fetch_memory(
-		arena, fetch_direct(arch->stack_pointer),
-		(int64_t)(arch->stack_argument_start + 8 * (number - arch->arguments.count - 1)),
-		false);
-	place.fetch.cannot_fail = true;
-	return place;
+	assert(number >= 1);
+	if (number <= registers)
+		return (struct place){ fetch_direct(arch->arguments.names[number - 1]) };
+	slot = fetch_memory(arena, fetch_direct(arch->stack_pointer), offset, false);
+	slot.cannot_fail = true;
+	return (struct place){ slot };
 }
 
 struct place abi_kernel_argument(struct arena *arena, const struct arch *arch, unsigned int number)

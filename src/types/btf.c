@@ -1,8 +1,20 @@
-/* Builds the type model from the BTF of a kernel and its modules. */
+/*
+ * Builds the type model from the BTF of a kernel and its modules. BTF is an array of records that
+ * name each other by index, and a kernel has over 100,000. So a type is built only when it is asked
+ * for, and a struct's members only when a path goes through it. For the parameter of
+ *
+ *   void f(const struct path *p)
+ *
+ *   FUNC "f" -> FUNC_PROTO -> parameter "p" -> PTR -> CONST -> STRUCT "path"
+ *
+ * the result is a pointer to a struct: qualifiers and typedefs leave no trace. The struct's `key`
+ * holds its file and its id, with which members_read() finds the record again.
+ */
 #include "ftctl/types/btf.h"
 
 #include "btf_blob.h"
 #include "ftctl/base/file.h"
+#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 /* Real chains of typedefs, pointers and arrays are far shorter; damaged ones can be circles. */
@@ -42,6 +54,7 @@ static struct btf_blob *module_blob(struct btf *btf, const char *module)
 	    error_drop(btf_blob_parse(btf->arena, data, size, btf->blobs.items[0], &blob)))
 		return NULL;
 	blob->module = arena_strdup(btf->arena, module);
+	blob->index = btf->blobs.count;
 	return *vector_push(btf->arena, &btf->blobs, blob);
 }
 
@@ -81,8 +94,7 @@ static void enumerators_read(struct btf *btf, const struct btf_blob *blob,
 				(int64_t)((uint64_t)wide[i].val_hi32 << 32 | wide[i].val_lo32);
 		} else {
 			entry.name = btf_string(blob, narrow[i].name_off);
-			entry.value =
-				type->is_signed ? narrow[i].val : (int64_t)(uint32_t)narrow[i].val;
+			entry.value = (int64_t)number_extend(narrow[i].val, 32, type->is_signed);
 		}
 		vector_push(btf->arena, &type->enumerators, entry);
 	}
@@ -102,6 +114,13 @@ static const struct type *alias_build(struct btf *btf, struct btf_blob *blob,
 		return copy;
 	}
 	return target;
+}
+
+static bool is_union(const struct btf_type *record)
+{
+	if (btf_kind(record) == BTF_KIND_FWD)
+		return BTF_INFO_KFLAG(record->info);
+	return btf_kind(record) == BTF_KIND_UNION;
 }
 
 static const struct type *record_build(struct btf *btf, struct btf_blob *blob, uint32_t id,
@@ -133,15 +152,10 @@ static const struct type *record_build(struct btf *btf, struct btf_blob *blob, u
 	case BTF_KIND_FWD:
 	case BTF_KIND_STRUCT:
 	case BTF_KIND_UNION:
-		type.kind =
-			btf_kind(record) == BTF_KIND_UNION || (btf_kind(record) == BTF_KIND_FWD &&
-							       BTF_INFO_KFLAG(record->info))
-				? TYPE_UNION
-				: TYPE_STRUCT;
+		type.kind = is_union(record) ? TYPE_UNION : TYPE_STRUCT;
+		type.is_declaration = btf_kind(record) == BTF_KIND_FWD;
 		type.source = &btf->source;
-		for (size_t i = 0; i < btf->blobs.count; i++)
-			if (btf->blobs.items[i] == blob)
-				type.key = (uint64_t)i << 32 | id;
+		type.key = (uint64_t)blob->index << 32 | id;
 		break;
 	case BTF_KIND_FUNC_PROTO:
 		type = (struct type){ .kind = TYPE_FUNCTION, .name = "" };
@@ -207,8 +221,9 @@ static const struct type *blob_type_find(struct btf *btf, struct btf_blob *blob,
 	if (!blob->is_indexed)
 		names_index(btf, blob);
 	found = map_get(&blob->named[tag], name);
-	return found ? type_build(btf, blob, blob->first_id + (found - blob->records.items), 0)
-		     : NULL;
+	if (!found)
+		return NULL;
+	return type_build(btf, blob, blob->first_id + (found - blob->records.items), 0);
 }
 
 static const struct type *type_find(struct type_source *self, enum type_tag tag, const char *name)
@@ -231,14 +246,6 @@ static void members_read(struct type_source *self, struct type *type)
 	const struct btf_type *record = btf_record(blob, (uint32_t)type->key);
 	const struct btf_member *entries = (const void *)(record + 1);
 
-	if (btf_kind(record) == BTF_KIND_FWD) {
-		const struct type *whole = type_find(
-			self, type->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT, type->name);
-
-		if (whole)
-			type->members = *type_members(whole);
-		return;
-	}
 	for (size_t i = 0; i < BTF_INFO_VLEN(record->info); i++) {
 		struct member member = { btf_string(blob, entries[i].name_off),
 					 type_build(btf, blob, entries[i].type, 0),
@@ -314,9 +321,10 @@ static bool function_find(struct type_source *self, const char *module, const ch
 
 	if (!blob)
 		return false;
-	record = btf->function_searches++ < SEARCHES_WITHOUT_INDEX
-			 ? function_search(blob, name)
-			 : function_look_up(btf, blob, name);
+	if (btf->function_searches++ < SEARCHES_WITHOUT_INDEX)
+		record = function_search(blob, name);
+	else
+		record = function_look_up(btf, blob, name);
 	if (record)
 		*function = function_build(btf, blob, record);
 	return record != NULL;
@@ -380,14 +388,12 @@ static bool enumerator_find(struct type_source *self, const char *name, int64_t 
 struct error *btf_open(struct arena *arena, const void *data, size_t size,
 		       const char *module_folder, struct type_source **source)
 {
-	struct btf *btf = arena_make(arena, struct btf);
+	struct type_source calls = { type_find, function_find, functions_taking, members_read,
+				     enumerator_find };
+	struct btf *btf = arena_init(arena, struct btf, calls, arena, module_folder);
 	struct btf_blob *kernel;
 
 	TRY(btf_blob_parse(arena, data, size, NULL, &kernel));
-	btf->source = (struct type_source){ type_find, function_find, functions_taking,
-					    members_read, enumerator_find };
-	btf->arena = arena;
-	btf->module_folder = module_folder;
 	vector_push(arena, &btf->blobs, kernel);
 	*source = &btf->source;
 	return NULL;

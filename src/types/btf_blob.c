@@ -44,12 +44,9 @@ static struct error *records_index(struct arena *arena, struct btf_blob *blob, s
 
 static struct cursor section_find(const void *data, size_t size, uint64_t start, uint32_t length)
 {
-	struct cursor file = cursor_over(data, size), section;
-
-	cursor_take(&file, start);
-	section = cursor_over(cursor_take(&file, length), length);
-	section.failed = file.failed;
-	return section;
+	if (start > size || length > size - start)
+		return (struct cursor){ .failed = true };
+	return cursor_over((const char *)data + start, length);
 }
 
 struct error *btf_blob_parse(struct arena *arena, const void *data, size_t size,
@@ -85,8 +82,8 @@ const struct btf_type *btf_record(const struct btf_blob *blob, uint32_t id)
 {
 	if (id < blob->first_id)
 		return blob->base ? btf_record(blob->base, id) : NULL;
-	return id - blob->first_id < blob->records.count ? blob->records.items[id - blob->first_id]
-							 : NULL;
+	id -= blob->first_id;
+	return id < blob->records.count ? blob->records.items[id] : NULL;
 }
 
 const char *btf_string(const struct btf_blob *blob, uint32_t offset)

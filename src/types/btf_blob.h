@@ -17,7 +17,8 @@ struct btf_blob {
 	const char *strings;
 	uint32_t first_string, strings_size;
 
-	/* Caches of btf.c. */
+	/* These belong to btf.c. */
+	size_t index; /* among the files that it has read */
 	struct map types;
 	struct map functions;
 	struct map named[TAG_ENUM + 1]; /* places in `records`, by tag and name */

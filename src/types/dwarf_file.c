@@ -33,10 +33,10 @@ struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **out)
 	dwarf->frames = dwarf_getcfi_elf(elf->handle);
 	arena_defer(elf->arena, frames_release, dwarf->frames);
 	while (dwarf_get_units(dwarf->handle, unit, &unit, NULL, NULL, &die, &split) == 0)
-		if (die.addr)
-			vector_push(dwarf->arena, &dwarf->units,
-				    dwarf_tag(&die) == DW_TAG_skeleton_unit && split.addr ? split
-											  : die);
+		if (die.addr && dwarf_tag(&die) == DW_TAG_skeleton_unit && split.addr)
+			vector_push(dwarf->arena, &dwarf->units, split);
+		else if (die.addr)
+			vector_push(dwarf->arena, &dwarf->units, die);
 	types_source_init(dwarf);
 	*out = dwarf;
 	return NULL;
@@ -59,26 +59,23 @@ bool die_number(Dwarf_Die *die, unsigned int attribute, uint64_t *value)
 	return dwarf_attr_integrate(die, attribute, &found) && dwarf_formudata(&found, value) == 0;
 }
 
-static bool children_walk(Dwarf_Die *parent, bool (*visit)(Dwarf_Die *, void *), void *context,
-			  int depth)
+Dwarf_Die *die_walk_next(struct die_walk *walk)
 {
-	die_each_child(child, parent) {
-		if (visit(&child, context))
-			return true;
-		if (dwarf_tag(&child) == DW_TAG_namespace && depth < DIE_DEPTH_LIMIT &&
-		    children_walk(&child, visit, context, depth + 1))
-			return true;
-	}
-	return false;
-}
+	const die_list *units = &walk->dwarf->units;
+	Dwarf_Die *last = walk->depth ? &walk->path[walk->depth - 1] : NULL;
 
-bool units_walk(struct dwarf_file *dwarf, bool (*visit)(Dwarf_Die *die, void *context),
-		void *context)
-{
-	vector_each(unit, &dwarf->units)
-		if (children_walk(unit, visit, context, 0))
-			return true;
-	return false;
+	if (last && dwarf_tag(last) == DW_TAG_namespace && walk->depth <= DIE_DEPTH_LIMIT &&
+	    dwarf_child(last, last + 1) == 0)
+		return &walk->path[walk->depth++];
+	for (; walk->depth; walk->depth--) {
+		last = &walk->path[walk->depth - 1];
+		if (dwarf_siblingof(last, last) == 0)
+			return last;
+	}
+	while (walk->next_unit < units->count)
+		if (dwarf_child(&units->items[walk->next_unit++], walk->path) == 0)
+			return &walk->path[walk->depth++];
+	return NULL;
 }
 
 bool function_entry(Dwarf_Die *function, uint64_t *address)

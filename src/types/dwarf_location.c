@@ -1,4 +1,14 @@
-/* Turns the DWARF location of a variable into a fetch, where tracefs can express it. */
+/*
+ * Turns the DWARF location of a variable into a fetch. A location is a program for a stack machine,
+ * and may differ from one address to the next. A fetch can only name a register, a constant, or
+ * memory at a fixed distance from a register or within the file. So only those forms are taken,
+ * and any other makes the variable unavailable, with a reason. For a local on x86-64:
+ *
+ *   the variable                  DW_OP_fbreg -20
+ *   its function's frame base     DW_OP_call_frame_cfa
+ *   the CFA at this address       register 6 + 16, by .eh_frame
+ *   the fetch                     -4(%bp)
+ */
 #include <stdlib.h>
 
 #include "dwarf_private.h"
@@ -7,7 +17,7 @@ static const char optimised_out[] = "it is optimised out here";
 static const char too_complex[] = "the compiler computes it here in a way that tracefs cannot";
 
 /* An address or a value, as a register plus a number. */
-struct sum {
+struct based {
 	uint64_t reg;
 	int64_t offset;
 };
@@ -24,18 +34,18 @@ static bool register_op(const Dwarf_Op *op, uint64_t *reg)
 	return op->atom == DW_OP_regx || (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31);
 }
 
-static bool based_op(const Dwarf_Op *op, struct sum *sum)
+static bool based_op(const Dwarf_Op *op, struct based *sum)
 {
 	if (op->atom == DW_OP_bregx)
-		*sum = (struct sum){ op->number, (int64_t)op->number2 };
+		*sum = (struct based){ op->number, (int64_t)op->number2 };
 	else if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
-		*sum = (struct sum){ op->atom - DW_OP_breg0, (int64_t)op->number };
+		*sum = (struct based){ op->atom - DW_OP_breg0, (int64_t)op->number };
 	else
 		return false;
 	return true;
 }
 
-static bool call_frame_find(const struct locator *locator, struct sum *sum)
+static bool call_frame_find(const struct locator *locator, struct based *sum)
 {
 	Dwarf_CFI *tables[] = { locator->dwarf->frames, dwarf_getcfi(locator->dwarf->handle) };
 
@@ -51,7 +61,7 @@ static bool call_frame_find(const struct locator *locator, struct sum *sum)
 	return false;
 }
 
-static bool frame_base_find(const struct locator *locator, struct sum *sum)
+static bool frame_base_find(const struct locator *locator, struct based *sum)
 {
 	Dwarf_Attribute attribute;
 	size_t count;
@@ -94,7 +104,7 @@ static const char *global_fetch(const struct locator *locator, uint64_t address,
 static const char *value_fetch(const struct locator *locator, const Dwarf_Op *op,
 			       struct fetch *fetch)
 {
-	struct sum sum;
+	struct based sum;
 
 	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
 		*fetch = fetch_constant(locator->dwarf->arena, op->atom - DW_OP_lit0);
@@ -115,7 +125,7 @@ static const char *expression_fetch(const struct locator *locator, Dwarf_Attribu
 {
 	Dwarf_Attribute indexed;
 	const char *reason;
-	struct sum sum;
+	struct based sum;
 	uint64_t address;
 
 	if (count == 2 && ops[1].atom == DW_OP_stack_value)

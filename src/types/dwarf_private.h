@@ -33,9 +33,18 @@ bool die_number(Dwarf_Die *die, unsigned int attribute, uint64_t *value);
 /* The type that the DIE has; void if it has none. */
 const struct type *die_type(struct dwarf_file *dwarf, Dwarf_Die *die);
 
-/* Calls `visit` on everything declared outside functions, until it returns true. */
-bool units_walk(struct dwarf_file *dwarf, bool (*visit)(Dwarf_Die *die, void *context),
-		void *context);
+/* A walk over everything that is declared outside functions. Set `dwarf`, and zero the rest. */
+struct die_walk {
+	struct dwarf_file *dwarf;
+	size_t next_unit, depth;
+	Dwarf_Die path[DIE_DEPTH_LIMIT + 1]; /* the namespaces around the last DIE, and then that */
+};
+
+/* NULL at the end. The DIE is valid until the next call. */
+Dwarf_Die *die_walk_next(struct die_walk *walk);
+
+#define die_each_global(die, file)                                                                 \
+	for (struct die_walk walk_ = { file }; ((die) = die_walk_next(&walk_));)
 /* The address where a function's code is entered; false if it has no code. */
 bool function_entry(Dwarf_Die *function, uint64_t *address);
 /* A function's parameters, in the order of its declaration. */

@@ -6,6 +6,8 @@
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/types/abi.h"
 
+static const char not_yet_stored[] = "it is not yet in its place as the function starts";
+
 static Dwarf_Die *unit_at(struct dwarf_file *dwarf, uint64_t address)
 {
 	vector_each(unit, &dwarf->units)
@@ -93,9 +95,7 @@ static void parameters_add(struct dwarf_file *dwarf, Dwarf_Die *die, struct code
 				abi_user_argument(dwarf->arena, arch, slots[i].number));
 		else if (!trusted && !place.unavailable &&
 			 !is_argument_register(arch, &place.fetch))
-			place = place_unavailable(type, slots[i].unavailable
-								?: "it is not yet in its place as "
-								   "the function starts");
+			place = place_unavailable(type, slots[i].unavailable ?: not_yet_stored);
 		place.type = type;
 		if (*die_name(parameter))
 			vector_push(dwarf->arena, &point->variables,
@@ -167,14 +167,12 @@ bool dwarf_instruction_starts_at(struct dwarf_file *dwarf, uint64_t address)
 /* "app.c" and "src/app.c" both mean "/home/me/src/app.c". */
 static bool source_matches(const char *path, const char *wanted)
 {
-	size_t length, wanted_length;
+	const char *tail = text_skip(wanted, "./"), *end;
 
-	wanted = text_after(wanted, "./") ?: wanted;
-	length = path ? strlen(path) : 0;
-	wanted_length = strlen(wanted);
-	return path && length >= wanted_length &&
-	       text_equal(path + length - wanted_length, wanted) &&
-	       (length == wanted_length || path[length - wanted_length - 1] == '/');
+	if (!path || strlen(path) < strlen(tail))
+		return false;
+	end = path + strlen(path) - strlen(tail);
+	return text_equal(end, tail) && (end == path || end[-1] == '/');
 }
 
 struct line_search {
@@ -263,32 +261,24 @@ struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsi
 	return error;
 }
 
-struct global_search {
-	const char *name;
-	Dwarf_Die *unit; /* of the probe, whose static variables are in sight */
-	Dwarf_Die found;
-};
-
-static bool global_visit(Dwarf_Die *die, void *context)
-{
-	struct global_search *search = context;
-	bool is_near = search->unit && die->cu == search->unit->cu;
-
-	if (dwarf_tag(die) != DW_TAG_variable || !dwarf_hasattr(die, DW_AT_location) ||
-	    !text_equal(die_name(die), search->name) ||
-	    (!is_near && !dwarf_hasattr_integrate(die, DW_AT_external)))
-		return false;
-	search->found = *die;
-	return is_near;
-}
-
 bool dwarf_global_find(struct dwarf_file *dwarf, uint64_t address, const char *name,
 		       struct place *place)
 {
-	struct global_search search = { .name = name, .unit = unit_at(dwarf, address) };
+	Dwarf_Die *unit = unit_at(dwarf, address), *die, found = { 0 };
 
-	units_walk(dwarf, global_visit, &search);
-	if (search.found.addr)
-		*place = variable_place(dwarf, NULL, &search.found, address);
-	return search.found.addr != NULL;
+	die_each_global(die, dwarf) {
+		if (dwarf_tag(die) != DW_TAG_variable || !dwarf_hasattr(die, DW_AT_location) ||
+		    !text_equal(die_name(die), name))
+			continue;
+		/* The probe's own unit comes first, and only its static variables are in scope. */
+		if (unit && die->cu == unit->cu) {
+			found = *die;
+			break;
+		}
+		if (dwarf_hasattr_integrate(die, DW_AT_external))
+			found = *die;
+	}
+	if (found.addr)
+		*place = variable_place(dwarf, NULL, &found, address);
+	return found.addr != NULL;
 }

@@ -45,8 +45,9 @@ static void base_describe(Dwarf_Die *die, struct type *type)
 	uint64_t encoding = 0;
 
 	die_number(die, DW_AT_encoding, &encoding);
-	type->kind = encoding == DW_ATE_float || encoding == DW_ATE_complex_float ? TYPE_FLOAT
-										  : TYPE_INTEGER;
+	type->kind = TYPE_INTEGER;
+	if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float)
+		type->kind = TYPE_FLOAT;
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	type->is_character = text_equal(type->name, "char");
 }
@@ -123,6 +124,7 @@ static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, in
 	case DW_TAG_ptr_to_member_type:
 		built.type.kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
 		built.type.is_class = unit_is_cplusplus(die);
+		built.type.is_declaration = dwarf_hasattr(die, DW_AT_declaration);
 		built.type.source = &dwarf->source;
 		break;
 	case DW_TAG_subroutine_type:
@@ -145,22 +147,6 @@ static const struct type *type_build(struct dwarf_file *dwarf, Dwarf_Die *die, i
 	return type;
 }
 
-struct type_search {
-	int tag;
-	const char *name;
-	Dwarf_Die found;
-};
-
-static bool type_visit(Dwarf_Die *die, void *context)
-{
-	struct type_search *search = context;
-	int tag = dwarf_tag(die) == DW_TAG_class_type ? DW_TAG_structure_type : dwarf_tag(die);
-
-	search->found = *die;
-	return tag == search->tag && text_equal(die_name(die), search->name) &&
-	       !dwarf_hasattr(die, DW_AT_declaration);
-}
-
 static const struct type *type_find(struct type_source *self, enum type_tag tag, const char *name)
 {
 	static const int tags[] = { [TAG_NONE] = DW_TAG_typedef,
@@ -168,11 +154,19 @@ static const struct type *type_find(struct type_source *self, enum type_tag tag,
 				    [TAG_UNION] = DW_TAG_union_type,
 				    [TAG_ENUM] = DW_TAG_enumeration_type };
 	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
-	struct type_search search = { .tag = tags[tag], .name = name };
+	Dwarf_Die *die;
 
-	if (!*name || !units_walk(dwarf, type_visit, &search))
+	if (!*name)
 		return NULL;
-	return type_build(dwarf, &search.found, 0);
+	die_each_global(die, dwarf) {
+		int own = dwarf_tag(die) == DW_TAG_class_type ? DW_TAG_structure_type
+							      : dwarf_tag(die);
+
+		if (own == tags[tag] && text_equal(die_name(die), name) &&
+		    !dwarf_hasattr(die, DW_AT_declaration))
+			return type_build(dwarf, die, 0);
+	}
+	return NULL;
 }
 
 /* False for what has no fixed offset: static members and virtual base classes. */
@@ -202,14 +196,6 @@ static void members_read(struct type_source *self, struct type *type)
 	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
 	Dwarf_Die *die = &container_of(type, struct dwarf_type, type)->die;
 
-	if (dwarf_hasattr(die, DW_AT_declaration)) {
-		const struct type *whole = type_find(
-			self, type->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT, type->name);
-
-		if (whole)
-			type->members = *type_members(whole);
-		return;
-	}
 	die_each_child(child, die) {
 		struct member member;
 
@@ -220,52 +206,30 @@ static void members_read(struct type_source *self, struct type *type)
 	}
 }
 
-static bool function_index(Dwarf_Die *die, void *context)
-{
-	struct dwarf_file *dwarf = context;
-	uint64_t address;
-
-	if (function_entry(die, &address))
-		map_put(dwarf->arena, &dwarf->functions, die_name(die),
-			arena_copy(dwarf->arena, die, sizeof(*die)));
-	return false;
-}
-
 static bool function_find(struct type_source *self, const char *module, const char *name,
 			  struct function *function)
 {
 	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+	uint64_t address;
 	Dwarf_Die *die;
 
 	if (!dwarf->functions.count)
-		units_walk(dwarf, function_index, dwarf);
+		die_each_global(die, dwarf)
+			if (function_entry(die, &address))
+				map_put(dwarf->arena, &dwarf->functions, die_name(die),
+					arena_copy(dwarf->arena, die, sizeof(*die)));
 	die = module ? NULL : map_get(&dwarf->functions, name);
 	if (die)
 		*function = function_describe(dwarf, die);
 	return die != NULL;
 }
 
-struct function_search {
-	struct dwarf_file *dwarf;
-	const struct type *target;
-	function_list *functions;
-};
-
-static bool function_visit(Dwarf_Die *die, void *context)
+static bool function_takes(struct dwarf_file *dwarf, Dwarf_Die *function, const struct type *target)
 {
-	struct function_search *search = context;
-	uint64_t address;
-
-	if (!function_entry(die, &address))
-		return false;
-	die_each_child(child, die) {
+	die_each_child(child, function)
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
-		    type_points_to(die_type(search->dwarf, &child), search->target)) {
-			vector_push(search->dwarf->arena, search->functions,
-				    function_describe(search->dwarf, die));
-			break;
-		}
-	}
+		    type_points_to(die_type(dwarf, &child), target))
+			return true;
 	return false;
 }
 
@@ -273,8 +237,12 @@ static void functions_taking(struct type_source *self, const struct type *target
 			     function_list *functions)
 {
 	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+	uint64_t address;
+	Dwarf_Die *die;
 
-	units_walk(dwarf, function_visit, &(struct function_search){ dwarf, target, functions });
+	die_each_global(die, dwarf)
+		if (function_entry(die, &address) && function_takes(dwarf, die, target))
+			vector_push(dwarf->arena, functions, function_describe(dwarf, die));
 }
 
 void types_source_init(struct dwarf_file *dwarf)

@@ -82,7 +82,7 @@ struct error *place_element(struct arena *arena, struct place *place, int64_t in
 /* Bounds one search. Anonymous members can reach one struct by very many ways. */
 struct walk {
 	const char *name;
-	size_t visited;
+	size_t visited, limit;
 };
 
 static bool member_find(struct walk *walk, const struct type *type, int depth, struct member *found)
@@ -106,23 +106,37 @@ static bool member_find(struct walk *walk, const struct type *type, int depth, s
 	return false;
 }
 
-static void names_collect(struct arena *arena, struct walk *walk, const struct type *type,
-			  int depth, string_list *names)
+static void members_collect(struct arena *arena, struct walk *walk, const struct member *whole,
+			    int depth, member_list *all)
 {
-	walk->visited += type_members(type)->count;
-	vector_each(member, type_members(type)) {
-		if (*member->name)
-			vector_push(arena, names, member->name);
-		else if (depth < NESTING_LIMIT && walk->visited < TYPE_WALK_LIMIT)
-			names_collect(arena, walk, member->type, depth + 1, names);
+	walk->visited += type_members(whole->type)->count;
+	vector_each(member, type_members(whole->type)) {
+		struct member part = *member;
+
+		part.bit_offset += whole->bit_offset;
+		if (*part.name)
+			vector_push(arena, all, part);
+		else if (depth < NESTING_LIMIT && walk->visited < walk->limit)
+			members_collect(arena, walk, &part, depth + 1, all);
 	}
+}
+
+member_list type_members_flat(struct arena *arena, const struct type *type, size_t limit)
+{
+	member_list all = { 0 };
+
+	members_collect(arena, &(struct walk){ .limit = limit }, &(struct member){ "", type }, 0,
+			&all);
+	return all;
 }
 
 string_list type_member_names(struct arena *arena, const struct type *type)
 {
+	member_list members = type_members_flat(arena, type, TYPE_WALK_LIMIT);
 	string_list names = { 0 };
 
-	names_collect(arena, &(struct walk){ 0 }, type, 0, &names);
+	vector_each(member, &members)
+		vector_push(arena, &names, member->name);
 	return names;
 }
 

@@ -13,37 +13,37 @@ const struct type *type_void(void)
 	return &type;
 }
 
-static const struct type *type_copy(struct arena *arena, struct type type)
-{
-	return arena_copy(arena, &type, sizeof(type));
-}
-
 const struct type *type_integer(struct arena *arena, uint64_t size, bool is_signed)
 {
 	const char *name = arena_printf(arena, "%c%" PRIu64, is_signed ? 's' : 'u', size * 8);
 
-	return type_copy(arena, (struct type){ TYPE_INTEGER, name, size, .is_signed = is_signed });
+	return arena_init(arena, struct type, TYPE_INTEGER, name, size, .is_signed = is_signed);
 }
 
 const struct type *type_pointer(struct arena *arena, const struct type *target)
 {
-	return type_copy(arena, (struct type){ TYPE_POINTER, "", 8, .target = target });
+	return arena_init(arena, struct type, TYPE_POINTER, "", 8, .target = target);
 }
 
 const struct type *type_array(struct arena *arena, const struct type *element, uint64_t count)
 {
-	return type_copy(arena, (struct type){ TYPE_ARRAY, "", element->size * count,
-					       .target = element, .count = count });
+	return arena_init(arena, struct type, TYPE_ARRAY, "", element->size * count,
+			  .target = element, .count = count);
 }
 
 const member_list *type_members(const struct type *type)
 {
+	enum type_tag tag = type->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT;
 	struct type *cached = (struct type *)type;
+	const struct type *definition;
 
-	if (type->source && !type->members_read) {
-		cached->members_read = true;
+	if (!type->source || type->members_read)
+		return &type->members;
+	cached->members_read = true;
+	if (!type->is_declaration)
 		type->source->members_read(type->source, cached);
-	}
+	else if ((definition = type->source->type_find(type->source, tag, type->name)))
+		cached->members = *type_members(definition);
 	return &type->members;
 }
 

@@ -1,5 +1,5 @@
 /* An event's format, a NUL, and a record to be printed by it. */
-#include "../../src/tracefile/taster.h"
+#include "../../src/tracefile/format_sandbox.h"
 #include "harness.h"
 
 struct saved_constants {
@@ -39,7 +39,7 @@ struct error *fuzz_one(struct arena *arena, const char *data, size_t size)
 	struct event event = { .comm = "task" };
 
 	if (size < length + EVENT_HEADER_SIZE ||
-	    !taster_approves(taster_new(arena), &format, is_dynamic))
+	    !format_sandbox_survives(format_sandbox_new(arena), &format, is_dynamic))
 		return NULL;
 	event.size = size - length;
 	event.data = arena_copy(arena, data + length, event.size);

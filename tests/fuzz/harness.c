@@ -22,10 +22,11 @@ void sanitizer_alarm(void) __asm__("__asan_on_error");
  */
 struct error *app_locate(struct arena *arena, const char *name, pid_t pid,
 			 struct file_place *place) __asm__("__wrap_locate_file");
-/* And this in the place of taster_new(), since a fork for each input is slow under the sanitizers.
+/* And this in the place of format_sandbox_new(), since a fork for each input is slow under the
+ * sanitizers.
  */
-struct taster *shared_taster(struct arena *arena) __asm__("__wrap_taster_new");
-struct taster *own_taster(struct arena *arena) __asm__("__real_taster_new");
+struct format_sandbox *shared_sandbox(struct arena *arena) __asm__("__wrap_format_sandbox_new");
+struct format_sandbox *own_sandbox(struct arena *arena) __asm__("__real_format_sandbox_new");
 
 static bool is_helper;
 
@@ -51,19 +52,19 @@ struct error *app_locate(struct arena *arena, const char *name, pid_t pid, struc
 	return NULL;
 }
 
-struct taster *shared_taster(struct arena *arena)
+struct format_sandbox *shared_sandbox(struct arena *arena)
 {
 	static struct arena *lasting;
-	static struct taster *taster;
+	static struct format_sandbox *sandbox;
 	static unsigned int uses;
 
 	/* One that has met stalls gives up, so it must not serve for ever. */
 	if (uses++ % 1000 == 0) {
 		arena_free(lasting);
 		lasting = arena_new();
-		taster = own_taster(lasting);
+		sandbox = own_sandbox(lasting);
 	}
-	return taster;
+	return sandbox;
 }
 
 int LLVMFuzzerInitialize(int *count, char ***words)

@@ -11,6 +11,10 @@ struct arena;
 #define auto_arena __attribute__((cleanup(guard_arena)))
 #define arena_make(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 
+/* The same with initial values: arena_init(arena, struct point, .x = 1). */
+#define arena_init(arena, type, ...)                                                               \
+	((type *)arena_copy(arena, &(type){ __VA_ARGS__ }, sizeof(type)))
+
 struct arena *arena_new(void);
 void arena_free(struct arena *arena);
 void guard_arena(struct arena **arena);

@@ -1,6 +1,7 @@
 /* A growable byte buffer for building output without stdio. A zeroed buffer is empty. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -15,6 +16,8 @@ struct buffer {
 #define auto_buffer __attribute__((cleanup(buffer_release)))
 
 void buffer_release(struct buffer *buffer);
+/* Has the arena release it. The buffer may not move or go out of scope before that. */
+void buffer_defer(struct arena *arena, struct buffer *buffer);
 void buffer_grow(struct buffer *buffer, size_t extra);
 
 /* Returns room for `extra` more bytes, which the caller adds to `length` once written. */
@@ -34,6 +37,12 @@ static inline void buffer_add(struct buffer *buffer, const void *data, size_t si
 static inline void buffer_add_text(struct buffer *buffer, const char *text)
 {
 	buffer_add(buffer, text, strlen(text));
+}
+
+static inline void buffer_add_if(struct buffer *buffer, bool condition, const char *text)
+{
+	if (condition)
+		buffer_add_text(buffer, text);
 }
 
 static inline void buffer_add_char(struct buffer *buffer, char c)

@@ -1,4 +1,11 @@
-/* The part of a kernel fetch argument that says where a value is, built one step at a time. */
+/*
+ * The part of a kernel fetch argument that says where a value is, built one step at a time:
+ *
+ *   fetch_direct("%di")               %di
+ *   fetch_memory(that, 16, false)     +16(%di)
+ *   fetch_moved(that, 4)              +20(%di)
+ *   fetch_memory(that, 0, true)       +u0(+20(%di))
+ */
 #pragma once
 
 #include <stdbool.h>

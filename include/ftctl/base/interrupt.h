@@ -14,8 +14,8 @@
 void interrupt_catch(void);
 bool interrupt_requested(void);
 /* Breaks blocked calls in that way while the flag is not set. If it returns true, stop it later. */
-bool interrupt_pulse_start(void);
-void interrupt_pulse_stop(void);
+bool interrupt_ticks_start(void);
+void interrupt_ticks_stop(void);
 
 /* Has `line` go to standard error if ftctl still runs half a second after the flag was set. */
 void interrupt_answer_set(const char *line);
@@ -25,8 +25,7 @@ void interrupt_answer(void);
 void interrupt_relay_start(struct arena *arena);
 /* Whether another of those signals came after the answer. */
 bool interrupt_insisted(void);
-/* Makes SIGUSR1 a nudge, and no request to stop. Taking says whether one came since the last time.
- */
+/* Makes SIGUSR1 no request to stop. The second says whether one came since it was last called. */
 void interrupt_catch_nudge(void);
 bool interrupt_take_nudge(void);
 

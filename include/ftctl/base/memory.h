@@ -1,13 +1,16 @@
 /*
- * Heap allocation that never returns NULL, and guards that release a variable
- * when it goes out of scope.
+ * Heap allocation that never returns NULL, guards that release a variable when it goes out of
+ * scope, and the macros that every file uses.
  */
 #pragma once
 
+#include <assert.h>
 #include <stddef.h>
 
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+/* -1, 0 or 1, as qsort() wants. */
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 #define printf_like(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 #define auto_free __attribute__((cleanup(guard_free)))

@@ -41,10 +41,10 @@ struct error *sink_flush(struct sink *sink);
 /* Gives ERROR_CANCELLED if the pipe is closed, without a write: the next event may never come. */
 struct error *sink_check(const struct sink *sink);
 /*
- * Removes the gate and writes the rest. Work that `was_in_vain` leaves old contents as they are,
- * and no empty new file.
+ * Removes the gate and writes the rest. If the work failed and `gave_nothing`, old contents stay
+ * as they are, and an empty new file is removed.
  */
-struct error *sink_finish(struct sink *sink, bool was_in_vain);
+struct error *sink_finish(struct sink *sink, bool gave_nothing);
 
 /* Call after each line: flushes once enough has gathered. */
 static inline struct error *sink_offer(struct sink *sink)

@@ -15,6 +15,10 @@ static inline bool text_equal(const char *a, const char *b)
 
 /* Returns what follows the prefix, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
+/* Returns what follows the prefix, or all of the text if it does not start with it. */
+const char *text_skip(const char *text, const char *prefix);
+/* Returns what follows the last separator, or all of the text if it has none. */
+const char *text_last_part(const char *text, char separator);
 /* Returns a copy without the suffix, or NULL if the text does not end with it. */
 char *text_before(struct arena *arena, const char *text, const char *suffix);
 const char *text_skip_blanks(const char *text);

@@ -131,6 +131,10 @@ struct event {
 /* The kernel's constant strings by address, as printk_formats lists them. Read on first need. */
 struct constants {
 	const char *(*read)(struct constants *self);
+	/* These belong to output/. */
+	struct arena *arena;
+	struct map texts;
+	bool is_read;
 };
 
 /* Whether a format is surely that of a probe or a synthetic event. An eprobe's does not say. */

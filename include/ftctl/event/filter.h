@@ -1,4 +1,15 @@
-/* Filters in the kernel's syntax, whose operands may be any of ftctl's expressions. */
+/*
+ * Filters in the kernel's syntax, whose operands may be any of ftctl's expressions. The kernel
+ * cannot test all of them, and a recording has no kernel, so a filter is a tree that can be both
+ * written out and evaluated. One text may serve many types of event, so it is bound to each:
+ *
+ *   text            tid == 7 && !(count > 512)
+ *   filter_parse    AND(tid == 7, NOT(count > 512))
+ *   filter_bind     the same, with the field common_pid for tid, and with 7 and 512 as numbers
+ *   filter_text     common_pid == 7 && !count > 512
+ *
+ * If `count` could not be read, its comparison is unknown. So is the negation, and the event fails.
+ */
 #pragma once
 
 #include "ftctl/event/event.h"

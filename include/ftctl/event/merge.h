@@ -32,7 +32,7 @@ struct merge *merge_new(struct arena *arena, struct page_source *source, size_t 
 			size_t page_size);
 /* How many pages held a record that runs past their end. Each is also reported as a loss. */
 uint64_t merge_damaged_pages(const struct merge *merge);
-/* Asks the rings that had run dry for pages again. */
+/* Asks the rings that were empty for pages again. */
 void merge_refill(struct merge *merge);
 /*
  * Gives the oldest record, unless it is newer than `horizon`. The order is right if, by the

@@ -15,6 +15,11 @@ struct value {
 	const char *name; /* of an enum's value, or NULL */
 };
 
+static inline bool value_is_missing(const struct value *value)
+{
+	return value->kind == VALUE_FAULT || value->kind == VALUE_UNAVAILABLE;
+}
+
 /* The plain bits of a fixed field; 0 if the record is too short. */
 static inline uint64_t field_number(const struct event_field *field, const struct event *event)
 {

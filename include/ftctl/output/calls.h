@@ -3,36 +3,8 @@
 
 #include "ftctl/output/printer.h"
 
-enum call_stage {
-	CALL_OPENS, /* it calls others, and CALL_CLOSES or CALL_UNFINISHED will follow */
-	CALL_CLOSES,
-	CALL_IS_LEAF,	 /* all of it at once */
-	CALL_UNFINISHED, /* the capture ended, or its exit was lost */
-};
-
-struct open_call {
-	uint64_t function, start;
-	uint64_t inner_ns; /* in the calls that it made and that were shown */
-	int cpu;
-	uint8_t flags, preempt_count;
-};
-
-struct call {
-	enum call_stage stage;
-	struct event event;	      /* the entry; for CALL_CLOSES the exit */
-	const struct open_call *path; /* from the outermost; the last is this one */
-	size_t depth;
-	uint64_t duration;
-};
-
-static inline const struct open_call *call_own(const struct call *call)
-{
-	return &call->path[call->depth];
-}
-
-/* Puts that in front of the printer. Calls under `over_ns`, or `depth` deep if not 0, are left out.
+/*
+ * A stage in front of the printer, which must have a `call`. Calls under `over_ns`, or `depth` deep
+ * if that is not 0, are left out.
  */
 struct consumer *calls_stage_new(struct printer *printer, uint64_t over_ns, uint64_t depth);
-
-/* As text or JSON. */
-void call_line_add(struct printer *printer, const struct call *call);

@@ -14,6 +14,11 @@ enum output_format {
 	FORMAT_SVG
 };
 
+static inline bool format_is_flame(enum output_format format)
+{
+	return format == FORMAT_FOLDED || format == FORMAT_SVG;
+}
+
 #define INEXACT_REMARK "Events were lost or missed, so these numbers may be too low."
 /* Stands last in a stack that goes on beyond what the kernel records. */
 #define CUT_FRAME "[cut]"
@@ -28,26 +33,25 @@ enum symbol_style {
 void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
 		enum symbol_style style);
 
-#define HEAD_MEMO_COUNT 16
-#define HEAD_MEMO_SIZE 64
+#define HEAD_CACHE_SLOTS 16
+#define HEAD_SIZE_MAX 64
 
 /* The part of a line that names the task and the CPU, which the next events there will repeat. */
-struct head_memos {
-	struct head_memo {
+struct head_cache {
+	struct cached_head {
 		int tid, cpu;
 		char comm[COMM_LENGTH_MAX + 1];
 		size_t length; /* 0 if it is empty */
-		char text[HEAD_MEMO_SIZE];
-	} slots[HEAD_MEMO_COUNT];
-	bool is_coloured;
+		char text[HEAD_SIZE_MAX];
+	} slots[HEAD_CACHE_SLOTS];
 };
 
 /* Adds what `write` makes of the event's task and CPU. */
-void head_memo_add(struct buffer *out, struct head_memos *memos, const struct event *event,
-		   void (*write)(struct buffer *out, const struct event *event));
+void head_cache_add(struct buffer *out, struct head_cache *cache, const struct event *event,
+		    void (*write)(struct buffer *out, const struct event *event));
 
 /* "cat-95  [000] ..... 1.412066: " */
-void text_head_add(struct buffer *out, struct head_memos *memos, const struct event *event);
+void text_head_add(struct buffer *out, struct head_cache *cache, const struct event *event);
 void text_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value);
 /* A field's value, or its list of values. */
 void text_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
@@ -57,10 +61,12 @@ void text_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_
 		     const struct event *event);
 
 /* The start of an object, up to and with the member "comm". */
-void json_head_add(struct buffer *out, struct head_memos *memos, const char *type,
+void json_head_add(struct buffer *out, struct head_cache *cache, const char *type,
 		   const struct event *event);
 /* ,"name": for a name that needs no escaping. */
 void json_key_add(struct buffer *out, const char *name);
+/* That and a string; null for NULL. */
+void json_text_add(struct buffer *out, const char *name, const char *text);
 void json_address_add(struct buffer *out, uint64_t address);
 void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value);
 void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,

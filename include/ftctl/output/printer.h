@@ -2,9 +2,7 @@
 #pragma once
 
 #include "ftctl/base/sink.h"
-#include "ftctl/output/line.h"
-
-struct call;
+#include "ftctl/output/call.h"
 
 struct printer {
 	struct consumer consumer;
@@ -14,8 +12,7 @@ struct printer {
 	enum output_format format;
 	struct kallsyms *kallsyms;
 	struct constants *constants; /* or NULL */
-	struct tracepoint_printer *tracepoints;
-	struct head_memos heads;
+	struct head_cache heads;
 };
 
 /*

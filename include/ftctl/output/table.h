@@ -22,4 +22,5 @@ struct table {
 size_t table_text_width(const char *text);
 /* Takes one text for each column. */
 void table_row_add(struct table *table, const char *const *texts);
+#define table_row(table, ...) table_row_add(table, (const char *[]){ __VA_ARGS__ })
 void table_print(const struct table *table, struct buffer *out);

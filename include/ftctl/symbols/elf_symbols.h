@@ -21,6 +21,11 @@ struct elf_symbol {
 
 typedef VECTOR(struct elf_symbol) elf_symbol_list;
 
+static inline bool symbol_is_code(const struct elf_symbol *symbol)
+{
+	return symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_IFUNC;
+}
+
 /* Every symbol, in order of address. */
 const elf_symbol_list *elf_symbols(struct elf_file *elf);
 /* The function that holds an address, or NULL. */

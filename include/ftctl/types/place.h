@@ -1,4 +1,13 @@
-/* A value's whereabouts and type, and the C operators that lead from one value to another. */
+/*
+ * Where a value is and which type it has: a C lvalue. Each operator of a path such as
+ * p->inner.items[2] leads from one place to the next. Only a pointer costs a read; the rest adds to
+ * the offset. With p in %di, `inner` at byte 16, and in it `items`, a pointer to int, at byte 8:
+ *
+ *   p                    %di
+ *   p->inner             +16(%di)
+ *   p->inner.items       +24(%di)
+ *   p->inner.items[2]    +8(+24(%di))
+ */
 #pragma once
 
 #include "ftctl/base/fetch.h"
@@ -12,8 +21,7 @@ struct place {
 	unsigned int bit_size;
 	/* The pointers met from here on lead to user memory, though the probe is the kernel's. */
 	bool points_to_user;
-	/* Why it cannot be read, or NULL. Such a place keeps its type, so paths are still checked.
-	 */
+	/* Why it cannot be read, or NULL. It keeps its type, so that paths are still checked. */
 	const char *unavailable;
 };
 
@@ -41,5 +49,7 @@ void place_unwrap(struct arena *arena, struct place *place);
 /* A struct's or union's member, with its offset from the start of that. */
 struct error *type_member_find(struct arena *arena, const struct type *type, const char *name,
 			       struct member *member);
+/* Its members, with those of anonymous parts in their place until `limit` have been visited. */
+member_list type_members_flat(struct arena *arena, const struct type *type, size_t limit);
 /* The names that place_member() accepts for a struct or union. */
 string_list type_member_names(struct arena *arena, const struct type *type);

@@ -55,6 +55,7 @@ struct type {
 	/* For type_members(). */
 	struct type_source *source;
 	uint64_t key;
+	bool is_declaration; /* the members are those of the definition with its name */
 	bool members_read;
 	member_list members;
 };

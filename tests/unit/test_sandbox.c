@@ -2,7 +2,7 @@
 #include <event-parse.h>
 #include <signal.h>
 
-#include "../../src/tracefile/taster.h"
+#include "../../src/tracefile/format_sandbox.h"
 #include "support.h"
 
 enum tep_errno tep_parse_format(struct tep_handle *tep, struct tep_event **eventp, const char *buf,
@@ -15,31 +15,31 @@ enum tep_errno tep_parse_format(struct tep_handle *tep, struct tep_event **event
 	return TEP_ERRNO__PARSE_EVENT_FAILED;
 }
 
-static bool approves(struct taster *taster, const char *text)
+static bool survives(struct format_sandbox *sandbox, const char *text)
 {
-	return taster_approves(taster, &(struct dat_format){ "test", text }, false);
+	return format_sandbox_survives(sandbox, &(struct dat_format){ "test", text }, false);
 }
 
 static void test_it_outlasts_crashes_and_gives_up_after_stalls(void **state)
 {
-	struct taster *taster = taster_new(*state);
+	struct format_sandbox *sandbox = format_sandbox_new(*state);
 
 	for (int i = 0; i < 5; i++) {
-		assert_true(approves(taster, "harmless"));
-		assert_false(approves(taster, "crash"));
+		assert_true(survives(sandbox, "harmless"));
+		assert_false(survives(sandbox, "crash"));
 	}
-	assert_false(approves(taster, "stall"));
-	assert_true(approves(taster, "harmless"));
-	assert_false(approves(taster, "stall"));
-	assert_false(approves(taster, "harmless"));
+	assert_false(survives(sandbox, "stall"));
+	assert_true(survives(sandbox, "harmless"));
+	assert_false(survives(sandbox, "stall"));
+	assert_false(survives(sandbox, "harmless"));
 }
 
 static void test_the_longest_format(void **state)
 {
-	struct taster *taster = taster_new(*state);
+	struct format_sandbox *sandbox = format_sandbox_new(*state);
 
-	assert_true(approves(taster, arena_printf(*state, "%*s", FORMAT_SIZE_MAX, "")));
-	assert_false(approves(taster, arena_printf(*state, "%*s", FORMAT_SIZE_MAX + 1, "")));
+	assert_true(survives(sandbox, arena_printf(*state, "%*s", FORMAT_SIZE_MAX, "")));
+	assert_false(survives(sandbox, arena_printf(*state, "%*s", FORMAT_SIZE_MAX + 1, "")));
 }
 
 int main(void)

@@ -6,8 +6,9 @@
 
 #include "ftctl/tracefile/dat.h"
 
-struct taster;
+struct format_sandbox;
 
-struct taster *taster_new(struct arena *arena);
+struct format_sandbox *format_sandbox_new(struct arena *arena);
 /* Whether event_type_parse() comes back from this format, with a type or with an error. */
-bool taster_approves(struct taster *taster, const struct dat_format *format, bool is_dynamic);
+bool format_sandbox_survives(struct format_sandbox *sandbox, const struct dat_format *format,
+			     bool is_dynamic);

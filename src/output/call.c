@@ -1,16 +1,17 @@
-/* A call of a graph as a line of text or JSON. */
-#include "ftctl/base/escape.h"
-#include "ftctl/output/calls.h"
+#include "ftctl/output/call.h"
 
-static void json_add(struct printer *printer, struct buffer *out, const struct call *call)
+#include "ftctl/base/escape.h"
+
+static void json_add(struct buffer *out, struct head_cache *heads, struct kallsyms *kallsyms,
+		     const struct call *call)
 {
 	auto_buffer struct buffer name = { 0 };
 	struct event entry = call->event;
 
 	entry.ts = call_own(call)->start;
 	entry.cpu = call_own(call)->cpu;
-	json_head_add(out, &printer->heads, "call", &entry);
-	symbol_add(&name, printer->kallsyms, call_own(call)->function, SYMBOL_NAME);
+	json_head_add(out, heads, "call", &entry);
+	symbol_add(&name, kallsyms, call_own(call)->function, SYMBOL_NAME);
 	json_key_add(out, "func");
 	escape_json(out, name.data, name.length);
 	buffer_printf(out, ",\"depth\":%zu,\"duration\":", call->depth);
@@ -21,18 +22,20 @@ static void json_add(struct printer *printer, struct buffer *out, const struct c
 	buffer_add_text(out, "}\n");
 }
 
-static void text_add(struct printer *printer, struct buffer *out, const struct call *call)
+static void text_add(struct buffer *out, struct head_cache *heads, struct kallsyms *kallsyms,
+		     const struct call *call)
 {
-	static const char *const around[][2] = { [CALL_OPENS] = { "", "() {\n" },
-						 [CALL_CLOSES] = { "} /* ", " */\n" },
-						 [CALL_IS_LEAF] = { "", "();\n" },
-						 [CALL_UNFINISHED] = {
-							 "} /* ", ": its end was not seen */\n" } };
+	static const char *const around[][2] = {
+		[CALL_OPENS] = { "", "() {\n" },
+		[CALL_CLOSES] = { "} /* ", " */\n" },
+		[CALL_IS_LEAF] = { "", "();\n" },
+		[CALL_UNFINISHED] = { "} /* ", ": its end was not seen */\n" },
+	};
 	struct event head = call->event;
 
 	if (call->stage == CALL_UNFINISHED)
 		head.ts += call->duration;
-	text_head_add(out, &printer->heads, &head);
+	text_head_add(out, heads, &head);
 	if (call->stage == CALL_CLOSES || call->stage == CALL_IS_LEAF) {
 		buffer_add_padded(out, call->duration / 1000, 8, ' ');
 		buffer_add_char(out, '.');
@@ -44,14 +47,15 @@ static void text_add(struct printer *printer, struct buffer *out, const struct c
 	buffer_add_text(out, " | ");
 	buffer_add_repeated(out, ' ', 2 * call->depth);
 	buffer_add_text(out, around[call->stage][0]);
-	symbol_add(out, printer->kallsyms, call_own(call)->function, SYMBOL_MODULE);
+	symbol_add(out, kallsyms, call_own(call)->function, SYMBOL_MODULE);
 	buffer_add_text(out, around[call->stage][1]);
 }
 
-void call_line_add(struct printer *printer, const struct call *call)
+void call_line_add(struct buffer *out, enum output_format format, struct head_cache *heads,
+		   struct kallsyms *kallsyms, const struct call *call)
 {
-	if (printer->format == FORMAT_TEXT)
-		text_add(printer, &printer->sink->buffer, call);
+	if (format == FORMAT_TEXT)
+		text_add(out, heads, kallsyms, call);
 	else if (call->stage != CALL_OPENS)
-		json_add(printer, &printer->sink->buffer, call);
+		json_add(out, heads, kallsyms, call);
 }

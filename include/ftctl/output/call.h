@@ -1,0 +1,35 @@
+/* One call of a graph, as a printer gets it. */
+#pragma once
+
+#include "ftctl/output/line.h"
+
+enum call_stage {
+	CALL_OPENS, /* it calls others, and CALL_CLOSES or CALL_UNFINISHED will follow */
+	CALL_CLOSES,
+	CALL_IS_LEAF,	 /* all of it at once */
+	CALL_UNFINISHED, /* the capture ended, or its exit was lost */
+};
+
+struct open_call {
+	uint64_t function, start;
+	uint64_t inner_ns; /* in the calls that it made and that were shown */
+	int cpu;
+	uint8_t flags, preempt_count;
+};
+
+struct call {
+	enum call_stage stage;
+	struct event event;	      /* the entry; for CALL_CLOSES the exit */
+	const struct open_call *path; /* from the outermost; the last is this one */
+	size_t depth;
+	uint64_t duration;
+};
+
+static inline const struct open_call *call_own(const struct call *call)
+{
+	return &call->path[call->depth];
+}
+
+/* A line of text or JSON. */
+void call_line_add(struct buffer *out, enum output_format format, struct head_cache *heads,
+		   struct kallsyms *kallsyms, const struct call *call);
