@@ -8,10 +8,9 @@
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
-#include "kernel_read.h"
 #include "recorded.h"
 #include "samples.h"
+#include "tables_read.h"
 #include "view.h"
 
 #define USER_KEYS_DEFAULT 1000000
@@ -23,8 +22,7 @@ static struct aggregate *aggregate_of(struct consumer *consumer)
 	return container_of(consumer, struct aggregate, printer.consumer);
 }
 
-/* On a terminal each whole interval replaces the one before, unless slow events stand between them.
- */
+/* On a terminal each whole interval replaces the one before, unless slow events come between. */
 static void tally_print(struct aggregate *aggregate, uint64_t ts, bool is_last)
 {
 	const struct aggregate_request *request = aggregate->request;
@@ -132,6 +130,15 @@ static struct error *aggregate_halt(struct consumer *consumer)
 	return kernel_tables_read(aggregate, true);
 }
 
+static const char *unpaired_reason(const struct aggregate *aggregate)
+{
+	if (aggregate->filters_ends)
+		return "their end did not pass its filter";
+	if (aggregate->tables.count && aggregate->feeds.items[0]->nests)
+		return "overtaken by a nested call, which --user-space tells apart";
+	return "followed by another with the same key";
+}
+
 static void remarks_report(const struct aggregate *aggregate, uint64_t unpaired)
 {
 	if (aggregate->unreadable)
@@ -142,11 +149,7 @@ static void remarks_report(const struct aggregate *aggregate, uint64_t unpaired)
 	if (unpaired)
 		report_note(aggregate->reporter,
 			    "%" PRIu64 " start%s found no end: still under way, or %s", unpaired,
-			    text_plural(unpaired),
-			    aggregate->filters_ends ? "their end did not pass its filter"
-			    : aggregate->tables.count && aggregate->feeds.items[0]->nests
-				    ? "overtaken by a nested call, which --user-space tells apart"
-				    : "followed by another with the same key");
+			    text_plural(unpaired), unpaired_reason(aggregate));
 }
 
 static struct error *aggregate_finish(struct consumer *consumer, struct losses *losses)
@@ -246,7 +249,7 @@ struct error *aggregate_new(struct arena *arena, const struct aggregate_request 
 		.tally = { { sizeof(struct tally_cell) }, request->step, USER_KEYS_DEFAULT },
 		.open = { sizeof(void *) }
 	};
-	if (request->max_keys > TABLE_SIZE_MAX || (request->max_keys && request->kernel_limit))
+	if (request->max_keys > HIST_SIZE_MAX || (request->max_keys && request->kernel_limit))
 		aggregate->tally.limit = request->max_keys;
 	dict_defer(arena, &aggregate->tally.cells);
 	arena_defer(arena, aggregate_release, aggregate);
@@ -260,10 +263,7 @@ struct error *aggregate_new(struct arena *arena, const struct aggregate_request 
 
 bool aggregate_wants_stack(const struct aggregate *aggregate, bool of_kernel)
 {
-	vector_each(column, &aggregate->columns)
-		if (column->builtin == (of_kernel ? BUILTIN_KSTACK : BUILTIN_USTACK))
-			return true;
-	return false;
+	return columns_have(&aggregate->columns, of_kernel ? BUILTIN_KSTACK : BUILTIN_USTACK);
 }
 
 struct printer *aggregate_printer(struct aggregate *aggregate)

@@ -46,7 +46,15 @@ struct error *columns_parse(struct arena *arena, const char *text, column_list *
 				       columns->items[columns->count - 1].label))
 				return error_usage("%s is named twice", columns->items[i].label);
 	}
-	return columns->count > COLUMN_LIMIT
-		       ? error_usage("at most %d fields can be named", COLUMN_LIMIT)
-		       : NULL;
+	if (columns->count > COLUMN_LIMIT)
+		return error_usage("at most %d fields can be named", COLUMN_LIMIT);
+	return NULL;
+}
+
+bool columns_have(const column_list *columns, enum builtin builtin)
+{
+	vector_each(column, columns)
+		if (column->builtin == builtin)
+			return true;
+	return false;
 }

@@ -118,8 +118,9 @@ static struct bucket bucket_next(const struct tally *tally, struct bucket bucket
 {
 	if (!bucket.is_negative)
 		return (struct bucket){ bucket.index + 1 };
-	return bucket.index == !tally->step ? (struct bucket){ 0 }
-					    : (struct bucket){ bucket.index - 1, true };
+	if (bucket.index == (tally->step ? 0 : 1))
+		return (struct bucket){ 0 };
+	return (struct bucket){ bucket.index - 1, true };
 }
 
 static void gap_add(const struct view *view, struct table *table, struct bucket after,
@@ -157,13 +158,14 @@ static void statistics_add(const struct view *view, const struct row *row)
 		buffer_printf(out, ", mean %.2f\n", (double)sum / (double)row->total.count);
 	if (!row->total.count)
 		return;
-	for (size_t i = 0; i < ARRAY_COUNT(percentiles); i++)
-		buffer_printf(out, "%s in %s%s",
-			      percentiles[i] == 100
-				      ? "max"
-				      : arena_printf(view->arena, "p%u", percentiles[i]),
-			      bucket_text(view, percentile_find(row, percentiles[i])),
-			      i + 1 < ARRAY_COUNT(percentiles) ? ", " : "\n");
+	for (size_t i = 0; i < ARRAY_COUNT(percentiles); i++) {
+		const char *bucket = bucket_text(view, percentile_find(row, percentiles[i]));
+
+		if (percentiles[i] < 100)
+			buffer_printf(out, "p%u in %s, ", percentiles[i], bucket);
+		else
+			buffer_printf(out, "max in %s\n", bucket);
+	}
 	buffer_add_text(out, "Percentiles are known only to their bucket.\n");
 }
 

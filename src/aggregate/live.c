@@ -1,27 +1,34 @@
-/* Plans the probes of a live aggregation. */
-#include "live.h"
-
+/*
+ * Plans the probes of a live aggregation. Whether the kernel's tables can sum a probe shows only
+ * once it is planned, and they may need an eprobe that the reader does without: one that gives a
+ * system call's argument its true width, or a second use of an event. So each probe is first
+ * planned for the tables on a scratch plan, and then for good, in the way that this has shown.
+ */
 #include <sys/param.h>
 
+#include "ends.h"
+#include "ftctl/aggregate/aggregate.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/arm.h"
 #include "ftctl/probe/oversize.h"
-#include "pairs.h"
+#include "tables_plan.h"
 
 struct planner {
 	struct aggregate *aggregate;
 	struct probe_context *context;
 	struct plan *plan;
-	VECTOR(struct source) sources; /* for latency: a start, and then its end */
-	struct map used_events, taken;
+	VECTOR(struct source *) sources; /* for latency, the starts */
+	struct map event_users; /* the first source that uses an event as it is, by label */
+	struct map taken;
 	struct pair_specs pair;
 	target_list ends;
 	string_list limits;
 };
 
 static struct error *source_start(struct planner *planner, const struct probe_spec *spec,
-				  struct target *target, enum role role, struct source *source)
+				  struct target *target, enum role role, struct source **out)
 {
+	struct source *source = *out = arena_make(planner->context->arena, struct source);
 	struct feed *feed = arena_make(planner->context->arena, struct feed);
 
 	*feed = (struct feed){ role, target->label, planner->sources.count,
@@ -33,7 +40,23 @@ static struct error *source_start(struct planner *planner, const struct probe_sp
 	return NULL;
 }
 
-/* The task's name is fetched, as the kernel's tables know only the first that a task had. */
+/*
+ * The task's name is fetched: the kernel's tables know only the first that a task had, and the
+ * reader only the latest. A tracepoint needs an eprobe for that.
+ */
+static bool builtin_is_fetched(const struct probe *probe, enum builtin builtin)
+{
+	if (builtin != BUILTIN_COMM)
+		return false;
+	if (probe->target->kind != PROBE_EVENT ||
+	    !feature_is_absent(probe->context->features, FEATURE_EPROBES))
+		return true;
+	context_note(probe->context,
+		     "without eprobes, comm is the name that a task has when ftctl reads its "
+		     "event: one that has just run a new program counts under that");
+	return false;
+}
+
 static struct error *column_fetch(struct source *source, const struct column *column,
 				  struct probe_field **field)
 {
@@ -41,14 +64,16 @@ static struct error *column_fetch(struct source *source, const struct column *co
 	struct error *error;
 
 	*field = probe_field_find(probe, column->label);
-	if (*field || (column->builtin > BUILTIN_COMM &&
-		       !target_has_name(probe->context, probe->target, column->label)))
+	if (*field)
+		return NULL;
+	if (column->builtin && !target_has_name(probe->context, probe->target, column->label) &&
+	    !builtin_is_fetched(probe, column->builtin))
 		return NULL;
 	error = probe_field_add(probe, &column->spec, false, field);
-	return error && text_equal(column->label, "pid")
-		       ? error_hint(error, "tid is the thread. Only a script knows the process: "
-					   "ftctl run -e 'PROBE { @[pid] = count(); }'")
-		       : error;
+	if (error && text_equal(column->label, "pid"))
+		return error_hint(error, "tid is the thread. Only a script knows the process: "
+					 "ftctl run -e 'PROBE { @[pid] = count(); }'");
+	return error;
 }
 
 static struct error *value_fetch(struct planner *planner, struct source *source)
@@ -60,33 +85,123 @@ static struct error *value_fetch(struct planner *planner, struct source *source)
 		return NULL;
 	TRY(column_fetch(source, column, &source->value));
 	reading = source->value ? source->value->readings : NULL;
-	if (reading ? reading->form == FORM_NUMBER && reading->kind != MARK_FLOAT
-		    : column->builtin == BUILTIN_TID || column->builtin == BUILTIN_CPU)
+	if (reading && reading->form == FORM_NUMBER && reading->kind != MARK_FLOAT)
+		return NULL;
+	if (!reading && (column->builtin == BUILTIN_TID || column->builtin == BUILTIN_CPU))
 		return NULL;
 	return error_new("%s of %s is no integer, so it cannot be summed or drawn", column->label,
 			 source->feed->label);
 }
 
-static struct error *source_plan(struct planner *planner, const struct probe_spec *spec,
-				 struct source *source)
+static bool filter_tests_name(const struct probe *probe)
+{
+	vector_each(condition, &probe->conditions)
+		if (!condition->field && text_equal(condition->node->field_name, "COMM"))
+			return true;
+	return false;
+}
+
+/* The reader can give one record to two sources, and test their filters itself. */
+static bool can_share(const struct source *first, const struct source *second)
+{
+	return first->limit && second->limit && first->instance == second->instance &&
+	       !filter_tests_name(first->probe) && !filter_tests_name(second->probe);
+}
+
+/* An event has one filter in an instance, so any other second use of it needs an eprobe. */
+static struct error *source_define(struct planner *planner, struct plan *plan,
+				   struct source *source)
 {
 	struct probe *probe = source->probe;
-	const char *label = probe->target->label;
+	const struct source *first = map_get(&planner->event_users, probe->target->label);
+	bool was_forced = probe->must_define;
 
-	vector_each(field, &probe->fields)
-		probe->must_define |= probe_field_is_retyped(probe, *field);
-	TRY(probe_filter_add(probe, spec));
-	probe->must_define |= map_get(&planner->used_events, label) != NULL;
 	probe->is_unread =
 		!probe->fields.count && probe->target->kind == PROBE_KERNEL && !probe->filter;
-	TRY(probe_plan(probe, planner->plan, NULL, &source->event));
-	if (!source->event.is_defined)
-		map_put(planner->context->arena, &planner->used_events, label, label);
-	source->feed->event = source->event.name;
-	source->event.filter = plan_without_self(
-		planner->plan,
-		probe->target->kind == PROBE_EVENT ? probe->target->event : source->event.name,
-		source->event.filter);
+	probe->must_define |= first && !can_share(first, source);
+	vector_each(field, &probe->fields)
+		probe->must_define |= !source->limit && probe_field_is_retyped(probe, *field);
+	TRY(probe_plan(probe, plan, NULL, &source->event));
+	probe->must_define = was_forced;
+	return NULL;
+}
+
+static struct error *source_plan(struct planner *planner, struct source *source)
+{
+	struct arena *arena = planner->context->arena;
+	struct probe *probe = source->probe;
+	struct source *first = map_get(&planner->event_users, probe->target->label);
+	struct probe_event *event = &source->event;
+
+	TRY(source_define(planner, planner->plan, source));
+	source->feed->event = event->name;
+	vector_each(field, &probe->fields)
+		if (!(*field)->is_hidden)
+			map_put(arena, &source->feed->field_names, (*field)->label,
+				probe_field_name(*field, event));
+	event->filter = plan_without_self(planner->plan,
+					  probe->target->kind == PROBE_EVENT ? probe->target->event
+									     : event->name,
+					  event->filter);
+	if (event->is_defined)
+		return NULL;
+	if (!first) {
+		map_put(arena, &planner->event_users, probe->target->label, source);
+		return NULL;
+	}
+	source->is_second_reading = true;
+	source->feed->filter = probe->filter;
+	first->feed->filter = first->probe->filter;
+	first->event.filter = filters_any(arena, first->event.filter, event->filter);
+	return NULL;
+}
+
+/* Why no probe can be summed in the kernel; or NULL. */
+static const char *request_limit(const struct planner *planner)
+{
+	const struct aggregate_request *request = planner->aggregate->request;
+	struct features *features = planner->context->features;
+
+	if (request->kernel_limit)
+		return request->kernel_limit;
+	if (!feature_is_present(features, FEATURE_HIST))
+		return "this kernel has no hist triggers, or only those before 5.16";
+	if (request->kind != AGGREGATE_COUNT && !feature_is_present(features, FEATURE_SYNTHETIC))
+		return "this kernel has no synthetic events";
+	return NULL;
+}
+
+static struct error *way_choose(struct planner *planner, struct source *source)
+{
+	struct plan *scratch = plan_new(planner->context->arena, NULL);
+
+	source->limit = request_limit(planner);
+	if (source->limit)
+		return NULL;
+	if (source->end)
+		TRY(source_define(planner, scratch, source->end));
+	TRY(source_define(planner, scratch, source));
+	source->limit = tables_limit(planner->aggregate, source);
+	if (!source->limit && error_drop(plan_check(scratch, planner->context->features)))
+		source->limit = NO_EPROBES_LIMIT;
+	return NULL;
+}
+
+/* Plans a sample's probe, or those of a start and its end. */
+static struct error *source_add(struct planner *planner, struct source *source)
+{
+	struct source *end = source->end;
+
+	TRY(way_choose(planner, source));
+	if (end) {
+		end->limit = source->limit;
+		TRY(source_plan(planner, end));
+		/* Where one event is both, it must end the last pair before it starts the next. */
+		source->probe->must_define |=
+			end->event.is_defined && text_equal(source->feed->label, end->feed->label);
+	}
+	TRY(source_plan(planner, source));
+	vector_push(planner->context->arena, &planner->sources, source);
 	return NULL;
 }
 
@@ -109,18 +224,16 @@ static struct error *sample_take(void *state, const struct probe_spec *spec, str
 {
 	struct planner *planner = state;
 	const column_list *columns = &planner->aggregate->columns;
-	struct source source;
+	struct source *source;
 
 	if (is_repeated(planner, target, spec, spec))
 		return NULL;
-
 	TRY(source_start(planner, spec, target, ROLE_SAMPLE, &source));
 	for (size_t i = 0; i < columns->count; i++)
-		TRY(column_fetch(&source, &columns->items[i], &source.columns[i]));
-	TRY(value_fetch(planner, &source));
-	TRY(source_plan(planner, spec, &source));
-	vector_push(planner->context->arena, &planner->sources, source);
-	return NULL;
+		TRY(column_fetch(source, &columns->items[i], &source->columns[i]));
+	TRY(value_fetch(planner, source));
+	TRY(probe_filter_add(source->probe, spec));
+	return source_add(planner, source);
 }
 
 static const char *form_name(const struct probe_field *field)
@@ -164,9 +277,10 @@ static struct error *columns_fetch(struct planner *planner, struct source *start
 		const struct column *column = &columns->items[i];
 		bool is_ends = probe_field_find(end->probe, column->label) &&
 			       !probe_field_find(start->probe, column->label);
-		struct error *error =
-			is_ends ? NULL : column_fetch(start, column, &start->columns[i]);
+		struct error *error = NULL;
 
+		if (!is_ends)
+			error = column_fetch(start, column, &start->columns[i]);
 		if ((is_ends || error) && !error_drop(column_fetch(end, column, &end->columns[i])))
 			error_free(error);
 		else
@@ -189,38 +303,35 @@ static struct error *stack_pointer_fetch(struct source *source)
 
 static struct error *pair_plan(struct planner *planner, struct target *from, struct target *to)
 {
-	struct source start, end;
+	struct source *start, *end;
 
 	planner->aggregate->filters_ends |= planner->pair.end.filter != NULL;
 	TRY(source_start(planner, &planner->pair.start, from, ROLE_START, &start));
 	TRY(source_start(planner, &planner->pair.end, to, ROLE_END, &end));
-	TRY(keys_fetch(planner, &start, &end));
-	TRY(columns_fetch(planner, &start, &end));
-	if (start.feed->nests) {
-		TRY(stack_pointer_fetch(&start));
-		TRY(stack_pointer_fetch(&end));
+	TRY(keys_fetch(planner, start, end));
+	TRY(columns_fetch(planner, start, end));
+	if (start->feed->nests) {
+		TRY(stack_pointer_fetch(start));
+		TRY(stack_pointer_fetch(end));
 	}
-	/* Where one event is both, it must end the last pair before it starts the next. */
-	start.probe->must_define |= text_equal(from->label, to->label);
-	TRY(source_plan(planner, &planner->pair.end, &end));
-	TRY(source_plan(planner, &planner->pair.start, &start));
-	start.instance = planner->plan->task_instance;
-	vector_push(planner->context->arena, &planner->sources, start);
-	vector_push(planner->context->arena, &planner->sources, end);
-	return NULL;
+	TRY(probe_filter_add(end->probe, &planner->pair.end));
+	TRY(probe_filter_add(start->probe, &planner->pair.start));
+	start->instance = planner->plan->task_instance;
+	start->end = end;
+	return source_add(planner, start);
 }
 
 static struct error *pair_take(void *state, const struct probe_spec *spec, struct target *target)
 {
 	struct planner *planner = state;
 	struct arena *arena = planner->context->arena;
+	bool is_function = planner->pair.is_function;
 
 	if (is_repeated(planner, target, &planner->pair.start, &planner->pair.end))
 		return NULL;
 	vector_each(end, &planner->ends)
-		if (planner->pair.is_function ? text_equal(end->title, target->title)
-					      : text_equal(pair_stem(arena, end->title),
-							   pair_stem(arena, target->title)))
+		if (text_equal(pair_stem(arena, end->title, is_function),
+			       pair_stem(arena, target->title, is_function)))
 			return pair_plan(planner, target, end);
 	return error_new("%s has no end", target->label);
 }
@@ -235,8 +346,7 @@ static struct error *span_plan(struct planner *planner, bool limits_tasks)
 	TRY(target_resolve_one(planner->context, request->from, &pair->start, &from));
 	TRY(target_resolve_one(planner->context, request->to, &pair->end, &to));
 	if (limits_tasks && request->key.count) {
-		planner->plan->task_instance =
-			arena_printf(planner->plan->arena, "%s_tasks", planner->plan->instance);
+		planner->plan->task_instance = plan_instance_name(planner->plan, "tasks");
 		plan_buffer_add(planner->plan, planner->plan->task_instance);
 	}
 	return pair_plan(planner, from, to);
@@ -266,45 +376,36 @@ static struct error *probe_take(struct planner *planner, const char *text)
 	return targets_each(context, &planner->pair.start, pair_take, planner);
 }
 
-static void events_enable(struct plan *plan, const struct source *source)
+static void source_arm(struct planner *planner, const struct source *source)
 {
-	struct arming where = { source->instance, source->event.phase };
-
-	plan_filter(plan, where, source->event.name, source->event.filter);
-	plan_enable(plan, where, source->event.name, true);
-}
-
-static void sources_arm(struct planner *planner)
-{
-	struct aggregate *aggregate = planner->aggregate;
-	size_t stride = aggregate->request->kind == AGGREGATE_LATENCY ? 2 : 1,
-	       count = planner->sources.count / stride;
+	const struct probe_event *event = &source->event;
 	struct plan *plan = planner->plan;
 
-	for (struct source *source = planner->sources.items;
-	     source < planner->sources.items + planner->sources.count; source += stride) {
-		const char *limit =
-			aggregate->request->kernel_limit
-				?: !feature_is_present(planner->context->features, FEATURE_HIST)
-				   ? "this kernel has no hist triggers, or only those before 5.16"
-			   : aggregate->request->kind != AGGREGATE_COUNT &&
-					   !feature_is_present(planner->context->features,
-							       FEATURE_SYNTHETIC)
-				   ? "this kernel has no synthetic events"
-			   : stride == 2
-				   ? kernel_pairs_plan(aggregate, plan, source, source + 1, count)
-				   : kernel_samples_plan(aggregate, plan, source, count);
+	vector_push(plan->arena, &planner->aggregate->feeds, source->feed);
+	if (source->is_second_reading)
+		return;
+	if (source->limit)
+		plan_record(plan, (struct event_use){ event->name,
+						      { source->instance, event->phase },
+						      event->filter });
+	twin_arm(plan, source->instance, event);
+	vector_push(plan->arena, &plan->events, (struct planned_event){ event->name, event->view });
+}
 
-		for (size_t i = stride; limit && i-- > 0;)
-			events_enable(plan, source + i);
-		if (limit && !text_listed(&planner->limits, limit))
-			vector_push(plan->arena, &planner->limits, limit);
-	}
-	vector_each(source, &planner->sources) {
-		twin_arm(plan, source->instance, &source->event);
-		vector_push(plan->arena, &aggregate->feeds, source->feed);
-		vector_push(plan->arena, &plan->events,
-			    (struct planned_event){ source->event.name, source->event.view });
+/* An end comes before its start, for an event that is both. */
+static void sources_arm(struct planner *planner)
+{
+	vector_each(entry, &planner->sources) {
+		const struct source *source = *entry;
+
+		if (!source->limit)
+			tables_plan(planner->aggregate, planner->plan, source,
+				    planner->sources.count);
+		else if (!text_listed(&planner->limits, source->limit))
+			vector_push(planner->plan->arena, &planner->limits, source->limit);
+		if (source->end)
+			source_arm(planner, source->end);
+		source_arm(planner, source);
 	}
 }
 
@@ -313,6 +414,7 @@ struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *
 {
 	const struct aggregate_request *request = aggregate->request;
 	struct planner planner = { aggregate, context, plan };
+	size_t events_each = request->kind == AGGREGATE_LATENCY ? 2 : 1;
 
 	aggregate->catalog = context->catalog;
 	if (request->from)
@@ -320,7 +422,8 @@ struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *
 	vector_each(text, &request->probes)
 		TRY(probe_take(&planner, *text));
 	context->reads_no_values = false;
-	TRY(context_limit_check(context, MAX(plan->probe_count, planner.sources.count),
+	TRY(context_limit_check(context,
+				MAX(plan->probe_count, planner.sources.count * events_each),
 				"narrow the glob"));
 	sources_arm(&planner);
 	aggregate->printer.consumer.is_patient = !planner.limits.count && !request->over_ns;

@@ -1,13 +1,13 @@
 library_sources += files(
   'aggregate.c',
   'columns.c',
+  'ends.c',
   'histogram.c',
-  'kernel_plan.c',
-  'kernel_read.c',
   'live.c',
-  'pairs.c',
   'recorded.c',
   'samples.c',
+  'tables_plan.c',
+  'tables_read.c',
   'tally.c',
   'view.c',
 )

@@ -6,12 +6,15 @@
 
 #include <string.h>
 
-#include "ftctl/aggregate/aggregate.h"
+#include "ftctl/aggregate/request.h"
 #include "ftctl/event/choice.h"
+#include "ftctl/output/printer.h"
 #include "ftctl/probe/spec.h"
+#include "ftctl/request/sum.h"
 #include "tally.h"
 
 #define COLUMN_LIMIT 16
+#define STACK_POINTER_LABEL "stack pointer"
 
 /* What a column means where an event has no field of that name. */
 enum builtin {
@@ -54,8 +57,9 @@ struct feed {
 
 	/* It is live, and this is the event; or it is recorded, and this chooses the events. */
 	struct event_name event;
+	struct map field_names; /* in that event, by label */
 	struct choice choice;
-	struct filter *filter;
+	struct filter *filter; /* that the reader must test; or NULL */
 	field_spec_list aliases;
 	const char *details; /* the text of both */
 	bool has_matched;
@@ -74,12 +78,11 @@ struct table_column {
 
 /* A hist trigger that sums samples. */
 struct kernel_table {
-	const char *path;
+	struct sum *sum;
 	struct feed *feed;
 	struct table_column columns[COLUMN_LIMIT];
 	struct event_name synthetic; /* that it is on, if any */
 	bool is_negative;	     /* it has the magnitudes of the values below 0 */
-	struct dict seen;	     /* its rows, as last read */
 };
 
 struct aggregate {
@@ -95,7 +98,7 @@ struct aggregate {
 
 	VECTOR(struct feed *) feeds;
 	VECTOR(struct kernel_table *) tables;
-	string_list start_tables; /* their paths */
+	VECTOR(const struct planned_hist *) start_tables;
 	struct catalog *catalog;
 	bool is_recorded;
 	string_list seen_events, seen_fields; /* in a recording, for hints */
@@ -117,8 +120,9 @@ static inline struct value text_as_value(const char *text)
 /* Adds the columns that a text lists. */
 struct error *columns_parse(struct arena *arena, const char *text, column_list *columns);
 void column_add(struct arena *arena, column_list *columns, const struct field_spec *spec);
+bool columns_have(const column_list *columns, enum builtin builtin);
 
-/* Adds 1 to a magnitude in the kernel, where buckets are powers of two: see kernel_plan.c. */
+/* Adds 1 to a magnitude in the kernel, where buckets are powers of two: see tables_plan.c. */
 static inline uint64_t aggregate_bias(const struct aggregate *aggregate)
 {
 	return !aggregate->request->step;

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "ends.h"
+#include "ftctl/aggregate/aggregate.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
-#include "pairs.h"
 
 static struct error *wanted_add(struct aggregate *aggregate, const struct probe_spec *spec,
 				enum role role, bool nests)
@@ -49,8 +50,8 @@ struct error *aggregate_choose_recorded(struct aggregate *aggregate)
 	if (request->from) {
 		TRY(probe_spec_parse(arena, file_supply(arena, request->to), &pair.end));
 		TRY(probe_spec_parse(arena, file_supply(arena, request->from), &pair.start));
-		return wanted_add(aggregate, &pair.end, ROLE_END, false)
-			       ?: wanted_add(aggregate, &pair.start, ROLE_START, false);
+		TRY(wanted_add(aggregate, &pair.end, ROLE_END, false));
+		return wanted_add(aggregate, &pair.start, ROLE_START, false);
 	}
 	vector_each(text, &request->probes) {
 		if (request->kind != AGGREGATE_LATENCY) {
@@ -68,10 +69,10 @@ struct error *aggregate_choose_recorded(struct aggregate *aggregate)
 static uint64_t pair_number(struct aggregate *aggregate, const struct feed *wanted,
 			    const struct event_type *type)
 {
-	const char *stem = aggregate->request->from ? ""
-			   : wanted->nests	    ? type->title
-						    : pair_stem(aggregate->arena, type->title);
+	const char *stem = "";
 
+	if (!aggregate->request->from)
+		stem = pair_stem(aggregate->arena, type->title, wanted->nests);
 	if (!map_get(&aggregate->stems, stem))
 		map_put(aggregate->arena, &aggregate->stems, stem, stem);
 	return (uintptr_t)map_get(&aggregate->stems, stem);
@@ -99,12 +100,8 @@ struct feed *recorded_feed_make(struct aggregate *aggregate, struct feed *wanted
 }
 
 static struct error *column_check(const struct aggregate *aggregate, const struct column *column,
-				  unsigned int roles)
+				  unsigned int roles, const char *side)
 {
-	const char *side = roles == 1U << ROLE_START ? "--from"
-			   : roles == 1U << ROLE_END ? "--to"
-						     : "the recorded events";
-
 	if (!column->label || column->found_in & roles)
 		return NULL;
 	if (column == &aggregate->value && text_listed(&aggregate->seen_fields, column->label))
@@ -125,9 +122,10 @@ struct error *recorded_check(const struct aggregate *aggregate)
 					 &aggregate->seen_fields));
 	}
 	vector_each(column, &aggregate->columns)
-		TRY(column_check(aggregate, column, ~0U));
-	vector_each(key, &aggregate->keys)
-		TRY(column_check(aggregate, key, 1U << ROLE_START)
-			    ?: column_check(aggregate, key, 1U << ROLE_END));
-	return column_check(aggregate, &aggregate->value, ~0U);
+		TRY(column_check(aggregate, column, ~0U, "the recorded events"));
+	vector_each(key, &aggregate->keys) {
+		TRY(column_check(aggregate, key, 1U << ROLE_START, "--from"));
+		TRY(column_check(aggregate, key, 1U << ROLE_END, "--to"));
+	}
+	return column_check(aggregate, &aggregate->value, ~0U, "the recorded events");
 }

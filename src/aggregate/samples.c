@@ -1,12 +1,21 @@
+/*
+ * The way in user space, for recordings and for what the kernel's tables cannot take. An event goes
+ * to each feed of its type. A sample is added to the tally at once. A start waits in a dictionary,
+ * by its thread or its keys; where calls nest, the starts of one key are a stack:
+ *
+ *   start fib, sp 0x90     waits under (tid, 0x98)
+ *   start fib, sp 0x60     waits under (tid, 0x68)
+ *   end   fib, sp 0x68     takes the second, and adds the time between them to the tally
+ */
 #include "samples.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "ftctl/base/text.h"
-#include "kernel_read.h"
-#include "live.h"
+#include "ftctl/probe/probe.h"
 #include "recorded.h"
+#include "tables_read.h"
 #include "view.h"
 
 /* What the events of one type feed. */
@@ -25,10 +34,26 @@ struct start {
 	char values[];
 };
 
+static const struct event_field *field_find(const struct feed *feed, const char *label)
+{
+	const char *name = map_get(&feed->field_names, label);
+
+	if (!feed->event.name)
+		return event_shown_find(feed->type, label);
+	return name ? event_field_find(feed->type, name) : NULL;
+}
+
+static bool slot_is_integer(struct slot slot)
+{
+	if (slot.field)
+		return slot.field->kind != VALUE_TEXT && !slot.field->is_array;
+	return slot.builtin == BUILTIN_TID || slot.builtin == BUILTIN_CPU;
+}
+
 static struct slot slot_bind(struct aggregate *aggregate, const struct feed *feed,
 			     struct column *column)
 {
-	struct slot slot = { event_shown_find(feed->type, column->label), column->builtin };
+	struct slot slot = { field_find(feed, column->label), column->builtin };
 	const struct expr *expr = &column->spec.expr;
 
 	vector_each(alias, &feed->aliases)
@@ -36,9 +61,7 @@ static struct slot slot_bind(struct aggregate *aggregate, const struct feed *fee
 			expr = &alias->expr;
 	if (!slot.field && aggregate->is_recorded)
 		slot.field = event_shown_find(feed->type, expr_label(aggregate->arena, expr));
-	if (column == &aggregate->value &&
-	    (slot.field ? slot.field->kind == VALUE_TEXT || slot.field->is_array
-			: slot.builtin != BUILTIN_TID && slot.builtin != BUILTIN_CPU))
+	if (column == &aggregate->value && !slot_is_integer(slot))
 		return (struct slot){ 0 };
 	if (slot.field || slot.builtin)
 		column->found_in |= 1U << feed->role;
@@ -55,7 +78,7 @@ static void feed_bind(struct aggregate *aggregate, struct feed *feed, const stru
 	if (aggregate->value.label)
 		feed->value = slot_bind(aggregate, feed, &aggregate->value);
 	aggregate->tally.is_signed |= feed->value.field && feed->value.field->kind == VALUE_SIGNED;
-	feed->stack_pointer.field = event_shown_find(type, STACK_POINTER_LABEL);
+	feed->stack_pointer.field = field_find(feed, STACK_POINTER_LABEL);
 }
 
 /* Two words can choose one recorded event. */
@@ -74,11 +97,12 @@ void samples_prepare(struct aggregate *aggregate, struct event_type *type)
 	struct event_name name = { type->system, type->name };
 
 	vector_each(wanted, &aggregate->feeds) {
-		struct feed *feed = aggregate->is_recorded
-					    ? recorded_feed_make(aggregate, *wanted, type)
-				    : event_name_equal((*wanted)->event, name) ? *wanted
-									       : NULL;
+		struct feed *feed = *wanted;
 
+		if (aggregate->is_recorded)
+			feed = recorded_feed_make(aggregate, feed, type);
+		else if (!event_name_equal(feed->event, name))
+			continue;
 		if (feed && !route_repeats(route, feed)) {
 			feed_bind(aggregate, feed, type);
 			vector_push(aggregate->arena, &route->feeds, feed);
@@ -99,19 +123,26 @@ static struct value slot_value(struct aggregate *aggregate, const struct feed *f
 	scratch->length = 0;
 	if (slot->field && !field_is_list(slot->field, event, &count))
 		return field_value(slot->field, event);
-	if (slot->field)
+	if (slot->field) {
 		text_field_add(scratch, aggregate->printer.kallsyms, slot->field, event);
-	else if (slot->builtin >= BUILTIN_KSTACK)
+		return text_as_value(buffer_text(scratch));
+	}
+	switch (slot->builtin) {
+	case BUILTIN_COMM:
+		return text_as_value(event->comm);
+	case BUILTIN_TID:
+		return (struct value){ VALUE_SIGNED, event->tid };
+	case BUILTIN_CPU:
+		return (struct value){ VALUE_SIGNED, event->cpu };
+	case BUILTIN_EVENT:
+		return text_as_value(feed->label);
+	case BUILTIN_NONE:
+		return (struct value){ VALUE_UNAVAILABLE };
+	default:
 		stack_lines_add(scratch,
 				slot->builtin == BUILTIN_KSTACK ? event->kstack : event->ustack);
-	else if (slot->builtin == BUILTIN_TID || slot->builtin == BUILTIN_CPU)
-		return (struct value){ VALUE_SIGNED,
-				       slot->builtin == BUILTIN_TID ? event->tid : event->cpu };
-	else if (slot->builtin)
-		return text_as_value(slot->builtin == BUILTIN_COMM ? event->comm : feed->label);
-	else
-		return (struct value){ .kind = VALUE_UNAVAILABLE };
-	return text_as_value(buffer_text(scratch));
+		return text_as_value(buffer_text(scratch));
+	}
 }
 
 /* Packs the columns. Those that `earlier` has, if it is not NULL, are taken from there. */
@@ -119,14 +150,16 @@ static void columns_pack(struct aggregate *aggregate, const struct feed *feed,
 			 const struct event *event, const struct start *earlier,
 			 struct buffer *packed)
 {
-	struct cursor known =
-		earlier ? cursor_over(earlier->values, earlier->size) : (struct cursor){ 0 };
+	struct cursor known = { 0 };
 	auto_buffer struct buffer scratch = { 0 };
 
+	if (earlier)
+		known = cursor_over(earlier->values, earlier->size);
 	for (size_t i = 0; i < aggregate->columns.count; i++) {
-		struct value value = earlier ? key_value_take(&known)
-					     : (struct value){ .kind = VALUE_UNAVAILABLE };
+		struct value value = { VALUE_UNAVAILABLE };
 
+		if (earlier)
+			value = key_value_take(&known);
 		if (value.kind == VALUE_UNAVAILABLE)
 			value = slot_value(aggregate, feed, &feed->columns[i], event, &scratch);
 		key_value_add(packed, &value);
@@ -179,9 +212,9 @@ static bool pair_key_make(struct aggregate *aggregate, const struct feed *feed,
 
 		if (value.kind >= VALUE_FAULT)
 			return false;
-		key_value_add(key, value.kind == VALUE_TEXT
-					   ? &value
-					   : &(struct value){ .number = value.number });
+		if (value.kind != VALUE_TEXT)
+			value = (struct value){ .number = value.number };
+		key_value_add(key, &value);
 	}
 	return true;
 }
@@ -224,8 +257,7 @@ static void end_take(struct aggregate *aggregate, const struct feed *feed,
 		     const struct event *event, const struct buffer *key, bool is_wanted)
 {
 	struct start **slot = dict_find(&aggregate->open, key->data, key->length);
-	auto_free struct start *start =
-		slot && (is_wanted || feed->nests) ? start_pop(aggregate, slot) : NULL;
+	auto_free struct start *start = slot ? start_pop(aggregate, slot) : NULL;
 	auto_buffer struct buffer packed = { 0 };
 
 	if (!start || !start->is_wanted || !is_wanted || event->ts < start->ts)
@@ -239,19 +271,21 @@ static void feed_take(struct aggregate *aggregate, const struct feed *feed,
 {
 	bool is_wanted = !feed->filter || filter_accepts(feed->filter, event);
 	auto_buffer struct buffer packed = { 0 }, scratch = { 0 };
+	struct value value = { 0 };
 
-	if (feed->role == ROLE_SAMPLE && is_wanted) {
+	if (!is_wanted && !feed->nests)
+		return;
+	if (feed->role == ROLE_SAMPLE) {
 		columns_pack(aggregate, feed, event, NULL, &packed);
-		sample_add(aggregate, &packed,
-			   aggregate->value.label
-				   ? slot_value(aggregate, feed, &feed->value, event, &scratch)
-				   : (struct value){ 0 });
-	} else if (feed->role != ROLE_SAMPLE && (is_wanted || feed->nests)) {
-		if (pair_key_make(aggregate, feed, event, &packed))
-			(feed->role == ROLE_START ? start_take : end_take)(aggregate, feed, event,
-									   &packed, is_wanted);
-		else
-			aggregate->unreadable++;
+		if (aggregate->value.label)
+			value = slot_value(aggregate, feed, &feed->value, event, &scratch);
+		sample_add(aggregate, &packed, value);
+	} else if (!pair_key_make(aggregate, feed, event, &packed)) {
+		aggregate->unreadable++;
+	} else if (feed->role == ROLE_START) {
+		start_take(aggregate, feed, event, &packed, is_wanted);
+	} else {
+		end_take(aggregate, feed, event, &packed, is_wanted);
 	}
 }
 

@@ -99,6 +99,14 @@ static int order(__int128 a, __int128 b)
 	return (a > b) - (a < b);
 }
 
+static int text_order(const struct value *a, const struct value *b)
+{
+	int result = memcmp(a->text, b->text, MIN(a->length, b->length));
+
+	/* A text that was cut is a little longer. */
+	return result ?: order(2 * a->length + a->cut, 2 * b->length + b->cut);
+}
+
 static int key_compare(struct cursor a, struct cursor b)
 {
 	int result = 0;
@@ -109,7 +117,7 @@ static int key_compare(struct cursor a, struct cursor b)
 		if (x.kind != y.kind)
 			result = order(x.kind, y.kind);
 		else if (x.kind == VALUE_TEXT)
-			result = memcmp(x.text, y.text, MIN(x.length, y.length)) ?: order(x.length, y.length) ?: x.cut - y.cut;
+			result = text_order(&x, &y);
 		else if (x.kind == VALUE_SIGNED)
 			result = order((int64_t)x.number, (int64_t)y.number);
 		else
@@ -164,9 +172,9 @@ row_list tally_rows(const struct tally *tally, struct arena *arena, bool by_sum)
 		vector_push(arena, &row->buckets, (struct row_bucket){ bucket, cell->count });
 		row->total.count += cell->count;
 		row->total.sum += cell->sum;
-		row->weight = !by_sum		 ? row->total.count
-			      : tally->is_signed ? (__int128)(int64_t)row->total.sum
-						 : row->total.sum;
+		row->weight = by_sum ? row->total.sum : row->total.count;
+		if (by_sum && tally->is_signed)
+			row->weight = (int64_t)row->total.sum;
 	}
 	vector_sort(&rows, row_compare);
 	return rows;

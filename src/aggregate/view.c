@@ -161,13 +161,14 @@ static void text_rows_add(const struct view *view, const row_list *rows)
 	struct aggregate *aggregate = view->aggregate;
 	bool is_count = aggregate->request->kind == AGGREGATE_COUNT;
 
-	if (is_count && !aggregate_wants_stack(aggregate, true) &&
-	    !aggregate_wants_stack(aggregate, false)) {
+	if (is_count && !columns_have(&aggregate->columns, BUILTIN_KSTACK) &&
+	    !columns_have(&aggregate->columns, BUILTIN_USTACK)) {
 		counts_table_add(view, rows);
 		return;
 	}
 	vector_each(row, rows) {
-		buffer_add(view->out, "\n", row > rows->items);
+		if (row > rows->items)
+			buffer_add_char(view->out, '\n');
 		if (is_count)
 			buffer_printf(view->out, "count=%" PRIu64, row->total.count);
 		if (is_count && aggregate->value.label)
@@ -184,10 +185,11 @@ static void flame_add(const struct view *view, const row_list *rows)
 {
 	static const enum builtin order[] = { BUILTIN_NONE, BUILTIN_USTACK, BUILTIN_KSTACK };
 	const struct aggregate *aggregate = view->aggregate;
-	bool is_count = aggregate->request->kind == AGGREGATE_COUNT;
+	bool is_latency = aggregate->request->kind == AGGREGATE_LATENCY;
+	const char *unit = aggregate->value.label ?: "events";
 	struct flame *flame = arena_make(view->arena, struct flame);
 
-	flame_start(view->arena, flame, is_count ? aggregate->value.label ?: "events" : "ns");
+	flame_start(view->arena, flame, is_latency ? "ns" : unit);
 	vector_each(row, rows) {
 		for (size_t pass = 0; pass < ARRAY_COUNT(order); pass++) {
 			struct cursor key = row->key;
@@ -195,14 +197,15 @@ static void flame_add(const struct view *view, const row_list *rows)
 			for (const struct column *column = aggregate->columns.items; key.left;
 			     column++) {
 				struct value value = key_value_take(&key);
-				const char *name = pass || is_stack(column, &value)
-							   ? NULL
-							   : bare_text(view, &value);
+				const char *name;
 
-				if (name)
-					flame_frame_add(flame, name, strlen(name));
-				else if (is_stack(column, &value) && column->builtin == order[pass])
+				if (is_stack(column, &value) && column->builtin == order[pass]) {
 					flame_stack_add(flame, text_of(&value));
+				} else if (!is_stack(column, &value) &&
+					   order[pass] == BUILTIN_NONE) {
+					name = bare_text(view, &value);
+					flame_frame_add(flame, name, strlen(name));
+				}
 			}
 		}
 		if (!flame->path.length)
@@ -218,9 +221,9 @@ void view_print(struct view *view)
 	auto_arena struct arena *arena = view->arena = arena_new();
 	struct aggregate *aggregate = view->aggregate;
 	enum output_format format = aggregate->printer.format;
-	bool by_sum = aggregate->request->kind == AGGREGATE_COUNT
-			      ? aggregate->value.label != NULL
-			      : aggregate->request->kind == AGGREGATE_LATENCY;
+	enum aggregate_kind kind = aggregate->request->kind;
+	bool by_sum =
+		kind == AGGREGATE_LATENCY || (kind == AGGREGATE_COUNT && aggregate->value.label);
 	row_list rows = tally_rows(&aggregate->tally, arena, by_sum);
 	size_t unshown = view->top ? rows.count - MIN(rows.count, view->top) : 0;
 

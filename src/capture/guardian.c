@@ -11,7 +11,7 @@
 
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
-#include "ftctl/capture/capture.h"
+#include "ftctl/capture/run.h"
 #include "ftctl/tracefs/leftovers.h"
 #include "ftctl/tracefs/ownership.h"
 

@@ -1,5 +1,4 @@
 library_sources += files(
-  'capture.c',
   'child.c',
   'child_loading.c',
   'comms.c',
@@ -8,6 +7,7 @@ library_sources += files(
   'reader.c',
   'recorder.c',
   'replay.c',
+  'run.c',
   'settings.c',
   'stream.c',
   'timers.c',

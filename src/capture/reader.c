@@ -138,13 +138,12 @@ static struct error *drain_open(struct drain *drain, const event_type_list *type
 static struct error *drain_round(struct drain *drain, uint64_t now, bool has_stopped)
 {
 	struct reader *reader = &container_of(drain, struct reader_drain, drain)->reader;
-
 	const struct consumer *consumer = reader->capture->consumer;
 
 	TRY(reader_round(reader, now - SLACK_NS, false));
-	drain->rest_ns = reader->passed > BUSY_ROUND_RECORDS	   ? BUSY_TICK_NS
-			 : consumer->is_patient && !reader->passed ? PATIENT_TICK_NS
-								   : TICK_NS;
+	drain->rest_ns = consumer->is_patient && !reader->passed ? PATIENT_TICK_NS : TICK_NS;
+	if (reader->passed > BUSY_ROUND_RECORDS)
+		drain->rest_ns = BUSY_TICK_NS;
 	if (consumer->due > now)
 		drain->rest_ns = MIN(drain->rest_ns, consumer->due - now + NS_PER_MS);
 	drain->is_done = decoder_is_done(&reader->decoder);
@@ -178,7 +177,8 @@ static struct error *drain_finish(struct drain *drain)
 
 	TRY(reader_round(reader, clock_now_ns(), true));
 	drain->is_done = decoder_is_done(&reader->decoder);
-	TRY(drain->is_done ? NULL : readers_compare(reader));
+	if (!drain->is_done)
+		TRY(readers_compare(reader));
 	return reader_finish(reader);
 }
 

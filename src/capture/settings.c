@@ -1,12 +1,11 @@
-/* The part of a capture's plan that its options decide. */
+#include "ftctl/capture/settings.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/capture/capture.h"
 #include "ftctl/symbols/process.h"
-#include "settings.h"
 
 #define BUFFER_DEFAULT_MAX (UINT64_C(4) << 20)
 #define BUFFER_DEFAULT_MIN (UINT64_C(256) << 10)

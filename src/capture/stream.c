@@ -4,6 +4,7 @@
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/capture/run.h"
 #include "reader.h"
 
 struct stream {

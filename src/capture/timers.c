@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "ftctl/base/interrupt.h"
-#include "ftctl/capture/capture.h"
+#include "ftctl/capture/run.h"
 
 struct error *capture_run_timers(struct capture *capture)
 {

@@ -4,11 +4,12 @@
 #include "command.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/capture/settings.h"
 #include "ftctl/event/counter.h"
 #include "ftctl/output/calls.h"
 #include "ftctl/output/flame.h"
 #include "ftctl/output/timeline.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/plan/relay.h"
 #include "ftctl/stacks/stacks.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/rings.h"
@@ -55,11 +56,7 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 	if (settings->shell_command && settings->command.count)
 		return error_usage("give the command either with -c or after --");
 	if (settings->shell_command)
-		settings->command = (string_list){
-			arena_copy(arena, (const char *[]){ "sh", "-c", settings->shell_command },
-				   3 * sizeof(char *)),
-			3, 3
-		};
+		settings->command = strings_of(arena, "sh", "-c", settings->shell_command);
 	*job = (struct capture_job){ capture_make(session),
 				     plan_new_capture(arena, settings->dry_run
 								     ? plan_id_for_dry_run(arena)
@@ -177,7 +174,7 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 		*consumer = arena_make(session->arena, struct consumer);
 		counter_start(*consumer);
 	}
-	if (printer && job->plan->loans.count)
+	if (printer && job->plan->borrowed.count)
 		*consumer = calls_stage_new(printer, session->settings.over_ns, 0);
 	stacks_join(&session->stacks, consumer);
 	return NULL;
@@ -197,6 +194,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 				    "a dry run starts no command, so these lines trace every task");
 		return session_plan_apply(session, job->plan);
 	}
+	TRY(plan_check(job->plan, session->context.features));
 	TRY(consumer_connect(session, job, printer));
 	interrupt_catch();
 	interrupt_answer_set(printer ? STOPPING

@@ -1,6 +1,7 @@
 /* A command, and what it works with. */
 #pragma once
 
+#include "ftctl/capture/run.h"
 #include "ftctl/event/selection.h"
 #include "ftctl/stacks/stacks.h"
 #include "options.h"

@@ -2,7 +2,7 @@
 #include "complete.h"
 
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 
 #define SUMMING_BUILTINS "comm tid cpu event kstack ustack"
 

@@ -1,15 +1,10 @@
-#include <sys/param.h>
-
 #include "command.h"
-#include "ftctl/plan/trigger.h"
 
 static struct error *objtrace_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
 	struct objtrace_request *request = &settings->objtrace;
-	enum objtrace_view view = settings->changes   ? VIEW_CHANGES
-				  : settings->summary ? VIEW_PATHS
-						      : VIEW_STEPS;
+	enum objtrace_view view = settings->changes ? VIEW_CHANGES : VIEW_STEPS;
 	struct objtrace *objtrace;
 	struct capture_job job;
 
@@ -19,10 +14,12 @@ static struct error *objtrace_run(struct session *session)
 		return error_usage("--changes needs a field to watch");
 	if (request->address && request->count)
 		return error_usage("choose one of --object and --count");
+	if (settings->summary)
+		view = VIEW_PATHS;
 	request->source = settings->operands.items[0];
 	request->fields =
 		(string_list){ settings->operands.items + 1, settings->operands.count - 1 };
-	request->max_objects = MAX(request->max_objects ?: MAX_OBJECTS_DEFAULT, TABLE_SIZE_MIN);
+	request->max_objects = request->max_objects ?: MAX_OBJECTS_DEFAULT;
 	TRY(capture_job_start(session, true, &job));
 	TRY(objtrace_plan(&session->context, job.plan, request, &objtrace));
 	return capture_job_run(

@@ -1,7 +1,7 @@
 /* probe add, enable, disable and rm. */
 #include "command.h"
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 #include "ftctl/tracefs/leftovers.h"
 #include "ftctl/tracefs/ownership.h"
 

@@ -41,6 +41,7 @@ struct error *session_plan_apply(struct session *session, const struct plan *pla
 	auto_buffer struct buffer script = { 0 };
 	struct error *error;
 
+	TRY(plan_check(plan, session->context.features));
 	if (session->settings.dry_run) {
 		TRY(plan_print_shell(plan, session->tracefs->root, &script));
 		return session_print(session, &script);

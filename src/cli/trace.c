@@ -7,7 +7,7 @@ static struct error *trace_run(struct session *session)
 
 	TRY(capture_job_start(session, false, &job));
 	TRY(probes_record(&session->context, job.plan, &settings->operands));
-	if ((settings->over_ns || settings->depth) && !job.plan->loans.count)
+	if ((settings->over_ns || settings->depth) && !job.plan->borrowed.count)
 		return error_hint(
 			error_usage("--depth and --over are for a call graph: graph:FUNCTION"),
 			"for one function's slow calls: ftctl latency k:FUNCTION --over TIME");

@@ -1,5 +1,5 @@
 /* trigger add, list and rm. */
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 
 #include "command.h"
 #include "ftctl/base/escape.h"
@@ -34,19 +34,25 @@ static struct error *trigger_plan(struct session *session, struct plan *plan,
 				  struct event_name event, const char *text)
 {
 	struct trigger_text parts = trigger_split(session->arena, text);
+	bool is_hist = text_equal(parts.kind, "hist");
 	const char *filter = NULL;
+	struct step *step;
 
 	if (text_equal(parts.kind, "objtrace"))
 		return objtrace_trigger_add(&session->context, plan, event, text);
-	if (!text_equal(parts.kind, "hist") && strpbrk(parts.action, BLANKS))
+	if (!is_hist && strpbrk(parts.action, BLANKS))
 		return error_hint(error_at(error_new("only 'if FILTER' can follow a trigger"), text,
 					   strcspn(text, BLANKS) + 1),
 				  "for example: traceoff:1 if comm == \"cat\"");
 	if (parts.filter_start)
 		TRY(event_filter_render(&session->context, event, text, parts.filter_start,
 					&filter));
-	plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, event, parts.action,
-		     filter);
+	if (is_hist)
+		TRY(hist_text_check(session->arena, parts.action));
+	step = plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, event, parts.action,
+			    filter);
+	if (strstr(parts.kind, "hist"))
+		step->needs = FEATURE_PLAIN_HIST;
 	return NULL;
 }
 
@@ -146,8 +152,7 @@ static struct error *removals_plan(struct session *session, struct plan *plan,
 		if (typed)
 			TRY(objtrace_trigger_remove(&session->context, plan, event, line));
 		else
-			plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event,
-				     trigger_removal(arena, line), NULL);
+			plan_untrigger(plan, plan->instance, event, line);
 	}
 	return NULL;
 }

@@ -8,7 +8,6 @@ library_sources += files(
   'filter_match.c',
   'filter_parse.c',
   'format.c',
-  'hist_file.c',
   'loss.c',
   'merge.c',
   'prefix.c',

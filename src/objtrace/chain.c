@@ -1,130 +1,68 @@
 #include "chain.h"
 
 #include <inttypes.h>
-#include <sched.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
-
-#define PLACE_FIELDS "u32 site; u64 fn; u64 caller; u8 depth"
-#define PLACE_PARAMETERS "site,fn,caller,depth"
-/* Neither NULL nor an error code in a pointer is an object. */
-#define OBJECT_TEST "obj != 0 && obj < 0xfffffffffffff001"
-#define IN_INTERRUPT "common_flags & 0x58"
-
-const char *chain_table(const struct chain *chain, const char *key)
-{
-	return arena_printf(chain->plan->arena, "hist:keys=%s:size=%" PRIu64, key,
-			    chain->request->max_objects);
-}
+#include "ftctl/request/read.h"
+#include "ftctl/request/task.h"
 
 const char *chain_instance(struct arena *arena, const char *tag, const char *role)
 {
 	return arena_printf(arena, OBJTRACE_INSTANCE_PREFIX "%s-%s", tag, role);
 }
 
-static const char *limited_instance(const struct chain *chain)
+const char *chain_limited_instance(const struct chain *chain)
 {
 	const struct plan *plan = chain->plan;
 
-	return plan->task_instance != plan->instance ? plan->task_instance : chain->sites_instance;
+	return plan->task_instance != plan->instance ? plan->task_instance
+						     : chain->live.sites.instance;
 }
 
-const char *chain_probe_instance(const struct chain *chain)
-{
-	return chain->object.file ? limited_instance(chain) : chain->sites_instance;
-}
-
-static const char *instance_add(struct chain *chain, const char *role)
+static struct arming instance_add(struct chain *chain, const char *role)
 {
 	struct plan *plan = chain->plan;
-	const char *name = chain->tag ? chain_instance(plan->arena, chain->tag, role)
-				      : arena_printf(plan->arena, "%s_%s", plan->instance, role);
 
-	plan_side_instance(plan, name);
-	return name;
-}
-
-static void instances_add(struct chain *chain)
-{
-	chain->lives_instance = instance_add(chain, "lives");
-	chain->sites_instance = instance_add(chain, "sites");
+	if (chain->tag)
+		return plan_side_instance(plan, chain_instance(plan->arena, chain->tag, role));
+	return plan_side_instance(plan, plan_instance_name(plan, role));
 }
 
 const char *chain_stem(const struct chain *chain, const char *name)
 {
-	return chain->tag ? arena_printf(chain->plan->arena, CHAIN_PREFIX "%s_%s", chain->tag, name)
-			  : name;
+	if (!chain->tag)
+		return name;
+	return arena_printf(chain->plan->arena, CHAIN_PREFIX "%s_%s", chain->tag, name);
 }
 
-/* Each refers only to those before it, so that they can be removed in the opposite order. */
-static void synthetics_define(struct chain *chain)
+static void live_set_plan(struct chain *chain)
+{
+	static const struct synthetic_field details[] = {
+		{ "site", 32 }, { "fn", 64 }, { "caller", 64 }, { "depth", 8 }
+	};
+	const struct objtrace_request *request = chain->request;
+
+	chain->live = (struct set){ chain_stem(chain, ""),
+				    { (struct synthetic_field *)details, ARRAY_COUNT(details) },
+				    arena_printf(chain->plan->arena, "site & %d", SITE_END),
+				    request->max_objects,
+				    request->address ? 1 : request->count };
+	chain->live.lives = instance_add(chain, "lives");
+	chain->live.sites = instance_add(chain, "sites");
+	set_plan(chain->plan, &chain->live);
+}
+
+/* An interrupt does not hand its object to the task that it lands on. */
+static void carrying_plan(struct chain *chain)
 {
 	struct plan *plan = chain->plan;
 
-	chain->state = plan_synthetic(plan, chain_stem(chain, "state"), "u64 obj; u64 alive");
-	chain->life = plan_synthetic(plan, chain_stem(chain, "life"), "u64 obj; u64 alive");
-	chain->hit = plan_synthetic(plan, chain_stem(chain, "hit"), "u64 obj; u64 birth");
-	chain->step = plan_synthetic(plan, chain_stem(chain, "step"),
-				     "u64 obj; u64 asked; u64 birth; " PLACE_FIELDS);
-	chain->ask = plan_synthetic(plan, chain_stem(chain, "ask"), "u64 obj; " PLACE_FIELDS);
-	chain->pick = plan_synthetic(plan, chain_stem(chain, "pick"), "u64 obj");
-}
-
-static void printf_like(5)
-	link_add(struct chain *chain, const char *instance, struct event_name event,
-		 const char *filter, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	plan_trigger(chain->plan, (struct arming){ instance, PHASE_ARM }, event,
-		     arena_vprintf(chain->plan->arena, format, args), filter);
-	va_end(args);
-}
-
-/* A variable survives being passed on, and is used up as an operand: so an end removes `since`. */
-static void life_links_add(struct chain *chain)
-{
-	struct arena *arena = chain->plan->arena;
-	const char *table = chain_table(chain, "obj"), *lives = chain->lives_instance;
-	uint64_t count = chain->request->address ? 1 : chain->request->count;
-
-	link_add(chain, chain->sites_instance, chain->state, NULL,
-		 "%s:live=alive:onchange($live).trace(%s,obj,$live)", table, chain->life.name);
-	link_add(chain, lives, chain->life, "alive == 1", "%s:since=common_timestamp:clock=mono",
-		 table);
-	link_add(chain, lives, chain->pick, OBJECT_TEST, "%s:one=1%s", trigger_relay(arena),
-		 trigger_emit(arena, chain->pick, chain->state, "obj,$one"));
-	if (count)
-		link_add(chain, lives, chain->life, "alive == 1",
-			 "disable_hist:synthetic:%s:%" PRIu64, chain->pick.name, count);
-}
-
-/*
- * A hist passes fields on through the row of its key, which two CPUs with one object would
- * share. So the object's row only answers, and the CPU's own row carries the site.
- */
-static void ask_links_add(struct chain *chain)
-{
-	struct arena *arena = chain->plan->arena;
-	const char *table = chain_table(chain, "obj"), *relay = trigger_shared_relay(arena),
-		   *lives = chain->lives_instance;
-
-	link_add(chain, lives, chain->hit, NULL, "%s:found=obj,born=birth", relay);
-	link_add(chain, lives, chain->ask, NULL, "%s%s", table,
-		 trigger_emit(arena, chain->life, chain->hit, "obj,$since"));
-	link_add(
-		chain, lives, chain->ask, NULL, "%s:taken=$found+0%s", relay,
-		trigger_emit(arena, chain->hit, chain->step, "$taken,obj,$born," PLACE_PARAMETERS));
-	link_add(chain, lives, chain->ask, arena_printf(arena, "site & %d", SITE_END),
-		 "%s:zero=$since*0%s", table,
-		 trigger_emit(arena, chain->life, chain->state, "obj,$zero"));
-	/* An interrupt does not hand its object to the task that it lands on. */
-	if (chain->request->at.count)
-		link_add(chain, chain_probe_instance(chain), chain->step,
-			 arena_printf(arena, "site & %d || !(" IN_INTERRUPT ")", SITE_SOURCE),
-			 "%s:held=obj", chain_table(chain, "common_pid"));
+	chain->carrying = pair_make(chain->live.step->event, strings_of(plan->arena, "common_pid"),
+				    chain->request->max_objects);
+	chain->carried = pair_keep(plan, &chain->carrying, "held", "obj");
+	pair_start_plan(plan, &chain->carrying, watch_arming(chain, PHASE_ARM),
+			arena_printf(plan->arena, "site & %d || !(common_flags & %#x)", SITE_SOURCE,
+				     EVENT_FLAGS_OF_INTERRUPTS));
 }
 
 static struct error *object_field_add(struct chain *chain, struct probe *probe,
@@ -142,9 +80,10 @@ static struct error *object_field_add(struct chain *chain, struct probe *probe,
 		place.type = object->places->type;
 	TRY(place_walk(chain->context, object->file, expr, field->first_step, &place));
 	error = probe_places_add(probe, field->label, &place, field->spec.type, NULL);
-	return error ? error_at(error, expr->source,
-				field->spec.type ? field->spec.type_column : expr->column)
-		     : NULL;
+	if (error)
+		return error_at(error, expr->source,
+				field->spec.type ? field->spec.type_column : expr->column);
+	return NULL;
 }
 
 static struct error *reader_plan(struct chain *chain)
@@ -156,12 +95,11 @@ static struct error *reader_plan(struct chain *chain)
 		{ "depth", "$depth", "u8" },
 	};
 	struct plan *plan = chain->plan;
-	struct target target = target_for_event(plan->arena, chain->step);
-	struct probe *probe = probe_new(chain->context, &target);
+	struct probe *probe =
+		probe_new(chain->context, read_target(plan->arena, chain->live.step, "the object"));
 	struct event_name name = plan_event_name(plan, chain_stem(chain, STEP_EVENT_STEM));
 	struct probe_event event;
 
-	target.title = "the object";
 	for (size_t i = 0; i < STEP_FIELD_COUNT; i++)
 		TRY(probe_places_add(probe, own[i][0], &(struct place){ fetch_direct(own[i][1]) },
 				     own[i][2], NULL));
@@ -178,43 +116,26 @@ static struct error *reader_plan(struct chain *chain)
  * The source is armed last, so that no object is picked up while a site is still blind. On one
  * event, triggers run in the order that they were added: the pick comes before the ask.
  */
-static void source_arm(struct chain *chain, const struct watch *watch,
-		       struct reporter_event *source)
+static void source_arm(struct chain *chain, const struct watch *watch, struct watch_probe *source)
 {
 	struct plan *plan = chain->plan;
 	const char *filter = source->event.filter;
+	struct event_use pick = { source->event.name };
 
 	if (source->event.phase == PHASE_ARM)
 		source->event.phase = PHASE_START;
 	if (chain->request->address)
 		filter = arena_printf(plan->arena, "%s == %#" PRIx64, source->object,
 				      chain->request->address);
-	plan_trigger(plan, (struct arming){ limited_instance(chain), source->event.phase },
-		     source->event.name,
-		     arena_printf(plan->arena, "%s%s", trigger_relay(plan->arena),
-				  trigger_emit(plan->arena, source->event.name, chain->pick,
-					       source->object)),
-		     plan_without_self(plan, source->event.name, filter));
-	reporter_arm(chain, watch, source, chain->object.file ? filter : NULL);
+	pick.where = (struct arming){ chain_limited_instance(chain), source->event.phase };
+	pick.filter = plan_without_self(plan, pick.event, filter);
+	set_add(plan, &chain->live, pick, source->object);
+	watch_arm(chain, watch, source, chain->object.file ? filter : NULL);
 	/* In a program, the reader needs to know whether this process picked the object up. */
-	if (chain->object.file && filter)
-		reporter_arm(chain, watch,
-			     &(struct reporter_event){
-				     source->event, source->object,
-				     arena_printf(plan->arena, "plain_%s", source->rest) },
-			     arena_printf(plan->arena, "!(%s)", filter));
-}
-
-/* The reader needs each thread's process, and the thread may be gone by then. */
-static void thread_starts_record(struct plan *plan)
-{
-	struct event_name event = { "task", "task_newtask" };
-	struct arming where = { plan->instance, PHASE_ARM };
-
-	plan_filter(plan, where, event,
-		    arena_printf(plan->arena, "clone_flags & %d", CLONE_THREAD));
-	plan_enable(plan, where, event, true);
-	vector_push(plan->arena, &plan->events, (struct planned_event){ event });
+	if (chain->object.file && filter) {
+		source->site = source->plain_site;
+		watch_arm(chain, watch, source, filter_without(plan->arena, NULL, filter));
+	}
 }
 
 /* Of the kprobes at one place the newest fires first: a rebirth, then the source, then an end. */
@@ -224,7 +145,7 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 {
 	struct chain chain = { context, plan, request, .tag = tag };
 	const struct object *object = &chain.object;
-	struct reporter_event source;
+	struct watch_probe source;
 	struct watch watch;
 
 	TRY(object_choose(context, request, &chain.object));
@@ -233,17 +154,16 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 					.names_value = object->fields.count &&
 						       object->fields.items->spec.name,
 					.count = request->count };
-	vector_push(plan->arena, &chain.objtrace->stations, (struct station){ 0 });
+	vector_push(plan->arena, &chain.objtrace->sites, (struct step_site){ 0 });
 	if (object->file && plan->id)
-		thread_starts_record(plan);
-	instances_add(&chain);
-	synthetics_define(&chain);
-	life_links_add(&chain);
-	ask_links_add(&chain);
+		thread_table_plan(plan);
+	live_set_plan(&chain);
+	if (request->at.count)
+		carrying_plan(&chain);
 	TRY(reader_plan(&chain));
 	TRY(ends_watch(&chain, SITE_END));
 	watch = (struct watch){ SITE_SOURCE, object->target, object->places, &object->spec };
-	TRY(reporter_define(&chain, &watch, &source));
+	TRY(watch_define(&chain, &watch, &source));
 	TRY(ends_watch(&chain, SITE_REBIRTH));
 	TRY(carried_sites_watch(&chain));
 	TRY(typed_sites_watch(&chain));

@@ -1,26 +1,29 @@
 /*
- * The triggers that decide, in the kernel, whether a pointer is a live object. They pass
- * synthetic events to each other:
+ * Plans how objects are followed. The live objects are a set of addresses (request/set.h). The
+ * source adds to it. Every watched site tests its pointer, and at an end takes it out. One eprobe
+ * reads the fields at each step that passes. For `objtrace k:bio_add_page bio->bi_iter.bi_size`:
  *
- *   source -> pick -> state -> life       remembers when the object was picked up
- *   any site -> ask -> hit                if it is alive
- *               ask -> step -> eprobe     which reads the fields
- *               ask -> state              at a site that ends it
+ *   p:G/source bio_add_page obj=$arg1 site=\1 caller=$stack0     fires pick, and then ask
+ *   p:G/see    submit_bio   obj=$arg1 site=\0 caller=$stack0     fires ask
+ *   p:G/end    bio_free     obj=$arg1 site=\4 caller=$stack0     fires ask, which takes it out
+ *   e:G/value  synthetic.step object=$obj ... bi_size=+40($obj)  is all that is recorded
  *
- * Each event is still open in its instance's buffer while the next one fires, and an interrupt may
- * start a second chain on top. The kernel warns at the sixth open event in one buffer. So the
- * links alternate between three instances, and no chain has more than two in any of them.
+ * A place of --at has no pointer. It takes the one of its task's latest step, as a pair.
  */
 #pragma once
 
+#include "ftctl/request/pair.h"
+#include "ftctl/request/set.h"
 #include "object.h"
 #include "step.h"
 
 /* A defined probe that reports to the chain. */
-struct reporter_event {
+struct watch_probe {
 	struct probe_event event;
-	const char *object; /* its field's name; NULL where the pointer is carried */
-	const char *rest;   /* the other parameters of `ask` */
+	/* The names of its fields. */
+	const char *object; /* NULL where the pointer is carried */
+	const char *site, *function, *caller;
+	const char *plain_site; /* of a source in a program: `site`, without its kind */
 };
 
 struct chain {
@@ -30,10 +33,9 @@ struct chain {
 	struct object object;
 	struct objtrace *objtrace;
 	const char *tag; /* keeps a trigger's names apart from another's; NULL in a capture */
-	const char *lives_instance; /* for pick, life, ask and hit */
-	const char
-		*sites_instance; /* for state, and for the probes unless the task limit applies */
-	struct event_name state, life, hit, step, ask, pick;
+	struct set live;
+	struct pair carrying;	  /* from each step to the places of --at */
+	const char *carried;	  /* the object that it keeps */
 	struct map own_functions; /* the source and the ends, which need no other probe */
 };
 
@@ -47,22 +49,22 @@ struct watch {
 	struct target *target;
 	const struct place *objects;   /* one for each site; NULL to use the task's own */
 	const struct probe_spec *spec; /* for its filter; or NULL */
-	const struct map *wanted;      /* see struct station */
+	const struct map *wanted;      /* see struct step_site */
 };
 
 /* Defines the probe, and has it report every pointer that it sees. */
 struct error *chain_watch(struct chain *chain, const struct watch *watch);
-struct error *reporter_define(struct chain *chain, const struct watch *watch,
-			      struct reporter_event *reporter);
-void reporter_arm(struct chain *chain, const struct watch *watch,
-		  const struct reporter_event *reporter, const char *filter);
+struct error *watch_define(struct chain *chain, const struct watch *watch,
+			   struct watch_probe *defined);
+/* Where the probes are armed. A program's addresses mean nothing outside the task limit. */
+struct arming watch_arming(const struct chain *chain, enum phase phase);
+void watch_arm(struct chain *chain, const struct watch *watch, const struct watch_probe *defined,
+	       const char *filter);
 /* Whether the source or an end already reports this pointer at this site. */
 bool chain_has_own_probe(const struct chain *chain, const struct site *site,
 			 const struct place *object);
-/* The start of a hist trigger with a row for each object. */
-const char *chain_table(const struct chain *chain, const char *key);
-/* Where the probes are armed. A program's addresses mean nothing outside the task limit. */
-const char *chain_probe_instance(const struct chain *chain);
+/* Where the task limit applies. */
+const char *chain_limited_instance(const struct chain *chain);
 /* The name of one of a trigger's two instances. */
 const char *chain_instance(struct arena *arena, const char *tag, const char *role);
 /* The stem of an event's name. */

@@ -50,11 +50,11 @@ static const char *place_choose(struct probe_context *context, const char *entry
 	string_list words = text_split(context->arena, entry, ": ");
 	kernel_symbol_list symbols;
 
-	if (words.count > 1)
-		return catalog_has_event(context->catalog,
-					 (struct event_name){ words.items[1], words.items[2] })
-			       ? entry
-			       : NULL;
+	if (words.count > 1) {
+		struct event_name event = { words.items[1], words.items[2] };
+
+		return catalog_has_event(context->catalog, event) ? entry : NULL;
+	}
 	vector_each(name, &names)
 		if (!error_drop(context_kernel_code(context, *name, &symbols)) &&
 		    symbols.count == 1)

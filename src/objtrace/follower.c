@@ -1,11 +1,20 @@
+/*
+ * The kernel says at each step which address it is, and when that was picked up. Those two make a
+ * life: the same address with another birth is a new object, and gets the next id.
+ *
+ *   obj 0xa0 birth 100  source   id 1         obj 0xa0 birth 100  end      id 1, and it ends
+ *   obj 0xa0 birth 100  seen     id 1         obj 0xa0 birth 250  source   id 2
+ *
+ * The kernel's set knows no processes, so in a program each has a life of its own at an address.
+ */
 #include "follower.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/request/task.h"
 #include "ftctl/symbols/elf_lookup.h"
-#include "ftctl/symbols/process.h"
 
 struct follower {
 	struct printer printer;
@@ -16,7 +25,7 @@ struct follower {
 	struct map step_types; /* by id */
 	struct map lives;      /* by address */
 	VECTOR(struct life *) all;
-	struct map processes;	    /* by thread */
+	struct thread_table threads;
 	struct map titles;	    /* of user functions, by address */
 	struct map called_by_probe; /* the functions whose latest call came from a probe */
 	uint64_t born, disturbed, foreign_steps, foreign_ends;
@@ -53,15 +62,14 @@ static const char *address_name(struct follower *follower, uint64_t address, cha
 				size_t size)
 {
 	uint64_t length;
-	const struct kernel_symbol *symbol =
-		(int64_t)address < 0 ? kallsyms_at(follower->printer.kallsyms, address, &length)
-				     : NULL;
-	auto_buffer struct buffer text = { 0 };
+	const struct kernel_symbol *symbol = NULL;
 
+	if ((int64_t)address < 0)
+		symbol = kallsyms_at(follower->printer.kallsyms, address, &length);
 	if (symbol)
 		return text_after(symbol->name, "__traceiter_") ?: symbol->name;
-	buffer_add_hex(&text, address);
-	return memcpy(room, buffer_text(&text), text.length < size ? text.length + 1 : 0);
+	snprintf(room, size, "0x%" PRIx64, address);
+	return room;
 }
 
 /* The site's two addresses give the distance at which its file is loaded. */
@@ -78,21 +86,22 @@ static const char *user_caller_name(struct follower *follower, const struct site
 	return symbol ? map_get_number(&follower->titles, (uintptr_t)symbol) : NULL;
 }
 
-static void names_find(struct follower *follower, const struct station *station,
+static void names_find(struct follower *follower, const struct step_site *known,
 		       struct object_step *step)
 {
 	uint64_t here = step_number(step->event, STEP_FUNCTION),
 		 caller = step_number(step->event, STEP_CALLER);
 
-	step->function = station->title
-				 ?: address_name(follower, here, follower->function,
-						 sizeof(follower->function));
+	step->function = known->title;
+	if (!step->function)
+		step->function = address_name(follower, here, follower->function,
+					      sizeof(follower->function));
 	/* A return probe has put its own address in the place of the caller's. */
 	if (strstr(address_name(follower, caller, follower->caller, sizeof(follower->caller)),
 		   "_trampoline"))
 		return;
-	if (caller && station->site)
-		step->caller = user_caller_name(follower, station->site, here, caller);
+	if (caller && known->site)
+		step->caller = user_caller_name(follower, known->site, here, caller);
 	/* A call at the very end of a function returns into the next one. */
 	if (caller && !step->caller)
 		step->caller = address_name(follower, caller - ((int64_t)caller < 0),
@@ -113,34 +122,6 @@ static bool is_probe_call(struct follower *follower, const struct object_step *s
 	return is_nested;
 }
 
-static pid_t process_note(struct follower *follower, int tid, pid_t process)
-{
-	struct arena *arena = follower->printer.arena;
-	pid_t *known = map_get_number(&follower->processes, tid);
-
-	if (!known)
-		map_put_number(arena, &follower->processes, tid, known = arena_make(arena, pid_t));
-	return *known = process;
-}
-
-/* /proc forgets a thread that has ended. One that was not seen to start as a thread was a process.
- */
-static pid_t process_find(struct follower *follower, int tid)
-{
-	const pid_t *known = map_get_number(&follower->processes, tid);
-
-	return known ? *known : process_note(follower, tid, process_of_thread(tid) ?: tid);
-}
-
-static void thread_start_take(struct follower *follower, const struct event *event)
-{
-	const struct event_field *child = event_field_find(event->type, "pid");
-
-	if (child)
-		process_note(follower, (int)field_number(child, event),
-			     process_find(follower, event->tid));
-}
-
 static void life_close(struct follower *follower, struct life *life)
 {
 	if (life->step_count && follower->view.close)
@@ -156,7 +137,8 @@ static struct life *life_find(struct follower *follower, const struct event *eve
 	struct arena *arena = follower->printer.arena;
 	uint64_t address = step_number(event, STEP_OBJECT), birth = step_number(event, STEP_BIRTH);
 	const struct objtrace *objtrace = follower->objtrace;
-	pid_t process = objtrace && objtrace->in_program ? process_find(follower, event->tid) : 0;
+	bool in_program = objtrace && objtrace->in_program;
+	pid_t process = in_program ? thread_table_process(&follower->threads, event->tid) : 0;
 	struct life *first = map_get_number(&follower->lives, address), *life = first;
 	bool is_claimed = false;
 
@@ -227,7 +209,7 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
 	const struct objtrace *objtrace = follower->objtrace;
 	const field_list *shown = &record->type->shown;
-	struct station station = { 0 };
+	struct step_site known = { 0 };
 	struct event event = *record;
 	struct object_step step = { &event };
 	enum site_kind kind;
@@ -236,7 +218,7 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 	if (map_get_number(&follower->step_types, record->type->id) != record->type) {
 		if (!objtrace)
 			return printer_event(consumer, record);
-		thread_start_take(follower, record);
+		thread_table_take(&follower->threads, record);
 		return NULL;
 	}
 	if (step_number(record, STEP_OBJECT) != step_number(record, STEP_ASKED)) {
@@ -245,14 +227,14 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 	}
 	site = step_number(record, STEP_SITE);
 	kind = (enum site_kind)(site % SITE_KIND_COUNT);
-	if (objtrace && site / SITE_KIND_COUNT < objtrace->stations.count)
-		station = objtrace->stations.items[site / SITE_KIND_COUNT];
+	if (objtrace && site / SITE_KIND_COUNT < objtrace->sites.count)
+		known = objtrace->sites.items[site / SITE_KIND_COUNT];
 	event.preempt_count = step_number(record, STEP_DEPTH) % EVENT_FLAGS_OF_UPROBE;
 	step.fields =
 		(field_list){ shown->items + STEP_FIELD_COUNT, shown->count - STEP_FIELD_COUNT };
 	step.is_end = kind == SITE_END;
-	names_find(follower, &station, &step);
-	if ((station.wanted && !map_get(station.wanted, step.function)) ||
+	names_find(follower, &known, &step);
+	if ((known.wanted && !map_get(known.wanted, step.function)) ||
 	    (kind == SITE_CARRIED && objtrace && objtrace->at_every_function &&
 	     is_probe_call(follower, &step)))
 		return NULL;
@@ -266,11 +248,12 @@ static void follower_prepare(struct consumer *consumer, struct event_type *type)
 {
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
 	struct event_name name = { type->system, type->name };
-	bool is_step = follower->objtrace ? event_name_equal(name, follower->objtrace->step_event)
-					  : objtrace_owns(name) &&
-						    text_before(follower->printer.arena, type->name,
-								"_" STEP_EVENT_STEM);
+	bool is_step;
 
+	if (follower->objtrace)
+		is_step = event_name_equal(name, follower->objtrace->step_event);
+	else
+		is_step = objtrace_owns(name) && text_matches("*_" STEP_EVENT_STEM, name.name);
 	if (!is_step || type->shown.count < STEP_FIELD_COUNT) {
 		follower->prepare(consumer, type);
 		return;
@@ -327,6 +310,7 @@ struct printer *objtrace_printer_new(struct arena *arena, const struct objtrace 
 	*follower = (struct follower){ .printer.arena = arena,
 				       .view.printer = &follower->printer,
 				       .objtrace = objtrace,
+				       .threads.arena = arena,
 				       .reporter = reporter };
 	printer_start(&follower->printer);
 	view_start(&follower->view, view);

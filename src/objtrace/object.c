@@ -7,13 +7,15 @@ static bool points_to_aggregate(const struct type *type)
 	return type && type->kind == TYPE_POINTER && type_is_aggregate(type->target);
 }
 
+/* 2 for a likely object, 1 for a possible one, and 0 for none. */
 static int pointer_rank(const struct place *place, const struct type *wanted)
 {
 	if (place->unavailable || !place->type || place->type->kind != TYPE_POINTER)
 		return 0;
+	if (wanted && type_points_to(place->type, wanted))
+		return 2;
 	if (wanted)
-		return type_points_to(place->type, wanted) ? 2
-							   : place->type->target->kind == TYPE_VOID;
+		return place->type->target->kind == TYPE_VOID ? 1 : 0;
 	return points_to_aggregate(place->type) ? 2 : 1;
 }
 
@@ -202,9 +204,9 @@ static struct error *field_add(struct probe_context *context, struct object *obj
 	if (!field_reads_memory(&field))
 		return NULL;
 	field.label = spec->name ?: path_label(context->arena, &field);
-	if (!field.label)
-		field.label = (*raw_count)++ ? arena_printf(context->arena, "value%zu", *raw_count)
-					     : "value";
+	if (!field.label && ++*raw_count > 1)
+		field.label = arena_printf(context->arena, "value%zu", *raw_count);
+	field.label = field.label ?: "value";
 	vector_each(other, &object->fields)
 		if (text_equal(other->label, field.label))
 			return error_new("two fields are named %s", field.label);

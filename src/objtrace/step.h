@@ -21,7 +21,7 @@ enum step_field {
 	STEP_FIELD_COUNT,
 };
 
-/* A site's number is its kind, plus SITE_KIND_COUNT times its index in `stations`, or 0. */
+/* A site's number is its kind, plus SITE_KIND_COUNT times its index in `sites`, or 0. */
 enum site_kind {
 	SITE_SEEN,
 	SITE_SOURCE,
@@ -31,14 +31,14 @@ enum site_kind {
 	SITE_KIND_COUNT = 8,
 };
 
-struct station {
+struct step_site {
 	const char *title;	  /* NULL to name the kernel function at hand */
 	const struct site *site;  /* in a program; or NULL */
 	const struct map *wanted; /* the functions of a glob that do take the object; or NULL */
 };
 
 struct objtrace {
-	VECTOR(struct station) stations;
+	VECTOR(struct step_site) sites;
 	struct event_name step_event;
 
 	bool in_program;

@@ -2,14 +2,13 @@
  * The trigger form. The typed text is kept in tracefs too: in hexadecimal, as the filter of a
  * trigger on the user's event that can never fire, and that names the chain's `pick` event.
  */
-#include "ftctl/plan/trigger.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "chain.h"
 #include "ftctl/base/hex.h"
 #include "ftctl/base/text.h"
+#include "ftctl/kernel/trigger.h"
 
 #define RECORD_START "disable_hist:synthetic:" PLAN_GROUP "_" CHAIN_PREFIX
 #define RECORD_PIECE_DIGITS 240
@@ -145,7 +144,7 @@ const char *objtrace_trigger_text(struct arena *arena, const char *line)
 /* What follows the prefix in the name of a chain's event: "TAG_pick". */
 static const char *chain_part(struct event_name event)
 {
-	if (text_equal(event.system, "synthetic"))
+	if (text_equal(event.system, SYNTHETIC_SYSTEM))
 		return text_after(event.name, PLAN_GROUP "_" CHAIN_PREFIX);
 	return text_equal(event.system, PLAN_GROUP) ? text_after(event.name, CHAIN_PREFIX) : NULL;
 }
@@ -173,8 +172,7 @@ static bool triggers_remove(struct probe_context *context, struct plan *plan, co
 		return false;
 	lines = trigger_lines(arena, text);
 	for (size_t i = lines.count; i-- > 0;)
-		plan_trigger(plan, (struct arming){ instance, PHASE_INSTANCE }, event,
-			     trigger_removal(arena, lines.items[i]), NULL);
+		plan_untrigger(plan, instance, event, lines.items[i]);
 	return true;
 }
 
@@ -199,8 +197,7 @@ struct error *objtrace_trigger_remove(struct probe_context *context, struct plan
 	event_name_list parts = { 0 };
 	definition_list definitions;
 
-	plan_trigger(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, event,
-		     trigger_removal(context->arena, line), NULL);
+	plan_untrigger(plan, plan->instance, event, line);
 	TRY(catalog_definitions(context->catalog, context->arena, &definitions));
 	for (size_t i = definitions.count; i-- > 0;) {
 		struct event_name part = definitions.items[i].event;

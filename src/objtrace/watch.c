@@ -3,7 +3,6 @@
 
 #include "chain.h"
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
 
 static const char *const stems[SITE_KIND_COUNT] = { [SITE_SEEN] = "see",
 						    [SITE_SOURCE] = "source",
@@ -11,21 +10,21 @@ static const char *const stems[SITE_KIND_COUNT] = { [SITE_SEEN] = "see",
 						    [SITE_END] = "end",
 						    [SITE_REBIRTH] = "new" };
 
-static int64_t station_add(struct chain *chain, const struct watch *watch, const struct site *site)
+static int64_t step_site_add(struct chain *chain, const struct watch *watch,
+			     const struct site *site)
 {
 	const struct target *target = watch->target;
 	struct objtrace *objtrace = chain->objtrace;
-	struct station station = { .site = site->file ? site : NULL, .wanted = watch->wanted };
+	struct step_site known = { .site = site->file ? site : NULL, .wanted = watch->wanted };
 
 	if (site->file || target->kind == PROBE_EVENT || target->is_return)
-		station.title =
-			arena_printf(chain->plan->arena, "%s%s",
-				     target->kind == PROBE_USER ? site->title : target->title,
-				     target->is_return ? "%return" : "");
-	if (chain->tag || (!station.title && !station.wanted))
+		known.title = arena_printf(chain->plan->arena, "%s%s",
+					   target->kind == PROBE_USER ? site->title : target->title,
+					   target->is_return ? "%return" : "");
+	if (chain->tag || (!known.title && !known.wanted))
 		return 0;
-	vector_push(chain->plan->arena, &objtrace->stations, station);
-	return (int64_t)(objtrace->stations.count - 1) * SITE_KIND_COUNT;
+	vector_push(chain->plan->arena, &objtrace->sites, known);
+	return (int64_t)(objtrace->sites.count - 1) * SITE_KIND_COUNT;
 }
 
 static struct error *fetches_add(struct probe *probe, const char *label, const char *type,
@@ -54,7 +53,7 @@ static struct error *event_address_add(struct probe *probe, const char **name)
 }
 
 static struct error *place_fields_add(struct chain *chain, const struct watch *watch,
-				      struct probe *probe, struct reporter_event *reporter)
+				      struct probe *probe, struct watch_probe *defined)
 {
 	const struct target *target = watch->target;
 	struct arena *arena = chain->plan->arena;
@@ -62,55 +61,55 @@ static struct error *place_fields_add(struct chain *chain, const struct watch *w
 	struct place *numbers = arena_alloc(arena, count * sizeof(*numbers));
 	struct place *plain_numbers = arena_alloc(arena, count * sizeof(*numbers));
 	struct place *callers = arena_alloc(arena, count * sizeof(*callers));
-	const char *site, *function = "__probe_func", *caller = "__probe_ret_ip";
 
 	for (size_t i = 0; i < count; i++) {
-		int64_t station = station_add(chain, watch, &target->sites.items[i]);
+		int64_t number = step_site_add(chain, watch, &target->sites.items[i]);
 
-		numbers[i].fetch = fetch_constant(arena, station + watch->kind);
-		plain_numbers[i].fetch = fetch_constant(arena, station);
-		callers[i].fetch = target->sites.items[i].is_entry
-					   ? fetch_direct(arch_host()->return_address)
-					   : fetch_constant(arena, 0);
+		numbers[i].fetch = fetch_constant(arena, number + watch->kind);
+		plain_numbers[i].fetch = fetch_constant(arena, number);
+		callers[i].fetch = fetch_constant(arena, 0);
+		if (target->sites.items[i].is_entry)
+			callers[i].fetch = fetch_direct(arch_host()->return_address);
 	}
-	TRY(fetches_add(probe, "site", "u32", numbers, &site));
+	TRY(fetches_add(probe, "site", "u32", numbers, &defined->site));
 	if (watch->kind == SITE_SOURCE && chain->object.file)
-		TRY(fetches_add(probe, arena_printf(arena, "plain_%s", site), "u32", plain_numbers,
-				&(const char *){ 0 }));
-	if (!target->is_return) {
-		function = "__probe_ip";
-		TRY(fetches_add(probe, "caller", "u64", callers, &caller));
-	}
+		TRY(fetches_add(probe, "plain_site", "u32", plain_numbers, &defined->plain_site));
+	defined->function = target->is_return ? "__probe_func" : "__probe_ip";
+	defined->caller = "__probe_ret_ip";
+	if (!target->is_return)
+		TRY(fetches_add(probe, "caller", "u64", callers, &defined->caller));
 	if (target->kind == PROBE_EVENT)
-		TRY(event_address_add(probe, &function));
-	reporter->rest =
-		arena_printf(arena, "%s,%s,%s,common_preempt_count", site, function, caller);
+		TRY(event_address_add(probe, &defined->function));
 	return NULL;
 }
 
-static const char *function_key(struct arena *arena, const struct site *site)
+/* The same text for the same pointer at the same function. */
+static const char *pointer_key(struct arena *arena, const struct site *site,
+			       const struct place *object)
 {
-	return site->file ? arena_printf(arena, "%s%s", site->file->elf->place.path, site->text)
-			  : site->title;
+	if (site->file)
+		return arena_printf(arena, "%s%s %s", site->file->elf->place.path, site->text,
+				    object->fetch.text);
+	return arena_printf(arena, "%s %s", site->title, object->fetch.text);
 }
 
-struct error *reporter_define(struct chain *chain, const struct watch *watch,
-			      struct reporter_event *reporter)
+struct error *watch_define(struct chain *chain, const struct watch *watch,
+			   struct watch_probe *defined)
 {
 	struct probe *probe = probe_new(chain->context, watch->target);
 	struct arena *arena = chain->plan->arena;
 	struct event_name name =
 		plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
 
-	*reporter = (struct reporter_event){ 0 };
+	*defined = (struct watch_probe){ 0 };
 	probe->kernel_decides = probe->is_unread = probe->must_define = true;
 	if (watch->spec && watch->spec->filter) {
 		TRY(probe_fields_add(probe, watch->spec, false));
 		TRY(probe_filter_add(probe, watch->spec));
 	}
 	if (watch->objects)
-		TRY(fetches_add(probe, "obj", "u64", watch->objects, &reporter->object));
-	TRY(place_fields_add(chain, watch, probe, reporter));
+		TRY(fetches_add(probe, "obj", "u64", watch->objects, &defined->object));
+	TRY(place_fields_add(chain, watch, probe, defined));
 	/* Where the probe sees every call, and the object's own parameter, no other is needed. */
 	for (size_t i = 0; watch->objects && i < watch->target->sites.count; i++) {
 		const struct site *site = &watch->target->sites.items[i];
@@ -118,53 +117,53 @@ struct error *reporter_define(struct chain *chain, const struct watch *watch,
 		if (site->is_entry && (watch->kind == SITE_SOURCE ||
 				       (watch->kind >= SITE_END && !watch->spec->filter)))
 			map_put(arena, &chain->own_functions,
-				arena_printf(arena, "%s %s", function_key(arena, site),
-					     watch->objects[i].fetch.text),
-				site);
+				pointer_key(arena, site, &watch->objects[i]), site);
 	}
-	return probe_plan(probe, chain->plan, &name, &reporter->event);
+	return probe_plan(probe, chain->plan, &name, &defined->event);
 }
 
 bool chain_has_own_probe(const struct chain *chain, const struct site *site,
 			 const struct place *object)
 {
-	struct arena *arena = chain->plan->arena;
-
-	return map_get(&chain->own_functions,
-		       arena_printf(arena, "%s %s", function_key(arena, site), object->fetch.text));
+	return map_get(&chain->own_functions, pointer_key(chain->plan->arena, site, object));
 }
 
-void reporter_arm(struct chain *chain, const struct watch *watch,
-		  const struct reporter_event *reporter, const char *filter)
+struct arming watch_arming(const struct chain *chain, enum phase phase)
+{
+	if (chain->object.file)
+		return (struct arming){ chain_limited_instance(chain), phase };
+	return (struct arming){ chain->live.sites.instance, phase };
+}
+
+void watch_arm(struct chain *chain, const struct watch *watch, const struct watch_probe *defined,
+	       const char *filter)
 {
 	struct plan *plan = chain->plan;
-	struct arena *arena = plan->arena;
-	struct event_name event = reporter->event.name;
-	struct arming where = { chain_probe_instance(chain), reporter->event.phase };
-	const char *object = reporter->object ?: "$held";
+	struct event_use use = { defined->event.name, watch_arming(chain, defined->event.phase) };
+	string_list values =
+		strings_of(plan->arena, defined->object ?: chain->carried, defined->site,
+			   defined->function, defined->caller, "common_preempt_count");
 
-	if (chain->request->address && reporter->object && watch->kind == SITE_SEEN)
-		plan_trigger(
-			plan, where, event,
-			arena_printf(arena, "%s%s", trigger_relay(arena),
-				     trigger_emit(arena, event, chain->pick, object)),
-			arena_printf(arena, "%s == %#" PRIx64, object, chain->request->address));
-	plan_trigger(
-		plan, where, event,
-		arena_printf(arena, "%s%s",
-			     reporter->object ? trigger_relay(arena)
-					      : chain_table(chain, "common_pid"),
-			     trigger_emit(arena, reporter->object ? event : chain->step, chain->ask,
-					  arena_printf(arena, "%s,%s", object, reporter->rest))),
-		filter);
+	/* With --object, any function that takes that address picks it up. */
+	if (chain->request->address && defined->object && watch->kind == SITE_SEEN) {
+		use.filter = arena_printf(plan->arena, "%s == %#" PRIx64, defined->object,
+					  chain->request->address);
+		set_add(plan, &chain->live, use, defined->object);
+	}
+	use.filter = filter;
+	if (defined->object)
+		set_test(plan, &chain->live, use, values);
+	else
+		pair_end_plan(plan, &chain->carrying, use, chain->carrying.kept.keys,
+			      chain->live.ask, values);
 }
 
 struct error *chain_watch(struct chain *chain, const struct watch *watch)
 {
-	struct reporter_event reporter;
+	struct watch_probe defined;
 
-	TRY(reporter_define(chain, watch, &reporter));
-	reporter_arm(chain, watch, &reporter, reporter.event.filter);
+	TRY(watch_define(chain, watch, &defined));
+	watch_arm(chain, watch, &defined, defined.event.filter);
 	return NULL;
 }
 

@@ -1,7 +1,7 @@
 library_sources += files(
-  'loan.c',
+  'borrow.c',
+  'counters.c',
   'plan.c',
   'relay.c',
   'shell.c',
-  'trigger.c',
 )

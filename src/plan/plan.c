@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 
 struct plan *plan_new(struct arena *arena, const char *instance)
 {
@@ -46,11 +46,20 @@ static void instance_add(struct plan *plan, const char *instance)
 	plan_set(plan, PHASE_INSTANCE, instance, "events/enable", "0");
 }
 
-/* It stays on, as the triggers of all instances that are off share one buffer. */
-void plan_side_instance(struct plan *plan, const char *instance)
+const char *plan_instance_name(const struct plan *plan, const char *purpose)
 {
-	instance_add(plan, instance);
-	plan_set(plan, PHASE_INSTANCE, instance, "buffer_size_kb", "64");
+	return arena_printf(plan->arena, "%s_%s", plan->instance, purpose);
+}
+
+/* It stays on, as the triggers of all instances that are off share one buffer. */
+struct arming plan_side_instance(struct plan *plan, const char *instance)
+{
+	if (!map_get(&plan->side_instances, instance)) {
+		map_put(plan->arena, &plan->side_instances, instance, instance);
+		instance_add(plan, instance);
+		plan_set(plan, PHASE_INSTANCE, instance, "buffer_size_kb", "64");
+	}
+	return (struct arming){ instance, PHASE_ARM };
 }
 
 void plan_buffer_add(struct plan *plan, const char *instance)
@@ -74,7 +83,7 @@ struct plan *plan_new_capture(struct arena *arena, const char *id)
 
 void plan_split_tasks(struct plan *plan)
 {
-	plan->task_instance = arena_printf(plan->arena, "%s_tasks", plan->instance);
+	plan->task_instance = plan_instance_name(plan, "tasks");
 	plan_side_instance(plan, plan->task_instance);
 }
 
@@ -105,58 +114,68 @@ struct event_name plan_event_name(struct plan *plan, const char *stem)
 	return (struct event_name){ plan->group, name };
 }
 
-static struct event_name synthetic_add(struct plan *plan, enum phase phase, const char *stem,
-				       const char *fields)
+const char *plan_serial_name(struct plan *plan, const char *stem)
 {
-	struct event_name event = { "synthetic",
-				    arena_printf(plan->arena, "%s_%s", plan->group, stem) };
-
-	plan_add(plan, phase,
-		 (struct step){ STEP_DEFINE, NULL, "dynamic_events",
-				arena_printf(plan->arena, "s:%s %s", event.name, fields),
-				.event = event,
-				.subject = "define a synthetic event (CONFIG_SYNTH_EVENTS)" });
-	return event;
+	return arena_printf(plan->arena, "%s%zu", stem, ++plan->serial);
 }
 
-struct event_name plan_synthetic(struct plan *plan, const char *stem, const char *fields)
+static const struct synthetic *synthetic_add(struct plan *plan, enum phase phase, const char *stem,
+					     synthetic_field_list fields)
+{
+	struct arena *arena = plan->arena;
+	struct synthetic *synthetic = arena_make(arena, struct synthetic);
+	const char *name = arena_printf(arena, "%s_%s", plan->group, stem);
+	const char *text =
+		arena_printf(arena, "s:%s %s", name, synthetic_fields_render(arena, &fields));
+
+	*synthetic = (struct synthetic){ { SYNTHETIC_SYSTEM, name }, fields };
+	plan_add(plan, phase,
+		 (struct step){ STEP_DEFINE, NULL, "dynamic_events", text,
+				.event = synthetic->event, .subject = "define a synthetic event",
+				FEATURE_SYNTHETIC, .synthetic = synthetic });
+	return synthetic;
+}
+
+const struct synthetic *plan_synthetic(struct plan *plan, const char *stem,
+				       synthetic_field_list fields)
 {
 	return synthetic_add(plan, PHASE_DEFINE, stem, fields);
 }
 
-void plan_borrow(struct plan *plan, loan_list loans)
+void plan_borrow(struct plan *plan, old_setting_list borrowed)
 {
-	plan->loans = loans;
-	synthetic_add(plan, PHASE_INSTANCE, LOAN_EVENT_STEM, loans_note(plan->arena, &loans));
+	plan->borrowed = borrowed;
+	synthetic_add(plan, PHASE_INSTANCE, BORROW_NOTE_STEM,
+		      borrow_note_make(plan->arena, &borrowed));
 }
 
-const struct loan *step_loan(const struct plan *plan, const struct step *step)
+const struct old_setting *step_old_setting(const struct plan *plan, const struct step *step)
 {
-	vector_each(loan, &plan->loans)
-		if (!step->instance && text_equal(step->file, loan->file) &&
-		    (*loan->was != '!' || text_equal(loan->was + 1, step->text)))
-			return loan;
+	vector_each(old, &plan->borrowed)
+		if (!step->instance && text_equal(step->file, old->file) &&
+		    (*old->was != '!' || text_equal(old->was + 1, step->text)))
+			return old;
 	return NULL;
 }
 
 void plan_undefine(struct plan *plan, struct event_name event)
 {
 	plan_add(plan, PHASE_DEFINE,
-		 (struct step){ STEP_DEFINE, NULL, "dynamic_events",
+		 (struct step){ STEP_UNDEFINE, NULL, "dynamic_events",
 				arena_printf(plan->arena, "-:%s/%s", event.system, event.name),
 				.event = event,
 				.subject = arena_printf(plan->arena, "remove %s:%s", event.system,
 							event.name) });
 }
 
-static void event_step_add(struct plan *plan, struct arming where, struct step step,
-			   const char *verb)
+static struct step *event_step_add(struct plan *plan, struct arming where, struct step step,
+				   const char *verb)
 {
 	step.instance = where.instance;
 	step.file = event_path(plan->arena, step.event, step.file);
 	step.subject =
 		arena_printf(plan->arena, "%s %s:%s", verb, step.event.system, step.event.name);
-	plan_add(plan, where.phase, step);
+	return plan_add(plan, where.phase, step);
 }
 
 void plan_filter(struct plan *plan, struct arming where, struct event_name event,
@@ -168,6 +187,12 @@ void plan_filter(struct plan *plan, struct arming where, struct event_name event
 			       "set the filter of");
 }
 
+void plan_record(struct plan *plan, struct event_use use)
+{
+	plan_filter(plan, use.where, use.event, use.filter);
+	plan_enable(plan, use.where, use.event, true);
+}
+
 void plan_enable(struct plan *plan, struct arming where, struct event_name event, bool on)
 {
 	event_step_add(plan, where,
@@ -175,14 +200,42 @@ void plan_enable(struct plan *plan, struct arming where, struct event_name event
 		       on ? "enable" : "disable");
 }
 
-void plan_trigger(struct plan *plan, struct arming where, struct event_name event,
-		  const char *trigger, const char *filter)
+struct step *plan_trigger(struct plan *plan, struct arming where, struct event_name event,
+			  const char *trigger, const char *filter)
 {
 	if (filter)
 		trigger = arena_printf(plan->arena, "%s if %s", trigger, filter);
-	event_step_add(plan, where,
-		       (struct step){ STEP_TRIGGER, .file = "trigger", trigger, .event = event },
-		       *trigger == '!' ? "remove a trigger from" : "add a trigger to");
+	return event_step_add(
+		plan, where,
+		(struct step){ STEP_TRIGGER, .file = "trigger", trigger, .event = event },
+		"add a trigger to");
+}
+
+void plan_untrigger(struct plan *plan, const char *instance, struct event_name event,
+		    const char *trigger)
+{
+	event_step_add(plan, (struct arming){ instance, PHASE_INSTANCE },
+		       (struct step){ STEP_UNTRIGGER, .file = "trigger",
+				      trigger_removal(plan->arena, trigger), .event = event },
+		       "remove a trigger from");
+}
+
+const struct planned_hist *plan_hist(struct plan *plan, struct event_use use, struct hist hist)
+{
+	struct arena *arena = plan->arena;
+	const char *path =
+		instance_path(arena, use.where.instance, event_path(arena, use.event, "hist"));
+	const struct planned_hist *earlier = map_get(&plan->hists, path);
+	struct planned_hist *planned = arena_make(arena, struct planned_hist);
+	struct step *step;
+
+	hist.filter = use.filter;
+	*planned = (struct planned_hist){ hist, path, earlier ? earlier->index + 1 : 0 };
+	map_put(arena, &plan->hists, path, planned);
+	step = plan_trigger(plan, use.where, use.event, hist_render(arena, &hist), NULL);
+	step->hist = planned;
+	step->needs = hist_feature(&hist);
+	return planned;
 }
 
 /*
@@ -216,11 +269,39 @@ void plan_follow_tasks(struct plan *plan, enum phase phase, const char *tids)
 	plan_add(plan, phase, step);
 }
 
+static struct error *step_check(const struct step *step, struct features *features)
+{
+	TRY(feature_require(features, step->needs, "that"));
+	if (step->hist)
+		TRY(hist_limits_check(&step->hist->hist));
+	if (step->synthetic)
+		TRY(synthetic_limits_check(step->synthetic));
+	if (step->text && step->action != STEP_APPEND && strlen(step->text) > LINE_LENGTH_MAX)
+		return error_new("the line has %zu characters, and the kernel takes %d",
+				 strlen(step->text), LINE_LENGTH_MAX);
+	return NULL;
+}
+
+struct error *plan_check(const struct plan *plan, struct features *features)
+{
+	for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+		vector_each(step, &plan->steps[phase]) {
+			struct error *error = step_check(step, features);
+
+			if (error)
+				return error_prefix(error, "cannot %s", step->subject);
+		}
+	}
+	return NULL;
+}
+
 const char *instance_path(struct arena *arena, const char *instance, const char *file)
 {
-	return instance ? arena_printf(arena, "instances/%s%s%s", instance, file ? "/" : "",
-				       file ?: "")
-			: file;
+	if (!instance)
+		return file;
+	if (!file)
+		return arena_printf(arena, "instances/%s", instance);
+	return arena_printf(arena, "instances/%s/%s", instance, file);
 }
 
 const char *event_path(struct arena *arena, struct event_name event, const char *file)
@@ -245,9 +326,11 @@ const char *step_text(struct arena *arena, const struct step *step, int fd)
 
 const char *step_undo_text(struct arena *arena, const struct step *step)
 {
-	if (step->action == STEP_TRIGGER && *step->text != '!')
+	if (step->hist)
+		return arena_printf(arena, "!%s", hist_render(arena, &step->hist->hist));
+	if (step->action == STEP_TRIGGER)
 		return trigger_removal(arena, step->text);
-	if (step->action == STEP_DEFINE && *step->text != '-')
+	if (step->action == STEP_DEFINE)
 		return arena_printf(arena, "-:%s/%s", step->event.system, step->event.name);
 	return NULL;
 }

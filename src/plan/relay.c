@@ -1,29 +1,92 @@
 #include "ftctl/plan/relay.h"
 
-#include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include <assert.h>
 
-const char *plan_serial_name(struct plan *plan, const char *stem)
+#include "ftctl/base/text.h"
+
+/* More than the combinations of an event's flags that one CPU shows. */
+#define ROWS_PER_CPU 48
+
+void relayed_add(struct arena *arena, struct relayed *relayed, const char *name, const char *value,
+		 bool is_text)
 {
-	return arena_printf(plan->arena, "%s%zu", stem, ++plan->serial);
+	if (!is_text && text_is_identifier(value))
+		value = hist_widen(arena, value);
+	vector_push(arena, &relayed->fields,
+		    (struct synthetic_field){ name, is_text ? SYNTHETIC_TEXT : 64 });
+	vector_push(arena, &relayed->values, value);
 }
 
-void plan_relay(struct plan *plan, struct arming where, struct event_name event, const char *filter,
-		const string_list *values, struct event_name target)
+const char *hist_variable_add(struct plan *plan, struct hist *hist, const char *stem,
+			      const char *expression)
 {
-	struct arena *arena = plan->arena;
-	string_list variables = { 0 }, parameters = { 0 };
+	const char *name = plan_serial_name(plan, stem);
 
-	vector_each(value, values) {
-		const char *name = plan_serial_name(plan, "v");
+	vector_push(plan->arena, &hist->variables, (struct hist_variable){ name, expression });
+	return arena_printf(plan->arena, "$%s", name);
+}
 
-		vector_push(arena, &variables, arena_printf(arena, "%s=%s", name, *value));
-		vector_push(arena, &parameters, arena_printf(arena, "$%s", name));
+void hist_fire(struct plan *plan, struct hist *hist, const struct synthetic *target,
+	       string_list values)
+{
+	assert(values.count == target->fields.count);
+	hist->fires = target;
+	for (size_t i = 0; i < values.count; i++) {
+		const char *value = values.items[i];
+		bool is_variable = *value == '$' && text_is_identifier(value + 1);
+		bool is_number_field =
+			text_is_identifier(value) && target->fields.items[i].bits != SYNTHETIC_TEXT;
+
+		if (!is_variable && !is_number_field)
+			value = hist_variable_add(plan, hist, "v", value);
+		vector_push(plan->arena, &hist->parameters, value);
 	}
-	plan_trigger(plan, where, event,
-		     arena_printf(arena, "%s:%s%s", trigger_relay(arena),
-				  text_join(arena, &variables, ":"),
-				  trigger_emit(arena, event, target,
-					       text_join(arena, &parameters, ","))),
-		     filter);
+}
+
+void plan_relay(struct plan *plan, struct event_use from, const struct synthetic *target,
+		string_list values)
+{
+	struct hist hist = { strings_of(plan->arena, "common_cpu", "common_flags"),
+			     .size = hist_size_per_cpu(ROWS_PER_CPU), .on_match = from.event };
+
+	hist_fire(plan, &hist, target, values);
+	plan_hist(plan, from, hist);
+}
+
+/* A key has no mask, so products that overflow cut out 0x18 (hard and soft) and 0x40 (NMI). */
+struct hist relay_shared_rows(struct arena *arena)
+{
+	const char *irq = arena_printf(arena, "common_flags*%llu/%llu", 1ULL << 59, 1ULL << 62);
+	const char *nmi = arena_printf(arena, "common_flags*%llu/%llu", 1ULL << 57, 1ULL << 63);
+
+	return (struct hist){ strings_of(arena, "common_cpu", irq, nmi),
+			      .size = hist_size_per_cpu(ROWS_PER_CPU) };
+}
+
+void plan_switch(struct plan *plan, enum phase phase, struct event_name event, const char *filter,
+		 bool on)
+{
+	const char *action = on ? "traceon" : "traceoff";
+	const char *path = event_path(plan->arena, event, "trigger");
+	struct arming tasks = { plan->task_instance, phase }, recording = { plan->instance, phase };
+	const struct synthetic **relay = on ? &plan->start_relay : &plan->stop_relay;
+	struct relayed one = { 0 };
+
+	/* Without a filter, traceon ignores the task limit, and leaves out its own event. */
+	filter = plan_without_self(plan, event, filter) ?: "common_pid >= 0";
+	plan->starts_closed |= on;
+	plan->has_stop |= !on;
+	if (plan->task_instance == plan->instance && !map_get(&plan->switches, path)) {
+		map_put(plan->arena, &plan->switches, path, path);
+		plan_trigger(plan, recording, event, action, filter);
+		return;
+	}
+	/* A switch acts on its own instance only, and an event can carry just one. */
+	relayed_add(plan->arena, &one, "one", "1", false);
+	if (!*relay) {
+		*relay = plan_synthetic(plan, action, one.fields);
+		plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, (*relay)->event,
+			     action, NULL);
+	}
+	plan_relay(plan, (struct event_use){ event, tasks, filter }, *relay, one.values);
 }

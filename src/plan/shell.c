@@ -65,15 +65,15 @@ static void undo_print(const struct script *script, const struct plan *plan, enu
 	for (size_t i = plan->steps[phase].count; i-- > 0;) {
 		const struct step *step = &plan->steps[phase].items[i];
 		const char *undo = step_undo_text(script->arena, step);
-		const struct loan *loan = step_loan(plan, step);
+		const struct old_setting *old = step_old_setting(plan, step);
 
 		if (step->action == STEP_MKDIR)
 			folder_print(script, "rmdir", step);
-		else if (loan)
+		else if (old)
 			write_print(script,
-				    &(struct step){ *loan->was == '!' ? STEP_APPEND : STEP_SET,
-						    NULL, loan->file },
-				    loan->was);
+				    &(struct step){ *old->was == '!' ? STEP_APPEND : STEP_SET, NULL,
+						    old->file },
+				    old->was);
 		else if (step->action == STEP_SET && step->event.name &&
 			 text_equal(step->text, "1"))
 			write_print(script, step, "0");

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/plan/loan.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
+#include "ftctl/plan/borrow.h"
 
 /* A file's first line that is no comment, and "" if it has none. */
 static const char *setting_read(struct probe_context *context, const char *path)
@@ -32,15 +32,16 @@ static struct error *unused_require(struct probe_context *context, const char *p
 			  "`ftctl doctor` shows who is tracing; func: and kr: need nothing shared");
 }
 
-static void loan_add(struct probe_context *context, loan_list *loans, const char *file)
+static void old_setting_add(struct probe_context *context, old_setting_list *borrowed,
+			    const char *file)
 {
 	const char *value = setting_read(context, file), *chosen = strchr(value, '[');
 
 	/* "[local] global counter", or "7 (expanded: 1408)". */
 	value = chosen ? chosen + 1 : strrchr(value, ' ') ? strrchr(value, ' ') + 1 : value;
-	vector_push(
-		context->arena, loans,
-		(struct loan){ file, arena_strndup(context->arena, value, strcspn(value, "])")) });
+	vector_push(context->arena, borrowed,
+		    (struct old_setting){
+			    file, arena_strndup(context->arena, value, strcspn(value, "])")) });
 }
 
 static struct error *shared_require(struct probe_context *context)
@@ -101,22 +102,22 @@ struct error *graph_settings_borrow(struct probe_context *context, struct plan *
 						 "buffer_size_kb", "options/function-fork",
 						 "set_ftrace_pid", "set_ftrace_notrace_pid",
 						 "current_tracer" };
-	loan_list loans = { 0 };
+	old_setting_list borrowed = { 0 };
 
 	TRY(shared_require(context));
 	vector_each(pattern, patterns)
-		vector_push(context->arena, &loans,
-			    (struct loan){ LOAN_GRAPH_LIST,
-					   arena_printf(context->arena, "!%s", *pattern) });
-	loan_add(context, &loans, "max_graph_depth");
+		vector_push(context->arena, &borrowed,
+			    (struct old_setting){ GRAPH_LIST_FILE,
+						  arena_printf(context->arena, "!%s", *pattern) });
+	old_setting_add(context, &borrowed, "max_graph_depth");
 	if (feature_is_present(context->features, FEATURE_INSTANCE_GRAPH)) {
-		plan_borrow(plan, loans);
+		plan_borrow(plan, borrowed);
 		return NULL;
 	}
 	TRY(buffer_require(context));
 	for (size_t i = 0; i < ARRAY_COUNT(of_buffer); i++)
-		loan_add(context, &loans, of_buffer[i]);
-	plan_borrow(plan, loans);
+		old_setting_add(context, &borrowed, of_buffer[i]);
+	plan_borrow(plan, borrowed);
 	plan->buffers.count -= is_alone;
 	plan_buffer_add(plan, NULL);
 	*instance = NULL;

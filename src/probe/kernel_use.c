@@ -1,6 +1,5 @@
 /* Says when the kernel's own triggers can rely on the fields of a probe. */
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
 #include "ftctl/probe/probe.h"
 
 const char *probe_field_name(const struct probe_field *field, const struct probe_event *event)
@@ -32,40 +31,45 @@ static const char *defined_limit(const struct probe *probe, const struct probe_f
 	return "is no plain integer or string";
 }
 
+static const char *plain_limit(const struct event_field *field)
+{
+	if (field->is_array || field->fetched || field->storage > STORAGE_DYNAMIC)
+		return "is an array, or a field of another probe";
+	return NULL;
+}
+
 /*
  * To a filter, the pattern "*" matches a string whose length is not 0. So it tells a guard that has
  * tripped, and a string that could not be read.
  */
-static const char *field_doubt(struct arena *arena, const struct probe_field *field)
+static const char *failure_filter(struct arena *arena, const struct probe_field *field)
 {
-	const char *tripped =
-		field->guard ? arena_printf(arena, "%s%s ~ \"*\"", field->guard, field->name)
-			     : NULL;
+	const char *tripped;
 
-	if (tripped && text_equal(field->guard, ANNOTATION_ZERO_GUARD))
+	if (!field->guard)
+		return NULL;
+	tripped = arena_printf(arena, "%s%s ~ \"*\"", field->guard, field->name);
+	if (text_equal(field->guard, ANNOTATION_ZERO_GUARD))
 		return arena_printf(arena, "%s == 0 && %s", field->name, tripped);
-	if (tripped && field->shape.form == FORM_TEXT)
+	if (field->shape.form == FORM_TEXT)
 		return arena_printf(arena, "%s || !(%s ~ \"*\")", tripped, field->name);
 	return tripped;
 }
 
 const char *probe_kernel_limit(const struct probe *probe, const struct probe_event *event,
-			       const char **doubt)
+			       const char **failed)
 {
 	struct arena *arena = probe->context->arena;
 
-	*doubt = NULL;
+	*failed = NULL;
 	vector_each(entry, &probe->fields) {
 		const struct probe_field *field = *entry;
-		const char *limit = event->is_defined ? defined_limit(probe, field)
-				    : field->plain->is_array || field->plain->fetched ||
-						    field->plain->storage > STORAGE_DYNAMIC
-					    ? "is an array, or a field of another probe"
-					    : NULL;
+		const char *limit =
+			event->is_defined ? defined_limit(probe, field) : plain_limit(field->plain);
 
 		if (limit)
 			return arena_printf(arena, "%s %s", field->label, limit);
-		*doubt = filters_either(arena, *doubt, field_doubt(arena, field));
+		*failed = filters_either(arena, *failed, failure_filter(arena, field));
 	}
 	return NULL;
 }

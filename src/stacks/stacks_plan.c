@@ -25,8 +25,7 @@ static struct error *internal_plan(struct probe_context *context, struct plan *p
 		(*field)->needs_no_guard = true;
 	TRY(probe_plan(probe, plan, NULL, &event));
 	event.view->is_internal = true;
-	plan_filter(plan, where, event.name, event.filter);
-	plan_enable(plan, where, event.name, true);
+	plan_record(plan, (struct event_use){ event.name, where, event.filter });
 	vector_push(plan->arena, &plan->events, (struct planned_event){ event.name, event.view });
 	return NULL;
 }

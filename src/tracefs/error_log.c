@@ -55,6 +55,9 @@ static const char *hint_find(const struct error *error, const char *path, const 
 	if (error->code == EEXIST && strstr(path, "/trigger"))
 		return "the event already has such a trigger; traceon and traceoff count as one "
 		       "kind";
+	if (error->code == EINVAL && text_after(line, "hist:") && !strstr(error->message, "kernel"))
+		return "a hist takes one string among its keys, and a filter on the event's own "
+		       "fields";
 	if (error->code == ENOMEM && strstr(path, "buffer_size_kb"))
 		return "the size is for each CPU: choose a smaller one with -b";
 	if (error->code == EINVAL && defines && strstr(line, ":0x") &&

@@ -1,24 +1,35 @@
+/*
+ * Each step that succeeds adds its undoing to a list, and the list is run newest first. For a
+ * capture with one kprobe and one hist, that is
+ *
+ *   !hist:keys=...  >> instances/ftctl_ID/events/ftctl_ID/vfs_read_ID/trigger
+ *   0               >  instances/ftctl_ID/events/ftctl_ID/vfs_read_ID/enable
+ *   rmdir instances/ftctl_ID
+ *   -:ftctl_ID/vfs_read_ID  >> dynamic_events
+ *
+ * Definitions go last, whenever they were made: removing an event empties each buffer that it was
+ * ever enabled in. A setting needs no undoing if it goes with the plan's own instance or event.
+ */
 #include "ftctl/tracefs/journal.h"
 
 #include <errno.h>
 
+#include "borrowed.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 #include "ftctl/tracefs/ownership.h"
-#include "loans.h"
 
 #define BUSY_RETRIES 20
 #define BUSY_WAIT_NS (50 * NS_PER_MS)
-/* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each, and so it
- * does a tracer. */
+/* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each. */
 #define QUICK_SITES 16
 
 enum undo_role {
 	UNDO_PLAIN,
 	UNDO_TRIGGER,
-	UNDO_LOAN,	/* gives a borrowed setting back */
-	UNDO_LOAN_NOTE, /* removes the event that notes those */
+	UNDO_BORROW,	  /* gives a borrowed setting back */
+	UNDO_BORROW_NOTE, /* removes the event that notes those */
 };
 
 struct undo {
@@ -47,7 +58,7 @@ struct journal {
 	struct map defined;
 	struct map instances; /* that the plan has made */
 	struct map borrowed;
-	bool keeps_loan_note; /* as a borrowed setting could not be put back */
+	bool keeps_borrow_note; /* as a borrowed setting could not be put back */
 	string_list skipped;
 };
 
@@ -96,23 +107,20 @@ static bool is_about_site(int code)
 	       code != EACCES;
 }
 
-static bool is_loan_note(const struct journal *journal, struct event_name event)
+static bool is_borrow_note(const struct journal *journal, struct event_name event)
 {
-	return journal->plan->loans.count &&
-	       event_name_equal(event, loan_note_event(journal->arena, journal->plan->group));
+	return journal->plan->borrowed.count &&
+	       event_name_equal(event, borrow_note_event(journal->arena, journal->plan->group));
 }
 
 static struct error *definition_apply(struct journal *journal, const struct step *step)
 {
 	struct arena *arena = journal->arena;
 	struct defined *defined = defined_find(journal, step->event);
-	const char *undo = step_undo_text(arena, step);
 	struct error *error =
 		tracefs_write(journal->tracefs, step->file,
 			      step_text(arena, step, step->probed ? step->probed->fd : -1));
 
-	if (!undo)
-		return error;
 	if (!defined) {
 		defined = arena_make(arena, struct defined);
 		map_put(arena, &journal->defined, event_path(arena, step->event, ""), defined);
@@ -126,23 +134,22 @@ static struct error *definition_apply(struct journal *journal, const struct step
 	TRY(error);
 	if (!defined->sites++) {
 		defined->undo_index = journal->undos.count;
-		undo_add(journal, is_loan_note(journal, step->event) ? UNDO_LOAN_NOTE : UNDO_PLAIN,
-			 PHASE_DEFINE, step, undo);
+		undo_add(journal,
+			 is_borrow_note(journal, step->event) ? UNDO_BORROW_NOTE : UNDO_PLAIN,
+			 PHASE_DEFINE, step, step_undo_text(arena, step));
 	}
 	journal->undos.items[defined->undo_index].weight = defined->sites;
-	journal->probe_count += *step->text != 's' && !step->is_twin;
+	journal->probe_count += !step->synthetic && !step->is_twin;
 	return NULL;
 }
 
 /* The kernel reports success for a removal that matches nothing, so the file is read back. */
-static struct error *trigger_write(const struct journal *journal, const char *path,
-				   const char *line)
+static struct error *trigger_remove(const struct journal *journal, const char *path,
+				    const char *line)
 {
 	auto_arena struct arena *arena = arena_new();
 	char *before, *after;
 
-	if (*line != '!')
-		return tracefs_write(journal->tracefs, path, line);
 	TRY(tracefs_read(journal->tracefs, arena, path, &before));
 	TRY(tracefs_write(journal->tracefs, path, line));
 	TRY(tracefs_read(journal->tracefs, arena, path, &after));
@@ -174,16 +181,16 @@ static struct error *setting_save(struct journal *journal, const struct step *st
  * A setting goes back with the instances: after the buffers are read, as that may empty them, and
  * before the event that notes it is removed.
  */
-static struct error *loan_take(struct journal *journal, const struct step *step)
+static struct error *borrow_record(struct journal *journal, const struct step *step)
 {
-	const struct loan *loan = step_loan(journal->plan, step);
+	const struct old_setting *old = step_old_setting(journal->plan, step);
 
-	if (!loan || (*loan->was != '!' && map_get(&journal->borrowed, loan->file)))
+	if (!old || (*old->was != '!' && map_get(&journal->borrowed, old->file)))
 		return NULL;
 	if (!journal->borrowed.count)
 		TRY(top_level_lock(journal->tracefs, journal->arena));
-	map_put(journal->arena, &journal->borrowed, loan->file, loan);
-	undo_add(journal, UNDO_LOAN, PHASE_INSTANCE, step, loan->was);
+	map_put(journal->arena, &journal->borrowed, old->file, old);
+	undo_add(journal, UNDO_BORROW, PHASE_INSTANCE, step, old->was);
 	return NULL;
 }
 
@@ -191,14 +198,15 @@ static struct error *step_apply(struct journal *journal, enum phase phase, const
 {
 	const char *path = step_path(journal->arena, step), *undo = NULL;
 
-	TRY(loan_take(journal, step));
+	TRY(borrow_record(journal, step));
 
 	switch (step->action) {
 	case STEP_MKDIR:
-		TRY(journal->plan->id && step->instance == journal->plan->instance
-			    ? capture_instance_make(journal->tracefs, journal->arena,
-						    step->instance)
-			    : tracefs_mkdir(journal->tracefs, path));
+		if (journal->plan->id && step->instance == journal->plan->instance)
+			TRY(capture_instance_make(journal->tracefs, journal->arena,
+						  step->instance));
+		else
+			TRY(tracefs_mkdir(journal->tracefs, path));
 		map_put(journal->arena, &journal->instances, step->instance, journal);
 		undo_add(journal, UNDO_PLAIN, phase, step, NULL);
 		return NULL;
@@ -207,18 +215,18 @@ static struct error *step_apply(struct journal *journal, enum phase phase, const
 	case STEP_DEFINE:
 		return definition_apply(journal, step);
 	case STEP_TRIGGER:
-		TRY(trigger_write(journal, path, step->text));
-		undo = step_undo_text(journal->arena, step);
-		if (undo)
-			undo_add(journal, UNDO_TRIGGER, phase, step, undo);
+		TRY(tracefs_write(journal->tracefs, path, step->text));
+		undo_add(journal, UNDO_TRIGGER, phase, step, step_undo_text(journal->arena, step));
 		return NULL;
+	case STEP_UNTRIGGER:
+		return trigger_remove(journal, path, step->text);
 	case STEP_SET:
-		/* The undoing is noted first, as a filter that is refused also drops the old one.
-		 */
+		/* The undoing is noted first, as a refused filter also drops the old one. */
 		TRY(setting_save(journal, step, &undo));
 		if (undo)
 			undo_add(journal, UNDO_PLAIN, phase, step, undo);
 		break;
+	case STEP_UNDEFINE:
 	case STEP_APPEND:
 		break;
 	}
@@ -297,7 +305,7 @@ static struct error *undo_try(const struct journal *journal, const struct undo *
 	if (!undo->line)
 		return tracefs_rmdir(journal->tracefs, undo->path);
 	if (undo->role == UNDO_TRIGGER)
-		return trigger_write(journal, undo->path, undo->line);
+		return trigger_remove(journal, undo->path, undo->line);
 	return tracefs_restore(journal->tracefs, undo->path, undo->line);
 }
 
@@ -317,7 +325,7 @@ static struct error *undo_run(struct journal *journal, struct undo *undo, int *r
 		error = unless_gone(undo_try(journal, undo));
 	}
 	undo->done = true;
-	journal->keeps_loan_note |= error && undo->role == UNDO_LOAN;
+	journal->keeps_borrow_note |= error && undo->role == UNDO_BORROW;
 	return error ? error_prefix(error, "left behind in %s", undo->path) : NULL;
 }
 
@@ -332,7 +340,7 @@ static struct error *phases_undo(struct journal *journal, unsigned int phases, s
 
 		if (undo->done || !(phases & 1U << undo->phase))
 			continue;
-		if (journal->keeps_loan_note && undo->role == UNDO_LOAN_NOTE)
+		if (journal->keeps_borrow_note && undo->role == UNDO_BORROW_NOTE)
 			continue;
 		if (total)
 			journal->reporter->progress(journal->reporter, "Removing probes",
@@ -366,7 +374,6 @@ struct error *journal_undo(struct journal *journal)
 	journal->progress = 0;
 	vector_each(undo, &journal->undos)
 		total += undo->done ? 0 : undo->weight;
-	/* Removing an event clears each buffer that it was in, so the instances go before that. */
 	errors = phases_undo(journal, ~(1U << PHASE_DEFINE), total);
 	errors = error_join(errors, phases_undo(journal, 1U << PHASE_DEFINE, total));
 	journal->reporter->progress(journal->reporter, "Removing probes", total, total);

@@ -29,10 +29,10 @@ static bool step_arms_one(struct arena *arena, const struct step *step, const ch
 	if (step->action != STEP_TRIGGER)
 		return text_equal(step->text, "1") && is_listed(arena, kprobes, step->event);
 	words = text_split(arena, step->text, ": ");
-	return *step->text != '!' &&
-	       (is_listed(arena, kprobes, step->event) ||
-		(words.count > 2 &&
-		 is_listed(arena, kprobes, (struct event_name){ words.items[1], words.items[2] })));
+	if (is_listed(arena, kprobes, step->event))
+		return true;
+	return words.count > 2 &&
+	       is_listed(arena, kprobes, (struct event_name){ words.items[1], words.items[2] });
 }
 
 /* Whether it defines a kprobe, or arms one that exists. */
@@ -42,7 +42,7 @@ static bool uses_kprobes(const struct tracefs *tracefs, const struct plan *plan)
 	char *known = "";
 
 	vector_each(step, &plan->steps[PHASE_DEFINE])
-		if (step->action == STEP_DEFINE && !step->probed && strspn(step->text, "pr"))
+		if (step->needs == FEATURE_KPROBES)
 			return true;
 	error_drop(tracefs_read(tracefs, arena, "kprobe_events", &known));
 	for (enum phase phase = PHASE_ARM; phase < PHASE_COUNT; phase++)
@@ -60,8 +60,9 @@ static bool uses_kprobes(const struct tracefs *tracefs, const struct plan *plan)
 struct error *kernel_switches_require(bool wants_kprobes)
 {
 	TRY(switch_require("/proc/sys/kernel/ftrace_enabled", "the tracing of kernel functions"));
-	return wants_kprobes ? switch_require("/sys/kernel/debug/kprobes/enabled", "kprobes")
-			     : NULL;
+	if (!wants_kprobes)
+		return NULL;
+	return switch_require("/sys/kernel/debug/kprobes/enabled", "kprobes");
 }
 
 struct error *kernel_switches_check(const struct tracefs *tracefs, const struct plan *plan)

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "borrowed.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 #include "ftctl/tracefs/ownership.h"
 #include "ftctl/tracefs/rings.h"
-#include "loans.h"
 
 /* A process that is killed lets go of its lock a moment before its other files. */
 #define PATIENT_TRIES 4
@@ -159,7 +159,7 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 					 const char *capture, struct reporter *reporter, bool warns)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct event_name note = loan_note_event(arena, capture);
+	struct event_name note = borrow_note_event(arena, capture);
 	struct leftovers leftovers = { 0 };
 	definition_list definitions;
 	struct error *errors;
@@ -174,7 +174,7 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 	vector_each(definition, &definitions) {
 		/* The note stays for as long as a setting is not back. */
 		struct error *error = event_name_equal(definition->event, note)
-					      ? loans_return(tracefs, definition->body, reporter)
+					      ? borrowed_return(tracefs, definition->body, reporter)
 					      : NULL;
 
 		if (!error && text_equal(capture_of_event(arena, definition->event) ?: "", capture))

@@ -1,10 +1,10 @@
 library_sources += files(
+  'borrowed.c',
   'error_log.c',
   'files.c',
   'journal.c',
   'kernel_switches.c',
   'leftovers.c',
-  'loans.c',
   'own_pid.c',
   'ownership.c',
   'rings.c',

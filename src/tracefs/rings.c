@@ -10,7 +10,6 @@
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
-#include "ftctl/event/hist_file.h"
 
 /* The kernel formats each event that is looked at. */
 #define MARKER_SEARCH_LIMIT 200000
@@ -214,31 +213,6 @@ struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan
 
 		if (words.count == 3 && map_get(&plan->names, words.items[0]))
 			loss_add(losses, LOSS_MISSED, strtoull(words.items[2], NULL, 10));
-	}
-	return NULL;
-}
-
-struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan *plan,
-			       struct losses *losses)
-{
-	auto_arena struct arena *arena = arena_new();
-	struct map seen = { 0 };
-
-	for (int phase = PHASE_ARM; phase < PHASE_COUNT; phase++) {
-		vector_each(step, &plan->steps[phase]) {
-			const char *path;
-			char *text;
-
-			if (step->action != STEP_TRIGGER || !text_after(step->text, "hist:"))
-				continue;
-			path = instance_path(arena, step->instance,
-					     event_path(arena, step->event, "hist"));
-			if (map_get(&seen, path) || !tracefs_has(tracefs, path))
-				continue;
-			map_put(arena, &seen, path, path);
-			TRY(tracefs_read(tracefs, arena, path, &text));
-			loss_add(losses, LOSS_TABLE_FULL, hist_total(text, "Dropped"));
-		}
 	}
 	return NULL;
 }

@@ -1,6 +1,6 @@
 /* A trigger as the user writes it, a trigger file, and a hist's table. */
-#include "ftctl/event/hist_file.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/hist_file.h"
+#include "ftctl/kernel/trigger.h"
 #include "ftctl/probe/arm.h"
 #include "harness.h"
 

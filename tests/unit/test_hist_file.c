@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "ftctl/base/file.h"
-#include "ftctl/event/hist_file.h"
+#include "ftctl/kernel/hist_file.h"
 #include "support.h"
 
 static const char *rows_text(struct arena *arena, const char *file, struct hist_layout layout)

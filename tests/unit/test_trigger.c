@@ -1,4 +1,4 @@
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 #include "support.h"
 
 static void test_removal_text(void **state)

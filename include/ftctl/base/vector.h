@@ -32,6 +32,14 @@
 
 typedef VECTOR(const char *) string_list;
 
+/* A list of those strings. */
+#define strings_of(arena, ...)                                                                     \
+	({                                                                                         \
+		const char *strings_[] = { __VA_ARGS__ };                                          \
+		(string_list){ arena_copy(arena, strings_, sizeof(strings_)),                      \
+			       ARRAY_COUNT(strings_), ARRAY_COUNT(strings_) };                     \
+	})
+
 void *vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
 	__attribute__((returns_nonnull));
 void vector_sort_items(void *items, size_t count, size_t size,

@@ -1,4 +1,4 @@
-/* Runs a plan and a consumer on the live kernel, and leaves tracefs as it was. */
+/* What the user asks of a capture, and what came of it. run.h runs one. */
 #pragma once
 
 #include "ftctl/base/reporter.h"
@@ -37,23 +37,6 @@ struct capture {
 	struct losses losses;
 	int command_status; /* as a shell gives it; 0 if ftctl ended the command */
 };
-
-/*
- * Must come before the plan's first write. It removes what dead captures left, and for as long as
- * the plan's arena lives keeps a process that removes this capture if ftctl dies.
- */
-struct error *capture_guard(const struct capture *capture, const struct plan *plan);
-/* Adds the buffer's size, the CPUs, the process and the start of recording to a finished plan. */
-struct error *capture_plan_complete(const struct capture *capture, struct plan *plan);
-/* Makes the command's process, for those who need its pid in the plan. It runs once all is armed.
- */
-struct error *capture_command_fork(struct capture *capture, struct arena *arena, pid_t *pid);
-/* Gives a consumer only the passing of time, and touches no tracefs. */
-struct error *capture_run_timers(struct capture *capture);
-
-struct error *capture_run(struct capture *capture, struct plan *plan);
-/* Reads and consumes a buffer that exists: an instance's, or for NULL the top level's. */
-struct error *stream_run(struct capture *capture, const char *instance, bool follows);
 
 static inline bool capture_limits_tasks(const struct capture *capture)
 {

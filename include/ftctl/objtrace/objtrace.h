@@ -1,12 +1,12 @@
 /* Follows objects from function to function. docs/objtrace.md says how. */
 #pragma once
 
+#include "ftctl/kernel/hist.h"
 #include "ftctl/output/printer.h"
-#include "ftctl/plan/trigger.h"
 #include "ftctl/probe/arm.h"
 
 #define MAX_OBJECTS_DEFAULT 4096
-#define MAX_OBJECTS_MAX TABLE_SIZE_MAX
+#define MAX_OBJECTS_MAX HIST_SIZE_MAX
 
 struct objtrace_request {
 	const char *source;

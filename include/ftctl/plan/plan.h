@@ -1,6 +1,11 @@
 /*
  * What a command wants from tracefs, as plain data: writes, each with its undoing. The same plan
- * is applied by tracefs/ or printed as a dry run.
+ * is applied by tracefs/ or printed as a dry run. That of `ftctl trace k:vfs_read` is, in short:
+ *
+ *   PHASE_INSTANCE  mkdir instances/ftctl_ID                   undone by rmdir
+ *   PHASE_DEFINE    p:ftctl_ID/vfs_read_ID vfs_read ...        undone by -:ftctl_ID/vfs_read_ID
+ *   PHASE_ARM       1 to that event's enable file              goes with the instance
+ *   PHASE_START     1 to the instance's tracing_on
  */
 #pragma once
 
@@ -8,15 +13,17 @@
 
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/number.h"
-#include "ftctl/event/catalog.h"
-#include "ftctl/kernel/features.h"
-#include "ftctl/plan/loan.h"
+#include "ftctl/kernel/filters.h"
+#include "ftctl/kernel/hist.h"
+#include "ftctl/plan/borrow.h"
 
 #define PLAN_GROUP "ftctl"
 #define PLAN_ID_LENGTH 8
 /* How a dry run's id starts. Whoever pastes its lines holds no lock, and yet is not dead. */
 #define PLAN_DRY_RUN_ID "0000"
 #define EVENT_NAME_MAX 63
+/* What the kernel takes in one write, but for lists of tasks. */
+#define LINE_LENGTH_MAX 4094
 
 /* Steps run phase by phase, and within a phase in the order that they were added. */
 enum phase {
@@ -31,10 +38,12 @@ enum phase {
 enum step_action {
 	STEP_MKDIR,
 	STEP_RMDIR,
-	STEP_DEFINE,  /* a line for dynamic_events */
-	STEP_TRIGGER, /* a line for an event's trigger file */
-	STEP_APPEND,  /* to a list, such as set_event_pid */
-	STEP_SET,     /* a value; it is put back on failure */
+	STEP_DEFINE,	/* a line for dynamic_events */
+	STEP_UNDEFINE,	/* one that removes an event */
+	STEP_TRIGGER,	/* a line for an event's trigger file */
+	STEP_UNTRIGGER, /* one that removes a trigger */
+	STEP_APPEND,	/* to a list, such as set_event_pid */
+	STEP_SET,	/* a value; it is put back on failure */
 };
 
 /* A uprobe's file. If the kernel cannot be given its path, it is given the descriptor. */
@@ -42,6 +51,13 @@ struct probed_file {
 	const char *path;
 	int fd;
 	bool by_descriptor;
+};
+
+/* A hist of the plan, and where its table can be read. */
+struct planned_hist {
+	struct hist hist;
+	const char *path;
+	size_t index; /* among the tables in that file */
 };
 
 struct step {
@@ -55,6 +71,9 @@ struct step {
 	struct event_name event; /* that it defines or acts on, if any */
 	const char *subject;	 /* for messages: "cannot <subject>" */
 	enum feature needs;
+	/* What the text was rendered from, if it is one of these. */
+	const struct planned_hist *hist;
+	const struct synthetic *synthetic;
 	/* One site of many. If the kernel refuses it, it is skipped and counted. */
 	const char *optional_site;
 	bool is_twin; /* it repeats a site: see probe/oversize.h */
@@ -74,9 +93,9 @@ struct late_semaphore {
 	uint64_t distance; /* in memory, from the file's first mapping */
 };
 
-/* The hist files that count a probe's records, and its twin's hits. */
-struct twin_counters {
-	const char *written, *hit;
+/* See counters.h. */
+struct oversize_counters {
+	const struct planned_hist *written, *hit;
 	int64_t head_start; /* of the first, when the capture began */
 	bool is_exact;
 };
@@ -94,15 +113,19 @@ struct plan {
 	bool traces_functions;
 	const char *function_instance; /* where that tracer runs */
 	string_list buffers;	       /* the instances that a capture reads */
-	loan_list loans;
+	old_setting_list borrowed;
 	size_t probe_count, serial;
 
 	VECTOR(struct step) steps[PHASE_COUNT];
 	VECTOR(struct planned_event) events;
 	VECTOR(struct late_semaphore) late_semaphores;
-	VECTOR(struct twin_counters) twins;
-	struct map names;   /* of the events that it defines */
-	struct map threads; /* that it follows */
+	VECTOR(struct oversize_counters) oversize_counters;
+	struct map names;	   /* of the events that it defines */
+	struct map threads;	   /* that it follows */
+	struct map hists;	   /* the latest in each file, by path */
+	struct map side_instances; /* by name */
+	struct map switches;	   /* the events that have a traceon or traceoff trigger */
+	const struct synthetic *start_relay, *stop_relay; /* that switch for other events */
 };
 
 /* Where a step goes, and when. */
@@ -111,21 +134,32 @@ struct arming {
 	enum phase phase;
 };
 
+/* An event in one instance, and the hits of it that count there. */
+struct event_use {
+	struct event_name event;
+	struct arming where;
+	const char *filter; /* or NULL */
+};
+
 /* A plan for state that stays, in the top-level buffer or in an instance. */
 struct plan *plan_new(struct arena *arena, const char *instance);
 /* A plan for a capture: it makes a private instance that records nothing until PHASE_START. */
 struct plan *plan_new_capture(struct arena *arena, const char *id);
 const char *plan_id_new(struct arena *arena);
 const char *plan_id_for_dry_run(struct arena *arena);
-/* Adds an instance that the capture reads too; or for NULL the top level, which must be borrowed.
- */
+/* The name for one more instance of a capture. */
+const char *plan_instance_name(const struct plan *plan, const char *purpose);
+/* Adds an instance that the capture reads too; or for NULL the borrowed top level. */
 void plan_buffer_add(struct plan *plan, const char *instance);
 /* Lets a capture's steps change these settings of the top level. */
-void plan_borrow(struct plan *plan, loan_list loans);
+void plan_borrow(struct plan *plan, old_setting_list borrowed);
 /* What the step changes of those; or NULL. */
-const struct loan *step_loan(const struct plan *plan, const struct step *step);
-/* Adds an instance that only runs triggers. */
-void plan_side_instance(struct plan *plan, const char *instance);
+const struct old_setting *step_old_setting(const struct plan *plan, const struct step *step);
+/*
+ * Adds an instance that only runs triggers, unless the plan has it. Events that fire within one
+ * another need several, as the kernel warns at the sixth open event in one buffer.
+ */
+struct arming plan_side_instance(struct plan *plan, const char *instance);
 /* Gives the task limit an instance of its own, so that the main one sees every task. */
 void plan_split_tasks(struct plan *plan);
 
@@ -134,20 +168,33 @@ void plan_set(struct plan *plan, enum phase phase, const char *instance, const c
 	      const char *text);
 /* A name for a new event in the plan's group: like `stem`, and unique among all captures. */
 struct event_name plan_event_name(struct plan *plan, const char *stem);
-/* `fields` as the kernel takes them: "u64 obj; u64 site". */
-struct event_name plan_synthetic(struct plan *plan, const char *stem, const char *fields);
+/* `stem` and a number that no other variable or synthetic event of the plan has. */
+const char *plan_serial_name(struct plan *plan, const char *stem);
+/* No other synthetic event of the plan may have that stem. */
+const struct synthetic *plan_synthetic(struct plan *plan, const char *stem,
+				       synthetic_field_list fields);
 /* Removes a probe or a synthetic event. This cannot be undone. */
 void plan_undefine(struct plan *plan, struct event_name event);
 void plan_filter(struct plan *plan, struct arming where, struct event_name event,
 		 const char *filter);
+/* Sets the event's filter, and enables it. */
+void plan_record(struct plan *plan, struct event_use use);
 void plan_enable(struct plan *plan, struct arming where, struct event_name event, bool on);
-/* `filter` may be NULL. */
-void plan_trigger(struct plan *plan, struct arming where, struct event_name event,
-		  const char *trigger, const char *filter);
+/* The hist gets the filter of `use`. */
+const struct planned_hist *plan_hist(struct plan *plan, struct event_use use, struct hist hist);
+/* Any other trigger, and a hist that the user typed. `filter` may be NULL. */
+struct step *plan_trigger(struct plan *plan, struct arming where, struct event_name event,
+			  const char *trigger, const char *filter);
+/* Removes a trigger, given as tracefs lists it. This cannot be undone. */
+void plan_untrigger(struct plan *plan, const char *instance, struct event_name event,
+		    const char *trigger);
 /* Adds to a filter, which may be NULL, the condition that leaves out ftctl's own doings. */
 const char *plan_without_self(const struct plan *plan, struct event_name event, const char *filter);
 /* Limits the capture to these threads and their new children. */
 void plan_follow_tasks(struct plan *plan, enum phase phase, const char *tids);
+
+/* Fails if this kernel lacks what a step needs, or a step is beyond the kernel's limits. */
+struct error *plan_check(const struct plan *plan, struct features *features);
 
 /* The path of a step's file or folder, from the top of tracefs. */
 const char *step_path(struct arena *arena, const struct step *step);

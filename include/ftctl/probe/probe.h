@@ -75,10 +75,11 @@ struct error *probe_plan(struct probe *probe, struct plan *plan, const struct ev
 			 struct probe_event *event);
 /*
  * For a planned probe whose fields the kernel is to use itself. Returns why it never can, or NULL.
- * `doubt` is then a filter that passes the records in which a read has failed, or NULL if none can.
+ * `failed` is then a filter that passes the records in which a read has failed, or NULL if none
+ * can.
  */
 const char *probe_kernel_limit(const struct probe *probe, const struct probe_event *event,
-			       const char **doubt);
+			       const char **failed);
 /* Whether it is a system call's argument, which only an eprobe gives its true width and sign. */
 bool probe_field_is_retyped(const struct probe *probe, const struct probe_field *field);
 /* A field's name in the planned event. */

@@ -51,6 +51,3 @@ struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, 
 /* How often the plan's kprobes could not run. */
 struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
 				struct losses *losses);
-/* How often the plan's hist triggers found their table full. */
-struct error *plan_table_drops(const struct tracefs *tracefs, const struct plan *plan,
-			       struct losses *losses);

@@ -1,21 +1,28 @@
 /*
  * A compiled script. The kernel cannot run its logic, only read values when a probe fires. So each
  * value that an action might need is a cell: it is read every time, and the action picks from
- * those.
+ * those. For `kprobe:vfs_read { if (arg2) { @ = ((struct file *)arg0)->f_pos; } }`:
+ *
+ *   c0  root  $arg3
+ *   c1  root  $arg1
+ *   c2  load  8 bytes at c1 + 64      though the branch may not be taken
  */
 #pragma once
 
 #include "ftctl/base/dict.h"
 #include "ftctl/probe/target.h"
+#include "ftctl/request/pair.h"
+#include "ftctl/request/sum.h"
 #include "ftctl/script/request.h"
 #include "ftctl/stacks/stacks.h"
 #include "script/syntax/ast.h"
 
 #define CELL_LIMIT 128
+#define HOOK_LABEL "hook"
 /* An address below this is a null pointer, or a member of one. */
 #define NULL_PAGE_END 65536
 
-struct outlet;
+struct fetch_event;
 
 enum cell_kind {
 	CELL_TID, /* these three are in every record */
@@ -54,7 +61,7 @@ struct cell {
 	struct script_map *map; /* of a saved pointer */
 	struct cell *key;	/* of a saved pointer; NULL if its map has none */
 
-	struct outlet *outlet; /* whose records have it */
+	struct fetch_event *fetched_by; /* whose records have it */
 	const struct event_field *field;
 };
 
@@ -103,21 +110,18 @@ struct hook {
 };
 
 /* An event that the reader gets. One that is not `is_main` comes just before the one that is. */
-struct outlet {
+struct fetch_event {
 	struct event_name event;
-	struct event_name source;    /* the synthetic event that it reads, if any */
-	struct event_name entrance;  /* one that leads there, or the source itself */
+	const struct synthetic *source;	  /* that it reads; or NULL */
+	const struct synthetic *entrance; /* one that leads there, or the source itself */
 	VECTOR(struct hook *) hooks; /* a record's field "hook" says which, if it has a source */
 	const struct event_field *hook_field;
 	bool is_main;
 	struct map held; /* the last record of each CPU and level of interrupt */
 
 	/* If the kernel counts in place of recording. */
-	const char *table_path;
-	size_t keys[3], key_count; /* indexes of cells; a text is last */
-	struct dict seen;
-	/* If records can be too large: two counters that then differ. */
-	const char *sent_path, *written_path;
+	struct sum *sum;
+	cell_list keys; /* of its first hook. With a source, the hook's number comes before them */
 };
 
 struct script_map {
@@ -131,8 +135,9 @@ struct script_map {
 	bool is_followed, is_by_task;
 	size_t followed_key;
 	size_t followed_part; /* as in struct origin */
-	struct event_name save_event;
-	const char *save_variable;
+	const struct synthetic *save_event;
+	struct pair saving;
+	const char *saved_pointer; /* what that keeps */
 
 	struct dict entries;
 	size_t value_bytes; /* that they point to */
@@ -154,7 +159,7 @@ struct script {
 	VECTOR(struct hook *) hooks;
 	VECTOR(struct script_map *) maps;
 	struct map maps_by_name;
-	VECTOR(struct outlet *) outlets;
+	VECTOR(struct fetch_event *) events;
 	size_t attached;
 	bool names_addresses; /* it calls usym() */
 	bool counts_in_kernel, has_noted_shell;

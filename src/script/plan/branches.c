@@ -3,43 +3,31 @@
 #include <inttypes.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/plan/relay.h"
-#include "ftctl/probe/probe.h"
+#include "ftctl/request/read.h"
 #include "pushdown.h"
 #include "saved.h"
 
-/* A trigger has as many variables. */
-#define SUM_LIMIT 16
-
-struct wish *synthetic_wish_new(struct planner *planner, struct hook *hook)
+struct fetches *synthetic_fetches_new(struct planner *planner, struct hook *hook)
 {
-	struct target target = target_for_event(planner->arena, (struct event_name){ "", "" });
-	struct wish *wish = arena_make(planner->arena, struct wish);
+	struct fetches *fetches = arena_make(planner->arena, struct fetches);
 
-	wish->hook = hook;
-	wish->target = arena_copy(planner->arena, &target, sizeof(target));
-	return wish;
+	fetches->hook = hook;
+	fetches->target = read_target(planner->arena, &(struct synthetic){ { "", "" } }, "");
+	return fetches;
 }
 
 struct place *passed_place(struct arena *arena, const struct cell *cell, const char *name)
 {
-	struct place place = { fetch_direct(arena_printf(arena, "$%s", name)),
-			       type_integer(arena, 8, cell->is_signed) };
-	const struct type *text;
+	struct place place = read_place(arena, name, cell->load.form == LOAD_TEXT, cell->is_signed);
 
-	if (cell->load.form == LOAD_TEXT && !error_drop(type_parse(arena, NULL, "char", &text))) {
-		place = (struct place){ fetch_memory(arena, place.fetch, 0, false),
-					type_array(arena, text, 0) };
-		place.fetch.cannot_fail = true;
-	}
 	return arena_copy(arena, &place, sizeof(place));
 }
 
 static struct error *recall_plan(struct planner *planner, struct hook *hook,
-				 const struct junction *from, const struct cell *saved)
+				 const struct trigger_event *from, const struct cell *saved)
 {
-	struct wish *wish = synthetic_wish_new(planner, hook);
-	struct outlet *outlet;
+	struct fetches *fetches = synthetic_fetches_new(planner, hook);
+	struct fetch_event *fetcher;
 
 	vector_each(other, &hook->cells)
 		if ((*other)->map == saved->map && *other != saved)
@@ -47,11 +35,11 @@ static struct error *recall_plan(struct planner *planner, struct hook *hook,
 				&planner->script->program.source, saved->at,
 				"tracefs cannot read through %s by two keys in one probe",
 				saved->map->name);
-	wish->places[saved->index] = passed_place(planner->arena, saved, "pointer");
-	wish_loads_add(planner->arena, wish);
-	TRY(synthetic_outlet_plan(planner, wish, recall_fields(planner, saved->map), &outlet));
-	outlet_serve(planner, outlet, wish);
-	recall_trigger_plan(planner, saved, from, outlet->source);
+	fetches->places[saved->index] = passed_place(planner->arena, saved, "pointer");
+	fetches_loads_add(planner->arena, fetches);
+	TRY(synthetic_event_plan(planner, fetches, recall_fields(planner, saved->map), &fetcher));
+	fetch_event_serve(planner, fetcher, fetches);
+	recall_trigger_plan(planner, saved, from, fetcher->source);
 	return NULL;
 }
 
@@ -61,7 +49,7 @@ static bool key_is_read(const struct cell *saved)
 }
 
 struct error *base_branches_plan(struct planner *planner, struct hook *hook,
-				 const struct junction *base)
+				 const struct trigger_event *base)
 {
 	vector_each(cell, &hook->cells)
 		if ((*cell)->kind == CELL_SAVED && !key_is_read(*cell))
@@ -69,15 +57,14 @@ struct error *base_branches_plan(struct planner *planner, struct hook *hook,
 	return NULL;
 }
 
-/* Whether a branch for the cell starts from what the wish reads. */
-static bool branches_from(const struct wish *wish, const struct cell *cell)
+/* Whether a branch for the cell starts from what the event fetches. */
+static bool branches_from(const struct fetches *fetches, const struct cell *cell)
 {
 	const struct cell *operand = cell->parent ?: cell->index_term.cell;
 
 	if (cell->kind == CELL_SAVED)
-		return wish->is_main && key_is_read(cell);
-	return cell->kind == CELL_SUM &&
-	       (operand->anchor ? wish->places[operand->index] != NULL : wish->is_main);
+		return fetches->is_main && key_is_read(cell);
+	return cell->kind == CELL_SUM && fetches_lead_to(fetches, operand->anchor ? operand : NULL);
 }
 
 static const char *term_label(struct arena *arena, const struct cell *sum)
@@ -93,24 +80,24 @@ static const char *term_fetch_type(struct arena *arena, const struct term *term)
 			    term->cell->kind == CELL_LOAD ? term->cell->load.size * 8 : 64);
 }
 
-static struct error *fork_field_add(struct probe *probe, const struct wish *wish,
-				    const struct cell *cell, struct junction *fork)
+static struct error *fork_field_add(struct probe *probe, const struct fetches *fetches,
+				    const struct cell *cell, struct trigger_event *fork)
 {
 	struct arena *arena = probe->context->arena;
 
-	if (!cell || !wish->places[cell->index] || fork->names[cell->index])
+	if (!cell || !fetches->places[cell->index] || fork->names[cell->index])
 		return NULL;
 	fork->names[cell->index] = cell_label(arena, cell);
-	return probe_places_add(probe, fork->names[cell->index], wish->places[cell->index],
+	return probe_places_add(probe, fork->names[cell->index], fetches->places[cell->index],
 				cell_fetch_type(arena, cell), NULL);
 }
 
-/* A second eprobe on the wish's event reads what the branches' triggers and their filter need. */
-static struct error *fork_define(struct planner *planner, const struct wish *wish,
-				 const cell_list *branches, struct junction *fork)
+/* A second eprobe on the same event reads what the branches' triggers and their filter need. */
+static struct error *fork_define(struct planner *planner, const struct fetches *fetches,
+				 const cell_list *branches, struct trigger_event *fork)
 {
 	struct arena *arena = planner->arena;
-	struct probe *probe = probe_new(planner->context, wish->target);
+	struct probe *probe = probe_new(planner->context, fetches->target);
 	struct probe_event event;
 	bool is_exact;
 
@@ -118,104 +105,108 @@ static struct error *fork_define(struct planner *planner, const struct wish *wis
 	vector_each(entry, branches) {
 		const struct term *term = &(*entry)->index_term;
 
-		TRY(fork_field_add(probe, wish, (*entry)->key ?: (*entry)->parent, fork));
-		if (term->cell && wish->places[term->cell->index])
+		TRY(fork_field_add(probe, fetches, (*entry)->key ?: (*entry)->parent, fork));
+		if (term->cell && fetches->places[term->cell->index])
 			TRY(probe_places_add(probe, term_label(arena, *entry),
-					     wish->places[term->cell->index],
+					     fetches->places[term->cell->index],
 					     term_fetch_type(arena, term), NULL));
 	}
-	if (wish->is_main) {
-		vector_each(cell, &wish->hook->cells)
+	if (fetches->is_main) {
+		vector_each(cell, &fetches->hook->cells)
 			if ((*cell)->load.form == LOAD_NUMBER &&
 			    ((*cell)->kind == CELL_ROOT || (*cell)->load.is_sure))
-				TRY(fork_field_add(probe, wish, *cell, fork));
-		fork->filter = predicates_push(arena, wish->hook, fork->names, &is_exact);
+				TRY(fork_field_add(probe, fetches, *cell, fork));
+		fork->use.filter = predicates_push(arena, fetches->hook, fork->names, &is_exact);
 	}
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
-	fork->event = event.name;
-	fork->where = side_arming(planner, wish->is_main ? "forks" : "twigs");
+	fork->use.event = event.name;
+	fork->use.where = plan_side_instance(
+		planner->plan,
+		plan_instance_name(planner->plan, fetches->is_main ? "forks" : "subforks"));
 	return NULL;
 }
 
 /* A trigger's expression may have three operators. */
-static const char *sum_expression(struct arena *arena, const struct junction *fork,
+static const char *sum_expression(struct arena *arena, const struct trigger_event *fork,
 				  const struct cell *sum)
 {
 	const struct term *term = &sum->index_term;
+	const char *index = term_label(arena, sum);
+	const char *base = arena_printf(arena, "%" PRIu64, (uint64_t)sum->offset);
 
-	return arena_printf(arena, "%" PRIu64 "%s%s+%s*%" PRIu64, (uint64_t)sum->offset,
-			    sum->parent ? "+" : "",
-			    sum->parent ? junction_name(fork, sum->parent) : "",
-			    term->cell->kind < CELL_ROOT ? junction_name(fork, term->cell)
-							 : term_label(arena, sum),
-			    term->scale);
+	if (sum->parent)
+		base = arena_printf(arena, "%s+%s", base, cell_trigger_name(fork, sum->parent));
+	if (term->cell->kind < CELL_ROOT)
+		index = cell_trigger_name(fork, term->cell);
+	return arena_printf(arena, "%s+%s*%" PRIu64, base, index, term->scale);
 }
 
 /* All sums share a branch. */
 static struct error *sums_plan(struct planner *planner, struct hook *hook,
-			       const struct junction *fork, const cell_list *branches)
+			       const struct trigger_event *fork, const cell_list *branches)
 {
 	struct arena *arena = planner->arena;
-	struct wish *wish = synthetic_wish_new(planner, hook);
-	string_list fields = { 0 }, values = { 0 };
-	struct outlet *outlet;
+	struct fetches *fetches = synthetic_fetches_new(planner, hook);
+	struct relayed sums = { 0 };
+	struct fetch_event *fetcher;
 
 	vector_each(entry, branches) {
 		const struct cell *sum = *entry;
 
 		if (sum->kind != CELL_SUM)
 			continue;
-		if (values.count == SUM_LIMIT)
+		if (sums.values.count == HIST_VARIABLE_LIMIT)
 			return source_error(&planner->script->program.source, sum->at,
 					    "tracefs can work out %d addresses in one probe",
-					    SUM_LIMIT);
-		wish->places[sum->index] = passed_place(arena, sum, cell_label(arena, sum));
-		vector_push(arena, &fields, arena_printf(arena, "u64 %s", cell_label(arena, sum)));
-		vector_push(arena, &values, sum_expression(arena, fork, sum));
+					    HIST_VARIABLE_LIMIT);
+		fetches->places[sum->index] = passed_place(arena, sum, cell_label(arena, sum));
+		relayed_add(arena, &sums, cell_label(arena, sum), sum_expression(arena, fork, sum),
+			    false);
 	}
-	if (!values.count)
+	if (!sums.values.count)
 		return NULL;
-	wish_loads_add(arena, wish);
-	TRY(synthetic_outlet_plan(planner, wish, text_join(arena, &fields, "; "), &outlet));
-	outlet_serve(planner, outlet, wish);
-	plan_relay(planner->plan, fork->where, fork->event, fork->filter, &values, outlet->source);
+	fetches_loads_add(arena, fetches);
+	TRY(synthetic_event_plan(planner, fetches, sums.fields, &fetcher));
+	fetch_event_serve(planner, fetcher, fetches);
+	plan_relay(planner->plan, fork->use, fetcher->source, sums.values);
 	return NULL;
 }
 
-static struct error *fork_plan(struct planner *planner, const struct wish *wish,
+static struct error *fork_plan(struct planner *planner, const struct fetches *fetches,
 			       const cell_list *branches)
 {
-	struct junction fork = { 0 };
+	struct trigger_event fork = { 0 };
 
-	TRY(fork_define(planner, wish, branches, &fork));
+	TRY(fork_define(planner, fetches, branches, &fork));
 	vector_each(cell, branches)
 		if ((*cell)->kind == CELL_SAVED)
-			TRY(recall_plan(planner, wish->hook, &fork, *cell));
-	return sums_plan(planner, wish->hook, &fork, branches);
+			TRY(recall_plan(planner, fetches->hook, &fork, *cell));
+	return sums_plan(planner, fetches->hook, &fork, branches);
 }
 
 /* Eprobes on one event run in the order in which they were armed, so the fork is planned first. */
-struct error *synthetic_outlet_plan(struct planner *planner, struct wish *wish, const char *fields,
-				    struct outlet **outlet)
+struct error *synthetic_event_plan(struct planner *planner, struct fetches *fetches,
+				   synthetic_field_list fields, struct fetch_event **fetcher)
 {
 	struct arena *arena = planner->arena;
-	const char *key = arena_printf(arena, "%s: %s", fields, wish_describe(planner, wish));
+	const char *key = arena_printf(arena, "%s: %s", synthetic_fields_render(arena, &fields),
+				       fetches_describe(planner, fetches));
 	cell_list branches = { 0 };
-	struct event_name source;
+	const struct synthetic *source;
 
-	vector_each(cell, &wish->hook->cells)
-		if (branches_from(wish, *cell))
+	vector_each(cell, &fetches->hook->cells)
+		if (branches_from(fetches, *cell))
 			vector_push(arena, &branches, *cell);
-	*outlet = branches.count ? NULL : map_get(&planner->shared, key);
-	if (*outlet)
+	*fetcher = branches.count ? NULL : map_get(&planner->shared, key);
+	if (*fetcher)
 		return NULL;
 	source = plan_synthetic(planner->plan, plan_serial_name(planner->plan, "read"), fields);
-	*wish->target = target_for_event(arena, source);
-	wish->target->title = "read";
-	TRY(branches.count ? fork_plan(planner, wish, &branches) : NULL);
-	TRY(outlet_plan(planner, wish, outlet));
-	(*outlet)->source = source;
+	fetches->target = read_target(arena, source, "read");
+	if (branches.count)
+		TRY(fork_plan(planner, fetches, &branches));
+	TRY(fetch_event_plan(planner, fetches, fetcher));
+	(*fetcher)->source = (*fetcher)->entrance = source;
 	if (!branches.count)
-		map_put(arena, &planner->shared, key, *outlet);
+		map_put(arena, &planner->shared, key, *fetcher);
 	return NULL;
 }

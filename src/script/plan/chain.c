@@ -1,10 +1,8 @@
 #include "chain.h"
 
 #include "branches.h"
-#include "ftctl/plan/relay.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/plan/counters.h"
 #include "ftctl/probe/probe.h"
-#include "task_route.h"
 
 /*
  * The kernel copies a string of up to 4096 bytes whatever part is wanted, and drops a record that
@@ -19,12 +17,19 @@ static bool may_overflow(const struct hook *hook)
 	return false;
 }
 
-bool hook_needs_chain(const struct planner *planner, const struct hook *hook)
+static bool can_count_oversized(struct features *features)
+{
+	return feature_is_present(features, FEATURE_HIST) &&
+	       feature_is_present(features, FEATURE_SYNTHETIC) &&
+	       feature_is_present(features, FEATURE_EPROBES);
+}
+
+bool hook_needs_chain(const struct script *script, const struct hook *hook)
 {
 	return hook_is_timer(hook) || hook_cells_count(hook, CELL_TASK) ||
 	       hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	       (may_overflow(hook) && !hook->target->sites.items->file &&
-		feature_is_present(planner->context->features, FEATURE_HIST));
+		can_count_oversized(script->context->features));
 }
 
 /* A uprobe's own read brings a page into memory, and the eprobe's would fail without that. */
@@ -47,7 +52,8 @@ static struct error *pages_touch(struct planner *planner, const struct hook *hoo
 	return NULL;
 }
 
-static struct error *base_define(struct planner *planner, struct hook *hook, struct junction *base)
+static struct error *base_define(struct planner *planner, struct hook *hook,
+				 struct trigger_event *base)
 {
 	struct probe *probe = probe_new(planner->context, hook->target);
 	struct probe_event event;
@@ -62,7 +68,8 @@ static struct error *base_define(struct planner *planner, struct hook *hook, str
 			TRY(probe_places_add(probe, base->names[(*cell)->index], (*cell)->places,
 					     NULL, NULL));
 	}
-	TRY(hook->target->sites.items->file ? pages_touch(planner, hook, probe) : NULL);
+	if (hook->target->sites.items->file)
+		TRY(pages_touch(planner, hook, probe));
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
 	vector_each(field, &probe->fields)
 		if ((*field)->is_marked)
@@ -70,68 +77,76 @@ static struct error *base_define(struct planner *planner, struct hook *hook, str
 				"an argument of %s has another type at each site, so it "
 				"cannot be used with pid, a saved pointer or a computed address",
 				hook->target->label);
-	base->event = event.name;
-	base->where = (struct arming){ planner->plan->instance, event.phase };
-	base->filter = hook_is_timer(hook) ? arena_printf(planner->arena, "pid == %d", hook->signal)
-					   : plan_without_self(planner->plan, event.name, NULL);
+	base->use = (struct event_use){ event.name,
+					{ planner->plan->instance, event.phase },
+					plan_without_self(planner->plan, event.name, NULL) };
+	if (hook_is_timer(hook))
+		base->use.filter = arena_printf(planner->arena, "pid == %d", hook->signal);
 	return NULL;
 }
 
-static struct error *trunk_plan(struct planner *planner, struct hook *hook,
-				const struct junction *base)
+/* What an event needs once, however many hooks it serves. */
+static struct error *main_event_complete(struct planner *planner, const struct hook *hook,
+					 struct fetch_event *fetcher)
+{
+	struct arming where = { planner->plan->instance, PHASE_ARM };
+
+	if (may_overflow(hook))
+		plan_oversize_counters(planner->plan, (struct event_use){ fetcher->event, where },
+				       (struct event_use){ fetcher->source->event, where }, false);
+	if (!hook->task_tid)
+		return NULL;
+	return task_entrance_plan(planner->context, planner->plan, planner->task_route,
+				  fetcher->source, &fetcher->entrance);
+}
+
+static struct error *main_event_plan(struct planner *planner, struct hook *hook,
+				     const struct trigger_event *base)
 {
 	struct arena *arena = planner->arena;
-	struct wish *wish = synthetic_wish_new(planner, hook);
-	const char *fields = "u64 " HOOK_LABEL "; u64 task";
-	string_list values = { 0 };
-	struct outlet *outlet;
+	struct fetches *fetches = synthetic_fetches_new(planner, hook);
+	struct relayed passed = { 0 };
+	struct fetch_event *fetcher;
+	struct place task;
 
-	wish->is_main = wish->has_hook_field = true;
-	vector_push(arena, &values, NULL);
-	vector_push(arena, &values, task_value(planner, hook));
+	if (hook->task_tid && !planner->has_task_route)
+		planner->task_route = task_route_find(planner->context->kallsyms);
+	planner->has_task_route |= hook->task_tid != NULL;
+	task = task_place(arena, planner->task_route);
+	fetches->is_main = fetches->has_hook_field = true;
+	relayed_add(arena, &passed, HOOK_LABEL, "0", false);
+	relayed_add(arena, &passed, TASK_FIELD, task_value(arena, planner->task_route), false);
 	vector_each(entry, &hook->cells) {
 		const struct cell *cell = *entry;
 		const char *label = cell_label(arena, cell);
-		bool is_text = cell->load.form == LOAD_TEXT;
-		struct place *place;
 
-		if (cell->kind == CELL_ROOT && !cell->outlet) {
-			wish->places[cell->index] = passed_place(arena, cell, label);
-			fields = arena_printf(arena, is_text ? "%s; char %s[]" : "%s; u64 %s",
-					      fields, label);
-			vector_push(arena, &values,
-				    arena_printf(arena, "%s%s", is_text ? "" : "0+",
-						 base->names[cell->index]));
-		} else if (cell->kind == CELL_TASK) {
-			place = wish->places[cell->index] = passed_place(arena, cell, "task");
-			place->fetch = task_fetch(planner, place->fetch);
-		}
+		if (cell->kind == CELL_TASK)
+			fetches->places[cell->index] = arena_copy(arena, &task, sizeof(task));
+		if (cell->kind != CELL_ROOT || cell->fetched_by)
+			continue;
+		fetches->places[cell->index] = passed_place(arena, cell, label);
+		relayed_add(arena, &passed, label, base->names[cell->index],
+			    cell->load.form == LOAD_TEXT);
 	}
-	if (values.count > PASSED_LIMIT + 2)
+	if (passed.values.count > HIST_VARIABLE_LIMIT)
 		return error_new("%s uses over %d of its probe's values together with pid, a "
 				 "saved pointer or a computed address",
 				 hook->actions.items->name, PASSED_LIMIT);
-	wish_loads_add(arena, wish);
-	TRY(synthetic_outlet_plan(planner, wish, fields, &outlet));
-	if (!outlet->hooks.count && may_overflow(hook)) {
-		struct arming where = { planner->plan->instance, PHASE_ARM };
-
-		outlet->sent_path = plan_counter(planner->plan, where, outlet->source, "", NULL);
-		outlet->written_path = plan_counter(planner->plan, where, outlet->event, "", NULL);
-	}
-	if (!outlet->hooks.count)
-		TRY(task_entrance_plan(planner, wish, fields, outlet));
-	values.items[0] = arena_printf(arena, "%zu", outlet_serve(planner, outlet, wish));
-	plan_relay(planner->plan, base->where, base->event, base->filter, &values,
-		   outlet->entrance);
+	fetches_loads_add(arena, fetches);
+	TRY(synthetic_event_plan(planner, fetches, passed.fields, &fetcher));
+	if (!fetcher->hooks.count)
+		TRY(main_event_complete(planner, hook, fetcher));
+	passed.values.items[0] =
+		arena_printf(arena, "%zu", fetch_event_serve(planner, fetcher, fetches));
+	plan_relay(planner->plan, base->use, fetcher->entrance, passed.values);
 	return NULL;
 }
 
 struct error *hook_chain_plan(struct planner *planner, struct hook *hook)
 {
-	struct junction base = { 0 };
+	struct trigger_event base = { 0 };
 
 	TRY(base_define(planner, hook, &base));
 	TRY(base_branches_plan(planner, hook, &base));
-	return trunk_plan(planner, hook, &base);
+	return main_event_plan(planner, hook, &base);
 }

@@ -1,6 +1,6 @@
 #include "counting.h"
 
-#include "ftctl/event/hist_file.h"
+#include "chain.h"
 #include "pushdown.h"
 
 static bool statement_counts(const struct node *node)
@@ -35,14 +35,13 @@ cell_list counted_keys(struct arena *arena, const struct hook *hook)
 			vector_each(key, &child_of(*statement, 0)->children)
 				if (node_kernel_cell(*key))
 					is_used[node_kernel_cell(*key)->index] = true;
-	for (int texts = 0; texts < 2; texts++)
-		vector_each(cell, &hook->cells)
-			if (is_used[(*cell)->index] && ((*cell)->kind == CELL_COMM) == texts)
-				vector_push(arena, &keys, *cell);
+	vector_each(cell, &hook->cells)
+		if (is_used[(*cell)->index])
+			vector_push(arena, &keys, *cell);
 	return keys;
 }
 
-static bool hook_only_counts(const struct hook *hook)
+static bool hook_only_counts(const struct script *script, const struct hook *hook)
 {
 	auto_arena struct arena *arena = arena_new();
 	bool has_predicate = false, is_exact;
@@ -54,9 +53,9 @@ static bool hook_only_counts(const struct hook *hook)
 				return false;
 	}
 	predicates_push(arena, hook, NULL, &is_exact);
-	/* One key may be needed to tell hooks apart. */
+	/* A chain needs one key to tell its hooks apart. */
 	return (!has_predicate || is_exact) &&
-	       counted_keys(arena, hook).count + (hook->task_tid != NULL) <= HIST_KEY_LIMIT;
+	       counted_keys(arena, hook).count + hook_needs_chain(script, hook) <= HIST_KEY_LIMIT;
 }
 
 bool script_only_counts(const struct script *script)
@@ -64,7 +63,8 @@ bool script_only_counts(const struct script *script)
 	bool has_events = false;
 
 	vector_each(hook, &script->hooks) {
-		if (hook_is_timer(*hook) ? (*hook)->cells.count > 0 : !hook_only_counts(*hook))
+		if (hook_is_timer(*hook) ? (*hook)->cells.count > 0
+					 : !hook_only_counts(script, *hook))
 			return false;
 		has_events |= !hook_is_timer(*hook);
 	}

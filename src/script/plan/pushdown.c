@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/filters.h"
 #include "script/model/builtin.h"
 
 /* The kernel takes 4096 bytes, of which the capture's own conditions need some. */

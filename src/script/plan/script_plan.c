@@ -26,8 +26,8 @@ static bool root_is_used(const struct hook *hook, const struct cell *root)
 /* Neither an eprobe nor a trigger can copy an array, so the tracepoint's own record is read too. */
 static struct error *record_plan(struct planner *planner, struct hook *hook, bool takes_all)
 {
-	struct wish wish = { hook, hook->target };
-	struct outlet *outlet;
+	struct fetches fetches = { hook, hook->target };
+	struct fetch_event *fetcher;
 	bool is_needed = false;
 
 	vector_each(entry, &hook->cells) {
@@ -35,29 +35,29 @@ static struct error *record_plan(struct planner *planner, struct hook *hook, boo
 
 		if (cell->plain &&
 		    (cell->load.form == LOAD_BYTES || (takes_all && !root_is_used(hook, cell))))
-			wish.places[cell->index] = cell->places;
-		is_needed |= wish.places[cell->index] != NULL;
+			fetches.places[cell->index] = cell->places;
+		is_needed |= fetches.places[cell->index] != NULL;
 	}
 	if (!is_needed)
 		return NULL;
-	TRY(outlet_plan(planner, &wish, &outlet));
-	outlet_serve(planner, outlet, &wish);
+	TRY(fetch_event_plan(planner, &fetches, &fetcher));
+	fetch_event_serve(planner, fetcher, &fetches);
 	return NULL;
 }
 
 static struct error *direct_plan(struct planner *planner, struct hook *hook)
 {
-	struct wish wish = { hook, hook->target, .is_main = true };
-	struct outlet *outlet;
+	struct fetches fetches = { hook, hook->target, .is_main = true };
+	struct fetch_event *fetcher;
 
 	if (hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM))
 		TRY(record_plan(planner, hook, false));
 	vector_each(cell, &hook->cells)
-		if ((*cell)->kind == CELL_ROOT && !(*cell)->outlet)
-			wish.places[(*cell)->index] = (*cell)->places;
-	wish_loads_add(planner->arena, &wish);
-	TRY(outlet_plan(planner, &wish, &outlet));
-	outlet_serve(planner, outlet, &wish);
+		if ((*cell)->kind == CELL_ROOT && !(*cell)->fetched_by)
+			fetches.places[(*cell)->index] = (*cell)->places;
+	fetches_loads_add(planner->arena, &fetches);
+	TRY(fetch_event_plan(planner, &fetches, &fetcher));
+	fetch_event_serve(planner, fetcher, &fetches);
 	return NULL;
 }
 
@@ -71,7 +71,7 @@ static struct error *hook_plan(struct planner *planner, struct hook *hook)
 		TRY(target_resolve_one(planner->context, TIMER_EVENT, &spec, &hook->target));
 		hook->signal = (int)(INT32_MAX - arc4random_uniform(INT32_MAX / 2));
 	}
-	if (!hook_needs_chain(planner, hook))
+	if (!hook_needs_chain(planner->script, hook))
 		return direct_plan(planner, hook);
 	TRY(record_plan(planner, hook, hook_cells_count(hook, CELL_ROOT) > PASSED_LIMIT));
 	return hook_chain_plan(planner, hook);
@@ -90,10 +90,10 @@ static void stacks_choose(struct planner *planner, struct stacks *stacks)
 	}
 	planner->context->wants_ustack = stacks->user;
 	planner->stacks_instance = planner->plan->instance;
-	if (some_lack && (stacks->kernel || stacks->user))
-		plan_buffer_add(planner->plan,
-				planner->stacks_instance = arena_printf(planner->arena, "%s_stacks",
-									planner->plan->instance));
+	if (some_lack && (stacks->kernel || stacks->user)) {
+		planner->stacks_instance = plan_instance_name(planner->plan, "stacks");
+		plan_buffer_add(planner->plan, planner->stacks_instance);
+	}
 	if (planner->script->names_addresses)
 		stacks_names_plan(stacks, planner->context, planner->plan, true);
 }
@@ -119,10 +119,10 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 	vector_each(hook, &script->hooks) {
 		struct error *error = hook_plan(&planner, *hook);
 
-		if (error)
-			return error->source ? error
-					     : source_blame(&script->program.source,
-							    (*hook)->actions.items->at, error);
+		if (error && !error->source)
+			return source_blame(&script->program.source, (*hook)->actions.items->at,
+					    error);
+		TRY(error);
 	}
 	return context_limit_check(script->context, plan->probe_count, "narrow the globs");
 }

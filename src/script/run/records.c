@@ -1,9 +1,16 @@
+/*
+ * A hook that reads through a saved pointer or a computed address gives several records: one for
+ * each branch, and then the main one. They come from one CPU at one level of interrupt, but others
+ * may come between. So a branch's record is held by those two, until the main one takes it:
+ *
+ *   CPU 0  branch  c3="/etc/passwd"     held
+ *   CPU 1  main    ...                  finds nothing held, so its c3 is a failed read
+ *   CPU 0  main    c0=3                 runs the hook with c0 and c3
+ */
 #include "records.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-#include "script/plan/outlets.h"
 
 /* A record that waits for the main one. */
 struct held {
@@ -17,17 +24,17 @@ void records_prepare(struct script *script, struct event_type *type)
 {
 	struct arena *arena = script->program.arena;
 
-	vector_each(entry, &script->outlets) {
-		struct outlet *outlet = *entry;
+	vector_each(entry, &script->events) {
+		struct fetch_event *fetcher = *entry;
 
-		if (!event_name_equal(outlet->event,
+		if (!event_name_equal(fetcher->event,
 				      (struct event_name){ type->system, type->name }))
 			continue;
-		type->output_program = outlet;
-		outlet->hook_field = event_shown_find(type, HOOK_LABEL);
-		vector_each(hook, &outlet->hooks)
+		type->output_program = fetcher;
+		fetcher->hook_field = event_shown_find(type, HOOK_LABEL);
+		vector_each(hook, &fetcher->hooks)
 			vector_each(cell, &(*hook)->cells)
-				if ((*cell)->outlet == outlet)
+				if ((*cell)->fetched_by == fetcher)
 					(*cell)->field =
 						event_shown_find(type, cell_label(arena, *cell));
 	}
@@ -43,13 +50,14 @@ static void held_release(void *held)
 	buffer_release(&((struct held *)held)->data);
 }
 
-static void record_hold(struct machine *machine, struct outlet *outlet, const struct event *event)
+static void record_hold(struct machine *machine, struct fetch_event *fetcher,
+			const struct event *event)
 {
 	struct arena *arena = machine->script->program.arena;
-	struct held *held = map_get_number(&outlet->held, context_of(event));
+	struct held *held = map_get_number(&fetcher->held, context_of(event));
 
 	if (!held) {
-		map_put_number(arena, &outlet->held, context_of(event),
+		map_put_number(arena, &fetcher->held, context_of(event),
 			       held = arena_make(arena, struct held));
 		arena_defer(arena, held_release, held);
 	}
@@ -63,9 +71,9 @@ static void record_hold(struct machine *machine, struct outlet *outlet, const st
 
 static struct held *held_find(const struct cell *cell, const struct event *event)
 {
-	return cell->outlet && !cell->outlet->is_main
-		       ? map_get_number(&cell->outlet->held, context_of(event))
-		       : NULL;
+	if (!cell->fetched_by || cell->fetched_by->is_main)
+		return NULL;
+	return map_get_number(&cell->fetched_by->held, context_of(event));
 }
 
 static struct datum field_datum(struct machine *machine, const struct cell *cell,
@@ -75,10 +83,11 @@ static struct datum field_datum(struct machine *machine, const struct cell *cell
 	struct value value;
 	size_t count;
 
-	if (cell->load.form == LOAD_BYTES && cell->field->is_array)
-		return field_is_list(cell->field, event, &count)
-			       ? (struct datum){ 0, bytes.at, bytes.left, .is_known = true }
-			       : (struct datum){ 0 };
+	if (cell->load.form == LOAD_BYTES && cell->field->is_array) {
+		if (!field_is_list(cell->field, event, &count))
+			return (struct datum){ 0 };
+		return (struct datum){ 0, bytes.at, bytes.left, .is_known = true };
+	}
 	value = field_value(cell->field, event);
 	if (value.kind >= VALUE_FAULT)
 		return (struct datum){ 0 };
@@ -100,25 +109,29 @@ static struct datum cell_datum(struct machine *machine, const struct cell *cell,
 	if (cell->kind < CELL_COMM)
 		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu),
 				       .is_known = true };
-	if (!cell->field ||
-	    (!cell->outlet->is_main && (!held || !held->is_fresh || held->gaps != machine->gaps ||
-					held->event.tid != event->tid)))
+	if (!cell->field || (!cell->fetched_by->is_main &&
+			     (!held || !held->is_fresh || held->gaps != machine->gaps ||
+			      held->event.tid != event->tid)))
 		return (struct datum){ 0 };
 	return field_datum(machine, cell, held ? &held->event : event);
 }
 
 const struct hook *record_take(struct machine *machine, const struct event *event)
 {
-	struct outlet *outlet = event->type->output_program;
-	uint64_t number =
-		outlet && outlet->hook_field ? field_number(outlet->hook_field, event) : 0;
+	struct fetch_event *fetcher = event->type->output_program;
 	const struct hook *hook;
+	uint64_t number;
 
-	if (outlet && !outlet->is_main)
-		record_hold(machine, outlet, event);
-	if (!outlet || !outlet->is_main || number >= outlet->hooks.count)
+	if (!fetcher)
 		return NULL;
-	hook = outlet->hooks.items[number];
+	if (!fetcher->is_main) {
+		record_hold(machine, fetcher, event);
+		return NULL;
+	}
+	number = fetcher->hook_field ? field_number(fetcher->hook_field, event) : 0;
+	if (number >= fetcher->hooks.count)
+		return NULL;
+	hook = fetcher->hooks.items[number];
 	vector_each(cell, &hook->cells)
 		machine->cells[(*cell)->index] = cell_datum(machine, *cell, event);
 	vector_each(cell, &hook->cells)

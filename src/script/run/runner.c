@@ -1,5 +1,4 @@
-/* The consumer of a script: runs BEGIN, the events and the timers in order of time, and then END.
- */
+/* The consumer of a script: runs BEGIN, the events and timers in order of time, and then END. */
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
@@ -23,7 +22,7 @@ struct runner {
 	uint64_t end_ts;
 	/* If END reads memory, its cells wait here for the last event. */
 	struct datum end_cells[CELL_LIMIT + 1];
-	uint64_t oversized, missed_ticks;
+	uint64_t missed_ticks;
 };
 
 static struct runner *runner_of(struct consumer *consumer)
@@ -50,7 +49,7 @@ static struct hook *timer_next(const struct runner *runner, bool reads)
 	struct hook *next = NULL;
 
 	vector_each(hook, &runner->timers)
-		if (!(*hook)->cells.count != reads && (!next || (*hook)->due < next->due))
+		if (((*hook)->cells.count > 0) == reads && (!next || (*hook)->due < next->due))
 			next = *hook;
 	return next;
 }
@@ -82,9 +81,9 @@ static struct error *state_update(struct runner *runner)
 
 	runner->machine.error = NULL;
 	consumer->is_done = runner->machine.is_exiting && !runner->awaits_end;
-	consumer->due = plain && (!reading || plain->due < reading->due) ? plain->due
-			: reading					 ? reading->due
-									 : 0;
+	consumer->due = plain ? plain->due : 0;
+	if (reading && (!plain || reading->due < plain->due))
+		consumer->due = reading->due;
 	return error ? error_join(error, sink_flush(runner->printer.sink)) : NULL;
 }
 
@@ -99,9 +98,11 @@ static void end_cells_keep(struct runner *runner)
 		struct datum *datum = &runner->end_cells[i];
 
 		*datum = runner->machine.cells[i];
-		datum->bytes = datum->length ? arena_copy(runner->printer.arena, datum->bytes,
-							  datum->length)
-					     : NULL;
+		if (datum->length)
+			datum->bytes =
+				arena_copy(runner->printer.arena, datum->bytes, datum->length);
+		else
+			datum->bytes = NULL;
 	}
 	runner->awaits_end = false;
 }
@@ -183,15 +184,18 @@ static struct error *runner_begin(struct consumer *consumer, uint64_t now)
 	if (runner->begin)
 		timer_run(runner, runner->begin, now);
 	consumer->is_patient = runner->script->counts_in_kernel;
-	return state_update(runner) ?: sink_flush(runner->printer.sink);
+	TRY(state_update(runner));
+	return sink_flush(runner->printer.sink);
 }
 
 static struct error *runner_advance(struct consumer *consumer, uint64_t ts)
 {
 	struct runner *runner = runner_of(consumer);
 
-	if (runner->has_begun)
-		TRY(timers_run(runner, ts, false) ?: timers_run(runner, ts, true));
+	if (runner->has_begun) {
+		TRY(timers_run(runner, ts, false));
+		TRY(timers_run(runner, ts, true));
+	}
 	return state_update(runner);
 }
 
@@ -209,7 +213,8 @@ static struct error *runner_halt(struct consumer *consumer)
 	runner->awaits_end = runner->end && runner->end->cells.count;
 	if (runner->awaits_end)
 		timer_run(runner, runner->end, 0);
-	return tables_take(&runner->machine, true) ?: oversized_count(runner->script, &runner->oversized) ?: state_update(runner);
+	TRY(tables_take(&runner->machine, true));
+	return state_update(runner);
 }
 
 static int map_compare(const void *left, const void *right)
@@ -243,8 +248,8 @@ static void remarks_report(const struct runner *runner)
 			report_note(runner->script->request->reporter, "%" PRIu64 " %s%s %s",
 				    remarks[i].count, remarks[i].thing,
 				    text_plural(remarks[i].count), remarks[i].rest);
-	vector_each(outlet, &runner->script->outlets)
-		if (machine->gaps && !(*outlet)->is_main) {
+	vector_each(fetcher, &runner->script->events)
+		if (machine->gaps && !(*fetcher)->is_main) {
 			report_note(runner->script->request->reporter,
 				    "the loss is counted in records, and an event that reads "
 				    "through a saved "
@@ -261,7 +266,6 @@ static struct error *runner_finish(struct consumer *consumer, struct losses *los
 
 	if (runner->has_begun && !script->counts_in_kernel && script_needs_kernel(script))
 		TRY(timers_run(runner, runner->end_ts, false));
-	loss_add(losses, LOSS_OVERSIZED, runner->oversized);
 	machine->is_inexact |= !losses_are_none(losses);
 	memcpy(machine->cells, runner->end_cells, sizeof(machine->cells));
 	machine->event = NULL;
@@ -293,9 +297,10 @@ struct printer *script_printer(struct script *script)
 	vector_each(hook, &script->hooks) {
 		if ((*hook)->provider == PROVIDER_INTERVAL)
 			vector_push(arena, &runner->timers, *hook);
-		else if (hook_is_timer(*hook))
-			*((*hook)->provider == PROVIDER_BEGIN ? &runner->begin : &runner->end) =
-				*hook;
+		else if ((*hook)->provider == PROVIDER_BEGIN)
+			runner->begin = *hook;
+		else if ((*hook)->provider == PROVIDER_END)
+			runner->end = *hook;
 	}
 	maps_start(script);
 	printer_start(&runner->printer);

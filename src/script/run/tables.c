@@ -1,89 +1,44 @@
 #include "tables.h"
 
-#include <string.h>
-#include <sys/param.h>
-
-#include "ftctl/event/hist_file.h"
-
-/* A load finds its cell by the address, so the cells on the way to a key get the one that it will
- * work out. */
-static void row_run(struct machine *machine, const struct outlet *outlet,
-		    const struct hist_row *row, uint64_t growth)
+/* The cells that are no keys are 0, so that a load finds its cell by the address that it works out.
+ */
+static void row_run(struct machine *machine, const struct fetch_event *fetcher,
+		    const struct sum_row *row)
 {
-	const uint64_t *number = row->numbers;
-	uint64_t index = outlet->source.name ? *number++ : 0;
-	const struct hook *hook = outlet->hooks.items[index % outlet->hooks.count];
+	const struct value *key = row->keys;
+	uint64_t number = fetcher->source ? key++->number : 0;
+	const struct hook *hook = fetcher->hooks.items[number % fetcher->hooks.count];
 
 	vector_each(cell, &hook->cells)
 		machine->cells[(*cell)->index] = (struct datum){ .is_known = true };
-	for (size_t i = 0; i < outlet->key_count; i++) {
-		const struct cell *cell = hook->cells.items[outlet->keys[i]];
+	vector_each(counted, &fetcher->keys) {
+		const struct cell *cell = hook->cells.items[(*counted)->index];
 
-		if (cell->kind == CELL_COMM)
-			machine->cells[cell->index] =
-				(struct datum){ 0, row->text.at, row->text.left, .is_known = true };
-		else
-			machine->cells[cell->index].number =
-				number_extend(*number++, cell->load.size * 8, cell->is_signed);
+		machine->cells[cell->index] =
+			(struct datum){ number_extend(key->number, cell->load.size * 8,
+						      cell->is_signed),
+					key->text, key->length, .is_known = true };
+		key++;
 	}
-	machine->weight = growth;
+	machine->weight = row->count;
 	hook_run(machine, hook, false);
 	machine->weight = 1;
-	machine->printer->consumer.shown += growth;
-}
-
-static struct error *table_take(struct machine *machine, struct outlet *outlet, bool counts)
-{
-	auto_arena struct arena *arena = arena_new();
-	bool has_text =
-		outlet->key_count &&
-		outlet->hooks.items[0]->cells.items[outlet->keys[outlet->key_count - 1]]->kind ==
-			CELL_COMM;
-	struct hist_layout layout = { outlet->key_count - has_text + (outlet->source.name != NULL),
-				      has_text };
-	const char *text;
-
-	TRY(catalog_table_read(machine->script->context->catalog, arena, outlet->table_path,
-			       &text));
-	machine->is_inexact |= hist_total(text, "Dropped") > 0;
-	for (const char *at = text; (at = hist_row_find(at));) {
-		const char *start = at;
-		struct hist_row row;
-		uint64_t *seen;
-
-		if (!hist_row_parse(&at, layout, &row))
-			return error_new("cannot understand a row in %s", outlet->table_path);
-		seen = dict_add(&outlet->seen, start, strcspn(start, "}"));
-		if (counts && row.count > *seen)
-			row_run(machine, outlet, &row, row.count - *seen);
-		*seen = row.count;
-	}
-	return NULL;
+	machine->printer->consumer.shown += row->count;
 }
 
 struct error *tables_take(struct machine *machine, bool counts)
 {
-	vector_each(outlet, &machine->script->outlets)
-		if ((*outlet)->table_path)
-			TRY(table_take(machine, *outlet, counts));
-	return NULL;
-}
-
-/* The second counter is read later, so an event under way is not taken for a lost one. */
-struct error *oversized_count(const struct script *script, uint64_t *count)
-{
-	auto_arena struct arena *arena = arena_new();
-	const char *sent, *written;
-
-	*count = 0;
-	vector_each(outlet, &script->outlets) {
-		if (!(*outlet)->sent_path)
+	vector_each(fetcher, &machine->script->events) {
+		if (!(*fetcher)->sum)
 			continue;
-		TRY(catalog_table_read(script->context->catalog, arena, (*outlet)->sent_path, &sent)
-			    ?: catalog_table_read(script->context->catalog, arena,
-						  (*outlet)->written_path, &written));
-		*count += hist_total(sent, "Hits") -
-			  MIN(hist_total(sent, "Hits"), hist_total(written, "Hits"));
+
+		auto_arena struct arena *arena = arena_new();
+		sum_row_list rows;
+
+		TRY(sum_read(machine->script->context->catalog, (*fetcher)->sum, arena, &rows));
+		machine->is_inexact |= (*fetcher)->sum->was_full;
+		for (size_t i = 0; counts && i < rows.count; i++)
+			row_run(machine, *fetcher, &rows.items[i]);
 	}
 	return NULL;
 }

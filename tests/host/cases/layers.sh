@@ -25,7 +25,7 @@ has uses '^script/check/check script/model/model$'
 has uses '^base/text base/vector$'
 
 # The modules form no circle. tsort names those of one.
-exempt='aggregate|capture|output|plan|probe|script|tracefile'
+exempt='probe'
 grep -Ev "^($exempt)/" uses >checked
 run tsort checked
 

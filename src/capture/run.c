@@ -1,4 +1,14 @@
-/* A capture from start to end: arm, read, stop, drain, take down. */
+/*
+ * A capture from start to end. The order is what keeps the numbers true:
+ *
+ *   start    make the instances, define, arm, open the rings, and only then switch recording on;
+ *            a command is forked first, for its pid, but runs last
+ *   read     a round at each tick, until a signal, the time, -n, --stop or the command's end
+ *   finish   read the kernel's tables while they still count, switch off, and drain the rings
+ *   undo     last, since removing an event empties every buffer that it was in
+ */
+#include "ftctl/capture/run.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <sys/param.h>
@@ -9,9 +19,9 @@
 #include "drain.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
-#include "ftctl/probe/oversize.h"
+#include "ftctl/capture/settings.h"
+#include "ftctl/plan/counters.h"
 #include "ftctl/tracefs/journal.h"
-#include "settings.h"
 #include "watch.h"
 
 /* A process that makes threads all the time would never let the search for them end. */
@@ -147,7 +157,8 @@ static struct error *run_start(struct run *run)
 		TRY(capture->consumer->begin(capture->consumer, clock_now_ns()));
 	run->watch = watch_new(capture, run->plan);
 	capture->reporter->armed(capture->reporter, journal_probe_count(run->journal));
-	TRY(run->child.pid ? command_start(run) : NULL);
+	if (run->child.pid)
+		TRY(command_start(run));
 	if (run->plan->late_semaphores.count)
 		run->watch = watch_new(capture, run->plan);
 	return NULL;
@@ -218,7 +229,8 @@ static struct error *run_read(struct run *run)
 		    (has_stopped && !capture->command.count) ||
 		    process_await(run, MIN(run->drain->rest_ns, run->deadline - now)))
 			break;
-		TRY(capture->output ? sink_check(capture->output) : NULL);
+		if (capture->output)
+			TRY(sink_check(capture->output));
 	}
 	capture->must_stop = true;
 	run->disturbance = run->disturbance ?: watch_check(run->watch, 0, true);
@@ -241,12 +253,14 @@ static struct error *run_finish(struct run *run)
 {
 	struct capture *capture = run->capture;
 	struct arena *arena = run->plan->arena;
+	struct error *errors = NULL;
 
 	/* Whatever fails here, the events that were recorded are still drained. */
-	struct error *errors =
-		capture->consumer->halt ? capture->consumer->halt(capture->consumer) : NULL;
+	if (capture->consumer->halt)
+		errors = capture->consumer->halt(capture->consumer);
 
-	if (!consumer_is_done(capture->consumer))
+	/* What was dropped after the last wanted event does not matter. */
+	if (!capture->consumer->limit || !consumer_is_done(capture->consumer))
 		errors = error_join(errors,
 				    oversize_count(capture->catalog, run->plan, &capture->losses));
 	errors = error_join(errors, journal_stop(run->journal));
@@ -256,8 +270,8 @@ static struct error *run_finish(struct run *run)
 					      instance_path(arena, *buffer, "tracing_on"), "0"));
 	errors = error_join(errors,
 			    plan_probe_misses(capture->tracefs, run->plan, &capture->losses));
-	errors =
-		error_join(errors, plan_table_drops(capture->tracefs, run->plan, &capture->losses));
+	errors = error_join(errors,
+			    full_tables_count(capture->catalog, run->plan, &capture->losses));
 	/* The kernel's tables have been read for the last time, so the triggers may go. */
 	run->stage = RUN_DRAINING;
 	run->disarm_at = clock_now_ns() + DRAIN_PATIENCE_NS;

@@ -1,4 +1,4 @@
-#include "ftctl/plan/loan.h"
+#include "ftctl/plan/borrow.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@
 
 /* A note names nothing but these, whoever wrote it. */
 static const char *const files[] = {
-	LOAN_GRAPH_LIST,
+	GRAPH_LIST_FILE,
 	"max_graph_depth",
 	"tracing_on",
 	"trace_clock",
@@ -20,22 +20,24 @@ static const char *const files[] = {
 	"options/function-fork",
 };
 
-const char *loans_note(struct arena *arena, const loan_list *loans)
+synthetic_field_list borrow_note_make(struct arena *arena, const old_setting_list *settings)
 {
-	string_list fields = { 0 };
+	synthetic_field_list fields = { 0 };
 
-	vector_each(loan, loans)
-		vector_push(arena, &fields,
-			    arena_printf(arena, "u8 %s_was_%s",
-					 text_to_identifier(arena, loan->file, FILE_NAME_MAX),
-					 text_to_hex(arena, loan->was)));
-	return text_join(arena, &fields, "; ");
+	vector_each(old, settings) {
+		const char *name = arena_printf(arena, "%s_was_%s",
+						text_to_identifier(arena, old->file, FILE_NAME_MAX),
+						text_to_hex(arena, old->was));
+
+		vector_push(arena, &fields, (struct synthetic_field){ name, 8 });
+	}
+	return fields;
 }
 
-loan_list loans_from_note(struct arena *arena, const char *fields)
+old_setting_list borrow_note_read(struct arena *arena, const char *fields)
 {
 	string_list words = text_split(arena, fields, ";" BLANKS);
-	loan_list loans = { 0 };
+	old_setting_list borrowed = { 0 };
 
 	vector_each(word, &words) {
 		for (size_t i = 0; i < ARRAY_COUNT(files); i++) {
@@ -44,9 +46,10 @@ loan_list loans_from_note(struct arena *arena, const char *fields)
 			const char *was = rest ? text_after(rest, "_was_") : NULL;
 
 			if (was)
-				vector_push(arena, &loans,
-					    (struct loan){ files[i], text_from_hex(arena, was) });
+				vector_push(arena, &borrowed,
+					    (struct old_setting){ files[i],
+								  text_from_hex(arena, was) });
 		}
 	}
-	return loans;
+	return borrowed;
 }

@@ -1,31 +1,31 @@
-#include "loans.h"
+#include "borrowed.h"
 
 #include <errno.h>
 
 #include "ftctl/base/text.h"
-#include "ftctl/plan/trigger.h"
+#include "ftctl/kernel/trigger.h"
 #include "ftctl/tracefs/ownership.h"
 #include "ftctl/tracefs/rings.h"
 
-struct event_name loan_note_event(struct arena *arena, const char *capture)
+struct event_name borrow_note_event(struct arena *arena, const char *capture)
 {
-	return (struct event_name){ "synthetic",
-				    arena_printf(arena, "%s_" LOAN_EVENT_STEM, capture) };
+	return (struct event_name){ SYNTHETIC_SYSTEM,
+				    arena_printf(arena, "%s_" BORROW_NOTE_STEM, capture) };
 }
 
 static struct error *graph_test(const struct tracefs *tracefs, struct arena *arena,
-				const loan_list *loans, bool *is_ours)
+				const old_setting_list *borrowed, bool *is_ours)
 {
 	string_list lines;
 	char *text;
 
 	*is_ours = false;
-	TRY(tracefs_read(tracefs, arena, LOAN_GRAPH_LIST, &text));
+	TRY(tracefs_read(tracefs, arena, GRAPH_LIST_FILE, &text));
 	lines = trigger_lines(arena, text);
 	vector_each(line, &lines)
-		vector_each(loan, loans)
-			*is_ours |= *loan->was == '!' &&
-				    text_matches(loan->was + 1,
+		vector_each(old, borrowed)
+			*is_ours |= *old->was == '!' &&
+				    text_matches(old->was + 1,
 						 arena_strndup(arena, *line, strcspn(*line, " ")));
 	return NULL;
 }
@@ -38,33 +38,33 @@ static struct error *buffer_test(const struct tracefs *tracefs, struct arena *ar
 
 	TRY(tracefs_read(tracefs, arena, "current_tracer", &tracer));
 	TRY(tracefs_read(tracefs, arena, "set_event", &events));
-	*is_ours = text_after(tracer, "function_graph") ? graph_is_ours
-							: text_after(tracer, "nop") && !*events &&
-								  !buffer_entries(tracefs, NULL);
+	if (text_after(tracer, "function_graph"))
+		*is_ours = graph_is_ours;
+	else
+		*is_ours = text_after(tracer, "nop") && !*events && !buffer_entries(tracefs, NULL);
 	return NULL;
 }
 
-struct error *loans_return(const struct tracefs *tracefs, const char *note,
-			   struct reporter *reporter)
+struct error *borrowed_return(const struct tracefs *tracefs, const char *note,
+			      struct reporter *reporter)
 {
 	auto_arena struct arena *arena = arena_new();
-	loan_list loans = loans_from_note(arena, note);
+	old_setting_list borrowed = borrow_note_read(arena, note);
 	struct error *error = top_level_lock(tracefs, arena);
 	bool graph_is_ours, buffer_is_ours, keeps_buffer = false;
 
-	/* If a running capture has the settings, the dead one had returned them, or never took
-	 * them. */
+	/* If a running capture has the settings, the dead one no longer had them. */
 	if (error)
 		return error_unless(EAGAIN, error);
-	TRY(graph_test(tracefs, arena, &loans, &graph_is_ours));
+	TRY(graph_test(tracefs, arena, &borrowed, &graph_is_ours));
 	TRY(buffer_test(tracefs, arena, graph_is_ours, &buffer_is_ours));
-	for (size_t i = loans.count; i-- > 0;) {
-		const struct loan *loan = &loans.items[i];
-		bool is_of_graph = strstr(loan->file, "graph") != NULL;
+	for (size_t i = borrowed.count; i-- > 0;) {
+		const struct old_setting *old = &borrowed.items[i];
+		bool is_of_graph = strstr(old->file, "graph") != NULL;
 
 		keeps_buffer |= !is_of_graph && !buffer_is_ours;
 		if (is_of_graph ? graph_is_ours : buffer_is_ours)
-			TRY(tracefs_restore(tracefs, loan->file, loan->was));
+			TRY(tracefs_restore(tracefs, old->file, old->was));
 	}
 	if (keeps_buffer)
 		report_note(reporter,

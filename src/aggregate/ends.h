@@ -10,7 +10,8 @@ struct pair_specs {
 
 /* From one probe: a function, a system call, or an event with a name such as X_entry. */
 struct error *pair_specs_derive(struct arena *arena, const char *text, struct pair_specs *specs);
-/* What is left of an event's title without its "enter" or "exit". */
-const char *pair_stem(struct arena *arena, const char *title);
+/* What a start's title and its end's have in common: all of a function's, and "irq_handler" of
+ * "irq_handler_exit". */
+const char *pair_stem(struct arena *arena, const char *title, bool is_function);
 /* The text of a probe's fields and filter. */
 const char *spec_details(const struct probe_spec *spec);

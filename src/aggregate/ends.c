@@ -1,17 +1,19 @@
-#include "pairs.h"
+#include "ends.h"
 
 #include <string.h>
 
 #include "ftctl/base/text.h"
 
+/* How the names of a start and its end differ: the first in how they begin, and the rest in how
+ * they end. */
 static const char *const words[][2] = {
 	{ "sys_enter", "sys_exit" }, { "_entry", "_exit" }, { "_enter", "_exit" },
 	{ "_begin", "_end" },	     { "_start", "_end" },
 };
 
-const char *pair_stem(struct arena *arena, const char *title)
+const char *pair_stem(struct arena *arena, const char *title, bool is_function)
 {
-	for (size_t i = 0; i < 2 * ARRAY_COUNT(words); i++) {
+	for (size_t i = 0; !is_function && i < 2 * ARRAY_COUNT(words); i++) {
 		const char *word = words[i / 2][i % 2];
 		const char *stem =
 			i < 2 ? text_after(title, word) : text_before(arena, title, word);
@@ -40,9 +42,9 @@ static const char *partner_name(struct arena *arena, const char *name, bool *is_
 
 const char *spec_details(const struct probe_spec *spec)
 {
-	return spec->filter || spec->fields_end > spec->fields_start
-		       ? text_skip_blanks(spec->source + spec->fields_start)
-		       : "";
+	if (!spec->filter && spec->fields_end <= spec->fields_start)
+		return "";
+	return text_skip_blanks(spec->source + spec->fields_start);
 }
 
 /* The fields and the filter stay with the end that was named. */

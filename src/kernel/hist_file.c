@@ -1,4 +1,4 @@
-#include "ftctl/event/hist_file.h"
+#include "ftctl/kernel/hist_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,8 @@ static bool number_take(const char **at, uint64_t *number)
 
 	if (!colon)
 		return false;
-	*at = text_after(colon, ": ~ 2^") ?: text_after(colon, ": ~ ") ?: colon + 1;
+	*at = colon + strspn(colon, ": ~");
+	*at = text_after(*at, "2^") ?: *at;
 	*number = strtoull(*at, &end, 10);
 	if (end == *at)
 		return false;
@@ -57,18 +58,13 @@ bool hist_row_parse(const char **at, struct hist_layout layout, struct hist_row 
 	return number_take(at, &row->count) && (!layout.has_sum || number_take(at, &row->sum));
 }
 
-const char *hist_first_table(struct arena *arena, const char *text)
+const char *hist_table_at(struct arena *arena, const char *text, size_t index)
 {
-	const char *next = strstr(text, NEXT_TABLE);
+	const char *next;
 
-	return next ? arena_strndup(arena, text, next - text) : text;
-}
-
-const char *hist_last_table(const char *text)
-{
-	for (const char *next; (next = strstr(text, NEXT_TABLE));)
+	for (; (next = strstr(text, NEXT_TABLE)) && index; index--)
 		text = next + 1;
-	return text;
+	return next ? arena_strndup(arena, text, next - text) : text;
 }
 
 uint64_t hist_total(const char *text, const char *name)

@@ -1,12 +1,18 @@
-/* Reads the text of a hist trigger's table. */
+/*
+ * Reads an event's hist file. It has a table for each hist trigger on the event, oldest first:
+ *
+ *   # event histogram
+ *   { x: ~ 2^12, fd: 3, name: cat          } hitcount: 2  x: 8194
+ *   Totals:
+ *       Hits: 2
+ *       Dropped: 0
+ */
 #pragma once
 
-#include "ftctl/base/arena.h"
 #include "ftctl/base/cursor.h"
+#include "ftctl/kernel/hist.h"
 
-#define HIST_KEY_LIMIT 3
-
-/* A text is the last key, and none that filter_odd_text() passes. Later keys are skipped. */
+/* A text is the last key, and none that could pass for more. Later keys are skipped. */
 struct hist_layout {
 	size_t numbers;
 	bool has_text, has_sum;
@@ -22,8 +28,7 @@ struct hist_row {
 const char *hist_row_find(const char *at);
 /* Moves past it. */
 bool hist_row_parse(const char **at, struct hist_layout layout, struct hist_row *row);
-/* A file has a table for each trigger, oldest first. These give one of them, or "" for "". */
-const char *hist_first_table(struct arena *arena, const char *text);
-const char *hist_last_table(const char *text);
+/* One of the file's tables; "" if it has none. */
+const char *hist_table_at(struct arena *arena, const char *text, size_t index);
 /* "Hits" or "Dropped", of all tables in the file. */
 uint64_t hist_total(const char *text, const char *name);

@@ -1,0 +1,28 @@
+/*
+ * Settings of the top level that a capture borrows, where the kernel has no private ones. Their old
+ * values are noted in tracefs itself, as the fields of a synthetic event, so that they can be put
+ * back after the capture is killed. With "0" in max_graph_depth, the note is
+ *
+ *   s:ftctl_ID_loan u8 max_graph_depth_was_30
+ *
+ * Those notes outlive ftctl: never change their form.
+ */
+#pragma once
+
+#include "ftctl/kernel/synthetic.h"
+
+#define BORROW_NOTE_STEM "loan"
+#define GRAPH_LIST_FILE "set_graph_function"
+
+struct old_setting {
+	const char *file;
+	/* A word; "" for an empty list; or "!PATTERN" for what is added to a shared list. */
+	const char *was;
+};
+
+typedef VECTOR(struct old_setting) old_setting_list;
+
+/* The fields of the event that notes them. */
+synthetic_field_list borrow_note_make(struct arena *arena, const old_setting_list *settings);
+/* The other way round, from the event's definition. */
+old_setting_list borrow_note_read(struct arena *arena, const char *fields);

@@ -1,0 +1,42 @@
+/*
+ * Request: pass only the members of a set of addresses, which events add to and take from. A chain
+ * of synthetic events decides it in the kernel:
+ *
+ *   set_add()  -> pick -> state -> life      keeps when the address was added, as its "birth"
+ *   set_test() -> ask -> hit                 if it has a birth
+ *                 ask -> step                passes on the address, its birth and the details
+ *                 ask -> state               at a test that takes the address out
+ *
+ * So of "pick(A), ask(B), ask(A), ask(A) that takes it out, ask(A)", the third and the fourth fire
+ * `step`. Adding a member again keeps its birth, since `state` fires `life` only on a change.
+ *
+ * Each event is still open in its instance's buffer while the next one fires, and an interrupt may
+ * start a second chain on top. The kernel warns at the sixth open event in one buffer. So the
+ * links alternate between instances, and no chain has more than two in any of them.
+ *
+ * An objtrace trigger leaves a chain in tracefs: never change these events' names or fields.
+ */
+#pragma once
+
+#include "ftctl/plan/plan.h"
+
+struct set {
+	const char *prefix;	      /* of its events' stems */
+	synthetic_field_list details; /* that a test passes on */
+	const char *removal_filter;   /* on the details: the tests that take the address out */
+	uint64_t capacity;	      /* how many different addresses there can be */
+	uint64_t limit;		      /* how often one is added; 0 for no limit */
+	struct arming lives, sites;   /* two side instances; the caller's events go in the second */
+
+	/*
+	 * These are set by set_plan(). `ask` has "obj" and the details. `step` has "obj", "asked",
+	 * "birth" and the details; if the first two differ, another chain has got in between.
+	 */
+	const struct synthetic *pick, *ask, *step;
+};
+
+void set_plan(struct plan *plan, struct set *set);
+/* Makes each hit add the address in that field. Neither NULL nor an error code is added. */
+void set_add(struct plan *plan, const struct set *set, struct event_use use, const char *field);
+/* Makes each hit test an address. `fields` are that, and then the details. */
+void set_test(struct plan *plan, const struct set *set, struct event_use use, string_list fields);

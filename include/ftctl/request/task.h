@@ -1,0 +1,47 @@
+/*
+ * Request: know the current task. No fetch argument gives its address, but a trigger can pass what
+ * leads there to a synthetic event, whose eprobe then reads the task (see read.h).
+ *
+ * Where the task is in a per-CPU variable at a small offset, as on x86-64 in 6.1 and 6.12, the
+ * trigger passes the address of its CPU's entry in __per_cpu_offset:
+ *
+ *   hist:...:v1=18446744071600000000+common_cpu*8:...trace(read1,$v1)
+ *   e:GROUP/read synthetic.read1 tgid=+2420(+129920(+0($task))):u32
+ *
+ * Elsewhere the values take a detour through one more eprobe. Its $COMM is the address of the
+ * task's name, from which a trigger subtracts that member's offset.
+ *
+ * A reader that only needs a thread's process can have it from a table of threads instead.
+ */
+#pragma once
+
+#include "ftctl/probe/context.h"
+
+#define TASK_FIELD "task"
+
+/* All zeros stand for the detour. */
+struct task_route {
+	uint64_t cpu_offsets; /* the address of __per_cpu_offset */
+	uint64_t task_offset; /* among the per-CPU variables */
+};
+
+struct task_route task_route_find(struct kallsyms *kallsyms);
+/* What a trigger passes in TASK_FIELD. */
+const char *task_value(struct arena *arena, struct task_route route);
+/* Where an eprobe on that event finds the task's address. */
+struct place task_place(struct arena *arena, struct task_route route);
+/* The event for the trigger to fire: `target` itself, or one like it that starts the detour. */
+struct error *task_entrance_plan(struct probe_context *context, struct plan *plan,
+				 struct task_route route, const struct synthetic *target,
+				 const struct synthetic **entrance);
+
+/* The process of each thread, also after the thread has ended. Set `arena`, and zero the rest. */
+struct thread_table {
+	struct arena *arena;
+	struct map processes;
+};
+
+/* Makes the capture record the event that thread_table_take() needs. */
+void thread_table_plan(struct plan *plan);
+void thread_table_take(struct thread_table *table, const struct event *event);
+pid_t thread_table_process(struct thread_table *table, int tid);

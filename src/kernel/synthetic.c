@@ -1,0 +1,27 @@
+#include "ftctl/kernel/synthetic.h"
+
+#include "ftctl/base/text.h"
+
+#define FIELD_LIMIT 64
+
+struct error *synthetic_limits_check(const struct synthetic *synthetic)
+{
+	if (synthetic->fields.count <= FIELD_LIMIT)
+		return NULL;
+	return error_new("it has %zu fields, and the kernel takes %d", synthetic->fields.count,
+			 FIELD_LIMIT);
+}
+
+const char *synthetic_fields_render(struct arena *arena, const synthetic_field_list *fields)
+{
+	string_list texts = { 0 };
+
+	vector_each(field, fields) {
+		if (field->bits == SYNTHETIC_TEXT)
+			vector_push(arena, &texts, arena_printf(arena, "char %s[]", field->name));
+		else
+			vector_push(arena, &texts,
+				    arena_printf(arena, "u%u %s", field->bits, field->name));
+	}
+	return text_join(arena, &texts, "; ");
+}

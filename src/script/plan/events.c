@@ -1,0 +1,217 @@
+#include "events.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "counting.h"
+#include "ftctl/base/text.h"
+#include "ftctl/probe/probe.h"
+#include "pushdown.h"
+#include "saved.h"
+
+#define COUNTED_ROWS 16384
+#define COUNTED_ROWS_OF_ALL 65536
+
+bool fetches_lead_to(const struct fetches *fetches, const struct cell *start)
+{
+	return start ? fetches->places[start->index] != NULL : fetches->is_main;
+}
+
+void fetches_loads_add(struct arena *arena, struct fetches *fetches)
+{
+	size_t sites = fetches->target->sites.count;
+
+	vector_each(entry, &fetches->hook->cells) {
+		const struct cell *cell = *entry;
+		struct place *places;
+
+		if (cell->kind != CELL_LOAD || !fetches_lead_to(fetches, cell->parent))
+			continue;
+		places = fetches->places[cell->index] = arena_alloc(arena, sites * sizeof(*places));
+		for (size_t i = 0; i < sites; i++) {
+			if (cell->parent)
+				places[i].fetch = fetch_memory(
+					arena, fetches->places[cell->parent->index][i].fetch,
+					cell->offset, false);
+			else
+				places[i].fetch = fetch_memory(
+					arena, fetch_constant(arena, cell->offset), 0, false);
+			places[i].fetch.cannot_fail = cell->load.is_sure;
+		}
+	}
+}
+
+const char *cell_fetch_type(struct arena *arena, const struct cell *cell)
+{
+	if (cell->kind == CELL_ROOT)
+		return NULL;
+	if (cell->load.form == LOAD_NUMBER)
+		return arena_printf(arena, "u%u", cell->load.size * 8);
+	if (cell->load.form == LOAD_TEXT)
+		return "string";
+	return arena_printf(arena, "u8[%u]", cell->load.size);
+}
+
+static bool wants_stacks(const struct fetches *fetches)
+{
+	return fetches->is_main && (fetches->hook->wants_kstack || fetches->hook->wants_ustack);
+}
+
+static const char *instance_of(const struct planner *planner, const struct fetches *fetches)
+{
+	return wants_stacks(fetches) ? planner->stacks_instance : planner->plan->instance;
+}
+
+const char *fetches_describe(struct planner *planner, const struct fetches *fetches)
+{
+	const struct hook *hook = fetches->hook;
+	const char *names[CELL_LIMIT + 1] = { 0 };
+	auto_buffer struct buffer text = { 0 };
+	cell_list keys = { 0 };
+	bool is_exact;
+
+	vector_each(cell, &hook->cells) {
+		const struct place *place = fetches->places[(*cell)->index];
+
+		if (!place)
+			continue;
+		names[(*cell)->index] = cell_label(planner->arena, *cell);
+		buffer_printf(&text, "%zu=%s:%d,%u,%d,%d ", (*cell)->index, place->fetch.text,
+			      (*cell)->load.form, (*cell)->load.size, (*cell)->is_signed,
+			      (*cell)->load.is_sure);
+	}
+	if (!fetches->is_main)
+		return arena_strdup(planner->arena, buffer_text(&text));
+	vector_each(save, &hook->saves)
+		buffer_printf(&text, "%s[%zd]=%zu%+" PRId64 " ", save->map->name,
+			      save->key ? (ssize_t)save->key->index : -1, save->pointer->index,
+			      save->offset);
+	if (planner->script->counts_in_kernel)
+		keys = counted_keys(planner->arena, hook);
+	vector_each(key, &keys)
+		buffer_printf(&text, "by %zu,%d ", (*key)->index, (*key)->kind);
+	return arena_printf(planner->arena, "%s in %s if %s", buffer_text(&text),
+			    instance_of(planner, fetches),
+			    predicates_push(planner->arena, hook, names, &is_exact) ?: "");
+}
+
+static void counting_plan(struct planner *planner, const struct fetches *fetches,
+			  struct fetch_event *fetcher, struct event_use use,
+			  const struct trigger_event *event)
+{
+	size_t sharers = fetches->has_hook_field ? 1 : planner->script->hooks.count;
+	size_t rows = MIN(COUNTED_ROWS, COUNTED_ROWS_OF_ALL / sharers);
+	struct arena *arena = planner->arena;
+	sum_key_list keys = { 0 };
+
+	fetcher->keys = counted_keys(arena, fetches->hook);
+	if (fetches->has_hook_field)
+		vector_push(arena, &keys, (struct sum_key){ HOOK_LABEL });
+	vector_each(cell, &fetcher->keys)
+		vector_push(arena, &keys,
+			    (struct sum_key){ cell_trigger_name(event, *cell),
+					      (*cell)->kind == CELL_COMM });
+	/* Tasks have few names. */
+	if (keys.count == 1 && keys.items->is_text)
+		rows = MIN(rows, COUNTED_ROWS / 4);
+	sum_divert(planner->plan, &use, &keys, NULL);
+	fetcher->sum = sum_plan(planner->plan, use, keys, NULL, rows);
+}
+
+/* Only the main event has a filter: a tracepoint's record would then be written after those that
+ * its triggers make. */
+static struct error *fetch_event_arm(struct planner *planner, const struct fetches *fetches,
+				     struct fetch_event *fetcher, const struct trigger_event *event)
+{
+	const struct target *target = fetches->target;
+	struct event_use use = event->use;
+	bool is_exact;
+
+	if (fetches->is_main) {
+		use.filter =
+			predicates_push(planner->arena, fetches->hook, event->names, &is_exact);
+		if (target == fetches->hook->target)
+			use.filter = plan_without_self(planner->plan,
+						       target->kind == PROBE_EVENT ? target->event
+										   : use.event,
+						       use.filter);
+		TRY(saves_plan(planner, fetches->hook, event));
+	}
+	if (planner->script->counts_in_kernel)
+		counting_plan(planner, fetches, fetcher, use, event);
+	else
+		plan_record(planner->plan, use);
+	return NULL;
+}
+
+/* What a message calls it. */
+static const char *cell_describe(struct planner *planner, const struct cell *cell)
+{
+	if (cell->kind != CELL_LOAD || !cell->at)
+		return cell_label(planner->arena, cell);
+	return source_path_describe(planner->arena, &planner->script->program.source, cell->at);
+}
+
+static struct error *fields_add(struct planner *planner, const struct fetches *fetches,
+				struct probe *probe, struct probe_field **fields)
+{
+	struct arena *arena = planner->arena;
+
+	if (fetches->has_hook_field)
+		TRY(probe_places_add(probe, HOOK_LABEL,
+				     &(struct place){ fetch_direct("$" HOOK_LABEL) }, "u32", NULL));
+	vector_each(entry, &fetches->hook->cells) {
+		const struct cell *cell = *entry;
+
+		probe->must_define |= cell->kind == CELL_COMM && fetches->is_main;
+		if (!fetches->places[cell->index])
+			continue;
+		TRY(probe_places_add(probe, cell_label(arena, cell), fetches->places[cell->index],
+				     cell_fetch_type(arena, cell), &fields[cell->index]));
+		fields[cell->index]->label = cell_describe(planner, cell);
+		fields[cell->index]->plain =
+			fetches->target == fetches->hook->target ? cell->plain : NULL;
+	}
+	return NULL;
+}
+
+struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
+			       struct fetch_event **out)
+{
+	struct probe *probe = probe_new(planner->context, fetches->target);
+	struct fetch_event *fetcher = *out = arena_make(planner->arena, struct fetch_event);
+	struct probe_field *fields[CELL_LIMIT + 1] = { 0 };
+	struct trigger_event triggered = { 0 };
+	struct probe_event event;
+
+	probe->selects = true;
+	TRY(fields_add(planner, fetches, probe, fields));
+	probe->is_unread =
+		!probe->fields.count && !probe->must_define && !fetches->hook->wants_ustack;
+	TRY(probe_plan(probe, planner->plan, NULL, &event));
+	for (size_t i = 0; i < fetches->hook->cells.count; i++)
+		if (fields[i] && !(event.is_defined && fields[i]->is_marked))
+			triggered.names[i] = probe_field_name(fields[i], &event);
+	/* The reader finds a field by its cell's label, which all hooks of the event share. */
+	for (size_t i = 0; i < probe->fields.count; i++)
+		event.view->fields.items[i].label = probe->fields.items[i]->name;
+	*fetcher = (struct fetch_event){ event.name, .is_main = fetches->is_main };
+	event.view->lacks_stacks = !wants_stacks(fetches);
+	triggered.use =
+		(struct event_use){ event.name, { instance_of(planner, fetches), event.phase } };
+	TRY(fetch_event_arm(planner, fetches, fetcher, &triggered));
+	vector_push(planner->arena, &planner->plan->events,
+		    (struct planned_event){ event.name, event.view });
+	vector_push(planner->arena, &planner->script->events, fetcher);
+	return NULL;
+}
+
+size_t fetch_event_serve(struct planner *planner, struct fetch_event *fetcher,
+			 const struct fetches *fetches)
+{
+	vector_each(cell, &fetches->hook->cells)
+		if (fetches->places[(*cell)->index] && (fetches->is_main || !(*cell)->fetched_by))
+			(*cell)->fetched_by = fetcher;
+	vector_push(planner->arena, &fetcher->hooks, fetches->hook);
+	return fetcher->hooks.count - 1;
+}

@@ -1,0 +1,35 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "ftctl/event/annotation.h"
+#include "ftctl/request/task.h"
+#include "script/model/model.h"
+
+struct planner {
+	struct script *script;
+	struct probe_context *context;
+	struct plan *plan;
+	struct arena *arena;
+	const char *stacks_instance;
+	struct map saved_tables; /* by instance and map */
+	struct map shared;	 /* fetch events, by all that they read and do */
+	struct task_route task_route;
+	bool has_task_route;
+};
+
+/* An event that gets triggers, and what the hook's cells are called in it. */
+struct trigger_event {
+	struct event_use use;
+	const char *names[CELL_LIMIT + 1];
+};
+
+/* The cell's name in a trigger; or NULL if the event lacks it. */
+static inline const char *cell_trigger_name(const struct trigger_event *event,
+					    const struct cell *cell)
+{
+	static const char *const common[] = {
+		[CELL_TID] = "common_pid", [CELL_CPU] = "common_cpu", [CELL_COMM] = ANNOTATION_COMM
+	};
+
+	return cell->kind <= CELL_COMM ? common[cell->kind] : event->names[cell->index];
+}
