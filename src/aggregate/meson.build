@@ -1,5 +1,6 @@
 library_sources += files(
   'aggregate.c',
+  'choose.c',
   'columns.c',
   'ends.c',
   'histogram.c',

@@ -3,42 +3,35 @@
 #include "chain.h"
 #include "pushdown.h"
 
-static bool statement_counts(const struct node *node)
+/* The kernel's table cannot forget a key, so a map that is cleared may have only few. */
+static bool can_count_by(const struct script_map *map, const struct node *key)
 {
-	const struct node *value = node->kind == NODE_ASSIGN ? child_of(node, 1) : NULL;
+	const struct cell *cell = node_kernel_cell(key);
 
-	if (!value || child_of(node, 0)->kind != NODE_MAP ||
-	    (node->op ? node->op != OP_ADD || value->kind != NODE_NUMBER
-		      : value->type.kind != KIND_COUNT))
+	if (key->kind <= NODE_STRING)
+		return true;
+	if (!cell)
 		return false;
-	/* The kernel's table cannot forget a key, so a map that is cleared may have only keys that
-	 * are few. */
-	vector_each(key, &child_of(node, 0)->children) {
-		const struct cell *cell = node_kernel_cell(*key);
-
-		if ((*key)->kind > NODE_STRING &&
-		    (!cell || (cell->load.form == LOAD_TEXT && cell->kind != CELL_COMM) ||
-		     (child_of(node, 0)->map->is_cleared && cell->kind != CELL_COMM &&
-		      cell->kind != CELL_CPU)))
-			return false;
-	}
-	return true;
+	if (cell->kind == CELL_COMM || cell->kind == CELL_CPU)
+		return true;
+	return cell->load.form != LOAD_TEXT && !map->is_cleared;
 }
 
-cell_list counted_keys(struct arena *arena, const struct hook *hook)
+/* `@[KEYS] = count()`, `@[KEYS]++` or `@[KEYS] += NUMBER`. */
+static bool statement_counts(const struct node *node)
 {
-	bool is_used[CELL_LIMIT + 1] = { 0 };
-	cell_list keys = { 0 };
+	const struct node *target, *value;
 
-	vector_each(action, &hook->actions)
-		vector_each(statement, &action->body->children)
-			vector_each(key, &child_of(*statement, 0)->children)
-				if (node_kernel_cell(*key))
-					is_used[node_kernel_cell(*key)->index] = true;
-	vector_each(cell, &hook->cells)
-		if (is_used[(*cell)->index])
-			vector_push(arena, &keys, *cell);
-	return keys;
+	if (node->kind != NODE_ASSIGN || child_of(node, 0)->kind != NODE_MAP)
+		return false;
+	target = child_of(node, 0);
+	value = child_of(node, 1);
+	vector_each(key, &target->children)
+		if (!can_count_by(target->map, *key))
+			return false;
+	if (node->op)
+		return node->op == OP_ADD && value->kind == NODE_NUMBER;
+	return value->type.kind == KIND_COUNT;
 }
 
 static bool hook_only_counts(const struct script *script, const struct hook *hook)

@@ -8,5 +8,3 @@
  * to see one, and timers can read the tables whenever they run.
  */
 bool script_only_counts(const struct script *script);
-/* The cells that such a hook counts by. */
-cell_list counted_keys(struct arena *arena, const struct hook *hook);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "counting.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
@@ -50,6 +49,22 @@ const char *cell_fetch_type(struct arena *arena, const struct cell *cell)
 	if (cell->load.form == LOAD_TEXT)
 		return "string";
 	return arena_printf(arena, "u8[%u]", cell->load.size);
+}
+
+cell_list counted_keys(struct arena *arena, const struct hook *hook)
+{
+	bool is_used[CELL_LIMIT + 1] = { 0 };
+	cell_list keys = { 0 };
+
+	vector_each(action, &hook->actions)
+		vector_each(statement, &action->body->children)
+			vector_each(key, &child_of(*statement, 0)->children)
+				if (node_kernel_cell(*key))
+					is_used[node_kernel_cell(*key)->index] = true;
+	vector_each(cell, &hook->cells)
+		if (is_used[(*cell)->index])
+			vector_push(arena, &keys, *cell);
+	return keys;
 }
 
 static bool wants_stacks(const struct fetches *fetches)

@@ -13,6 +13,8 @@ struct fetches {
 
 /* "u32", "string"; NULL for a root, whose place has its type. */
 const char *cell_fetch_type(struct arena *arena, const struct cell *cell);
+/* The cells that a hook counts by, if all of its statements are like `@[key] = count()`. */
+cell_list counted_keys(struct arena *arena, const struct hook *hook);
 
 /* Whether the event can go on from that cell; for NULL, from a constant or from its own fields. */
 bool fetches_lead_to(const struct fetches *fetches, const struct cell *start);

@@ -1,4 +1,8 @@
-/* Turns a script's predicates into filters for the kernel. */
+/*
+ * Turns a script's predicates into filters for the kernel, so that fewer events reach the reader.
+ * The evaluator still tests the whole predicate, so a part that the kernel cannot test exactly is
+ * left out: `/arg2 > 100 && @seen[tid]/` becomes `c0 > 100`, and with `||` no filter at all.
+ */
 #pragma once
 
 #include "script/model/model.h"
