@@ -1,20 +1,10 @@
 /*
- * With cli/main.c this is ftctl-described: ftctl on a machine that exists only as a description
- * from tests/kernels. The current folder stands for its root, and nothing of this machine shows in
- * a plan. The linker sends ftctl's calls of NAME to __wrap_NAME.
- *
- *   ftctl-described NAME WORD... ';' [NAME WORD... ';']...
- *
- * The words are ftctl's. Their output goes to NAME.out, and their messages to NAME.err with the
- * exit status as a last line. One process runs them all, as a sanitized one is slow to start.
- *
- * A capture without --dry-run prints the plan that it would apply, which also has ftctl's own pid
- * and the instance that limits tasks.
+ * Puts ftctl on a machine that exists only as a description from tests/kernels. The current folder
+ * stands for its root, and nothing of this machine shows. The linker sends ftctl's calls of NAME to
+ * __wrap_NAME. planned.c and replayed.c each make a program of this.
  */
 #include <dirent.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,7 +13,6 @@
 #include "wrap.h"
 
 #define OWN_PID 777
-#define COMMAND_PID 778
 /* Those of a guest. */
 #define CPU_COUNT 2
 #define PAGE_BYTES 4096L
@@ -83,52 +72,4 @@ WRAP(uint32_t, arc4random_uniform, uint32_t bound)
 WRAP(struct error *, capture_guard, const struct capture *capture, const struct plan *plan)
 {
 	return NULL;
-}
-
-WRAP(struct error *, capture_command_fork, struct capture *capture, struct arena *arena, pid_t *pid)
-{
-	*pid = COMMAND_PID;
-	return NULL;
-}
-
-WRAP(struct error *, capture_run, struct capture *capture, struct plan *plan)
-{
-	auto_buffer struct buffer script = { 0 };
-
-	TRY(plan_print_shell(plan, capture->tracefs->root, &script));
-	fputs(buffer_text(&script), stdout);
-	return NULL;
-}
-
-static void redirect(int fd, const char *name, const char *ending)
-{
-	auto_arena struct arena *arena = arena_new();
-	int file = creat(arena_printf(arena, "%s.%s", name, ending), 0644);
-
-	if (file < 0 || dup2(file, fd) < 0)
-		abort();
-	close(file);
-}
-
-WRAP(int, main, int count, char **words)
-{
-	int messages = dup(STDERR_FILENO);
-
-	setenv("FTCTL_TRACEFS", "sys/kernel/tracing", true);
-	for (int first = 1, end = 1; end < count; end++) {
-		int status;
-
-		if (!text_equal(words[end], ";"))
-			continue;
-		words[end] = NULL;
-		redirect(STDOUT_FILENO, words[first], "out");
-		redirect(STDERR_FILENO, words[first], "err");
-		status = real_main(end - first, words + first);
-		fflush(stdout);
-		fprintf(stderr, "exit %d\n", status);
-		first = end + 1;
-	}
-	/* For the report of leaks. */
-	dup2(messages, STDERR_FILENO);
-	return EXIT_SUCCESS;
 }

@@ -7,8 +7,12 @@ endforeach
 
 # Each list names the functions that a file defines with WRAP().
 wrapped = {
-  'described': ['main', 'open64', 'opendir', 'access', 'stat64', 'sysconf', 'getpid', 'arc4random_uniform',
-                'capture_guard', 'capture_command_fork', 'capture_run'],
+  'described': ['open64', 'opendir', 'access', 'stat64', 'sysconf', 'getpid', 'arc4random_uniform',
+                'capture_guard'],
+  'mock_tracefs': ['tracefs_write', 'tracefs_restore', 'tracefs_read', 'tracefs_mkdir', 'tracefs_rmdir',
+                   'tracefs_open', 'clock_sleep_ns'],
+  'planned': ['main', 'capture_command_fork', 'capture_run'],
+  'replayed': ['journal_apply', 'tracefs_instance_file_open', 'clock_gettime'],
 }
 wraps = {}
 foreach name, functions : wrapped
@@ -16,5 +20,10 @@ foreach name, functions : wrapped
                                      link_args: '-Wl,--wrap=' + ',--wrap='.join(functions))}
 endforeach
 
+test('journal', executable('test_journal', 'test_journal.c', 'support.c',
+                           dependencies: [ftctl_library, cmocka, wraps['mock_tracefs']]))
+
 executable('ftctl-described', objects: ftctl.extract_all_objects(recursive: false),
-           dependencies: [ftctl_library, wraps['described']])
+           dependencies: [ftctl_library, wraps['described'], wraps['planned']])
+executable('ftctl-replayed', objects: ftctl.extract_all_objects(recursive: false),
+           dependencies: [ftctl_library, wraps['described'], wraps['replayed']])
