@@ -43,6 +43,14 @@ struct error *file_read(struct arena *arena, const char *path, char **data, size
 	return file_read_fd(arena, fd, path, data, size);
 }
 
+char *file_peek(struct arena *arena, const char *path)
+{
+	char *text = "";
+
+	error_drop(file_read(arena, path, &text, NULL));
+	return text;
+}
+
 struct error *file_list(struct arena *arena, const char *path, string_list *names)
 {
 	DIR *folder = opendir(path);

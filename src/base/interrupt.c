@@ -16,12 +16,13 @@
 /* Its SIGALRM breaks a blocked call, four times a second. */
 static const struct itimerval tick_timer = { { 0, 250000 }, { 0, 250000 } };
 
-static volatile sig_atomic_t requested, nudged, ticks, insisted;
+static volatile sig_atomic_t requested, ticks, insisted;
+static _Atomic bool has_sigusr1;
 static const char *_Atomic answer; /* NULL once it is given */
 
-static void signal_nudge(int signal)
+static void signal_note(int signal)
 {
-	nudged = 1;
+	has_sigusr1 = true;
 }
 
 static void signal_ignore(int signal)
@@ -104,19 +105,15 @@ bool interrupt_insisted(void)
 	return insisted;
 }
 
-void interrupt_catch_nudge(void)
+void interrupt_catch_sigusr1(void)
 {
-	sigaction(SIGUSR1,
-		  &(struct sigaction){ .sa_handler = signal_nudge, .sa_flags = SA_RESTART }, NULL);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = signal_note, .sa_flags = SA_RESTART },
+		  NULL);
 }
 
-bool interrupt_take_nudge(void)
+bool interrupt_take_sigusr1(void)
 {
-	bool has_come = nudged;
-
-	if (has_come)
-		nudged = 0;
-	return has_come;
+	return atomic_exchange(&has_sigusr1, false);
 }
 
 uint64_t clock_now_ns(void)

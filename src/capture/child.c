@@ -27,11 +27,13 @@ static void __attribute__((noreturn)) child_main(int channel, const char *path, 
 
 struct error *child_fork(struct arena *arena, const string_list *command, struct child *child)
 {
-	const char *path = file_find_program(arena, command->items[0]);
 	char **words = arena_alloc(arena, (command->count + 1) * sizeof(*words));
+	const char *path;
 	int channels[2];
 
+	assert(command->count);
 	child->name = command->items[0];
+	path = file_find_program(arena, child->name);
 	if (!path)
 		return error_new("cannot run %s: no such command", child->name);
 	memcpy(words, command->items, command->count * sizeof(*words));
@@ -54,10 +56,12 @@ struct error *child_fork(struct arena *arena, const string_list *command, struct
 
 struct error *child_release(struct child *child)
 {
+	assert(child->pid);
 	if (send(child->channel, "", 1, MSG_NOSIGNAL) == 1)
 		return NULL;
-	return interrupt_requested() ? error_cancelled()
-				     : error_errno("cannot run %s", child->name);
+	if (interrupt_requested())
+		return error_cancelled();
+	return error_errno("cannot run %s", child->name);
 }
 
 struct error *child_confirm(struct child *child)
@@ -70,11 +74,10 @@ struct error *child_confirm(struct child *child)
 	return error_errno("cannot run %s", child->name);
 }
 
-void child_ended(struct child *child, int wait_status)
+void child_ended(struct child *child, int status)
 {
 	child->pid = 0;
-	child->status =
-		WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+	child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 bool child_has_ended(struct child *child)

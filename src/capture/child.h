@@ -17,7 +17,7 @@ struct error *child_release(struct child *child);
 /* Waits until the command has started, and fails if it cannot. */
 struct error *child_confirm(struct child *child);
 /* Takes note of a status from waitpid(). */
-void child_ended(struct child *child, int wait_status);
+void child_ended(struct child *child, int status);
 bool child_has_ended(struct child *child);
 /* Ends a command that still runs. Its status is then 0. */
 void child_stop(struct child *child, struct reporter *reporter);

@@ -12,7 +12,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/symbols/process.h"
 
-#define PATIENCE_NS (10 * NS_PER_SECOND)
+#define LOAD_TIMEOUT_NS (10 * NS_PER_SECOND)
 #define POLL_NS 100000
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 
@@ -25,7 +25,8 @@ static bool semaphore_is_ready(const mapping_list *mappings, const struct late_s
 
 		if (mapping->inode != semaphore->inode)
 			continue;
-		base = base ?: mapping->start;
+		if (!base)
+			base = mapping->start;
 		if (mapping->writable && within < mapping->end - mapping->start)
 			return mapping->start + within - base == semaphore->distance;
 	}
@@ -60,7 +61,7 @@ static bool starts_process(pid_t pid)
 	return call.entry.nr == SYS_clone || call.entry.nr == SYS_clone3;
 }
 
-/* Returns false if the child has ended. Once patience is out, a call that blocks is broken. */
+/* Returns false if the child has ended. After the deadline, a call that blocks is broken. */
 static bool stop_wait(struct child *child, uint64_t deadline, int *status)
 {
 	while (waitpid(child->pid, status, WNOHANG) == 0) {
@@ -75,7 +76,7 @@ static bool stop_wait(struct child *child, uint64_t deadline, int *status)
 
 struct error *child_run_until_loaded(struct child *child, const struct plan *plan, bool *reached)
 {
-	uint64_t deadline = clock_now_ns() + PATIENCE_NS;
+	uint64_t deadline = clock_now_ns() + LOAD_TIMEOUT_NS;
 	int status = 0;
 
 	*reached = false;

@@ -29,16 +29,15 @@ static void saved_forget(void *pointer)
 {
 	struct comms *comms = pointer;
 
-	guard_arena(&comms->saved_arena);
+	arena_free(comms->saved_arena);
 	comms->saved_arena = NULL;
 	comms->saved = (struct map){ 0 };
 }
 
 struct comms *comms_new(struct arena *arena, const struct tracefs *tracefs)
 {
-	struct comms *comms = arena_make(arena, struct comms);
+	struct comms *comms = arena_init(arena, struct comms, tracefs);
 
-	comms->tracefs = tracefs;
 	arena_defer(arena, saved_forget, comms);
 	return comms;
 }
@@ -52,13 +51,11 @@ void comms_age(struct comms *comms, uint64_t now)
 /* The kernel remembers the last name of each task that it traced, also after its end. */
 static const char *saved_find(struct comms *comms, int tid)
 {
-	char *text = NULL;
-
 	if (!comms->saved_arena) {
-		comms->saved_arena = arena_new();
-		error_drop(
-			tracefs_read(comms->tracefs, comms->saved_arena, "saved_cmdlines", &text));
-		task_names_parse(comms->saved_arena, text, &comms->saved);
+		struct arena *arena = comms->saved_arena = arena_new();
+
+		task_names_parse(arena, tracefs_peek(comms->tracefs, arena, NULL, "saved_cmdlines"),
+				 &comms->saved);
 	}
 	return map_get_number(&comms->saved, tid);
 }
@@ -66,17 +63,14 @@ static const char *saved_find(struct comms *comms, int tid)
 static void slot_fill(struct comms *comms, struct slot *slot, int tid)
 {
 	auto_arena struct arena *arena = arena_new();
-	const char *name = NULL;
-	char *text;
+	const char *path = arena_printf(arena, "/proc/%d/comm", tid), *name = NULL;
 
-	if (process_ids_are_global() &&
-	    !error_drop(file_read(arena, arena_printf(arena, "/proc/%d/comm", tid), &text, NULL)))
-		name = text_before(arena, text, "\n");
-	name = name ?: saved_find(comms, tid);
-	if (name || slot->tid != tid) {
-		memset(slot->name, 0, sizeof(slot->name));
-		memcpy(slot->name, name ?: "<...>", strnlen(name ?: "<...>", COMM_LENGTH_MAX));
-	}
+	if (process_ids_are_global())
+		name = text_before(arena, file_peek(arena, path), "\n");
+	if (!name)
+		name = saved_find(comms, tid);
+	if (name || slot->tid != tid)
+		strncpy(slot->name, name ?: "<...>", COMM_LENGTH_MAX);
 	slot->tid = tid;
 	slot->expiry = comms->now + LIFETIME_NS;
 }

@@ -9,10 +9,9 @@
 static bool clock_is_shifted(void)
 {
 	auto_arena struct arena *arena = arena_new();
-	char *text;
+	const char *text = file_peek(arena, "/proc/self/timens_offsets");
 
-	return !error_drop(file_read(arena, "/proc/self/timens_offsets", &text, NULL)) &&
-	       strcspn(text, "123456789") < strcspn(text, "\n");
+	return strcspn(text, "123456789") < strcspn(text, "\n");
 }
 
 struct error *conditions_check(const struct capture *capture, const struct plan *plan)

@@ -1,4 +1,8 @@
-/* What empties a capture's buffers: into a consumer, or into a file. */
+/*
+ * What empties a capture's ring buffers before the kernel overwrites them: reader.c into a
+ * consumer, or recorder.c into a file. The run loop calls open, then round and a sleep of `rest_ns`
+ * until the capture ends, then finish and close.
+ */
 #pragma once
 
 #include "ftctl/capture/capture.h"

@@ -1,6 +1,13 @@
 /*
- * Sees to it that a capture which dies leaves nothing: its guardian, a process that sleeps on the
- * capture's lock, removes it. If that dies too, the next capture does.
+ * SIGKILL runs no clean-up, and the kernel keeps a dead process's probes armed. So each capture has
+ * a guardian: a forked process that sleeps on the capture's lock (see tracefs/ownership.c).
+ *
+ *   ftctl       locks its byte, forks ft-guardian, and only then writes to tracefs
+ *   guardian    blocks in fcntl() on that byte
+ *   kill -9     ends ftctl, and the kernel drops its lock
+ *   guardian    wakes, removes all that is named ftctl_ID, and exits
+ *
+ * After an orderly end, ftctl kills the guardian. If both die, the next capture removes the rest.
  */
 #include <errno.h>
 #include <signal.h>
@@ -46,13 +53,14 @@ static void __attribute__((noreturn)) guardian_main(const struct capture *captur
 	closefrom(STDERR_FILENO + 1);
 	name_change();
 	error = capture_await_end(capture->tracefs, name);
-	failure_report(capture, error
-					?: capture_remove(capture->tracefs, capture->catalog, name,
-							  capture->reporter, true));
+	if (!error)
+		error = capture_remove(capture->tracefs, capture->catalog, name, capture->reporter,
+				       true);
+	failure_report(capture, error);
 	_exit(EXIT_SUCCESS);
 }
 
-static void guardian_dismiss(void *pid)
+static void guardian_stop(void *pid)
 {
 	kill(*(pid_t *)pid, SIGKILL);
 	TEMP_FAILURE_RETRY(waitpid(*(pid_t *)pid, NULL, 0));
@@ -62,7 +70,6 @@ static void guardian_dismiss(void *pid)
 static struct error *guardian_start(const struct capture *capture, const struct plan *plan)
 {
 	sigset_t all, before;
-	struct error *error;
 	pid_t pid;
 
 	signal(SIGCHLD, SIG_DFL);
@@ -71,16 +78,15 @@ static struct error *guardian_start(const struct capture *capture, const struct 
 	pid = fork();
 	if (!pid)
 		guardian_main(capture, plan->instance);
-	error = pid < 0 ? error_errno("cannot start the process that cleans up after a crash")
-			: NULL;
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	TRY(error);
+	if (pid < 0)
+		return error_errno("cannot start the process that cleans up after a crash");
 	setpgid(pid, pid);
-	arena_defer(plan->arena, guardian_dismiss, arena_copy(plan->arena, &pid, sizeof(pid)));
+	arena_defer(plan->arena, guardian_stop, arena_copy(plan->arena, &pid, sizeof(pid)));
 	return NULL;
 }
 
-static struct error *dead_sweep(const struct capture *capture)
+static struct error *dead_captures_remove(const struct capture *capture)
 {
 	struct capture_census census;
 
@@ -99,7 +105,8 @@ static struct error *dead_sweep(const struct capture *capture)
 
 struct error *capture_guard(const struct capture *capture, const struct plan *plan)
 {
-	TRY(dead_sweep(capture));
+	assert(plan->id);
+	TRY(dead_captures_remove(capture));
 	TRY(capture_claim(capture->tracefs, plan->arena, plan->instance));
 	return guardian_start(capture, plan);
 }

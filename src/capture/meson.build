@@ -6,7 +6,6 @@ library_sources += files(
   'guardian.c',
   'reader.c',
   'recorder.c',
-  'replay.c',
   'run.c',
   'settings.c',
   'stream.c',

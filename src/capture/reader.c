@@ -1,3 +1,15 @@
+/*
+ * The drain that passes events to a consumer, in order of time. A CPU stamps a record before it
+ * writes it, so the newest records of one ring may still be overtaken by another's. Each round
+ * therefore stops at a horizon, SLACK_NS in the past:
+ *
+ *   round at 1.100    horizon 1.050    passes 1.020 and 1.040; 1.090 waits in the merge
+ *   round at 1.125    horizon 1.075    passes 1.070, which its CPU has written meanwhile
+ *   finish            recording is off, so all the rest
+ *
+ * Loss is counted twice: pages mark where it was, for the consumer, and at the end the rings'
+ * counters give the total.
+ */
 #include "reader.h"
 
 #include <errno.h>
@@ -7,16 +19,23 @@
 #include "ftctl/base/interrupt.h"
 
 #define BUSY_ROUND_RECORDS 10000
-#define PATIENT_TICK_NS (250 * NS_PER_MS)
+#define IDLE_TICK_NS (250 * NS_PER_MS)
 
 static const char *comm_find(struct decoder *decoder, int tid)
 {
 	return comms_find(container_of(decoder, struct reader, decoder)->comms, tid);
 }
 
+static struct error *stats_read(const struct rings *rings, size_t ring, struct ring_stats *stats)
+{
+	return ring_stats_read(rings->tracefs, rings->instances.items[ring],
+			       rings->cpus.items[ring], stats);
+}
+
 struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
 			  const string_list *instances)
 {
+	struct rings *rings = &reader->rings;
 	int_list cpus;
 
 	reader->capture = capture;
@@ -26,16 +45,13 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	decoder_start(arena, &reader->decoder);
 	reader->comms = comms_new(arena, capture->tracefs);
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &cpus));
-	TRY(rings_open(capture->tracefs, arena, instances, cpus, &reader->rings));
-	cpus = reader->rings.cpus;
-	reader->merge =
-		merge_new(arena, &reader->rings.source, cpus.count, reader->rings.page_size);
-	reader->losses = arena_alloc(arena, cpus.count * sizeof(*reader->losses));
-	for (size_t i = 0; i < cpus.count; i++) {
+	TRY(rings_open(capture->tracefs, arena, instances, cpus, rings));
+	reader->merge = merge_new(arena, &rings->source, rings->cpus.count, rings->page_size);
+	reader->losses = arena_alloc(arena, rings->cpus.count * sizeof(*reader->losses));
+	for (size_t i = 0; i < rings->cpus.count; i++) {
 		struct ring_stats stats;
 
-		TRY(ring_stats_read(capture->tracefs, reader->rings.instances.items[i],
-				    cpus.items[i], &stats));
+		TRY(stats_read(rings, i, &stats));
 		reader->losses[i].taken = stats.read;
 		reader->losses[i].earlier = stats.read ? stats.overwritten + stats.dropped : 0;
 	}
@@ -93,8 +109,7 @@ static struct error *ring_loss_add(struct reader *reader, size_t ring, struct lo
 		losses->is_minimum |= loss->has_uncounted;
 		return NULL;
 	}
-	TRY(ring_stats_read(reader->capture->tracefs, reader->rings.instances.items[ring], cpu,
-			    &stats));
+	TRY(stats_read(&reader->rings, ring, &stats));
 	total = MAX(stats.overwritten + stats.dropped, loss->earlier + loss->marked) -
 		loss->earlier;
 	loss_add(losses, LOSS_OVERRUN, total);
@@ -141,7 +156,7 @@ static struct error *drain_round(struct drain *drain, uint64_t now, bool has_sto
 	const struct consumer *consumer = reader->capture->consumer;
 
 	TRY(reader_round(reader, now - SLACK_NS, false));
-	drain->rest_ns = consumer->is_patient && !reader->passed ? PATIENT_TICK_NS : TICK_NS;
+	drain->rest_ns = consumer->is_patient && !reader->passed ? IDLE_TICK_NS : TICK_NS;
 	if (reader->passed > BUSY_ROUND_RECORDS)
 		drain->rest_ns = BUSY_TICK_NS;
 	if (consumer->due > now)
@@ -160,8 +175,7 @@ static struct error *readers_compare(struct reader *reader)
 		uint64_t taken = reader->losses[ring].taken;
 		struct ring_stats stats;
 
-		TRY(ring_stats_read(capture->tracefs, reader->rings.instances.items[ring],
-				    reader->rings.cpus.items[ring], &stats));
+		TRY(stats_read(&reader->rings, ring, &stats));
 		loss_add(&capture->losses, LOSS_OTHER_READER, MAX(stats.read, taken) - taken);
 		was_emptied |= stats.read < taken;
 	}
@@ -189,10 +203,7 @@ static void drain_close(struct drain *drain)
 
 struct drain *reader_drain_new(struct capture *capture, const struct plan *plan)
 {
-	struct reader_drain *self = arena_make(plan->arena, struct reader_drain);
+	struct drain calls = { drain_open, drain_round, drain_finish, drain_close };
 
-	*self = (struct reader_drain){ { drain_open, drain_round, drain_finish, drain_close },
-				       { capture },
-				       plan };
-	return &self->drain;
+	return &arena_init(plan->arena, struct reader_drain, calls, { capture }, plan)->drain;
 }

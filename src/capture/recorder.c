@@ -1,4 +1,15 @@
-/* Moves a capture's pages into a trace.dat file, unread. */
+/*
+ * The drain that writes a trace.dat file. To keep up with the kernel it decodes nothing while it
+ * records, and splice() moves full pages without a copy. For `record -o x.dat`, on each CPU:
+ *
+ *   each round    trace_pipe_raw -> a pipe -> that CPU's file in the spool
+ *   finish        read() takes the pages that are not full
+ *                 the spool is decoded once, to count the events and to name user frames
+ *                 the header and the spool become x.dat
+ *
+ * With --ring a round moves nothing, and the kernel overwrites the oldest pages. SIGUSR1, --stop
+ * and the end each write a file from what is there: x.dat, x.dat.1 and so on.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,7 +22,6 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/decoder.h"
 #include "ftctl/tracefile/spool.h"
-#include "replay.h"
 
 #define PIPE_SIZE (1 << 20)
 #define TASK_NAMES_ROOM (160 << 10)
@@ -24,7 +34,7 @@ struct recorder {
 	struct arena *arena;
 	struct rings rings;
 	struct spool spool;
-	struct replay replay;
+	struct decoder decoder;
 	struct dat_header header;
 	const event_type_list *types;
 	int pipe[2];
@@ -36,6 +46,48 @@ struct recorder {
 	bool has_stopped;
 };
 
+/* The spool's pages, read back from the start. */
+struct replay {
+	struct page_source source;
+	const struct recorder *recorder;
+	uint64_t *offsets; /* for each ring */
+};
+
+static bool replay_read(struct page_source *self, size_t index, void *page)
+{
+	struct replay *replay = container_of(self, struct replay, source);
+	const struct recorder *recorder = replay->recorder;
+	uint64_t size = recorder->header.page_size, offset = replay->offsets[index];
+
+	replay->offsets[index] += size;
+	return offset + size <= recorder->header.rings.items[index].size &&
+	       pread(recorder->spool.fds.items[index], page, size, (off_t)offset) == (ssize_t)size;
+}
+
+static const char *comm_find(struct decoder *decoder, int tid)
+{
+	return "";
+}
+
+/* Passes the spool to the consumer. `records` counts them all, events or not. */
+static struct error *spool_replay(struct recorder *recorder, uint64_t *records)
+{
+	auto_arena struct arena *arena = arena_new();
+	const struct dat_header *header = &recorder->header;
+	struct replay replay = { { replay_read }, recorder };
+	struct merge *merge =
+		merge_new(arena, &replay.source, header->rings.count, header->page_size);
+	struct record record;
+
+	replay.offsets = arena_alloc(arena, header->rings.count * sizeof(uint64_t));
+	*records = 0;
+	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record); ++*records)
+		TRY(decoder_pass(&recorder->decoder, &record,
+				 header->rings.items[record.ring].cpu));
+	return recorder->decoder.consumer->finish(recorder->decoder.consumer,
+						  &(struct losses){ 0 });
+}
+
 static struct error *text_read(struct recorder *recorder, const char *instance, const char *file,
 			       const char **text)
 {
@@ -46,6 +98,7 @@ static struct error *text_read(struct recorder *recorder, const char *instance, 
 static struct error *header_start(struct recorder *recorder)
 {
 	struct dat_header *header = &recorder->header;
+	struct arena *arena = recorder->arena;
 	const char *instance = *recorder->plan->buffers.items, *size;
 	bool needs_symbols = false;
 
@@ -56,21 +109,18 @@ static struct error *header_start(struct recorder *recorder)
 	recorder->buffer_bytes = (number_after(size, "") << 10) * 9 / 8 + 4 * header->page_size;
 	TRY(text_read(recorder, NULL, "printk_formats", &header->constants));
 	vector_each(type, recorder->types) {
-		struct dat_format format = { (*type)->system };
+		struct event_name event = { (*type)->system, (*type)->name };
+		struct dat_format format = { event.system };
 
-		TRY(text_read(recorder, NULL,
-			      event_path(recorder->arena,
-					 (struct event_name){ format.system, (*type)->name },
-					 "format"),
-			      &format.text));
-		vector_push(recorder->arena, &header->formats, format);
+		TRY(text_read(recorder, NULL, event_path(arena, event, "format"), &format.text));
+		vector_push(arena, &header->formats, format);
 		needs_symbols |= (*type)->needs_symbols;
 	}
 	vector_each(cpu, &recorder->rings.cpus)
-		vector_push(recorder->arena, &header->rings, (struct dat_ring){ "", *cpu });
-	return needs_symbols ? file_read(recorder->arena, "/proc/kallsyms",
-					 (char **)&header->symbols, NULL)
-			     : NULL;
+		vector_push(arena, &header->rings, (struct dat_ring){ "", *cpu });
+	if (needs_symbols)
+		TRY(file_read(arena, "/proc/kallsyms", (char **)&header->symbols, NULL));
+	return NULL;
 }
 
 static struct error *room_reserve(struct recorder *recorder)
@@ -94,7 +144,10 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 
 	fcntl(recorder->pipe[0], F_SETPIPE_SZ, PIPE_SIZE);
 	recorder->page = arena_alloc(arena, recorder->rings.page_size);
-	replay_start(arena, &recorder->replay, recorder->capture->consumer, types);
+	recorder->decoder = (struct decoder){ recorder->capture->consumer, .comm_find = comm_find };
+	decoder_start(arena, &recorder->decoder);
+	vector_each(type, types)
+		decoder_type_add(&recorder->decoder, *type);
 	TRY(header_start(recorder));
 	return room_reserve(recorder);
 }
@@ -152,9 +205,10 @@ static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, 
 	header->statistics.count = 0;
 	for (size_t i = 0; i < header->rings.count; i++) {
 		struct ring_stats now, *before = &recorder->written[i];
+		int cpu = header->rings.items[i].cpu;
 
-		TRY(ring_stats_read(recorder->capture->tracefs, *recorder->plan->buffers.items,
-				    header->rings.items[i].cpu, &now));
+		TRY(ring_stats_read(recorder->rings.tracefs, *recorder->plan->buffers.items, cpu,
+				    &now));
 		if (now.read < before->read || now.overwritten < before->overwritten)
 			*before = (struct ring_stats){ 0 };
 		*lost += now.overwritten + now.dropped - before->overwritten - before->dropped;
@@ -163,8 +217,7 @@ static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, 
 			    arena_printf(recorder->arena,
 					 "CPU: %d\noverrun: %" PRIu64 "\ndropped events: %" PRIu64
 					 "\nread events: %" PRIu64 "\n",
-					 header->rings.items[i].cpu,
-					 now.overwritten - before->overwritten,
+					 cpu, now.overwritten - before->overwritten,
 					 now.dropped - before->dropped, now.read - before->read));
 		*before = now;
 	}
@@ -175,28 +228,26 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 {
 	struct capture *capture = recorder->capture;
 	struct dat_header *header = &recorder->header;
-	const char *path = recorder->file_count
-				   ? arena_printf(recorder->arena, "%s.%u", recorder->spool.path,
-						  recorder->file_count)
-				   : recorder->spool.path;
+	struct arena *arena = recorder->arena;
+	const char *path = recorder->spool.path;
 	auto_buffer struct buffer notes = { 0 };
 	uint64_t saved, shown, lost = 0, produced = 0;
 	struct error *error;
 
+	if (recorder->file_count)
+		path = arena_printf(arena, "%s.%u", path, recorder->file_count);
 	for (size_t i = 0; i < header->rings.count; i++)
 		ring_move(recorder, i, true);
-	TRY(replay_run(&recorder->replay, &recorder->spool, header, &saved));
+	TRY(spool_replay(recorder, &saved));
 	shown = capture->consumer->shown - capture->events;
 	if (recorder->file_count && is_last && !saved)
 		return NULL;
-	/* The pages are worth more than what else can go wrong here, so the file is written first.
-	 */
+	/* The pages are worth more than the rest, so the file is written whatever fails here. */
 	error = statistics_take(recorder, &lost, &produced);
 	if ((is_last || recorder->write_failure) && produced > saved) {
 		loss_add(&capture->losses, LOSS_UNWRITTEN, produced - saved);
-		vector_push(recorder->arena, &header->statistics,
-			    arena_printf(recorder->arena,
-					 "Not written\ndropped events: %" PRIu64 "\n",
+		vector_push(arena, &header->statistics,
+			    arena_printf(arena, "Not written\ndropped events: %" PRIu64 "\n",
 					 produced - saved));
 	}
 	if (!error && produced < saved) {
@@ -205,7 +256,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	}
 	error = error_join(error, text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
 	vector_each(type, recorder->types)
-		dat_notes_add_type(recorder->arena, &notes, *type);
+		dat_notes_add_type(arena, &notes, *type);
 	dat_notes_add_losses(&notes, &capture->losses);
 	if (capture->record_notes->length)
 		buffer_add(&notes, capture->record_notes->data, capture->record_notes->length);
@@ -229,7 +280,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_stopped)
 {
 	struct recorder *recorder = container_of(drain, struct recorder, drain);
-	bool is_due = interrupt_take_nudge() || (has_stopped && !recorder->has_stopped);
+	bool is_due = interrupt_take_sigusr1() || (has_stopped && !recorder->has_stopped);
 
 	recorder->has_stopped = has_stopped;
 	drain->rest_ns = TICK_NS;
@@ -238,7 +289,8 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 		drain->is_done |= is_due && recorder->spool.direct;
 		if (!is_due || drain->is_done)
 			return NULL;
-		return file_write(recorder, false) ?: room_reserve(recorder);
+		TRY(file_write(recorder, false));
+		return room_reserve(recorder);
 	}
 
 	for (size_t i = 0; i < recorder->header.rings.count; i++) {
@@ -274,20 +326,17 @@ struct error *recorder_drain_new(struct capture *capture, const struct plan *pla
 				 struct drain **drain)
 {
 	struct arena *arena = plan->arena;
-	struct recorder *recorder = arena_make(arena, struct recorder);
+	struct drain calls = { recorder_open, recorder_round, recorder_finish, recorder_close };
+	struct recorder *recorder =
+		arena_init(arena, struct recorder, calls, capture, plan, arena, .pipe = { -1, -1 });
 
-	*recorder = (struct recorder){ { recorder_open, recorder_round, recorder_finish,
-					 recorder_close },
-				       capture,
-				       plan,
-				       arena,
-				       .pipe = { -1, -1 } };
+	assert(plan->buffers.count == 1 && capture->record_notes);
 	*drain = &recorder->drain;
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &recorder->rings.cpus));
 	recorder->written =
 		arena_alloc(arena, recorder->rings.cpus.count * sizeof(*recorder->written));
 	if (capture->keeps_ring)
-		interrupt_catch_nudge();
+		interrupt_catch_sigusr1();
 	TRY(spool_open(arena, capture->record_path, recorder->rings.cpus.count, &recorder->spool));
 	capture->output = recorder->spool.direct;
 	return NULL;

@@ -1,11 +1,13 @@
 /*
- * A capture from start to end. The order is what keeps the numbers true:
+ * A capture from start to end. The kernel records from the moment that it is told to, and removing
+ * an event empties every buffer that it was in. So the order is what keeps the numbers true. For
+ * `ftctl trace k:vfs_read -- ls`:
  *
- *   start    make the instances, define, arm, open the rings, and only then switch recording on;
- *            a command is forked first, for its pid, but runs last
- *   read     a round at each tick, until a signal, the time, -n, --stop or the command's end
- *   finish   read the kernel's tables while they still count, switch off, and drain the rings
- *   undo     last, since removing an event empties every buffer that it was in
+ *   start    fork ls, but hold it; make the instance, limited to that pid; define the probe and
+ *            enable it; open the rings; write 1 to tracing_on; let ls run
+ *   read     a round of the drain at each tick, until a signal, -d, -n, --stop or the end of ls
+ *   finish   read the kernel's tables while they still count; write 0 to tracing_on; drain the rest
+ *   undo     close the rings, and take back the journal, also after a failure at any point
  */
 #include "ftctl/capture/run.h"
 
@@ -27,7 +29,7 @@
 /* A process that makes threads all the time would never let the search for them end. */
 #define THREAD_SEARCH_LIMIT 8
 /* Disarming is slow, so the last events are written first, unless that takes longer than this. */
-#define DRAIN_PATIENCE_NS (500 * NS_PER_MS)
+#define DISARM_DELAY_NS (500 * NS_PER_MS)
 
 enum run_stage {
 	RUN_STARTING,
@@ -43,9 +45,9 @@ struct run {
 	struct watch *watch;
 	struct sink_gate gate;
 	enum run_stage stage;
-	uint64_t deadline;	   /* for reading */
-	uint64_t disarm_at;	   /* if the draining takes until then */
-	struct error *disturbance; /* that ended it early */
+	uint64_t deadline;	    /* for reading */
+	uint64_t disarm_at;	    /* if the draining takes until then */
+	struct error *interference; /* by another program, which ended it early */
 	struct error *disarm_failure;
 	struct child child;
 	int process_fd; /* becomes readable when the process ends; or -1 */
@@ -56,6 +58,7 @@ static struct error *process_attach(struct run *run)
 {
 	struct capture *capture = run->capture;
 	struct plan *plan = run->plan;
+	pid_t pid;
 
 	if (capture->forked)
 		run->child = *capture->forked;
@@ -64,11 +67,12 @@ static struct error *process_attach(struct run *run)
 	if (run->child.pid && !capture->pid && capture_limits_tasks(capture))
 		plan_follow_tasks(plan, PHASE_INSTANCE,
 				  arena_printf(plan->arena, "%d", run->child.pid));
-	if (!run->child.pid && !capture->pid)
+	pid = run->child.pid ?: capture->pid;
+	if (!pid)
 		return NULL;
-	run->process_fd = pidfd_open(run->child.pid ?: capture->pid, 0);
+	run->process_fd = pidfd_open(pid, 0);
 	if (run->process_fd < 0)
-		return error_errno("cannot watch process %d", run->child.pid ?: capture->pid);
+		return error_errno("cannot watch process %d", pid);
 	arena_defer_close(plan->arena, run->process_fd);
 	return NULL;
 }
@@ -120,7 +124,8 @@ static struct error *command_start(struct run *run)
 			    "kernel cannot raise its semaphores in new processes: link it with -z "
 			    "separate-loadable-segments",
 			    run->child.name);
-	error = error ?: journal_apply(run->journal, PHASE_LATE);
+	if (!error)
+		error = journal_apply(run->journal, PHASE_LATE);
 	child_resume(&run->child);
 	return error ?: child_confirm(&run->child);
 }
@@ -168,13 +173,10 @@ static struct error *run_start(struct run *run)
 static bool window_has_closed(const struct run *run)
 {
 	auto_arena struct arena *arena = arena_new();
-	char *state;
 
 	return run->plan->has_stop && !run->plan->starts_closed &&
-	       !error_drop(tracefs_read(run->capture->tracefs, arena,
-					instance_path(arena, run->plan->instance, "tracing_on"),
-					&state)) &&
-	       *state == '0';
+	       *tracefs_peek(run->capture->tracefs, arena, run->plan->instance, "tracing_on") ==
+		       '0';
 }
 
 static bool process_await(const struct run *run, uint64_t ns)
@@ -196,7 +198,7 @@ static bool end_has_come(const struct run *run)
  * Whoever reads the output, however slowly, has no say in how long the probes stay armed. So this
  * ends the reading, and later disarms, from inside a blocked write.
  */
-static bool gate_attend(struct sink_gate *gate, const struct sink *sink)
+static bool gate_is_open(struct sink_gate *gate, const struct sink *sink)
 {
 	struct run *run = container_of(gate, struct run, gate);
 
@@ -224,8 +226,8 @@ static struct error *run_read(struct run *run)
 		bool has_stopped = window_has_closed(run);
 
 		TRY(run->drain->round(run->drain, now, has_stopped));
-		run->disturbance = watch_check(run->watch, now, false);
-		if (run->disturbance || run->drain->is_done || capture->must_stop ||
+		run->interference = watch_check(run->watch, now, false);
+		if (run->interference || run->drain->is_done || capture->must_stop ||
 		    (has_stopped && !capture->command.count) ||
 		    process_await(run, MIN(run->drain->rest_ns, run->deadline - now)))
 			break;
@@ -233,7 +235,8 @@ static struct error *run_read(struct run *run)
 			TRY(sink_check(capture->output));
 	}
 	capture->must_stop = true;
-	run->disturbance = run->disturbance ?: watch_check(run->watch, 0, true);
+	if (!run->interference)
+		run->interference = watch_check(run->watch, 0, true);
 	return NULL;
 }
 
@@ -252,7 +255,8 @@ static void silence_report(const struct run *run)
 static struct error *run_finish(struct run *run)
 {
 	struct capture *capture = run->capture;
-	struct arena *arena = run->plan->arena;
+	const struct plan *plan = run->plan;
+	struct losses *losses = &capture->losses;
 	struct error *errors = NULL;
 
 	/* Whatever fails here, the events that were recorded are still drained. */
@@ -261,20 +265,18 @@ static struct error *run_finish(struct run *run)
 
 	/* What was dropped after the last wanted event does not matter. */
 	if (!capture->consumer->limit || !consumer_is_done(capture->consumer))
-		errors = error_join(errors,
-				    oversize_count(capture->catalog, run->plan, &capture->losses));
+		errors = error_join(errors, oversize_count(capture->catalog, plan, losses));
 	errors = error_join(errors, journal_stop(run->journal));
-	vector_each(buffer, &run->plan->buffers)
-		errors = error_join(
-			errors, tracefs_write(capture->tracefs,
-					      instance_path(arena, *buffer, "tracing_on"), "0"));
-	errors = error_join(errors,
-			    plan_probe_misses(capture->tracefs, run->plan, &capture->losses));
-	errors = error_join(errors,
-			    full_tables_count(capture->catalog, run->plan, &capture->losses));
+	vector_each(buffer, &plan->buffers) {
+		const char *path = instance_path(plan->arena, *buffer, "tracing_on");
+
+		errors = error_join(errors, tracefs_write(capture->tracefs, path, "0"));
+	}
+	errors = error_join(errors, plan_probe_misses(capture->tracefs, plan, losses));
+	errors = error_join(errors, full_tables_count(capture->catalog, plan, losses));
 	/* The kernel's tables have been read for the last time, so the triggers may go. */
 	run->stage = RUN_DRAINING;
-	run->disarm_at = clock_now_ns() + DRAIN_PATIENCE_NS;
+	run->disarm_at = clock_now_ns() + DISARM_DELAY_NS;
 	TRY(error_join(errors, run->drain->finish(run->drain)));
 	silence_report(run);
 	return NULL;
@@ -291,12 +293,14 @@ struct error *capture_command_fork(struct capture *capture, struct arena *arena,
 struct error *capture_run(struct capture *capture, struct plan *plan)
 {
 	struct run run = { capture, plan, journal_new(capture->tracefs, plan, capture->reporter),
-			   .gate = { gate_attend }, .process_fd = -1 };
-	struct error *error = run_start(&run) ?: run_read(&run);
+			   .gate = { gate_is_open }, .process_fd = -1 };
+	struct error *error;
 
+	assert(plan->id && capture->consumer);
+	error = run_start(&run) ?: run_read(&run);
 	if (!error && !interrupt_requested() && child_has_ended(&run.child))
 		capture->command_status = run.child.status;
-	error = error_join(run.disturbance, error ?: run_finish(&run));
+	error = error_join(run.interference, error ?: run_finish(&run));
 	if (capture->output)
 		capture->output->gate = NULL;
 	child_stop(&run.child, capture->reporter);

@@ -42,7 +42,8 @@ static const char *cpu_mask(struct arena *arena, const int_list *cpus)
 		uint32_t bits = 0;
 
 		vector_each(cpu, cpus)
-			bits |= *cpu / 32 == word ? UINT32_C(1) << *cpu % 32 : 0;
+			if (*cpu / 32 == word)
+				bits |= UINT32_C(1) << *cpu % 32;
 		vector_push(arena, &words, arena_printf(arena, "%" PRIx32, bits));
 	}
 	return text_join(arena, &words, ",");

@@ -1,4 +1,9 @@
-/* Reads a buffer that others fill, whose events are not known beforehand. */
+/*
+ * Reads a buffer that others fill. A record has only its type's id, and tracefs has no table from
+ * ids to names: each of some 2,000 events has its own file. So an id is looked up when it first
+ * comes: among the probes and the tracer's events, then by bisecting available_events, and only
+ * then in every file.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,7 +14,6 @@
 
 struct stream {
 	struct reader reader;
-	struct arena *arena;
 	const char *instance;
 	char *definitions; /* the text of dynamic_events when `names` was filled */
 	struct arena *names_arena;
@@ -23,13 +27,12 @@ static uint64_t name_add(struct stream *stream, struct event_name event)
 {
 	struct arena *arena = stream->names_arena;
 	bool is_tracers = text_equal(event.system, "ftrace");
-	uint64_t id;
-	char *text;
+	const char *text = tracefs_peek(stream->reader.capture->tracefs, arena, NULL,
+					event_path(arena, event, is_tracers ? "format" : "id"));
+	uint64_t id = number_after(text, is_tracers ? "\nID: " : "");
 
-	if (error_drop(tracefs_read(stream->reader.capture->tracefs, arena,
-				    event_path(arena, event, is_tracers ? "format" : "id"), &text)))
+	if (!*text)
 		return 0;
-	id = number_after(text, is_tracers ? "\nID: " : "");
 	map_put_number(arena, &stream->names, id, arena_copy(arena, &event, sizeof(event)));
 	return id;
 }
@@ -86,15 +89,14 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 {
 	struct stream *stream = container_of(decoder, struct stream, reader.decoder);
 	const struct event_name *name;
-	struct event_type *type;
+	struct event_type *type = NULL;
 
 	if (!map_get_number(&stream->names, id))
 		names_extend(stream, id);
 	name = map_get_number(&stream->names, id);
-	return !name || error_drop(
-				catalog_type(stream->reader.capture->catalog, *name, NULL, &type))
-		       ? NULL
-		       : type;
+	if (name)
+		error_drop(catalog_type(stream->reader.capture->catalog, *name, NULL, &type));
+	return type;
 }
 
 /* A new probe may get the id of one that was removed. */
@@ -102,15 +104,14 @@ static void definitions_check(struct stream *stream)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct event_type **types = stream->reader.decoder.types;
-	char *text = "";
+	char *text = tracefs_peek(stream->reader.capture->tracefs, arena, NULL, "dynamic_events");
 
-	error_drop(tracefs_read(stream->reader.capture->tracefs, arena, "dynamic_events", &text));
 	if (stream->definitions && text_equal(text, stream->definitions))
 		return;
 	for (size_t id = 0; stream->definitions && id < EVENT_ID_COUNT; id++)
 		if (types[id] && types[id]->is_dynamic)
 			types[id] = NULL;
-	guard_arena(&stream->names_arena);
+	arena_free(stream->names_arena);
 	stream->names_arena = arena_new();
 	stream->definitions = arena_strdup(stream->names_arena, text);
 	stream->names = (struct map){ 0 };
@@ -118,8 +119,7 @@ static void definitions_check(struct stream *stream)
 	stream->has_all_names = false;
 }
 
-/* The buffer's clock may be any, so the time comes from the buffer too. It is cut to microseconds.
- */
+/* The buffer may have any clock, so the time comes from it too, cut to microseconds. */
 static struct error *buffer_now(const struct stream *stream, uint64_t *now)
 {
 	const struct rings *rings = &stream->reader.rings;
@@ -153,15 +153,12 @@ static struct error *stream_follow(struct stream *stream)
 	return NULL;
 }
 
-static void state_report(const struct stream *stream)
+static void clock_report(const struct capture *capture, const char *instance)
 {
 	static const char *const counting_clocks[] = { "[counter]", "[uptime]", "[x86-tsc]" };
-	struct capture *capture = stream->reader.capture;
-	struct arena *arena = stream->arena;
-	char *clocks = "";
+	char *clocks =
+		tracefs_peek(capture->tracefs, capture->catalog->arena, instance, "trace_clock");
 
-	error_drop(tracefs_read(capture->tracefs, arena,
-				instance_path(arena, stream->instance, "trace_clock"), &clocks));
 	for (size_t i = 0; i < ARRAY_COUNT(counting_clocks); i++)
 		if (strstr(clocks, counting_clocks[i]))
 			report_note(capture->reporter,
@@ -176,7 +173,7 @@ static struct error *stream_read(struct stream *stream, bool follows)
 	struct record record;
 	uint64_t now, unshown = 0;
 
-	state_report(stream);
+	clock_report(reader->capture, stream->instance);
 	if (follows)
 		TRY(stream_follow(stream));
 	TRY(buffer_now(stream, &now));
@@ -197,14 +194,13 @@ static struct error *stream_read(struct stream *stream, bool follows)
 
 struct error *stream_run(struct capture *capture, const char *instance, bool follows)
 {
-	struct stream stream = { .reader.decoder.type_find = type_find,
-				 .arena = capture->catalog->arena,
-				 .instance = instance };
-	struct error *error =
-		reader_open(&stream.reader, stream.arena, capture, &(string_list){ &instance, 1 });
+	struct stream stream = { .reader.decoder.type_find = type_find, .instance = instance };
+	struct error *error = reader_open(&stream.reader, capture->catalog->arena, capture,
+					  &(string_list){ &instance, 1 });
 
-	error = error ?: stream_read(&stream, follows);
+	if (!error)
+		error = stream_read(&stream, follows);
 	rings_close(&stream.reader.rings);
-	guard_arena(&stream.names_arena);
+	arena_free(stream.names_arena);
 	return error;
 }

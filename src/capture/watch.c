@@ -7,7 +7,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/tracefs/rings.h"
 
-#define LOOK_EVERY_NS NS_PER_SECOND
+#define CHECK_INTERVAL_NS NS_PER_SECOND
 #define NAMES_SHOWN 5
 
 /* set_event lists the events that are enabled or have a trigger. */
@@ -20,21 +20,10 @@ struct watch {
 	struct capture *capture;
 	const struct plan *plan;
 	VECTOR(struct armed) instances;
-	uint64_t next_look;
+	uint64_t next_check;
 	uint64_t top_total; /* of the events that the top level had got at the start */
 	bool is_enabled_at_top;
 };
-
-/* NULL if it cannot be read now, as when descriptors run out. */
-static const char *text_read(const struct watch *watch, struct arena *arena, const char *instance,
-			     const char *file)
-{
-	char *text = NULL;
-
-	error_drop(tracefs_read(watch->capture->tracefs, arena,
-				instance_path(arena, instance, file), &text));
-	return text;
-}
 
 static uint64_t total_of(struct ring_stats stats)
 {
@@ -44,16 +33,18 @@ static uint64_t total_of(struct ring_stats stats)
 struct watch *watch_new(struct capture *capture, const struct plan *plan)
 {
 	struct arena *arena = plan->arena;
-	struct watch *watch = arena_make(arena, struct watch);
+	struct watch *watch = arena_init(arena, struct watch, capture, plan);
 
-	*watch = (struct watch){ capture, plan, .next_look = clock_now_ns() + LOOK_EVERY_NS };
-	vector_each(step, &plan->steps[PHASE_INSTANCE])
-		if (step->action == STEP_MKDIR)
-			vector_push(
-				arena, &watch->instances,
-				(struct armed){ step->instance,
-						text_read(watch, arena, step->instance, "set_event")
-							?: "" });
+	watch->next_check = clock_now_ns() + CHECK_INTERVAL_NS;
+	vector_each(step, &plan->steps[PHASE_INSTANCE]) {
+		struct armed armed = { step->instance };
+
+		if (step->action != STEP_MKDIR)
+			continue;
+		armed.set_event =
+			tracefs_peek(capture->tracefs, arena, step->instance, "set_event");
+		vector_push(arena, &watch->instances, armed);
+	}
 	if (plan->probe_count)
 		watch->top_total = total_of(buffer_stats(capture->tracefs, NULL));
 	return watch;
@@ -77,10 +68,13 @@ static string_list lines_subtract(struct arena *arena, const char *text, const c
 /* Returns whether events went. */
 static bool armed_check(struct watch *watch, struct arena *arena, struct armed *armed)
 {
-	const char *now = text_read(watch, arena, armed->instance, "set_event");
+	const char *path = instance_path(arena, armed->instance, "set_event");
 	string_list gone, added;
+	char *now;
 
-	if (!now || text_equal(now, armed->set_event))
+	/* A failed read, as when descriptors run out, says nothing about the events. */
+	if (error_drop(tracefs_read(watch->capture->tracefs, arena, path, &now)) ||
+	    text_equal(now, armed->set_event))
 		return false;
 	gone = lines_subtract(arena, armed->set_event, now);
 	added = lines_subtract(arena, now, armed->set_event);
@@ -103,7 +97,7 @@ static bool recording_was_stopped(const struct watch *watch, struct arena *arena
 	if (plan->starts_closed || plan->has_stop)
 		return false;
 	vector_each(buffer, &plan->buffers)
-		if (text_after(text_read(watch, arena, *buffer, "tracing_on") ?: "", "0"))
+		if (*tracefs_peek(watch->capture->tracefs, arena, *buffer, "tracing_on") == '0')
 			return true;
 	return false;
 }
@@ -111,7 +105,8 @@ static bool recording_was_stopped(const struct watch *watch, struct arena *arena
 static void top_level_check(struct watch *watch, struct arena *arena)
 {
 	if (watch->is_enabled_at_top ||
-	    !strstr(text_read(watch, arena, NULL, "set_event") ?: "", watch->plan->instance))
+	    !strstr(tracefs_peek(watch->capture->tracefs, arena, NULL, "set_event"),
+		    watch->plan->instance))
 		return;
 	watch->is_enabled_at_top = true;
 	report_note(watch->capture->reporter,
@@ -121,14 +116,14 @@ static void top_level_check(struct watch *watch, struct arena *arena)
 
 struct error *watch_check(struct watch *watch, uint64_t now, bool is_last)
 {
-	if (now < watch->next_look && !is_last)
+	if (now < watch->next_check && !is_last)
 		return NULL;
 
 	auto_arena struct arena *arena = arena_new();
 	bool has_lost = false, has_left = watch->plan->traces_functions;
 	bool was_stopped = recording_was_stopped(watch, arena);
 
-	watch->next_look = now + LOOK_EVERY_NS;
+	watch->next_check = now + CHECK_INTERVAL_NS;
 	top_level_check(watch, arena);
 	vector_each(armed, &watch->instances) {
 		has_lost |= armed_check(watch, arena, armed);
@@ -137,25 +132,26 @@ struct error *watch_check(struct watch *watch, uint64_t now, bool is_last)
 	watch->capture->losses.is_minimum |= has_lost || was_stopped;
 	if (was_stopped)
 		return error_new("the capture ends, as another program switched its recording off");
-	return has_lost && !has_left ? error_new("the capture ends, as none of its events is left")
-				     : NULL;
+	if (has_lost && !has_left)
+		return error_new("the capture ends, as none of its events is left");
+	return NULL;
 }
 
 /*
  * The kernel does not show where an event was once enabled. A top-level buffer that has filled
- * while nothing is seen to feed it may have had all events on between two looks.
+ * while nothing is seen to feed it may have had all events on between two checks.
  */
 static bool top_level_is_suspect(const struct watch *watch, struct ring_stats stats)
 {
 	auto_arena struct arena *arena = arena_new();
+	const struct tracefs *tracefs = watch->capture->tracefs;
 	uint64_t total = total_of(stats);
 	/* The counters start again when the buffer is emptied. */
 	uint64_t added = total >= watch->top_total ? total - watch->top_total : total;
 
-	return added && !*(text_read(watch, arena, NULL, "set_event") ?: "") &&
-	       text_after(text_read(watch, arena, NULL, "current_tracer") ?: "", "nop") &&
-	       !top_level_has_only_markers(watch->capture->tracefs,
-					   stats.entries - MIN(stats.entries, added));
+	return added && !*tracefs_peek(tracefs, arena, NULL, "set_event") &&
+	       text_after(tracefs_peek(tracefs, arena, NULL, "current_tracer"), "nop") &&
+	       !top_level_has_only_markers(tracefs, stats.entries - MIN(stats.entries, added));
 }
 
 void watch_removal_warn(const struct watch *watch)

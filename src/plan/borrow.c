@@ -20,13 +20,17 @@ static const char *const files[] = {
 	"options/function-fork",
 };
 
+static const char *field_prefix(struct arena *arena, const char *file)
+{
+	return arena_printf(arena, "%s_was_", text_to_identifier(arena, file, FILE_NAME_MAX));
+}
+
 synthetic_field_list borrow_note_make(struct arena *arena, const old_setting_list *settings)
 {
 	synthetic_field_list fields = { 0 };
 
 	vector_each(old, settings) {
-		const char *name = arena_printf(arena, "%s_was_%s",
-						text_to_identifier(arena, old->file, FILE_NAME_MAX),
+		const char *name = arena_printf(arena, "%s%s", field_prefix(arena, old->file),
 						text_to_hex(arena, old->was));
 
 		vector_push(arena, &fields, (struct synthetic_field){ name, 8 });
@@ -41,9 +45,7 @@ old_setting_list borrow_note_read(struct arena *arena, const char *fields)
 
 	vector_each(word, &words) {
 		for (size_t i = 0; i < ARRAY_COUNT(files); i++) {
-			const char *rest = text_after(
-				*word, text_to_identifier(arena, files[i], FILE_NAME_MAX));
-			const char *was = rest ? text_after(rest, "_was_") : NULL;
+			const char *was = text_after(*word, field_prefix(arena, files[i]));
 
 			if (was)
 				vector_push(arena, &borrowed,

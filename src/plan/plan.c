@@ -7,12 +7,8 @@
 
 struct plan *plan_new(struct arena *arena, const char *instance)
 {
-	struct plan *plan = arena_make(arena, struct plan);
-
-	plan->arena = arena;
-	plan->group = PLAN_GROUP;
-	plan->instance = plan->task_instance = instance;
-	return plan;
+	return arena_init(arena, struct plan, arena, .group = PLAN_GROUP, .instance = instance,
+			  .task_instance = instance);
 }
 
 const char *plan_id_new(struct arena *arena)

@@ -109,11 +109,8 @@ struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids)
 pid_t process_of_thread(pid_t tid)
 {
 	auto_arena struct arena *arena = arena_new();
-	const char *path = arena_printf(arena, "/proc/%d/status", tid);
-	char *status;
+	const char *status = file_peek(arena, arena_printf(arena, "/proc/%d/status", tid));
 
-	if (error_drop(file_read(arena, path, &status, NULL)))
-		return 0;
 	return (pid_t)number_after(status, "\nTgid:");
 }
 

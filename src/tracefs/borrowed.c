@@ -1,3 +1,9 @@
+/*
+ * Puts back the top level's settings for a capture that died with them. Its note has the old values
+ * (see plan/borrow.h), but not whether somebody has used the top level since. So the graph's
+ * settings go back only if set_graph_function still lists one of the capture's functions, and the
+ * buffer's only if it still draws that graph or is idle.
+ */
 #include "borrowed.h"
 
 #include <errno.h>
@@ -13,8 +19,8 @@ struct event_name borrow_note_event(struct arena *arena, const char *capture)
 				    arena_printf(arena, "%s_" BORROW_NOTE_STEM, capture) };
 }
 
-static struct error *graph_test(const struct tracefs *tracefs, struct arena *arena,
-				const old_setting_list *borrowed, bool *is_ours)
+static struct error *graph_owner_test(const struct tracefs *tracefs, struct arena *arena,
+				      const old_setting_list *borrowed, bool *is_ours)
 {
 	string_list lines;
 	char *text;
@@ -31,8 +37,8 @@ static struct error *graph_test(const struct tracefs *tracefs, struct arena *are
 }
 
 /* It still draws the capture's graph, or is idle, as it is when the capture dies setting it up. */
-static struct error *buffer_test(const struct tracefs *tracefs, struct arena *arena,
-				 bool graph_is_ours, bool *is_ours)
+static struct error *buffer_owner_test(const struct tracefs *tracefs, struct arena *arena,
+				       bool graph_is_ours, bool *is_ours)
 {
 	char *tracer, *events;
 
@@ -56,15 +62,16 @@ struct error *borrowed_return(const struct tracefs *tracefs, const char *note,
 	/* If a running capture has the settings, the dead one no longer had them. */
 	if (error)
 		return error_unless(EAGAIN, error);
-	TRY(graph_test(tracefs, arena, &borrowed, &graph_is_ours));
-	TRY(buffer_test(tracefs, arena, graph_is_ours, &buffer_is_ours));
+	TRY(graph_owner_test(tracefs, arena, &borrowed, &graph_is_ours));
+	TRY(buffer_owner_test(tracefs, arena, graph_is_ours, &buffer_is_ours));
 	for (size_t i = borrowed.count; i-- > 0;) {
 		const struct old_setting *old = &borrowed.items[i];
-		bool is_of_graph = strstr(old->file, "graph") != NULL;
+		bool is_ours = strstr(old->file, "graph") ? graph_is_ours : buffer_is_ours;
 
-		keeps_buffer |= !is_of_graph && !buffer_is_ours;
-		if (is_of_graph ? graph_is_ours : buffer_is_ours)
+		if (is_ours)
 			TRY(tracefs_restore(tracefs, old->file, old->was));
+		else if (!strstr(old->file, "graph"))
+			keeps_buffer = true;
 	}
 	if (keeps_buffer)
 		report_note(reporter,

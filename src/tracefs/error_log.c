@@ -31,7 +31,9 @@ static struct error *entry_find(const string_list *log, const char *line)
 
 		while (length && command[length - 1] == ' ')
 			length--;
-		found = reason && length ? memmem(line, strlen(line), command, length) : NULL;
+		if (!reason || !length)
+			continue;
+		found = memmem(line, strlen(line), command, length);
 		if (found && caret >= strlen(COMMAND_PREFIX))
 			return error_at(
 				error_new("the kernel refused it: %s", reason + strlen("error: ")),
@@ -70,14 +72,13 @@ struct error *error_log_explain(const struct tracefs *tracefs, const char *path,
 				int code)
 {
 	auto_arena struct arena *arena = arena_new();
-	string_list log = { 0 };
-	struct error *error;
+	string_list log =
+		text_split(arena, tracefs_peek(tracefs, arena, NULL, log_path(arena, path)), "\n");
+	struct error *error = NULL;
 	const char *hint;
-	char *text;
 
-	if (!error_drop(tracefs_read(tracefs, arena, log_path(arena, path), &text)))
-		log = text_split(arena, text, "\n");
-	error = code == EBUSY ? NULL : entry_find(&log, line);
+	if (code != EBUSY)
+		error = entry_find(&log, line);
 	if (!error)
 		error = error_new("%s", code == KERNEL_ENOTSUPP ? "Not supported" : strerror(code));
 	error->code = code;

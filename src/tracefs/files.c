@@ -12,10 +12,10 @@
 #include "error_log.h"
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
+#include "ftctl/plan/plan.h"
 #include "ftctl/tracefs/tracefs.h"
 
 #define USUAL_ROOT "/sys/kernel/tracing"
-#define LINE_LIMIT 4094
 #define MKDIR_STACK_SIZE (64 << 10)
 
 static struct error *files_read(struct kernel_files *self, struct arena *arena, const char *path,
@@ -99,18 +99,19 @@ struct error *tracefs_open(const struct tracefs *tracefs, const char *path, int 
 	struct error *error, *cause;
 
 	errno = ENOENT;
-	*fd = tracefs->handle ? tracefs_instance_file_open(tracefs->handle, path, flags | O_CLOEXEC)
-			      : -1;
+	*fd = -1;
+	if (tracefs->handle)
+		*fd = tracefs_instance_file_open(tracefs->handle, path, flags | O_CLOEXEC);
 	if (*fd >= 0)
 		return NULL;
 	error = access_advise(error_errno("cannot open %s/%s", tracefs->root, path), tracefs);
 	if (error->code == EACCES && text_after(path, "instances/"))
 		error_hint(error, "the kernel lets only root write to a new instance, whatever the "
 				  "group: run ftctl with sudo");
-	cause = error->code == ENOENT ? tracefs_require(tracefs, false) : NULL;
-	if (cause)
-		error_free(error);
-	return cause ?: error;
+	if (error->code != ENOENT || !(cause = tracefs_require(tracefs, false)))
+		return error;
+	error_free(error);
+	return cause;
 }
 
 struct error *tracefs_read(const struct tracefs *tracefs, struct arena *arena, const char *path,
@@ -146,9 +147,9 @@ struct error *tracefs_write(const struct tracefs *tracefs, const char *path, con
 
 	if (strchr(line, '\n'))
 		return error_new("a line for %s may not hold a line break", path);
-	if (left > LINE_LIMIT + 1 && !strstr(path, "_pid"))
+	if (left > LINE_LENGTH_MAX + 1 && !strstr(path, "_pid"))
 		return error_new("the line for %s has %zu characters, and the kernel takes %d",
-				 path, left - 1, LINE_LIMIT);
+				 path, left - 1, LINE_LENGTH_MAX);
 	TRY(tracefs_open(tracefs, path, O_WRONLY | O_APPEND, &fd));
 	while (left > 1) {
 		ssize_t count = TEMP_FAILURE_RETRY(write(fd, text, left));
@@ -164,11 +165,13 @@ struct error *tracefs_write(const struct tracefs *tracefs, const char *path, con
 struct error *tracefs_restore(const struct tracefs *tracefs, const char *path, const char *was)
 {
 	auto_close int fd = -1;
-	struct error *error = *was ? tracefs_write(tracefs, path, was)
-				   : tracefs_open(tracefs, path, O_WRONLY | O_TRUNC, &fd);
 
+	if (!*was)
+		return tracefs_open(tracefs, path, O_WRONLY | O_TRUNC, &fd);
 	/* EINVAL says that the list had nothing like that. */
-	return *was == '!' ? error_unless(EINVAL, error) : error;
+	if (*was == '!')
+		return error_unless(EINVAL, tracefs_write(tracefs, path, was));
+	return tracefs_write(tracefs, path, was);
 }
 
 /* tracefs_instance_create() would adopt a folder that is somebody else's. */
@@ -198,8 +201,9 @@ struct error *tracefs_mkdir(const struct tracefs *tracefs, const char *path)
 	if (pid > 0 && waitpid(pid, &status, __WALL) == pid)
 		errno = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return errno ? access_advise(error_errno("mkdir %s/%s", tracefs->root, path), tracefs)
-		     : NULL;
+	if (errno)
+		return access_advise(error_errno("mkdir %s/%s", tracefs->root, path), tracefs);
+	return NULL;
 }
 
 struct error *tracefs_rmdir(const struct tracefs *tracefs, const char *path)

@@ -1,6 +1,7 @@
 /*
- * Each step that succeeds adds its undoing to a list, and the list is run newest first. For a
- * capture with one kprobe and one hist, that is
+ * What is written to tracefs outlives the writer, any write may be refused, and the kernel removes
+ * nothing that is still in use. So each step that succeeds adds its undoing to a list, and the list
+ * is run newest first. For a capture with one kprobe and one hist, that is
  *
  *   !hist:keys=...  >> instances/ftctl_ID/events/ftctl_ID/vfs_read_ID/trigger
  *   0               >  instances/ftctl_ID/events/ftctl_ID/vfs_read_ID/enable
@@ -24,6 +25,7 @@
 #define BUSY_WAIT_NS (50 * NS_PER_MS)
 /* The kernel arms or removes all sites of an event in one call, at up to 30 ms for each. */
 #define QUICK_SITES 16
+#define REMOVING "Removing probes"
 
 enum undo_role {
 	UNDO_PLAIN,
@@ -65,10 +67,7 @@ struct journal {
 struct journal *journal_new(const struct tracefs *tracefs, const struct plan *plan,
 			    struct reporter *reporter)
 {
-	struct journal *journal = arena_make(plan->arena, struct journal);
-
-	*journal = (struct journal){ tracefs, plan, plan->arena, .reporter = reporter };
-	return journal;
+	return arena_init(plan->arena, struct journal, tracefs, plan, plan->arena, reporter);
 }
 
 static struct defined *defined_find(const struct journal *journal, struct event_name event)
@@ -90,14 +89,21 @@ size_t journal_probe_count(const struct journal *journal)
 	return journal->probe_count;
 }
 
-static void undo_add(struct journal *journal, enum undo_role role, enum phase phase,
-		     const struct step *step, const char *line)
+/* Arming an event costs as much as defining all of its sites. */
+static size_t step_weight(const struct journal *journal, const struct step *step)
 {
 	const struct defined *defined = defined_find(journal, step->event);
 
-	vector_push(journal->arena, &journal->undos,
-		    (struct undo){ role, step_path(journal->arena, step), line, phase,
-				   defined ? defined->sites : 1, false });
+	return step->action != STEP_DEFINE && defined ? defined->sites : 1;
+}
+
+static void undo_add(struct journal *journal, enum undo_role role, enum phase phase,
+		     const struct step *step, const char *line)
+{
+	struct undo undo = { role, step_path(journal->arena, step), line, phase,
+			     step_weight(journal, step) };
+
+	vector_push(journal->arena, &journal->undos, undo);
 }
 
 /* Kernels differ in how they refuse a site, but these say that the machine is in trouble. */
@@ -107,19 +113,21 @@ static bool is_about_site(int code)
 	       code != EACCES;
 }
 
-static bool is_borrow_note(const struct journal *journal, struct event_name event)
+static enum undo_role definition_role(const struct plan *plan, struct event_name event)
 {
-	return journal->plan->borrowed.count &&
-	       event_name_equal(event, borrow_note_event(journal->arena, journal->plan->group));
+	if (plan->borrowed.count &&
+	    event_name_equal(event, borrow_note_event(plan->arena, plan->group)))
+		return UNDO_BORROW_NOTE;
+	return UNDO_PLAIN;
 }
 
 static struct error *definition_apply(struct journal *journal, const struct step *step)
 {
 	struct arena *arena = journal->arena;
 	struct defined *defined = defined_find(journal, step->event);
+	int fd = step->probed ? step->probed->fd : -1;
 	struct error *error =
-		tracefs_write(journal->tracefs, step->file,
-			      step_text(arena, step, step->probed ? step->probed->fd : -1));
+		tracefs_write(journal->tracefs, step->file, step_text(arena, step, fd));
 
 	if (!defined) {
 		defined = arena_make(arena, struct defined);
@@ -134,9 +142,8 @@ static struct error *definition_apply(struct journal *journal, const struct step
 	TRY(error);
 	if (!defined->sites++) {
 		defined->undo_index = journal->undos.count;
-		undo_add(journal,
-			 is_borrow_note(journal, step->event) ? UNDO_BORROW_NOTE : UNDO_PLAIN,
-			 PHASE_DEFINE, step, step_undo_text(arena, step));
+		undo_add(journal, definition_role(journal->plan, step->event), PHASE_DEFINE, step,
+			 step_undo_text(arena, step));
 	}
 	journal->undos.items[defined->undo_index].weight = defined->sites;
 	journal->probe_count += !step->synthetic && !step->is_twin;
@@ -149,12 +156,13 @@ static struct error *trigger_remove(const struct journal *journal, const char *p
 {
 	auto_arena struct arena *arena = arena_new();
 	char *before, *after;
+	size_t count;
 
 	TRY(tracefs_read(journal->tracefs, arena, path, &before));
 	TRY(tracefs_write(journal->tracefs, path, line));
 	TRY(tracefs_read(journal->tracefs, arena, path, &after));
-	if (trigger_lines(arena, before).count &&
-	    trigger_lines(arena, after).count >= trigger_lines(arena, before).count)
+	count = trigger_lines(arena, before).count;
+	if (count && trigger_lines(arena, after).count >= count)
 		return error_at(error_new("the kernel kept the trigger"), line, 0);
 	return NULL;
 }
@@ -171,6 +179,7 @@ static struct error *setting_save(struct journal *journal, const struct step *st
 	    map_get(&journal->instances, step->instance ?: ""))
 		return NULL;
 	TRY(tracefs_read(journal->tracefs, journal->arena, step_path(journal->arena, step), &text));
+	/* An enable file adds "*" to its digit while a trigger is there. */
 	*old = enables ? arena_strndup(journal->arena, text, 1) : text_trim(journal->arena, text);
 	if (text_equal(*old, "none") || strchr(*old, '\n'))
 		*old = "0";
@@ -248,16 +257,11 @@ static struct error *skipped_report(struct journal *journal)
 	return NULL;
 }
 
-/* Arming an event costs as much as defining all of its sites. */
-static size_t step_weight(const struct journal *journal, const struct step *step)
-{
-	const struct defined *defined = defined_find(journal, step->event);
-
-	return step->action != STEP_DEFINE && defined ? defined->sites : 1;
-}
-
-/* Not while a capture records, which would show the thread. A removal's sites are not known. */
-static void relay_start(const struct journal *journal, struct arena *arena)
+/*
+ * Has a thread answer Ctrl-C if one write may take seconds. Not while a capture records, which
+ * would show the thread. A removal's sites are not known.
+ */
+static void interrupt_thread_start(const struct journal *journal, struct arena *arena)
 {
 	const struct plan *plan = journal->plan;
 
@@ -272,14 +276,16 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 	static const char *const activities[PHASE_COUNT] = {
 		[PHASE_DEFINE] = "Defining probes", [PHASE_ARM] = "Arming"
 	};
-	const char *activity = journal->plan->must_complete ? "Removing probes" : activities[phase];
+	const char *activity = activities[phase];
 	const struct step *steps = journal->plan->steps[phase].items;
 	size_t count = journal->plan->steps[phase].count, total = 0, done = 0;
 
+	if (journal->plan->must_complete)
+		activity = REMOVING;
 	for (size_t i = journal->applied[phase]; i < count; i++)
 		total += step_weight(journal, &steps[i]);
 	if (total && phase <= PHASE_ARM)
-		relay_start(journal, arena);
+		interrupt_thread_start(journal, arena);
 	while (journal->applied[phase] < count) {
 		const struct step *step = &steps[journal->applied[phase]++];
 		struct error *error;
@@ -309,20 +315,17 @@ static struct error *undo_try(const struct journal *journal, const struct undo *
 	return tracefs_restore(journal->tracefs, undo->path, undo->line);
 }
 
-static struct error *unless_gone(struct error *error)
-{
-	return error_unless(ENOENT, error_unless(ENODEV, error));
-}
-
 /* A failure may pass: somebody who lists every instance's files holds ours busy for a moment. */
 static struct error *undo_run(struct journal *journal, struct undo *undo, int *retries)
 {
-	struct error *error = unless_gone(undo_try(journal, undo));
+	struct error *error;
 
-	for (; error && *retries > 0; --*retries) {
+	for (;; --*retries) {
+		error = error_unless(ENOENT, error_unless(ENODEV, undo_try(journal, undo)));
+		if (!error || !*retries)
+			break;
 		error_free(error);
 		clock_sleep_ns(BUSY_WAIT_NS);
-		error = unless_gone(undo_try(journal, undo));
 	}
 	undo->done = true;
 	journal->keeps_borrow_note |= error && undo->role == UNDO_BORROW;
@@ -343,8 +346,8 @@ static struct error *phases_undo(struct journal *journal, unsigned int phases, s
 		if (journal->keeps_borrow_note && undo->role == UNDO_BORROW_NOTE)
 			continue;
 		if (total)
-			journal->reporter->progress(journal->reporter, "Removing probes",
-						    journal->progress, total);
+			journal->reporter->progress(journal->reporter, REMOVING, journal->progress,
+						    total);
 		journal->progress += undo->weight;
 		errors = error_join(errors, undo_run(journal, undo, &retries));
 	}
@@ -360,7 +363,7 @@ struct error *journal_disarm(struct journal *journal)
 {
 	auto_arena struct arena *arena = arena_new();
 
-	relay_start(journal, arena);
+	interrupt_thread_start(journal, arena);
 	return phases_undo(journal, 1U << PHASE_LATE | 1U << PHASE_ARM, 0);
 }
 
@@ -370,13 +373,14 @@ struct error *journal_undo(struct journal *journal)
 	struct error *errors;
 	size_t total = 0;
 
-	relay_start(journal, arena);
+	interrupt_thread_start(journal, arena);
 	journal->progress = 0;
 	vector_each(undo, &journal->undos)
-		total += undo->done ? 0 : undo->weight;
+		if (!undo->done)
+			total += undo->weight;
 	errors = phases_undo(journal, ~(1U << PHASE_DEFINE), total);
 	errors = error_join(errors, phases_undo(journal, 1U << PHASE_DEFINE, total));
-	journal->reporter->progress(journal->reporter, "Removing probes", total, total);
+	journal->reporter->progress(journal->reporter, REMOVING, total, total);
 	if (errors && journal->plan->id)
 		errors = error_join(errors, error_new("once that is mended, `ftctl clean` or the "
 						      "next capture removes the rest"));

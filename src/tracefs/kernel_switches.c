@@ -6,9 +6,8 @@
 static struct error *switch_require(const char *path, const char *things)
 {
 	auto_arena struct arena *arena = arena_new();
-	char *text;
 
-	if (error_drop(file_read(arena, path, &text, NULL)) || *text != '0')
+	if (*file_peek(arena, path) != '0')
 		return NULL;
 	return error_hint(error_new("%s is 0, which switches %s off", path, things),
 			  "if nobody needs it so: echo 1 > %s", path);
@@ -39,12 +38,12 @@ static bool step_arms_one(struct arena *arena, const struct step *step, const ch
 static bool uses_kprobes(const struct tracefs *tracefs, const struct plan *plan)
 {
 	auto_arena struct arena *arena = arena_new();
-	char *known = "";
+	const char *known;
 
 	vector_each(step, &plan->steps[PHASE_DEFINE])
 		if (step->needs == FEATURE_KPROBES)
 			return true;
-	error_drop(tracefs_read(tracefs, arena, "kprobe_events", &known));
+	known = tracefs_peek(tracefs, arena, NULL, "kprobe_events");
 	for (enum phase phase = PHASE_ARM; phase < PHASE_COUNT; phase++)
 		vector_each(step, &plan->steps[phase])
 			if (step_arms_one(arena, step, known))
@@ -69,5 +68,7 @@ struct error *kernel_switches_check(const struct tracefs *tracefs, const struct 
 {
 	bool has_kprobes = uses_kprobes(tracefs, plan);
 
-	return has_kprobes || plan->traces_functions ? kernel_switches_require(has_kprobes) : NULL;
+	if (!has_kprobes && !plan->traces_functions)
+		return NULL;
+	return kernel_switches_require(has_kprobes);
 }

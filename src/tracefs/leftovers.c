@@ -1,3 +1,15 @@
+/*
+ * A killed capture leaves no journal, so what to undo is read from tracefs, where all that it made
+ * has its name. The order is the kernel's: an event cannot go while it is enabled or a trigger
+ * names it, nor a hist while another uses its variables. For the dead capture ftctl_ID:
+ *
+ *   read instances/ftctl_ID/set_event     ftctl_ID:vfs_read_ID
+ *   read that event's trigger             hist:keys=count:...
+ *   write !hist:keys=count:... there, and 0 to its enable; again, while that removes triggers
+ *   rmdir instances/ftctl_ID
+ *   put back what it borrowed of the top level: see borrowed.c
+ *   write -:ftctl_ID/vfs_read_ID to dynamic_events, the newest definition first
+ */
 #include "ftctl/tracefs/leftovers.h"
 
 #include <errno.h>
@@ -11,8 +23,8 @@
 #include "ftctl/tracefs/rings.h"
 
 /* A process that is killed lets go of its lock a moment before its other files. */
-#define PATIENT_TRIES 4
-#define PATIENT_WAIT_NS (300 * NS_PER_MS)
+#define REMOVAL_TRIES 4
+#define REMOVAL_WAIT_NS (300 * NS_PER_MS)
 
 void leftovers_add(struct arena *arena, struct leftovers *leftovers, struct event_name event)
 {
@@ -43,21 +55,20 @@ static size_t uses_remove(const struct tracefs *tracefs, const char *instance,
 			  const event_name_list *only)
 {
 	auto_arena struct arena *arena = arena_new();
-	char *armed = NULL, *text;
+	char *armed = tracefs_peek(tracefs, arena, instance, "set_event"), *text;
 	size_t count = 0;
 
-	error_drop(
-		tracefs_read(tracefs, arena, instance_path(arena, instance, "set_event"), &armed));
 	for (char *name; (name = strsep(&armed, "\n"));) {
 		bool is_ours = !only || names_any(arena, name, only);
 		const char *system = strsep(&name, ":"), *folder, *path;
 		string_list lines;
 
-		folder = instance_path(
-			arena, instance,
-			event_path(arena, (struct event_name){ system, name ?: "" }, ""));
+		if (!name)
+			continue;
+		folder = event_path(arena, (struct event_name){ system, name }, "");
+		folder = instance_path(arena, instance, folder);
 		path = arena_printf(arena, "%strigger", folder);
-		if (!name || error_drop(tracefs_read(tracefs, arena, path, &text)))
+		if (error_drop(tracefs_read(tracefs, arena, path, &text)))
 			continue;
 		lines = trigger_lines(arena, text);
 		for (size_t i = lines.count; i-- > 0;) {
@@ -92,11 +103,10 @@ static struct error *instances_remove(const struct tracefs *tracefs,
 	vector_each(instance, &leftovers->shared)
 		instance_disarm(tracefs, *instance, &leftovers->events);
 	vector_each(instance, &leftovers->instances) {
+		const char *path = instance_path(arena, *instance, NULL);
+
 		instance_disarm(tracefs, *instance, NULL);
-		errors = error_join(
-			errors,
-			error_unless(ENOENT, tracefs_rmdir(tracefs,
-							   instance_path(arena, *instance, NULL))));
+		errors = error_join(errors, error_unless(ENOENT, tracefs_rmdir(tracefs, path)));
 	}
 	return errors;
 }
@@ -109,17 +119,18 @@ static struct error *events_remove(const struct tracefs *tracefs, const event_na
 
 	for (size_t i = events->count; i-- > 0;) {
 		struct event_name event = events->items[i];
-		struct error *error = error_unless(
-			ENOENT,
-			tracefs_write(tracefs, "dynamic_events",
-				      arena_printf(arena, "-:%s/%s", event.system, event.name)));
+		const char *line = arena_printf(arena, "-:%s/%s", event.system, event.name);
+		struct error *error =
+			error_unless(ENOENT, tracefs_write(tracefs, "dynamic_events", line));
 
 		if (first)
 			others += error_drop(error);
 		else if (error)
 			first = error_prefix(error, "%s:%s stays", event.system, event.name);
 	}
-	return others ? error_join(first, error_new("and so do %zu more", others)) : first;
+	if (others)
+		return error_join(first, error_new("and so do %zu more", others));
+	return first;
 }
 
 struct error *leftovers_remove(const struct tracefs *tracefs, const struct leftovers *leftovers)
@@ -172,11 +183,11 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 			vector_push(arena, &leftovers.instances, *instance);
 	errors = instances_remove(tracefs, &leftovers);
 	vector_each(definition, &definitions) {
-		/* The note stays for as long as a setting is not back. */
-		struct error *error = event_name_equal(definition->event, note)
-					      ? borrowed_return(tracefs, definition->body, reporter)
-					      : NULL;
+		struct error *error = NULL;
 
+		if (event_name_equal(definition->event, note))
+			error = borrowed_return(tracefs, definition->body, reporter);
+		/* The note stays for as long as a setting is not back. */
 		if (!error && text_equal(capture_of_event(arena, definition->event) ?: "", capture))
 			leftovers_add(arena, &leftovers, definition->event);
 		errors = error_join(errors, error);
@@ -187,18 +198,18 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 }
 
 struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
-			     const char *capture, struct reporter *reporter, bool is_patient)
+			     const char *capture, struct reporter *reporter, bool waits)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct error *error;
 
-	TRY(capture_removal_lock(tracefs, arena, capture, is_patient));
-	if (!is_patient)
+	TRY(capture_removal_lock(tracefs, arena, capture, waits));
+	if (!waits)
 		report_note(reporter, "removing what the dead capture %s left", capture);
 	error = capture_remove_once(tracefs, catalog, capture, reporter, true);
-	for (int tries = 1; error && is_patient && tries < PATIENT_TRIES; tries++) {
+	for (int tries = 1; error && waits && tries < REMOVAL_TRIES; tries++) {
 		error_free(error);
-		clock_sleep_ns(PATIENT_WAIT_NS);
+		clock_sleep_ns(REMOVAL_WAIT_NS);
 		error = capture_remove_once(tracefs, catalog, capture, reporter, false);
 	}
 	return error ? error_prefix(error, "cannot remove all of %s", capture) : NULL;

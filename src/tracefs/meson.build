@@ -7,5 +7,6 @@ library_sources += files(
   'leftovers.c',
   'own_pid.c',
   'ownership.c',
+  'peek.c',
   'rings.c',
 )

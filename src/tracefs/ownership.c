@@ -1,3 +1,14 @@
+/*
+ * Tracefs does not say who made an instance or a probe, and a pid would not do: it is used again,
+ * and differs between namespaces. So a capture's name is a place in tracing_on, and locks there say
+ * what its state is. With the id 0001002a:
+ *
+ *   byte 0x20054    2 * id       locked by ftctl_0001002a for as long as it runs
+ *   byte 0x20055    2 * id + 1   locked by whoever removes it after its death
+ *
+ * A name in instances/ or dynamic_events whose first byte is free, and whose instance has no
+ * flock() either, is that of a dead capture. Nothing is ever written through these descriptors.
+ */
 #include "ftctl/tracefs/ownership.h"
 
 #include <errno.h>
@@ -17,7 +28,7 @@
 
 /* Each capture has these bytes of the file. Other releases test them: never move them. */
 enum byte {
-	BYTE_LIFE,
+	BYTE_RUNNING,
 	BYTE_REMOVAL,
 	BYTE_COUNT
 };
@@ -34,51 +45,50 @@ const char *capture_of_name(struct arena *arena, const char *name)
 
 const char *capture_of_event(struct arena *arena, struct event_name event)
 {
-	return capture_of_name(arena,
-			       text_equal(event.system, "synthetic") ? event.name : event.system);
+	if (text_equal(event.system, SYNTHETIC_SYSTEM))
+		return capture_of_name(arena, event.name);
+	return capture_of_name(arena, event.system);
 }
 
 static struct flock byte_of(const char *capture, enum byte byte, short type)
 {
-	off_t id = strtoll(text_after(capture, CAPTURE_PREFIX), NULL, 16);
+	const char *id = text_after(capture, CAPTURE_PREFIX);
 
-	return (struct flock){ .l_type = type, .l_start = id * BYTE_COUNT + byte, .l_len = 1 };
+	assert(id);
+	return (struct flock){ type, SEEK_SET, strtoll(id, NULL, 16) * BYTE_COUNT + byte, 1 };
 }
 
-/* `command` is one of fcntl()'s. Nothing is ever written to the descriptor. */
+/* `command` is one of fcntl()'s. Like F_OFD_SETLK, F_OFD_GETLK fails with EAGAIN if it is held. */
 static struct error *byte_lock(const struct tracefs *tracefs, struct arena *arena, int command,
-			       struct flock *byte)
+			       struct flock byte)
 {
 	int fd;
 
-	TRY(tracefs_open(tracefs, LOCKED_FILE, byte->l_type == F_WRLCK ? O_WRONLY : O_RDONLY, &fd));
+	TRY(tracefs_open(tracefs, LOCKED_FILE, byte.l_type == F_WRLCK ? O_WRONLY : O_RDONLY, &fd));
 	arena_defer_close(arena, fd);
-	return fcntl(fd, command, byte) == 0
-		       ? NULL
-		       : error_errno("cannot lock %s/" LOCKED_FILE, tracefs->root);
+	errno = EAGAIN;
+	if (fcntl(fd, command, &byte) != 0 || (command == F_OFD_GETLK && byte.l_type != F_UNLCK))
+		return error_errno("cannot lock %s/" LOCKED_FILE, tracefs->root);
+	return NULL;
 }
 
 struct error *capture_claim(const struct tracefs *tracefs, struct arena *arena, const char *capture)
 {
-	struct flock byte = byte_of(capture, BYTE_LIFE, F_WRLCK);
-
-	return byte_lock(tracefs, arena, F_OFD_SETLK, &byte);
+	return byte_lock(tracefs, arena, F_OFD_SETLK, byte_of(capture, BYTE_RUNNING, F_WRLCK));
 }
 
 struct error *capture_removal_lock(const struct tracefs *tracefs, struct arena *arena,
 				   const char *capture, bool waits)
 {
-	struct flock byte = byte_of(capture, BYTE_REMOVAL, F_WRLCK);
-
-	return byte_lock(tracefs, arena, waits ? F_OFD_SETLKW : F_OFD_SETLK, &byte);
+	return byte_lock(tracefs, arena, waits ? F_OFD_SETLKW : F_OFD_SETLK,
+			 byte_of(capture, BYTE_REMOVAL, F_WRLCK));
 }
 
 struct error *capture_await_end(const struct tracefs *tracefs, const char *capture)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct flock byte = byte_of(capture, BYTE_LIFE, F_RDLCK);
 
-	return byte_lock(tracefs, arena, F_OFD_SETLKW, &byte);
+	return byte_lock(tracefs, arena, F_OFD_SETLKW, byte_of(capture, BYTE_RUNNING, F_RDLCK));
 }
 
 static struct error *folder_lock(const struct tracefs *tracefs, struct arena *arena,
@@ -88,7 +98,9 @@ static struct error *folder_lock(const struct tracefs *tracefs, struct arena *ar
 
 	TRY(tracefs_open(tracefs, path, O_RDONLY | O_DIRECTORY, &fd));
 	arena_defer_close(arena, fd);
-	return TEMP_FAILURE_RETRY(flock(fd, how)) == 0 ? NULL : error_errno("cannot lock %s", path);
+	if (TEMP_FAILURE_RETRY(flock(fd, how)) != 0)
+		return error_errno("cannot lock %s", path);
+	return NULL;
 }
 
 struct error *capture_instance_make(const struct tracefs *tracefs, struct arena *arena,
@@ -106,24 +118,24 @@ struct error *top_level_lock(const struct tracefs *tracefs, struct arena *arena)
 {
 	struct error *error = folder_lock(tracefs, arena, "options", LOCK_EX | LOCK_NB);
 
-	return error && error->code == EAGAIN
-		       ? error_prefix(error, "another capture is drawing a call graph")
-		       : error;
+	if (error && error->code == EAGAIN)
+		return error_prefix(error, "another capture is drawing a call graph");
+	return error;
 }
 
-static struct error *life_test(const struct tracefs *tracefs, const char *capture, bool *is_running)
+static struct error *running_test(const struct tracefs *tracefs, const char *capture,
+				  bool *is_running)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct flock byte = byte_of(capture, BYTE_LIFE, F_RDLCK);
-	struct error *error;
+	const char *folder = instance_path(arena, capture, NULL);
+	struct error *error =
+		byte_lock(tracefs, arena, F_OFD_GETLK, byte_of(capture, BYTE_RUNNING, F_RDLCK));
 
-	TRY(byte_lock(tracefs, arena, F_OFD_GETLK, &byte));
-	*is_running = byte.l_type != F_UNLCK;
-	if (*is_running)
-		return NULL;
-	error = folder_lock(tracefs, arena, instance_path(arena, capture, NULL), LOCK_SH | LOCK_NB);
+	if (!error)
+		error = error_unless(ENOENT,
+				     folder_lock(tracefs, arena, folder, LOCK_SH | LOCK_NB));
 	*is_running = error && error->code == EAGAIN;
-	return error_unless(ENOENT, error_unless(EAGAIN, error));
+	return error_unless(EAGAIN, error);
 }
 
 static void name_add(struct arena *arena, string_list *names, const char *capture)
@@ -158,7 +170,7 @@ struct error *captures_find(const struct tracefs *tracefs, struct catalog *catal
 	*census = (struct capture_census){ 0 };
 	TRY(names_find(tracefs, catalog, &names));
 	vector_each(name, &names) {
-		TRY(life_test(tracefs, *name, &is_running));
+		TRY(running_test(tracefs, *name, &is_running));
 		vector_push(catalog->arena, is_running ? &census->running : &ended, *name);
 	}
 	/* One may have ended in good order since its name was seen. */
@@ -174,12 +186,11 @@ struct error *captures_find(const struct tracefs *tracefs, struct catalog *catal
 static const char *capture_describe(const struct tracefs *tracefs, struct arena *arena,
 				    const char *capture)
 {
+	char *locks = file_peek(arena, "/proc/locks");
 	struct stat folder;
 	const char *place;
-	char *locks;
 
-	if (stat(arena_printf(arena, "%s/instances/%s", tracefs->root, capture), &folder) != 0 ||
-	    error_drop(file_read(arena, "/proc/locks", &locks, NULL)))
+	if (stat(arena_printf(arena, "%s/instances/%s", tracefs->root, capture), &folder) != 0)
 		return capture;
 	place = arena_printf(arena, " %02x:%02x:%ju ", major(folder.st_dev), minor(folder.st_dev),
 			     (uintmax_t)folder.st_ino);
@@ -190,31 +201,19 @@ static const char *capture_describe(const struct tracefs *tracefs, struct arena 
 	return capture;
 }
 
-static bool instance_uses(const struct tracefs *tracefs, const char *instance,
-			  struct event_name event)
-{
-	auto_arena struct arena *arena = arena_new();
-	char *state;
-
-	return !error_drop(tracefs_read(
-		       tracefs, arena,
-		       instance_path(arena, instance, event_path(arena, event, "enable")),
-		       &state)) &&
-	       strpbrk(state, "1*");
-}
-
 struct error *captures_use_check(const struct tracefs *tracefs, struct catalog *catalog,
 				 struct event_name event)
 {
 	auto_arena struct arena *arena = arena_new();
 	const char *place = arena_printf(arena, "%s.%s ", event.system, event.name);
+	const char *enable = event_path(arena, event, "enable");
 	string_list instances = { 0 }, users = { 0 };
 	definition_list definitions;
 
 	error_drop(tracefs_list(tracefs, arena, "instances", &instances));
 	TRY(catalog_definitions(catalog, arena, &definitions));
 	vector_each(instance, &instances)
-		if (instance_uses(tracefs, *instance, event))
+		if (strpbrk(tracefs_peek(tracefs, arena, *instance, enable), "1*"))
 			name_add(arena, &users, capture_of_name(arena, *instance));
 	vector_each(definition, &definitions)
 		if (*definition->head == 'e' &&

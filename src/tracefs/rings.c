@@ -1,3 +1,17 @@
+/*
+ * An instance has a ring buffer for each CPU, and a read of its trace_pipe_raw takes one page out
+ * of it. A page may say that events were overwritten before it, but not always how many, and an
+ * event that was refused leaves no mark at all. The exact counts are in per_cpu/cpuN/stats:
+ *
+ *   entries: 12              entries
+ *   overrun: 3400            overwritten
+ *   commit overrun: 0        dropped: an interrupt filled the ring while a write was under way
+ *   now ts: 12.345678        now
+ *   dropped events: 0        dropped: the ring was full, and is set not to overwrite
+ *   read events: 961         read, by anyone
+ *
+ * They start again from 0 when the buffer is emptied.
+ */
 #include "ftctl/tracefs/rings.h"
 
 #include <errno.h>
@@ -87,6 +101,7 @@ static void descriptor_limit_raise(void)
 struct error *rings_open(const struct tracefs *tracefs, struct arena *arena,
 			 const string_list *instances, int_list cpus, struct rings *rings)
 {
+	assert(cpus.count);
 	*rings = (struct rings){ { page_read }, tracefs };
 	descriptor_limit_raise();
 	vector_each(instance, instances) {
@@ -123,7 +138,9 @@ static uint64_t now_parse(const char *stats)
 	if (!line)
 		return 0;
 	whole = strtoull(line + strlen("now ts:"), &end, 10);
-	return *end == '.' ? whole * NS_PER_SECOND + strtoull(end + 1, NULL, 10) * 1000 : whole;
+	if (*end != '.')
+		return whole;
+	return whole * NS_PER_SECOND + strtoull(end + 1, NULL, 10) * 1000;
 }
 
 struct error *ring_stats_read(const struct tracefs *tracefs, const char *instance, int cpu,
@@ -175,13 +192,12 @@ bool top_level_has_only_markers(const struct tracefs *tracefs, uint64_t skipped)
 	size_t capacity = 0;
 	uint64_t count = 0;
 	bool is_known = true;
-	char *pauses;
 	FILE *file;
 	int fd;
 
 	/* With this option, and before 5.7 where it is missing, a reader stops the recording. */
-	if (error_drop(tracefs_read(tracefs, arena, "options/pause-on-trace", &pauses)) ||
-	    *pauses != '0' || error_drop(tracefs_open(tracefs, "trace", O_RDONLY, &fd)))
+	if (*tracefs_peek(tracefs, arena, NULL, "options/pause-on-trace") != '0' ||
+	    error_drop(tracefs_open(tracefs, "trace", O_RDONLY, &fd)))
 		return false;
 	file = fdopen(fd, "r");
 	if (!file) {
@@ -201,15 +217,14 @@ struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan
 				struct losses *losses)
 {
 	auto_arena struct arena *arena = arena_new();
-	string_list lines;
 	char *text;
 
 	if (!plan->names.count || !tracefs_has(tracefs, "kprobe_profile"))
 		return NULL;
 	TRY(tracefs_read(tracefs, arena, "kprobe_profile", &text));
-	lines = text_split(arena, text, "\n");
-	vector_each(line, &lines) {
-		string_list words = text_split(arena, *line, BLANKS);
+	/* A line is "NAME HITS MISSES". */
+	for (char *line; (line = strsep(&text, "\n"));) {
+		string_list words = text_split(arena, line, BLANKS);
 
 		if (words.count == 3 && map_get(&plan->names, words.items[0]))
 			loss_add(losses, LOSS_MISSED, strtoull(words.items[2], NULL, 10));

@@ -9,6 +9,8 @@ struct error *file_read(struct arena *arena, const char *path, char **data, size
 /* The same for an open file; `name` is for the error. */
 struct error *file_read_fd(struct arena *arena, int fd, const char *name, char **data,
 			   size_t *size);
+/* A file's text; "" if it cannot be read. */
+char *file_peek(struct arena *arena, const char *path);
 /* Lists a folder's entries, sorted, without those that start with a dot. */
 struct error *file_list(struct arena *arena, const char *path, string_list *names);
 /* Finds a program as a shell would: on PATH, unless the name has a slash. NULL if there is none. */

@@ -26,8 +26,8 @@ void interrupt_relay_start(struct arena *arena);
 /* Whether another of those signals came after the answer. */
 bool interrupt_insisted(void);
 /* Makes SIGUSR1 no request to stop. The second says whether one came since it was last called. */
-void interrupt_catch_nudge(void);
-bool interrupt_take_nudge(void);
+void interrupt_catch_sigusr1(void);
+bool interrupt_take_sigusr1(void);
 
 /* CLOCK_MONOTONIC, which is also the clock of a capture's events. */
 uint64_t clock_now_ns(void);

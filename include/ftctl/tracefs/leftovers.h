@@ -19,8 +19,8 @@ struct error *leftovers_remove(const struct tracefs *tracefs, const struct lefto
 
 /*
  * Removes all that a dead capture left, and returns the settings that it borrowed. If it
- * `is_patient`, it waits for anyone else who does that, and a while for what is busy. If not, it
+ * `waits`, it does so for anyone else who does that, and a while for what is busy. If not, it
  * says what it does, tries once, and may fail with EAGAIN.
  */
 struct error *capture_remove(const struct tracefs *tracefs, struct catalog *catalog,
-			     const char *capture, struct reporter *reporter, bool is_patient);
+			     const char *capture, struct reporter *reporter, bool waits);

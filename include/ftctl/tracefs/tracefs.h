@@ -20,6 +20,9 @@ struct error *tracefs_require(const struct tracefs *tracefs, bool for_writing);
 struct error *tracefs_open(const struct tracefs *tracefs, const char *path, int flags, int *fd);
 struct error *tracefs_read(const struct tracefs *tracefs, struct arena *arena, const char *path,
 			   char **text);
+/* A file of an instance, or for NULL of the top level; "" if it cannot be read. */
+char *tracefs_peek(const struct tracefs *tracefs, struct arena *arena, const char *instance,
+		   const char *file);
 struct error *tracefs_list(const struct tracefs *tracefs, struct arena *arena, const char *path,
 			   string_list *names);
 bool tracefs_has(const struct tracefs *tracefs, const char *path);
