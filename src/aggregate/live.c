@@ -28,15 +28,14 @@ struct planner {
 static struct error *source_start(struct planner *planner, const struct probe_spec *spec,
 				  struct target *target, enum role role, struct source **out)
 {
-	struct source *source = *out = arena_make(planner->context->arena, struct source);
-	struct feed *feed = arena_make(planner->context->arena, struct feed);
+	struct arena *arena = planner->context->arena;
+	struct probe *probe = probe_new(planner->context, target);
+	struct feed *feed = arena_init(arena, struct feed, role, target->label,
+				       planner->sources.count, planner->pair.is_function);
 
-	*feed = (struct feed){ role, target->label, planner->sources.count,
-			       planner->pair.is_function };
-	*source = (struct source){ feed, probe_new(planner->context, target),
-				   .instance = planner->plan->instance };
-	TRY(probe_fields_add(source->probe, spec, false));
-	source->probe->selects = source->probe->wants_twin = true;
+	*out = arena_init(arena, struct source, feed, probe, .instance = planner->plan->instance);
+	TRY(probe_fields_add(probe, spec, false));
+	probe->selects = probe->wants_twin = true;
 	return NULL;
 }
 
@@ -214,10 +213,8 @@ static bool is_repeated(struct planner *planner, const struct target *target,
 	const char *key = arena_printf(arena, "%s %s %s\n%s\n%s", target->label,
 				       site->file ? site->file->probed.path : "", site->text ?: "",
 				       spec_details(start), spec_details(end));
-	bool is_known = map_get(&planner->taken, key) != NULL;
 
-	map_put(arena, &planner->taken, key, key);
-	return is_known;
+	return !map_add(arena, &planner->taken, key);
 }
 
 static struct error *sample_take(void *state, const struct probe_spec *spec, struct target *target)
@@ -241,25 +238,28 @@ static const char *form_name(const struct probe_field *field)
 	return field && reading_is_string(field->readings) ? "text" : "a number";
 }
 
+static struct error *key_fetch(struct source *source, const struct column *key,
+			       struct probe_field **field, const char *side)
+{
+	struct error *error = column_fetch(source, key, field);
+
+	if (!error)
+		return NULL;
+	return error_join(error_prefix(error, "the key %s does not fit %s", key->label, side),
+			  error_hint(error_new("both probes need every key"),
+				     "give unlike fields one name: "
+				     "--from 'A id=pid' --to 'B id=next_pid' --key id"));
+}
+
 static struct error *keys_fetch(struct planner *planner, struct source *start, struct source *end)
 {
 	const column_list *keys = &planner->aggregate->keys;
-	struct error *error;
 
 	for (size_t i = 0; i < keys->count; i++) {
-		const char *label = keys->items[i].label, *side = "--from";
+		const char *label = keys->items[i].label;
 
-		error = column_fetch(start, &keys->items[i], &start->keys[i]);
-		if (!error) {
-			side = "--to";
-			error = column_fetch(end, &keys->items[i], &end->keys[i]);
-		}
-		if (error)
-			return error_join(
-				error_prefix(error, "the key %s does not fit %s", label, side),
-				error_hint(error_new("both probes need every key"),
-					   "give unlike fields one name: --from 'A id=pid' --to 'B "
-					   "id=next_pid' --key id"));
+		TRY(key_fetch(start, &keys->items[i], &start->keys[i], "--from"));
+		TRY(key_fetch(end, &keys->items[i], &end->keys[i], "--to"));
 		if (form_name(start->keys[i]) != form_name(end->keys[i]))
 			return error_new("the key %s is %s in --from, and %s in --to", label,
 					 form_name(start->keys[i]), form_name(end->keys[i]));

@@ -11,8 +11,7 @@ static uint64_t pair_number(struct aggregate *aggregate, const struct feed *want
 
 	if (!aggregate->request->from)
 		stem = pair_stem(aggregate->arena, type->title, wanted->nests);
-	if (!map_get(&aggregate->stems, stem))
-		map_put(aggregate->arena, &aggregate->stems, stem, stem);
+	map_add(aggregate->arena, &aggregate->stems, stem);
 	return (uintptr_t)map_get(&aggregate->stems, stem);
 }
 

@@ -70,7 +70,7 @@ static void text_members_add(struct aggregate *aggregate, struct buffer *out, st
 			continue;
 		}
 		buffer_add(out, " ", out->length && out->data[out->length - 1] != '\n');
-		escape_terminal(out, column->label, strlen(column->label));
+		escape_terminal_text(out, column->label);
 		buffer_add_char(out, '=');
 		text_value_add(out, aggregate->printer.kallsyms, &value);
 	}
@@ -94,7 +94,7 @@ void slow_line_add(struct aggregate *aggregate, const char *label, const struct 
 	}
 	text_head_add(out, &printer->heads, end);
 	buffer_add_text(out, colour_start(COLOUR_NAME));
-	escape_terminal(out, label, strlen(label));
+	escape_terminal_text(out, label);
 	buffer_printf(out, "%s: %" PRIu64 ".%06" PRIu64 " ms", colour_end(COLOUR_NAME),
 		      ns / NS_PER_MS, ns % NS_PER_MS);
 	text_members_add(aggregate, out, values);

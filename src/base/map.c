@@ -57,6 +57,14 @@ void map_put(struct arena *arena, struct map *map, const char *key, const void *
 	slot_put(arena, map, (struct map_slot){ text_hash(key), key, (void *)value });
 }
 
+bool map_add(struct arena *arena, struct map *map, const char *key)
+{
+	if (map_get(map, key))
+		return false;
+	map_put(arena, map, key, key);
+	return true;
+}
+
 void *map_get_number(const struct map *map, uint64_t key)
 {
 	return map->count ? slot_find(map, key, NULL)->value : NULL;

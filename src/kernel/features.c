@@ -67,8 +67,7 @@ struct features {
 struct features *features_new(struct arena *arena, struct kernel_files *files,
 			      struct kallsyms *kallsyms)
 {
-	return arena_copy(arena, &(struct features){ arena, files, kallsyms },
-			  sizeof(struct features));
+	return arena_init(arena, struct features, arena, files, kallsyms);
 }
 
 struct error *features_take_away(struct features *features, const char *words)

@@ -149,11 +149,10 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	struct watch watch;
 
 	TRY(object_choose(context, request, &chain.object));
-	*objtrace = chain.objtrace = arena_make(plan->arena, struct objtrace);
-	**objtrace = (struct objtrace){ .in_program = object->file != NULL,
-					.names_value = object->fields.count &&
-						       object->fields.items->spec.name,
-					.count = request->count };
+	*objtrace = chain.objtrace =
+		arena_init(plan->arena, struct objtrace, .in_program = object->file != NULL,
+			   .names_value = object->fields.count && object->fields.items->spec.name,
+			   .count = request->count);
 	vector_push(plan->arena, &chain.objtrace->sites, (struct step_site){ 0 });
 	if (object->file && plan->id)
 		thread_table_plan(plan);

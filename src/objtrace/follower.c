@@ -80,10 +80,12 @@ static const char *user_caller_name(struct follower *follower, const struct site
 		elf_function_at(site->file->elf, caller - 1 - (here - site->address));
 	struct arena *arena = follower->printer.arena;
 
-	if (symbol && !map_get_number(&follower->titles, (uintptr_t)symbol))
+	if (!symbol)
+		return NULL;
+	if (!map_get_number(&follower->titles, (uintptr_t)symbol))
 		map_put_number(arena, &follower->titles, (uintptr_t)symbol,
 			       symbol_title(arena, symbol->name));
-	return symbol ? map_get_number(&follower->titles, (uintptr_t)symbol) : NULL;
+	return map_get_number(&follower->titles, (uintptr_t)symbol);
 }
 
 static void names_find(struct follower *follower, const struct step_site *known,
@@ -155,8 +157,7 @@ static struct life *life_find(struct follower *follower, const struct event *eve
 		return NULL;
 	}
 	if (!life) {
-		life = arena_make(arena, struct life);
-		*life = (struct life){ address, .process = process, .next = first };
+		life = arena_init(arena, struct life, address, .process = process, .next = first);
 		map_put_number(arena, &follower->lives, address, life);
 		vector_push(arena, &follower->all, life);
 	}

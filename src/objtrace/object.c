@@ -12,11 +12,9 @@ static int pointer_rank(const struct place *place, const struct type *wanted)
 {
 	if (place->unavailable || !place->type || place->type->kind != TYPE_POINTER)
 		return 0;
-	if (wanted && type_points_to(place->type, wanted))
+	if (wanted ? type_points_to(place->type, wanted) : points_to_aggregate(place->type))
 		return 2;
-	if (wanted)
-		return place->type->target->kind == TYPE_VOID ? 1 : 0;
-	return points_to_aggregate(place->type) ? 2 : 1;
+	return !wanted || place->type->target->kind == TYPE_VOID;
 }
 
 static string_list names_of(struct probe_context *context, struct target *target)

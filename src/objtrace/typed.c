@@ -1,4 +1,11 @@
-/* Finds every function that takes a pointer to the object's type, and the cheapest way to watch it.
+/*
+ * Finds every function that takes a pointer to the object's type, and the cheapest way to watch it.
+ * Most get a kprobe, and share an event with 15 others. Where the kernel has fprobes, functions
+ * with one prefix that take the pointer in the same place are watched by one glob:
+ *
+ *   p:G/see   ip_rcv     obj=$arg1 ...
+ *   p:G/see   dev_hold   obj=$arg2 ...
+ *   f:G/see_2 tcp_*      obj=$arg1 ...     the reader drops the steps of other tcp_ functions
  */
 #include "chain.h"
 #include "ftctl/base/text.h"
@@ -61,14 +68,12 @@ static void candidate_add(struct survey *survey, const struct site *site,
 {
 	const char *key = arena_printf(survey->arena, "%s %s", site->text, object->fetch.text);
 
-	if (object->unavailable) {
+	if (object->unavailable)
 		vector_push(survey->arena, &survey->skipped[SKIP_UNREADABLE], site->title);
-	} else if (!map_get(&survey->seen, key) &&
-		   !chain_has_own_probe(survey->chain, site, object)) {
-		map_put(survey->arena, &survey->seen, key, key);
+	else if (!chain_has_own_probe(survey->chain, site, object) &&
+		 map_add(survey->arena, &survey->seen, key))
 		vector_push(survey->arena, &survey->candidates,
 			    (struct candidate){ *site, *object });
-	}
 }
 
 /* "tcp_" for tcp_sendmsg, "__skb_" for __skb_clone; NULL for a name of one word. */
@@ -115,7 +120,6 @@ static struct error *kernel_function_add(struct survey *survey, const struct fun
 	}
 	/* BTF lists alike namesakes once. One of another kind is never passed the object. */
 	vector_each(symbol, &symbols) {
-
 		TRY(kernel_site_text(survey->chain->context, symbol, symbols.count, 0, &site.text));
 		for (size_t i = 0; i < function->parameters.count; i++)
 			if (type_points_to(function->parameters.items[i].type,
@@ -194,16 +198,16 @@ static const char *group_key(struct arena *arena, const struct candidate *candid
 static void globs_choose(struct survey *survey)
 {
 	struct arena *arena = survey->arena;
-	struct map groups = { 0 };
+	struct map groups = { 0 }, listed = { 0 };
 
 	vector_each(candidate, &survey->candidates) {
 		const char *key = group_key(arena, candidate);
 		struct glob_group *group = map_get(&groups, key);
 
 		if (!group) {
-			group = arena_make(arena, struct glob_group);
-			*group = (struct glob_group){ prefix_of(arena, candidate->site.title),
-						      candidate->object };
+			group = arena_init(arena, struct glob_group,
+					   prefix_of(arena, candidate->site.title),
+					   candidate->object);
 			map_put(arena, &groups, key, group);
 		}
 		map_put(arena, &group->names, candidate->site.title, group);
@@ -212,13 +216,10 @@ static void globs_choose(struct survey *survey)
 		struct glob_group *group = map_get(&groups, group_key(arena, candidate));
 		const size_t *matches =
 			group->prefix ? map_get(&survey->prefix_counts, group->prefix) : NULL;
-		bool is_listed = false;
 
 		candidate->is_covered = matches && group->names.count >= GLOB_GAIN_MIN &&
 					*matches <= group->names.count * GLOB_WASTE_MAX;
-		vector_each(listed, &survey->globs)
-			is_listed |= *listed == group;
-		if (candidate->is_covered && !is_listed)
+		if (candidate->is_covered && map_add(arena, &listed, group_key(arena, candidate)))
 			vector_push(arena, &survey->globs, group);
 	}
 }

@@ -13,11 +13,6 @@ static bool is_json(const struct view *view)
 	return view->printer->format == FORMAT_JSON;
 }
 
-static void name_add(struct buffer *out, const char *name)
-{
-	escape_terminal(out, name, strlen(name));
-}
-
 static void value_add(const struct view *view, struct buffer *out, const struct event_field *field,
 		      const struct event *event)
 {
@@ -41,7 +36,7 @@ static void value_add(const struct view *view, struct buffer *out, const struct 
 static void label_add(const struct view *view, struct buffer *out, const struct event_field *field)
 {
 	buffer_add_char(out, ' ');
-	name_add(out, view->names_values ? field->label : "value");
+	escape_terminal_text(out, view->names_values ? field->label : "value");
 	buffer_add_char(out, ':');
 }
 
@@ -60,9 +55,9 @@ static void values_add(const struct view *view, struct buffer *out, const struct
 static void call_add(const struct view *view, struct buffer *out, const struct object_step *step)
 {
 	if (!is_json(view)) {
-		name_add(out, step->function);
+		escape_terminal_text(out, step->function);
 		buffer_add_text(out, step->caller ? " <-" : "");
-		name_add(out, step->caller ?: "");
+		escape_terminal_text(out, step->caller ?: "");
 		return;
 	}
 	json_key_add(out, "func");
@@ -137,9 +132,9 @@ static void change_show(struct view *view, const struct object_step *step,
 	} else {
 		label_add(view, out, field);
 		buffer_printf(out, "%s -> %s between ", old, new);
-		name_add(out, step->life->last_function);
+		escape_terminal_text(out, step->life->last_function);
 		buffer_add_text(out, " and ");
-		name_add(out, step->function);
+		escape_terminal_text(out, step->function);
 	}
 	line_end(view, out, step->life, false);
 }
@@ -163,6 +158,13 @@ static void changes_show(struct view *view, const struct object_step *step)
 	*memory = values;
 }
 
+static const char *path_state(const struct life *life, bool goes_on)
+{
+	if (goes_on)
+		return "to be continued";
+	return life->has_ended ? "ended" : "no end seen";
+}
+
 static void path_print(struct view *view, struct life *life, uint64_t last_ts, bool goes_on)
 {
 	struct buffer *out = &view->printer->sink->buffer;
@@ -179,10 +181,7 @@ static void path_print(struct view *view, struct life *life, uint64_t last_ts, b
 		object_add(view, out, life);
 		buffer_printf(out, " id:%" PRIu64 ": %" PRIu64 " step%s in %.3f us, %s\n", life->id,
 			      life->step_count + goes_on, text_plural(life->step_count + goes_on),
-			      (double)duration / 1000,
-			      goes_on		? "to be continued"
-			      : life->has_ended ? "ended"
-						: "no end seen");
+			      (double)duration / 1000, path_state(life, goes_on));
 	}
 	buffer_add(out, life->memory.data, life->memory.length);
 	buffer_add_text(out, is_json(view) ? "]}\n" : "\n");
@@ -202,7 +201,7 @@ static void path_extend(struct view *view, const struct object_step *step)
 		buffer_printf(out, ",\"delta\":%" PRIu64, delta);
 	} else {
 		buffer_printf(out, "  %+12.3f us  ", (double)delta / 1000);
-		name_add(out, event->comm);
+		escape_terminal_text(out, event->comm);
 		buffer_printf(out, "-%d [%03d]  ", event->tid, event->cpu);
 	}
 	call_add(view, out, step);
@@ -219,8 +218,10 @@ static void path_close(struct view *view, struct life *life)
 
 void view_start(struct view *view, enum objtrace_view kind)
 {
-	view->step = kind == VIEW_STEPS	    ? step_show
-		     : kind == VIEW_CHANGES ? changes_show
-					    : path_extend;
+	static const typeof(view->step) steps[] = {
+		[VIEW_STEPS] = step_show, [VIEW_CHANGES] = changes_show, [VIEW_PATHS] = path_extend
+	};
+
+	view->step = steps[kind];
 	view->close = kind == VIEW_PATHS ? path_close : NULL;
 }

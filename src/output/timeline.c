@@ -288,8 +288,7 @@ static void name_classify(struct timeline *timeline, const char *name, struct pa
 
 	if (!stem)
 		return;
-	if (!map_get(&timeline->stems, stem))
-		map_put(arena, &timeline->stems, stem, stem);
+	map_add(arena, &timeline->stems, stem);
 	pairing->stem = map_get(&timeline->stems, stem);
 	pairing->role = entry ? ROLE_ENTRY : ROLE_EXIT;
 }

@@ -50,8 +50,7 @@ const char *plan_instance_name(const struct plan *plan, const char *purpose)
 /* It stays on, as the triggers of all instances that are off share one buffer. */
 struct arming plan_side_instance(struct plan *plan, const char *instance)
 {
-	if (!map_get(&plan->side_instances, instance)) {
-		map_put(plan->arena, &plan->side_instances, instance, instance);
+	if (map_add(plan->arena, &plan->side_instances, instance)) {
 		instance_add(plan, instance);
 		plan_set(plan, PHASE_INSTANCE, instance, "buffer_size_kb", "64");
 	}
@@ -104,9 +103,8 @@ struct event_name plan_event_name(struct plan *plan, const char *stem)
 		text_to_identifier(plan->arena, stem, EVENT_NAME_MAX - 6 - strlen(suffix));
 	const char *name = arena_printf(plan->arena, "%s%s", base, suffix);
 
-	for (int number = 2; map_get(&plan->names, name); number++)
+	for (int number = 2; !map_add(plan->arena, &plan->names, name); number++)
 		name = arena_printf(plan->arena, "%s_%d%s", base, number, suffix);
-	map_put(plan->arena, &plan->names, name, name);
 	return (struct event_name){ plan->group, name };
 }
 

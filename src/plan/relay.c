@@ -76,8 +76,7 @@ void plan_switch(struct plan *plan, enum phase phase, struct event_name event, c
 	filter = plan_without_self(plan, event, filter) ?: "common_pid >= 0";
 	plan->starts_closed |= on;
 	plan->has_stop |= !on;
-	if (plan->task_instance == plan->instance && !map_get(&plan->switches, path)) {
-		map_put(plan->arena, &plan->switches, path, path);
+	if (plan->task_instance == plan->instance && map_add(plan->arena, &plan->switches, path)) {
 		plan_trigger(plan, recording, event, action, filter);
 		return;
 	}

@@ -136,10 +136,8 @@ void context_note(struct probe_context *context, const char *format, ...)
 	va_start(args, format);
 	text = arena_vprintf(context->arena, format, args);
 	va_end(args);
-	if (map_get(&context->notes, text))
-		return;
-	map_put(context->arena, &context->notes, text, text);
-	context->reporter->note(context->reporter, text);
+	if (map_add(context->arena, &context->notes, text))
+		context->reporter->note(context->reporter, text);
 }
 
 struct error *context_limit_check(const struct probe_context *context, size_t count,

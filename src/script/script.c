@@ -32,7 +32,7 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	script->request = request;
 	script->context = context;
 	program->arena = arena;
-	program->types = arena_copy(arena, &(struct c_types){ arena }, sizeof(struct c_types));
+	program->types = arena_init(arena, struct c_types, arena);
 	vector_each(word, &request->parameters) {
 		bool is_option = text_after(*word, "--");
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "ftctl/base/arena.h"
@@ -23,5 +24,7 @@ struct map {
 /* Lookups return NULL for a missing key, so a value may not be NULL. */
 void *map_get(const struct map *map, const char *key);
 void map_put(struct arena *arena, struct map *map, const char *key, const void *value);
+/* For a map that is a set, whose values are its keys. Returns whether the key is new. */
+bool map_add(struct arena *arena, struct map *map, const char *key);
 void *map_get_number(const struct map *map, uint64_t key);
 void map_put_number(struct arena *arena, struct map *map, uint64_t key, const void *value);

@@ -58,12 +58,11 @@ static struct hook *hook_find(struct attacher *attacher, const char *place, enum
 {
 	struct hook *hook = map_get(&attacher->hooks, place);
 
-	if (hook)
-		return hook;
-	hook = *vector_push(attacher->arena, &attacher->script->hooks,
-			    arena_make(attacher->arena, struct hook));
-	*hook = (struct hook){ provider, target };
-	map_put(attacher->arena, &attacher->hooks, place, hook);
+	if (!hook) {
+		hook = arena_init(attacher->arena, struct hook, provider, target);
+		vector_push(attacher->arena, &attacher->script->hooks, hook);
+		map_put(attacher->arena, &attacher->hooks, place, hook);
+	}
 	return hook;
 }
 

@@ -41,7 +41,7 @@ struct error *script_probes_list(struct probe_context *context, const char *patt
 		const char *rest = strchr(probe->probe, ':');
 
 		buffer_add_text(out, provider ? provider->name : probe->kind);
-		escape_terminal(out, rest, strlen(rest));
+		escape_terminal_text(out, rest);
 		buffer_add_char(out, '\n');
 		if (with_fields && !(provider && provider->provider == PROVIDER_KPROBE))
 			TRY(fields_add(context, probe, out));

@@ -161,11 +161,10 @@ static struct error *cpid_check(struct checker *checker, struct node *node)
 {
 	if (!checker->script->request->child)
 		return check_error(checker, node, "cpid needs a command: give one with -c");
-	if (checker->script->request->child_is_shell && !checker->script->has_noted_shell)
+	if (checker->script->request->child_is_shell)
 		context_note(
 			checker->script->context,
 			"the command needs a shell, so cpid is that shell, and not what it starts");
-	checker->script->has_noted_shell = true;
 	node_set_number(node, (uint64_t)checker->script->request->child, false);
 	return NULL;
 }
@@ -223,7 +222,7 @@ static struct error *getopt_check(struct checker *checker, struct node *node)
 	const char *name = arena_printf(checker->arena, "--%s", child_of(node, 0)->text);
 	const char *given = option_value(checker->script, name);
 
-	map_put(checker->arena, &checker->script->known_options, name, name);
+	map_add(checker->arena, &checker->script->known_options, name);
 	if (child_find(node, 1))
 		*node = *child_of(node, 1);
 	else

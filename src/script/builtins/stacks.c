@@ -48,7 +48,7 @@ static void frame_line_add(struct buffer *out, const struct frame *frame, char s
 	if (style == 'r') {
 		buffer_printf(out, "%" PRIx64, frame->address);
 	} else if (frame->name && !frame->names_file) {
-		escape_terminal(out, frame->name, strlen(frame->name));
+		escape_terminal_text(out, frame->name);
 		buffer_printf(out, "+%" PRIu64, frame->offset);
 	} else {
 		buffer_add_hex(out, frame->address);

@@ -99,9 +99,9 @@ static size_t fetch_length(const struct cell *cell, int64_t offset)
 		return length + strlen("+(\\-2147483648)");
 	if (cell->kind == CELL_LOAD)
 		return length + fetch_length(cell->parent, cell->offset);
-	return length + strlen(cell->kind == CELL_TASK	 ? "+999999(+0($task))"
-			       : cell->kind == CELL_ROOT ? cell->places->fetch.text
-							 : "$pointer");
+	if (cell->kind == CELL_TASK)
+		return length + strlen("+999999(+0($task))");
+	return length + strlen(cell->kind == CELL_ROOT ? cell->places->fetch.text : "$pointer");
 }
 
 /* A path that is too long for one fetch goes on in another, as a sum of one value. */

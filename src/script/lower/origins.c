@@ -26,7 +26,7 @@ void origin_term_make(struct origin *origin)
 
 const struct origins *origins_of(struct arena *arena, struct origin origin)
 {
-	return arena_copy(arena, &(struct origins){ { origin }, 1 }, sizeof(struct origins));
+	return arena_init(arena, struct origins, { origin }, 1);
 }
 
 void origins_add(struct origins *origins, struct origin origin)

@@ -162,7 +162,7 @@ struct script {
 	VECTOR(struct fetch_event *) events;
 	size_t attached;
 	bool names_addresses; /* it calls usym() */
-	bool counts_in_kernel, has_noted_shell;
+	bool counts_in_kernel;
 	const struct stacks *stacks;
 	int status;
 };

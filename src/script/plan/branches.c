@@ -9,11 +9,8 @@
 
 struct fetches *synthetic_fetches_new(struct planner *planner, struct hook *hook)
 {
-	struct fetches *fetches = arena_make(planner->arena, struct fetches);
-
-	fetches->hook = hook;
-	fetches->target = read_target(planner->arena, &(struct synthetic){ { "", "" } }, "");
-	return fetches;
+	return arena_init(planner->arena, struct fetches, hook,
+			  read_target(planner->arena, &(struct synthetic){ { "", "" } }, ""));
 }
 
 struct place *passed_place(struct arena *arena, const struct cell *cell, const char *name)

@@ -86,10 +86,9 @@ void recall_trigger_plan(struct planner *planner, const struct cell *saved,
 	const char *key = saved->key ? cell_trigger_name(event, saved->key) : NULL;
 
 	/* Each instance that looks a pointer up needs the start. */
-	if (!map_get(&planner->saved_tables, table))
+	if (map_add(arena, &planner->saved_tables, table))
 		pair_start_plan(planner->plan, &map->saving, (struct arming){ instance, PHASE_ARM },
 				NULL);
-	map_put(arena, &planner->saved_tables, table, table);
 	pair_end_plan(planner->plan, &map->saving, event->use, saved_keys(arena, map, key), target,
 		      strings_of(arena, map->saved_pointer, map->saved_pointer));
 }
