@@ -9,16 +9,15 @@ static struct error *wanted_add(struct aggregate *aggregate, const struct probe_
 {
 	struct arena *arena = aggregate->arena;
 	struct feed *feed = arena_make(arena, struct feed);
+	const char *name =
+		arena_printf(arena, "%s%s", prefix_label(spec->kind, spec->is_return), spec->name);
 
-	if (spec->kind >= PROBE_FUNCTION || spec->head)
+	if (spec->kind->tracer || spec->head)
 		return error_new("name a recorded event, as `ftctl report -f json` shows it: %s",
 				 spec->source);
-	*feed = (struct feed){
-		role, .nests = nests, .filter = spec->filter, .details = spec_details(spec),
-		.choice = choice_make(arena, arena_printf(arena, "%s%s",
-							  prefix_label(spec->kind, spec->is_return),
-							  spec->name))
-	};
+	*feed = (struct feed){ role, .nests = nests, .filter = spec->filter,
+			       .details = spec_details(spec),
+			       .choice = choice_make(arena, prefix_recorded_label(arena, name)) };
 	aggregate->filters_ends |= role == ROLE_END && spec->filter;
 	vector_push(arena, &aggregate->feeds, feed);
 	return probe_spec_fields(arena, spec, &feed->aliases);
@@ -30,8 +29,8 @@ static const char *file_supply(struct arena *arena, const char *text)
 	const char *rest;
 	const struct prefix *prefix = prefix_find(text_skip_blanks(text), &rest);
 
-	if (prefix_names_file(prefix) &&
-	    !memchr(rest, prefix->kind == PROBE_USER ? ':' : '/', strcspn(rest, BLANKS)))
+	if (prefix && prefix->kind->is_user &&
+	    !memchr(rest, prefix->kind->names_function ? ':' : '/', strcspn(rest, BLANKS)))
 		return arena_printf(arena, "%s/:%s", prefix->full, rest);
 	return text;
 }

@@ -58,12 +58,12 @@ struct error *pair_specs_derive(struct arena *arena, const char *text, struct pa
 	other.filter = NULL;
 	other.fields_end = other.fields_start;
 	names_end = named.is_return;
-	other.is_return = named.kind != PROBE_EVENT && !named.is_return;
-	specs->is_function = named.kind == PROBE_KERNEL || named.kind == PROBE_USER;
-	if (named.kind == PROBE_EVENT)
+	other.is_return = named.kind->has_return && !named.is_return;
+	specs->is_function = named.kind->has_return;
+	if (named.kind->is_event)
 		other.name = partner_name(arena, named.name, &names_end);
 	if (!other.name || named.head || named.offset ||
-	    (!specs->is_function && named.kind != PROBE_EVENT))
+	    (!specs->is_function && !named.kind->is_event))
 		return error_hint(error_new("%s has no end that ftctl knows of", named.source),
 				  "name a function (k:NAME, u:FILE:NAME) or a system call "
 				  "(syscall:NAME), or two "

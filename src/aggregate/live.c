@@ -47,7 +47,7 @@ static bool builtin_is_fetched(const struct probe *probe, enum builtin builtin)
 {
 	if (builtin != BUILTIN_COMM)
 		return false;
-	if (probe->target->kind != PROBE_EVENT ||
+	if (!probe->target->kind->is_event ||
 	    !feature_is_absent(probe->context->features, FEATURE_EPROBES))
 		return true;
 	context_note(probe->context,
@@ -115,8 +115,8 @@ static struct error *source_define(struct planner *planner, struct plan *plan,
 	const struct source *first = map_get(&planner->event_users, probe->target->label);
 	bool was_forced = probe->must_define;
 
-	probe->is_unread =
-		!probe->fields.count && probe->target->kind == PROBE_KERNEL && !probe->filter;
+	probe->is_unread = !probe->fields.count && !probe->filter &&
+			   !probe->target->kind->is_event && !probe->target->kind->is_user;
 	probe->must_define |= first && !can_share(first, source);
 	vector_each(field, &probe->fields)
 		probe->must_define |= !source->limit && probe_field_is_retyped(probe, *field);
@@ -138,10 +138,9 @@ static struct error *source_plan(struct planner *planner, struct source *source)
 		if (!(*field)->is_hidden)
 			map_put(arena, &source->feed->field_names, (*field)->label,
 				probe_field_name(*field, event));
-	event->filter = plan_without_self(planner->plan,
-					  probe->target->kind == PROBE_EVENT ? probe->target->event
-									     : event->name,
-					  event->filter);
+	event->filter = plan_without_self(
+		planner->plan, probe->target->kind->is_event ? probe->target->event : event->name,
+		event->filter);
 	if (event->is_defined)
 		return NULL;
 	if (!first) {

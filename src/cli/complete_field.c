@@ -1,7 +1,7 @@
 /* Completes what follows a probe's target: fields, members, types and the filter. */
 #include "complete.h"
 #include "ftctl/base/text.h"
-#include "ftctl/probe/target.h"
+#include "ftctl/probe/lookup.h"
 
 #define TYPE_NAMES                                                                                 \
 	"u8 u16 u32 u64 s8 s16 s32 s64 x8 x16 x32 x64 f32 f64 string ustring symbol symstr"
@@ -113,14 +113,11 @@ static void roots_offer(const struct scope *scope, const char *at)
 {
 	struct arena *arena = scope->completion->arena;
 	struct target *target = scope->target;
-	string_list names = { 0 };
+	string_list names = target_field_names(scope->context, target);
 
 	vector_each(variable, &target->sites.items->variables)
 		if (!variable->place.unavailable)
 			vector_push(arena, &names, variable->name);
-	if (target->kind == PROBE_EVENT && !error_drop(target_event_type(scope->context, target)))
-		vector_each(field, &target->type->shown)
-			vector_push(arena, &names, (*field)->name);
 	vector_each(field, &scope->fields)
 		if (field->name)
 			vector_push(arena, &names, field->name);
@@ -142,10 +139,18 @@ static const char *comparison_start(const char *start, const char *end)
 {
 	const char *signs = signs_start(start, signs_start(start, end, BLANKS), "=!<>~&");
 
-	if (!strchr("=<>~&", *signs == '!' && signs[1] == '=' ? '=' : *signs) || signs == end ||
-	    text_after(signs, "&&"))
+	if (signs == end || text_after(signs, "&&") ||
+	    !(strchr("=<>~&", *signs) || text_after(signs, "!=")))
 		return NULL;
 	return signs_start(start, signs, BLANKS);
+}
+
+/* Where the "->" or "." starts that ends at `end`; or NULL. */
+static const char *member_operator_start(const char *start, const char *end)
+{
+	if (end - start >= 2 && text_after(end - 2, "->"))
+		return end - 2;
+	return end > start && end[-1] == '.' ? end - 1 : NULL;
 }
 
 static void expression_offer(struct completion *completion, const char *at, const char *probe,
@@ -153,9 +158,7 @@ static void expression_offer(struct completion *completion, const char *at, cons
 {
 	const char *end = strchr(at, '\0'), *left;
 	const char *name = identifier_start(at, end - (end > at && end[-1] == '-'));
-	const char *link = name - at >= 2 && text_after(name - 2, "->") ? name - 2
-			   : name > at && name[-1] == '.'		? name - 1
-									: NULL;
+	const char *link = member_operator_start(at, name);
 	const struct type *type;
 	struct scope scope;
 
@@ -201,7 +204,7 @@ void offer_probe(struct completion *completion, const char *at)
 		offer_probe_rest(completion, at, at);
 	else if (spec_parse(completion->arena, arena_printf(completion->arena, "%s*", at), &spec) &&
 		 spec.head)
-		offer_kernel_functions(completion, strrchr(at, ' ') ? strrchr(at, ' ') + 1 : at);
+		offer_kernel_functions(completion, text_last_part(at, ' '));
 	else
 		offer_targets(completion, at);
 }

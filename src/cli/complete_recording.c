@@ -67,7 +67,8 @@ void offer_recorded_fields(struct completion *completion, const char *at, const 
 			   const char *event)
 {
 	struct arena *arena = completion->arena;
-	struct choice choice = choice_make(arena, arena_strndup(arena, event, strcspn(event, " ")));
+	const char *name = arena_strndup(arena, event, strcspn(event, " "));
+	struct choice choice = choice_make(arena, prefix_recorded_label(arena, name));
 	recorded_list events = recorded_read(arena, path);
 
 	/* A recorded field is named by its whole path. */

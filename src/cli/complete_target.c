@@ -61,16 +61,21 @@ void offer_kernel_functions(struct completion *completion, const char *at)
 	}
 }
 
-static listed_probe_list file_probes(struct completion *completion, const char *prefix,
+/* What the prefix's kind lists: in that file, if there is one. */
+static listed_probe_list probes_find(struct completion *completion, const struct prefix *prefix,
 				     const char *file)
 {
-	const char *quote = !strchr(file, '"') ? "\"" : !strchr(file, '\'') ? "'" : "";
+	const char *pattern = prefix->full;
 	listed_probe_list probes = { 0 };
 
-	error_drop(probes_list(
-		&completion->session->context,
-		arena_printf(completion->arena, "%s%s%s%s:*", prefix, quote, file, quote),
-		&probes));
+	if (file) {
+		const char *quote = strchr(file, '"') ? "'" : "\"";
+
+		if (strchr(file, *quote))
+			quote = "";
+		pattern = arena_printf(completion->arena, "%s%s%s%s:", pattern, quote, file, quote);
+	}
+	error_drop(probes_list(&completion->session->context, pattern, &probes));
 	return probes;
 }
 
@@ -84,10 +89,9 @@ static file_place_list process_places(struct completion *completion)
 	return places;
 }
 
-static void usdt_offer(struct completion *completion, const char *at, const char *file)
+/* As GROUP:NAME, or as NAME alone once what was typed rules that out. */
+static void markers_offer(struct completion *completion, const char *at, listed_probe_list probes)
 {
-	listed_probe_list probes = file_probes(completion, "usdt:", file);
-
 	vector_each(probe, &probes) {
 		const char *name =
 			arena_printf(completion->arena, "%s:%s", probe->group, probe->name);
@@ -96,22 +100,9 @@ static void usdt_offer(struct completion *completion, const char *at, const char
 	}
 }
 
-void offer_usdt_probes(struct completion *completion, const char *at, const char *file)
-{
-	file_place_list places = process_places(completion);
-
-	if (!text_equal(file, "*"))
-		usdt_offer(completion, at, file);
-	else
-		vector_each(place, &places)
-			usdt_offer(completion, at, place->name);
-}
-
 /* A C++ name stands for all its overloads, until its parameters are begun. */
-static void functions_offer(struct completion *completion, const char *at, const char *file)
+static void functions_offer(struct completion *completion, const char *at, listed_probe_list probes)
 {
-	listed_probe_list probes = file_probes(completion, "u:", file);
-
 	vector_each(probe, &probes) {
 		const char *name = probe->name, *open = strchr(name, '(');
 
@@ -121,6 +112,25 @@ static void functions_offer(struct completion *completion, const char *at, const
 			name = arena_printf(completion->arena, "\"%s\"", probe->name);
 		offer(completion, at, name, NULL);
 	}
+}
+
+static void file_places_offer(struct completion *completion, const struct prefix *prefix,
+			      const char *at, const char *file)
+{
+	file_place_list places = process_places(completion);
+
+	if (prefix->kind->names_function)
+		functions_offer(completion, at, probes_find(completion, prefix, file));
+	else if (!text_equal(file, "*"))
+		markers_offer(completion, at, probes_find(completion, prefix, file));
+	else
+		vector_each(place, &places)
+			markers_offer(completion, at, probes_find(completion, prefix, place->name));
+}
+
+void offer_usdt_probes(struct completion *completion, const char *at, const char *file)
+{
+	file_places_offer(completion, prefix_of_kind(&kind_usdt, false), at, file);
 }
 
 static void files_offer(struct completion *completion, const char *at)
@@ -136,9 +146,8 @@ static void files_offer(struct completion *completion, const char *at)
 }
 
 /* A path can hold colons, so the parser says where it ends. */
-static void file_target_offer(struct completion *completion, const char *at,
-			      void (*places_offer)(struct completion *completion, const char *at,
-						   const char *file))
+static void file_target_offer(struct completion *completion, const struct prefix *prefix,
+			      const char *at)
 {
 	struct probe_spec spec;
 
@@ -148,41 +157,40 @@ static void file_target_offer(struct completion *completion, const char *at,
 
 		if (!error_drop(probe_spec_parse(completion->arena, place, &spec)) &&
 		    text_equal(spec.name, "*"))
-			places_offer(completion, colon + 1, spec.file);
+			file_places_offer(completion, prefix, colon + 1, spec.file);
 	}
 	if (!completion->candidates.count)
 		files_offer(completion, at);
 }
 
-static void system_calls_offer(struct completion *completion, const char *at)
+/* A shorthand leaves out the start that its names share. */
+static void names_offer(struct completion *completion, const struct prefix *prefix, const char *at)
 {
-	event_name_list events = { 0 };
+	listed_probe_list probes = probes_find(completion, prefix, NULL);
+	const char *shared = text_last_part(prefix->stem ?: "", ':');
 
-	error_drop(catalog_match(completion->session->context.catalog,
-				 (struct event_name){ "syscalls", "sys_enter_*" }, &events));
-	vector_each(event, &events)
-		offer(completion, at, text_after(event->name, "sys_enter_"), NULL);
+	vector_each(probe, &probes)
+		offer(completion, at, text_skip(probe->name, shared), NULL);
 }
 
 static void prefixed_offer(struct completion *completion, const struct prefix *prefix,
 			   const char *at)
 {
-	if (prefix->stem)
-		system_calls_offer(completion, at);
-	else if (prefix->kind == PROBE_EVENT)
-		offer_events(completion, at);
-	else if (prefix_names_file(prefix))
-		file_target_offer(completion, at,
-				  prefix->kind == PROBE_USER ? functions_offer : offer_usdt_probes);
-	else
+	if (prefix->kind->is_user)
+		file_target_offer(completion, prefix, at);
+	else if (prefix->kind->names_function)
 		offer_kernel_functions(completion, at);
+	else if (prefix->kind->is_event && !prefix->stem)
+		offer_events(completion, at);
+	else
+		names_offer(completion, prefix, at);
 }
 
 static bool command_takes(const struct command *command, const struct prefix *prefix)
 {
-	if (prefix->kind >= PROBE_FUNCTION)
+	if (prefix->kind->tracer)
 		return command == &command_trace || command == &command_record;
-	return !prefix->stem || command != &command_run;
+	return command != &command_run || (prefix->kind->in_scripts && !prefix->stem);
 }
 
 void offer_targets(struct completion *completion, const char *at)
@@ -195,12 +203,13 @@ void offer_targets(struct completion *completion, const char *at)
 		prefixed_offer(completion, prefix, rest);
 		return;
 	}
-	for (prefix = prefixes; prefix->full; prefix++)
+	for (prefix = prefixes; prefix->full; prefix++) {
+		bool is_brief = !is_script && text_after(prefix->brief, at);
+
 		if (command_takes(completion->command, prefix))
-			offer_open(completion, at,
-				   text_after(prefix->brief, at) && !is_script ? prefix->brief
-									       : prefix->full,
+			offer_open(completion, at, is_brief ? prefix->brief : prefix->full,
 				   prefix->description);
+	}
 	if (!is_script)
 		offer_events(completion, at);
 }

@@ -78,6 +78,7 @@ struct error *recording_job_run(struct session *session, const char *path,
 	    (session->format != FORMAT_JSON || recording->header.notes.left || settings->over_ns ||
 	     settings->depth))
 		consumer = calls_stage_new(printer, settings->over_ns, settings->depth);
+	selection->label_of = prefix_recorded_label;
 	TRY(selection_start(selection, &consumer));
 	stacks_join(&session->stacks, &consumer);
 	printer->format = session->format;

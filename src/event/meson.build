@@ -10,7 +10,6 @@ library_sources += files(
   'format.c',
   'loss.c',
   'merge.c',
-  'prefix.c',
   'probe_format.c',
   'selection.c',
   'stage.c',

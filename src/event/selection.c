@@ -92,13 +92,15 @@ static struct error *selection_lost(struct consumer *consumer, int cpu, int64_t 
 	return stage_lost(consumer, cpu, count);
 }
 
-static struct error *selector_parse(struct arena *arena, const char *text,
+static struct error *selector_parse(const struct selection *selection, const char *text,
 				    struct selector *selector)
 {
+	struct arena *arena = selection->arena;
 	size_t length = strcspn(text, BLANKS);
 	const char *rest = text_skip_blanks(text + length);
 
-	selector->choice = choice_make(arena, arena_strndup(arena, text, length));
+	selector->choice =
+		choice_make(arena, selection->label_of(arena, arena_strndup(arena, text, length)));
 	if (!*rest)
 		return NULL;
 	if (!text_after(rest, "if"))
@@ -117,7 +119,7 @@ struct error *selection_start(struct selection *selection, struct consumer **con
 		       selection->cpus.count || selection->from || selection->until;
 
 	vector_each(text, &selection->events)
-		TRY(selector_parse(arena, text_trim(arena, *text),
+		TRY(selector_parse(selection, text_trim(arena, *text),
 				   vector_push(arena, &state->selectors, (struct selector){ 0 })));
 	if (selection->filter)
 		TRY(filter_parse(arena, selection->filter, 0, &state->filter));

@@ -19,14 +19,11 @@ static int pointer_rank(const struct place *place, const struct type *wanted)
 
 static string_list names_of(struct probe_context *context, struct target *target)
 {
-	string_list names = { 0 };
+	string_list names = target_field_names(context, target);
 
 	vector_each(variable, &target->sites.items->variables)
 		if (!variable->by_name_only)
 			vector_push(context->arena, &names, variable->name);
-	if (target->kind == PROBE_EVENT && !error_drop(target_event_type(context, target)))
-		vector_each(field, &target->type->shown)
-			vector_push(context->arena, &names, (*field)->name);
 	return names;
 }
 
@@ -50,7 +47,7 @@ static struct error *pointer_guess(struct probe_context *context, struct target 
 		best = pointer_rank(&place, wanted);
 		*chosen = expr;
 	}
-	if (!best && names.count && target->kind != PROBE_USDT && !target->is_return)
+	if (!best && names.count && !target->kind->is_marker && !target->is_return)
 		return error_hint(
 			error_new("%s has no pointer that could be the object", target->title),
 			"if one of these is, name it after the function: %s",
@@ -63,7 +60,7 @@ static struct error *pointer_check(struct probe_context *context, const struct t
 				   const struct expr *expr, const struct place *place)
 {
 	const struct type *type = place->type;
-	bool is_loose = target->kind == PROBE_USDT || target->kind == PROBE_EVENT;
+	bool is_loose = target->kind->is_marker || target->kind->is_event;
 
 	if (place->unavailable)
 		return error_new("cannot read %s at %s: %s", expr->root, target->title,

@@ -248,7 +248,7 @@ static struct error *candidates_watch(struct survey *survey)
 
 	vector_each(group, &survey->globs) {
 		const char *glob = arena_printf(arena, "%s*", (*group)->prefix);
-		struct target target = { PROBE_KERNEL, .head = "f", .title = glob };
+		struct target target = { &kind_kprobe, .head = "f", .title = glob };
 
 		vector_push(arena, &target.sites, (struct site){ glob, glob, .is_entry = true });
 		TRY(chain_watch(survey->chain,
@@ -256,7 +256,7 @@ static struct error *candidates_watch(struct survey *survey)
 						 .wanted = &(*group)->names }));
 	}
 	while (next < end) {
-		struct target target = { next->site.file ? PROBE_USER : PROBE_KERNEL, .head = "p",
+		struct target target = { next->site.file ? &kind_uprobe : &kind_kprobe, .head = "p",
 					 .title = "typed sites" };
 		struct place objects[SITES_PER_EVENT];
 

@@ -17,10 +17,11 @@ static int64_t step_site_add(struct chain *chain, const struct watch *watch,
 	struct objtrace *objtrace = chain->objtrace;
 	struct step_site known = { .site = site->file ? site : NULL, .wanted = watch->wanted };
 
-	if (site->file || target->kind == PROBE_EVENT || target->is_return)
-		known.title = arena_printf(chain->plan->arena, "%s%s",
-					   target->kind == PROBE_USER ? site->title : target->title,
-					   target->is_return ? "%return" : "");
+	if (site->file || target->kind->is_event || target->is_return)
+		known.title = arena_printf(
+			chain->plan->arena, "%s%s",
+			site->file && target->kind->names_function ? site->title : target->title,
+			target->is_return ? "%return" : "");
 	if (chain->tag || (!known.title && !known.wanted))
 		return 0;
 	vector_push(chain->plan->arena, &objtrace->sites, known);
@@ -78,7 +79,7 @@ static struct error *place_fields_add(struct chain *chain, const struct watch *w
 	defined->caller = "__probe_ret_ip";
 	if (!target->is_return)
 		TRY(fetches_add(probe, "caller", "u64", callers, &defined->caller));
-	if (target->kind == PROBE_EVENT)
+	if (target->kind->is_event)
 		TRY(event_address_add(probe, &defined->function));
 	return NULL;
 }
@@ -169,7 +170,7 @@ struct error *chain_watch(struct chain *chain, const struct watch *watch)
 
 static struct error *every_function_watch(struct chain *chain)
 {
-	struct target target = { PROBE_KERNEL, .head = "f", .title = "*" };
+	struct target target = { &kind_kprobe, .head = "f", .title = "*" };
 
 	if (!feature_is_present(chain->context->features, FEATURE_FPROBES))
 		return error_hint(

@@ -162,8 +162,7 @@ static uint32_t mark_of(const struct reading *reading)
 struct error *arguments_render(const struct probe *probe, size_t site, bool names_task,
 			       const char **text)
 {
-	struct writer writer = { probe, probe->context->arena,
-				 probe->target->sites.items->file != NULL };
+	struct writer writer = { probe, probe->context->arena, probe->target->kind->is_user };
 
 	vector_each(field, &probe->fields)
 		TRY(field_add(&writer, *field, &(*field)->readings[site]));
@@ -184,7 +183,7 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 						  : "\\0"));
 	if (!probe->is_unread && (names_task || writer.has_strings))
 		argument_add(&writer, "", ANNOTATION_COMM,
-			     probe->target->kind == PROBE_EVENT ? "$COMM:string" : "$comm:string");
+			     probe->target->kind->is_event ? "$COMM:string" : "$comm:string");
 	if (writer.arguments.count > ARGUMENT_COUNT_MAX)
 		return error_hint(error_new("%s needs %zu fetch arguments, and the kernel takes %d",
 					    probe->target->title, writer.arguments.count,

@@ -3,7 +3,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
-#include "tracers.h"
+#include "target_tracer.h"
 
 struct recording {
 	struct probe_context *context;
@@ -26,7 +26,7 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 	struct recording *recording = state;
 	struct plan *plan = recording->plan;
 	struct probe *probe = probe_new(recording->context, target);
-	bool is_event = target->kind == PROBE_EVENT;
+	bool is_event = target->kind->is_event;
 	struct probe_event event,
 		*same = is_event ? event_find(&recording->events, target->event) : NULL;
 	bool is_plain = is_event && !spec->filter && !spec->head &&
@@ -50,38 +50,7 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 	vector_push(plan->arena, &recording->events, event);
 	vector_push(plan->arena, &plan->events,
 		    (struct planned_event){ event.name, event.view,
-					    !target->from_glob || target->kind == PROBE_USDT });
-	return NULL;
-}
-
-struct error *targets_each(struct probe_context *context, const struct probe_spec *spec,
-			   target_taker take, void *state)
-{
-	auto_error struct error *first = NULL;
-	string_list skipped = { 0 };
-	target_list targets;
-	struct error *error;
-
-	TRY(targets_resolve(context, spec, &targets));
-	vector_each(target, &targets) {
-		error = take(state, spec, target);
-		if (!error)
-			continue;
-		vector_push(context->arena, &skipped, target->title);
-		if (first)
-			error_free(error);
-		else
-			first = error;
-	}
-	if (skipped.count == targets.count) {
-		error = first;
-		first = NULL;
-		return error;
-	}
-	if (first)
-		context_note(context, "skipped %zu of the matches of %s (%s): %s", skipped.count,
-			     spec->name, text_join_some(context->arena, &skipped, 3),
-			     first->message);
+					    !target->from_glob || target->kind->is_marker });
 	return NULL;
 }
 
@@ -95,7 +64,7 @@ struct error *probes_record(struct probe_context *context, struct plan *plan,
 		struct probe_spec spec;
 
 		TRY(probe_spec_parse(context->arena, *text, &spec));
-		if (spec.kind >= PROBE_FUNCTION)
+		if (spec.kind->tracer)
 			vector_push(context->arena, &tracers, spec);
 		else
 			TRY(targets_each(context, &spec, target_record, &recording));
@@ -132,19 +101,5 @@ struct error *switches_define(struct probe_context *context, struct plan *plan, 
 		TRY(probe_plan(probe, plan, NULL, &event));
 		vector_push(context->arena, events, event);
 	}
-	return NULL;
-}
-
-struct error *target_resolve_one(struct probe_context *context, const char *text,
-				 struct probe_spec *spec, struct target **target)
-{
-	target_list targets;
-
-	TRY(probe_spec_parse(context->arena, text, spec));
-	TRY(targets_resolve(context, spec, &targets));
-	if (targets.count > 1)
-		return error_new("%s stands for %zu probes, and one is needed here", spec->name,
-				 targets.count);
-	*target = targets.items;
 	return NULL;
 }

@@ -223,7 +223,7 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 		arena, node,
 		text_before(arena, node->operand, "comm") &&
 			(reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL)));
-	return reading.form == FORM_TEXT && probe->target->sites.items->file
+	return reading.form == FORM_TEXT && probe->target->kind->is_user
 		       ? words_bind(probe, condition)
 		       : NULL;
 }

@@ -59,7 +59,7 @@ static const char *field_render(struct renderer *renderer, const struct conditio
 			!field->guard && !field->is_marked && field->shape.form != FORM_TEXT;
 		if (condition->text)
 			return condition->text;
-		if (is_text ? renderer->probe->target->sites.items->file &&
+		if (is_text ? renderer->probe->target->kind->is_user &&
 				      field->shape.form == FORM_TEXT
 			    : field->is_marked) {
 			renderer->beyond_kernel = node;

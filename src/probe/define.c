@@ -38,7 +38,7 @@ static bool needs_definition(const struct probe *probe)
 	vector_each(field, &probe->fields)
 		if (!(*field)->plain)
 			return true;
-	return probe->must_define || probe->target->kind != PROBE_EVENT;
+	return probe->must_define || !probe->target->kind->is_event;
 }
 
 static void enumerators_add(struct arena *arena, const struct reading *shape,
@@ -83,8 +83,7 @@ static void idle_fields_drop(struct probe *probe)
 
 	vector_each(field, &probe->fields) {
 		bool is_idle = probe->kernel_decides && (*field)->is_hidden &&
-			       (*field)->shape.form == FORM_TEXT &&
-			       probe->target->sites.items->file;
+			       (*field)->shape.form == FORM_TEXT && probe->target->kind->is_user;
 
 		if (!is_idle)
 			probe->fields.items[kept++] = *field;

@@ -3,9 +3,9 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/target.h"
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/types/abi.h"
-#include "resolvers.h"
 
 #define ARGUMENT_LIMIT 64
 
@@ -26,7 +26,7 @@ static const struct variable *variable_find(const struct site *site, const char 
 
 static bool has_fields(const struct target *target)
 {
-	return target->kind == PROBE_EVENT && !target->sites.items[0].variables.count;
+	return target->kind->is_event && !target->sites.items[0].variables.count;
 }
 
 bool target_has_name(struct probe_context *context, struct target *target, const char *name)
@@ -129,7 +129,7 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 			error_new("cannot find %s at %s: %s", name, site->title, site->unnamed),
 			"raw fetch arguments need no types: arg1, +0x28(arg1):u32, %%di");
 	error = error_new("%s has no %s %s", site->title,
-			  scope->target->kind == PROBE_EVENT ? "field" : "variable", name);
+			  scope->target->kind->is_event ? "field" : "variable", name);
 	if (text_equal(name, "pid"))
 		return error_hint(
 			error,
@@ -162,7 +162,7 @@ static struct error *name_place(const struct scope *scope, const char *name, str
 	else if (digits && number_parse(digits, &number))
 		return argument_place(scope, number, place);
 	else if (text_equal(name, "comm") || text_equal(name, "COMM"))
-		place->fetch = fetch_direct(scope->target->kind == PROBE_EVENT ? "$COMM" : "$comm");
+		place->fetch = fetch_direct(scope->target->kind->is_event ? "$COMM" : "$comm");
 	else if (!site->file || !user_file_dwarf(site->file) ||
 		 !dwarf_global_find(site->file->dwarf, site->address, name, place))
 		return unknown_name_error(scope, name);

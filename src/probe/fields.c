@@ -186,7 +186,7 @@ static struct error *defaults_add(struct probe *probe)
 {
 	struct target *target = probe->target;
 
-	if (target->kind == PROBE_EVENT) {
+	if (target->kind->is_event) {
 		TRY(target_event_type(probe->context, target));
 		vector_each(field, &target->type->shown)
 			if (!text_equal((*field)->name, "__syscall_nr"))

@@ -25,7 +25,7 @@ static const char *defined_limit(const struct probe *probe, const struct probe_f
 		if (field->readings[i].unavailable)
 			return "is unavailable at some sites";
 	if (shape->form == FORM_TEXT)
-		return probe->target->sites.items->file ? "is a program's text" : NULL;
+		return probe->target->kind->is_user ? "is a program's text" : NULL;
 	if (shape->form == FORM_NUMBER ? !field->is_marked : reading_is_string(shape))
 		return NULL;
 	return "is no plain integer or string";

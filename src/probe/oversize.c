@@ -40,7 +40,7 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
 			event->twin_filter = NULL;
 	}
 	/* A uprobe reads text as a window of fixed size. */
-	if (!can_overflow || target->sites.items->file ||
+	if (!can_overflow || target->kind->is_user ||
 	    !feature_is_present(probe->context->features, FEATURE_PLAIN_HIST))
 		return;
 	/* Every other name ends with the plan's id. */

@@ -70,7 +70,7 @@ static void number_merge(struct probe_field *field, const struct reading *readin
 static void guard_choose(const struct probe *probe, struct probe_field *field,
 			 const struct reading *reading)
 {
-	bool in_program = probe->target->sites.items->file != NULL;
+	bool in_program = probe->target->kind->is_user;
 
 	if (!fetch_is_memory(&reading->fetch) || reading->fetch.cannot_fail ||
 	    field->needs_no_guard || probe->is_unread ||
@@ -88,11 +88,11 @@ static struct error *field_settle(struct probe *probe, struct probe_field *field
 	const struct reading *chosen = shape_choose(field, target->sites.count);
 	const char *missing = NULL;
 
-	if (!chosen && !field->is_default && target->kind != PROBE_USDT)
+	if (!chosen && !field->is_default && !target->kind->is_marker)
 		return error_new("cannot read %s at %s: %s", field->label, target->title,
 				 field->readings->unavailable);
 	field->shape = chosen ? *chosen : (struct reading){ .kind = MARK_UNSIGNED, .bits = 8 };
-	if (field->shape.form == FORM_KERNEL && target->sites.items->file &&
+	if (field->shape.form == FORM_KERNEL && target->kind->is_user &&
 	    fetch_is_memory(&field->shape.fetch) && field->shape.count)
 		return error_hint(
 			error_new("an array of strings in a uprobe can overflow the kernel's page"),
@@ -109,13 +109,13 @@ static struct error *field_settle(struct probe *probe, struct probe_field *field
 		if (reading->form == FORM_NUMBER)
 			number_merge(field, reading);
 		field->is_marked |=
-			reading->form == FORM_TEXT && (reading->count || target->sites.items->file);
+			reading->form == FORM_TEXT && (reading->count || target->kind->is_user);
 		if (reading->form == FORM_TEXT && reading->count != field->shape.count)
 			field->shape.count = 0;
 		guard_choose(probe, field, reading);
 	}
 	field->is_marked |= missing != NULL;
-	if (missing && (target->kind == PROBE_USDT || !target->from_glob || !field->is_default))
+	if (missing && (target->kind->is_marker || !target->from_glob || !field->is_default))
 		context_note(probe->context, "%s of %s is unavailable%s: %s", field->label,
 			     target->title, chosen ? " at some sites" : "", missing);
 	return NULL;
@@ -146,7 +146,7 @@ struct error *fields_settle(struct probe *probe)
 {
 	vector_each(field, &probe->fields)
 		TRY(field_settle(probe, *field));
-	if (probe->target->sites.items->file)
+	if (probe->target->kind->is_user)
 		windows_size(probe);
 	return NULL;
 }

@@ -1,4 +1,14 @@
-/* Parses a probe's target, in ftctl's grammar or the kernel's. */
+/*
+ * Parses a probe's target, in ftctl's grammar or as a line of the kernel's dynamic_events. It finds
+ * only where the fields start and end, and hands the filter to event/filter.h.
+ *
+ *   kr:ext4:ext4_sync_file retval if retval < 0
+ *       kind_kprobe, is_return, module "ext4", name "ext4_sync_file"
+ *   p:mine ./app:0x11c2(0x302c) n=%di
+ *       kind_uprobe, head "p", defines uprobes/mine, file "./app", file_offset, semaphore
+ *
+ * The hard part is where a word ends: a path can hold colons, and a C++ name blanks.
+ */
 #include "ftctl/probe/spec.h"
 
 #include <ctype.h>
@@ -48,20 +58,19 @@ static const char *quoted_take(struct parser *parser)
 }
 
 /* A path can hold blanks and colons, so it ends at the first colon where such a file exists. */
+static const char *path_end(struct arena *arena, const char *start)
+{
+	for (const char *colon = start; (colon = strchr(colon, ':')); colon++)
+		if (access(arena_strndup(arena, start, colon - start), F_OK) == 0)
+			return colon;
+	return strchrnul(start, ':');
+}
+
 static struct error *file_parse(struct parser *parser, const char *example)
 {
 	struct probe_spec *spec = parser->spec;
-	const char *end = strchrnul(parser->at, ':');
 
-	spec->file = quoted_take(parser);
-	for (const char *colon = end; !spec->file && *colon; colon = strchrnul(colon + 1, ':')) {
-		if (access(arena_strndup(parser->arena, parser->at, colon - parser->at), F_OK) ==
-		    0) {
-			end = colon;
-			break;
-		}
-	}
-	spec->file = spec->file ?: text_take(parser, end);
+	spec->file = quoted_take(parser) ?: text_take(parser, path_end(parser->arena, parser->at));
 	if (!*spec->file)
 		return syntax_error(parser, "a file", example);
 	if (*parser->at != ':')
@@ -73,11 +82,12 @@ static struct error *file_parse(struct parser *parser, const char *example)
 /* A C++ name goes on over the blanks in "f<a, b>(int, char) const". */
 static const char *name_end(const char *start)
 {
-	const char *end = word_find(start, BLANKS "<"), *close;
+	const char *end = word_find(start, BLANKS "<");
 
 	while (*end == '<') {
-		close = end - start >= 8 && text_after(end - 8, "operator") ? NULL
-									    : strchr(end, '>');
+		bool is_operator = end - start >= 8 && text_after(end - 8, "operator");
+		const char *close = is_operator ? NULL : strchr(end, '>');
+
 		end = word_find(close ?: end + 1, BLANKS "<");
 	}
 	if (end > start && end[-1] == ')' && text_after(end, " const") &&
@@ -87,7 +97,7 @@ static const char *name_end(const char *start)
 }
 
 /* NAME[+OFFSET][%return] */
-static struct error *function_parse(struct parser *parser, const char *example)
+static void function_parse(struct parser *parser)
 {
 	struct probe_spec *spec = parser->spec;
 	const char *quoted = quoted_take(parser) ?: "";
@@ -100,21 +110,6 @@ static struct error *function_parse(struct parser *parser, const char *example)
 	if (plus && number_parse(plus + 1, &spec->offset))
 		text = arena_strndup(parser->arena, text, plus - text);
 	spec->name = arena_printf(parser->arena, "%s%s", quoted, text);
-	return *spec->name ? NULL : syntax_error(parser, "a function", example);
-}
-
-static struct error *kernel_function_parse(struct parser *parser)
-{
-	struct probe_spec *spec = parser->spec;
-	const char *colon;
-
-	TRY(function_parse(parser, "k:vfs_read"));
-	colon = strchr(spec->name, ':');
-	if (colon) {
-		spec->module = arena_strndup(parser->arena, spec->name, colon - spec->name);
-		spec->name = colon + 1;
-	}
-	return *spec->name ? NULL : syntax_error(parser, "a function", "k:ext4:ext4_sync_file");
 }
 
 static struct error *word_parse(struct parser *parser, const char *expected, const char *example)
@@ -123,20 +118,31 @@ static struct error *word_parse(struct parser *parser, const char *expected, con
 	return *parser->spec->name ? NULL : syntax_error(parser, expected, example);
 }
 
+/* What follows the prefix: [FILE:]NAME, where a kernel function may have a module in front. */
 static struct error *target_parse(struct parser *parser)
 {
-	switch (parser->spec->kind) {
-	case PROBE_EVENT:
-		return word_parse(parser, "an event", "t:sched:sched_switch");
-	case PROBE_USER:
-		TRY(file_parse(parser, "u:./app:main"));
-		return function_parse(parser, "u:./app:main");
-	case PROBE_USDT:
-		TRY(file_parse(parser, "usdt:./app:provider:name"));
-		return word_parse(parser, "a USDT probe's name", "usdt:./app:provider:name");
-	default:
-		return kernel_function_parse(parser);
-	}
+	struct probe_spec *spec = parser->spec;
+	const struct probe_kind *kind = spec->kind;
+	const char *colon;
+
+	if (kind->is_user)
+		TRY(file_parse(parser, kind->example));
+	if (!kind->names_function)
+		return word_parse(parser, kind->noun, kind->example);
+	function_parse(parser);
+	if (!*spec->name)
+		return syntax_error(parser, kind->noun, kind->example);
+	colon = strchr(spec->name, ':');
+	if (kind->is_user || !colon)
+		return NULL;
+	spec->module = arena_strndup(parser->arena, spec->name, colon - spec->name);
+	spec->name = colon + 1;
+	return *spec->name ? NULL : syntax_error(parser, kind->noun, "k:ext4:ext4_sync_file");
+}
+
+static bool is_event_word(const char *text)
+{
+	return text_is_identifier(text) && strlen(text) <= EVENT_NAME_MAX;
 }
 
 struct error *probe_name_parse(struct arena *arena, const char *text, struct event_name *name)
@@ -144,13 +150,14 @@ struct error *probe_name_parse(struct arena *arena, const char *text, struct eve
 	const char *separator = strpbrk(text, "/:."), *last = separator ? separator + 1 : text;
 	char *group = separator ? arena_strndup(arena, text, separator - text) : NULL;
 
-	if ((group && (!text_is_identifier(group) || strlen(group) > EVENT_NAME_MAX)) ||
-	    ((*last || !group) && (!text_is_identifier(last) || strlen(last) > EVENT_NAME_MAX)))
+	if ((group && !is_event_word(group)) || ((*last || !group) && !is_event_word(last)))
 		return error_hint(error_new("'%s' cannot be the name of a probe", text),
 				  "write [GROUP:]NAME, each at most %d letters, digits and _",
 				  EVENT_NAME_MAX);
-	name->system = group ?: name->system;
-	name->name = *last ? last : name->name;
+	if (group)
+		name->system = group;
+	if (*last)
+		name->name = last;
 	return NULL;
 }
 
@@ -159,13 +166,12 @@ static struct error *file_offset_parse(struct parser *parser)
 {
 	static const char example[] = "p:name ./app:0x11c2";
 	struct probe_spec *spec = parser->spec;
-	const char *base;
 	int64_t number;
 
 	TRY(file_parse(parser, example));
 	if (!isdigit((unsigned char)*parser->at) || !number_scan(&parser->at, &number))
 		return syntax_error(parser, "a file offset", example);
-	spec->offset = number;
+	spec->file_offset = number;
 	for (int part = 0; part < 2; part++) {
 		if (text_after(parser->at, "%return")) {
 			spec->is_return = true;
@@ -179,44 +185,46 @@ static struct error *file_offset_parse(struct parser *parser)
 			spec->semaphore = number;
 		}
 	}
-	base = basename(spec->file);
-	spec->name = arena_printf(parser->arena, "0x%" PRIx64, spec->offset);
-	spec->defines = (struct event_name){ "uprobes", arena_printf(parser->arena, "p_%.*s_%s",
-								     (int)strcspn(base, ".-_"),
-								     base, spec->name) };
+	spec->name = arena_printf(parser->arena, "0x%" PRIx64, spec->file_offset);
 	return NULL;
 }
 
-/* The place of a kernel line, and the name that the kernel gives to such an event. */
 static struct error *kernel_place_parse(struct parser *parser)
 {
 	struct probe_spec *spec = parser->spec;
-	struct arena *arena = parser->arena;
-	const char *start = parser->at, *symbol;
 
-	if (*spec->head == 'e') {
-		TRY(word_parse(parser, "an event", "e:name sched.sched_switch"));
-		symbol = strpbrk(spec->name, "./:");
-		spec->defines = (struct event_name){ "eprobes", symbol ? symbol + 1 : spec->name };
-		return NULL;
-	}
-	spec->kind =
-		memchr(start, '/', word_find(start, BLANKS) - start) ? PROBE_USER : PROBE_KERNEL;
-	if (spec->kind == PROBE_USER)
+	if (*spec->head == 'e')
+		return word_parse(parser, "an event", "e:name sched.sched_switch");
+	if (memchr(parser->at, '/', word_find(parser->at, BLANKS) - parser->at)) {
+		spec->kind = &kind_uprobe;
 		return file_offset_parse(parser);
-	TRY(kernel_function_parse(parser));
-	symbol = spec->module ? arena_printf(arena, "%s_%s", spec->module, spec->name) : spec->name;
-	if (*spec->head == 'f')
-		spec->defines =
-			(struct event_name){ "fprobes",
-					     arena_printf(arena, "%s__%s", symbol,
-							  spec->is_return ? "exit" : "entry") };
-	else
-		spec->defines =
-			(struct event_name){ "kprobes", arena_printf(arena, "%c_%s_%" PRIu64,
-								     spec->is_return ? 'r' : 'p',
-								     symbol, spec->offset) };
-	return NULL;
+	}
+	spec->kind = &kind_kprobe;
+	return target_parse(parser);
+}
+
+/* The name that the kernel gives to the event of a line that has none. */
+static struct event_name default_name(struct arena *arena, const struct probe_spec *spec)
+{
+	const char *name = spec->name, *separator = strpbrk(name, "./:");
+
+	if (*spec->head == 'e')
+		return (struct event_name){ "eprobes", separator ? separator + 1 : name };
+	if (spec->file) {
+		const char *base = basename(spec->file);
+
+		name = arena_printf(arena, "p_%.*s_%s", (int)strcspn(base, ".-_"), base, name);
+		return (struct event_name){ "uprobes", name };
+	}
+	if (spec->module)
+		name = arena_printf(arena, "%s_%s", spec->module, name);
+	if (*spec->head == 'f') {
+		name = arena_printf(arena, "%s__%s", name, spec->is_return ? "exit" : "entry");
+		return (struct event_name){ "fprobes", name };
+	}
+	name = arena_printf(arena, "%c_%s_%" PRIu64, spec->is_return ? 'r' : 'p', name,
+			    spec->offset);
+	return (struct event_name){ "kprobes", name };
 }
 
 /* The length of the "p", "r16", "e" or "f" that starts a kernel line, or 0. */
@@ -243,7 +251,8 @@ static struct error *kernel_line_parse(struct parser *parser)
 	if (!*parser->at)
 		return syntax_error(parser, "a place", "'p:name vfs_read', or in short k:vfs_read");
 	TRY(kernel_place_parse(parser));
-	if (!text_is_identifier(spec->defines.name) || strlen(spec->defines.name) > EVENT_NAME_MAX)
+	spec->defines = default_name(parser->arena, spec);
+	if (!is_event_word(spec->defines.name))
 		spec->defines.name =
 			text_to_identifier(parser->arena, spec->defines.name, EVENT_NAME_MAX);
 	spec->is_named = *name && name[strlen(name) - 1] != '/';
@@ -270,7 +279,7 @@ static struct error *start_parse(struct parser *parser)
 	parser->at = text_skip_blanks(parser->at);
 	if (!prefix->stem)
 		return target_parse(parser);
-	TRY(word_parse(parser, prefix->description, "syscall:read"));
+	TRY(word_parse(parser, prefix->description, prefix->example));
 	spec->name = arena_printf(parser->arena, "%s%s", prefix->stem, spec->name);
 	return NULL;
 }
@@ -284,7 +293,7 @@ struct error *probe_spec_parse(struct arena *arena, const char *text, struct pro
 	if (strlen(text) > LENGTH_LIMIT)
 		return error_new("a probe may have at most %d characters", LENGTH_LIMIT);
 	source = text_trim(arena, text);
-	*spec = (struct probe_spec){ source };
+	*spec = (struct probe_spec){ source, &kind_tracepoint };
 	parser.at = spec->source;
 	TRY(start_parse(&parser));
 	if (*parser.at && !strchr(BLANKS, *parser.at))

@@ -1,11 +1,19 @@
-/* Resolves kprobes: finds a name's functions in kallsyms, and their parameters in BTF. */
+/*
+ * Kprobes. A name is found in kallsyms, and its parameters in BTF. One name can stand for several
+ * functions, which become the sites of one event. The kernel refuses such a name, so each site is
+ * given by its distance from _stext. 'k:vfs_read count' and a name that occurs twice start as
+ *
+ *   p:GROUP/vfs_read  vfs_read count=$arg3:u64
+ *   p:GROUP/type_show _stext+512
+ *   p:GROUP/type_show _stext+768
+ */
 #include <inttypes.h>
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/lookup.h"
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/types/abi.h"
-#include "resolvers.h"
 
 /* Calls that may be under way at once. The kernel's default of ten loses returns. */
 #define RETURN_HEAD "r1024"
@@ -47,11 +55,12 @@ static const char *function_describe(struct probe_context *context,
 				     const struct kernel_symbol *symbol, size_t namesakes,
 				     struct function *function)
 {
-	struct type_source *types = context->reads_no_values ? NULL : context_kernel_types(context);
+	struct type_source *types;
 
 	*function = (struct function){ 0 };
 	if (context->reads_no_values)
 		return "its parameters were not looked up";
+	types = context_kernel_types(context);
 	if (symbol_is_clone(symbol->name))
 		return "the compiler has changed this copy's parameters";
 	if (!types)
@@ -77,14 +86,18 @@ static void parameters_add(struct arena *arena, const struct function *function,
 	}
 }
 
+static const char *name_in_module(struct arena *arena, const char *module, const char *name)
+{
+	return module ? arena_printf(arena, "%s:%s", module, name) : name;
+}
+
 struct error *kernel_site_text(struct probe_context *context, const struct kernel_symbol *symbol,
 			       size_t namesakes, uint64_t offset, const char **text)
 {
 	struct arena *arena = context->arena;
 	kernel_symbol_list start;
 
-	*text = symbol->module ? arena_printf(arena, "%s:%s", symbol->module, symbol->name)
-			       : symbol->name;
+	*text = name_in_module(arena, symbol->module, symbol->name);
 	/* The kernel refuses a name that is not unique. This form still allows $argN. */
 	if (namesakes > 1 && !symbol->module) {
 		TRY(context_kernel_code(context, "_stext", &start));
@@ -102,14 +115,15 @@ struct error *kernel_site_text(struct probe_context *context, const struct kerne
 	return NULL;
 }
 
-static struct error *site_make(struct probe_context *context, const struct kernel_symbol *symbol,
-			       size_t namesakes, const struct probe_spec *spec, struct site *site)
+static struct error *site_make(struct lookup *lookup, const struct kernel_symbol *symbol,
+			       size_t namesakes, uint64_t offset, struct site *site)
 {
+	struct probe_context *context = lookup->context;
 	struct function function;
 
-	*site = (struct site){ symbol->name, .address = symbol->address + spec->offset };
-	TRY(kernel_site_text(context, symbol, namesakes, spec->offset, &site->text));
-	if (spec->offset) {
+	*site = (struct site){ symbol->name, .address = symbol->address + offset };
+	TRY(kernel_site_text(context, symbol, namesakes, offset, &site->text));
+	if (offset) {
 		site->unnamed = site->unnumbered =
 			"arguments are known only at a function's entry: use registers";
 		return NULL;
@@ -120,28 +134,24 @@ static struct error *site_make(struct probe_context *context, const struct kerne
 	if (syscall_describe(context, symbol->name, site))
 		site->unnamed = NULL;
 	else if (!site->unnamed)
-		parameters_add(context->arena, &function, site);
-	if (spec->is_return)
+		parameters_add(lookup->arena, &function, site);
+	if (lookup->spec->is_return)
 		site_turn_to_return(
-			context->arena, site, function.returns,
+			lookup->arena, site, function.returns,
 			feature_is_present(context->features, FEATURE_RETURN_ARGUMENTS));
 	return NULL;
 }
 
-static struct target target_make(struct arena *arena, const struct probe_spec *spec,
-				 const char *name)
+static struct target *target_add(struct lookup *lookup, const char *name)
 {
-	struct target target = { PROBE_KERNEL, spec->is_return, "p", name,
-				 .from_glob = text_is_glob(spec->name) };
+	const struct probe_spec *spec = lookup->spec;
+	struct target *target = lookup_target_add(lookup, name);
 
-	if (spec->offset)
-		target.title = arena_printf(arena, "%s+%" PRIu64, name, spec->offset);
-	if (spec->is_return)
-		target.head = target.from_glob ? RETURN_HEAD_OF_MANY : RETURN_HEAD;
+	target->from_glob = text_is_glob(spec->name);
 	if (spec->head && (*spec->head == 'f' || spec->head[1]))
-		target.head = spec->head;
-	target.label = arena_printf(arena, "%s:%s", spec->is_return ? "kretprobe" : "kprobe",
-				    target.title);
+		target->head = spec->head;
+	else if (spec->is_return)
+		target->head = target->from_glob ? RETURN_HEAD_OF_MANY : RETURN_HEAD;
 	return target;
 }
 
@@ -151,65 +161,69 @@ static bool module_matches(const char *wanted, const char *module)
 }
 
 /* Adds a site for each function of that name in the wanted module. */
-static struct error *sites_add(struct probe_context *context, const struct probe_spec *spec,
-			       const char *name, struct target *target)
+static struct error *sites_add(struct lookup *lookup, const char *name, struct target *target)
 {
 	kernel_symbol_list symbols;
 	struct site site;
 
-	TRY(context_kernel_code(context, name, &symbols));
+	TRY(context_kernel_code(lookup->context, name, &symbols));
 	vector_each(symbol, &symbols) {
-		if (!module_matches(spec->module, symbol->module))
+		if (!module_matches(lookup->spec->module, symbol->module))
 			continue;
-		TRY(site_make(context, symbol, symbols.count, spec, &site));
+		TRY(site_make(lookup, symbol, symbols.count, lookup->spec->offset, &site));
 		if (target->sites.count &&
 		    text_equal(site.text, target->sites.items[target->sites.count - 1].text)) {
-			context_note(context,
+			context_note(lookup->context,
 				     "%s has several functions named %s; only the first is probed",
 				     symbol->module, name);
 			continue;
 		}
 		site.is_optional = target->from_glob || symbols.count > 1;
-		vector_push(context->arena, &target->sites, site);
+		vector_push(lookup->arena, &target->sites, site);
 	}
 	return NULL;
 }
 
-static struct error *glob_resolve(struct probe_context *context, const struct probe_spec *spec,
-				  target_list *targets)
+static bool function_matches(const struct probe_spec *spec,
+			     const struct traceable_function *function)
+{
+	return text_matches(spec->name, function->name) && !symbol_is_fragment(function->name) &&
+	       module_matches(spec->module, function->module);
+}
+
+static struct error *glob_resolve(struct lookup *lookup)
 {
 	const traceable_list *traceable;
 	string_list names = { 0 };
 	struct map seen = { 0 };
 
-	TRY(catalog_traceable(context->catalog, &traceable));
+	TRY(catalog_traceable(lookup->context->catalog, &traceable));
 	vector_each(function, traceable) {
-		if (!text_matches(spec->name, function->name) ||
-		    symbol_is_fragment(function->name) ||
-		    !module_matches(spec->module, function->module) ||
-		    map_get(&seen, function->name))
+		if (!function_matches(lookup->spec, function) || map_get(&seen, function->name))
 			continue;
-		map_put(context->arena, &seen, function->name, function);
-		vector_push(context->arena, &names, function->name);
+		map_put(lookup->arena, &seen, function->name, function);
+		vector_push(lookup->arena, &names, function->name);
 	}
 	if (!names.count)
-		return error_new("no kernel function that can be probed matches %s", spec->name);
-	TRY(context_limit_check(context, names.count, "narrow the glob"));
+		return error_new("no kernel function that can be probed matches %s",
+				 lookup->spec->name);
+	TRY(context_limit_check(lookup->context, names.count, "narrow the glob"));
 	vector_each(name, &names) {
-		struct target target = target_make(context->arena, spec, *name);
+		struct target *target = target_add(lookup, *name);
 
-		TRY(sites_add(context, spec, *name, &target));
-		if (target.sites.count)
-			vector_push(context->arena, targets, target);
+		TRY(sites_add(lookup, *name, target));
+		if (!target->sites.count)
+			lookup->targets.count--;
 	}
 	return NULL;
 }
 
-static struct error *absence_error(struct probe_context *context, const struct probe_spec *spec,
-				   const kernel_symbol_list *all)
+static struct error *absence_error(struct lookup *lookup, const kernel_symbol_list *all)
 {
-	const char *call = arena_printf(context->arena, "%s%s", arch_host()->syscall_prefix,
-					text_after(spec->name, "sys_") ?: spec->name);
+	const struct probe_spec *spec = lookup->spec;
+
+	const char *call = arena_printf(lookup->arena, "%s%s", arch_host()->syscall_prefix,
+					text_skip(spec->name, "sys_"));
 	struct suggestions suggestions = { .wanted = spec->name };
 	const struct kernel_symbol *elsewhere = NULL;
 	bool module_loaded = false;
@@ -234,61 +248,85 @@ static struct error *absence_error(struct probe_context *context, const struct p
 		&suggestions);
 }
 
-static struct error *name_resolve(struct probe_context *context, const struct probe_spec *spec,
-				  struct target *target)
+static struct error *name_resolve(struct lookup *lookup, struct target *target)
 {
+	const struct probe_spec *spec = lookup->spec;
 	const kernel_symbol_list *all;
 	string_list clones = { 0 };
 
-	TRY(sites_add(context, spec, spec->name, target));
-	TRY(kallsyms_all(context->kallsyms, &all));
+	TRY(sites_add(lookup, spec->name, target));
+	TRY(kallsyms_all(lookup->context->kallsyms, &all));
 	vector_each(symbol, all)
 		if (symbol->is_code && *symbol->name == *spec->name &&
 		    symbol_is_clone_of(symbol->name, spec->name) &&
 		    module_matches(spec->module, symbol->module) &&
 		    !text_listed(&clones, symbol->name))
-			vector_push(context->arena, &clones, symbol->name);
+			vector_push(lookup->arena, &clones, symbol->name);
 	if (target->sites.count > 1)
-		context_note(context, "%zu functions are named %s; all are probed",
+		context_note(lookup->context, "%zu functions are named %s; all are probed",
 			     target->sites.count, spec->name);
 	if (!clones.count)
-		return target->sites.count ? NULL : absence_error(context, spec, all);
+		return target->sites.count ? NULL : absence_error(lookup, all);
 	if (target->sites.count) {
-		context_note(context, "the compiler also made %s, whose calls are not seen",
-			     text_join_some(context->arena, &clones, 3));
+		context_note(lookup->context, "the compiler also made %s, whose calls are not seen",
+			     text_join_some(lookup->arena, &clones, 3));
 		return NULL;
 	}
-	context_note(context,
+	context_note(lookup->context,
 		     "%s exists only as the compiler's copy %s, whose arguments may have moved",
-		     spec->name, text_join_some(context->arena, &clones, 3));
+		     spec->name, text_join_some(lookup->arena, &clones, 3));
 	vector_each(clone, &clones)
-		TRY(sites_add(context, spec, *clone, target));
+		TRY(sites_add(lookup, *clone, target));
 	return NULL;
 }
 
-struct error *kernel_targets_resolve(struct probe_context *context, const struct probe_spec *spec,
-				     target_list *targets)
+static struct error *address_resolve(struct lookup *lookup, uint64_t address, struct target *target)
 {
-	struct target target = target_make(context->arena, spec, spec->name);
-	struct probe_spec by_name = *spec;
-	const struct kernel_symbol *symbol;
-	uint64_t address, size;
+	uint64_t size;
+	const struct kernel_symbol *symbol = kallsyms_at(lookup->context->kallsyms, address, &size);
+	kernel_symbol_list namesakes;
 
-	if (target.from_glob)
-		return glob_resolve(context, spec, targets);
-	if (number_parse(spec->name, &address)) {
-		kernel_symbol_list namesakes;
+	if (!symbol || !symbol->is_code)
+		return error_new("no kernel function is at %s", lookup->spec->name);
+	TRY(context_kernel_code(lookup->context, symbol->name, &namesakes));
+	return site_make(lookup, symbol, namesakes.count, address - symbol->address,
+			 vector_push(lookup->arena, &target->sites, (struct site){ 0 }));
+}
 
-		symbol = kallsyms_at(context->kallsyms, address + spec->offset, &size);
-		if (!symbol || !symbol->is_code)
-			return error_new("no kernel function is at %s", spec->name);
-		by_name.offset += address - symbol->address;
-		TRY(context_kernel_code(context, symbol->name, &namesakes));
-		TRY(site_make(context, symbol, namesakes.count, &by_name,
-			      vector_push(context->arena, &target.sites, (struct site){ 0 })));
-	} else {
-		TRY(name_resolve(context, spec, &target));
-	}
-	vector_push(context->arena, targets, target);
+static struct error *kprobes_resolve(struct lookup *lookup)
+{
+	const struct probe_spec *spec = lookup->spec;
+	uint64_t address;
+
+	if (text_is_glob(spec->name))
+		return glob_resolve(lookup);
+	if (number_parse(spec->name, &address))
+		return address_resolve(lookup, address + spec->offset,
+				       target_add(lookup, spec->name));
+	return name_resolve(lookup, target_add(lookup, spec->name));
+}
+
+static struct error *kprobes_list(struct lookup *lookup)
+{
+	const traceable_list *functions;
+
+	TRY(catalog_traceable(lookup->context->catalog, &functions));
+	vector_each(function, functions)
+		if (function_matches(lookup->spec, function))
+			lookup_listed_add(
+				lookup,
+				name_in_module(lookup->arena, function->module, function->name),
+				function->module ?: "vmlinux", function->name);
 	return NULL;
 }
+
+const struct probe_kind kind_kprobe = {
+	.name = "kprobe",
+	.noun = "a function",
+	.example = "k:vfs_read",
+	.names_function = true,
+	.has_return = true,
+	.in_scripts = true,
+	.resolve = kprobes_resolve,
+	.list = kprobes_list,
+};

@@ -1,20 +1,29 @@
-/* Resolves USDT probes: one target for each name, with every site of it. */
+/*
+ * USDT probes. A note in the file gives each site's NOP, its arguments as assembler operands, and
+ * often a semaphore, which the kernel raises so that the program works the arguments out. A probe
+ * that was inlined has several sites, each with operands of its own. They are uprobes of one event:
+ *
+ *   p:GROUP/twice /path/to/app:0x12d2(0x303c) arg1=%dx:u64
+ *   p:GROUP/twice /path/to/app:0x12d3(0x303c) arg1=%di:u64
+ */
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/lookup.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/symbols/usdt.h"
-#include "resolvers.h"
 
-struct search {
-	struct probe_context *context;
-	const struct probe_spec *spec;
-	target_list *targets;
-	string_list names; /* of every probe that was seen */
+/* A note, and the file that has it. */
+struct marker {
+	struct user_file *file;
+	const struct usdt_site *note;
+	const char *name; /* "provider:name" */
 };
+
+typedef VECTOR(struct marker) marker_list;
 
 static struct place argument_place(struct arena *arena, const struct usdt_argument *argument)
 {
@@ -57,116 +66,145 @@ static void semaphore_check(struct probe_context *context, const struct elf_file
 			elf->place.name);
 }
 
-static struct target *target_find(struct search *search, const struct usdt_site *note)
+/* Messages give the provider only if the user did. */
+static const char *marker_spelling(const struct lookup *lookup, const struct marker *marker)
 {
-	struct arena *arena = search->context->arena;
-	const char *label = arena_printf(arena, "usdt:%s:%s", note->provider, note->name);
-
-	vector_each(target, search->targets)
-		if (text_equal(target->label, label))
-			return target;
-	return vector_push(arena, search->targets,
-			   (struct target){ PROBE_USDT, false, "p", note->name, label,
-					    .from_glob = text_is_glob(search->spec->name) });
+	return strchr(lookup->spec->name, ':') ? marker->name : marker->note->name;
 }
 
-static void site_add(struct search *search, struct user_file *file, const struct usdt_site *note)
+static struct target *target_find(struct lookup *lookup, const struct marker *marker)
 {
-	struct arena *arena = search->context->arena;
-	struct target *target = target_find(search, note);
-	struct site site = { target->label, arena_printf(arena, ":0x%" PRIx64, note->offset), file,
-			     note->address };
+	struct target *target;
 
+	vector_each(known, &lookup->targets)
+		if (text_equal(strchr(known->label, ':') + 1, marker->name))
+			return known;
+	target = lookup_target_add(lookup, marker->name);
+	target->title = marker->note->name;
+	target->from_glob = text_is_glob(lookup->spec->name);
+	return target;
+}
+
+static struct error *site_add(struct lookup *lookup, const struct marker *marker)
+{
+	const struct usdt_site *note = marker->note;
+	struct target *target = target_find(lookup, marker);
+	struct arena *arena = lookup->arena;
+	struct site site = { target->label, arena_printf(arena, ":0x%" PRIx64, note->offset),
+			     marker->file, note->address };
+
+	if (!note->is_nop && !lookup->context->force)
+		return error_hint(error_new("%s: the site of %s at %#" PRIx64
+					    " holds no NOP, so its note is wrong and a "
+					    "probe could corrupt the program",
+					    site.file->elf->place.name,
+					    marker_spelling(lookup, marker), note->address),
+				  "if you are sure, add --force");
 	if (note->semaphore == SEMAPHORE_SOUND || note->semaphore == SEMAPHORE_LATE)
 		site.text =
 			arena_printf(arena, "%s(0x%" PRIx64 ")", site.text, note->semaphore_offset);
 	/* A linker that folds equal functions leaves several notes for one site. */
 	vector_each(other, &target->sites)
-		if (other->file == file && other->address == site.address)
-			return;
+		if (other->file == site.file && other->address == site.address)
+			return NULL;
 	site.unnumbered = arena_printf(arena, "this probe has %zu argument%s",
 				       note->arguments.count, text_plural(note->arguments.count));
-	vector_each(argument, &note->arguments)
-		vector_push(
-			arena, &site.variables,
-			(struct variable){ arena_printf(arena, "arg%zu", site.variables.count + 1),
-					   argument_place(arena, argument) });
-	semaphore_check(search->context, file->elf, note, target);
+	vector_each(argument, &note->arguments) {
+		const char *name = arena_printf(arena, "arg%zu", site.variables.count + 1);
+
+		vector_push(arena, &site.variables,
+			    (struct variable){ name, argument_place(arena, argument) });
+	}
+	semaphore_check(lookup->context, site.file->elf, note, target);
 	vector_push(arena, &target->sites, site);
+	return NULL;
 }
 
-static struct error *file_search(struct search *search, struct user_file *file)
+static void markers_read(struct lookup *lookup, struct user_file *file, marker_list *markers)
 {
-	struct probe_context *context = search->context;
-	const char *name = file->elf->place.name;
 	struct usdt_notes notes;
 
 	usdt_read(file->elf, &notes);
 	vector_each(problem, &notes.problems)
-		context_note(context, "%s", *problem);
+		context_note(lookup->context, "%s", *problem);
 	vector_each(note, &notes.sites) {
-		const char *full =
-			arena_printf(context->arena, "%s:%s", note->provider, note->name);
+		const char *name = arena_printf(lookup->arena, "%s:%s", note->provider, note->name);
 
-		full = strchr(search->spec->name, ':') ? full : note->name;
-		if (!text_listed(&search->names, full))
-			vector_push(context->arena, &search->names, full);
-		if (!usdt_site_matches(note, search->spec->name))
-			continue;
-		if (!note->is_nop && !context->force)
-			return error_hint(error_new("%s: the site of %s at %#" PRIx64
-						    " holds no NOP, so its note is wrong and a "
-						    "probe could corrupt the program",
-						    name, full, note->address),
-					  "if you are sure, add --force");
-		site_add(search, file, note);
+		vector_push(lookup->arena, markers, (struct marker){ file, note, name });
 	}
-	return NULL;
 }
 
-struct error *usdt_files_find(struct probe_context *context, const char *name,
-			      user_file_list *files)
+/* All that the spec's file has, or for "*" the files of the context's process. */
+static struct error *markers_find(struct lookup *lookup, marker_list *markers)
 {
+	struct probe_context *context = lookup->context;
 	file_place_list places;
 	struct user_file *file;
 
-	*files = (user_file_list){ 0 };
-	if (!text_equal(name, "*")) {
-		TRY(context_file_named(context, name, &file));
-		vector_push(context->arena, files, file);
+	*markers = (marker_list){ 0 };
+	if (!text_equal(lookup->spec->file, "*")) {
+		TRY(context_file_named(context, lookup->spec->file, &file));
+		markers_read(lookup, file, markers);
 		return NULL;
 	}
 	if (!context->pid)
 		return error_hint(error_new("usdt:* means the files of one process"),
 				  "add -p PID, or name the file");
-	TRY(process_files(context->arena, context->pid, &places));
+	TRY(process_files(lookup->arena, context->pid, &places));
 	vector_each(place, &places) {
 		auto_error struct error *error = context_file(context, *place, &file);
 
 		if (error)
 			context_note(context, "skipped: %s", error->message);
 		else
-			vector_push(context->arena, files, file);
+			markers_read(lookup, file, markers);
 	}
 	return NULL;
 }
 
-struct error *usdt_targets_resolve(struct probe_context *context, const struct probe_spec *spec,
-				   target_list *targets)
+static struct error *usdt_resolve(struct lookup *lookup)
 {
-	struct search search = { context, spec, targets };
-	bool whole_process = text_equal(spec->file, "*");
-	const char *where = whole_process ? "the process" : spec->file;
-	user_file_list files;
+	const struct probe_spec *spec = lookup->spec;
+	const char *where = text_equal(spec->file, "*") ? "the process" : spec->file;
+	string_list names = { 0 };
+	marker_list markers;
 
-	TRY(usdt_files_find(context, spec->file, &files));
-	vector_each(file, &files)
-		TRY(file_search(&search, *file));
-	if (targets->count)
+	TRY(markers_find(lookup, &markers));
+	vector_each(marker, &markers) {
+		if (usdt_site_matches(marker->note, spec->name))
+			TRY(site_add(lookup, marker));
+		else if (!text_listed(&names, marker_spelling(lookup, marker)))
+			vector_push(lookup->arena, &names, marker_spelling(lookup, marker));
+	}
+	if (lookup->targets.count)
 		return NULL;
-	if (!search.names.count)
+	if (!names.count)
 		return error_hint(error_new("%s has no USDT probes", where),
 				  "to probe a function, write u:FILE:FUNCTION");
 	return suggest_among(error_new("%s has no USDT probe %s", where, spec->name), spec->name,
-			     &search.names, "probes");
+			     &names, "probes");
 }
+
+static struct error *usdt_list(struct lookup *lookup)
+{
+	marker_list markers;
+
+	TRY(markers_find(lookup, &markers));
+	vector_each(marker, &markers)
+		if (usdt_site_matches(marker->note, lookup->spec->name))
+			lookup_listed_add(lookup, marker->name, marker->note->provider,
+					  marker->note->name);
+	return NULL;
+}
+
+const struct probe_kind kind_usdt = {
+	.name = "usdt",
+	.noun = "a USDT probe's name",
+	.example = "usdt:./app:provider:name",
+	.is_user = true,
+	.takes_any_file = true,
+	.is_marker = true,
+	.in_scripts = true,
+	.resolve = usdt_resolve,
+	.list = usdt_list,
+};

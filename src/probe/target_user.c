@@ -1,10 +1,18 @@
-/* Resolves uprobes, and refuses those that could harm the program. */
+/*
+ * Uprobes. The kernel takes a file offset and writes a breakpoint there, unchecked: inside an
+ * instruction that corrupts the program, and so does a return probe anywhere but at a function's
+ * entry. So a place must be known to be sound, or be forced. With main at offset 0x11c2,
+ * 'u:./app:main argc' starts as
+ *
+ *   p:GROUP/main /path/to/app:0x11c2 argc=%di:s32
+ */
 #include <inttypes.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/probe/lookup.h"
 #include "ftctl/symbols/elf_lookup.h"
 #include "ftctl/symbols/usdt.h"
-#include "resolvers.h"
+#include "words.h"
 
 static const char not_entry[] = "arguments have numbers only at a function's entry";
 
@@ -69,12 +77,11 @@ static bool starts_instruction(struct user_file *file, uint64_t address)
 }
 
 /* A line in the kernel's syntax is the user's word, like --force. */
-static struct error *danger_report(struct probe_context *context, const struct probe_spec *spec,
-				   const char *danger)
+static struct error *danger_report(struct lookup *lookup, const char *danger)
 {
-	if (!context->force && !spec->head)
+	if (!lookup->context->force && !lookup->spec->head)
 		return error_hint(error_new("%s", danger), "if you are sure, add --force");
-	context_note(context, "%s", danger);
+	context_note(lookup->context, "%s", danger);
 	return NULL;
 }
 
@@ -91,72 +98,67 @@ static bool throws_exceptions(struct elf_file *elf)
 	return false;
 }
 
-static struct error *return_check(struct probe_context *context, const struct probe_spec *spec,
-				  struct elf_file *elf)
+static struct error *return_check(struct lookup *lookup, struct elf_file *elf)
 {
+	static const char go[] = "is a Go program, which a return probe kills when a stack grows";
+
 	if (elf_is_go(elf))
-		return danger_report(
-			context, spec,
-			arena_printf(
-				context->arena,
-				"%s is a Go program, which a return probe kills when a stack grows",
-				elf->place.name));
+		return danger_report(lookup,
+				     arena_printf(lookup->arena, "%s %s", elf->place.name, go));
 	if (throws_exceptions(elf))
-		context_note(context,
+		context_note(lookup->context,
 			     "%s uses C++: an exception that passes through a function with a "
 			     "return probe aborts the program",
 			     elf->place.name);
 	return NULL;
 }
 
-static struct error *site_add(struct probe_context *context, const struct probe_spec *spec,
-			      struct user_file *file, uint64_t address, struct target *target)
+static struct error *address_check(struct lookup *lookup, struct user_file *file, uint64_t address)
 {
-	bool is_entry = starts_function(file->elf, address);
+	const struct probe_spec *spec = lookup->spec;
 	const struct arch *arch = file->elf->arch;
+	const char *where =
+		arena_printf(lookup->arena, "%#" PRIx64 " in %s",
+			     spec->head ? spec->file_offset : address, file->elf->place.name);
+
+	if (arch->instruction_size && address % arch->instruction_size)
+		return error_new("%s is inside an instruction: on %s, each has %u bytes", where,
+				 arch->name, arch->instruction_size);
+	if (starts_function(file->elf, address) ||
+	    (!spec->is_return && starts_instruction(file, address)))
+		return NULL;
+	return danger_report(
+		lookup,
+		arena_printf(
+			lookup->arena,
+			"%s is not known to start %s, and a probe elsewhere corrupts the program",
+			where, spec->is_return ? "a function" : "an instruction"));
+}
+
+static struct error *site_add(struct lookup *lookup, struct user_file *file, uint64_t address,
+			      struct target *target)
+{
+	const struct probe_spec *spec = lookup->spec;
 	const struct type *returns;
 	struct site site;
 
 	TRY(site_place(file, address, target->title, &site));
-	if (arch->instruction_size && address % arch->instruction_size)
-		return error_new("%#" PRIx64
-				 " in %s is inside an instruction: on %s, each has %u bytes",
-				 spec->head ? spec->offset : address, file->elf->place.name,
-				 arch->name, arch->instruction_size);
-	if (!is_entry && (spec->is_return || !starts_instruction(file, address)))
-		TRY(danger_report(context, spec,
-				  arena_printf(context->arena,
-					       "%#" PRIx64 " in %s is not known to start %s, and a "
-					       "probe elsewhere corrupts the program",
-					       spec->head ? spec->offset : address,
-					       file->elf->place.name,
-					       spec->is_return ? "a function" : "an instruction")));
+	TRY(address_check(lookup, file, address));
 	if (spec->semaphore)
-		site.text = arena_printf(context->arena, "%s(0x%" PRIx64 ")", site.text,
+		site.text = arena_printf(lookup->arena, "%s(0x%" PRIx64 ")", site.text,
 					 spec->semaphore);
-	returns = site_describe(&site, is_entry);
+	returns = site_describe(&site, starts_function(file->elf, address));
 	if (spec->is_return)
-		site_turn_to_return(context->arena, &site, returns, false);
+		site_turn_to_return(lookup->arena, &site, returns, false);
 	site.is_optional = target->from_glob;
-	vector_push(context->arena, &target->sites, site);
+	vector_push(lookup->arena, &target->sites, site);
 	return NULL;
 }
 
-static struct target *target_add(struct arena *arena, const struct probe_spec *spec,
-				 const char *title, target_list *targets)
+static struct error *line_resolve(struct lookup *lookup, struct user_file *file, const char *colon,
+				  struct target *target)
 {
-	if (spec->offset && !spec->head)
-		title = arena_printf(arena, "%s+%" PRIu64, title, spec->offset);
-	return vector_push(
-		arena, targets,
-		(struct target){ PROBE_USER, spec->is_return, spec->is_return ? "r" : "p", title,
-				 arena_printf(arena, "%s:%s",
-					      spec->is_return ? "uretprobe" : "uprobe", title) });
-}
-
-static struct error *line_resolve(struct probe_context *context, const struct probe_spec *spec,
-				  struct user_file *file, const char *colon, struct target *target)
-{
+	const struct probe_spec *spec = lookup->spec;
 	code_point_list points;
 	uint64_t line;
 
@@ -168,10 +170,10 @@ static struct error *line_resolve(struct probe_context *context, const struct pr
 			error_new("cannot find the line %s: %s", spec->name, file->dwarf_problem),
 			"build it with -g, or install its debug package");
 	TRY(dwarf_line_points(file->dwarf,
-			      arena_strndup(context->arena, spec->name, colon - spec->name), line,
+			      arena_strndup(lookup->arena, spec->name, colon - spec->name), line,
 			      &points));
 	vector_each(point, &points) {
-		struct site *site = vector_push(context->arena, &target->sites, (struct site){ 0 });
+		struct site *site = vector_push(lookup->arena, &target->sites, (struct site){ 0 });
 
 		TRY(site_place(file, point->address, target->title, site));
 		site->variables = point->variables;
@@ -179,33 +181,35 @@ static struct error *line_resolve(struct probe_context *context, const struct pr
 	return NULL;
 }
 
-static struct error *symbol_site_add(struct probe_context *context, const struct probe_spec *spec,
-				     struct user_file *file, const struct elf_symbol *symbol,
-				     struct target *target)
+static const char *function_name_at(struct elf_file *elf, uint64_t address)
+{
+	const struct elf_symbol *function = elf_function_at(elf, address);
+
+	if (function && !function->old_version)
+		return function->name;
+	return arena_printf(elf->arena, "%#" PRIx64, address);
+}
+
+static struct error *symbol_site_add(struct lookup *lookup, struct user_file *file,
+				     const struct elf_symbol *symbol, struct target *target)
 {
 	uint64_t address = symbol->address;
 
 	if (symbol->kind == SYMBOL_IFUNC) {
-		const struct elf_symbol *chosen;
-
 		TRY(elf_ifunc_follow(file->elf, symbol, &address));
-		chosen = elf_function_at(file->elf, address);
-		context_note(context,
+		context_note(lookup->context,
 			     "%s is an IFUNC: probing %s, which this CPU uses and other functions "
 			     "may share",
-			     symbol->name,
-			     chosen && !chosen->old_version
-				     ? chosen->name
-				     : arena_printf(context->arena, "%#" PRIx64, address));
-	} else if (symbol->size && spec->offset >= symbol->size) {
+			     symbol->name, function_name_at(file->elf, address));
+	} else if (symbol->size && lookup->spec->offset >= symbol->size) {
 		return error_new("%s has only %" PRIu64 " bytes", symbol->name, symbol->size);
 	}
-	return site_add(context, spec, file, address + spec->offset, target);
+	return site_add(lookup, file, address + lookup->spec->offset, target);
 }
 
-static struct error *name_resolve(struct probe_context *context, const struct probe_spec *spec,
-				  struct user_file *file, target_list *targets)
+static struct error *name_resolve(struct lookup *lookup, struct user_file *file)
 {
+	const struct probe_spec *spec = lookup->spec;
 	const char *version = strchr(spec->name, '@');
 	struct function_matches matches;
 	struct target *target = NULL;
@@ -216,53 +220,82 @@ static struct error *name_resolve(struct probe_context *context, const struct pr
 				  spec->name),
 			"give its address, as `nm -D` shows it");
 	TRY(elf_functions_find(file->elf,
-			       arena_strndup(context->arena, spec->name, strcspn(spec->name, "@")),
+			       arena_strndup(lookup->arena, spec->name, strcspn(spec->name, "@")),
 			       &matches));
-	TRY(context_limit_check(context, matches.symbols.count, "narrow the glob"));
+	TRY(context_limit_check(lookup->context, matches.symbols.count, "narrow the glob"));
 	if (matches.skipped_ifuncs.count)
-		context_note(context, "skipped IFUNCs, which must be named one by one: %s",
-			     text_join_some(context->arena, &matches.skipped_ifuncs, 5));
+		context_note(lookup->context, "skipped IFUNCs, which must be named one by one: %s",
+			     text_join_some(lookup->arena, &matches.skipped_ifuncs, 5));
 	if (matches.kind == MATCH_CLONES)
-		context_note(context,
+		context_note(lookup->context,
 			     "%s exists only as the compiler's copy %s, whose numbered arguments "
 			     "may have moved",
 			     spec->name, matches.symbols.items[0].name);
 	else if (matches.kind != MATCH_GLOB && matches.symbols.count > 1)
-		context_note(context, "%zu functions are named %s; all are probed",
+		context_note(lookup->context, "%zu functions are named %s; all are probed",
 			     matches.symbols.count, spec->name);
 	vector_each(symbol, &matches.symbols) {
 		bool by_glob = matches.kind == MATCH_GLOB;
+		const char *name = by_glob ? symbol->name : spec->name;
 
 		if (!target || by_glob)
-			target = target_add(
-				context->arena, spec,
-				symbol_title(context->arena, by_glob ? symbol->name : spec->name),
-				targets);
+			target = lookup_target_add(lookup, symbol_title(lookup->arena, name));
 		target->from_glob = by_glob;
-		TRY(symbol_site_add(context, spec, file, symbol, target));
+		TRY(symbol_site_add(lookup, file, symbol, target));
 	}
 	return NULL;
 }
 
-struct error *user_targets_resolve(struct probe_context *context, const struct probe_spec *spec,
-				   target_list *targets)
+static struct error *uprobes_resolve(struct lookup *lookup)
 {
+	const struct probe_spec *spec = lookup->spec;
 	const char *colon = strrchr(spec->name, ':');
 	struct user_file *file;
 	uint64_t address;
 
-	TRY(context_file_named(context, spec->file, &file));
+	TRY(context_file_named(lookup->context, spec->file, &file));
 	if (spec->is_return)
-		TRY(return_check(context, spec, file->elf));
+		TRY(return_check(lookup, file->elf));
 	if (colon && number_parse(colon + 1, &address))
-		return line_resolve(context, spec, file, colon,
-				    target_add(context->arena, spec, spec->name, targets));
+		return line_resolve(lookup, file, colon, lookup_target_add(lookup, spec->name));
 	if (!number_parse(spec->name, &address))
-		return name_resolve(context, spec, file, targets);
+		return name_resolve(lookup, file);
 	if (!spec->head)
 		address += spec->offset;
-	else if (!elf_code_address(file->elf, spec->offset, &address))
+	else if (!elf_code_address(file->elf, spec->file_offset, &address))
 		return error_new("%s has no code at the file offset %s", spec->file, spec->name);
-	return site_add(context, spec, file, address,
-			target_add(context->arena, spec, spec->name, targets));
+	return site_add(lookup, file, address, lookup_target_add(lookup, spec->name));
 }
+
+static struct error *uprobes_list(struct lookup *lookup)
+{
+	const struct probe_spec *spec = lookup->spec;
+	struct user_file *file;
+
+	TRY(context_file_named(lookup->context, spec->file, &file));
+	vector_each(symbol, elf_symbols(file->elf)) {
+		const char *name;
+
+		if (symbol->kind > SYMBOL_IFUNC || symbol->old_version ||
+		    symbol_is_fragment(symbol->name))
+			continue;
+		name = symbol_demangle(lookup->arena, symbol->name) ?: symbol->name;
+		if (text_matches(spec->name, name) || text_matches(spec->name, symbol->name) ||
+		    text_equal(spec->name, name))
+			lookup_listed_add(lookup, word_quote(lookup->arena, name, BLANKS),
+					  spec->file, name);
+	}
+	return NULL;
+}
+
+const struct probe_kind kind_uprobe = {
+	.name = "uprobe",
+	.noun = "a function",
+	.example = "u:./app:main",
+	.is_user = true,
+	.names_function = true,
+	.has_return = true,
+	.in_scripts = true,
+	.resolve = uprobes_resolve,
+	.list = uprobes_list,
+};

@@ -1,7 +1,5 @@
 #include "words.h"
 
-#include "ftctl/base/text.h"
-
 const char *word_find(const char *text, const char *stops)
 {
 	int depth = 0;
@@ -23,4 +21,13 @@ const char *word_find_filter(const char *text)
 		text = word_find(text, BLANKS);
 	}
 	return text;
+}
+
+const char *word_quote(struct arena *arena, const char *word, const char *special)
+{
+	char quote = strchr(word, '"') ? '\'' : '"';
+
+	if (!strpbrk(word, special))
+		return word;
+	return arena_printf(arena, "%c%s%c", quote, word, quote);
 }

@@ -10,3 +10,5 @@
 const char *word_find(const char *text, const char *stops);
 /* The "if" that starts a filter, or the text's end. */
 const char *word_find_filter(const char *text);
+/* Puts a word in quotes if it has one of the `special` characters. */
+const char *word_quote(struct arena *arena, const char *word, const char *special);

@@ -11,8 +11,8 @@ static const char *spec_text(struct arena *arena, const char *text)
 
 	assert_ok(probe_spec_parse(arena, text, &spec));
 	assert_ok(probe_spec_fields(arena, &spec, &fields));
-	out = arena_printf(arena, "%c%s|%s|%s|%" PRIu64, "tkuUfg"[spec.kind], spec.is_return ? "r" : "",
-			   spec.file ?: spec.module ?: "", spec.name, spec.offset);
+	out = arena_printf(arena, "%s%s|%s|%" PRIu64, prefix_of_kind(spec.kind, spec.is_return)->brief,
+			   spec.file ?: spec.module ?: "", spec.name, spec.offset + spec.file_offset);
 	vector_each(field, &fields)
 		out = arena_printf(arena, "%s|%s=%s/%zu:%s", out, field->name ?: "",
 				   field->expr.root, field->expr.steps.count, field->type ?: "");
@@ -22,21 +22,21 @@ static const char *spec_text(struct arena *arena, const char *text)
 static void test_spellings(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "sched/sched_switch", "t||sched/sched_switch|0" },
-		{ "syscall: read fd", "t||syscalls:sys_enter_read|0|=fd/0:" },
-		{ "kprobe:ext4:ext4_sync_file+0x10", "k|ext4|ext4_sync_file|16" },
-		{ "k:vfs_read%return $retval", "kr||vfs_read|0|=$retval/0:" },
-		{ "  kr:vfs_read\t$retval \r\n", "kr||vfs_read|0|=$retval/0:" },
-		{ "k:f n = a -> b . c : u32, 0x28(arg1) if(n>1)", "k||f|0|n=a/2:u32|=arg1/1:|if" },
+		{ "sched/sched_switch", "t:|sched/sched_switch|0" },
+		{ "syscall: read fd", "t:|syscalls:sys_enter_read|0|=fd/0:" },
+		{ "kprobe:ext4:ext4_sync_file+0x10", "k:ext4|ext4_sync_file|16" },
+		{ "k:vfs_read%return $retval", "kr:|vfs_read|0|=$retval/0:" },
+		{ "  kr:vfs_read\t$retval \r\n", "kr:|vfs_read|0|=$retval/0:" },
+		{ "k:f n = a -> b . c : u32, 0x28(arg1) if(n>1)", "k:|f|0|n=a/2:u32|=arg1/1:|if" },
 		{ "k:f ((struct bio *) arg1)->x[2] *p -u8(+0(%di)):x8[4]",
-		  "k||f|0|=arg1/3:|=p/1:|=%di/2:x8[4]" },
+		  "k:|f|0|=arg1/3:|=p/1:|=%di/2:x8[4]" },
 		{ "u:./my app:ns::f<a, b>(int, char) const x",
-		  "u|./my app|ns::f<a, b>(int, char) const|0|=x/0:" },
-		{ "ur:'a:b':main.(*T).Run", "ur|a:b|main.(*T).Run|0" },
-		{ "u:app:file.c:42", "u|app|file.c:42|0" },
-		{ "usdt:*:provider:name q=arg1:string", "U|*|provider:name|0|q=arg1/0:string" },
-		{ "p:test_usdt ./a.out:0x11c2(0x302c)", "u|./a.out|0x11c2|4546" },
-		{ "r16:g/n vfs_read", "kr||vfs_read|0" },
+		  "u:./my app|ns::f<a, b>(int, char) const|0|=x/0:" },
+		{ "ur:'a:b':main.(*T).Run", "ur:a:b|main.(*T).Run|0" },
+		{ "u:app:file.c:42", "u:app|file.c:42|0" },
+		{ "usdt:*:provider:name q=arg1:string", "usdt:*|provider:name|0|q=arg1/0:string" },
+		{ "p:test_usdt ./a.out:0x11c2(0x302c)", "u:./a.out|0x11c2|4546" },
+		{ "r16:g/n vfs_read", "kr:|vfs_read|0" },
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT(cases); i++)

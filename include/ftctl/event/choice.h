@@ -8,6 +8,6 @@ struct choice {
 	struct event_name name;
 };
 
-/* "[SYSTEM:]NAME" with globs, or a capture's probe in either spelling. */
+/* "[SYSTEM:]NAME" with globs, or the label of a capture's probe. */
 struct choice choice_make(struct arena *arena, const char *text);
 bool choice_matches(const struct choice *choice, const struct event_type *type);

@@ -12,6 +12,8 @@ struct selection {
 	struct stage stage;
 	struct arena *arena;
 	string_list events; /* "[SYSTEM:]NAME [if FILTER]", with globs */
+			    /* Needed with those: turns a NAME such as "k:vfs_read" into a label. */
+	const char *(*label_of)(struct arena *arena, const char *name);
 	const char *filter;
 	int_list tids, cpus;
 	uint64_t from, until;

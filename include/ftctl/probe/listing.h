@@ -1,16 +1,7 @@
 /* What can be probed, each as a word that `trace` takes. */
 #pragma once
 
-#include "ftctl/probe/target.h"
-
-struct listed_probe {
-	const char *probe; /* "t:sched:sched_switch", "k:vfs_read" */
-	const char *kind;  /* "tracepoint", "kprobe", "uprobe", "usdt" */
-	const char *group; /* the subsystem, module, file or provider */
-	const char *name;
-};
-
-typedef VECTOR(struct listed_probe) listed_probe_list;
+#include "ftctl/probe/lookup.h"
 
 /* A pattern with no prefix searches events and kernel functions, and with no wildcard finds parts
  * of names. */

@@ -3,8 +3,8 @@
 
 #include "ftctl/event/catalog.h"
 #include "ftctl/event/filter.h"
-#include "ftctl/event/prefix.h"
 #include "ftctl/probe/expr.h"
+#include "ftctl/probe/kind.h"
 
 struct field_spec {
 	const char *name; /* or NULL */
@@ -17,18 +17,18 @@ typedef VECTOR(struct field_spec) field_spec_list;
 
 struct probe_spec {
 	const char *source;
-	enum probe_kind kind;
+	const struct probe_kind *kind;
 	bool is_return;
 	const char *file;   /* of a uprobe or USDT probe */
 	const char *module; /* of a kernel function, or NULL */
 	const char *name;   /* a function, an address, FILE:LINE, or a pattern for events or USDT */
 	uint64_t offset;    /* from the function's start */
 
-	/* A line in the kernel's own syntax. For a uprobe, `offset` is then a file offset. */
+	/* A line in the kernel's own syntax.  */
 	const char *head;	   /* "p", "r16", "e", "f"; NULL in ftctl's grammar */
 	struct event_name defines; /* as the kernel would name it */
 	bool is_named;
-	uint64_t semaphore;
+	uint64_t file_offset, semaphore; /* of a uprobe */
 
 	size_t fields_start, fields_end; /* in the source; see probe_spec_fields() */
 	struct filter *filter;		 /* or NULL */

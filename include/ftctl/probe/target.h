@@ -29,7 +29,7 @@ struct site {
 
 /* What becomes one event. */
 struct target {
-	enum probe_kind kind;
+	const struct probe_kind *kind;
 	bool is_return;
 	const char *head;  /* of its definitions: "p", "r1024", "f", "e" */
 	const char *title; /* "vfs_read" */
@@ -37,7 +37,7 @@ struct target {
 	VECTOR(struct site) sites;
 	bool from_glob;
 
-	struct event_name event;       /* for PROBE_EVENT */
+	struct event_name event;       /* if its kind is_event */
 	const struct event_type *type; /* its format, read on first need */
 	bool wants_types;	       /* load BTF for its pointers, even where no path follows */
 
@@ -45,10 +45,6 @@ struct target {
 };
 
 typedef VECTOR(struct target) target_list;
-
-/* A glob gives one target for each function, event or USDT probe that it matches. */
-struct error *targets_resolve(struct probe_context *context, const struct probe_spec *spec,
-			      target_list *targets);
 
 /* How a definition names a place in a kernel function, of which `namesakes` have that name. */
 struct error *kernel_site_text(struct probe_context *context, const struct kernel_symbol *symbol,
@@ -59,6 +55,11 @@ struct error *site_at_user_address(struct user_file *file, uint64_t address, con
 /* An event as a target. It need not exist yet, if the caller supplies the site's variables. */
 struct target target_for_event(struct arena *arena, struct event_name event);
 struct error *target_event_type(struct probe_context *context, struct target *target);
+/* The names of an event's fields. Other targets have none. */
+string_list target_field_names(struct probe_context *context, struct target *target);
+/* An event's field as an eprobe reads it. A pointer gets its full type only if `typed`. */
+struct place event_field_place(struct probe_context *context, const struct event_type *type,
+			       const struct event_field *field, bool typed);
 
 /* Where the value of an expression is at one of the target's sites. */
 struct error *site_evaluate(struct probe_context *context, struct target *target,

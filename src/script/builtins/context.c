@@ -197,8 +197,7 @@ static struct error *func_check(struct checker *checker, struct node *node)
 		return error_hint(
 			check_error(checker, node, "%s is in no function", checker->action->name),
 			"its own name is in `probe`");
-	node_set_string(node,
-			target->kind == PROBE_KERNEL ? target->sites.items->title : target->title);
+	node_set_string(node, target->kind->is_user ? target->title : target->sites.items->title);
 	return NULL;
 }
 

@@ -146,10 +146,9 @@ static struct error *fetch_event_arm(struct planner *planner, const struct fetch
 		use.filter =
 			predicates_push(planner->arena, fetches->hook, event->names, &is_exact);
 		if (target == fetches->hook->target)
-			use.filter = plan_without_self(planner->plan,
-						       target->kind == PROBE_EVENT ? target->event
-										   : use.event,
-						       use.filter);
+			use.filter = plan_without_self(
+				planner->plan, target->kind->is_event ? target->event : use.event,
+				use.filter);
 		TRY(saves_plan(planner, fetches->hook, event));
 	}
 	if (planner->script->counts_in_kernel)

@@ -1,13 +1,29 @@
-#include "tracers.h"
+/*
+ * The function tracer and the call-graph tracer. They define no event: a list gets the patterns,
+ * and the buffer gets the tracer. So 'func:ext4:ext4_*' becomes
+ *
+ *   ext4_*:mod:ext4  to set_ftrace_filter
+ *   ftctl's own pid  to set_ftrace_notrace_pid
+ *   function         to current_tracer
+ */
+#include "target_tracer.h"
 
+#include <assert.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "graph_settings.h"
 
 #define MANY_FUNCTIONS 2000
+
+struct tracer {
+	const char *name; /* for current_tracer */
+	const char *list; /* the file that takes its patterns */
+	enum feature needs;
+	const char *event, *exit_event; /* of the system ftrace; the second may be NULL */
+	bool is_graph; /* its list is at the top level, takes no module, and comes with a depth */
+};
 
 /* The pattern in the kernel's spelling, once it is known to match. */
 static struct error *pattern_make(struct probe_context *context, const struct probe_spec *spec,
@@ -22,7 +38,7 @@ static struct error *pattern_make(struct probe_context *context, const struct pr
 			error_new("the function tracer has no fields, filters or offsets"),
 			"use a kprobe: k:%s", spec->name);
 	if (strchr(spec->name, ':') || strspn(spec->name, "!0123456789") ||
-	    (spec->module && spec->kind == PROBE_GRAPH))
+	    (spec->module && spec->kind->tracer->is_graph))
 		return error_new("'%s' is not the name of a function",
 				 strchr(spec->source, ':') + 1);
 	TRY(catalog_traceable(context->catalog, &traceable));
@@ -39,9 +55,9 @@ static struct error *pattern_make(struct probe_context *context, const struct pr
 	if (count > MANY_FUNCTIONS)
 		context_note(context, "%s matches %zu functions, and will slow the machine",
 			     spec->name, count);
-	*pattern = spec->module
-			   ? arena_printf(context->arena, "%s:mod:%s", spec->name, spec->module)
-			   : spec->name;
+	*pattern = spec->name;
+	if (spec->module)
+		*pattern = arena_printf(context->arena, "%s:mod:%s", spec->name, spec->module);
 	return NULL;
 }
 
@@ -70,34 +86,50 @@ static void event_read(struct plan *plan, const char *name)
 struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 			   const probe_spec_list *specs, bool is_alone)
 {
-	bool is_graph = specs->items->kind == PROBE_GRAPH;
+	const struct tracer *tracer = specs->items->kind->tracer;
 	const char *instance = plan->instance;
 	string_list patterns = { 0 };
 	size_t first[PHASE_COUNT];
 
+	assert(tracer);
 	vector_each(spec, specs) {
-		if (spec->kind != specs->items->kind)
+		if (spec->kind->tracer != tracer)
 			return error_new("func: and graph: cannot be used together: a buffer has "
 					 "one tracer");
 		TRY(pattern_make(context, spec, vector_push(plan->arena, &patterns, NULL)));
 	}
-	if (is_graph)
+	if (tracer->is_graph)
 		TRY(graph_settings_borrow(context, plan, &patterns, is_alone, &instance));
 	for (int phase = 0; phase < PHASE_COUNT; phase++)
 		first[phase] = plan->steps[phase].count;
 	vector_each(pattern, &patterns)
-		list_append(plan, is_graph ? NULL : instance,
-			    is_graph ? "set_graph_function" : "set_ftrace_filter", *pattern);
-	if (is_graph && context->graph_depth)
+		list_append(plan, tracer->is_graph ? NULL : instance, tracer->list, *pattern);
+	if (tracer->is_graph && context->graph_depth)
 		plan_set(plan, PHASE_DEFINE, NULL, "max_graph_depth",
 			 arena_printf(plan->arena, "%" PRIu64, context->graph_depth));
-	tracer_start(plan, instance, is_graph ? "function_graph" : "function");
+	tracer_start(plan, instance, tracer->name);
 	for (int phase = 0; phase < PHASE_COUNT; phase++)
 		for (size_t i = first[phase]; i < plan->steps[phase].count; i++)
-			plan->steps[phase].items[i].needs =
-				is_graph ? FEATURE_GRAPH_TRACER : FEATURE_FUNCTION_TRACER;
-	event_read(plan, is_graph ? "funcgraph_entry" : "function");
-	if (is_graph)
-		event_read(plan, "funcgraph_exit");
+			plan->steps[phase].items[i].needs = tracer->needs;
+	event_read(plan, tracer->event);
+	if (tracer->exit_event)
+		event_read(plan, tracer->exit_event);
 	return NULL;
 }
+
+const struct probe_kind kind_function_tracer = {
+	.noun = "a function",
+	.example = "k:vfs_read",
+	.names_function = true,
+	.tracer = &(const struct tracer){ "function", "set_ftrace_filter", FEATURE_FUNCTION_TRACER,
+					  "function" },
+};
+
+const struct probe_kind kind_graph_tracer = {
+	.noun = "a function",
+	.example = "k:vfs_read",
+	.names_function = true,
+	.tracer = &(const struct tracer){ "function_graph", "set_graph_function",
+					  FEATURE_GRAPH_TRACER, "funcgraph_entry", "funcgraph_exit",
+					  .is_graph = true },
+};
