@@ -38,6 +38,7 @@ run ftctl count -f json -i 200ms syscalls:sys_enter_read -- "$work" slowly /dev/
 same "$(awk -F'[:,]' '/"count"/ {sum += $6} END {print sum}' out)" 8
 script -qec "ftctl count -i 100ms -d 350ms sched:sched_switch --by next_pid" /dev/null >out
 has out $'\e\\[H\e\\[JInterval 2'
+has out '^Interval .*cut short'
 lacks out $'\e\\[JInterval .*cut short'
 
 # An event that two words name counts once.

@@ -4,7 +4,7 @@
 uncached_file
 mkdir /mnt/disk/documented
 ln /mnt/disk/file /mnt/disk/documented/file
-trap 'rm -rf /mnt/disk/documented' EXIT
+trap 'rm -rf /mnt/disk/documented; case_end' EXIT
 cd /mnt/disk/documented || exit
 pages=("$TESTS/../README.md" "$TESTS/../docs/tutorial.md")
 

@@ -6,6 +6,7 @@ for signal in INT TERM HUP; do
 	has out '"type":"summary"'
 done
 ftctl trace sched:sched_switch 2>err | head -n 1 >out
+has out ' sched_switch: '
 lacks err 'ftctl:'
 
 # A command is ended with its capture.

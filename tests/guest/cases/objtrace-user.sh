@@ -1,4 +1,5 @@
 # A struct in a program, beside others that must not appear.
+addresses_randomise
 cp "$PROGRAMS/objects" .
 steps() { events '"\(.func):\(.fields.state)"' | tr -d '"'; }
 follow() { run ftctl objtrace -f json "$@"; }

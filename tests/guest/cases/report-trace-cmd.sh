@@ -13,7 +13,6 @@ rmdir "$TRACING"/instances/{one,two} 2>/dev/null || true
 run trace-cmd convert -i zstd.dat -o plain.dat --compression none
 run trace-cmd convert -i zstd.dat -o old.dat --file-version 6
 
-
 for file in zstd.dat plain.dat old.dat; do
 	run ftctl report -f json $file sys_enter_lseek
 	same "$file $(grep -o '"offset":[0-9]*' out | cut -d: -f2 | md5sum)" "$file $(seq 3000 | md5sum)"
@@ -24,4 +23,9 @@ for file in zstd.dat plain.dat old.dat; do
 	refuses 'cut.dat is damaged: .*byte [0-9]+' ftctl report cut.dat
 	has out ' sys_lseek\(fd: f+, offset: [0-9a-f]+, whence: 0\)$'
 done
-same "$(ftctl report - <text | cut -d[ -f2 | md5sum)" "$(ftctl report old.dat sys_enter_lseek | cut -d[ -f2 | md5sum)"
+
+# The kernel's text of the same buffer reads alike.
+ftctl report - <text | cut -d[ -f2 >from-text
+ftctl report old.dat sys_enter_lseek | cut -d[ -f2 >from-file
+same "$(wc -l <from-text)" 3000
+cmp from-text from-file

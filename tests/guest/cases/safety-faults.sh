@@ -62,7 +62,9 @@ rmmod dummy nbd
 await grep -q 'gone with a module: nbd:nbd_send_request' err
 "$work" seek 1
 kill -INT "$capture"
-wait "$capture" || same $? 3
+status=0
+wait "$capture" || status=$?
+same $status 3
 has err 'the buffer was emptied'
 same "$(events .fields.offset)" '1 2 1'
 
@@ -74,6 +76,7 @@ for limit in {5..14}; do
 	has err 'Too many open files'
 	same "$limit $status $(state_print)" "$limit 1 $before"
 done
+((limit > 5)) || fail "the descriptors never ran out"
 same "$status $(events .fields.offset)" '0 1'
 
 # Memory that the kernel cannot spare.

@@ -12,8 +12,8 @@ has err '^ftctl: 300 reads of memory failed'
 
 # The longest way through the kernel: a detour to the task, a pointer kept by pid, and a sum of what it points to.
 echo 2 >/proc/sys/kernel/kptr_restrict
-ftctl run -q -c './workload udp 77' -e 'k:ip_rcv { @skb[pid] = (struct sk_buff *)arg0 }
-	k:udp_rcv { $skb = @skb[pid]; print(bswap(((struct udphdr *)($skb->head + $skb->transport_header))->len)) }' >out 2>err || true
+run ftctl run -q -c './workload udp 77' -e 'k:ip_rcv { @skb[pid] = (struct sk_buff *)arg0 }
+	k:udp_rcv { $skb = @skb[pid]; print(bswap(((struct udphdr *)($skb->head + $skb->transport_header))->len)) }'
 echo 0 >/proc/sys/kernel/kptr_restrict
 has out '^85$'
 
@@ -24,6 +24,8 @@ deep="k:ksys_lseek /pid == cpid/ { \$t = curtask; print(\$t$(printf -- '->group_
 run ftctl run -q -c './workload offsets 1' -e "$deep"
 has out '^1$'
 has err 'the path \$t->group_leader[a-z_>-]* \(-e:1:[0-9]+\) is too deep'
+run ftctl run --dry-run -c true -e "$deep"
+has err 'too deep'
 run ftctl run --no-warnings --dry-run -c true -e "$deep"
 lacks err 'too deep'
 

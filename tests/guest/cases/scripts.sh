@@ -9,8 +9,8 @@ same "$(grep -A3 '^@\[' out | tr -d ' \n' | sed 's/+[0-9]*/ /g')" '@[do_nanoslee
 
 # Where the kernel hides its addresses, the task is found the way that arm64 needs.
 echo 2 >/proc/sys/kernel/kptr_restrict
-ftctl run -q -c 'setpriv --reuid 7 --regid 8 --clear-groups ./nested 1' -e 'uprobe:./nested:main { $argv = (int8 **)arg1; @keep[tid] = $argv; }
-	uprobe:./nested:leaf { printf("%d %d %d %s\n", pid == cpid, uid, gid, str(*@keep[tid])); delete(@keep[tid]); }' >out 2>err || true
+run ftctl run -q -c 'setpriv --reuid 7 --regid 8 --clear-groups ./nested 1' -e 'uprobe:./nested:main { $argv = (int8 **)arg1; @keep[tid] = $argv; }
+	uprobe:./nested:leaf { printf("%d %d %d %s\n", pid == cpid, uid, gid, str(*@keep[tid])); delete(@keep[tid]); }'
 echo 0 >/proc/sys/kernel/kptr_restrict
 has out '^1 7 8 \./nested$'
 

@@ -1,4 +1,5 @@
 # Stacks start at the probed place, and have names after the process is gone.
+addresses_randomise
 cp "$PROGRAMS/nested" .
 
 run ftctl trace -f json --kstack k:do_nanosleep kr:do_nanosleep 'timer:hrtimer_start comm' -- ./nested 1

@@ -1,4 +1,5 @@
 # Every kind of probe in one stream, in order, as JSON and as text.
+addresses_randomise
 cp "$PROGRAMS/app" .
 probes=(sched:sched_process_exec 'k:do_sys_openat2 filename if filename ~ "*libc*"'
 	u:./app:main usdt:./app:test_app:test_probe ur:./app:main)

@@ -1,4 +1,5 @@
 # Libraries, versions, IFUNCs, C++ and Go, and what is refused.
+addresses_randomise
 values=$PROGRAMS/matrix/gcc-O2-bfd-pie
 run ftctl trace -f json -o trace 'u:libc:strtol arg1:string arg3:s32' ur:libc:strtol -- "$values" 77 a
 mv trace out

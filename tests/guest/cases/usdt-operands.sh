@@ -23,6 +23,7 @@ run ftctl trace -o out2 --start "usdt:$values:numbers if arg6 == \"a long band\"
 same "$(grep -o 'arg1=.*' out2)" arg1=4
 
 # A running process: its libraries are searched, and lld's layout is no obstacle.
+addresses_randomise
 mkfifo go
 "$PROGRAMS/matrix/clang-O2-lld-shared" 41 text wait <>go >said &
 await test -s said

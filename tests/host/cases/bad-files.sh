@@ -11,7 +11,7 @@ patched() {
 }
 patched foreign 18 '\x15'
 
-for pair in script:script folder:folder 'empty:not an ELF' 'truncated:cut short|truncated|damaged' \
+for pair in 'script:is a script' 'folder:is a folder' 'empty:not an ELF' 'truncated:cut short|truncated|damaged' \
 	'foreign:processor|architecture' 'absent:No such file|cannot find' 'pipe:not a'; do
 	refuses "${pair#*:}" ftctl usdt list "./${pair%%:*}"
 	refuses "${pair#*:}" ftctl trace --dry-run "u:./${pair%%:*}:main"
@@ -19,12 +19,12 @@ done
 refuses 'built for arm64' ftctl trace --dry-run "usdt:$PROGRAMS/arm64:tick"
 
 # One bad file, or one bad note, does not hide the others.
-refuses script ftctl usdt list ./script "$file"
+refuses 'is a script' ftctl usdt list ./script "$file"
 has out numbers
 sites=$(ftctl usdt list -f json "$file" | wc -l)
 notes=0x$(readelf -SW "$file" | sed -En 's/.*\.note\.stapsdt +NOTE +[0-9a-f]+ ([0-9a-f]+).*/\1/p')
 patched bad-note $((notes + 20)) '\xff\xff\xff\xff'
-refuses 'note' ftctl usdt list -f json ./bad-note
+refuses 'USDT note [0-9]+ is damaged' ftctl usdt list -f json ./bad-note
 same "$(wc -l <out)" $((sites - 1))
 
 # Seeded damage in the headers, the notes, DWARF and the symbol tables.

@@ -33,9 +33,11 @@ done
 # What it offers is what the commands take.
 run ftctl latency --help
 options=$(grep -Eo '^  (-.,|   ) --[a-z-]+' out | cut -c 7- | LC_ALL=C sort | paste -sd '|')
+[[ $options == *--over* ]] || fail "the help shows only: $options"
 offers 'latency --' "$options"
 exits 1 ftctl trigger add a:b zzzz
 kinds=$(sed -n 's/, /\n/g; s/.*the triggers are //p' err | LC_ALL=C sort | paste -sd '|')
+[[ $kinds == *traceon* ]] || fail "the hint names only: $kinds"
 offers 'trigger add a:b ' "$kinds"
 offers 'report first.dat u' 'uprobe:handle|usdt:values:twice'
 offers "report first.dat 'u:handle if req->c" 'u:handle if req->colour'

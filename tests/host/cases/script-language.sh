@@ -30,6 +30,8 @@ exits 7 ftctl run -e 'interval:10ms { exit(7) }'
 gives 'BEGIN { $x = -8; $x /= 2; print(($x, -8 / 2, 8 / 2)); exit() }' '(9223372036854775804, 9223372036854775804, 4)'
 has err '2 divisions took a number below 0'
 
+run ftctl run -e 'BEGIN { warnf("mild"); exit() }'
+has err mild
 run ftctl run --no-warnings -e 'BEGIN { warnf("mild"); errorf("grave"); exit() }'
 lacks err mild
 has err grave
