@@ -30,4 +30,4 @@ refuses 'nothing that can be probed matches' ftctl list 'k:nonesuch*'
 refuses 'did you mean sched_switch\b' ftctl list sched_swich
 refuses 'did you mean vfs_read' ftctl list k:vfs_raed
 refuses 'did you mean openat' ftctl list syscall:opnat
-refuses 'no .*nonesuch' ftctl list 'struct nonesuch'
+refuses "'struct nonesuch' is not known" ftctl list 'struct nonesuch'
