@@ -1,11 +1,20 @@
+/*
+ * Writes the fetch arguments of one site: first the values, and then the annotations that say how
+ * to read them (event/annotation.h). A number that is read from memory, and the task's name, are
+ *
+ *   pos=+112($arg1):s64 _ftg_pos=-2147483647(+112($arg1)):ustring _ftcomm=$comm:string
+ *
+ * Every site must have the same arguments. So one that lacks a value reads a constant in its place,
+ * and one that needs no guard gets a guard that never trips.
+ */
 #include "arguments.h"
 
+#include <assert.h>
 #include <sys/param.h>
 
 #include "ftctl/base/text.h"
 
-/* The kernel's limits. 6.1 drops the 129th argument without a word. */
-#define ARGUMENT_COUNT_MAX 128
+/* The kernel's limits. */
 #define ARGUMENT_LENGTH_MAX 63
 #define ARRAY_LENGTH_MAX 64
 #define DEPTH_MAX 13
@@ -13,7 +22,7 @@
 struct writer {
 	const struct probe *probe;
 	struct arena *arena;
-	bool in_program;
+	bool is_user;
 	string_list arguments;
 	bool has_strings;
 };
@@ -41,6 +50,7 @@ static struct error *value_add(struct writer *writer, const struct probe_field *
 
 static char type_letter(enum mark_kind kind)
 {
+	assert(kind <= MARK_FLOAT);
 	return "usuxx"[kind];
 }
 
@@ -62,15 +72,14 @@ static struct error *array_add(struct writer *writer, const struct probe_field *
 			       struct fetch fetch, char letter, unsigned int bits)
 {
 	struct arena *arena = writer->arena;
+	const char *name = field->name;
 
 	for (uint32_t done = 0; done < field->shape.count; done += ARRAY_LENGTH_MAX) {
-		const char *name =
-			done ? arena_printf(arena, ANNOTATION_MORE "%zu", writer->arguments.count)
-			     : field->name;
+		uint32_t count = MIN(ARRAY_LENGTH_MAX, field->shape.count - done);
 
 		TRY(value_add(writer, field, name, &fetch,
-			      arena_printf(arena, "%c%u[%u]", letter, bits,
-					   MIN(ARRAY_LENGTH_MAX, field->shape.count - done))));
+			      arena_printf(arena, "%c%u[%u]", letter, bits, count)));
+		name = arena_printf(arena, ANNOTATION_MORE "%zu", writer->arguments.count);
 		fetch = fetch_moved(arena, fetch, ARRAY_LENGTH_MAX * bits / 8);
 	}
 	return NULL;
@@ -87,7 +96,7 @@ static struct error *field_add(struct writer *writer, const struct probe_field *
 	if (reading->unavailable && shape->form != FORM_NUMBER)
 		fetch = fetch_memory(writer->arena, fetch, 0, false);
 	writer->has_strings |=
-		shape->form == FORM_KERNEL || (shape->form == FORM_TEXT && !writer->in_program);
+		shape->form == FORM_KERNEL || (shape->form == FORM_TEXT && !writer->is_user);
 	switch (shape->form) {
 	case FORM_NUMBER:
 		return value_add(writer, field, field->name, &fetch,
@@ -97,7 +106,7 @@ static struct error *field_add(struct writer *writer, const struct probe_field *
 	case FORM_KERNEL:
 		return value_add(writer, field, field->name, &fetch, shape->kernel_type);
 	default:
-		if (!writer->in_program)
+		if (!writer->is_user)
 			return value_add(writer, field, field->name, &fetch, "string");
 		fetch.user = false;
 		return array_add(writer, field, fetch_moved(writer->arena, fetch, 0), 'x', 64);
@@ -110,43 +119,38 @@ static struct fetch guarded_word(struct writer *writer, const struct reading *re
 	struct fetch fetch = reading->fetch;
 	int64_t size = (reading->shift + reading->bits + 7) / 8;
 
-	fetch.user = fetch.user && !writer->in_program;
+	fetch.user = fetch.user && !writer->is_user;
 	if (reading->form == FORM_LIST)
 		fetch = fetch_moved(writer->arena, fetch, size * (reading->count - 1));
-	return fetch_moved(writer->arena, fetch,
-			   reading->form != FORM_TEXT && (fetch.offset & 7) + size <= 8
-				   ? -(fetch.offset & 7)
-				   : 0);
+	if (reading->form != FORM_TEXT && (fetch.offset & 7) + size <= 8)
+		return fetch_moved(writer->arena, fetch, -(fetch.offset & 7));
+	return fetch_moved(writer->arena, fetch, 0);
 }
 
 static void guard_add(struct writer *writer, const struct probe_field *field,
 		      const struct reading *reading)
 {
-	const char *type = writer->in_program ? "string" : "ustring";
-	const char *body = NULL;
+	const char *type = writer->is_user ? "string" : "ustring", *body = NULL;
+	bool can_fail = !reading->unavailable && fetch_is_memory(&reading->fetch) &&
+			!reading->fetch.cannot_fail;
+	bool fits;
 
-	if (!reading->unavailable && fetch_is_memory(&reading->fetch) &&
-	    !reading->fetch.cannot_fail)
+	if (can_fail)
 		body = arena_printf(writer->arena, GUARD_DISPLACEMENT "(%s):%s",
 				    guarded_word(writer, reading).text, type);
-	if (field->shape.form == FORM_TEXT && !writer->in_program) {
-		bool fits = body && strlen(body) <= ARGUMENT_LENGTH_MAX &&
-			    reading->fetch.depth < DEPTH_MAX;
-
+	fits = can_fail && strlen(body) <= ARGUMENT_LENGTH_MAX && reading->fetch.depth < DEPTH_MAX;
+	if (field->shape.form == FORM_TEXT && !writer->is_user)
 		argument_add(
 			writer, ANNOTATION_FIRST_BYTE, field->name,
 			arena_printf(writer->arena, "%s:u8", fits ? reading->fetch.text : "\\1"));
-		body = fits ? body : NULL;
-	}
-	if (body && (strlen(body) > ARGUMENT_LENGTH_MAX || reading->fetch.depth >= DEPTH_MAX)) {
+	else if (can_fail && !fits)
 		context_note(writer->probe->context,
 			     "the path %s is too deep to be checked: if a pointer on it is bad, "
 			     "its value is stale",
 			     field->label);
-		body = NULL;
-	}
-	argument_add(writer, field->guard, field->name,
-		     body ?: arena_printf(writer->arena, "+0(\\0):%s", type));
+	if (!fits)
+		body = arena_printf(writer->arena, "+0(\\0):%s", type);
+	argument_add(writer, field->guard, field->name, body);
 	writer->has_strings = true;
 }
 
@@ -162,7 +166,10 @@ static uint32_t mark_of(const struct reading *reading)
 struct error *arguments_render(const struct probe *probe, size_t site, bool names_task,
 			       const char **text)
 {
-	struct writer writer = { probe, probe->context->arena, probe->target->kind->is_user };
+	const struct target *target = probe->target;
+	struct writer writer = { probe, probe->context->arena, target->kind->is_user };
+	const char *caller =
+		target->sites.items[site].is_entry ? arch_host()->return_address : "\\0";
 
 	vector_each(field, &probe->fields)
 		TRY(field_add(&writer, *field, &(*field)->readings[site]));
@@ -175,19 +182,15 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 		if ((*field)->guard)
 			guard_add(&writer, *field, reading);
 	}
-	if (!probe->is_unread && writer.in_program && probe->context->wants_ustack)
+	if (!probe->is_unread && writer.is_user && probe->context->wants_ustack)
 		argument_add(&writer, "", ANNOTATION_CALLER,
-			     arena_printf(writer.arena, "%s:x64",
-					  probe->target->sites.items[site].is_entry
-						  ? arch_host()->return_address
-						  : "\\0"));
+			     arena_printf(writer.arena, "%s:x64", caller));
 	if (!probe->is_unread && (names_task || writer.has_strings))
 		argument_add(&writer, "", ANNOTATION_COMM,
-			     probe->target->kind->is_event ? "$COMM:string" : "$comm:string");
-	if (writer.arguments.count > ARGUMENT_COUNT_MAX)
+			     target->kind->is_event ? "$COMM:string" : "$comm:string");
+	if (writer.arguments.count > FIELD_LIMIT)
 		return error_hint(error_new("%s needs %zu fetch arguments, and the kernel takes %d",
-					    probe->target->title, writer.arguments.count,
-					    ARGUMENT_COUNT_MAX),
+					    target->title, writer.arguments.count, FIELD_LIMIT),
 				  "name fewer fields; each that is read from memory counts twice");
 	*text = text_join(writer.arena, &writer.arguments, "");
 	return NULL;

@@ -1,53 +1,52 @@
-/* Plans the probes of a capture. */
+/*
+ * Plans the probes of a capture. An event has one filter and one view in an instance, so two probes
+ * of one tracepoint share it if they can: 'sched:sched_wakeup if prio < 10' and 'sched:sched_wakeup
+ * if pid == 1' become
+ *
+ *   (prio < 10) || (pid == 1)  to events/sched/sched_wakeup/filter
+ *   1                          to events/sched/sched_wakeup/enable
+ *
+ * If either chooses fields, the second gets an eprobe instead.
+ */
 #include "ftctl/probe/arm.h"
 
-#include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
 #include "target_tracer.h"
 
-struct recording {
+struct planner {
 	struct probe_context *context;
 	struct plan *plan;
 	probe_event_list events;
 };
 
-static struct probe_event *event_find(const probe_event_list *events, struct event_name name)
+static struct probe_event *event_find(const probe_event_list *events, const struct target *target)
 {
 	vector_each(event, events)
-		if (event_name_equal(event->name, name))
+		if (target->kind->is_event && event_name_equal(event->name, target->event))
 			return event;
 	return NULL;
 }
 
-/* An event has one filter and one view in an instance. Other uses of it need an eprobe. */
 static struct error *target_record(void *state, const struct probe_spec *spec,
 				   struct target *target)
 {
-	struct recording *recording = state;
-	struct plan *plan = recording->plan;
-	struct probe *probe = probe_new(recording->context, target);
-	bool is_event = target->kind->is_event;
-	struct probe_event event,
-		*same = is_event ? event_find(&recording->events, target->event) : NULL;
-	bool is_plain = is_event && !spec->filter && !spec->head &&
-			*text_skip_blanks(spec->source + spec->fields_start) == '\0';
+	struct planner *planner = state;
+	struct plan *plan = planner->plan;
+	struct probe *probe = probe_new(planner->context, target);
+	struct probe_event event, *same = event_find(&planner->events, target);
+	bool is_bare_event =
+		target->kind->is_event && !spec->head && !spec->source[spec->fields_start];
 
 	probe->wants_twin = true;
-	TRY(probe_fields_add(probe, spec, !is_plain));
+	TRY(probe_fields_add(probe, spec, !is_bare_event || (same && same->view->selects)));
 	TRY(probe_filter_add(probe, spec));
-	if (same && (probe->selects || same->view->selects)) {
-		probe->must_define = true;
-		TRY(is_plain ? probe_fields_add(probe, spec, true) : NULL);
-	}
+	probe->must_define |= same && (probe->selects || same->view->selects);
 	TRY(probe_plan(probe, plan, NULL, &event));
 	if (same && !event.is_defined) {
-		same->filter = same->filter && event.filter
-				       ? arena_printf(plan->arena, "(%s) || (%s)", same->filter,
-						      event.filter)
-				       : NULL;
+		same->filter = filters_any(plan->arena, same->filter, event.filter);
 		return NULL;
 	}
-	vector_push(plan->arena, &recording->events, event);
+	vector_push(plan->arena, &planner->events, event);
 	vector_push(plan->arena, &plan->events,
 		    (struct planned_event){ event.name, event.view,
 					    !target->from_glob || target->kind->is_marker });
@@ -57,7 +56,7 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 struct error *probes_record(struct probe_context *context, struct plan *plan,
 			    const string_list *texts)
 {
-	struct recording recording = { context, plan };
+	struct planner planner = { context, plan };
 	probe_spec_list tracers = { 0 };
 
 	vector_each(text, texts) {
@@ -67,17 +66,16 @@ struct error *probes_record(struct probe_context *context, struct plan *plan,
 		if (spec.kind->tracer)
 			vector_push(context->arena, &tracers, spec);
 		else
-			TRY(targets_each(context, &spec, target_record, &recording));
+			TRY(targets_each(context, &spec, target_record, &planner));
 	}
 	if (tracers.count)
-		TRY(tracers_plan(context, plan, &tracers, !recording.events.count));
+		TRY(tracers_plan(context, plan, &tracers, !planner.events.count));
 	TRY(context_limit_check(context, plan->probe_count, "name fewer probes"));
-	vector_each(event, &recording.events) {
-		struct arming where = { plan->instance, event->phase };
+	vector_each(event, &planner.events) {
+		struct event_use use = { event->name, { plan->instance, event->phase } };
 
-		plan_filter(plan, where, event->name,
-			    plan_without_self(plan, event->name, event->filter));
-		plan_enable(plan, where, event->name, true);
+		use.filter = plan_without_self(plan, event->name, event->filter);
+		plan_record(plan, use);
 		twin_arm(plan, plan->instance, event);
 	}
 	return NULL;

@@ -1,4 +1,11 @@
-/* Finds the field that each comparison of a filter is about, and checks the value against it. */
+/*
+ * Finds the field that each comparison of a filter is about, and checks the constant against it. A
+ * kernel filter can name only an event's fields, so an operand that is none yet becomes a hidden
+ * one. 'k:vfs_read count if file->f_flags & 2' gets
+ *
+ *   count=$arg3:u64 _fth1=+72($arg1):u32    in its definition
+ *   _fth1 & 2                               as its filter
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -46,6 +53,18 @@ static struct error *constant_find(struct arena *arena, const struct filter *nod
 		node->literal, &names, "values");
 }
 
+/* Whether the constant keeps its value in the field's bits. A mask may reach the sign bit. */
+static bool constant_fits(const struct filter *node, int64_t value, unsigned int bits,
+			  bool is_signed)
+{
+	bool is_negative = *node->literal == '-' || (is_signed && value < 0);
+
+	if (number_extend(value, bits, is_negative) != (uint64_t)value)
+		return false;
+	return !is_signed || node->number == (uint64_t)value ||
+	       node->comparison == COMPARE_ANY_BITS;
+}
+
 static struct error *number_bind(struct arena *arena, struct filter *node,
 				 const struct reading *reading)
 {
@@ -57,9 +76,9 @@ static struct error *number_bind(struct arena *arena, struct filter *node,
 		return error_new("%s is a number, and cannot be compared with text", node->operand);
 	if (reading->kind == MARK_FLOAT) {
 		node->real = strtod(node->literal, &end);
-		return *end || node->comparison == COMPARE_ANY_BITS
-			       ? error_new("%s is a float: compare it with a number", node->operand)
-			       : NULL;
+		if (*end || node->comparison == COMPARE_ANY_BITS)
+			return error_new("%s is a float: compare it with a number", node->operand);
+		return NULL;
 	}
 	TRY(constant_find(arena, node, reading->type, &value));
 	node->number = number_extend(value, reading->bits, is_signed);
@@ -69,9 +88,7 @@ static struct error *number_bind(struct arena *arena, struct filter *node,
 		return error_hint(error_new("%s is unsigned, and never below 0", node->operand),
 				  "read it as signed: %s:s%u", node->operand,
 				  MAX(reading->bits, 8));
-	if (number_extend(value, reading->bits, negative || (is_signed && value < 0)) !=
-		    (uint64_t)value ||
-	    (is_signed && node->number != (uint64_t)value && node->comparison != COMPARE_ANY_BITS))
+	if (!constant_fits(node, value, reading->bits, is_signed))
 		return error_new("%s does not fit the %u bits of %s", node->literal, reading->bits,
 				 node->operand);
 	node->literal = arena_printf(arena, is_signed ? "%" PRId64 : "%" PRIu64, node->number);
@@ -99,13 +116,15 @@ static struct reading reading_choose(const struct probe *probe, const struct pro
 
 /*
  * A uprobe reads text as words, so the kernel can only compare words. That does for ==, != and
- * a glob whose only wildcard is a '*' at its end.
+ * a glob whose only wildcard is a '*' at its end. So 'name == "ab"' is "_fth2 == 0x6261", where
+ * that field has the three bytes of the text and its NUL.
  */
 static struct error *words_bind(struct probe *probe, struct condition *condition)
 {
 	struct arena *arena = probe->context->arena;
 	const struct filter *node = condition->node;
 	size_t length = strlen(node->literal) + 1, sites = probe->target->sites.count;
+	const struct reading *readings = condition->field->readings;
 	struct place *places = arena_alloc(arena, sites * sizeof(*places));
 	string_list tests = { 0 };
 
@@ -115,8 +134,7 @@ static struct error *words_bind(struct probe *probe, struct condition *condition
 			return NULL;
 	}
 	for (size_t i = 0; i < sites; i++)
-		if (condition->field->readings[i].unavailable ||
-		    length > (condition->field->readings[i].count ?: 8 * WORDS_MAX))
+		if (readings[i].unavailable || length > (readings[i].count ?: 8 * WORDS_MAX))
 			return NULL;
 	for (size_t at = 0; at < length; at += 8) {
 		size_t size = MIN(8, length - at);
@@ -124,10 +142,9 @@ static struct error *words_bind(struct probe *probe, struct condition *condition
 		char bytes[8] = "";
 
 		for (size_t i = 0; i < sites; i++)
-			places[i] = (struct place){ fetch_moved(arena,
-								condition->field->readings[i].fetch,
-								(int64_t)at),
-						    .bit_size = size * 8 };
+			places[i] =
+				(struct place){ fetch_moved(arena, readings[i].fetch, (int64_t)at),
+						.bit_size = size * 8 };
 		TRY(probe_places_add(probe, NULL, places, NULL, &word));
 		word->needs_no_guard = true;
 		memcpy(bytes, node->literal + at, size);
@@ -141,13 +158,23 @@ static struct error *words_bind(struct probe *probe, struct condition *condition
 	return NULL;
 }
 
-/* A field that the user did not choose is shown as the text that the filter takes it for. */
-static void default_replace(struct probe *probe, struct probe_field *shown,
-			    struct probe_field *text)
+/* A pointer can be meant as an address or as a string. Returns the type that the constant asks for,
+ * if the reading has the other; else NULL. */
+static const char *pointer_retype(const struct filter *node, bool wants_text,
+				  const struct reading *reading)
 {
-	shown->readings = text->readings;
-	shown->plain = NULL;
-	probe->fields.count--;
+	bool is_pointer = reading->type && reading->type->kind == TYPE_POINTER;
+	uint64_t number;
+
+	if (reading->form == FORM_NUMBER)
+		is_pointer = reading->bits == 64;
+	if (!is_pointer || wants_text == reading_is_string(reading))
+		return NULL;
+	if (wants_text)
+		return "string";
+	if (number_parse(node->literal, &number) || text_equal(node->literal, "NULL"))
+		return "x64";
+	return NULL;
 }
 
 static struct error *field_bind(struct probe *probe, const char *source, const struct filter *node,
@@ -168,33 +195,31 @@ static struct error *field_bind(struct probe *probe, const char *source, const s
 				  "tracefs reads values, and does no arithmetic");
 	TRY(probe_field_add(probe, specs.items, true, field));
 	reading = reading_choose(probe, *field);
-	if (specs.items->type || wants_text == reading_is_string(&reading) ||
-	    (reading.form == FORM_NUMBER ? reading.bits != 64
-					 : !reading.type || reading.type->kind != TYPE_POINTER))
-		goto done;
-	if (!wants_text && !number_parse(node->literal, &(uint64_t){ 0 }) &&
-	    !text_equal(node->literal, "NULL"))
-		goto done;
-	/* The other side says whether a pointer or its string is meant. */
-	probe->fields.count--;
-	specs.items->type = wants_text ? "string" : "x64";
-	TRY(probe_field_add(probe, specs.items, true, field));
-done:
+	if (!specs.items->type &&
+	    (specs.items->type = pointer_retype(node, wants_text, &reading))) {
+		probe->fields.count--;
+		TRY(probe_field_add(probe, specs.items, true, field));
+	}
+	/* A field that the user did not choose is shown as the text that the filter takes it for.
+	 */
 	if (known) {
-		default_replace(probe, known, *field);
+		known->readings = (*field)->readings;
+		known->plain = NULL;
+		probe->fields.count--;
 		*field = known;
 	}
 	return NULL;
 }
 
+/* What every event has, such as tid, unless the probe has something of that name. */
 static const struct common_field *common_find(struct probe *probe, const char *operand)
 {
 	const struct common_field *common = common_field_find(operand);
 
-	return common && !probe_field_find(probe, operand) &&
-			       !target_has_name(probe->context, probe->target, operand)
-		       ? common
-		       : NULL;
+	if (!common || probe_field_find(probe, operand) ||
+	    target_has_name(probe->context, probe->target, operand))
+		return NULL;
+	return common;
 }
 
 static struct error *literal_bind(struct probe *probe, const struct common_field *common,
@@ -202,14 +227,16 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 {
 	struct arena *arena = probe->context->arena;
 	struct filter *node = condition->node;
-	struct reading reading = { .kind = MARK_SIGNED };
+	struct reading reading = { 0 };
+	bool is_task_name;
 
 	if (common) {
 		node->field_name = common->name;
 		reading.kind = common->bits == 8 ? MARK_UNSIGNED : MARK_SIGNED;
 		reading.bits = common->bits;
-		return common->bits ? number_bind(arena, node, &reading)
-				    : text_bind(arena, node, true);
+		if (!common->bits)
+			return text_bind(arena, node, true);
+		return number_bind(arena, node, &reading);
 	}
 	reading = reading_choose(probe, condition->field);
 	if (reading.unavailable)
@@ -219,13 +246,12 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 	if (!reading_is_string(&reading))
 		return error_new("a filter cannot test %s, which is neither a number nor text",
 				 node->operand);
-	TRY(text_bind(
-		arena, node,
-		text_before(arena, node->operand, "comm") &&
-			(reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL)));
-	return reading.form == FORM_TEXT && probe->target->kind->is_user
-		       ? words_bind(probe, condition)
-		       : NULL;
+	is_task_name = text_before(arena, node->operand, "comm") &&
+		       (reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL);
+	TRY(text_bind(arena, node, is_task_name));
+	if (reading.form == FORM_TEXT && probe->target->kind->is_user)
+		return words_bind(probe, condition);
+	return NULL;
 }
 
 static struct error *node_bind(struct probe *probe, const char *source, struct filter **slot)

@@ -1,4 +1,11 @@
-/* Writes a bound filter in the kernel's syntax. */
+/*
+ * Writes a bound filter in the kernel's syntax. The kernel cannot test everything, such as a float,
+ * or a glob on a program's text. What it cannot test is left out so that more passes, never less,
+ * and the reader tests the whole filter again. With `ratio` a float:
+ *
+ *   if count > 9 && ratio < 0.5    count > 9
+ *   if count > 9 || ratio < 0.5    no filter
+ */
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -8,13 +15,18 @@
 struct renderer {
 	struct probe *probe;
 	struct arena *arena;
-	bool is_defined;
+	const struct probe_event *event;
 	bool is_exact;
 	const struct filter *beyond_kernel;
 };
 
-static const char *condition_text_render(struct arena *arena, const char *name,
-					 const struct filter *node)
+static const char *number_test_render(struct arena *arena, const struct filter *node)
+{
+	return arena_printf(arena, "%s %s %s", node->field_name,
+			    comparison_symbol(node->comparison), node->literal);
+}
+
+static const char *text_test_render(struct arena *arena, const struct filter *node)
 {
 	const char *literal = node->literal;
 	char quote = strchr(literal, '"') ? '\'' : '"';
@@ -22,11 +34,14 @@ static const char *condition_text_render(struct arena *arena, const char *name,
 	/* The kernel takes a pattern that starts with a digit for no glob. */
 	if (node->comparison == COMPARE_GLOB && isdigit((unsigned char)*literal))
 		literal = arena_printf(arena, "[%c]%s", *literal, literal + 1);
-	return arena_printf(arena, "%s %s %c%s%c", name, comparison_symbol(node->comparison), quote,
-			    literal, quote);
+	return arena_printf(arena, "%s %s %c%s%c", node->field_name,
+			    comparison_symbol(node->comparison), quote, literal, quote);
 }
 
-/* A system call's argument is 64 unsigned bits to the kernel, of which only some may count. */
+/*
+ * A system call's argument is 64 unsigned bits to the kernel, of which only some may count. A
+ * filter has no masks, so an int's "fd == 3" is "!(fd & 0xfffffffc) && fd & 0x1 && fd & 0x2".
+ */
 static const char *syscall_render(struct arena *arena, const struct event_field *field,
 				  const struct filter *node)
 {
@@ -46,48 +61,40 @@ static const char *syscall_render(struct arena *arena, const struct event_field 
 			    text_join(arena, &tests, " && "));
 }
 
-static const char *field_render(struct renderer *renderer, const struct condition *condition)
+/* NULL if the kernel cannot test it. */
+static const char *field_test_render(struct renderer *renderer, const struct condition *condition)
 {
 	const struct probe_field *field = condition->field;
-	const struct filter *node = condition->node;
-	struct arena *arena = renderer->arena;
-	bool is_text = reading_is_string(renderer->is_defined ? &field->shape : field->readings);
+	bool is_defined = renderer->event->is_defined;
+	const struct reading *reading = is_defined ? &field->shape : field->readings;
+	bool is_window = reading->form == FORM_TEXT && renderer->probe->target->kind->is_user;
+	struct filter *node = condition->node;
 
-	if (renderer->is_defined) {
-		/* A read that failed leaves a value that the kernel's test takes for real. */
-		renderer->is_exact &=
-			!field->guard && !field->is_marked && field->shape.form != FORM_TEXT;
-		if (condition->text)
-			return condition->text;
-		if (is_text ? renderer->probe->target->kind->is_user &&
-				      field->shape.form == FORM_TEXT
-			    : field->is_marked) {
-			renderer->beyond_kernel = node;
-			return NULL;
-		}
-	} else if (!is_text && field->plain->size == 8 && !text_equal(field->plain->name, "ret") &&
-		   text_equal(renderer->probe->target->event.system, "syscalls")) {
-		return syscall_render(arena, field->plain, node);
+	node->field_name = probe_field_name(field, renderer->event);
+	/* A read that failed leaves a value that the kernel's test takes for real. */
+	if (is_defined && (field->guard || field->is_marked || reading->form == FORM_TEXT))
+		renderer->is_exact = false;
+	if (condition->text)
+		return condition->text;
+	if (reading_is_string(reading) && !is_window)
+		return text_test_render(renderer->arena, node);
+	if (is_window || (is_defined && field->is_marked)) {
+		renderer->beyond_kernel = node;
+		return NULL;
 	}
-	if (is_text)
-		return condition_text_render(arena, node->field_name, node);
-	return arena_printf(arena, "%s %s %s", node->field_name,
-			    comparison_symbol(node->comparison), node->literal);
+	if (!is_defined && probe_field_is_syscall_argument(renderer->probe, field))
+		return syscall_render(renderer->arena, field->plain, node);
+	return number_test_render(renderer->arena, node);
 }
 
-static const char *comparison_render(struct renderer *renderer, struct filter *node)
+static const char *comparison_render(struct renderer *renderer, const struct filter *node)
 {
-	vector_each(condition, &renderer->probe->conditions) {
-		if (condition->node != node || !condition->field)
-			continue;
-		node->field_name = renderer->is_defined ? condition->field->name
-							: condition->field->plain->name;
-		return field_render(renderer, condition);
-	}
+	vector_each(condition, &renderer->probe->conditions)
+		if (condition->node == node && condition->field)
+			return field_test_render(renderer, condition);
 	if (text_equal(node->field_name, "COMM"))
-		return condition_text_render(renderer->arena, node->field_name, node);
-	return arena_printf(renderer->arena, "%s %s %s", node->field_name,
-			    comparison_symbol(node->comparison), node->literal);
+		return text_test_render(renderer->arena, node);
+	return number_test_render(renderer->arena, node);
 }
 
 /* NULL lets everything pass. Negations move down to the comparisons, so that this stays true. */
@@ -95,25 +102,27 @@ static const char *node_render(struct renderer *renderer, struct filter *node, b
 			       bool nested)
 {
 	bool needs_both = (node->kind == FILTER_AND) != negated;
-	const char *left, *right;
+	const char *left, *right, *text;
 
 	if (node->kind == FILTER_NOT)
 		return node_render(renderer, node->left, !negated, nested);
 	if (node->kind == FILTER_COMPARE) {
-		left = comparison_render(renderer, node);
-		return left && negated ? arena_printf(renderer->arena, "!(%s)", left) : left;
+		text = comparison_render(renderer, node);
+		return text && negated ? arena_printf(renderer->arena, "!(%s)", text) : text;
 	}
 	left = node_render(renderer, node->left, negated, node->left->kind != node->kind);
 	right = node_render(renderer, node->right, negated, true);
+	if (needs_both && (!left || !right))
+		return left ?: right;
 	if (!left || !right)
-		return needs_both ? left ?: right : NULL;
-	return arena_printf(renderer->arena, nested ? "(%s %s %s)" : "%s %s %s", left,
-			    needs_both ? "&&" : "||", right);
+		return NULL;
+	text = arena_printf(renderer->arena, "%s %s %s", left, needs_both ? "&&" : "||", right);
+	return nested ? arena_printf(renderer->arena, "(%s)", text) : text;
 }
 
 struct error *conditions_render(struct probe *probe, struct probe_event *event)
 {
-	struct renderer renderer = { probe, probe->context->arena, event->is_defined, true };
+	struct renderer renderer = { probe, probe->context->arena, event, true };
 
 	if (!probe->filter)
 		return NULL;

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "ftctl/base/text.h"
 #include "ftctl/symbols/locate.h"
 #include "ftctl/types/btf.h"
+#include "words.h"
 
 /* The index costs about as much as this many searches, and 10 MB. */
 #define SEARCHES_WITHOUT_INDEX 24
@@ -84,7 +84,7 @@ static struct probed_file probed_file_choose(struct arena *arena, const struct e
 	auto_free char *real = text_after(path, "/proc/") ? NULL : realpath(path, NULL);
 
 	return (struct probed_file){ real ? arena_strdup(arena, real) : path, elf->fd,
-				     !real || strpbrk(real, BLANKS "\v\f\xa0#") };
+				     !real || strpbrk(real, KERNEL_BREAKS) };
 }
 
 struct error *context_file(struct probe_context *context, struct file_place place,

@@ -1,4 +1,14 @@
-/* Puts a probe's definitions in a plan, and describes its event for the reader. */
+/*
+ * Puts a probe's definitions in a plan, and describes its event for the reader. Each site is one
+ * line of dynamic_events, and lines with one name append to one event. 'k:vfs_read count' is
+ *
+ *   p:ftctl_ID/vfs_read_ID vfs_read count=$arg3:u64 _ftcomm=$comm:string
+ *   HEAD:GROUP/NAME        SITE     ARGUMENTS
+ *
+ * An event that exists gets no line, unless a field is more than one of its own.
+ */
+#include <assert.h>
+
 #include "arguments.h"
 #include "condition.h"
 #include "ftctl/probe/oversize.h"
@@ -25,15 +35,17 @@ struct step *site_plan(struct plan *plan, const struct site *site, const char *h
 			     .needs = definition_needs(site, head),
 			     .optional_site = site->is_optional ? site->title : NULL };
 
-	step.text = site->file ? start : arena_printf(plan->arena, "%s%s", start, rest);
 	if (site->file) {
+		step.text = start;
 		step.probed = &site->file->probed;
 		step.text_after_file = rest;
+	} else {
+		step.text = arena_printf(plan->arena, "%s%s", start, rest);
 	}
 	return plan_add(plan, PHASE_DEFINE, step);
 }
 
-static bool needs_definition(const struct probe *probe)
+bool probe_needs_definition(const struct probe *probe)
 {
 	vector_each(field, &probe->fields)
 		if (!(*field)->plain)
@@ -41,53 +53,44 @@ static bool needs_definition(const struct probe *probe)
 	return probe->must_define || !probe->target->kind->is_event;
 }
 
-static void enumerators_add(struct arena *arena, const struct reading *shape,
-			    struct field_view *view)
+static struct field_view field_view_make(struct arena *arena, const struct probe_field *field,
+					 const struct probe_event *event)
 {
-	const struct type *type = shape->type;
+	struct field_view view = { probe_field_name(field, event), field->label };
+	const struct type *type = field->shape.type;
 
-	if (shape->form == FORM_NUMBER && type)
-		vector_each(enumerator, &type->enumerators)
-			vector_push(
-				arena, &view->enumerators,
-				(struct value_name){ number_extend(enumerator->value,
-								   type->size * 8, type->is_signed),
-						     enumerator->name });
+	if (field->shape.form != FORM_NUMBER || !type)
+		return view;
+	vector_each(enumerator, &type->enumerators) {
+		uint64_t value = number_extend(enumerator->value, type->size * 8, type->is_signed);
+
+		vector_push(arena, &view.enumerators,
+			    (struct value_name){ value, enumerator->name });
+	}
+	return view;
 }
 
-static struct event_view *view_make(const struct probe *probe, bool is_defined)
+static struct event_view *view_make(const struct probe *probe, const struct probe_event *event)
 {
 	struct arena *arena = probe->context->arena;
 	struct event_view *view = arena_make(arena, struct event_view);
 
 	*view = (struct event_view){ probe->target->title, probe->target->label,
-				     .selects = is_defined || probe->selects };
-	vector_each(entry, &probe->fields) {
-		const struct probe_field *field = *entry;
-
-		if (!field->is_hidden && view->selects)
-			enumerators_add(
-				arena, &field->shape,
-				vector_push(arena, &view->fields,
-					    (struct field_view){ is_defined ? field->name
-									    : field->plain->name,
-								 field->label }));
-	}
+				     .selects = event->is_defined || probe->selects };
+	vector_each(field, &probe->fields)
+		if (!(*field)->is_hidden && view->selects)
+			vector_push(arena, &view->fields, field_view_make(arena, *field, event));
 	return view;
 }
 
-/* The filter's own copy of a program's text is idle if the kernel compares its words. */
-static void idle_fields_drop(struct probe *probe)
+/* Where the kernel alone tests a program's text, by its words, nobody reads the filter's copy. */
+static void hidden_texts_drop(struct probe *probe)
 {
 	size_t kept = 0;
 
-	vector_each(field, &probe->fields) {
-		bool is_idle = probe->kernel_decides && (*field)->is_hidden &&
-			       (*field)->shape.form == FORM_TEXT && probe->target->kind->is_user;
-
-		if (!is_idle)
+	vector_each(field, &probe->fields)
+		if (!(*field)->is_hidden || (*field)->shape.form != FORM_TEXT)
 			probe->fields.items[kept++] = *field;
-	}
 	probe->fields.count = kept;
 }
 
@@ -97,16 +100,17 @@ struct error *probe_plan(struct probe *probe, struct plan *plan, const struct ev
 	const struct target *target = probe->target;
 	string_list arguments = { 0 };
 
-	*event = (struct probe_event){ target->event, .is_defined = needs_definition(probe),
-				       .phase = target->late_semaphores.count ? PHASE_LATE
-									      : PHASE_ARM };
+	assert(target->sites.count);
+	*event = (struct probe_event){ target->event, .is_defined = probe_needs_definition(probe) };
+	event->phase = target->late_semaphores.count ? PHASE_LATE : PHASE_ARM;
 	if (event->is_defined)
 		TRY(fields_settle(probe));
-	event->view = view_make(probe, event->is_defined);
+	event->view = view_make(probe, event);
 	TRY(conditions_render(probe, event));
 	if (!event->is_defined)
 		return NULL;
-	idle_fields_drop(probe);
+	if (probe->kernel_decides && target->kind->is_user)
+		hidden_texts_drop(probe);
 	for (size_t i = 0; i < target->sites.count; i++)
 		TRY(arguments_render(probe, i, plan->id != NULL,
 				     vector_push(plan->arena, &arguments, NULL)));

@@ -1,4 +1,11 @@
-/* Finds where an expression's value is at a site. */
+/*
+ * Finds where an expression's value is at a site. Its root gives the first place, and each step
+ * leads to the next (types/place.h). A name is tried as a variable, an event's field, argN, comm,
+ * and a program's global, in that order. At the entry of vfs_read:
+ *
+ *   file           $arg1          struct file *
+ *   file->f_pos    +112($arg1)    loff_t
+ */
 #include <ctype.h>
 
 #include "ftctl/base/suggest.h"
@@ -24,6 +31,7 @@ static const struct variable *variable_find(const struct site *site, const char 
 	return NULL;
 }
 
+/* An event that is yet to be defined has no format, and its site has variables instead. */
 static bool has_fields(const struct target *target)
 {
 	return target->kind->is_event && !target->sites.items[0].variables.count;
@@ -97,7 +105,7 @@ static struct error *argument_place(const struct scope *scope, uint64_t number, 
 	    (site->numbering == NUMBERING_KERNEL && site->unnumbered && number > 1))
 		return error_new("cannot read %s at %s: %s", scope->expr->root, site->title,
 				 site->unnumbered);
-	if (number > (site->numbering == NUMBERING_GO ? go->count : ARGUMENT_LIMIT))
+	if (number > ARGUMENT_LIMIT || (site->numbering == NUMBERING_GO && number > go->count))
 		return error_new("cannot tell where %s is", scope->expr->root);
 	if (site->numbering == NUMBERING_C)
 		*place = abi_user_argument(arena, arch_host(), number);
@@ -134,11 +142,10 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 		return error_hint(
 			error,
 			"a filter can test the thread's id, tid; -p PID follows a whole process");
+	if (has_fields(scope->target))
+		names = target_field_names(scope->context, scope->target);
 	vector_each(variable, &site->variables)
 		vector_push(arena, &names, variable->name);
-	if (scope->target->type)
-		vector_each(field, &scope->target->type->shown)
-			vector_push(arena, &names, (*field)->name);
 	return names.count ? suggest_among(error, name, &names, "names") : error;
 }
 
@@ -179,27 +186,30 @@ static struct error *root_place(const struct scope *scope, struct place *place)
 	else if (*root == '@')
 		return global_place(scope, root + 1, place);
 	else if (*root != '\\' && (!slot || slot[strspn(slot, "0123456789")]))
-		return name_place(scope, root + (*root == '$'), place);
+		return name_place(scope, text_skip(root, "$"), place);
 	return NULL;
+}
+
+/* A plain type, such as u32, is known without BTF or DWARF, which are slow to load. */
+static struct error *type_find(struct probe_context *context, struct user_file *file,
+			       const char *text, const struct type **type)
+{
+	if (!error_drop(type_parse(context->arena, NULL, text, type)))
+		return NULL;
+	if (!file && context_kernel_types(context))
+		return type_parse(context->arena, context->kernel_types, text, type);
+	if (file && user_file_dwarf(file))
+		return type_parse(context->arena, dwarf_types(file->dwarf), text, type);
+	return error_new("cannot find the type %s: %s", text,
+			 file ? file->dwarf_problem : context->kernel_types_problem);
 }
 
 static struct error *cast_apply(struct probe_context *context, struct user_file *file,
 				const char *text, struct place *place)
 {
 	const struct type *type, *old = place->type;
-	struct type_source *source = NULL;
-	const char *problem;
 
-	if (error_drop(type_parse(context->arena, NULL, text, &type))) {
-		if (!file)
-			source = context_kernel_types(context);
-		else if (user_file_dwarf(file))
-			source = dwarf_types(file->dwarf);
-		problem = file ? file->dwarf_problem : context->kernel_types_problem;
-		if (!source)
-			return error_new("cannot find the type %s: %s", text, problem);
-		TRY(type_parse(context->arena, source, text, &type));
-	}
+	TRY(type_find(context, file, text, &type));
 	if (old && (type_is_aggregate(old) || old->kind == TYPE_ARRAY || old->kind == TYPE_FLOAT ||
 		    type->kind == TYPE_FLOAT || place->bit_size || old->size < type->size))
 		return error_new("tracefs cannot convert %s to %s",

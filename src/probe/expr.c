@@ -1,3 +1,11 @@
+/*
+ * A recursive-descent parser. Steps are listed in the order that they are taken, so
+ * "*((struct bio *)arg1)->bi_private" is the root arg1, a cast, a member, and the element 0.
+ *
+ *   unary    "(" TYPE ")" unary | "*" unary | primary postfix...
+ *   primary  ROOT | OFFSET "(" unary ")" | "(" unary ")"
+ *   postfix  "->" NAME | "." NAME | "[" NUMBER "]"
+ */
 #include "ftctl/probe/expr.h"
 
 #include <ctype.h>
@@ -48,8 +56,10 @@ static size_t root_length(const char *text)
 	const char *end = text + 1;
 	int64_t number;
 
-	if (text_after(text, "\\\""))
-		return strchr(text + 2, '"') ? strchr(text + 2, '"') + 1 - text : 0;
+	if (text_after(text, "\\\"")) {
+		end = strchr(text + 2, '"');
+		return end ? end + 1 - text : 0;
+	}
 	if (*text == '\\')
 		return number_scan(&end, &number) ? end - text : 0;
 	if (*text == '@') {
@@ -87,7 +97,8 @@ static bool offset_take(struct parser *parser, struct expr_step *step)
 	at += step->user;
 	if (!isdigit((unsigned char)*at) || !number_scan(&at, &step->number) || *at != '(')
 		return false;
-	step->number = back ? (int64_t)(0 - (uint64_t)step->number) : step->number;
+	if (back)
+		step->number = (int64_t)(0 - (uint64_t)step->number);
 	parser->at = at + 1;
 	return true;
 }

@@ -1,4 +1,7 @@
-/* Chooses a probe's fields, and names them. */
+/*
+ * Chooses a probe's fields, and names them. The user sees a label, and the kernel gets a name that
+ * it accepts: "file->f_pos" is file_f_pos, and a field that only the filter needs is _fthN.
+ */
 #include <ctype.h>
 
 #include "ftctl/base/text.h"
@@ -65,8 +68,9 @@ static struct probe_field *field_new(struct probe *probe, const char *label, boo
 		stem = arena_printf(arena, "f_%s", label);
 	if (!text_is_identifier(stem) || strlen(stem) > NAME_MAX_LENGTH)
 		stem = text_to_identifier(arena, stem, NAME_MAX_LENGTH);
-	field->name = is_hidden ? arena_printf(arena, ANNOTATION_HIDDEN "%zu", probe->fields.count)
-				: stem;
+	field->name = stem;
+	if (is_hidden)
+		field->name = arena_printf(arena, ANNOTATION_HIDDEN "%zu", probe->fields.count);
 	for (int number = 2; name_is_taken(probe, field->name); number++)
 		field->name = arena_printf(arena, "%.*s_%d", NAME_MAX_LENGTH - 4, stem, number);
 	field->label = label;
@@ -96,7 +100,7 @@ struct error *probe_places_add(struct probe *probe, const char *label, const str
 
 static bool is_numbered_argument(const struct expr *expr)
 {
-	const char *digits = text_after(expr->root + (*expr->root == '$'), "arg");
+	const char *digits = text_after(text_skip(expr->root, "$"), "arg");
 
 	return !expr->steps.count && digits && isdigit((unsigned char)*digits);
 }
@@ -112,26 +116,26 @@ static struct error *site_read(struct probe *probe, const struct site *site,
 	TRY(site_evaluate(probe->context, probe->target, site, expr, &place));
 	error = reading_make(probe->context->arena, place, spec->type,
 			     !is_default && !is_numbered_argument(expr), reading);
-	return error ? error_at(error, expr->source, spec->type ? spec->type_column : expr->column)
-		     : NULL;
+	if (error)
+		return error_at(error, expr->source, spec->type ? spec->type_column : expr->column);
+	return NULL;
 }
 
 /* Fails only if no site has the value, and then with the first site's reason. */
 static struct error *sites_read(struct probe *probe, const struct field_spec *spec,
 				struct probe_field *field)
 {
+	struct arena *arena = probe->context->arena;
 	struct error *first = NULL;
 	size_t failures = 0;
 
-	for (size_t i = 0; i < probe->target->sites.count; i++) {
-		struct error *error = site_read(probe, &probe->target->sites.items[i], spec,
-						field->is_default, &field->readings[i]);
+	vector_each(site, &probe->target->sites) {
+		struct reading *reading = &field->readings[site - probe->target->sites.items];
+		struct error *error = site_read(probe, site, spec, field->is_default, reading);
 
 		if (!error)
 			continue;
-		field->readings[i] =
-			(struct reading){ .unavailable = arena_strdup(probe->context->arena,
-								      error->message) };
+		*reading = (struct reading){ .unavailable = arena_strdup(arena, error->message) };
 		if (failures++)
 			error_free(error);
 		else
@@ -147,12 +151,11 @@ static struct error *field_add(struct probe *probe, const struct field_spec *spe
 			       struct probe_field *field, struct probe_field **out)
 {
 	const struct event_type *type;
-	const char *root = spec->expr.root;
 
 	TRY(sites_read(probe, spec, field));
 	type = probe->target->type;
 	if (type && !spec->expr.steps.count && !spec->type)
-		field->plain = event_field_find(type, root + (*root == '$'));
+		field->plain = event_field_find(type, text_skip(spec->expr.root, "$"));
 	if (field->plain && field->readings->form == FORM_TEXT && field->plain->kind != VALUE_TEXT)
 		field->plain = NULL;
 	field_keep(probe, field, out);
@@ -213,5 +216,7 @@ struct error *probe_fields_add(struct probe *probe, const struct probe_spec *spe
 			field->name = arena_printf(arena, "arg%zu", probe->fields.count + 1);
 		TRY(probe_field_add(probe, field, false, NULL));
 	}
-	return fields.count || !defaults || spec->head ? NULL : defaults_add(probe);
+	if (defaults && !fields.count && !spec->head)
+		return defaults_add(probe);
+	return NULL;
 }

@@ -1,7 +1,6 @@
 #include "graph_settings.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/kernel/trigger.h"
@@ -38,10 +37,9 @@ static void old_setting_add(struct probe_context *context, old_setting_list *bor
 	const char *value = setting_read(context, file), *chosen = strchr(value, '[');
 
 	/* "[local] global counter", or "7 (expanded: 1408)". */
-	value = chosen ? chosen + 1 : strrchr(value, ' ') ? strrchr(value, ' ') + 1 : value;
-	vector_push(context->arena, borrowed,
-		    (struct old_setting){
-			    file, arena_strndup(context->arena, value, strcspn(value, "])")) });
+	value = chosen ? chosen + 1 : text_last_part(value, ' ');
+	value = arena_strndup(context->arena, value, strcspn(value, "])"));
+	vector_push(context->arena, borrowed, (struct old_setting){ file, value });
 }
 
 static struct error *shared_require(struct probe_context *context)
@@ -76,11 +74,11 @@ static struct error *buffer_require(struct probe_context *context)
 	for (size_t i = 0; i < ARRAY_COUNT(lists); i++)
 		TRY(unused_require(context, lists[i], ""));
 	TRY(files->list(files, context->arena, "per_cpu", &cpus));
-	vector_each(cpu, &cpus)
-		entries +=
-			number_after(setting_read(context, arena_printf(context->arena,
-									"per_cpu/%s/stats", *cpu)),
-				     "entries:");
+	vector_each(cpu, &cpus) {
+		const char *path = arena_printf(context->arena, "per_cpu/%s/stats", *cpu);
+
+		entries += number_after(setting_read(context, path), "entries:");
+	}
 	if (entries && !context->force)
 		return error_hint(
 			error_new("on this kernel a call graph empties the top-level "

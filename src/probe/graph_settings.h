@@ -1,6 +1,9 @@
 /*
  * The call-graph tracer's list of functions and its depth exist only at the top level (6.1, 6.12).
- * Before 6.10 so does the tracer itself, and it needs the top-level buffer.
+ * Before 6.10 so does the tracer itself, and it needs the top-level buffer. So these settings
+ * are checked to be unused, and their old values go to plan/borrow.h, which sees that they are put
+ * back. 'graph:vfs_read --depth 3' notes "!vfs_read" for set_graph_function and "0" for
+ * max_graph_depth.
  */
 #pragma once
 

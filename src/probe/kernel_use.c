@@ -1,20 +1,35 @@
-/* Says when the kernel's own triggers can rely on the fields of a probe. */
+/*
+ * Says when the kernel's own triggers can rely on the fields of a probe. They know nothing of
+ * ftctl's annotations, and would sum the stale bytes of a failed read. So a filter has to tell such
+ * records. For the field `ino`, read through a pointer, that is
+ *
+ *   _ftg_ino ~ "*"
+ */
+#include <assert.h>
+
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"
 
 const char *probe_field_name(const struct probe_field *field, const struct probe_event *event)
 {
+	assert(event->is_defined || field->plain);
 	return event->is_defined ? field->name : field->plain->name;
+}
+
+bool probe_field_is_syscall_argument(const struct probe *probe, const struct probe_field *field)
+{
+	return field->plain && field->plain->size == 8 && !text_equal(field->plain->name, "ret") &&
+	       text_equal(probe->target->event.system, "syscalls");
 }
 
 bool probe_field_is_retyped(const struct probe *probe, const struct probe_field *field)
 {
 	const struct event_field *plain = field->plain;
 
-	return plain && plain->kind != VALUE_TEXT &&
-	       (plain->bits != plain->size * 8 ||
-		(text_equal(probe->target->event.system, "syscalls") && plain->size == 8 &&
-		 plain->kind == VALUE_SIGNED && !text_equal(plain->name, "ret")));
+	if (!plain || plain->kind == VALUE_TEXT)
+		return false;
+	return plain->bits != plain->size * 8 ||
+	       (plain->kind == VALUE_SIGNED && probe_field_is_syscall_argument(probe, field));
 }
 
 static const char *defined_limit(const struct probe *probe, const struct probe_field *field)
@@ -24,9 +39,9 @@ static const char *defined_limit(const struct probe *probe, const struct probe_f
 	for (size_t i = 0; i < probe->target->sites.count; i++)
 		if (field->readings[i].unavailable)
 			return "is unavailable at some sites";
-	if (shape->form == FORM_TEXT)
-		return probe->target->kind->is_user ? "is a program's text" : NULL;
-	if (shape->form == FORM_NUMBER ? !field->is_marked : reading_is_string(shape))
+	if (shape->form == FORM_TEXT && probe->target->kind->is_user)
+		return "is a program's text";
+	if (reading_is_string(shape) || (shape->form == FORM_NUMBER && !field->is_marked))
 		return NULL;
 	return "is no plain integer or string";
 }

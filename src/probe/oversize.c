@@ -1,5 +1,7 @@
 #include "ftctl/probe/oversize.h"
 
+#include <assert.h>
+
 #include "ftctl/base/text.h"
 #include "ftctl/plan/counters.h"
 
@@ -15,14 +17,14 @@ static bool is_unbounded(const struct probe_field *field)
 	return shape->form == FORM_TEXT && !(shape->type && shape->type->count);
 }
 
-/* Those of " NAME=FETCH NAME=FETCH" that the filter may name. */
+/* Those of " NAME=FETCH NAME=FETCH" that the filter, which may be NULL, may name. */
 static const char *arguments_keep(struct arena *arena, const char *arguments, const char *filter)
 {
 	string_list words = text_split(arena, arguments, " ");
 	const char *kept = "";
 
 	vector_each(word, &words)
-		if (strstr(filter, arena_strndup(arena, *word, strcspn(*word, "="))))
+		if (filter && strstr(filter, arena_strndup(arena, *word, strcspn(*word, "="))))
 			kept = arena_printf(arena, "%s %s", kept, *word);
 	return kept;
 }
@@ -33,6 +35,7 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
 	const struct target *target = probe->target;
 	bool can_overflow = false;
 
+	assert(arguments->count == target->sites.count);
 	event->twin_filter = event->filter;
 	vector_each(field, &probe->fields) {
 		can_overflow |= is_unbounded(*field);
@@ -46,11 +49,13 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
 	/* Every other name ends with the plan's id. */
 	event->twin = (struct event_name){ event->name.system,
 					   arena_printf(plan->arena, "%st", event->name.name) };
-	for (size_t i = 0; i < target->sites.count; i++)
-		site_plan(
-			plan, &target->sites.items[i], target->head, event->twin,
-			arguments_keep(plan->arena, arguments->items[i], event->twin_filter ?: ""))
-			->is_twin = true;
+	for (size_t i = 0; i < target->sites.count; i++) {
+		const char *kept =
+			arguments_keep(plan->arena, arguments->items[i], event->twin_filter);
+
+		site_plan(plan, &target->sites.items[i], target->head, event->twin, kept)->is_twin =
+			true;
+	}
 }
 
 void twin_arm(struct plan *plan, const char *instance, const struct probe_event *event)

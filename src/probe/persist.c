@@ -1,9 +1,17 @@
-/* Plans probes and filters that stay in tracefs. */
-#include <inttypes.h>
-
+/*
+ * Plans probes and filters that stay in tracefs. No ftctl will be there to test a filter again, so
+ * the kernel must be able to decide it, and the event needs a name that its user can guess:
+ *
+ *   probe add 'k:vfs_read count'          p:ftctl/vfs_read vfs_read count=$arg3:u64
+ *   probe add 'p read_pages first=$arg1'  p:kprobes/p_read_pages_0 read_pages first=$arg1
+ *
+ * The second is in the kernel's syntax, so it gets the kernel's name and its fields go on unread.
+ */
 #include "condition.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/arm.h"
+
+#define RETURN_SUFFIX "__return"
 
 static bool name_is_used(struct probe_context *context, const event_name_list *planned,
 			 struct event_name name)
@@ -20,15 +28,16 @@ static struct error *name_choose(struct probe_context *context, const struct pro
 				 const event_name_list *planned, struct event_name *name)
 {
 	struct arena *arena = context->arena;
+	const char *stem =
+		text_to_identifier(arena, target->title, EVENT_NAME_MAX - strlen(RETURN_SUFFIX));
 
 	*name = spec->defines;
 	if (!spec->head)
-		*name = (struct event_name){ PLAN_GROUP, text_to_identifier(arena, target->title,
-									    EVENT_NAME_MAX - 8) };
+		*name = (struct event_name){ PLAN_GROUP, stem };
 	if (given)
 		TRY(probe_name_parse(arena, text_trim(arena, given), name));
 	else if (!spec->head && target->is_return && name_is_used(context, planned, *name))
-		name->name = arena_printf(arena, "%s__return", name->name);
+		name->name = arena_printf(arena, "%s" RETURN_SUFFIX, stem);
 	if (text_after(name->system, PLAN_GROUP "_"))
 		return error_new("groups that start with " PLAN_GROUP
 				 "_ belong to captures: choose another");
@@ -41,32 +50,25 @@ static struct error *name_choose(struct probe_context *context, const struct pro
 }
 
 /* The fields of a line in the kernel's syntax, and so its filter, are the kernel's to judge. */
-static struct error *line_plan(struct probe_context *context, struct plan *plan,
-			       const struct probe_spec *spec, const struct target *target,
-			       struct probe_event *event)
+static struct error *line_plan(struct plan *plan, const struct probe_spec *spec,
+			       const struct target *target, struct probe_event *event)
 {
-	struct arena *arena = context->arena;
-	string_list words = text_split(arena,
-				       arena_strndup(arena, spec->source + spec->fields_start,
-						     spec->fields_end - spec->fields_start),
-				       BLANKS);
-	const char *arguments =
-		arena_printf(arena, "%s%s", words.count ? " " : "", text_join(arena, &words, " "));
-	const char *suffix = spec->is_return && *spec->head != 'r' ? "%return" : "";
+	struct arena *arena = plan->arena;
+	const char *line = arena_strndup(arena, spec->source, spec->fields_end), *rest = "";
+	string_list words = text_split(arena, line + spec->fields_start, BLANKS);
+	const char *head = target->kind->is_user ? target->head : spec->head;
 
-	if (strchr(arguments, '#'))
+	if (strchr(line + spec->fields_start, '#'))
 		return error_new("the kernel ends a probe's line at '#': %s", spec->source);
-	if (words.count > 128)
-		return error_new("a probe can have at most 128 fields");
-	vector_each(site, &target->sites) {
-		struct site written = *site;
-
-		if (!site->file)
-			written.text = arena_printf(arena, "%s%s", site->text, suffix);
-		plan->probe_count++;
-		site_plan(plan, &written, site->file ? target->head : spec->head, event->name,
-			  arguments);
-	}
+	if (words.count > FIELD_LIMIT)
+		return error_new("a probe can have at most %d fields", FIELD_LIMIT);
+	if (spec->is_return && *head != 'r')
+		rest = "%return";
+	vector_each(word, &words)
+		rest = arena_printf(arena, "%s %s", rest, *word);
+	vector_each(site, &target->sites)
+		site_plan(plan, site, head, event->name, rest);
+	plan->probe_count += target->sites.count;
 	if (spec->filter)
 		event->filter = text_trim(arena, spec->source + spec->fields_end + strlen("if"));
 	return NULL;
@@ -80,7 +82,7 @@ static struct error *target_persist(struct probe_context *context, struct plan *
 	struct event_name name = event->name;
 
 	if (spec->head)
-		return line_plan(context, plan, spec, target, event);
+		return line_plan(plan, spec, target, event);
 	probe->kernel_decides = probe->must_define = true;
 	TRY(probe_fields_add(probe, spec, true));
 	TRY(probe_filter_add(probe, spec));
@@ -90,14 +92,14 @@ static struct error *target_persist(struct probe_context *context, struct plan *
 struct error *probes_persist(struct probe_context *context, struct plan *plan, const char *text,
 			     const char *name, bool enable, event_name_list *events)
 {
+	bool names_event = name && *name && !strchr("/:", name[strlen(name) - 1]);
 	struct arming where = { plan->instance, PHASE_ARM };
 	struct probe_spec spec;
 	target_list targets;
 
 	TRY(probe_spec_parse(context->arena, text, &spec));
 	TRY(targets_resolve(context, &spec, &targets));
-	if (targets.count > 1 &&
-	    (spec.head || (name && !strchr("/:", name[strlen(name) - !!*name]))))
+	if (targets.count > 1 && (spec.head || names_event))
 		return error_hint(error_new("%s stands for %zu probes, which cannot share a name",
 					    spec.name, targets.count),
 				  "use ftctl's own syntax, and at most a group: --name GROUP:");
@@ -124,9 +126,7 @@ struct error *event_filter_render(struct probe_context *context, struct event_na
 
 	TRY(filter_parse(context->arena, source, start, &spec.filter));
 	TRY(probe_filter_add(probe, &spec));
-	vector_each(field, &probe->fields)
-		probe->must_define |= !(*field)->plain;
-	if (probe->must_define)
+	if (probe_needs_definition(probe))
 		return error_hint(
 			error_new("a trigger's filter can test only the plain fields of %s",
 				  target.label),

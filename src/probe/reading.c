@@ -1,6 +1,15 @@
+/*
+ * The kernel's types do not mean what C's do: ":string" wants the address of the text, and a
+ * number's type says how many bytes are read, whatever lies there. So the place and the type that
+ * the user wrote, or else its C type, are turned into a fetch that reads just the value. With
+ * `name` a char * in %si, `tag` a char[8] at 16(%di), and `len` a u16 at 24(%di):
+ *
+ *   name          +0(%si)     text
+ *   p->tag        +16(%di)    text, of at most 8 bytes
+ *   p->len:u64    +24(%di)    a number, still of 16 bits
+ */
 #include "ftctl/probe/reading.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "ftctl/base/number.h"
@@ -8,7 +17,8 @@
 
 #define LIST_BYTES_MAX 2048
 
-struct wanted {
+/* A number's type, as the user writes it. */
+struct scalar {
 	enum mark_kind kind;
 	unsigned int bits;
 	unsigned int shift, width; /* of "b4@8/32" */
@@ -22,11 +32,6 @@ static bool is_word_bits(uint64_t bits)
 static bool is_block(const struct place *place)
 {
 	return place->type && (place->type->kind == TYPE_ARRAY || type_is_aggregate(place->type));
-}
-
-static bool is_character(const struct type *type)
-{
-	return type && type->is_character;
 }
 
 /* "$comm" and a quoted constant are strings, and no addresses of strings. */
@@ -45,9 +50,11 @@ static struct error *contents_find(struct arena *arena, struct place *place)
 
 	if (fetch_is_memory(&place->fetch) && (!type || is_block(place) || type->size == 1))
 		return NULL;
-	if (is_block(place) && !place->unavailable)
+	if (place->unavailable)
+		return NULL;
+	if (is_block(place))
 		return error_new("it is in a register, and has no address");
-	return place->unavailable ? NULL : place_follow(arena, place, 0, false);
+	return place_follow(arena, place, 0, false);
 }
 
 static struct error *text_make(struct arena *arena, struct place place, bool user,
@@ -75,7 +82,7 @@ static enum mark_kind kind_of(const struct type *type)
 	return type->is_signed ? MARK_SIGNED : MARK_UNSIGNED;
 }
 
-static struct error *list_make(struct arena *arena, struct place place, struct wanted element,
+static struct error *list_make(struct arena *arena, struct place place, struct scalar element,
 			       uint64_t count, struct reading *reading)
 {
 	if (!count || count > LIST_BYTES_MAX / (element.bits / 8))
@@ -97,46 +104,49 @@ static struct error *number_make(struct arena *arena, const struct place *place,
 				 struct reading *reading)
 {
 	const struct type *type = place->type;
+	unsigned int type_bits = type ? type->size * 8 : 64;
 
 	reading->kind = kind_of(type);
-	reading->bits = place->bit_size ?: (type ? type->size * 8 : 64);
+	if (place->unavailable)
+		return NULL;
+	reading->bits = place->bit_size ?: type_bits;
 	reading->shift = place->bit_offset;
 	reading->is_bitfield = place->bit_size || place->bit_offset;
-	if (place->unavailable)
-		reading->bits = reading->shift = reading->is_bitfield = 0;
-	else if (reading->is_bitfield ? reading->shift + reading->bits > 64
-				      : !is_word_bits(reading->bits))
+	if (reading->shift + reading->bits > 64 ||
+	    (!reading->is_bitfield && !is_word_bits(reading->bits)))
 		return error_new("tracefs cannot read a value of type %s",
 				 type_spelling(arena, type));
 	return NULL;
 }
 
+/* By the place's C type. */
 static struct error *natural_make(struct arena *arena, struct place place, bool follows_strings,
 				  struct reading *reading)
 {
 	const struct type *type = place.type, *element = type ? type->target : NULL;
 	bool in_memory = fetch_is_memory(&place.fetch);
+	struct error *error;
+	string_list members;
 
-	if (is_character(element) && (type->kind == TYPE_ARRAY ? in_memory : follows_strings))
+	if (element && element->is_character &&
+	    (type->kind == TYPE_ARRAY ? in_memory : follows_strings))
 		return text_make(arena, place, false, reading);
 	if (!is_block(&place) || place.unavailable || (!in_memory && type->size <= 8))
 		return number_make(arena, &place, reading);
 	if (element && !element->count && !type_is_aggregate(element) &&
 	    is_word_bits(element->size * 8))
 		return list_make(arena, place,
-				 (struct wanted){ kind_of(element), element->size * 8 },
+				 (struct scalar){ kind_of(element), element->size * 8 },
 				 type->count, reading);
+	error = error_new("a value of type %s cannot be read at once", type_spelling(arena, type));
 	if (element)
-		return error_hint(error_new("a value of type %s cannot be read at once",
-					    type_spelling(arena, type)),
-				  "name one of its elements");
-	return error_hint(
-		error_new("a value of type %s cannot be read at once", type_spelling(arena, type)),
-		"name one of its members: %s",
-		text_join_some(arena, (string_list[]){ type_member_names(arena, type) }, 12));
+		return error_hint(error, "name one of its elements");
+	members = type_member_names(arena, type);
+	return error_hint(error, "name one of its members: %s",
+			  text_join_some(arena, &members, 12));
 }
 
-static bool bitfield_parse(const char *text, struct wanted *wanted)
+static bool bitfield_parse(const char *text, struct scalar *wanted)
 {
 	int64_t width, shift, bits;
 
@@ -144,11 +154,11 @@ static bool bitfield_parse(const char *text, struct wanted *wanted)
 	    *text++ != '/' || !number_scan(&text, &bits) || *text || !is_word_bits(bits) ||
 	    width <= 0 || shift < 0 || width > bits || shift > bits - width)
 		return false;
-	*wanted = (struct wanted){ MARK_UNSIGNED, bits, shift, width };
+	*wanted = (struct scalar){ MARK_UNSIGNED, bits, shift, width };
 	return true;
 }
 
-static bool wanted_parse(const char *text, struct wanted *wanted)
+static bool scalar_parse(const char *text, struct scalar *wanted)
 {
 	static const char letters[] = "suxf";
 	static const enum mark_kind kinds[] = { MARK_SIGNED, MARK_UNSIGNED, MARK_HEX, MARK_FLOAT };
@@ -160,12 +170,12 @@ static bool wanted_parse(const char *text, struct wanted *wanted)
 	if (!letter || !number_parse(text + 1, &bits) || !is_word_bits(bits) ||
 	    (*letter == 'f' && bits < 32))
 		return false;
-	*wanted = (struct wanted){ kinds[letter - letters], bits };
+	*wanted = (struct scalar){ kinds[letter - letters], bits };
 	return true;
 }
 
 /* A type that is wider than the value must not take in the bytes beside it. */
-static struct error *retype(struct arena *arena, struct place place, struct wanted wanted,
+static struct error *retype(struct arena *arena, struct place place, struct scalar wanted,
 			    struct reading *reading)
 {
 	if (is_block(&place))
@@ -193,7 +203,7 @@ static struct error *typed_make(struct arena *arena, struct place place, const c
 	const char *open = strchrnul(type, '['), *name = arena_strndup(arena, type, open - type);
 	const char *length = *open ? text_before(arena, open + 1, "]") : NULL;
 	bool is_string = text_equal(name, "string") || text_equal(name, "ustring");
-	struct wanted wanted;
+	struct scalar wanted;
 	uint64_t count = 0;
 
 	if (*open && (!length || !number_parse(length, &count)))
@@ -213,13 +223,14 @@ static struct error *typed_make(struct arena *arena, struct place place, const c
 					  .kernel_type = type, .unavailable = place.unavailable };
 		return NULL;
 	}
-	if (!wanted_parse(name, &wanted))
+	if (!scalar_parse(name, &wanted))
 		return error_hint(
 			error_new("'%s' is not a type", type),
 			"the types are u8 to u64, s8 to s64, x8 to x64, f32, f64, string, "
 			"ustring, symbol, symstr, char[N], b4@8/32, and arrays as in u32[4]");
-	return *open ? list_make(arena, place, wanted, count, reading)
-		     : retype(arena, place, wanted, reading);
+	if (*open)
+		return list_make(arena, place, wanted, count, reading);
+	return retype(arena, place, wanted, reading);
 }
 
 struct error *reading_make(struct arena *arena, struct place place, const char *type,
@@ -231,16 +242,18 @@ struct error *reading_make(struct arena *arena, struct place place, const char *
 				     .type = place.type,
 				     .unavailable = place.unavailable };
 	if (is_literal_text(&place)) {
+		if (type && !text_equal(type, "string"))
+			return error_new("this can only be a string");
 		reading->form = FORM_KERNEL;
 		reading->kernel_type = "string";
-		return type && !text_equal(type, "string") ? error_new("this can only be a string")
-							   : NULL;
+		return NULL;
 	}
+	if (!type)
+		return natural_make(arena, place, follows_strings, reading);
 	/* In the kernel's syntax, "%di:char" is the register's own low byte. */
-	if (type && text_equal(type, "char") && !fetch_is_memory(&place.fetch))
+	if (text_equal(type, "char") && !fetch_is_memory(&place.fetch))
 		type = "u8";
-	return type ? typed_make(arena, place, type, reading)
-		    : natural_make(arena, place, follows_strings, reading);
+	return typed_make(arena, place, type, reading);
 }
 
 bool reading_is_string(const struct reading *reading)

@@ -1,4 +1,12 @@
-/* All sites of an event must have the same fields, with the same types. */
+/*
+ * All sites of an event must have the same fields with the same types, or the kernel refuses the
+ * second. But the sites of a USDT probe or an inlined line can differ. So each field gets one shape
+ * that holds the value of every site, and where they differ a mark: a constant that tells the
+ * reader what this site's value really is (event/annotation.h). For an int here and a u64 there:
+ *
+ *   n=%dx:u64 _ftk_n=\0x10020:u32    signed, 32 bits
+ *   n=%di:u64 _ftk_n=\0x20040:u32    unsigned, 64 bits
+ */
 #include <sys/param.h>
 
 #include "arguments.h"
@@ -31,15 +39,15 @@ static void constant_retype(struct arena *arena, struct reading *reading,
 				     shape->bits };
 }
 
+/* The first reading that is no constant, or else the last; NULL if no site has the value. */
 static const struct reading *shape_choose(const struct probe_field *field, size_t sites)
 {
 	const struct reading *chosen = NULL;
 	int64_t value;
 
-	for (const struct reading *reading = field->readings; reading < field->readings + sites;
-	     reading++)
-		if (!reading->unavailable && (!chosen || constant_value(chosen, &value)))
-			chosen = reading;
+	for (size_t i = 0; i < sites; i++)
+		if (!field->readings[i].unavailable && (!chosen || constant_value(chosen, &value)))
+			chosen = &field->readings[i];
 	return chosen;
 }
 
@@ -70,13 +78,11 @@ static void number_merge(struct probe_field *field, const struct reading *readin
 static void guard_choose(const struct probe *probe, struct probe_field *field,
 			 const struct reading *reading)
 {
-	bool in_program = probe->target->kind->is_user;
-
 	if (!fetch_is_memory(&reading->fetch) || reading->fetch.cannot_fail ||
 	    field->needs_no_guard || probe->is_unread ||
 	    (reading->form == FORM_KERNEL && (reading->count || reading_is_string(reading))))
 		return;
-	if (!in_program || !reading->fetch.base_is_sure)
+	if (!probe->target->kind->is_user || !reading->fetch.base_is_sure)
 		field->guard = ANNOTATION_GUARD;
 	else if (!field->guard)
 		field->guard = ANNOTATION_ZERO_GUARD;

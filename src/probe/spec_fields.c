@@ -3,8 +3,6 @@
 #include "ftctl/probe/spec.h"
 #include "words.h"
 
-#define FIELD_LIMIT 128
-
 /* Blanks beside an operator, or after a cast, do not end a field. */
 static bool field_goes_on(const char *start, const char *end)
 {

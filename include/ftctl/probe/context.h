@@ -1,4 +1,9 @@
-/* What resolving a probe needs: the user's settings, and things that are loaded once. */
+/*
+ * What resolving a probe needs: the user's settings, and what is slow to load. BTF, kallsyms, a
+ * program and its DWARF are each read once, when a probe first needs them: 't:sched:sched_switch'
+ * reads none. Types that cannot be read are no error yet, as 'k:vfs_read arg1' needs none. The
+ * reason is kept, for the message of a probe that does.
+ */
 #pragma once
 
 #include "ftctl/base/reporter.h"

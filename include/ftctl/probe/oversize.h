@@ -1,6 +1,12 @@
 /*
- * A probe whose records can be too large for a page gets a twin: a second probe at the same sites
- * that reads no string. plan/counters.h says how that counts the records that the kernel drops.
+ * The kernel drops a record that is too large for a page, and keeps no count. So a probe that reads
+ * a string gets a twin: a second probe at the same sites that reads only what the filter needs.
+ * plan/counters.h counts the hits of both. For 'k:do_sys_openat2 filename:ustring if dfd == 3':
+ *
+ *   p:GROUP/NAME  do_sys_openat2 filename=+u0($arg2):string _fth1=$arg1:s32 ...
+ *   p:GROUP/NAMEt do_sys_openat2 _fth1=$arg1:s32
+ *
+ * A filter that tests such a string is left off both counts.
  */
 #pragma once
 

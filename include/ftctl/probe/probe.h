@@ -70,6 +70,8 @@ const char *expr_label(struct arena *arena, const struct expr *expr);
 /* Fetches what the spec's filter needs. */
 struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spec);
 
+/* False only for an event that exists and has all the fields itself. */
+bool probe_needs_definition(const struct probe *probe);
 /* Adds the definitions to the plan. With no `name`, the plan makes one up. */
 struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
 			 struct probe_event *event);
@@ -80,11 +82,13 @@ struct error *probe_plan(struct probe *probe, struct plan *plan, const struct ev
  */
 const char *probe_kernel_limit(const struct probe *probe, const struct probe_event *event,
 			       const char **failed);
-/* Whether it is a system call's argument, which only an eprobe gives its true width and sign. */
+/* Whether it is a system call's own argument, which to the kernel is 64 unsigned bits. */
+bool probe_field_is_syscall_argument(const struct probe *probe, const struct probe_field *field);
+/* Whether it is a system call's argument that only an eprobe gives its true width and sign. */
 bool probe_field_is_retyped(const struct probe *probe, const struct probe_field *field);
 /* A field's name in the planned event. */
 const char *probe_field_name(const struct probe_field *field, const struct probe_event *event);
 
-/* Adds one site's definition. `arguments` starts with a blank, if it is not empty. */
+/* Adds one site's definition. `arguments` follows the site's text with no blank added. */
 struct step *site_plan(struct plan *plan, const struct site *site, const char *head,
 		       struct event_name event, const char *arguments);

@@ -6,6 +6,9 @@
 #include "ftctl/probe/expr.h"
 #include "ftctl/probe/kind.h"
 
+/* The kernel's limit of fetch arguments. 6.1 drops the 129th without a word. */
+#define FIELD_LIMIT 128
+
 struct field_spec {
 	const char *name; /* or NULL */
 	struct expr expr;

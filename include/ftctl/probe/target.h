@@ -1,4 +1,11 @@
-/* The places that a probe stands for, and the values that can be read at each. */
+/*
+ * The places that a probe stands for, and the values that can be read at each. A target becomes one
+ * event, and each of its sites one line of that event's definition:
+ *
+ *   k:vfs_read          one target, with one site
+ *   k:vfs_fsync*        a target for each function
+ *   usdt:./app:twice    one target, with a site for each copy that the compiler made
+ */
 #pragma once
 
 #include "ftctl/probe/context.h"
