@@ -48,8 +48,4 @@ run ftctl record -o twice.dat syscalls:sys_enter_lseek -- "$work" seek 3
 run ftctl count -f json --input twice.dat syscall:lseek 'syscalls:*enter_lseek'
 same "$(events .count)" 3
 
-refuses 'the names are .*offset' ftctl count syscalls:sys_enter_lseek --by nothing
-refuses 'tid is the thread' ftctl count syscall:lseek --by pid
-refuses 'no integer' ftctl count syscalls:sys_enter_openat --sum filename
-refuses 'no event matches' ftctl count 'sched:nothing*'
 refuses 'needs [0-9]{5} probes' ftctl count 'k:*'

@@ -55,5 +55,4 @@ else
 fi
 is_put_back
 
-refuses 'did you mean vfs_read' ftctl trace graph:vfs_raed
 exits 2 ftctl trace --over 1ms sched:sched_switch

@@ -6,14 +6,11 @@ run ftctl trace -n 1 k:finish_task_switch
 has err "only as the compiler's copy finish_task_switch.isra.0"
 has out 'finish_task_switch.isra.0\+0x0'
 refuses 'cannot be probed' ftctl trace k:do_int3
-refuses 'modprobe nosuchmod' ftctl trace k:nosuchmod:nosuch
-refuses 'k:__x64_sys_openat' ftctl trace k:sys_openat
 
 run ftctl trace -f json 'k:__x64_sys_openat dfd filename flags' -- "$PROGRAMS/workload" open 1 /dev/null
 same "$(events .fields)" '{"dfd":-100,"filename":"/dev/null","flags":0}'
 run ftctl trace -f json 'k:do_sys_openat2 filename' 'syscalls:sys_enter_openat filename' -- "$PROGRAMS/workload" open 1 ''
 same "$(events .fields.filename)" '"" ""'
-refuses 'saved registers' ftctl trace 'k:__x64_sys_openat arg2'
 
 # arg2 is 1, 2, 3: no address. The good reads between them would leave stale bytes.
 bad='k:ksys_lseek n=+0(arg2):u32 deep=+0(+8(arg2)):u64 s=+0(arg2):string t=+0(+0(arg2)):string good=+0($stack):x64'

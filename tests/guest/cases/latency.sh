@@ -38,6 +38,4 @@ has out '"comm":"workload".*\],"count":20,'
 run ftctl latency -f json --input spans.dat 'syscall:write if count == 4096'
 has out '\],"count":20,'
 
-refuses 'key bytes does not fit --to' ftctl latency "${span[@]}" --key bytes
 refuses 'no field bytes in --to' ftctl latency --input spans.dat "${span[@]}" --key bytes
-refuses 'no end' ftctl latency sched:sched_switch

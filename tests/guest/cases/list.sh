@@ -26,8 +26,4 @@ run ftctl list 'struct bio'
 has out '^0x20 +[0-9]+ +struct bvec_iter +bi_iter$'
 run ftctl list -f json enum hrtimer_mode
 same "$(events '.values[1]')" '{"name":"HRTIMER_MODE_REL","value":1}'
-refuses 'nothing that can be probed matches' ftctl list 'k:nonesuch*'
 refuses 'did you mean sched_switch\b' ftctl list sched_swich
-refuses 'did you mean vfs_read' ftctl list k:vfs_raed
-refuses 'did you mean openat' ftctl list syscall:opnat
-refuses "'struct nonesuch' is not known" ftctl list 'struct nonesuch'

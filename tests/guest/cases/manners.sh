@@ -14,10 +14,6 @@ run ftctl trace -d 100ms sched:sched_process_exit -- sleep 1234
 pgrep -f '^sleep 1234' && fail "the command still runs"
 
 refuses 'did you mean vfs_read' ftctl trace k:vfs_raed
-refuses 'did you mean sched:sched_switch' ftctl trace sched:sched_swich
-refuses 'has no member f_poss' ftctl trace 'k:vfs_read file->f_poss'
-has err 'did you mean f_pos'
-refuses 'count from 1' ftctl trace 'k:vfs_read arg0'
 refuses 'refused it: .*instruction boundary' ftctl trace k:ksys_lseek k:do_sys_openat2+1
 refuses 'refused it: Invalid register name' ftctl trace 'k:vfs_read %zz'
 has err '^ +\^$'

@@ -34,11 +34,6 @@ follow -f json --at kr:vfs_read 'k:vfs_read if count == 333' -- "$work" slowly d
 same "$(jq -sc 'map(select(.func == "vfs_read")) | [length, .[-1].ts - .[0].ts >= 7 * 1e8, (map(.caller // "ksys_read") | unique)]' out)" \
 	'[8,true,["ksys_read"]]'
 
-refuses 'ksys_read has no pointer that could be' ftctl objtrace --until k:ksys_read k:vfs_read
-refuses 'did you mean f_pos' ftctl objtrace k:vfs_read 'file->f_poss'
-refuses 'count is no pointer' ftctl objtrace k:vfs_read '0(count):u8'
-refuses 'too deep' ftctl objtrace k:vfs_read "file->f_path.dentry$(printf -- '->d_parent%.0s' {1..14})"
-refuses 'another object' ftctl objtrace k:vfs_read 'file->f_pos' '*pos'
 refuses 'narrow the functions with --only' ftctl objtrace --max-probes 50 k:vfs_read
 
 # No step is missing when the scheduler asks for the CPU in the middle of one.

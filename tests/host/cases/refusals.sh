@@ -1,0 +1,43 @@
+# What is refused before anything is written to tracefs, on the described kernels.
+[[ $(uname -m) == x86_64 ]] || unsupported "the descriptions are of x86-64"
+# shellcheck source=tests/kernels/described.sh
+source "$TESTS/kernels/described.sh"
+
+# refused PATTERN WORD...: on each kernel, ftctl must exit with 1, and say so.
+refused() {
+	local kernel
+	for kernel in 6.1 6.12; do
+		[[ -d $kernel ]] || machine_make $kernel $kernel
+		run env -C $kernel ftctl-described command "${@:2}" ';'
+		mv $kernel/command.err err
+		has err "$1"
+		has err '^exit 1$'
+	done
+}
+
+refused 'did you mean sched:sched_switch' trace sched:sched_swich
+refused 'has no member f_poss' trace 'k:vfs_read file->f_poss'
+has err 'did you mean f_pos'
+refused 'count from 1' trace 'k:vfs_read arg0'
+refused 'modprobe nosuchmod' trace k:nosuchmod:nosuch
+refused 'k:__x64_sys_openat' trace k:sys_openat
+refused 'saved registers' trace 'k:__x64_sys_openat arg2'
+refused 'did you mean vfs_read' trace graph:vfs_raed
+
+refused 'the names are .*offset' count syscalls:sys_enter_lseek --by nothing
+refused 'tid is the thread' count syscall:lseek --by pid
+refused 'no integer' count syscalls:sys_enter_openat --sum filename
+refused 'no event matches' count 'sched:nothing*'
+refused 'no end' latency sched:sched_switch
+refused 'key bytes does not fit --to' latency --from block:block_rq_issue --to block:block_rq_complete --key bytes
+
+refused 'ksys_read has no pointer that could be' objtrace --until k:ksys_read k:vfs_read
+refused 'did you mean f_pos' objtrace k:vfs_read 'file->f_poss'
+refused 'count is no pointer' objtrace k:vfs_read '0(count):u8'
+refused 'too deep' objtrace k:vfs_read "file->f_path.dentry$(printf -- '->d_parent%.0s' {1..14})"
+refused 'another object' objtrace k:vfs_read 'file->f_pos' '*pos'
+
+refused 'nothing that can be probed matches' list 'k:nonesuch*'
+refused 'did you mean vfs_read' list k:vfs_raed
+refused 'did you mean openat' list syscall:opnat
+refused "'struct nonesuch' is not known" list 'struct nonesuch'
