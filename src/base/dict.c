@@ -1,7 +1,6 @@
 #include "ftctl/base/dict.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* The value follows, and then the key. */

@@ -69,9 +69,12 @@ struct error *error_hint(struct error *error, const char *format, ...)
 
 struct error *error_prefix(struct error *error, const char *format, ...)
 {
-	auto_free char *prefix = FORMATTED(format);
-	auto_free char *message = error->message;
+	auto_free char *prefix = NULL, *message = NULL;
 
+	if (!error)
+		return NULL;
+	prefix = FORMATTED(format);
+	message = error->message;
 	error->message = heap_printf("%s: %s", prefix, message);
 	return error;
 }

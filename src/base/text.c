@@ -136,6 +136,12 @@ bool text_listed(const string_list *list, const char *text)
 	return false;
 }
 
+string_list strings_after_first(const string_list *list)
+{
+	assert(list->count);
+	return (string_list){ list->items + 1, list->count - 1 };
+}
+
 static int text_compare(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);

@@ -1,7 +1,5 @@
 #include "comms.h"
 
-#include <stdlib.h>
-
 #include "ftctl/base/file.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"

@@ -1,7 +1,6 @@
 /* The names of tasks, for events that carry only an id. */
 #pragma once
 
-#include "ftctl/base/map.h"
 #include "ftctl/tracefs/tracefs.h"
 
 struct comms;

@@ -1,7 +1,6 @@
 #include "conditions.h"
 
 #include "ftctl/base/file.h"
-#include "ftctl/base/text.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/kernel_switches.h"
 

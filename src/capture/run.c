@@ -11,7 +11,6 @@
  */
 #include "ftctl/capture/run.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <sys/param.h>
 #include <sys/pidfd.h>

@@ -5,7 +5,6 @@
  * then in every file.
  */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"

@@ -1,7 +1,6 @@
 /* The commands that sum up: count, hist and latency. */
 #include "ftctl/aggregate/aggregate.h"
 #include "command.h"
-#include "ftctl/event/selection.h"
 
 #define SUMMING_OPTIONS                                                                            \
 	"by top interval input max-keys user-space verbose-summing kstack ustack " CAPTURE_OPTIONS
@@ -12,22 +11,21 @@ static const char *kernel_limit(const struct settings *settings)
 		return "as asked";
 	if (settings->event_limit)
 		return "the kernel's tables cannot stop at -n";
-	return settings->start || settings->stop ? "the kernel's tables ignore --start and --stop"
-						 : NULL;
+	if (settings->start || settings->stop)
+		return "the kernel's tables ignore --start and --stop";
+	return NULL;
 }
 
 static struct error *recorded_run(struct session *session, struct aggregate *aggregate)
 {
 	const struct settings *settings = &session->settings;
-	struct selection selection = { .arena = session->arena };
 
 	if (settings->command.count || settings->shell_command || settings->pid ||
 	    settings->duration_ns || settings->start || settings->stop || settings->dry_run)
 		return error_usage("--input reads a recording, so it goes with no command, -p, -d, "
 				   "--start, --stop or --dry-run");
 	TRY(aggregate_choose_recorded(aggregate));
-	return recording_job_run(session, settings->input, &selection,
-				 aggregate_printer(aggregate));
+	return recording_job_run(session, settings->input, aggregate_printer(aggregate));
 }
 
 static struct error *aggregate_run(struct session *session, enum aggregate_kind kind)
@@ -41,9 +39,9 @@ static struct error *aggregate_run(struct session *session, enum aggregate_kind 
 		vector_push(session->arena, &request->by, "kstack");
 	if (settings->ustack)
 		vector_push(session->arena, &request->by, "ustack");
-	if (session->format >= FORMAT_FOLDED && !request->by.count)
+	if (format_is_flame(session->format) && !request->by.count)
 		vector_push(session->arena, &request->by, "comm,kstack");
-	if (session->format >= FORMAT_FOLDED && (request->interval_ns || settings->over_ns))
+	if (format_is_flame(session->format) && (request->interval_ns || settings->over_ns))
 		return error_usage("a flame graph has neither -i nor --over");
 	if (request->interval_ns && request->interval_ns < 10 * NS_PER_MS)
 		return error_usage("-i must be at least 10ms");
@@ -96,47 +94,46 @@ static struct error *latency_run(struct session *session)
 	"A field is what a probe can have, or one of comm, tid, cpu, event, kstack and ustack.\n"
 
 const struct command command_count = {
-	"count",
-	"PROBE... [-- COMMAND]",
-	"count events, in the kernel",
-	BY_HELP,
-	"  ftctl count 'k:vfs_*' -d 5s\n"
-	"  ftctl count 'k:vfs_write' --by 'comm,file->f_inode->i_ino' --sum count --top 10 -i 1s\n"
-	"  ftctl count block:block_rq_insert --by kstack -f svg -o io.svg -- sync\n",
-	"sum " SUMMING_OPTIONS,
-	1,
-	ANY_NUMBER,
-	count_run,
-	"folded svg",
+	.name = "count",
+	.operands = "PROBE... [-- COMMAND]",
+	.summary = "count events, in the kernel",
+	.description = BY_HELP,
+	.examples = "  ftctl count 'k:vfs_*' -d 5s\n"
+		    "  ftctl count 'k:vfs_write' --by 'comm,file->f_inode->i_ino' --sum count "
+		    "--top 10 -i 1s\n"
+		    "  ftctl count block:block_rq_insert --by kstack -f svg -o io.svg -- sync\n",
+	.options = "sum " SUMMING_OPTIONS,
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = count_run,
+	.formats = "folded svg",
 };
 
 const struct command command_hist = {
-	"hist",
-	"PROBE FIELD [-- COMMAND]",
-	"draw a histogram of a field",
-	BY_HELP,
-	"  ftctl hist k:vfs_read count --by comm -d 5s\n"
-	"  ftctl hist syscalls:sys_exit_read ret --step 512 -- cat /etc/passwd\n",
-	"step " SUMMING_OPTIONS,
-	2,
-	2,
-	hist_run,
+	.name = "hist",
+	.operands = "PROBE FIELD [-- COMMAND]",
+	.summary = "draw a histogram of a field",
+	.description = BY_HELP,
+	.examples = "  ftctl hist k:vfs_read count --by comm -d 5s\n"
+		    "  ftctl hist syscalls:sys_exit_read ret --step 512 -- cat /etc/passwd\n",
+	.options = "step " SUMMING_OPTIONS,
+	.least = 2,
+	.most = 2,
+	.run = hist_run,
 };
 
 const struct command command_latency = {
-	"latency",
-	"[PROBE]... [-- COMMAND]",
-	"draw a histogram of how long a function, a system call or any span takes",
-	"PROBE is a function (k:NAME, u:FILE:NAME) or a system call (syscall:NAME). Without "
-	"--key,\n"
-	"--from and --to are paired by their thread.\n" BY_HELP,
-	"  ftctl latency k:vfs_fsync --over 10ms\n"
-	"  ftctl latency syscall:read --by comm -i 1s\n"
-	"  ftctl latency --from block:block_rq_issue --to block:block_rq_complete --key "
-	"dev,sector\n",
-	"from-probe to-probe key over step-time " SUMMING_OPTIONS,
-	0,
-	ANY_NUMBER,
-	latency_run,
-	"folded svg",
+	.name = "latency",
+	.operands = "[PROBE]... [-- COMMAND]",
+	.summary = "draw a histogram of how long a function, a system call or any span takes",
+	.description = "PROBE is a function (k:NAME, u:FILE:NAME) or a system call (syscall:NAME). "
+		       "Without --key,\n--from and --to are paired by their thread.\n" BY_HELP,
+	.examples = "  ftctl latency k:vfs_fsync --over 10ms\n"
+		    "  ftctl latency syscall:read --by comm -i 1s\n"
+		    "  ftctl latency --from block:block_rq_issue --to block:block_rq_complete "
+		    "--key dev,sector\n",
+	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS,
+	.most = ANY_NUMBER,
+	.run = latency_run,
+	.formats = "folded svg",
 };

@@ -3,18 +3,15 @@
 
 #include "command.h"
 #include "ftctl/base/interrupt.h"
-#include "ftctl/base/text.h"
 #include "ftctl/capture/settings.h"
 #include "ftctl/event/counter.h"
 #include "ftctl/output/calls.h"
-#include "ftctl/output/flame.h"
-#include "ftctl/output/timeline.h"
 #include "ftctl/plan/relay.h"
-#include "ftctl/stacks/stacks.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/rings.h"
 
 #define STOPPING "\nStopping."
+#define DROPPING "Another Ctrl-C drops the events that are not yet printed."
 
 static struct capture capture_make(struct session *session)
 {
@@ -35,32 +32,27 @@ static struct capture capture_make(struct session *session)
 /* What ftctl does to print an event must not make new ones without end. */
 static struct error *self_exclude(struct session *session, struct plan *plan)
 {
-	struct error *error;
-
 	plan->own_pid = getpid();
 	if (process_ids_are_global())
 		return NULL;
-	error = own_pid_find(session->tracefs,
-			     arena_printf(session->arena, "%s_self", plan->instance),
-			     &plan->own_pid);
-	return error ? error_prefix(error, "cannot learn ftctl's own pid outside its pid namespace")
-		     : NULL;
+	return error_prefix(
+		own_pid_find(session->tracefs, plan_instance_name(plan, "self"), &plan->own_pid),
+		"cannot learn ftctl's own pid outside its pid namespace");
 }
 
 struct error *capture_job_start(struct session *session, bool splits_tasks, struct capture_job *job)
 {
 	struct settings *settings = &session->settings;
 	struct arena *arena = session->arena;
+	const char *id;
 	int_list cpus;
 
 	if (settings->shell_command && settings->command.count)
 		return error_usage("give the command either with -c or after --");
 	if (settings->shell_command)
 		settings->command = strings_of(arena, "sh", "-c", settings->shell_command);
-	*job = (struct capture_job){ capture_make(session),
-				     plan_new_capture(arena, settings->dry_run
-								     ? plan_id_for_dry_run(arena)
-								     : plan_id_new(arena)) };
+	id = settings->dry_run ? plan_id_for_dry_run(arena) : plan_id_new(arena);
+	*job = (struct capture_job){ capture_make(session), plan_new_capture(arena, id) };
 	job->stacks_instance = job->plan->instance;
 	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms };
 	session->context.wants_ustack = settings->ustack;
@@ -76,32 +68,16 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 	if (splits_tasks && capture_limits_tasks(&job->capture) &&
 	    (settings->pid || !settings->dry_run))
 		plan_split_tasks(job->plan);
-	return settings->stop
-		       ? switches_define(&session->context, job->plan, settings->stop, &job->stops)
-		       : NULL;
-}
-
-struct printer *session_printer_new(struct session *session)
-{
-	struct printer *printer;
-
-	if (session->format == FORMAT_CHROME)
-		return timeline_printer_new(session->arena);
-	if (session->format >= FORMAT_FOLDED)
-		return flame_printer_new(session->arena);
-	printer = arena_make(session->arena, struct printer);
-	*printer = (struct printer){ .arena = session->arena, .format = session->format };
-	printer_start(printer);
-	return printer;
+	if (settings->stop)
+		TRY(switches_define(&session->context, job->plan, settings->stop, &job->stops));
+	return NULL;
 }
 
 static const char *constants_read(struct constants *constants)
 {
 	struct session *session = container_of(constants, struct session, constants);
-	char *text = "";
 
-	error_drop(tracefs_read(session->tracefs, session->arena, "printk_formats", &text));
-	return text;
+	return tracefs_peek(session->tracefs, session->arena, NULL, "printk_formats");
 }
 
 static struct error *printer_connect(struct session *session, struct printer *printer,
@@ -127,25 +103,11 @@ void session_losses_report(struct session *session, uint64_t shown, const struct
 		session->status = EXIT_LOSS;
 }
 
-static struct error *switches_plan(struct session *session, struct capture_job *job)
+static void switches_arm(struct plan *plan, const probe_event_list *events, bool on)
 {
-	probe_event_list starts = { 0 };
-
-	if (session->settings.start)
-		TRY(switches_define(&session->context, job->plan, session->settings.start,
-				    &starts));
-	vector_each(stop, &job->stops)
-		plan_switch(job->plan, stop->phase == PHASE_LATE ? PHASE_LATE : PHASE_START,
-			    stop->name, stop->filter, false);
-	vector_each(start, &starts)
-		plan_switch(job->plan, start->phase == PHASE_LATE ? PHASE_LATE : PHASE_START,
-			    start->name, start->filter, true);
-	return NULL;
-}
-
-static void notes_release(void *notes)
-{
-	buffer_release(notes);
+	vector_each(event, events)
+		plan_switch(plan, event->phase == PHASE_LATE ? PHASE_LATE : PHASE_START,
+			    event->name, event->filter, on);
 }
 
 static struct error *job_stacks_plan(struct session *session, struct capture_job *job)
@@ -153,7 +115,7 @@ static struct error *job_stacks_plan(struct session *session, struct capture_job
 	struct buffer *notes = arena_make(session->arena, struct buffer);
 	struct stacks *stacks = &session->stacks;
 
-	arena_defer(session->arena, notes_release, notes);
+	buffer_defer(session->arena, notes);
 	job->capture.record_notes = notes;
 	stacks->kernel |= session->settings.kstack;
 	stacks->user |= session->settings.ustack;
@@ -170,12 +132,12 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 
 	if (printer) {
 		TRY(printer_connect(session, printer, &job->capture));
+		if (job->plan->borrowed.count)
+			*consumer = calls_stage_new(printer, session->settings.over_ns, 0);
 	} else {
 		*consumer = arena_make(session->arena, struct consumer);
 		counter_start(*consumer);
 	}
-	if (printer && job->plan->borrowed.count)
-		*consumer = calls_stage_new(printer, session->settings.over_ns, 0);
 	stacks_join(&session->stacks, consumer);
 	return NULL;
 }
@@ -183,10 +145,15 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer)
 {
+	probe_event_list starts = { 0 };
 	struct error *error;
 
 	TRY(job_stacks_plan(session, job));
-	TRY(switches_plan(session, job));
+	if (session->settings.start)
+		TRY(switches_define(&session->context, job->plan, session->settings.start,
+				    &starts));
+	switches_arm(job->plan, &job->stops, false);
+	switches_arm(job->plan, &starts, true);
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
 		if (job->capture.command.count)
@@ -197,9 +164,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 	TRY(plan_check(job->plan, session->context.features));
 	TRY(consumer_connect(session, job, printer));
 	interrupt_catch();
-	interrupt_answer_set(printer ? STOPPING
-				     " Another Ctrl-C drops the events that are not yet printed.\n"
-				     : STOPPING "\n");
+	interrupt_answer_set(printer ? STOPPING " " DROPPING "\n" : STOPPING "\n");
 	error = capture_run(&job->capture, job->plan);
 	if (printer)
 		error = error_join(error,

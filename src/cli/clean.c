@@ -70,8 +70,7 @@ const struct command command_clean = {
 	.operands = "",
 	.summary = "remove what killed captures left",
 	.description = "It prints the names of what it removed. Running captures, and what other "
-		       "tools made, "
-		       "stay.\n",
+		       "tools made, stay.\n",
 	.examples = "  ftctl clean\n  ftctl clean --all\n",
 	.options = "clean-all",
 	.run = clean_run,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ftctl/capture/run.h"
-#include "ftctl/event/selection.h"
 #include "ftctl/stacks/stacks.h"
 #include "options.h"
 
@@ -71,8 +70,7 @@ struct error *session_print(struct session *session, struct buffer *text);
 
 /* Checks that tracefs can be read, and that --instance, if it is given, exists. */
 struct error *session_instance_require(struct session *session);
-/* For commands that leave state: a plan for the top level or --instance, which `creates` may make.
- */
+/* A plan that lasts, for the top level or for --instance, which it makes if it `creates`. */
 struct error *session_plan_new(struct session *session, bool creates, struct plan **plan);
 /* Applies it, or for --dry-run prints it. */
 struct error *session_plan_apply(struct session *session, const struct plan *plan);
@@ -85,6 +83,8 @@ struct error *session_event_read(struct session *session, const char *instance,
 /* Defines a probe, and prints its name. */
 struct error *session_probe_add(struct session *session, const char *text);
 
+/* Whether it starts with "struct", "union" or "enum". */
+bool pattern_names_type(const char *pattern);
 /* Prints the members of a kernel type, or an enum's values. */
 struct error *session_type_list(struct session *session, const char *name);
 /* The consumer for -f. */
@@ -106,8 +106,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer);
 /* The same for a consumer that needs no event. */
 struct error *timers_job_run(struct session *session, struct printer *printer);
-/* The same for a recording. */
-struct error *recording_job_run(struct session *session, const char *path,
-				struct selection *selection, struct printer *printer);
+/* The same for a recording, with the settings' selection. */
+struct error *recording_job_run(struct session *session, const char *path, struct printer *printer);
 /* The same for a buffer that exists. */
 struct error *stream_job_run(struct session *session, struct printer *printer);

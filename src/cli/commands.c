@@ -60,6 +60,5 @@ string_list command_words(struct arena *arena, const char *group)
 
 const char *command_formats(struct arena *arena, const struct command *command)
 {
-	return command->formats ? arena_printf(arena, "text json %s", command->formats)
-				: "text json";
+	return text_trim(arena, arena_printf(arena, "text json %s", command->formats ?: ""));
 }

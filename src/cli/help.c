@@ -46,6 +46,8 @@ struct error *overview_print(struct session *session, const char *group)
 
 struct error *help_print(struct session *session, const struct command *command)
 {
+	struct arena *arena = session->arena;
+	option_list options = options_describe(arena, command->options);
 	auto_buffer struct buffer out = { 0 };
 
 	buffer_printf(&out, "ftctl %s: %s\n\nUsage: ftctl %s [OPTION]...%s%s\n\n", command->name,
@@ -54,9 +56,16 @@ struct error *help_print(struct session *session, const struct command *command)
 	if (command->description)
 		buffer_printf(&out, "%s\n", command->description);
 	buffer_add_text(&out, "Options:\n");
-	options_help_add(session->arena, command->options, &out);
+	vector_each(option, &options) {
+		const char *letter =
+			option->letter ? arena_printf(arena, "-%c,", option->letter) : "";
+		const char *usage = arena_printf(arena, "%-3s --%s %s", letter, option->name,
+						 option->value ?: "");
+
+		buffer_printf(&out, "  %-23s %s\n", usage, option->help);
+	}
 	if (command->formats)
-		buffer_printf(&out, "\nFormats: %s\n", command_formats(session->arena, command));
+		buffer_printf(&out, "\nFormats: %s\n", command_formats(arena, command));
 	buffer_printf(&out, "\nExamples:\n%s", command->examples);
 	session->settings.output = NULL;
 	return session_print(session, &out);

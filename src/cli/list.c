@@ -11,17 +11,14 @@
 
 static void json_pair_add(struct buffer *out, const char *key, const char *text)
 {
-	if (text) {
-		json_key_add(out, key);
-		escape_json_text(out, text);
-	}
+	if (text)
+		json_text_add(out, key, text);
 }
 
 static void json_add(struct buffer *out, const struct listed_probe *probe,
 		     const struct probe_description *description)
 {
-	buffer_add_text(out, "{\"probe\":");
-	escape_json_text(out, probe->probe);
+	json_object_start(out, "probe", probe->probe);
 	json_pair_add(out, "kind", probe->kind);
 	json_pair_add(out, "group", probe->group);
 	json_pair_add(out, "name", probe->name);
@@ -30,9 +27,8 @@ static void json_add(struct buffer *out, const struct listed_probe *probe,
 		json_pair_add(out, "unknown", description->unknown);
 		buffer_add_text(out, ",\"fields\":[");
 		vector_each(field, &description->fields) {
-			buffer_add_text(out, field > description->fields.items ? ",{\"name\":"
-									       : "{\"name\":");
-			escape_json_text(out, field->name);
+			buffer_add_if(out, field > description->fields.items, ",");
+			json_object_start(out, "name", field->name);
 			json_pair_add(out, "type", field->type);
 			buffer_add_char(out, '}');
 		}
@@ -44,7 +40,7 @@ static void json_add(struct buffer *out, const struct listed_probe *probe,
 static void line_add(struct buffer *out, const char *indent, const char *text)
 {
 	buffer_add_text(out, indent);
-	escape_terminal(out, text, strlen(text));
+	escape_terminal_text(out, text);
 	buffer_add_char(out, '\n');
 }
 
@@ -53,15 +49,15 @@ static void description_add(struct arena *arena, struct buffer *out,
 {
 	struct table table = { arena, 3 };
 
-	if (description->prototype || description->unknown) {
-		line_add(out, "    ",
-			 description->prototype
-				 ?: arena_printf(arena, "(%s)", description->unknown));
-		return;
+	if (description->prototype) {
+		line_add(out, "    ", description->prototype);
+	} else if (description->unknown) {
+		line_add(out, "    ", arena_printf(arena, "(%s)", description->unknown));
+	} else {
+		vector_each(field, &description->fields)
+			table_row(&table, "  ", field->type, field->name);
+		table_print(&table, out);
 	}
-	vector_each(field, &description->fields)
-		table_row_add(&table, (const char *[]){ "  ", field->type, field->name });
-	table_print(&table, out);
 }
 
 static void probe_add(struct session *session, struct buffer *out, const struct listed_probe *probe,
@@ -83,43 +79,46 @@ static void probe_add(struct session *session, struct buffer *out, const struct 
 		description_add(session->arena, out, &description);
 }
 
-static void group_add(struct session *session, struct buffer *out, const struct listed_probe *first,
-		      size_t count)
+/* Takes the probes before `end` that are in the first one's group, and returns how many. */
+static size_t group_add(struct session *session, struct buffer *out,
+			const struct listed_probe *first, const struct listed_probe *end)
 {
+	size_t count = 1;
+
+	while (first + count < end && first[count].kind == first->kind &&
+	       text_equal(first[count].group, first->group))
+		count++;
 	if (session->format == FORMAT_TEXT) {
 		line_add(out, "", arena_printf(session->arena, "%s (%zu)", first->group, count));
 		for (size_t i = 0; i < count; i++)
 			probe_add(session, out, &first[i], "  ");
-		return;
+		return count;
 	}
-	buffer_add_text(out, "{\"group\":");
-	escape_json_text(out, first->group);
+	json_object_start(out, "group", first->group);
 	json_pair_add(out, "kind", first->kind);
 	buffer_printf(out, ",\"count\":%zu,\"probes\":[", count);
 	for (size_t i = 0; i < count; i++) {
-		buffer_add(out, ",", i > 0);
+		buffer_add_if(out, i > 0, ",");
 		escape_json_text(out, first[i].probe);
 	}
 	buffer_add_text(out, "]}\n");
+	return count;
 }
 
 /* Suggests from all that the pattern would match with any name. */
 static struct error *no_match_error(struct session *session, const char *pattern)
 {
 	struct error *error = error_new("nothing that can be probed matches %s", pattern);
-	const char *colon = strrchr(pattern, ':'), *name = colon ? colon + 1 : pattern;
+	const char *name = text_last_part(pattern, ':');
+	const char *wider = arena_printf(session->arena, "%.*s*", (int)(name - pattern), pattern);
+	const char *stem = text_after(pattern, "syscall:") ? "sys_enter_" : "";
 	struct suggestions suggestions = { .wanted = name };
 	listed_probe_list probes = { 0 };
 
 	if (text_is_identifier(name))
-		error_drop(probes_list(
-			&session->context,
-			arena_printf(session->arena, "%.*s*", (int)(name - pattern), pattern),
-			&probes));
+		error_drop(probes_list(&session->context, wider, &probes));
 	vector_each(probe, &probes)
-		suggest_offer(&suggestions, text_after(pattern, "syscall:")
-						    ? text_after(probe->name, "sys_enter_")
-						    : probe->name);
+		suggest_offer(&suggestions, text_skip(probe->name, stem));
 	return suggest_hint(error, &suggestions);
 }
 
@@ -141,8 +140,7 @@ static struct error *list_run(struct session *session)
 	listed_probe_list probes;
 	struct error *error;
 
-	if (text_after(pattern, "struct ") || text_after(pattern, "union ") ||
-	    text_after(pattern, "enum "))
+	if (pattern_names_type(pattern))
 		return session_type_list(session, pattern);
 	if (settings->operands.count > 1)
 		return error_usage("list takes one pattern");
@@ -154,34 +152,26 @@ static struct error *list_run(struct session *session)
 	session->context.reporter = quiet_reporter_new(session->arena);
 	if (!probes.count)
 		return file_suggest(no_match_error(session, pattern), pattern);
-	for (size_t start = 0, end; start < probes.count; start = end) {
-		for (end = start + 1;
-		     settings->tree && end < probes.count &&
-		     probes.items[end].kind == probes.items[start].kind &&
-		     text_equal(probes.items[end].group, probes.items[start].group);
-		     end++)
-			continue;
+	for (const struct listed_probe *at = probes.items, *end = at + probes.count; at < end;) {
 		if (settings->tree)
-			group_add(session, &out, &probes.items[start], end - start);
+			at += group_add(session, &out, at, end);
 		else
-			probe_add(session, &out, &probes.items[start], "");
+			probe_add(session, &out, at++, "");
 	}
 	return session_print(session, &out);
 }
 
 const struct command command_list = {
-	"list",
-	"[PATTERN]",
-	"list what can be probed, or a kernel type's members",
-	"Each line is a probe that `trace` takes. A plain word finds every event and kernel "
-	"function\n"
-	"that has it in its name. -v adds the fields, or the prototype. With -p, a file is looked "
-	"for\n"
-	"among those of that process.\n",
-	"  ftctl list 'k:vfs_*'\n  ftctl list --tree\n  ftctl list -v t:irq:irq_handler_entry\n"
-	"  ftctl list u:./app\n  ftctl list 'struct bio'\n",
-	"verbose tree pid format output btf vmlinux",
-	0,
-	2,
-	list_run,
+	.name = "list",
+	.operands = "[PATTERN]",
+	.summary = "list what can be probed, or a kernel type's members",
+	.description = "Each line is a probe that `trace` takes. A plain word finds every event "
+		       "and kernel function\nthat has it in its name. -v adds the fields, or the "
+		       "prototype. With -p, a file is looked for\namong those of that process.\n",
+	.examples = "  ftctl list 'k:vfs_*'\n  ftctl list --tree\n"
+		    "  ftctl list -v t:irq:irq_handler_entry\n"
+		    "  ftctl list u:./app\n  ftctl list 'struct bio'\n",
+	.options = "verbose tree pid format output btf vmlinux",
+	.most = 2,
+	.run = list_run,
 };

@@ -2,26 +2,23 @@
 #include <inttypes.h>
 
 #include "command.h"
-#include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
 
 static void json_add(struct arena *arena, struct buffer *out, const struct type *type,
 		     const member_list *members)
 {
-	buffer_add_text(out, "{\"name\":");
-	escape_json_text(out, type_spelling(arena, type));
+	json_object_start(out, "name", type_spelling(arena, type));
 	buffer_printf(out, ",\"size\":%" PRIu64 ",\"%s\":[", type->size,
 		      type->kind == TYPE_ENUM ? "values" : "members");
 	vector_each(enumerator, &type->enumerators) {
 		buffer_add_if(out, enumerator > type->enumerators.items, ",");
-		buffer_add_text(out, "{\"name\":");
-		escape_json_text(out, enumerator->name);
+		json_object_start(out, "name", enumerator->name);
 		buffer_printf(out, ",\"value\":%" PRId64 "}", enumerator->value);
 	}
 	vector_each(member, members) {
-		buffer_add_text(out, member > members->items ? ",{\"name\":" : "{\"name\":");
-		escape_json_text(out, member->name);
+		buffer_add_if(out, member > members->items, ",");
+		json_object_start(out, "name", member->name);
 		json_text_add(out, "type", type_spelling(arena, member->type));
 		buffer_printf(out, ",\"offset\":%" PRIu64 ",\"size\":%" PRIu64,
 			      member->bit_offset / 8, member->type->size);
@@ -55,6 +52,12 @@ static void text_add(struct arena *arena, struct buffer *out, const struct type 
 			  type_spelling(arena, member->type), member->name);
 	}
 	table_print(&table, out);
+}
+
+bool pattern_names_type(const char *pattern)
+{
+	return text_after(pattern, "struct ") || text_after(pattern, "union ") ||
+	       text_after(pattern, "enum ");
 }
 
 struct error *session_type_list(struct session *session, const char *name)

@@ -1,7 +1,5 @@
 /* Finds the command, and runs it. */
 #include <locale.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -144,9 +142,10 @@ static struct error *dispatch(struct session *session, int count, char **words)
 static struct error *run(struct session *session, int count, char **words)
 {
 	auto_buffer struct buffer version = { 0 };
-	int skipped =
-		count ? 1 + (int)leading_options_count(count - 1, (const char **)words + 1) : 0;
+	int skipped = 0;
 
+	if (count)
+		skipped = 1 + (int)leading_options_count(count - 1, (const char **)words + 1);
 	TRY(options_parse(session->arena, "", MIN(skipped, count), words, &session->settings));
 	count -= skipped;
 	words += skipped;

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "ftctl/base/text.h"
 
 static struct error *objtrace_run(struct session *session)
 {
@@ -17,8 +18,7 @@ static struct error *objtrace_run(struct session *session)
 	if (settings->summary)
 		view = VIEW_PATHS;
 	request->source = settings->operands.items[0];
-	request->fields =
-		(string_list){ settings->operands.items + 1, settings->operands.count - 1 };
+	request->fields = strings_after_first(&settings->operands);
 	request->max_objects = request->max_objects ?: MAX_OBJECTS_DEFAULT;
 	TRY(capture_job_start(session, true, &job));
 	TRY(objtrace_plan(&session->context, job.plan, request, &objtrace));
@@ -28,19 +28,20 @@ static struct error *objtrace_run(struct session *session)
 }
 
 const struct command command_objtrace = {
-	"objtrace",
-	"PROBE [FIELD]... [-- COMMAND]",
-	"follow objects from function to function",
-	"An object is picked up at PROBE: it is the pointer that the fields start from. Its "
-	"fields\n"
-	"are then shown at every function that takes it, in any task or interrupt, until it "
-	"ends.\n",
-	"  ftctl objtrace k:bio_add_page 'bio->bi_iter.bi_size' -- cat FILE\n"
-	"  ftctl objtrace --count 1 --changes --only 'vfs_*' 'k:vfs_read if count == 512' "
-	"'file->f_pos'\n"
-	"  ftctl objtrace ur:./app:job_new 'retval->state' --until u:./app:job_free -- ./app\n",
-	"count object only skip at until changes summary max-objects " CAPTURE_OPTIONS,
-	1,
-	ANY_NUMBER,
-	objtrace_run,
+	.name = "objtrace",
+	.operands = "PROBE [FIELD]... [-- COMMAND]",
+	.summary = "follow objects from function to function",
+	.description = "An object is picked up at PROBE: it is the pointer that the fields start "
+		       "from. Its fields\nare then shown at every function that takes it, in any "
+		       "task or interrupt, until it ends.\n",
+	.examples =
+		"  ftctl objtrace k:bio_add_page 'bio->bi_iter.bi_size' -- cat FILE\n"
+		"  ftctl objtrace --count 1 --changes --only 'vfs_*' 'k:vfs_read if count == 512' "
+		"'file->f_pos'\n"
+		"  ftctl objtrace ur:./app:job_new 'retval->state' --until u:./app:job_free -- "
+		"./app\n",
+	.options = "count object only skip at until changes summary max-objects " CAPTURE_OPTIONS,
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = objtrace_run,
 };

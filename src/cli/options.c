@@ -1,44 +1,14 @@
 #include "options.h"
 
 #include <getopt.h>
-#include <stdlib.h>
 
-#include "ftctl/aggregate/aggregate.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 
 #define LONG_ONLY_BASE 256
-#define HELP_COLUMN 26
-
-enum option_kind {
-	FLAG,
-	TEXT,
-	LIST,
-	GLOBS,
-	COUNT,
-	ADDRESS,
-	DURATION,
-	SPAN, /* a short time, where seconds would be a bad guess */
-	SIZE,
-	CPUS,
-	IDS,
-	COLOUR
-};
-
-struct option_entry {
-	const char *name;
-	char letter;
-	enum option_kind kind;
-	size_t offset;
-	const char *value; /* its name in the help, which also says how it is completed */
-	const char *help;
-	uint64_t limit;	 /* of a count */
-	const char *key; /* by which commands choose it, if another option has its name */
-};
-
 #define AT(member) offsetof(struct settings, member)
 
-static const struct option_entry entries[] = {
+static const struct option_description entries[] = {
 	{ "command", 'c', TEXT, AT(shell_command), "'CMD'",
 	  "run CMD with sh, and trace it and its children" },
 	{ "pid", 'p', COUNT, AT(pid), "PID", "a running process, with its threads and new children",
@@ -91,12 +61,13 @@ static const struct option_entry entries[] = {
 	{ "summary", 0, FLAG, AT(summary), NULL,
 	  "print each object's path, with the time between steps" },
 	{ "ring", 0, SIZE, AT(ring_bytes), "SIZE", "keep only the newest SIZE bytes of each CPU" },
-	{ "event", 'e', LIST, AT(events), "EVENT", "the same as an EVENT after the file" },
-	{ "filter", 0, TEXT, AT(filter), "FILTER", "only events that pass this" },
-	{ "pid", 'p', IDS, AT(tids), "LIST", "only these threads: 95,96", .key = "tids" },
-	{ "from", 0, DURATION, AT(from_ns), "TIME",
+	{ "event", 'e', LIST, AT(selection.events), "EVENT",
+	  "the same as an EVENT after the file" },
+	{ "filter", 0, TEXT, AT(selection.filter), "FILTER", "only events that pass this" },
+	{ "pid", 'p', IDS, AT(selection.tids), "LIST", "only these threads: 95,96", .key = "tids" },
+	{ "from", 0, DURATION, AT(selection.from), "TIME",
 	  "only from this time on, as it is printed: 12.5" },
-	{ "to", 0, DURATION, AT(to_ns), "TIME", "only up to this time" },
+	{ "to", 0, DURATION, AT(selection.until), "TIME", "only up to this time" },
 	{ "kstack", 0, FLAG, AT(kstack), NULL, "with the kernel's stack" },
 	{ "ustack", 0, FLAG, AT(ustack), NULL, "with the program's stack" },
 	{ "depth", 0, COUNT, AT(depth), "N", "show N levels of a call graph", 128 },
@@ -148,17 +119,20 @@ static const struct option_entry entries[] = {
 	{ "help", 'h', FLAG, AT(help), NULL, "show this help" },
 };
 
-typedef VECTOR(const struct option_entry *) entry_list;
-
-static entry_list entries_select(struct arena *arena, const char *names)
+option_list options_describe(struct arena *arena, const char *names)
 {
 	string_list wanted = text_split(arena, arena_printf(arena, "%s color help", names), " ");
-	entry_list chosen = { 0 };
+	option_list chosen = { 0 };
 
-	vector_each(name, &wanted)
-		for (size_t i = 0; i < ARRAY_COUNT(entries); i++)
-			if (text_equal(entries[i].key ?: entries[i].name, *name))
-				vector_push(arena, &chosen, &entries[i]);
+	vector_each(name, &wanted) {
+		for (int i = 0; i < (int)ARRAY_COUNT(entries); i++) {
+			struct option_description entry = entries[i];
+
+			entry.code = entry.letter ?: LONG_ONLY_BASE + i;
+			if (text_equal(entry.key ?: entry.name, *name))
+				vector_push(arena, &chosen, entry);
+		}
+	}
 	return chosen;
 }
 
@@ -189,7 +163,7 @@ static struct error *colour_parse(struct arena *arena, const char *text, enum co
 			     "values");
 }
 
-static struct error *value_store(struct arena *arena, const struct option_entry *entry,
+static struct error *value_store(struct arena *arena, const struct option_description *entry,
 				 const char *text, void *slot)
 {
 	string_list globs;
@@ -214,17 +188,16 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 	case COUNT:
 		return number_parse_count(text, entry->limit, slot);
 	case ADDRESS:
-		text = text_trim(arena, text);
-		text = text_after(text, "0x") ? text : arena_printf(arena, "0x%s", text);
-		return number_parse(text, slot) && *(uint64_t *)slot
-			       ? NULL
-			       : error_new("'%s' is not an address", text);
+		text = arena_printf(arena, "0x%s", text_skip(text_trim(arena, text), "0x"));
+		if (!number_parse(text, slot) || !*(uint64_t *)slot)
+			return error_new("'%s' is not an address", text);
+		return NULL;
 	case IDS:
 		return ids_parse(arena, text, slot);
 	case COLOUR:
 		return colour_parse(arena, text, slot);
 	case DURATION:
-		if (entry->offset == AT(from_ns) && *text && !text[strspn(text, "0.")])
+		if (entry->offset == AT(selection.from) && *text && !text[strspn(text, "0.")])
 			return NULL;
 		return number_parse_duration(text, slot);
 	case SPAN:
@@ -238,10 +211,10 @@ static struct error *value_store(struct arena *arena, const struct option_entry 
 	}
 }
 
-static struct error *unknown_error(struct arena *arena, const entry_list *allowed, const char *word)
+static struct error *unknown_error(struct arena *arena, const option_list *allowed,
+				   const char *word)
 {
-	struct suggestions suggestions = { .wanted =
-						   arena_strndup(arena, word, strcspn(word, "=")) };
+	struct suggestions suggestions = { arena_strndup(arena, word, strcspn(word, "=")) };
 	string_list longer = { 0 };
 
 	if (!text_after(word, "--") || (optopt && optopt < LONG_ONLY_BASE && word[1] != '-'))
@@ -249,9 +222,9 @@ static struct error *unknown_error(struct arena *arena, const entry_list *allowe
 	if (optopt)
 		return error_usage("%s takes no value", suggestions.wanted);
 	vector_each(entry, allowed) {
-		const char *name = arena_printf(arena, "--%s", (*entry)->name);
+		const char *name = arena_printf(arena, "--%s", entry->name);
 
-		if (text_equal(word, "--json") && (*entry)->letter == 'f')
+		if (text_equal(word, "--json") && entry->letter == 'f')
 			return error_hint(error_usage("there is no option --json"), "use -f json");
 
 		suggest_offer(&suggestions, name);
@@ -266,12 +239,7 @@ static struct error *unknown_error(struct arena *arena, const entry_list *allowe
 			    &suggestions);
 }
 
-static int entry_code(const struct option_entry *entry)
-{
-	return entry->letter ?: LONG_ONLY_BASE + (int)(entry - entries);
-}
-
-static struct error *option_take(struct arena *arena, const entry_list *allowed, int code,
+static struct error *option_take(struct arena *arena, const option_list *allowed, int code,
 				 const char *word, struct settings *settings)
 {
 	struct error *error;
@@ -279,14 +247,15 @@ static struct error *option_take(struct arena *arena, const entry_list *allowed,
 	if (code == ':')
 		return error_usage("%s needs a value", word);
 	vector_each(entry, allowed) {
-		if (entry_code(*entry) != code)
+		if (entry->code != code)
 			continue;
-		error = value_store(arena, *entry, optarg, (char *)settings + (*entry)->offset);
+		error = value_store(arena, entry, optarg, (char *)settings + entry->offset);
 		if (!error)
 			return NULL;
 		error->kind = ERROR_USAGE;
-		return (*entry)->letter ? error_prefix(error, "-%c", (*entry)->letter)
-					: error_prefix(error, "--%s", (*entry)->name);
+		if (entry->letter)
+			return error_prefix(error, "-%c", entry->letter);
+		return error_prefix(error, "--%s", entry->name);
 	}
 	return unknown_error(arena, allowed, word);
 }
@@ -308,16 +277,17 @@ static struct option *longs_select(struct arena *arena, const char *names, const
 	VECTOR(struct option) longs = { 0 };
 
 	for (char *groups = arena_strdup(arena, names); groups && !longs.count;) {
-		entry_list group = entries_select(arena, strsep(&groups, "|"));
+		option_list group = options_describe(arena, strsep(&groups, "|"));
 
-		vector_each(entry, &group)
-			/* --color is younger than the rest of the first group: --co is --command.
-			 */
-			if (strncmp((*entry)->name, start, strcspn(start, "=")) == 0 &&
-			    ((*entry)->kind != COLOUR || !longs.count))
-				vector_push(arena, &longs,
-					    (struct option){ (*entry)->name, (*entry)->kind != FLAG,
-							     NULL, entry_code(*entry) });
+		/* --color is younger than the rest of the first group: --co is --command. */
+		vector_each(entry, &group) {
+			struct option option = { entry->name, entry->kind != FLAG, NULL,
+						 entry->code };
+
+			if (strncmp(entry->name, start, strcspn(start, "=")) == 0 &&
+			    (entry->kind != COLOUR || !longs.count))
+				vector_push(arena, &longs, option);
+		}
 	}
 	vector_push(arena, &longs, (struct option){ 0 });
 	return longs.items;
@@ -326,14 +296,14 @@ static struct option *longs_select(struct arena *arena, const char *names, const
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
 			    struct settings *settings)
 {
-	entry_list allowed = entries_select(arena, names);
+	option_list allowed = options_describe(arena, names);
 	const char *letters = "-:";
 	int next = 1;
 
 	vector_each(entry, &allowed)
-		if ((*entry)->letter)
-			letters = arena_printf(arena, "%s%c%s", letters, (*entry)->letter,
-					       (*entry)->kind == FLAG ? "" : ":");
+		if (entry->letter)
+			letters = arena_printf(arena, "%s%c%s", letters, entry->letter,
+					       entry->kind == FLAG ? "" : ":");
 	optind = 0;
 	while (next < count) {
 		int code = getopt_long(count, words, letters,
@@ -350,31 +320,4 @@ struct error *options_parse(struct arena *arena, const char *names, int count, c
 	for (int i = next; i < count; i++)
 		vector_push(arena, &settings->command, words[i]);
 	return NULL;
-}
-
-option_list options_describe(struct arena *arena, const char *names)
-{
-	entry_list allowed = entries_select(arena, names);
-	option_list options = { 0 };
-
-	vector_each(entry, &allowed)
-		vector_push(arena, &options,
-			    (struct option_description){ (*entry)->name, (*entry)->letter,
-							 (*entry)->value, (*entry)->help });
-	return options;
-}
-
-void options_help_add(struct arena *arena, const char *names, struct buffer *out)
-{
-	option_list options = options_describe(arena, names);
-
-	vector_each(entry, &options) {
-		const char *letter =
-			entry->letter ? arena_printf(arena, "-%c,", entry->letter) : "";
-
-		buffer_printf(out, "  %-*s %s\n", HELP_COLUMN - 3,
-			      arena_printf(arena, "%-3s --%s %s", letter, entry->name,
-					   entry->value ?: ""),
-			      entry->help);
-	}
 }

@@ -4,6 +4,7 @@
 #include "ftctl/aggregate/aggregate.h"
 #include "ftctl/base/colour.h"
 #include "ftctl/capture/capture.h"
+#include "ftctl/event/selection.h"
 #include "ftctl/objtrace/objtrace.h"
 #include "ftctl/script/script.h"
 
@@ -26,10 +27,8 @@ struct settings {
 	struct objtrace_request objtrace;
 	bool changes, summary;
 
-	uint64_t ring_bytes, from_ns, to_ns;
-	string_list events;
-	const char *filter;
-	int_list tids;
+	uint64_t ring_bytes;
+	struct selection selection; /* of a recording's events */
 	bool kstack, ustack;
 	uint64_t depth, over_ns;
 	struct aggregate_request aggregate;
@@ -42,11 +41,32 @@ struct settings {
 	enum colour_mode colour;
 };
 
+/* What an option's value is, and so the type of its member of the settings. */
+enum option_kind {
+	FLAG,
+	TEXT,
+	LIST,
+	GLOBS,
+	COUNT,
+	ADDRESS,
+	DURATION,
+	SPAN, /* a short time, where seconds would be a bad guess */
+	SIZE,
+	CPUS,
+	IDS,
+	COLOUR
+};
+
 struct option_description {
 	const char *name;
-	char letter;	   /* or 0 */
-	const char *value; /* its name in the help; NULL for a flag */
+	char letter; /* or 0 */
+	enum option_kind kind;
+	size_t offset;	   /* in struct settings */
+	const char *value; /* its name in the help, which says how it is completed; or NULL */
 	const char *help;
+	uint64_t limit;	 /* of a count */
+	const char *key; /* by which commands choose it, if another option has its name */
+	int code;	 /* that getopt_long() gives for it; set by options_describe() */
 };
 
 typedef VECTOR(struct option_description) option_list;
@@ -62,4 +82,3 @@ size_t leading_options_count(size_t count, const char *const *words);
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
 			    struct settings *settings);
 option_list options_describe(struct arena *arena, const char *names);
-void options_help_add(struct arena *arena, const char *names, struct buffer *out);

@@ -31,8 +31,7 @@ static struct error *row_make(struct session *session, const struct definition *
 	string_list words = text_split(arena, definition->body, is_synthetic ? ";" : BLANKS);
 	const char *instance = session->settings.instance, *state;
 
-	*row = (struct row){ arena_printf(arena, "%s:%s", definition->event.system,
-					  definition->event.name) };
+	*row = (struct row){ event_name_text(arena, definition->event) };
 	row->place = words.count && !is_synthetic ? words.items[0] : "";
 	row->kind = kind_name(definition, row->place);
 	for (size_t i = is_synthetic ? 0 : 1; i < words.count; i++)
@@ -49,8 +48,7 @@ static struct error *row_make(struct session *session, const struct definition *
 
 static void json_add(struct buffer *out, const struct row *row)
 {
-	buffer_add_text(out, "{\"event\":");
-	escape_json_text(out, row->event);
+	json_object_start(out, "event", row->event);
 	json_text_add(out, "kind", row->kind);
 	buffer_printf(out, ",\"enabled\":%s", row->is_enabled ? "true" : "false");
 	json_text_add(out, "place", row->place);
@@ -106,8 +104,7 @@ const struct command command_probe_list = {
 	.operands = "",
 	.summary = "list everyone's probes, one line for each site",
 	.description = "The state is that at the top level, or in --instance. A capture's probe "
-		       "has the state "
-		       "'capture'.\n-v adds what ftctl defines for its own use.\n",
+		       "has the state 'capture'.\n-v adds what ftctl defines for its own use.\n",
 	.examples = "  ftctl probe list\n  ftctl probe list -f json\n",
 	.options = "verbose instance format output",
 	.run = list_run,

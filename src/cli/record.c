@@ -20,18 +20,13 @@ const struct command command_record = {
 	.operands = "PROBE... [-- COMMAND]",
 	.summary = "write events to a trace.dat file",
 	.description = "`ftctl report` and `trace-cmd report` print it on any machine. The default "
-		       "file is "
-		       "trace.dat.\n"
-		       "With --ring, only the newest events are kept. They are written at the end, "
-		       "on --stop, "
-		       "and\n"
-		       "on SIGUSR1: first to FILE, and then to FILE.1, FILE.2 and so on.\n",
+		       "file is trace.dat.\nWith --ring, only the newest events are kept. They are "
+		       "written at the end, on --stop, and\non SIGUSR1: first to FILE, and then to "
+		       "FILE.1, FILE.2 and so on.\n",
 	.examples = "  ftctl record -o build.dat 'sched:*' 'k:vfs_read count' -- make\n"
 		    "  ftctl record -o hang.dat --ring 16M --stop 'k:oom_kill_process' 'block:*'\n",
 	.options = "recording ring kstack ustack depth command pid all start stop buffer-size "
-		   "duration cpus "
-		   "fail-on-loss "
-		   "dry-run " PROBE_OPTIONS,
+		   "duration cpus fail-on-loss dry-run " PROBE_OPTIONS,
 	.least = 1,
 	.most = ANY_NUMBER,
 	.run = record_run,

@@ -4,9 +4,7 @@
 #include "command.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
-#include "ftctl/event/selection.h"
 #include "ftctl/output/calls.h"
-#include "ftctl/stacks/stacks.h"
 #include "ftctl/tracefile/recording.h"
 
 static struct error *output_check(const struct recording *recording, const char *output)
@@ -43,26 +41,22 @@ static struct error *stacks_choose(struct session *session, const struct recordi
 {
 	const struct settings *settings = &session->settings;
 	struct stacks *stacks = &session->stacks;
-	bool is_flame = session->format >= FORMAT_FOLDED && !recording->header.notes.left;
+	bool lacks_kernel = settings->kstack && !has_format(recording, "kernel_stack");
+	bool is_flame = format_is_flame(session->format) && !recording->header.notes.left;
 
-	if ((settings->kstack && !has_format(recording, "kernel_stack")) ||
-	    (settings->ustack && !has_format(recording, "user_stack")))
-		return error_hint(
-			error_new("%s holds no %s stacks", recording->name,
-				  settings->kstack && !has_format(recording, "kernel_stack")
-					  ? "kernel"
-					  : "user"),
-			"record them: ftctl record --kstack --ustack");
+	if (lacks_kernel || (settings->ustack && !has_format(recording, "user_stack")))
+		return error_hint(error_new("%s holds no %s stacks", recording->name,
+					    lacks_kernel ? "kernel" : "user"),
+				  "record them: ftctl record --kstack --ustack");
 	*stacks = (struct stacks){ session->arena, settings->kstack || is_flame, settings->ustack,
 				   recording->kallsyms };
 	stacks_from_notes(stacks, recording->header.notes);
 	return NULL;
 }
 
-struct error *recording_job_run(struct session *session, const char *path,
-				struct selection *selection, struct printer *printer)
+struct error *recording_job_run(struct session *session, const char *path, struct printer *printer)
 {
-	const struct settings *settings = &session->settings;
+	struct settings *settings = &session->settings;
 	struct consumer *consumer = &printer->consumer;
 	struct output_gate gate = { { gate_is_open }, &printer->consumer };
 	struct losses losses = { 0 };
@@ -72,14 +66,14 @@ struct error *recording_job_run(struct session *session, const char *path,
 	TRY(recording_open(session->arena, path, &recording));
 	TRY(output_check(recording, settings->output));
 	TRY(stacks_choose(session, recording));
-	/* The JSON of another tool's graph keeps its entries and exits, unless calls are asked for.
-	 */
+	/* Another tool's graph keeps its entries and exits in JSON, unless calls are asked for. */
 	if (printer->call && has_format(recording, "funcgraph_entry") &&
 	    (session->format != FORMAT_JSON || recording->header.notes.left || settings->over_ns ||
 	     settings->depth))
 		consumer = calls_stage_new(printer, settings->over_ns, settings->depth);
-	selection->label_of = prefix_recorded_label;
-	TRY(selection_start(selection, &consumer));
+	settings->selection.arena = session->arena;
+	settings->selection.label_of = prefix_recorded_label;
+	TRY(selection_start(&settings->selection, &consumer));
 	stacks_join(&session->stacks, &consumer);
 	printer->format = session->format;
 	printer->kallsyms = recording->kallsyms;
@@ -93,6 +87,6 @@ struct error *recording_job_run(struct session *session, const char *path,
 	if (losses_total(&losses) || losses.counts[LOSS_MISSED] || (losses.is_minimum && !error))
 		session_losses_report(session, printer->consumer.shown, &losses);
 	if (!error && !interrupt_requested() && !consumer_is_done(consumer))
-		error = selection_check(selection);
+		error = selection_check(&settings->selection);
 	return error_join(error, sink_finish(printer->sink, error && !printer->consumer.shown));
 }

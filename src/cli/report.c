@@ -3,22 +3,19 @@
 static struct error *report_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
-	struct selection selection = { .arena = session->arena,
-				       .events = settings->events,
-				       .filter = settings->filter,
-				       .tids = settings->tids,
-				       .cpus = settings->cpus,
-				       .from = settings->from_ns,
-				       .until = settings->to_ns };
+	struct selection *selection = &settings->selection;
 
-	if (selection.until && selection.until < selection.from)
+	if (selection->until && selection->until < selection->from)
 		return error_usage("--to is before --from");
 	for (size_t i = 1; i < settings->operands.count; i++)
-		vector_push(session->arena, &selection.events, settings->operands.items[i]);
+		vector_push(session->arena, &selection->events, settings->operands.items[i]);
+	selection->cpus = settings->cpus;
 	/* Text is rounded to microseconds, and the range is meant as it is printed. */
-	selection.from -= selection.from >= 500 ? 500 : 0;
-	selection.until += selection.until ? 499 : 0;
-	return recording_job_run(session, settings->operands.items[0], &selection,
+	if (selection->from >= 500)
+		selection->from -= 500;
+	if (selection->until)
+		selection->until += 499;
+	return recording_job_run(session, settings->operands.items[0],
 				 session_printer_new(session));
 }
 
@@ -26,11 +23,9 @@ const struct command command_report = {
 	.name = "report",
 	.operands = "FILE [EVENT]...",
 	.summary = "print a recording",
-	.description =
-		"FILE is a trace.dat from ftctl or trace-cmd, or ftrace's text; - is standard "
-		"input. An "
-		"EVENT\n"
-		"is '[SYSTEM:]NAME [if FILTER]', with globs. It needs neither root nor tracefs.\n",
+	.description = "FILE is a trace.dat from ftctl or trace-cmd, or ftrace's text; - is "
+		       "standard input. An EVENT\nis '[SYSTEM:]NAME [if FILTER]', with globs. It "
+		       "needs neither root nor tracefs.\n",
 	.examples = "  ftctl report trace.dat 'sched_switch if prev_comm == \"make\"' --from 12.5 "
 		    "--to 13\n"
 		    "  ftctl report -f chrome -o timeline.json trace.dat\n"

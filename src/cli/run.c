@@ -1,6 +1,5 @@
 /* The command that runs scripts. */
 #include <fcntl.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,7 +11,7 @@
 #include "ftctl/script/script.h"
 #include "terminal.h"
 
-#define SHELL_SIGNS "|&;<>()$`\\\"'*?[#~\n"
+#define SHELL_METACHARACTERS "|&;<>()$`\\\"'*?[#~\n"
 
 static const struct script_tool *tool_find(const char *name)
 {
@@ -36,18 +35,22 @@ static struct error *tool_absence_error(struct arena *arena, struct error *error
 /* A tool's first line says what it does. */
 static struct error *tools_print(struct session *session)
 {
-	const char *name =
-		session->settings.operands.count ? *session->settings.operands.items : NULL;
+	const string_list *operands = &session->settings.operands;
+	const struct script_tool *tool;
 	auto_buffer struct buffer out = { 0 };
 
-	if (name && !tool_find(name))
-		return tool_absence_error(session->arena,
-					  error_new("there is no built-in tool %s", name), name);
-	if (name)
-		buffer_add_text(&out, tool_find(name)->text);
-	for (const struct script_tool *tool = script_tools; !name && tool->name; tool++)
-		buffer_printf(&out, "%-11s %.*s\n", tool->name, (int)strcspn(tool->text, "\n") - 3,
-			      tool->text + 3);
+	if (!operands->count) {
+		for (tool = script_tools; tool->name; tool++)
+			buffer_printf(&out, "%-11s %.*s\n", tool->name,
+				      (int)strcspn(tool->text, "\n") - 3, tool->text + 3);
+		return session_print(session, &out);
+	}
+	tool = tool_find(*operands->items);
+	if (!tool)
+		return tool_absence_error(
+			session->arena, error_new("there is no built-in tool %s", *operands->items),
+			*operands->items);
+	buffer_add_text(&out, tool->text);
 	return session_print(session, &out);
 }
 
@@ -82,7 +85,7 @@ static struct error *script_load(struct session *session)
 		return error_usage("run needs a script's file, a tool's name, or -e 'TEXT'");
 	if (!request->text) {
 		request->name = *words.items;
-		request->parameters = (string_list){ words.items + 1, words.count - 1 };
+		request->parameters = strings_after_first(&words);
 		tool = tool_find(request->name);
 		if (!tool || (stat(request->name, &status) == 0 && !S_ISDIR(status.st_mode)))
 			return text_read(session->arena, request->name, request);
@@ -100,8 +103,7 @@ static struct error *probes_print(struct session *session)
 	struct script *script;
 	string_list names;
 
-	if (text_after(pattern, "struct ") || text_after(pattern, "union ") ||
-	    text_after(pattern, "enum "))
+	if (pattern_names_type(pattern))
 		return session_type_list(session, pattern);
 	if (!settings->script.text && !tool_find(pattern) &&
 	    !text_before(session->arena, pattern, ".bt")) {
@@ -125,7 +127,7 @@ static struct error *command_prepare(struct session *session, struct capture_job
 	const char *line = settings->shell_command ?: "";
 	string_list words = text_split(session->arena, line, BLANKS);
 
-	if (words.count && !strpbrk(line, SHELL_SIGNS) && !strchr(*words.items, '=')) {
+	if (words.count && !strpbrk(line, SHELL_METACHARACTERS) && !strchr(*words.items, '=')) {
 		settings->command = words;
 		settings->shell_command = NULL;
 	}
@@ -192,8 +194,7 @@ const struct command command_run = {
 	.operands = "[SCRIPT] [ARGUMENT]...",
 	.summary = "run a bpftrace script, or a built-in tool, with no eBPF",
 	.description = "SCRIPT is a file, - for standard input, or the name of a tool. The "
-		       "arguments are $1, $2 "
-		       "and so on.\n",
+		       "arguments are $1, $2 and so on.\n",
 	.examples =
 		"  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", comm, "
 		"str(args.filename)); }'\n"
@@ -201,8 +202,7 @@ const struct command command_run = {
 		"  ftctl run disksnoop -d 10s\n"
 		"  ftctl run -lv 'tracepoint:sched:*'\n",
 	.options = "program script-command script-pid duration list tools verbose quiet "
-		   "no-warnings flush "
-		   "unsafe raw user-space stop-on-loss fail-on-loss "
+		   "no-warnings flush unsafe raw user-space stop-on-loss fail-on-loss "
 		   "buffer-size format output dry-run force max-probes btf vmlinux",
 	.most = ANY_NUMBER,
 	.run = run_run,

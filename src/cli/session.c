@@ -6,7 +6,21 @@
 #include "command.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/flame.h"
+#include "ftctl/output/timeline.h"
 #include "ftctl/symbols/process.h"
+
+/* A command offers text, json, and those in its `formats`. */
+static const struct {
+	const char *name;
+	struct printer *(*printer_new)(struct arena *arena);
+} formats[] = {
+	[FORMAT_TEXT] = { "text", line_printer_new },
+	[FORMAT_JSON] = { "json", line_printer_new },
+	[FORMAT_CHROME] = { "chrome", timeline_printer_new },
+	[FORMAT_FOLDED] = { "folded", flame_printer_new },
+	[FORMAT_SVG] = { "svg", flame_printer_new },
+};
 
 static struct error *instance_check(struct arena *arena, const char **name)
 {
@@ -22,11 +36,6 @@ static struct error *instance_check(struct arena *arena, const char **name)
 
 static struct error *format_choose(struct session *session, const struct command *command)
 {
-	static const char *const names[] = { [FORMAT_TEXT] = "text",
-					     [FORMAT_JSON] = "json",
-					     [FORMAT_CHROME] = "chrome",
-					     [FORMAT_FOLDED] = "folded",
-					     [FORMAT_SVG] = "svg" };
 	struct arena *arena = session->arena;
 	string_list offered = text_split(arena, command_formats(arena, command), " ");
 	const char *name = text_trim(arena, session->settings.format ?: "text");
@@ -39,19 +48,24 @@ static struct error *format_choose(struct session *session, const struct command
 	    !text_equal(ending + 1, name))
 		report_note(session->reporter, "%s gets plain text: add -f %s for that format",
 			    session->settings.output, ending + 1);
-	while (!text_equal(names[session->format], name))
+	while (!text_equal(formats[session->format].name, name))
 		session->format++;
 	return NULL;
+}
+
+struct printer *session_printer_new(struct session *session)
+{
+	return formats[session->format].printer_new(session->arena);
 }
 
 /* Only text has colour, and not that of a script, which is bpftrace's. */
 static void colour_choose(const struct session *session, const struct command *command)
 {
-	const struct settings *settings = &session->settings;
+	bool is_stdout = text_equal(session->settings.output ?: "-", "-");
 
 	if (session->format == FORMAT_TEXT && command != &command_run)
-		colour_choose_for_data(settings->colour, text_equal(settings->output ?: "-", "-") &&
-								 isatty(STDOUT_FILENO));
+		colour_choose_for_data(session->settings.colour,
+				       is_stdout && isatty(STDOUT_FILENO));
 }
 
 void session_context_make(struct session *session)
@@ -101,10 +115,10 @@ struct error *session_start(struct session *session, const struct command *comma
 
 struct error *session_print(struct session *session, struct buffer *text)
 {
+	const char *path = session->settings.dry_run ? NULL : session->settings.output;
 	struct sink *sink;
 
-	TRY(sink_open(session->arena, session->settings.dry_run ? NULL : session->settings.output,
-		      &sink));
+	TRY(sink_open(session->arena, path, &sink));
 	buffer_add(&sink->buffer, buffer_text(text), text->length);
 	return sink_flush(sink);
 }

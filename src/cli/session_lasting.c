@@ -5,6 +5,8 @@
 #include "ftctl/tracefs/journal.h"
 #include "ftctl/tracefs/kernel_switches.h"
 
+#define GOING_ON "\nA removal cannot be taken back, so it goes on.\n"
+
 struct error *session_instance_require(struct session *session)
 {
 	const char *instance = session->settings.instance;
@@ -48,9 +50,7 @@ struct error *session_plan_apply(struct session *session, const struct plan *pla
 	}
 	TRY(kernel_switches_check(session->tracefs, plan));
 	interrupt_catch();
-	interrupt_answer_set(plan->must_complete
-				     ? "\nA removal cannot be taken back, so it goes on.\n"
-				     : "\nStopping.\n");
+	interrupt_answer_set(plan->must_complete ? GOING_ON : "\nStopping.\n");
 	error = plan_apply(session->tracefs, plan, session->reporter);
 	if (error && error->kind == ERROR_CANCELLED && !error->next) {
 		error_free(error);
@@ -77,11 +77,10 @@ struct error *session_event_read(struct session *session, const char *instance,
 				 struct event_name event, const char *file, const char **text)
 {
 	struct arena *arena = session->arena;
+	const char *path = instance_path(arena, instance, event_path(arena, event, file));
 	char *contents;
 
-	TRY(tracefs_read(session->tracefs, arena,
-			 instance_path(arena, instance, event_path(arena, event, file)),
-			 &contents));
+	TRY(tracefs_read(session->tracefs, arena, path, &contents));
 	*text = text_trim(arena, contents);
 	return NULL;
 }

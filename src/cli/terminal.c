@@ -7,7 +7,6 @@
 #include "command.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/interrupt.h"
-#include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
 
 #define REDRAW_NS (200 * NS_PER_MS)

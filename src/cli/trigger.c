@@ -2,7 +2,6 @@
 #include "ftctl/kernel/trigger.h"
 
 #include "command.h"
-#include "ftctl/base/escape.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
@@ -22,12 +21,9 @@ static struct error *kind_check(struct arena *arena, const char *kind)
 
 static const char *rest_join(struct session *session)
 {
-	const string_list *operands = &session->settings.operands;
+	string_list rest = strings_after_first(&session->settings.operands);
 
-	return text_trim(session->arena,
-			 text_join(session->arena,
-				   &(string_list){ operands->items + 1, operands->count - 1 },
-				   " "));
+	return text_trim(session->arena, text_join(session->arena, &rest, " "));
 }
 
 static struct error *trigger_plan(struct session *session, struct plan *plan,
@@ -82,12 +78,9 @@ static struct error *lines_read(struct session *session, struct event_name event
 
 static void json_add(struct buffer *out, const char *event, const char *kind, const char *text)
 {
-	buffer_add_text(out, "{\"event\":");
-	escape_json_text(out, event);
-	json_key_add(out, "kind");
-	escape_json_text(out, kind);
-	json_key_add(out, "trigger");
-	escape_json_text(out, text);
+	json_object_start(out, "event", event);
+	json_text_add(out, "kind", kind);
+	json_text_add(out, "trigger", text);
 	buffer_add_text(out, "}\n");
 }
 
@@ -103,7 +96,7 @@ static struct error *list_run(struct session *session)
 	TRY(session_events_match(
 		session, settings->operands.count ? settings->operands.items[0] : "*", &events));
 	vector_each(event, &events) {
-		const char *name = arena_printf(arena, "%s:%s", event->system, event->name);
+		const char *name = event_name_text(arena, *event);
 		string_list lines;
 
 		if ((objtrace_owns(*event) && !settings->verbose) ||
@@ -115,7 +108,7 @@ static struct error *list_run(struct session *session)
 			if (session->format == FORMAT_JSON)
 				json_add(&out, name, trigger_split(arena, text).kind, text);
 			else
-				table_row_add(&table, (const char *[]){ name, text });
+				table_row(&table, name, text);
 		}
 	}
 	table_print(&table, &out);
@@ -181,45 +174,43 @@ static struct error *rm_run(struct session *session)
 }
 
 const struct command command_trigger_add = {
-	"trigger add",
-	"EVENT TRIGGER",
-	"make an event do something when it fires",
-	"A trigger is KIND[:ARGUMENTS][:COUNT] [if FILTER], and fires even if its event is "
-	"disabled.\n"
-	"The kinds are traceon, traceoff, stacktrace, snapshot, enable_event, disable_event, "
-	"hist,\n"
-	"enable_hist, disable_hist and objtrace.\n",
-	"  ftctl trigger add sched:sched_process_exit 'traceoff:1 if comm == \"make\"'\n"
-	"  ftctl trigger add kmem:kmalloc hist:keys=bytes_req\n"
-	"  ftctl trigger add kprobes:p_bio_add_page_0 'objtrace:0x28(arg1):u32:1 if comm == "
-	"\"cat\"'\n",
-	"instance dry-run max-probes btf vmlinux",
-	2,
-	ANY_NUMBER,
-	add_run,
+	.name = "trigger add",
+	.operands = "EVENT TRIGGER",
+	.summary = "make an event do something when it fires",
+	.description =
+		"A trigger is KIND[:ARGUMENTS][:COUNT] [if FILTER], and fires even if its "
+		"event is disabled.\nThe kinds are traceon, traceoff, stacktrace, snapshot, "
+		"enable_event, disable_event, hist,\nenable_hist, disable_hist and objtrace.\n",
+	.examples =
+		"  ftctl trigger add sched:sched_process_exit 'traceoff:1 if comm == \"make\"'\n"
+		"  ftctl trigger add kmem:kmalloc hist:keys=bytes_req\n"
+		"  ftctl trigger add kprobes:p_bio_add_page_0 "
+		"'objtrace:0x28(arg1):u32:1 if comm == \"cat\"'\n",
+	.options = "instance dry-run max-probes btf vmlinux",
+	.least = 2,
+	.most = ANY_NUMBER,
+	.run = add_run,
 };
 
 const struct command command_trigger_list = {
-	"trigger list",
-	"[EVENT]",
-	"list everyone's triggers",
-	"-v adds the parts of objtrace triggers.\n",
-	"  ftctl trigger list\n  ftctl trigger list 'sched:*'\n",
-	"verbose instance format output",
-	0,
-	1,
-	list_run,
+	.name = "trigger list",
+	.operands = "[EVENT]",
+	.summary = "list everyone's triggers",
+	.description = "-v adds the parts of objtrace triggers.\n",
+	.examples = "  ftctl trigger list\n  ftctl trigger list 'sched:*'\n",
+	.options = "verbose instance format output",
+	.most = 1,
+	.run = list_run,
 };
 
 const struct command command_trigger_rm = {
-	"trigger rm",
-	"EVENT [KIND]",
-	"remove an event's triggers, or those of one kind",
-	NULL,
-	"  ftctl trigger rm sched:sched_process_exit traceoff\n  ftctl trigger rm kmem:kmalloc "
-	"hist:keys=bytes_req\n",
-	"instance dry-run",
-	1,
-	ANY_NUMBER,
-	rm_run,
+	.name = "trigger rm",
+	.operands = "EVENT [KIND]",
+	.summary = "remove an event's triggers, or those of one kind",
+	.examples = "  ftctl trigger rm sched:sched_process_exit traceoff\n"
+		    "  ftctl trigger rm kmem:kmalloc hist:keys=bytes_req\n",
+	.options = "instance dry-run",
+	.least = 1,
+	.most = ANY_NUMBER,
+	.run = rm_run,
 };

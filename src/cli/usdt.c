@@ -27,8 +27,7 @@ static bool has_offset(const struct usdt_site *site)
 static void json_argument_add(struct arena *arena, struct buffer *out,
 			      const struct usdt_argument *argument)
 {
-	buffer_add_text(out, "{\"operand\":");
-	escape_json_text(out, argument->operand);
+	json_object_start(out, "operand", argument->operand);
 	json_text_add(out, "fetch", usdt_argument_text(arena, argument));
 	if (argument->unavailable)
 		json_text_add(out, "unavailable", argument->unavailable);
@@ -40,8 +39,7 @@ static void json_site_add(struct listing *listing, const struct elf_file *elf,
 {
 	struct buffer *out = &listing->out;
 
-	buffer_add_text(out, "{\"provider\":");
-	escape_json_text(out, site->provider);
+	json_object_start(out, "provider", site->provider);
 	json_text_add(out, "name", site->name);
 	json_key_add(out, "address");
 	json_address_add(out, site->address);
@@ -173,14 +171,13 @@ static struct error *list_run(struct session *session)
 
 static struct error *add_run(struct session *session)
 {
-	const string_list *operands = &session->settings.operands;
-	const char *file = operands->items[0];
+	string_list rest = strings_after_first(&session->settings.operands);
+	const char *file = session->settings.operands.items[0];
 	char quote = strchr(file, '"') ? '\'' : '"';
-	const char *rest = text_join(
-		session->arena, &(string_list){ operands->items + 1, operands->count - 1 }, " ");
 
-	return session_probe_add(
-		session, arena_printf(session->arena, "usdt:%c%s%c:%s", quote, file, quote, rest));
+	return session_probe_add(session,
+				 arena_printf(session->arena, "usdt:%c%s%c:%s", quote, file, quote,
+					      text_join(session->arena, &rest, " ")));
 }
 
 const struct command command_usdt_list = {
@@ -189,9 +186,8 @@ const struct command command_usdt_list = {
 	.summary = "list the USDT probes of files or of a process",
 	.description = "It needs neither root nor tracefs. OFFSET and SEMAPHORE are offsets in the "
 		       "file.\n",
-	.examples = "  ftctl usdt list ./app\n  ftctl usdt list python3.11 'import*'\n  ftctl usdt "
-		    "list -p "
-		    "1234 -f json\n",
+	.examples = "  ftctl usdt list ./app\n  ftctl usdt list python3.11 'import*'\n"
+		    "  ftctl usdt list -p 1234 -f json\n",
 	.options = "pid format output",
 	.most = ANY_NUMBER,
 	.run = list_run,
@@ -201,9 +197,8 @@ const struct command command_usdt_add = {
 	.name = "usdt add",
 	.operands = "FILE [PROVIDER:]NAME [FIELD]...",
 	.summary = "define a USDT probe that stays until it is removed",
-	.examples =
-		"  ftctl usdt add --enable ./app test_app:test_probe\n  ftctl usdt add postgres "
-		"query__start query=arg1:string\n",
+	.examples = "  ftctl usdt add --enable ./app test_app:test_probe\n"
+		    "  ftctl usdt add postgres query__start query=arg1:string\n",
 	.options = "name enable instance dry-run force string-size",
 	.least = 2,
 	.most = ANY_NUMBER,

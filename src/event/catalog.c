@@ -7,10 +7,7 @@
 
 struct catalog *catalog_new(struct arena *arena, struct kernel_files *files)
 {
-	struct catalog *catalog = arena_make(arena, struct catalog);
-
-	*catalog = (struct catalog){ arena, files, .parser = event_parser_new(arena) };
-	return catalog;
+	return arena_init(arena, struct catalog, arena, files, event_parser_new(arena));
 }
 
 /* Names become paths, so nothing may pass that could leave the events folder. */
@@ -32,6 +29,11 @@ struct error *event_name_parse(struct arena *arena, const char *text, struct eve
 		return error_hint(error_new("'%s' is not the name of an event", trimmed),
 				  "write SYSTEM:NAME, such as sched:sched_switch");
 	return NULL;
+}
+
+const char *event_name_text(struct arena *arena, struct event_name event)
+{
+	return arena_printf(arena, "%s:%s", event.system, event.name);
 }
 
 bool event_name_equal(struct event_name a, struct event_name b)
@@ -74,15 +76,13 @@ static struct error *absence_error(struct arena *arena, struct event_name patter
 				   const event_name_list *all)
 {
 	bool any_system = text_equal(pattern.system, "*");
-	const char *wanted = any_system
-				     ? pattern.name
-				     : arena_printf(arena, "%s:%s", pattern.system, pattern.name);
+	const char *wanted = any_system ? pattern.name : event_name_text(arena, pattern);
 	struct suggestions suggestions = { .wanted = wanted };
 	struct error *error = text_is_glob(wanted) ? error_new("no event matches %s", wanted)
 						   : error_new("there is no event %s", wanted);
 
 	vector_each(event, all) {
-		const char *full = arena_printf(arena, "%s:%s", event->system, event->name);
+		const char *full = event_name_text(arena, *event);
 
 		if (text_equal(event->name, pattern.name))
 			return error_hint(error, "did you mean %s?", full);
@@ -146,14 +146,11 @@ struct error *catalog_type(struct catalog *catalog, struct event_name event,
 struct error *catalog_definitions(struct catalog *catalog, struct arena *arena,
 				  definition_list *definitions)
 {
-	struct error *error;
 	char *text = NULL;
 
 	*definitions = (definition_list){ 0 };
-	error = catalog->files->read(catalog->files, arena, "dynamic_events", &text);
-	if (error && error->code != ENOENT)
-		return error;
-	error_free(error);
+	TRY(error_unless(ENOENT,
+			 catalog->files->read(catalog->files, arena, "dynamic_events", &text)));
 	for (char *line; (line = strsep(&text, "\n"));) {
 		struct definition definition = { .head = strsep(&line, ":") };
 
@@ -189,11 +186,7 @@ struct error *catalog_traceable(struct catalog *catalog, const traceable_list **
 struct error *catalog_table_read(struct catalog *catalog, struct arena *arena, const char *path,
 				 const char **text)
 {
-	struct error *error = catalog->files->read(catalog->files, arena, path, (char **)text);
-
-	if (!error || error->code != ENOENT)
-		return error;
-	error_free(error);
 	*text = "";
-	return NULL;
+	return error_unless(ENOENT,
+			    catalog->files->read(catalog->files, arena, path, (char **)text));
 }

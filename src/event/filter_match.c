@@ -1,5 +1,4 @@
 /* Decides in user space what the kernel's filters cannot. */
-#include <fnmatch.h>
 #include <math.h>
 
 #include "ftctl/base/buffer.h"

@@ -37,17 +37,11 @@ const char *comparison_symbol(enum comparison comparison)
 	return symbols[comparison];
 }
 
-static struct filter *node_new(struct arena *arena, enum filter_kind kind, struct filter *left,
-			       struct filter *right)
-{
-	return arena_init(arena, struct filter, kind, left, right);
-}
-
 struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right)
 {
 	if (!left || !right)
 		return left ?: right;
-	return node_new(arena, FILTER_AND, left, right);
+	return arena_init(arena, struct filter, FILTER_AND, left, right);
 }
 
 static returns_error struct error *syntax_error(const struct parser *parser, const char *expected)
@@ -110,7 +104,7 @@ static struct error *literal_parse(struct parser *parser, struct filter *node)
 
 static struct error *comparison_parse(struct parser *parser, struct filter **filter)
 {
-	struct filter *node = *filter = node_new(parser->arena, FILTER_COMPARE, NULL, NULL);
+	struct filter *node = *filter = arena_init(parser->arena, struct filter, FILTER_COMPARE);
 	int open;
 	const char *end = operand_end(parser->at, &open);
 
@@ -122,7 +116,7 @@ static struct error *comparison_parse(struct parser *parser, struct filter **fil
 	parser->at = end;
 	if (text_after(end, "!~")) {
 		parser->at++;
-		*filter = node_new(parser->arena, FILTER_NOT, node, NULL);
+		*filter = arena_init(parser->arena, struct filter, FILTER_NOT, node);
 	}
 	for (size_t i = 0; i < ARRAY_COUNT(symbols) && !text_after(end, "&&"); i++) {
 		if (token_take(parser, symbols[i])) {
@@ -146,7 +140,7 @@ static struct error *term_parse(struct parser *parser, struct filter **filter)
 		return syntax_error(parser, "less nesting");
 	if (negated) {
 		TRY(term_parse(parser, filter));
-		*filter = node_new(parser->arena, FILTER_NOT, *filter, NULL);
+		*filter = arena_init(parser->arena, struct filter, FILTER_NOT, *filter);
 	} else {
 		parser->at++;
 		TRY(or_parse(parser, filter));
@@ -164,7 +158,7 @@ static struct error *and_parse(struct parser *parser, struct filter **filter)
 	TRY(term_parse(parser, filter));
 	while (token_take(parser, "&&")) {
 		TRY(term_parse(parser, &right));
-		*filter = node_new(parser->arena, FILTER_AND, *filter, right);
+		*filter = arena_init(parser->arena, struct filter, FILTER_AND, *filter, right);
 	}
 	return NULL;
 }
@@ -176,7 +170,7 @@ static struct error *or_parse(struct parser *parser, struct filter **filter)
 	TRY(and_parse(parser, filter));
 	while (token_take(parser, "||")) {
 		TRY(and_parse(parser, &right));
-		*filter = node_new(parser->arena, FILTER_OR, *filter, right);
+		*filter = arena_init(parser->arena, struct filter, FILTER_OR, *filter, right);
 	}
 	return NULL;
 }

@@ -14,7 +14,6 @@
  */
 #include "ftctl/output/calls.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "ftctl/base/dict.h"
@@ -38,8 +37,8 @@ struct calls {
 	uint64_t over_ns, depth_limit, last_ts;
 	const struct event_type *entry, *exit;
 	struct dict tasks;
-	struct task
-		*waiting; /* has the one line that may be held back, where no call is left out */
+	/* It has the one line that may be held back, where no call is left out. */
+	struct task *waiting;
 };
 
 static void call_show(struct calls *calls, struct task *task, size_t depth, enum call_stage stage,
@@ -206,12 +205,11 @@ static struct error *calls_finish(struct consumer *consumer, struct losses *loss
 
 struct consumer *calls_stage_new(struct printer *printer, uint64_t over_ns, uint64_t depth)
 {
-	struct calls *calls = arena_make(printer->arena, struct calls);
+	struct calls *calls =
+		arena_init(printer->arena, struct calls, .printer = printer, .over_ns = over_ns);
 	struct consumer *own = &calls->stage.consumer;
 
 	assert(printer->call);
-	calls->printer = printer;
-	calls->over_ns = over_ns;
 	calls->depth_limit = MIN(depth ?: DEPTH_LIMIT, DEPTH_LIMIT);
 	calls->tasks.value_size = sizeof(struct task);
 	dict_defer(printer->arena, &calls->tasks);

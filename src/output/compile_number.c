@@ -1,5 +1,4 @@
 /* Compiles the integer expressions of a print format, with C's rules for types. */
-#include <sys/param.h>
 
 #include "compiler.h"
 #include "ftctl/base/number.h"

@@ -1,7 +1,6 @@
 #include "ftctl/output/flame.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "flame_svg.h"
 

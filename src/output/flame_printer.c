@@ -1,5 +1,4 @@
 /* The consumer for -f folded and -f svg. */
-#include <string.h>
 #include <sys/param.h>
 
 #include "ftctl/base/escape.h"

@@ -9,7 +9,6 @@
 #include "flame_svg.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
 #define WIDTH 1200

@@ -11,6 +11,12 @@ void json_key_add(struct buffer *out, const char *name)
 	buffer_add(out, "\":", 2);
 }
 
+void json_object_start(struct buffer *out, const char *name, const char *text)
+{
+	buffer_printf(out, "{\"%s\":", name);
+	escape_json_text(out, text);
+}
+
 void json_text_add(struct buffer *out, const char *name, const char *text)
 {
 	json_key_add(out, name);
@@ -75,9 +81,8 @@ void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 		buffer_add_text(out, "null");
 }
 
-/* Returns whether the field belongs in the list "cut" or "unavailable". */
-static bool field_add(struct buffer *out, struct kallsyms *kallsyms,
-		      const struct event_field *field, const struct event *event)
+bool json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
+		    const struct event *event)
 {
 	struct value value;
 	size_t count;
@@ -95,12 +100,6 @@ static bool field_add(struct buffer *out, struct kallsyms *kallsyms,
 	}
 	buffer_add_char(out, ']');
 	return false;
-}
-
-void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
-		    const struct event *event)
-{
-	field_add(out, kallsyms, field, event);
 }
 
 static void labels_add(struct buffer *out, const field_list *fields, const struct event *event,
@@ -131,7 +130,7 @@ void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_
 		buffer_add_if(out, field > fields->items, ",");
 		escape_json_text(out, (*field)->label);
 		buffer_add_char(out, ':');
-		has_lists |= field_add(out, kallsyms, *field, event);
+		has_lists |= json_field_add(out, kallsyms, *field, event);
 	}
 	buffer_add_char(out, '}');
 	if (has_lists) {

@@ -1,5 +1,4 @@
 library_sources += files(
-  'call.c',
   'calls.c',
   'compile.c',
   'compile_number.c',

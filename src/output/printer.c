@@ -4,24 +4,7 @@
 
 #include "ftctl/base/colour.h"
 #include "ftctl/base/escape.h"
-#include "ftctl/base/text.h"
 #include "style.h"
-
-static void lost_line_add(struct buffer *out, enum output_format format, int cpu, int64_t count)
-{
-	const char *start = colour_start(COLOUR_LOSS), *end = colour_end(COLOUR_LOSS);
-
-	if (format == FORMAT_JSON && count < 0)
-		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":null}\n", cpu);
-	else if (format == FORMAT_JSON)
-		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%" PRId64 "}\n", cpu,
-			      count);
-	else if (count < 0)
-		buffer_printf(out, "%sCPU:%d [LOST EVENTS]%s\n", start, cpu, end);
-	else
-		buffer_printf(out, "%sCPU:%d [LOST %" PRId64 " EVENTS]%s\n", start, cpu, count,
-			      end);
-}
 
 static void printer_prepare(struct consumer *consumer, struct event_type *type)
 {
@@ -65,17 +48,79 @@ struct error *printer_event(struct consumer *consumer, const struct event *event
 	return sink_offer(printer->sink);
 }
 
+static void call_json_add(struct printer *printer, const struct call *call)
+{
+	struct buffer *out = &printer->sink->buffer;
+	auto_buffer struct buffer name = { 0 };
+	struct event entry = call->event;
+
+	entry.ts = call_own(call)->start;
+	entry.cpu = call_own(call)->cpu;
+	json_head_add(out, &printer->heads, "call", &entry);
+	symbol_add(&name, printer->kallsyms, call_own(call)->function, SYMBOL_NAME);
+	json_key_add(out, "func");
+	escape_json(out, name.data, name.length);
+	buffer_printf(out, ",\"depth\":%zu,\"duration\":", call->depth);
+	if (call->stage == CALL_UNFINISHED)
+		buffer_add_text(out, "null");
+	else
+		buffer_add_unsigned(out, call->duration);
+	buffer_add_text(out, "}\n");
+}
+
+static void call_text_add(struct printer *printer, const struct call *call)
+{
+	static const char *const around[][2] = {
+		[CALL_OPENS] = { "", "() {\n" },
+		[CALL_CLOSES] = { "} /* ", " */\n" },
+		[CALL_IS_LEAF] = { "", "();\n" },
+		[CALL_UNFINISHED] = { "} /* ", ": its end was not seen */\n" },
+	};
+	struct buffer *out = &printer->sink->buffer;
+	struct event head = call->event;
+
+	if (call->stage == CALL_UNFINISHED)
+		head.ts += call->duration;
+	text_head_add(out, &printer->heads, &head);
+	if (call->stage == CALL_CLOSES || call->stage == CALL_IS_LEAF) {
+		buffer_add_padded(out, call->duration / 1000, 8, ' ');
+		buffer_add_char(out, '.');
+		buffer_add_padded(out, call->duration % 1000, 3, '0');
+		buffer_add_text(out, " us");
+	} else {
+		buffer_add_repeated(out, ' ', 15);
+	}
+	buffer_add_text(out, " | ");
+	buffer_add_repeated(out, ' ', 2 * call->depth);
+	buffer_add_text(out, around[call->stage][0]);
+	symbol_add(out, printer->kallsyms, call_own(call)->function, SYMBOL_MODULE);
+	buffer_add_text(out, around[call->stage][1]);
+}
+
 static void printer_call(struct printer *printer, const struct call *call)
 {
-	call_line_add(&printer->sink->buffer, printer->format, &printer->heads, printer->kallsyms,
-		      call);
+	if (printer->format == FORMAT_TEXT)
+		call_text_add(printer, call);
+	else if (call->stage != CALL_OPENS)
+		call_json_add(printer, call);
 }
 
 static struct error *printer_lost(struct consumer *consumer, int cpu, int64_t count)
 {
 	struct printer *printer = container_of(consumer, struct printer, consumer);
+	const char *start = colour_start(COLOUR_LOSS), *end = colour_end(COLOUR_LOSS);
+	struct buffer *out = &printer->sink->buffer;
 
-	lost_line_add(&printer->sink->buffer, printer->format, cpu, count);
+	if (printer->format == FORMAT_JSON && count < 0)
+		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":null}\n", cpu);
+	else if (printer->format == FORMAT_JSON)
+		buffer_printf(out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%" PRId64 "}\n", cpu,
+			      count);
+	else if (count < 0)
+		buffer_printf(out, "%sCPU:%d [LOST EVENTS]%s\n", start, cpu, end);
+	else
+		buffer_printf(out, "%sCPU:%d [LOST %" PRId64 " EVENTS]%s\n", start, cpu, count,
+			      end);
 	return sink_offer(printer->sink);
 }
 
@@ -102,4 +147,12 @@ void printer_start(struct printer *printer)
 	printer->call = printer_call;
 	printer->consumer = (struct consumer){ printer_prepare, printer_event, printer_lost,
 					       printer_flush, printer_finish };
+}
+
+struct printer *line_printer_new(struct arena *arena)
+{
+	struct printer *printer = arena_init(arena, struct printer, .arena = arena);
+
+	printer_start(printer);
+	return printer;
 }

@@ -1,5 +1,4 @@
 /* Stacks, as text and as JSON. */
-#include <string.h>
 
 #include "ftctl/base/escape.h"
 #include "ftctl/output/line.h"
@@ -56,7 +55,7 @@ void text_stack_add(struct buffer *out, struct cursor lines, const char *indent)
 }
 
 static void stack_add(struct buffer *out, enum output_format format, const char *name,
-		      const struct stack *stack)
+		      const char *arrow, const struct stack *stack)
 {
 	auto_buffer struct buffer lines = { 0 };
 
@@ -64,8 +63,7 @@ static void stack_add(struct buffer *out, enum output_format format, const char 
 		return;
 	stack_lines_add(&lines, stack);
 	if (format == FORMAT_TEXT) {
-		text_stack_add(out, cursor_over(lines.data, lines.length),
-			       *name == 'k' ? " => " : " -> ");
+		text_stack_add(out, cursor_over(lines.data, lines.length), arrow);
 		return;
 	}
 	json_key_add(out, name);
@@ -74,6 +72,6 @@ static void stack_add(struct buffer *out, enum output_format format, const char 
 
 void event_stacks_add(struct buffer *out, enum output_format format, const struct event *event)
 {
-	stack_add(out, format, "kstack", event->kstack);
-	stack_add(out, format, "ustack", event->ustack);
+	stack_add(out, format, "kstack", " => ", event->kstack);
+	stack_add(out, format, "ustack", " -> ", event->ustack);
 }

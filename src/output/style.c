@@ -1,8 +1,6 @@
 /* The styles of probes, of system calls, and of the tracer's own events. */
 #include "style.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/colour.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/number.h"

@@ -13,7 +13,6 @@
 #include <sys/param.h>
 
 #include "ftctl/base/escape.h"
-#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 /* Above any real pid. */

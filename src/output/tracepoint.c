@@ -3,11 +3,9 @@
  */
 #include <ctype.h>
 #include <event-parse.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "ftctl/base/escape.h"
-#include "ftctl/base/text.h"
 #include "style.h"
 
 /* The arguments of a trace_printk(). A number is aligned to its size, but to no more than 4. */

@@ -1,7 +1,5 @@
 #include "ftctl/plan/borrow.h"
 
-#include <string.h>
-
 #include "ftctl/base/hex.h"
 #include "ftctl/base/text.h"
 

@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "ftctl/base/interrupt.h"
-#include "ftctl/base/text.h"
 #include "ftctl/kernel/hist_file.h"
 
 /* A hit that one of the two has counted reaches the other within this time. */

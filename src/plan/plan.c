@@ -117,12 +117,12 @@ static const struct synthetic *synthetic_add(struct plan *plan, enum phase phase
 					     synthetic_field_list fields)
 {
 	struct arena *arena = plan->arena;
-	struct synthetic *synthetic = arena_make(arena, struct synthetic);
 	const char *name = arena_printf(arena, "%s_%s", plan->group, stem);
+	const struct synthetic *synthetic =
+		arena_init(arena, struct synthetic, { SYNTHETIC_SYSTEM, name }, fields);
 	const char *text =
 		arena_printf(arena, "s:%s %s", name, synthetic_fields_render(arena, &fields));
 
-	*synthetic = (struct synthetic){ { SYNTHETIC_SYSTEM, name }, fields };
 	plan_add(plan, phase,
 		 (struct step){ STEP_DEFINE, NULL, "dynamic_events", text,
 				.event = synthetic->event, .subject = "define a synthetic event",
@@ -220,11 +220,12 @@ const struct planned_hist *plan_hist(struct plan *plan, struct event_use use, st
 	const char *path =
 		instance_path(arena, use.where.instance, event_path(arena, use.event, "hist"));
 	const struct planned_hist *earlier = map_get(&plan->hists, path);
-	struct planned_hist *planned = arena_make(arena, struct planned_hist);
+	const struct planned_hist *planned;
 	struct step *step;
 
 	hist.filter = use.filter;
-	*planned = (struct planned_hist){ hist, path, earlier ? earlier->index + 1 : 0 };
+	planned = arena_init(arena, struct planned_hist, hist, path,
+			     earlier ? earlier->index + 1 : 0);
 	map_put(arena, &plan->hists, path, planned);
 	step = plan_trigger(plan, use.where, use.event, hist_render(arena, &hist), NULL);
 	step->hist = planned;
@@ -278,14 +279,9 @@ static struct error *step_check(const struct step *step, struct features *featur
 
 struct error *plan_check(const struct plan *plan, struct features *features)
 {
-	for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-		vector_each(step, &plan->steps[phase]) {
-			struct error *error = step_check(step, features);
-
-			if (error)
-				return error_prefix(error, "cannot %s", step->subject);
-		}
-	}
+	for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+		vector_each(step, &plan->steps[phase])
+			TRY(error_prefix(step_check(step, features), "cannot %s", step->subject));
 	return NULL;
 }
 

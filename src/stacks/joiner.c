@@ -11,7 +11,6 @@
  * A stack may never come. The next event of that CPU and level ends the wait, and so does time.
  */
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "frames.h"

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <mntent.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -5,7 +5,6 @@
  */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "ftctl/base/dict.h"
 #include "ftctl/base/text.h"
@@ -33,19 +32,12 @@ static void noted_name(struct user_names *self, const struct event *event, bool 
 		*frame = noted->frame;
 }
 
-static struct user_names *notes_start(struct arena *arena, struct user_names *names)
-{
-	names->noted.value_size = sizeof(struct noted);
-	dict_defer(arena, &names->noted);
-	return names;
-}
-
 static struct user_names *noted_names_new(struct arena *arena, struct cursor notes)
 {
 	struct user_names *names = arena_init(arena, struct user_names, .name = noted_name);
 	string_list lines = dat_notes_find(arena, notes, NOTE_FRAME);
 
-	notes_start(arena, names);
+	user_names_note(arena, names, NULL);
 	vector_each(line, &lines) {
 		char *at = (char *)*line;
 		uint64_t numbers[4];
@@ -84,12 +76,12 @@ void user_frame_name(struct user_names *names, const struct event *event, bool r
 	dat_notes_add(names->notes, NOTE_FRAME, buffer_text(&note));
 }
 
-struct user_names *noting_names_new(struct arena *arena, struct user_names *names,
-				    struct buffer *notes)
+void user_names_note(struct arena *arena, struct user_names *names, struct buffer *notes)
 {
 	assert(!names->notes);
 	names->notes = notes;
-	return notes_start(arena, names);
+	names->noted.value_size = sizeof(struct noted);
+	dict_defer(arena, &names->noted);
 }
 
 void stacks_from_notes(struct stacks *stacks, struct cursor notes)

@@ -88,6 +88,6 @@ struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, 
 	if (!stacks->names)
 		stacks_names_plan(stacks, context, plan, every_task);
 	if (notes)
-		stacks->names = noting_names_new(plan->arena, stacks->names, notes);
+		user_names_note(plan->arena, stacks->names, notes);
 	return NULL;
 }

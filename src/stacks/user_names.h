@@ -22,6 +22,5 @@ struct user_names {
 /* Calls `name`, and adds a note if there are notes and the name is news. */
 void user_frame_name(struct user_names *names, const struct event *event, bool returns_to,
 		     struct frame *frame);
-/* Has `names` add what it gives to the notes, and returns it. */
-struct user_names *noting_names_new(struct arena *arena, struct user_names *names,
-				    struct buffer *notes);
+/* Sets up the table of notes. If `notes` is not NULL, each new name is added to it. */
+void user_names_note(struct arena *arena, struct user_names *names, struct buffer *notes);

@@ -118,11 +118,9 @@ static struct error *sections_check(const struct elf_file *elf)
 
 struct error *elf_open(struct arena *arena, struct file_place place, struct elf_file **out)
 {
-	struct elf_file *elf = arena_make(arena, struct elf_file);
+	struct elf_file *elf = arena_init(arena, struct elf_file, arena, place);
 	GElf_Shdr text;
 
-	elf->arena = arena;
-	elf->place = place;
 	elf->fd = open(place.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (elf->fd < 0)
 		return error_errno("cannot open %s", place.name);

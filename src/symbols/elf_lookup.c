@@ -166,15 +166,12 @@ static struct error *absence_error(struct elf_file *elf, const char *name)
 struct error *elf_functions_find(struct elf_file *elf, const char *name,
 				 struct function_matches *matches)
 {
-	static const enum match_kind kinds[] = { MATCH_EXACT, MATCH_OVERLOADS, MATCH_CLONES,
-						 MATCH_GLOB };
+	enum match_kind last = text_is_glob(name) ? MATCH_GLOB : MATCH_CLONES;
 
-	for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
-		if (kinds[i] == MATCH_GLOB && !text_is_glob(name))
-			continue;
-		*matches = (struct function_matches){ .kind = kinds[i] };
+	for (enum match_kind kind = MATCH_EXACT; kind <= last; kind++) {
+		*matches = (struct function_matches){ kind };
 		matches_collect(elf, name, false, matches);
-		if (!matches->symbols.count && kinds[i] == MATCH_EXACT)
+		if (!matches->symbols.count && kind == MATCH_EXACT)
 			matches_collect(elf, name, true, matches);
 		if (matches->symbols.count)
 			return NULL;

@@ -1,7 +1,5 @@
 #include "ftctl/symbols/elf_symbols.h"
 
-#include <stdlib.h>
-
 #include "ftctl/base/map.h"
 #include "ftctl/base/text.h"
 

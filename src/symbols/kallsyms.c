@@ -1,6 +1,5 @@
 #include "ftctl/symbols/kallsyms.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "ftctl/base/file.h"

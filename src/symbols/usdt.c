@@ -1,6 +1,5 @@
 #include "ftctl/symbols/usdt.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "ftctl/base/buffer.h"

@@ -1,6 +1,5 @@
 /* Passes on the events of a trace.dat file. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "dat_private.h"
@@ -8,7 +7,9 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/decoder.h"
 #include "ftctl/event/filter.h"
+#include "ftctl/tracefile/recording.h"
 #include "players.h"
 
 struct player {
@@ -55,10 +56,11 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 
 static const char *comm_find(struct decoder *decoder, int tid)
 {
+	const struct player *player = container_of(decoder, struct player, decoder);
+
 	if (!tid)
 		return "<idle>";
-	return map_get_number(&container_of(decoder, struct player, decoder)->names, tid)
-		       ?: "<...>";
+	return map_get_number(&player->names, tid) ?: "<...>";
 }
 
 static void player_start(struct player *player)
@@ -66,8 +68,6 @@ static void player_start(struct player *player)
 	struct arena *arena = player->arena;
 
 	decoder_start(arena, &player->decoder);
-	player->decoder.type_find = type_find;
-	player->decoder.comm_find = comm_find;
 	player->parser = event_parser_new(arena);
 	player->sandbox = format_sandbox_new(arena);
 	dat_notes_read(arena, player->header->notes, &player->notes);
@@ -104,9 +104,11 @@ static void loss_total(const struct player *player, uint64_t marked, bool has_un
 	losses->is_minimum = has_uncounted && counted <= marked;
 }
 
-struct error *dat_play(struct playback *playback, const struct dat_header *header)
+struct error *dat_play(struct recording *recording, struct consumer *consumer,
+		       struct losses *losses)
 {
-	struct player player = { playback->decoder, playback->arena, header };
+	const struct dat_header *header = &recording->header;
+	struct player player = { { consumer, type_find, comm_find }, recording->arena, header };
 	bool names_instances = has_instances(header), has_uncounted = false;
 	uint64_t marked = 0, unreadable_ts = 0, unreadable;
 	struct dat_pages pages;
@@ -114,7 +116,7 @@ struct error *dat_play(struct playback *playback, const struct dat_header *heade
 	struct merge *merge;
 
 	player_start(&player);
-	dat_pages_open(player.arena, playback->fd, header, &pages);
+	dat_pages_open(player.arena, recording->fd, header, &pages);
 	merge = merge_new(player.arena, &pages.source, header->rings.count, pages.page_size);
 	for (merge_refill(merge); !decoder_is_done(&player.decoder) && !interrupt_requested() &&
 				  merge_next(merge, UINT64_MAX, &record);) {
@@ -133,11 +135,11 @@ struct error *dat_play(struct playback *playback, const struct dat_header *heade
 			player.decoder.instance = *ring->instance ? ring->instance : NULL;
 		TRY(decoder_pass(&player.decoder, &record, ring->cpu));
 	}
-	loss_total(&player, marked, has_uncounted, playback->losses);
-	playback->damage = header->damage ?: pages.damage;
+	loss_total(&player, marked, has_uncounted, losses);
+	recording->damage = header->damage ?: pages.damage;
 	unreadable = player.decoder.unreadable + merge_damaged_pages(merge);
-	if (!playback->damage && unreadable)
-		playback->damage = arena_printf(
+	if (!recording->damage && unreadable)
+		recording->damage = arena_printf(
 			player.arena,
 			"%" PRIu64
 			" records or pages cannot be read, the first near the time %" PRIu64

@@ -39,12 +39,12 @@ static struct error *pipe_save(struct recording *recording)
 
 struct error *recording_open(struct arena *arena, const char *path, struct recording **out)
 {
-	struct recording *recording = *out = arena_make(arena, struct recording);
+	struct recording *recording = *out =
+		arena_init(arena, struct recording, arena, "standard input", STDIN_FILENO);
 	char *start = arena_alloc(arena, DAT_MAGIC_LENGTH);
 	size_t length = 0;
 
-	*recording = (struct recording){ arena, "standard input", STDIN_FILENO,
-					 .constants = { constants_read } };
+	recording->constants.read = constants_read;
 	if (!text_equal(path, "-")) {
 		recording->name = path;
 		recording->fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -71,18 +71,14 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 struct error *recording_play(struct recording *recording, struct consumer *consumer, uint64_t limit,
 			     struct losses *losses)
 {
-	struct playback playback = {
-		recording->arena, recording->name, recording->fd, { consumer }, losses
-	};
-
 	consumer->limit = limit;
 	if (recording->is_text)
-		TRY(text_play(&playback, recording->start));
+		TRY(text_play(recording, consumer, losses));
 	else
-		TRY(dat_play(&playback, &recording->header));
-	losses->is_minimum |= playback.damage != NULL;
+		TRY(dat_play(recording, consumer, losses));
+	losses->is_minimum |= recording->damage != NULL;
 	TRY(consumer->finish(consumer, losses));
-	if (playback.damage)
-		return error_new("%s is damaged: %s", recording->name, playback.damage);
+	if (recording->damage)
+		return error_new("%s is damaged: %s", recording->name, recording->damage);
 	return NULL;
 }

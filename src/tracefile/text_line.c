@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 #define DIGITS "0123456789"

@@ -18,6 +18,8 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/merge.h"
+#include "ftctl/tracefile/recording.h"
 #include "players.h"
 #include "text_line.h"
 
@@ -33,9 +35,10 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct player {
-	struct playback *playback;
+	struct recording *recording;
+	struct consumer *consumer;
+	struct losses *losses;
 	struct arena *arena;
-	struct cursor start;
 	struct map types;
 	struct buffer input, signature, record;
 	struct buffer pending; /* an event's line, which the frames of a stack may follow */
@@ -59,7 +62,6 @@ static struct event_type *type_make(struct player *player, const struct text_bod
 {
 	struct arena *arena = player->arena;
 	struct event_type *type = arena_make(arena, struct event_type);
-	struct consumer *consumer = player->playback->decoder.consumer;
 
 	type->system = "";
 	type->name = type->title = type->label = arena_printf(
@@ -77,7 +79,7 @@ static struct event_type *type_make(struct player *player, const struct text_bod
 	type->verbatim = &type->fields.items[0];
 	type->site = body->is_probe ? &type->fields.items[1] : NULL;
 	type->return_site = body->is_return ? type->site : NULL;
-	consumer->prepare(consumer, type);
+	player->consumer->prepare(player->consumer, type);
 	return type;
 }
 
@@ -131,12 +133,11 @@ static void bad_line_count(struct player *player, uint64_t number)
 
 static struct error *pending_pass(struct player *player)
 {
-	struct decoder *decoder = &player->playback->decoder;
 	struct event event = { 0 };
 	struct text_body body;
 	const char *text;
 
-	if (!player->pending.length || decoder_is_done(decoder))
+	if (!player->pending.length || consumer_is_done(player->consumer))
 		return NULL;
 	text = text_head_parse((char *)buffer_text(&player->pending), &event);
 	player->pending.length = 0;
@@ -150,27 +151,26 @@ static struct error *pending_pass(struct player *player)
 		return error_hint(
 			error_new("%s:%" PRIu64
 				  ": text may have %d kinds of event, with %d keys in all",
-				  player->playback->name, player->pending_number, TYPE_LIMIT,
+				  player->recording->name, player->pending_number, TYPE_LIMIT,
 				  FIELD_LIMIT),
 			"each set of keys is a kind: leave out the lines whose keys vary");
 	record_build(&player->record, text, &body);
 	event.data = player->record.data;
 	event.size = player->record.length;
 	player->events++;
-	return decoder->consumer->event(decoder->consumer, &event);
+	return player->consumer->event(player->consumer, &event);
 }
 
 /* "CPU:1 [LOST 12 EVENTS]" from the kernel, and "CPU:1 [12 EVENTS DROPPED]" from trace-cmd. */
 static struct error *loss_take(struct player *player, const char *line)
 {
-	struct consumer *consumer = player->playback->decoder.consumer;
-	struct losses *losses = player->playback->losses;
 	uint64_t count = number_after(line, "[LOST ") ?: number_after(line, " [");
 
-	loss_add(losses, LOSS_OVERRUN, count);
-	losses->is_minimum |= !count;
-	return consumer->lost(consumer, (int)(number_after(line, "CPU:") % CPU_LIMIT),
-			      count ? (int64_t)count : LOST_UNCOUNTED);
+	loss_add(player->losses, LOSS_OVERRUN, count);
+	player->losses->is_minimum |= !count;
+	return player->consumer->lost(player->consumer,
+				      (int)(number_after(line, "CPU:") % CPU_LIMIT),
+				      count ? (int64_t)count : LOST_UNCOUNTED);
 }
 
 static struct error *line_take(struct player *player, char *line, size_t length)
@@ -238,10 +238,10 @@ static struct error *foreign_error(const struct player *player)
 	};
 	size_t kind = 0;
 
-	while (!text_after(player->start.at, kinds[kind].start))
+	while (!text_after(player->recording->start.at, kinds[kind].start))
 		kind++;
 	return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text",
-				    player->playback->name),
+				    player->recording->name),
 			  "%s", kinds[kind].hint);
 }
 
@@ -254,22 +254,21 @@ static struct error *line_ends_check(const struct player *player)
 	    !memchr(input->data, '\r', input->length - 1) ||
 	    memchr(input->data, '\0', input->length))
 		return NULL;
-	return error_hint(error_new("the lines of %s end in CR alone", player->playback->name),
+	return error_hint(error_new("the lines of %s end in CR alone", player->recording->name),
 			  "convert them: tr '\\r' '\\n' <FILE | ftctl report -");
 }
 
 static struct error *input_take(struct player *player)
 {
-	struct playback *playback = player->playback;
-	struct decoder *decoder = &playback->decoder;
+	struct recording *recording = player->recording;
 	struct buffer *input = &player->input;
 
-	buffer_add(input, player->start.at, player->start.left);
-	while (!decoder_is_done(decoder) && !interrupt_requested()) {
-		ssize_t count = read(playback->fd, buffer_reserve(input, READ_SIZE), READ_SIZE);
+	buffer_add(input, player->recording->start.at, player->recording->start.left);
+	while (!consumer_is_done(player->consumer) && !interrupt_requested()) {
+		ssize_t count = read(recording->fd, buffer_reserve(input, READ_SIZE), READ_SIZE);
 
 		if (count < 0 && errno != EINTR)
-			return error_errno("cannot read %s", playback->name);
+			return error_errno("cannot read %s", recording->name);
 		if (!count)
 			break;
 		input->length += MAX(count, 0);
@@ -283,16 +282,16 @@ static struct error *input_take(struct player *player)
 		if (count < READ_SIZE && !input->length &&
 		    !strstr(buffer_text(&player->pending), " trace>"))
 			TRY(pending_pass(player));
-		TRY(decoder->consumer->flush(decoder->consumer));
+		TRY(player->consumer->flush(player->consumer));
 	}
 	TRY(line_ends_check(player));
 	if (input->length)
 		TRY(pending_pass(player));
 	/* Pasted text often lacks its last line break, so only the header can show a cut. */
-	if (input->length && player->events + 1 < player->promised && !decoder_is_done(decoder) &&
-	    !interrupt_requested()) {
-		playback->damage = arena_printf(player->arena, "it is cut short in line %" PRIu64,
-						player->line_number + 1);
+	if (input->length && player->events + 1 < player->promised &&
+	    !consumer_is_done(player->consumer) && !interrupt_requested()) {
+		recording->damage = arena_printf(player->arena, "it is cut short in line %" PRIu64,
+						 player->line_number + 1);
 		input->length = 0;
 	}
 	buffer_add_char(input, '\n');
@@ -300,9 +299,10 @@ static struct error *input_take(struct player *player)
 	return pending_pass(player);
 }
 
-struct error *text_play(struct playback *playback, struct cursor start)
+struct error *text_play(struct recording *recording, struct consumer *consumer,
+			struct losses *losses)
 {
-	struct player player = { playback, playback->arena, start };
+	struct player player = { recording, consumer, losses, recording->arena };
 	struct error *error = input_take(&player);
 
 	buffer_release(&player.input);
@@ -311,12 +311,12 @@ struct error *text_play(struct playback *playback, struct cursor start)
 	buffer_release(&player.pending);
 	TRY(error);
 	/* The heading counts those that the marks in the text have counted, too. */
-	loss_add(playback->losses, LOSS_OVERRUN,
-		 player.overwritten - MIN(player.overwritten, losses_total(playback->losses)));
+	loss_add(losses, LOSS_OVERRUN,
+		 player.overwritten - MIN(player.overwritten, losses_total(losses)));
 	if (player.bad_lines && !player.events)
 		return foreign_error(&player);
 	if (player.bad_lines)
-		playback->damage = arena_printf(
+		recording->damage = arena_printf(
 			player.arena,
 			"%" PRIu64 " line%s could not be read; the first is line %" PRIu64,
 			player.bad_lines, text_plural(player.bad_lines), player.first_bad_line);

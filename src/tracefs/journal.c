@@ -288,7 +288,6 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 		interrupt_thread_start(journal, arena);
 	while (journal->applied[phase] < count) {
 		const struct step *step = &steps[journal->applied[phase]++];
-		struct error *error;
 
 		if (interrupt_requested() && !journal->plan->must_complete)
 			return error_cancelled();
@@ -297,9 +296,7 @@ struct error *journal_apply(struct journal *journal, enum phase phase)
 		if (activity)
 			journal->reporter->progress(journal->reporter, activity, done, total);
 		done += step_weight(journal, step);
-		error = step_apply(journal, phase, step);
-		if (error)
-			return error_prefix(error, "cannot %s", step->subject);
+		TRY(error_prefix(step_apply(journal, phase, step), "cannot %s", step->subject));
 	}
 	if (activity)
 		journal->reporter->progress(journal->reporter, activity, total, total);
@@ -329,7 +326,7 @@ static struct error *undo_run(struct journal *journal, struct undo *undo, int *r
 	}
 	undo->done = true;
 	journal->keeps_borrow_note |= error && undo->role == UNDO_BORROW;
-	return error ? error_prefix(error, "left behind in %s", undo->path) : NULL;
+	return error_prefix(error, "left behind in %s", undo->path);
 }
 
 /* Undoes the phases whose bits are set, newest step first. With a `total`, it shows progress. */

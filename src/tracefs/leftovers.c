@@ -125,7 +125,7 @@ static struct error *events_remove(const struct tracefs *tracefs, const event_na
 
 		if (first)
 			others += error_drop(error);
-		else if (error)
+		else
 			first = error_prefix(error, "%s:%s stays", event.system, event.name);
 	}
 	if (others)
@@ -212,5 +212,5 @@ struct error *capture_remove(const struct tracefs *tracefs, struct catalog *cata
 		clock_sleep_ns(REMOVAL_WAIT_NS);
 		error = capture_remove_once(tracefs, catalog, capture, reporter, false);
 	}
-	return error ? error_prefix(error, "cannot remove all of %s", capture) : NULL;
+	return error_prefix(error, "cannot remove all of %s", capture);
 }

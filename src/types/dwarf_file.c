@@ -1,20 +1,19 @@
 /* Opens DWARF, and walks its units and functions. */
 #include "dwarf_private.h"
 
-static void handle_release(void *handle)
+static void handles_release(void *pointer)
 {
-	dwarf_end(handle);
-}
+	struct dwarf_file *dwarf = pointer;
 
-static void frames_release(void *frames)
-{
-	dwarf_cfi_end(frames);
+	dwarf_cfi_end(dwarf->frames);
+	dwarf_end(dwarf->handle);
 }
 
 struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **out)
 {
 	struct elf_file *holder = elf;
-	struct dwarf_file *dwarf = arena_make(elf->arena, struct dwarf_file);
+	struct dwarf_file *dwarf =
+		arena_init(elf->arena, struct dwarf_file, die_type_source, elf->arena, elf);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die, split;
 
@@ -27,17 +26,13 @@ struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **out)
 	if (!dwarf->handle)
 		return error_new("cannot read the DWARF of %s: %s", holder->place.name,
 				 dwarf_errmsg(-1));
-	arena_defer(elf->arena, handle_release, dwarf->handle);
-	dwarf->arena = elf->arena;
-	dwarf->elf = elf;
 	dwarf->frames = dwarf_getcfi_elf(elf->handle);
-	arena_defer(elf->arena, frames_release, dwarf->frames);
+	arena_defer(elf->arena, handles_release, dwarf);
 	while (dwarf_get_units(dwarf->handle, unit, &unit, NULL, NULL, &die, &split) == 0)
 		if (die.addr && dwarf_tag(&die) == DW_TAG_skeleton_unit && split.addr)
 			vector_push(dwarf->arena, &dwarf->units, split);
 		else if (die.addr)
 			vector_push(dwarf->arena, &dwarf->units, die);
-	types_source_init(dwarf);
 	*out = dwarf;
 	return NULL;
 }

@@ -9,7 +9,6 @@
  *   the CFA at this address       register 6 + 16, by .eh_frame
  *   the fetch                     -4(%bp)
  */
-#include <stdlib.h>
 
 #include "dwarf_private.h"
 

@@ -51,7 +51,8 @@ bool function_entry(Dwarf_Die *function, uint64_t *address);
 die_list function_parameters(struct dwarf_file *dwarf, Dwarf_Die *function);
 struct function function_describe(struct dwarf_file *dwarf, Dwarf_Die *function);
 
-void types_source_init(struct dwarf_file *dwarf);
+/* The calls for the `source` of a dwarf_file. */
+extern const struct type_source die_type_source;
 
 /* Where a variable is at an address within `function`, which is NULL for a global. */
 struct place variable_place(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die *variable,

@@ -245,8 +245,5 @@ static void functions_taking(struct type_source *self, const struct type *target
 			vector_push(dwarf->arena, functions, function_describe(dwarf, die));
 }
 
-void types_source_init(struct dwarf_file *dwarf)
-{
-	dwarf->source =
-		(struct type_source){ type_find, function_find, functions_taking, members_read };
-}
+const struct type_source die_type_source = { type_find, function_find, functions_taking,
+					     members_read };

@@ -31,7 +31,6 @@ static struct error *file_open(struct arena *arena, const char *path, const char
 {
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	char magic[SELFMAG] = "", *data;
-	struct error *error;
 	struct stat status;
 	size_t size;
 
@@ -42,8 +41,8 @@ static struct error *file_open(struct arena *arena, const char *path, const char
 	if (status.st_size > BTF_SIZE_MAX)
 		return error_new("cannot use %s: BTF may have %d MiB", path, BTF_SIZE_MAX >> 20);
 	TRY(file_read_fd(arena, fd, path, &data, &size));
-	error = btf_open(arena, data, size, module_folder, source);
-	return error ? error_prefix(error, "cannot use %s", path) : NULL;
+	return error_prefix(btf_open(arena, data, size, module_folder, source), "cannot use %s",
+			    path);
 }
 
 struct error *kernel_types_open(struct arena *arena, const char *path, struct type_source **source)

@@ -112,15 +112,9 @@ const char *fuzz_file(struct arena *arena, const char *data, size_t size)
 
 static struct printer *printer_new(struct arena *arena, enum output_format format)
 {
-	struct printer *printer = arena_make(arena, struct printer);
-
 	if (format == FORMAT_CHROME)
 		return timeline_printer_new(arena);
-	if (format >= FORMAT_FOLDED)
-		return flame_printer_new(arena);
-	printer->arena = arena;
-	printer_start(printer);
-	return printer;
+	return format_is_flame(format) ? flame_printer_new(arena) : line_printer_new(arena);
 }
 
 struct error *fuzz_report(struct arena *arena, const char *data, size_t size)

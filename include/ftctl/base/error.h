@@ -43,10 +43,10 @@ struct error *error_usage(const char *format, ...) printf_like(1) returns_error;
 struct error *error_errno(const char *format, ...) printf_like(1) returns_error;
 struct error *error_cancelled(void) returns_error;
 
-/* These three amend an error and return it. */
+/* Puts "TEXT: " before the message. It takes NULL too, so it can wrap a call that may fail. */
+struct error *error_prefix(struct error *error, const char *format, ...) printf_like(2);
+/* These two amend an error and return it. */
 struct error *error_hint(struct error *error, const char *format, ...) printf_like(2) returns_error;
-struct error *error_prefix(struct error *error, const char *format, ...)
-	printf_like(2) returns_error;
 /* Keeps a place that is already set, since the innermost one is the most exact. */
 struct error *error_at(struct error *error, const char *source, size_t column) returns_error;
 

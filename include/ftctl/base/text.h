@@ -39,6 +39,8 @@ char *text_join(struct arena *arena, const string_list *list, const char *separa
 /* Joins with commas, and ends in "and N more" after `limit` items. */
 char *text_join_some(struct arena *arena, const string_list *list, size_t limit);
 bool text_listed(const string_list *list, const char *text);
+/* The list, which is not empty, without its first item. */
+string_list strings_after_first(const string_list *list);
 void text_sort(string_list *list);
 
 /* "" for one, "s" for any other count. */

@@ -44,6 +44,8 @@ struct catalog *catalog_new(struct arena *arena, struct kernel_files *files);
 
 /* Splits "SYSTEM:NAME" or "SYSTEM/NAME"; a lone name gets the system "*". */
 struct error *event_name_parse(struct arena *arena, const char *text, struct event_name *name);
+/* "SYSTEM:NAME". */
+const char *event_name_text(struct arena *arena, struct event_name event);
 bool event_name_equal(struct event_name a, struct event_name b);
 
 bool catalog_has_event(struct catalog *catalog, struct event_name event);

@@ -29,7 +29,3 @@ static inline const struct open_call *call_own(const struct call *call)
 {
 	return &call->path[call->depth];
 }
-
-/* A line of text or JSON. */
-void call_line_add(struct buffer *out, enum output_format format, struct head_cache *heads,
-		   struct kallsyms *kallsyms, const struct call *call);

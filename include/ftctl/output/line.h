@@ -65,11 +65,14 @@ void json_head_add(struct buffer *out, struct head_cache *cache, const char *typ
 		   const struct event *event);
 /* ,"name": for a name that needs no escaping. */
 void json_key_add(struct buffer *out, const char *name);
-/* That and a string; null for NULL. */
+/* The start of an object, with a string as its first member. */
+void json_object_start(struct buffer *out, const char *name, const char *text);
+/* ,"name": and a string; null for NULL. */
 void json_text_add(struct buffer *out, const char *name, const char *text);
 void json_address_add(struct buffer *out, uint64_t address);
 void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value);
-void json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
+/* Returns whether the field belongs in the list "cut" or "unavailable". */
+bool json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
 		    const struct event *event);
 /* ,"fields":{...} and, if there are any, the lists "cut" and "unavailable". */
 void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,

@@ -14,6 +14,7 @@ struct recording {
 	struct dat_header header;
 	struct kallsyms *kallsyms;
 	struct constants constants;
+	const char *damage; /* that playing it has met; or NULL */
 };
 
 /* "-" is standard input. */
