@@ -26,9 +26,12 @@
 
 static void failure_report(const struct capture *capture, struct error *error)
 {
-	for (const struct error *each = error; each; each = each->next)
-		report_note(capture->reporter, "%s%s%s", each->message, each->hint ? ": " : "",
-			    each->hint ?: "");
+	for (const struct error *each = error; each; each = each->next) {
+		if (each->hint)
+			report_note(capture->reporter, "%s: %s", each->message, each->hint);
+		else
+			report_note(capture->reporter, "%s", each->message);
+	}
 	error_free(error);
 }
 

@@ -53,7 +53,8 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 
 		TRY(stats_read(rings, i, &stats));
 		reader->losses[i].taken = stats.read;
-		reader->losses[i].earlier = stats.read ? stats.overwritten + stats.dropped : 0;
+		if (stats.read)
+			reader->losses[i].earlier = stats.overwritten + stats.dropped;
 	}
 	return NULL;
 }
@@ -156,9 +157,11 @@ static struct error *drain_round(struct drain *drain, uint64_t now, bool has_sto
 	const struct consumer *consumer = reader->capture->consumer;
 
 	TRY(reader_round(reader, now - SLACK_NS, false));
-	drain->rest_ns = consumer->is_patient && !reader->passed ? IDLE_TICK_NS : TICK_NS;
+	drain->rest_ns = TICK_NS;
 	if (reader->passed > BUSY_ROUND_RECORDS)
 		drain->rest_ns = BUSY_TICK_NS;
+	else if (consumer->is_patient && !reader->passed)
+		drain->rest_ns = IDLE_TICK_NS;
 	if (consumer->due > now)
 		drain->rest_ns = MIN(drain->rest_ns, consumer->due - now + NS_PER_MS);
 	drain->is_done = decoder_is_done(&reader->decoder);

@@ -144,7 +144,7 @@ static struct error *list_run(struct session *session)
 		return session_type_list(session, pattern);
 	if (settings->operands.count > 1)
 		return error_usage("list takes one pattern");
-	error = probes_list(&session->context, *pattern || !settings->tree ? pattern : "t:*",
+	error = probes_list(&session->context, settings->tree && !*pattern ? "t:*" : pattern,
 			    &probes);
 	if (error)
 		return file_suggest(error, pattern);

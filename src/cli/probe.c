@@ -60,7 +60,7 @@ static struct error *use_check(struct session *session, const char *instance,
 			       struct event_name event)
 {
 	const char *own = session->settings.instance, *option = "", *where = "the top level";
-	const char *state, *triggers;
+	const char *name = event_name_text(session->arena, event), *state, *triggers;
 
 	if (instance) {
 		option = arena_printf(session->arena, " --instance %s", instance);
@@ -70,39 +70,34 @@ static struct error *use_check(struct session *session, const char *instance,
 	    error_drop(session_event_read(session, instance, event, "trigger", &triggers)))
 		return NULL;
 	if (trigger_lines(session->arena, triggers).count)
-		return error_hint(
-			error_new("%s:%s has a trigger in %s", event.system, event.name, where),
-			"remove that first: ftctl trigger rm%s %s:%s", option, event.system,
-			event.name);
+		return error_hint(error_new("%s has a trigger in %s", name, where),
+				  "remove that first: ftctl trigger rm%s %s", option, name);
 	if (strchr(state, '*'))
 		return error_hint(
-			error_new("%s:%s is in use in %s, by an eprobe or another event's trigger",
-				  event.system, event.name, where),
+			error_new("%s is in use in %s, by an eprobe or another event's trigger",
+				  name, where),
 			"see: ftctl trigger list%s", option);
 	if (*state == '1' && !text_equal(instance ?: "", own ?: ""))
-		return error_hint(
-			error_new("%s:%s is enabled in %s", event.system, event.name, where),
-			"if that is yours: ftctl probe disable%s %s:%s", option, event.system,
-			event.name);
+		return error_hint(error_new("%s is enabled in %s", name, where),
+				  "if that is yours: ftctl probe disable%s %s", option, name);
 	return NULL;
 }
 
 static struct error *removal_plan(struct session *session, struct plan *plan,
 				  struct event_name event)
 {
+	const char *name = event_name_text(session->arena, event);
 	string_list instances = { 0 };
 
 	vector_each(step, &plan->steps[PHASE_DEFINE])
 		if (event_name_equal(step->event, event))
 			return NULL;
 	if (!catalog_is_probe(session->context.catalog, event))
-		return error_hint(error_new("%s:%s is built into the kernel, and cannot be removed",
-					    event.system, event.name),
-				  "to turn it off: ftctl probe disable %s:%s", event.system,
-				  event.name);
+		return error_hint(
+			error_new("%s is built into the kernel, and cannot be removed", name),
+			"to turn it off: ftctl probe disable %s", name);
 	if (objtrace_owns(event))
-		return error_hint(error_new("%s:%s is a part of an objtrace trigger", event.system,
-					    event.name),
+		return error_hint(error_new("%s is a part of an objtrace trigger", name),
 				  "find that with `ftctl trigger list`, and remove it with `ftctl "
 				  "trigger rm`");
 	TRY(captures_use_check(session->tracefs, session->context.catalog, event));

@@ -27,17 +27,20 @@ static struct error *row_make(struct session *session, const struct definition *
 			      struct row *row)
 {
 	struct arena *arena = session->arena;
-	bool is_synthetic = *definition->head == 's';
-	string_list words = text_split(arena, definition->body, is_synthetic ? ";" : BLANKS);
 	const char *instance = session->settings.instance, *state;
+	string_list fields =
+		text_split(arena, definition->body, *definition->head == 's' ? ";" : BLANKS);
 
-	*row = (struct row){ event_name_text(arena, definition->event) };
-	row->place = words.count && !is_synthetic ? words.items[0] : "";
+	*row = (struct row){ event_name_text(arena, definition->event), .place = "" };
+	if (*definition->head != 's' && fields.count) {
+		row->place = fields.items[0];
+		fields = strings_after_first(&fields);
+	}
 	row->kind = kind_name(definition, row->place);
-	for (size_t i = is_synthetic ? 0 : 1; i < words.count; i++)
-		if (session->settings.verbose || !text_after(words.items[i], ANNOTATION_PREFIX) ||
-		    text_after(words.items[i], ANNOTATION_HIDDEN))
-			vector_push(arena, &row->fields, text_trim(arena, words.items[i]));
+	vector_each(field, &fields)
+		if (session->settings.verbose || !text_after(*field, ANNOTATION_PREFIX) ||
+		    text_after(*field, ANNOTATION_HIDDEN))
+			vector_push(arena, &row->fields, text_trim(arena, *field));
 	TRY(session_event_read(session, instance, definition->event, "enable", &state));
 	TRY(session_event_read(session, instance, definition->event, "filter", &row->filter));
 	row->is_enabled = *state == '1';

@@ -1,6 +1,5 @@
 /* The command that runs scripts. */
 #include <fcntl.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,11 +60,12 @@ static struct error *text_read(struct arena *arena, const char *path,
 	auto_close int fd =
 		text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	char *text = arena_alloc(arena, SCRIPT_SIZE_MAX + 1);
-	ssize_t count = fd < 0 ? -1 : 1;
+	ssize_t count = -1;
 
-	for (request->text = text; count > 0 && request->size <= SCRIPT_SIZE_MAX;
-	     request->size += MAX(count, 0))
-		count = read(fd, text + request->size, SCRIPT_SIZE_MAX + 1 - request->size);
+	request->text = text;
+	while (fd >= 0 &&
+	       (count = read(fd, text + request->size, SCRIPT_SIZE_MAX + 1 - request->size)) > 0)
+		request->size += count;
 	if (count < 0)
 		return tool_absence_error(arena, error_errno("cannot read %s", path), path);
 	return NULL;

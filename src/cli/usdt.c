@@ -31,7 +31,8 @@ static void json_argument_add(struct arena *arena, struct buffer *out,
 	json_text_add(out, "fetch", usdt_argument_text(arena, argument));
 	if (argument->unavailable)
 		json_text_add(out, "unavailable", argument->unavailable);
-	buffer_add_text(out, argument->is_float ? ",\"float\":true}" : "}");
+	buffer_add_if(out, argument->is_float, ",\"float\":true");
+	buffer_add_char(out, '}');
 }
 
 static void json_site_add(struct listing *listing, const struct elf_file *elf,
@@ -48,7 +49,9 @@ static void json_site_add(struct listing *listing, const struct elf_file *elf,
 	json_key_add(out, "semaphore");
 	if (has_offset(site))
 		json_address_add(out, site->semaphore_offset);
-	buffer_add_text(out, has_offset(site) ? ",\"args\":[" : "null,\"args\":[");
+	else
+		buffer_add_text(out, "null");
+	buffer_add_text(out, ",\"args\":[");
 	vector_each(argument, &site->arguments) {
 		buffer_add_if(out, argument > site->arguments.items, ",");
 		json_argument_add(elf->arena, out, argument);
@@ -106,11 +109,12 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 		else
 			row_add(&table, site);
 	}
-	if (table.cells.count > table.columns && listing->names_files)
-		buffer_printf(&listing->out, "%s%s:\n", listing->out.length ? "\n" : "",
-			      escape_terminal_copy(arena, place.name));
-	if (table.cells.count > table.columns)
+	if (table.cells.count > table.columns) {
+		if (listing->names_files)
+			buffer_printf(&listing->out, "%s%s:\n", listing->out.length ? "\n" : "",
+				      escape_terminal_copy(arena, place.name));
 		table_print(&table, &listing->out);
+	}
 	vector_each(problem, &notes.problems) {
 		report_note(session->reporter, "%s", *problem);
 		session->status = EXIT_FAILURE;

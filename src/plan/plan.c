@@ -154,12 +154,12 @@ const struct old_setting *step_old_setting(const struct plan *plan, const struct
 
 void plan_undefine(struct plan *plan, struct event_name event)
 {
+	const char *text = arena_printf(plan->arena, "-:%s/%s", event.system, event.name);
+	const char *subject = arena_printf(plan->arena, "remove %s:%s", event.system, event.name);
+
 	plan_add(plan, PHASE_DEFINE,
-		 (struct step){ STEP_UNDEFINE, NULL, "dynamic_events",
-				arena_printf(plan->arena, "-:%s/%s", event.system, event.name),
-				.event = event,
-				.subject = arena_printf(plan->arena, "remove %s:%s", event.system,
-							event.name) });
+		 (struct step){ STEP_UNDEFINE, NULL, "dynamic_events", text, .event = event,
+				subject });
 }
 
 static struct step *event_step_add(struct plan *plan, struct arming where, struct step step,

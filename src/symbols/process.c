@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ftctl/base/file.h"
+#include "ftctl/base/map.h"
 #include "ftctl/base/text.h"
 
 /* The kernel gives the first pid namespace this fixed inode number. */
@@ -77,17 +78,14 @@ struct file_place mapping_place(struct arena *arena, pid_t pid, const struct map
 
 struct error *process_files(struct arena *arena, pid_t pid, file_place_list *files)
 {
-	string_list seen = { 0 };
+	struct map seen = { 0 };
 	mapping_list mappings;
 
 	*files = (file_place_list){ 0 };
 	TRY(process_mappings(arena, pid, &mappings));
-	vector_each(mapping, &mappings) {
-		if (!mapping->executable || text_listed(&seen, mapping->path))
-			continue;
-		vector_push(arena, &seen, mapping->path);
-		vector_push(arena, files, mapping_place(arena, pid, mapping));
-	}
+	vector_each(mapping, &mappings)
+		if (mapping->executable && map_add(arena, &seen, mapping->path))
+			vector_push(arena, files, mapping_place(arena, pid, mapping));
 	if (!files->count)
 		return error_new("process %d has no program: it is a kernel thread, or has ended",
 				 pid);

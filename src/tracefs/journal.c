@@ -171,16 +171,17 @@ static struct error *trigger_remove(const struct journal *journal, const char *p
 static struct error *setting_save(struct journal *journal, const struct step *step,
 				  const char **old)
 {
-	bool enables = step->event.name && text_before(journal->arena, step->file, "/enable");
+	struct arena *arena = journal->arena;
+	bool enables = step->event.name && text_before(arena, step->file, "/enable");
 	char *text;
 
 	*old = enables ? "0" : NULL;
 	if (journal->plan->id || defined_find(journal, step->event) ||
 	    map_get(&journal->instances, step->instance ?: ""))
 		return NULL;
-	TRY(tracefs_read(journal->tracefs, journal->arena, step_path(journal->arena, step), &text));
+	TRY(tracefs_read(journal->tracefs, arena, step_path(arena, step), &text));
 	/* An enable file adds "*" to its digit while a trigger is there. */
-	*old = enables ? arena_strndup(journal->arena, text, 1) : text_trim(journal->arena, text);
+	*old = enables ? arena_strndup(arena, text, 1) : text_trim(arena, text);
 	if (text_equal(*old, "none") || strchr(*old, '\n'))
 		*old = "0";
 	return NULL;
