@@ -3,7 +3,7 @@
  * kernel filter can name only an event's fields, so an operand that is none yet becomes a hidden
  * one. 'k:vfs_read count if file->f_flags & 2' gets
  *
- *   count=$arg3:u64 _fth1=+72($arg1):u32    in its definition
+ *   count=$arg3:u64 _fth1=+48($arg1):u32    in its definition
  *   _fth1 & 2                               as its filter
  */
 #include <inttypes.h>
@@ -116,7 +116,7 @@ static struct reading reading_choose(const struct probe *probe, const struct pro
 
 /*
  * A uprobe reads text as words, so the kernel can only compare words. That does for ==, != and
- * a glob whose only wildcard is a '*' at its end. So 'name == "ab"' is "_fth2 == 0x6261", where
+ * a glob whose only wildcard is a '*' at its end. So 'name == "ab"' is "_fthN == 0x6261", where
  * that field has the three bytes of the text and its NUL.
  */
 static struct error *words_bind(struct probe *probe, struct condition *condition)

@@ -31,15 +31,9 @@ static const struct variable *variable_find(const struct site *site, const char 
 	return NULL;
 }
 
-/* An event that is yet to be defined has no format, and its site has variables instead. */
-static bool has_fields(const struct target *target)
-{
-	return target->kind->is_event && !target->sites.items[0].variables.count;
-}
-
 bool target_has_name(struct probe_context *context, struct target *target, const char *name)
 {
-	if (has_fields(target))
+	if (target->kind->is_event)
 		return !error_drop(target_event_type(context, target)) &&
 		       event_field_find(target->type, name);
 	vector_each(site, &target->sites)
@@ -104,7 +98,7 @@ static struct error *argument_place(const struct scope *scope, uint64_t number, 
 	if (site->numbering == NUMBERING_NONE ||
 	    (site->numbering == NUMBERING_KERNEL && site->unnumbered && number > 1))
 		return error_new("cannot read %s at %s: %s", scope->expr->root, site->title,
-				 site->unnumbered);
+				 site->unnumbered ?: "it has no arguments");
 	if (number > ARGUMENT_LIMIT || (site->numbering == NUMBERING_GO && number > go->count))
 		return error_new("cannot tell where %s is", scope->expr->root);
 	if (site->numbering == NUMBERING_C)
@@ -126,7 +120,7 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 {
 	struct arena *arena = scope->context->arena;
 	const struct site *site = scope->site;
-	string_list names = { 0 };
+	string_list names;
 	struct error *error;
 
 	if (text_equal(name, "retval"))
@@ -142,8 +136,7 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 		return error_hint(
 			error,
 			"a filter can test the thread's id, tid; -p PID follows a whole process");
-	if (has_fields(scope->target))
-		names = target_field_names(scope->context, scope->target);
+	names = target_field_names(scope->context, scope->target);
 	vector_each(variable, &site->variables)
 		vector_push(arena, &names, variable->name);
 	return names.count ? suggest_among(error, name, &names, "names") : error;
@@ -157,7 +150,7 @@ static struct error *name_place(const struct scope *scope, const char *name, str
 	const char *digits = text_after(name, "arg");
 	uint64_t number;
 
-	if (has_fields(scope->target)) {
+	if (scope->target->kind->is_event) {
 		TRY(target_event_type(scope->context, scope->target));
 		field = event_field_find(scope->target->type, name);
 	}

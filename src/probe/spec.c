@@ -255,7 +255,6 @@ static struct error *kernel_line_parse(struct parser *parser)
 	if (!is_event_word(spec->defines.name))
 		spec->defines.name =
 			text_to_identifier(parser->arena, spec->defines.name, EVENT_NAME_MAX);
-	spec->is_named = *name && name[strlen(name) - 1] != '/';
 	return *name ? probe_name_parse(parser->arena, name + 1, &spec->defines) : NULL;
 }
 

@@ -43,6 +43,40 @@ static void test_spellings(void **state)
 		assert_string_equal(spec_text(*state, cases[i][0]), cases[i][1]);
 }
 
+static void test_kinds_are_whole(void **state)
+{
+	for (const struct prefix *prefix = prefixes; prefix->full; prefix++) {
+		const struct probe_kind *kind = prefix->kind;
+		struct probe_spec spec;
+		const char *rest;
+
+		assert_ptr_equal(prefix_find(prefix->brief, &rest), prefix);
+		assert_ptr_equal(prefix_find(prefix->full, &rest), prefix);
+		assert_true(prefix->description && kind->noun && kind->example);
+		assert_ok(probe_spec_parse(*state, prefix->example ?: kind->example, &spec));
+		assert_true(kind->tracer || (kind->name && kind->resolve && kind->list));
+		assert_int_equal(kind->has_return, prefix_of_kind(kind, true) != NULL);
+		assert_true(kind->tracer || kind->has_return == kind->names_function);
+	}
+}
+
+static void test_recorded_labels(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "t:sched:sched_switch", "sched:sched_switch" },
+		{ "syscall:read", "syscalls:sys_enter_read" },
+		{ "kr:vfs_read", "kretprobe:vfs_read" },
+		{ "u:./app:main", "uprobe:main" },
+		{ "u:libc:malloc", "uprobe:malloc" },
+		{ "u:ns::f", "uprobe:ns::f" },
+		{ "usdt:./app:name", "usdt:*:name" },
+		{ "usdt:provider:name", "usdt:provider:name" },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
+		assert_string_equal(prefix_recorded_label(*state, cases[i][0]), cases[i][1]);
+}
+
 static void test_faults_are_located(void **state)
 {
 	struct probe_spec spec;
@@ -113,7 +147,10 @@ static void test_printed_paths_parse_back(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_spellings), TEST(test_faults_are_located),
+	const struct CMUnitTest tests[] = { TEST(test_spellings),
+					    TEST(test_kinds_are_whole),
+					    TEST(test_recorded_labels),
+					    TEST(test_faults_are_located),
 					    TEST(test_no_line_break_is_left),
 					    TEST(test_printed_paths_parse_back) };
 

@@ -56,7 +56,10 @@ extern const struct prefix prefixes[];
 
 /* The one that the text starts with, or NULL. `*rest` is what follows it, or the whole text. */
 const struct prefix *prefix_find(const char *text, const char **rest);
-/* A kind's first; or NULL. One that `has_return` needs a second row, with `is_return`. */
+/*
+ * A kind's first; or NULL. But for a tracer, one that `names_function` takes %return. So it must
+ * have `has_return`, and a second row with `is_return`.
+ */
 const struct prefix *prefix_of_kind(const struct probe_kind *kind, bool is_return);
 /* What the label of such a probe starts with: "kretprobe:", or for an event "". */
 const char *prefix_label(const struct probe_kind *kind, bool is_return);

@@ -28,9 +28,8 @@ struct probe_spec {
 	uint64_t offset;    /* from the function's start */
 
 	/* A line in the kernel's own syntax.  */
-	const char *head;	   /* "p", "r16", "e", "f"; NULL in ftctl's grammar */
-	struct event_name defines; /* as the kernel would name it */
-	bool is_named;
+	const char *head;		 /* "p", "r16", "e", "f"; NULL in ftctl's grammar */
+	struct event_name defines;	 /* as the kernel would name it */
 	uint64_t file_offset, semaphore; /* of a uprobe */
 
 	size_t fields_start, fields_end; /* in the source; see probe_spec_fields() */

@@ -20,7 +20,7 @@ enum numbering {
 };
 
 struct site {
-	const char *title;
+	const char *title; /* for messages */
 	/* The place in a definition: "vfs_read+16", or what follows the path: ":0x11c2(0x302c)". */
 	const char *text;
 	struct user_file *file; /* NULL in the kernel */
@@ -31,7 +31,7 @@ struct site {
 	variable_list variables;
 	const char *unnamed; /* why its variables are not known; or NULL */
 	enum numbering numbering;
-	const char *unnumbered; /* why the numbering is NUMBERING_NONE */
+	const char *unnumbered; /* why the numbering is NUMBERING_NONE; or NULL */
 };
 
 /* What becomes one event. */
@@ -59,7 +59,7 @@ struct error *kernel_site_text(struct probe_context *context, const struct kerne
 /* A place in a file's code, with what DWARF knows about it. */
 struct error *site_at_user_address(struct user_file *file, uint64_t address, const char *title,
 				   bool is_entry, struct site *site);
-/* An event as a target. It need not exist yet, if the caller supplies the site's variables. */
+/* An event as a target. It need not exist yet, if the caller supplies its fields' places. */
 struct target target_for_event(struct arena *arena, struct event_name event);
 struct error *target_event_type(struct probe_context *context, struct target *target);
 /* The names of an event's fields. Other targets have none. */
