@@ -2,6 +2,7 @@
  * With cli/main.c and described.c this is ftctl-replayed, which takes ftctl's words. It plans a
  * capture and builds its consumer as ftctl does, but applies no step: the machine's folder already
  * has the files that the kernel made for that plan, and trace_pipe_raw is a file of saved pages.
+ * Once the command runs, the files in tracefs's folder `afterwards` take the place of the others.
  * See tests/host/replay.
  */
 #include <time.h>
@@ -14,27 +15,33 @@
 #define FIRST_SECOND 1
 #define LAST_SECOND 3600
 
-static bool has_started;
+struct child;
+
+static bool workload_has_run;
 
 WRAP(struct error *, journal_apply, struct journal *journal, enum phase phase)
 {
-	has_started |= phase == PHASE_START;
 	return NULL;
 }
 
-/* A ring's counters were saved twice: before its pages were read, and after. */
+WRAP(struct error *, child_release, struct child *child)
+{
+	workload_has_run = true;
+	return real_child_release(child);
+}
+
 WRAP(int, tracefs_instance_file_open, struct tracefs_instance *top, const char *path, int flags)
 {
 	auto_arena struct arena *arena = arena_new();
-	const char *drained = arena_printf(arena, "%s.drained", path);
+	const char *later = arena_printf(arena, "afterwards/%s", path);
 
-	if (has_started && tracefs_file_exists(top, drained))
-		path = drained;
+	if (workload_has_run && tracefs_file_exists(top, later))
+		path = later;
 	return real_tracefs_instance_file_open(top, path, flags);
 }
 
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *now)
 {
-	*now = (struct timespec){ has_started ? LAST_SECOND : FIRST_SECOND };
+	*now = (struct timespec){ workload_has_run ? LAST_SECOND : FIRST_SECOND };
 	return 0;
 }
