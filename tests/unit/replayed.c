@@ -5,8 +5,11 @@
  * Once the command runs, the files in tracefs's folder `afterwards` take the place of the others.
  * See tests/host/replay.
  */
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <tracefs.h>
+#include <unistd.h>
 
 #include "ftctl/tracefs/journal.h"
 #include "wrap.h"
@@ -38,6 +41,22 @@ WRAP(int, tracefs_instance_file_open, struct tracefs_instance *top, const char *
 	if (workload_has_run && tracefs_file_exists(top, later))
 		path = later;
 	return real_tracefs_instance_file_open(top, path, flags);
+}
+
+/* The kernel splices only full pages, so a ring's last one has to be read. */
+WRAP(ssize_t, splice, int in, off_t *in_offset, int out, off_t *out_offset, size_t length,
+     unsigned int flags)
+{
+	struct stat status;
+
+	if (fstat(in, &status) == 0 && S_ISREG(status.st_mode)) {
+		off_t full = status.st_size - lseek(in, 0, SEEK_CUR) - sysconf(_SC_PAGESIZE);
+
+		if (full <= 0)
+			return 0;
+		length = MIN(length, (size_t)full);
+	}
+	return real_splice(in, in_offset, out, out_offset, length, flags);
 }
 
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *now)
