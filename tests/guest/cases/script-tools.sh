@@ -10,7 +10,7 @@ run ftctl run synctiming -c 'sync; sync'
 same "$(grep -Ec '^At [0-9]+\.[0-9]{3} s: two syncs, [0-9]+ ms apart$' out)" 1
 run ftctl run execsnoop -c "./workload seek 1 'two words'; ./workload seek $(printf '%03000d %03000d' 1 1)"
 has out '^[0-9:.]{15} +[0-9]+ +[0-9]+ \./workload seek 1 two words$'
-has err '[12] events? had strings that do not fit'
+has err '[12] (event was|events were) too large for the kernel'
 run ftctl run opensnoop -c './workload open 2 /nowhere'
 same "$(grep -Ec '^ +[0-9]+ workload +-1 +2 /nowhere$' out)" 2
 run ftctl run runqlat -c './workload sleepers 5 1'

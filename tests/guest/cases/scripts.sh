@@ -31,7 +31,7 @@ run ftctl run -q -c "$copy" -e 't:syscalls:sys_enter_write /pid == cpid/ { @[str
 	kr:vfs_write /pid == cpid/ { @mean = avg(0 - retval); }'
 same "$(grep @ out | paste -sd ' ')" '@[aaaaaaaaaa]: 3 @mean: -6666'
 exits 3 ftctl run --fail-on-loss -c "$copy" -e 'k:vfs_write /comm == "dd"/ { @[str(arg1, arg2)] = count(); }'
-has err '[23] events had strings that do not fit'
+has err '[23] events were too large for the kernel'
 
 exits 3 ftctl run -b 8K --fail-on-loss -c './workload seek 20000' -e 't:syscalls:sys_enter_lseek { @s = sum(args.offset) }'
 has out '^Lost .* events$'
