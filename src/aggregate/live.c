@@ -92,19 +92,11 @@ static struct error *value_fetch(struct planner *planner, struct source *source)
 			 source->feed->label);
 }
 
-static bool filter_tests_name(const struct probe *probe)
-{
-	vector_each(condition, &probe->conditions)
-		if (!condition->field && text_equal(condition->node->field_name, "COMM"))
-			return true;
-	return false;
-}
-
 /* The reader can give one record to two sources, and test their filters itself. */
 static bool can_share(const struct source *first, const struct source *second)
 {
 	return first->limit && second->limit && first->instance == second->instance &&
-	       !filter_tests_name(first->probe) && !filter_tests_name(second->probe);
+	       !probe_tests_comm(first->probe) && !probe_tests_comm(second->probe);
 }
 
 /* An event has one filter in an instance, so any other second use of it needs an eprobe. */
@@ -132,12 +124,14 @@ static struct error *source_plan(struct planner *planner, struct source *source)
 	struct source *first = map_get(&planner->event_users, probe->target->label);
 	struct probe_event *event = &source->event;
 
+	if (source->limit)
+		probe_leave_to_reader(probe);
 	TRY(source_define(planner, planner->plan, source));
 	source->feed->event = event->name;
+	source->feed->is_defined = event->is_defined;
 	vector_each(field, &probe->fields)
 		if (!(*field)->is_hidden)
-			map_put(arena, &source->feed->field_names, (*field)->label,
-				probe_field_name(*field, event));
+			map_put(arena, &source->feed->fields, (*field)->label, *field);
 	event->filter = plan_without_self(
 		planner->plan, probe->target->kind->is_event ? probe->target->event : event->name,
 		event->filter);
@@ -150,6 +144,7 @@ static struct error *source_plan(struct planner *planner, struct source *source)
 	source->is_second_reading = true;
 	source->feed->filter = probe->filter;
 	first->feed->filter = first->probe->filter;
+	first->event.view->recheck = NULL;
 	first->event.filter = filters_any(arena, first->event.filter, event->filter);
 	return NULL;
 }

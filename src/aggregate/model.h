@@ -57,7 +57,8 @@ struct feed {
 
 	/* It is live, and this is the event; or it is recorded, and this chooses the events. */
 	struct event_name event;
-	struct map field_names; /* in that event, by label */
+	struct map fields; /* of its probe, by label */
+	bool is_defined;   /* by the plan; or else the fields are plain */
 	struct choice choice;
 	struct filter *filter; /* that the reader must test; or NULL */
 	field_spec_list aliases;

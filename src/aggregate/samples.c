@@ -36,11 +36,13 @@ struct start {
 
 static const struct event_field *field_find(const struct feed *feed, const char *label)
 {
-	const char *name = map_get(&feed->field_names, label);
+	const struct probe_field *field = map_get(&feed->fields, label);
 
 	if (!feed->event.name)
 		return event_shown_find(feed->type, label);
-	return name ? event_field_find(feed->type, name) : NULL;
+	if (!field)
+		return NULL;
+	return feed->is_defined ? event_field_find(feed->type, field->name) : field->plain;
 }
 
 static bool slot_is_integer(struct slot slot)

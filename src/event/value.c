@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "ftctl/base/number.h"
-#include "ftctl/event/annotation.h"
 
 struct descriptor {
 	uint32_t offset, length;
@@ -138,12 +137,18 @@ struct value field_element(const struct event_field *field, const struct event *
 			    field->bits);
 }
 
-struct value field_value(const struct event_field *field, const struct event *event)
+enum value_kind mark_value_kind(enum mark_kind kind)
 {
 	static const enum value_kind kinds[] = { [MARK_SIGNED] = VALUE_SIGNED,
 						 [MARK_UNSIGNED] = VALUE_UNSIGNED,
 						 [MARK_HEX] = VALUE_HEX,
 						 [MARK_FLOAT] = VALUE_FLOAT };
+
+	return kinds[kind];
+}
+
+struct value field_value(const struct event_field *field, const struct event *event)
+{
 	uint64_t mark = mark_read(field, event);
 	struct cursor bytes = field_bytes(field, event);
 
@@ -161,7 +166,7 @@ struct value field_value(const struct event_field *field, const struct event *ev
 	if (mark_kind(mark) == MARK_TEXT || field->kind == VALUE_TEXT)
 		return text_value(bytes, mark_amount(mark), mark_kind(mark) == MARK_TEXT);
 	if (mark_kind(mark) != MARK_NONE)
-		return number_value(field, kinds[mark_kind(mark)], field_number(field, event),
-				    mark_amount(mark));
+		return number_value(field, mark_value_kind(mark_kind(mark)),
+				    field_number(field, event), mark_amount(mark));
 	return number_value(field, field->kind, field_number(field, event), field->bits);
 }

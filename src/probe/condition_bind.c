@@ -281,11 +281,10 @@ struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spe
 	probe->filter = spec->filter;
 	if (probe->filter)
 		TRY(node_bind(probe, spec->source, &probe->filter));
-	/* The kernel would order a system call's int by all 64 bits of its register. */
 	vector_each(condition, &probe->conditions)
-		probe->must_define |= condition->field &&
-				      probe_field_is_retyped(probe, condition->field) &&
-				      condition->node->comparison > COMPARE_UNEQUAL &&
-				      condition->node->comparison != COMPARE_ANY_BITS;
+		condition->is_misordered = condition->field &&
+					   probe_field_is_retyped(probe, condition->field) &&
+					   condition->node->comparison > COMPARE_UNEQUAL &&
+					   condition->node->comparison != COMPARE_ANY_BITS;
 	return NULL;
 }

@@ -82,6 +82,10 @@ static const char *field_test_render(struct renderer *renderer, const struct con
 		renderer->beyond_kernel = node;
 		return NULL;
 	}
+	if (!is_defined && condition->is_misordered) {
+		renderer->is_exact = false;
+		return NULL;
+	}
 	if (!is_defined && probe_field_is_syscall_argument(renderer->probe, field))
 		return syscall_render(renderer->arena, field->plain, node);
 	return number_test_render(renderer->arena, node);

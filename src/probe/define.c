@@ -50,6 +50,9 @@ bool probe_needs_definition(const struct probe *probe)
 	vector_each(field, &probe->fields)
 		if (!(*field)->plain)
 			return true;
+	vector_each(condition, &probe->conditions)
+		if (condition->is_misordered && !probe->reader_orders)
+			return true;
 	return probe->must_define || !probe->target->kind->is_event;
 }
 

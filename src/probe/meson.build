@@ -15,6 +15,7 @@ library_sources += files(
   'lookup.c',
   'oversize.c',
   'persist.c',
+  'reader_use.c',
   'reading.c',
   'settle.c',
   'spec.c',

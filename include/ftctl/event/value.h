@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ftctl/base/cursor.h"
+#include "ftctl/event/annotation.h"
 #include "ftctl/event/event.h"
 
 struct value {
@@ -38,3 +39,6 @@ struct value field_element(const struct event_field *field, const struct event *
 /* What the bits of a plain number stand for in that field. */
 struct value field_value_of(const struct event_field *field, uint64_t bits);
 struct value field_value(const struct event_field *field, const struct event *event);
+
+/* For the mark of a number. */
+enum value_kind mark_value_kind(enum mark_kind kind);

@@ -27,6 +27,8 @@ struct condition {
 	struct filter *node;
 	struct probe_field *field; /* NULL for what every event has */
 	const char *text;	   /* for the kernel, if that does not test `field` */
+	bool is_misordered; /* by the kernel, which takes a system call's int for 64 unsigned bits
+			     */
 };
 
 struct probe {
@@ -36,6 +38,7 @@ struct probe {
 	bool selects;	     /* the user chose the fields */
 	bool must_define;    /* use an eprobe even for plain fields */
 	bool kernel_decides; /* no reader will test the filter again */
+	bool reader_orders;  /* leave misordered conditions to the reader, and not to an eprobe */
 	bool is_unread;	     /* its records only feed triggers, so they need no annotations */
 	bool wants_twin;     /* to count the records that are too large: see oversize.h */
 	struct filter *filter;
@@ -69,6 +72,14 @@ const char *expr_label(struct arena *arena, const struct expr *expr);
 
 /* Fetches what the spec's filter needs. */
 struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spec);
+
+/* Whether the filter tests the task's name. */
+bool probe_tests_comm(const struct probe *probe);
+/*
+ * For a probe whose records only a reader uses. That can itself give an event's number another
+ * type, as in call_site:symbol, or order a system call's int. So neither will need an eprobe.
+ */
+void probe_leave_to_reader(struct probe *probe);
 
 /* False only for an event that exists and has all the fields itself. */
 bool probe_needs_definition(const struct probe *probe);

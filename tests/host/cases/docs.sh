@@ -67,6 +67,6 @@ same "$(broken_links ./sample.md)" './sample.md:6: no file for gone.md
 
 for page in "$top/README.md" "$top"/docs/*.md; do
 	broken_links "$page"
-	[[ $page == */architecture.md || $page == */development.md ]] || long_cells "$page"
+	long_cells "$page"
 done >findings
 [[ ! -s findings ]] || fail $'the pages need mending:\n'"$(<findings)"

@@ -25,9 +25,7 @@ has uses '^script/check/check script/model/model$'
 has uses '^base/text base/vector$'
 
 # The modules form no circle. tsort names those of one.
-exempt='probe'
-grep -Ev "^($exempt)/" uses >checked
-run tsort checked
+run tsort uses
 
 # A folder of script/ uses only those before it. The files of script/ itself put them together.
 declare -A phases=([syntax]=1 [model]=2 [attach]=3 [check]=4 [lower]=5 [plan]=6 [eval]=7 [builtins]=8 [run]=9)
