@@ -228,9 +228,9 @@ void view_print(struct view *view)
 	size_t unshown = view->top ? rows.count - MIN(rows.count, view->top) : 0;
 
 	rows.count -= unshown;
-	if (!rows.count && !aggregate->by_count && format < FORMAT_FOLDED)
+	if (!rows.count && !aggregate->by_count && !format_is_flame(format))
 		vector_push(arena, &rows, (struct row){ 0 });
-	if (format >= FORMAT_FOLDED) {
+	if (format_is_flame(format)) {
 		flame_add(view, &rows);
 	} else if (format == FORMAT_JSON) {
 		vector_each(row, &rows)
