@@ -202,14 +202,11 @@ static struct error *details_add(struct aggregate *aggregate)
 		vector_each(field, &fields)
 			column_add(arena, &details, field);
 	}
-	vector_each(detail, &details) {
-		bool is_new = aggregate->columns.count < COLUMN_LIMIT;
-
-		vector_each(column, &aggregate->columns)
-			is_new = is_new && !text_equal(column->label, detail->label);
-		if (is_new)
+	vector_each(detail, &details)
+		if (aggregate->columns.count < COLUMN_LIMIT &&
+		    !vector_any(column, &aggregate->columns,
+				text_equal(column->label, detail->label)))
 			vector_push(arena, &aggregate->columns, *detail);
-	}
 	return NULL;
 }
 

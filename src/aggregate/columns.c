@@ -53,8 +53,5 @@ struct error *columns_parse(struct arena *arena, const char *text, column_list *
 
 bool columns_have(const column_list *columns, enum builtin builtin)
 {
-	vector_each(column, columns)
-		if (column->builtin == builtin)
-			return true;
-	return false;
+	return vector_any(column, columns, column->builtin == builtin);
 }

@@ -66,8 +66,7 @@ struct error *pair_specs_derive(struct arena *arena, const char *text, struct pa
 	    (!specs->is_function && !named.kind->is_event))
 		return error_hint(error_new("%s has no end that ftctl knows of", named.source),
 				  "name a function (k:NAME, u:FILE:NAME) or a system call "
-				  "(syscall:NAME), or two "
-				  "events with --from and --to");
+				  "(syscall:NAME), or two events with --from and --to");
 	specs->start = names_end ? other : named;
 	specs->end = names_end ? named : other;
 	return NULL;

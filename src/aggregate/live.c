@@ -395,8 +395,7 @@ static void sources_arm(struct planner *planner)
 		if (!source->limit)
 			tables_plan(planner->aggregate, planner->plan, source,
 				    planner->sources.count);
-		else if (!text_listed(&planner->limits, source->limit))
-			vector_push(planner->plan->arena, &planner->limits, source->limit);
+		strings_add_once(planner->plan->arena, &planner->limits, source->limit);
 		if (source->end)
 			source_arm(planner, source->end);
 		source_arm(planner, source);

@@ -21,14 +21,12 @@ struct feed *recorded_feed_make(struct aggregate *aggregate, struct feed *wanted
 	struct arena *arena = aggregate->arena;
 	struct feed *feed;
 
-	if (!text_listed(&aggregate->seen_events, type->title))
-		vector_push(arena, &aggregate->seen_events, type->title);
+	strings_add_once(arena, &aggregate->seen_events, type->title);
 	if (!choice_matches(&wanted->choice, type))
 		return NULL;
 	wanted->has_matched = true;
 	vector_each(field, &type->shown)
-		if (!text_listed(&aggregate->seen_fields, (*field)->label))
-			vector_push(arena, &aggregate->seen_fields, (*field)->label);
+		strings_add_once(arena, &aggregate->seen_fields, (*field)->label);
 	feed = arena_copy(arena, wanted, sizeof(*wanted));
 	feed->label = type->label;
 	feed->pair = pair_number(aggregate, wanted, type);

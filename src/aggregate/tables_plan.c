@@ -88,7 +88,7 @@ static struct link link_of(const struct builder *builder, const struct source *s
 	string_list cpus = { 0 };
 
 	vector_each(cpu, &aggregate->request->cpus)
-		vector_push(arena, &cpus, arena_printf(arena, "CPU == %d", *cpu));
+		strings_printf(arena, &cpus, "CPU == %d", *cpu);
 	link.use.filter = filters_both(arena, source->event.filter,
 				       cpus.count ? text_join(arena, &cpus, " || ") : NULL);
 	for (size_t i = 0; i < aggregate->columns.count; i++)
@@ -333,9 +333,8 @@ static void frame_keys_set(struct arena *arena, struct link *start, struct link 
 	start->keys = end->keys = field ? strings_of(arena, field) : (string_list){ 0 };
 	if (!start->stack_pointer)
 		return;
-	vector_push(arena, &start->keys,
-		    arena_printf(arena, "%s+%u", start->stack_pointer,
-				 arch_host()->stack_argument_start));
+	strings_printf(arena, &start->keys, "%s+%u", start->stack_pointer,
+		       arch_host()->stack_argument_start);
 	vector_push(arena, &end->keys, end->stack_pointer);
 }
 

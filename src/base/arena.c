@@ -125,13 +125,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = arena_vprintf(arena, format, args);
-	va_end(args);
-	return text;
+	return ARENA_FORMATTED(arena, format);
 }
 
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource)

@@ -79,13 +79,12 @@ struct error *error_prefix(struct error *error, const char *format, ...)
 	return error;
 }
 
-struct error *error_at(struct error *error, const char *source, size_t column)
+void error_place(struct error *error, const char *source, size_t column)
 {
 	if (!error->source) {
 		error->source = heap_printf("%s", source);
 		error->column = strnlen(source, column);
 	}
-	return error;
 }
 
 struct error *error_join(struct error *first, struct error *second)

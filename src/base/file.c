@@ -66,6 +66,14 @@ struct error *file_list(struct arena *arena, const char *path, string_list *name
 	return NULL;
 }
 
+string_list file_names(struct arena *arena, const char *path)
+{
+	string_list names;
+
+	error_drop(file_list(arena, path, &names));
+	return names;
+}
+
 const char *file_find_program(struct arena *arena, const char *name)
 {
 	string_list folders = text_split(arena, getenv("PATH") ?: "/usr/bin:/bin", ":");

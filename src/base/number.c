@@ -147,10 +147,7 @@ struct error *number_parse_cpus(struct arena *arena, const char *text, int_list 
 
 bool number_listed(const int_list *list, int value)
 {
-	vector_each(item, list)
-		if (*item == value)
-			return true;
-	return false;
+	return vector_any(item, list, *item == value);
 }
 
 uint64_t number_after(const char *text, const char *key)

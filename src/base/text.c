@@ -130,10 +130,18 @@ char *text_join_some(struct arena *arena, const string_list *list, size_t limit)
 
 bool text_listed(const string_list *list, const char *text)
 {
-	vector_each(item, list)
-		if (text_equal(*item, text))
-			return true;
-	return false;
+	return vector_any(item, list, text_equal(*item, text));
+}
+
+void strings_add_once(struct arena *arena, string_list *list, const char *text)
+{
+	if (text && !text_listed(list, text))
+		vector_push(arena, list, text);
+}
+
+void strings_printf(struct arena *arena, string_list *list, const char *format, ...)
+{
+	vector_push(arena, list, ARENA_FORMATTED(arena, format));
 }
 
 string_list strings_after_first(const string_list *list)

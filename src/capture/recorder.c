@@ -246,9 +246,8 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	error = statistics_take(recorder, &lost, &produced);
 	if ((is_last || recorder->write_failure) && produced > saved) {
 		loss_add(&capture->losses, LOSS_UNWRITTEN, produced - saved);
-		vector_push(arena, &header->statistics,
-			    arena_printf(arena, "Not written\ndropped events: %" PRIu64 "\n",
-					 produced - saved));
+		strings_printf(arena, &header->statistics,
+			       "Not written\ndropped events: %" PRIu64 "\n", produced - saved);
 	}
 	if (!error && produced < saved) {
 		report_note(capture->reporter, EMPTIED_NOTE);

@@ -44,7 +44,7 @@ static const char *cpu_mask(struct arena *arena, const int_list *cpus)
 		vector_each(cpu, cpus)
 			if (*cpu / 32 == word)
 				bits |= UINT32_C(1) << *cpu % 32;
-		vector_push(arena, &words, arena_printf(arena, "%" PRIx32, bits));
+		strings_printf(arena, &words, "%" PRIx32, bits);
 	}
 	return text_join(arena, &words, ",");
 }
@@ -57,7 +57,7 @@ struct error *threads_plan(struct plan *plan, pid_t pid, bool *found_new)
 	TRY(process_threads(plan->arena, pid, &tids));
 	vector_each(tid, &tids) {
 		if (!map_get_number(&plan->threads, *tid))
-			vector_push(plan->arena, &words, arena_printf(plan->arena, "%d", *tid));
+			strings_printf(plan->arena, &words, "%d", *tid);
 		map_put_number(plan->arena, &plan->threads, *tid, plan);
 	}
 	*found_new = words.count > 0;

@@ -52,8 +52,8 @@ string_list command_words(struct arena *arena, const char *group)
 		const char *rest = text_after((*command)->name, group) ?: "";
 		const char *word = arena_strndup(arena, rest, strcspn(rest, " "));
 
-		if (*word && !text_listed(&words, word))
-			vector_push(arena, &words, word);
+		if (*word)
+			strings_add_once(arena, &words, word);
 	}
 	return words;
 }

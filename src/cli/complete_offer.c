@@ -73,10 +73,9 @@ void offer_files(struct completion *completion, const char *at, bool only_elf, c
 	struct arena *arena = completion->arena;
 	const char *base = text_last_part(at, '/');
 	const char *folder = base > at ? arena_strndup(arena, at, base - at) : "./";
-	string_list names = { 0 };
+	string_list names = file_names(arena, folder);
 	struct stat status;
 
-	error_drop(file_list(arena, folder, &names));
 	vector_each(name, &names) {
 		const char *path = arena_printf(arena, "%s%s", folder, *name);
 
@@ -95,9 +94,8 @@ void offer_programs(struct completion *completion, const char *at, const char *s
 	string_list folders = text_split(arena, getenv("PATH") ?: "", ":");
 
 	vector_each(folder, &folders) {
-		string_list names = { 0 };
+		string_list names = file_names(arena, *folder);
 
-		error_drop(file_list(arena, *folder, &names));
 		vector_each(name, &names)
 			if (text_after(*name, at) &&
 			    access(arena_printf(arena, "%s/%s", *folder, *name), X_OK) == 0)
@@ -108,10 +106,9 @@ void offer_programs(struct completion *completion, const char *at, const char *s
 void offer_processes(struct completion *completion, const char *at)
 {
 	struct arena *arena = completion->arena;
-	string_list names = { 0 };
+	string_list names = file_names(arena, "/proc");
 	char *comm;
 
-	error_drop(file_list(arena, "/proc", &names));
 	vector_each(name, &names)
 		if (isdigit((unsigned char)**name) && text_after(*name, at) &&
 		    strtol(*name, NULL, 10) != getpid() &&

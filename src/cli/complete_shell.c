@@ -171,9 +171,8 @@ static void candidates_sort(struct completion *completion)
 /* The first line of the answer. */
 static const char *answer_kind(const struct completion *completion)
 {
-	vector_each(candidate, &completion->candidates)
-		if (candidate->is_open)
-			return "open";
+	if (vector_any(candidate, &completion->candidates, candidate->is_open))
+		return "open";
 	return completion->takes_file && !completion->candidates.count ? "files" : "whole";
 }
 

@@ -75,24 +75,20 @@ static void others_check(struct doctor *doctor, const struct capture_census *cen
 	error_drop(tracefs_list(tracefs, arena, "instances", &instances));
 	error_drop(catalog_definitions(doctor->session->context.catalog, arena, &definitions));
 	if (enabled)
-		vector_push(arena, &signs,
-			    arena_printf(arena, "%zu event%s armed at the top level", enabled,
-					 text_plural(enabled)));
+		strings_printf(arena, &signs, "%zu event%s armed at the top level", enabled,
+			       text_plural(enabled));
 	if (*tracer && !text_equal(tracer, "nop"))
-		vector_push(arena, &signs, arena_printf(arena, "the tracer %s", tracer));
+		strings_printf(arena, &signs, "the tracer %s", tracer);
 	vector_each(definition, &definitions)
-		if (!capture_of_event(arena, definition->event) &&
-		    !text_listed(&groups, definition->event.system))
-			vector_push(arena, &groups, definition->event.system);
+		if (!capture_of_event(arena, definition->event))
+			strings_add_once(arena, &groups, definition->event.system);
 	if (groups.count)
-		vector_push(arena, &signs,
-			    arena_printf(arena, "probes in %s", text_join_some(arena, &groups, 5)));
+		strings_printf(arena, &signs, "probes in %s", text_join_some(arena, &groups, 5));
 	vector_each(instance, &instances)
 		if (!capture_of_name(arena, *instance))
-			vector_push(arena, &signs,
-				    arena_printf(arena, "the instance %s", *instance));
+			strings_printf(arena, &signs, "the instance %s", *instance);
 	vector_each(capture, &census->running)
-		vector_push(arena, &signs, arena_printf(arena, "the running capture %s", *capture));
+		strings_printf(arena, &signs, "the running capture %s", *capture);
 	finding_add(doctor, "other tracing", true,
 		    signs.count ? text_join(arena, &signs, "; ") : "none that tracefs shows", NULL);
 }

@@ -34,12 +34,11 @@ const struct command command_objtrace = {
 	.description = "An object is picked up at PROBE: it is the pointer that the fields start "
 		       "from. Its fields\nare then shown at every function that takes it, in any "
 		       "task or interrupt, until it ends.\n",
-	.examples =
-		"  ftctl objtrace k:bio_add_page 'bio->bi_iter.bi_size' -- cat FILE\n"
-		"  ftctl objtrace --count 1 --changes --only 'vfs_*' 'k:vfs_read if count == 512' "
-		"'file->f_pos'\n"
-		"  ftctl objtrace ur:./app:job_new 'retval->state' --until u:./app:job_free -- "
-		"./app\n",
+	.examples = "  ftctl objtrace k:bio_add_page 'bio->bi_iter.bi_size' -- cat FILE\n"
+		    "  ftctl objtrace --count 1 --changes --only 'vfs_*' 'k:vfs_read if count == "
+		    "512' 'file->f_pos'\n"
+		    "  ftctl objtrace ur:./app:job_new 'retval->state' --until u:./app:job_free -- "
+		    "./app\n",
 	.options = "count object only skip at until changes summary max-objects " CAPTURE_OPTIONS,
 	.least = 1,
 	.most = ANY_NUMBER,

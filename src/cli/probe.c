@@ -89,9 +89,8 @@ static struct error *removal_plan(struct session *session, struct plan *plan,
 	const char *name = event_name_text(session->arena, event);
 	string_list instances = { 0 };
 
-	vector_each(step, &plan->steps[PHASE_DEFINE])
-		if (event_name_equal(step->event, event))
-			return NULL;
+	if (vector_any(step, &plan->steps[PHASE_DEFINE], event_name_equal(step->event, event)))
+		return NULL;
 	if (!catalog_is_probe(session->context.catalog, event))
 		return error_hint(
 			error_new("%s is built into the kernel, and cannot be removed", name),

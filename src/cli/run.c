@@ -171,9 +171,8 @@ static struct error *run_run(struct session *session)
 	request->verbose = settings->verbose;
 	settings->whole_system = session->counts_no_events = true;
 	session->remedies[LOSS_OVERSIZED] = "read fewer strings in one probe, or bytes with buf()";
-	session->remedies[LOSS_TABLE_FULL] =
-		"the script keeps or counts too many keys for the kernel; "
-		"--user-space moves counting out of it";
+	session->remedies[LOSS_TABLE_FULL] = "the script keeps or counts too many keys for the "
+					     "kernel; --user-space moves counting out of it";
 	if (settings->shell_command || settings->pid || settings->dry_run)
 		TRY(command_prepare(session, &job));
 	TRY(script_compile(&session->context, request, &script));
@@ -195,15 +194,14 @@ const struct command command_run = {
 	.summary = "run a bpftrace script, or a built-in tool, with no eBPF",
 	.description = "SCRIPT is a file, - for standard input, or the name of a tool. The "
 		       "arguments are $1, $2 and so on.\n",
-	.examples =
-		"  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", comm, "
-		"str(args.filename)); }'\n"
-		"  ftctl run /usr/sbin/tcplife.bt\n"
-		"  ftctl run disksnoop -d 10s\n"
-		"  ftctl run -lv 'tracepoint:sched:*'\n",
+	.examples = "  ftctl run -e 'tracepoint:syscalls:sys_enter_openat { printf(\"%s %s\\n\", "
+		    "comm, str(args.filename)); }'\n"
+		    "  ftctl run /usr/sbin/tcplife.bt\n"
+		    "  ftctl run disksnoop -d 10s\n"
+		    "  ftctl run -lv 'tracepoint:sched:*'\n",
 	.options = "program script-command script-pid duration list tools verbose quiet "
-		   "no-warnings flush unsafe raw user-space stop-on-loss fail-on-loss "
-		   "buffer-size format output dry-run force max-probes btf vmlinux",
+		   "no-warnings flush unsafe raw user-space stop-on-loss fail-on-loss buffer-size "
+		   "format output dry-run force max-probes btf vmlinux",
 	.most = ANY_NUMBER,
 	.run = run_run,
 };

@@ -32,11 +32,10 @@ const struct command command_trace = {
 		"  func:vfs_*                  the function tracer\n"
 		"  graph:vfs_read              all that a function calls, with durations\n"
 		"  'p:name vfs_read %dx'       a line in the kernel's own syntax\n",
-	.examples =
-		"  ftctl trace t:sched:sched_process_exec\n"
-		"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- cat "
-		"/etc/passwd\n"
-		"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
+	.examples = "  ftctl trace t:sched:sched_process_exec\n"
+		    "  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- "
+		    "cat /etc/passwd\n"
+		    "  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
 	.options = "kstack ustack depth over " CAPTURE_OPTIONS,
 	.least = 1,
 	.most = ANY_NUMBER,

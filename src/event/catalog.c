@@ -116,10 +116,7 @@ bool catalog_is_probe(struct catalog *catalog, struct event_name event)
 	definition_list definitions;
 
 	error_drop(catalog_definitions(catalog, arena, &definitions));
-	vector_each(definition, &definitions)
-		if (event_name_equal(definition->event, event))
-			return true;
-	return false;
+	return vector_any(definition, &definitions, event_name_equal(definition->event, event));
 }
 
 /* Only an eprobe's format has no sure sign, but its print format starts with a blank or is empty.

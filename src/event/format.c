@@ -129,10 +129,7 @@ static struct event_field field_build(const struct tep_format_field *parsed)
 
 const struct event_field *event_field_find(const struct event_type *type, const char *name)
 {
-	vector_each(field, &type->fields)
-		if (text_equal(field->name, name))
-			return field;
-	return NULL;
+	return vector_find(field, &type->fields, text_equal(field->name, name));
 }
 
 const struct event_field *event_shown_find(const struct event_type *type, const char *label)

@@ -79,8 +79,7 @@ struct error *features_take_away(struct features *features, const char *words)
 
 		if (word && text_listed(&wanted, word))
 			features->findings[i] = FINDING_TAKEN_AWAY;
-		if (word && !text_listed(&known, word))
-			vector_push(features->arena, &known, word);
+		strings_add_once(features->arena, &known, word);
 	}
 	vector_each(word, &wanted)
 		if (!text_listed(&known, *word))

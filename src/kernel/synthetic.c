@@ -18,10 +18,9 @@ const char *synthetic_fields_render(struct arena *arena, const synthetic_field_l
 
 	vector_each(field, fields) {
 		if (field->bits == SYNTHETIC_TEXT)
-			vector_push(arena, &texts, arena_printf(arena, "char %s[]", field->name));
+			strings_printf(arena, &texts, "char %s[]", field->name);
 		else
-			vector_push(arena, &texts,
-				    arena_printf(arena, "u%u %s", field->bits, field->name));
+			strings_printf(arena, &texts, "u%u %s", field->bits, field->name);
 	}
 	return text_join(arena, &texts, "; ");
 }

@@ -74,16 +74,12 @@ static struct error *object_field_add(struct chain *chain, struct probe *probe,
 	struct place place = { fetch_direct("$obj"),
 			       type_pointer(arena, object->type ?: type_void()),
 			       .points_to_user = object->file || object->places->points_to_user };
-	struct error *error;
 
 	if (!object->type && object->places->type && object->places->type->target)
 		place.type = object->places->type;
 	TRY(place_walk(chain->context, object->file, expr, field->first_step, &place));
-	error = probe_places_add(probe, field->label, &place, field->spec.type, NULL);
-	if (error)
-		return error_at(error, expr->source,
-				field->spec.type ? field->spec.type_column : expr->column);
-	return NULL;
+	return error_at(probe_places_add(probe, field->label, &place, field->spec.type, NULL),
+			expr->source, field->spec.type ? field->spec.type_column : expr->column);
 }
 
 static struct error *reader_plan(struct chain *chain)

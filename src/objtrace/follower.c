@@ -266,9 +266,7 @@ static void follower_prepare(struct consumer *consumer, struct event_type *type)
 
 static int life_compare(const void *a, const void *b)
 {
-	uint64_t left = (*(struct life *const *)a)->id, right = (*(struct life *const *)b)->id;
-
-	return (left > right) - (left < right);
+	return THREE_WAY((*(struct life *const *)a)->id, (*(struct life *const *)b)->id);
 }
 
 static struct error *follower_finish(struct consumer *consumer, struct losses *losses)

@@ -202,9 +202,8 @@ static struct error *field_add(struct probe_context *context, struct object *obj
 	if (!field.label && ++*raw_count > 1)
 		field.label = arena_printf(context->arena, "value%zu", *raw_count);
 	field.label = field.label ?: "value";
-	vector_each(other, &object->fields)
-		if (text_equal(other->label, field.label))
-			return error_new("two fields are named %s", field.label);
+	if (vector_any(other, &object->fields, text_equal(other->label, field.label)))
+		return error_new("two fields are named %s", field.label);
 	vector_push(context->arena, &object->fields, field);
 	return NULL;
 }

@@ -49,18 +49,11 @@ struct survey {
 	struct map seen;
 };
 
-static bool any_matches(const string_list *globs, const char *name)
-{
-	vector_each(glob, globs)
-		if (text_matches(*glob, name))
-			return true;
-	return false;
-}
-
 static bool is_wanted(const struct objtrace_request *request, const char *name)
 {
-	return (!request->only.count || any_matches(&request->only, name)) &&
-	       !any_matches(&request->skip, name);
+	if (vector_any(glob, &request->skip, text_matches(*glob, name)))
+		return false;
+	return !request->only.count || vector_any(glob, &request->only, text_matches(*glob, name));
 }
 
 static void candidate_add(struct survey *survey, const struct site *site,
@@ -172,15 +165,11 @@ static struct error *candidates_find(struct survey *survey)
 		else
 			TRY(kernel_function_add(survey, function));
 	}
-	vector_each(glob, &chain->request->only) {
-		bool has_matched = false;
-
-		vector_each(function, &functions)
-			has_matched = has_matched || text_matches(*glob, function->name);
-		if (wanted && !has_matched)
+	vector_each(glob, &chain->request->only)
+		if (wanted &&
+		    !vector_any(function, &functions, text_matches(*glob, function->name)))
 			context_note(chain->context,
 				     "--only %s matches no function that takes the object", *glob);
-	}
 	if (!wanted && chain->request->only.count)
 		return error_new(
 			"--only %s matches none of the %zu functions that take a %s",

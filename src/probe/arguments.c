@@ -30,8 +30,7 @@ struct writer {
 static void argument_add(struct writer *writer, const char *prefix, const char *name,
 			 const char *body)
 {
-	vector_push(writer->arena, &writer->arguments,
-		    arena_printf(writer->arena, " %s%s=%s", prefix, name, body));
+	strings_printf(writer->arena, &writer->arguments, " %s%s=%s", prefix, name, body);
 }
 
 static struct error *value_add(struct writer *writer, const struct probe_field *field,

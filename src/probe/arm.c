@@ -21,10 +21,8 @@ struct planner {
 
 static struct probe_event *event_find(const probe_event_list *events, const struct target *target)
 {
-	vector_each(event, events)
-		if (target->kind->is_event && event_name_equal(event->name, target->event))
-			return event;
-	return NULL;
+	return vector_find(event, events,
+			   target->kind->is_event && event_name_equal(event->name, target->event));
 }
 
 static struct error *target_record(void *state, const struct probe_spec *spec,

@@ -148,9 +148,8 @@ static struct error *words_bind(struct probe *probe, struct condition *condition
 		TRY(probe_places_add(probe, NULL, places, NULL, &word));
 		word->needs_no_guard = true;
 		memcpy(bytes, node->literal + at, size);
-		vector_push(
-			arena, &tests,
-			arena_printf(arena, "%s == %#" PRIx64, word->name, bytes_number(bytes, 8)));
+		strings_printf(arena, &tests, "%s == %#" PRIx64, word->name,
+			       bytes_number(bytes, 8));
 	}
 	condition->text =
 		arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
@@ -259,19 +258,16 @@ static struct error *node_bind(struct probe *probe, const char *source, struct f
 	struct filter *node = *slot = arena_copy(probe->context->arena, *slot, sizeof(**slot));
 	struct condition condition = { node };
 	const struct common_field *common;
-	struct error *error;
 
 	if (node->kind != FILTER_COMPARE) {
 		TRY(node_bind(probe, source, &node->left));
 		return node->right ? node_bind(probe, source, &node->right) : NULL;
 	}
 	common = common_find(probe, node->operand);
-	error = common ? NULL : field_bind(probe, source, node, &condition.field);
-	if (error)
-		return error_at(error, source, node->operand_column);
-	error = literal_bind(probe, common, &condition);
-	if (error)
-		return error_at(error, source, node->literal_column);
+	if (!common)
+		TRY(error_at(field_bind(probe, source, node, &condition.field), source,
+			     node->operand_column));
+	TRY(error_at(literal_bind(probe, common, &condition), source, node->literal_column));
 	vector_push(probe->context->arena, &probe->conditions, condition);
 	return NULL;
 }

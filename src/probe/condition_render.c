@@ -52,11 +52,9 @@ static const char *syscall_render(struct arena *arena, const struct event_field 
 		return arena_printf(arena, "%s %s %" PRIu64, field->name,
 				    comparison_symbol(node->comparison), ones);
 	if (ones != mask)
-		vector_push(arena, &tests,
-			    arena_printf(arena, "!(%s & %#" PRIx64 ")", field->name, mask & ~ones));
+		strings_printf(arena, &tests, "!(%s & %#" PRIx64 ")", field->name, mask & ~ones);
 	for (; ones; ones &= ones - 1)
-		vector_push(arena, &tests,
-			    arena_printf(arena, "%s & %#" PRIx64, field->name, ones & -ones));
+		strings_printf(arena, &tests, "%s & %#" PRIx64, field->name, ones & -ones);
 	return arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
 			    text_join(arena, &tests, " && "));
 }

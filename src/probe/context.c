@@ -43,8 +43,7 @@ static struct error *kernel_code_index(struct probe_context *context)
 			vector_push(context->arena, named, *symbol);
 			continue;
 		}
-		named = arena_make(context->arena, kernel_symbol_list);
-		*named = (kernel_symbol_list){ symbol, 1, 1 };
+		named = arena_init(context->arena, kernel_symbol_list, symbol, 1, 1);
 		map_put(context->arena, &context->kernel_code, symbol->name, named);
 	}
 	return NULL;
@@ -99,8 +98,8 @@ struct error *context_file(struct probe_context *context, struct file_place plac
 	if (elf->arch != arch_host())
 		return error_new("%s is built for %s, and this machine is %s", place.name,
 				 elf->arch->name, arch_host()->name);
-	*file = arena_make(context->arena, struct user_file);
-	**file = (struct user_file){ elf, probed_file_choose(context->arena, elf) };
+	*file = arena_init(context->arena, struct user_file, elf,
+			   probed_file_choose(context->arena, elf));
 	map_put(context->arena, &context->files, place.path, *file);
 	return NULL;
 }
@@ -130,12 +129,8 @@ struct dwarf_file *user_file_dwarf(struct user_file *file)
 
 void context_note(struct probe_context *context, const char *format, ...)
 {
-	const char *text;
-	va_list args;
+	const char *text = ARENA_FORMATTED(context->arena, format);
 
-	va_start(args, format);
-	text = arena_vprintf(context->arena, format, args);
-	va_end(args);
 	if (map_add(context->arena, &context->notes, text))
 		context->reporter->note(context->reporter, text);
 }

@@ -47,13 +47,12 @@ struct step *site_plan(struct plan *plan, const struct site *site, const char *h
 
 bool probe_needs_definition(const struct probe *probe)
 {
-	vector_each(field, &probe->fields)
-		if (!(*field)->plain)
-			return true;
-	vector_each(condition, &probe->conditions)
-		if (condition->is_misordered && !probe->reader_orders)
-			return true;
-	return probe->must_define || !probe->target->kind->is_event;
+	if (probe->must_define || !probe->target->kind->is_event)
+		return true;
+	if (!probe->reader_orders &&
+	    vector_any(condition, &probe->conditions, condition->is_misordered))
+		return true;
+	return vector_any(field, &probe->fields, !(*field)->plain);
 }
 
 static struct field_view field_view_make(struct arena *arena, const struct probe_field *field,
@@ -76,10 +75,10 @@ static struct field_view field_view_make(struct arena *arena, const struct probe
 static struct event_view *view_make(const struct probe *probe, const struct probe_event *event)
 {
 	struct arena *arena = probe->context->arena;
-	struct event_view *view = arena_make(arena, struct event_view);
+	struct event_view *view =
+		arena_init(arena, struct event_view, probe->target->title, probe->target->label,
+			   .selects = event->is_defined || probe->selects);
 
-	*view = (struct event_view){ probe->target->title, probe->target->label,
-				     .selects = event->is_defined || probe->selects };
 	vector_each(field, &probe->fields)
 		if (!(*field)->is_hidden && view->selects)
 			vector_push(arena, &view->fields, field_view_make(arena, *field, event));

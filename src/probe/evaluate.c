@@ -25,10 +25,7 @@ struct scope {
 
 static const struct variable *variable_find(const struct site *site, const char *name)
 {
-	vector_each(variable, &site->variables)
-		if (text_equal(variable->name, name))
-			return variable;
-	return NULL;
+	return vector_find(variable, &site->variables, text_equal(variable->name, name));
 }
 
 bool target_has_name(struct probe_context *context, struct target *target, const char *name)
@@ -36,10 +33,7 @@ bool target_has_name(struct probe_context *context, struct target *target, const
 	if (target->kind->is_event)
 		return !error_drop(target_event_type(context, target)) &&
 		       event_field_find(target->type, name);
-	vector_each(site, &target->sites)
-		if (variable_find(site, name))
-			return true;
-	return false;
+	return vector_any(site, &target->sites, variable_find(site, name));
 }
 
 /* The kernel calls the whole of %rax "%ax". Unknown names are left for it to judge. */
@@ -237,21 +231,17 @@ static struct error *step_take(struct probe_context *context, struct user_file *
 struct error *place_walk(struct probe_context *context, struct user_file *file,
 			 const struct expr *expr, size_t first, struct place *place)
 {
-	for (size_t i = first; i < expr->steps.count; i++) {
-		struct error *error = step_take(context, file, &expr->steps.items[i], place);
-
-		if (error)
-			return error_at(error, expr->source, expr->steps.items[i].column);
-	}
+	for (size_t i = first; i < expr->steps.count; i++)
+		TRY(error_at(step_take(context, file, &expr->steps.items[i], place), expr->source,
+			     expr->steps.items[i].column));
 	return NULL;
 }
 
 struct error *site_evaluate(struct probe_context *context, struct target *target,
 			    const struct site *site, const struct expr *expr, struct place *place)
 {
-	struct error *error = root_place(&(struct scope){ context, target, site, expr }, place);
+	struct scope scope = { context, target, site, expr };
 
-	if (error)
-		return error_at(error, expr->source, expr->column);
+	TRY(error_at(root_place(&scope, place), expr->source, expr->column));
 	return place_walk(context, site->file, expr, 0, place);
 }

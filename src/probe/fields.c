@@ -12,11 +12,7 @@
 
 struct probe *probe_new(struct probe_context *context, struct target *target)
 {
-	struct probe *probe = arena_make(context->arena, struct probe);
-
-	probe->context = context;
-	probe->target = target;
-	return probe;
+	return arena_init(context->arena, struct probe, context, target);
 }
 
 static bool is_word_character(char c)
@@ -51,10 +47,8 @@ struct probe_field *probe_field_find(const struct probe *probe, const char *labe
 
 static bool name_is_taken(const struct probe *probe, const char *name)
 {
-	vector_each(field, &probe->fields)
-		if (text_equal((*field)->name, name))
-			return true;
-	return text_equal(name, "COMM") || text_equal(name, "CPU");
+	return vector_any(field, &probe->fields, text_equal((*field)->name, name)) ||
+	       text_equal(name, "COMM") || text_equal(name, "CPU");
 }
 
 static struct probe_field *field_new(struct probe *probe, const char *label, bool is_hidden)
@@ -110,15 +104,13 @@ static struct error *site_read(struct probe *probe, const struct site *site,
 			       struct reading *reading)
 {
 	const struct expr *expr = &spec->expr;
+	bool follows_strings = !is_default && !is_numbered_argument(expr);
 	struct place place;
-	struct error *error;
 
 	TRY(site_evaluate(probe->context, probe->target, site, expr, &place));
-	error = reading_make(probe->context->arena, place, spec->type,
-			     !is_default && !is_numbered_argument(expr), reading);
-	if (error)
-		return error_at(error, expr->source, spec->type ? spec->type_column : expr->column);
-	return NULL;
+	return error_at(
+		reading_make(probe->context->arena, place, spec->type, follows_strings, reading),
+		expr->source, spec->type ? spec->type_column : expr->column);
 }
 
 /* Fails only if no site has the value, and then with the first site's reason. */

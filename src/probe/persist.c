@@ -16,10 +16,8 @@
 static bool name_is_used(struct probe_context *context, const event_name_list *planned,
 			 struct event_name name)
 {
-	vector_each(other, planned)
-		if (event_name_equal(*other, name))
-			return true;
-	return catalog_has_event(context->catalog, name);
+	return vector_any(other, planned, event_name_equal(*other, name)) ||
+	       catalog_has_event(context->catalog, name);
 }
 
 /* The kernel would add the site to the event of that name, which a rollback would remove whole. */

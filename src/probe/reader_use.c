@@ -9,10 +9,8 @@
 
 bool probe_tests_comm(const struct probe *probe)
 {
-	vector_each(condition, &probe->conditions)
-		if (!condition->field && text_equal(condition->node->field_name, "COMM"))
-			return true;
-	return false;
+	return vector_any(condition, &probe->conditions,
+			  !condition->field && text_equal(condition->node->field_name, "COMM"));
 }
 
 /* If the reading is just one of the event's own numbers: that field, with the reading's type. */

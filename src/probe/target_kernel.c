@@ -198,15 +198,10 @@ static struct error *glob_resolve(struct lookup *lookup)
 	struct map seen = { 0 };
 
 	TRY(catalog_traceable(lookup->context->catalog, &traceable));
-	vector_each(function, traceable) {
-		if (!function_matches(lookup->spec, function) || map_get(&seen, function->name))
-			continue;
-		map_put(lookup->arena, &seen, function->name, function);
-		vector_push(lookup->arena, &names, function->name);
-	}
-	if (!names.count)
-		return error_new("no kernel function that can be probed matches %s",
-				 lookup->spec->name);
+	vector_each(function, traceable)
+		if (function_matches(lookup->spec, function) &&
+		    map_add(lookup->arena, &seen, function->name))
+			vector_push(lookup->arena, &names, function->name);
 	TRY(context_limit_check(lookup->context, names.count, "narrow the glob"));
 	vector_each(name, &names) {
 		struct target *target = target_add(lookup, *name);
@@ -215,6 +210,9 @@ static struct error *glob_resolve(struct lookup *lookup)
 		if (!target->sites.count)
 			lookup->targets.count--;
 	}
+	if (!lookup->targets.count)
+		return error_new("no kernel function that can be probed matches %s",
+				 lookup->spec->name);
 	return NULL;
 }
 
@@ -259,9 +257,8 @@ static struct error *name_resolve(struct lookup *lookup, struct target *target)
 	vector_each(symbol, all)
 		if (symbol->is_code && *symbol->name == *spec->name &&
 		    symbol_is_clone_of(symbol->name, spec->name) &&
-		    module_matches(spec->module, symbol->module) &&
-		    !text_listed(&clones, symbol->name))
-			vector_push(lookup->arena, &clones, symbol->name);
+		    module_matches(spec->module, symbol->module))
+			strings_add_once(lookup->arena, &clones, symbol->name);
 	if (target->sites.count > 1)
 		context_note(lookup->context, "%zu functions are named %s; all are probed",
 			     target->sites.count, spec->name);

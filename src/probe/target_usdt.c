@@ -30,8 +30,7 @@ static struct place argument_place(struct arena *arena, const struct usdt_argume
 	const struct type *type = type_integer(arena, argument->bits / 8, argument->is_signed);
 
 	if (argument->is_float)
-		type = arena_copy(arena, &(struct type){ TYPE_FLOAT, "float", argument->bits / 8 },
-				  sizeof(*type));
+		type = arena_init(arena, struct type, TYPE_FLOAT, "float", argument->bits / 8);
 	if (argument->unavailable)
 		return place_unavailable(type, arena_printf(arena, "%s (%s)", argument->unavailable,
 							    argument->operand));
@@ -104,9 +103,9 @@ static struct error *site_add(struct lookup *lookup, const struct marker *marker
 		site.text =
 			arena_printf(arena, "%s(0x%" PRIx64 ")", site.text, note->semaphore_offset);
 	/* A linker that folds equal functions leaves several notes for one site. */
-	vector_each(other, &target->sites)
-		if (other->file == site.file && other->address == site.address)
-			return NULL;
+	if (vector_any(other, &target->sites,
+		       other->file == site.file && other->address == site.address))
+		return NULL;
 	site.unnumbered = arena_printf(arena, "this probe has %zu argument%s",
 				       note->arguments.count, text_plural(note->arguments.count));
 	vector_each(argument, &note->arguments) {
@@ -173,8 +172,8 @@ static struct error *usdt_resolve(struct lookup *lookup)
 	vector_each(marker, &markers) {
 		if (usdt_site_matches(marker->note, spec->name))
 			TRY(site_add(lookup, marker));
-		else if (!text_listed(&names, marker_spelling(lookup, marker)))
-			vector_push(lookup->arena, &names, marker_spelling(lookup, marker));
+		else
+			strings_add_once(lookup->arena, &names, marker_spelling(lookup, marker));
 	}
 	if (lookup->targets.count)
 		return NULL;

@@ -92,10 +92,7 @@ static bool throws_exceptions(struct elf_file *elf)
 	vector_each(library, &needed)
 		if (text_after(*library, "libstdc++") || text_after(*library, "libc++"))
 			return true;
-	vector_each(symbol, elf_symbols(elf))
-		if (text_equal(symbol->name, "__cxa_throw"))
-			return true;
-	return false;
+	return vector_any(symbol, elf_symbols(elf), text_equal(symbol->name, "__cxa_throw"));
 }
 
 static struct error *return_check(struct lookup *lookup, struct elf_file *elf)

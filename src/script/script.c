@@ -55,10 +55,7 @@ struct error *script_compile(struct probe_context *context, const struct script_
 
 bool script_needs_kernel(const struct script *script)
 {
-	vector_each(hook, &script->hooks)
-		if (!hook_is_timer(*hook) || (*hook)->cells.count)
-			return true;
-	return false;
+	return vector_any(hook, &script->hooks, !hook_is_timer(*hook) || (*hook)->cells.count);
 }
 
 string_list script_probe_names(const struct script *script)

@@ -27,11 +27,10 @@ struct mapped_files {
 struct mapped_files *mapped_files_new(struct probe_context *context)
 {
 	struct arena *arena = context->arena;
-	struct mapped_files *files = arena_make(arena, struct mapped_files);
+	struct mapped_files *files = arena_init(arena, struct mapped_files, context);
 	auto_free char *here = getcwd(NULL, 0);
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 
-	files->context = context;
 	for (char *end = here ? strchr(here, 0) : NULL; end; end = strrchr(here, '/')) {
 		*end = '\0';
 		vector_push(arena, &files->folders, arena_strdup(arena, here));

@@ -30,13 +30,11 @@ static string_list candidates_list(const struct elf_file *elf, const char *id, c
 	string_list paths = { 0 };
 
 	if (strlen(id) > 2)
-		vector_push(
-			arena, &paths,
-			arena_printf(arena, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2));
+		strings_printf(arena, &paths, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
 	if (link) {
-		vector_push(arena, &paths, arena_printf(arena, "%s/%s", folder, link));
-		vector_push(arena, &paths, arena_printf(arena, "%s/.debug/%s", folder, link));
-		vector_push(arena, &paths, arena_printf(arena, DEBUG_FOLDER "%s/%s", folder, link));
+		strings_printf(arena, &paths, "%s/%s", folder, link);
+		strings_printf(arena, &paths, "%s/.debug/%s", folder, link);
+		strings_printf(arena, &paths, DEBUG_FOLDER "%s/%s", folder, link);
 	}
 	return paths;
 }

@@ -144,10 +144,8 @@ struct error *elf_open(struct arena *arena, struct file_place place, struct elf_
 
 const GElf_Phdr *elf_segment_at(const struct elf_file *elf, uint64_t address)
 {
-	vector_each(load, &elf->loads)
-		if (address >= load->p_vaddr && address - load->p_vaddr < load->p_memsz)
-			return load;
-	return NULL;
+	return vector_find(load, &elf->loads,
+			   address >= load->p_vaddr && address - load->p_vaddr < load->p_memsz);
 }
 
 struct error *elf_code_offset(const struct elf_file *elf, uint64_t address, uint64_t *offset)

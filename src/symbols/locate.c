@@ -42,9 +42,8 @@ static const char *folders_search(struct arena *arena, const char *folders, cons
 	string_list list = text_split(arena, folders, ":");
 
 	vector_each(folder, &list) {
-		string_list files;
+		string_list files = file_names(arena, *folder);
 
-		error_drop(file_list(arena, *folder, &files));
 		vector_each(file, &files)
 			if (library_matches(*file, name))
 				return arena_printf(arena, "%s/%s", *folder, *file);
@@ -161,11 +160,10 @@ struct error *locate_file(struct arena *arena, const char *name, pid_t pid,
 	if (!strchr(name, '/') && !file_exists(name))
 		path = file_find_program(arena, name) ?: library_search(arena, name);
 	if (!path)
-		return error_hint(
-			error_new("cannot find %s: it is no file here, no program on PATH "
-				  "and no library that the loader knows",
-				  name),
-			"give its path, or -p with a process that has it loaded");
+		return error_hint(error_new("cannot find %s: it is no file here, no program on "
+					    "PATH and no library that the loader knows",
+					    name),
+				  "give its path, or -p with a process that has it loaded");
 	*place = (struct file_place){ path, path, NULL };
 	return NULL;
 }

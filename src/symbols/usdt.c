@@ -112,9 +112,9 @@ void usdt_read(struct elf_file *elf, struct usdt_notes *notes)
 			problem = site_read(&reader,
 					    cursor_over((char *)data->d_buf + body, head.n_descsz));
 		if (problem)
-			vector_push(elf->arena, &notes->problems,
-				    arena_printf(elf->arena, "%s: USDT note %zu is damaged: %s",
-						 elf->place.name, number, problem));
+			strings_printf(elf->arena, &notes->problems,
+				       "%s: USDT note %zu is damaged: %s", elf->place.name, number,
+				       problem);
 		at = end && end < following && !notes->problems.count ? end : following;
 	}
 }

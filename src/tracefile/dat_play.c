@@ -79,10 +79,8 @@ static void player_start(struct player *player)
 
 static bool has_instances(const struct dat_header *header)
 {
-	vector_each(ring, &header->rings)
-		if (!text_equal(ring->instance, header->rings.items->instance))
-			return true;
-	return false;
+	return vector_any(ring, &header->rings,
+			  !text_equal(ring->instance, header->rings.items->instance));
 }
 
 /* The statistics have the exact total, where pages often only mark the place. */

@@ -28,10 +28,8 @@
 
 void leftovers_add(struct arena *arena, struct leftovers *leftovers, struct event_name event)
 {
-	vector_each(known, &leftovers->events)
-		if (event_name_equal(*known, event))
-			return;
-	vector_push(arena, &leftovers->events, event);
+	if (!vector_any(known, &leftovers->events, event_name_equal(*known, event)))
+		vector_push(arena, &leftovers->events, event);
 }
 
 /* `text` is an event's "SYSTEM:NAME", or a trigger, which may act on one: "KIND:SYSTEM:NAME". */

@@ -138,12 +138,6 @@ static struct error *running_test(const struct tracefs *tracefs, const char *cap
 	return error_unless(EAGAIN, error);
 }
 
-static void name_add(struct arena *arena, string_list *names, const char *capture)
-{
-	if (capture && !text_listed(names, capture))
-		vector_push(arena, names, capture);
-}
-
 static struct error *names_find(const struct tracefs *tracefs, struct catalog *catalog,
 				string_list *names)
 {
@@ -155,9 +149,9 @@ static struct error *names_find(const struct tracefs *tracefs, struct catalog *c
 	TRY(tracefs_list(tracefs, arena, "instances", &instances));
 	TRY(catalog_definitions(catalog, arena, &definitions));
 	vector_each(instance, &instances)
-		name_add(arena, names, capture_of_name(arena, *instance));
+		strings_add_once(arena, names, capture_of_name(arena, *instance));
 	vector_each(definition, &definitions)
-		name_add(arena, names, capture_of_event(arena, definition->event));
+		strings_add_once(arena, names, capture_of_event(arena, definition->event));
 	return NULL;
 }
 
@@ -214,11 +208,11 @@ struct error *captures_use_check(const struct tracefs *tracefs, struct catalog *
 	TRY(catalog_definitions(catalog, arena, &definitions));
 	vector_each(instance, &instances)
 		if (strpbrk(tracefs_peek(tracefs, arena, *instance, enable), "1*"))
-			name_add(arena, &users, capture_of_name(arena, *instance));
+			strings_add_once(arena, &users, capture_of_name(arena, *instance));
 	vector_each(definition, &definitions)
 		if (*definition->head == 'e' &&
 		    text_after(arena_printf(arena, "%s ", definition->body), place))
-			name_add(arena, &users, capture_of_event(arena, definition->event));
+			strings_add_once(arena, &users, capture_of_event(arena, definition->event));
 	if (!users.count)
 		return NULL;
 	vector_each(user, &users)

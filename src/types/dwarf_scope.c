@@ -10,10 +10,7 @@ static const char not_yet_stored[] = "it is not yet in its place as the function
 
 static Dwarf_Die *unit_at(struct dwarf_file *dwarf, uint64_t address)
 {
-	vector_each(unit, &dwarf->units)
-		if (dwarf_haspc(unit, address) == 1)
-			return unit;
-	return NULL;
+	return vector_find(unit, &dwarf->units, dwarf_haspc(unit, address) == 1);
 }
 
 static bool is_function(Dwarf_Die *die)

@@ -28,6 +28,18 @@ char *arena_printf(struct arena *arena, const char *format, ...) printf_like(2);
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 	__attribute__((format(printf, 2, 0)));
 
+/* The formatted arguments of the variadic function that it is used in. */
+#define ARENA_FORMATTED(arena, format)                                                             \
+	({                                                                                         \
+		va_list args_;                                                                     \
+		char *text_;                                                                       \
+                                                                                                   \
+		va_start(args_, format);                                                           \
+		text_ = arena_vprintf(arena, format, args_);                                       \
+		va_end(args_);                                                                     \
+		text_;                                                                             \
+	})
+
 /* Has arena_free() call release(resource). The newest resource goes first. */
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 void arena_defer_close(struct arena *arena, int fd);

@@ -48,7 +48,14 @@ struct error *error_prefix(struct error *error, const char *format, ...) printf_
 /* These two amend an error and return it. */
 struct error *error_hint(struct error *error, const char *format, ...) printf_like(2) returns_error;
 /* Keeps a place that is already set, since the innermost one is the most exact. */
-struct error *error_at(struct error *error, const char *source, size_t column) returns_error;
+void error_place(struct error *error, const char *source, size_t column);
+/* The same for any result, which it passes on. */
+static inline struct error *error_at(struct error *error, const char *source, size_t column)
+{
+	if (error)
+		error_place(error, source, column);
+	return error;
+}
 
 /* Chains two errors, either of which may be NULL. */
 struct error *error_join(struct error *first, struct error *second);

@@ -15,3 +15,5 @@ char *file_peek(struct arena *arena, const char *path);
 struct error *file_list(struct arena *arena, const char *path, string_list *names);
 /* Finds a program as a shell would: on PATH, unless the name has a slash. NULL if there is none. */
 const char *file_find_program(struct arena *arena, const char *name);
+/* What file_list() gives; none if the folder cannot be read. */
+string_list file_names(struct arena *arena, const char *path);

@@ -39,6 +39,9 @@ char *text_join(struct arena *arena, const string_list *list, const char *separa
 /* Joins with commas, and ends in "and N more" after `limit` items. */
 char *text_join_some(struct arena *arena, const string_list *list, size_t limit);
 bool text_listed(const string_list *list, const char *text);
+/* Adds the text, unless it is NULL or listed already. */
+void strings_add_once(struct arena *arena, string_list *list, const char *text);
+void strings_printf(struct arena *arena, string_list *list, const char *format, ...) printf_like(3);
 /* The list, which is not empty, without its first item. */
 string_list strings_after_first(const string_list *list);
 void text_sort(string_list *list);

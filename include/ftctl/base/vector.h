@@ -27,6 +27,21 @@
 	for (typeof((vector)->items + 0) item = (vector)->items;                                   \
 	     item && item < (vector)->items + (vector)->count; item++)
 
+/* The first element for which the condition holds, with `item` as in vector_each(); or NULL. */
+#define vector_find(item, vector, condition)                                                       \
+	({                                                                                         \
+		typeof((vector)->items + 0) item##_found_ = NULL;                                  \
+                                                                                                   \
+		vector_each(item, vector)                                                          \
+			if (condition) {                                                           \
+				item##_found_ = item;                                              \
+				break;                                                             \
+			}                                                                          \
+		item##_found_;                                                                     \
+	})
+
+#define vector_any(item, vector, condition) (vector_find(item, vector, condition) != NULL)
+
 #define vector_sort(vector, compare)                                                               \
 	vector_sort_items((vector)->items, (vector)->count, sizeof(*(vector)->items), compare)
 

@@ -52,10 +52,8 @@ static struct error *task_check(struct checker *checker, struct node *node)
 	struct error *error = c_type_find(checker->program->types, "struct task_struct", &task);
 
 	error = error ?: type_member_find(checker->arena, task, "pid", &tid);
-	if (error)
-		return node_blame(
-			checker, node,
-			error_prefix(error, "%s is read from the kernel's task", node->text));
+	TRY(node_blame(checker, node,
+		       error_prefix(error, "%s is read from the kernel's task", node->text)));
 	node_set_cell(checker, node,
 		      (struct cell){ CELL_TASK, .load = { LOAD_NUMBER, 8, .is_sure = true } },
 		      (struct value_type){ KIND_POINTER, .bits = 64, .c = task });
@@ -102,14 +100,12 @@ static struct datum numaid_run(struct machine *machine, const struct node *node)
 	struct script *script = machine->script;
 	struct arena *arena = script->program.arena;
 	uint64_t cpu = cpu_run(machine, node).number, *id = map_get_number(&script->numa_ids, cpu);
-	string_list names = { 0 };
+	string_list names;
 
-	if (!id) {
-		map_put_number(arena, &script->numa_ids, cpu, id = arena_make(arena, uint64_t));
-		error_drop(file_list(
-			arena, arena_printf(arena, "/sys/devices/system/cpu/cpu%" PRIu64, cpu),
-			&names));
-	}
+	if (id)
+		return datum_number(*id);
+	map_put_number(arena, &script->numa_ids, cpu, id = arena_make(arena, uint64_t));
+	names = file_names(arena, arena_printf(arena, "/sys/devices/system/cpu/cpu%" PRIu64, cpu));
 	vector_each(name, &names)
 		if (text_after(*name, "node"))
 			*id = number_after(*name, "node");

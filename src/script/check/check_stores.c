@@ -20,9 +20,9 @@ static struct error *variable_new(struct checker *checker, struct node *node,
 {
 	if (checker->variables.count == VARIABLE_LIMIT)
 		return check_error(checker, node, "a block may have %d variables", VARIABLE_LIMIT);
-	*variable = arena_make(checker->arena, struct script_variable);
-	**variable = (struct script_variable){ node->text, checker->variables.count, type,
-					       .shadowed = variable_find(checker, node->text) };
+	*variable = arena_init(checker->arena, struct script_variable, node->text,
+			       checker->variables.count, type,
+			       .shadowed = variable_find(checker, node->text));
 	map_put(checker->arena, &checker->variables_by_name, node->text, *variable);
 	vector_push(checker->arena, &checker->variables, *variable);
 	node->number = (*variable)->slot;

@@ -13,11 +13,11 @@ void address_refuse(struct addresser *addresser, const struct node *node, const 
 		    const char *why)
 {
 	if (!addresser->error)
-		addresser->error = error_hint(
-			node_error(&addresser->script->program, node, "tracefs cannot %s: %s", what,
-				   why),
-			"an address is a constant, a probe's value or a pointer kept in a map; one "
-			"more value, times a constant, may be added");
+		addresser->error =
+			error_hint(node_error(&addresser->script->program, node,
+					      "tracefs cannot %s: %s", what, why),
+				   "an address is a constant, a probe's value or a pointer kept in "
+				   "a map; one more value, times a constant, may be added");
 }
 
 static bool is_task_id(const struct cell *cell)
@@ -78,10 +78,9 @@ static struct cell *sum_cell(struct addresser *addresser, const struct node *nod
 		address_refuse(addresser, node, "read from this address",
 			       "it adds a value that is itself read from a computed address");
 	else if (origin->cell && origin->cell->anchor != anchor)
-		address_refuse(
-			addresser, node, "read from this address",
-			"only one of its two values is read through a saved pointer or a computed "
-			"address");
+		address_refuse(addresser, node, "read from this address",
+			       "only one of its two values is read through a saved pointer or a "
+			       "computed address");
 	sum = hook_cell(addresser->script->program.arena, addresser->hook,
 			(struct cell){ CELL_SUM, .at = node->at, .load.size = 8,
 				       .parent = origin->cell, .offset = (int64_t)far,

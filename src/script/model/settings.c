@@ -84,11 +84,10 @@ struct error *settings_apply(struct script *script)
 		TRY(setting_apply(script, setting));
 	for (size_t i = 0; i < ARRAY_COUNT(variables); i++) {
 		const char *text = getenv(variables[i]);
-		struct error *error =
-			text ? number_parse_count(text, UINT32_MAX, &config->max_strlen) : NULL;
 
-		if (error)
-			return error_prefix(error, "%s", variables[i]);
+		if (text)
+			TRY(error_prefix(number_parse_count(text, UINT32_MAX, &config->max_strlen),
+					 "%s", variables[i]));
 		config->has_strlen |= text != NULL;
 	}
 	return NULL;

@@ -17,10 +17,7 @@ static bool root_is_used(const struct hook *hook, const struct cell *root)
 		if ((*cell)->parent == root || (*cell)->index_term.cell == root ||
 		    (*cell)->key == root)
 			return true;
-	vector_each(save, &hook->saves)
-		if (save->key == root || save->pointer == root)
-			return true;
-	return false;
+	return vector_any(save, &hook->saves, save->key == root || save->pointer == root);
 }
 
 /* Neither an eprobe nor a trigger can copy an array, so the tracepoint's own record is read too. */
