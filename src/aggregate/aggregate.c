@@ -1,10 +1,7 @@
 /* The consumer: takes samples, and prints the tally at the end of each interval. */
 #include "ftctl/aggregate/aggregate.h"
 
-#include <inttypes.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"

@@ -1,5 +1,4 @@
 /* The fields that a request names. */
-#include <string.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"

@@ -1,7 +1,5 @@
 #include "ends.h"
 
-#include <string.h>
-
 #include "ftctl/base/text.h"
 
 /* How the names of a start and its end differ: the first in how they begin, and the rest in how

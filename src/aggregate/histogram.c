@@ -1,7 +1,4 @@
 /* One histogram, as bars or as JSON. */
-#include <inttypes.h>
-#include <string.h>
-#include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"

@@ -4,12 +4,11 @@
  * system call's argument its true width, or a second use of an event. So each probe is first
  * planned for the tables on a scratch plan, and then for good, in the way that this has shown.
  */
-#include <sys/param.h>
 
 #include "ends.h"
 #include "ftctl/aggregate/aggregate.h"
 #include "ftctl/base/text.h"
-#include "ftctl/probe/arm.h"
+#include "ftctl/probe/lookup.h"
 #include "ftctl/probe/oversize.h"
 #include "tables_plan.h"
 

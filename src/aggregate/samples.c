@@ -9,9 +9,6 @@
  */
 #include "samples.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"
 #include "recorded.h"

@@ -14,9 +14,6 @@
  */
 #include "tables_plan.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/request/pair.h"
 

@@ -1,7 +1,5 @@
 #include "tables_read.h"
 
-#include <sys/param.h>
-
 #include "ftctl/plan/counters.h"
 
 /* A magnitude has 0 to 64 bits. */

@@ -1,7 +1,6 @@
 #include "tally.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 enum {
 	KEY_CUT = 1,
@@ -94,17 +93,12 @@ void tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
 	cell->sum += amount.sum;
 }
 
-static int order(__int128 a, __int128 b)
-{
-	return (a > b) - (a < b);
-}
-
 static int text_order(const struct value *a, const struct value *b)
 {
 	int result = memcmp(a->text, b->text, MIN(a->length, b->length));
 
 	/* A text that was cut is a little longer. */
-	return result ?: order(2 * a->length + a->cut, 2 * b->length + b->cut);
+	return result ?: THREE_WAY(2 * a->length + a->cut, 2 * b->length + b->cut);
 }
 
 static int key_compare(struct cursor a, struct cursor b)
@@ -115,13 +109,13 @@ static int key_compare(struct cursor a, struct cursor b)
 		struct value x = key_value_take(&a), y = key_value_take(&b);
 
 		if (x.kind != y.kind)
-			result = order(x.kind, y.kind);
+			result = THREE_WAY(x.kind, y.kind);
 		else if (x.kind == VALUE_TEXT)
 			result = text_order(&x, &y);
 		else if (x.kind == VALUE_SIGNED)
-			result = order((int64_t)x.number, (int64_t)y.number);
+			result = THREE_WAY((int64_t)x.number, (int64_t)y.number);
 		else
-			result = order(x.number, y.number);
+			result = THREE_WAY(x.number, y.number);
 	}
 	return result;
 }
@@ -145,14 +139,14 @@ static int cell_compare(const void *left, const void *right)
 	int result = key_compare(cell_key(*(void *const *)left, &a),
 				 cell_key(*(void *const *)right, &b));
 
-	return result ?: order(bucket_rank(a), bucket_rank(b));
+	return result ?: THREE_WAY(bucket_rank(a), bucket_rank(b));
 }
 
 static int row_compare(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
-	return order(b->weight, a->weight) ?: key_compare(a->key, b->key);
+	return THREE_WAY(b->weight, a->weight) ?: key_compare(a->key, b->key);
 }
 
 row_list tally_rows(const struct tally *tally, struct arena *arena, bool by_sum)

@@ -1,8 +1,6 @@
 #include "view.h"
 
-#include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "ftctl/base/escape.h"
 #include "ftctl/output/flame.h"

@@ -2,8 +2,6 @@
 
 #include <endian.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 void buffer_release(struct buffer *buffer)
 {

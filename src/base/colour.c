@@ -1,7 +1,5 @@
 #include "ftctl/base/colour.h"
 
-#include <stdlib.h>
-
 #include "ftctl/base/text.h"
 
 /* Only the basic colours, which a terminal's theme keeps readable on its background. */

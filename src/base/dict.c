@@ -1,8 +1,5 @@
 #include "ftctl/base/dict.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 /* The value follows, and then the key. */
 struct dict_entry {
 	struct dict_entry *next;

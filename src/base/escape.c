@@ -1,6 +1,5 @@
 #include "ftctl/base/escape.h"
 
-#include <stdbool.h>
 #include <wchar.h>
 
 #define INVALID (-1L)

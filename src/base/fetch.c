@@ -1,7 +1,5 @@
 #include "ftctl/base/fetch.h"
 
-#include <inttypes.h>
-
 struct fetch fetch_direct(const char *text)
 {
 	return (struct fetch){ .text = text, .cannot_fail = true };

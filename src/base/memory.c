@@ -1,7 +1,6 @@
 #include "ftctl/base/memory.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* An error object would need memory. The guardian cleans up. */

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "ftctl/base/text.h"

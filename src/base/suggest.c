@@ -1,7 +1,6 @@
 #include "ftctl/base/suggest.h"
 
 #include <ctype.h>
-#include <sys/param.h>
 
 #include "ftctl/base/text.h"
 

@@ -38,6 +38,14 @@ const char *text_skip_blanks(const char *text)
 	return text + strspn(text, BLANKS);
 }
 
+bool token_take(const char **at, const char *token)
+{
+	const char *after = text_after(*at = text_skip_blanks(*at), token);
+
+	*at = after ?: *at;
+	return after != NULL;
+}
+
 char *text_trim(struct arena *arena, const char *text)
 {
 	size_t length;

@@ -13,7 +13,6 @@
 #include "reader.h"
 
 #include <errno.h>
-#include <sys/param.h>
 
 #include "comms.h"
 #include "ftctl/base/interrupt.h"

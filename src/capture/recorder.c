@@ -12,8 +12,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "drain.h"

@@ -12,7 +12,6 @@
 #include "ftctl/capture/run.h"
 
 #include <poll.h>
-#include <sys/param.h>
 #include <sys/pidfd.h>
 
 #include "child.h"

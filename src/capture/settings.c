@@ -1,7 +1,5 @@
 #include "ftctl/capture/settings.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "ftctl/base/text.h"

@@ -4,7 +4,6 @@
  * comes: among the probes and the tracer's events, then by bisecting available_events, and only
  * then in every file.
  */
-#include <inttypes.h>
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"

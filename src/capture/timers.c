@@ -1,5 +1,4 @@
 /* The run loop of a consumer that needs no event. */
-#include <sys/param.h>
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/capture/run.h"

@@ -1,8 +1,5 @@
 #include "watch.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
-
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/tracefs/rings.h"

@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <elf.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

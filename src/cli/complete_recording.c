@@ -1,5 +1,4 @@
 /* Completes the names in a trace.dat file. Its formats are only skimmed, as there can be 2000. */
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "complete.h"

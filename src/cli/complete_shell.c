@@ -1,7 +1,5 @@
 /* Reads a line as a shell would, and writes the candidates as that shell wants them. */
 #include <ctype.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "complete.h"
 #include "ftctl/base/text.h"

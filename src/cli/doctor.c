@@ -1,5 +1,4 @@
 /* Says what this machine can do. It only reads. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "command.h"

@@ -1,5 +1,4 @@
 /* list, for a kernel type. */
-#include <inttypes.h>
 
 #include "command.h"
 #include "ftctl/base/text.h"

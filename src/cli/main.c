@@ -1,6 +1,5 @@
 /* Finds the command, and runs it. */
 #include <locale.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "complete.h"

@@ -1,6 +1,4 @@
 /* What all commands have in common. */
-#include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "command.h"

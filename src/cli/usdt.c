@@ -1,9 +1,6 @@
 /* usdt list and add. */
 #include "ftctl/symbols/usdt.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "command.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"

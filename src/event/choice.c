@@ -1,7 +1,5 @@
 #include "ftctl/event/choice.h"
 
-#include <string.h>
-
 #include "ftctl/base/text.h"
 
 struct choice choice_make(struct arena *arena, const char *text)

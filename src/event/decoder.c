@@ -1,8 +1,5 @@
 #include "ftctl/event/decoder.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 #include "ftctl/event/filter.h"
 #include "ftctl/event/value.h"
 

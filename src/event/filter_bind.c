@@ -1,5 +1,4 @@
 /* Ties a filter to the fields that an event has, and writes it as text again. */
-#include <stdlib.h>
 
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/number.h"

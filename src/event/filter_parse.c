@@ -50,16 +50,6 @@ static returns_error struct error *syntax_error(const struct parser *parser, con
 			parser->at - parser->source);
 }
 
-static bool token_take(struct parser *parser, const char *token)
-{
-	const char *after;
-
-	parser->at = text_skip_blanks(parser->at);
-	after = text_after(parser->at, token);
-	parser->at = after ?: parser->at;
-	return after != NULL;
-}
-
 static bool starts_operator(const char *start, const char *at)
 {
 	return strchr("=!<&~|", *at) || (*at == '>' && (at == start || at[-1] != '-'));
@@ -119,7 +109,7 @@ static struct error *comparison_parse(struct parser *parser, struct filter **fil
 		*filter = arena_init(parser->arena, struct filter, FILTER_NOT, node);
 	}
 	for (size_t i = 0; i < ARRAY_COUNT(symbols) && !text_after(end, "&&"); i++) {
-		if (token_take(parser, symbols[i])) {
+		if (token_take(&parser->at, symbols[i])) {
 			node->comparison = (enum comparison)i;
 			return literal_parse(parser, node);
 		}
@@ -129,7 +119,7 @@ static struct error *comparison_parse(struct parser *parser, struct filter **fil
 
 static struct error *term_parse(struct parser *parser, struct filter **filter)
 {
-	bool negated = token_take(parser, "!");
+	bool negated = token_take(&parser->at, "!");
 	int open;
 
 	/* A bracket that is still open at the first operator groups; any other is a cast's. */
@@ -144,7 +134,7 @@ static struct error *term_parse(struct parser *parser, struct filter **filter)
 	} else {
 		parser->at++;
 		TRY(or_parse(parser, filter));
-		if (!token_take(parser, ")"))
+		if (!token_take(&parser->at, ")"))
 			return syntax_error(parser, "&&, || or )");
 	}
 	parser->levels_left++;
@@ -156,7 +146,7 @@ static struct error *and_parse(struct parser *parser, struct filter **filter)
 	struct filter *right = NULL;
 
 	TRY(term_parse(parser, filter));
-	while (token_take(parser, "&&")) {
+	while (token_take(&parser->at, "&&")) {
 		TRY(term_parse(parser, &right));
 		*filter = arena_init(parser->arena, struct filter, FILTER_AND, *filter, right);
 	}
@@ -168,7 +158,7 @@ static struct error *or_parse(struct parser *parser, struct filter **filter)
 	struct filter *right = NULL;
 
 	TRY(and_parse(parser, filter));
-	while (token_take(parser, "||")) {
+	while (token_take(&parser->at, "||")) {
 		TRY(and_parse(parser, &right));
 		*filter = arena_init(parser->arena, struct filter, FILTER_OR, *filter, right);
 	}

@@ -10,8 +10,6 @@
  * format_prepare() goes first. A probe's annotations are left to probe_format.c.
  */
 #include <event-parse.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "brackets.h"
 #include "ftctl/base/text.h"

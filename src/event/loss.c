@@ -1,7 +1,5 @@
 #include "ftctl/event/loss.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/text.h"
 
 /*

@@ -12,8 +12,6 @@
 #include "ftctl/event/merge.h"
 
 #include <kbuffer.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "ftctl/base/cursor.h"
 

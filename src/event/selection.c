@@ -30,8 +30,8 @@ struct selection_state {
 
 static void name_list(struct arena *arena, string_list *list, struct map *listed, const char *name)
 {
-	if (!map_get(listed, name))
-		map_put(arena, listed, name, *vector_push(arena, list, name));
+	if (map_add(arena, listed, name))
+		vector_push(arena, list, name);
 }
 
 static void selection_prepare(struct consumer *consumer, struct event_type *type)

@@ -1,7 +1,5 @@
 #include "ftctl/event/value.h"
 
-#include <sys/param.h>
-
 #include "ftctl/base/number.h"
 
 struct descriptor {

@@ -1,8 +1,5 @@
 #include "ftctl/kernel/hist.h"
 
-#include <assert.h>
-#include <inttypes.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "ftctl/base/buffer.h"

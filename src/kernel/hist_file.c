@@ -1,9 +1,5 @@
 #include "ftctl/kernel/hist_file.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 

@@ -1,7 +1,5 @@
 #include "ftctl/kernel/trigger.h"
 
-#include <sys/param.h>
-
 #include "ftctl/base/text.h"
 
 struct trigger_text trigger_split(struct arena *arena, const char *text)

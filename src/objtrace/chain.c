@@ -1,8 +1,5 @@
 #include "chain.h"
 
-#include <inttypes.h>
-
-#include "ftctl/base/text.h"
 #include "ftctl/request/read.h"
 #include "ftctl/request/task.h"
 

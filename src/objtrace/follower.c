@@ -9,7 +9,6 @@
  */
 #include "follower.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "ftctl/base/text.h"

@@ -2,13 +2,11 @@
  * The trigger form. The typed text is kept in tracefs too: in hexadecimal, as the filter of a
  * trigger on the user's event that can never fire, and that names the chain's `pick` event.
  */
-#include <inttypes.h>
-#include <stdlib.h>
 
+#include "ftctl/kernel/trigger.h"
 #include "chain.h"
 #include "ftctl/base/hex.h"
 #include "ftctl/base/text.h"
-#include "ftctl/kernel/trigger.h"
 
 #define RECORD_START "disable_hist:synthetic:" PLAN_GROUP "_" CHAIN_PREFIX
 #define RECORD_PIECE_DIGITS 240

@@ -9,7 +9,6 @@
  */
 #include "chain.h"
 #include "ftctl/base/text.h"
-#include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/types/abi.h"
 
 /* The kernel arms an event's sites in one call, which neither shows progress nor heeds Ctrl-C. */

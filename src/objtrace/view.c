@@ -1,5 +1,4 @@
 /* The three ways to show objects: every step, only the changes, or each object's whole path. */
-#include <inttypes.h>
 
 #include "follower.h"
 #include "ftctl/base/escape.h"

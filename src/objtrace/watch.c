@@ -1,5 +1,4 @@
 /* Defines the probes that report to the chain. */
-#include <inttypes.h>
 
 #include "chain.h"
 #include "ftctl/base/text.h"

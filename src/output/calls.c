@@ -14,8 +14,6 @@
  */
 #include "ftctl/output/calls.h"
 
-#include <sys/param.h>
-
 #include "ftctl/base/dict.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"

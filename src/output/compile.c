@@ -17,8 +17,6 @@
  * Literals are emitted as instructions of their own, and code_link() folds them into the next.
  */
 #include <ctype.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "compiler.h"
 #include "ftctl/base/escape.h"

@@ -1,7 +1,5 @@
 #include "ftctl/output/flame.h"
 
-#include <inttypes.h>
-
 #include "flame_svg.h"
 
 void flame_start(struct arena *arena, struct flame *flame, const char *unit)

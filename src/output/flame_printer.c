@@ -1,5 +1,4 @@
 /* The consumer for -f folded and -f svg. */
-#include <sys/param.h>
 
 #include "ftctl/base/escape.h"
 #include "ftctl/event/counter.h"

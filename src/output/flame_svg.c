@@ -8,9 +8,6 @@
  */
 #include "flame_svg.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
-
 #define WIDTH 1200
 #define MARGIN 10
 #define ROW 17

@@ -1,7 +1,5 @@
 #include "ftctl/output/printer.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/colour.h"
 #include "ftctl/base/escape.h"
 #include "style.h"

@@ -3,8 +3,6 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "ftctl/base/escape.h"
 #include "ftctl/base/number.h"

@@ -1,8 +1,5 @@
 #include "ftctl/output/table.h"
 
-#include <stdbool.h>
-#include <stdlib.h>
-#include <sys/param.h>
 #include <wchar.h>
 
 #include "ftctl/base/escape.h"

@@ -1,5 +1,4 @@
 /* The kernel's text layout. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "ftctl/base/colour.h"

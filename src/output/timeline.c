@@ -9,9 +9,6 @@
  */
 #include "ftctl/output/timeline.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
-
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
 

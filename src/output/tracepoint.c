@@ -3,7 +3,6 @@
  */
 #include <ctype.h>
 #include <event-parse.h>
-#include <sys/param.h>
 
 #include "ftctl/base/escape.h"
 #include "style.h"
@@ -43,7 +42,7 @@ static void packed_argument_add(const struct style *style, struct buffer *out, c
 		escape_terminal(out, &(char){ (char)packed_number(packed, 1) }, 1);
 	} else if (conversion.letter == 's' || (kind < *format && !strchr("SsxKe", *kind))) {
 		text = cursor_string(&packed->rest) ?: "";
-		escape_terminal(out, text, strlen(text));
+		escape_terminal_text(out, text);
 		if (conversion.letter == 'p')
 			return;
 	} else if (*kind == 'S' || *kind == 's') {

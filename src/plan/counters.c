@@ -1,13 +1,13 @@
 #include "ftctl/plan/counters.h"
 
-#include <sys/param.h>
-
 #include "ftctl/base/interrupt.h"
 #include "ftctl/kernel/hist_file.h"
 
 /* A hit that one of the two has counted reaches the other within this time. */
 #define SETTLE_NS (NS_PER_MS / 10)
 #define READING_TRIES 8
+/* Unless an interrupt, or the host of a virtual CPU, holds it up on the way. */
+#define HELD_UP_NS (20 * NS_PER_MS)
 
 /*
  * A filtered record is put together aside, where a few bytes more fit than in the ring, and its
@@ -82,10 +82,15 @@ struct error *oversize_count(struct catalog *catalog, const struct plan *plan,
 			     struct losses *losses)
 {
 	vector_each(counters, &plan->oversize_counters) {
-		int64_t lead;
+		int64_t lead, again;
 		bool is_exact;
 
 		TRY(lead_measure(catalog, counters->hit, counters->written, &lead, &is_exact));
+		if (lead + counters->head_start <= 0)
+			continue;
+		clock_sleep_ns(HELD_UP_NS);
+		TRY(lead_measure(catalog, counters->hit, counters->written, &again, &is_exact));
+		lead = MIN(lead, again);
 		if (lead + counters->head_start <= 0)
 			continue;
 		loss_add(losses, LOSS_OVERSIZED, lead + counters->head_start);

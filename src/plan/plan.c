@@ -1,7 +1,5 @@
 #include "ftctl/plan/plan.h"
 
-#include <stdlib.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/kernel/trigger.h"
 

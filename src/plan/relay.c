@@ -1,7 +1,5 @@
 #include "ftctl/plan/relay.h"
 
-#include <assert.h>
-
 #include "ftctl/base/text.h"
 
 /* More than the combinations of an event's flags that one CPU shows. */

@@ -9,9 +9,6 @@
  */
 #include "arguments.h"
 
-#include <assert.h>
-#include <sys/param.h>
-
 #include "ftctl/base/text.h"
 
 /* The kernel's limits. */

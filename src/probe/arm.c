@@ -19,22 +19,19 @@ struct planner {
 	probe_event_list events;
 };
 
-static struct probe_event *event_find(const probe_event_list *events, const struct target *target)
-{
-	return vector_find(event, events,
-			   target->kind->is_event && event_name_equal(event->name, target->event));
-}
-
 static struct error *target_record(void *state, const struct probe_spec *spec,
 				   struct target *target)
 {
 	struct planner *planner = state;
 	struct plan *plan = planner->plan;
 	struct probe *probe = probe_new(planner->context, target);
-	struct probe_event event, *same = event_find(&planner->events, target);
+	struct probe_event event, *same = NULL;
 	bool is_bare_event =
 		target->kind->is_event && !spec->head && !spec->source[spec->fields_start];
 
+	if (target->kind->is_event)
+		same = vector_find(known, &planner->events,
+				   event_name_equal(known->name, target->event));
 	probe->wants_twin = true;
 	TRY(probe_fields_add(probe, spec, !is_bare_event || (same && same->view->selects)));
 	TRY(probe_filter_add(probe, spec));

@@ -6,9 +6,6 @@
  *   count=$arg3:u64 _fth1=+48($arg1):u32    in its definition
  *   _fth1 & 2                               as its filter
  */
-#include <inttypes.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "condition.h"
 #include "ftctl/base/cursor.h"

@@ -7,7 +7,6 @@
  *   if count > 9 || ratio < 0.5    no filter
  */
 #include <ctype.h>
-#include <inttypes.h>
 
 #include "condition.h"
 #include "ftctl/base/text.h"

@@ -1,7 +1,5 @@
 #include "ftctl/probe/context.h"
 
-#include <stdlib.h>
-
 #include "ftctl/symbols/locate.h"
 #include "ftctl/types/btf.h"
 #include "words.h"

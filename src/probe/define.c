@@ -7,7 +7,6 @@
  *
  * An event that exists gets no line, unless a field is more than one of its own.
  */
-#include <assert.h>
 
 #include "arguments.h"
 #include "condition.h"

@@ -37,17 +37,9 @@ static struct error *syntax_error(const struct parser *parser, const char *expec
 			column_of(parser));
 }
 
-static bool token_take(struct parser *parser, const char *token)
-{
-	const char *after = text_after(parser->at = text_skip_blanks(parser->at), token);
-
-	parser->at = after ?: parser->at;
-	return after != NULL;
-}
-
 static struct error *bracket_close(struct parser *parser)
 {
-	return token_take(parser, ")") ? NULL : syntax_error(parser, "a )");
+	return token_take(&parser->at, ")") ? NULL : syntax_error(parser, "a )");
 }
 
 /* The length of the root that the text starts with, or 0. */
@@ -113,7 +105,7 @@ static struct error *primary_parse(struct parser *parser)
 		vector_push(parser->arena, &parser->expr->steps, step);
 		return bracket_close(parser);
 	}
-	if (token_take(parser, "(")) {
+	if (token_take(&parser->at, "(")) {
 		TRY(unary_parse(parser));
 		return bracket_close(parser);
 	}
@@ -134,11 +126,11 @@ static struct error *primary_parse(struct parser *parser)
 static struct error *postfix_parse(struct parser *parser)
 {
 	for (;;) {
-		bool is_member = token_take(parser, "->") || token_take(parser, ".");
+		bool is_member = token_take(&parser->at, "->") || token_take(&parser->at, ".");
 		struct expr_step step = { is_member ? EXPR_MEMBER : EXPR_ELEMENT };
 		size_t length;
 
-		if (!is_member && !token_take(parser, "["))
+		if (!is_member && !token_take(&parser->at, "["))
 			return NULL;
 		parser->at = text_skip_blanks(parser->at);
 		step.column = column_of(parser);
@@ -150,7 +142,7 @@ static struct error *postfix_parse(struct parser *parser)
 			parser->at += length;
 		} else if (!number_scan(&parser->at, &step.number)) {
 			return syntax_error(parser, "a constant index");
-		} else if (!token_take(parser, "]")) {
+		} else if (!token_take(&parser->at, "]")) {
 			return syntax_error(parser, "a ]");
 		}
 		vector_push(parser->arena, &parser->expr->steps, step);
@@ -169,7 +161,7 @@ static struct error *unary_parse(struct parser *parser)
 		step.op = EXPR_CAST;
 		step.text = arena_strndup(parser->arena, open + 1, close - open - 1);
 		parser->at = close + 1;
-	} else if (!token_take(parser, "*")) {
+	} else if (!token_take(&parser->at, "*")) {
 		TRY(primary_parse(parser));
 		return postfix_parse(parser);
 	}

@@ -1,7 +1,5 @@
 #include "graph_settings.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/kernel/trigger.h"
 #include "ftctl/plan/borrow.h"

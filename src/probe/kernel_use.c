@@ -5,7 +5,6 @@
  *
  *   _ftg_ino ~ "*"
  */
-#include <assert.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"

@@ -1,8 +1,5 @@
 #include "ftctl/probe/lookup.h"
 
-#include <assert.h>
-#include <inttypes.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/types/abi.h"
 #include "words.h"

@@ -1,7 +1,5 @@
 #include "ftctl/probe/oversize.h"
 
-#include <assert.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/plan/counters.h"
 

@@ -10,8 +10,6 @@
  */
 #include "ftctl/probe/reading.h"
 
-#include <sys/param.h>
-
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 

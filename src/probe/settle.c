@@ -7,7 +7,6 @@
  *   n=%dx:u64 _ftk_n=\0x10020:u32    signed, 32 bits
  *   n=%di:u64 _ftk_n=\0x20040:u32    unsigned, 64 bits
  */
-#include <sys/param.h>
 
 #include "arguments.h"
 #include "ftctl/base/text.h"

@@ -12,7 +12,6 @@
 #include "ftctl/probe/spec.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "ftctl/base/number.h"

@@ -7,7 +7,6 @@
  *   p:GROUP/type_show _stext+512
  *   p:GROUP/type_show _stext+768
  */
-#include <inttypes.h>
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"

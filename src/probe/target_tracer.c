@@ -8,9 +8,6 @@
  */
 #include "target_tracer.h"
 
-#include <assert.h>
-#include <inttypes.h>
-
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "graph_settings.h"

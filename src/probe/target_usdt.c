@@ -6,7 +6,6 @@
  *   p:GROUP/twice /path/to/app:0x12d2(0x303c) arg1=%dx:u64
  *   p:GROUP/twice /path/to/app:0x12d3(0x303c) arg1=%di:u64
  */
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -6,7 +6,6 @@
  *
  *   p:GROUP/main /path/to/app:0x11c2 argc=%di:s32
  */
-#include <inttypes.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/lookup.h"

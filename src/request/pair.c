@@ -1,7 +1,5 @@
 #include "ftctl/request/pair.h"
 
-#include <assert.h>
-
 struct pair pair_make(struct event_name start, string_list keys, uint64_t size)
 {
 	return (struct pair){ start, { keys, .size = size } };

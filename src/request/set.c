@@ -1,7 +1,5 @@
 #include "ftctl/request/set.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/request/pair.h"
 

@@ -1,8 +1,5 @@
 #include "ftctl/request/sum.h"
 
-#include <assert.h>
-
-#include "ftctl/base/text.h"
 #include "ftctl/kernel/hist_file.h"
 #include "ftctl/plan/counters.h"
 

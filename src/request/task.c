@@ -1,6 +1,5 @@
 #include "ftctl/request/task.h"
 
-#include <inttypes.h>
 #include <sched.h>
 
 #include "ftctl/base/text.h"

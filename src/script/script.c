@@ -11,8 +11,6 @@
  */
 #include "ftctl/script/script.h"
 
-#include <sys/param.h>
-
 #include "ftctl/base/text.h"
 #include "script/attach/attach.h"
 #include "script/builtins/builtins.h"

@@ -10,8 +10,6 @@
  *
  * A stack may never come. The next event of that CPU and level ends the wait, and so does time.
  */
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "frames.h"
 #include "ftctl/base/text.h"

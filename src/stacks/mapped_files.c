@@ -1,6 +1,5 @@
 #include "mapped_files.h"
 
-#include <inttypes.h>
 #include <mntent.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -3,8 +3,6 @@
  * "TID ADDRESS SINCE OFFSET f|s NAME", and holds from the time SINCE until the next for that
  * address.
  */
-#include <inttypes.h>
-#include <stdlib.h>
 
 #include "ftctl/base/dict.h"
 #include "ftctl/base/text.h"

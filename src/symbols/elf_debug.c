@@ -1,6 +1,5 @@
 /* Finds the separate debug file of a stripped program. */
 #include <libgen.h>
-#include <stdlib.h>
 #include <zlib.h>
 
 #include "ftctl/base/buffer.h"

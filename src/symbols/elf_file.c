@@ -1,7 +1,6 @@
 #include "ftctl/symbols/elf_file.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

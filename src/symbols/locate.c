@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <libgen.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "ftctl/base/file.h"

@@ -1,8 +1,6 @@
 #include "ftctl/symbols/process.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

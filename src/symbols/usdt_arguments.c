@@ -11,8 +11,6 @@
  *
  * The architecture parses the operand. This file adds the size, and the addresses of symbols.
  */
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"

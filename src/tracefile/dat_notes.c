@@ -1,6 +1,4 @@
 /* ftctl's own notes in a trace.dat file. Each key after "event" is about that event. */
-#include <inttypes.h>
-#include <stdlib.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"

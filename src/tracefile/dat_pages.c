@@ -11,9 +11,6 @@
  * error, and the other rings are read to their ends.
  */
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>

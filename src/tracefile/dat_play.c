@@ -1,6 +1,4 @@
 /* Passes on the events of a trace.dat file. */
-#include <inttypes.h>
-#include <sys/param.h>
 
 #include "dat_private.h"
 #include "format_sandbox.h"

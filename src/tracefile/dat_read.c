@@ -9,11 +9,8 @@
  * The file may be cut or damaged anywhere. A read past a cursor's end only sets `failed`. `damage`
  * says what is wrong with a file that is still of use, and `refusal` why one is not read at all.
  */
-#include <inttypes.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "dat_private.h"

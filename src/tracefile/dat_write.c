@@ -1,5 +1,4 @@
 /* Writes the header of a trace.dat file, in version 6, which every trace-cmd reads. */
-#include <sys/param.h>
 
 #include "dat_private.h"
 #include "ftctl/base/text.h"

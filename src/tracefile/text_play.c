@@ -10,9 +10,6 @@
  *   slot 3    pid: 7
  */
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "ftctl/base/interrupt.h"

@@ -13,7 +13,6 @@
 #include "ftctl/tracefs/leftovers.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 #include "borrowed.h"
 #include "ftctl/base/interrupt.h"

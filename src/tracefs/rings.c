@@ -17,8 +17,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

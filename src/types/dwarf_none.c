@@ -1,5 +1,4 @@
 /* Stands in for the DWARF reader in a build without libdw. No dwarf_file can then exist. */
-#include <stdlib.h>
 
 #include "ftctl/types/dwarf.h"
 

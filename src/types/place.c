@@ -1,7 +1,5 @@
 #include "ftctl/types/place.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 

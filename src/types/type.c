@@ -1,7 +1,5 @@
 #include "ftctl/types/type.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/text.h"
 
 #define SPELLING_DEPTH_MAX 64

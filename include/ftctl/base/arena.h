@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdarg.h>
-#include <stddef.h>
 
 #include "ftctl/base/memory.h"
 

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 #include "ftctl/base/buffer.h"
 
 enum colour_mode {

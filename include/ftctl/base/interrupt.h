@@ -1,9 +1,6 @@
 /* The signals that ask ftctl to stop, turned into a flag so that it can clean up first. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "ftctl/base/arena.h"
 
 /*

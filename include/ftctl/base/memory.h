@@ -1,11 +1,15 @@
 /*
  * Heap allocation that never returns NULL, guards that release a variable when it goes out of
- * scope, and the macros that every file uses.
+ * scope, and the macros that every file uses, the C library's among them.
  */
 #pragma once
 
 #include <assert.h>
+#include <inttypes.h> /* PRIu64 */
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
+#include <sys/param.h> /* MIN and MAX */
 
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))

@@ -1,9 +1,6 @@
 /* Numbers as people type them. Each parser takes a whole string and refuses overflow. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "ftctl/base/error.h"
 #include "ftctl/base/vector.h"
 

@@ -1,8 +1,6 @@
 /* How work in progress tells the user what is no error. cli/ decides where the words go. */
 #pragma once
 
-#include <stddef.h>
-
 #include "ftctl/base/memory.h"
 
 struct reporter {

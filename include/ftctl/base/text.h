@@ -1,7 +1,6 @@
 /* Small operations on C strings and lists of them. */
 #pragma once
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "ftctl/base/vector.h"
@@ -22,6 +21,8 @@ const char *text_last_part(const char *text, char separator);
 /* Returns a copy without the suffix, or NULL if the text does not end with it. */
 char *text_before(struct arena *arena, const char *text, const char *suffix);
 const char *text_skip_blanks(const char *text);
+/* Moves past blanks, and past the token if that comes next. */
+bool token_take(const char **at, const char *token);
 char *text_trim(struct arena *arena, const char *text);
 
 /* The length of the C identifier that the text starts with; 0 if there is none. */

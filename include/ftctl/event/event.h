@@ -1,9 +1,6 @@
 /* Event types with their field layouts worked out once, and the events that consumers get. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "ftctl/base/error.h"
 #include "ftctl/base/map.h"
 #include "ftctl/base/vector.h"

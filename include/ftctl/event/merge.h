@@ -1,9 +1,6 @@
 /* Turns the ring-buffer pages of several CPUs into one stream of records in order of time. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "ftctl/base/arena.h"
 
 #define LOST_UNCOUNTED (-1)

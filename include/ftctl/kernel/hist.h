@@ -15,8 +15,6 @@
  */
 #pragma once
 
-#include <stdint.h>
-
 #include "ftctl/kernel/features.h"
 #include "ftctl/kernel/synthetic.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gelf.h>
-#include <stdbool.h>
 
 #include "ftctl/base/cursor.h"
 #include "ftctl/base/error.h"

@@ -1,8 +1,6 @@
 /* The kernel's symbols. Reading them is slow, so it happens once, on first need. */
 #pragma once
 
-#include <stdint.h>
-
 #include "ftctl/base/error.h"
 #include "ftctl/base/vector.h"
 

@@ -1,7 +1,6 @@
 /* What /proc says about a running process. */
 #pragma once
 
-#include <stdint.h>
 #include <sys/types.h>
 
 #include "ftctl/base/error.h"

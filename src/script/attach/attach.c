@@ -1,13 +1,11 @@
 #include "attach.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <sys/param.h>
 
 #include "entry_arguments.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
-#include "ftctl/probe/arm.h"
+#include "ftctl/probe/lookup.h"
 
 #define PERIOD_MIN_NS (NS_PER_MS / 10)
 

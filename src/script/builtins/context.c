@@ -1,9 +1,6 @@
 /* The task, the place and the time of an event. */
-#include <inttypes.h>
 #include <pwd.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "builtins.h"

@@ -1,10 +1,7 @@
 #include "format.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "script/eval/show.h"

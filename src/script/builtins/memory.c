@@ -1,7 +1,5 @@
 /* The functions that read memory, or know of addresses and types. */
 #include <ctype.h>
-#include <stdlib.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "builtins.h"

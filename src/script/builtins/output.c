@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/param.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>

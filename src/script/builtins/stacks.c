@@ -1,6 +1,4 @@
 /* kstack and ustack. */
-#include <inttypes.h>
-#include <sys/param.h>
 
 #include "builtins.h"
 #include "ftctl/base/escape.h"

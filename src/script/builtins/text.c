@@ -1,8 +1,6 @@
 /* The functions that make or compare text. */
 #include <arpa/inet.h>
-#include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #include "builtins.h"
 #include "script/syntax/constants.h"

@@ -1,8 +1,5 @@
 #include "check.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 #include "ftctl/base/text.h"
 
 #define TUPLE_PARTS_MAX 4096

@@ -2,7 +2,6 @@
 #include "check.h"
 
 #include <ctype.h>
-#include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "script/model/operators.h"

@@ -1,8 +1,6 @@
 /* The types of operators. One whose operands are constants is folded into its result. */
 #include "check.h"
 
-#include <sys/param.h>
-
 #include "script/model/operators.h"
 
 /* As in bpftrace, a cast, a '*' and a variable keep their width, and a member is widened. */

@@ -1,7 +1,5 @@
 #include "datum.h"
 
-#include <sys/param.h>
-
 #include "script/model/operators.h"
 
 void datum_pack(struct buffer *out, const struct value_type *type, struct datum datum)

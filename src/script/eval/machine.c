@@ -1,8 +1,6 @@
 #include "machine.h"
 
-#include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "ftctl/base/interrupt.h"
 #include "script/model/builtin.h"

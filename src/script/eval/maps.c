@@ -1,8 +1,6 @@
 #include "maps.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "script/model/operators.h"
 

@@ -1,9 +1,6 @@
 /* Prints a map, to the letter as bpftrace 0.17 does. */
 #include "show.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
-
 #include "ftctl/base/escape.h"
 #include "script/model/operators.h"
 

@@ -1,6 +1,5 @@
 #include "addresses.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,7 +30,9 @@ static int key_merit(const struct cell *cell)
 {
 	if (!cell || cell->anchor || cell->load.form != LOAD_NUMBER)
 		return 0;
-	return cell->kind == CELL_TID ? 3 : cell->kind <= CELL_ROOT ? 2 : 1;
+	if (cell->kind == CELL_TID)
+		return 3;
+	return cell->kind <= CELL_ROOT ? 2 : 1;
 }
 
 /* The kernel looks the pointer up as the probe fires, by one part of its key. */

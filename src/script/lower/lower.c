@@ -1,6 +1,5 @@
 #include "lower.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "addresses.h"
@@ -28,14 +27,6 @@ struct lowerer {
 
 static const struct origins *node_lower(struct lowerer *lowerer, struct node *node);
 
-static void load_cell_add(struct lowerer *lowerer, struct node *load, struct cell *cell)
-{
-	vector_each(known, &load->cells)
-		if (*known == cell)
-			return;
-	vector_push(lowerer->arena, &load->cells, cell);
-}
-
 static const struct origins *load_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *address = node_lower(lowerer, child_of(node, 0));
@@ -57,7 +48,8 @@ static const struct origins *load_lower(struct lowerer *lowerer, struct node *no
 				 (struct cell){ CELL_LOAD, .at = node->at, .load = node->load,
 						.parent = parent, .offset = (int64_t)origin.offset,
 						.anchor = parent ? parent->anchor : NULL });
-		load_cell_add(lowerer, node, cell);
+		if (!vector_any(known, &node->cells, *known == cell))
+			vector_push(lowerer->arena, &node->cells, cell);
 		origins_add(value, (struct origin){ cell });
 	}
 	if (node->load.form != LOAD_NUMBER || (node->load.width && node->type.is_signed))

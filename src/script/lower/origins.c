@@ -1,7 +1,5 @@
 #include "origins.h"
 
-#include <sys/param.h>
-
 #include "script/model/operators.h"
 
 const struct origins origins_computed = {

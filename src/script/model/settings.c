@@ -1,7 +1,6 @@
 #include "settings.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"

@@ -1,8 +1,5 @@
 #include "branches.h"
 
-#include <inttypes.h>
-
-#include "ftctl/base/text.h"
 #include "ftctl/request/read.h"
 #include "pushdown.h"
 #include "saved.h"

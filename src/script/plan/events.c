@@ -1,9 +1,5 @@
 #include "events.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
-
-#include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
 #include "saved.h"

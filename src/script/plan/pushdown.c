@@ -3,7 +3,6 @@
 #include "ftctl/base/text.h"
 #include "ftctl/kernel/filters.h"
 #include "script/model/builtin.h"
-#include <inttypes.h>
 
 /* The kernel takes 4096 bytes, of which the capture's own conditions need some. */
 #define FILTER_LENGTH_MAX 3000

@@ -1,7 +1,5 @@
 #include "saved.h"
 
-#include <inttypes.h>
-
 #define SAVED_ROWS 8192
 
 /*

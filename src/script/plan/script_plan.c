@@ -1,9 +1,8 @@
 /* Plans a script's hooks. Most are one probe, which reads all of the hook's cells. */
-#include <stdlib.h>
 
 #include "chain.h"
 #include "counting.h"
-#include "ftctl/probe/arm.h"
+#include "ftctl/probe/lookup.h"
 #include "ftctl/script/script.h"
 #include "ftctl/symbols/process.h"
 #include "saved.h"

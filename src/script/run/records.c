@@ -10,7 +10,6 @@
 #include "records.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 /* A record that waits for the main one. */
 struct held {

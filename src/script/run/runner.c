@@ -1,6 +1,4 @@
 /* The consumer of a script: runs BEGIN, the events and timers in order of time, and then END. */
-#include <inttypes.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 

@@ -1,7 +1,5 @@
 #include "ast.h"
 
-#include <sys/param.h>
-
 struct node *node_alloc(struct program *program, const struct node *fields)
 {
 	program->node_count++;

@@ -1,8 +1,6 @@
 /* A script as a tree. The type check rewrites parts of it into the kinds that are evaluated. */
 #pragma once
 
-#include <assert.h>
-
 #include "c_types.h"
 #include "ftctl/types/type.h"
 #include "source.h"

@@ -1,9 +1,5 @@
 #include "c_types.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "constants.h"
 #include "ftctl/base/text.h"
 

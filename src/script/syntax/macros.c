@@ -1,8 +1,5 @@
 #include "macros.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 #include "ftctl/base/text.h"
 
 #define UNROLL_MAX 1000

@@ -1,8 +1,6 @@
 /* Type names, and the C definitions that a script may start with. A type is kept as its text. */
 #include "parser.h"
 
-#include <inttypes.h>
-
 #include "ftctl/base/text.h"
 
 /* As in "unsigned long long int const". */

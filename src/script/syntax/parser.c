@@ -1,8 +1,6 @@
 /* Tokens for the parser, and a script's top level: probes, macros and settings. */
 #include "parser.h"
 
-#include <sys/param.h>
-
 #include "ftctl/base/text.h"
 
 #define MACRO_PARAMETER_LIMIT 64

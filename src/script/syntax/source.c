@@ -1,9 +1,6 @@
 #include "source.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/script/request.h"

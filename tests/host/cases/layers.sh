@@ -5,7 +5,7 @@ row=0
 while read -ra folders; do
 	row=$((row + 1))
 	for folder in "${folders[@]}"; do rows[$folder]=$row; done
-done < <(sed -n '/^## Folders/,/^## Choices/s/^| \(`[^|]*\) |.*/\1/p' "$top/docs/architecture.md" | tr -d '`,')
+done < <(sed -n '/^## Folders/,/^| Phase/s/^| \(`[^|]*\) |.*/\1/p' "$top/docs/architecture.md" | tr -d '`,')
 same "$(printf '%s\n' "${!rows[@]}" | sort)" "$(find "$top/src" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort)"
 
 (cd "$top" && grep -rE --include='*.[ch]' '^#include ["<](ftctl/|\.\./)' src include/ftctl) >includes
@@ -28,7 +28,8 @@ has uses '^base/text base/vector$'
 run tsort uses
 
 # A folder of script/ uses only those before it. The files of script/ itself put them together.
-declare -A phases=([syntax]=1 [model]=2 [attach]=3 [check]=4 [lower]=5 [plan]=6 [eval]=7 [builtins]=8 [run]=9)
+declare -A phases=()
+while read -r folder; do phases[$folder]=${#phases[@]}; done < <(sed -n 's,^| `\([a-z]*\)/` |.*,\1,p' "$top/docs/architecture.md")
 same "$(printf '%s\n' "${!phases[@]}" tools | sort)" "$(find "$top/src/script" -mindepth 1 -type d -printf '%f\n' | sort)"
 sed -nE 's,^script/(.*)/(.*) script/(.*)/.*,\1 \2 \3,p' uses | while read -r user file used; do
 	((${phases[$used]} <= ${phases[$user]})) || echo "script/$user/$file uses script/$used"

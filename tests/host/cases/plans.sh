@@ -9,7 +9,7 @@ kernels=(6.12 newest 6.1 5.10)
 # plans_make KERNEL: in that folder, NAME.out and NAME.err of each command.
 plans_make() (
 	machine_make "$1" "$1"
-	cd "$1"
+	cd "$1" || exit
 	eval "ftctl-described $(sed "s/\$/ ';'/" ../commands | paste -sd ' ')" || {
 		grep -L '^exit' ./*.err | xargs -r tail -v -n 60
 		exit 1
