@@ -60,11 +60,23 @@ static void test_nearest_name_is_suggested(void **state)
 	assert_refused(suggest_hint(error_new("no"), &suggestions), "did you mean vfs_read?");
 }
 
+static void test_text_cannot_turn_its_line_round(void **state)
+{
+	static const uint8_t isolates[] = {
+		0xe2, 0x81, 0xa6, 0xe2, 0x81, 0xa9, 0xe2, 0x80, 0xae, 0
+	};
+
+	assert_string_equal(escape_terminal_copy(*state, (const char *)isolates),
+			    "\\xe2\\x81\\xa6\\xe2\\x81\\xa9\\xe2\\x80\\xae");
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_sizes_and_times), TEST(test_cpu_lists),
-					    TEST(test_text_stays_text), TEST(test_map_grows),
-					    TEST(test_nearest_name_is_suggested) };
+	const struct CMUnitTest tests[] = {
+		TEST(test_sizes_and_times),	      TEST(test_cpu_lists),
+		TEST(test_text_stays_text),	      TEST(test_map_grows),
+		TEST(test_nearest_name_is_suggested), TEST(test_text_cannot_turn_its_line_round)
+	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

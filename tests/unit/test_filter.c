@@ -94,11 +94,22 @@ static void test_the_longest_filter_can_be_saved(void **state)
 	assert_ok(filter_text_parse(*state, filter_text(*state, filter), &filter));
 }
 
+static void test_unsigned_is_above_every_negative_number(void **state)
+{
+	struct event_type type = { 0 };
+	struct filter *filter;
+
+	assert_ok(filter_parse(*state, "common_flags > -1", 0, &filter));
+	filter = filter_bind(*state, filter, &type, &(struct map){ 0 });
+	assert_true(filter_accepts(filter, &(struct event){ .type = &type }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_trees), TEST(test_faults_are_located),
 					    TEST(test_printed_filters_decide_alike),
-					    TEST(test_the_longest_filter_can_be_saved) };
+					    TEST(test_the_longest_filter_can_be_saved),
+					    TEST(test_unsigned_is_above_every_negative_number) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -189,12 +189,41 @@ static void test_only_overruns_are_blamed_on_the_buffer(void **state)
 	}
 }
 
+static void test_a_field_that_is_passed_on_takes_a_variable(void **state)
+{
+	struct hist hist = { .parameters = strings_of(*state, "$v") };
+
+	for (int i = 0; i < HIST_VARIABLE_LIMIT; i++)
+		vector_push(*state, &hist.variables, (struct hist_variable){ "v", "a" });
+	assert_ok(hist_limits_check(&hist));
+	vector_push(*state, &hist.parameters, "field");
+	assert_refused(hist_limits_check(&hist), "17 variables");
+}
+
+static void test_tables_in_one_file_count_their_drops_once(void **state)
+{
+	struct small_kernel kernel = {
+		{ small_read },
+		.hist = "# event histogram\n    Dropped: 1\n# event histogram\n    Dropped: 2\n"
+	};
+	struct plan *plan = plan_new(*state, NULL);
+	struct losses losses = { 0 };
+
+	plan_hist(plan, use, (struct hist){ strings_of(*state, "a") });
+	plan_hist(plan, use, (struct hist){ strings_of(*state, "b") });
+	assert_ok(full_tables_count(&(struct catalog){ *state, &kernel.files }, plan, &losses));
+	assert_int_equal(losses.counts[LOSS_TABLE_FULL], 3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_pair_is_rendered_and_undone),
-					    TEST(test_plan_is_checked), TEST(test_typed_hists),
+					    TEST(test_plan_is_checked),
+					    TEST(test_typed_hists),
 					    TEST(test_sum_gives_growth_of_its_own_table),
-					    TEST(test_only_overruns_are_blamed_on_the_buffer) };
+					    TEST(test_only_overruns_are_blamed_on_the_buffer),
+					    TEST(test_a_field_that_is_passed_on_takes_a_variable),
+					    TEST(test_tables_in_one_file_count_their_drops_once) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

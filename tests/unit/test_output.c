@@ -68,11 +68,23 @@ static void test_symbols(void **state)
 	assert_string_equal(buffer_text(&out), "vfs_read+0x4/0x100ext4_sync_file [ext4]0x401000");
 }
 
+static void test_a_module_ends_with_its_last_page(void **state)
+{
+	struct kallsyms *kallsyms = kallsyms_from_text(
+		*state, arena_strdup(*state, "ffffffffc0000010 t last\t[one]\n"
+					     "ffffffffc0009000 t first\t[two]\n"));
+	uint64_t size;
+
+	assert_string_equal(kallsyms_at(kallsyms, 0xffffffffc0000fff, &size)->name, "last");
+	assert_null(kallsyms_at(kallsyms, 0xffffffffc0001000, &size));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_text_is_the_kernels), TEST(test_json),
 					    TEST(test_short_record_gives_no_values),
-					    TEST(test_symbols) };
+					    TEST(test_symbols),
+					    TEST(test_a_module_ends_with_its_last_page) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

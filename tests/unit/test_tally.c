@@ -136,13 +136,21 @@ static void test_histogram_across_zero(void **state)
 	assert_contains(text, "p50 in [10, 19], p90 in [1000000, 1000009]");
 }
 
+static void test_half_of_the_samples_make_the_median(void **state)
+{
+	assert_contains(
+		drawn(*state, histogram_text_add, (struct tally){ 0 }, 2, (uint64_t[]){ 1, 100 }),
+		"p50 in [1], p90 in [64, 127]");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_a_bucket_holds_its_value_and_its_edges),
 					    TEST(test_keys_come_back),
 					    TEST(test_rows_and_a_full_table),
 					    TEST(test_histogram_of_extremes),
-					    TEST(test_histogram_across_zero) };
+					    TEST(test_histogram_across_zero),
+					    TEST(test_half_of_the_samples_make_the_median) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -100,13 +100,33 @@ static void test_too_many_parameters(void **state)
 	assert_refused(types_open(*state, &records, &source), "over 255 parameters");
 }
 
+/* The slot of an integer that comes after that many floats, when the registers are used up. */
+static struct abi_slot stacked_slot(struct arena *arena, size_t floats)
+{
+	const struct type *real = arena_init(arena, struct type, TYPE_FLOAT, "double", 8);
+	struct function function = { .returns = type_void() };
+
+	for (size_t i = 0; i <= floats + arch_host()->arguments.count; i++)
+		vector_push(arena, &function.parameters,
+			    (struct parameter){
+				    .type = i < floats ? real : type_integer(arena, 8, true) });
+	return abi_slots(arena, arch_host(), &function)[function.parameters.count - 1];
+}
+
+static void test_the_ninth_float_moves_what_is_on_the_stack(void **state)
+{
+	assert_int_equal(stacked_slot(*state, 8).number, arch_host()->arguments.count + 1);
+	assert_non_null(stacked_slot(*state, 9).unavailable);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_a_struct_that_holds_itself_many_times),
 					    TEST(test_a_long_chain_is_spelt_short),
 					    TEST(test_a_size_that_wraps),
 					    TEST(test_the_first_of_a_name_is_found),
-					    TEST(test_too_many_parameters) };
+					    TEST(test_too_many_parameters),
+					    TEST(test_the_ninth_float_moves_what_is_on_the_stack) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

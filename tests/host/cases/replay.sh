@@ -163,3 +163,8 @@ loss_check
 run replayed count-full -f json
 has out '"events":128,"lost":72'
 has err 'a table was full 72 times: raise --max-keys'
+# What a ring dropped after its last page has no page to mark it. Only the ring's counters tell.
+sed -i 's/^dropped events: 0$/dropped events: 5/' seeks/sys/kernel/tracing/afterwards/instances/*/per_cpu/cpu1/stats
+run replayed seeks -f json
+same "$(tail -n 2 out)" '{"type":"lost","cpu":1,"count":5}
+{"type":"summary","events":120,"lost":5}'

@@ -5,6 +5,14 @@ diff out "$TESTS/host/data/first.txt"
 run ftctl report - < <(cat "$stored")
 diff out "$TESTS/host/data/first.txt"
 
+# A time as it is printed, which is rounded up or down, chooses its event.
+run ftctl report -f json "$stored"
+for ts in $(jq -s 'map(.ts // empty) | min_by(. % 1000 < 1 or . % 1000 > 499), max_by(. % 1000)' out); do
+	time=$(printf '%d.%06d' $(((ts + 500) / 1000000000)) $(((ts + 500) / 1000 % 1000000)))
+	run ftctl report -f json --from "$time" --to "$time" "$stored"
+	has out "\"ts\":$ts,"
+done
+
 run ftctl report -f json "$TESTS/host/data/stacks.dat"
 same "$(events .ustack)" '["leaf","descend","descend","main","__libc_start_call_main"] ["leaf","descend","main","__libc_start_call_main"] ["open","0x4800333d4c564c48"]'
 has out '"events":3,"lost":2,"oversized":2}'

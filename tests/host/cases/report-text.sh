@@ -74,3 +74,15 @@ run ftctl report -f json forms
 same "$(events '[.instance, .comm, .fields[]]')" \
 	'["two","#x","#x",7,120,"S","1234",8,99] [null,"cat","0x3","0x10"] [null,"cat","00000028\n11 00 ff"]'
 refuses 'Is a directory' ftctl report .
+
+# A name cannot add a frame to a flame graph, and no start is paired with an end beyond a gap.
+cat >gap <<'TEXT'
+             a;b-8       [000] .....     1.000001: sys_read(fd: 3, buf: 0, count: 1)
+CPU:0 [LOST 2 EVENTS]
+             a;b-8       [000] .....     9.000001: sys_read -> 0x1
+TEXT
+run ftctl report -f folded gap sys_enter_read
+has out '^a\\x3bb;[^;]* 1$'
+run ftctl latency -f json --input gap syscall:read
+same "$(events .count)" 0
+has out '"unpaired":1'

@@ -20,3 +20,7 @@ has err '1 element lay outside an array'
 for sum in '$1 + $n' '$1 + 1 + 1'; do
 	refuses 'only one literal number' ftctl run -e "BEGIN { \$n = 1; print(str($sum)) }" 1234
 done
+
+# The top of lhist() is in its open bucket, also where the step does not divide the range.
+run ftctl run -q -f json -e 'BEGIN { @ = lhist(11, 0, 11, 3); exit() }'
+has out '"@": \[\{"min": [0-9]+, "count": 1\}\]'
