@@ -156,10 +156,12 @@ static const char *request_limit(const struct planner *planner)
 
 	if (request->kernel_limit)
 		return request->kernel_limit;
+	if (feature_is_taken_away(features, FEATURE_HIST))
+		return "FTCTL_WITHOUT takes away hist triggers";
 	if (!feature_is_present(features, FEATURE_HIST))
 		return "this kernel has no hist triggers, or only those before 5.16";
 	if (request->kind != AGGREGATE_COUNT && !feature_is_present(features, FEATURE_SYNTHETIC))
-		return "this kernel has no synthetic events";
+		return "there are no synthetic events";
 	return NULL;
 }
 

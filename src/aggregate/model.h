@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <string.h>
-
 #include "ftctl/aggregate/request.h"
 #include "ftctl/event/choice.h"
 #include "ftctl/output/printer.h"

@@ -260,6 +260,7 @@ static void samples_plan(struct builder *builder)
 
 	probe_kernel_limit(source->probe, &source->event, &failed);
 	if (builder->aggregate->request->kind == AGGREGATE_HIST) {
+		assert(source->value);
 		histogram_plan(builder, link, value, failed);
 		return;
 	}

@@ -4,7 +4,7 @@
 #include "ftctl/probe/probe.h"
 #include "model.h"
 
-#define NO_EPROBES_LIMIT "the tables need an eprobe for that, and this kernel has none"
+#define NO_EPROBES_LIMIT "the tables need an eprobe for that, and there are none"
 
 /* A probe of a live aggregation, between its planning and its arming. */
 struct source {

@@ -1,7 +1,5 @@
 #include "tally.h"
 
-#include <string.h>
-
 enum {
 	KEY_CUT = 1,
 	KEY_SINGLE = 2,

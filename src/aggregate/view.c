@@ -1,7 +1,5 @@
 #include "view.h"
 
-#include <string.h>
-
 #include "ftctl/base/escape.h"
 #include "ftctl/output/flame.h"
 #include "ftctl/output/table.h"

@@ -2,7 +2,6 @@
 
 #include <stdalign.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #define BLOCK_SIZE ((size_t)32 * 1024)

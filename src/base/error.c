@@ -1,9 +1,7 @@
 #include "ftctl/base/error.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 /* The formatted arguments of the variadic function that it is used in, on the heap. */
 #define FORMATTED(format)                                                                          \

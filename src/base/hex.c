@@ -1,7 +1,6 @@
 #include "ftctl/base/hex.h"
 
 #include <stdio.h>
-#include <string.h>
 
 char *text_to_hex(struct arena *arena, const char *text)
 {

@@ -1,7 +1,5 @@
 #include "ftctl/base/map.h"
 
-#include <string.h>
-
 /* FNV-1a. A number serves as its own hash. */
 static uint64_t text_hash(const char *text)
 {

@@ -1,7 +1,6 @@
 #include "ftctl/base/number.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <strings.h>
 
 #include "ftctl/base/text.h"

@@ -1,6 +1,5 @@
 #include "ftctl/base/sink.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>

@@ -1,7 +1,5 @@
 #include "ftctl/base/vector.h"
 
-#include <string.h>
-
 void *vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
 {
 	void *grown;

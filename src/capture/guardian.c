@@ -9,7 +9,6 @@
  *
  * After an orderly end, ftctl kills the guardian. If both die, the next capture removes the rest.
  */
-#include <errno.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

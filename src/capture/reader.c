@@ -12,8 +12,6 @@
  */
 #include "reader.h"
 
-#include <errno.h>
-
 #include "comms.h"
 #include "ftctl/base/interrupt.h"
 

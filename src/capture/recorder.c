@@ -10,7 +10,6 @@
  * With --ring a round moves nothing, and the kernel overwrites the oldest pages. SIGUSR1, --stop
  * and the end each write a file from what is there: x.dat, x.dat.1 and so on.
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 

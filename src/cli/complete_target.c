@@ -178,7 +178,7 @@ static void prefixed_offer(struct completion *completion, const struct prefix *p
 {
 	if (prefix->kind->is_user)
 		file_target_offer(completion, prefix, at);
-	else if (prefix->kind->names_function)
+	else if (prefix->kind == &kind_kprobe || prefix->kind->tracer)
 		offer_kernel_functions(completion, at);
 	else if (prefix->kind->is_event && !prefix->stem)
 		offer_events(completion, at);

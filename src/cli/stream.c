@@ -3,7 +3,7 @@
 
 static struct error *stream_command_run(struct session *session)
 {
-	if (session->format == FORMAT_CHROME)
+	if (session->format != FORMAT_TEXT && session->format != FORMAT_JSON)
 		return stream_job_run(session, session_printer_new(session));
 	return stream_job_run(
 		session, objtrace_printer_new(session->arena, NULL, VIEW_STEPS, session->reporter));

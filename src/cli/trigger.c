@@ -44,7 +44,8 @@ static struct error *trigger_plan(struct session *session, struct plan *plan,
 		TRY(event_filter_render(&session->context, event, text, parts.filter_start,
 					&filter));
 	if (is_hist)
-		TRY(hist_text_check(session->arena, parts.action));
+		TRY(error_prefix(hist_text_check(session->arena, parts.action),
+				 "cannot add a trigger to %s:%s", event.system, event.name));
 	step = plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, event, parts.action,
 			    filter);
 	if (strstr(parts.kind, "hist"))

@@ -1,7 +1,5 @@
 #include "ftctl/event/catalog.h"
 
-#include <errno.h>
-
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 

@@ -138,6 +138,11 @@ bool feature_is_absent(struct features *features, enum feature feature)
 	       finding_of(features, feature) != FINDING_UNKNOWN;
 }
 
+bool feature_is_taken_away(const struct features *features, enum feature feature)
+{
+	return features->findings[feature] == FINDING_TAKEN_AWAY;
+}
+
 struct error *feature_require(struct features *features, enum feature feature, const char *who)
 {
 	const struct feature_row *row = &feature_rows[feature];
@@ -145,7 +150,13 @@ struct error *feature_require(struct features *features, enum feature feature, c
 	if (!feature_is_absent(features, feature))
 		return NULL;
 	return error_new("%s needs %s (%s), which %s", who, row->name, row->option,
-			 finding_of(features, feature) == FINDING_ABSENT
-				 ? "this kernel lacks"
-				 : "FTCTL_WITHOUT takes away");
+			 feature_is_taken_away(features, feature) ? "FTCTL_WITHOUT takes away"
+								  : "this kernel lacks");
+}
+
+struct error *features_require_chain(struct features *features, const char *who)
+{
+	TRY(feature_require(features, FEATURE_HIST, who));
+	TRY(feature_require(features, FEATURE_SYNTHETIC, who));
+	return feature_require(features, FEATURE_EPROBES, who);
 }

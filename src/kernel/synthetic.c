@@ -2,14 +2,14 @@
 
 #include "ftctl/base/text.h"
 
-#define FIELD_LIMIT 64
+#define SYNTHETIC_FIELD_LIMIT 64
 
 struct error *synthetic_limits_check(const struct synthetic *synthetic)
 {
-	if (synthetic->fields.count <= FIELD_LIMIT)
+	if (synthetic->fields.count <= SYNTHETIC_FIELD_LIMIT)
 		return NULL;
 	return error_new("it has %zu fields, and the kernel takes %d", synthetic->fields.count,
-			 FIELD_LIMIT);
+			 SYNTHETIC_FIELD_LIMIT);
 }
 
 const char *synthetic_fields_render(struct arena *arena, const synthetic_field_list *fields)

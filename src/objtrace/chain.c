@@ -142,6 +142,7 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	struct watch watch;
 
 	TRY(object_choose(context, request, &chain.object));
+	TRY(features_require_chain(context->features, "objtrace"));
 	*objtrace = chain.objtrace =
 		arena_init(plan->arena, struct objtrace, .in_program = object->file != NULL,
 			   .names_value = object->fields.count && object->fields.items->spec.name,

@@ -170,13 +170,13 @@ struct error *chain_watch(struct chain *chain, const struct watch *watch)
 static struct error *every_function_watch(struct chain *chain)
 {
 	struct target target = { &kind_kprobe, .head = "f", .title = "*" };
+	struct error *error =
+		feature_require(chain->context->features, FEATURE_FPROBES, "--at '*'");
 
-	if (!feature_is_present(chain->context->features, FEATURE_FPROBES))
-		return error_hint(
-			error_new("--at '*' needs fprobe events (%s), which this kernel lacks",
-				  feature_rows[FEATURE_FPROBES].option),
-			"without --at, every function that takes the object is shown; "
-			"add others by name or glob: --at 'k:blk_*'");
+	if (error)
+		return error_hint(error,
+				  "without --at, every function that takes the object is shown; "
+				  "add others by name or glob: --at 'k:blk_*'");
 	vector_push(chain->plan->arena, &target.sites,
 		    (struct site){ "every function", "*", .is_entry = true });
 	chain->objtrace->at_every_function = true;

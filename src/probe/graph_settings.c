@@ -100,6 +100,7 @@ struct error *graph_settings_borrow(struct probe_context *context, struct plan *
 						 "current_tracer" };
 	old_setting_list borrowed = { 0 };
 
+	TRY(feature_require(context->features, FEATURE_SYNTHETIC, "a call graph"));
 	TRY(shared_require(context));
 	vector_each(pattern, patterns)
 		vector_push(context->arena, &borrowed,

@@ -64,8 +64,12 @@ struct error *targets_each(struct probe_context *context, const struct probe_spe
 struct target *lookup_target_add(struct lookup *lookup, const char *name)
 {
 	const struct probe_spec *spec = lookup->spec;
-	struct target target = { spec->kind, spec->is_return, spec->is_return ? "r" : "p", name };
+	struct target target = { spec->kind, spec->is_return, "p", name };
 
+	/* A kretprobe says how many calls may be under way. The kernel's default of ten loses
+	 * returns. */
+	if (spec->is_return)
+		target.head = spec->kind->is_user ? "r" : "r1024";
 	if (spec->offset)
 		target.title = arena_printf(lookup->arena, "%s+%" PRIu64, name, spec->offset);
 	target.label = arena_printf(lookup->arena, "%s%s",

@@ -14,8 +14,7 @@
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/types/abi.h"
 
-/* Calls that may be under way at once. The kernel's default of ten loses returns. */
-#define RETURN_HEAD "r1024"
+/* Calls that may be under way at once, in each function of a glob. */
 #define RETURN_HEAD_OF_MANY "r128"
 
 /* A system call's wrapper takes only the saved registers. Its tracepoint has the names. */
@@ -37,7 +36,9 @@ static bool syscall_describe(struct probe_context *context, const char *name, st
 		struct variable variable = { field->name,
 					     event_field_place(context, type, field, true) };
 
-		if (text_equal(field->name, "__syscall_nr") || index == SYSCALL_ARGUMENT_LIMIT)
+		/* The call's number, and in the newest kernels copies of its strings, are no
+		 * arguments. */
+		if (text_after(field->name, "__") || index == SYSCALL_ARGUMENT_LIMIT)
 			continue;
 		variable.place.fetch = fetch_memory(arena, fetch_direct("$arg1"),
 						    arch->syscall_offsets[index++], false);
@@ -149,8 +150,8 @@ static struct target *target_add(struct lookup *lookup, const char *name)
 	target->from_glob = text_is_glob(spec->name);
 	if (spec->head && (*spec->head == 'f' || spec->head[1]))
 		target->head = spec->head;
-	else if (spec->is_return)
-		target->head = target->from_glob ? RETURN_HEAD_OF_MANY : RETURN_HEAD;
+	else if (spec->is_return && target->from_glob)
+		target->head = RETURN_HEAD_OF_MANY;
 	return target;
 }
 
@@ -159,8 +160,8 @@ static bool module_matches(const char *wanted, const char *module)
 	return !wanted || text_matches(wanted, module ?: "vmlinux");
 }
 
-/* Adds a site for each function of that name in the wanted module. */
-static struct error *sites_add(struct lookup *lookup, const char *name, struct target *target)
+struct error *lookup_kernel_sites_add(struct lookup *lookup, const char *name,
+				      struct target *target)
 {
 	kernel_symbol_list symbols;
 	struct site site;
@@ -205,7 +206,7 @@ static struct error *glob_resolve(struct lookup *lookup)
 	vector_each(name, &names) {
 		struct target *target = target_add(lookup, *name);
 
-		TRY(sites_add(lookup, *name, target));
+		TRY(lookup_kernel_sites_add(lookup, *name, target));
 		if (!target->sites.count)
 			lookup->targets.count--;
 	}
@@ -251,7 +252,7 @@ static struct error *name_resolve(struct lookup *lookup, struct target *target)
 	const kernel_symbol_list *all;
 	string_list clones = { 0 };
 
-	TRY(sites_add(lookup, spec->name, target));
+	TRY(lookup_kernel_sites_add(lookup, spec->name, target));
 	TRY(kallsyms_all(lookup->context->kallsyms, &all));
 	vector_each(symbol, all)
 		if (symbol->is_code && *symbol->name == *spec->name &&
@@ -272,7 +273,7 @@ static struct error *name_resolve(struct lookup *lookup, struct target *target)
 		     "%s exists only as the compiler's copy %s, whose arguments may have moved",
 		     spec->name, text_join_some(lookup->arena, &clones, 3));
 	vector_each(clone, &clones)
-		TRY(sites_add(lookup, *clone, target));
+		TRY(lookup_kernel_sites_add(lookup, *clone, target));
 	return NULL;
 }
 

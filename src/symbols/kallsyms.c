@@ -1,7 +1,5 @@
 #include "ftctl/symbols/kallsyms.h"
 
-#include <string.h>
-
 #include "ftctl/base/file.h"
 
 #define PAGE_MASK UINT64_C(4095)

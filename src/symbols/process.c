@@ -1,6 +1,5 @@
 #include "ftctl/symbols/process.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -10,7 +10,6 @@
  * No size in the file is trusted. What is damaged is left out, the first damage is kept for the
  * error, and the other rings are read to their ends.
  */
-#include <errno.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>

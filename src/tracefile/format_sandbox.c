@@ -1,6 +1,5 @@
 #include "format_sandbox.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>

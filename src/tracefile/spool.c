@@ -12,7 +12,6 @@
  */
 #include "ftctl/tracefile/spool.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>

@@ -10,7 +10,6 @@
 #include "text_line.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 #include "ftctl/base/text.h"
 

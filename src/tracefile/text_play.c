@@ -9,7 +9,6 @@
  *   slot 2    comm: where "sh" is within that text
  *   slot 3    pid: 7
  */
-#include <errno.h>
 #include <unistd.h>
 
 #include "ftctl/base/interrupt.h"
@@ -24,7 +23,7 @@
 /* A record gives offsets in 16 bits. */
 #define LINE_LIMIT 60000
 #define TYPE_LIMIT 20000
-#define FIELD_LIMIT 200000 /* of all types */
+#define TEXT_KEY_LIMIT 200000 /* of all types */
 /* A file that has no event in this many bytes is something else. */
 #define PREAMBLE_SIZE_MAX (16 << 20)
 #define SLOT_SIZE 8
@@ -96,7 +95,7 @@ static struct event_type *type_find(struct player *player, const struct text_bod
 	}
 	type = map_get(&player->types, buffer_text(key));
 	if (!type && player->types.count < TYPE_LIMIT &&
-	    player->field_count + body->field_count <= FIELD_LIMIT) {
+	    player->field_count + body->field_count <= TEXT_KEY_LIMIT) {
 		player->field_count += body->field_count;
 		type = type_make(player, body);
 		map_put(player->arena, &player->types, arena_strdup(player->arena, key->data),
@@ -149,7 +148,7 @@ static struct error *pending_pass(struct player *player)
 			error_new("%s:%" PRIu64
 				  ": text may have %d kinds of event, with %d keys in all",
 				  player->recording->name, player->pending_number, TYPE_LIMIT,
-				  FIELD_LIMIT),
+				  TEXT_KEY_LIMIT),
 			"each set of keys is a kind: leave out the lines whose keys vary");
 	record_build(&player->record, text, &body);
 	event.data = player->record.data;

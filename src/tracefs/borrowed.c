@@ -6,8 +6,6 @@
  */
 #include "borrowed.h"
 
-#include <errno.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/kernel/trigger.h"
 #include "ftctl/tracefs/ownership.h"

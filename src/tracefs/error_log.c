@@ -1,7 +1,5 @@
 #include "error_log.h"
 
-#include <errno.h>
-
 #include "ftctl/base/text.h"
 
 #define COMMAND_PREFIX "  Command: "

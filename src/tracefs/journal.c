@@ -13,8 +13,6 @@
  */
 #include "ftctl/tracefs/journal.h"
 
-#include <errno.h>
-
 #include "borrowed.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"

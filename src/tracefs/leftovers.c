@@ -12,8 +12,6 @@
  */
 #include "ftctl/tracefs/leftovers.h"
 
-#include <errno.h>
-
 #include "borrowed.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"

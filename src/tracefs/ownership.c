@@ -11,7 +11,6 @@
  */
 #include "ftctl/tracefs/ownership.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>

@@ -14,7 +14,6 @@
  */
 #include "ftctl/tracefs/rings.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>

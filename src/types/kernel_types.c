@@ -1,5 +1,4 @@
 /* Chooses where the kernel's types come from. */
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #include "ftctl/probe/arm.h"
 #include "harness.h"
 
-static void plan_check(const struct plan *plan)
+static void plan_examine(const struct plan *plan)
 {
 	auto_buffer struct buffer shell = { 0 };
 
@@ -24,8 +24,8 @@ struct error *fuzz_one(struct arena *arena, const char *data, size_t size)
 
 	if (!error_drop(
 		    probes_persist(context, lasting, data, NULL, true, &(event_name_list){ 0 })))
-		plan_check(lasting);
+		plan_examine(lasting);
 	TRY(probes_record(context, capture, &(string_list){ &data, 1 }));
-	plan_check(capture);
+	plan_examine(capture);
 	return NULL;
 }

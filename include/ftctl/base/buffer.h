@@ -1,8 +1,6 @@
 /* A growable byte buffer for building output without stdio. A zeroed buffer is empty. */
 #pragma once
 
-#include <string.h>
-
 #include "ftctl/base/arena.h"
 
 struct buffer {

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <errno.h>
+
 #include "ftctl/base/memory.h"
 
 enum error_kind {

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h> /* MIN and MAX */
 
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))

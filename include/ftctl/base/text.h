@@ -1,8 +1,6 @@
 /* Small operations on C strings and lists of them. */
 #pragma once
 
-#include <string.h>
-
 #include "ftctl/base/vector.h"
 
 #define BLANKS " \t\r\n"

@@ -53,5 +53,8 @@ struct error *features_take_away(struct features *features, const char *words);
 /* Where the kernel cannot be asked, as in a dry run without tracefs, both are false. */
 bool feature_is_present(struct features *features, enum feature feature);
 bool feature_is_absent(struct features *features, enum feature feature);
+bool feature_is_taken_away(const struct features *features, enum feature feature);
 /* If it is absent, fails with "WHO needs ...", and names the kernel's option. */
 struct error *feature_require(struct features *features, enum feature feature, const char *who);
+/* The same for the three features that a chain of triggers needs. */
+struct error *features_require_chain(struct features *features, const char *who);

@@ -25,7 +25,7 @@ struct probe_kind {
 	bool is_user;	     /* its sites are in a program, so "FILE:" comes before its NAME */
 	bool takes_any_file; /* that FILE may be "*", for all of one process's */
 	bool names_function; /* its NAME is FUNCTION[+OFFSET][%return], and not just a word */
-	bool has_return;     /* it can fire when the function returns, and so can be timed */
+	bool has_return;     /* so it can be timed. Every function has, unless a tracer takes it */
 	bool is_event;	     /* it exists already, with fields. An eprobe reads anything more */
 	/* The program's author placed it, and chose its arguments. They have sizes but no types. */
 	bool is_marker;

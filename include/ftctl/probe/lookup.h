@@ -38,6 +38,9 @@ struct lookup {
 
 /* Adds a target of the spec's kind, with no site yet. The next one that is added may move it. */
 struct target *lookup_target_add(struct lookup *lookup, const char *name);
+/* Gives it a site, with its variables, at each kernel function of that name; there may be none. */
+struct error *lookup_kernel_sites_add(struct lookup *lookup, const char *name,
+				      struct target *target);
 /* Lists the probe PREFIX[FILE:]PLACE, with the spec's prefix and file. Repeats do no harm. */
 void lookup_listed_add(struct lookup *lookup, const char *place, const char *group,
 		       const char *name);

@@ -1,7 +1,5 @@
 #include "attach.h"
 
-#include <errno.h>
-
 #include "entry_arguments.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"

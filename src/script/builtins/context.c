@@ -45,7 +45,7 @@ static struct error *task_check(struct checker *checker, struct node *node)
 {
 	struct hook *hook = checker->hook;
 	const struct type *task;
-	struct member tid;
+	struct member tid = { 0 };
 	struct error *error = c_type_find(checker->program->types, "struct task_struct", &task);
 
 	error = error ?: type_member_find(checker->arena, task, "pid", &tid);

@@ -1,5 +1,4 @@
 /* The functions that print, and exit(). */
-#include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>

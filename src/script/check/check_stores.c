@@ -1,8 +1,6 @@
 /* Variables, maps, and assignments to them. */
 #include "check.h"
 
-#include <string.h>
-
 #include "ftctl/base/suggest.h"
 
 /* As in bpftrace 0.17, a variable outlives its block, unless `let` or a loop made it. */

@@ -1,7 +1,5 @@
 #include "machine.h"
 
-#include <string.h>
-
 #include "ftctl/base/interrupt.h"
 #include "script/model/builtin.h"
 #include "script/model/operators.h"

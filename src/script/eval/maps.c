@@ -1,7 +1,5 @@
 #include "maps.h"
 
-#include <string.h>
-
 #include "script/model/operators.h"
 
 static void entries_free(void *data)
@@ -92,11 +90,20 @@ static void bytes_set(struct script_map *map, struct entry *entry, size_t length
 	entry->length = entry->room = length;
 }
 
+static bool is_new_extreme(const struct script_map *map, const struct entry *entry, uint64_t number)
+{
+	enum operation beyond = map->value.kind == KIND_MIN ? OP_LESS : OP_GREATER;
+
+	if (map->value.kind != KIND_MIN && map->value.kind != KIND_MAX)
+		return false;
+	return !entry->count || binary_apply(beyond, map->value.is_signed, number, entry->number);
+}
+
 void entry_store(struct script_map *map, struct entry *entry, struct datum value, uint64_t weight)
 {
 	enum kind kind = map->value.kind;
 
-	if (kind_is_number(kind)) {
+	if (kind_is_number(kind) || is_new_extreme(map, entry, value.number)) {
 		entry->number = value.number;
 	} else if (kind < KIND_COUNT) {
 		bytes_set(map, entry, value.length);
@@ -110,10 +117,6 @@ void entry_store(struct script_map *map, struct entry *entry, struct datum value
 		((uint64_t *)entry->bytes)[bucket_index(map, value.number)] += weight;
 	} else if (kind != KIND_MIN && kind != KIND_MAX) {
 		entry->number += value.number * weight;
-	} else if (!entry->count ||
-		   binary_apply(kind == KIND_MIN ? OP_LESS : OP_GREATER, map->value.is_signed,
-				value.number, entry->number)) {
-		entry->number = value.number;
 	}
 	entry->count += weight;
 }

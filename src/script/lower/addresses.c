@@ -1,7 +1,6 @@
 #include "addresses.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "ftctl/event/annotation.h"
 

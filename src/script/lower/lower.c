@@ -1,7 +1,5 @@
 #include "lower.h"
 
-#include <string.h>
-
 #include "addresses.h"
 #include "script/model/operators.h"
 

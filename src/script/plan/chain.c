@@ -17,19 +17,12 @@ static bool may_overflow(const struct hook *hook)
 	return false;
 }
 
-static bool can_count_oversized(struct features *features)
-{
-	return feature_is_present(features, FEATURE_HIST) &&
-	       feature_is_present(features, FEATURE_SYNTHETIC) &&
-	       feature_is_present(features, FEATURE_EPROBES);
-}
-
 bool hook_needs_chain(const struct script *script, const struct hook *hook)
 {
 	return hook_is_timer(hook) || hook_cells_count(hook, CELL_TASK) ||
 	       hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	       (may_overflow(hook) && !hook->target->sites.items->file &&
-		can_count_oversized(script->context->features));
+		!error_drop(features_require_chain(script->context->features, "")));
 }
 
 /* A uprobe's own read brings a page into memory, and the eprobe's would fail without that. */
@@ -146,6 +139,8 @@ struct error *hook_chain_plan(struct planner *planner, struct hook *hook)
 {
 	struct trigger_event base = { 0 };
 
+	TRY(features_require_chain(planner->context->features,
+				   "reading the task, a saved pointer or a computed address"));
 	TRY(base_define(planner, hook, &base));
 	TRY(base_branches_plan(planner, hook, &base));
 	return main_event_plan(planner, hook, &base);

@@ -9,8 +9,6 @@
  */
 #include "records.h"
 
-#include <string.h>
-
 /* A record that waits for the main one. */
 struct held {
 	struct event event;

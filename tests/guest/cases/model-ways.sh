@@ -5,7 +5,7 @@ without() { FTCTL_WITHOUT=$1 "${@:2}"; }
 # In user space, a system call's argument has its true width, and one event serves two filters, with no eprobe.
 run without hist,synth,eprobe ftctl count -v -f json 'syscall:lseek if offset <= 3' 'syscall:lseek if offset >= 3' \
 	--by fd,comm -- "$work" seek 4
-has err 'user space: .*no hist triggers'
+has err 'user space: FTCTL_WITHOUT takes away hist triggers'
 has err 'without eprobes, comm is'
 same "$(rows)" 'key:{fd:4294967295,comm:workload},count:5'
 

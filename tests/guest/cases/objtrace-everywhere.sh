@@ -3,7 +3,7 @@ uncached_file
 command=(ftctl objtrace -f json -o trace --at '*' --only submit_bio --start k:read_pages --stop k:blk_mq_start_request
 	k:bio_add_page 'bio->bi_iter.bi_size' -- cat /mnt/disk/file)
 if ! grep -q 'f\[:' "$TRACING"/README; then
-	refuses 'needs fprobe events' "${command[@]}"
+	refuses 'needs fprobes' "${command[@]}"
 	has err "--at 'k:"
 	exit 0
 fi
