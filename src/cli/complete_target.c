@@ -35,7 +35,7 @@ void offer_defined_probes(struct completion *completion, const char *at)
 	error_drop(catalog_definitions(completion->session->context.catalog, arena, &definitions));
 	vector_each(definition, &definitions) {
 		struct event_name event = definition->event;
-		const char *name = arena_printf(arena, "%s:%s", event.system, event.name);
+		const char *name = event_name_text(arena, event);
 
 		if (!objtrace_owns(event))
 			offer(completion, at, text_after(name, at) ? name : event.name, NULL);

@@ -1,11 +1,11 @@
 /*
  * Finds every function that takes a pointer to the object's type, and the cheapest way to watch it.
  * Most get a kprobe, and share an event with 15 others. Where the kernel has fprobes, functions
- * with one prefix that take the pointer in the same place are watched by one glob:
+ * with one prefix that take the pointer in the same place are watched by one glob. For sk_buff:
  *
- *   p:G/see   ip_rcv     obj=$arg1 ...
- *   p:G/see   dev_hold   obj=$arg2 ...
- *   f:G/see_2 tcp_*      obj=$arg1 ...     the reader drops the steps of other tcp_ functions
+ *   p:G/see   ip_rcv      obj=$arg1 ...
+ *   p:G/see   tcp_filter  obj=$arg2 ...
+ *   f:G/see_2 skb_*       obj=$arg1 ...    the reader drops the steps of other skb_ functions
  */
 #include "chain.h"
 #include "ftctl/base/text.h"

@@ -13,7 +13,7 @@ struct target target_for_event(struct arena *arena, struct event_name event)
 	struct target target = { &kind_tracepoint, .head = "e", .title = event.name,
 				 .event = event };
 
-	target.label = arena_printf(arena, "%s:%s", event.system, event.name);
+	target.label = event_name_text(arena, event);
 	vector_push(arena, &target.sites,
 		    (struct site){ target.label,
 				   arena_printf(arena, "%s.%s", event.system, event.name),
@@ -119,9 +119,8 @@ static struct error *events_list(struct lookup *lookup)
 	vector_each(event, &events)
 		if (text_matches(wanted.system, event->system) &&
 		    text_matches(wanted.name, event->name))
-			lookup_listed_add(lookup,
-					  arena_printf(arena, "%s:%s", event->system, event->name),
-					  event->system, event->name);
+			lookup_listed_add(lookup, event_name_text(arena, *event), event->system,
+					  event->name);
 	return NULL;
 }
 

@@ -35,7 +35,7 @@ int datum_compare(const struct value_type *type, struct datum a, struct datum b)
 		       (int)binary_apply(OP_LESS, type->is_signed, a.number, b.number);
 	if (type->kind != KIND_TUPLE) {
 		order = memcmp(left.at, right.at, MIN(a.length, b.length));
-		return order ?: (a.length > b.length) - (a.length < b.length);
+		return order ?: THREE_WAY(a.length, b.length);
 	}
 	for (const struct value_type *element = type->elements;
 	     !order && element < type->elements + type->count; element++)

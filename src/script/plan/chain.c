@@ -17,12 +17,20 @@ static bool may_overflow(const struct hook *hook)
 	return false;
 }
 
+/* The script runs without that count too, so the features must be known to be there. */
+static bool can_count_oversized(struct features *features)
+{
+	return feature_is_present(features, FEATURE_HIST) &&
+	       feature_is_present(features, FEATURE_SYNTHETIC) &&
+	       feature_is_present(features, FEATURE_EPROBES);
+}
+
 bool hook_needs_chain(const struct script *script, const struct hook *hook)
 {
 	return hook_is_timer(hook) || hook_cells_count(hook, CELL_TASK) ||
 	       hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	       (may_overflow(hook) && !hook->target->sites.items->file &&
-		!error_drop(features_require_chain(script->context->features, "")));
+		can_count_oversized(script->context->features));
 }
 
 /* A uprobe's own read brings a page into memory, and the eprobe's would fail without that. */
