@@ -40,6 +40,10 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 	[FEATURE_INSTANCE_GRAPH] = { "private call graphs", "graph: without the top-level buffer",
 				     "CONFIG_FUNCTION_GRAPH_TRACER, in a Linux later than 6.1",
 				     NULL, true, .function = "allocate_fgraph_ops" },
+	[FEATURE_GRAPH_ARGUMENTS] = { "arguments in graphs",
+				      "each call's arguments in graph: probes",
+				      "CONFIG_FUNCTION_TRACE_ARGS, in Linux 6.15 or later", NULL,
+				      true, "options/funcgraph-args", "" },
 	/* A kernel that cannot walk them accepts the option all the same: arm64's 6.1 does. */
 	[FEATURE_USER_STACKS] = { "user stacks", "--ustack, and ustack in scripts",
 				  "CONFIG_USER_STACKTRACE_SUPPORT", NULL, true,
