@@ -61,16 +61,13 @@ bool pattern_names_type(const char *pattern)
 
 struct error *session_type_list(struct session *session, const char *name)
 {
-	struct type_source *types = context_kernel_types(&session->context);
 	auto_buffer struct buffer out = { 0 };
 	member_list members;
 	const struct type *type;
 
-	if (!types)
-		return error_hint(error_new("cannot find %s: %s", name,
-					    session->context.kernel_types_problem),
-				  "give the types with --btf FILE or --vmlinux FILE");
-	TRY(type_parse(session->arena, types, name, &type));
+	if (!context_kernel_types(&session->context))
+		return error_new("cannot find %s: %s", name, session->context.kernel_types_problem);
+	TRY(context_kernel_type_parse(&session->context, name, &type));
 	while (type->target)
 		type = type->target;
 	members = type_members_flat(session->arena, type, SIZE_MAX);

@@ -1,30 +1,10 @@
 #include "ftctl/probe/context.h"
 
 #include "ftctl/symbols/locate.h"
-#include "ftctl/types/btf.h"
 #include "words.h"
 
 /* The index costs about as much as this many searches, and 10 MB. */
 #define SEARCHES_WITHOUT_INDEX 24
-
-struct type_source *context_kernel_types(struct probe_context *context)
-{
-	auto_error struct error *error = NULL;
-
-	if (context->kernel_types || context->kernel_types_problem)
-		return context->kernel_types;
-	if (!context->types_path && feature_is_absent(context->features, FEATURE_BTF))
-		error = error_new("FTCTL_WITHOUT takes away BTF (%s)",
-				  feature_rows[FEATURE_BTF].option);
-	else
-		error = kernel_types_open(context->arena, context->types_path,
-					  &context->kernel_types);
-	if (error) {
-		context->kernel_types = NULL;
-		context->kernel_types_problem = arena_strdup(context->arena, error->message);
-	}
-	return context->kernel_types;
-}
 
 static struct error *kernel_code_index(struct probe_context *context)
 {

@@ -1,7 +1,7 @@
 /*
  * Finds where an expression's value is at a site. Its root gives the first place, and each step
  * leads to the next (types/place.h). A name is tried as a variable, an event's field, argN, comm,
- * and a program's global, in that order. At the entry of vfs_read:
+ * and a global, in that order. At the entry of vfs_read:
  *
  *   file           $arg1          struct file *
  *   file->f_pos    +112($arg1)    loff_t
@@ -13,6 +13,7 @@
 #include "ftctl/probe/target.h"
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/types/abi.h"
+#include "target_kernel_source.h"
 
 #define ARGUMENT_LIMIT 64
 
@@ -136,6 +137,18 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 	return names.count ? suggest_among(error, name, &names, "names") : error;
 }
 
+static bool variable_global_find(const struct scope *scope, const char *name, struct place *place)
+{
+	const struct site *site = scope->site;
+
+	if (site->file)
+		return user_file_dwarf(site->file) &&
+		       dwarf_global_find(site->file->dwarf, site->address, name, place);
+	/* Where the variables are not known, one of them may have the name. */
+	return scope->target->kind == &kind_kprobe && !site->unnamed &&
+	       kernel_global_place(scope->context, site, name, place);
+}
+
 static struct error *name_place(const struct scope *scope, const char *name, struct place *place)
 {
 	const struct site *site = scope->site;
@@ -157,8 +170,7 @@ static struct error *name_place(const struct scope *scope, const char *name, str
 		return argument_place(scope, number, place);
 	else if (text_equal(name, "comm") || text_equal(name, "COMM"))
 		place->fetch = fetch_direct(scope->target->kind->is_event ? "$COMM" : "$comm");
-	else if (!site->file || !user_file_dwarf(site->file) ||
-		 !dwarf_global_find(site->file->dwarf, site->address, name, place))
+	else if (!variable_global_find(scope, name, place))
 		return unknown_name_error(scope, name);
 	return NULL;
 }
@@ -184,7 +196,7 @@ static struct error *type_find(struct probe_context *context, struct user_file *
 	if (!error_drop(type_parse(context->arena, NULL, text, type)))
 		return NULL;
 	if (!file && context_kernel_types(context))
-		return type_parse(context->arena, context->kernel_types, text, type);
+		return context_kernel_type_parse(context, text, type);
 	if (file && user_file_dwarf(file))
 		return type_parse(context->arena, dwarf_types(file->dwarf), text, type);
 	return error_new("cannot find the type %s: %s", text,

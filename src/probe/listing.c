@@ -89,6 +89,7 @@ struct error *probe_describe(struct probe_context *context, const struct listed_
 	const struct site *site;
 	struct probe_spec spec;
 	target_list targets;
+	bool is_within;
 
 	*description = (struct probe_description){ 0 };
 	TRY(probe_spec_parse(arena, probe->probe, &spec));
@@ -103,12 +104,14 @@ struct error *probe_describe(struct probe_context *context, const struct listed_
 	}
 	site = targets.items->sites.items;
 	description->unknown = site->unnamed;
+	is_within = spec.kind->names_function && !spec.is_return && !site->is_entry;
 	vector_each(variable, &site->variables) {
 		const struct type *type = variable->place.type;
 		struct listed_field field = { variable->name,
 					      type ? type_spelling(arena, type) : "?" };
 
-		vector_push(arena, &description->fields, field);
+		if (!is_within || (*variable->name && !variable->place.unavailable))
+			vector_push(arena, &description->fields, field);
 	}
 	if (site->numbering == NUMBERING_KERNEL && !site->unnamed && !site->unnumbered)
 		description->prototype = prototype_make(context, probe);

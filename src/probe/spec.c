@@ -117,6 +117,18 @@ static struct error *word_parse(struct parser *parser, const char *expected, con
 	return *parser->spec->name ? NULL : syntax_error(parser, expected, example);
 }
 
+/* The file's name has a dot, which tells a line in the kernel from MODULE:ADDRESS. */
+bool probe_spec_is_line(const struct probe_spec *spec)
+{
+	const char *colon = strrchr(spec->name, ':');
+	uint64_t line;
+
+	if (!colon || !number_parse(colon + 1, &line))
+		return false;
+	return spec->kind == &kind_uprobe ||
+	       (spec->kind == &kind_kprobe && memchr(spec->name, '.', colon - spec->name));
+}
+
 /* What follows the prefix: [FILE:]NAME, where a kernel function may have a module in front. */
 static struct error *target_parse(struct parser *parser)
 {
@@ -132,7 +144,7 @@ static struct error *target_parse(struct parser *parser)
 	if (!*spec->name)
 		return syntax_error(parser, kind->noun, kind->example);
 	colon = strchr(spec->name, ':');
-	if (kind->is_user || !colon)
+	if (kind->is_user || !colon || (probe_spec_is_line(spec) && !strchr(colon + 1, ':')))
 		return NULL;
 	spec->module = arena_strndup(parser->arena, spec->name, colon - spec->name);
 	spec->name = colon + 1;

@@ -6,13 +6,18 @@
  *   p:GROUP/vfs_read  vfs_read count=$arg3:u64
  *   p:GROUP/type_show _stext+512
  *   p:GROUP/type_show _stext+768
+ *
+ * What BTF cannot tell is asked of the kernel's DWARF, in target_kernel_source.c.
  */
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/symbols/elf_symbols.h"
+#include "ftctl/symbols/vmlinux.h"
 #include "ftctl/types/abi.h"
+#include "source.h"
+#include "target_kernel_source.h"
 
 /* Calls that may be under way at once, in each function of a glob. */
 #define RETURN_HEAD_OF_MANY "r128"
@@ -67,9 +72,11 @@ static const char *function_describe(struct probe_context *context,
 		return context->kernel_types_problem;
 	if (namesakes > 1 && !symbol->module)
 		return "several functions have this name, and BTF does not tell them apart";
-	if (!types->function_find(types, symbol->module, symbol->name, function))
-		return "BTF does not describe this function";
-	return NULL;
+	if (types->function_find(types, symbol->module, symbol->name, function))
+		return NULL;
+	if (symbol->module && context_module_types_lack(context, symbol->module))
+		return context_module_types_lack(context, symbol->module);
+	return "BTF does not describe this function";
 }
 
 static void parameters_add(struct arena *arena, const struct function *function, struct site *site)
@@ -100,19 +107,53 @@ struct error *kernel_site_text(struct probe_context *context, const struct kerne
 	*text = name_in_module(arena, symbol->module, symbol->name);
 	/* The kernel refuses a name that is not unique. This form still allows $argN. */
 	if (namesakes > 1 && !symbol->module) {
-		TRY(context_kernel_code(context, "_stext", &start));
+		TRY(context_kernel_code(context, KERNEL_START, &start));
 		if (!start.count || !symbol->address)
 			return error_hint(
 				error_new("several functions are named %s, and the kernel hides "
 					  "their addresses",
 					  symbol->name),
 				"run as root, with the sysctl kernel.kptr_restrict below 2");
-		*text = "_stext";
+		*text = KERNEL_START;
 		offset += symbol->address - start.items[0].address;
 	}
 	if (offset)
 		*text = arena_printf(arena, "%s+%" PRIu64, *text, offset);
 	return NULL;
+}
+
+static void inner_site_describe(struct probe_context *context, const struct kernel_symbol *symbol,
+				struct site *site)
+{
+	const char *lack = "ftctl reads no DWARF of modules";
+
+	site->unnamed = site->unnumbered =
+		"arguments are known only at a function's entry: use registers";
+	if (context->reads_no_values)
+		return;
+	if (!symbol->module)
+		lack = kernel_site_describe(context, site, false);
+	if (lack)
+		site->unnamed = arena_printf(
+			context->arena, "BTF has the arguments only at a function's entry, and %s",
+			lack);
+	else
+		site->unnamed = NULL;
+}
+
+/* DWARF knows clones and namesakes too. A few of those in a glob are not worth loading it for. */
+static void entry_describe_again(struct lookup *lookup, struct site *site)
+{
+	struct probe_context *context = lookup->context;
+
+	if (context->reads_no_values ||
+	    (text_is_glob(lookup->spec->name) && !context->types_file && !context->vmlinux.dwarf))
+		return;
+	if (!kernel_site_describe(context, site, lookup->spec->is_return))
+		site->unnamed = NULL;
+	else if (!context->vmlinux.dwarf && site->unnamed != context->kernel_types_problem)
+		site->unnamed = arena_printf(context->arena, "%s, and %s", site->unnamed,
+					     context_kernel_dwarf_lack(context));
 }
 
 static struct error *site_make(struct lookup *lookup, const struct kernel_symbol *symbol,
@@ -124,8 +165,7 @@ static struct error *site_make(struct lookup *lookup, const struct kernel_symbol
 	*site = (struct site){ symbol->name, .address = symbol->address + offset };
 	TRY(kernel_site_text(context, symbol, namesakes, offset, &site->text));
 	if (offset) {
-		site->unnamed = site->unnumbered =
-			"arguments are known only at a function's entry: use registers";
+		inner_site_describe(context, symbol, site);
 		return NULL;
 	}
 	site->is_entry = true;
@@ -135,6 +175,8 @@ static struct error *site_make(struct lookup *lookup, const struct kernel_symbol
 		site->unnamed = NULL;
 	else if (!site->unnamed)
 		parameters_add(lookup->arena, &function, site);
+	else if (!symbol->module && !symbol_is_fragment(symbol->name))
+		entry_describe_again(lookup, site);
 	if (lookup->spec->is_return)
 		site_turn_to_return(
 			lookup->arena, site, function.returns,
@@ -219,7 +261,7 @@ static struct error *glob_resolve(struct lookup *lookup)
 static struct error *absence_error(struct lookup *lookup, const kernel_symbol_list *all)
 {
 	const struct probe_spec *spec = lookup->spec;
-
+	const struct vmlinux *vmlinux = &lookup->context->vmlinux;
 	const char *call = arena_printf(lookup->arena, "%s%s", arch_host()->syscall_prefix,
 					text_skip(spec->name, "sys_"));
 	struct suggestions suggestions = { .wanted = spec->name };
@@ -241,9 +283,23 @@ static struct error *absence_error(struct lookup *lookup, const kernel_symbol_li
 	error = error_new("%s has no function %s", spec->module ?: "the kernel", spec->name);
 	if (elsewhere)
 		return error_hint(error, "did you mean k:%s?", elsewhere->name);
-	return suggest_hint(
-		error_hint(error, "it may be inlined, or in a module that is not loaded"),
-		&suggestions);
+	if (vmlinux->problem && !vmlinux->is_absent)
+		return error_hint(error, "if it is inlined, only DWARF can find it, but %s",
+				  vmlinux->problem);
+	if (!vmlinux->problem)
+		error_hint(error, "it may be inlined, or in a module that is not loaded");
+	else
+		error_hint(error, "it may be inlined, or in a module that is not loaded; the "
+				  "kernel's debug package or --vmlinux FILE finds what is inlined");
+	return suggest_hint(error, &suggestions);
+}
+
+/* The target that was begun for the name has no site. */
+static struct error *symbolless_resolve(struct lookup *lookup, const kernel_symbol_list *all)
+{
+	lookup->targets.count--;
+	TRY(kernel_inlined_resolve(lookup));
+	return lookup->targets.count ? NULL : absence_error(lookup, all);
 }
 
 static struct error *name_resolve(struct lookup *lookup, struct target *target)
@@ -263,7 +319,7 @@ static struct error *name_resolve(struct lookup *lookup, struct target *target)
 		context_note(lookup->context, "%zu functions are named %s; all are probed",
 			     target->sites.count, spec->name);
 	if (!clones.count)
-		return target->sites.count ? NULL : absence_error(lookup, all);
+		return target->sites.count ? NULL : symbolless_resolve(lookup, all);
 	if (target->sites.count) {
 		context_note(lookup->context, "the compiler also made %s, whose calls are not seen",
 			     text_join_some(lookup->arena, &clones, 3));
@@ -295,6 +351,8 @@ static struct error *kprobes_resolve(struct lookup *lookup)
 	const struct probe_spec *spec = lookup->spec;
 	uint64_t address;
 
+	if (probe_spec_is_line(spec))
+		return kernel_line_resolve(lookup);
 	if (text_is_glob(spec->name))
 		return glob_resolve(lookup);
 	if (number_parse(spec->name, &address))
@@ -314,7 +372,7 @@ static struct error *kprobes_list(struct lookup *lookup)
 				lookup,
 				name_in_module(lookup->arena, function->module, function->name),
 				function->module ?: "vmlinux", function->name);
-	return NULL;
+	return source_list(lookup, "vmlinux");
 }
 
 const struct probe_kind kind_kprobe = {

@@ -11,6 +11,7 @@
 #include "ftctl/probe/lookup.h"
 #include "ftctl/symbols/elf_lookup.h"
 #include "ftctl/symbols/usdt.h"
+#include "source.h"
 #include "words.h"
 
 static const char not_entry[] = "arguments have numbers only at a function's entry";
@@ -151,30 +152,52 @@ static struct error *site_add(struct lookup *lookup, struct user_file *file, uin
 	return NULL;
 }
 
-static struct error *line_resolve(struct lookup *lookup, struct user_file *file, const char *colon,
-				  struct target *target)
+static struct error *points_add(struct lookup *lookup, struct user_file *file,
+				const code_point_list *points)
 {
-	const struct probe_spec *spec = lookup->spec;
-	code_point_list points;
-	uint64_t line;
+	struct target *target = lookup_target_add(lookup, lookup->spec->name);
 
-	TRY(number_parse_count(colon + 1, INT32_MAX, &line));
-	if (spec->is_return || spec->offset)
-		return error_new("a source line takes neither a return probe nor an offset");
-	if (!user_file_dwarf(file))
-		return error_hint(
-			error_new("cannot find the line %s: %s", spec->name, file->dwarf_problem),
-			"build it with -g, or install its debug package");
-	TRY(dwarf_line_points(file->dwarf,
-			      arena_strndup(lookup->arena, spec->name, colon - spec->name), line,
-			      &points));
-	vector_each(point, &points) {
+	vector_each(point, points) {
 		struct site *site = vector_push(lookup->arena, &target->sites, (struct site){ 0 });
 
 		TRY(site_place(file, point->address, target->title, site));
-		site->variables = point->variables;
+		site_take_point(site, point);
 	}
 	return NULL;
+}
+
+static struct error *line_resolve(struct lookup *lookup, struct user_file *file)
+{
+	code_point_list points;
+
+	if (!user_file_dwarf(file))
+		return error_hint(error_new("cannot find the line %s: %s", lookup->spec->name,
+					    file->dwarf_problem),
+				  "build it with -g, or install its debug package");
+	TRY(line_points_find(lookup, file->dwarf, &points));
+	return points_add(lookup, file, &points);
+}
+
+/* `absence` says that the file has no such symbol. It stands if nothing is inlined either. */
+static struct error *inlined_resolve(struct lookup *lookup, struct user_file *file,
+				     struct error *absence)
+{
+	const char *name = lookup->spec->name;
+	code_point_list points = { 0 };
+	struct error *error = NULL;
+
+	/* Headers inline some calls of a library's function, and leave the rest to the library. */
+	if (spec_may_be_inlined(lookup->spec) &&
+	    !vector_any(symbol, elf_symbols(file->elf), text_equal(symbol->name, name)) &&
+	    user_file_dwarf(file))
+		error = inlined_points_find(lookup, file->dwarf, &points);
+	if (!points.count)
+		return absence;
+	error_free(absence);
+	TRY(error);
+	context_note(lookup->context, "%s is inlined in %zu place%s", name, points.count,
+		     text_plural(points.count));
+	return points_add(lookup, file, &points);
 }
 
 static const char *function_name_at(struct elf_file *elf, uint64_t address)
@@ -209,15 +232,18 @@ static struct error *name_resolve(struct lookup *lookup, struct user_file *file)
 	const char *version = strchr(spec->name, '@');
 	struct function_matches matches;
 	struct target *target = NULL;
+	struct error *absence;
 
 	if (version && version[1] != '@')
 		return error_hint(
 			error_new("%s is an old version of a symbol, which has no name here",
 				  spec->name),
 			"give its address, as `nm -D` shows it");
-	TRY(elf_functions_find(file->elf,
-			       arena_strndup(lookup->arena, spec->name, strcspn(spec->name, "@")),
-			       &matches));
+	absence = elf_functions_find(
+		file->elf, arena_strndup(lookup->arena, spec->name, strcspn(spec->name, "@")),
+		&matches);
+	if (absence)
+		return inlined_resolve(lookup, file, absence);
 	TRY(context_limit_check(lookup->context, matches.symbols.count, "narrow the glob"));
 	if (matches.skipped_ifuncs.count)
 		context_note(lookup->context, "skipped IFUNCs, which must be named one by one: %s",
@@ -245,15 +271,14 @@ static struct error *name_resolve(struct lookup *lookup, struct user_file *file)
 static struct error *uprobes_resolve(struct lookup *lookup)
 {
 	const struct probe_spec *spec = lookup->spec;
-	const char *colon = strrchr(spec->name, ':');
 	struct user_file *file;
 	uint64_t address;
 
 	TRY(context_file_named(lookup->context, spec->file, &file));
 	if (spec->is_return)
 		TRY(return_check(lookup, file->elf));
-	if (colon && number_parse(colon + 1, &address))
-		return line_resolve(lookup, file, colon, lookup_target_add(lookup, spec->name));
+	if (probe_spec_is_line(spec))
+		return line_resolve(lookup, file);
 	if (!number_parse(spec->name, &address))
 		return name_resolve(lookup, file);
 	if (!spec->head)
@@ -281,7 +306,7 @@ static struct error *uprobes_list(struct lookup *lookup)
 			lookup_listed_add(lookup, word_quote(lookup->arena, name, BLANKS),
 					  spec->file, name);
 	}
-	return NULL;
+	return source_list(lookup, spec->file);
 }
 
 const struct probe_kind kind_uprobe = {

@@ -6,19 +6,48 @@
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_file.h"
 
-#define DEBUG_FOLDER "/usr/lib/debug"
-#define BUILD_ID_NOTE_HEADER 16
-
-/* In hexadecimal; "" if the file has none. */
-static const char *build_id(const struct elf_file *elf)
+/* A note's name and contents are each padded to four bytes. */
+static const char *padded_take(struct cursor *notes, uint64_t size)
 {
-	struct cursor note = elf_section_bytes(elf, ".note.gnu.build-id");
+	const char *bytes = cursor_take(notes, size);
+
+	cursor_take(notes, MIN(-size % 4, notes->left));
+	return bytes;
+}
+
+const char *notes_build_id(struct arena *arena, struct cursor notes)
+{
 	auto_buffer struct buffer hex = { 0 };
 
-	cursor_take(&note, BUILD_ID_NOTE_HEADER);
-	while (note.left && !note.failed)
-		buffer_printf(&hex, "%02x", (unsigned int)cursor_number(&note, 1));
-	return arena_strdup(elf->arena, buffer_text(&hex));
+	while (notes.left && !notes.failed && !hex.length) {
+		uint64_t name_size = cursor_number(&notes, 4);
+		uint64_t size = cursor_number(&notes, 4);
+		uint64_t type = cursor_number(&notes, 4);
+		const char *name = padded_take(&notes, name_size);
+		const char *id = padded_take(&notes, size);
+
+		if (notes.failed || type != NT_GNU_BUILD_ID || name_size != sizeof(ELF_NOTE_GNU) ||
+		    memcmp(name, ELF_NOTE_GNU, name_size) != 0)
+			continue;
+		for (size_t i = 0; i < size; i++)
+			buffer_printf(&hex, "%02x", (unsigned char)id[i]);
+	}
+	return arena_strdup(arena, buffer_text(&hex));
+}
+
+const char *elf_build_id(const struct elf_file *elf)
+{
+	struct cursor notes = elf_section_bytes(elf, ".note.gnu.build-id");
+
+	/* A kernel has all its notes in one section. */
+	if (!notes.left)
+		notes = elf_section_bytes(elf, ".notes");
+	return notes_build_id(elf->arena, notes);
+}
+
+bool elf_has_dwarf(const struct elf_file *elf)
+{
+	return elf_section(elf, ".debug_info", NULL) || elf_section(elf, ".zdebug_info", NULL);
 }
 
 static string_list candidates_list(const struct elf_file *elf, const char *id, const char *link)
@@ -49,14 +78,14 @@ static struct elf_file *candidate_open(const struct elf_file *elf, const char *p
 	if (debug->size == elf->size && memcmp(debug->image, elf->image, elf->size) == 0)
 		return NULL;
 	if (*id)
-		return text_equal(build_id(debug), id) ? debug : NULL;
+		return text_equal(elf_build_id(debug), id) ? debug : NULL;
 	return crc32_z(0, (const Bytef *)debug->image, debug->size) == checksum ? debug : NULL;
 }
 
 static struct elf_file *debug_file_find(const struct elf_file *elf)
 {
 	struct cursor section = elf_section_bytes(elf, ".gnu_debuglink");
-	const char *id = build_id(elf), *link = cursor_string(&section);
+	const char *id = elf_build_id(elf), *link = cursor_string(&section);
 	uint64_t checksum = section.left >= 4 ? bytes_number(section.at + section.left - 4, 4) : 0;
 	string_list paths = candidates_list(elf, id, link);
 	struct elf_file *debug = NULL;

@@ -189,6 +189,19 @@ Elf_Scn *elf_section(const struct elf_file *elf, const char *name, GElf_Shdr *he
 	return NULL;
 }
 
+const char *elf_section_name_at(const struct elf_file *elf, uint64_t address)
+{
+	GElf_Shdr header;
+	size_t names = 0;
+
+	elf_getshdrstrndx(elf->handle, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->handle, section));)
+		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
+		    address >= header.sh_addr && address - header.sh_addr < header.sh_size)
+			return elf_strptr(elf->handle, names, header.sh_name) ?: "";
+	return "";
+}
+
 struct cursor elf_section_bytes(const struct elf_file *elf, const char *name)
 {
 	GElf_Shdr header;

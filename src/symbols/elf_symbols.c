@@ -170,6 +170,24 @@ const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address)
 	return found;
 }
 
+bool elf_label_address(const struct elf_file *elf, const char *name, uint64_t *address)
+{
+	GElf_Shdr header = { 0 };
+	Elf_Data *data = elf_getdata(elf_section(elf, ".symtab", &header), NULL);
+	GElf_Sym entry;
+
+	/* The global symbols come last, from the index in sh_info. */
+	for (int i = (int)header.sh_info; data && data->d_buf && gelf_getsym(data, i, &entry);
+	     i++) {
+		if (text_equal(elf_strptr(elf->handle, header.sh_link, entry.st_name) ?: "",
+			       name)) {
+			*address = entry.st_value;
+			return true;
+		}
+	}
+	return false;
+}
+
 /* Stands for a name that has several addresses. */
 static const struct elf_symbol ambiguous;
 

@@ -11,4 +11,5 @@ library_sources += files(
   'process.c',
   'usdt.c',
   'usdt_arguments.c',
+  'vmlinux.c',
 )

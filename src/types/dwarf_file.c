@@ -1,5 +1,7 @@
 /* Opens DWARF, and walks its units and functions. */
 #include "dwarf_private.h"
+#include "ftctl/symbols/elf_symbols.h"
+#include "ftctl/symbols/vmlinux.h"
 
 static void handles_release(void *pointer)
 {
@@ -17,11 +19,13 @@ struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **out)
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die, split;
 
-	if (!elf_section(elf, ".debug_info", NULL) && !elf_section(elf, ".zdebug_info", NULL))
+	if (!elf_has_dwarf(elf))
 		holder = elf_debug_file(elf);
 	if (!holder)
 		return error_new("%s has no DWARF (build it with -g, or install its debug symbols)",
 				 elf->place.name);
+	if (elf_is_kernel(elf) && !elf_label_address(holder, KERNEL_START, &dwarf->kernel_start))
+		return error_new("%s has no symbol " KERNEL_START, holder->place.name);
 	dwarf->handle = dwarf_begin(holder->fd, DWARF_C_READ);
 	if (!dwarf->handle)
 		return error_new("cannot read the DWARF of %s: %s", holder->place.name,
@@ -42,6 +46,32 @@ struct type_source *dwarf_types(struct dwarf_file *dwarf)
 	return &dwarf->source;
 }
 
+uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf)
+{
+	return dwarf->kernel_start;
+}
+
+Dwarf_Die *unit_at(struct dwarf_file *dwarf, uint64_t address)
+{
+	return vector_find(unit, &dwarf->units, dwarf_haspc(unit, address) == 1);
+}
+
+struct cursor debug_section(struct dwarf_file *dwarf, const char *name)
+{
+	struct elf_file file = { .handle = dwarf_getelf(dwarf->handle) };
+	GElf_Shdr header = { 0 };
+	Elf_Data *data = elf_getdata(elf_section(&file, name, &header), NULL);
+
+	if (!data || !data->d_buf || (header.sh_flags & SHF_COMPRESSED))
+		return cursor_over(NULL, 0);
+	return cursor_over(data->d_buf, data->d_size);
+}
+
+bool die_is_function(Dwarf_Die *die)
+{
+	return dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine;
+}
+
 const char *die_name(Dwarf_Die *die)
 {
 	return dwarf_diename(die) ?: "";
@@ -56,7 +86,7 @@ bool die_number(Dwarf_Die *die, unsigned int attribute, uint64_t *value)
 
 Dwarf_Die *die_walk_next(struct die_walk *walk)
 {
-	const die_list *units = &walk->dwarf->units;
+	const die_list *units = walk->units;
 	Dwarf_Die *last = walk->depth ? &walk->path[walk->depth - 1] : NULL;
 
 	if (last && dwarf_tag(last) == DW_TAG_namespace && walk->depth <= DIE_DEPTH_LIMIT &&

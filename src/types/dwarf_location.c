@@ -6,11 +6,12 @@
  *
  *   the variable                  DW_OP_fbreg -20
  *   its function's frame base     DW_OP_call_frame_cfa
- *   the CFA at this address       register 6 + 16, by .eh_frame
+ *   the CFA at this address       register 6 + 16, by .eh_frame or .debug_frame
  *   the fetch                     -4(%bp)
  */
 
 #include "dwarf_private.h"
+#include "ftctl/symbols/vmlinux.h"
 
 static const char optimised_out[] = "it is optimised out here";
 static const char too_complex[] = "the compiler computes it here in a way that tracefs cannot";
@@ -90,8 +91,12 @@ static const char *global_fetch(const struct locator *locator, uint64_t address,
 				struct fetch *fetch)
 {
 	struct elf_file *elf = locator->dwarf->elf;
-	uint64_t offset;
+	uint64_t start = locator->dwarf->kernel_start, offset;
 
+	if (start) {
+		*fetch = fetch_global(elf->arena, KERNEL_START, (int64_t)(address - start));
+		return vmlinux_absence(elf, address);
+	}
 	if (!elf_segment_at(elf, address) ||
 	    error_drop(elf_code_offset(elf, locator->address, &offset)))
 		return optimised_out;
@@ -169,4 +174,41 @@ struct place variable_place(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf
 	    dwarf_getlocation_addr(&attribute, address, &ops, &count, 1) == 1)
 		reason = expression_fetch(&locator, &attribute, ops, count, &place.fetch);
 	return reason ? place_unavailable(place.type, reason) : place;
+}
+
+/*
+ * A value that needs no instruction before it dies or changes has a range of no length. That
+ * holds no address, but is true at its start.
+ */
+struct place inlined_parameter_place(struct dwarf_file *dwarf, Dwarf_Die *function,
+				     Dwarf_Die *parameter, uint64_t address)
+{
+	const struct locator locator = { dwarf, function, address };
+	struct place place = { .type = die_type(dwarf, parameter) };
+	Dwarf_Addr base, start, end;
+	Dwarf_Attribute attribute;
+	ptrdiff_t next = 0;
+	size_t count;
+	Dwarf_Op *ops;
+
+	while (dwarf_attr(parameter, DW_AT_location, &attribute) &&
+	       (next = dwarf_getlocations(&attribute, next, &base, &start, &end, &ops, &count)) >
+		       0) {
+		const char *reason;
+
+		if (start != address || end != address)
+			continue;
+		reason = expression_fetch(&locator, &attribute, ops, count, &place.fetch);
+		return reason ? place_unavailable(place.type, reason) : place;
+	}
+	return variable_place(dwarf, function, parameter, address);
+}
+
+struct place global_place(struct dwarf_file *dwarf, uint64_t address, uint64_t site)
+{
+	struct place place = { 0 };
+	const char *reason =
+		global_fetch(&(struct locator){ dwarf, NULL, site }, address, &place.fetch);
+
+	return reason ? place_unavailable(NULL, reason) : place;
 }

@@ -12,6 +12,16 @@ struct type_source *dwarf_types(struct dwarf_file *dwarf)
 	abort();
 }
 
+uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf)
+{
+	abort();
+}
+
+code_point_list dwarf_inlined_points(struct dwarf_file *dwarf, const char *name)
+{
+	abort();
+}
+
 bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_point *point)
 {
 	abort();

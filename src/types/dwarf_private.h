@@ -23,8 +23,9 @@ struct dwarf_file {
 	Dwarf *handle;
 	Dwarf_CFI *frames; /* from .eh_frame, or NULL */
 	die_list units;
-	struct map types;     /* by the address of their DIE */
-	struct map functions; /* by name; built on first need */
+	uint64_t kernel_start; /* the address of KERNEL_START; 0 in a program */
+	struct map types;      /* by the address of their DIE */
+	struct map functions;  /* by name; built on first need */
 };
 
 /* These follow abstract origins and specifications. A missing name is "". */
@@ -33,9 +34,9 @@ bool die_number(Dwarf_Die *die, unsigned int attribute, uint64_t *value);
 /* The type that the DIE has; void if it has none. */
 const struct type *die_type(struct dwarf_file *dwarf, Dwarf_Die *die);
 
-/* A walk over everything that is declared outside functions. Set `dwarf`, and zero the rest. */
+/* A walk over everything that is declared outside functions. Set `units`, and zero the rest. */
 struct die_walk {
-	struct dwarf_file *dwarf;
+	const die_list *units;
 	size_t next_unit, depth;
 	Dwarf_Die path[DIE_DEPTH_LIMIT + 1]; /* the namespaces around the last DIE, and then that */
 };
@@ -43,8 +44,16 @@ struct die_walk {
 /* NULL at the end. The DIE is valid until the next call. */
 Dwarf_Die *die_walk_next(struct die_walk *walk);
 
-#define die_each_global(die, file)                                                                 \
-	for (struct die_walk walk_ = { file }; ((die) = die_walk_next(&walk_));)
+#define die_each_in_units(die, units)                                                              \
+	for (struct die_walk walk_ = { units }; ((die) = die_walk_next(&walk_));)
+#define die_each_global(die, file) die_each_in_units(die, &(file)->units)
+
+/* The unit whose code holds an address, or NULL. */
+Dwarf_Die *unit_at(struct dwarf_file *dwarf, uint64_t address);
+/* A section as libdw has it, which is uncompressed. It is empty if it is missing. */
+struct cursor debug_section(struct dwarf_file *dwarf, const char *name);
+/* A function, or an inlined copy of one. */
+bool die_is_function(Dwarf_Die *die);
 /* The address where a function's code is entered; false if it has no code. */
 bool function_entry(Dwarf_Die *function, uint64_t *address);
 /* A function's parameters, in the order of its declaration. */
@@ -57,3 +66,18 @@ extern const struct type_source die_type_source;
 /* Where a variable is at an address within `function`, which is NULL for a global. */
 struct place variable_place(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die *variable,
 			    uint64_t address);
+/* Where a parameter of an inlined copy is as that starts, at the address. */
+struct place inlined_parameter_place(struct dwarf_file *dwarf, Dwarf_Die *function,
+				     Dwarf_Die *parameter, uint64_t address);
+/* The memory at a link-time address, for a probe at `site`. The place has no type. */
+struct place global_place(struct dwarf_file *dwarf, uint64_t address, uint64_t site);
+
+/* Adds the scopes below `parent` that hold an address, outermost first. False if none does. */
+bool scopes_collect(struct dwarf_file *dwarf, Dwarf_Die *parent, uint64_t address, int depth,
+		    die_list *scopes);
+/*
+ * Reads the variables of scopes[first], a function, and of the blocks that it has entered. `line`
+ * is the source line about to run, or 0 if that is not known.
+ */
+struct code_point point_build(struct dwarf_file *dwarf, const die_list *scopes, size_t first,
+			      uint64_t address, unsigned int line);

@@ -1,6 +1,4 @@
-/* Finds source lines in the code, and the variables that are live at an address. */
-#include <limits.h>
-
+/* Finds the variables that are live at an address. */
 #include "dwarf_private.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
@@ -8,19 +6,8 @@
 
 static const char not_yet_stored[] = "it is not yet in its place as the function starts";
 
-static Dwarf_Die *unit_at(struct dwarf_file *dwarf, uint64_t address)
-{
-	return vector_find(unit, &dwarf->units, dwarf_haspc(unit, address) == 1);
-}
-
-static bool is_function(Dwarf_Die *die)
-{
-	return dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine;
-}
-
-/* The function around an address, then the blocks and inlined calls within it, outermost first. */
-static bool scopes_collect(struct dwarf_file *dwarf, Dwarf_Die *parent, uint64_t address, int depth,
-			   die_list *scopes)
+bool scopes_collect(struct dwarf_file *dwarf, Dwarf_Die *parent, uint64_t address, int depth,
+		    die_list *scopes)
 {
 	if (depth > DIE_DEPTH_LIMIT)
 		return false;
@@ -28,7 +15,7 @@ static bool scopes_collect(struct dwarf_file *dwarf, Dwarf_Die *parent, uint64_t
 		if (dwarf_tag(&child) == DW_TAG_namespace &&
 		    scopes_collect(dwarf, &child, address, depth + 1, scopes))
 			return true;
-		if ((is_function(&child) || dwarf_tag(&child) == DW_TAG_lexical_block) &&
+		if ((die_is_function(&child) || dwarf_tag(&child) == DW_TAG_lexical_block) &&
 		    dwarf_haspc(&child, address) == 1) {
 			vector_push(dwarf->arena, scopes, child);
 			scopes_collect(dwarf, &child, address, depth + 1, scopes);
@@ -100,7 +87,6 @@ static void parameters_add(struct dwarf_file *dwarf, Dwarf_Die *die, struct code
 	}
 }
 
-/* `line` is the source line about to run, or 0 if that is not known. */
 static void locals_add(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die *scope,
 		       unsigned int line, struct code_point *point)
 {
@@ -108,25 +94,26 @@ static void locals_add(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die 
 		struct variable variable = { .name = die_name(&child) };
 		bool is_parameter = dwarf_tag(&child) == DW_TAG_formal_parameter;
 		uint64_t declared = 0;
+		bool is_early;
 
 		if ((!is_parameter && dwarf_tag(&child) != DW_TAG_variable) || !*variable.name)
 			continue;
 		variable.place = variable_place(dwarf, function, &child, point->address);
 		die_number(&child, DW_AT_decl_line, &declared);
-		if (!is_parameter && line && declared >= line)
+		is_early = !is_parameter && line && declared >= line;
+		if (is_early)
 			variable.place = place_unavailable(variable.place.type,
 							   "it is not yet set on this line");
 		variable.by_name_only = variable.place.unavailable;
 		vector_each(outer, &point->variables)
-			if (text_equal(outer->name, variable.name) && !variable.by_name_only)
+			if (text_equal(outer->name, variable.name) && !is_early)
 				*outer = (struct variable){ .name = "", .by_name_only = true };
 		vector_push(dwarf->arena, &point->variables, variable);
 	}
 }
 
-/* Reads the variables of scopes[first], a function, and of the blocks that it has entered. */
-static struct code_point point_build(struct dwarf_file *dwarf, const die_list *scopes, size_t first,
-				     uint64_t address, unsigned int line)
+struct code_point point_build(struct dwarf_file *dwarf, const die_list *scopes, size_t first,
+			      uint64_t address, unsigned int line)
 {
 	struct code_point point = { address, .returns = die_type(dwarf, &scopes->items[0]) };
 	uint64_t entry;
@@ -135,8 +122,8 @@ static struct code_point point_build(struct dwarf_file *dwarf, const die_list *s
 		parameters_add(dwarf, &scopes->items[0], &point);
 		return point;
 	}
-	for (size_t i = first; i < scopes->count && (i == first || !is_function(&scopes->items[i]));
-	     i++)
+	for (size_t i = first;
+	     i < scopes->count && (i == first || !die_is_function(&scopes->items[i])); i++)
 		locals_add(dwarf, &scopes->items[0], &scopes->items[i], line, &point);
 	return point;
 }
@@ -161,121 +148,63 @@ bool dwarf_instruction_starts_at(struct dwarf_file *dwarf, uint64_t address)
 	return row && dwarf_lineaddr(row, &start) == 0 && start == address;
 }
 
-/* "app.c" and "src/app.c" both mean "/home/me/src/app.c". */
-static bool source_matches(const char *path, const char *wanted)
+static bool defines_variable(Dwarf_Die *die, const char *name)
 {
-	const char *tail = text_skip(wanted, "./"), *end;
-
-	if (!path || strlen(path) < strlen(tail))
-		return false;
-	end = path + strlen(path) - strlen(tail);
-	return text_equal(end, tail) && (end == path || end[-1] == '/');
+	return dwarf_tag(die) == DW_TAG_variable && dwarf_hasattr(die, DW_AT_location) &&
+	       text_equal(die_name(die), name);
 }
 
-struct line_search {
-	const char *file;
-	unsigned int line;
-	unsigned int next_line; /* the first later line that has code, or UINT_MAX */
-	bool file_seen;
-	struct map visited; /* functions and inlined copies that have their point */
-	code_point_list *points;
-};
-
-/* Where calls are inlined, a line belongs to the nearest function that starts above it. */
-static size_t line_owner(const die_list *scopes, const struct line_search *search)
+/* Such as jiffies, which only the linker defines. */
+static bool declares_variable(Dwarf_Die *die, const char *name)
 {
-	uint64_t best_line = 0;
-	size_t best = 0;
+	return dwarf_tag(die) == DW_TAG_variable && text_equal(die_name(die), name) &&
+	       dwarf_hasattr_integrate(die, DW_AT_external);
+}
 
-	for (size_t i = 0; i < scopes->count; i++) {
-		Dwarf_Die *scope = &scopes->items[i];
-		const char *file = dwarf_decl_file(scope);
-		uint64_t line;
+/* The kernel has millions of DIEs, so its symbol says first whether and where a variable is. */
+static bool kernel_global_find(struct dwarf_file *dwarf, const die_list *own, const char *name,
+			       uint64_t site, struct place *place)
+{
+	const die_list *searched[] = { own, &dwarf->units };
+	uint64_t address;
+	Dwarf_Die *die;
 
-		if (is_function(scope) && (!file || source_matches(file, search->file)) &&
-		    die_number(scope, DW_AT_decl_line, &line) && line <= search->line &&
-		    line >= best_line) {
-			best = i;
-			best_line = line;
+	if (!elf_label_address(dwarf->elf, name, &address) || elf_function_at(dwarf->elf, address))
+		return false;
+	for (size_t i = 0; i < ARRAY_COUNT(searched); i++) {
+		die_each_in_units(die, searched[i])
+		{
+			if (declares_variable(die, name)) {
+				*place = global_place(dwarf, address, site);
+				place->type = die_type(dwarf, die);
+				return true;
+			}
 		}
 	}
-	return best;
-}
-
-static void row_consider(struct dwarf_file *dwarf, Dwarf_Die *unit, Dwarf_Line *row,
-			 struct line_search *search)
-{
-	bool is_statement = false, is_end = true;
-	die_list scopes = { 0 };
-	Dwarf_Addr address;
-	size_t owner;
-	int line;
-
-	if (!source_matches(dwarf_linesrc(row, NULL, NULL), search->file))
-		return;
-	search->file_seen = true;
-	dwarf_linebeginstatement(row, &is_statement);
-	dwarf_lineendsequence(row, &is_end);
-	if (!is_statement || is_end || dwarf_lineno(row, &line) != 0 ||
-	    dwarf_lineaddr(row, &address) != 0)
-		return;
-	if ((unsigned int)line > search->line && (unsigned int)line < search->next_line)
-		search->next_line = line;
-	if ((unsigned int)line != search->line || !scopes_collect(dwarf, unit, address, 0, &scopes))
-		return;
-	owner = line_owner(&scopes, search);
-	if (map_get_number(&search->visited, (uintptr_t)scopes.items[owner].addr))
-		return;
-	map_put_number(dwarf->arena, &search->visited, (uintptr_t)scopes.items[owner].addr, row);
-	vector_push(dwarf->arena, search->points,
-		    point_build(dwarf, &scopes, owner, address, search->line));
-}
-
-struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
-				code_point_list *points)
-{
-	struct line_search search = { file, line, UINT_MAX, .points = points };
-	const char *name = dwarf->elf->place.name;
-	struct error *error;
-
-	*points = (code_point_list){ 0 };
-	vector_each(unit, &dwarf->units) {
-		Dwarf_Lines *rows;
-		size_t count;
-
-		if (dwarf_getsrclines(unit, &rows, &count) != 0)
-			continue;
-		for (size_t i = 0; i < count; i++)
-			row_consider(dwarf, unit, dwarf_onesrcline(rows, i), &search);
-	}
-	if (points->count)
-		return NULL;
-	if (!search.file_seen)
-		return error_new("%s has no code from a source file named %s", name, file);
-	error = error_new("%s has no code for %s:%u", name, file, line);
-	if (search.next_line != UINT_MAX)
-		error_hint(error, "the next line with code is %u", search.next_line);
-	return error;
+	return false;
 }
 
 bool dwarf_global_find(struct dwarf_file *dwarf, uint64_t address, const char *name,
 		       struct place *place)
 {
-	Dwarf_Die *unit = unit_at(dwarf, address), *die, found = { 0 };
+	Dwarf_Die *unit = unit_at(dwarf, address), *die;
+	die_list own = { unit, unit != NULL };
 
-	die_each_global(die, dwarf) {
-		if (dwarf_tag(die) != DW_TAG_variable || !dwarf_hasattr(die, DW_AT_location) ||
-		    !text_equal(die_name(die), name))
-			continue;
-		/* The probe's own unit comes first, and only its static variables are in scope. */
-		if (unit && die->cu == unit->cu) {
-			found = *die;
-			break;
+	/* The probe's own unit comes first, and only its static variables are in scope. */
+	die_each_in_units(die, &own)
+	{
+		if (defines_variable(die, name)) {
+			*place = variable_place(dwarf, NULL, die, address);
+			return true;
 		}
-		if (dwarf_hasattr_integrate(die, DW_AT_external))
-			found = *die;
 	}
-	if (found.addr)
-		*place = variable_place(dwarf, NULL, &found, address);
-	return found.addr != NULL;
+	if (dwarf->kernel_start)
+		return kernel_global_find(dwarf, &own, name, address, place);
+	die_each_global(die, dwarf) {
+		if (defines_variable(die, name) && dwarf_hasattr_integrate(die, DW_AT_external)) {
+			*place = variable_place(dwarf, NULL, die, address);
+			return true;
+		}
+	}
+	return false;
 }

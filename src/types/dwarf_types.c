@@ -1,6 +1,7 @@
 /* Builds the type model from DWARF. */
 #include "dwarf_private.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_symbols.h"
 
 /* A type that remembers its DIE, so that its members can be read later. */
 struct dwarf_type {
@@ -206,6 +207,24 @@ static void members_read(struct type_source *self, struct type *type)
 	}
 }
 
+/* Its symbol leads to the one unit to search, of the kernel's thousands. */
+static bool kernel_function_find(struct dwarf_file *dwarf, const char *name,
+				 struct function *function)
+{
+	die_list scopes = { 0 };
+	uint64_t address;
+	Dwarf_Die *unit;
+
+	if (error_drop(elf_symbol_address(dwarf->elf, name, &address)))
+		return false;
+	unit = unit_at(dwarf, address);
+	if (!unit || !scopes_collect(dwarf, unit, address, 0, &scopes) ||
+	    !text_equal(die_name(scopes.items), name))
+		return false;
+	*function = function_describe(dwarf, scopes.items);
+	return true;
+}
+
 static bool function_find(struct type_source *self, const char *module, const char *name,
 			  struct function *function)
 {
@@ -213,6 +232,8 @@ static bool function_find(struct type_source *self, const char *module, const ch
 	uint64_t address;
 	Dwarf_Die *die;
 
+	if (dwarf->kernel_start)
+		return !module && kernel_function_find(dwarf, name, function);
 	if (!dwarf->functions.count)
 		die_each_global(die, dwarf)
 			if (function_entry(die, &address))
@@ -233,17 +254,44 @@ static bool function_takes(struct dwarf_file *dwarf, Dwarf_Die *function, const 
 	return false;
 }
 
+/* The kernel's functions are probed by name, so as in BTF each name counts once, and no clone. */
+static bool is_new_name(struct dwarf_file *dwarf, struct map *seen, Dwarf_Die *function,
+			uint64_t address)
+{
+	const struct elf_symbol *symbol = elf_function_at(dwarf->elf, address);
+
+	return symbol && !symbol_is_clone(symbol->name) &&
+	       map_add(dwarf->arena, seen, die_name(function));
+}
+
 static void functions_taking(struct type_source *self, const struct type *target,
 			     function_list *functions)
 {
 	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+	struct map seen = { 0 };
 	uint64_t address;
 	Dwarf_Die *die;
 
 	die_each_global(die, dwarf)
-		if (function_entry(die, &address) && function_takes(dwarf, die, target))
+		if (function_entry(die, &address) && function_takes(dwarf, die, target) &&
+		    (!dwarf->kernel_start || is_new_name(dwarf, &seen, die, address)))
 			vector_push(dwarf->arena, functions, function_describe(dwarf, die));
 }
 
+static bool enumerator_find(struct type_source *self, const char *name, int64_t *value)
+{
+	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
+	Dwarf_Die *die;
+
+	die_each_global(die, dwarf) {
+		if (dwarf_tag(die) != DW_TAG_enumeration_type)
+			continue;
+		die_each_child(child, die)
+			if (text_equal(die_name(&child), name))
+				return die_number(&child, DW_AT_const_value, (uint64_t *)value);
+	}
+	return false;
+}
+
 const struct type_source die_type_source = { type_find, function_find, functions_taking,
-					     members_read };
+					     members_read, enumerator_find };

@@ -11,6 +11,8 @@ library_sources += files(
 if libdw.found()
   library_sources += files(
     'dwarf_file.c',
+    'dwarf_inline.c',
+    'dwarf_line.c',
     'dwarf_location.c',
     'dwarf_scope.c',
     'dwarf_types.c',

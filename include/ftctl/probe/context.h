@@ -16,6 +16,14 @@
 #define STRING_SIZE_MAX 2560
 #define MAX_PROBES_DEFAULT 2000
 
+/* The running kernel with its DWARF: the file of --vmlinux, or that of its debug package. */
+struct vmlinux {
+	struct elf_file *elf;
+	struct dwarf_file *dwarf;
+	const char *problem;
+	bool is_absent; /* the problem is that there is no file at all */
+};
+
 struct probe_context {
 	struct arena *arena;
 	struct reporter *reporter;
@@ -27,6 +35,7 @@ struct probe_context {
 	pid_t pid;		/* whose files a name means; or 0 */
 	bool runs_command;
 	bool force;
+	bool only_lists;    /* so the types of another build mislead no probe */
 	size_t string_size; /* that a uprobe reads */
 	size_t max_probes;
 	uint64_t graph_depth; /* 0 for all */
@@ -34,6 +43,9 @@ struct probe_context {
 
 	struct type_source *kernel_types;
 	const char *kernel_types_problem;
+	bool has_module_types;	     /* as far as the running kernel has them */
+	struct elf_file *types_file; /* types_path, if that is an ELF file */
+	struct vmlinux vmlinux;
 	struct map kernel_code; /* from a name to a kernel_symbol_list */
 	size_t kernel_searches;
 	bool reads_no_values; /* of the probes that are resolved now, so BTF can stay unread */
@@ -50,6 +62,15 @@ struct user_file {
 
 /* The kernel's types. NULL if there are none; `kernel_types_problem` then says why. */
 struct type_source *context_kernel_types(struct probe_context *context);
+/* NULL if there is none; `vmlinux.problem` then says why. */
+struct dwarf_file *context_kernel_dwarf(struct probe_context *context);
+/* The same reason, with what to do about it. */
+const char *context_kernel_dwarf_lack(struct probe_context *context);
+/* Why a module has no types, with what to do about it; NULL if it has them. */
+const char *context_module_types_lack(struct probe_context *context, const char *module);
+/* Parses the name of a type of the kernel, which must have types. */
+struct error *context_kernel_type_parse(struct probe_context *context, const char *text,
+					const struct type **type);
 /* The kernel's functions of that name; none is no error. */
 struct error *context_kernel_code(struct probe_context *context, const char *name,
 				  kernel_symbol_list *symbols);

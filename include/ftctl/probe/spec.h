@@ -26,6 +26,7 @@ struct probe_spec {
 	const char *module; /* of a kernel function, or NULL */
 	const char *name;   /* a function, an address, FILE:LINE, or a pattern for events or USDT */
 	uint64_t offset;    /* from the function's start */
+	bool needs_symbol;  /* a function that is only inlined counts as missing */
 
 	/* A line in the kernel's own syntax.  */
 	const char *head;		 /* "p", "r16", "e", "f"; NULL in ftctl's grammar */
@@ -39,6 +40,8 @@ struct probe_spec {
 typedef VECTOR(struct probe_spec) probe_spec_list;
 
 struct error *probe_spec_parse(struct arena *arena, const char *text, struct probe_spec *spec);
+/* Whether its name is FILE:LINE. */
+bool probe_spec_is_line(const struct probe_spec *spec);
 /* The fields are parsed apart, since `probe add` passes those of a kernel line on unread. */
 struct error *probe_spec_fields(struct arena *arena, const struct probe_spec *spec,
 				field_spec_list *fields);

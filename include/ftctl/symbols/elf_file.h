@@ -8,6 +8,8 @@
 #include "ftctl/base/vector.h"
 #include "ftctl/symbols/arch.h"
 
+#define DEBUG_FOLDER "/usr/lib/debug"
+
 /* Where a file is. In a container, or once deleted, its name is not the way to open it. */
 struct file_place {
 	const char *name; /* for people */
@@ -45,6 +47,8 @@ bool elf_code_address(const struct elf_file *elf, uint64_t offset, uint64_t *add
 
 /* NULL if there is no such section. `header` may be NULL. */
 Elf_Scn *elf_section(const struct elf_file *elf, const char *name, GElf_Shdr *header);
+/* The name of the loaded section that holds a link-time address; "" if there is none. */
+const char *elf_section_name_at(const struct elf_file *elf, uint64_t address);
 /* A section's bytes; none if it is missing or lies outside the file. */
 struct cursor elf_section_bytes(const struct elf_file *elf, const char *name);
 /* The strings of the dynamic entries with that tag, such as DT_NEEDED. */
@@ -53,5 +57,9 @@ bool elf_is_go(const struct elf_file *elf);
 /* Whether the unwind table has a function that starts there. Stripping keeps that table. */
 bool elf_unwind_starts_at(const struct elf_file *elf, uint64_t address);
 
+/* The build id among ELF notes, in hexadecimal; "" if there is none. */
+const char *notes_build_id(struct arena *arena, struct cursor notes);
+const char *elf_build_id(const struct elf_file *elf);
+bool elf_has_dwarf(const struct elf_file *elf);
 /* The file's separate debug file, found by build id or debuglink and checked; or NULL. */
 struct elf_file *elf_debug_file(struct elf_file *elf);

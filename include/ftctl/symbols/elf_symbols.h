@@ -32,6 +32,8 @@ const elf_symbol_list *elf_symbols(struct elf_file *elf);
 const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address);
 /* The address of a symbol that the file defines exactly once. */
 struct error *elf_symbol_address(struct elf_file *elf, const char *name, uint64_t *address);
+/* That of a global label, such as a linker script sets. Those in code are not listed above. */
+bool elf_label_address(const struct elf_file *elf, const char *name, uint64_t *address);
 
 /* The C++ spelling of a mangled name; NULL for any other name. */
 const char *symbol_demangle(struct arena *arena, const char *name);

@@ -11,9 +11,3 @@
  */
 struct error *btf_open(struct arena *arena, const void *data, size_t size,
 		       const char *module_folder, struct type_source **source);
-
-/*
- * The types of the running kernel; or, with a path, those of a raw BTF file or of a vmlinux
- * with BTF or DWARF.
- */
-struct error *kernel_types_open(struct arena *arena, const char *path, struct type_source **source);

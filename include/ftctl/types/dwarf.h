@@ -1,4 +1,4 @@
-/* A program's types, variables and source lines, from DWARF. */
+/* The types, variables and source lines of a program or the kernel, from DWARF. */
 #pragma once
 
 #include "ftctl/symbols/elf_file.h"
@@ -11,6 +11,7 @@ struct code_point {
 	uint64_t address;
 	variable_list variables;
 	const struct type *returns; /* of the function around it */
+	bool lacks_scope;	    /* DWARF does not say whose variables apply, so it has none */
 };
 
 typedef VECTOR(struct code_point) code_point_list;
@@ -18,6 +19,8 @@ typedef VECTOR(struct code_point) code_point_list;
 /* Uses the file's own DWARF or its debug file's. Fails if there is none, or no libdw. */
 struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **dwarf);
 struct type_source *dwarf_types(struct dwarf_file *dwarf);
+/* The link-time address of KERNEL_START; 0 if the file is no kernel. */
+uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf);
 
 /*
  * What can be read at an address: the parameters where a function starts, and elsewhere the
@@ -27,6 +30,8 @@ bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_poin
 /* Where a source line starts, once in each function or inlined copy that has it. */
 struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
 				code_point_list *points);
+/* Where each inlined copy of a function starts, with its parameters. There may be none. */
+code_point_list dwarf_inlined_points(struct dwarf_file *dwarf, const char *name);
 /* Whether the line table has an instruction that starts at the address. */
 bool dwarf_instruction_starts_at(struct dwarf_file *dwarf, uint64_t address);
 /* A variable at file scope, as seen from a probe at `address`. */

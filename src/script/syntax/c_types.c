@@ -88,7 +88,7 @@ static struct error *base_find(struct c_types *types, const char *text, const st
 	if (!context_kernel_types(types->context))
 		return error_new("the type '%s' is not known: %s", text,
 				 types->context->kernel_types_problem);
-	return type_parse(arena, types->context->kernel_types, text, type);
+	return context_kernel_type_parse(types->context, text, type);
 }
 
 static struct error *type_build(struct c_types *types, const char *text, const struct type **type)
