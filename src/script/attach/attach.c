@@ -178,6 +178,7 @@ static struct error *spec_make(const struct attacher *attacher, const string_lis
 			     arena_printf(attacher->arena, "%s:%s%s", provider->prefix,
 					  has_file ? "\"/\":" : "", name),
 			     spec));
+	spec->needs_symbol = true;
 	if (has_file)
 		spec->file = *words->items[1] ? words->items[1] : "*";
 	if (spec->source[spec->fields_start])
