@@ -136,10 +136,9 @@ static struct error *doctor_run(struct session *session)
 	if (is_readable)
 		tracefs_check(&doctor);
 	context_kernel_types(&session->context);
-	finding_add(
-		&doctor, feature_rows[FEATURE_BTF].name, session->context.kernel_types,
-		session->context.kernel_types_problem ?: feature_rows[FEATURE_BTF].use,
-		"give the types with --btf FILE or --vmlinux FILE; raw fetch arguments need none");
+	finding_add(&doctor, feature_rows[FEATURE_BTF].name, session->context.kernel_types,
+		    session->context.kernel_types_problem ?: feature_rows[FEATURE_BTF].use,
+		    "raw fetch arguments need no types");
 	finding_add(&doctor, "pid namespace", process_ids_are_global(),
 		    process_ids_are_global() ? "the host's, so -p and commands work"
 					     : "not the host's, so -p and commands need -a",
