@@ -20,7 +20,10 @@
 
 static const char *path_move(const char *path)
 {
-	return text_after(path, "/proc") || text_after(path, "/sys") ? path + 1 : path;
+	if (text_after(path, "/proc") || text_after(path, "/sys") ||
+	    text_after(path, "/usr/lib/debug"))
+		return path + 1;
+	return path;
 }
 
 WRAP(int, open64, const char *path, int flags, mode_t mode)

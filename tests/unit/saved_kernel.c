@@ -29,6 +29,7 @@ struct probe_context *context_make(struct arena *arena)
 					   catalog_new(arena, files),
 					   kallsyms_new(arena, DATA_FOLDER "/kallsyms"),
 					   .kernel_types_problem = "this kernel has no BTF",
+					   .vmlinux = { .problem = "none", .is_absent = true },
 					   .string_size = STRING_SIZE_DEFAULT,
 					   .max_probes = MAX_PROBES_DEFAULT };
 	context->features = features_new(arena, files, context->kallsyms);
