@@ -53,6 +53,30 @@ static struct error *trigger_plan(struct session *session, struct plan *plan,
 	return NULL;
 }
 
+/* A lasting trigger does not hold its module as a capture's does: nobody would let go of it. */
+static void modules_warn(struct session *session, const event_name_list *events)
+{
+	struct arena *arena = session->arena;
+	string_list modules = { 0 };
+
+	vector_each(event, events) {
+		const char *function = arena_printf(arena, "__traceiter_%s", event->name);
+		kernel_symbol_list symbols;
+
+		if (!trigger_module_hold(arena, *event) ||
+		    error_drop(context_kernel_code(&session->context, function, &symbols)))
+			continue;
+		vector_each(symbol, &symbols)
+			strings_add_once(arena, &modules, symbol->module);
+	}
+	if (modules.count)
+		report_note(session->reporter,
+			    "remove this trigger before unloading %s: the kernel warns if a module "
+			    "goes "
+			    "while its event has one",
+			    text_join_some(arena, &modules, 5));
+}
+
 static struct error *add_run(struct session *session)
 {
 	const char *text = rest_join(session);
@@ -64,7 +88,9 @@ static struct error *add_run(struct session *session)
 	TRY(session_events_match(session, session->settings.operands.items[0], &events));
 	vector_each(event, &events)
 		TRY(trigger_plan(session, plan, *event, text));
-	return session_plan_apply(session, plan);
+	TRY(session_plan_apply(session, plan));
+	modules_warn(session, &events);
+	return NULL;
 }
 
 static struct error *lines_read(struct session *session, struct event_name event,

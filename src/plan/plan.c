@@ -192,9 +192,23 @@ void plan_enable(struct plan *plan, struct arming where, struct event_name event
 		       on ? "enable" : "disable");
 }
 
+/* Keeps the event's module loaded from before a capture's first trigger until after its last. */
+static void module_hold(struct plan *plan, const char *instance, struct event_name event)
+{
+	const char *hold = trigger_module_hold(plan->arena, event);
+	const char *path = instance_path(plan->arena, instance, event_path(plan->arena, event, ""));
+
+	if (plan->id && hold && map_add(plan->arena, &plan->held, path))
+		event_step_add(
+			plan, (struct arming){ instance, PHASE_ARM },
+			(struct step){ STEP_TRIGGER, .file = "trigger", hold, .event = event },
+			"hold the module of");
+}
+
 struct step *plan_trigger(struct plan *plan, struct arming where, struct event_name event,
 			  const char *trigger, const char *filter)
 {
+	module_hold(plan, where.instance, event);
 	if (filter)
 		trigger = arena_printf(plan->arena, "%s if %s", trigger, filter);
 	return event_step_add(

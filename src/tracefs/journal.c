@@ -16,8 +16,8 @@
 #include "borrowed.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
-#include "ftctl/kernel/trigger.h"
 #include "ftctl/tracefs/ownership.h"
+#include "triggers.h"
 
 #define BUSY_RETRIES 20
 #define BUSY_WAIT_NS (50 * NS_PER_MS)
@@ -148,23 +148,6 @@ static struct error *definition_apply(struct journal *journal, const struct step
 	return NULL;
 }
 
-/* The kernel reports success for a removal that matches nothing, so the file is read back. */
-static struct error *trigger_remove(const struct journal *journal, const char *path,
-				    const char *line)
-{
-	auto_arena struct arena *arena = arena_new();
-	char *before, *after;
-	size_t count;
-
-	TRY(tracefs_read(journal->tracefs, arena, path, &before));
-	TRY(tracefs_write(journal->tracefs, path, line));
-	TRY(tracefs_read(journal->tracefs, arena, path, &after));
-	count = trigger_lines(arena, before).count;
-	if (count && trigger_lines(arena, after).count >= count)
-		return error_at(error_new("the kernel kept the trigger"), line, 0);
-	return NULL;
-}
-
 /* What to write to put a setting back; NULL if it goes with the plan's own instance or event. */
 static struct error *setting_save(struct journal *journal, const struct step *step,
 				  const char **old)
@@ -227,7 +210,7 @@ static struct error *step_apply(struct journal *journal, enum phase phase, const
 		undo_add(journal, UNDO_TRIGGER, phase, step, step_undo_text(journal->arena, step));
 		return NULL;
 	case STEP_UNTRIGGER:
-		return trigger_remove(journal, path, step->text);
+		return trigger_remove(journal->tracefs, path, step->text);
 	case STEP_SET:
 		/* The undoing is noted first, as a refused filter also drops the old one. */
 		TRY(setting_save(journal, step, &undo));
@@ -307,7 +290,7 @@ static struct error *undo_try(const struct journal *journal, const struct undo *
 	if (!undo->line)
 		return tracefs_rmdir(journal->tracefs, undo->path);
 	if (undo->role == UNDO_TRIGGER)
-		return trigger_remove(journal, undo->path, undo->line);
+		return trigger_remove(journal->tracefs, undo->path, undo->line);
 	return tracefs_restore(journal->tracefs, undo->path, undo->line);
 }
 

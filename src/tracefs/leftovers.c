@@ -18,6 +18,7 @@
 #include "ftctl/kernel/trigger.h"
 #include "ftctl/tracefs/ownership.h"
 #include "ftctl/tracefs/rings.h"
+#include "triggers.h"
 
 /* A process that is killed lets go of its lock a moment before its other files. */
 #define REMOVAL_TRIES 4
@@ -69,9 +70,12 @@ static size_t uses_remove(const struct tracefs *tracefs, const char *instance,
 		for (size_t i = lines.count; i-- > 0;) {
 			if (!is_ours && !names_any(arena, lines.items[i], only))
 				continue;
-			error_drop(tracefs_write(tracefs, path,
-						 trigger_removal(arena, lines.items[i])));
 			count++;
+			/* A capture holds a module for as long as any other trigger stays. */
+			if (!only && lines.count > 1 && trigger_is_module_hold(lines.items[i]))
+				continue;
+			error_drop(trigger_remove(tracefs, path,
+						  trigger_removal(arena, lines.items[i])));
 		}
 		if (is_ours)
 			error_drop(tracefs_write(tracefs, arena_printf(arena, "%senable", folder),

@@ -9,4 +9,5 @@ library_sources += files(
   'ownership.c',
   'peek.c',
   'rings.c',
+  'triggers.c',
 )

@@ -123,6 +123,7 @@ struct plan {
 	struct map names;	   /* of the events that it defines */
 	struct map threads;	   /* that it follows */
 	struct map hists;	   /* the latest in each file, by path */
+	struct map held;	   /* the folders of the events whose module it holds */
 	struct map side_instances; /* by name */
 	struct map switches;	   /* the events that have a traceon or traceoff trigger */
 	const struct synthetic *start_relay, *stop_relay; /* that switch for other events */
