@@ -6,6 +6,8 @@
 #include "ftctl/output/line.h"
 
 #define FLAG_IRQS_OFF 0x01
+/* Before 6.13 it said that the processor lacks what tracing needs, so no record had it. */
+#define FLAG_NEED_RESCHED_LAZY 0x02
 #define FLAG_NEED_RESCHED 0x04
 #define FLAG_PREEMPT_RESCHED 0x20
 #define FLAG_BH_OFF 0x80
@@ -44,12 +46,15 @@ static void flags_add(struct buffer *out, const struct event *event)
 {
 	static const char depths[] = ".123456789abcdef";
 	unsigned int context = flag_index(event->flags, EVENT_FLAG_SOFTIRQ, EVENT_FLAG_HARDIRQ);
-	char text[] = { ".dbD"[flag_index(event->flags, FLAG_IRQS_OFF, FLAG_BH_OFF)],
-			".npN"[flag_index(event->flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED)],
-			(event->flags & EVENT_FLAG_NMI ? "zzZZ" : ".shH")[context],
-			depths[event->preempt_count & 15],
-			depths[event->preempt_count >> 4],
-			' ' };
+	const char *scheduling = event->flags & FLAG_NEED_RESCHED_LAZY ? "lbLB" : ".npN";
+	char text[] = {
+		".dbD"[flag_index(event->flags, FLAG_IRQS_OFF, FLAG_BH_OFF)],
+		scheduling[flag_index(event->flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED)],
+		(event->flags & EVENT_FLAG_NMI ? "zzZZ" : ".shH")[context],
+		depths[event->preempt_count & 15],
+		depths[event->preempt_count >> 4],
+		' '
+	};
 
 	buffer_add(out, text, sizeof(text));
 }

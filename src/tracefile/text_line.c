@@ -27,13 +27,14 @@ static unsigned int letter_index(const char *letters, char letter)
 static void flags_parse(const char *text, size_t length, struct event *event)
 {
 	static const uint8_t interrupts[] = { 0, 0x01, 0x80, 0x81 },
-			     scheduling[] = { 0, 0x04, 0x20, 0x24 };
+			     scheduling[] = { 0, 0x04, 0x20, 0x24, 0x02, 0x06, 0x22, 0x26 };
 	static const uint8_t contexts[] = { 0, 0x10, 0x08, 0x18, 0x40, 0x48 };
 
-	if (text_after(text, "DNZff"))
+	/* A uprobe has every bit set, which means nothing. */
+	if (text_after(text, "DNZff") || text_after(text, "DBZff"))
 		return;
 	event->flags = interrupts[letter_index(".dbD", text[0])] |
-		       scheduling[letter_index(".npN", text[1])] |
+		       scheduling[letter_index(".npNlbLB", text[1])] |
 		       contexts[letter_index(".shHzZ", text[2])];
 	event->preempt_count = letter_index(HEX_DIGITS, text[3]) |
 			       (length > 4 ? letter_index(HEX_DIGITS, text[4]) << 4 : 0);
@@ -208,6 +209,74 @@ static void pairs_parse(const char *text, const char *end, const char *equals,
 		field_add(body, name, value, end, is_hex);
 }
 
+/* The end of a string that starts at `quote`: nothing in it is escaped. */
+static const char *argument_string_end(const char *quote, const char *end)
+{
+	for (const char *at = quote + 1; (at = memchr(at, '"', end - at)); at++) {
+		const char *rest = text_skip(at + 1, "..."), *next = text_after(rest, ", ");
+
+		if (rest >= end || (next && text_after(next + text_identifier_length(next), ": ")))
+			return MIN(rest, end);
+	}
+	return end;
+}
+
+/*
+ * Newer kernels add to an argument what it points to, which is left out here:
+ *
+ *   fd: 1, buf: 0x55d0 (68:69:0a) "hi.", count: 3
+ */
+static const char *argument_contents_skip(const char *at, const char *end)
+{
+	if (text_after(at, " ("))
+		at = MIN(strchrnul(at, ')') + 1, end);
+	if (at < end && text_after(at, " \""))
+		at = argument_string_end(at + 1, end);
+	return at;
+}
+
+/*
+ * The arguments of a system call are hexadecimal, with or without "0x". But where the kernel names
+ * the flags of openat, it gives the mode in octal and the rest in decimal:
+ *
+ *   dfd: 4294967196, filename: 140737354084561 "/x", flags: O_WRONLY|O_CREAT, mode: 0644
+ */
+static void arguments_parse(const char *text, const char *end, struct text_body *body)
+{
+	const char *at = text;
+	bool is_openat = memmem(text, end - text, ", flags: O_", 11) && text_after(text, "dfd: ");
+	size_t length;
+
+	while (at < end && body->field_count < TEXT_FIELD_LIMIT &&
+	       (length = text_identifier_length(at)) && at + length + 2 < end &&
+	       text_after(at + length, ": ")) {
+		struct text_span name = { at, length };
+		struct text_field *field = &body->fields[body->field_count];
+		const char *value = at + length + 2, *stop = MIN(value + strcspn(value, ", "), end);
+
+		if (!key_is_new(body, span_of(""), name.start, length))
+			break;
+		field_add(body, name, value, stop, true);
+		if (is_openat && field->kind == VALUE_HEX)
+			field->number = strtoull(value, NULL, 0);
+		at = text_skip(argument_contents_skip(stop, end), ", ");
+	}
+	if (at < end) {
+		body->field_count = 0;
+		pairs_parse(text, end, ": ", body);
+	}
+}
+
+/* "vfs_read <-ksys_read", or with the option func-args "vfs_read(count=0x1, ...) <-ksys_read". */
+static const char *caller_find(const char *after_name)
+{
+	const char *close = *after_name == '(' ? strstr(after_name, ") <-") : NULL;
+	const char *caller = text_after(close ? close + 1 : after_name, " <-");
+
+	/* A system call's line ends in a bracket, whatever its strings hold. */
+	return close && strchr(caller, ')') ? NULL : caller;
+}
+
 /* "(vfs_read+0x0/0x90)", "(ksys_read+0x6b/0xf0 <- vfs_read)", or the same with addresses. */
 static const char *site_parse(const char *text, struct text_body *body)
 {
@@ -260,14 +329,16 @@ static void named_body_parse(const char *name, const char *text, const char *end
 {
 	if (text_after(name, "sched_switch:") && short_switch_parse(text, end, body))
 		return;
-	pairs_parse(site_parse(text, body), end,
-		    text_after(name, "sys_enter_") && !strchr(text, '=') ? ": " : "=", body);
+	if (text_after(name, "sys_enter_") && text_after(text + text_identifier_length(text), ": "))
+		arguments_parse(text, end, body);
+	else
+		pairs_parse(site_parse(text, body), end, "=", body);
 }
 
 void text_body_parse(const char *text, struct text_body *body)
 {
 	const char *stop = text + strcspn(text, ":( \n"), *end = text + strlen(text),
-		   *call = text_after(text, "sys_");
+		   *call = text_after(text, "sys_"), *caller = caller_find(stop);
 
 	body->prefix = "";
 	body->name = span_between(text, stop);
@@ -275,20 +346,20 @@ void text_body_parse(const char *text, struct text_body *body)
 	body->site = body->field_count = 0;
 	if (*stop == ':') {
 		named_body_parse(text, text_skip_blanks(stop + 1), end, body);
+	} else if (caller) {
+		body->name = span_of("function");
+		field_add(body, span_of("ip"), text, stop, false);
+		field_add(body, span_of("parent_ip"), caller, end, false);
 	} else if (call && *stop == '(') {
 		body->prefix = "sys_enter_";
 		body->name = span_between(call, stop);
-		pairs_parse(stop + 1, end[-1] == ')' ? end - 1 : end, ": ", body);
+		arguments_parse(stop + 1, end[-1] == ')' ? end - 1 : end, body);
 	} else if (call && text_after(stop, " -> ")) {
 		body->prefix = "sys_exit_";
 		body->name = span_between(call, stop);
 		field_add(body, span_of("ret"), stop + 4, end, true);
 		if (body->fields->kind == VALUE_HEX)
 			body->fields->kind = VALUE_SIGNED;
-	} else if (text_after(stop, " <-")) {
-		body->name = span_of("function");
-		field_add(body, span_of("ip"), text, stop, false);
-		field_add(body, span_of("parent_ip"), stop + 3, end, false);
 	} else {
 		body->name = span_of(text_after(text, "<user") ? "user_stack" : "text");
 		if (text_after(text, "<stack"))

@@ -75,6 +75,18 @@ same "$(events '[.instance, .comm, .fields[]]')" \
 	'["two","#x","#x",7,120,"S","1234",8,99] [null,"cat","0x3","0x10"] [null,"cat","00000028\n11 00 ff"]'
 refuses 'Is a directory' ftctl report .
 
+# Linux 7.3: lazy preemption, other spellings of a system call's arguments, and func-args.
+cat >newest <<'TEXT'
+             cat-8       [000] .l...     1.000001: sys_openat(dfd: 4294967196, filename: 4096 "a, b", flags: O_WRONLY|O_CREAT, mode: 0644)
+             cat-8       [000] dB.1.     1.000002: sys_write(fd: 1, buf: 0x55d0 (29:20:3c:2d, ...) ") <-"..., count: 0x2000)
+             cat-8       [000] .L...     1.000003: sys_chdir(filename: 0x10 "a=b "c"")
+             cat-8       [000] bb...     1.000004: vfs_read(file=0xffff8881, count=0x1) <-ksys_read
+TEXT
+run ftctl report newest
+diff out newest
+run ftctl report -f json newest
+same "$(events '[.event, .fields[]]')" '["sys_enter_openat","0xffffff9c","0x1000","O_WRONLY|O_CREAT","0x1a4"] ["sys_enter_write","0x1","0x55d0","0x2000"] ["sys_enter_chdir","0x10"] ["function","vfs_read","ksys_read"]'
+
 # A name cannot add a frame to a flame graph, and no start is paired with an end beyond a gap.
 cat >gap <<'TEXT'
              a;b-8       [000] .....     1.000001: sys_read(fd: 3, buf: 0, count: 1)
