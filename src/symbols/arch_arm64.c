@@ -77,7 +77,11 @@ static bool is_nop(const unsigned char *code, size_t size)
 
 static const char *const trap_frames[] = {
 	"call_break_hook", "brk_handler", "do_debug_exception", "el1_dbg", "el1h_64_sync_handler",
-	"el1h_64_sync",	   NULL
+	"el1h_64_sync",
+	/* The way in, as 5.10 names it. */
+	"el1_sync_handler", "el1_sync",
+	/* Kernels after 6.12 give a breakpoint a way of its own. */
+	"call_el1_break_hook", "do_el1_brk64", "el1_brk64", NULL
 };
 
 const struct arch arch_arm64 = {

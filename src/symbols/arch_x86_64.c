@@ -105,9 +105,16 @@ static const char *register_spell(const char *name)
 	return text_equal(name, "%rip") ? "%ip" : name;
 }
 
+/* 90; or 0f 1f with an operand, which in the longest forms has the prefixes 66 and 2e. */
 static bool is_nop(const unsigned char *code, size_t size)
 {
-	return (size >= 1 && code[0] == 0x90) || (size >= 5 && code[0] == 0x0f && code[1] == 0x1f);
+	size_t prefixes = 0;
+
+	if (size >= 1 && code[0] == 0x90)
+		return true;
+	while (prefixes < MIN(size, 2) && (code[prefixes] == 0x66 || code[prefixes] == 0x2e))
+		prefixes++;
+	return size >= prefixes + 5 && code[prefixes] == 0x0f && code[prefixes + 1] == 0x1f;
 }
 
 static const char *const arguments[] = { "%di", "%si", "%dx", "%cx", "%r8", "%r9" };

@@ -38,9 +38,21 @@ static void test_arm64(void **state)
 		"%x0:s32 +16(%sp):u64 -8(%x19):u16 +0(%x3):u8 \\5:s32 - %x30:u64");
 }
 
+static void test_nops_of_each_length(void **state)
+{
+	static const unsigned char ten[] = { 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 };
+	static const unsigned char move[] = { 0x66, 0x2e, 0x0f, 0x10, 0x84, 0, 0, 0, 0, 0 };
+
+	assert_true(arch_x86_64.is_nop(ten, sizeof(ten)));
+	assert_true(arch_x86_64.is_nop(ten + 2, sizeof(ten) - 2));
+	assert_false(arch_x86_64.is_nop(ten, 4));
+	assert_false(arch_x86_64.is_nop(move, sizeof(move)));
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_x86_64), TEST(test_arm64) };
+	const struct CMUnitTest tests[] = { TEST(test_x86_64), TEST(test_arm64),
+					    TEST(test_nops_of_each_length) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
