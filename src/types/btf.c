@@ -35,6 +35,9 @@ struct btf {
 static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uint32_t id,
 				     int depth);
 
+/* It has no value and no members, and as with a class, nobody can tell how it is passed. */
+static const struct type unknown_type = { TYPE_STRUCT, "(of a newer BTF kind)", .is_class = true };
+
 /* NULL if the module has no usable BTF. */
 static struct btf_blob *module_blob(struct btf *btf, const char *module)
 {
@@ -85,7 +88,7 @@ static void enumerators_read(struct btf *btf, const struct btf_blob *blob,
 	const struct btf_enum64 *wide = (const void *)(record + 1);
 
 	type->is_signed = BTF_INFO_KFLAG(record->info);
-	for (size_t i = 0; i < BTF_INFO_VLEN(record->info); i++) {
+	for (size_t i = 0; i < btf_vlen(record); i++) {
 		struct enumerator entry;
 
 		if (btf_kind(record) == BTF_KIND_ENUM64) {
@@ -168,10 +171,15 @@ static const struct type *record_build(struct btf *btf, struct btf_blob *blob, u
 
 static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uint32_t id, int depth)
 {
+	const struct btf_type *record = btf_record(blob, id);
 	const struct type *type;
 
-	if (!btf_record(blob, id) || depth > CHAIN_LIMIT)
+	if (!record && id && blob->is_partial)
+		return &unknown_type;
+	if (!record || depth > CHAIN_LIMIT)
 		return type_void();
+	if (!btf_kind_is_known(record))
+		return &unknown_type;
 	if (id < blob->first_id)
 		blob = blob->base;
 	type = map_get_number(&blob->types, id);
@@ -246,7 +254,7 @@ static void members_read(struct type_source *self, struct type *type)
 	const struct btf_type *record = btf_record(blob, (uint32_t)type->key);
 	const struct btf_member *entries = (const void *)(record + 1);
 
-	for (size_t i = 0; i < BTF_INFO_VLEN(record->info); i++) {
+	for (size_t i = 0; i < btf_vlen(record); i++) {
 		struct member member = { btf_string(blob, entries[i].name_off),
 					 type_build(btf, blob, entries[i].type, 0),
 					 entries[i].offset, 0 };
@@ -279,7 +287,7 @@ static struct function function_build(struct btf *btf, struct btf_blob *blob,
 				     .returns = type_build(btf, blob, prototype->type, 0) };
 
 	/* A last parameter of type 0 stands for "...". */
-	for (size_t i = 0; i < BTF_INFO_VLEN(prototype->info) && entries[i].type; i++)
+	for (size_t i = 0; i < btf_vlen(prototype) && entries[i].type; i++)
 		vector_push(btf->arena, &function.parameters,
 			    (struct parameter){ btf_string(blob, entries[i].name_off),
 						type_build(btf, blob, entries[i].type, 0) });
@@ -292,7 +300,7 @@ static const struct btf_type *function_search(const struct btf_blob *blob, const
 	for (size_t i = blob->records.count; i-- > 0;) {
 		const struct btf_type *record = blob->records.items[i];
 
-		if (BTF_INFO_KIND(record->info) == BTF_KIND_FUNC &&
+		if (btf_kind(record) == BTF_KIND_FUNC &&
 		    *btf_string(blob, record->name_off) == *name &&
 		    text_equal(btf_string(blob, record->name_off), name) &&
 		    prototype_of(blob, record))
@@ -335,7 +343,7 @@ static bool prototype_takes(struct btf *btf, struct btf_blob *blob,
 {
 	const struct btf_param *entries = (const void *)(prototype + 1);
 
-	for (size_t i = 0; i < BTF_INFO_VLEN(prototype->info); i++)
+	for (size_t i = 0; i < btf_vlen(prototype); i++)
 		if (type_points_to(type_build(btf, blob, entries[i].type, 0), target))
 			return true;
 	return false;

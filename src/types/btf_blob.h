@@ -3,6 +3,7 @@
 
 #include <linux/btf.h>
 
+#include "ftctl/base/cursor.h"
 #include "ftctl/base/error.h"
 #include "ftctl/base/map.h"
 #include "ftctl/base/vector.h"
@@ -16,6 +17,8 @@ struct btf_blob {
 	VECTOR(const struct btf_type *) records;
 	const char *strings;
 	uint32_t first_string, strings_size;
+	struct cursor layouts; /* the sizes of the records of each kind, if the file gives them */
+	bool is_partial;       /* it has more records, from one of an unknown size on */
 
 	/* These belong to btf.c. */
 	size_t index; /* among the files that it has read */
@@ -33,7 +36,18 @@ const struct btf_type *btf_record(const struct btf_blob *blob, uint32_t id);
 /* "" for an offset that does not exist. */
 const char *btf_string(const struct btf_blob *blob, uint32_t offset);
 
+/* Newer files give the kind and the count bits that older ones leave at zero. */
 static inline unsigned int btf_kind(const struct btf_type *record)
 {
-	return record ? BTF_INFO_KIND(record->info) : BTF_KIND_UNKN;
+	return record ? record->info >> 24 & 0x7f : BTF_KIND_UNKN;
+}
+
+static inline size_t btf_vlen(const struct btf_type *record)
+{
+	return record->info & 0xffffff;
+}
+
+static inline bool btf_kind_is_known(const struct btf_type *record)
+{
+	return btf_kind(record) <= BTF_KIND_ENUM64;
 }

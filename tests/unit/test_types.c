@@ -9,25 +9,81 @@
 #define STRINGS "\0a\0b"
 #define NAME_A 1
 #define NAME_B 3
+#define NEWER_KIND 40
 #define KIND(kind, count) ((uint32_t)BTF_KIND_##kind << 24 | (count))
 
 #define words_add(out, ...)                                                                        \
 	buffer_add(out, (uint32_t[]){ __VA_ARGS__ }, sizeof((uint32_t[]){ __VA_ARGS__ }))
 
-static struct error *types_open(struct arena *arena, struct buffer *records,
-				struct type_source **source)
+/* With `layouts`, the header is the longer one that says where they are. */
+static struct error *laid_out_types_open(struct arena *arena, struct buffer *records,
+					 const uint32_t *layouts, uint32_t size,
+					 struct type_source **source)
 {
-	struct btf_header header = {
-		BTF_MAGIC,	 BTF_VERSION,	 0, sizeof(header), 0, records->length,
-		records->length, sizeof(STRINGS)
-	};
+	uint32_t length = records->length;
 	auto_buffer struct buffer file = { 0 };
 
-	buffer_add(&file, &header, sizeof(header));
-	buffer_add(&file, buffer_text(records), records->length);
+	words_add(&file, BTF_MAGIC | BTF_VERSION << 16, layouts ? 32 : 24, 0, length, length + size,
+		  sizeof(STRINGS));
+	if (layouts)
+		words_add(&file, length, size);
+	buffer_add(&file, buffer_text(records), length);
+	if (layouts)
+		buffer_add(&file, layouts, size);
 	buffer_add(&file, STRINGS, sizeof(STRINGS));
 	return btf_open(arena, arena_copy(arena, file.data, file.length), file.length, NULL,
 			source);
+}
+
+static struct error *types_open(struct arena *arena, struct buffer *records,
+				struct type_source **source)
+{
+	return laid_out_types_open(arena, records, NULL, 0, source);
+}
+
+/* void a(int, NEW, int); then NEW, which has 4 + 2 * 8 bytes more; then struct b. */
+static void newer_records_add(struct buffer *records)
+{
+	words_add(records, 0, KIND(INT, 0), 4, 32);
+	words_add(records, 0, KIND(FUNC_PROTO, 3), 0, NAME_A, 1, NAME_A, 4, NAME_B, 1);
+	words_add(records, NAME_A, KIND(FUNC, 0), 2);
+	words_add(records, 0, NEWER_KIND << 24 | 2, 0, ~0, ~0, ~0, ~0, ~0);
+	words_add(records, NAME_B, KIND(STRUCT, 0), 24);
+}
+
+static void newer_parameter_check(struct arena *arena, struct type_source *source)
+{
+	struct function function;
+	struct abi_slot *slots;
+
+	assert_true(source->function_find(source, NULL, "a", &function));
+	slots = abi_slots(arena, arch_host(), &function);
+	assert_int_equal(slots[0].number, 1);
+	assert_non_null(slots[1].unavailable);
+	assert_non_null(slots[2].unavailable);
+}
+
+static void test_an_unknown_kind_is_stepped_over(void **state)
+{
+	const uint32_t layouts[NEWER_KIND + 1] = { [NEWER_KIND] = 4 | 8 << 8 };
+	auto_buffer struct buffer records = { 0 };
+	struct type_source *source;
+
+	newer_records_add(&records);
+	assert_ok(laid_out_types_open(*state, &records, layouts, sizeof(layouts), &source));
+	newer_parameter_check(*state, source);
+	assert_int_equal(source->type_find(source, TAG_STRUCT, "b")->size, 24);
+}
+
+static void test_an_unknown_size_costs_the_later_types(void **state)
+{
+	auto_buffer struct buffer records = { 0 };
+	struct type_source *source;
+
+	newer_records_add(&records);
+	assert_ok(types_open(*state, &records, &source));
+	newer_parameter_check(*state, source);
+	assert_null(source->type_find(source, TAG_STRUCT, "b"));
 }
 
 static void test_a_struct_that_holds_itself_many_times(void **state)
@@ -126,6 +182,8 @@ int main(void)
 					    TEST(test_a_size_that_wraps),
 					    TEST(test_the_first_of_a_name_is_found),
 					    TEST(test_too_many_parameters),
+					    TEST(test_an_unknown_kind_is_stepped_over),
+					    TEST(test_an_unknown_size_costs_the_later_types),
 					    TEST(test_the_ninth_float_moves_what_is_on_the_stack) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
