@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
 #include "ftctl/capture/settings.h"
 #include "ftctl/event/counter.h"
 #include "ftctl/output/calls.h"
@@ -124,19 +125,33 @@ static struct error *job_stacks_plan(struct session *session, struct capture_job
 			   job->capture.record_path ? notes : NULL);
 }
 
+/* NULL unless the capture draws a graph with arguments. */
+static struct signatures *signatures_make(struct session *session, const struct plan *plan)
+{
+	if (!vector_any(old, &plan->borrowed, text_equal(old->file, GRAPH_ARGUMENTS_FILE)))
+		return NULL;
+	return signatures_from_types(session->arena, session->context.kallsyms,
+				     context_kernel_types(&session->context));
+}
+
 /* A recording has no printer. */
 static struct error *consumer_connect(struct session *session, struct capture_job *job,
 				      struct printer *printer)
 {
+	struct signatures *signatures = signatures_make(session, job->plan);
 	struct consumer **consumer = &job->capture.consumer;
 
 	if (printer) {
 		TRY(printer_connect(session, printer, &job->capture));
+		printer->signatures = signatures;
 		if (job->plan->borrowed.count)
 			*consumer = calls_stage_new(printer, session->settings.over_ns, 0);
 	} else {
 		*consumer = arena_make(session->arena, struct consumer);
 		counter_start(*consumer);
+		if (signatures)
+			*consumer = signatures_stage_new(signatures, job->capture.record_notes,
+							 *consumer);
 	}
 	stacks_join(&session->stacks, consumer);
 	return NULL;

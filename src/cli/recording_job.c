@@ -78,6 +78,7 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 	printer->format = session->format;
 	printer->kallsyms = recording->kallsyms;
 	printer->constants = &recording->constants;
+	printer->signatures = signatures_from_notes(session->arena, recording->header.notes);
 	TRY(sink_open(session->arena, settings->output, &printer->sink));
 	if (printer->sink->has_old_contents)
 		printer->sink->gate = &gate.gate;

@@ -34,6 +34,7 @@ struct calls {
 	struct printer *printer;
 	uint64_t over_ns, depth_limit, last_ts;
 	const struct event_type *entry, *exit;
+	const struct event_type *entry_with_caller; /* under the option funcgraph-retaddr */
 	struct dict tasks;
 	/* It has the one line that may be held back, where no call is left out. */
 	struct task *waiting;
@@ -86,6 +87,19 @@ static void unfinished_show(struct calls *calls, struct task *task, size_t depth
 	}
 }
 
+/* The format has room for them whether or not they were recorded. */
+static void arguments_take(struct signatures *signatures, struct open_call *call,
+			   const struct event *event)
+{
+	const struct event_field *field = signatures ? event_field_find(event->type, "args") : NULL;
+	struct cursor words = field ? field_bytes(field, event) : (struct cursor){ 0 };
+
+	if (words.left < sizeof(call->words))
+		return;
+	memcpy(call->words, words.at, sizeof(call->words));
+	call->parameters = signature_find(signatures, call->function);
+}
+
 static void entry_take(struct calls *calls, struct task *task, size_t depth, uint64_t function,
 		       const struct event *event)
 {
@@ -96,6 +110,7 @@ static void entry_take(struct calls *calls, struct task *task, size_t depth, uin
 	task->path[task->depth++] =
 		(struct open_call){ function,	event->ts,    0,
 				    event->cpu, event->flags, event->preempt_count };
+	arguments_take(calls->printer->signatures, &task->path[depth], event);
 	calls->waiting = calls->over_ns ? NULL : task;
 }
 
@@ -130,11 +145,12 @@ static struct error *calls_event(struct consumer *consumer, const struct event *
 {
 	struct calls *calls = container_of(consumer, struct calls, stage.consumer);
 	int id = event->tid ?: -1 - event->cpu; /* the idle tasks all have the id 0 */
+	bool is_entry = event->type == calls->entry || event->type == calls->entry_with_caller;
 	struct task *task;
 	uint64_t depth;
 
 	calls->last_ts = MAX(calls->last_ts, event->ts);
-	if (event->type != calls->entry && event->type != calls->exit) {
+	if (!is_entry && event->type != calls->exit) {
 		waiting_show(calls);
 		return stage_event(consumer, event);
 	}
@@ -144,7 +160,7 @@ static struct error *calls_event(struct consumer *consumer, const struct event *
 	task = dict_add(&calls->tasks, &id, sizeof(id));
 	task->tid = event->tid;
 	strncpy(task->comm, event->comm, COMM_LENGTH_MAX);
-	if (event->type == calls->entry)
+	if (is_entry)
 		entry_take(calls, task, depth, number_named(event, "func"), event);
 	else
 		exit_take(calls, task, depth, number_named(event, "func"), event);
@@ -161,6 +177,8 @@ static void calls_prepare(struct consumer *consumer, struct event_type *type)
 	if (is_whole && text_equal(type->label, "ftrace:funcgraph_entry")) {
 		calls->entry = type;
 		kallsyms_preload(calls->printer->kallsyms);
+	} else if (is_whole && text_equal(type->label, "ftrace:fgraph_retaddr_entry")) {
+		calls->entry_with_caller = type;
 	} else if (is_whole && text_equal(type->label, "ftrace:funcgraph_exit")) {
 		calls->exit = type;
 	} else {

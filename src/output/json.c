@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ftctl/base/escape.h"
+#include "ftctl/base/text.h"
 #include "ftctl/output/line.h"
 
 void json_key_add(struct buffer *out, const char *name)
@@ -100,6 +101,17 @@ bool json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 	}
 	buffer_add_char(out, ']');
 	return false;
+}
+
+field_list fields_recorded(const struct event *event)
+{
+	field_list fields = event->type->shown;
+	const struct event_field *last = fields.count ? fields.items[fields.count - 1] : NULL;
+
+	if (last && last->storage == STORAGE_REST && text_equal(last->name, "args") &&
+	    event->size < last->offset + last->element_size)
+		fields.count--;
+	return fields;
 }
 
 static void labels_add(struct buffer *out, const field_list *fields, const struct event *event,

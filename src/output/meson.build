@@ -8,6 +8,7 @@ library_sources += files(
   'json.c',
   'printer.c',
   'program.c',
+  'signatures.c',
   'stack.c',
   'style.c',
   'table.c',

@@ -50,7 +50,7 @@ static void call_json_add(struct printer *printer, const struct call *call)
 {
 	struct buffer *out = &printer->sink->buffer;
 	auto_buffer struct buffer name = { 0 };
-	struct event entry = call->event;
+	struct event entry = call->event, arguments = call_arguments(call_own(call));
 
 	entry.ts = call_own(call)->start;
 	entry.cpu = call_own(call)->cpu;
@@ -63,15 +63,34 @@ static void call_json_add(struct printer *printer, const struct call *call)
 		buffer_add_text(out, "null");
 	else
 		buffer_add_unsigned(out, call->duration);
+	if (call_own(call)->parameters)
+		json_fields_add(out, printer->kallsyms, call_own(call)->parameters, &arguments);
 	buffer_add_text(out, "}\n");
+}
+
+/* "(file=0xffff8881, count=8)" */
+static void arguments_text_add(struct printer *printer, const struct open_call *call)
+{
+	const field_list *parameters = call->parameters ?: &(field_list){ 0 };
+	struct buffer *out = &printer->sink->buffer;
+	struct event arguments = call_arguments(call);
+
+	buffer_add_char(out, '(');
+	vector_each(field, parameters) {
+		buffer_add_if(out, field > parameters->items, ", ");
+		escape_terminal_text(out, (*field)->label);
+		buffer_add_char(out, '=');
+		text_field_add(out, printer->kallsyms, *field, &arguments);
+	}
+	buffer_add_char(out, ')');
 }
 
 static void call_text_add(struct printer *printer, const struct call *call)
 {
 	static const char *const around[][2] = {
-		[CALL_OPENS] = { "", "() {\n" },
+		[CALL_OPENS] = { "", " {\n" },
 		[CALL_CLOSES] = { "} /* ", " */\n" },
-		[CALL_IS_LEAF] = { "", "();\n" },
+		[CALL_IS_LEAF] = { "", ";\n" },
 		[CALL_UNFINISHED] = { "} /* ", ": its end was not seen */\n" },
 	};
 	struct buffer *out = &printer->sink->buffer;
@@ -92,6 +111,8 @@ static void call_text_add(struct printer *printer, const struct call *call)
 	buffer_add_repeated(out, ' ', 2 * call->depth);
 	buffer_add_text(out, around[call->stage][0]);
 	symbol_add(out, printer->kallsyms, call_own(call)->function, SYMBOL_MODULE);
+	if (call->stage == CALL_OPENS || call->stage == CALL_IS_LEAF)
+		arguments_text_add(printer, call_own(call));
 	buffer_add_text(out, around[call->stage][1]);
 }
 

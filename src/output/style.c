@@ -43,14 +43,17 @@ static void keyed_json_print(const struct style *style, struct buffer *out,
 
 static void json_print(const struct style *style, struct buffer *out, const struct event *event)
 {
+	field_list fields = fields_recorded(event);
+
 	buffer_add_text(out, style->opening);
-	json_fields_add(out, style->kallsyms, &event->type->shown, event);
+	json_fields_add(out, style->kallsyms, &fields, event);
 	buffer_add_char(out, '}');
 }
 
 void style_fields_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	const struct event_type *type = event->type;
+	field_list fields = fields_recorded(event);
 
 	buffer_add_text(out, style->opening);
 	if (type->site) {
@@ -64,7 +67,7 @@ void style_fields_print(const struct style *style, struct buffer *out, const str
 			   type->return_site ? SYMBOL_NAME : SYMBOL_OFFSET);
 		buffer_add_char(out, ')');
 	}
-	text_fields_add(out, style->kallsyms, &type->shown, event);
+	text_fields_add(out, style->kallsyms, &fields, event);
 }
 
 /* An event that was read from text. Only a stack has several lines. */
@@ -165,7 +168,7 @@ static void json_keys_make(struct arena *arena, const struct event_type *type, s
 	const char *before = arena_printf(arena, "%s,\"fields\":{", style->opening);
 
 	vector_each(field, &type->shown) {
-		if ((*field)->mark)
+		if ((*field)->mark || (*field)->storage == STORAGE_REST)
 			return;
 		key->text =
 			arena_printf(arena, "%s%s:", before, json_quoted(arena, (*field)->label));

@@ -124,8 +124,10 @@ static struct track *event_track(struct timeline *timeline, const struct event *
 static void arguments_add(struct timeline *timeline, struct buffer *out, const char *key,
 			  const struct event *event)
 {
+	field_list fields = fields_recorded(event);
+
 	buffer_printf(out, "\"%s\":{\"cpu\":%d", key, event->cpu);
-	json_fields_add(out, timeline->printer.kallsyms, &event->type->shown, event);
+	json_fields_add(out, timeline->printer.kallsyms, &fields, event);
 	event_stacks_add(out, FORMAT_JSON, event);
 	buffer_add_char(out, '}');
 }
@@ -241,6 +243,22 @@ static struct error *timeline_event(struct consumer *consumer, const struct even
 	return sink_offer(timeline->printer.sink);
 }
 
+static void call_details_add(struct printer *printer, struct buffer *out, const struct call *call)
+{
+	const struct open_call *own = call_own(call);
+	struct event arguments = call_arguments(own);
+	bool is_unfinished = call->stage == CALL_UNFINISHED;
+
+	if (!own->parameters) {
+		buffer_add_if(out, is_unfinished, ",\"args\":{\"unfinished\":true}");
+		return;
+	}
+	buffer_printf(out, ",\"args\":{%s\"event\":{\"cpu\":%d",
+		      is_unfinished ? "\"unfinished\":true," : "", own->cpu);
+	json_fields_add(out, printer->kallsyms, own->parameters, &arguments);
+	buffer_add_text(out, "}}");
+}
+
 /* An interrupt's calls stay inside the call that they delayed. */
 static void timeline_call(struct printer *printer, const struct call *call)
 {
@@ -256,8 +274,8 @@ static void timeline_call(struct printer *printer, const struct call *call)
 	symbol_add(&name, printer->kallsyms, call_own(call)->function, SYMBOL_NAME);
 	out = entry_start(timeline, event_track(timeline, &place), 'X', buffer_text(&name), start);
 	duration_add(out, start, start + call->duration);
-	buffer_add_text(out,
-			call->stage == CALL_UNFINISHED ? ",\"args\":{\"unfinished\":true}}" : "}");
+	call_details_add(printer, out, call);
+	buffer_add_char(out, '}');
 }
 
 /* sys_enter_read has the stem sys_read, and irq_handler_entry has irq_handler. */

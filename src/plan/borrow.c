@@ -7,15 +7,9 @@
 
 /* A note names nothing but these, whoever wrote it. */
 static const char *const files[] = {
-	GRAPH_LIST_FILE,
-	"max_graph_depth",
-	"tracing_on",
-	"trace_clock",
-	"buffer_size_kb",
-	"set_ftrace_pid",
-	"set_ftrace_notrace_pid",
-	"current_tracer",
-	"options/function-fork",
+	GRAPH_LIST_FILE,  "max_graph_depth",	   GRAPH_ARGUMENTS_FILE, "tracing_on",
+	"trace_clock",	  "buffer_size_kb",	   "set_ftrace_pid",	 "set_ftrace_notrace_pid",
+	"current_tracer", "options/function-fork",
 };
 
 static const char *field_prefix(struct arena *arena, const char *file)

@@ -90,6 +90,12 @@ static struct error *buffer_require(struct probe_context *context)
 	return NULL;
 }
 
+bool graph_has_arguments(struct probe_context *context)
+{
+	return feature_is_present(context->features, FEATURE_GRAPH_ARGUMENTS) &&
+	       context_kernel_types(context);
+}
+
 struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan,
 				    const string_list *patterns, bool is_alone,
 				    const char **instance)
@@ -107,6 +113,8 @@ struct error *graph_settings_borrow(struct probe_context *context, struct plan *
 			    (struct old_setting){ GRAPH_LIST_FILE,
 						  arena_printf(context->arena, "!%s", *pattern) });
 	old_setting_add(context, &borrowed, "max_graph_depth");
+	if (graph_has_arguments(context))
+		old_setting_add(context, &borrowed, GRAPH_ARGUMENTS_FILE);
 	if (feature_is_present(context->features, FEATURE_INSTANCE_GRAPH)) {
 		plan_borrow(plan, borrowed);
 		return NULL;

@@ -13,3 +13,5 @@
 struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan,
 				    const string_list *patterns, bool is_alone,
 				    const char **instance);
+/* Whether the kernel can record the arguments of each call, and its types can name them. */
+bool graph_has_arguments(struct probe_context *context);

@@ -80,6 +80,25 @@ static void event_read(struct plan *plan, const char *name)
 	vector_push(plan->arena, &plan->events, (struct planned_event){ { "ftrace", name } });
 }
 
+/* On some kernels an instance's option is the top level's, so that is borrowed and set too. */
+static void arguments_ask(struct plan *plan, const char *instance)
+{
+	plan_set(plan, PHASE_DEFINE, NULL, GRAPH_ARGUMENTS_FILE, "1");
+	if (instance)
+		plan_set(plan, PHASE_DEFINE, instance, GRAPH_ARGUMENTS_FILE, "1");
+}
+
+/* With the option funcgraph-retaddr, which is not ours to set, entries are of another type. */
+static void entries_with_callers_read(struct probe_context *context, struct plan *plan)
+{
+	struct kernel_files *files = context->catalog->files;
+	char *format;
+
+	if (!error_drop(files->read(files, plan->arena, "events/ftrace/fgraph_retaddr_entry/format",
+				    &format)))
+		event_read(plan, "fgraph_retaddr_entry");
+}
+
 struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 			   const probe_spec_list *specs, bool is_alone)
 {
@@ -104,6 +123,8 @@ struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 	if (tracer->is_graph && context->graph_depth)
 		plan_set(plan, PHASE_DEFINE, NULL, "max_graph_depth",
 			 arena_printf(plan->arena, "%" PRIu64, context->graph_depth));
+	if (tracer->is_graph && graph_has_arguments(context))
+		arguments_ask(plan, instance);
 	tracer_start(plan, instance, tracer->name);
 	for (int phase = 0; phase < PHASE_COUNT; phase++)
 		for (size_t i = first[phase]; i < plan->steps[phase].count; i++)
@@ -111,6 +132,8 @@ struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 	event_read(plan, tracer->event);
 	if (tracer->exit_event)
 		event_read(plan, tracer->exit_event);
+	if (tracer->is_graph)
+		entries_with_callers_read(context, plan);
 	return NULL;
 }
 

@@ -1,9 +1,10 @@
 /* Orders of events that a workload cannot bring about at will, through the consumers. */
 #include "ftctl/objtrace/objtrace.h"
+#include "ftctl/output/calls.h"
 #include "ftctl/stacks/stacks.h"
 #include "support.h"
 
-#define FIELD_COUNT_MAX 8
+#define FIELD_COUNT_MAX 9
 
 /* An event whose fields are 64-bit numbers with those names. */
 static struct event_type *type_make(struct arena *arena, struct event_name name, const char *fields)
@@ -66,6 +67,37 @@ static void test_an_address_with_another_birth_is_another_object(void **state)
 	}
 }
 
+/* No Debian kernel has this type of entry. */
+static void test_an_entry_with_its_caller_and_arguments(void **state)
+{
+	static const char notes[] = "signature\0"
+				    "10 a:1:s32 mode:2:u32,0=OFF,1=ON p:6:x64 q:7:u64";
+	struct printer *printer = line_printer_new(*state);
+	struct consumer *calls = calls_stage_new(printer, 0, 0);
+	struct event_type *entry =
+		type_make(*state, (struct event_name){ "ftrace", "fgraph_retaddr_entry" },
+			  "func depth retaddr args");
+	struct event_type *exit =
+		type_make(*state, (struct event_name){ "ftrace", "funcgraph_exit" }, "func depth");
+
+	printer_connect(*state, printer);
+	printer->format = FORMAT_TEXT;
+	printer->signatures = signatures_from_notes(*state, cursor_over(notes, sizeof(notes)));
+	entry->fields.items[3].storage = STORAGE_REST;
+	calls->prepare(calls, entry);
+	calls->prepare(calls, exit);
+	for (uint64_t function = 0x10; function <= 0x20; function += 0x10) {
+		event_pass(
+			calls, entry, 1,
+			(struct numbers){
+				"", { function, 0, 0x99, UINT32_MAX, 0xbad00000001, 3, 4, 5, 6 } });
+		event_pass(calls, exit, 1, (struct numbers){ "", { function } });
+	}
+	assert_contains(buffer_text(&printer->sink->buffer),
+			"| 0x10(a=-1, mode=1(ON), p=0x6, q=(unavailable));\n");
+	assert_contains(buffer_text(&printer->sink->buffer), "| 0x20();\n");
+}
+
 static void test_an_event_never_gets_the_stack_of_another_task(void **state)
 {
 	struct event_type *plain = type_make(*state, (struct event_name){ "sys", "plain" }, "n");
@@ -94,6 +126,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(test_an_address_with_another_birth_is_another_object),
+		TEST(test_an_entry_with_its_caller_and_arguments),
 		TEST(test_an_event_never_gets_the_stack_of_another_task)
 	};
 

@@ -17,8 +17,8 @@ struct capture {
 	struct sink *output; /* of the consumer; or NULL. Call sink_finish() on it afterwards */
 	/* Where the pages go. The consumer then gets a file's events just before it is written. */
 	const char *record_path;
-	const struct buffer *record_notes; /* that the consumer has for the file */
-	bool keeps_ring;		   /* only the newest pages, and only when asked */
+	struct buffer *record_notes; /* that the consumer has for the file */
+	bool keeps_ring;	     /* only the newest pages, and only when asked */
 
 	string_list command; /* or empty */
 	pid_t pid;	     /* or 0 */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ftctl/output/line.h"
+#include "ftctl/output/signatures.h"
 
 enum call_stage {
 	CALL_OPENS, /* it calls others, and CALL_CLOSES or CALL_UNFINISHED will follow */
@@ -15,6 +16,8 @@ struct open_call {
 	uint64_t inner_ns; /* in the calls that it made and that were shown */
 	int cpu;
 	uint8_t flags, preempt_count;
+	const field_list *parameters; /* NULL unless its arguments are known */
+	uint64_t words[CALL_WORD_COUNT];
 };
 
 struct call {
@@ -28,4 +31,10 @@ struct call {
 static inline const struct open_call *call_own(const struct call *call)
 {
 	return &call->path[call->depth];
+}
+
+/* What the fields in `parameters` are read from. */
+static inline struct event call_arguments(const struct open_call *call)
+{
+	return (struct event){ .data = (const char *)call->words, .size = sizeof(call->words) };
 }

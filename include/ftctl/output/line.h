@@ -60,6 +60,9 @@ void text_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 void text_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
 		     const struct event *event);
 
+/* The shown fields, without a tracer's "args" if this record has none. */
+field_list fields_recorded(const struct event *event);
+
 /* The start of an object, up to and with the member "comm". */
 void json_head_add(struct buffer *out, struct head_cache *cache, const char *type,
 		   const struct event *event);

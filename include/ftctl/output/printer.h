@@ -11,7 +11,8 @@ struct printer {
 	struct sink *sink;
 	enum output_format format;
 	struct kallsyms *kallsyms;
-	struct constants *constants; /* or NULL */
+	struct constants *constants;   /* or NULL */
+	struct signatures *signatures; /* for the arguments of calls; or NULL */
 	struct head_cache heads;
 };
 

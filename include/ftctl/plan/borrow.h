@@ -12,6 +12,7 @@
 #include "ftctl/kernel/synthetic.h"
 
 #define BORROW_NOTE_STEM "loan"
+#define GRAPH_ARGUMENTS_FILE "options/funcgraph-args"
 #define GRAPH_LIST_FILE "set_graph_function"
 
 struct old_setting {

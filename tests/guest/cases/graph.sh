@@ -4,8 +4,8 @@ before=$(state_print)
 is_put_back() { same "$(state_print)" "$before"; }
 
 run ftctl trace graph:vfs_read --depth 2 -- "${reads[@]}"
-same "$(grep -c '| vfs_read() {$' out)" 3
-same "$(grep -Ec '[0-9]\.[0-9]{3} us \|   read_zero\(\);$' out)" 3
+same "$(grep -c '| vfs_read(.*) {$' out)" 3
+same "$(grep -Ec '[0-9]\.[0-9]{3} us \|   read_zero\(.*\);$' out)" 3
 # An interrupt just before a call's exit is recorded at the call's own depth, and so hides its end.
 has out ' us \| } /\* vfs_read \*/$'
 same "$(grep -Ec '\| } /\* vfs_read(: its end was not seen)? \*/$' out)" 3
