@@ -273,10 +273,10 @@ struct error *typed_sites_watch(struct chain *chain)
 
 		if (chain->request->only.count || !chain->request->at.count)
 			context_note(context,
-				     "the object's type is not known%s%s, so no function that "
+				     "the object's type is not known, so no function that "
 				     "takes it is watched: cast it, as in ((struct name "
-				     "*)arg1)->member, or add places with --at",
-				     problem ? ": " : "", problem ?: "");
+				     "*)arg1)->member, or add places with --at%s%s",
+				     problem ? "; " : "", problem ?: "");
 		return NULL;
 	}
 	TRY(candidates_find(&survey));

@@ -7,6 +7,8 @@
  *   _fth1 & 2                               as its filter
  */
 
+#include <ctype.h>
+
 #include "condition.h"
 #include "ftctl/base/cursor.h"
 #include "ftctl/base/suggest.h"
@@ -90,6 +92,17 @@ static struct error *number_bind(struct arena *arena, struct filter *node,
 				 node->operand);
 	node->literal = arena_printf(arena, is_signed ? "%" PRId64 : "%" PRIu64, node->number);
 	return NULL;
+}
+
+static struct error *enum_explain(const struct probe *probe, const struct filter *node,
+				  struct error *error)
+{
+	const char *problem = probe->context->kernel_types_problem;
+
+	if (error && problem && !probe->target->kind->is_user &&
+	    isupper((unsigned char)*node->literal))
+		return error_hint(error, "an enum's values have no names: %s", problem);
+	return error;
 }
 
 /* The reading that says what a field is. Where sites differ in width, any number may occur. */
@@ -238,7 +251,7 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 	if (reading.unavailable)
 		return error_new("cannot filter by %s: %s", node->operand, reading.unavailable);
 	if (reading.form == FORM_NUMBER)
-		return number_bind(arena, node, &reading);
+		return enum_explain(probe, node, number_bind(arena, node, &reading));
 	if (!reading_is_string(&reading))
 		return error_new("a filter cannot test %s, which is neither a number nor text",
 				 node->operand);

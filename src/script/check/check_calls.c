@@ -42,9 +42,12 @@ static struct error *unknown_name_error(struct checker *checker, const struct no
 	error = check_error(checker, node, "there is no %s %s",
 			    node->kind == NODE_CALL ? "function" : "builtin or constant",
 			    node->text);
-	if (node->kind == NODE_NAME && isupper((unsigned char)*node->text))
-		return error_hint(error, "headers are not read: give it a value with #define");
-	return suggest_hint(error, &suggestions);
+	if (node->kind != NODE_NAME || !isupper((unsigned char)*node->text))
+		return suggest_hint(error, &suggestions);
+	if (checker->script->context->kernel_types_problem)
+		return error_hint(error, "give it a value with #define; or if it is an enum's: %s",
+				  checker->script->context->kernel_types_problem);
+	return error_hint(error, "headers are not read: give it a value with #define");
 }
 
 static struct error *argument_type_check(struct checker *checker, const struct node *call,

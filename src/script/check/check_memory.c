@@ -115,6 +115,10 @@ struct error *member_check(struct checker *checker, struct node *node)
 			return element_check(checker, node, i);
 	if (type->kind == KIND_TUPLE && isdigit((unsigned char)*node->text))
 		return element_check(checker, node, node->number);
+	if (type->kind == KIND_POINTER && type->c->kind == TYPE_VOID &&
+	    checker->script->context->kernel_types_problem)
+		return check_error(checker, node, "cannot find the member %s: %s", node->text,
+				   checker->script->context->kernel_types_problem);
 	if ((type->kind != KIND_POINTER && type->kind != KIND_OBJECT) ||
 	    !type_is_aggregate(type->c))
 		return error_hint(check_error(checker, node, "this is %s, which has no member %s",
