@@ -1,9 +1,30 @@
 #include "source.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_symbols.h"
 
-struct error *line_points_find(struct lookup *lookup, struct dwarf_file *dwarf,
-			       code_point_list *points)
+/* Calls that pass through a copy go unseen, and DWARF cannot tell one from a macro's next step. */
+static void repeats_note(struct lookup *lookup, struct elf_file *elf, const code_point_list *points)
+{
+	string_list places = { 0 };
+
+	vector_each(point, points) {
+		const struct elf_symbol *function =
+			point->repeat ? elf_function_at(elf, point->repeat) : NULL;
+
+		if (function)
+			strings_printf(lookup->arena, &places, "%s+%" PRIu64, function->name,
+				       point->repeat - function->address);
+	}
+	if (places.count)
+		context_note(lookup->context,
+			     "%s also has code at %s, which is not probed: the rest of a macro, or "
+			     "a copy by the compiler",
+			     lookup->spec->name, text_join_some(lookup->arena, &places, 3));
+}
+
+struct error *line_points_find(struct lookup *lookup, struct elf_file *elf,
+			       struct dwarf_file *dwarf, code_point_list *points)
 {
 	const struct probe_spec *spec = lookup->spec;
 	const char *colon = strrchr(spec->name, ':');
@@ -14,6 +35,7 @@ struct error *line_points_find(struct lookup *lookup, struct dwarf_file *dwarf,
 		return error_new("a source line takes neither a return probe nor an offset");
 	TRY(dwarf_line_points(dwarf, arena_strndup(lookup->arena, spec->name, colon - spec->name),
 			      line, points));
+	repeats_note(lookup, elf, points);
 	return context_limit_check(lookup->context, points->count, "probe a line of a caller");
 }
 

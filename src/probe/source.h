@@ -4,8 +4,8 @@
 #include "ftctl/probe/lookup.h"
 
 /* The points of the spec's FILE:LINE. There is one at least. */
-struct error *line_points_find(struct lookup *lookup, struct dwarf_file *dwarf,
-			       code_point_list *points);
+struct error *line_points_find(struct lookup *lookup, struct elf_file *elf,
+			       struct dwarf_file *dwarf, code_point_list *points);
 /* Whether the spec's name, which is no symbol, is to be looked for as an inlined function. */
 bool spec_may_be_inlined(const struct probe_spec *spec);
 /* The copies of that function; none is no error. */

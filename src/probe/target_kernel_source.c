@@ -1,9 +1,9 @@
 /*
  * Kprobes by the kernel's DWARF: source lines, inlined functions and locals. DWARF has the
  * addresses of the link, and the kernel moves when it boots, so sites and globals are given by
- * symbol. With line 465 at 0xffffffff81368607, 'k:fs/read_write.c:465 count nr_cpu_ids' starts as
+ * symbol. With line 470 at 0xffffffff81368617, 'k:fs/read_write.c:470 count nr_cpu_ids' starts as
  *
- *   p:GROUP/NAME vfs_read+135 count=%r12:u64 nr_cpu_ids=@_stext+29612340:u32
+ *   p:GROUP/NAME vfs_read+151 count=%dx:u64 nr_cpu_ids=@_stext+29608208:u32
  */
 #include "target_kernel_source.h"
 
@@ -73,7 +73,7 @@ struct error *kernel_line_resolve(struct lookup *lookup)
 	if (!dwarf)
 		return error_new("cannot find the line %s: %s", spec->name,
 				 context_kernel_dwarf_lack(lookup->context));
-	error = line_points_find(lookup, dwarf, &points);
+	error = line_points_find(lookup, lookup->context->vmlinux.elf, dwarf, &points);
 	if (error && strstr(error->message, "source file"))
 		return error_hint(error,
 				  "if the file is a module's: ftctl reads no DWARF of modules");

@@ -174,7 +174,7 @@ static struct error *line_resolve(struct lookup *lookup, struct user_file *file)
 		return error_hint(error_new("cannot find the line %s: %s", lookup->spec->name,
 					    file->dwarf_problem),
 				  "build it with -g, or install its debug package");
-	TRY(line_points_find(lookup, file->dwarf, &points));
+	TRY(line_points_find(lookup, file->elf, file->dwarf, &points));
 	return points_add(lookup, file, &points);
 }
 

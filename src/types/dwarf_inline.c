@@ -4,8 +4,8 @@
  *
  *   subprogram  file_ppos             no code
  *   subprogram  ksys_read
- *     inlined_subroutine              origin file_ppos, entry_pc ksys_read+67
- *       formal_parameter              origin file, in %r12
+ *     inlined_subroutine              origin file_ppos, entry_pc ksys_read+70
+ *       formal_parameter              origin file, in %rbp
  */
 #include "dwarf_private.h"
 #include "ftctl/base/text.h"

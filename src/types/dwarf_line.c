@@ -1,11 +1,15 @@
 /*
- * Finds a source line in the code. The line table has many rows for one line: one for each of its
- * statements, in each copy that inlining made. A probe at all of them would fire several times in
- * one pass, so each copy gets only its first. For line 7 of a function that is inlined twice:
+ * Finds a source line in the code. The line table has many rows for one line, and a probe should
+ * fire once each time that the line runs. So the rows are sorted by the function or inlined copy
+ * that they belong to, and each of those gets one point:
  *
  *   0x1140   line 7, in the copy within read()     a point
  *   0x1152   line 7, in the same copy
  *   0x11c8   line 7, in the copy within write()    a point
+ *
+ * The optimiser also repeats a statement on several paths through one function. gcc marks exactly
+ * where each statement starts, so there every row for the line's first column is a point. But all
+ * steps of a macro have one column too. They show by following one another, and get one point.
  */
 #include <limits.h>
 
@@ -19,10 +23,19 @@ struct owner {
 	uint64_t line;	 /* where it is declared */
 };
 
-struct copy {
-	struct code_point point;
-	const void *function; /* the DIE of the function that has the code */
+struct row {
+	uint64_t address;
+	int column;
 	bool is_cold;
+	bool follows_same; /* the file's statement before it has the same line and column */
+	die_list scopes;   /* those of its owner */
+};
+
+struct copy {
+	VECTOR(struct row) rows;
+	const void *function; /* the DIE of the function that has the code */
+	bool is_stray;	      /* DWARF has no scope for the owner */
+	bool marks_statements;
 };
 
 struct line_search {
@@ -35,6 +48,8 @@ struct line_search {
 	struct map by_owner; /* those copies, by the DIE of their owner */
 
 	Dwarf_Die *unit;
+	bool marks_statements;
+	int last_column;	/* of the last statement, if that was on the line; or -1 */
 	uint64_t function_line; /* in this unit; UINT64_MAX until it is needed */
 };
 
@@ -148,16 +163,15 @@ static void owner_find(const struct line_search *search, die_list *path, uint64_
 	}
 }
 
-static void copy_add(struct line_search *search, uint64_t address)
+static void row_add(struct line_search *search, uint64_t address, int column)
 {
 	struct dwarf_file *dwarf = search->dwarf;
 	const struct elf_symbol *symbol = elf_function_at(dwarf->elf, address);
-	bool is_cold = symbol && symbol_is_fragment(symbol->name), is_stray;
 	struct owner owner = { 0 };
 	die_list path = { 0 };
 	struct copy *copy;
-	size_t last;
-	Dwarf_Die scope;
+	bool is_stray;
+	uintptr_t key;
 
 	if (!scopes_collect(dwarf, search->unit, address, 0, &path))
 		return;
@@ -168,29 +182,25 @@ static void copy_add(struct line_search *search, uint64_t address)
 	is_stray = owner.line < search->function_line;
 	if (is_stray || !owner.line)
 		owner.scopes = path;
-	last = owner.scopes.count - 1;
-	scope = owner.scopes.items[last];
-	copy = map_get_number(&search->by_owner, (uintptr_t)scope.addr);
-	/* The unlikely part of a function can lie before the rest. */
-	if (copy && (!copy->is_cold || is_cold))
-		return;
+	key = (uintptr_t)owner.scopes.items[owner.scopes.count - 1].addr;
+	copy = map_get_number(&search->by_owner, key);
 	if (!copy) {
-		copy = arena_make(dwarf->arena, struct copy);
+		copy = arena_init(dwarf->arena, struct copy, .function = path.items->addr,
+				  .is_stray = is_stray,
+				  .marks_statements = search->marks_statements);
 		vector_push(dwarf->arena, &search->copies, copy);
-		map_put_number(dwarf->arena, &search->by_owner, (uintptr_t)scope.addr, copy);
+		map_put_number(dwarf->arena, &search->by_owner, key, copy);
 	}
-	*copy = (struct copy){ { address, .lacks_scope = true }, path.items->addr, is_cold };
-	if (is_stray)
-		return;
-	scopes_collect(dwarf, &scope, address, 0, &owner.scopes);
-	copy->point = point_build(dwarf, &owner.scopes, last, address, search->line);
+	vector_push(dwarf->arena, &copy->rows,
+		    (struct row){ address, column, symbol && symbol_is_fragment(symbol->name),
+				  column == search->last_column, owner.scopes });
 }
 
 static void row_consider(struct line_search *search, Dwarf_Line *row)
 {
 	bool is_statement = false, is_end = true;
 	Dwarf_Addr address;
-	int line;
+	int line, column = 0;
 
 	if (!source_matches(dwarf_linesrc(row, NULL, NULL), search->file))
 		return;
@@ -202,8 +212,25 @@ static void row_consider(struct line_search *search, Dwarf_Line *row)
 		return;
 	if ((unsigned int)line > search->line && (unsigned int)line < search->next_line)
 		search->next_line = line;
+	dwarf_linecol(row, &column);
 	if ((unsigned int)line == search->line)
-		copy_add(search, address);
+		row_add(search, address, column);
+	search->last_column = (unsigned int)line == search->line ? column : -1;
+}
+
+/* gcc does from version 8 on, when it optimises. Only then does it write rows that start none. */
+static bool marks_statements(Dwarf_Die *unit, Dwarf_Lines *rows, size_t count)
+{
+	Dwarf_Attribute attribute;
+	const char *producer = dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute));
+	const char *language = text_after(producer ?: "", "GNU ");
+	bool is_statement = true;
+
+	if (!language || strtoul(strchrnul(language, ' '), NULL, 10) < 8)
+		return false;
+	for (size_t i = 0; i < count && is_statement; i++)
+		dwarf_linebeginstatement(dwarf_onesrcline(rows, i), &is_statement);
+	return !is_statement;
 }
 
 static void units_search(struct line_search *search)
@@ -219,6 +246,8 @@ static void units_search(struct line_search *search)
 		    dwarf_getsrclines(unit, &rows, &count) != 0)
 			continue;
 		search->unit = unit;
+		search->marks_statements = marks_statements(unit, rows, count);
+		search->last_column = -1;
 		search->function_line = UINT64_MAX;
 		for (size_t i = 0; i < count; i++)
 			row_consider(search, dwarf_onesrcline(rows, i));
@@ -228,9 +257,58 @@ static void units_search(struct line_search *search)
 /* A row outside all copies is most likely part of one that the same function has. */
 static bool is_counted(const struct line_search *search, const struct copy *copy)
 {
-	return copy->point.lacks_scope &&
+	return copy->is_stray &&
 	       vector_any(other, &search->copies,
-			  (*other)->function == copy->function && !(*other)->point.lacks_scope);
+			  (*other)->function == copy->function && !(*other)->is_stray);
+}
+
+static struct code_point row_point(const struct line_search *search, const struct copy *copy,
+				   struct row *row)
+{
+	size_t owner = row->scopes.count - 1;
+	Dwarf_Die scope = row->scopes.items[owner];
+
+	if (copy->is_stray)
+		return (struct code_point){ row->address, .lacks_scope = true };
+	scopes_collect(search->dwarf, &scope, row->address, 0, &row->scopes);
+	return point_build(search->dwarf, &row->scopes, owner, row->address, search->line);
+}
+
+static void first_column_keep(struct copy *copy)
+{
+	int first = INT_MAX;
+	size_t kept = 0;
+
+	vector_each(row, &copy->rows)
+		first = MIN(first, row->column);
+	vector_each(row, &copy->rows)
+		if (row->column == first)
+			copy->rows.items[kept++] = *row;
+	copy->rows.count = kept;
+}
+
+static void points_add(const struct line_search *search, struct copy *copy, code_point_list *points)
+{
+	struct arena *arena = search->dwarf->arena;
+	struct code_point *point;
+	struct row *first, *repeat;
+
+	if (copy->marks_statements)
+		first_column_keep(copy);
+	/* Without columns, or without its copy's scope, a row may be any part of the line. */
+	if (copy->marks_statements && !copy->is_stray && copy->rows.items->column &&
+	    !vector_any(row, &copy->rows, row > copy->rows.items && row->follows_same)) {
+		vector_each(row, &copy->rows)
+			if (row == copy->rows.items || row->address != row[-1].address)
+				vector_push(arena, points, row_point(search, copy, row));
+		return;
+	}
+	/* The unlikely part of a function can lie before the rest. */
+	first = vector_find(row, &copy->rows, !row->is_cold) ?: copy->rows.items;
+	point = vector_push(arena, points, row_point(search, copy, first));
+	repeat = vector_find(row, &copy->rows, row->address != first->address);
+	if (repeat && copy->marks_statements)
+		point->repeat = repeat->address;
 }
 
 struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
@@ -244,7 +322,7 @@ struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsi
 	units_search(&search);
 	vector_each(copy, &search.copies)
 		if (!is_counted(&search, *copy))
-			vector_push(dwarf->arena, points, (*copy)->point);
+			points_add(&search, *copy, points);
 	if (points->count)
 		return NULL;
 	if (!search.file_seen)

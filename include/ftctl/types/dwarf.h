@@ -12,6 +12,8 @@ struct code_point {
 	variable_list variables;
 	const struct type *returns; /* of the function around it */
 	bool lacks_scope;	    /* DWARF does not say whose variables apply, so it has none */
+	/* Of a macro's line: where it has more code, which may be a step or a copy; or 0. */
+	uint64_t repeat;
 };
 
 typedef VECTOR(struct code_point) code_point_list;
@@ -27,7 +29,7 @@ uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf);
  * locals too. False if no function with DWARF holds it.
  */
 bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_point *point);
-/* Where a source line starts, once in each function or inlined copy that has it. */
+/* Where a source line starts, in each function or inlined copy that has it. */
 struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
 				code_point_list *points);
 /* Where each inlined copy of a function starts, with its parameters. There may be none. */
