@@ -13,3 +13,13 @@ machine_make() {
 	ln -s ../../../values "$process/map_files/555555555000-555555556000"
 	ln -s 4242 "$2/proc/4243"
 }
+
+# described WORD...: ftctl on the machine whose root is the current folder.
+described() {
+	local status
+	ftctl-described last "$@" ';'
+	status=$(tail -n 1 last.err)
+	cat last.out
+	head -n -1 last.err >&2
+	return "${status#exit }"
+}
