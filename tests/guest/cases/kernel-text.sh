@@ -25,7 +25,14 @@ run ftctl stream --no-follow --instance oracle -o ours
 rmdir "$instance"
 
 # A task's name is looked up when the buffer is read, so each line is compared from its id on.
-awk 'FNR == 1 {file++} /^#/ || /^$/ {next}
+# Newer kernels add 0x and what a pointer leads to in a system call, and spell openat in a way of
+# its own. 5.10 lacks the last of the flags.
+awk 'function plain(text) {
+		gsub(/ \([0-9a-f:]*(, \.\.\.)?\)| "[^"]*"(\.\.\.)?/, "", text); gsub(/: 0x/, ": ", text)
+		sub(/sys_openat\(.*/, "", text)
+		return text
+	}
+	FNR == 1 {file++} /^#/ || /^$/ {next}
 	{at = index($0, " [00")}
 	file == 1 && !at {kernel[lines] = kernel[lines] "\\n" $0; next}
 	{line = substr($0, at - 8); sub(/^[^0-9]*/, "", line)}
@@ -33,7 +40,11 @@ awk 'FNR == 1 {file++} /^#/ || /^$/ {next}
 	{
 		name = substr(line, index(line, ": ") + 2); sub(/[:( ].*/, "", name)
 		if (!seen[name]++ && name !~ /^sys_/) print name >"types"
-		if (line != kernel[++ours] && !differs[name]++) {print name >"different"; print kernel[ours] "\n" line}
+		wanted = kernel[++ours]
+		if (name ~ /^sys_/ && wanted ~ /\(.*(0x|flags: O_)/) {wanted = plain(wanted); line = plain(line)}
+		at = index(line, "] ") + 6
+		if (substr(wanted, at, 1) == " ") line = substr(line, 1, at - 1) substr(line, at + 1)
+		if (line != wanted && !differs[name]++) {print name >"different"; print wanted "\n" line}
 	}
 	END {if (ours != lines) {print lines " lines, and " ours " of ours"; exit 1}}' kernel ours >examples
 (($(wc -l <types) >= 150)) || fail "only $(wc -l <types) types fired besides system calls"
