@@ -4,6 +4,7 @@ library_sources += files(
   'comms.c',
   'conditions.c',
   'guardian.c',
+  'misses.c',
   'reader.c',
   'recorder.c',
   'run.c',

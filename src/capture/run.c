@@ -22,6 +22,7 @@
 #include "ftctl/capture/settings.h"
 #include "ftctl/plan/counters.h"
 #include "ftctl/tracefs/journal.h"
+#include "misses.h"
 #include "watch.h"
 
 /* A process that makes threads all the time would never let the search for them end. */
@@ -63,8 +64,7 @@ static struct error *process_attach(struct run *run)
 	else if (capture->command.count)
 		TRY(child_fork(plan->arena, &capture->command, &run->child));
 	if (run->child.pid && !capture->pid && capture_limits_tasks(capture))
-		plan_follow_tasks(plan, PHASE_INSTANCE,
-				  arena_printf(plan->arena, "%d", run->child.pid));
+		tasks_plan(plan, arena_printf(plan->arena, "%d", run->child.pid));
 	pid = run->child.pid ?: capture->pid;
 	if (!pid)
 		return NULL;
@@ -270,7 +270,7 @@ static struct error *run_finish(struct run *run)
 
 		errors = error_join(errors, tracefs_write(capture->tracefs, path, "0"));
 	}
-	errors = error_join(errors, plan_probe_misses(capture->tracefs, plan, losses));
+	errors = error_join(errors, misses_count(capture, plan));
 	errors = error_join(errors, full_tables_count(capture->catalog, plan, losses));
 	/* The kernel's tables have been read for the last time, so the triggers may go. */
 	run->stage = RUN_DRAINING;

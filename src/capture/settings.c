@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/plan/counters.h"
 #include "ftctl/symbols/process.h"
 
 #define BUFFER_DEFAULT_MAX (UINT64_C(4) << 20)
@@ -47,6 +48,29 @@ static const char *cpu_mask(struct arena *arena, const int_list *cpus)
 	return text_join(arena, &words, ",");
 }
 
+static void cpus_plan(struct plan *plan, const char *instance, const int_list *cpus)
+{
+	string_list instances = counting_instances(plan, instance);
+
+	vector_push(plan->arena, &instances, instance);
+	vector_each(each, &instances)
+		plan_set(plan, PHASE_INSTANCE, *each, "tracing_cpumask",
+			 cpu_mask(plan->arena, cpus));
+}
+
+void tasks_plan(struct plan *plan, const char *tids)
+{
+	string_list counting = counting_instances(plan, plan->task_instance);
+
+	plan_follow_tasks(plan, PHASE_INSTANCE, tids);
+	vector_each(instance, &counting) {
+		plan_set(plan, PHASE_INSTANCE, *instance, "trace_options", "event-fork");
+		plan_add(plan, PHASE_INSTANCE,
+			 (struct step){ STEP_APPEND, *instance, "set_event_pid", tids,
+					.subject = "limit the capture to the process" });
+	}
+}
+
 struct error *threads_plan(struct plan *plan, pid_t pid, bool *found_new)
 {
 	string_list words = { 0 };
@@ -60,7 +84,7 @@ struct error *threads_plan(struct plan *plan, pid_t pid, bool *found_new)
 	}
 	*found_new = words.count > 0;
 	if (*found_new)
-		plan_follow_tasks(plan, PHASE_INSTANCE, text_join(plan->arena, &words, " "));
+		tasks_plan(plan, text_join(plan->arena, &words, " "));
 	return NULL;
 }
 
@@ -73,8 +97,7 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 	/* At the top level, the other CPUs' rings just stay unread. */
 	vector_each(buffer, &plan->buffers)
 		if (capture->cpus.count && *buffer)
-			plan_set(plan, PHASE_INSTANCE, *buffer, "tracing_cpumask",
-				 cpu_mask(plan->arena, &capture->cpus));
+			cpus_plan(plan, *buffer, &capture->cpus);
 	if (capture->pid && capture_limits_tasks(capture))
 		TRY(threads_plan(plan, capture->pid, &found_new));
 	if ((plan->starts_closed || plan->has_stop) &&

@@ -21,6 +21,7 @@ static struct capture capture_make(struct session *session)
 	return (struct capture){ session->tracefs,
 				 session->context.catalog,
 				 session->reporter,
+				 session->context.features,
 				 .command = settings->command,
 				 .pid = (pid_t)settings->pid,
 				 .whole_system = settings->whole_system,

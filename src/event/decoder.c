@@ -40,6 +40,15 @@ static struct event_type *type_of(struct decoder *decoder, const struct record *
 	return decoder->types[id];
 }
 
+/* Its flags are not the task's: all ones, or on 5.10 "interrupts are off". Its site tells then. */
+static bool is_of_uprobe(const struct event *event)
+{
+	if (event->flags == EVENT_FLAGS_OF_UPROBE)
+		return true;
+	return event->flags && event->type->site && event->type->site->size == 8 &&
+	       (int64_t)field_number(event->type->site, event) > 0;
+}
+
 struct error *decoder_pass(struct decoder *decoder, const struct record *record, int cpu)
 {
 	struct event_type *type = type_of(decoder, record);
@@ -64,7 +73,7 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 				.data = record->data,
 				.size = record->size,
 				.instance = decoder->instance };
-	if (event.flags == EVENT_FLAGS_OF_UPROBE)
+	if (is_of_uprobe(&event))
 		event.flags = event.preempt_count = 0;
 	if (type->comm) {
 		struct value name = field_value(type->comm, &event);

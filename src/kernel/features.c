@@ -26,12 +26,11 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 			   "CONFIG_HIST_TRIGGERS, in Linux 5.16 or later", "hist", .file = "README",
 			   "division(/)" },
 	[FEATURE_SYNTHETIC] = { "synthetic events",
-				"objtrace, scripts, call graphs, and histograms in the kernel",
+				"objtrace, scripts, and histograms in the kernel",
 				"CONFIG_SYNTH_EVENTS", "synth", .file = "README",
 				"synthetic_events" },
-	[FEATURE_PLAIN_HIST] = { "plain hist triggers",
-				 "hist: triggers, and counting oversized events",
-				 "CONFIG_HIST_TRIGGERS", "hist", true, "README", "hist trigger" },
+	[FEATURE_PLAIN_HIST] = { "plain hist triggers", "hist: triggers", "CONFIG_HIST_TRIGGERS",
+				 "hist", true, "README", "hist trigger" },
 	[FEATURE_RETURN_ARGUMENTS] = { "arguments at return",
 				       "a function's arguments in kr: probes",
 				       "CONFIG_KPROBE_EVENTS, in a Linux later than 6.1", NULL,
@@ -48,6 +47,25 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 	[FEATURE_USER_STACKS] = { "user stacks", "--ustack, and ustack in scripts",
 				  "CONFIG_USER_STACKTRACE_SUPPORT", NULL, true,
 				  .function = "stack_trace_save_user" },
+	[FEATURE_RETURN_STACKS] = { "stacks past returns", "whole kernel stacks under a kr: probe",
+				    "CONFIG_KRETPROBES, in Linux 5.16 or later", NULL, true,
+				    .function = "kretprobe_trampoline", .is_inverse = true },
+	[FEATURE_EXACT_MISSES] = { "exact misses",
+				   "telling a kprobe's misses from its failed reads",
+				   "CONFIG_KPROBES, in Linux 5.14 or later", NULL, true,
+				   .function = "aggr_fault_handler", .is_inverse = true },
+	[FEATURE_SYMBOL_STRINGS] = { "symbol strings", "the type symstr",
+				     "CONFIG_PROBE_EVENTS, in Linux 6.1 or later", NULL, true,
+				     "README", "symstr" },
+	[FEATURE_CHARACTERS] = { "character fetches", "the type char, in the kernel's syntax",
+				 "CONFIG_PROBE_EVENTS, in a Linux later than 6.1", NULL, true,
+				 "README", " char, string" },
+	[FEATURE_FILE_NAMES] = { "file name fetches", "the types %pd and %pD",
+				 "CONFIG_PROBE_EVENTS, in a Linux later than 6.1", NULL, true,
+				 "README", "%pd/%pD" },
+	[FEATURE_ARGUMENT_NAMES] = { "argument names", "parameters by name, in the kernel's syntax",
+				     "CONFIG_PROBE_EVENTS_BTF_ARGS, in a Linux later than 6.1",
+				     NULL, true, "README", "<argname>" },
 	[FEATURE_BTF] = { "BTF", "names and C paths in the kernel", "CONFIG_DEBUG_INFO_BTF",
 			  "btf" },
 };
@@ -120,8 +138,8 @@ static enum finding feature_find(struct features *features, const struct feature
 		return FINDING_UNKNOWN;
 	vector_each(symbol, symbols)
 		if (text_equal(symbol->name, row->function))
-			return FINDING_PRESENT;
-	return FINDING_ABSENT;
+			return row->is_inverse ? FINDING_ABSENT : FINDING_PRESENT;
+	return row->is_inverse ? FINDING_PRESENT : FINDING_ABSENT;
 }
 
 static enum finding finding_of(struct features *features, enum feature feature)

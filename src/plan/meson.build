@@ -4,4 +4,5 @@ library_sources += files(
   'plan.c',
   'relay.c',
   'shell.c',
+  'syntax.c',
 )

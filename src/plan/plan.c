@@ -2,6 +2,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/kernel/trigger.h"
+#include "syntax.h"
 
 struct plan *plan_new(struct arena *arena, const char *instance)
 {
@@ -279,6 +280,8 @@ void plan_follow_tasks(struct plan *plan, enum phase phase, const char *tids)
 static struct error *step_check(const struct step *step, struct features *features)
 {
 	TRY(feature_require(features, step->needs, "that"));
+	if (step->action == STEP_DEFINE)
+		TRY(definition_syntax_check(step->text, features));
 	if (step->hist)
 		TRY(hist_limits_check(&step->hist->hist));
 	if (step->synthetic)

@@ -61,6 +61,20 @@ struct hist relay_shared_rows(struct arena *arena)
 			      .size = hist_size_per_cpu(ROWS_PER_CPU) };
 }
 
+/* The step that was added last says, if it is refused, what it was for. */
+static void purpose_set(struct plan *plan, enum phase phase, const char *purpose)
+{
+	plan->steps[phase].items[plan->steps[phase].count - 1].subject = purpose;
+}
+
+bool switch_needs_own_event(struct plan *plan, struct features *features, struct event_name event)
+{
+	bool is_first = map_add(plan->arena, &plan->switches, event_name_text(plan->arena, event));
+
+	return !is_first && (feature_is_absent(features, FEATURE_SYNTHETIC) ||
+			     feature_is_absent(features, FEATURE_HIST));
+}
+
 void plan_switch(struct plan *plan, enum phase phase, struct event_name event, const char *filter,
 		 bool on)
 {
@@ -68,6 +82,7 @@ void plan_switch(struct plan *plan, enum phase phase, struct event_name event, c
 	const char *path = event_path(plan->arena, event, "trigger");
 	struct arming tasks = { plan->task_instance, phase }, recording = { plan->instance, phase };
 	const struct synthetic **relay = on ? &plan->start_relay : &plan->stop_relay;
+	const char *purpose = "use one event for both --start and --stop";
 	struct relayed one = { 0 };
 
 	/* Without a filter, traceon ignores the task limit, and leaves out its own event. */
@@ -79,11 +94,15 @@ void plan_switch(struct plan *plan, enum phase phase, struct event_name event, c
 		return;
 	}
 	/* A switch acts on its own instance only, and an event can carry just one. */
+	if (plan->task_instance != plan->instance)
+		purpose = "limit --start or --stop to a process here (-a lifts the limit)";
 	relayed_add(plan->arena, &one, "one", "1", false);
 	if (!*relay) {
 		*relay = plan_synthetic(plan, action, one.fields);
+		purpose_set(plan, PHASE_DEFINE, purpose);
 		plan_trigger(plan, (struct arming){ plan->instance, PHASE_ARM }, (*relay)->event,
 			     action, NULL);
 	}
 	plan_relay(plan, (struct event_use){ event, tasks, filter }, *relay, one.values);
+	purpose_set(plan, phase, purpose);
 }

@@ -10,6 +10,7 @@
  */
 #include "ftctl/probe/arm.h"
 
+#include "ftctl/plan/relay.h"
 #include "ftctl/probe/oversize.h"
 #include "target_tracer.h"
 
@@ -91,6 +92,9 @@ struct error *switches_define(struct probe_context *context, struct plan *plan, 
 		probe->kernel_decides = probe->is_unread = true;
 		TRY(probe_fields_add(probe, &spec, false));
 		TRY(probe_filter_add(probe, &spec));
+		if (!probe_needs_definition(probe))
+			probe->must_define =
+				switch_needs_own_event(plan, context->features, target->event);
 		TRY(probe_plan(probe, plan, NULL, &event));
 		vector_push(context->arena, events, event);
 	}

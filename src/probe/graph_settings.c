@@ -96,6 +96,23 @@ bool graph_has_arguments(struct probe_context *context)
 	       context_kernel_types(context);
 }
 
+static void note_plan(struct probe_context *context, struct plan *plan, old_setting_list borrowed)
+{
+	struct step step = { STEP_DEFINE, .file = "dynamic_events",
+			     .event = { plan->group, BORROW_NOTE_STEM },
+			     .subject = "note the settings that a call graph borrows",
+			     .needs = FEATURE_KPROBES };
+
+	if (!feature_is_absent(context->features, FEATURE_SYNTHETIC)) {
+		plan_borrow(plan, borrowed);
+		return;
+	}
+	step.text = arena_printf(plan->arena, "p:%s/%s %s", step.event.system, step.event.name,
+				 borrow_note_probe_make(plan->arena, &borrowed));
+	plan->borrowed = borrowed;
+	plan_add(plan, PHASE_INSTANCE, step);
+}
+
 struct error *graph_settings_borrow(struct probe_context *context, struct plan *plan,
 				    const string_list *patterns, bool is_alone,
 				    const char **instance)
@@ -106,7 +123,6 @@ struct error *graph_settings_borrow(struct probe_context *context, struct plan *
 						 "current_tracer" };
 	old_setting_list borrowed = { 0 };
 
-	TRY(feature_require(context->features, FEATURE_SYNTHETIC, "a call graph"));
 	TRY(shared_require(context));
 	vector_each(pattern, patterns)
 		vector_push(context->arena, &borrowed,
@@ -116,13 +132,13 @@ struct error *graph_settings_borrow(struct probe_context *context, struct plan *
 	if (graph_has_arguments(context))
 		old_setting_add(context, &borrowed, GRAPH_ARGUMENTS_FILE);
 	if (feature_is_present(context->features, FEATURE_INSTANCE_GRAPH)) {
-		plan_borrow(plan, borrowed);
+		note_plan(context, plan, borrowed);
 		return NULL;
 	}
 	TRY(buffer_require(context));
 	for (size_t i = 0; i < ARRAY_COUNT(of_buffer); i++)
 		old_setting_add(context, &borrowed, of_buffer[i]);
-	plan_borrow(plan, borrowed);
+	note_plan(context, plan, borrowed);
 	plan->buffers.count -= is_alone;
 	plan_buffer_add(plan, NULL);
 	*instance = NULL;

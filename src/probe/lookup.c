@@ -96,9 +96,12 @@ void lookup_listed_add(struct lookup *lookup, const char *place, const char *gro
 void site_turn_to_return(struct arena *arena, struct site *site, const struct type *returns,
 			 bool keeps_arguments)
 {
-	static const char gone[] =
-		"arguments are gone when the function returns: read them at its entry";
+	const char *gone = "arguments are gone when the function returns: read them at its entry";
+	const struct feature_row *row = &feature_rows[FEATURE_RETURN_ARGUMENTS];
 
+	if (!site->file)
+		gone = arena_printf(arena, "%s. This kernel lacks %s (%s)", gone, row->name,
+				    row->option);
 	site->is_entry = false;
 	vector_each(variable, &site->variables) {
 		variable->by_name_only = true;

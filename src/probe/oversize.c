@@ -31,6 +31,7 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
 		 struct probe_event *event)
 {
 	const struct target *target = probe->target;
+	struct features *features = probe->context->features;
 	bool can_overflow = false;
 
 	assert(arguments->count == target->sites.count);
@@ -41,8 +42,11 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
 			event->twin_filter = NULL;
 	}
 	/* A uprobe reads text as a window of fixed size. */
-	if (!can_overflow || target->kind->is_user ||
-	    !feature_is_present(probe->context->features, FEATURE_PLAIN_HIST))
+	if (!can_overflow || target->kind->is_user)
+		return;
+	event->twin_has_hist = feature_is_present(features, FEATURE_PLAIN_HIST);
+	/* A dry run without tracefs cannot know how to count. */
+	if (!event->twin_has_hist && !feature_is_absent(features, FEATURE_PLAIN_HIST))
 		return;
 	/* Every other name ends with the plan's id. */
 	event->twin = (struct event_name){ event->name.system,
@@ -65,5 +69,8 @@ void twin_arm(struct plan *plan, const char *instance, const struct probe_event 
 		return;
 	written.filter = plan_without_self(plan, written.event, event->twin_filter);
 	hit.filter = plan_without_self(plan, hit.event, event->twin_filter);
-	plan_oversize_counters(plan, written, hit, true);
+	if (event->twin_has_hist)
+		plan_oversize_counters(plan, written, hit, true);
+	else
+		plan_oversize_instances(plan, written, hit);
 }

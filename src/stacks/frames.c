@@ -49,19 +49,31 @@ static struct cursor addresses_of(const struct event *record)
 	return addresses;
 }
 
-struct stack kernel_stack_read(const struct stacks *stacks, const struct event *record)
+static struct frame kernel_frame_make(const struct stacks *stacks, uint64_t address)
+{
+	uint64_t size;
+	const struct kernel_symbol *symbol = kallsyms_at(stacks->kallsyms, address, &size);
+
+	if (!symbol)
+		return (struct frame){ address };
+	return (struct frame){ address, symbol->name, address - symbol->address };
+}
+
+struct stack kernel_stack_read(const struct stacks *stacks, const struct event *record,
+			       const struct event *owner)
 {
 	struct cursor addresses = addresses_of(record);
 	struct frame *frames = memory_new((addresses.left / 8 + 1) * sizeof(*frames));
+	const struct event_field *return_site = owner->type->return_site;
 	size_t count = 0, first = 0;
-	uint64_t address, size;
+	uint64_t address;
+	bool is_cut;
 
-	while ((address = cursor_number(&addresses, 8)) && address != UINT64_MAX) {
-		const struct kernel_symbol *symbol = kallsyms_at(stacks->kallsyms, address, &size);
-
-		frames[count++] = (struct frame){ address, symbol ? symbol->name : NULL,
-						  symbol ? address - symbol->address : 0 };
-	}
+	while ((address = cursor_number(&addresses, 8)) && address != UINT64_MAX)
+		frames[count++] = kernel_frame_make(stacks, address);
+	/* 5.10 finds no caller beyond a function whose return is probed. */
+	is_cut = count && text_equal(frames[count - 1].name ?: "", "kretprobe_trampoline");
+	count -= is_cut;
 	while (first < count && !frame_serves_uprobe(&frames[first]) &&
 	       frame_is_tracers(&frames[first]))
 		first++;
@@ -71,7 +83,10 @@ struct stack kernel_stack_read(const struct stacks *stacks, const struct event *
 	if (first == count && count && !frames[count - 1].name)
 		first = 0;
 	memmove(frames, frames + first, (count - first) * sizeof(*frames));
-	return (struct stack){ frames, count - first };
+	count -= first;
+	if (is_cut && !count && return_site)
+		frames[count++] = kernel_frame_make(stacks, field_number(return_site, owner));
+	return (struct stack){ frames, count, is_cut };
 }
 
 static void user_frame_add(const struct stacks *stacks, const struct event *owner, uint64_t address,

@@ -115,7 +115,7 @@ static void stack_take(struct joiner *joiner, enum role role, const struct event
 	if (!owner || owner->event.tid != record->tid)
 		return;
 	if (role == ROLE_KERNEL_STACK && stacks->kernel && !owner->kstack.frames)
-		owner->kstack = kernel_stack_read(stacks, record);
+		owner->kstack = kernel_stack_read(stacks, record, &owner->event);
 	if (role == ROLE_USER_STACK && stacks->user)
 		owner->ustack = user_stack_read(stacks, record, &owner->event);
 	if (role == ROLE_USER_STACK || !stacks->user)

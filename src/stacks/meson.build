@@ -3,6 +3,7 @@ library_sources += files(
   'joiner.c',
   'mapped_files.c',
   'noted_names.c',
+  'returns.c',
   'spaces.c',
   'stacks_plan.c',
 )

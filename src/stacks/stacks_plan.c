@@ -2,6 +2,7 @@
 #include "ftctl/probe/arm.h"
 #include "ftctl/stacks/stacks.h"
 #include "ftctl/tracefile/dat.h"
+#include "returns.h"
 #include "spaces.h"
 
 /* As many as fit the kernel's limit for a fetch argument. */
@@ -76,8 +77,10 @@ struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, 
 	if ((stacks->kernel || stacks->user) && plan->traces_functions)
 		return error_hint(error_new("func: and graph: have no stacks"),
 				  "use a kprobe: k:NAME");
-	if (stacks->kernel)
+	if (stacks->kernel) {
 		kind_plan(plan, instance, "kernel", "stacktrace", notes);
+		returns_define_first(plan, context->features);
+	}
 	if (!stacks->user)
 		return NULL;
 	if (feature_is_absent(context->features, FEATURE_USER_STACKS))

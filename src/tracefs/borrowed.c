@@ -11,10 +11,11 @@
 #include "ftctl/tracefs/ownership.h"
 #include "ftctl/tracefs/rings.h"
 
-struct event_name borrow_note_event(struct arena *arena, const char *capture)
+bool borrow_note_is(struct event_name event, const char *capture)
 {
-	return (struct event_name){ SYNTHETIC_SYSTEM,
-				    arena_printf(arena, "%s_" BORROW_NOTE_STEM, capture) };
+	if (text_equal(event.system, SYNTHETIC_SYSTEM))
+		return text_equal(text_after(event.name, capture) ?: "", "_" BORROW_NOTE_STEM);
+	return event_name_equal(event, (struct event_name){ capture, BORROW_NOTE_STEM });
 }
 
 static struct error *graph_owner_test(const struct tracefs *tracefs, struct arena *arena,

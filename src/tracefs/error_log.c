@@ -41,7 +41,8 @@ static struct error *entry_find(const string_list *log, const char *line)
 }
 
 /* The kernel logs nothing, or nothing useful, for these. */
-static const char *hint_find(const struct error *error, const char *path, const char *line)
+static const char *hint_find(const struct error *error, const char *path, const char *line,
+			     bool is_logged)
 {
 	bool defines = text_equal(path, "dynamic_events");
 
@@ -55,15 +56,24 @@ static const char *hint_find(const struct error *error, const char *path, const 
 	if (error->code == EEXIST && strstr(path, "/trigger"))
 		return "the event already has such a trigger; traceon and traceoff count as one "
 		       "kind";
-	if (error->code == EINVAL && text_after(line, "hist:") && !strstr(error->message, "kernel"))
+	if (error->code == EINVAL && text_after(line, "hist:") && !is_logged)
 		return "a hist takes one string among its keys, and a filter on the event's own "
 		       "fields";
 	if (error->code == ENOMEM && strstr(path, "buffer_size_kb"))
 		return "the size is for each CPU: choose a smaller one with -b";
-	if (error->code == EINVAL && defines && strstr(line, ":0x") &&
-	    !strstr(error->message, "kernel"))
+	if (error->code == EINVAL && defines && strstr(line, ":0x") && !is_logged)
 		return "another tracer may have a probe there with another semaphore: see dmesg";
 	return NULL;
+}
+
+/* A longer line is shown under the message. */
+static struct error *unexplained_make(const char *path, const char *line, int code)
+{
+	const char *reason = code == KERNEL_ENOTSUPP ? "Not supported" : strerror(code);
+
+	if (strlen(line) > 1)
+		return error_new("the kernel refused this line for %s (%s)", path, reason);
+	return error_new("the kernel refused '%s' for %s (%s)", line, path, reason);
 }
 
 struct error *error_log_explain(const struct tracefs *tracefs, const char *path, const char *line,
@@ -74,13 +84,15 @@ struct error *error_log_explain(const struct tracefs *tracefs, const char *path,
 		text_split(arena, tracefs_peek(tracefs, arena, NULL, log_path(arena, path)), "\n");
 	struct error *error = NULL;
 	const char *hint;
+	bool is_logged;
 
 	if (code != EBUSY)
 		error = entry_find(&log, line);
-	if (!error)
-		error = error_new("%s", code == KERNEL_ENOTSUPP ? "Not supported" : strerror(code));
+	is_logged = error != NULL;
+	if (!is_logged)
+		error = unexplained_make(path, line, code);
 	error->code = code;
-	hint = hint_find(error, path, line);
+	hint = hint_find(error, path, line, is_logged);
 	if (strlen(line) > 1)
 		error_at(error, line, 0);
 	return hint ? error_hint(error, "%s", hint) : error;

@@ -113,8 +113,7 @@ static bool is_about_site(int code)
 
 static enum undo_role definition_role(const struct plan *plan, struct event_name event)
 {
-	if (plan->borrowed.count &&
-	    event_name_equal(event, borrow_note_event(plan->arena, plan->group)))
+	if (plan->borrowed.count && borrow_note_is(event, plan->group))
 		return UNDO_BORROW_NOTE;
 	return UNDO_PLAIN;
 }
@@ -144,7 +143,8 @@ static struct error *definition_apply(struct journal *journal, const struct step
 			 step_undo_text(arena, step));
 	}
 	journal->undos.items[defined->undo_index].weight = defined->sites;
-	journal->probe_count += !step->synthetic && !step->is_twin;
+	journal->probe_count += !step->synthetic && !step->is_twin &&
+				!borrow_note_is(step->event, journal->plan->group);
 	return NULL;
 }
 

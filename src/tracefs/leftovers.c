@@ -169,7 +169,6 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 					 const char *capture, struct reporter *reporter, bool warns)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct event_name note = borrow_note_event(arena, capture);
 	struct leftovers leftovers = { 0 };
 	definition_list definitions;
 	struct error *errors;
@@ -184,7 +183,7 @@ static struct error *capture_remove_once(const struct tracefs *tracefs, struct c
 	vector_each(definition, &definitions) {
 		struct error *error = NULL;
 
-		if (event_name_equal(definition->event, note))
+		if (borrow_note_is(definition->event, capture))
 			error = borrowed_return(tracefs, definition->body, reporter);
 		/* The note stays for as long as a setting is not back. */
 		if (!error && text_equal(capture_of_event(arena, definition->event) ?: "", capture))

@@ -209,22 +209,3 @@ bool top_level_has_only_markers(const struct tracefs *tracefs, uint64_t skipped)
 	fclose(file);
 	return is_known;
 }
-
-struct error *plan_probe_misses(const struct tracefs *tracefs, const struct plan *plan,
-				struct losses *losses)
-{
-	auto_arena struct arena *arena = arena_new();
-	char *text;
-
-	if (!plan->names.count || !tracefs_has(tracefs, "kprobe_profile"))
-		return NULL;
-	TRY(tracefs_read(tracefs, arena, "kprobe_profile", &text));
-	/* A line is "NAME HITS MISSES". */
-	for (char *line; (line = strsep(&text, "\n"));) {
-		string_list words = text_split(arena, line, BLANKS);
-
-		if (words.count == 3 && map_get(&plan->names, words.items[0]))
-			loss_add(losses, LOSS_MISSED, strtoull(words.items[2], NULL, 10));
-	}
-	return NULL;
-}

@@ -13,6 +13,7 @@ struct capture {
 	const struct tracefs *tracefs;
 	struct catalog *catalog;
 	struct reporter *reporter;
+	struct features *features;
 	struct consumer *consumer;
 	struct sink *output; /* of the consumer; or NULL. Call sink_finish() on it afterwards */
 	/* Where the pages go. The consumer then gets a file's events just before it is written. */

@@ -25,6 +25,12 @@ enum feature {
 	FEATURE_INSTANCE_GRAPH,
 	FEATURE_GRAPH_ARGUMENTS,
 	FEATURE_USER_STACKS,
+	FEATURE_RETURN_STACKS,
+	FEATURE_EXACT_MISSES,
+	FEATURE_SYMBOL_STRINGS,
+	FEATURE_CHARACTERS,
+	FEATURE_FILE_NAMES,
+	FEATURE_ARGUMENT_NAMES,
 	FEATURE_BTF,
 	FEATURE_COUNT,
 };
@@ -40,6 +46,7 @@ struct feature_row {
 	const char *file, *text;
 	/* or if it has that function. With neither, whoever uses the feature tries it. */
 	const char *function;
+	bool is_inverse; /* the function is one that went when the feature came */
 };
 
 extern const struct feature_row feature_rows[FEATURE_COUNT];

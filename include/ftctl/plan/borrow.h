@@ -5,6 +5,11 @@
  *
  *   s:ftctl_ID_loan u8 max_graph_depth_was_30
  *
+ * Without synthetic events it is a kprobe that is never enabled. Its constant strings hold the same
+ * names, joined by dots and cut to the length that the kernel takes:
+ *
+ *   p:ftctl_ID/loan kernel_halt part1=\"max_graph_depth_was_30.tracing_on_was_31"
+ *
  * Those notes outlive ftctl: never change their form.
  */
 #pragma once
@@ -25,5 +30,7 @@ typedef VECTOR(struct old_setting) old_setting_list;
 
 /* The fields of the event that notes them. */
 synthetic_field_list borrow_note_make(struct arena *arena, const old_setting_list *settings);
-/* The other way round, from the event's definition. */
-old_setting_list borrow_note_read(struct arena *arena, const char *fields);
+/* The place and the arguments of the kprobe that notes them. */
+const char *borrow_note_probe_make(struct arena *arena, const old_setting_list *settings);
+/* The other way round, from the definition of either. */
+old_setting_list borrow_note_read(struct arena *arena, const char *body);

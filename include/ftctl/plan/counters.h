@@ -6,6 +6,12 @@
  *
  *   p:G/open  do_sys_openat2 name=+0($arg2):ustring    hist:keys=common_type      Hits: 7
  *   p:G/opent do_sys_openat2                           hist:keys=common_type      Hits: 10
+ *
+ * Without hists, each of the two is also enabled in an instance that nobody reads. Its small rings
+ * are soon full, but their statistics go on counting, for all such events together:
+ *
+ *   instances/ftctl_ID_written   G/open     entries: 4   dropped events: 3
+ *   instances/ftctl_ID_hit       G/opent    entries: 10  dropped events: 0
  */
 #pragma once
 
@@ -15,6 +21,10 @@
 /* `is_first` says that no other event fires the one that is `written`. */
 void plan_oversize_counters(struct plan *plan, struct event_use written, struct event_use hit,
 			    bool is_first);
+/* The same without hists. */
+void plan_oversize_instances(struct plan *plan, struct event_use written, struct event_use hit);
+/* The instances that count for the events of that one, and so must see the same tasks and CPUs. */
+string_list counting_instances(const struct plan *plan, const char *instance);
 
 /* Notes where the counters stand, as they were not armed at one time. */
 struct error *oversize_begin(struct catalog *catalog, struct plan *plan);

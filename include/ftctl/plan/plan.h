@@ -94,9 +94,15 @@ struct late_semaphore {
 };
 
 /* See counters.h. */
+struct hit_counter {
+	const struct planned_hist *hist;
+	const char *instance; /* whose rings count, if no hist does */
+};
+
 struct oversize_counters {
-	const struct planned_hist *written, *hit;
-	int64_t head_start; /* of the first, when the capture began */
+	struct hit_counter written, hit;
+	const char *instance; /* of the events that they watch */
+	int64_t head_start;   /* of the first, when the capture began */
 	bool is_exact;
 };
 

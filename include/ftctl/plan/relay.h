@@ -36,6 +36,11 @@ void plan_relay(struct plan *plan, struct event_use from, const struct synthetic
  */
 struct hist relay_shared_rows(struct arena *arena);
 
+/*
+ * Asked for each switch on an event that exists. An event carries one switch, so where no relay can
+ * pass on a second, that needs another event at the same place.
+ */
+bool switch_needs_own_event(struct plan *plan, struct features *features, struct event_name event);
 /* Makes an event, limited to the plan's tasks, switch the plan's recording on or off. */
 void plan_switch(struct plan *plan, enum phase phase, struct event_name event, const char *filter,
 		 bool on);

@@ -12,7 +12,7 @@
 
 #include "ftctl/probe/probe.h"
 
-/* Defines the event's twin, if it needs one and the kernel can count. `arguments` are by site. */
+/* Defines the event's twin, if it needs one. `arguments` are by site. */
 void twin_define(const struct probe *probe, struct plan *plan, const string_list *arguments,
 		 struct probe_event *event);
 /* Arms both counters, if it has a twin. */

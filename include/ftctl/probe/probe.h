@@ -54,6 +54,7 @@ struct probe_event {
 	bool is_defined;	/* by this plan */
 	struct event_name twin; /* its name may be NULL */
 	const char *twin_filter;
+	bool twin_has_hist; /* to count with */
 };
 
 struct probe *probe_new(struct probe_context *context, struct target *target);
