@@ -1,8 +1,9 @@
-# kernels: 6.1
 # Completion of the kernel's names.
 # shellcheck source=/dev/null
 source "$TESTS/typing.sh"
-run ftctl probe add --instance quiet --name mine:nap 'e sched.sched_process_exit'
+probe='p do_exit'
+! kernel_has eprobes || probe='e sched.sched_process_exit'
+run ftctl probe add --instance quiet --name mine:nap "$probe"
 run ftctl trigger add --instance quiet mine:nap traceoff
 
 offers 'on --instance q' quiet

@@ -1,14 +1,35 @@
 # What the doctor says, and what clean removes and spares.
 finding() { grep "\"check\":\"$1\"" out | cut -d, -f2-; }
 
+# tried NAME WORD FILE LINE: notes the feature as missing unless the kernel takes the line, and
+# FTCTL_WITHOUT does not have the word.
+missing=()
+tried() {
+	[[ ,${FTCTL_WITHOUT:-}, != *,$2,* ]] && echo "$4" 2>/dev/null >>"$TRACING/$3" || missing+=("$1")
+	: >"$TRACING/$3"
+}
+tried eprobes eprobe dynamic_events 'e:tried/it sched.sched_switch'
+tried fprobes fprobe dynamic_events 'f:tried/it ksys_sync'
+tried 'hist triggers' hist events/sched/sched_process_exit/trigger 'hist:keys=pid:half=prio/2'
+tried 'synthetic events' synth dynamic_events 's:tried u8 it'
 run ftctl doctor -f json
-same "$(grep '"ok":false' out | cut -d'"' -f4)" "$([[ $(uname -r) != 6.1.* ]] || echo fprobes)"
+same "$(grep '"ok":false' out | cut -d'"' -f4)" "$(printf '%s\n' "${missing[@]}")"
 same "$(wc -l <out)" 17
+
+# So with the lesser features that -v adds.
+for pair in 'symbol strings/p ksys_sync a=$stack0:symstr' 'character fetches/p ksys_sync a=$arg1:char' \
+	'file name fetches/p vfs_read a=$arg1:%pD' 'argument names/p vfs_read count' 'arguments at return/r vfs_read $arg1'; do
+	missing=()
+	tried "${pair%/*}" none dynamic_events "${pair#*/}"
+	same "$(kernel_has "${pair%/*}" || echo "${pair%/*}")" "${missing[*]}"
+done
 
 echo 'p:theirs/read vfs_read' >>"$TRACING/dynamic_events"
 start ftctl trace -f json -o trace 'k:ksys_lseek offset if comm == "workload"'
 survivor=$capture
-start ftctl objtrace --only vfs_read --stop 'sched:sched_process_exec if pid == 1' -p $$ 'k:vfs_read if count == 7' 'file->f_pos'
+stop=()
+! kernel_has 'synthetic events' || stop=(--stop 'sched:sched_process_exec if pid == 1')
+start ftctl objtrace --only vfs_read "${stop[@]}" -p $$ 'k:vfs_read if count == 7' 'file->f_pos'
 kill_with_guardian
 capture=$survivor
 run ftctl doctor -f json

@@ -21,7 +21,11 @@ same "$(tr -s ' ' <out)" $'t:irq:irq_handler_entry\n int irq\n string name'
 run ftctl list -v k:bio_add_page
 has out '^    int bio_add_page\(struct bio \*bio, struct page \*page, unsigned int len, unsigned int offset\)$'
 run ftctl list -v -f json 'k:ext4:ext4_sync_fil?'
-same "$(events '[.probe, .group, .fields[0]]')" '["k:ext4:ext4_sync_file","ext4",{"name":"file","type":"struct file *"}]'
+if [[ -e /sys/kernel/btf/ext4 ]]; then
+	same "$(events '[.probe, .group, .fields[0]]')" '["k:ext4:ext4_sync_file","ext4",{"name":"file","type":"struct file *"}]'
+else
+	has out '"probe":"k:ext4:ext4_sync_file".*"group":"ext4".*"unknown":"there is no BTF for the module ext4'
+fi
 run ftctl list 'struct bio'
 has out '^0x20 +[0-9]+ +struct bvec_iter +bi_iter$'
 run ftctl list -f json enum hrtimer_mode

@@ -26,6 +26,16 @@ has out '"lost":3,"oversized":3}'
 run ftctl trace -f json --fail-on-loss 'k:do_sys_openat2 filename if dfd == 7' -- "${opens[@]}"
 has out '"events":0,"lost":0}'
 
+# Nor is what another task loses.
+mkfifo go back
+(read -r <go && "$PROGRAMS/workload" open 3 "$long" && echo >back) &
+run ftctl trace -f json --fail-on-loss 'k:do_sys_openat2 filename' -c 'echo >go; read x <back'
+has out '"lost":0}'
+
+# The count stays exact over more records than a small buffer holds.
+run ftctl count -f json k:do_sys_openat2 --by filename -c "$PROGRAMS/workload open 100 ${long:0:3000}; $PROGRAMS/workload open 3 $long"
+has out '"lost":3,"oversized":3}'
+
 # Every length is either shown or counted, also with a filter, and in any task.
 start ftctl trace -f json 'k:do_sys_openat2 filename if filename ~ "/x*"'
 for ((length = 4020; length <= 4090; length += 2)); do true 2>/dev/null <"${long:0:length}" || true; done

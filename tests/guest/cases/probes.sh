@@ -14,7 +14,13 @@ refuses 'built into the kernel' ftctl probe rm sched:sched_switch
 
 # The kernel's default names are what the kernel itself gives.
 cp "$PROGRAMS/app" my-app
-for line in 'p bio_add_page arg1=$arg1' 'r ksys_lseek $retval' "p $PWD/my-app:0x1139" 'e sched.sched_switch $prev_pid'; do
+lines=('p bio_add_page arg1=$arg1' 'r ksys_lseek $retval' "p $PWD/my-app:0x1139")
+if kernel_has eprobes; then
+	lines+=('e sched.sched_switch $prev_pid')
+else
+	refuses 'needs eprobes \(CONFIG_PROBE_EVENTS' ftctl probe add 'e sched.sched_switch $prev_pid'
+fi
+for line in "${lines[@]}"; do
 	echo "$line" >>"$TRACING"/dynamic_events
 	theirs=$(<"$TRACING"/dynamic_events)
 	: >"$TRACING"/dynamic_events
@@ -47,3 +53,9 @@ rmdir "$TRACING"/instances/mine
 
 # A failure takes back the probe and the new instance.
 refuses 'Field not found' ftctl probe add --instance mine 'p ksys_lseek if nonesuch == 1'
+
+# Where the kernel logs no reason, the message has the file and the line.
+echo 'p:my/seek ksys_lseek' >>"$TRACING"/dynamic_events
+refuses 'refused this line for events/my/seek/trigger \(Invalid argument\)' ftctl trigger add my:seek traceoff:many
+has err 'traceoff:many'
+run ftctl probe rm my:seek

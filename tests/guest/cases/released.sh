@@ -26,6 +26,15 @@ same "$(probes_summary <out)" "$(<"$saved/probes.json")"
 run ftctl probe rm 'ftctl:*'
 same "$(state_print)" "$before"
 
+# Without hist triggers, that release could leave no objtrace trigger.
+if [[ ! -e $TRACING/events/sched/sched_switch/hist ]]; then
+	replay probes
+	run ftctl clean --all
+	same "$(state_print)" "$before"
+	echo "result: only the probes were replayed: the saved objtrace trigger needs hist triggers"
+	exit
+fi
+
 # A plain clean spares the trigger.
 replay objtrace
 run ftctl trigger list -f json 'kprobes:*'

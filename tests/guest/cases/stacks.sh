@@ -3,8 +3,12 @@ addresses_randomise
 cp "$PROGRAMS/nested" .
 
 run ftctl trace -f json --kstack k:do_nanosleep kr:do_nanosleep 'timer:hrtimer_start comm' -- ./nested 1
-has out '"kprobe:do_nanosleep".*"kstack":\["do_nanosleep","hrtimer_nanosleep",'
-has out '"kretprobe:do_nanosleep".*"kstack":\["hrtimer_nanosleep",'
+has out '"kprobe:do_nanosleep".*"kstack":\["do_nanosleep","hrtimer_nanosleep",.*"do_syscall_64"'
+if kernel_has 'stacks past returns'; then
+	has out '"kretprobe:do_nanosleep".*"kstack":\["hrtimer_nanosleep",.*"do_syscall_64"'
+else
+	has out '"kretprobe:do_nanosleep".*"kstack":\["hrtimer_nanosleep","\[cut\]"\]'
+fi
 has out '"kstack":\["(enqueue_hrtimer|__hrtimer_start_range_ns|hrtimer_start_range_ns)"'
 # An interrupt can land in a probe's handler.
 grep -v 'sysvec_' out >calm

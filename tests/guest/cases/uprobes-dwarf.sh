@@ -14,7 +14,7 @@ program=$PROGRAMS/matrix/gcc-O2-bfd-pie
 objcopy --only-keep-debug "$program" app.debug
 objcopy --strip-all --add-gnu-debuglink=app.debug "$program" app
 run ftctl trace -o trace 'u:./app:handle req->colour if req->level < 0' -- ./app 1 a
-has trace ' req->colour=2\(GREEN\)$'
+has trace '\] \.{5} .* req->colour=2\(GREEN\)$'
 rm app.debug
 refuses 'no function handle' ftctl trace u:./app:handle
 
