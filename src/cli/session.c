@@ -106,7 +106,7 @@ struct error *session_start(struct session *session, const struct command *comma
 	}
 	session_context_make(session);
 	TRY(features_take_away(session->context.features, getenv("FTCTL_WITHOUT") ?: ""));
-	session->context.only_lists = command == &command_list;
+	session->context.arms_nothing = command == &command_list || settings->input;
 	if (settings->types_path && !context_kernel_types(&session->context))
 		return error_new("%s", session->context.kernel_types_problem);
 	return NULL;

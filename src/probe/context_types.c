@@ -106,7 +106,7 @@ static struct error *given_types_open(struct probe_context *context)
 		return NULL;
 	if (elf_is_kernel(context->types_file))
 		mismatch = vmlinux_mismatch(context->types_file);
-	if (mismatch && !context->force && !context->only_lists)
+	if (mismatch && !context->force && !context->arms_nothing)
 		return mismatch;
 	if (mismatch)
 		context_note(context, "%s", mismatch->message);

@@ -35,7 +35,7 @@ struct probe_context {
 	pid_t pid;		/* whose files a name means; or 0 */
 	bool runs_command;
 	bool force;
-	bool only_lists;    /* so the types of another build mislead no probe */
+	bool arms_nothing;  /* so the types of another build mislead no probe */
 	size_t string_size; /* that a uprobe reads */
 	size_t max_probes;
 	uint64_t graph_depth; /* 0 for all */
