@@ -105,6 +105,10 @@ run described list -v --vmlinux vmlinux "k:$(line body)"
 has out '^ +long int +slot$'
 run described list -v --vmlinux vmlinux k:advance
 has out '^ +struct file \* +moved$'
+run described __complete zsh "ftctl trace --vmlinux vmlinux 'k:$(line body) sl"
+has out ' slot\b'
+run described __complete zsh "ftctl trace --vmlinux vmlinux 'k:advance moved->pos"
+has out 'moved->position'
 
 # Another build gives no probe anything. Its types can be looked at, or be forced.
 refuses 'other is from another build: its build id is abcdef9999, .* abcdef0123' \
@@ -112,6 +116,7 @@ refuses 'other is from another build: its build id is abcdef9999, .* abcdef0123'
 run described list --vmlinux other 'struct file'
 has err 'another build'
 has out ' position$'
+run described count --vmlinux other --input "$TESTS/host/data/first.dat" '*:*'
 run described trace --dry-run --force --vmlinux other 'k:vfs_read count'
 refuses 'another build' described trace --dry-run --force --vmlinux other "k:$(line body)"
 run described trace --dry-run --vmlinux nameless 'k:vfs_read count'
