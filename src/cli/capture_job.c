@@ -64,6 +64,7 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 		TRY(tracefs_require(session->tracefs, true));
 		TRY(rings_choose(session->tracefs, arena, &settings->cpus, &cpus));
 		TRY(capture_guard(&job->capture, job->plan));
+		session->self_test->capture = job->plan->instance;
 		if (splits_tasks || !capture_limits_tasks(&job->capture))
 			TRY(self_exclude(session, job->plan));
 	}

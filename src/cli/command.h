@@ -3,6 +3,7 @@
 
 #include "ftctl/capture/run.h"
 #include "ftctl/stacks/stacks.h"
+#include "ftctl/tracefs/self_test.h"
 #include "options.h"
 
 #define EXIT_USAGE 2
@@ -19,6 +20,7 @@ struct session {
 	struct reporter *reporter;
 	struct tracefs *tracefs;
 	struct probe_context context;
+	struct self_test *self_test;
 	struct constants constants;
 	enum output_format format;
 	struct stacks stacks;

@@ -105,6 +105,9 @@ struct error *session_start(struct session *session, const struct command *comma
 		settings->pid = process;
 	}
 	session_context_make(session);
+	session->self_test = self_test_new(arena, session->tracefs);
+	if (!settings->dry_run)
+		features_tester_set(session->context.features, &session->self_test->tester);
 	TRY(features_take_away(session->context.features, getenv("FTCTL_WITHOUT") ?: ""));
 	session->context.arms_nothing = command == &command_list || settings->input;
 	if (settings->types_path && !context_kernel_types(&session->context))

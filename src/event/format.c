@@ -16,6 +16,7 @@
 #include "ftctl/event/event.h"
 #include "probe_format.h"
 
+#define STRING_TYPE "field:__data_loc char[]"
 #define PRINT_FORMAT "\nprint fmt: "
 
 static void parser_release(void *parser)
@@ -178,6 +179,16 @@ static bool fields_are_declared(struct arena *arena, const char *format, const c
 	return true;
 }
 
+const char *format_mend(struct arena *arena, const char *format)
+{
+	for (const char *at; (at = strstr(format, STRING_TYPE "["));) {
+		at += strlen(STRING_TYPE);
+		format = arena_printf(arena, "%.*s%s", (int)(at - format), format,
+				      at + strcspn(at, " "));
+	}
+	return format;
+}
+
 /* Leaves out a print format that cannot serve, and a probe's, which is printed from its fields. */
 static const char *format_prepare(struct arena *arena, const char *format, const char *print,
 				  bool *is_dynamic)
@@ -195,7 +206,7 @@ static const char *format_prepare(struct arena *arena, const char *format, const
 	return arena_strdup(arena, buffer_text(&out));
 }
 
-static void view_apply(struct arena *arena, struct event_type *type, const struct event_view *view)
+void event_view_apply(struct arena *arena, struct event_type *type, const struct event_view *view)
 {
 	type->view = view;
 	type->title = view->title ?: type->title;
@@ -223,11 +234,13 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 			       struct event_type **out)
 {
 	struct event_type *type = arena_make(arena, struct event_type);
-	const char *print = strstr(format, PRINT_FORMAT);
+	const char *print;
 
 	if (strlen(format) > FORMAT_SIZE_MAX)
 		return error_new("the format of an event in %s has over %d bytes", system,
 				 FORMAT_SIZE_MAX);
+	format = format_mend(arena, format);
+	print = strstr(format, PRINT_FORMAT);
 	if (print)
 		format = format_prepare(arena, format, print, &is_dynamic);
 	tep_parse_format(parser, &type->parsed, format, strlen(format), system);
@@ -254,7 +267,7 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 		vector_each(field, &type->fields)
 			vector_push(arena, &type->shown, field);
 	if (view)
-		view_apply(arena, type, view);
+		event_view_apply(arena, type, view);
 	type->needs_symbols = symbols_are_needed(type, print ?: "");
 	*out = type;
 	return NULL;

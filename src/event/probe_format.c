@@ -26,11 +26,26 @@ static struct event_field *subject_find(struct event_type *type,
 	return name ? (struct event_field *)event_field_find(type, name) : NULL;
 }
 
-static void annotation_apply(struct event_type *type, const struct event_field *annotation)
+static void pointer_apply(struct event_type *type, struct event_field *annotation)
+{
+	const char *rest = text_after(annotation->name, ANNOTATION_POINTER);
+	struct event_field *subject = NULL;
+
+	if (rest && *rest && rest[1] == '_')
+		subject = (struct event_field *)event_field_find(type, rest + 2);
+	/* Only an earlier field can be the subject, so the list has no circle. */
+	if (!subject || subject >= annotation || text_after(subject->name, ANNOTATION_POINTER))
+		return;
+	annotation->pointer = subject->pointer;
+	subject->pointer = annotation;
+}
+
+static void annotation_apply(struct event_type *type, struct event_field *annotation)
 {
 	struct event_field *marked = subject_find(type, annotation, ANNOTATION_MARK);
 	struct event_field *guarded = subject_find(type, annotation, ANNOTATION_GUARD);
 	struct event_field *zero_guarded = subject_find(type, annotation, ANNOTATION_ZERO_GUARD);
+	struct event_field *array_guarded = subject_find(type, annotation, ANNOTATION_ARRAY_GUARD);
 	struct event_field *text = subject_find(type, annotation, ANNOTATION_FIRST_BYTE);
 
 	if (text)
@@ -39,6 +54,11 @@ static void annotation_apply(struct event_type *type, const struct event_field *
 		marked->mark = annotation;
 	if (guarded)
 		guarded->guard = annotation;
+	if (array_guarded) {
+		array_guarded->guard = annotation;
+		array_guarded->guard_is_array = true;
+	}
+	pointer_apply(type, annotation);
 	if (zero_guarded) {
 		zero_guarded->guard = annotation;
 		zero_guarded->guards_zero_only = true;

@@ -2,6 +2,8 @@
 
 #include "ftctl/base/number.h"
 
+#define NULL_PAGE_SIZE UINT64_C(4096)
+
 struct descriptor {
 	uint32_t offset, length;
 };
@@ -44,9 +46,22 @@ static bool string_abandoned(const struct event_field *field, const struct event
 	       place.offset == descriptor_at(event, field->next_string->offset).offset;
 }
 
+static bool is_guarded(const struct event_field *field)
+{
+	return field->guard || field->pointer;
+}
+
 static bool guard_tripped(const struct event_field *field, const struct event *event)
 {
 	struct cursor bytes = field_bytes(field, event);
+
+	/* No address is within a page of 0, on either side. */
+	for (const struct event_field *pointer = field->pointer; pointer;
+	     pointer = pointer->pointer)
+		if (field_number(pointer, event) + NULL_PAGE_SIZE < 2 * NULL_PAGE_SIZE)
+			return true;
+	if (field->guard_is_array)
+		return !descriptor_at(event, field->guard->offset).length;
 
 	if (!field->guard || !string_abandoned(field->guard, event))
 		return false;
@@ -72,8 +87,8 @@ static struct value string_value(const struct event_field *field, const struct e
 	struct descriptor place = descriptor_at(event, field->offset + 4 * index);
 	struct cursor bytes = record_bytes(event, place.offset, place.length);
 
-	if (!place.length && field->first_byte && field->guard && !guard_tripped(field, event) &&
-	    !field_number(field->first_byte, event))
+	if (!place.length && field->first_byte && is_guarded(field) &&
+	    !guard_tripped(field, event) && !field_number(field->first_byte, event))
 		return (struct value){ VALUE_TEXT, .text = "" };
 	if (bytes.failed || !place.length || (!field->is_array && string_abandoned(field, event)))
 		return (struct value){ .kind = VALUE_FAULT };
@@ -159,7 +174,7 @@ struct value field_value(const struct event_field *field, const struct event *ev
 	/* Text that starts in the last bytes of a mapping trips its guard, but was read. */
 	if (mark_kind(mark) == MARK_TEXT && field->guards_zero_only && bytes.left && *bytes.at)
 		return text_value(bytes, mark_amount(mark), true);
-	if (field->guard && guard_tripped(field, event))
+	if (is_guarded(field) && guard_tripped(field, event))
 		return (struct value){ .kind = VALUE_FAULT };
 	if (mark_kind(mark) == MARK_TEXT || field->kind == VALUE_TEXT)
 		return text_value(bytes, mark_amount(mark), mark_kind(mark) == MARK_TEXT);

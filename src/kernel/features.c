@@ -66,6 +66,18 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 	[FEATURE_ARGUMENT_NAMES] = { "argument names", "parameters by name, in the kernel's syntax",
 				     "CONFIG_PROBE_EVENTS_BTF_ARGS, in a Linux later than 6.1",
 				     NULL, true, "README", "<argname>" },
+	/* The parser that brought this_cpu_read() nests 8 deep, and the one before it 13. */
+	[FEATURE_DEEP_FETCHES] = { "deep fetches", "paths through more than 8 pointers",
+				   "CONFIG_PROBE_EVENTS, in a Linux before 7.3", NULL, true,
+				   "README", "this_cpu_read(", .is_inverse = true },
+	/* See event/annotation.h. Updates of 5.15 and 6.1 took the first, and of 5.10 the second.
+	 */
+	[FEATURE_GUARDS] = { "guards", "telling every failed read from a value",
+			     "CONFIG_UPROBE_EVENTS, in a Linux with the fetch fixes of 6.5", NULL,
+			     true, .is_tested = true },
+	[FEATURE_ARRAY_GUARDS] = { "kprobe guards", "telling a kprobe's failed read from a value",
+				   "CONFIG_UPROBE_EVENTS, in a Linux with the fetch fixes of 6.5",
+				   NULL, true, .is_tested = true },
 	[FEATURE_BTF] = { "BTF", "names and C paths in the kernel", "CONFIG_DEBUG_INFO_BTF",
 			  "btf" },
 };
@@ -82,7 +94,8 @@ struct features {
 	struct arena *arena;
 	struct kernel_files *files;
 	struct kallsyms *kallsyms;
-	struct map texts; /* of the files that were read, by path */
+	struct feature_tester *tester; /* or NULL */
+	struct map texts;	       /* of the files that were read, by path */
 	enum finding findings[FEATURE_COUNT];
 };
 
@@ -90,6 +103,11 @@ struct features *features_new(struct arena *arena, struct kernel_files *files,
 			      struct kallsyms *kallsyms)
 {
 	return arena_init(arena, struct features, arena, files, kallsyms);
+}
+
+void features_tester_set(struct features *features, struct feature_tester *tester)
+{
+	features->tester = tester;
 }
 
 struct error *features_take_away(struct features *features, const char *words)
@@ -122,14 +140,18 @@ static const char *text_read(struct features *features, const char *path)
 	return text;
 }
 
-static enum finding feature_find(struct features *features, const struct feature_row *row)
+static enum finding feature_find(struct features *features, enum feature feature)
 {
+	const struct feature_row *row = &feature_rows[feature];
 	const kernel_symbol_list *symbols;
 	const char *text;
 
+	if (row->is_tested && features->tester)
+		return features->tester->passes(features->tester, feature) ? FINDING_PRESENT
+									   : FINDING_ABSENT;
 	if (row->file) {
 		text = text_read(features, row->file);
-		if (text && strstr(text, row->text))
+		if (text && (strstr(text, row->text) != NULL) != row->is_inverse)
 			return FINDING_PRESENT;
 		/* Every tracefs has a README. */
 		return text_read(features, "README") ? FINDING_ABSENT : FINDING_UNKNOWN;
@@ -145,7 +167,7 @@ static enum finding feature_find(struct features *features, const struct feature
 static enum finding finding_of(struct features *features, enum feature feature)
 {
 	if (features->findings[feature] == FINDING_NONE_YET)
-		features->findings[feature] = feature_find(features, &feature_rows[feature]);
+		features->findings[feature] = feature_find(features, feature);
 	return features->findings[feature];
 }
 

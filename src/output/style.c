@@ -11,7 +11,8 @@ static bool field_is_plain(const struct event_field *field)
 {
 	return (field->kind == VALUE_SIGNED || field->kind == VALUE_UNSIGNED ||
 		field->kind == VALUE_HEX) &&
-	       !field->is_array && !field->guard && field->storage == STORAGE_FIXED;
+	       !field->is_array && !field->guard && !field->pointer &&
+	       field->storage == STORAGE_FIXED;
 }
 
 /* For types without marks, so that no value is cut or unavailable. Each key was made beforehand. */

@@ -14,7 +14,10 @@
 /* The kernel's limits. */
 #define ARGUMENT_LENGTH_MAX 63
 #define ARRAY_LENGTH_MAX 64
-#define DEPTH_MAX 13
+#define DEEP_FETCH_DEPTH 13
+#define SHALLOW_FETCH_DEPTH 8
+/* A pointer with a greater offset may be an index. */
+#define MEMBER_OFFSET_MAX 65536
 
 struct writer {
 	const struct probe *probe;
@@ -23,6 +26,19 @@ struct writer {
 	string_list arguments;
 	bool has_strings;
 };
+
+unsigned int fetch_depth_limit(struct probe_context *context)
+{
+	if (feature_is_absent(context->features, FEATURE_DEEP_FETCHES))
+		return SHALLOW_FETCH_DEPTH;
+	return DEEP_FETCH_DEPTH;
+}
+
+/* Every kernel takes that depth, so most plans do not ask. */
+static bool depth_is_taken(const struct writer *writer, unsigned int depth)
+{
+	return depth <= SHALLOW_FETCH_DEPTH || depth <= fetch_depth_limit(writer->probe->context);
+}
 
 static void argument_add(struct writer *writer, const char *prefix, const char *name,
 			 const char *body)
@@ -35,10 +51,11 @@ static struct error *value_add(struct writer *writer, const struct probe_field *
 {
 	const char *body = arena_printf(writer->arena, "%s:%s", fetch->text, type);
 
-	if (strlen(body) > ARGUMENT_LENGTH_MAX || fetch->depth > DEPTH_MAX)
+	if (strlen(body) > ARGUMENT_LENGTH_MAX || !depth_is_taken(writer, fetch->depth))
 		return error_hint(error_new("the path %s is too deep for the kernel, which takes "
-					    "%d characters: %s",
-					    field->label, ARGUMENT_LENGTH_MAX, body),
+					    "%d characters and %u reads: %s",
+					    field->label, ARGUMENT_LENGTH_MAX,
+					    fetch_depth_limit(writer->probe->context), body),
 				  "probe a function that has a pointer further along the path");
 	argument_add(writer, "", name, body);
 	return NULL;
@@ -123,31 +140,94 @@ static struct fetch guarded_word(struct writer *writer, const struct reading *re
 	return fetch_moved(writer->arena, fetch, 0);
 }
 
+/*
+ * An array's element is read at the very address that the word holds. So the word overlaps the
+ * value's by one byte, or else by all but one, and is hardly ever an address.
+ */
+static struct fetch misaligned_word(struct writer *writer, const struct reading *reading)
+{
+	struct fetch word = guarded_word(writer, reading);
+
+	if (reading->form == FORM_TEXT || word.offset & 7)
+		return word;
+	return fetch_moved(writer->arena, word, word.offset >= 8 ? -7 : 1);
+}
+
+static bool reading_can_fail(const struct reading *reading)
+{
+	return !reading->unavailable && fetch_is_memory(&reading->fetch) &&
+	       !reading->fetch.cannot_fail;
+}
+
+/* Returns whether the guard can trip. */
+static bool string_guard_add(struct writer *writer, const struct probe_field *field,
+			     const struct reading *reading)
+{
+	bool is_array = text_equal(field->guard, ANNOTATION_ARRAY_GUARD), fits = false;
+	const char *type = writer->is_user ? "string" : "ustring", *body = NULL;
+	struct arena *arena = writer->arena;
+
+	if (reading_can_fail(reading) && is_array)
+		body = arena_printf(arena, "%s:ustring[1]", misaligned_word(writer, reading).text);
+	else if (reading_can_fail(reading))
+		body = arena_printf(arena, GUARD_DISPLACEMENT "(%s):%s",
+				    guarded_word(writer, reading).text, type);
+	if (body)
+		fits = strlen(body) <= ARGUMENT_LENGTH_MAX &&
+		       depth_is_taken(writer, reading->fetch.depth + 1);
+	/* Any word of the stack can be read. */
+	if (!fits)
+		body = is_array ? "+1($stack):ustring[1]" : arena_printf(arena, "+0(\\0):%s", type);
+	argument_add(writer, field->guard, field->name, body);
+	writer->has_strings = true;
+	return fits;
+}
+
+/* Adds the pointers within "+8(+16(%di))", from the outside. Each site has as many as the deepest.
+ */
+static void pointers_add(struct writer *writer, const struct probe_field *field,
+			 const struct reading *reading)
+{
+	const char *text = reading_can_fail(reading) ? reading->fetch.text : "";
+	struct arena *arena = writer->arena;
+	unsigned int depth = 0;
+
+	for (size_t i = 0; i < writer->probe->target->sites.count; i++)
+		depth = MAX(depth, field->readings[i].fetch.depth);
+	for (unsigned int level = 0; level < depth; level++) {
+		const char *open = strchr(text, '(');
+		bool is_pointer =
+			open && strtoull(text + strspn(text, "+-u"), NULL, 0) < MEMBER_OFFSET_MAX;
+
+		text = open ? text_before(arena, open + 1, ")") : "";
+		argument_add(writer, arena_printf(arena, ANNOTATION_POINTER "%c_", 'a' + level),
+			     field->name,
+			     arena_printf(arena, "%s:x64", is_pointer ? text : "\\65536"));
+	}
+}
+
 static void guard_add(struct writer *writer, const struct probe_field *field,
 		      const struct reading *reading)
 {
-	const char *type = writer->is_user ? "string" : "ustring", *body = NULL;
-	bool can_fail = !reading->unavailable && fetch_is_memory(&reading->fetch) &&
-			!reading->fetch.cannot_fail;
-	bool fits;
+	size_t place = writer->arguments.count;
+	bool is_checked = reading_can_fail(reading);
 
-	if (can_fail)
-		body = arena_printf(writer->arena, GUARD_DISPLACEMENT "(%s):%s",
-				    guarded_word(writer, reading).text, type);
-	fits = can_fail && strlen(body) <= ARGUMENT_LENGTH_MAX && reading->fetch.depth < DEPTH_MAX;
+	/* The first byte goes before its guard. */
 	if (field->shape.form == FORM_TEXT && !writer->is_user)
-		argument_add(
-			writer, ANNOTATION_FIRST_BYTE, field->name,
-			arena_printf(writer->arena, "%s:u8", fits ? reading->fetch.text : "\\1"));
-	else if (can_fail && !fits)
+		vector_push(writer->arena, &writer->arguments, NULL);
+	if (text_equal(field->guard, ANNOTATION_POINTER))
+		pointers_add(writer, field, reading);
+	else
+		is_checked = string_guard_add(writer, field, reading);
+	if (field->shape.form == FORM_TEXT && !writer->is_user)
+		writer->arguments.items[place] =
+			arena_printf(writer->arena, " " ANNOTATION_FIRST_BYTE "%s=%s:u8",
+				     field->name, is_checked ? reading->fetch.text : "\\1");
+	else if (reading_can_fail(reading) && !is_checked)
 		context_note(writer->probe->context,
 			     "the path %s is too deep to be checked: if a pointer on it is bad, "
 			     "its value is stale",
 			     field->label);
-	if (!fits)
-		body = arena_printf(writer->arena, "+0(\\0):%s", type);
-	argument_add(writer, field->guard, field->name, body);
-	writer->has_strings = true;
 }
 
 static uint32_t mark_of(const struct reading *reading)

@@ -40,6 +40,8 @@ static const char *defined_limit(const struct probe *probe, const struct probe_f
 			return "is unavailable at some sites";
 	if (shape->form == FORM_TEXT && probe->target->kind->is_user)
 		return "is a program's text";
+	if (field->guard && feature_is_absent(probe->context->features, FEATURE_GUARDS))
+		return "is read from memory, and this kernel's filters cannot tell a failed read";
 	if (reading_is_string(shape) || (shape->form == FORM_NUMBER && !field->is_marked))
 		return NULL;
 	return "is no plain integer or string";

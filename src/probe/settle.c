@@ -73,6 +73,21 @@ static void number_merge(struct probe_field *field, const struct reading *readin
 			    (reading->kind == MARK_SIGNED && reading->is_bitfield);
 }
 
+/* An array guard may read a long string by chance, and that overruns a uprobe's page. */
+static const char *older_guard_choose(const struct probe *probe)
+{
+	bool is_user = probe->target->kind->is_user;
+
+	if (!is_user && feature_is_present(probe->context->features, FEATURE_ARRAY_GUARDS))
+		return ANNOTATION_ARRAY_GUARD;
+	context_note(probe->context,
+		     "this kernel does not mark a failed read in a %s: one through a null pointer "
+		     "is told, but one through another bad pointer gives %s",
+		     is_user ? "uprobe" : "kprobe",
+		     is_user ? "0 or an empty string" : "a stale value");
+	return ANNOTATION_POINTER;
+}
+
 /* The kernel marks no failed read of a number, and takes an empty user string for one. */
 static void guard_choose(const struct probe *probe, struct probe_field *field,
 			 const struct reading *reading)
@@ -81,7 +96,9 @@ static void guard_choose(const struct probe *probe, struct probe_field *field,
 	    field->needs_no_guard || probe->is_unread ||
 	    (reading->form == FORM_KERNEL && (reading->count || reading_is_string(reading))))
 		return;
-	if (!probe->target->kind->is_user || !reading->fetch.base_is_sure)
+	if (feature_is_absent(probe->context->features, FEATURE_GUARDS))
+		field->guard = older_guard_choose(probe);
+	else if (!probe->target->kind->is_user || !reading->fetch.base_is_sure)
 		field->guard = ANNOTATION_GUARD;
 	else if (!field->guard)
 		field->guard = ANNOTATION_ZERO_GUARD;

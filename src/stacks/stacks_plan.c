@@ -5,8 +5,10 @@
 #include "returns.h"
 #include "spaces.h"
 
-/* As many as fit the kernel's limit for a fetch argument. */
+/* As many as fit the kernel's limit for a fetch argument's length. */
 #define PATH_PARTS 6
+/* The file, its entry, the name's address and the name. Each further part is one more. */
+#define FIRST_PART_DEPTH 4
 
 static struct error *internal_plan(struct probe_context *context, struct plan *plan,
 				   const char *text)
@@ -38,8 +40,9 @@ static struct error *spaces_plan(struct probe_context *context, struct plan *pla
 			   "inode=vma->vm_file->f_inode->i_ino size=vma->vm_file->f_inode->i_size";
 	const char *entry = "vma->vm_file->f_path.dentry";
 
-	for (int part = 0; part < PATH_PARTS; part++) {
-		text = arena_printf(plan->arena, "%s part%d=%s->d_name.name:string", text, part,
+	for (unsigned int part = 0;
+	     part < PATH_PARTS && FIRST_PART_DEPTH + part <= fetch_depth_limit(context); part++) {
+		text = arena_printf(plan->arena, "%s part%u=%s->d_name.name:string", text, part,
 				    entry);
 		entry = arena_printf(plan->arena, "%s->d_parent", entry);
 	}

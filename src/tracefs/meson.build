@@ -5,9 +5,9 @@ library_sources += files(
   'journal.c',
   'kernel_switches.c',
   'leftovers.c',
-  'own_pid.c',
   'ownership.c',
   'peek.c',
   'rings.c',
+  'self_test.c',
   'triggers.c',
 )

@@ -107,7 +107,8 @@ struct error *capture_instance_make(const struct tracefs *tracefs, struct arena 
 	const char *path = instance_path(arena, instance, NULL);
 	struct error *error;
 
-	TRY(tracefs_mkdir(tracefs, path));
+	/* The name is claimed, so only the capture's own self-test can have made it. */
+	TRY(error_unless(EEXIST, tracefs_mkdir(tracefs, path)));
 	error = folder_lock(tracefs, arena, path, LOCK_EX);
 	return error ? error_join(error, tracefs_rmdir(tracefs, path)) : NULL;
 }

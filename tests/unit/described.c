@@ -8,8 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/capture.h"
+#include "ftctl/tracefs/self_test.h"
 #include "wrap.h"
 
 #define OWN_PID 777
@@ -75,4 +77,18 @@ WRAP(uint32_t, arc4random_uniform, uint32_t bound)
 WRAP(struct error *, capture_guard, const struct capture *capture, const struct plan *plan)
 {
 	return NULL;
+}
+
+/* The description lists the features that its kernel has by self-tests. */
+static bool described_passes(struct feature_tester *tester, enum feature feature)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list names = text_split(arena, file_peek(arena, "self-tests"), "\n");
+
+	return text_listed(&names, feature_rows[feature].name);
+}
+
+WRAP(struct self_test *, self_test_new, struct arena *arena, const struct tracefs *tracefs)
+{
+	return arena_init(arena, struct self_test, { described_passes });
 }

@@ -8,7 +8,7 @@ endforeach
 # Each list names the functions that a file defines with WRAP().
 wrapped = {
   'described': ['open64', 'opendir', 'access', 'stat64', 'sysconf', 'getpid', 'arc4random_uniform',
-                'capture_guard'],
+                'capture_guard', 'self_test_new'],
   'mock_tracefs': ['tracefs_write', 'tracefs_restore', 'tracefs_read', 'tracefs_mkdir', 'tracefs_rmdir',
                    'tracefs_open', 'clock_sleep_ns'],
   'planned': ['main', 'capture_command_fork', 'capture_run'],

@@ -20,6 +20,17 @@
  */
 #define ANNOTATION_GUARD ANNOTATION_PREFIX "g_"
 #define GUARD_DISPLACEMENT "-2147483647"
+/*
+ * Before Linux 6.5 every string that fails gets the length 0, but for an element of an array, which
+ * in updates of 5.10 keeps its length unless its pointer could not be read. So there the guard is
+ * an array of one string, and has tripped if its length is 0.
+ */
+#define ANNOTATION_ARRAY_GUARD ANNOTATION_PREFIX "a_"
+/*
+ * Where neither serves, each pointer on the way to the value is fetched too, so that the reader can
+ * at least tell a null one. A letter from 'a' on and a '_' come between this and the field's name.
+ */
+#define ANNOTATION_POINTER ANNOTATION_PREFIX "p"
 /* A uprobe's last read gives zeros if it fails, so this guard matters only for a zero value. */
 #define ANNOTATION_ZERO_GUARD ANNOTATION_PREFIX "z_"
 

@@ -51,7 +51,8 @@ struct event_field {
 	/* In probe events; see annotation.h. */
 	bool fetched;
 	const struct event_field *next_string, *guard, *mark, *first_byte;
-	bool guards_zero_only;
+	bool guards_zero_only, guard_is_array;
+	const struct event_field *pointer; /* on the way to it; that one's is the next */
 };
 
 typedef VECTOR(const struct event_field *) field_list;
@@ -136,12 +137,19 @@ struct constants {
 
 /* Whether a format is surely that of a probe or a synthetic event. An eprobe's does not say. */
 bool format_is_of_probe(const char *system, const char *format);
+/* Without the count of an array of strings, "char[][2]", at which libtraceevent drops all fields.
+ */
+const char *format_mend(struct arena *arena, const char *format);
+
 /* A handle for event_type_parse(), which lives as long as the arena. */
 struct tep_handle *event_parser_new(struct arena *arena);
 /* `view` may be NULL. `is_dynamic` is for probes and synthetic events. */
 struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, const char *system,
 			       const char *format, bool is_dynamic, const struct event_view *view,
 			       struct event_type **type);
+/* For a type that was parsed without one. */
+void event_view_apply(struct arena *arena, struct event_type *type, const struct event_view *view);
+
 /* By the label under which it is shown; NULL if there is none. */
 const struct event_field *event_shown_find(const struct event_type *type, const char *label);
 /* By its name in the format; NULL if there is none. */

@@ -31,6 +31,9 @@ enum feature {
 	FEATURE_CHARACTERS,
 	FEATURE_FILE_NAMES,
 	FEATURE_ARGUMENT_NAMES,
+	FEATURE_DEEP_FETCHES,
+	FEATURE_GUARDS,
+	FEATURE_ARRAY_GUARDS,
 	FEATURE_BTF,
 	FEATURE_COUNT,
 };
@@ -44,17 +47,27 @@ struct feature_row {
 
 	/* The kernel has it if it has that file of tracefs, and the file has the text; */
 	const char *file, *text;
-	/* or if it has that function. With neither, whoever uses the feature tries it. */
+	/* or if it has that function; */
 	const char *function;
-	bool is_inverse; /* the function is one that went when the feature came */
+	
+	/* or if it passes a self-test. With none of these, whoever uses the feature tries it. */
+	bool is_tested;
+	bool is_inverse; /* the kernel has it if it lacks that text or function */
 };
 
 extern const struct feature_row feature_rows[FEATURE_COUNT];
 
 struct features;
 
+/* Tries out on the live kernel what it can get wrong without a word. */
+struct feature_tester {
+	bool (*passes)(struct feature_tester *self, enum feature feature);
+};
+
 struct features *features_new(struct arena *arena, struct kernel_files *files,
 			      struct kallsyms *kallsyms);
+/* Without one, as in a dry run, the rows that need a self-test stay unknown. */
+void features_tester_set(struct features *features, struct feature_tester *tester);
 /* Takes away the rows that a list of their words names, as in "hist,eprobe". */
 struct error *features_take_away(struct features *features, const char *words);
 

@@ -101,6 +101,9 @@ bool probe_field_is_retyped(const struct probe *probe, const struct probe_field 
 /* A field's name in the planned event. */
 const char *probe_field_name(const struct probe_field *field, const struct probe_event *event);
 
+/* How many steps of one fetch can read memory. */
+unsigned int fetch_depth_limit(struct probe_context *context);
+
 /* Adds one site's definition. `arguments` follows the site's text with no blank added. */
 struct step *site_plan(struct plan *plan, const struct site *site, const char *head,
 		       struct event_name event, const char *arguments);

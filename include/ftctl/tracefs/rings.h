@@ -45,5 +45,3 @@ uint64_t buffer_entries(const struct tracefs *tracefs, const char *instance);
  * events. It consumes nothing.
  */
 bool top_level_has_only_markers(const struct tracefs *tracefs, uint64_t skipped);
-/* This process's pid on the host. It makes an instance of that name for a moment. */
-struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, pid_t *pid);

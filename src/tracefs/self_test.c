@@ -1,0 +1,173 @@
+/*
+ * How a kernel leaves the descriptor of a string that it could not read has changed, and stable
+ * kernels took parts of that change (see event/annotation.h). So ftctl probes a function of its
+ * own, which is quicker to arm than a kprobe, with reads that must fail, and looks at the lengths:
+ *
+ *   argument                      what fails      6.1.y   5.10.y   older
+ *   way=+0(+0(\0)):string         the pointer     not 0   0        0
+ *   first=+0(\0):string[1]        the pointer     not 0   0        0
+ *   last=+0(%di):string[1]        only the text   0       not 0    0
+ */
+#include "ftctl/tracefs/self_test.h"
+
+#include <unistd.h>
+
+#include "ftctl/base/number.h"
+#include "ftctl/symbols/arch.h"
+#include "ftctl/symbols/process.h"
+#include "ftctl/tracefs/ownership.h"
+#include "ftctl/tracefs/rings.h"
+
+/* Every record starts with a type, flags and a count, and then the pid. */
+#define COMMON_PID_OFFSET 4
+/* A uprobe's arguments follow those and its address. A descriptor's second half is the length. */
+#define LENGTH_OFFSET(argument) (EVENT_HEADER_SIZE + sizeof(long) + 4UL * (argument) + 2)
+
+enum argument {
+	ARGUMENT_WAY,
+	ARGUMENT_FIRST,
+	ARGUMENT_LAST,
+};
+
+/* The oldest record of an instance, copied into the arena. */
+static struct error *record_take(const struct tracefs *tracefs, struct arena *arena,
+				 const char *instance, size_t least_size, const char **data)
+{
+	struct rings rings = { 0 };
+	struct record record;
+	struct merge *merge;
+	struct error *error;
+	int_list cpus;
+
+	TRY(rings_choose(tracefs, arena, &(int_list){ 0 }, &cpus));
+	error = rings_open(tracefs, arena, &(string_list){ &instance, 1 }, cpus, &rings);
+	if (!error) {
+		merge = merge_new(arena, &rings.source, cpus.count, rings.page_size);
+		merge_refill(merge);
+		if (merge_next(merge, UINT64_MAX, &record) && record.size >= least_size)
+			*data = arena_copy(arena, record.data, record.size);
+		else
+			error = error_new("the kernel did not record ftctl's own event");
+	}
+	rings_close(&rings);
+	return error;
+}
+
+static struct error *marker_pid_read(const struct tracefs *tracefs, struct arena *arena,
+				     const char *instance, pid_t *pid)
+{
+	const char *data;
+
+	TRY(tracefs_write(tracefs, instance_path(arena, instance, "trace_options"), "markers"));
+	TRY(tracefs_write(tracefs, instance_path(arena, instance, "trace_marker"), "ftctl"));
+	TRY(record_take(tracefs, arena, instance, EVENT_HEADER_SIZE, &data));
+	memcpy(pid, data + COMMON_PID_OFFSET, sizeof(*pid));
+	return NULL;
+}
+
+/* Inside a pid namespace, only an event can tell a process the pid by which tracefs knows it. */
+struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, pid_t *pid)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *folder = instance_path(arena, instance, NULL);
+	struct error *error;
+
+	TRY(tracefs_mkdir(tracefs, folder));
+	error = marker_pid_read(tracefs, arena, instance, pid);
+	return error_join(error, tracefs_rmdir(tracefs, folder));
+}
+
+static void probed_function(const void *argument)
+{
+}
+
+/* A call through this cannot be left out, nor go to a copy. */
+static void (*const volatile probed)(const void *argument) = probed_function;
+
+static struct event_name event_of(const struct self_test *test)
+{
+	return (struct event_name){ test->capture, "self_test" };
+}
+
+static struct error *definition_make(struct arena *arena, struct event_name event,
+				     const char **line)
+{
+	uint64_t address = (uintptr_t)probed;
+	const struct mapping *code;
+	mapping_list mappings;
+
+	TRY(process_mappings(arena, getpid(), &mappings));
+	code = vector_find(mapping, &mappings, mapping->start <= address && address < mapping->end);
+	if (!code)
+		return error_new("ftctl's own code is in no file");
+	*line = arena_printf(arena,
+			     "p:%s/%s /proc/self/exe:%#" PRIx64 " way=+0(+0(\\0)):string "
+			     "first=+0(\\0):string[1] last=+0(%s):string[1] comm=$comm:string",
+			     event.system, event.name, address - code->start + code->offset,
+			     arch_host()->arguments.names[0]);
+	return NULL;
+}
+
+static struct error *lengths_judge(struct self_test *test, struct arena *arena)
+{
+	const char *enable =
+		instance_path(arena, test->capture, event_path(arena, event_of(test), "enable"));
+	const char *no_text = NULL, *data;
+	struct error *error;
+
+	TRY(tracefs_write(test->tracefs, enable, "1"));
+	probed(&no_text);
+	error = record_take(test->tracefs, arena, test->capture, LENGTH_OFFSET(ARGUMENT_LAST) + 2,
+			    &data);
+	TRY(error_join(error, tracefs_write(test->tracefs, enable, "0")));
+	test->passed[FEATURE_GUARDS] = bytes_number(data + LENGTH_OFFSET(ARGUMENT_WAY), 2) != 0;
+	test->passed[FEATURE_ARRAY_GUARDS] =
+		test->passed[FEATURE_GUARDS] ||
+		(!bytes_number(data + LENGTH_OFFSET(ARGUMENT_FIRST), 2) &&
+		 bytes_number(data + LENGTH_OFFSET(ARGUMENT_LAST), 2));
+	return NULL;
+}
+
+/* A capture that has run has removed the instance. Only after that is the probe quick to remove. */
+static void remains_remove(void *pointer)
+{
+	const struct self_test *test = pointer;
+	auto_arena struct arena *arena = arena_new();
+	struct event_name event = event_of(test);
+
+	error_drop(tracefs_rmdir(test->tracefs, instance_path(arena, test->capture, NULL)));
+	error_drop(tracefs_write(test->tracefs, "dynamic_events",
+				 arena_printf(arena, "-:%s/%s", event.system, event.name)));
+}
+
+static struct error *guards_test(struct self_test *test, struct arena *arena)
+{
+	struct arena *life = test->capture ? test->arena : arena;
+	const char *line;
+
+	if (!test->capture) {
+		test->capture = arena_printf(test->arena, PLAN_GROUP "_%s", plan_id_new(arena));
+		TRY(capture_claim(test->tracefs, life, test->capture));
+	}
+	TRY(definition_make(arena, event_of(test), &line));
+	TRY(tracefs_mkdir(test->tracefs, instance_path(arena, test->capture, NULL)));
+	arena_defer(life, remains_remove, test);
+	TRY(tracefs_write(test->tracefs, "dynamic_events", line));
+	return lengths_judge(test, arena);
+}
+
+static bool test_passes(struct feature_tester *tester, enum feature feature)
+{
+	struct self_test *test = container_of(tester, struct self_test, tester);
+	auto_arena struct arena *arena = arena_new();
+
+	if (!test->has_run)
+		error_drop(guards_test(test, arena));
+	test->has_run = true;
+	return test->passed[feature];
+}
+
+struct self_test *self_test_new(struct arena *arena, const struct tracefs *tracefs)
+{
+	return arena_init(arena, struct self_test, { test_passes }, tracefs, arena);
+}
