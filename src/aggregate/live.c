@@ -10,6 +10,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/probe/oversize.h"
+#include "ftctl/probe/stand_in.h"
 #include "tables_plan.h"
 
 struct planner {
@@ -40,14 +41,13 @@ static struct error *source_start(struct planner *planner, const struct probe_sp
 
 /*
  * The task's name is fetched: the kernel's tables know only the first that a task had, and the
- * reader only the latest. A tracepoint needs an eprobe for that.
+ * reader only the latest. A tracepoint needs an eprobe for that, or a stand-in.
  */
 static bool builtin_is_fetched(const struct probe *probe, enum builtin builtin)
 {
 	if (builtin != BUILTIN_COMM)
 		return false;
-	if (!probe->target->kind->is_event ||
-	    !feature_is_absent(probe->context->features, FEATURE_EPROBES))
+	if (target_takes_fetches(probe->context, probe->target))
 		return true;
 	context_note(probe->context,
 		     "without eprobes, comm is the name that a task has when ftctl reads its "
@@ -143,7 +143,7 @@ static struct error *source_plan(struct planner *planner, struct source *source)
 	source->is_second_reading = true;
 	source->feed->filter = probe->filter;
 	first->feed->filter = first->probe->filter;
-	first->event.view->recheck = NULL;
+	first->event.view->recheck = first->event.test = NULL;
 	first->event.filter = filters_any(arena, first->event.filter, event->filter);
 	return NULL;
 }
@@ -172,12 +172,14 @@ static struct error *way_choose(struct planner *planner, struct source *source)
 	source->limit = request_limit(planner);
 	if (source->limit)
 		return NULL;
-	if (source->end)
-		TRY(source_define(planner, scratch, source->end));
-	TRY(source_define(planner, scratch, source));
-	source->limit = tables_limit(planner->aggregate, source);
-	if (!source->limit && error_drop(plan_check(scratch, planner->context->features)))
+	/* Without eprobes the tables may need what has no stand-in. Any other fault shows again. */
+	if ((source->end && error_drop(source_define(planner, scratch, source->end))) ||
+	    error_drop(source_define(planner, scratch, source))) {
 		source->limit = NO_EPROBES_LIMIT;
+		return NULL;
+	}
+	source->limit = scratch->assembled.count ? NO_EPROBES_LIMIT
+						 : tables_limit(planner->aggregate, source);
 	return NULL;
 }
 
@@ -380,9 +382,8 @@ static void source_arm(struct planner *planner, const struct source *source)
 	if (source->is_second_reading)
 		return;
 	if (source->limit)
-		plan_record(plan, (struct event_use){ event->name,
-						      { source->instance, event->phase },
-						      event->filter });
+		probe_event_record(plan, event, (struct arming){ source->instance, event->phase },
+				   event->filter);
 	twin_arm(plan, source->instance, event);
 	vector_push(plan->arena, &plan->events, (struct planned_event){ event->name, event->view });
 }

@@ -1,5 +1,7 @@
 #include "ftctl/base/fetch.h"
 
+#include "ftctl/base/text.h"
+
 struct fetch fetch_direct(const char *text)
 {
 	return (struct fetch){ .text = text, .cannot_fail = true };
@@ -43,4 +45,30 @@ struct fetch fetch_global(struct arena *arena, const char *anchor, int64_t offse
 	struct fetch memory = { .anchor = anchor, .cannot_fail = true, .depth = 1 };
 
 	return fetch_moved(arena, memory, offset);
+}
+
+const char *fetch_root(struct arena *arena, const struct fetch *fetch)
+{
+	const char *root = text_last_part(fetch->text ?: "", '(');
+
+	return arena_strndup(arena, root, strcspn(root, ")"));
+}
+
+static const char *root_replace(struct arena *arena, const char *text, const char *root)
+{
+	const char *old = text_last_part(text, '(');
+
+	return arena_printf(arena, "%.*s%s%s", (int)(old - text), text, root, strchrnul(old, ')'));
+}
+
+struct fetch fetch_rebased(struct arena *arena, struct fetch fetch, struct fetch root)
+{
+	if (!fetch.pointer) {
+		root.cannot_fail = true;
+		return root;
+	}
+	fetch.text = root_replace(arena, fetch.text, root.text);
+	fetch.pointer = root_replace(arena, fetch.pointer, root.text);
+	fetch.depth += root.depth;
+	return fetch;
 }

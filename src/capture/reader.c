@@ -81,6 +81,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 			loss_add(&reader->capture->losses, LOSS_DISCARDED, 1);
 			continue;
 		}
+		reader->decoder.buffer = reader->rings.instances.items[record.ring];
 		TRY(decoder_pass(&reader->decoder, &record, reader->rings.cpus.items[record.ring]));
 	}
 	errno = reader->rings.read_errno;

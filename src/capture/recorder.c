@@ -110,6 +110,7 @@ static struct error *header_start(struct recorder *recorder)
 		struct dat_format format = { event.system };
 
 		TRY(text_read(recorder, NULL, event_path(arena, event, "format"), &format.text));
+		format.text = format_mend(arena, format.text);
 		vector_push(arena, &header->formats, format);
 		needs_symbols |= (*type)->needs_symbols;
 	}

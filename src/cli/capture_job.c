@@ -171,6 +171,12 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 				    &starts));
 	switches_arm(job->plan, &job->stops, false);
 	switches_arm(job->plan, &starts, true);
+	if (job->capture.record_path && job->plan->assembled.count)
+		return error_hint(
+			feature_require(session->context.features, FEATURE_EPROBES,
+					"a recording of more than a tracepoint's own fields")
+				?: error_new("this probe cannot be recorded"),
+			"record the tracepoint as it is, or use `ftctl trace`");
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
 		if (job->capture.command.count)

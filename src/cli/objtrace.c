@@ -20,6 +20,13 @@ static struct error *objtrace_run(struct session *session)
 	request->source = settings->operands.items[0];
 	request->fields = strings_after_first(&settings->operands);
 	request->max_objects = request->max_objects ?: MAX_OBJECTS_DEFAULT;
+	if (features_lack_chain(session->context.features)) {
+		request->start = settings->start;
+		request->stop = settings->stop;
+		request->ends_at_stop =
+			!settings->start && !settings->command.count && !settings->shell_command;
+		settings->start = settings->stop = NULL;
+	}
 	TRY(capture_job_start(session, true, &job));
 	TRY(objtrace_plan(&session->context, job.plan, request, &objtrace));
 	return capture_job_run(

@@ -93,6 +93,8 @@ static const struct option_description entries[] = {
 	  "sum here, and not in the kernel's tables" },
 	{ "verbose", 'v', FLAG, AT(verbose), NULL, "say where it is summed, and why",
 	  .key = "verbose-summing" },
+	{ "verbose", 'v', FLAG, AT(verbose), NULL, "say which way is taken, where kernels differ",
+	  .key = "verbose-ways" },
 	{ "program", 'e', TEXT, AT(script.text), "'TEXT'",
 	  "the script itself, in place of a file" },
 	{ "command", 'c', TEXT, AT(shell_command), "'CMD'",

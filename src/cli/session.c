@@ -80,6 +80,7 @@ void session_context_make(struct session *session)
 		.types_path = settings->types_path,
 		.pid = (pid_t)settings->pid,
 		.force = settings->force,
+		.verbose = settings->verbose,
 		.string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
 		.max_probes = settings->max_probes ?: MAX_PROBES_DEFAULT,
 		.graph_depth = settings->depth,

@@ -1,5 +1,6 @@
 #include "ftctl/event/catalog.h"
 
+#include "assembler.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 
@@ -127,8 +128,8 @@ static bool format_is_dynamic(struct catalog *catalog, struct event_name event, 
 	       catalog_is_probe(catalog, event);
 }
 
-struct error *catalog_type(struct catalog *catalog, struct event_name event,
-			   const struct event_view *view, struct event_type **type)
+static struct error *type_read(struct catalog *catalog, struct event_name event,
+			       struct event_type **type, const struct event_view *view)
 {
 	auto_arena struct arena *scratch = arena_new();
 	char *format;
@@ -136,6 +137,40 @@ struct error *catalog_type(struct catalog *catalog, struct event_name event,
 	TRY(event_file_read(catalog, scratch, event, "format", &format));
 	return event_type_parse(catalog->arena, catalog->parser, event.system, format,
 				format_is_dynamic(catalog, event, format), view, type);
+}
+
+/* The view is applied to the whole. */
+static struct error *parts_read(struct catalog *catalog, struct event_name event,
+				const struct event_view *view, struct event_type **type,
+				struct assembly **assembly)
+{
+	struct event_type *main, *companion;
+
+	TRY(type_read(catalog, view->parts->main, &main, NULL));
+	TRY(type_read(catalog, view->parts->companion, &companion, NULL));
+	*type = event_name_equal(event, view->parts->main) ? main : companion;
+	*assembly = assembly_make(catalog->arena, view, *type, main, companion);
+	event_view_apply(catalog->arena, *type, view);
+	return NULL;
+}
+
+struct error *catalog_type(struct catalog *catalog, struct event_name event,
+			   const struct event_view *view, struct event_type **type)
+{
+	struct assembly *assembly = NULL;
+	struct event_type *copy;
+
+	if (view && view->parts)
+		TRY(parts_read(catalog, event, view, type, &assembly));
+	else
+		TRY(type_read(catalog, event, type, view));
+	if (view && !assembly && (view->copies.count || type_has_blocks(*type)))
+		assembly = assembly_make(catalog->arena, view, *type, *type, NULL);
+	for (size_t i = 0; assembly && i < view->copies.count; i++) {
+		TRY(type_read(catalog, view->copies.items[i], &copy, NULL));
+		vector_push(catalog->arena, &assembly->ids, (int)copy->id);
+	}
+	return NULL;
 }
 
 struct error *catalog_definitions(struct catalog *catalog, struct arena *arena,

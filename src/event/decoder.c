@@ -1,16 +1,24 @@
 #include "ftctl/event/decoder.h"
 
+#include "assembler.h"
+#include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"
 #include "ftctl/event/value.h"
 
 void decoder_start(struct arena *arena, struct decoder *decoder)
 {
+	decoder->arena = arena;
 	decoder->types = arena_alloc(arena, EVENT_ID_COUNT * sizeof(struct event_type *));
 }
 
 void decoder_type_add(struct decoder *decoder, struct event_type *type)
 {
-	decoder->types[type->id % EVENT_ID_COUNT] = type;
+	if (type->assembly) {
+		decoder->assembler = decoder->assembler ?: assembler_new(decoder->arena);
+		assembler_type_add(decoder->assembler, type);
+	} else {
+		decoder->types[type->id % EVENT_ID_COUNT] = type;
+	}
 	decoder->consumer->prepare(decoder->consumer, type);
 }
 
@@ -49,18 +57,12 @@ static bool is_of_uprobe(const struct event *event)
 	       (int64_t)field_number(event->type->site, event) > 0;
 }
 
-struct error *decoder_pass(struct decoder *decoder, const struct record *record, int cpu)
+static struct error *event_pass(struct decoder *decoder, struct event_type *type,
+				const struct record *record, int cpu)
 {
-	struct event_type *type = type_of(decoder, record);
 	char comm[COMM_LENGTH_MAX + 1] = "";
 	struct event event;
 
-	if (record->lost)
-		TRY(decoder->consumer->lost(decoder->consumer, cpu, record->lost));
-	if (!type) {
-		decoder->unreadable++;
-		return NULL;
-	}
 	/* A record starts with its type's id in two bytes, the flags, the preempt count and the
 	 * tid. */
 	event = (struct event){ .ts = record->ts,
@@ -75,7 +77,7 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 				.instance = decoder->instance };
 	if (is_of_uprobe(&event))
 		event.flags = event.preempt_count = 0;
-	if (type->comm) {
+	if (type->comm && type->comm->offset < event.size) {
 		struct value name = field_value(type->comm, &event);
 
 		if (name.kind == VALUE_TEXT)
@@ -91,4 +93,47 @@ struct error *decoder_pass(struct decoder *decoder, const struct record *record,
 		decoder->last_ts = record->ts;
 	type->count++;
 	return decoder->consumer->event(decoder->consumer, &event);
+}
+
+static bool is_recorded_here(const struct decoder *decoder, const struct event_type *type)
+{
+	return !type->view || !type->view->instance ||
+	       text_equal(type->view->instance, decoder->buffer ?: "");
+}
+
+/* One tracepoint can be a part of several events, and be wanted as it is too. */
+static struct error *wholes_pass(struct decoder *decoder, struct event_type *own,
+				 const whole_type_list *wholes, const struct record *record,
+				 int cpu)
+{
+	if (own && is_recorded_here(decoder, own))
+		TRY(event_pass(decoder, own, record, cpu));
+	vector_each(type, wholes) {
+		struct record whole;
+
+		if (!is_recorded_here(decoder, *type) || decoder_is_done(decoder))
+			continue;
+		whole = assembler_build(decoder->assembler, *type, record, cpu);
+		TRY(event_pass(decoder, *type, &whole, cpu));
+	}
+	return NULL;
+}
+
+struct error *decoder_pass(struct decoder *decoder, const struct record *record, int cpu)
+{
+	struct event_type *type = type_of(decoder, record);
+	const whole_type_list *wholes = NULL;
+
+	if (record->lost)
+		TRY(decoder->consumer->lost(decoder->consumer, cpu, record->lost));
+	if (decoder->assembler && record->lost)
+		assembler_forget(decoder->assembler);
+	if (decoder->assembler && record->size >= EVENT_HEADER_SIZE)
+		wholes = assembler_take(decoder->assembler, record, cpu);
+	if (wholes)
+		return wholes_pass(decoder, type, wholes, record, cpu);
+	if (type)
+		return event_pass(decoder, type, record, cpu);
+	decoder->unreadable++;
+	return NULL;
 }

@@ -37,6 +37,11 @@ const char *comparison_symbol(enum comparison comparison)
 	return symbols[comparison];
 }
 
+struct filter *filter_or(struct arena *arena, struct filter *left, struct filter *right)
+{
+	return left && right ? arena_init(arena, struct filter, FILTER_OR, left, right) : NULL;
+}
+
 struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right)
 {
 	if (!left || !right)

@@ -1,4 +1,5 @@
 library_sources += files(
+  'assembler.c',
   'brackets.c',
   'catalog.c',
   'choice.c',

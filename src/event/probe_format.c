@@ -95,4 +95,6 @@ void probe_format_apply(struct arena *arena, struct event_type *type, const char
 		else
 			vector_push(arena, &type->shown, field);
 	}
+	if (event_field_find(type, ANNOTATION_STAND_IN))
+		type->site = type->return_site = NULL;
 }

@@ -10,7 +10,7 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 			      .file = "README", "kprobe_events" },
 	[FEATURE_UPROBES] = { "uprobes", "u:, ur: and usdt: probes", "CONFIG_UPROBE_EVENTS",
 			      .file = "README", "uprobe_events" },
-	[FEATURE_EPROBES] = { "eprobes", "paths from tracepoints, and objtrace",
+	[FEATURE_EPROBES] = { "eprobes", "any path from a tracepoint, and chains of triggers",
 			      "CONFIG_PROBE_EVENTS, in Linux 5.15 or later", "eprobe",
 			      .file = "README", "e[:[<group>/]" },
 	[FEATURE_FPROBES] = { "fprobes", "objtrace --at '*', and quicker arming",
@@ -22,11 +22,12 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 				      "function" },
 	[FEATURE_GRAPH_TRACER] = { "graph tracer", "graph: probes", "CONFIG_FUNCTION_GRAPH_TRACER",
 				   .file = "available_tracers", "function_graph" },
-	[FEATURE_HIST] = { "hist triggers", "objtrace, scripts, and summing in the kernel",
+	[FEATURE_HIST] = { "hist triggers",
+			   "summing and following objects in the kernel; computed addresses",
 			   "CONFIG_HIST_TRIGGERS, in Linux 5.16 or later", "hist", .file = "README",
 			   "division(/)" },
 	[FEATURE_SYNTHETIC] = { "synthetic events",
-				"objtrace, scripts, and histograms in the kernel",
+				"histograms and following objects in the kernel",
 				"CONFIG_SYNTH_EVENTS", "synth", .file = "README",
 				"synthetic_events" },
 	[FEATURE_PLAIN_HIST] = { "plain hist triggers", "hist: triggers", "CONFIG_HIST_TRIGGERS",
@@ -66,6 +67,10 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 	[FEATURE_ARGUMENT_NAMES] = { "argument names", "parameters by name, in the kernel's syntax",
 				     "CONFIG_PROBE_EVENTS_BTF_ARGS, in a Linux later than 6.1",
 				     NULL, true, "README", "<argname>" },
+	[FEATURE_TASK_FETCH] = { "$current",
+				 "pid in scripts with one fetch, and not one for each CPU",
+				 "CONFIG_PROBE_EVENTS, in Linux 7.3 or later", NULL, true, "README",
+				 "$current" },
 	/* The parser that brought this_cpu_read() nests 8 deep, and the one before it 13. */
 	[FEATURE_DEEP_FETCHES] = { "deep fetches", "paths through more than 8 pointers",
 				   "CONFIG_PROBE_EVENTS, in a Linux before 7.3", NULL, true,
@@ -196,6 +201,13 @@ struct error *feature_require(struct features *features, enum feature feature, c
 	return error_new("%s needs %s (%s), which %s", who, row->name, row->option,
 			 feature_is_taken_away(features, feature) ? "FTCTL_WITHOUT takes away"
 								  : "this kernel lacks");
+}
+
+bool features_lack_chain(struct features *features)
+{
+	return feature_is_absent(features, FEATURE_HIST) ||
+	       feature_is_absent(features, FEATURE_SYNTHETIC) ||
+	       feature_is_absent(features, FEATURE_EPROBES);
 }
 
 struct error *features_require_chain(struct features *features, const char *who)

@@ -62,23 +62,6 @@ static void carrying_plan(struct chain *chain)
 				     EVENT_FLAGS_OF_INTERRUPTS));
 }
 
-static struct error *object_field_add(struct chain *chain, struct probe *probe,
-				      const struct object_field *field)
-{
-	const struct object *object = &chain->object;
-	struct arena *arena = chain->context->arena;
-	const struct expr *expr = &field->spec.expr;
-	struct place place = { fetch_direct("$obj"),
-			       type_pointer(arena, object->type ?: type_void()),
-			       .points_to_user = object->file || object->places->points_to_user };
-
-	if (!object->type && object->places->type && object->places->type->target)
-		place.type = object->places->type;
-	TRY(place_walk(chain->context, object->file, expr, field->first_step, &place));
-	return error_at(probe_places_add(probe, field->label, &place, field->spec.type, NULL),
-			expr->source, field->spec.type ? field->spec.type_column : expr->column);
-}
-
 static struct error *reader_plan(struct chain *chain)
 {
 	static const char *const own[STEP_FIELD_COUNT][3] = {
@@ -96,8 +79,12 @@ static struct error *reader_plan(struct chain *chain)
 	for (size_t i = 0; i < STEP_FIELD_COUNT; i++)
 		TRY(probe_places_add(probe, own[i][0], &(struct place){ fetch_direct(own[i][1]) },
 				     own[i][2], NULL));
-	vector_each(field, &chain->object.fields)
-		TRY(object_field_add(chain, probe, field));
+	vector_each(field, &chain->object.fields) {
+		struct place place;
+
+		TRY(object_field_place(chain, field, fetch_direct("$obj"), false, &place));
+		TRY(object_field_add(probe, field, &place));
+	}
 	TRY(probe_plan(probe, plan, &name, &event));
 	plan_enable(plan, (struct arming){ plan->instance, PHASE_ARM }, name, true);
 	vector_push(plan->arena, &plan->events, (struct planned_event){ name, event.view });
@@ -142,7 +129,7 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	struct watch watch;
 
 	TRY(object_choose(context, request, &chain.object));
-	TRY(features_require_chain(context->features, "objtrace"));
+	chain.is_recorded = features_lack_chain(context->features);
 	*objtrace = chain.objtrace =
 		arena_init(plan->arena, struct objtrace, .in_program = object->file != NULL,
 			   .names_value = object->fields.count && object->fields.items->spec.name,
@@ -150,6 +137,12 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	vector_push(plan->arena, &chain.objtrace->sites, (struct step_site){ 0 });
 	if (object->file && plan->id)
 		thread_table_plan(plan);
+	if (context->verbose)
+		context_note(context, chain.is_recorded ? "choosing the objects in user space, as "
+							  "there are no chains of triggers"
+							: "choosing the objects in the kernel");
+	if (chain.is_recorded)
+		return recorded_plan(&chain);
 	live_set_plan(&chain);
 	if (request->at.count)
 		carrying_plan(&chain);

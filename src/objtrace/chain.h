@@ -9,6 +9,8 @@
  *   e:G/value  synthetic.step object=$obj ... bi_size=+40($obj)  is all that is recorded
  *
  * A place of --at has no pointer. It takes the one of its task's latest step, as a pair.
+ *
+ * Where the kernel can make no chain, the same sites are recorded instead: see recorded.c.
  */
 #pragma once
 
@@ -32,7 +34,9 @@ struct chain {
 	const struct objtrace_request *request;
 	struct object object;
 	struct objtrace *objtrace;
-	const char *tag; /* keeps a trigger's names apart from another's; NULL in a capture */
+	const char *tag;  /* keeps a trigger's names apart from another's; NULL in a capture */
+	bool is_recorded; /* there is no chain in the kernel, so the next three are unused */
+
 	struct set live;
 	struct pair carrying;	  /* from each step to the places of --at */
 	const char *carried;	  /* the object that it keeps */
@@ -69,6 +73,27 @@ const char *chain_limited_instance(const struct chain *chain);
 const char *chain_instance(struct arena *arena, const char *tag, const char *role);
 /* The stem of an event's name. */
 const char *chain_stem(const struct chain *chain, const char *name);
+
+/* A field of the object, whose address `pointer` gives in a kernel probe or in a uprobe. */
+struct error *object_field_place(struct chain *chain, const struct object_field *field,
+				 struct fetch pointer, bool in_uprobe, struct place *place);
+struct error *object_field_add(struct probe *probe, const struct object_field *field,
+			       const struct place *places);
+/* What a watch reports besides the object, for each site. */
+struct site_places {
+	struct place *numbers, *plain_numbers, *callers;
+};
+
+struct site_places watch_places_make(struct chain *chain, const struct watch *watch);
+/* An event has no address. That of its tracepoint's function lets a later reader name it. */
+struct error *event_address_find(struct probe_context *context, const struct target *target,
+				 struct place *place);
+/* Notes the sites at which no other probe is needed, and gives the name for the watch's event. */
+struct event_name watch_enlist(struct chain *chain, const struct watch *watch);
+
+/* The way without a chain. */
+struct error *recorded_plan(struct chain *chain);
+struct error *watch_record(struct chain *chain, const struct watch *watch);
 
 /* Each watches one kind of place. */
 struct error *ends_watch(struct chain *chain, enum site_kind kind);

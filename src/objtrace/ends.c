@@ -1,6 +1,7 @@
 /* Where objects end. An address that is used again must not pass for the old object. */
 #include "chain.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/stand_in.h"
 
 #define PLACE_LIMIT 6
 
@@ -44,8 +45,9 @@ static struct error *end_watch(struct chain *chain, enum site_kind kind, const c
 }
 
 /* The probe for an entry of the table; NULL if this kernel has no such place. */
-static const char *place_choose(struct probe_context *context, const char *entry)
+static const char *place_choose(const struct chain *chain, const char *entry)
 {
+	struct probe_context *context = chain->context;
 	string_list names = text_split(context->arena, entry, "|");
 	string_list words = text_split(context->arena, entry, ": ");
 	kernel_symbol_list symbols;
@@ -53,7 +55,15 @@ static const char *place_choose(struct probe_context *context, const char *entry
 	if (words.count > 1) {
 		struct event_name event = { words.items[1], words.items[2] };
 
-		return catalog_has_event(context->catalog, event) ? entry : NULL;
+		struct target target = target_for_event(context->arena, event);
+
+		/* A trigger's reader cannot put an event together. */
+		if (chain->tag && feature_is_absent(context->features, FEATURE_EPROBES))
+			return NULL;
+		return catalog_has_event(context->catalog, event) &&
+				       target_takes_fetches(context, &target)
+			       ? entry
+			       : NULL;
 	}
 	vector_each(name, &names)
 		if (!error_drop(context_kernel_code(context, *name, &symbols)) &&
@@ -78,7 +88,7 @@ struct error *ends_watch(struct chain *chain, enum site_kind kind)
 
 	for (size_t i = 0; lifetime && i < PLACE_LIMIT; i++) {
 		const char *entry = kind == SITE_END ? lifetime->ends[i] : lifetime->rebirths[i];
-		const char *probe = entry ? place_choose(context, entry) : NULL;
+		const char *probe = entry ? place_choose(chain, entry) : NULL;
 
 		if (probe)
 			TRY(end_watch(chain, kind, probe));

@@ -21,13 +21,14 @@ struct follower {
 	const struct objtrace *objtrace; /* or NULL */
 	struct reporter *reporter;
 	void (*prepare)(struct consumer *consumer, struct event_type *type);
-	struct map step_types; /* by id */
-	struct map lives;      /* by address */
+	struct error *(*lost)(struct consumer *consumer, int cpu, int64_t count);
+	struct sightings sightings;
+	struct map lives; /* by address */
 	VECTOR(struct life *) all;
 	struct thread_table threads;
 	struct map titles;	    /* of user functions, by address */
 	struct map called_by_probe; /* the functions whose latest call came from a probe */
-	uint64_t born, disturbed, foreign_steps, foreign_ends;
+	uint64_t born, foreign_steps, foreign_ends;
 	char function[32], caller[32];
 };
 
@@ -51,11 +52,6 @@ static const char *const probe_code[] = {
 	"regex_match_*",
 	"ftrace_*",
 };
-
-static uint64_t step_number(const struct event *event, enum step_field index)
-{
-	return field_number(event->type->shown.items[index], event);
-}
 
 static const char *address_name(struct follower *follower, uint64_t address, char *room,
 				size_t size)
@@ -90,8 +86,7 @@ static const char *user_caller_name(struct follower *follower, const struct site
 static void names_find(struct follower *follower, const struct step_site *known,
 		       struct object_step *step)
 {
-	uint64_t here = step_number(step->event, STEP_FUNCTION),
-		 caller = step_number(step->event, STEP_CALLER);
+	uint64_t here = step->sighting->function, caller = step->sighting->caller;
 
 	step->function = known->title;
 	if (!step->function)
@@ -132,11 +127,12 @@ static void life_close(struct follower *follower, struct life *life)
 }
 
 /* NULL if the pointer is another process's, and only looks like the object. */
-static struct life *life_find(struct follower *follower, const struct event *event,
+static struct life *life_find(struct follower *follower, const struct object_step *step,
 			      enum site_kind kind)
 {
+	const struct event *event = step->event;
 	struct arena *arena = follower->printer.arena;
-	uint64_t address = step_number(event, STEP_OBJECT), birth = step_number(event, STEP_BIRTH);
+	uint64_t address = step->sighting->object, birth = step->sighting->birth;
 	const struct objtrace *objtrace = follower->objtrace;
 	bool in_program = objtrace && objtrace->in_program;
 	pid_t process = in_program ? thread_table_process(&follower->threads, event->tid) : 0;
@@ -177,7 +173,7 @@ static bool is_repeat(const struct object_step *step, enum site_kind kind)
 	return life->step_count && (kind == SITE_CARRIED) != (life->last_kind == SITE_CARRIED) &&
 	       !step->is_end && life->last_cpu == step->event->cpu &&
 	       text_equal(life->last_function, step->function) &&
-	       life->last_caller == step_number(step->event, STEP_CALLER);
+	       life->last_caller == step->sighting->caller;
 }
 
 static void step_take(struct follower *follower, const struct object_step *step,
@@ -196,7 +192,7 @@ static void step_take(struct follower *follower, const struct object_step *step,
 	}
 	life->last_function =
 		step->function == follower->function ? "an unknown function" : step->function;
-	life->last_caller = step_number(step->event, STEP_CALLER);
+	life->last_caller = step->sighting->caller;
 	life->last_kind = kind;
 	life->last_cpu = step->event->cpu;
 	life->has_ended = kind >= SITE_END;
@@ -208,37 +204,34 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 {
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
 	const struct objtrace *objtrace = follower->objtrace;
-	const field_list *shown = &record->type->shown;
+	struct sighting sighting;
 	struct step_site known = { 0 };
 	struct event event = *record;
-	struct object_step step = { &event };
+	struct object_step step = { &event, &sighting };
 	enum site_kind kind;
-	uint64_t site;
 
-	if (map_get_number(&follower->step_types, record->type->id) != record->type) {
+	if (!sightings_own(&follower->sightings, record)) {
 		if (!objtrace)
 			return printer_event(consumer, record);
 		thread_table_take(&follower->threads, record);
 		return NULL;
 	}
-	if (step_number(record, STEP_OBJECT) != step_number(record, STEP_ASKED)) {
-		follower->disturbed++;
+	if (!sighting_read(&follower->sightings, record, &sighting)) {
+		consumer->is_done |= follower->sightings.has_ended;
 		return NULL;
 	}
-	site = step_number(record, STEP_SITE);
-	kind = (enum site_kind)(site % SITE_KIND_COUNT);
-	if (objtrace && site / SITE_KIND_COUNT < objtrace->sites.count)
-		known = objtrace->sites.items[site / SITE_KIND_COUNT];
-	event.preempt_count = step_number(record, STEP_DEPTH) % EVENT_FLAGS_OF_UPROBE;
-	step.fields =
-		(field_list){ shown->items + STEP_FIELD_COUNT, shown->count - STEP_FIELD_COUNT };
+	kind = (enum site_kind)(sighting.site % SITE_KIND_COUNT);
+	if (objtrace && sighting.site / SITE_KIND_COUNT < objtrace->sites.count)
+		known = objtrace->sites.items[sighting.site / SITE_KIND_COUNT];
+	event.preempt_count = sighting.depth;
+	step.fields = sighting.fields;
 	step.is_end = kind == SITE_END;
 	names_find(follower, &known, &step);
 	if ((known.wanted && !map_get(known.wanted, step.function)) ||
 	    (kind == SITE_CARRIED && objtrace && objtrace->at_every_function &&
 	     is_probe_call(follower, &step)))
 		return NULL;
-	step.life = life_find(follower, record, kind);
+	step.life = life_find(follower, &step, kind);
 	if (step.life)
 		step_take(follower, &step, kind);
 	return sink_offer(follower->printer.sink);
@@ -247,20 +240,21 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 static void follower_prepare(struct consumer *consumer, struct event_type *type)
 {
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
-	struct event_name name = { type->system, type->name };
-	bool is_step;
+	size_t field_count;
 
-	if (follower->objtrace)
-		is_step = event_name_equal(name, follower->objtrace->step_event);
-	else
-		is_step = objtrace_owns(name) && text_matches("*_" STEP_EVENT_STEM, name.name);
-	if (!is_step || type->shown.count < STEP_FIELD_COUNT) {
+	if (!sightings_prepare(&follower->sightings, type, &field_count))
 		follower->prepare(consumer, type);
-		return;
-	}
-	map_put_number(follower->printer.arena, &follower->step_types, type->id, type);
-	follower->view.names_values = type->shown.count > STEP_FIELD_COUNT + 1 ||
-				      (follower->objtrace && follower->objtrace->names_value);
+	else if (field_count)
+		follower->view.names_values =
+			field_count > 1 || (follower->objtrace && follower->objtrace->names_value);
+}
+
+static struct error *follower_lost(struct consumer *consumer, int cpu, int64_t count)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+
+	sightings_forget(&follower->sightings);
+	return follower->lost(consumer, cpu, count);
 }
 
 static int life_compare(const void *a, const void *b)
@@ -276,7 +270,14 @@ static struct error *follower_finish(struct consumer *consumer, struct losses *l
 	vector_each(life, &follower->all)
 		if (!consumer->limit || consumer->shown < consumer->limit)
 			life_close(follower, *life);
-	loss_add(losses, LOSS_MIXED_UP, follower->disturbed);
+	sightings_losses_add(&follower->sightings, losses);
+	if (follower->sightings.forgotten)
+		report_note(follower->reporter,
+			    "stopped following %" PRIu64
+			    " object%s where events were lost, as an end may be among those: "
+			    "narrow the functions with --only, or raise -b",
+			    follower->sightings.forgotten,
+			    text_plural(follower->sightings.forgotten));
 	if (follower->objtrace && !follower->born)
 		report_note(
 			follower->reporter,
@@ -312,6 +313,9 @@ struct printer *objtrace_printer_new(struct arena *arena, const struct objtrace 
 				       .reporter = reporter };
 	printer_start(&follower->printer);
 	view_start(&follower->view, view);
+	sightings_start(&follower->sightings, arena, objtrace);
+	follower->lost = consumer->lost;
+	consumer->lost = follower_lost;
 	follower->prepare = consumer->prepare;
 	consumer->prepare = follower_prepare;
 	consumer->event = follower_event;

@@ -1,7 +1,7 @@
 /* Turns the chain's events into the steps of objects, each with an identity of its own. */
 #pragma once
 
-#include "step.h"
+#include "sightings.h"
 
 /* One object, from when it is picked up until it ends. */
 struct life {
@@ -23,6 +23,7 @@ struct life {
 
 struct object_step {
 	const struct event *event;
+	const struct sighting *sighting;
 	struct life *life;
 	const char *function, *caller; /* the caller may be NULL */
 	field_list fields;

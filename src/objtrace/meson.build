@@ -3,6 +3,8 @@ library_sources += files(
   'ends.c',
   'follower.c',
   'object.c',
+  'recorded.c',
+  'sightings.c',
   'trigger.c',
   'typed.c',
   'view.c',

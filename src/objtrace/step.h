@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "ftctl/event/annotation.h"
 #include "ftctl/objtrace/objtrace.h"
 
 #define CHAIN_PREFIX "objtrace_"
@@ -20,6 +21,18 @@ enum step_field {
 	STEP_DEPTH, /* the preempt count, before the chain added to it */
 	STEP_FIELD_COUNT,
 };
+
+/*
+ * Without a chain, each site's own event has these in place of the first fields. A function or a
+ * caller of 0 is in the kernel's own fields. The event that picks objects up has the last three.
+ */
+#define SITE_FIELD_OBJECT ANNOTATION_PREFIX "o_object"
+#define SITE_FIELD_SITE ANNOTATION_PREFIX "o_site"
+#define SITE_FIELD_FUNCTION ANNOTATION_PREFIX "o_fn"
+#define SITE_FIELD_CALLER ANNOTATION_PREFIX "o_caller"
+#define PICK_FIELD_OBJECT ANNOTATION_PREFIX "o_picked"
+#define PICK_FIELD_LIMIT ANNOTATION_PREFIX "o_limit"
+#define PICK_FIELD_CAPACITY ANNOTATION_PREFIX "o_capacity"
 
 /* A site's number is its kind, plus SITE_KIND_COUNT times its index in `sites`, or 0. */
 enum site_kind {
@@ -45,4 +58,9 @@ struct objtrace {
 	bool at_every_function;
 	bool names_value; /* the one field has a name of the user's */
 	uint64_t count;
+
+	/* Without a chain. */
+	uint64_t address; /* as in the request */
+	bool carries, starts_closed, ends_at_stop;
+	event_name_list starts, stops;
 };

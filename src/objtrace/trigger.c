@@ -9,6 +9,8 @@
 #include "ftctl/base/text.h"
 
 #define RECORD_START "disable_hist:synthetic:" PLAN_GROUP "_" CHAIN_PREFIX
+/* Without a chain, `pick` is a probe. */
+#define PLAIN_RECORD_START "disable_event:" PLAN_GROUP ":" CHAIN_PREFIX
 #define RECORD_PIECE_DIGITS 240
 #define TEXT_LENGTH_MAX 1500
 
@@ -90,8 +92,8 @@ static struct error *field_check(struct probe_context *context, struct event_nam
 	return site_evaluate(context, &target, target.sites.items, &fields.items->expr, &place);
 }
 
-static void record_plan(struct plan *plan, struct event_name event, const char *tag,
-			const char *text)
+static void record_plan(struct plan *plan, struct event_name event, const char *start,
+			const char *tag, const char *text)
 {
 	const char *digits = text_to_hex(plan->arena, text);
 	auto_buffer struct buffer filter = { 0 };
@@ -100,7 +102,7 @@ static void record_plan(struct plan *plan, struct event_name event, const char *
 		buffer_printf(&filter, "%sCOMM == \"%.*s\"", i ? " && " : "", RECORD_PIECE_DIGITS,
 			      digits + i);
 	plan_trigger(plan, (struct arming){ plan->instance, PHASE_START }, event,
-		     arena_printf(plan->arena, RECORD_START "%s_pick", tag), buffer_text(&filter));
+		     arena_printf(plan->arena, "%s%s_pick", start, tag), buffer_text(&filter));
 }
 
 struct error *objtrace_trigger_add(struct probe_context *context, struct plan *plan,
@@ -123,8 +125,15 @@ struct error *objtrace_trigger_add(struct probe_context *context, struct plan *p
 		request.source =
 			arena_printf(arena, "%s if %s", request.source, text + parts.filter_start);
 	TRY(chain_plan(context, plan, &request, tag, &objtrace));
-	record_plan(plan, event, tag, text);
+	record_plan(plan, event, objtrace->step_event.name ? RECORD_START : PLAIN_RECORD_START, tag,
+		    text);
 	return NULL;
+}
+
+/* The tag, and what follows it; or NULL for another trigger. */
+static const char *record_tag(const char *line)
+{
+	return text_after(line, RECORD_START) ?: text_after(line, PLAIN_RECORD_START);
 }
 
 const char *objtrace_trigger_text(struct arena *arena, const char *line)
@@ -132,7 +141,7 @@ const char *objtrace_trigger_text(struct arena *arena, const char *line)
 	auto_buffer struct buffer text = { 0 };
 	string_list pieces = text_split(arena, line, "\"");
 
-	if (!text_after(line, RECORD_START) || pieces.count < 2)
+	if (!record_tag(line) || pieces.count < 2)
 		return NULL;
 	for (size_t i = 1; i < pieces.count; i += 2)
 		buffer_add_text(&text, text_from_hex(arena, pieces.items[i]));
@@ -190,8 +199,7 @@ static void instance_remove(struct probe_context *context, struct plan *plan, co
 struct error *objtrace_trigger_remove(struct probe_context *context, struct plan *plan,
 				      struct event_name event, const char *line)
 {
-	const char *tag =
-		arena_strndup(context->arena, text_after(line, RECORD_START), PLAN_ID_LENGTH);
+	const char *tag = arena_strndup(context->arena, record_tag(line), PLAN_ID_LENGTH);
 	event_name_list parts = { 0 };
 	definition_list definitions;
 
@@ -207,7 +215,8 @@ struct error *objtrace_trigger_remove(struct probe_context *context, struct plan
 	instance_remove(context, plan, chain_instance(context->arena, tag, "sites"), &parts);
 	instance_remove(context, plan, chain_instance(context->arena, tag, "lives"), &parts);
 	vector_each(part, &parts) {
-		if (text_equal(chain_part(*part) + PLAN_ID_LENGTH + 1, STEP_EVENT_STEM))
+		if (text_after(line, PLAIN_RECORD_START) ||
+		    text_equal(chain_part(*part) + PLAN_ID_LENGTH + 1, STEP_EVENT_STEM))
 			plan_enable(plan, (struct arming){ plan->instance, PHASE_INSTANCE }, *part,
 				    false);
 		plan_undefine(plan, *part);

@@ -37,50 +37,81 @@ static struct error *fetches_add(struct probe *probe, const char *label, const c
 	return NULL;
 }
 
-/* An event has no address. That of its tracepoint's function lets a later reader name it. */
-static struct error *event_address_add(struct probe *probe, const char **name)
+struct error *object_field_place(struct chain *chain, const struct object_field *field,
+				 struct fetch pointer, bool in_uprobe, struct place *place)
 {
-	struct arena *arena = probe->context->arena;
+	const struct object *object = &chain->object;
+
+	*place = (struct place){
+		pointer, type_pointer(chain->context->arena, object->type ?: type_void()),
+		.points_to_user = !in_uprobe && (object->file || object->places->points_to_user)
+	};
+	if (!object->type && object->places->type && object->places->type->target)
+		place->type = object->places->type;
+	return place_walk(chain->context, object->file, &field->spec.expr, field->first_step,
+			  place);
+}
+
+struct error *object_field_add(struct probe *probe, const struct object_field *field,
+			       const struct place *places)
+{
+	const struct field_spec *spec = &field->spec;
+
+	return error_at(probe_places_add(probe, field->label, places, spec->type, NULL),
+			spec->expr.source, spec->type ? spec->type_column : spec->expr.column);
+}
+
+struct error *event_address_find(struct probe_context *context, const struct target *target,
+				 struct place *place)
+{
 	kernel_symbol_list symbols;
 
-	TRY(context_kernel_code(probe->context,
-				arena_printf(arena, "__traceiter_%s", probe->target->title),
-				&symbols));
-	return fetches_add(probe, "fn", "u64",
-			   &(struct place){ fetch_constant(
-				   arena, symbols.count ? (int64_t)symbols.items->address : 0) },
-			   name);
+	TRY(context_kernel_code(
+		context, arena_printf(context->arena, "__traceiter_%s", target->title), &symbols));
+	*place = (struct place){ fetch_constant(
+		context->arena, symbols.count ? (int64_t)symbols.items->address : 0) };
+	return NULL;
+}
+
+struct site_places watch_places_make(struct chain *chain, const struct watch *watch)
+{
+	const struct target *target = watch->target;
+	struct arena *arena = chain->plan->arena;
+	size_t size = target->sites.count * sizeof(struct place);
+	struct site_places places = { arena_alloc(arena, size), arena_alloc(arena, size),
+				      arena_alloc(arena, size) };
+
+	for (size_t i = 0; i < target->sites.count; i++) {
+		int64_t number = step_site_add(chain, watch, &target->sites.items[i]);
+
+		places.numbers[i].fetch = fetch_constant(arena, number + watch->kind);
+		places.plain_numbers[i].fetch = fetch_constant(arena, number);
+		places.callers[i].fetch = fetch_constant(arena, 0);
+		if (target->sites.items[i].is_entry)
+			places.callers[i].fetch = fetch_direct(arch_host()->return_address);
+	}
+	return places;
 }
 
 static struct error *place_fields_add(struct chain *chain, const struct watch *watch,
 				      struct probe *probe, struct watch_probe *defined)
 {
 	const struct target *target = watch->target;
-	struct arena *arena = chain->plan->arena;
-	size_t count = target->sites.count;
-	struct place *numbers = arena_alloc(arena, count * sizeof(*numbers));
-	struct place *plain_numbers = arena_alloc(arena, count * sizeof(*numbers));
-	struct place *callers = arena_alloc(arena, count * sizeof(*callers));
+	struct site_places places = watch_places_make(chain, watch);
+	struct place address;
 
-	for (size_t i = 0; i < count; i++) {
-		int64_t number = step_site_add(chain, watch, &target->sites.items[i]);
-
-		numbers[i].fetch = fetch_constant(arena, number + watch->kind);
-		plain_numbers[i].fetch = fetch_constant(arena, number);
-		callers[i].fetch = fetch_constant(arena, 0);
-		if (target->sites.items[i].is_entry)
-			callers[i].fetch = fetch_direct(arch_host()->return_address);
-	}
-	TRY(fetches_add(probe, "site", "u32", numbers, &defined->site));
+	TRY(fetches_add(probe, "site", "u32", places.numbers, &defined->site));
 	if (watch->kind == SITE_SOURCE && chain->object.file)
-		TRY(fetches_add(probe, "plain_site", "u32", plain_numbers, &defined->plain_site));
+		TRY(fetches_add(probe, "plain_site", "u32", places.plain_numbers,
+				&defined->plain_site));
 	defined->function = target->is_return ? "__probe_func" : "__probe_ip";
 	defined->caller = "__probe_ret_ip";
 	if (!target->is_return)
-		TRY(fetches_add(probe, "caller", "u64", callers, &defined->caller));
-	if (target->kind->is_event)
-		TRY(event_address_add(probe, &defined->function));
-	return NULL;
+		TRY(fetches_add(probe, "caller", "u64", places.callers, &defined->caller));
+	if (!target->kind->is_event)
+		return NULL;
+	TRY(event_address_find(chain->context, target, &address));
+	return fetches_add(probe, "fn", "u64", &address, &defined->function);
 }
 
 /* The same text for the same pointer at the same function. */
@@ -93,13 +124,27 @@ static const char *pointer_key(struct arena *arena, const struct site *site,
 	return arena_printf(arena, "%s %s", site->title, object->fetch.text);
 }
 
+/* Where the probe sees every call, and the object's own parameter, no other is needed. */
+struct event_name watch_enlist(struct chain *chain, const struct watch *watch)
+{
+	struct arena *arena = chain->plan->arena;
+
+	for (size_t i = 0; watch->objects && i < watch->target->sites.count; i++) {
+		const struct site *site = &watch->target->sites.items[i];
+
+		if (site->is_entry && (watch->kind == SITE_SOURCE ||
+				       (watch->kind >= SITE_END && !watch->spec->filter)))
+			map_put(arena, &chain->own_functions,
+				pointer_key(arena, site, &watch->objects[i]), site);
+	}
+	return plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
+}
+
 struct error *watch_define(struct chain *chain, const struct watch *watch,
 			   struct watch_probe *defined)
 {
 	struct probe *probe = probe_new(chain->context, watch->target);
-	struct arena *arena = chain->plan->arena;
-	struct event_name name =
-		plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
+	struct event_name name = watch_enlist(chain, watch);
 
 	*defined = (struct watch_probe){ 0 };
 	probe->kernel_decides = probe->is_unread = probe->must_define = true;
@@ -110,15 +155,6 @@ struct error *watch_define(struct chain *chain, const struct watch *watch,
 	if (watch->objects)
 		TRY(fetches_add(probe, "obj", "u64", watch->objects, &defined->object));
 	TRY(place_fields_add(chain, watch, probe, defined));
-	/* Where the probe sees every call, and the object's own parameter, no other is needed. */
-	for (size_t i = 0; watch->objects && i < watch->target->sites.count; i++) {
-		const struct site *site = &watch->target->sites.items[i];
-
-		if (site->is_entry && (watch->kind == SITE_SOURCE ||
-				       (watch->kind >= SITE_END && !watch->spec->filter)))
-			map_put(arena, &chain->own_functions,
-				pointer_key(arena, site, &watch->objects[i]), site);
-	}
 	return probe_plan(probe, chain->plan, &name, &defined->event);
 }
 
@@ -162,6 +198,8 @@ struct error *chain_watch(struct chain *chain, const struct watch *watch)
 {
 	struct watch_probe defined;
 
+	if (chain->is_recorded)
+		return watch_record(chain, watch);
 	TRY(watch_define(chain, watch, &defined));
 	watch_arm(chain, watch, &defined, defined.event.filter);
 	return NULL;

@@ -58,7 +58,9 @@ struct arming plan_side_instance(struct plan *plan, const char *instance)
 
 void plan_buffer_add(struct plan *plan, const char *instance)
 {
-	if (instance)
+	if (instance && vector_any(buffer, &plan->buffers, text_equal(*buffer ?: "", instance)))
+		return;
+	if (instance && !map_get(&plan->side_instances, instance))
 		instance_add(plan, instance);
 	plan_set(plan, PHASE_INSTANCE, instance, "tracing_on", "0");
 	plan_set(plan, PHASE_INSTANCE, instance, "trace_clock", "mono");

@@ -261,6 +261,8 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 	if (!probe->is_unread && writer.is_user && probe->context->wants_ustack)
 		argument_add(&writer, "", ANNOTATION_CALLER,
 			     arena_printf(writer.arena, "%s:x64", caller));
+	if (!probe->is_unread && probe->is_stand_in)
+		argument_add(&writer, "", ANNOTATION_STAND_IN, "\\0:u8");
 	if (!probe->is_unread && (names_task || writer.has_strings))
 		argument_add(&writer, "", ANNOTATION_COMM,
 			     target->kind->is_event ? "$COMM:string" : "$comm:string");

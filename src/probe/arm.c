@@ -40,6 +40,7 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 	TRY(probe_plan(probe, plan, NULL, &event));
 	if (same && !event.is_defined) {
 		same->filter = filters_any(plan->arena, same->filter, event.filter);
+		same->test = filter_or(plan->arena, same->test, event.test);
 		return NULL;
 	}
 	vector_push(plan->arena, &planner->events, event);
@@ -68,10 +69,8 @@ struct error *probes_record(struct probe_context *context, struct plan *plan,
 		TRY(tracers_plan(context, plan, &tracers, !planner.events.count));
 	TRY(context_limit_check(context, plan->probe_count, "name fewer probes"));
 	vector_each(event, &planner.events) {
-		struct event_use use = { event->name, { plan->instance, event->phase } };
-
-		use.filter = plan_without_self(plan, event->name, event->filter);
-		plan_record(plan, use);
+		probe_event_record(plan, event, (struct arming){ plan->instance, event->phase },
+				   plan_without_self(plan, event->name, event->filter));
 		twin_arm(plan, plan->instance, event);
 	}
 	return NULL;

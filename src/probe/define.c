@@ -10,7 +10,10 @@
 
 #include "arguments.h"
 #include "condition.h"
+#include "cpu_blocks.h"
+#include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
+#include "split.h"
 
 /* A definition's first letter says what it defines, except that "p" and "r" serve files too. */
 static enum feature definition_needs(const struct site *site, const char *head)
@@ -95,34 +98,132 @@ static void hidden_texts_drop(struct probe *probe)
 	probe->fields.count = kept;
 }
 
+/* `name` is NULL to have one made up. */
+static struct error *definitions_plan(const struct probe *probe, struct plan *plan,
+				      const struct event_name *name, struct probe_event *event)
+{
+	const struct target *target = probe->target;
+	struct arena *arena = plan->arena;
+	string_list *texts = arena_alloc(arena, target->sites.count * sizeof(*texts)),
+		    arguments = { 0 };
+
+	for (size_t i = 0; i < target->sites.count; i++) {
+		TRY(site_arguments_render(probe, i, plan->id != NULL, &texts[i]));
+		if (texts[i].count != texts->count)
+			return error_new("the sites of %s differ too much to read the task there",
+					 target->title);
+		vector_push(arena, &arguments, *texts[i].items);
+	}
+	event->name = name ? *name : plan_event_name(plan, target->title);
+	for (size_t copy = 0; copy < texts->count; copy++) {
+		struct event_name defined = event->name;
+
+		if (copy)
+			defined = *vector_push(arena, &event->view->copies,
+					       plan_event_name(plan, target->title));
+		for (size_t i = 0; i < target->sites.count; i++)
+			site_plan(plan, &target->sites.items[i], target->head, defined,
+				  texts[i].items[copy]);
+		plan->probe_count += target->sites.count;
+	}
+	if (probe->wants_twin && texts->count == 1)
+		twin_define(probe, plan, &arguments, event);
+	vector_each(semaphore, &target->late_semaphores)
+		vector_push(arena, &plan->late_semaphores, *semaphore);
+	return NULL;
+}
+
+/* The probe's user looks at the shapes and marks of its own fields. */
+static struct error *stand_in_settle(struct probe *stand_in, struct probe *probe)
+{
+	TRY(fields_settle(stand_in));
+	vector_each(field, &probe->fields) {
+		struct probe_field **moved = vector_find(
+			other, &stand_in->fields, text_equal((*other)->name, (*field)->name));
+
+		(*field)->shape = moved ? (*moved)->shape : *(*field)->readings;
+		(*field)->is_marked = moved && (*moved)->is_marked;
+		(*field)->guard = moved ? (*moved)->guard : NULL;
+	}
+	return NULL;
+}
+
+/* Every uprobe's companion fires for all of them, so those that read the same are one. */
+static struct error *shared_companion_plan(struct probe *companion, struct plan *plan,
+					   struct probe_event *event)
+{
+	const struct probe_event *shared;
+	string_list texts;
+
+	TRY(site_arguments_render(companion, 0, true, &texts));
+	shared = map_get(&plan->companions, *texts.items);
+	if (!shared) {
+		struct event_name name = plan_event_name(plan, "task");
+
+		event->view = arena_make(plan->arena, struct event_view);
+		TRY(definitions_plan(companion, plan, &name, event));
+		shared = arena_copy(plan->arena, event, sizeof(*event));
+		map_put(plan->arena, &plan->companions, *texts.items, shared);
+	}
+	*event = *shared;
+	return NULL;
+}
+
+/* The event has the name of its uprobe, or for a tracepoint that of the companion. */
+static struct error *parts_plan(struct probe *probe, struct plan *plan,
+				const struct event_name *name, struct probe_event *event)
+{
+	struct event_parts *parts = arena_make(plan->arena, struct event_parts);
+	struct probe_event shared = { 0 };
+	struct probe *main, *companion;
+
+	TRY(probe_split(probe, parts, &main, &companion));
+	TRY(stand_in_settle(companion, probe));
+	if (main)
+		TRY(fields_settle(main));
+	event->view = view_make(probe, event);
+	event->view->parts = parts;
+	event->view->recheck = probe->filter;
+	vector_each(condition, &probe->conditions)
+		if (condition->field)
+			condition->node->field_name = condition->field->name;
+	if (!main) {
+		TRY(definitions_plan(companion, plan, name, event));
+		parts->companion = event->name;
+		map_add(plan->arena, &plan->assembled, event_name_text(plan->arena, parts->main));
+		return NULL;
+	}
+	TRY(definitions_plan(main, plan, name, event));
+	TRY(shared_companion_plan(companion, plan, &shared));
+	*parts = (struct event_parts){ event->name, shared.name };
+	event->view->copies = shared.view->copies;
+	return NULL;
+}
+
 struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
 			 struct probe_event *event)
 {
 	const struct target *target = probe->target;
-	string_list arguments = { 0 };
+	struct probe *defined = probe;
 
 	assert(target->sites.count);
-	*event = (struct probe_event){ target->event, .is_defined = probe_needs_definition(probe) };
+	*event = (struct probe_event){ target->event, .test = probe->filter,
+				       .is_defined = probe_needs_definition(probe) };
 	event->phase = target->late_semaphores.count ? PHASE_LATE : PHASE_ARM;
-	if (event->is_defined)
-		TRY(fields_settle(probe));
+	if (event->is_defined && probe_needs_companion(probe))
+		return parts_plan(probe, plan, name, event);
+	if (event->is_defined) {
+		TRY(probe_or_wrapper(probe, &defined));
+		TRY(defined == probe ? fields_settle(probe) : stand_in_settle(defined, probe));
+	}
 	event->view = view_make(probe, event);
 	TRY(conditions_render(probe, event));
 	if (!event->is_defined)
 		return NULL;
+	if (probe->context->verbose && plan->id && defined->target->kind->is_event &&
+	    !text_equal(target->event.system, SYNTHETIC_SYSTEM))
+		context_note(probe->context, "reading through tracepoints by eprobes");
 	if (probe->kernel_decides && target->kind->is_user)
 		hidden_texts_drop(probe);
-	for (size_t i = 0; i < target->sites.count; i++)
-		TRY(arguments_render(probe, i, plan->id != NULL,
-				     vector_push(plan->arena, &arguments, NULL)));
-	event->name = name ? *name : plan_event_name(plan, target->title);
-	for (size_t i = 0; i < target->sites.count; i++)
-		site_plan(plan, &target->sites.items[i], target->head, event->name,
-			  arguments.items[i]);
-	plan->probe_count += target->sites.count;
-	if (probe->wants_twin)
-		twin_define(probe, plan, &arguments, event);
-	vector_each(semaphore, &target->late_semaphores)
-		vector_push(plan->arena, &plan->late_semaphores, *semaphore);
-	return NULL;
+	return definitions_plan(defined, plan, name, event);
 }

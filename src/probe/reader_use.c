@@ -6,6 +6,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
 #include "ftctl/probe/probe.h"
+#include "split.h"
 
 bool probe_tests_comm(const struct probe *probe)
 {
@@ -13,8 +14,7 @@ bool probe_tests_comm(const struct probe *probe)
 			  !condition->field && text_equal(condition->node->field_name, "COMM"));
 }
 
-/* If the reading is just one of the event's own numbers: that field, with the reading's type. */
-static struct event_field *own_field_cast(const struct probe *probe, const struct reading *reading)
+struct event_field *own_field_cast(const struct probe *probe, const struct reading *reading)
 {
 	const char *name = text_after(reading->fetch.text, "$");
 	const struct event_field *own = NULL;

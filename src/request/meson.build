@@ -2,6 +2,7 @@ library_sources += files(
   'pair.c',
   'read.c',
   'set.c',
+  'set_table.c',
   'sum.c',
   'task.c',
 )

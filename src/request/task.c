@@ -85,6 +85,26 @@ struct error *task_entrance_plan(struct probe_context *context, struct plan *pla
 	return NULL;
 }
 
+struct place task_place_in_probe(struct arena *arena)
+{
+	return (struct place){ fetch_direct(TASK_ROOT), type_integer(arena, 8, false) };
+}
+
+struct error *task_probe_prepare(struct probe *probe, struct task_route route)
+{
+	struct features *features = probe->context->features;
+
+	if (feature_is_present(features, FEATURE_TASK_FETCH))
+		return NULL;
+	probe->task_offset = route.task_offset;
+	if (route.task_offset)
+		return NULL;
+	return error_hint(features_require_chain(features, "reading the task here"),
+			  "the other way needs the per-CPU variable current_task in kallsyms: on "
+			  "x86-64, with "
+			  "CONFIG_KALLSYMS_ALL and the sysctl kernel.kptr_restrict below 2");
+}
+
 void thread_table_plan(struct plan *plan)
 {
 	struct event_use starts = { { "task", "task_newtask" },

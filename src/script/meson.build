@@ -25,6 +25,7 @@ library_sources += files(
   'check/check_operators.c',
   'check/check_stores.c',
   'lower/addresses.c',
+  'lower/guesses.c',
   'lower/lower.c',
   'lower/origins.c',
   'plan/branches.c',

@@ -43,6 +43,7 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	program->types->context = context;
 	context->string_size = MIN(script->config.max_strlen, STRING_SIZE_MAX);
 	TRY(hooks_attach(script));
+	script->lacks_chain = features_lack_chain(context->features);
 	TRY(script_check(script, builtin_groups));
 	vector_each(option, &script->options)
 		if (!map_get(&script->known_options,

@@ -21,14 +21,19 @@ static struct error *internal_plan(struct probe_context *context, struct plan *p
 
 	TRY(target_resolve_one(context, text, &spec, &target));
 	probe = probe_new(context, target);
-	probe->must_define = probe->kernel_decides = true;
+	/* A tracepoint that the user has too needs an eprobe. */
+	probe->must_define =
+		!feature_is_absent(context->features, FEATURE_EPROBES) ||
+		vector_any(other, &plan->events,
+			   target->kind->is_event && event_name_equal(other->name, target->event));
+	probe->kernel_decides = true;
 	TRY(probe_fields_add(probe, &spec, false));
 	TRY(probe_filter_add(probe, &spec));
 	vector_each(field, &probe->fields)
 		(*field)->needs_no_guard = true;
 	TRY(probe_plan(probe, plan, NULL, &event));
 	event.view->is_internal = true;
-	plan_record(plan, (struct event_use){ event.name, where, event.filter });
+	probe_event_record(plan, &event, where, event.filter);
 	vector_push(plan->arena, &plan->events, (struct planned_event){ event.name, event.view });
 	return NULL;
 }

@@ -75,6 +75,7 @@ static bool is_nop(const unsigned char *code, size_t size)
 	return size >= 4 && memcmp(code, "\x1f\x20\x03\xd5", 4) == 0;
 }
 
+static const char *const preserved_registers[] = { "%x19", "%x20", "%x21" };
 static const char *const trap_frames[] = {
 	"call_break_hook", "brk_handler", "do_debug_exception", "el1_dbg", "el1h_64_sync_handler",
 	"el1h_64_sync",
@@ -97,6 +98,8 @@ const struct arch arch_arm64 = {
 	.return_address = "%x30",
 	.syscall_prefix = "__arm64_sys_",
 	.syscall_offsets = { 0, 8, 16, 24, 32, 40 },
+	.syscall_number_offset = 280,
+	.preserved_registers = { preserved_registers, ARRAY_COUNT(preserved_registers) },
 	.trap_frames = trap_frames,
 	.register_spell = register_spell,
 	.is_nop = is_nop,

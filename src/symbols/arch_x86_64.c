@@ -118,6 +118,7 @@ static bool is_nop(const unsigned char *code, size_t size)
 }
 
 static const char *const arguments[] = { "%di", "%si", "%dx", "%cx", "%r8", "%r9" };
+static const char *const preserved_registers[] = { "%bx", "%bp", "%r12" };
 static const char *const go_arguments[] = { "%ax", "%bx", "%cx",  "%di", "%si",
 					    "%r8", "%r9", "%r10", "%r11" };
 static const char *const dwarf_registers[] = { "%ax",  "%dx",  "%cx",  "%bx", "%si",  "%di",
@@ -140,6 +141,8 @@ const struct arch arch_x86_64 = {
 	.kernel_reads_stack_arguments = true,
 	.syscall_prefix = "__x64_sys_",
 	.syscall_offsets = { 112, 104, 96, 56, 72, 64 },
+	.syscall_number_offset = 120,
+	.preserved_registers = { preserved_registers, ARRAY_COUNT(preserved_registers) },
 	.trap_frames = trap_frames,
 	.register_spell = register_spell,
 	.is_nop = is_nop,

@@ -47,6 +47,13 @@
 /* At a function's entry its caller has no frame yet, so a user stack needs this. Elsewhere 0. */
 #define ANNOTATION_CALLER ANNOTATION_PREFIX "caller"
 
+/* The probe stands in for an event, so its site is not shown. */
+#define ANNOTATION_STAND_IN ANNOTATION_PREFIX "event"
+/* "_ftsame_skbaddr": what a companion takes for that field of its event. See assembler.h. */
+#define ANNOTATION_SAME ANNOTATION_PREFIX "same_"
+/* "_ftn1_0": the first field of the block for the second CPU. See assembler.h. */
+#define ANNOTATION_BLOCK ANNOTATION_PREFIX "n"
+
 /* A value that only a filter needs. */
 #define ANNOTATION_HIDDEN ANNOTATION_PREFIX "h"
 

@@ -11,12 +11,6 @@ struct kernel_files {
 			      string_list *names);
 };
 
-struct event_name {
-	const char *system, *name;
-};
-
-typedef VECTOR(struct event_name) event_name_list;
-
 /* One line of dynamic_events. A probe with several sites has several. */
 struct definition {
 	struct event_name event;

@@ -16,7 +16,11 @@ struct decoder {
 
 	const char *instance; /* for the events that follow; see struct event */
 
-	struct event_type **types; /* by id */
+	const char *buffer; /* the instance that a live record is from */
+
+	struct arena *arena;
+	struct assembler *assembler; /* or NULL */
+	struct event_type **types;   /* by id */
 	uint64_t last_ts;
 	uint64_t late;
 	uint64_t unreadable; /* records of no known type */

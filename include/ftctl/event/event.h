@@ -15,6 +15,7 @@
 #define COMM_LENGTH_MAX 15
 #define FORMAT_SIZE_MAX 65536
 
+struct assembly;
 struct filter;
 struct tep_event;
 struct tep_handle;
@@ -67,6 +68,19 @@ struct field_view {
 	VECTOR(struct value_name) enumerators;
 };
 
+struct event_name {
+	const char *system, *name;
+};
+
+typedef VECTOR(struct event_name) event_name_list;
+
+/* An event whose values are in two records: see assembler.h. */
+struct event_parts {
+	struct event_name main, companion;
+	bool renames; /* the main record gives these fields, in place of all that it has: */
+	VECTOR(struct event_field) fields;
+};
+
 /* What a capture knows about an event beyond its format. */
 struct event_view {
 	const char *title; /* in text: "vfs_read" */
@@ -77,6 +91,11 @@ struct event_view {
 	bool is_internal;	/* it serves ftctl, and is never shown */
 	bool lacks_stacks;	/* though other events of the capture have them */
 	struct filter *recheck; /* the part of the filter that the kernel cannot decide */
+
+	/* These are for assembler.h. */
+	const struct event_parts *parts; /* or NULL */
+	event_name_list copies;		 /* of it or its companion, for further CPUs */
+	const char *instance;		 /* that records it; or NULL for any */
 };
 
 struct event_type {
@@ -93,6 +112,7 @@ struct event_type {
 	const struct event_field *comm, *caller;
 	const struct event_field *verbatim; /* the whole text, if the event was read from text */
 	const struct event_view *view;	    /* or NULL */
+	const struct assembly *assembly;    /* NULL if one record of its own id has it as it is */
 	struct tep_event *parsed;
 	uint64_t count;	      /* of the events that were passed on */
 	void *output_program; /* belongs to output/ */

@@ -53,6 +53,7 @@ struct error *filter_parse(struct arena *arena, const char *source, size_t start
 			   struct filter **filter);
 /* Either may be NULL, for no condition. */
 struct filter *filter_and(struct arena *arena, struct filter *left, struct filter *right);
+struct filter *filter_or(struct arena *arena, struct filter *left, struct filter *right);
 const char *comparison_symbol(enum comparison comparison);
 
 /* What a filter can test in every event, as people spell it and as the kernel does. */

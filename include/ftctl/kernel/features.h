@@ -31,6 +31,7 @@ enum feature {
 	FEATURE_CHARACTERS,
 	FEATURE_FILE_NAMES,
 	FEATURE_ARGUMENT_NAMES,
+	FEATURE_TASK_FETCH,
 	FEATURE_DEEP_FETCHES,
 	FEATURE_GUARDS,
 	FEATURE_ARRAY_GUARDS,
@@ -77,5 +78,6 @@ bool feature_is_absent(struct features *features, enum feature feature);
 bool feature_is_taken_away(const struct features *features, enum feature feature);
 /* If it is absent, fails with "WHO needs ...", and names the kernel's option. */
 struct error *feature_require(struct features *features, enum feature feature, const char *who);
-/* The same for the three features that a chain of triggers needs. */
+/* These two are for the three features that a chain of triggers needs. */
+bool features_lack_chain(struct features *features);
 struct error *features_require_chain(struct features *features, const char *who);

@@ -16,6 +16,11 @@ struct objtrace_request {
 	uint64_t count;		/* of objects to pick up; 0 for all */
 	uint64_t address;	/* of the one object to follow; or 0 */
 	uint64_t max_objects;
+
+	/* Without a chain the sites must be recorded all the time, so these switch only what is
+	 * shown. */
+	const char *start, *stop;
+	bool ends_at_stop;
 };
 
 enum objtrace_view {

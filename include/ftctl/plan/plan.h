@@ -126,10 +126,13 @@ struct plan {
 	VECTOR(struct planned_event) events;
 	VECTOR(struct late_semaphore) late_semaphores;
 	VECTOR(struct oversize_counters) oversize_counters;
-	struct map names;	   /* of the events that it defines */
-	struct map threads;	   /* that it follows */
-	struct map hists;	   /* the latest in each file, by path */
-	struct map held;	   /* the folders of the events whose module it holds */
+	struct map names;     /* of the events that it defines */
+	struct map threads;   /* that it follows */
+	struct map hists;     /* the latest in each file, by path */
+	struct map held;      /* the folders of the events whose module it holds */
+	struct map assembled; /* the tracepoints that have a companion, by label */
+	struct map
+		companions; /* that uprobes share, by their arguments; and where each is enabled */
 	struct map side_instances; /* by name */
 	struct map switches;	   /* the events that have a traceon or traceoff trigger */
 	const struct synthetic *start_relay, *stop_relay; /* that switch for other events */
@@ -156,7 +159,8 @@ const char *plan_id_new(struct arena *arena);
 const char *plan_id_for_dry_run(struct arena *arena);
 /* The name for one more instance of a capture. */
 const char *plan_instance_name(const struct plan *plan, const char *purpose);
-/* Adds an instance that the capture reads too; or for NULL the borrowed top level. */
+/* Has the capture read an instance too, which may be a side one; or for NULL the borrowed top
+ * level. */
 void plan_buffer_add(struct plan *plan, const char *instance);
 /* Lets a capture's steps change these settings of the top level. */
 void plan_borrow(struct plan *plan, old_setting_list borrowed);

@@ -36,6 +36,7 @@ struct probe_context {
 	bool runs_command;
 	bool force;
 	bool arms_nothing;  /* so the types of another build mislead no probe */
+	bool verbose;	    /* say which way each request takes */
 	size_t string_size; /* that a uprobe reads */
 	size_t max_probes;
 	uint64_t graph_depth; /* 0 for all */

@@ -7,6 +7,10 @@
 #include "ftctl/probe/reading.h"
 #include "ftctl/probe/target.h"
 
+/* A fetch can start here for the current task, if the kernel has it or the probe has a
+ * `task_offset`. */
+#define TASK_ROOT "$current"
+
 struct probe_field {
 	const char *name; /* in the kernel */
 	const char *label;
@@ -35,12 +39,15 @@ struct probe {
 	struct probe_context *context;
 	struct target *target;
 	VECTOR(struct probe_field *) fields;
-	bool selects;	     /* the user chose the fields */
-	bool must_define;    /* use an eprobe even for plain fields */
-	bool kernel_decides; /* no reader will test the filter again */
-	bool reader_orders;  /* leave misordered conditions to the reader, and not to an eprobe */
-	bool is_unread;	     /* its records only feed triggers, so they need no annotations */
-	bool wants_twin;     /* to count the records that are too large: see oversize.h */
+	bool selects;	      /* the user chose the fields */
+	bool must_define;     /* use an eprobe even for plain fields */
+	bool kernel_decides;  /* no reader will test the filter again */
+	bool reader_orders;   /* leave misordered conditions to the reader, and not to an eprobe */
+	bool is_unread;	      /* its records only feed triggers, so they need no annotations */
+	bool wants_twin;      /* to count the records that are too large: see oversize.h */
+	bool is_stand_in;     /* for an eprobe: see stand_in.h */
+	uint64_t task_offset; /* for TASK_ROOT: where the task is among the per-CPU variables; or 0
+			       */
 	struct filter *filter;
 	VECTOR(struct condition) conditions;
 };
@@ -48,7 +55,8 @@ struct probe {
 /* What a planned probe leaves for its user to arm. */
 struct probe_event {
 	struct event_name name;
-	const char *filter; /* for the kernel; or NULL */
+	const char *filter;  /* for the kernel; or NULL */
+	struct filter *test; /* the whole filter, in case only the reader can test it; or NULL */
 	struct event_view *view;
 	enum phase phase;	/* in which to arm it */
 	bool is_defined;	/* by this plan */
@@ -87,6 +95,10 @@ bool probe_needs_definition(const struct probe *probe);
 /* Adds the definitions to the plan. With no `name`, the plan makes one up. */
 struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
 			 struct probe_event *event);
+/* Has an instance record a planned event, and any others that are parts of it. */
+void probe_event_record(struct plan *plan, const struct probe_event *event, struct arming where,
+			const char *filter);
+
 /*
  * For a planned probe whose fields the kernel is to use itself. Returns why it never can, or NULL.
  * `failed` is then a filter that passes the records in which a read has failed, or NULL if none

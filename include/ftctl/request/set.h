@@ -15,9 +15,12 @@
  * links alternate between instances, and no chain has more than two in any of them.
  *
  * An objtrace trigger leaves a chain in tracefs: never change these events' names or fields.
+ *
+ * Without a chain every hit is recorded, and the reader does the same with a struct set_table.
  */
 #pragma once
 
+#include "ftctl/base/dict.h"
 #include "ftctl/plan/plan.h"
 
 struct set {
@@ -40,3 +43,14 @@ void set_plan(struct plan *plan, struct set *set);
 void set_add(struct plan *plan, const struct set *set, struct event_use use, const char *field);
 /* Makes each hit test an address. `fields` are that, and then the details. */
 void set_test(struct plan *plan, const struct set *set, struct event_use use, string_list fields);
+
+struct set_table {
+	uint64_t capacity, limit; /* as above, but an address that is taken out makes room */
+	uint64_t added, dropped;  /* the second found no room */
+	struct dict births;
+};
+
+struct set_table *set_table_new(struct arena *arena, uint64_t capacity, uint64_t limit);
+void set_table_add(struct set_table *table, uint64_t address, uint64_t ts);
+/* Whether it is a member; if so, since when. */
+bool set_table_test(struct set_table *table, uint64_t address, bool takes_out, uint64_t *birth);

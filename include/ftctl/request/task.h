@@ -11,11 +11,14 @@
  * Elsewhere the values take a detour through one more eprobe. Its $COMM is the address of the
  * task's name, from which a trigger subtracts that member's offset.
  *
+ * Without a chain, a kprobe fetches the task of every CPU, and the reader takes the record's own
+ * (probe/cpu_blocks.h). Other probes get a kprobe as their companion (probe/stand_in.h).
+ *
  * A reader that only needs a thread's process can have it from a table of threads instead.
  */
 #pragma once
 
-#include "ftctl/probe/context.h"
+#include "ftctl/probe/probe.h"
 
 #define TASK_FIELD "task"
 
@@ -34,6 +37,10 @@ struct place task_place(struct arena *arena, struct task_route route);
 struct error *task_entrance_plan(struct probe_context *context, struct plan *plan,
 				 struct task_route route, const struct synthetic *target,
 				 const struct synthetic **entrance);
+
+/* Without a chain: where any probe finds the task's address, once it has been prepared. */
+struct place task_place_in_probe(struct arena *arena);
+struct error *task_probe_prepare(struct probe *probe, struct task_route route);
 
 /* The process of each thread, also after the thread has ended. Set `arena`, and zero the rest. */
 struct thread_table {

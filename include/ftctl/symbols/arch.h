@@ -54,6 +54,9 @@ struct arch {
 
 	const char *syscall_prefix;
 	unsigned int syscall_offsets[SYSCALL_ARGUMENT_LIMIT]; /* in struct pt_regs */
+	unsigned int syscall_number_offset;
+	/* Those that a compiler first takes for a value that must outlive a call. */
+	struct register_list preserved_registers;
 
 	/* The kernel's functions between a kprobe's breakpoint and its handler, up to a NULL. */
 	const char *const *trap_frames;

@@ -110,7 +110,8 @@ static bool path_must_restart(const struct addresser *addresser, const struct or
 
 	return cell->kind == CELL_LOAD && !(cell->anchor && cell->anchor->kind == CELL_SUM) &&
 	       fetch_length(cell, (int64_t)origin->offset) > FETCH_LENGTH_MAX &&
-	       feature_is_present(addresser->script->context->features, FEATURE_HIST);
+	       feature_is_present(addresser->script->context->features, FEATURE_HIST) &&
+	       !addresser->script->lacks_chain;
 }
 
 struct cell *address_parent(struct addresser *addresser, const struct node *node,

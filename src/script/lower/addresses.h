@@ -16,6 +16,8 @@ struct store {
 	const struct origins *keys, *value;
 };
 
+typedef VECTOR(struct store) store_list;
+
 /* Keeps the error "tracefs cannot WHAT: WHY", unless there is one. */
 void address_refuse(struct addresser *addresser, const struct node *node, const char *what,
 		    const char *why);

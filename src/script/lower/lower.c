@@ -1,6 +1,8 @@
 #include "lower.h"
 
 #include "addresses.h"
+#include "ftctl/base/text.h"
+#include "guesses.h"
 #include "script/model/operators.h"
 
 /* How many nodes the unrolling of all loops may go through. */
@@ -18,18 +20,40 @@ struct lowerer {
 	struct arena *arena;
 	variable_set variables;
 	size_t variable_count;
-	VECTOR(struct store) stores;
+	store_list stores;
 	struct unrolling *unrolling; /* of the innermost loop; or NULL */
 	size_t unrolling_depth, unrolled_nodes;
 };
 
 static const struct origins *node_lower(struct lowerer *lowerer, struct node *node);
 
+/* Replaces each saved pointer that the hook may find again. The others stay, to be refused. */
+static const struct origins *entries_replace(struct lowerer *lowerer, const struct origins *address)
+{
+	struct origins *all =
+		arena_init(lowerer->arena, struct origins, .obstacle = address->obstacle);
+
+	for (const struct origin *origin = address->items; origin < address->items + address->count;
+	     origin++) {
+		struct origins guesses = { 0 };
+
+		if (origin->entry && origin_is_near(origin))
+			guesses = entry_guesses(&lowerer->addresser, origin, &lowerer->stores);
+		for (size_t i = 0; i < guesses.count; i++)
+			origins_add(all, guesses.items[i]);
+		if (!guesses.count)
+			origins_add(all, *origin);
+	}
+	return all;
+}
+
 static const struct origins *load_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *address = node_lower(lowerer, child_of(node, 0));
 	struct origins *value = arena_make(lowerer->arena, struct origins);
 
+	if (lowerer->addresser.script->lacks_chain)
+		address = entries_replace(lowerer, address);
 	if (address->obstacle)
 		address_refuse(&lowerer->addresser, node, "read from this address",
 			       address->obstacle);
@@ -330,26 +354,41 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 	}
 }
 
+static void hook_lower(struct lowerer *lowerer, struct hook *hook)
+{
+	lowerer->addresser.hook = hook;
+	vector_each(action, &hook->actions) {
+		lowerer->variable_count = action->variable_count;
+		lowerer->variables = arena_alloc(
+			lowerer->arena, action->variable_count * sizeof(*lowerer->variables));
+		for (size_t i = 0; i < action->variable_count; i++)
+			lowerer->variables[i] = &origins_zero;
+		if (action->predicate)
+			node_lower(lowerer, action->predicate);
+		node_lower(lowerer, action->body);
+		if (hook->cells.count > CELL_LIMIT)
+			address_refuse(&lowerer->addresser, action->body, "read all this",
+				       "a probe has room for 128 values");
+	}
+}
+
+/* A guess needs the stores at the entry, wherever the script has those. */
+static bool hook_goes_last(const struct script *script, const struct hook *hook)
+{
+	return script->lacks_chain && !hook_is_timer(hook) &&
+	       (hook->target->is_return || text_after(hook->target->title, "sys_exit_"));
+}
+
 struct error *script_lower(struct script *script)
 {
 	struct lowerer lowerer = { { script }, script->program.arena };
 
-	vector_each(hook, &script->hooks) {
-		lowerer.addresser.hook = *hook;
-		vector_each(action, &(*hook)->actions) {
-			lowerer.variable_count = action->variable_count;
-			lowerer.variables = arena_alloc(
-				lowerer.arena, action->variable_count * sizeof(*lowerer.variables));
-			for (size_t i = 0; i < action->variable_count; i++)
-				lowerer.variables[i] = &origins_zero;
-			if (action->predicate)
-				node_lower(&lowerer, action->predicate);
-			node_lower(&lowerer, action->body);
-			if ((*hook)->cells.count > CELL_LIMIT)
-				address_refuse(&lowerer.addresser, action->body, "read all this",
-					       "a probe has room for 128 values");
-		}
-	}
+	vector_each(hook, &script->hooks)
+		if (!hook_goes_last(script, *hook))
+			hook_lower(&lowerer, *hook);
+	vector_each(hook, &script->hooks)
+		if (hook_goes_last(script, *hook))
+			hook_lower(&lowerer, *hook);
 	vector_each(store, &lowerer.stores)
 		if (store->node->map->is_followed)
 			store_mirror(&lowerer.addresser, store);

@@ -163,6 +163,7 @@ struct script {
 	size_t attached;
 	bool names_addresses; /* it calls usym() */
 	bool counts_in_kernel;
+	bool lacks_chain; /* the kernel cannot pass values from one event to another */
 	const struct stacks *stacks;
 	int status;
 };

@@ -27,8 +27,11 @@ static bool can_count_oversized(struct features *features)
 
 bool hook_needs_chain(const struct script *script, const struct hook *hook)
 {
+	if (hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM))
+		return true;
+	if (script->lacks_chain)
+		return false;
 	return hook_is_timer(hook) || hook_cells_count(hook, CELL_TASK) ||
-	       hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	       (may_overflow(hook) && !hook->target->sites.items->file &&
 		can_count_oversized(script->context->features));
 }
@@ -110,9 +113,6 @@ static struct error *main_event_plan(struct planner *planner, struct hook *hook,
 	struct fetch_event *fetcher;
 	struct place task;
 
-	if (hook->task_tid && !planner->has_task_route)
-		planner->task_route = task_route_find(planner->context->kallsyms);
-	planner->has_task_route |= hook->task_tid != NULL;
 	task = task_place(arena, planner->task_route);
 	fetches->is_main = fetches->has_hook_field = true;
 	relayed_add(arena, &passed, HOOK_LABEL, "0", false);
@@ -147,8 +147,6 @@ struct error *hook_chain_plan(struct planner *planner, struct hook *hook)
 {
 	struct trigger_event base = { 0 };
 
-	TRY(features_require_chain(planner->context->features,
-				   "reading the task, a saved pointer or a computed address"));
 	TRY(base_define(planner, hook, &base));
 	TRY(base_branches_plan(planner, hook, &base));
 	return main_event_plan(planner, hook, &base);

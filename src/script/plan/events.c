@@ -1,9 +1,11 @@
 #include "events.h"
 
+#include "ftctl/probe/oversize.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
 #include "saved.h"
 
+#define SIGNAL_LABEL "signal"
 #define COUNTED_ROWS 16384
 #define COUNTED_ROWS_OF_ALL 65536
 
@@ -129,10 +131,17 @@ static void counting_plan(struct planner *planner, const struct fetches *fetches
 	fetcher->sum = sum_plan(planner->plan, use, keys, NULL, rows);
 }
 
+/* Without a chain, a timer's record is that of its system call. */
+static bool is_own_timer(const struct fetches *fetches)
+{
+	return hook_is_timer(fetches->hook) && fetches->target == fetches->hook->target;
+}
+
 /* Only the main event has a filter: a tracepoint's record would then be written after those that
  * its triggers make. */
 static struct error *fetch_event_arm(struct planner *planner, const struct fetches *fetches,
-				     struct fetch_event *fetcher, const struct trigger_event *event)
+				     struct fetch_event *fetcher, const struct trigger_event *event,
+				     const struct probe_event *planned)
 {
 	const struct target *target = fetches->target;
 	struct event_use use = event->use;
@@ -141,7 +150,10 @@ static struct error *fetch_event_arm(struct planner *planner, const struct fetch
 	if (fetches->is_main) {
 		use.filter =
 			predicates_push(planner->arena, fetches->hook, event->names, &is_exact);
-		if (target == fetches->hook->target)
+		if (is_own_timer(fetches))
+			use.filter = arena_printf(planner->arena, SIGNAL_LABEL " == %d",
+						  fetches->hook->signal);
+		else if (target == fetches->hook->target)
 			use.filter = plan_without_self(
 				planner->plan, target->kind->is_event ? target->event : use.event,
 				use.filter);
@@ -150,7 +162,8 @@ static struct error *fetch_event_arm(struct planner *planner, const struct fetch
 	if (planner->script->counts_in_kernel)
 		counting_plan(planner, fetches, fetcher, use, event);
 	else
-		plan_record(planner->plan, use);
+		probe_event_record(planner->plan, planned, use.where, use.filter);
+	twin_arm(planner->plan, use.where.instance, planned);
 	return NULL;
 }
 
@@ -170,6 +183,13 @@ static struct error *fields_add(struct planner *planner, const struct fetches *f
 	if (fetches->has_hook_field)
 		TRY(probe_places_add(probe, HOOK_LABEL,
 				     &(struct place){ fetch_direct("$" HOOK_LABEL) }, "u32", NULL));
+	if (is_own_timer(fetches)) {
+		TRY(target_event_type(planner->context, fetches->target));
+		TRY(probe_places_add(probe, SIGNAL_LABEL, &(struct place){ fetch_direct("$pid") },
+				     "s32", NULL));
+	}
+	if (fetches->hook->task_tid && planner->script->lacks_chain)
+		TRY(task_probe_prepare(probe, planner->task_route));
 	vector_each(entry, &fetches->hook->cells) {
 		const struct cell *cell = *entry;
 
@@ -185,6 +205,12 @@ static struct error *fields_add(struct planner *planner, const struct fetches *f
 	return NULL;
 }
 
+/* Without a chain, such a cell has a field for each CPU, so a filter cannot name it. */
+static bool cell_is_of_task(const struct cell *cell)
+{
+	return cell->kind == CELL_TASK || (cell->parent && cell_is_of_task(cell->parent));
+}
+
 struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
 			       struct fetch_event **out)
 {
@@ -195,12 +221,14 @@ struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
 	struct probe_event event;
 
 	probe->selects = true;
+	probe->wants_twin = planner->script->lacks_chain;
 	TRY(fields_add(planner, fetches, probe, fields));
 	probe->is_unread =
 		!probe->fields.count && !probe->must_define && !fetches->hook->wants_ustack;
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
 	for (size_t i = 0; i < fetches->hook->cells.count; i++)
-		if (fields[i] && !(event.is_defined && fields[i]->is_marked))
+		if (fields[i] && !(event.is_defined && fields[i]->is_marked) &&
+		    !(probe->task_offset && cell_is_of_task(fetches->hook->cells.items[i])))
 			triggered.names[i] = probe_field_name(fields[i], &event);
 	/* The reader finds a field by its cell's label, which all hooks of the event share. */
 	for (size_t i = 0; i < probe->fields.count; i++)
@@ -209,7 +237,7 @@ struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
 	event.view->lacks_stacks = !wants_stacks(fetches);
 	triggered.use =
 		(struct event_use){ event.name, { instance_of(planner, fetches), event.phase } };
-	TRY(fetch_event_arm(planner, fetches, fetcher, &triggered));
+	TRY(fetch_event_arm(planner, fetches, fetcher, &triggered, &event));
 	vector_push(planner->arena, &planner->plan->events,
 		    (struct planned_event){ event.name, event.view });
 	vector_push(planner->arena, &planner->script->events, fetcher);

@@ -41,16 +41,35 @@ static struct error *record_plan(struct planner *planner, struct hook *hook, boo
 	return NULL;
 }
 
+static bool hook_reads_more(const struct hook *hook)
+{
+	return hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM);
+}
+
+static struct place *task_places(struct arena *arena, const struct hook *hook)
+{
+	struct place *places = arena_alloc(arena, hook->target->sites.count * sizeof(*places));
+
+	for (size_t i = 0; i < hook->target->sites.count; i++)
+		places[i] = task_place_in_probe(arena);
+	return places;
+}
+
 static struct error *direct_plan(struct planner *planner, struct hook *hook)
 {
 	struct fetches fetches = { hook, hook->target, .is_main = true };
 	struct fetch_event *fetcher;
 
-	if (hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM))
+	/* What stands in for an eprobe has the tracepoint's own record anyway. */
+	if (hook_reads_more(hook) &&
+	    !feature_is_absent(planner->context->features, FEATURE_EPROBES))
 		TRY(record_plan(planner, hook, false));
-	vector_each(cell, &hook->cells)
+	vector_each(cell, &hook->cells) {
 		if ((*cell)->kind == CELL_ROOT && !(*cell)->fetched_by)
 			fetches.places[(*cell)->index] = (*cell)->places;
+		if ((*cell)->kind == CELL_TASK)
+			fetches.places[(*cell)->index] = task_places(planner->arena, hook);
+	}
 	fetches_loads_add(planner->arena, &fetches);
 	TRY(fetch_event_plan(planner, &fetches, &fetcher));
 	fetch_event_serve(planner, fetcher, &fetches);
@@ -67,6 +86,9 @@ static struct error *hook_plan(struct planner *planner, struct hook *hook)
 		TRY(target_resolve_one(planner->context, TIMER_EVENT, &spec, &hook->target));
 		hook->signal = (int)(INT32_MAX - arc4random_uniform(INT32_MAX / 2));
 	}
+	if (hook->task_tid && !planner->has_task_route)
+		planner->task_route = task_route_find(planner->context->kallsyms);
+	planner->has_task_route |= hook->task_tid != NULL;
 	if (!hook_needs_chain(planner->script, hook))
 		return direct_plan(planner, hook);
 	TRY(record_plan(planner, hook, hook_cells_count(hook, CELL_ROOT) > PASSED_LIMIT));
@@ -94,18 +116,65 @@ static void stacks_choose(struct planner *planner, struct stacks *stacks)
 		stacks_names_plan(stacks, planner->context, planner->plan, true);
 }
 
+/* Refuses the first cell that only a chain can give. */
+static struct error *chain_require(struct script *script, const struct hook *hook)
+{
+	struct features *features = script->context->features;
+	struct cell **cell = vector_find(
+		other, &hook->cells, (*other)->kind == CELL_SAVED || (*other)->kind == CELL_SUM);
+	struct error *error;
+
+	if (!cell || !script->lacks_chain)
+		return NULL;
+	if ((*cell)->kind == CELL_SUM)
+		error = features_require_chain(features,
+					       "reading from an address that two values make");
+	else
+		error = error_hint(
+			features_require_chain(features,
+					       "reading through a pointer from another probe"),
+			"read it where it is stored, as in @name[tid] = str(arg0); only a system "
+			"call's exit can read its arguments again");
+	return source_blame(&script->program.source, (*cell)->at, error);
+}
+
+/* A table has one field for a key, and not a block for each CPU or a companion. */
+static bool kernel_can_count(const struct script *script)
+{
+	if (script->request->in_user_space || !script_only_counts(script) ||
+	    !feature_is_present(script->context->features, FEATURE_HIST))
+		return false;
+	return !script->lacks_chain ||
+	       !vector_any(hook, &script->hooks,
+			   (*hook)->task_tid || ((*hook)->provider == PROVIDER_TRACEPOINT &&
+						 hook_reads_more(*hook)));
+}
+
+static void ways_report(const struct script *script)
+{
+	struct reporter *reporter = script->request->reporter;
+
+	report_note(reporter, script->counts_in_kernel ? "counting in the kernel"
+						       : "running the actions in user space");
+	if (!vector_any(hook, &script->hooks, (*hook)->task_tid))
+		return;
+	report_note(reporter,
+		    script->lacks_chain
+			    ? "reading the task by kprobes, as there are no chains of triggers"
+			    : "reading the task by a chain of triggers");
+}
+
 struct error *script_plan(struct script *script, struct plan *plan, struct stacks *stacks,
 			  const char **stacks_instance)
 {
 	struct planner planner = { script, script->context, plan, plan->arena };
 
 	script->stacks = stacks;
-	script->counts_in_kernel = !script->request->in_user_space && script_only_counts(script) &&
-				   feature_is_present(script->context->features, FEATURE_HIST);
+	vector_each(hook, &script->hooks)
+		TRY(chain_require(script, *hook));
+	script->counts_in_kernel = kernel_can_count(script);
 	if (script->request->verbose)
-		report_note(script->request->reporter,
-			    script->counts_in_kernel ? "counting in the kernel"
-						     : "running the actions in user space");
+		ways_report(script);
 	if (!process_ids_are_global())
 		context_note(script->context,
 			     "this is a pid namespace, but the script sees the host's pids");

@@ -134,7 +134,12 @@ const struct hook *record_take(struct machine *machine, const struct event *even
 	vector_each(cell, &hook->cells)
 		if (held_find(*cell, event))
 			held_find(*cell, event)->is_fresh = false;
-	if (hook->task_tid && machine->cells[hook->task_tid->index].number != (uint64_t)event->tid)
+	/* A companion misses a system call that began before it, and a new task's return from
+	 * fork(). */
+	if (hook->task_tid && !machine->cells[hook->task_tid->index].is_known)
+		machine->failed_reads++;
+	else if (hook->task_tid &&
+		 machine->cells[hook->task_tid->index].number != (uint64_t)event->tid)
 		machine_fail(machine, NULL,
 			     error_new("the kernel's current task is not where ftctl looks for it, "
 				       "so pid and its kin would be wrong"));
