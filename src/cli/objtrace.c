@@ -46,7 +46,8 @@ const struct command command_objtrace = {
 		    "512' 'file->f_pos'\n"
 		    "  ftctl objtrace ur:./app:job_new 'retval->state' --until u:./app:job_free -- "
 		    "./app\n",
-	.options = "count object only skip at until changes summary max-objects " CAPTURE_OPTIONS,
+	.options = "count object only skip at until changes summary max-objects " CAPTURE_OPTIONS
+		   " | verbose-ways",
 	.least = 1,
 	.most = ANY_NUMBER,
 	.run = objtrace_run,

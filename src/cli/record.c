@@ -26,7 +26,7 @@ const struct command command_record = {
 	.examples = "  ftctl record -o build.dat 'sched:*' 'k:vfs_read count' -- make\n"
 		    "  ftctl record -o hang.dat --ring 16M --stop 'k:oom_kill_process' 'block:*'\n",
 	.options = "recording ring kstack ustack depth command pid all start stop buffer-size "
-		   "duration cpus fail-on-loss dry-run " PROBE_OPTIONS,
+		   "duration cpus fail-on-loss dry-run " PROBE_OPTIONS " | verbose-ways",
 	.least = 1,
 	.most = ANY_NUMBER,
 	.run = record_run,

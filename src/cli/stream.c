@@ -1,12 +1,20 @@
 /* The commands for a buffer that outlives ftctl: stream, on and off. */
 #include "command.h"
 
+#include "ftctl/tracefs/journal.h"
+
 static struct error *stream_command_run(struct session *session)
 {
+	struct plan *plan = plan_new(session->arena, session->settings.instance);
+	struct printer *printer;
+
 	if (session->format != FORMAT_TEXT && session->format != FORMAT_JSON)
 		return stream_job_run(session, session_printer_new(session));
-	return stream_job_run(
-		session, objtrace_printer_new(session->arena, NULL, VIEW_STEPS, session->reporter));
+	printer = objtrace_printer_new(session->arena, NULL, VIEW_STEPS, session->reporter);
+	TRY(stream_job_run(session, printer));
+	objtrace_counts_settle(printer, plan);
+	plan->must_complete = true;
+	return error_unless(ENOENT, plan_apply(session->tracefs, plan, session->reporter));
 }
 
 static struct error *recording_switch(struct session *session, const char *state)

@@ -294,6 +294,20 @@ static struct error *follower_finish(struct consumer *consumer, struct losses *l
 	return printer_finish(consumer, losses);
 }
 
+void objtrace_counts_settle(struct printer *printer, struct plan *plan)
+{
+	struct follower *follower = container_of(printer, struct follower, printer);
+	size_t live = sightings_live_count(&follower->sightings);
+
+	vector_each(pick, &follower->sightings.used_up)
+		plan_enable(plan, (struct arming){ plan->instance, PHASE_ARM }, *pick, false);
+	if (live)
+		report_note(follower->reporter,
+			    "no end was seen of %zu object%s, and without chains of triggers the "
+			    "next stream does not know them",
+			    live, text_plural(live));
+}
+
 static void follower_release(void *pointer)
 {
 	vector_each(life, &((struct follower *)pointer)->all)

@@ -151,6 +151,7 @@ static bool is_wanted(const struct sightings *sightings, uint64_t object)
 static void pick_read(struct sightings *sightings, const struct layout *layout,
 		      const struct event *event)
 {
+	struct event_name name = { event->type->system, event->type->name };
 	uint64_t object = number_of(layout->object, event);
 
 	if (!is_wanted(sightings, object))
@@ -162,6 +163,9 @@ static void pick_read(struct sightings *sightings, const struct layout *layout,
 	}
 	set_table_add(layout->set, object, event->ts);
 	task_entry_set(&sightings->picked, event, object);
+	if (layout->set->limit && layout->set->added == layout->set->limit &&
+	    !is_listed(&sightings->used_up, name))
+		vector_push(sightings->arena, &sightings->used_up, name);
 }
 
 /* A call of the source that did not pick the object up is a site like any other. */
@@ -229,12 +233,20 @@ bool sighting_read(struct sightings *sightings, const struct event *event,
 	return false;
 }
 
+size_t sightings_live_count(const struct sightings *sightings)
+{
+	size_t count = 0;
+
+	vector_each(set, &sightings->all_sets)
+		count += (*set)->births.count;
+	return count;
+}
+
 void sightings_forget(struct sightings *sightings)
 {
-	vector_each(set, &sightings->all_sets) {
-		sightings->forgotten += (*set)->births.count;
+	sightings->forgotten += sightings_live_count(sightings);
+	vector_each(set, &sightings->all_sets)
 		dict_clear(&(*set)->births);
-	}
 }
 
 void sightings_losses_add(const struct sightings *sightings, struct losses *losses)

@@ -24,6 +24,7 @@ struct sightings {
 	struct map layouts;		 /* by the type's address */
 	struct map sets;		 /* by the tag of their trigger */
 	VECTOR(struct set_table *) all_sets;
+	event_name_list used_up; /* the events that pick objects for a set whose limit is reached */
 	struct dict picked, carried; /* the object of each task */
 	bool is_closed, has_ended;   /* by --start and --stop */
 	uint64_t disturbed, forgotten;
@@ -41,4 +42,6 @@ bool sighting_read(struct sightings *sightings, const struct event *event,
 		   struct sighting *sighting);
 /* After a loss, an object may have ended unseen. */
 void sightings_forget(struct sightings *sightings);
+/* How many objects the reader itself follows now. */
+size_t sightings_live_count(const struct sightings *sightings);
 void sightings_losses_add(const struct sightings *sightings, struct losses *losses);

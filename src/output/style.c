@@ -84,6 +84,24 @@ static void verbatim_print(const struct style *style, struct buffer *out, const 
 	escape_terminal(out, text.at, text.left);
 }
 
+/* The newest kernels copy the start of what an argument points to, to a field __NAME_val. */
+static void argument_copy_add(struct buffer *out, const struct event_field *argument,
+			      const struct event *event)
+{
+	const field_list *fields = &event->type->shown;
+
+	for (size_t i = fields->count; i-- > 0 && fields->items[i]->storage == STORAGE_DYNAMIC;) {
+		const char *rest =
+			text_after(text_skip(fields->items[i]->name, "__"), argument->name);
+		struct cursor bytes = field_bytes(fields->items[i], event);
+
+		if (!rest || !text_equal(rest, "_val") || !bytes.left)
+			continue;
+		buffer_add_char(out, ' ');
+		escape_quoted(out, bytes.at, bytes.left - !bytes.at[bytes.left - 1]);
+	}
+}
+
 static void syscall_entry_print(const struct style *style, struct buffer *out,
 				const struct event *event)
 {
@@ -91,10 +109,13 @@ static void syscall_entry_print(const struct style *style, struct buffer *out,
 
 	buffer_add_text(out, style->opening);
 	for (size_t i = 1; i < fields->count; i++) {
+		if (fields->items[i]->storage != STORAGE_FIXED)
+			continue;
 		buffer_add_if(out, i > 1, ", ");
 		buffer_add_text(out, fields->items[i]->name);
 		buffer_add(out, ": ", 2);
 		buffer_add_hex_digits(out, field_number(fields->items[i], event), 0);
+		argument_copy_add(out, fields->items[i], event);
 	}
 	buffer_add_char(out, ')');
 }

@@ -41,6 +41,12 @@ struct error *objtrace_plan(struct probe_context *context, struct plan *plan,
 struct printer *objtrace_printer_new(struct arena *arena, const struct objtrace *objtrace,
 				     enum objtrace_view view, struct reporter *reporter);
 
+/*
+ * After such a printer has read triggers that have no chain: disables the sources whose count is
+ * used up, since only the reader has counted.
+ */
+void objtrace_counts_settle(struct printer *printer, struct plan *plan);
+
 /* The trigger form: a whole chain that stays in tracefs, and shows as one trigger. */
 
 struct error *objtrace_trigger_add(struct probe_context *context, struct plan *plan,

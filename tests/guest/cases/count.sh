@@ -3,7 +3,7 @@ work=$PROGRAMS/workload
 reads=("$work" read /dev/zero 100 7)
 
 run ftctl count -v -f json k:vfs_read --by 'comm,count' --sum count -- "${reads[@]}"
-has err 'summing in the kernel'
+has_summed
 wanted='key:{comm:workload,count:100},count:3,sum:300 key:{comm:workload,count:7},count:3,sum:21'
 same "$(rows)" "$wanted"
 run ftctl record -o reads.dat 'k:vfs_read count' -- "${reads[@]}"
@@ -11,7 +11,7 @@ run ftctl count -f json --input reads.dat k:vfs_read --by 'comm,count' --sum cou
 same "$(rows)" "$wanted"
 
 run ftctl count -v syscalls:sys_enter_read --by 'comm,count,cpu,fd' --top 1 -- "${reads[@]}"
-has err 'user space: .*three keys'
+if kernel_has 'hist triggers'; then has err 'user space: .*three keys'; fi
 same "$(tr -s ' \n' ' ' <out)" 'COUNT comm count cpu fd 3 workload 7 0 4 and 1 more '
 
 run ftctl count -f json 'syscalls:sys_e*_lseek' -C 1 -- taskset 1 "$work" seek 149
@@ -20,7 +20,7 @@ same "$(rows)" 'key:{event:syscalls:sys_enter_lseek},count:50 key:{event:syscall
 # A failed read is no key, and a name cannot forge a row of the kernel's table.
 name=$'} hitcount: 9\n{ '
 run ftctl count -v -f json syscalls:sys_enter_openat --by filename -- sh -c '"$0" open 3 /x; "$0" open 2; "$0" open 1 ""; "$0" name "$1"' "$work" "$name"
-has err 'summing in the kernel'
+has_summed
 has out '"filename":"/x"},"count":3}'
 has out '"filename":null},"count":2}'
 has out '"filename":""},"count":1}'

@@ -3,7 +3,7 @@ work=$PROGRAMS/workload
 least() { grep -Eo '"buckets":\[\{"min":[0-9]+' out | grep -Eo '[0-9]+$' | paste -sd ' '; }
 
 run ftctl latency -v -f json k:do_nanosleep --by comm -- "$work" sleepers 40 600
-has err 'summing in the kernel'
+has_summed
 has out '"key":\{"comm":"workload"},"unit":"ns".*\],"count":40,'
 has out '"events":40,"lost":0}'
 same "$(least)" 536870912

@@ -1,12 +1,12 @@
 # What a command does when the kernel's own way is not to be had, or not wanted.
 work=$PROGRAMS/workload
-without() { FTCTL_WITHOUT=$1 "${@:2}"; }
+without() { FTCTL_WITHOUT=${FTCTL_WITHOUT:-},$1 "${@:2}"; }
 
 # In user space, a system call's argument has its true width, and one event serves two filters, with no eprobe.
 run without hist,synth,eprobe ftctl count -v -f json 'syscall:lseek if offset <= 3' 'syscall:lseek if offset >= 3' \
 	--by fd,comm -- "$work" seek 4
 has err 'user space: FTCTL_WITHOUT takes away hist triggers'
-has err 'without eprobes, comm is'
+has err 'reading through tracepoints by kprobes'
 same "$(rows)" 'key:{fd:4294967295,comm:workload},count:5'
 
 # The reader orders a signed argument, and gives a field another type.
@@ -18,11 +18,18 @@ has out '^ *[0-9]+  [a-z_]+\+0x[0-9a-f]+'
 # One event ends a span and starts the next.
 run without eprobe ftctl latency -v -f json --from 'syscall:lseek id=whence if offset < 4' --to 'syscall:lseek id=whence if offset > 1' \
 	--key id --by offset -a -- "$work" seek 5
-has err 'user space: one event is both'
+if kernel_has 'hist triggers'; then has err 'user space: one event is both'; fi
 same "$(events '[.key.offset, .count]' | tr ' ' '\n' | sort | paste -sd ' ')" '[1,1] [2,1] [3,1]'
 
+# The scheduler's events are about the command also while another task runs.
+run without eprobe ftctl count -f json 'sched:sched_switch if next_comm == "workload"' --by comm -- "$work" sleepers 1 50
+has out '"comm":"[a-z]'
+lacks out '"comm":null'
+
 # What has no other way is refused before anything is armed.
-refuses 'needs synthetic events \(CONFIG_SYNTH_EVENTS\), which FTCTL_WITHOUT' without synth ftctl objtrace --only vfs_read k:vfs_read
+refuses 'a recording of .* needs eprobes \(CONFIG_PROBE_EVENTS.*which FTCTL_WITHOUT' without eprobe ftctl record 'sched:sched_switch comm'
+lacks err '^Tracing'
+refuses 'reading .* at timer:hrtimer_start needs eprobes' without eprobe ftctl trace 'timer:hrtimer_start +0(function):u8'
 lacks err '^Tracing'
 
 # Each event of a glob opens the window, also where the tasks are limited in another instance.

@@ -9,9 +9,18 @@ same "$(steps)" 'job_submit:0 job_run:1 job_run:13 job_free:113'
 same "$(events '[.caller, .fields["owner->name"]]')" '["main","root"] ["main","root"] ["worker","root"] ["main","root"]'
 same "$(jq -s 'map(.tid // empty) | unique | length' out)" 2
 
-follow --until u:./objects:job_free --at u:./objects:housekeeping 'usdt:./objects:submit if arg1 == 1' \
-	'((struct job *)arg2)->state' -- ./objects
-same "$(steps)" 'submit:1 job_run:1 housekeeping:3 job_run:13 job_free:113'
+# Only a chain can read at a place that is not passed the object. The way there shows without one.
+at=(--until u:./objects:job_free --at u:./objects:housekeeping)
+if kernel_has 'hist triggers'; then
+	follow "${at[@]}" 'usdt:./objects:submit if arg1 == 1' '((struct job *)arg2)->state' -- ./objects
+	same "$(steps)" 'submit:1 job_run:1 housekeeping:3 job_run:13 job_free:113'
+else
+	refuses 'place of --at.* needs hist triggers \(CONFIG_HIST_TRIGGERS' ftctl objtrace "${at[@]}" u:./objects:job_submit 'job->state'
+	follow "${at[@]}" 'usdt:./objects:submit (struct job *)arg2 if arg1 == 1' -- ./objects
+	same "$(events .func | tr -d '"')" 'submit job_run housekeeping job_run job_free'
+	follow --until u:./objects:job_free 'usdt:./objects:submit if arg1 == 1' '((struct job *)arg2)->state' -- ./objects
+	same "$(steps)" 'submit:1 job_run:1 job_run:13 job_free:113'
+fi
 
 # The third job has the first one's address, and is another object.
 follow --until u:./objects:job_free --skip job_run ur:./objects:job_new 'retval->id' -- ./objects

@@ -1,5 +1,10 @@
 # Addresses that the kernel must work out: sums, bits, pointers kept by pid, loops and long paths.
 cp "$PROGRAMS"/{workload,nested} .
+if ! kernel_has 'hist triggers'; then
+	refuses 'address that two values make needs hist triggers \(CONFIG_HIST' ftctl run -e 'k:vfs_read { print(*(uint8 *)(arg1 + arg2)) }'
+	refuses 'pointer from another probe needs hist triggers \(CONFIG_HIST' ftctl run -e 'k:vfs_read { @[tid] = arg1 } kr:vfs_read { print(str(@[tid])) }'
+	unsupported "only hist triggers can work out an address"
+fi
 script_check address-sum address-bits address-loop saved-by-pid min-max-raw
 
 # Each read has its own index while the task moves between CPUs, and those that fail give 0.

@@ -9,13 +9,19 @@ same "$(grep -A3 '^@\[' out | tr -d ' \n' | sed 's/+[0-9]*/ /g')" '@[do_nanoslee
 
 # Where the kernel hides its addresses, the task is found the way that arm64 needs.
 echo 2 >/proc/sys/kernel/kptr_restrict
-run ftctl run -q -c 'setpriv --reuid 7 --regid 8 --clear-groups ./nested 1' -e 'uprobe:./nested:main { $argv = (int8 **)arg1; @keep[tid] = $argv; }
-	uprobe:./nested:leaf { printf("%d %d %d %s\n", pid == cpid, uid, gid, str(*@keep[tid])); delete(@keep[tid]); }'
+hidden=(ftctl run -q -c 'setpriv --reuid 7 --regid 8 --clear-groups ./nested 1' -e 'uprobe:./nested:main { $argv = (int8 **)arg1; @keep[tid] = $argv; }
+	uprobe:./nested:leaf { printf("%d %d %d %s\n", pid == cpid, uid, gid, str(*@keep[tid])); delete(@keep[tid]); }')
+if kernel_has 'hist triggers'; then
+	run "${hidden[@]}"
+	has out '^1 7 8 \./nested$'
+else
+	refuses 'reading the task here needs hist triggers' ftctl run -e 'k:vfs_read { print(pid) }'
+	has err 'kptr_restrict'
+fi
 echo 0 >/proc/sys/kernel/kptr_restrict
-has out '^1 7 8 \./nested$'
 
 run ftctl run -v -c './workload seek 3000' -e 't:syscalls:sys_enter_lseek /pid == cpid/ { @[comm, args.whence] = count(); @all++ }'
-has err 'counting in the kernel'
+if kernel_has 'hist triggers'; then has err 'counting in the kernel'; else has err 'actions in user space'; fi
 same "$(grep @ out | paste -sd ' ')" '@[workload, 0]: 3000 @all: 3000'
 
 # What is traced stays text, on the terminal and in a shell.
