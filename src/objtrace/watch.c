@@ -73,6 +73,12 @@ struct error *event_address_find(struct probe_context *context, const struct tar
 	return NULL;
 }
 
+/* An fprobe can fetch no register. */
+static bool caller_is_readable(const struct target *target)
+{
+	return *target->head != 'f' || *arch_host()->return_address != '%';
+}
+
 struct site_places watch_places_make(struct chain *chain, const struct watch *watch)
 {
 	const struct target *target = watch->target;
@@ -87,7 +93,7 @@ struct site_places watch_places_make(struct chain *chain, const struct watch *wa
 		places.numbers[i].fetch = fetch_constant(arena, number + watch->kind);
 		places.plain_numbers[i].fetch = fetch_constant(arena, number);
 		places.callers[i].fetch = fetch_constant(arena, 0);
-		if (target->sites.items[i].is_entry)
+		if (target->sites.items[i].is_entry && caller_is_readable(target))
 			places.callers[i].fetch = fetch_direct(arch_host()->return_address);
 	}
 	return places;
@@ -205,6 +211,14 @@ struct error *chain_watch(struct chain *chain, const struct watch *watch)
 	return NULL;
 }
 
+static struct error *carried_watch(struct chain *chain, struct target *target,
+				   const struct probe_spec *spec)
+{
+	if (chain->is_recorded)
+		return carried_record(chain, target, spec);
+	return chain_watch(chain, &(struct watch){ SITE_CARRIED, target, .spec = spec });
+}
+
 static struct error *every_function_watch(struct chain *chain)
 {
 	struct target target = { &kind_kprobe, .head = "f", .title = "*" };
@@ -218,7 +232,7 @@ static struct error *every_function_watch(struct chain *chain)
 	vector_push(chain->plan->arena, &target.sites,
 		    (struct site){ "every function", "*", .is_entry = true });
 	chain->objtrace->at_every_function = true;
-	return chain_watch(chain, &(struct watch){ SITE_CARRIED, &target });
+	return carried_watch(chain, &target, NULL);
 }
 
 struct error *carried_sites_watch(struct chain *chain)
@@ -236,8 +250,7 @@ struct error *carried_sites_watch(struct chain *chain)
 		TRY(probe_spec_parse(context->arena, *text, &spec));
 		TRY(targets_resolve(context, &spec, &targets));
 		vector_each(target, &targets)
-			TRY(chain_watch(chain,
-					&(struct watch){ SITE_CARRIED, target, .spec = &spec }));
+			TRY(carried_watch(chain, target, &spec));
 	}
 	return context_limit_check(context, chain->plan->probe_count, "narrow --at");
 }

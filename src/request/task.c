@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
 #include "ftctl/plan/relay.h"
@@ -85,6 +86,15 @@ struct error *task_entrance_plan(struct probe_context *context, struct plan *pla
 	return NULL;
 }
 
+bool task_is_readable(struct probe_context *context)
+{
+	struct features *features = context->features;
+
+	return context_kernel_types(context) && (!features_lack_chain(features) ||
+						 feature_is_present(features, FEATURE_TASK_FETCH) ||
+						 task_route_find(context->kallsyms).task_offset);
+}
+
 struct place task_place_in_probe(struct arena *arena)
 {
 	return (struct place){ fetch_direct(TASK_ROOT), type_integer(arena, 8, false) };
@@ -107,9 +117,7 @@ struct error *task_probe_prepare(struct probe *probe, struct task_route route)
 
 void thread_table_plan(struct plan *plan)
 {
-	struct event_use starts = { { "task", "task_newtask" },
-				    { plan->instance, PHASE_ARM },
-				    arena_printf(plan->arena, "clone_flags & %d", CLONE_THREAD) };
+	struct event_use starts = { { "task", "task_newtask" }, { plan->instance, PHASE_ARM } };
 
 	plan_record(plan, starts);
 	vector_push(plan->arena, &plan->events, (struct planned_event){ starts.event });
@@ -126,6 +134,23 @@ static pid_t process_note(struct thread_table *table, int tid, pid_t process)
 	return *known = process;
 }
 
+void thread_table_fill(struct thread_table *table)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list names = file_names(arena, "/proc");
+
+	vector_each(name, &names) {
+		int_list tids = { 0 };
+		uint64_t process;
+
+		if (!number_parse(*name, &process) ||
+		    error_drop(process_threads(arena, (pid_t)process, &tids)))
+			continue;
+		vector_each(tid, &tids)
+			process_note(table, *tid, (pid_t)process);
+	}
+}
+
 /* /proc forgets a thread that has ended. One that was not seen to start was a process. */
 pid_t thread_table_process(struct thread_table *table, int tid)
 {
@@ -137,8 +162,15 @@ pid_t thread_table_process(struct thread_table *table, int tid)
 void thread_table_take(struct thread_table *table, const struct event *event)
 {
 	const struct event_field *child = event_field_find(event->type, "pid");
+	const struct event_field *flags = event_field_find(event->type, "clone_flags");
+	int tid;
 
-	if (child)
-		process_note(table, (int)field_number(child, event),
-			     thread_table_process(table, event->tid));
+	if (!child || !flags)
+		return;
+	tid = (int)field_number(child, event);
+	/* A new process may have the id of a thread that has gone. */
+	process_note(table, tid,
+		     field_number(flags, event) & CLONE_THREAD
+			     ? thread_table_process(table, event->tid)
+			     : tid);
 }

@@ -1,4 +1,5 @@
 # The tools in Debian's bpftrace package, unchanged. docs/scripts.md must give each one's verdict.
+# Without hist triggers none may be wrong, and docs/kernels.md must name those that are refused.
 cp "$PROGRAMS/workload" .
 modprobe -a xfs md_mod
 dd if=/dev/zero of=/mnt/disk/file bs=4k count=20 conv=fsync status=none
@@ -28,16 +29,27 @@ declare -A answers=(
 )
 declare -A verdicts=()
 
+is_documented() {
+	if kernel_has 'hist triggers'; then
+		grep -Eq "^\| ${verdict}[^|]*\|.*\`$tool\`" "$TESTS/../docs/scripts.md"
+	elif grep -q "^|.*\`$tool\`" "$TESTS/../docs/kernels.md"; then
+		[[ $verdict == refused ]]
+	else
+		[[ $verdict == checked || $verdict == runs ]]
+	fi
+}
+
 for file in /usr/sbin/*.bt; do
 	tool=$(basename "$file" .bt) answer=${answers[$tool]:-'true@^Attaching'} verdict=runs
 	[[ ! ${answers[$tool]:-} ]] || verdict=checked
 	ftctl run -c "${answer%%@*}" "$file" >out 2>err || verdict=refused
 	[[ $verdict == refused ]] || grep -Eq -- "${answer#*@}" out || verdict=wrong
 	verdicts[$verdict]+=" $tool"
-	grep -Eq "^\| ${verdict}[^|]*\|.*\`$tool\`" "$TESTS/../docs/scripts.md" || { echo "$tool: $verdict" && tail -n 6 out err && is_stale=1; }
+	is_documented || { echo "$tool: $verdict" && tail -n 6 out err && is_stale=1; }
 done
 for verdict in "${!verdicts[@]}"; do echo "result: $(wc -w <<<"${verdicts[$verdict]}") $verdict:${verdicts[$verdict]}"; done
-[[ ! ${is_stale:-} ]] || fail "docs/scripts.md has other verdicts"
+[[ ! ${is_stale:-} ]] || fail "the docs have other verdicts"
+kernel_has 'hist triggers' || exit 0
 
 # Where what a tool probes is gone, bpftrace starts it, but prints only its banner and heading.
 for tool in biolatency biosnoop biostacks threadsnoop; do

@@ -205,6 +205,27 @@ static int nap(char **words)
 			    NULL);
 }
 
+/* paced RATE N: N calls of lseek() on /dev/zero, RATE each second. Prints the rate that it kept. */
+static int paced(char **words)
+{
+	long rate = number(words[0]), count = number(words[1]), elapsed = 1;
+	int fd = open("/dev/zero", O_RDONLY);
+	struct timespec start, now;
+
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	for (long i = 1; i <= count; i++) {
+		lseek(fd, i, SEEK_SET);
+		if (i % 200)
+			continue;
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		elapsed = (now.tv_sec - start.tv_sec) * 1000000 +
+			  (now.tv_nsec - start.tv_nsec) / 1000;
+		if (elapsed < i * 1000000 / rate)
+			usleep(i * 1000000 / rate - elapsed);
+	}
+	return printf("%ld\n", count * 1000000 / elapsed) < 0;
+}
+
 int main(int count, char **words)
 {
 	static const struct {
@@ -214,7 +235,8 @@ int main(int count, char **words)
 		     { "hold", hold },	     { "slowly", slowly },     { "direct", direct },
 		     { "udp", udp },	     { "threads", threads },   { "name", name },
 		     { "offsets", offsets }, { "sleepers", sleepers }, { "write", write_direct },
-		     { "tcp", tcp },	     { "local", local },       { "nap", nap } };
+		     { "tcp", tcp },	     { "local", local },       { "nap", nap },
+		     { "paced", paced } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
 		if (strcmp(words[1], jobs[i].name) == 0)

@@ -38,6 +38,8 @@ struct error *task_entrance_plan(struct probe_context *context, struct plan *pla
 				 struct task_route route, const struct synthetic *target,
 				 const struct synthetic **entrance);
 
+/* Whether some way leads to the task, and its members are known. */
+bool task_is_readable(struct probe_context *context);
 /* Without a chain: where any probe finds the task's address, once it has been prepared. */
 struct place task_place_in_probe(struct arena *arena);
 struct error *task_probe_prepare(struct probe *probe, struct task_route route);
@@ -50,5 +52,7 @@ struct thread_table {
 
 /* Makes the capture record the event that thread_table_take() needs. */
 void thread_table_plan(struct plan *plan);
+/* Call once recording has begun, so that a thread which ends before its event is read is known. */
+void thread_table_fill(struct thread_table *table);
 void thread_table_take(struct thread_table *table, const struct event *event);
 pid_t thread_table_process(struct thread_table *table, int tid);

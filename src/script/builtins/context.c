@@ -5,6 +5,8 @@
 
 #include "builtins.h"
 #include "ftctl/base/file.h"
+#include "ftctl/request/task.h"
+#include "ftctl/symbols/process.h"
 
 static struct error *tid_check(struct checker *checker, struct node *node)
 {
@@ -90,6 +92,27 @@ static struct error *id_check(struct checker *checker, struct node *node)
 	else
 		node_set_number(node, text_equal(node->text, "uid") ? getuid() : getgid(), false);
 	return NULL;
+}
+
+/* Where the task cannot be read, the reader keeps a table of threads. /proc starts it off. */
+static struct error *pid_check(struct checker *checker, struct node *node)
+{
+	struct script *script = checker->script;
+
+	if (hook_is_timer(checker->hook) ||
+	    (!script->threads && (!process_ids_are_global() || task_is_readable(script->context))))
+		return id_check(checker, node);
+	script->threads =
+		script->threads ?: arena_init(checker->arena, struct thread_table, checker->arena);
+	return NULL;
+}
+
+static struct datum pid_run(struct machine *machine, const struct node *node)
+{
+	int tid = machine->event->tid;
+
+	return datum_number(tid ? (uint64_t)thread_table_process(machine->script->threads, tid)
+				: 0);
 }
 
 static struct datum numaid_run(struct machine *machine, const struct node *node)
@@ -235,7 +258,7 @@ static struct error *getopt_check(struct checker *checker, struct node *node)
 
 const struct builtin context_builtins[] = {
 	{ "tid", NULL, KIND_INTEGER, tid_check },
-	{ "pid", NULL, KIND_INTEGER, id_check, .detail = "tgid" },
+	{ "pid", NULL, KIND_INTEGER, pid_check, pid_run, .detail = "tgid" },
 	{ "uid", NULL, KIND_INTEGER, id_check, .detail = "cred uid val" },
 	{ "gid", NULL, KIND_INTEGER, id_check, .detail = "cred gid val" },
 	{ "ppid", NULL, KIND_INTEGER, task_path_check, .detail = "real_parent tgid" },

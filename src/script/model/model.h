@@ -161,7 +161,8 @@ struct script {
 	struct map maps_by_name;
 	VECTOR(struct fetch_event *) events;
 	size_t attached;
-	bool names_addresses; /* it calls usym() */
+	bool names_addresses;	      /* it calls usym() */
+	struct thread_table *threads; /* if `pid` cannot be read from the task; else NULL */
 	bool counts_in_kernel;
 	bool lacks_chain; /* the kernel cannot pass values from one event to another */
 	const struct stacks *stacks;

@@ -1,5 +1,6 @@
 #include "events.h"
 
+#include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
@@ -221,6 +222,9 @@ struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
 	struct probe_event event;
 
 	probe->selects = true;
+	/* The table of threads has that tracepoint as it is. */
+	probe->must_define =
+		planner->script->threads && text_equal(fetches->target->label, "task:task_newtask");
 	probe->wants_twin = planner->script->lacks_chain;
 	TRY(fields_add(planner, fetches, probe, fields));
 	probe->is_unread =

@@ -156,6 +156,9 @@ static void ways_report(const struct script *script)
 
 	report_note(reporter, script->counts_in_kernel ? "counting in the kernel"
 						       : "running the actions in user space");
+	if (script->threads)
+		report_note(reporter,
+			    "finding pid in a table of threads, as the task cannot be read");
 	if (!vector_any(hook, &script->hooks, (*hook)->task_tid))
 		return;
 	report_note(reporter,
@@ -178,6 +181,8 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 	if (!process_ids_are_global())
 		context_note(script->context,
 			     "this is a pid namespace, but the script sees the host's pids");
+	if (script->threads)
+		thread_table_plan(plan);
 	stacks_choose(&planner, stacks);
 	*stacks_instance = planner.stacks_instance;
 	save_events_plan(&planner);

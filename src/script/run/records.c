@@ -9,6 +9,8 @@
  */
 #include "records.h"
 
+#include "ftctl/request/task.h"
+
 /* A record that waits for the main one. */
 struct held {
 	struct event event;
@@ -119,6 +121,8 @@ const struct hook *record_take(struct machine *machine, const struct event *even
 	const struct hook *hook;
 	uint64_t number;
 
+	if (!fetcher && machine->script->threads)
+		thread_table_take(machine->script->threads, event);
 	if (!fetcher)
 		return NULL;
 	if (!fetcher->is_main) {

@@ -4,6 +4,7 @@
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/request/task.h"
 #include "ftctl/script/script.h"
 #include "records.h"
 #include "script/eval/maps.h"
@@ -173,6 +174,8 @@ static struct error *runner_begin(struct consumer *consumer, uint64_t now)
 	clock_gettime(CLOCK_REALTIME, &wall);
 	machine->wall_offset_ns =
 		wall.tv_sec * (int64_t)NS_PER_SECOND + wall.tv_nsec - (int64_t)clock_now_ns();
+	if (runner->script->threads)
+		thread_table_fill(runner->script->threads);
 	TRY(tables_take(machine, false));
 	machine->start_ts = now = clock_now_ns();
 	vector_each(hook, &runner->timers)

@@ -42,3 +42,13 @@ both "grep @ out | sed 's/^@hooks.*: //' | paste -sd ' '" '@[1, 7, 8, 1, ftctl]:
 both 'grep nowhere out' '-2 /nowhere' run -c './workload open 1 /nowhere' -e '
 	t:syscalls:sys_exit_openat /pid == cpid/ { printf("%d %s\n", args.ret, str(@name[tid])); delete(@name[tid]) }
 	t:syscalls:sys_enter_openat /pid == cpid/ { @name[tid] = args.filename }'
+
+# So many reads that each CPU's need a probe of their own.
+reads=$(printf ' + ((uint8 *)curtask->comm)[%d]' {0..7})$(printf ' + ((uint8 *)curtask)[%d] * 0' {1..30})
+both 'grep @ out' "@: $((120 * 867))" run -c './workload seek 120' -e "k:ksys_lseek /pid == cpid/ { @ = sum(0$reads) }"
+
+# Without types, pid comes from a table of threads, which may have ended by the time that it is read.
+FTCTL_WITHOUT=${FTCTL_WITHOUT:-},btf run ftctl run -v -c './workload sleepers 3 1' -e '
+	t:syscalls:sys_enter_clock_nanosleep /pid == cpid/ { @[tid == cpid] = count() } t:task:task_newtask /pid == cpid/ { @new++ }'
+has err 'table of threads'
+same "$(grep @ out | paste -sd ' ')" '@[0]: 3 @new: 3'

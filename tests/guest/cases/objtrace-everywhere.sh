@@ -2,10 +2,7 @@
 uncached_file
 command=(ftctl objtrace -f json -o trace --at '*' --only submit_bio --start k:read_pages --stop k:blk_mq_start_request
 	k:bio_add_page 'bio->bi_iter.bi_size' -- cat /mnt/disk/file)
-if ! kernel_has 'hist triggers'; then
-	refuses 'place of --at.* needs hist triggers' "${command[@]}"
-	exit 0
-elif ! kernel_has fprobes; then
+if ! kernel_has fprobes; then
 	refuses 'needs fprobes' "${command[@]}"
 	has err "--at 'k:"
 	exit 0

@@ -15,8 +15,10 @@ if kernel_has 'hist triggers'; then
 	run "${hidden[@]}"
 	has out '^1 7 8 \./nested$'
 else
-	refuses 'reading the task here needs hist triggers' ftctl run -e 'k:vfs_read { print(pid) }'
+	refuses 'reading the task here needs hist triggers' ftctl run -e 'k:vfs_read { print(uid) }'
 	has err 'kptr_restrict'
+	run ftctl run -q -c './workload seek 2' -e 'k:ksys_lseek /pid == cpid/ { @ = count() }'
+	has out '^@: 2$'
 fi
 echo 0 >/proc/sys/kernel/kptr_restrict
 
