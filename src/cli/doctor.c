@@ -1,4 +1,4 @@
-/* Says what this machine can do. It only reads. */
+/* Says what this machine can do. It only reads, but for the self-tests of -v. */
 #include <unistd.h>
 
 #include "command.h"
@@ -152,7 +152,8 @@ const struct command command_doctor = {
 	.operands = "",
 	.summary = "say what this machine can trace, and how to get the rest",
 	.description = "It changes nothing, and exits with 0 where basic tracing works. -v adds "
-		       "the kernel's lesser\nfeatures.\n",
+		       "the kernel's lesser\nfeatures, for which it places a probe on itself for a "
+		       "moment.\n",
 	.examples = "  ftctl doctor\n  ftctl doctor -f json\n",
 	.options = "format output btf vmlinux | verbose",
 	.run = doctor_run,

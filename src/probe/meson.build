@@ -24,6 +24,7 @@ library_sources += files(
   'source.c',
   'spec.c',
   'spec_fields.c',
+  'split.c',
   'stand_in.c',
   'target_event.c',
   'target_kernel.c',

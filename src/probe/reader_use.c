@@ -6,7 +6,6 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
 #include "ftctl/probe/probe.h"
-#include "split.h"
 
 bool probe_tests_comm(const struct probe *probe)
 {

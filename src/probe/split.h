@@ -13,5 +13,3 @@ struct error *probe_or_wrapper(struct probe *probe, struct probe **defined);
  */
 struct error *probe_split(struct probe *probe, struct event_parts *parts, struct probe **main,
 			  struct probe **companion);
-/* If the reading is just one of the event's own numbers: that field, with the reading's type. */
-struct event_field *own_field_cast(const struct probe *probe, const struct reading *reading);

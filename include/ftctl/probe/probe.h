@@ -90,6 +90,8 @@ bool probe_tests_comm(const struct probe *probe);
  */
 void probe_leave_to_reader(struct probe *probe);
 
+/* If the reading is just one of the event's own numbers: that field, with the reading's type. */
+struct event_field *own_field_cast(const struct probe *probe, const struct reading *reading);
 /* False only for an event that exists and has all the fields itself. */
 bool probe_needs_definition(const struct probe *probe);
 /* Adds the definitions to the plan. With no `name`, the plan makes one up. */

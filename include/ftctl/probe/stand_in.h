@@ -17,6 +17,12 @@
 
 #include "ftctl/probe/probe.h"
 
+/* "openat", if the target is that call's event with the prefix "sys_enter_" or "sys_exit_"; or
+ * NULL. */
+const char *target_syscall(const struct target *target, const char *prefix);
+/* The kernel function of the list above, for a tracepoint or a uprobe. */
+const char *stand_in_function(struct arena *arena, const struct target *target);
+bool function_takes_kprobe(struct probe_context *context, const char *name);
 /* Whether the target can be given more than its own fields, by an eprobe or by a stand-in. */
 bool target_takes_fetches(struct probe_context *context, const struct target *target);
 /* Of two probes on the target, whether the one that was planned first also fires first. */

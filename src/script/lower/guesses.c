@@ -8,10 +8,7 @@
 
 static const char *syscall_of(const struct hook *hook, const char *prefix)
 {
-	if (hook->provider != PROVIDER_TRACEPOINT ||
-	    !text_equal(hook->target->event.system, "syscalls"))
-		return NULL;
-	return text_after(hook->target->event.name, prefix);
+	return hook_is_timer(hook) ? NULL : target_syscall(hook->target, prefix);
 }
 
 /* Such a function does the work of several calls, which pass their arguments on. */

@@ -1,7 +1,7 @@
 #include "lower.h"
 
 #include "addresses.h"
-#include "ftctl/base/text.h"
+#include "ftctl/probe/stand_in.h"
 #include "guesses.h"
 #include "script/model/operators.h"
 
@@ -376,7 +376,7 @@ static void hook_lower(struct lowerer *lowerer, struct hook *hook)
 static bool hook_goes_last(const struct script *script, const struct hook *hook)
 {
 	return script->lacks_chain && !hook_is_timer(hook) &&
-	       (hook->target->is_return || text_after(hook->target->title, "sys_exit_"));
+	       (hook->target->is_return || target_syscall(hook->target, "sys_exit_"));
 }
 
 struct error *script_lower(struct script *script)

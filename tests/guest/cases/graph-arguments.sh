@@ -1,8 +1,12 @@
 # The arguments in call graphs, and the function tracer's entries with and without them.
-kernel_has 'arguments in graphs' || unsupported 'its tracers record no arguments'
 work=$PROGRAMS/workload
 
 run ftctl trace graph:vfs_read --depth 2 -- "$work" read /dev/zero 100
+if ! kernel_has 'arguments in graphs'; then
+	has out '\| vfs_read\(\) \{$'
+	lacks out '='
+	exit 0
+fi
 has out '\| vfs_read\(file=0xffff[0-9a-f]+, buf=0x[0-9a-f]+, count=100, pos=0xffff[0-9a-f]+\) \{$'
 has out ' us \|   rw_verify_area\(read_write=0, file=0xffff[0-9a-f]+, ppos=0xffff[0-9a-f]+, count=100\);$'
 same "$(<"$TRACING/options/funcgraph-args")" 0
