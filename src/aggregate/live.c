@@ -421,6 +421,8 @@ struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *
 				MAX(plan->probe_count, planner.sources.count * events_each),
 				"narrow the glob"));
 	sources_arm(&planner);
+	if (request->max_keys && !aggregate->tables.count)
+		aggregate->tally.limit = request->max_keys;
 	aggregate->printer.consumer.is_patient = !planner.limits.count && !request->over_ns;
 	if (request->verbose && planner.limits.count)
 		context_note(context, "summing %sin user space: %s",

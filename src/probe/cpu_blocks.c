@@ -7,6 +7,9 @@
 #include "ftctl/event/annotation.h"
 
 #define CPU_OFFSETS "__per_cpu_offset"
+/* Of a definition's line: its head and site, and what a later CPU's names and offsets have more. */
+#define HEAD_LENGTH 256
+#define ARGUMENT_GROWTH 12
 
 bool field_reads_task(const struct probe_field *field)
 {
@@ -67,7 +70,7 @@ struct error *site_arguments_render(const struct probe *probe, size_t site, bool
 	struct arena *arena = probe->context->arena;
 	string_list block = { 0 };
 	struct probe rest = *probe;
-	size_t room, copies, cpus;
+	size_t room, used, copies, cpus;
 	const char *common;
 
 	rest.fields = (typeof(rest.fields)){ 0 };
@@ -80,12 +83,13 @@ struct error *site_arguments_render(const struct probe *probe, size_t site, bool
 		return NULL;
 	TRY(block_render(probe, site, 0, 0, &block));
 	room = (FIELD_LIMIT - text_split(arena, common, " ").count) / block.count;
-	/* The line has a head too, and later blocks have longer names and offsets. */
-	room = MIN(room, (LINE_LENGTH_MAX - 256 - MIN(strlen(common), LINE_LENGTH_MAX - 256)) /
-				 (strlen(text_join(arena, &block, " ")) + 12 * block.count));
+	used = MIN(HEAD_LENGTH + strlen(common), LINE_LENGTH_MAX);
+	room = MIN(room, (LINE_LENGTH_MAX - used) / (strlen(text_join(arena, &block, " ")) +
+						     ARGUMENT_GROWTH * block.count));
 	if (!room)
-		return error_new("%s needs more than the %d fetch arguments that the kernel takes",
-				 probe->target->title, FIELD_LIMIT);
+		return error_new("%s reads too much of the task: the kernel takes %d fetch "
+				 "arguments, in a line of %d characters",
+				 probe->target->title, FIELD_LIMIT, LINE_LENGTH_MAX);
 	copies = (cpu_count() + room - 1) / room;
 	cpus = cpus_of_copy(copies);
 	texts->count = 0;

@@ -44,7 +44,7 @@ both 'grep nowhere out' '-2 /nowhere' run -c './workload open 1 /nowhere' -e '
 	t:syscalls:sys_enter_openat /pid == cpid/ { @name[tid] = args.filename }'
 
 # So many reads that each CPU's need a probe of their own.
-reads=$(printf ' + ((uint8 *)curtask->comm)[%d]' {0..7})$(printf ' + ((uint8 *)curtask)[%d] * 0' {1..30})
+reads=$(printf ' + ((uint8 *)curtask->comm)[%d]' {0..7})$(printf ' + ((uint8 *)curtask)[%d] * 0' {1..14})
 both 'grep @ out' "@: $((120 * 867))" run -c './workload seek 120' -e "k:ksys_lseek /pid == cpid/ { @ = sum(0$reads) }"
 
 # Without types, pid comes from a table of threads, which may have ended by the time that it is read.

@@ -1,6 +1,12 @@
 # Each way by which a script's values leave the kernel. ./dev compat has many more.
 cp "$PROGRAMS"/{workload,nested,app} .
-script_check tracepoint-array tracepoint-data-loc tracepoint-glob kfunc usdt begin-reads
+script_check tracepoint-array tracepoint-data-loc tracepoint-glob usdt begin-reads
+if kernel_has 'hist triggers'; then
+	script_check kfunc
+else
+	run ftctl run -q -c './workload read /dev/zero 100' -e 'kretfunc:vfs_read /pid == cpid/ { @[args->count, retval] = count() }'
+	has out '^@\[100, 100\]: 3$'
+fi
 
 run ftctl run -c './workload sleepers 2 300' -e 'kprobe:do_nanosleep { @start[tid] = nsecs; @[kstack(2), pid == cpid, tid == cpid] = count(); }
 	kretprobe:do_nanosleep /@start[tid] != 0/ { printf("slept for %d ms\n", (nsecs - @start[tid]) / 1000000); delete(@start[tid]); }'
