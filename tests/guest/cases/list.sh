@@ -27,7 +27,8 @@ else
 	has out '"probe":"k:ext4:ext4_sync_file".*"group":"ext4".*"unknown":"there is no BTF for the module ext4'
 fi
 run ftctl list 'struct bio'
-has out '^0x20 +[0-9]+ +struct bvec_iter +bi_iter$'
+bits=$(sed -n "/STRUCT 'bio' /,/'bi_iter'/{/'bi_iter'/{s/.*bits_offset=//p;q}}" <(bpftool btf dump file /sys/kernel/btf/vmlinux))
+has out "^$(printf %#x $((bits / 8))) +[0-9]+ +struct bvec_iter +bi_iter$"
 run ftctl list -f json enum hrtimer_mode
 same "$(events '.values[1]')" '{"name":"HRTIMER_MODE_REL","value":1}'
 refuses 'did you mean sched_switch\b' ftctl list sched_swich

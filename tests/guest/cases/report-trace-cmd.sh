@@ -24,8 +24,8 @@ for file in zstd.dat plain.dat old.dat; do
 	has out ' sys_lseek\(fd: f+, offset: [0-9a-f]+, whence: 0\)$'
 done
 
-# The kernel's text of the same buffer reads alike.
-ftctl report - <text | cut -d[ -f2 >from-text
+# The kernel's text of the same buffer reads alike. It keeps its spelling, which in new kernels has 0x.
+ftctl report - <text | cut -d[ -f2 | sed 's/: 0x/: /g' >from-text
 ftctl report old.dat sys_enter_lseek | cut -d[ -f2 >from-file
 same "$(wc -l <from-text)" 3000
 cmp from-text from-file

@@ -102,24 +102,33 @@ run unshare -Tf --boottime=5 ftctl trace -f json "$seek" -- "$work" seek 2
 same "$(events .fields.offset)" '1 2'
 
 # With these switches off, the kernel takes a probe and never runs it.
+# switched_off FILE [LINE...]: these are refused, as are all that arm a kprobe, and the rest works.
+switched_off() {
+	local line words name=$1
+	for line in "${@:2}" 'count -d 1ms k:ksys_lseek' 'probe add kr:ksys_lseek' \
+		'probe enable ftctl:ksys_sync' 'trigger add ftctl:ksys_sync stacktrace' 'trace -d 1ms ftctl:ksys_sync' \
+		'trigger add syscalls:sys_enter_sync enable_event:ftctl:ksys_sync'; do
+		read -ra words <<<"$line"
+		refuses "$name is 0" ftctl "${words[@]}"
+	done
+	run ftctl doctor
+	has out "^NO +switches .*$name is 0"
+	run ftctl trace -f json "$seek" u:libc:mkdir -- "$work" seek 2
+	same "$(events .fields.offset)" '1 2'
+}
 run ftctl probe add k:ksys_sync
-echo 0 >/proc/sys/kernel/ftrace_enabled
-for line in 'count -d 1ms k:ksys_lseek' 'trace -d 1ms func:ksys_lseek' 'probe add kr:ksys_lseek' \
-	'probe enable ftctl:ksys_sync' 'trigger add ftctl:ksys_sync stacktrace' 'trace -d 1ms ftctl:ksys_sync' \
-	'trigger add syscalls:sys_enter_sync enable_event:ftctl:ksys_sync'; do
-	read -ra words <<<"$line"
-	refuses 'ftrace_enabled is 0' ftctl "${words[@]}"
-done
-run ftctl doctor
-has out '^NO +switches .*ftrace_enabled is 0'
-run ftctl probe rm ftctl:ksys_sync
-run ftctl trace -f json "$seek" u:libc:mkdir -- "$work" seek 2
-echo 1 >/proc/sys/kernel/ftrace_enabled
-same "$(events .fields.offset)" '1 2'
+# The newest kernels refuse to switch the first one off.
+if echo 0 2>/dev/null >/proc/sys/kernel/ftrace_enabled; then
+	switched_off /proc/sys/kernel/ftrace_enabled 'trace -d 1ms func:ksys_lseek'
+	run ftctl probe rm ftctl:ksys_sync
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+	run ftctl probe add k:ksys_sync
+fi
 mount -t debugfs none /sys/kernel/debug
 echo 0 >/sys/kernel/debug/kprobes/enabled
-refuses 'kprobes/enabled is 0' ftctl count -d 1ms k:ksys_lseek
+switched_off /sys/kernel/debug/kprobes/enabled
 echo 1 >/sys/kernel/debug/kprobes/enabled
+run ftctl probe rm ftctl:ksys_sync
 umount -l /sys/kernel/debug
 
 # An old file is replaced only by a capture that has begun, but then even by nothing.
