@@ -83,6 +83,9 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 	[FEATURE_ARRAY_GUARDS] = { "kprobe guards", "telling a kprobe's failed read from a value",
 				   "CONFIG_UPROBE_EVENTS, in a Linux with the fetch fixes of 6.5",
 				   NULL, true, .is_tested = true },
+	[FEATURE_FILE_OFFSETS] = { "file offsets", "a program's global variables in ur: probes",
+				   "CONFIG_UPROBE_EVENTS, in a Linux with the fix for @+OFFSET",
+				   NULL, true, .is_tested = true },
 	[FEATURE_BTF] = { "BTF", "names and C paths in the kernel", "CONFIG_DEBUG_INFO_BTF",
 			  "btf" },
 };

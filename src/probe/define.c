@@ -11,6 +11,7 @@
 #include "arguments.h"
 #include "condition.h"
 #include "cpu_blocks.h"
+#include "file_offsets.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
 #include "split.h"
@@ -112,6 +113,8 @@ static struct error *definitions_plan(const struct probe *probe, struct plan *pl
 		if (texts[i].count != texts->count)
 			return error_new("the sites of %s differ too much to read the task there",
 					 target->title);
+		vector_each(text, &texts[i])
+			TRY(file_offsets_avoid(probe, &target->sites.items[i], text));
 		vector_push(arena, &arguments, *texts[i].items);
 	}
 	event->name = name ? *name : plan_event_name(plan, target->title);

@@ -10,6 +10,7 @@ library_sources += files(
   'evaluate.c',
   'expr.c',
   'fields.c',
+  'file_offsets.c',
   'graph_settings.c',
   'kernel_use.c',
   'kind.c',

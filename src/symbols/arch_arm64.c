@@ -95,6 +95,7 @@ const struct arch arch_arm64 = {
 	.dwarf_registers = { registers, ARRAY_COUNT(registers) },
 	.stack_pointer = "%sp",
 	.frame_pointer = "%x29",
+	.instruction_pointer = "%pc",
 	.return_address = "%x30",
 	.syscall_prefix = "__arm64_sys_",
 	.syscall_offsets = { 0, 8, 16, 24, 32, 40 },

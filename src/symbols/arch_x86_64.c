@@ -135,6 +135,7 @@ const struct arch arch_x86_64 = {
 	.dwarf_registers = { dwarf_registers, ARRAY_COUNT(dwarf_registers) },
 	.stack_pointer = "%sp",
 	.frame_pointer = "%bp",
+	.instruction_pointer = "%ip",
 	.return_address = "$stack0",
 	.stack_argument_start = 8,
 	.large_structs_on_stack = true,

@@ -7,6 +7,8 @@
  *   way=+0(+0(\0)):string         the pointer     not 0   0        0
  *   first=+0(\0):string[1]        the pointer     not 0   0        0
  *   last=+0(%di):string[1]        only the text   0       not 0    0
+ *
+ * One more argument reads a constant of ftctl's by its place in the file: see probe/file_offsets.c.
  */
 #include "ftctl/tracefs/self_test.h"
 
@@ -21,12 +23,14 @@
 /* Every record starts with a type, flags and a count, and then the pid. */
 #define COMMON_PID_OFFSET 4
 /* A uprobe's arguments follow those and its address. A descriptor's second half is the length. */
-#define LENGTH_OFFSET(argument) (EVENT_HEADER_SIZE + sizeof(long) + 4UL * (argument) + 2)
+#define ARGUMENT_OFFSET(argument) (EVENT_HEADER_SIZE + sizeof(long) + 4UL * (argument))
+#define LENGTH_OFFSET(argument) (ARGUMENT_OFFSET(argument) + 2)
 
 enum argument {
 	ARGUMENT_WAY,
 	ARGUMENT_FIRST,
 	ARGUMENT_LAST,
+	ARGUMENT_CONSTANT,
 };
 
 /* The oldest record of an instance, copied into the arena. */
@@ -77,6 +81,8 @@ struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, 
 	return error_join(error, tracefs_rmdir(tracefs, folder));
 }
 
+static const uint32_t constant = 0x7f1ec7a5;
+
 static void probed_function(const void *argument)
 {
 }
@@ -102,9 +108,11 @@ static struct error *definition_make(struct arena *arena, struct event_name even
 		return error_new("ftctl's own code is in no file");
 	*line = arena_printf(arena,
 			     "p:%s/%s /proc/self/exe:%#" PRIx64 " way=+0(+0(\\0)):string "
-			     "first=+0(\\0):string[1] last=+0(%s):string[1] comm=$comm:string",
+			     "first=+0(\\0):string[1] last=+0(%s):string[1] constant=@+%" PRId64
+			     ":x32 comm=$comm:string",
 			     event.system, event.name, address - code->start + code->offset,
-			     arch_host()->arguments.names[0]);
+			     arch_host()->arguments.names[0],
+			     (int64_t)((uintptr_t)&constant - code->start + code->offset));
 	return NULL;
 }
 
@@ -117,9 +125,11 @@ static struct error *lengths_judge(struct self_test *test, struct arena *arena)
 
 	TRY(tracefs_write(test->tracefs, enable, "1"));
 	probed(&no_text);
-	error = record_take(test->tracefs, arena, test->capture, LENGTH_OFFSET(ARGUMENT_LAST) + 2,
-			    &data);
+	error = record_take(test->tracefs, arena, test->capture,
+			    ARGUMENT_OFFSET(ARGUMENT_CONSTANT) + 4, &data);
 	TRY(error_join(error, tracefs_write(test->tracefs, enable, "0")));
+	test->passed[FEATURE_FILE_OFFSETS] =
+		bytes_number(data + ARGUMENT_OFFSET(ARGUMENT_CONSTANT), 4) == constant;
 	test->passed[FEATURE_GUARDS] = bytes_number(data + LENGTH_OFFSET(ARGUMENT_WAY), 2) != 0;
 	test->passed[FEATURE_ARRAY_GUARDS] =
 		test->passed[FEATURE_GUARDS] ||

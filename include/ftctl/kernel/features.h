@@ -35,6 +35,7 @@ enum feature {
 	FEATURE_DEEP_FETCHES,
 	FEATURE_GUARDS,
 	FEATURE_ARRAY_GUARDS,
+	FEATURE_FILE_OFFSETS,
 	FEATURE_BTF,
 	FEATURE_COUNT,
 };
@@ -50,7 +51,7 @@ struct feature_row {
 	const char *file, *text;
 	/* or if it has that function; */
 	const char *function;
-	
+
 	/* or if it passes a self-test. With none of these, whoever uses the feature tries it. */
 	bool is_tested;
 	bool is_inverse; /* the kernel has it if it lacks that text or function */

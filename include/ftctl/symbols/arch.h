@@ -42,6 +42,7 @@ struct arch {
 	struct register_list dwarf_registers; /* by DWARF number */
 	const char *stack_pointer;
 	const char *frame_pointer;
+	const char *instruction_pointer;
 	const char *return_address;	   /* a fetch argument, valid at a function's entry */
 	unsigned int stack_argument_start; /* bytes above the stack pointer, at entry */
 	/*
