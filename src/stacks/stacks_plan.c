@@ -1,4 +1,5 @@
 /* The steps that make the kernel record stacks, and what naming user frames needs. */
+#include "ftctl/base/text.h"
 #include "ftctl/probe/arm.h"
 #include "ftctl/stacks/stacks.h"
 #include "ftctl/tracefile/dat.h"
@@ -38,10 +39,21 @@ static struct error *internal_plan(struct probe_context *context, struct plan *p
 	return NULL;
 }
 
+/* Both see each new mapping of a file, but only the first sees mprotect(). 5.10 cannot probe it. */
+static const char *mapping_function(struct probe_context *context)
+{
+	const traceable_list *functions;
+
+	if (error_drop(catalog_traceable(context->catalog, &functions)) ||
+	    vector_any(function, functions, text_equal(function->name, "perf_event_mmap")))
+		return "perf_event_mmap";
+	return "uprobe_mmap";
+}
+
 /* The fields are those of enum mapping_field. 4 is VM_EXEC. */
 static struct error *spaces_plan(struct probe_context *context, struct plan *plan)
 {
-	const char *text = "k:perf_event_mmap vma->vm_start vma->vm_end vma->vm_pgoff "
+	const char *text = "vma->vm_start vma->vm_end vma->vm_pgoff "
 			   "inode=vma->vm_file->f_inode->i_ino size=vma->vm_file->f_inode->i_size";
 	const char *entry = "vma->vm_file->f_path.dentry";
 
@@ -51,9 +63,10 @@ static struct error *spaces_plan(struct probe_context *context, struct plan *pla
 				    entry);
 		entry = arena_printf(plan->arena, "%s->d_parent", entry);
 	}
-	TRY(internal_plan(
-		context, plan,
-		arena_printf(plan->arena, "%s if vma->vm_flags & 4 && vma->vm_file != 0", text)));
+	TRY(internal_plan(context, plan,
+			  arena_printf(plan->arena,
+				       "k:%s %s if vma->vm_flags & 4 && vma->vm_file != 0",
+				       mapping_function(context), text)));
 	return internal_plan(context, plan, "t:task:task_newtask pid clone_flags");
 }
 
