@@ -12,8 +12,8 @@
 
 #include "ftctl/base/text.h"
 
-/* A string is read twice: for its length, and for its text. */
-#define FAULTS_PER_READ 2
+/* A copy that fails is tried again by bytes, and a string is fetched for its length first. */
+#define FAULTS_PER_READ 4
 
 /* The lines of one name, which has one for each site. */
 struct profile {
@@ -61,20 +61,22 @@ static uint64_t *place_faults(struct arena *arena, struct map *places, const cha
 	return map_get(places, place);
 }
 
-/* Other tracers' probes at the same place count too. */
+/* Other tracers' probes at the same place count too, and each instance reads for itself. */
 static struct error *faults_bound(struct catalog *catalog, struct arena *arena,
 				  const struct map *profiles)
 {
 	definition_list definitions;
+	string_list instances = { 0 };
 	struct map places = { 0 };
 
+	TRY(catalog->files->list(catalog->files, arena, "instances", &instances));
 	TRY(catalog_definitions(catalog, arena, &definitions));
 	vector_each(definition, &definitions) {
 		const struct profile *profile = map_get(profiles, definition->event.name);
 
 		if (profile)
 			*place_faults(arena, &places, definition->body) +=
-				profile->hits * FAULTS_PER_READ *
+				profile->hits * (instances.count + 1) * FAULTS_PER_READ *
 				reads_count(arena, definition->body);
 	}
 	vector_each(definition, &definitions) {

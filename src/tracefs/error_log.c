@@ -3,6 +3,7 @@
 #include "ftctl/base/text.h"
 
 #define COMMAND_PREFIX "  Command: "
+#define CUT_COMMAND_LENGTH 240
 #define KERNEL_ENOTSUPP 524
 
 static const char *log_path(struct arena *arena, const char *path)
@@ -36,6 +37,21 @@ static struct error *entry_find(const string_list *log, const char *line)
 			return error_at(
 				error_new("the kernel refused it: %s", reason + strlen("error: ")),
 				line, (found - line) + caret - strlen(COMMAND_PREFIX));
+	}
+	return NULL;
+}
+
+/* 5.10 cuts a long command, and the line break with it. Its caret then says nothing. */
+static struct error *cut_entry_find(const string_list *log, const char *line)
+{
+	for (size_t i = log->count; i >= 2; i--) {
+		const char *reason = strstr(log->items[i - 2], "error: ");
+		const char *command = text_after(log->items[i - 1], COMMAND_PREFIX);
+
+		if (reason && command && strlen(command) > CUT_COMMAND_LENGTH &&
+		    command[strlen(command) - 1] == '^' &&
+		    !strncmp(line, command, CUT_COMMAND_LENGTH))
+			return error_new("the kernel refused it: %s", reason + strlen("error: "));
 	}
 	return NULL;
 }
@@ -87,7 +103,7 @@ struct error *error_log_explain(const struct tracefs *tracefs, const char *path,
 	bool is_logged;
 
 	if (code != EBUSY)
-		error = entry_find(&log, line);
+		error = entry_find(&log, line) ?: cut_entry_find(&log, line);
 	is_logged = error != NULL;
 	if (!is_logged)
 		error = unexplained_make(path, line, code);

@@ -27,9 +27,7 @@ done
 echo 'p:theirs/read vfs_read' >>"$TRACING/dynamic_events"
 start ftctl trace -f json -o trace 'k:ksys_lseek offset if comm == "workload"'
 survivor=$capture
-stop=()
-! kernel_has 'synthetic events' || stop=(--stop 'sched:sched_process_exec if pid == 1')
-start ftctl objtrace --only vfs_read "${stop[@]}" -p $$ 'k:vfs_read if count == 7' 'file->f_pos'
+start ftctl objtrace --only vfs_read --stop 'sched:sched_process_exec if pid == 1' -p $$ 'k:vfs_read if count == 7' 'file->f_pos'
 kill_with_guardian
 capture=$survivor
 run ftctl doctor -f json

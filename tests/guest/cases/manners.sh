@@ -17,6 +17,7 @@ refuses 'did you mean vfs_read' ftctl trace k:vfs_raed
 refuses 'refused it: .*instruction boundary' ftctl trace k:ksys_lseek k:do_sys_openat2+1
 refuses 'refused it: Invalid register name' ftctl trace 'k:vfs_read %zz'
 has err '^ +\^$'
+refuses 'refused it: Invalid register name' ftctl trace "k:vfs_read $(printf 'field%d=%%di ' {1..20}) %zz"
 refuses 'not an ELF' ftctl trace u:/etc/passwd:main
 refuses 'no CPU 9' ftctl trace -C 9 k:vfs_read
 refuses 'half of the memory' ftctl trace -b 100G k:vfs_read

@@ -22,7 +22,10 @@ run ftctl probe list
 diff <(tr -s ' ' <"$saved/probes.txt") <(sed "s|$PWD|/run/released|" out | tr -s ' ') || fail "the list differs"
 sh -c "$job"
 run ftctl stream --no-follow -f json
-same "$(probes_summary <out)" "$(<"$saved/probes.json")"
+# That release's probes tell a failed read only on a kernel with guards.
+untold='del(.[1].bad, .[1].req_next_len)'
+! kernel_has guards || untold=.
+same "$(probes_summary <out | jq -c "$untold")" "$(jq -c "$untold" "$saved/probes.json")"
 run ftctl probe rm 'ftctl:*'
 same "$(state_print)" "$before"
 
