@@ -72,6 +72,21 @@ static const char *place_choose(const struct chain *chain, const char *entry)
 	return NULL;
 }
 
+/* A bio with this flag is not freed, but goes to its CPU's cache at the last bio_put(). */
+static struct error *cached_bio_end_watch(struct chain *chain)
+{
+	struct type_source *types = context_kernel_types(chain->context);
+	int64_t bit;
+
+	if (!types || !types->enumerator_find ||
+	    !types->enumerator_find(types, "__REQ_ALLOC_CACHE", &bit))
+		return NULL;
+	return end_watch(chain, SITE_END,
+			 arena_printf(chain->context->arena,
+				      "k:bio_put arg1 if bio->__bi_cnt == 1 && bio->bi_opf & %#llx",
+				      1ULL << (bit & 63)));
+}
+
 static const struct lifetime *lifetime_find(const struct object *object)
 {
 	for (size_t i = 0; object->type && !object->file && i < ARRAY_COUNT(lifetimes); i++)
@@ -95,6 +110,8 @@ struct error *ends_watch(struct chain *chain, enum site_kind kind)
 	}
 	if (kind != SITE_END)
 		return NULL;
+	if (lifetime && text_equal(lifetime->type, "bio"))
+		TRY(cached_bio_end_watch(chain));
 	vector_each(text, &chain->request->until)
 		TRY(end_watch(chain, kind, *text));
 	if (chain->plan->probe_count == before)

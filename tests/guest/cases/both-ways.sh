@@ -22,13 +22,13 @@ both rows 'key:{comm:sh},count:1,sum:110 key:{comm:workload},count:3,sum:24' \
 both "events '[.key.offset, .count]' | tr ' ' '\n' | sort | paste -sd ' '" '[5,2] [7,1]' \
 	latency -f json syscall:lseek --by offset -- ./workload offsets 5 7 5
 
-# Pass the members of a set, from a tracepoint to the end at another.
-both "events '[.func, .id, .fields.len]'" \
-	'["net_dev_queue",1,142] ["ip_rcv",1,128] ["consume_skb",1,100]' \
+# Pass the members of a set, from a tracepoint to its end.
+both "events '[(.end // .func), .id, .fields.len]'" \
+	'["net_dev_queue",1,142] ["ip_rcv",1,128] [true,1,100]' \
 	objtrace -f json --only ip_rcv 't:net:net_dev_queue if len > 99' '((struct sk_buff *)skbaddr)->len' -- ./workload udp 100
 
 # Read through a field, beside the same tracepoint as it is. In text nothing shows a stand-in.
-both "sed 's/.*[0-9]: //; s/skbaddr=[0-9a-fx]* //' out | sort | paste -sd '|'" \
+both "sed 's/.*[0-9]: //; s/skbaddr=[0-9a-fx]* //; s/ net_cookie=.*//' out | sort | paste -sd '|'" \
 	'netif_receive_skb: dev=lo len=128|netif_receive_skb: name="lo" size=128|sys_enter_sendto: addr->sa_family=2' \
 	trace 'net:netif_receive_skb if len == 128' 'syscall:sendto addr->sa_family if len == 100' \
 	'net:netif_receive_skb name size=((struct sk_buff *)skbaddr)->len if size > 50' -c './workload udp 100; ./workload udp 9'

@@ -10,5 +10,5 @@ fi
 run "${command[@]}"
 mv trace out
 same "$(jq '.fields // empty | .[]' out | uniq | paste -sd ' ')" '0 4096 8192 12288'
-same "$(events 'select(.func == "blk_finish_plug" or .func == "submit_bio") | .fields[]')" '12288 12288'
+same "$(events 'select(.func == "blk_finish_plug" or .func == "submit_bio") | .fields[]' | cut -d' ' -f-2)" '12288 12288'
 lacks out 'nofault|kprobe|fprobe'

@@ -13,7 +13,7 @@ only='ip_send_skb,loopback_xmit,ip_rcv,udp_rcv,skb_consume_udp'
 lengths() { events 'select(.end | not) | [.func, .fields.len]'; }
 run ftctl objtrace -f json --only $only t:net:net_dev_queue '((struct sk_buff *)skbaddr)->len' -- "$PROGRAMS/workload" udp 100
 same "$(lengths)" '["net_dev_queue",142] ["loopback_xmit",142] ["ip_rcv",128] ["udp_rcv",108] ["skb_consume_udp",100]'
-same "$(events 'select(.end) | .func')" '"consume_skb"'
+[[ $(events 'select(.end) | .func') == '"'@(consume_skb|napi_skb_cache_put)'"' ]] || fail "it did not end once"
 run ftctl objtrace -f json --only $only kr:sock_alloc_send_pskb 'retval->len' -- "$PROGRAMS/workload" udp 100
 same "$(lengths | cut -d' ' -f1-3)" '["sock_alloc_send_pskb%return",0] ["ip_send_skb",128] ["loopback_xmit",142]'
 

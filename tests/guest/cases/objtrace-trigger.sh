@@ -1,5 +1,5 @@
 # The recipe of the objtrace patch, line for line, and its later spelling.
-typed='objtrace:0x28(arg1):u32:1 if comm == "cat"'
+typed="objtrace:$(bio_size_offset)(arg1):u32:1 if comm == \"cat\""
 values() { awk '/: (bio_add_page|submit_bio|bio_endio) <-/ {print $NF}' out | paste -sd ' '; }
 cat /dev/null
 uncached_file
@@ -31,16 +31,17 @@ ftctl probe rm 'kprobes:*'
 ftctl on
 
 # Few functions take a filename, whose first member points to the text.
-ftctl probe add 'p do_filp_open name=$arg2'
-run ftctl trigger add kprobes:p_do_filp_open_0 'objtrace:add:name,0:x64 if comm == "workload"'
+opener=$(grep -Eom 1 '^do_fil[pe]_open$' "$TRACING/available_filter_functions")
+event=$(ftctl probe add "p $opener name=\$arg2")
+run ftctl trigger add "$event" 'objtrace:add:name,0:x64 if comm == "workload"'
 has err 'no end of life is known for struct filename'
 "$PROGRAMS/workload" open 1 /dev/null
 run ftctl stream --no-follow -f json
-same "$(events 'select(.comm == "workload") | .func' | cut -d' ' -f1)" '"do_filp_open"'
-refuses 'no field nonesuch' ftctl trigger add kprobes:p_do_filp_open_0 'objtrace:8(nonesuch)'
-refuses 'cannot make sense' ftctl trigger add kprobes:p_do_filp_open_0 'objtrace'
-refuses 'has a trigger' ftctl probe rm kprobes:p_do_filp_open_0
-ftctl trigger rm kprobes:p_do_filp_open_0
-ftctl probe rm kprobes:p_do_filp_open_0
+same "$(events 'select(.comm == "workload") | .func' | cut -d' ' -f1)" "\"$opener\""
+refuses 'no field nonesuch' ftctl trigger add "$event" 'objtrace:8(nonesuch)'
+refuses 'cannot make sense' ftctl trigger add "$event" 'objtrace'
+refuses 'has a trigger' ftctl probe rm "$event"
+ftctl trigger rm "$event"
+ftctl probe rm "$event"
 
 [[ $(uname -r) != 6.1.* ]] || refuses 'blk_account_io_start' ftctl probe add 'p blk_account_io_start'

@@ -1,14 +1,19 @@
 # C paths through BTF: members, unions, bitfields, arrays, strings, enums and modules.
 head -c 5000 /dev/zero >/mnt/disk/typed
 chmod 640 /mnt/disk/typed
-run ftctl trace -f json 'k:ext4:ext4_file_read_iter iocb->ki_pos to->count
+site='k:ext4:ext4_file_read_iter iocb->ki_pos to->count'
+if [[ ! -e /sys/kernel/btf/ext4 ]]; then
+	refuses 'no BTF for the module ext4 \(CONFIG_DEBUG_INFO_BTF_MODULES' ftctl trace "$site"
+	site='k:generic_file_read_iter iocb->ki_pos iter->count'
+fi
+run ftctl trace -f json "$site"'
 	size=iocb->ki_filp->f_inode->i_size mode=iocb->ki_filp->f_inode->i_mode:x16
 	links=iocb->ki_filp->f_inode->i_nlink name=iocb->ki_filp->f_path.dentry->d_name.name
-	fs=iocb->ki_filp->f_inode->i_sb->s_id opens=iocb->ki_filp->f_count
+	fs=iocb->ki_filp->f_inode->i_sb->s_id users=iocb->ki_filp->f_inode->i_count
 	raw=+8(arg1):u32 cast=((struct kiocb *)$arg1)->ki_pos if iocb->ki_pos > 0' \
 	-- "$PROGRAMS/workload" read /mnt/disk/typed 100
-same "$(events .fields | cut -d' ' -f2)" \
-	'{"iocb->ki_pos":200,"to->count":100,"size":5000,"mode":"0x81a0","links":1,"name":"typed","fs":"vda","opens":1,"raw":200,"cast":200}'
+same "$(events .fields | cut -d' ' -f2 | sed 's/"iter->/"to->/')" \
+	'{"iocb->ki_pos":200,"to->count":100,"size":5000,"mode":"0x81a0","links":1,"name":"typed","fs":"vda","users":1,"raw":200,"cast":200}'
 same "$(events .fields.raw)" '100 200'
 
 run ftctl trace 'k:do_nanosleep mode if mode == HRTIMER_MODE_REL' 'k:do_exit code' \
