@@ -178,10 +178,10 @@ static void sample_add(struct aggregate *aggregate, const struct buffer *packed,
 	}
 	for (size_t i = 0; i < aggregate->by_count; i++)
 		key_value_take(&rest);
-	tally_add(&aggregate->tally, cursor_over(packed->data, packed->length - rest.left),
-		  has_buckets ? bucket_of(&aggregate->tally, &value) : (struct bucket){ 0 },
-		  (struct tally_cell){ 1, value.number });
-	aggregate->printer.consumer.shown++;
+	aggregate->printer.consumer.shown +=
+		tally_add(&aggregate->tally, cursor_over(packed->data, packed->length - rest.left),
+			  has_buckets ? bucket_of(&aggregate->tally, &value) : (struct bucket){ 0 },
+			  (struct tally_cell){ 1, value.number });
 }
 
 static void latency_add(struct aggregate *aggregate, const char *label, const struct event *end,

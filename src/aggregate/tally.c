@@ -70,7 +70,7 @@ void bucket_edges(const struct tally *tally, struct bucket bucket, __int128 *lea
 	*greatest = bucket.is_negative ? -near : MIN(far, UINT64_MAX);
 }
 
-void tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
+bool tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
 	       struct tally_cell amount)
 {
 	char small[256];
@@ -85,10 +85,11 @@ void tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
 						 : dict_find(&tally->cells, whole, size);
 	if (!cell) {
 		tally->dropped += amount.count;
-		return;
+		return false;
 	}
 	cell->count += amount.count;
 	cell->sum += amount.sum;
+	return true;
 }
 
 static int text_order(const struct value *a, const struct value *b)

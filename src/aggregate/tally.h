@@ -33,7 +33,8 @@ struct bucket bucket_of(const struct tally *tally, const struct value *value);
 void bucket_edges(const struct tally *tally, struct bucket bucket, __int128 *least,
 		  __int128 *greatest);
 
-void tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
+/* Returns false if there is no room for a new key. */
+bool tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
 	       struct tally_cell amount);
 
 struct row_bucket {

@@ -61,6 +61,8 @@ static struct error *aggregate_run(struct session *session, enum aggregate_kind 
 	TRY(aggregate_plan(aggregate, &session->context, job.plan,
 			   capture_limits_tasks(&job.capture)));
 	job.capture.expects_few_events = aggregate_printer(aggregate)->consumer.is_patient;
+	if (!job.plan->hists.count)
+		session->remedies[LOSS_TABLE_FULL] = "raise --max-keys";
 	return capture_job_run(session, &job, aggregate_printer(aggregate));
 }
 

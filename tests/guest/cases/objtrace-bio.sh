@@ -7,7 +7,7 @@ same "$(sizes 'bio_add_page|submit_bio|bio_endio|mpage_end_io|bio_put' | sed 's/
 	'bio_add_page=0 bio_add_page=4096 bio_add_page=8192 submit_bio=12288 bio_endio=0 mpage_end_io=0 bio_put=0'
 # The newest kernels put it in a cache.
 [[ $(events 'select(.end) | .func') == '"bio_'@(free|put)'"' ]] || fail "it did not end once"
-has out '"comm":"dd","func":"submit_bio","caller":"[a-z0-9_]+","object":"0xffff[0-9a-f]+","id":1,"fields":\{"bi_iter.bi_size":12288\}'
+has out '"comm":"dd","func":"submit_bio","caller":"[a-z0-9_.]+","object":"0xffff[0-9a-f]+","id":1,"fields":\{"bi_iter.bi_size":12288\}'
 # Before module BTF, a kernel's BTF had only the functions that can be traced.
 [[ ! -f /sys/kernel/btf/ext4 ]] || has err 'skipped [0-9]+ functions, closed to probes'
 
