@@ -23,7 +23,8 @@ static bool frame_is_tracers(const struct frame *frame)
 		"opt_pre_handler",  "__uprobe_trace_func",
 		"uprobe_*",	    "uretprobe_*",
 		"trace_hardirqs_*", "action_trace",
-		"*hist_trigger*",   "__bpf_trace_*",
+		"handler_chain",    "*hist_trigger*",
+		"__bpf_trace_*",
 	};
 
 	for (size_t i = 0; frame->name && i < ARRAY_COUNT(globs); i++)

@@ -34,7 +34,7 @@ same "$(<out)" "$pasted"
 helpers_have_ended || fail "a guardian outlived its capture"
 
 # --all takes what is in ftctl's own group, with all that uses it, and no more.
-echo 'p:theirs/open do_filp_open name=$arg2' >>"$TRACING/dynamic_events"
+echo 'p:theirs/open do_sys_openat2 name=$arg2' >>"$TRACING/dynamic_events"
 echo 'traceoff:1 if pid == 1' >>"$TRACING/events/sched/sched_process_exit/trigger"
 run ftctl probe add --enable --instance disk k:ksys_sync
 echo 'stacktrace' >>"$TRACING/events/ftctl/ksys_sync/trigger"
@@ -44,7 +44,7 @@ run ftctl clean
 same "$(<out)" ''
 run ftctl clean --all
 has out '^ftctl:ksys_sync$'
-same "$(<"$TRACING/dynamic_events")" 'p:theirs/open do_filp_open name=$arg2'
+same "$(<"$TRACING/dynamic_events")" 'p:theirs/open do_sys_openat2 name=$arg2'
 same "$(grep -v '^#' "$TRACING/events/sched/sched_process_exit/trigger")" 'traceoff:count=1 if pid == 1'
 echo '!traceoff' >>"$TRACING/events/sched/sched_process_exit/trigger"
 echo '-:theirs/open' >>"$TRACING/dynamic_events"
