@@ -170,6 +170,12 @@ static struct error *way_choose(struct planner *planner, struct source *source)
 	struct plan *scratch = plan_new(planner->context->arena, NULL);
 
 	source->limit = request_limit(planner);
+	/* Another probe may need all records of this event, and the table's own would be among
+	 * those. */
+	if (!source->limit && source->probe->target->kind->is_event &&
+	    planner->aggregate->request->probes.count > 1 &&
+	    feature_is_absent(planner->context->features, FEATURE_EPROBES))
+		source->limit = NO_EPROBES_LIMIT;
 	if (source->limit)
 		return NULL;
 	/* Without eprobes the tables may need what has no stand-in. Any other fault shows again. */

@@ -120,6 +120,9 @@ static struct value slot_value(struct aggregate *aggregate, const struct feed *f
 	size_t count;
 
 	scratch->length = 0;
+	/* The companion that fetches the name has missed this event. */
+	if (slot->builtin == BUILTIN_COMM && slot->field && slot->field->offset >= event->size)
+		return text_as_value(event->comm);
 	if (slot->field && !field_is_list(slot->field, event, &count))
 		return field_value(slot->field, event);
 	if (slot->field) {

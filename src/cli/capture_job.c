@@ -198,6 +198,9 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 		session->remedies[LOSS_OVERRUN] = "";
 	if (job->capture.has_totals)
 		session_losses_report(session, job->capture.events, &job->capture.losses);
+	if (job->plan->companions.count && job->capture.losses.counts[LOSS_OVERRUN])
+		report_note(session->reporter, "the loss is counted in records, and an event with "
+					       "a companion probe takes two or more");
 	return error;
 }
 

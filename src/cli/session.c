@@ -106,7 +106,7 @@ struct error *session_start(struct session *session, const struct command *comma
 		settings->pid = process;
 	}
 	session_context_make(session);
-	session->self_test = self_test_new(arena, session->tracefs);
+	session->self_test = self_test_new(arena, session->tracefs, session->reporter);
 	if (!settings->dry_run)
 		features_tester_set(session->context.features, &session->self_test->tester);
 	TRY(features_take_away(session->context.features, getenv("FTCTL_WITHOUT") ?: ""));

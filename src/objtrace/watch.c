@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/stand_in.h"
 
 static const char *const stems[SITE_KIND_COUNT] = { [SITE_SEEN] = "see",
 						    [SITE_SOURCE] = "source",
@@ -66,8 +67,7 @@ struct error *event_address_find(struct probe_context *context, const struct tar
 {
 	kernel_symbol_list symbols;
 
-	TRY(context_kernel_code(
-		context, arena_printf(context->arena, "__traceiter_%s", target->title), &symbols));
+	TRY(context_kernel_code(context, stand_in_function(context->arena, target), &symbols));
 	*place = (struct place){ fetch_constant(
 		context->arena, symbols.count ? (int64_t)symbols.items->address : 0) };
 	return NULL;

@@ -131,6 +131,10 @@ static struct error *definitions_plan(const struct probe *probe, struct plan *pl
 	}
 	if (probe->wants_twin && texts->count == 1)
 		twin_define(probe, plan, &arguments, event);
+	else if (probe->wants_twin &&
+		 vector_any(field, &probe->fields, (*field)->shape.form == FORM_TEXT))
+		context_note(probe->context, "the task is read by several probes here, so an event "
+					     "whose strings do not fit a page is lost uncounted");
 	vector_each(semaphore, &target->late_semaphores)
 		vector_push(arena, &plan->late_semaphores, *semaphore);
 	return NULL;

@@ -5,6 +5,10 @@
 #include "ftctl/event/annotation.h"
 #include "ftctl/probe/lookup.h"
 
+/* Newer kernels enter a uretprobe (6.11) or a uprobe (7.3) by a system call, and not by a trap. */
+static const char *const uprobe_syscalls[] = { "uprobe_handle_trampoline",
+					       "handle_syscall_uprobe" };
+
 /* An eprobe has no registers, and no word for the task. */
 static bool eprobe_serves(const struct probe *probe)
 {
@@ -51,6 +55,10 @@ static struct error *stand_in_new(const struct probe *probe, struct probe **stan
 		target->head = "r1024";
 	vector_push(arena, &target->sites,
 		    (struct site){ function, function, .is_optional = original->from_glob });
+	for (size_t i = 0; original->kind->is_user && i < ARRAY_COUNT(uprobe_syscalls); i++)
+		if (function_takes_kprobe(context, uprobe_syscalls[i]))
+			vector_push(arena, &target->sites,
+				    (struct site){ uprobe_syscalls[i], uprobe_syscalls[i] });
 	*stand_in = probe_new(context, target);
 	(*stand_in)->task_offset = probe->task_offset;
 	(*stand_in)->is_stand_in = true;
@@ -64,12 +72,16 @@ static void field_move(struct probe *stand_in, const struct probe_field *field,
 	struct arena *arena = stand_in->context->arena;
 	struct probe_field *moved = arena_copy(arena, field, sizeof(*field));
 
-	moved->plain = NULL;
-	moved->readings = arena_copy(arena, field->readings, sizeof(*field->readings));
+	struct reading reading = *field->readings;
+
 	if (root)
-		moved->readings->fetch = fetch_rebased(arena, moved->readings->fetch, *root);
-	else if (text_equal(moved->readings->fetch.text ?: "", "$COMM"))
-		moved->readings->fetch = fetch_direct("$comm");
+		reading.fetch = fetch_rebased(arena, reading.fetch, *root);
+	else if (text_equal(reading.fetch.text ?: "", "$COMM"))
+		reading.fetch = fetch_direct("$comm");
+	moved->plain = NULL;
+	moved->readings = arena_alloc(arena, stand_in->target->sites.count * sizeof(reading));
+	for (size_t i = 0; i < stand_in->target->sites.count; i++)
+		moved->readings[i] = reading;
 	vector_push(arena, &stand_in->fields, moved);
 }
 
@@ -207,7 +219,7 @@ struct error *probe_split(struct probe *probe, struct event_parts *parts, struct
 		return refusal(probe,
 			       arena_printf(arena,
 					    "more than the plain fields of %s in a lasting probe, "
-					    "--start or --stop",
+					    "a trigger, --start or --stop",
 					    probe->target->label),
 			       "probe a function that has the value");
 	TRY(stand_in_new(probe, companion));

@@ -28,19 +28,28 @@ const char *stand_in_function(struct arena *arena, const struct target *target)
 	return arena_printf(arena, "__traceiter_%s", target->event.name);
 }
 
-/* The list of traceable functions has only one of the names that a wrapper can have. */
+/* Without the list of traceable functions, the kernel judges each probe. */
+static bool is_traceable(struct probe_context *context, const char *name)
+{
+	const traceable_list *functions;
+
+	if (error_drop(catalog_traceable(context->catalog, &functions)))
+		return true;
+	return vector_any(function, functions,
+			  *function->name == *name && text_equal(function->name, name));
+}
+
 bool function_takes_kprobe(struct probe_context *context, const char *name)
 {
-	const traceable_list *traceable;
+	const char *call = text_after(name, arch_host()->syscall_prefix);
 	kernel_symbol_list symbols;
 
 	if (feature_is_absent(context->features, FEATURE_KPROBES) ||
 	    error_drop(context_kernel_code(context, name, &symbols)) || symbols.count != 1)
 		return false;
-	if (!text_after(name, "__traceiter_") ||
-	    error_drop(catalog_traceable(context->catalog, &traceable)))
-		return true;
-	return vector_any(function, traceable, text_equal(function->name, name));
+	/* The wrapper of a call with no arguments is its body, and is listed under that name. */
+	return is_traceable(context, name) ||
+	       (call && is_traceable(context, arena_printf(context->arena, "__do_sys_%s", call)));
 }
 
 bool target_takes_fetches(struct probe_context *context, const struct target *target)

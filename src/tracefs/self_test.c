@@ -14,6 +14,7 @@
 
 #include <unistd.h>
 
+#include "ftctl/base/interrupt.h"
 #include "ftctl/base/number.h"
 #include "ftctl/symbols/arch.h"
 #include "ftctl/symbols/process.h"
@@ -25,6 +26,8 @@
 /* A uprobe's arguments follow those and its address. A descriptor's second half is the length. */
 #define ARGUMENT_OFFSET(argument) (EVENT_HEADER_SIZE + sizeof(long) + 4UL * (argument))
 #define LENGTH_OFFSET(argument) (ARGUMENT_OFFSET(argument) + 2)
+
+#define RETRY_NS (200 * NS_PER_MS)
 
 enum argument {
 	ARGUMENT_WAY,
@@ -139,15 +142,33 @@ static struct error *lengths_judge(struct self_test *test, struct arena *arena)
 }
 
 /* A capture that has run has removed the instance. Only after that is the probe quick to remove. */
+static struct error *remains_try(const struct self_test *test)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct event_name event = event_of(test);
+	const char *folder = instance_path(arena, test->capture, NULL);
+
+	if (tracefs_has(test->tracefs, folder))
+		TRY(tracefs_rmdir(test->tracefs, folder));
+	return error_unless(
+		ENOENT, tracefs_write(test->tracefs, "dynamic_events",
+				      arena_printf(arena, "-:%s/%s", event.system, event.name)));
+}
+
+/* A failure may pass, as when somebody lists the instance's files. */
 static void remains_remove(void *pointer)
 {
 	const struct self_test *test = pointer;
-	auto_arena struct arena *arena = arena_new();
-	struct event_name event = event_of(test);
+	auto_error struct error *error = NULL;
 
-	error_drop(tracefs_rmdir(test->tracefs, instance_path(arena, test->capture, NULL)));
-	error_drop(tracefs_write(test->tracefs, "dynamic_events",
-				 arena_printf(arena, "-:%s/%s", event.system, event.name)));
+	if (!error_drop(remains_try(test)))
+		return;
+	clock_sleep_ns(RETRY_NS);
+	error = remains_try(test);
+	if (error)
+		report_note(test->reporter,
+			    "`ftctl clean` removes what the self-test left behind: %s",
+			    error->message);
 }
 
 static struct error *guards_test(struct self_test *test, struct arena *arena)
@@ -170,14 +191,19 @@ static bool test_passes(struct feature_tester *tester, enum feature feature)
 {
 	struct self_test *test = container_of(tester, struct self_test, tester);
 	auto_arena struct arena *arena = arena_new();
+	auto_error struct error *error = test->has_run ? NULL : guards_test(test, arena);
 
-	if (!test->has_run)
-		error_drop(guards_test(test, arena));
+	if (error)
+		report_note(
+			test->reporter,
+			"the self-test of failed reads could not run, so the worst is assumed: %s",
+			error->message);
 	test->has_run = true;
 	return test->passed[feature];
 }
 
-struct self_test *self_test_new(struct arena *arena, const struct tracefs *tracefs)
+struct self_test *self_test_new(struct arena *arena, const struct tracefs *tracefs,
+				struct reporter *reporter)
 {
-	return arena_init(arena, struct self_test, { test_passes }, tracefs, arena);
+	return arena_init(arena, struct self_test, { test_passes }, tracefs, arena, reporter);
 }

@@ -47,6 +47,8 @@ refusals() {
 		faulted "$1" FAULT_AT=$at
 		is_as_before || fail "$1: after change $at (${log[at - 1]}) failed: $(diff <(echo "$before") <(state_print))"
 		errors=$(grep -c 'Input/output error' err || true)
+		# A command goes on without a self-test that could not run, and says so.
+		! grep -q 'self-test.*Input/output error' err || status=$((!status))
 		[[ "$status $errors" == '1 1' || ($at -gt $armed_at && "$status $errors" == '0 0') ]] ||
 			fail "$1: change $at (${log[at - 1]}) gave the status $status and $errors errors"
 		tried=$((tried + 1))

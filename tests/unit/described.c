@@ -88,7 +88,8 @@ static bool described_passes(struct feature_tester *tester, enum feature feature
 	return text_listed(&names, feature_rows[feature].name);
 }
 
-WRAP(struct self_test *, self_test_new, struct arena *arena, const struct tracefs *tracefs)
+WRAP(struct self_test *, self_test_new, struct arena *arena, const struct tracefs *tracefs,
+     struct reporter *reporter)
 {
 	return arena_init(arena, struct self_test, { described_passes });
 }

@@ -5,6 +5,7 @@
 
 #include "builtins.h"
 #include "ftctl/base/file.h"
+#include "ftctl/probe/stand_in.h"
 #include "ftctl/request/task.h"
 #include "ftctl/symbols/process.h"
 
@@ -94,13 +95,28 @@ static struct error *id_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
+/* The companion of a system call's exit misses the calls that are under way, and those of new
+ * tasks. */
+static bool task_is_always_read(struct script *script, const struct hook *hook)
+{
+	struct probe_context *context = script->context;
+
+	if (target_syscall(hook->target, "sys_exit_") &&
+	    feature_is_absent(context->features, FEATURE_EPROBES))
+		return false;
+	/* To find out can take a search of kallsyms. */
+	if (!script->reads_task && !script->threads)
+		script->reads_task = task_is_readable(context);
+	return script->reads_task;
+}
+
 /* Where the task cannot be read, the reader keeps a table of threads. /proc starts it off. */
 static struct error *pid_check(struct checker *checker, struct node *node)
 {
 	struct script *script = checker->script;
 
-	if (hook_is_timer(checker->hook) ||
-	    (!script->threads && (!process_ids_are_global() || task_is_readable(script->context))))
+	if (hook_is_timer(checker->hook) || !process_ids_are_global() ||
+	    task_is_always_read(script, checker->hook))
 		return id_check(checker, node);
 	script->threads =
 		script->threads ?: arena_init(checker->arena, struct thread_table, checker->arena);

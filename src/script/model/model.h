@@ -162,7 +162,8 @@ struct script {
 	VECTOR(struct fetch_event *) events;
 	size_t attached;
 	bool names_addresses;	      /* it calls usym() */
-	struct thread_table *threads; /* if `pid` cannot be read from the task; else NULL */
+	bool reads_task;	      /* for `pid` */
+	struct thread_table *threads; /* for `pid` where that is not so; or NULL */
 	bool counts_in_kernel;
 	bool lacks_chain; /* the kernel cannot pass values from one event to another */
 	const struct stacks *stacks;

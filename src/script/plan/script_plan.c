@@ -158,7 +158,7 @@ static void ways_report(const struct script *script)
 						       : "running the actions in user space");
 	if (script->threads)
 		report_note(reporter,
-			    "finding pid in a table of threads, as the task cannot be read");
+			    "finding pid in a table of threads, where the task cannot be read");
 	if (!vector_any(hook, &script->hooks, (*hook)->task_tid))
 		return;
 	report_note(reporter,

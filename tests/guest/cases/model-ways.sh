@@ -40,3 +40,17 @@ same "$(grep -c '"func":"vfs_read"' out)" 3
 run ftctl run -q -c "$work open 3 /$(printf 'x%.0s' {1..4090})" -e 't:syscalls:sys_enter_openat /comm == "workload"/ { print(str(args.filename)) }'
 has err '[0-9] events?, 3 lost$'
 has err '3 events were too large'
+
+# One event with two filters, where the kernel could sum only the first.
+run without eprobe ftctl count -f json 'syscalls:sys_exit_lseek if ret < 0' 'syscalls:sys_exit_lseek if ret >= 0' -- "$work" seek 10
+same "$(events .count)" 10
+
+# A return probe sees the task as it is then. A new task's first exit has its pid and its name.
+run without hist ftctl run -q -e 'ur:libc:setresuid { printf("uid %d\n", uid); }' -c 'setpriv --reuid 7 true'
+has out '^uid 7$'
+run without eprobe ftctl run -q -e 't:syscalls:sys_exit_clone /args.ret == 0/ { @[pid == tid] = count() }' -c "$work seek 1 & wait"
+has out '^@\[1\]: '
+lacks out '^@\[0\]'
+run without eprobe ftctl count -f json 'syscalls:sys_exit_clone if ret == 0' --by comm -c '(exit) & wait'
+lacks out '"comm":null'
+has out '"count":1}'
