@@ -5,6 +5,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/settings.h"
+#include "ftctl/event/annotation.h"
 #include "ftctl/event/counter.h"
 #include "ftctl/output/calls.h"
 #include "ftctl/plan/relay.h"
@@ -213,6 +214,20 @@ struct error *timers_job_run(struct session *session, struct printer *printer)
 	return capture_run_timers(&capture);
 }
 
+/* Probes that were added without a self-test can have guards that never trip here. */
+static void guards_check(struct session *session)
+{
+	const char *definitions =
+		tracefs_peek(session->tracefs, session->arena, NULL, "dynamic_events");
+
+	if ((strstr(definitions, " " ANNOTATION_GUARD) ||
+	     strstr(definitions, " " ANNOTATION_ZERO_GUARD)) &&
+	    feature_is_absent(session->context.features, FEATURE_GUARDS))
+		report_note(session->reporter,
+			    "some probes here rely on a mark of failed reads that this kernel "
+			    "lacks, so such a read shows as data: add them again");
+}
+
 struct error *stream_job_run(struct session *session, struct printer *printer)
 {
 	struct capture capture = capture_make(session);
@@ -226,6 +241,7 @@ struct error *stream_job_run(struct session *session, struct printer *printer)
 	if (*state == '0' && !session->settings.no_follow)
 		report_note(session->reporter,
 			    "recording is off, until `ftctl on` or a traceon trigger");
+	guards_check(session);
 	TRY(printer_connect(session, printer, &capture));
 	interrupt_catch();
 	error = stream_run(&capture, instance, !session->settings.no_follow);

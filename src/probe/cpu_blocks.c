@@ -82,6 +82,7 @@ struct error *site_arguments_render(const struct probe *probe, size_t site, bool
 	if (rest.fields.count == probe->fields.count)
 		return NULL;
 	TRY(block_render(probe, site, 0, 0, &block));
+	assert(block.count);
 	room = (FIELD_LIMIT - text_split(arena, common, " ").count) / block.count;
 	used = MIN(HEAD_LENGTH + strlen(common), LINE_LENGTH_MAX);
 	room = MIN(room, (LINE_LENGTH_MAX - used) / (strlen(text_join(arena, &block, " ")) +

@@ -22,7 +22,8 @@ static bool eprobe_serves(const struct probe *probe)
 	return !feature_is_absent(probe->context->features, FEATURE_EPROBES);
 }
 
-static struct error *refusal(const struct probe *probe, const char *what, const char *hint)
+static returns_error struct error *refusal(const struct probe *probe, const char *what,
+					   const char *hint)
 {
 	struct error *error = feature_require(probe->context->features, FEATURE_EPROBES, what);
 
@@ -108,7 +109,7 @@ static struct error *start_refusal(const struct probe *probe, const struct probe
 struct error *probe_or_wrapper(struct probe *probe, struct probe **defined)
 {
 	struct arena *arena = probe->context->arena;
-	struct probe *wrapper;
+	struct probe *wrapper = probe;
 
 	*defined = probe;
 	if (!target_syscall(probe->target, "sys_enter_") || eprobe_serves(probe))

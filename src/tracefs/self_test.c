@@ -63,7 +63,7 @@ static struct error *record_take(const struct tracefs *tracefs, struct arena *ar
 static struct error *marker_pid_read(const struct tracefs *tracefs, struct arena *arena,
 				     const char *instance, pid_t *pid)
 {
-	const char *data;
+	const char *data = "";
 
 	TRY(tracefs_write(tracefs, instance_path(arena, instance, "trace_options"), "markers"));
 	TRY(tracefs_write(tracefs, instance_path(arena, instance, "trace_marker"), "ftctl"));
@@ -123,7 +123,7 @@ static struct error *lengths_judge(struct self_test *test, struct arena *arena)
 {
 	const char *enable =
 		instance_path(arena, test->capture, event_path(arena, event_of(test), "enable"));
-	const char *no_text = NULL, *data;
+	const char *no_text = NULL, *data = "";
 	struct error *error;
 
 	TRY(tracefs_write(test->tracefs, enable, "1"));
@@ -174,7 +174,7 @@ static void remains_remove(void *pointer)
 static struct error *guards_test(struct self_test *test, struct arena *arena)
 {
 	struct arena *life = test->capture ? test->arena : arena;
-	const char *line;
+	const char *line = "";
 
 	if (!test->capture) {
 		test->capture = arena_printf(test->arena, PLAN_GROUP "_%s", plan_id_new(arena));
