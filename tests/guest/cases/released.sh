@@ -24,7 +24,7 @@ sh -c "$job"
 run ftctl stream --no-follow -f json
 # That release's probes tell a failed read only on a kernel with guards.
 untold='del(.[1].bad, .[1].req_next_len)'
-! kernel_has guards || untold=.
+if kernel_has guards; then untold=.; else has err 'rely on a mark of failed reads'; fi
 same "$(probes_summary <out | jq -c "$untold")" "$(jq -c "$untold" "$saved/probes.json")"
 run ftctl probe rm 'ftctl:*'
 same "$(state_print)" "$before"
