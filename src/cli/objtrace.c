@@ -1,6 +1,25 @@
 #include "command.h"
 #include "ftctl/base/text.h"
 
+/* Without a chain, an object's end must be recorded wherever and whenever it comes. */
+static struct error *job_start(struct session *session, struct capture_job *job)
+{
+	struct settings *settings = &session->settings;
+	struct objtrace_request *request = &settings->objtrace;
+
+	if (!features_lack_chain(session->context.features))
+		return capture_job_start(session, true, job);
+	request->start = settings->start;
+	request->stop = settings->stop;
+	request->ends_at_stop =
+		!settings->start && !settings->command.count && !settings->shell_command;
+	request->cpus = settings->cpus;
+	settings->start = settings->stop = NULL;
+	TRY(capture_job_start(session, true, job));
+	job->capture.cpus = (int_list){ 0 };
+	return NULL;
+}
+
 static struct error *objtrace_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
@@ -20,14 +39,7 @@ static struct error *objtrace_run(struct session *session)
 	request->source = settings->operands.items[0];
 	request->fields = strings_after_first(&settings->operands);
 	request->max_objects = request->max_objects ?: MAX_OBJECTS_DEFAULT;
-	if (features_lack_chain(session->context.features)) {
-		request->start = settings->start;
-		request->stop = settings->stop;
-		request->ends_at_stop =
-			!settings->start && !settings->command.count && !settings->shell_command;
-		settings->start = settings->stop = NULL;
-	}
-	TRY(capture_job_start(session, true, &job));
+	TRY(job_start(session, &job));
 	TRY(objtrace_plan(&session->context, job.plan, request, &objtrace));
 	return capture_job_run(
 		session, &job,

@@ -206,6 +206,7 @@ struct error *recorded_plan(struct chain *chain)
 	objtrace->carries = request->at.count > 0;
 	objtrace->starts_closed = request->start != NULL;
 	objtrace->ends_at_stop = request->ends_at_stop;
+	objtrace->cpus = request->cpus;
 	if (chain->plan->task_instance != chain->plan->instance)
 		plan_buffer_add(chain->plan, chain->plan->task_instance);
 	TRY(switches_record(chain, request->stop, &objtrace->stops));

@@ -209,6 +209,8 @@ static bool site_read(struct sightings *sightings, const struct layout *layout,
 	if (objtrace && objtrace->carries &&
 	    (kind == SITE_SOURCE || !(event->flags & EVENT_FLAGS_OF_INTERRUPTS)))
 		task_entry_set(&sightings->carried, event, sighting->object);
+	if (objtrace && objtrace->cpus.count && !number_listed(&objtrace->cpus, event->cpu))
+		return false;
 	return !sightings->is_closed;
 }
 

@@ -63,4 +63,5 @@ struct objtrace {
 	uint64_t address; /* as in the request */
 	bool carries, starts_closed, ends_at_stop;
 	event_name_list starts, stops;
+	int_list cpus;
 };

@@ -57,10 +57,15 @@ static struct error *spaces_plan(struct probe_context *context, struct plan *pla
 			   "inode=vma->vm_file->f_inode->i_ino size=vma->vm_file->f_inode->i_size";
 	const char *entry = "vma->vm_file->f_path.dentry";
 
-	for (unsigned int part = 0;
-	     part < PATH_PARTS && FIRST_PART_DEPTH + part <= fetch_depth_limit(context); part++) {
-		text = arena_printf(plan->arena, "%s part%u=%s->d_name.name:string", text, part,
-				    entry);
+	for (unsigned int part = 0; part < PATH_PARTS; part++) {
+		const char *name = "d_name.name";
+
+		/* A short name is in the entry itself, which saves a read. A wrong one finds no
+		 * file. */
+		if (FIRST_PART_DEPTH + part > fetch_depth_limit(context))
+			name = "d_shortname.string";
+		text = arena_printf(plan->arena, "%s part%u=%s->%s:string", text, part, entry,
+				    name);
 		entry = arena_printf(plan->arena, "%s->d_parent", entry);
 	}
 	TRY(internal_plan(context, plan,

@@ -205,6 +205,18 @@ static int nap(char **words)
 			    NULL);
 }
 
+/* wander: 49 calls of lseek() on /dev/zero, 50 on CPU 1, and one more on CPU 0. */
+static int wander(char **words)
+{
+	int fd = open("/dev/zero", O_RDONLY);
+
+	for (long i = 1; i <= 100; i++) {
+		cpu_take((int)(i / 50 % 2));
+		lseek(fd, i, SEEK_SET);
+	}
+	return close(fd);
+}
+
 /* paced RATE N: N calls of lseek() on /dev/zero, RATE each second. Prints the rate that it kept. */
 static int paced(char **words)
 {
@@ -236,7 +248,7 @@ int main(int count, char **words)
 		     { "udp", udp },	     { "threads", threads },   { "name", name },
 		     { "offsets", offsets }, { "sleepers", sleepers }, { "write", write_direct },
 		     { "tcp", tcp },	     { "local", local },       { "nap", nap },
-		     { "paced", paced } };
+		     { "paced", paced },     { "wander", wander } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
 		if (strcmp(words[1], jobs[i].name) == 0)

@@ -1,6 +1,7 @@
 /* Follows objects from function to function. docs/objtrace.md says how. */
 #pragma once
 
+#include "ftctl/base/number.h"
 #include "ftctl/kernel/hist.h"
 #include "ftctl/output/printer.h"
 #include "ftctl/probe/arm.h"
@@ -17,10 +18,10 @@ struct objtrace_request {
 	uint64_t address;	/* of the one object to follow; or 0 */
 	uint64_t max_objects;
 
-	/* Without a chain the sites must be recorded all the time, so these switch only what is
-	 * shown. */
+	/* Without a chain all must be recorded, so these choose only what is shown. */
 	const char *start, *stop;
 	bool ends_at_stop;
+	int_list cpus; /* empty for all */
 };
 
 enum objtrace_view {

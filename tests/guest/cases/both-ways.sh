@@ -27,6 +27,10 @@ both "events '[(.end // .func), .id, .fields.len]'" \
 	'["net_dev_queue",1,142] ["ip_rcv",1,128] [true,1,100]' \
 	objtrace -f json --only ip_rcv 't:net:net_dev_queue if len > 99' '((struct sk_buff *)skbaddr)->len' -- ./workload udp 100
 
+# -C chooses what is shown. The file is picked up on the other CPU.
+both "events '[.func, .cpu]' | tr ' ' '\n' | uniq -c | xargs" '50 [null_lseek,1]' \
+	objtrace -f json -C 1 --only null_lseek 'k:null_lseek if offset == 1' -- ./workload wander
+
 # Read through a field, beside the same tracepoint as it is. In text nothing shows a stand-in.
 both "sed 's/.*[0-9]: //; s/skbaddr=[0-9a-fx]* //; s/ net_cookie=.*//' out | sort | paste -sd '|'" \
 	'netif_receive_skb: dev=lo len=128|netif_receive_skb: name="lo" size=128|sys_enter_sendto: addr->sa_family=2' \

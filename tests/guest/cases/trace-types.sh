@@ -10,7 +10,7 @@ run ftctl trace -f json "$site"'
 	size=iocb->ki_filp->f_inode->i_size mode=iocb->ki_filp->f_inode->i_mode:x16
 	links=iocb->ki_filp->f_inode->i_nlink name=iocb->ki_filp->f_path.dentry->d_name.name
 	fs=iocb->ki_filp->f_inode->i_sb->s_id users=iocb->ki_filp->f_inode->i_count
-	raw=+8(arg1):u32 cast=((struct kiocb *)$arg1)->ki_pos if iocb->ki_pos > 0' \
+	raw=+8(arg1):u32 cast=((struct kiocb *)$arg1)->ki_pos if iocb->ki_pos > 0 && size == 5000' \
 	-- "$PROGRAMS/workload" read /mnt/disk/typed 100
 same "$(events .fields | cut -d' ' -f2 | sed 's/"iter->/"to->/')" \
 	'{"iocb->ki_pos":200,"to->count":100,"size":5000,"mode":"0x81a0","links":1,"name":"typed","fs":"vda","users":1,"raw":200,"cast":200}'
