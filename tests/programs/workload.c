@@ -205,12 +205,12 @@ static int nap(char **words)
 			    NULL);
 }
 
-/* wander: 49 calls of lseek() on /dev/zero, 50 on CPU 1, and one more on CPU 0. */
+/* wander N: as seek, but on /dev/zero, and from the start on CPU 0. */
 static int wander(char **words)
 {
 	int fd = open("/dev/zero", O_RDONLY);
 
-	for (long i = 1; i <= 100; i++) {
+	for (long i = 1, count = number(words[0]); i <= count; i++) {
 		cpu_take((int)(i / 50 % 2));
 		lseek(fd, i, SEEK_SET);
 	}

@@ -29,7 +29,7 @@ both "events '[(.end // .func), .id, .fields.len]'" \
 
 # -C chooses what is shown. The file is picked up on the other CPU.
 both "events '[.func, .cpu]' | tr ' ' '\n' | uniq -c | xargs" '50 [null_lseek,1]' \
-	objtrace -f json -C 1 --only null_lseek 'k:null_lseek if offset == 1' -- ./workload wander
+	objtrace -f json -C 1 --only null_lseek 'k:null_lseek if offset == 1' -- ./workload wander 100
 
 # Read through a field, beside the same tracepoint as it is. In text nothing shows a stand-in.
 both "sed 's/.*[0-9]: //; s/skbaddr=[0-9a-fx]* //; s/ net_cookie=.*//' out | sort | paste -sd '|'" \
