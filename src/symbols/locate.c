@@ -128,7 +128,7 @@ static struct error *process_search(struct arena *arena, const char *name, pid_t
 				    struct file_place *place)
 {
 	const char *resolved = strchr(name, '/') ? path_resolve(arena, name) : NULL;
-	const char *root = arena_printf(arena, "/proc/%d/root", pid);
+	const char *root = arena_printf(arena, "%s/root", process_folder(arena, pid));
 	const char *inside = arena_printf(arena, "%s%s", root, name);
 	file_place_list files;
 

@@ -21,6 +21,27 @@ static struct error *process_error(struct error *error, pid_t pid)
 	return error;
 }
 
+static bool thread_has_memory(struct arena *arena, pid_t tid)
+{
+	char first;
+
+	return readlink(arena_printf(arena, "/proc/%d/exe", tid), &first, 1) > 0;
+}
+
+const char *process_folder(struct arena *arena, pid_t pid)
+{
+	int_list tids = { 0 };
+	pid_t oldest = 0;
+
+	if (!thread_has_memory(arena, pid))
+		error_drop(process_threads(arena, pid, &tids));
+	vector_each(tid, &tids)
+		if ((!oldest || *tid < oldest) && thread_has_memory(arena, *tid))
+			oldest = *tid;
+	/* /proc does not list a thread, but has its folder. That under task/ lacks map_files. */
+	return arena_printf(arena, "/proc/%d", oldest ?: pid);
+}
+
 /* "55d0c0de1000-55d0c0de2000 r-xp 00001000 fe:01 1234    /usr/bin/my app (deleted)" */
 static bool mapping_parse(struct arena *arena, const char *line, struct mapping *mapping)
 {
@@ -42,12 +63,12 @@ static bool mapping_parse(struct arena *arena, const char *line, struct mapping 
 
 struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *mappings)
 {
+	const char *path = arena_printf(arena, "%s/maps", process_folder(arena, pid));
 	string_list lines;
 	char *text;
 
 	*mappings = (mapping_list){ 0 };
-	TRY(process_error(file_read(arena, arena_printf(arena, "/proc/%d/maps", pid), &text, NULL),
-			  pid));
+	TRY(process_error(file_read(arena, path, &text, NULL), pid));
 	lines = text_split(arena, text, "\n");
 	vector_each(line, &lines) {
 		struct mapping mapping;
@@ -60,11 +81,12 @@ struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *map
 
 struct file_place mapping_place(struct arena *arena, pid_t pid, const struct mapping *mapping)
 {
+	const char *folder = process_folder(arena, pid);
 	struct file_place place = {
 		.name = mapping->path,
-		.path = arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
+		.path = arena_printf(arena, "%s/map_files/%" PRIx64 "-%" PRIx64, folder,
 				     mapping->start, mapping->end),
-		.root = arena_printf(arena, "/proc/%d/root", pid),
+		.root = arena_printf(arena, "%s/root", folder),
 	};
 
 	/* Only root may follow map_files. */

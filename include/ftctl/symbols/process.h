@@ -16,6 +16,11 @@ struct mapping {
 typedef VECTOR(struct mapping) mapping_list;
 typedef VECTOR(struct file_place) file_place_list;
 
+/*
+ * The folder in /proc that has the process's maps, exe, root and map_files. Once the main thread
+ * has exited, those of /proc/PID are empty, and this is the folder of a thread that still runs.
+ */
+const char *process_folder(struct arena *arena, pid_t pid);
 /* The mappings of files, in order of address. */
 struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *mappings);
 /* How to open the very file that is mapped, even if it is deleted or in a container. */
