@@ -49,41 +49,47 @@ struct run {
 	struct error *interference; /* by another program, which ended it early */
 	struct error *disarm_failure;
 	struct child child;
-	int process_fd; /* becomes readable when the process ends; or -1 */
+	VECTOR(struct pollfd) processes; /* each becomes readable when its process ends */
 	event_type_list types, watched;
 };
+
+static struct error *process_watch(struct run *run, pid_t pid)
+{
+	int fd = pidfd_open(pid, 0);
+
+	if (fd < 0)
+		return error_errno("cannot watch process %d", pid);
+	arena_defer_close(run->plan->arena, fd);
+	vector_push(run->plan->arena, &run->processes, (struct pollfd){ fd, POLLIN });
+	return NULL;
+}
 
 static struct error *process_attach(struct run *run)
 {
 	struct capture *capture = run->capture;
 	struct plan *plan = run->plan;
-	pid_t pid;
 
 	if (capture->forked)
 		run->child = *capture->forked;
 	else if (capture->command.count)
 		TRY(child_fork(plan->arena, &capture->command, &run->child));
-	if (run->child.pid && !capture->pid && capture_limits_tasks(capture))
+	if (run->child.pid && !capture->pids.count && capture_limits_tasks(capture))
 		tasks_plan(plan, arena_printf(plan->arena, "%d", run->child.pid));
-	pid = run->child.pid ?: capture->pid;
-	if (!pid)
-		return NULL;
-	run->process_fd = pidfd_open(pid, 0);
-	if (run->process_fd < 0)
-		return error_errno("cannot watch process %d", pid);
-	arena_defer_close(plan->arena, run->process_fd);
+	if (run->child.pid)
+		return process_watch(run, run->child.pid);
+	vector_each(pid, &capture->pids)
+		TRY(process_watch(run, *pid));
 	return NULL;
 }
 
 /* A thread that started before its parent was in the list has to be found by looking again. */
 static struct error *instances_make(struct run *run)
 {
-	bool found_new = run->capture->pid && capture_limits_tasks(run->capture);
+	bool found_new = run->capture->pids.count && capture_limits_tasks(run->capture);
 
 	TRY(journal_apply(run->journal, PHASE_INSTANCE));
 	for (int search = 0; found_new && search < THREAD_SEARCH_LIMIT; search++) {
-		if (error_drop(threads_plan(run->plan, run->capture->pid, &found_new)))
-			break;
+		error_drop(threads_plan(run->plan, &run->capture->pids, &found_new));
 		TRY(journal_apply(run->journal, PHASE_INSTANCE));
 	}
 	return NULL;
@@ -177,10 +183,15 @@ static bool window_has_closed(const struct run *run)
 		       '0';
 }
 
+/* Whether there are processes to end with, and all have ended. poll() skips a negative fd. */
 static bool process_await(const struct run *run, uint64_t ns)
 {
-	return poll(&(struct pollfd){ run->process_fd, POLLIN }, 1,
-		    (int)((ns + NS_PER_MS - 1) / NS_PER_MS)) > 0;
+	if (poll(run->processes.items, run->processes.count,
+		 (int)((ns + NS_PER_MS - 1) / NS_PER_MS)) > 0)
+		vector_each(process, &run->processes)
+			if (process->revents)
+				process->fd = -1;
+	return run->processes.count && !vector_any(process, &run->processes, process->fd >= 0);
 }
 
 static bool end_has_come(const struct run *run)
@@ -291,7 +302,7 @@ struct error *capture_command_fork(struct capture *capture, struct arena *arena,
 struct error *capture_run(struct capture *capture, struct plan *plan)
 {
 	struct run run = { capture, plan, journal_new(capture->tracefs, plan, capture->reporter),
-			   .gate = { gate_is_open }, .process_fd = -1 };
+			   .gate = { gate_is_open } };
 	struct error *error;
 
 	assert(plan->id && capture->consumer);

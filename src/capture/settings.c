@@ -71,21 +71,25 @@ void tasks_plan(struct plan *plan, const char *tids)
 	}
 }
 
-struct error *threads_plan(struct plan *plan, pid_t pid, bool *found_new)
+struct error *threads_plan(struct plan *plan, const int_list *pids, bool *found_new)
 {
+	struct error *errors = NULL;
 	string_list words = { 0 };
-	int_list tids;
 
-	TRY(process_threads(plan->arena, pid, &tids));
-	vector_each(tid, &tids) {
-		if (!map_get_number(&plan->threads, *tid))
-			strings_printf(plan->arena, &words, "%d", *tid);
-		map_put_number(plan->arena, &plan->threads, *tid, plan);
+	vector_each(pid, pids) {
+		int_list tids;
+
+		errors = error_join(errors, process_threads(plan->arena, *pid, &tids));
+		vector_each(tid, &tids) {
+			if (!map_get_number(&plan->threads, *tid))
+				strings_printf(plan->arena, &words, "%d", *tid);
+			map_put_number(plan->arena, &plan->threads, *tid, plan);
+		}
 	}
 	*found_new = words.count > 0;
 	if (*found_new)
 		tasks_plan(plan, text_join(plan->arena, &words, " "));
-	return NULL;
+	return errors;
 }
 
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan)
@@ -98,8 +102,8 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 	vector_each(buffer, &plan->buffers)
 		if (capture->cpus.count && *buffer)
 			cpus_plan(plan, *buffer, &capture->cpus);
-	if (capture->pid && capture_limits_tasks(capture))
-		TRY(threads_plan(plan, capture->pid, &found_new));
+	if (capture_limits_tasks(capture))
+		TRY(threads_plan(plan, &capture->pids, &found_new));
 	if ((plan->starts_closed || plan->has_stop) &&
 	    (plan->buffers.count > 1 || !*plan->buffers.items))
 		return error_new("--start and --stop switch one private buffer, and this capture "

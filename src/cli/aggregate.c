@@ -20,7 +20,7 @@ static struct error *recorded_run(struct session *session, struct aggregate *agg
 {
 	const struct settings *settings = &session->settings;
 
-	if (settings->command.count || settings->shell_command || settings->pid ||
+	if (settings->command.count || settings->shell_command || settings->pids.count ||
 	    settings->duration_ns || settings->start || settings->stop || settings->dry_run)
 		return error_usage("--input reads a recording, so it goes with no command, -p, -d, "
 				   "--start, --stop or --dry-run");

@@ -24,7 +24,7 @@ static struct capture capture_make(struct session *session)
 				 session->reporter,
 				 session->context.features,
 				 .command = settings->command,
-				 .pid = (pid_t)settings->pid,
+				 .pids = settings->pids,
 				 .whole_system = settings->whole_system,
 				 .duration_ns = settings->duration_ns,
 				 .event_limit = settings->event_limit,
@@ -60,7 +60,7 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms };
 	session->context.wants_ustack = settings->ustack;
 	session->context.runs_command =
-		settings->command.count && !settings->pid && !settings->dry_run;
+		settings->command.count && !settings->pids.count && !settings->dry_run;
 	if (!settings->dry_run) {
 		TRY(tracefs_require(session->tracefs, true));
 		TRY(rings_choose(session->tracefs, arena, &settings->cpus, &cpus));
@@ -70,7 +70,7 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 			TRY(self_exclude(session, job->plan));
 	}
 	if (splits_tasks && capture_limits_tasks(&job->capture) &&
-	    (settings->pid || !settings->dry_run))
+	    (settings->pids.count || !settings->dry_run))
 		plan_split_tasks(job->plan);
 	if (settings->stop)
 		TRY(switches_define(&session->context, job->plan, settings->stop, &job->stops));

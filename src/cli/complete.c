@@ -113,7 +113,7 @@ static void usdt_complete(struct completion *completion, const char *at)
 	if (settings->operands.count > 1 && completion->command == &command_usdt_add)
 		joined_complete(completion, at,
 				arena_printf(completion->arena, "usdt:\"%s\":", file), 1);
-	else if (file || settings->pid)
+	else if (file || settings->pids.count)
 		offer_usdt_probes(completion, at, file ?: "*");
 	completion->takes_file = !file || completion->command == &command_usdt_list;
 }

@@ -81,11 +81,9 @@ static listed_probe_list probes_find(struct completion *completion, const struct
 
 static file_place_list process_places(struct completion *completion)
 {
-	pid_t pid = completion->session->context.pid;
 	file_place_list places = { 0 };
 
-	if (pid)
-		error_drop(process_files(completion->arena, pid, &places));
+	error_drop(context_process_files(&completion->session->context, &places));
 	return places;
 }
 

@@ -171,7 +171,7 @@ const struct command command_list = {
 	.examples = "  ftctl list 'k:vfs_*'\n  ftctl list --tree\n"
 		    "  ftctl list -v t:irq:irq_handler_entry\n"
 		    "  ftctl list u:./app\n  ftctl list 'struct bio'\n",
-	.options = "verbose tree pid format output btf vmlinux",
+	.options = "verbose tree pid-files format output btf vmlinux",
 	.most = 2,
 	.run = list_run,
 };

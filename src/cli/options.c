@@ -11,8 +11,10 @@
 static const struct option_description entries[] = {
 	{ "command", 'c', TEXT, AT(shell_command), "'CMD'",
 	  "run CMD with sh, and trace it and its children" },
-	{ "pid", 'p', COUNT, AT(pid), "PID", "a running process, with its threads and new children",
-	  INT32_MAX },
+	{ "pid", 'p', PROCESSES, AT(pids), "PID",
+	  "running processes, with their threads and new children: 95,96" },
+	{ "pid", 'p', PROCESSES, AT(pids), "PID", "look among the files of these processes: 95,96",
+	  .key = "pid-files" },
 	{ "all", 'a', FLAG, AT(whole_system), NULL,
 	  "trace every task while the command or process runs" },
 	{ "duration", 'd', DURATION, AT(duration_ns), "TIME",
@@ -99,8 +101,8 @@ static const struct option_description entries[] = {
 	  "the script itself, in place of a file" },
 	{ "command", 'c', TEXT, AT(shell_command), "'CMD'",
 	  "run CMD, whose pid is cpid, and end with it", .key = "script-command" },
-	{ "pid", 'p', COUNT, AT(pid), "PID", "limit uprobes and USDT probes to it, and end with it",
-	  INT32_MAX, "script-pid" },
+	{ "pid", 'p', PROCESSES, AT(pids), "PID",
+	  "limit uprobes and USDT probes to these, and end with them: 95,96", .key = "script-pid" },
 	{ "list", 'l', FLAG, AT(lists_probes), NULL, "list the probes of a pattern or a script" },
 	{ "tools", 0, FLAG, AT(lists_tools), NULL,
 	  "list the built-in tools, or print the one that is named" },
@@ -151,6 +153,18 @@ static struct error *ids_parse(struct arena *arena, const char *text, int_list *
 	return words.count ? NULL : error_new("its value is empty");
 }
 
+static struct error *processes_parse(struct arena *arena, const char *text, int_list *pids)
+{
+	string_list words = text_split(arena, text, "," BLANKS);
+	uint64_t pid;
+
+	vector_each(word, &words) {
+		TRY(number_parse_count(*word, INT32_MAX, &pid));
+		vector_push(arena, pids, (int)pid);
+	}
+	return words.count ? NULL : error_new("its value is empty");
+}
+
 static struct error *colour_parse(struct arena *arena, const char *text, enum colour_mode *mode)
 {
 	string_list names = text_split(arena, COLOUR_MODE_NAMES, " ");
@@ -196,6 +210,8 @@ static struct error *value_store(struct arena *arena, const struct option_descri
 		return NULL;
 	case IDS:
 		return ids_parse(arena, text, slot);
+	case PROCESSES:
+		return processes_parse(arena, text, slot);
 	case COLOUR:
 		return colour_parse(arena, text, slot);
 	case DURATION:

@@ -20,8 +20,8 @@ struct settings {
 	string_list command; /* after "--" */
 
 	const char *shell_command, *format, *output, *instance, *name, *start, *stop, *types_path;
-	uint64_t pid, duration_ns, event_limit, buffer_bytes, string_size, max_probes;
-	int_list cpus;
+	uint64_t duration_ns, event_limit, buffer_bytes, string_size, max_probes;
+	int_list pids, cpus;
 	bool whole_system, dry_run, fail_on_loss, force, enable, no_follow, verbose, tree, help;
 
 	struct objtrace_request objtrace;
@@ -54,6 +54,7 @@ enum option_kind {
 	SIZE,
 	CPUS,
 	IDS,
+	PROCESSES,
 	COLOUR
 };
 

@@ -173,7 +173,7 @@ static struct error *run_run(struct session *session)
 	session->remedies[LOSS_OVERSIZED] = "read fewer strings in one probe, or bytes with buf()";
 	session->remedies[LOSS_TABLE_FULL] = "the script keeps or counts too many keys for the "
 					     "kernel; --user-space moves counting out of it";
-	if (settings->shell_command || settings->pid || settings->dry_run)
+	if (settings->shell_command || settings->pids.count || settings->dry_run)
 		TRY(command_prepare(session, &job));
 	TRY(script_compile(&session->context, request, &script));
 	if (!job.plan && !script_needs_kernel(script)) {

@@ -78,7 +78,7 @@ void session_context_make(struct session *session)
 		catalog_new(arena, &session->tracefs->files),
 		kallsyms_new(arena, "/proc/kallsyms"),
 		.types_path = settings->types_path,
-		.pid = (pid_t)settings->pid,
+		.pids = settings->pids,
 		.force = settings->force,
 		.verbose = settings->verbose,
 		.string_size = settings->string_size ?: STRING_SIZE_DEFAULT,
@@ -87,6 +87,23 @@ void session_context_make(struct session *session)
 	};
 	session->context.features =
 		features_new(arena, &session->tracefs->files, session->context.kallsyms);
+}
+
+/* A thread stands for its process. */
+static struct error *processes_find(struct arena *arena, int_list *pids)
+{
+	int_list processes = { 0 };
+
+	vector_each(pid, pids) {
+		pid_t process = process_of_thread(*pid);
+
+		if (!process)
+			return error_new("there is no process %d", *pid);
+		if (!number_listed(&processes, process))
+			vector_push(arena, &processes, process);
+	}
+	*pids = processes;
+	return NULL;
 }
 
 struct error *session_start(struct session *session, const struct command *command)
@@ -98,13 +115,7 @@ struct error *session_start(struct session *session, const struct command *comma
 	colour_choose(session, command);
 	if (settings->instance)
 		TRY(instance_check(arena, &settings->instance));
-	if (settings->pid) {
-		pid_t process = process_of_thread((pid_t)settings->pid);
-
-		if (!process)
-			return error_new("there is no process %" PRIu64, settings->pid);
-		settings->pid = process;
-	}
+	TRY(processes_find(arena, &settings->pids));
 	session_context_make(session);
 	session->self_test = self_test_new(arena, session->tracefs, session->reporter);
 	if (!settings->dry_run)

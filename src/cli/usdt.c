@@ -5,8 +5,6 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
-#include "ftctl/symbols/locate.h"
-#include "ftctl/symbols/process.h"
 
 struct listing {
 	struct session *session;
@@ -126,13 +124,13 @@ static struct error *file_list_sites(struct listing *listing, struct file_place 
 /* The last operand is a pattern if it comes after what to list, and is no file. */
 static const char *pattern_take(struct session *session, string_list *names)
 {
-	size_t least = session->settings.pid ? 1 : 2;
+	size_t least = session->settings.pids.count ? 1 : 2;
 	const char *last = names->count >= least ? names->items[names->count - 1] : NULL;
 	struct file_place place;
 
 	if (!last || strchr(last, '/'))
 		return NULL;
-	if (!error_drop(locate_file(session->arena, last, (pid_t)session->settings.pid, &place)) &&
+	if (!error_drop(context_locate(&session->context, last, &place)) &&
 	    (text_equal(place.path, last) || text_after(last, "lib") ||
 	     text_equal(place.name, last)))
 		return NULL;
@@ -144,18 +142,17 @@ static struct error *list_run(struct session *session)
 {
 	string_list names = session->settings.operands;
 	struct listing listing = { session, pattern_take(session, &names) };
-	pid_t pid = (pid_t)session->settings.pid;
 	file_place_list places = { 0 };
 	struct error *errors = NULL;
 
-	if (!names.count && !pid)
+	if (!names.count && !session->settings.pids.count)
 		return error_usage("usdt list needs a file, or -p PID");
 	if (!names.count)
-		TRY(process_files(session->arena, pid, &places));
+		TRY(context_process_files(&session->context, &places));
 	listing.names_files = names.count != 1;
 	vector_each(name, &names) {
 		struct file_place place;
-		struct error *error = locate_file(session->arena, *name, pid, &place);
+		struct error *error = context_locate(&session->context, *name, &place);
 
 		errors = error_join(errors, error ?: file_list_sites(&listing, place));
 	}
@@ -189,7 +186,7 @@ const struct command command_usdt_list = {
 		       "file.\n",
 	.examples = "  ftctl usdt list ./app\n  ftctl usdt list python3.11 'import*'\n"
 		    "  ftctl usdt list -p 1234 -f json\n",
-	.options = "pid format output",
+	.options = "pid-files format output",
 	.most = ANY_NUMBER,
 	.run = list_run,
 };

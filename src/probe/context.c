@@ -1,5 +1,7 @@
 #include "ftctl/probe/context.h"
 
+#include <sys/stat.h>
+
 #include "ftctl/symbols/locate.h"
 #include "words.h"
 
@@ -64,6 +66,63 @@ static struct probed_file probed_file_choose(struct arena *arena, const struct e
 				     !real || strpbrk(real, KERNEL_BREAKS) };
 }
 
+/* Each process has its own path to a file. Two probes on one file would double every event. */
+static const char *file_identity(struct arena *arena, const struct file_place *place)
+{
+	struct stat status;
+
+	if (stat(place->path, &status) != 0)
+		return place->path;
+	return arena_printf(arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}
+
+struct error *context_locate(const struct probe_context *context, const char *name,
+			     struct file_place *place)
+{
+	struct arena *arena = context->arena;
+	const int_list *pids = &context->pids;
+	pid_t owner = 0;
+
+	if (pids->count == 1)
+		return locate_file(arena, name, *pids->items, place);
+	if (text_after(name, "/proc/"))
+		return locate_file(arena, name, 0, place);
+	vector_each(pid, pids) {
+		struct file_place own;
+
+		if (error_drop(locate_file(arena, name, *pid, &own)) || !own.root)
+			continue;
+		if (!owner) {
+			owner = *pid;
+			*place = own;
+		} else if (!text_equal(file_identity(arena, place), file_identity(arena, &own))) {
+			return error_hint(
+				error_new("-p: %s is one file in process %d, and another in %d",
+					  name, owner, *pid),
+				"give a probe for each: the files are %s and %s", place->path,
+				own.path);
+		}
+	}
+	return owner ? NULL : locate_file(arena, name, pids->count ? *pids->items : 0, place);
+}
+
+struct error *context_process_files(const struct probe_context *context, file_place_list *places)
+{
+	struct arena *arena = context->arena;
+	struct map seen = { 0 };
+
+	*places = (file_place_list){ 0 };
+	vector_each(pid, &context->pids) {
+		file_place_list own;
+
+		TRY(process_files(arena, *pid, &own));
+		vector_each(place, &own)
+			if (map_add(arena, &seen, file_identity(arena, place)))
+				vector_push(arena, places, *place);
+	}
+	return NULL;
+}
+
 struct error *context_file(struct probe_context *context, struct file_place place,
 			   struct user_file **file)
 {
@@ -87,7 +146,7 @@ struct error *context_file_named(struct probe_context *context, const char *name
 {
 	struct file_place place;
 
-	TRY(locate_file(context->arena, name, context->pid, &place));
+	TRY(context_locate(context, name, &place));
 	return context_file(context, place, file);
 }
 

@@ -132,7 +132,7 @@ static void markers_read(struct lookup *lookup, struct user_file *file, marker_l
 	}
 }
 
-/* All that the spec's file has, or for "*" the files of the context's process. */
+/* All that the spec's file has, or for "*" the files of the context's processes. */
 static struct error *markers_find(struct lookup *lookup, marker_list *markers)
 {
 	struct probe_context *context = lookup->context;
@@ -145,10 +145,10 @@ static struct error *markers_find(struct lookup *lookup, marker_list *markers)
 		markers_read(lookup, file, markers);
 		return NULL;
 	}
-	if (!context->pid)
+	if (!context->pids.count)
 		return error_hint(error_new("usdt:* means the files of one process"),
 				  "add -p PID, or name the file");
-	TRY(process_files(lookup->arena, context->pid, &places));
+	TRY(context_process_files(context, &places));
 	vector_each(place, &places) {
 		auto_error struct error *error = context_file(context, *place, &file);
 

@@ -23,7 +23,8 @@ struct spaces {
 	struct user_names names;
 	struct arena *arena;
 	struct mapped_files *files;
-	pid_t pid;
+	int_list pids;
+	bool every_task;
 	struct map by_thread;
 };
 
@@ -88,10 +89,11 @@ static void spaces_begin(struct user_names *self)
 	string_list names = { 0 };
 	uint64_t pid;
 
-	if (spaces->pid > 0)
-		process_add(spaces, arena, spaces->pid);
-	else if (spaces->pid)
+	if (spaces->every_task)
 		error_drop(file_list(arena, "/proc", &names));
+	else
+		vector_each(process, &spaces->pids)
+			process_add(spaces, arena, *process);
 	vector_each(name, &names)
 		if (number_parse(*name, &pid))
 			process_add(spaces, arena, (pid_t)pid);
@@ -162,11 +164,12 @@ static void spaces_name(struct user_names *self, const struct event *event, bool
 				 returns_to, frame);
 }
 
-struct user_names *spaces_new(struct probe_context *context, pid_t pid)
+struct user_names *spaces_new(struct probe_context *context, bool every_task)
 {
 	struct user_names names = { spaces_begin, spaces_observe, spaces_name };
 	struct arena *arena = context->arena;
 
-	return &arena_init(arena, struct spaces, names, arena, mapped_files_new(context), pid)
+	return &arena_init(arena, struct spaces, names, arena, mapped_files_new(context),
+			   context->pids, every_task)
 			->names;
 }

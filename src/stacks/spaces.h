@@ -18,5 +18,5 @@ enum mapping_field {
 	MAPPING_NAME,
 };
 
-/* `pid` is the process that exists at the start: 0 for none, and -1 for all. */
-struct user_names *spaces_new(struct probe_context *context, pid_t pid);
+/* It starts with the context's processes, or for `every_task` with all. */
+struct user_names *spaces_new(struct probe_context *context, bool every_task);

@@ -94,7 +94,7 @@ void stacks_names_plan(struct stacks *stacks, struct probe_context *context, str
 	if (error)
 		context_note(context, "user frames have names only while their process runs: %s",
 			     error->message);
-	stacks->names = spaces_new(context, every_task ? -1 : context->pid);
+	stacks->names = spaces_new(context, every_task);
 }
 
 struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,

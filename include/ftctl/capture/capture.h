@@ -22,7 +22,7 @@ struct capture {
 	bool keeps_ring;	     /* only the newest pages, and only when asked */
 
 	string_list command; /* or empty */
-	pid_t pid;	     /* or 0 */
+	int_list pids;	     /* with no command, it ends when all of these have */
 	bool whole_system;
 	uint64_t duration_ns, event_limit; /* 0 for no limit */
 	uint64_t buffer_bytes;		   /* per CPU; 0 to suit the machine */
@@ -41,5 +41,5 @@ struct capture {
 
 static inline bool capture_limits_tasks(const struct capture *capture)
 {
-	return !capture->whole_system && (capture->pid || capture->command.count);
+	return !capture->whole_system && (capture->pids.count || capture->command.count);
 }

@@ -10,6 +10,7 @@
 #include "ftctl/kernel/features.h"
 #include "ftctl/plan/plan.h"
 #include "ftctl/symbols/kallsyms.h"
+#include "ftctl/symbols/process.h"
 #include "ftctl/types/dwarf.h"
 
 #define STRING_SIZE_DEFAULT 512
@@ -32,7 +33,7 @@ struct probe_context {
 	struct features *features;
 
 	const char *types_path; /* in place of the running kernel's BTF; or NULL */
-	pid_t pid;		/* whose files a name means; or 0 */
+	int_list pids;		/* whose files a name means */
 	bool runs_command;
 	bool force;
 	bool arms_nothing;  /* so the types of another build mislead no probe */
@@ -76,6 +77,11 @@ struct error *context_kernel_type_parse(struct probe_context *context, const cha
 struct error *context_kernel_code(struct probe_context *context, const char *name,
 				  kernel_symbol_list *symbols);
 
+/* Finds the file that a name means. One that means different files to the processes is refused. */
+struct error *context_locate(const struct probe_context *context, const char *name,
+			     struct file_place *place);
+/* The programs and libraries of the processes. A file that several have mapped is there once. */
+struct error *context_process_files(const struct probe_context *context, file_place_list *places);
 /* Opens a file to probe, once. One for another processor is refused. */
 struct error *context_file(struct probe_context *context, struct file_place place,
 			   struct user_file **file);

@@ -255,20 +255,33 @@ struct error *node_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-/* With -p, a uprobe is for that process alone. */
+/* `pid == A || pid == B`, as a balanced tree, since the depth of an expression is limited. */
+static struct node *processes_test_make(struct program *program, const char *at, const int *pids,
+					size_t count)
+{
+	size_t half = count / 2;
+
+	if (count == 1)
+		return node_adopt_two(program, node_new(program, NODE_BINARY, at, .op = OP_EQUAL),
+				      node_new(program, NODE_NAME, at, .text = "pid"),
+				      node_new(program, NODE_NUMBER, at, .number = *pids));
+	return node_adopt_two(program, node_new(program, NODE_BINARY, at, .op = OP_OR),
+			      processes_test_make(program, at, pids, half),
+			      processes_test_make(program, at, pids + half, count - half));
+}
+
+/* With -p, a uprobe is for those processes alone. */
 static struct node *predicate_make(struct checker *checker)
 {
 	struct program *program = checker->program;
 	const struct action *action = checker->action;
 	struct node *own = node_copy(program, action->written.predicate), *test;
+	const int_list *pids = &checker->script->context->pids;
 	const char *at = action->at;
 
-	if (action->provider < PROVIDER_UPROBE || !checker->script->context->pid)
+	if (action->provider < PROVIDER_UPROBE || !pids->count)
 		return own;
-	test = node_adopt_two(
-		program, node_new(program, NODE_BINARY, at, .op = OP_EQUAL),
-		node_new(program, NODE_NAME, at, .text = "pid"),
-		node_new(program, NODE_NUMBER, at, .number = checker->script->context->pid));
+	test = processes_test_make(program, at, pids->items, pids->count);
 	if (!own)
 		return test;
 	return node_adopt_two(program, node_new(program, NODE_BINARY, at, .op = OP_AND), test, own);

@@ -38,6 +38,41 @@ echo >go
 wait "$capture"
 same "$(events .fields.offset)" '1 2'
 
+# Several processes: the first one's end does not end the capture, and a file that both have mapped
+# is probed once.
+mkfifo go1 go2
+two_start() {
+	rm -f ready1 ready2
+	"$work" threads <>go1 >ready1 &
+	first=$!
+	"${1:-$work}" threads <>go2 >ready2 &
+	second=$!
+	await test -s ready1 -a -s ready2
+}
+two_finish() {
+	"$work" seek 3
+	echo >go1
+	wait "$first"
+	echo >go2
+	wait "$capture"
+}
+two_start
+start ftctl trace -f json -p "$first" -p "$second" "$seek"
+two_finish
+same "$(events .fields.offset)" '1 2 1 2'
+two_start
+start ftctl trace -f json -p "$first,$second" 'u:libc:lseek offset=arg2:s64'
+two_finish
+same "$(events .fields.offset)" '1 2 1 2'
+cp "$work" workload
+two_start ./workload
+refuses "workload is one file in process $first, and another in $second" \
+	ftctl trace -p "$first,$second" u:workload:main
+start ftctl run -q -p "$first,$second" -e 'uprobe:libc:lseek { @[pid] = count(); }'
+two_finish
+has out "^@\[$first\]: 1$"
+has out "^@\[$second\]: 1$"
+
 # What a dry run prints works, and so does its undoing.
 run ftctl trace --dry-run 'k:ksys_lseek offset if comm == "workload"'
 mv out script
