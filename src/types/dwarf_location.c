@@ -8,19 +8,15 @@
  *   its function's frame base     DW_OP_call_frame_cfa
  *   the CFA at this address       register 6 + 16, by .eh_frame or .debug_frame
  *   the fetch                     -4(%bp)
+ *
+ * DW_OP_piece joins several such programs, each for some bytes of the value.
  */
 
-#include "dwarf_private.h"
+#include "dwarf_location.h"
+
 #include "ftctl/symbols/vmlinux.h"
 
-static const char optimised_out[] = "it is optimised out here";
 static const char too_complex[] = "the compiler computes it here in a way that tracefs cannot";
-
-/* An address or a value, as a register plus a number. */
-struct based {
-	uint64_t reg;
-	int64_t offset;
-};
 
 struct locator {
 	struct dwarf_file *dwarf;
@@ -45,17 +41,63 @@ static bool based_op(const Dwarf_Op *op, struct based *sum)
 	return true;
 }
 
-static bool call_frame_find(const struct locator *locator, struct based *sum)
+bool location_parse(const Dwarf_Op *ops, size_t count, struct location *location)
 {
-	Dwarf_CFI *tables[] = { locator->dwarf->frames, dwarf_getcfi(locator->dwarf->handle) };
+	*location = (struct location){ LOCATION_MEMORY };
+	if (count == 2 && ops[1].atom == DW_OP_deref)
+		location->is_indirect = true;
+	else if (count != 1)
+		return false;
+	if (ops->atom == DW_OP_fbreg) {
+		location->kind = LOCATION_FRAME;
+		location->base.offset = (int64_t)ops->number;
+	} else if (ops->atom == DW_OP_call_frame_cfa) {
+		location->kind = LOCATION_CALL_FRAME;
+	} else if (count == 1 && register_op(ops, &location->base.reg)) {
+		location->kind = LOCATION_REGISTER;
+	} else {
+		return based_op(ops, &location->base);
+	}
+	return true;
+}
+
+expression_list expression_split(struct arena *arena, const Dwarf_Op *ops, size_t count,
+				 uint64_t size)
+{
+	expression_list parts = { 0 };
+	uint64_t offset = 0, length;
+	size_t first = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		/* After a piece that is no whole number of bytes, the offsets would be wrong. */
+		if (ops[i].atom == DW_OP_bit_piece)
+			return parts;
+		if (ops[i].atom != DW_OP_piece)
+			continue;
+		length = MIN(ops[i].number, size - offset);
+
+		vector_push(arena, &parts,
+			    (struct expression){ ops + first, i - first, offset, length });
+		offset += length;
+		first = i + 1;
+	}
+	if (!first)
+		vector_push(arena, &parts, (struct expression){ ops, count, 0, size });
+	return parts;
+}
+
+bool call_frame_find(struct dwarf_file *dwarf, uint64_t address, struct based *sum, uint64_t *end)
+{
+	Dwarf_CFI *tables[] = { dwarf->frames, dwarf_getcfi(dwarf->handle) };
 
 	for (size_t i = 0; i < ARRAY_COUNT(tables); i++) {
 		auto_free Dwarf_Frame *frame = NULL;
 		size_t count;
 		Dwarf_Op *ops;
 
-		if (tables[i] && dwarf_cfi_addrframe(tables[i], locator->address, &frame) == 0)
-			return dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 &&
+		if (tables[i] && dwarf_cfi_addrframe(tables[i], address, &frame) == 0)
+			return dwarf_frame_info(frame, NULL, end, NULL) >= 0 &&
+			       dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 &&
 			       based_op(ops, sum);
 	}
 	return false;
@@ -72,7 +114,7 @@ static bool frame_base_find(const struct locator *locator, struct based *sum)
 	    count != 1)
 		return false;
 	if (ops->atom == DW_OP_call_frame_cfa)
-		return call_frame_find(locator, sum);
+		return call_frame_find(locator->dwarf, locator->address, sum, NULL);
 	sum->offset = 0;
 	return register_op(ops, &sum->reg) || based_op(ops, sum);
 }
@@ -82,7 +124,7 @@ static const char *register_fetch(const struct locator *locator, uint64_t reg, s
 	const struct register_list *names = &locator->dwarf->elf->arch->dwarf_registers;
 
 	if (reg >= names->count)
-		return "tracefs cannot read floating-point registers";
+		return reason_float_register;
 	*fetch = fetch_direct(names->names[reg]);
 	return NULL;
 }
@@ -99,7 +141,7 @@ static const char *global_fetch(const struct locator *locator, uint64_t address,
 	}
 	if (!elf_segment_at(elf, address) ||
 	    error_drop(elf_code_offset(elf, locator->address, &offset)))
-		return optimised_out;
+		return reason_optimised_out;
 	*fetch = fetch_global(elf->arena, "", (int64_t)(address - locator->address + offset));
 	return NULL;
 }
@@ -117,9 +159,34 @@ static const char *value_fetch(const struct locator *locator, const Dwarf_Op *op
 	else if (based_op(op, &sum) && !sum.offset)
 		return register_fetch(locator, sum.reg, fetch);
 	else if (op->atom == DW_OP_entry_value || op->atom == DW_OP_GNU_entry_value)
-		return optimised_out;
+		return reason_optimised_out;
 	else
 		return too_complex;
+	return NULL;
+}
+
+static const char *location_fetch(const struct locator *locator, const struct location *location,
+				  struct fetch *fetch)
+{
+	struct arena *arena = locator->dwarf->arena;
+	struct based sum = location->base;
+	const char *reason;
+
+	if (location->kind == LOCATION_FRAME) {
+		if (!frame_base_find(locator, &sum))
+			return too_complex;
+		sum.offset = (int64_t)((uint64_t)sum.offset + location->base.offset);
+	}
+	if (location->kind == LOCATION_CALL_FRAME &&
+	    !call_frame_find(locator->dwarf, locator->address, &sum, NULL))
+		return too_complex;
+	reason = register_fetch(locator, sum.reg, fetch);
+	if (reason || location->kind == LOCATION_REGISTER)
+		return reason;
+	*fetch = fetch_memory(arena, *fetch, sum.offset, false);
+	fetch->cannot_fail = location->kind != LOCATION_MEMORY;
+	if (location->is_indirect)
+		*fetch = fetch_memory(arena, *fetch, 0, false);
 	return NULL;
 }
 
@@ -127,53 +194,67 @@ static const char *value_fetch(const struct locator *locator, const Dwarf_Op *op
 static const char *expression_fetch(const struct locator *locator, Dwarf_Attribute *attribute,
 				    const Dwarf_Op *ops, size_t count, struct fetch *fetch)
 {
+	struct location location;
 	Dwarf_Attribute indexed;
-	const char *reason;
-	struct based sum;
 	uint64_t address;
 
 	if (count == 2 && ops[1].atom == DW_OP_stack_value)
 		return value_fetch(locator, ops, fetch);
+	if (location_parse(ops, count, &location))
+		return location_fetch(locator, &location, fetch);
 	if (count != 1)
-		return count ? too_complex : optimised_out;
-	if (register_op(ops, &sum.reg))
-		return register_fetch(locator, sum.reg, fetch);
+		return count ? too_complex : reason_optimised_out;
 	if (ops->atom == DW_OP_addr)
 		return global_fetch(locator, ops->number, fetch);
 	if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(attribute, ops, &indexed) == 0 &&
 	    dwarf_formaddr(&indexed, &address) == 0)
 		return global_fetch(locator, address, fetch);
-	if (ops->atom == DW_OP_fbreg && frame_base_find(locator, &sum))
-		sum.offset = (int64_t)(sum.offset + ops->number);
-	else if (!based_op(ops, &sum))
-		return too_complex;
-	reason = register_fetch(locator, sum.reg, fetch);
-	if (reason)
-		return reason;
-	*fetch = fetch_memory(locator->dwarf->arena, *fetch, sum.offset, false);
-	fetch->cannot_fail = ops->atom == DW_OP_fbreg;
-	return NULL;
+	return too_complex;
+}
+
+struct piece expression_piece(struct dwarf_file *dwarf, Dwarf_Die *function,
+			      Dwarf_Attribute *attribute, const struct expression *part,
+			      uint64_t address)
+{
+	struct piece piece = { part->offset, part->size };
+
+	piece.unavailable = expression_fetch(&(struct locator){ dwarf, function, address },
+					     attribute, part->ops, part->count, &piece.fetch);
+	if (!piece.unavailable && !fetch_is_memory(&piece.fetch) && piece.size > 8)
+		piece.unavailable = too_complex;
+	return piece;
+}
+
+static struct place expression_place(const struct locator *locator, Dwarf_Attribute *attribute,
+				     const Dwarf_Op *ops, size_t count, const struct type *type)
+{
+	struct dwarf_file *dwarf = locator->dwarf;
+	expression_list parts = expression_split(dwarf->arena, ops, count, type->size);
+	piece_list pieces = { 0 };
+
+	vector_each(part, &parts)
+		vector_push(dwarf->arena, &pieces,
+			    expression_piece(dwarf, locator->function, attribute, part,
+					     locator->address));
+	return place_of_pieces(dwarf->arena, type, pieces);
 }
 
 struct place variable_place(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die *variable,
 			    uint64_t address)
 {
 	const struct locator locator = { dwarf, function, address };
-	struct place place = { .type = die_type(dwarf, variable) };
-	const char *reason = optimised_out;
+	const struct type *type = die_type(dwarf, variable);
 	Dwarf_Attribute attribute;
 	uint64_t constant;
 	size_t count;
 	Dwarf_Op *ops;
 
-	if (die_number(variable, DW_AT_const_value, &constant)) {
-		place.fetch = fetch_constant(dwarf->arena, (int64_t)constant);
-		return place;
-	}
+	if (type->size <= 8 && die_number(variable, DW_AT_const_value, &constant))
+		return (struct place){ fetch_constant(dwarf->arena, (int64_t)constant), type };
 	if (dwarf_attr_integrate(variable, DW_AT_location, &attribute) &&
 	    dwarf_getlocation_addr(&attribute, address, &ops, &count, 1) == 1)
-		reason = expression_fetch(&locator, &attribute, ops, count, &place.fetch);
-	return reason ? place_unavailable(place.type, reason) : place;
+		return expression_place(&locator, &attribute, ops, count, type);
+	return place_unavailable(type, reason_optimised_out);
 }
 
 /*
@@ -184,7 +265,6 @@ struct place inlined_parameter_place(struct dwarf_file *dwarf, Dwarf_Die *functi
 				     Dwarf_Die *parameter, uint64_t address)
 {
 	const struct locator locator = { dwarf, function, address };
-	struct place place = { .type = die_type(dwarf, parameter) };
 	Dwarf_Addr base, start, end;
 	Dwarf_Attribute attribute;
 	ptrdiff_t next = 0;
@@ -192,15 +272,10 @@ struct place inlined_parameter_place(struct dwarf_file *dwarf, Dwarf_Die *functi
 	Dwarf_Op *ops;
 
 	while (dwarf_attr(parameter, DW_AT_location, &attribute) &&
-	       (next = dwarf_getlocations(&attribute, next, &base, &start, &end, &ops, &count)) >
-		       0) {
-		const char *reason;
-
-		if (start != address || end != address)
-			continue;
-		reason = expression_fetch(&locator, &attribute, ops, count, &place.fetch);
-		return reason ? place_unavailable(place.type, reason) : place;
-	}
+	       (next = dwarf_getlocations(&attribute, next, &base, &start, &end, &ops, &count)) > 0)
+		if (start == address && end == address)
+			return expression_place(&locator, &attribute, ops, count,
+						die_type(dwarf, parameter));
 	return variable_place(dwarf, function, parameter, address);
 }
 

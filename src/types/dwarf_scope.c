@@ -71,7 +71,8 @@ static void parameters_add(struct dwarf_file *dwarf, Dwarf_Die *die, struct code
 		struct place place = variable_place(dwarf, die, parameter, point->address);
 		const struct type *type = place.type;
 		bool trusted = !dwarf_hasattr(parameter, DW_AT_location) ||
-			       (has_location_list(parameter) && !place.unavailable);
+			       (has_location_list(parameter) &&
+				(!place.unavailable || (place.pieces.count && !conventional)));
 
 		if (!trusted && conventional && slots[i].number)
 			place = abi_slot_place(

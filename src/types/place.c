@@ -6,9 +6,72 @@
 /* Bounds the search of damaged type information, where a struct can hold itself. */
 #define NESTING_LIMIT 16
 
+const char reason_optimised_out[] = "it is optimised out here";
+const char reason_float_register[] = "tracefs cannot read floating-point registers";
+
 struct place place_unavailable(const struct type *type, const char *reason)
 {
 	return (struct place){ .fetch = fetch_direct("\\0"), .type = type, .unavailable = reason };
+}
+
+/* `start` counts bits from the start of the value that the piece is of. */
+static struct place piece_place(struct arena *arena, const struct piece *piece,
+				const struct member *part, uint64_t start)
+{
+	struct place place = { piece->fetch, part->type, .bit_size = part->bit_size };
+	uint64_t skipped = start - piece->offset * 8;
+
+	if (piece->unavailable)
+		return place_unavailable(part->type, piece->unavailable);
+	if (fetch_is_memory(&piece->fetch)) {
+		place.fetch = fetch_moved(arena, piece->fetch, (int64_t)(skipped / 8));
+		place.bit_offset = skipped % 8;
+		return place;
+	}
+	place.bit_offset = skipped + (uint64_t)piece->shift * 8;
+	if (place.bit_offset && !place.bit_size)
+		place.bit_size = part->type->size * 8;
+	return place;
+}
+
+static struct place part_of_pieces(struct arena *arena, piece_list pieces,
+				   const struct member *part, uint64_t start)
+{
+	uint64_t end = start + (part->bit_size ?: part->type->size * 8);
+	struct place place = place_unavailable(part->type, reason_optimised_out);
+	bool has_parts = type_is_aggregate(part->type) || part->type->kind == TYPE_ARRAY;
+
+	vector_each(piece, &pieces) {
+		uint64_t first = piece->offset * 8, last = first + piece->size * 8;
+
+		if (first <= start && end <= last)
+			return piece_place(arena, piece, part, start);
+		if (last <= start || end <= first)
+			continue;
+		if (!piece->unavailable && has_parts)
+			place.unavailable = "it lies in several places: name a part of it";
+		else if (!piece->unavailable)
+			place.unavailable = "it lies in several places, which tracefs cannot join";
+		else if (place.unavailable == reason_optimised_out)
+			place.unavailable = piece->unavailable;
+	}
+	place.pieces = pieces;
+	place.bit_offset = start;
+	return place;
+}
+
+struct place place_of_pieces(struct arena *arena, const struct type *type, piece_list pieces)
+{
+	struct place place = part_of_pieces(arena, pieces, &(struct member){ "", type }, 0);
+	const struct piece *first = pieces.items;
+
+	/* As with a struct in memory, a type such as :u64 reads the first word. */
+	if (place.pieces.count && type_is_aggregate(type) && !first->offset && first->size == 8 &&
+	    !first->unavailable && !fetch_is_memory(&first->fetch)) {
+		place.fetch = first->fetch;
+		place.unavailable = NULL;
+	}
+	return place;
 }
 
 /* Moves to a part of the struct or array that the place is. */
@@ -16,6 +79,11 @@ static void part_enter(struct arena *arena, struct place *place, const struct me
 {
 	int64_t bits = (int64_t)part->bit_offset;
 
+	if (place->pieces.count) {
+		*place = part_of_pieces(arena, place->pieces, part,
+					place->bit_offset + part->bit_offset);
+		return;
+	}
 	place->type = part->type;
 	if (!fetch_is_memory(&place->fetch)) {
 		place->bit_offset += part->bit_offset;
@@ -46,6 +114,7 @@ struct error *place_follow(struct arena *arena, struct place *place, int64_t off
 		place->fetch =
 			fetch_memory(arena, place->fetch, offset, user || place->points_to_user);
 	place->type = NULL;
+	place->pieces = (piece_list){ 0 };
 	if (place->fetch.pointer && place->fetch.offset != (int32_t)place->fetch.offset)
 		return error_new("the offset %" PRId64 " is too large for tracefs",
 				 place->fetch.offset);

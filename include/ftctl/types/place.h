@@ -13,6 +13,16 @@
 #include "ftctl/base/fetch.h"
 #include "ftctl/types/type.h"
 
+/* Some bytes of a value that does not lie in one place, such as a struct in two registers. */
+struct piece {
+	uint64_t offset, size; /* within the value */
+	struct fetch fetch;
+	unsigned int shift;	 /* how many bytes of the fetched register come before them */
+	const char *unavailable; /* why they cannot be read, or NULL */
+};
+
+typedef VECTOR(struct piece) piece_list;
+
 struct place {
 	struct fetch fetch;
 	const struct type *type; /* NULL if it is not known */
@@ -23,6 +33,11 @@ struct place {
 	bool points_to_user;
 	/* Why it cannot be read, or NULL. It keeps its type, so that paths are still checked. */
 	const char *unavailable;
+	/*
+	 * If it has pieces, its members and elements are taken from those, even where the whole is
+	 * unavailable. It starts at their bit `bit_offset`.
+	 */
+	piece_list pieces;
 };
 
 struct variable {
@@ -34,6 +49,11 @@ struct variable {
 typedef VECTOR(struct variable) variable_list;
 
 struct place place_unavailable(const struct type *type, const char *reason);
+/* The pieces are in order, and may leave gaps. One that holds the whole value becomes its place. */
+struct place place_of_pieces(struct arena *arena, const struct type *type, piece_list pieces);
+
+/* Reasons that several readers give. They can be told by their address. */
+extern const char reason_optimised_out[], reason_float_register[];
 
 /* Each moves the place, or leaves it unspecified on failure. */
 

@@ -1,0 +1,44 @@
+/* The forms of DWARF's location expressions. */
+#pragma once
+
+#include "dwarf_private.h"
+
+/* An address or a value, as a register plus a number. Registers have DWARF's numbers. */
+struct based {
+	uint64_t reg;
+	int64_t offset;
+};
+
+enum location_kind {
+	LOCATION_REGISTER,
+	LOCATION_MEMORY,     /* at a register plus the offset */
+	LOCATION_FRAME,	     /* at the function's frame base plus the offset */
+	LOCATION_CALL_FRAME, /* at the CFA: the stack pointer before the call */
+};
+
+struct location {
+	enum location_kind kind;
+	struct based base;
+	bool is_indirect; /* that memory holds the value's address */
+};
+
+/* The program for `size` bytes of a value, from its byte `offset` on. */
+struct expression {
+	const Dwarf_Op *ops;
+	size_t count;
+	uint64_t offset, size;
+};
+
+typedef VECTOR(struct expression) expression_list;
+
+/* Cuts the location of a value of `size` bytes at each DW_OP_piece. */
+expression_list expression_split(struct arena *arena, const Dwarf_Op *ops, size_t count,
+				 uint64_t size);
+/* False for what is neither a register nor memory at a fixed distance from one. */
+bool location_parse(const Dwarf_Op *ops, size_t count, struct location *location);
+/* How to fetch a part of `attribute` at an address. */
+struct piece expression_piece(struct dwarf_file *dwarf, Dwarf_Die *function,
+			      Dwarf_Attribute *attribute, const struct expression *part,
+			      uint64_t address);
+/* The CFA at an address. The rule holds up to `end`, which may be NULL. */
+bool call_frame_find(struct dwarf_file *dwarf, uint64_t address, struct based *sum, uint64_t *end);
