@@ -12,4 +12,5 @@ library_sources += files(
   'stream.c',
   'timers.c',
   'watch.c',
+  'watch_files.c',
 )

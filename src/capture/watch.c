@@ -3,6 +3,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/tracefs/rings.h"
+#include "watch_files.h"
 
 #define CHECK_INTERVAL_NS NS_PER_SECOND
 #define NAMES_SHOWN 5
@@ -16,6 +17,7 @@ struct armed {
 struct watch {
 	struct capture *capture;
 	const struct plan *plan;
+	struct file_watch *files;
 	VECTOR(struct armed) instances;
 	uint64_t next_check;
 	uint64_t top_total; /* of the events that the top level had got at the start */
@@ -32,6 +34,7 @@ struct watch *watch_new(struct capture *capture, const struct plan *plan)
 	struct arena *arena = plan->arena;
 	struct watch *watch = arena_init(arena, struct watch, capture, plan);
 
+	watch->files = file_watch_new(capture, plan);
 	watch->next_check = clock_now_ns() + CHECK_INTERVAL_NS;
 	vector_each(step, &plan->steps[PHASE_INSTANCE]) {
 		struct armed armed = { step->instance };
@@ -131,7 +134,7 @@ struct error *watch_check(struct watch *watch, uint64_t now, bool is_last)
 		return error_new("the capture ends, as another program switched its recording off");
 	if (has_lost && !has_left)
 		return error_new("the capture ends, as none of its events is left");
-	return NULL;
+	return file_watch_check(watch->files);
 }
 
 /*

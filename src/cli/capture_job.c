@@ -59,6 +59,7 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 	job->stacks_instance = job->plan->instance;
 	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms };
 	session->context.wants_ustack = settings->ustack;
+	session->context.command = settings->command;
 	session->context.runs_command =
 		settings->command.count && !settings->pids.count && !settings->dry_run;
 	if (!settings->dry_run) {

@@ -63,7 +63,8 @@ static struct probed_file probed_file_choose(struct arena *arena, const struct e
 	auto_free char *real = text_after(path, "/proc/") ? NULL : realpath(path, NULL);
 
 	return (struct probed_file){ real ? arena_strdup(arena, real) : path, elf->fd,
-				     !real || strpbrk(real, KERNEL_BREAKS) };
+				     !real || strpbrk(real, KERNEL_BREAKS), elf->place.name,
+				     elf->place.root };
 }
 
 /* Each process has its own path to a file. Two probes on one file would double every event. */
@@ -76,34 +77,49 @@ static const char *file_identity(struct arena *arena, const struct file_place *p
 	return arena_printf(arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
 }
 
-struct error *context_locate(const struct probe_context *context, const char *name,
-			     struct file_place *place)
+static struct error *processes_locate(const struct probe_context *context, const char *name,
+				      struct located_file *file)
 {
 	struct arena *arena = context->arena;
 	const int_list *pids = &context->pids;
+	struct file_query query = { name, pids->count ? *pids->items : 0, context->command };
 	pid_t owner = 0;
 
-	if (pids->count == 1)
-		return locate_file(arena, name, *pids->items, place);
+	if (pids->count <= 1)
+		return locate_file(arena, query, file);
 	if (text_after(name, "/proc/"))
-		return locate_file(arena, name, 0, place);
+		return locate_file(arena, (struct file_query){ name }, file);
 	vector_each(pid, pids) {
-		struct file_place own;
+		struct located_file own;
 
-		if (error_drop(locate_file(arena, name, *pid, &own)) || !own.root)
+		if (error_drop(locate_file(arena, (struct file_query){ name, *pid }, &own)) ||
+		    !own.place.root)
 			continue;
 		if (!owner) {
 			owner = *pid;
-			*place = own;
-		} else if (!text_equal(file_identity(arena, place), file_identity(arena, &own))) {
+			*file = own;
+		} else if (!text_equal(file_identity(arena, &file->place),
+				       file_identity(arena, &own.place))) {
 			return error_hint(
 				error_new("-p: %s is one file in process %d, and another in %d",
 					  name, owner, *pid),
-				"give a probe for each: the files are %s and %s", place->path,
-				own.path);
+				"give a probe for each: the files are %s and %s", file->place.path,
+				own.place.path);
 		}
 	}
-	return owner ? NULL : locate_file(arena, name, pids->count ? *pids->items : 0, place);
+	return owner ? NULL : locate_file(arena, query, file);
+}
+
+struct error *context_locate(struct probe_context *context, const char *name,
+			     struct file_place *place)
+{
+	struct located_file file = { 0 };
+
+	TRY(processes_locate(context, name, &file));
+	if (file.note)
+		context_note(context, "%s", file.note);
+	*place = file.place;
+	return NULL;
 }
 
 struct error *context_process_files(const struct probe_context *context, file_place_list *places)

@@ -6,7 +6,7 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
-#include "ftctl/symbols/locate.h"
+#include "ftctl/symbols/loader.h"
 
 static bool equal_without_blanks(const char *a, const char *b)
 {
@@ -122,7 +122,7 @@ static struct error *import_error(struct elf_file *elf, const char *name)
 	string_list needed = elf_dynamic_strings(elf, DT_NEEDED);
 
 	vector_each(soname, &needed) {
-		const char *path = locate_needed(elf, *soname);
+		const char *path = loader_needed(elf, *soname);
 		struct file_place place = { path, path, NULL };
 		struct elf_file *library;
 

@@ -1,17 +1,24 @@
 #include "ftctl/symbols/locate.h"
 
-#include <ctype.h>
 #include <libgen.h>
 #include <sys/stat.h>
 
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/loader.h"
 #include "ftctl/symbols/process.h"
 
-#define CACHE_PATH "/etc/ld.so.cache"
-#define CACHE_MAGIC "glibc-ld.so.cache1.1"
-#define CACHE_HEADER_SIZE 48
-#define CACHE_64_BIT_FLAGS 0xff00
+#define OTHERS_SHOWN 5
+
+struct search {
+	struct arena *arena;
+	const char *name;
+	const char *program; /* of the command; or NULL */
+	struct loader_settings settings;
+
+	file_place_list found; /* different files, of which the first is taken */
+	const char *reason;    /* for a choice among libraries; NULL for any other file */
+};
 
 static bool file_exists(const char *path)
 {
@@ -20,97 +27,24 @@ static bool file_exists(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/* "libc" and "c" mean libc.so.6 and libc-2.28.so, but not libcrypt.so.1. */
-static bool library_matches(const char *path, const char *name)
+static bool files_are_same(const char *path, const char *other)
 {
-	const char *file = text_last_part(path, '/');
-	const char *rest = text_after(file, name);
+	struct stat a, b;
 
-	if (rest && !*rest)
-		return true;
-	if (!rest && text_after(file, "lib"))
-		rest = text_after(file + 3, name);
-	if (!rest || !strstr(file, ".so"))
-		return false;
-	return text_after(rest, ".so") ||
-	       (*rest && strchr(".-", *rest) && isdigit((unsigned char)rest[1]));
+	return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
 }
 
-static const char *folders_search(struct arena *arena, const char *folders, const char *name)
+static void path_add(struct search *search, const char *path)
 {
-	string_list list = text_split(arena, folders, ":");
-
-	vector_each(folder, &list) {
-		string_list files = file_names(arena, *folder);
-
-		vector_each(file, &files)
-			if (library_matches(*file, name))
-				return arena_printf(arena, "%s/%s", *folder, *file);
-	}
-	return NULL;
+	if (path && !vector_any(place, &search->found, files_are_same(place->path, path)))
+		vector_push(search->arena, &search->found, (struct file_place){ path, path });
 }
 
-/* The loader's cache lists the newest version of each library first. */
-static const char *cache_search(struct arena *arena, const char *name)
+static void paths_add(struct search *search, string_list paths)
 {
-	struct cursor entries;
-	const char *cache;
-	uint64_t count;
-	size_t size;
-	char *data;
-
-	if (error_drop(file_read(arena, CACHE_PATH, &data, &size)))
-		return NULL;
-	cache = memmem(data, size, CACHE_MAGIC, strlen(CACHE_MAGIC));
-	if (!cache)
-		return NULL;
-	size -= cache - data;
-	entries = cursor_over(cache, size);
-	cursor_take(&entries, strlen(CACHE_MAGIC));
-	count = cursor_number(&entries, 4);
-	cursor_take(&entries, CACHE_HEADER_SIZE - strlen(CACHE_MAGIC) - 4);
-	while (count-- && !entries.failed) {
-		uint64_t flags = cursor_number(&entries, 4);
-		uint64_t key = cursor_number(&entries, 4);
-		uint64_t path = cursor_number(&entries, 4);
-
-		cursor_take(&entries, 12);
-		if ((flags & CACHE_64_BIT_FLAGS) && key < size && path < size &&
-		    library_matches(cache + key, name))
-			return cache + path;
-	}
-	return NULL;
-}
-
-static const char *library_search(struct arena *arena, const char *name)
-{
-	const char *path = folders_search(arena, getenv("LD_LIBRARY_PATH") ?: "", name);
-
-	if (!path)
-		path = cache_search(arena, name);
-	if (!path)
-		path = folders_search(arena, arch_host()->library_folders, name);
-	return path ?: folders_search(arena, "/lib64:/usr/lib64:/lib:/usr/lib", name);
-}
-
-const char *locate_needed(const struct elf_file *elf, const char *soname)
-{
-	struct arena *arena = elf->arena;
-	string_list paths = elf_dynamic_strings(elf, DT_RUNPATH), folders;
-
-	if (!paths.count)
-		paths = elf_dynamic_strings(elf, DT_RPATH);
-	folders = text_split(arena, text_join(arena, &paths, ":"), ":");
-	vector_each(folder, &folders) {
-		const char *relative = text_after(*folder, "$ORIGIN");
-		const char *origin = relative ? dirname(arena_strdup(arena, elf->place.name)) : "";
-		const char *path =
-			arena_printf(arena, "%s%s/%s", origin, relative ?: *folder, soname);
-
-		if (file_exists(path))
-			return path;
-	}
-	return library_search(arena, soname);
+	vector_each(path, &paths)
+		path_add(search, *path);
 }
 
 /* An absolute path with its links resolved as far as it exists, since the file may be deleted. */
@@ -124,9 +58,10 @@ static const char *path_resolve(struct arena *arena, const char *path)
 	return folder ? arena_printf(arena, "%s%s", folder, strrchr(path, '/')) : path;
 }
 
-static struct error *process_search(struct arena *arena, const char *name, pid_t pid,
-				    struct file_place *place)
+static struct error *process_search(struct search *search, pid_t pid)
 {
+	struct arena *arena = search->arena;
+	const char *name = search->name;
 	const char *resolved = strchr(name, '/') ? path_resolve(arena, name) : NULL;
 	const char *root = arena_printf(arena, "%s/root", process_folder(arena, pid));
 	const char *inside = arena_printf(arena, "%s%s", root, name);
@@ -134,35 +69,148 @@ static struct error *process_search(struct arena *arena, const char *name, pid_t
 
 	TRY(process_files(arena, pid, &files));
 	vector_each(file, &files) {
-		if ((resolved &&
-		     (text_equal(file->name, name) || text_equal(file->name, resolved))) ||
-		    (!resolved && library_matches(file->name, name))) {
-			*place = *file;
-			return NULL;
-		}
+		if (text_equal(file->name, name) || text_equal(file->name, resolved ?: name) ||
+		    text_equal(text_last_part(file->name, '/'), name))
+			vector_push(arena, &search->found, *file);
 	}
-	if (*name == '/' && file_exists(inside))
-		*place = (struct file_place){ name, inside, root };
+	if (resolved) {
+		if (!search->found.count && *name == '/' && file_exists(inside))
+			vector_push(arena, &search->found,
+				    (struct file_place){ name, inside, root });
+		return NULL;
+	}
+	if (search->found.count == 1)
+		return NULL;
+	search->found.count = 0;
+	vector_each(file, &files)
+		if (library_matches(file->name, name))
+			vector_push(arena, &search->found, *file);
+	if (search->found.count)
+		search->reason = arena_printf(arena, ", which process %d has loaded", pid);
 	return NULL;
 }
 
-struct error *locate_file(struct arena *arena, const char *name, pid_t pid,
-			  struct file_place *place)
+/* Looks through `sh -c`, `env` and assignments, as far as that takes no shell. */
+static void command_read(struct search *search, string_list words)
 {
-	const char *path = name;
+	const char *expanded = "";
 
-	*place = (struct file_place){ 0 };
-	if (pid)
-		TRY(process_search(arena, name, pid, place));
-	if (place->path)
+	if (words.count == 3 && text_equal(words.items[0], "sh") &&
+	    text_equal(words.items[1], "-c")) {
+		words = text_split(search->arena, words.items[2], BLANKS);
+		expanded = "$`'\"\\~;&|";
+	}
+	vector_each(word, &words) {
+		size_t length = text_identifier_length(*word);
+
+		if (strpbrk(*word, expanded))
+			return;
+		if (text_equal(*word, "env") || text_equal(*word, "exec"))
+			continue;
+		if (!length || (*word)[length] != '=') {
+			search->program = file_find_program(search->arena, *word);
+			return;
+		}
+		if (text_after(*word, "LD_LIBRARY_PATH="))
+			search->settings.library_path = *word + length + 1;
+		else if (text_after(*word, "LD_PRELOAD="))
+			search->settings.preload = *word + length + 1;
+	}
+}
+
+/* The loader prefers a copy for this CPU's level, and what level that is only it knows. */
+static void variants_add(struct search *search, const char *path)
+{
+	struct arena *arena = search->arena;
+	const char *folder =
+		arena_printf(arena, "%s/glibc-hwcaps", dirname(arena_strdup(arena, path)));
+	string_list levels = file_names(arena, folder);
+
+	vector_each(level, &levels)
+		paths_add(search,
+			  libraries_in_folders(arena, arena_printf(arena, "%s/%s", folder, *level),
+					       text_last_part(path, '/')));
+}
+
+static void command_search(struct search *search)
+{
+	string_list paths = { 0 };
+
+	if (search->program)
+		paths = loader_libraries(search->arena, search->program, search->settings);
+	vector_each(path, &paths) {
+		if (library_matches(*path, search->name)) {
+			path_add(search, *path);
+			variants_add(search, *path);
+			search->reason =
+				arena_printf(search->arena, ", which %s loads", search->program);
+		}
+	}
+}
+
+static const char *program_find(const struct search *search)
+{
+	if (file_exists(search->name))
+		return search->name;
+	if (search->program && text_equal(text_last_part(search->program, '/'), search->name))
+		return search->program;
+	return file_find_program(search->arena, search->name);
+}
+
+static void name_search(struct search *search)
+{
+	struct arena *arena = search->arena;
+	bool is_library = strstr(search->name, ".so");
+
+	if (is_library)
+		command_search(search);
+	if (!search->found.count)
+		path_add(search, program_find(search));
+	if (!search->found.count && !is_library)
+		command_search(search);
+	if (search->found.count)
+		return;
+	paths_add(search, libraries_in_folders(arena, search->settings.library_path, search->name));
+	paths_add(search, libraries_of_system(arena, search->name));
+	search->reason = "";
+}
+
+/* It goes without saying that a name means the only library that the system has of that name. */
+static const char *choice_describe(const struct search *search)
+{
+	struct arena *arena = search->arena;
+	const struct file_place *taken = search->found.items;
+	string_list system = libraries_of_system(arena, search->name), others = { 0 };
+
+	for (size_t i = 1; i < search->found.count; i++)
+		vector_push(arena, &others, search->found.items[i].name);
+	if (others.count)
+		return arena_printf(arena, "%s is taken to be %s%s; it could also mean %s",
+				    search->name, taken->name, search->reason,
+				    text_join_some(arena, &others, OTHERS_SHOWN));
+	if (system.count && !vector_any(path, &system, !files_are_same(*path, taken->path)))
 		return NULL;
-	if (!strchr(name, '/') && !file_exists(name))
-		path = file_find_program(arena, name) ?: library_search(arena, name);
-	if (!path)
+	return arena_printf(arena, "%s is %s%s", search->name, taken->name, search->reason);
+}
+
+struct error *locate_file(struct arena *arena, struct file_query query, struct located_file *file)
+{
+	struct search search = { arena, query.name, .settings = loader_settings_inherited() };
+
+	command_read(&search, query.command);
+	if (query.pid)
+		TRY(process_search(&search, query.pid));
+	if (!search.found.count && strchr(query.name, '/'))
+		path_add(&search, query.name);
+	if (!search.found.count)
+		name_search(&search);
+	if (!search.found.count)
 		return error_hint(error_new("cannot find %s: it is no file here, no program on "
 					    "PATH and no library that the loader knows",
-					    name),
+					    query.name),
 				  "give its path, or -p with a process that has it loaded");
-	*place = (struct file_place){ path, path, NULL };
+	*file = (struct located_file){ *search.found.items };
+	if (search.reason)
+		file->note = choice_describe(&search);
 	return NULL;
 }

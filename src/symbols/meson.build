@@ -7,6 +7,7 @@ library_sources += files(
   'elf_lookup.c',
   'elf_symbols.c',
   'kallsyms.c',
+  'loader.c',
   'locate.c',
   'process.c',
   'usdt.c',

@@ -13,6 +13,7 @@
 #include "ftctl/output/flame.h"
 #include "ftctl/output/timeline.h"
 #include "ftctl/stacks/stacks.h"
+#include "ftctl/symbols/locate.h"
 #include "ftctl/tracefile/recording.h"
 
 int LLVMFuzzerInitialize(int *count, char ***words);
@@ -20,8 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 void sanitizer_alarm(void) __asm__("__asan_on_error");
 /* The linker puts this in the place of locate_file(), so that no input opens a file of its choice.
  */
-struct error *app_locate(struct arena *arena, const char *name, pid_t pid,
-			 struct file_place *place) __asm__("__wrap_locate_file");
+struct error *app_locate(struct arena *arena, struct file_query query,
+			 struct located_file *file) __asm__("__wrap_locate_file");
 /* And this in the place of format_sandbox_new(), since a fork for each input is slow under the
  * sanitizers.
  */
@@ -46,9 +47,9 @@ void sanitizer_alarm(void)
 		_exit(EXIT_FAILURE);
 }
 
-struct error *app_locate(struct arena *arena, const char *name, pid_t pid, struct file_place *place)
+struct error *app_locate(struct arena *arena, struct file_query query, struct located_file *file)
 {
-	*place = (struct file_place){ "app", "app" };
+	*file = (struct located_file){ { "app", "app" } };
 	return NULL;
 }
 

@@ -51,6 +51,8 @@ struct probed_file {
 	const char *path;
 	int fd;
 	bool by_descriptor;
+	const char *name; /* that it was found by, with its links unresolved */
+	const char *root; /* of the process that has it under that name; NULL for our own */
 };
 
 /* A hist of the plan, and where its table can be read. */

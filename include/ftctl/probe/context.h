@@ -34,6 +34,7 @@ struct probe_context {
 
 	const char *types_path; /* in place of the running kernel's BTF; or NULL */
 	int_list pids;		/* whose files a name means */
+	string_list command;	/* whose libraries a name means; or none */
 	bool runs_command;
 	bool force;
 	bool arms_nothing;  /* so the types of another build mislead no probe */
@@ -78,7 +79,7 @@ struct error *context_kernel_code(struct probe_context *context, const char *nam
 				  kernel_symbol_list *symbols);
 
 /* Finds the file that a name means. One that means different files to the processes is refused. */
-struct error *context_locate(const struct probe_context *context, const char *name,
+struct error *context_locate(struct probe_context *context, const char *name,
 			     struct file_place *place);
 /* The programs and libraries of the processes. A file that several have mapped is there once. */
 struct error *context_process_files(const struct probe_context *context, file_place_list *places);
