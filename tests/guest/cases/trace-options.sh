@@ -61,14 +61,17 @@ start ftctl trace -f json -p "$first" -p "$second" "$seek"
 two_finish
 same "$(events .fields.offset)" '1 2 1 2'
 two_start
-start ftctl trace -f json -p "$first,$second" 'u:libc:lseek offset=arg2:s64'
+start ftctl trace -f json -p "$first,$second" 'u:workload:lseek offset=arg2:s64'
 two_finish
 same "$(events .fields.offset)" '1 2 1 2'
 cp "$work" workload
 two_start ./workload
 refuses "workload is one file in process $first, and another in $second" \
 	ftctl trace -p "$first,$second" u:workload:main
-start ftctl run -q -p "$first,$second" -e 'uprobe:libc:lseek { @[pid] = count(); }'
+echo | tee go1 >go2
+wait "$first" "$second"
+two_start
+start ftctl run -q -p "$first,$second" -e "uprobe:$work:lseek { @[pid] = count(); }"
 two_finish
 has out "^@\[$first\]: 1$"
 has out "^@\[$second\]: 1$"
