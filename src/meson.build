@@ -2,6 +2,7 @@ library_sources = []
 subdir('base')
 subdir('symbols')
 subdir('types')
+subdir('unwind')
 subdir('event')
 subdir('kernel')
 subdir('plan')

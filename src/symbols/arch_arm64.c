@@ -1,5 +1,6 @@
 #include <elf.h>
 
+#include "ftctl/base/cursor.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/arch.h"
@@ -85,6 +86,35 @@ static const char *const trap_frames[] = {
 	"call_el1_break_hook", "do_el1_brk64", "el1_brk64", NULL
 };
 
+/* bl; or blr, which may authenticate its target. */
+static bool ends_in_call(const unsigned char *code)
+{
+	uint32_t instruction = bytes_number(code + CALL_SIZE_MAX - 4, 4);
+
+	return (instruction & 0xfc000000) == 0x94000000 || (instruction & 0xfefff000) == 0xd63f0000;
+}
+
+static const unsigned char saved_registers[] = { 0,  1,	 2,  3,	 4,  5,	 6,  7,	 8,  9,	 10,
+						 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+						 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 };
+
+static const struct arch_unwinding unwinding = {
+	.saved_words = 34,
+	.saved_pc = 32,
+	.saved_mode = 33, /* pstate */
+	.saved_registers = saved_registers,
+	.mode_mask = 0x1f,
+	.user_mode = 0,
+	.thread_pointer = "thread.uw.tp_value",
+	.stack_pointer = 31,
+	.frame_pointer = 29,
+	.link_register = 30,
+	.address_mask = (UINT64_C(1) << 48) - 1,
+	.signal_return_code = 0xd4000001d2801168, /* mov x8, #139; svc #0 */
+	.signal_registers_offset = 312,
+	.ends_in_call = ends_in_call,
+};
+
 const struct arch arch_arm64 = {
 	.name = "arm64",
 	.elf_machine = EM_AARCH64,
@@ -102,6 +132,7 @@ const struct arch arch_arm64 = {
 	.syscall_number_offset = 280,
 	.preserved_registers = { preserved_registers, ARRAY_COUNT(preserved_registers) },
 	.trap_frames = trap_frames,
+	.unwinding = &unwinding,
 	.register_spell = register_spell,
 	.is_nop = is_nop,
 	.operand_parse = operand_parse,

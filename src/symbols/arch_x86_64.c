@@ -126,6 +126,35 @@ static const char *const dwarf_registers[] = { "%ax",  "%dx",  "%cx",  "%bx", "%
 					       "%r12", "%r13", "%r14", "%r15" };
 static const char *const trap_frames[] = { "do_int3", "exc_int3", "asm_exc_int3", NULL };
 
+/* e8 and a distance; or ff, a byte with 2 in its middle bits, and 0, 1, 2, 4 or 5 bytes more. */
+static bool ends_in_call(const unsigned char *code)
+{
+	static const int lengths[] = { 2, 3, 4, 6, 7 };
+	const unsigned char *end = code + CALL_SIZE_MAX;
+
+	for (size_t i = 0; i < ARRAY_COUNT(lengths); i++)
+		if (end[-lengths[i]] == 0xff && (end[1 - lengths[i]] & 0x38) == 0x10)
+			return true;
+	return end[-5] == 0xe8;
+}
+
+static const unsigned char saved_registers[] = { 10, 12, 11, 5, 13, 14, 4, 19,
+						 9,  8,	 7,  6, 3,  2,	1, 0 };
+
+static const struct arch_unwinding unwinding = {
+	.saved_words = 21,
+	.saved_pc = 16,
+	.saved_mode = 17, /* cs */
+	.saved_registers = saved_registers,
+	.mode_mask = 0xffff,
+	.user_mode = 0x33,
+	.thread_pointer = "thread.fsbase",
+	.stack_pointer = 7,
+	.frame_pointer = 6,
+	.address_mask = UINT64_MAX,
+	.ends_in_call = ends_in_call,
+};
+
 const struct arch arch_x86_64 = {
 	.name = "x86-64",
 	.elf_machine = EM_X86_64,
@@ -145,6 +174,7 @@ const struct arch arch_x86_64 = {
 	.syscall_number_offset = 120,
 	.preserved_registers = { preserved_registers, ARRAY_COUNT(preserved_registers) },
 	.trap_frames = trap_frames,
+	.unwinding = &unwinding,
 	.register_spell = register_spell,
 	.is_nop = is_nop,
 	.operand_parse = operand_parse,

@@ -22,6 +22,11 @@ code_point_list dwarf_inlined_points(struct dwarf_file *dwarf, const char *name)
 	abort();
 }
 
+string_list dwarf_inlined_at(struct dwarf_file *dwarf, uint64_t address)
+{
+	abort();
+}
+
 bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_point *point)
 {
 	abort();

@@ -11,6 +11,7 @@ library_sources += files(
 if libdw.found()
   library_sources += files(
     'dwarf_file.c',
+    'dwarf_frames.c',
     'dwarf_inline.c',
     'dwarf_line.c',
     'dwarf_location.c',

@@ -7,6 +7,7 @@
 #include "ftctl/base/arena.h"
 
 #define SYSCALL_ARGUMENT_LIMIT 6
+#define CALL_SIZE_MAX 8
 
 enum operand_kind {
 	OPERAND_UNAVAILABLE,
@@ -29,6 +30,24 @@ struct operand {
 struct register_list {
 	const char *const *names;
 	size_t count;
+};
+
+/* What it takes to walk a program's stack. Registers go by their DWARF numbers. */
+struct arch_unwinding {
+	/* The kernel saves a task's registers in struct pt_regs. These count its words. */
+	unsigned int saved_words, saved_pc, saved_mode;
+	const unsigned char *saved_registers; /* for each of dwarf_registers */
+	uint64_t mode_mask, user_mode;	      /* of saved_mode, in a 64-bit program */
+	const char *thread_pointer;	      /* the path to it from struct task_struct */
+
+	unsigned int stack_pointer, frame_pointer;
+	unsigned int link_register; /* 0 if a call pushes the return address */
+	uint64_t address_mask;	    /* the other bits of a return address are its signature */
+	/* If the return from a signal has no tables: its code, and where it finds a pt_regs. */
+	uint64_t signal_return_code;
+	unsigned int signal_registers_offset;
+	/* Whether the last instruction of these CALL_SIZE_MAX bytes can be a call. */
+	bool (*ends_in_call)(const unsigned char *code);
 };
 
 struct arch {
@@ -61,6 +80,7 @@ struct arch {
 
 	/* The kernel's functions between a kprobe's breakpoint and its handler, up to a NULL. */
 	const char *const *trap_frames;
+	const struct arch_unwinding *unwinding;
 
 	/* The kernel's name for a register that other tools call `name`, both with their '%'. */
 	const char *(*register_spell)(const char *name);

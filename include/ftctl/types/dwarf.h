@@ -34,6 +34,8 @@ struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsi
 				code_point_list *points);
 /* Where each inlined copy of a function starts, with its parameters. There may be none. */
 code_point_list dwarf_inlined_points(struct dwarf_file *dwarf, const char *name);
+/* The symbols of the inlined functions that an address is in, the innermost first. */
+string_list dwarf_inlined_at(struct dwarf_file *dwarf, uint64_t address);
 /* Whether the line table has an instruction that starts at the address. */
 bool dwarf_instruction_starts_at(struct dwarf_file *dwarf, uint64_t address);
 /* A variable at file scope, as seen from a probe at `address`. */
