@@ -15,7 +15,7 @@ add_project_arguments(
 
 static = get_option('static')
 libdw = dependency('libdw', static: static, required: get_option('dwarf'))
-demangler = compiler.find_library('supc++', static: true, required: get_option('demangler'))
+demangler = compiler.find_library('iberty', static: true, required: get_option('demangler'))
 if demangler.found()
   add_project_arguments('-DHAVE_DEMANGLER', language: 'c')
 endif

@@ -67,5 +67,6 @@ struct error *pair_specs_derive(struct arena *arena, const char *text, struct pa
 				  "(syscall:NAME), or two events with --from and --to");
 	specs->start = names_end ? other : named;
 	specs->end = names_end ? named : other;
+	specs->start.needs_return = specs->is_function;
 	return NULL;
 }

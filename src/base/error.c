@@ -11,7 +11,7 @@
                                                                                                    \
 		va_start(args_, format);                                                           \
 		if (vasprintf(&text_, format, args_) < 0)                                          \
-			memory_exhausted();                                                        \
+			abort();                                                                   \
 		va_end(args_);                                                                     \
 		text_;                                                                             \
 	})

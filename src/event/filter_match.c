@@ -43,7 +43,9 @@ static enum truth text_compare(const struct filter *node, const struct value *va
 	const char *glob = text_skip(node->literal, "!");
 	bool negated = glob != node->literal;
 
-	buffer_add(&text, value->text, value->length);
+	/* A string of Go or Rust can hold a NUL. Here it is a byte that only a wildcard matches. */
+	for (size_t i = 0; i < value->length; i++)
+		buffer_add_char(&text, (char)(value->text[i] ?: '\xff'));
 	if (node->comparison != COMPARE_GLOB)
 		return truth_of((text_equal(buffer_text(&text), node->literal) && !value->cut) ==
 				(node->comparison == COMPARE_EQUAL));

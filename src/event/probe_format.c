@@ -81,6 +81,8 @@ void probe_format_apply(struct arena *arena, struct event_type *type, const char
 				last_string->next_string = field;
 			last_string = field;
 		}
+		if (last_whole && text_after(field->name, ANNOTATION_LENGTH))
+			last_whole->length = field;
 		if (last_whole && text_after(field->name, ANNOTATION_MORE))
 			last_whole->size += field->size;
 		else

@@ -81,6 +81,21 @@ static struct value text_value(struct cursor bytes, uint32_t array_length, bool 
 	return value;
 }
 
+/* The pointer of an empty string leads nowhere, so its length is looked at first. */
+static struct value counted_text_value(const struct event_field *field, const struct event *event,
+				       struct cursor bytes)
+{
+	uint64_t length = field_number(field->length, event);
+	bool was_read = field->guards_zero_only && bytes.left && *bytes.at;
+
+	if (is_guarded(field->length) && guard_tripped(field->length, event))
+		return (struct value){ .kind = VALUE_FAULT };
+	if (length && !was_read && is_guarded(field) && guard_tripped(field, event))
+		return (struct value){ .kind = VALUE_FAULT };
+	return (struct value){ VALUE_TEXT, .text = bytes.at, .length = MIN(length, bytes.left),
+			       .cut = length > bytes.left };
+}
+
 static struct value string_value(const struct event_field *field, const struct event *event,
 				 size_t index, uint32_t array_length)
 {
@@ -171,6 +186,8 @@ struct value field_value(const struct event_field *field, const struct event *ev
 		return string_value(field, event, 0, mark_amount(mark));
 	if (bytes.failed)
 		return (struct value){ .kind = VALUE_FAULT };
+	if (mark_kind(mark) == MARK_TEXT && field->length)
+		return counted_text_value(field, event, bytes);
 	/* Text that starts in the last bytes of a mapping trips its guard, but was read. */
 	if (mark_kind(mark) == MARK_TEXT && field->guards_zero_only && bytes.left && *bytes.at)
 		return text_value(bytes, mark_amount(mark), true);

@@ -18,12 +18,7 @@ struct life {
 	enum site_kind last_kind;
 	int last_cpu;
 
-	/* These belong to the view. */
-	struct buffer memory;
-	struct {
-		int tid, cpu;
-		char comm[COMM_LENGTH_MAX + 1];
-	} last_task;
+	struct buffer memory; /* belongs to the view */
 };
 
 struct object_step {

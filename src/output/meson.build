@@ -15,5 +15,4 @@ library_sources += files(
   'text.c',
   'timeline.c',
   'tracepoint.c',
-  'tracks.c',
 )

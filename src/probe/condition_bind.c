@@ -124,17 +124,36 @@ static struct reading reading_choose(const struct probe *probe, const struct pro
 	return chosen;
 }
 
+static struct error *length_test_add(struct probe *probe, const struct condition *condition,
+				     size_t length, string_list *tests)
+{
+	struct arena *arena = probe->context->arena;
+	size_t sites = probe->target->sites.count;
+	struct place *places = arena_alloc(arena, sites * sizeof(*places));
+	struct probe_field *field;
+
+	for (size_t i = 0; i < sites; i++)
+		places[i] = (struct place){ condition->field->readings[i].length->fetch };
+	TRY(probe_places_add(probe, NULL, places, NULL, &field));
+	field->needs_no_guard = true;
+	strings_printf(arena, tests, "%s %s %zu", field->name,
+		       condition->node->comparison == COMPARE_GLOB ? ">=" : "==", length);
+	return NULL;
+}
+
 /*
  * A uprobe reads text as words, so the kernel can only compare words. That does for ==, != and
  * a glob whose only wildcard is a '*' at its end. So 'name == "ab"' is "_fthN == 0x6261", where
- * that field has the three bytes of the text and its NUL.
+ * that field has the three bytes of the text and its NUL. In Go and Rust, the length is tested in
+ * place of the NUL.
  */
 static struct error *words_bind(struct probe *probe, struct condition *condition)
 {
 	struct arena *arena = probe->context->arena;
 	const struct filter *node = condition->node;
-	size_t length = strlen(node->literal) + 1, sites = probe->target->sites.count;
 	const struct reading *readings = condition->field->readings;
+	size_t length = strlen(node->literal) + !readings->length,
+	       sites = probe->target->sites.count;
 	struct place *places = arena_alloc(arena, sites * sizeof(*places));
 	string_list tests = { 0 };
 
@@ -144,8 +163,11 @@ static struct error *words_bind(struct probe *probe, struct condition *condition
 			return NULL;
 	}
 	for (size_t i = 0; i < sites; i++)
-		if (readings[i].unavailable || length > (readings[i].count ?: 8 * WORDS_MAX))
+		if (readings[i].unavailable || length > (readings[i].count ?: 8 * WORDS_MAX) ||
+		    !readings[i].length != !readings->length)
 			return NULL;
+	if (readings->length)
+		TRY(length_test_add(probe, condition, length, &tests));
 	for (size_t at = 0; at < length; at += 8) {
 		size_t size = MIN(8, length - at);
 		struct probe_field *word;
@@ -258,6 +280,11 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 	is_task_name = text_before(arena, node->operand, "comm") &&
 		       (reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL);
 	TRY(text_bind(arena, node, is_task_name));
+	if (reading.length && strcspn(node->literal, "*") > probe->context->string_size)
+		return error_hint(
+			error_new("only %zu bytes of %s are read, and this text is longer",
+				  probe->context->string_size, node->operand),
+			"raise --string-size");
 	if (reading.form == FORM_TEXT && probe->target->kind->is_user)
 		return words_bind(probe, condition);
 	return NULL;

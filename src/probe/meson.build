@@ -33,5 +33,8 @@ library_sources += files(
   'target_tracer.c',
   'target_usdt.c',
   'target_user.c',
+  'target_user_copies.c',
+  'target_user_name.c',
+  'target_user_return.c',
   'words.c',
 )

@@ -12,6 +12,7 @@
 
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/types/counted_text.h"
 
 #define LIST_BYTES_MAX 2048
 
@@ -117,6 +118,28 @@ static struct error *number_make(struct arena *arena, const struct place *place,
 	return NULL;
 }
 
+/* A string of Go or Rust, or if `follows` a pointer to one. */
+static bool is_counted_text(const struct type *type, bool follows)
+{
+	return type_is_counted_text(type) || (follows && type && type->kind == TYPE_POINTER &&
+					      type_is_counted_text(type->target));
+}
+
+static struct error *counted_text_make(struct arena *arena, struct place place,
+				       struct reading *reading)
+{
+	struct reading *length = arena_make(arena, struct reading);
+	struct place pointer, count;
+
+	if (place.type->kind == TYPE_POINTER)
+		TRY(place_element(arena, &place, 0));
+	TRY(counted_text_split(arena, place, &pointer, &count));
+	reading->unavailable = pointer.unavailable ?: count.unavailable;
+	reading->length = length;
+	*length = (struct reading){ FORM_NUMBER, count.fetch, MARK_UNSIGNED, 64 };
+	return text_make(arena, pointer, false, reading);
+}
+
 /* By the place's C type. */
 static struct error *natural_make(struct arena *arena, struct place place, bool follows_strings,
 				  struct reading *reading)
@@ -126,6 +149,8 @@ static struct error *natural_make(struct arena *arena, struct place place, bool 
 	struct error *error;
 	string_list members;
 
+	if (is_counted_text(type, follows_strings))
+		return counted_text_make(arena, place, reading);
 	if (element && element->is_character &&
 	    (type->kind == TYPE_ARRAY ? in_memory : follows_strings))
 		return text_make(arena, place, false, reading);
@@ -206,6 +231,11 @@ static struct error *typed_make(struct arena *arena, struct place place, const c
 
 	if (*open && (!length || !number_parse(length, &count)))
 		return error_new("'%s' is not a type: an array is written as in u32[4]", type);
+	if (is_string && !*open && is_counted_text(place.type, true))
+		return counted_text_make(arena, place, reading);
+	if ((is_string || text_equal(name, "char")) && is_counted_text(place.type, true))
+		return error_hint(error_new("this string has its own length, and is no %s", type),
+				  "leave out the type; --string-size says how much of it is read");
 	if (is_string && !*open)
 		return text_make(arena, place, *name == 'u', reading);
 	if (text_equal(name, "char")) {

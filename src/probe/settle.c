@@ -52,7 +52,7 @@ static const struct reading *shape_choose(const struct probe_field *field, size_
 
 static bool forms_agree(const struct reading *a, const struct reading *b)
 {
-	if (a->form != b->form)
+	if (a->form != b->form || !a->length != !b->length)
 		return false;
 	if (a->form == FORM_KERNEL)
 		return text_equal(a->kernel_type, b->kernel_type);
@@ -114,6 +114,12 @@ static struct error *field_settle(struct probe *probe, struct probe_field *field
 		return error_new("cannot read %s at %s: %s", field->label, target->title,
 				 field->readings->unavailable);
 	field->shape = chosen ? *chosen : (struct reading){ .kind = MARK_UNSIGNED, .bits = 8 };
+	if (field->shape.length && !target->kind->is_user)
+		return error_hint(
+			error_new(
+				"cannot read %s at %s: only a uprobe reads a string by its length",
+				field->label, target->title),
+			"name its members, which are a pointer and a length");
 	if (field->shape.form == FORM_KERNEL && target->kind->is_user &&
 	    fetch_is_memory(&field->shape.fetch) && field->shape.count)
 		return error_hint(
@@ -164,10 +170,50 @@ static void windows_size(struct probe *probe)
 	}
 }
 
+/* A site that lacks the text has no use for its length. */
+static struct probe_field *length_field_make(const struct probe *probe,
+					     const struct probe_field *text)
+{
+	struct arena *arena = probe->context->arena;
+	size_t sites = probe->target->sites.count;
+	struct probe_field *field = arena_init(
+		arena, struct probe_field,
+		arena_printf(arena, ANNOTATION_LENGTH "%zu", probe->fields.count), text->label,
+		.is_hidden = true, .readings = arena_alloc(arena, sites * sizeof(struct reading)));
+
+	for (size_t i = 0; i < sites; i++) {
+		if (text->readings[i].unavailable)
+			field->readings[i] =
+				(struct reading){ FORM_NUMBER, fetch_constant(arena, 0),
+						  MARK_UNSIGNED, 64 };
+		else
+			field->readings[i] = *text->readings[i].length;
+	}
+	return field;
+}
+
+/* Where the kernel alone tests a text, the filter's copy of it is not fetched. */
+static struct error *lengths_add(struct probe *probe)
+{
+	struct arena *arena = probe->context->arena;
+	typeof(probe->fields) fields = probe->fields;
+
+	probe->fields = (typeof(fields)){ 0 };
+	vector_each(field, &fields) {
+		if (!text_after((*field)->name, ANNOTATION_LENGTH))
+			vector_push(arena, &probe->fields, *field);
+		if ((*field)->shape.length && !((*field)->is_hidden && probe->kernel_decides))
+			TRY(field_settle(probe, *vector_push(arena, &probe->fields,
+							     length_field_make(probe, *field))));
+	}
+	return NULL;
+}
+
 struct error *fields_settle(struct probe *probe)
 {
 	vector_each(field, &probe->fields)
 		TRY(field_settle(probe, *field));
+	TRY(lengths_add(probe));
 	if (probe->target->kind->is_user)
 		windows_size(probe);
 	return NULL;

@@ -78,14 +78,25 @@ static struct error *file_parse(struct parser *parser, const char *example)
 	return NULL;
 }
 
-/* A C++ name goes on over the blanks in "f<a, b>(int, char) const". */
+/* The '>' that closes the '<' at the start, or NULL. That of "->" closes nothing. */
+static const char *angle_close(const char *at)
+{
+	for (int depth = 0; *at; at++) {
+		depth += (*at == '<') - (*at == '>' && at[-1] != '-');
+		if (!depth)
+			return at;
+	}
+	return NULL;
+}
+
+/* A name goes on over the blanks in "f<a, b>(int, char) const" and "<Stack<T> as Pile>::put". */
 static const char *name_end(const char *start)
 {
 	const char *end = word_find(start, BLANKS "<");
 
 	while (*end == '<') {
 		bool is_operator = end - start >= 8 && text_after(end - 8, "operator");
-		const char *close = is_operator ? NULL : strchr(end, '>');
+		const char *close = is_operator ? NULL : angle_close(end) ?: strchr(end, '>');
 
 		end = word_find(close ?: end + 1, BLANKS "<");
 	}

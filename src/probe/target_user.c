@@ -7,9 +7,9 @@
  *   p:GROUP/main /path/to/app:0x11c2 argc=%di:s32
  */
 
+#include "target_user.h"
+
 #include "ftctl/base/text.h"
-#include "ftctl/probe/lookup.h"
-#include "ftctl/symbols/elf_lookup.h"
 #include "ftctl/symbols/usdt.h"
 #include "source.h"
 #include "words.h"
@@ -85,31 +85,6 @@ static struct error *danger_report(struct lookup *lookup, const char *danger)
 	return NULL;
 }
 
-static bool throws_exceptions(struct elf_file *elf)
-{
-	string_list needed = elf_dynamic_strings(elf, DT_NEEDED);
-
-	vector_each(library, &needed)
-		if (text_after(*library, "libstdc++") || text_after(*library, "libc++"))
-			return true;
-	return vector_any(symbol, elf_symbols(elf), text_equal(symbol->name, "__cxa_throw"));
-}
-
-static struct error *return_check(struct lookup *lookup, struct elf_file *elf)
-{
-	static const char go[] = "is a Go program, which a return probe kills when a stack grows";
-
-	if (elf_is_go(elf))
-		return danger_report(lookup,
-				     arena_printf(lookup->arena, "%s %s", elf->place.name, go));
-	if (throws_exceptions(elf))
-		context_note(lookup->context,
-			     "%s uses C++: an exception that passes through a function with a "
-			     "return probe aborts the program",
-			     elf->place.name);
-	return NULL;
-}
-
 static struct error *address_check(struct lookup *lookup, struct user_file *file, uint64_t address)
 {
 	const struct probe_spec *spec = lookup->spec;
@@ -132,8 +107,8 @@ static struct error *address_check(struct lookup *lookup, struct user_file *file
 			where, spec->is_return ? "a function" : "an instruction"));
 }
 
-static struct error *site_add(struct lookup *lookup, struct user_file *file, uint64_t address,
-			      struct target *target)
+struct error *user_site_add(struct lookup *lookup, struct user_file *file, uint64_t address,
+			    struct target *target)
 {
 	const struct probe_spec *spec = lookup->spec;
 	const struct type *returns;
@@ -141,6 +116,8 @@ static struct error *site_add(struct lookup *lookup, struct user_file *file, uin
 
 	TRY(site_place(file, address, target->title, &site));
 	TRY(address_check(lookup, file, address));
+	if (spec->is_return)
+		TRY(return_function_check(lookup, file->elf, address));
 	if (spec->semaphore)
 		site.text = arena_printf(lookup->arena, "%s(0x%" PRIx64 ")", site.text,
 					 spec->semaphore);
@@ -152,11 +129,9 @@ static struct error *site_add(struct lookup *lookup, struct user_file *file, uin
 	return NULL;
 }
 
-static struct error *points_add(struct lookup *lookup, struct user_file *file,
-				const code_point_list *points)
+struct error *user_points_add(struct lookup *lookup, struct user_file *file,
+			      const code_point_list *points, struct target *target)
 {
-	struct target *target = lookup_target_add(lookup, lookup->spec->name);
-
 	vector_each(point, points) {
 		struct site *site = vector_push(lookup->arena, &target->sites, (struct site){ 0 });
 
@@ -175,97 +150,8 @@ static struct error *line_resolve(struct lookup *lookup, struct user_file *file)
 					    file->dwarf_problem),
 				  "build it with -g, or install its debug package");
 	TRY(line_points_find(lookup, file->elf, file->dwarf, &points));
-	return points_add(lookup, file, &points);
-}
-
-/* `absence` says that the file has no such symbol. It stands if nothing is inlined either. */
-static struct error *inlined_resolve(struct lookup *lookup, struct user_file *file,
-				     struct error *absence)
-{
-	const char *name = lookup->spec->name;
-	code_point_list points = { 0 };
-	struct error *error = NULL;
-
-	/* Headers inline some calls of a library's function, and leave the rest to the library. */
-	if (spec_may_be_inlined(lookup->spec) &&
-	    !vector_any(symbol, elf_symbols(file->elf), text_equal(symbol->name, name)) &&
-	    user_file_dwarf(file))
-		error = inlined_points_find(lookup, file->dwarf, &points);
-	if (!points.count)
-		return absence;
-	error_free(absence);
-	TRY(error);
-	context_note(lookup->context, "%s is inlined in %zu place%s", name, points.count,
-		     text_plural(points.count));
-	return points_add(lookup, file, &points);
-}
-
-static const char *function_name_at(struct elf_file *elf, uint64_t address)
-{
-	const struct elf_symbol *function = elf_function_at(elf, address);
-
-	if (function && !function->old_version)
-		return function->name;
-	return arena_printf(elf->arena, "%#" PRIx64, address);
-}
-
-static struct error *symbol_site_add(struct lookup *lookup, struct user_file *file,
-				     const struct elf_symbol *symbol, struct target *target)
-{
-	uint64_t address = symbol->address;
-
-	if (symbol->kind == SYMBOL_IFUNC) {
-		TRY(elf_ifunc_follow(file->elf, symbol, &address));
-		context_note(lookup->context,
-			     "%s is an IFUNC: probing %s, which this CPU uses and other functions "
-			     "may share",
-			     symbol->name, function_name_at(file->elf, address));
-	} else if (symbol->size && lookup->spec->offset >= symbol->size) {
-		return error_new("%s has only %" PRIu64 " bytes", symbol->name, symbol->size);
-	}
-	return site_add(lookup, file, address + lookup->spec->offset, target);
-}
-
-static struct error *name_resolve(struct lookup *lookup, struct user_file *file)
-{
-	const struct probe_spec *spec = lookup->spec;
-	const char *version = strchr(spec->name, '@');
-	struct function_matches matches;
-	struct target *target = NULL;
-	struct error *absence;
-
-	if (version && version[1] != '@')
-		return error_hint(
-			error_new("%s is an old version of a symbol, which has no name here",
-				  spec->name),
-			"give its address, as `nm -D` shows it");
-	absence = elf_functions_find(
-		file->elf, arena_strndup(lookup->arena, spec->name, strcspn(spec->name, "@")),
-		&matches);
-	if (absence)
-		return inlined_resolve(lookup, file, absence);
-	TRY(context_limit_check(lookup->context, matches.symbols.count, "narrow the glob"));
-	if (matches.skipped_ifuncs.count)
-		context_note(lookup->context, "skipped IFUNCs, which must be named one by one: %s",
-			     text_join_some(lookup->arena, &matches.skipped_ifuncs, 5));
-	if (matches.kind == MATCH_CLONES)
-		context_note(lookup->context,
-			     "%s exists only as the compiler's copy %s, whose numbered arguments "
-			     "may have moved",
-			     spec->name, matches.symbols.items[0].name);
-	else if (matches.kind != MATCH_GLOB && matches.symbols.count > 1)
-		context_note(lookup->context, "%zu functions are named %s; all are probed",
-			     matches.symbols.count, spec->name);
-	vector_each(symbol, &matches.symbols) {
-		bool by_glob = matches.kind == MATCH_GLOB;
-		const char *name = by_glob ? symbol->name : spec->name;
-
-		if (!target || by_glob)
-			target = lookup_target_add(lookup, symbol_title(lookup->arena, name));
-		target->from_glob = by_glob;
-		TRY(symbol_site_add(lookup, file, symbol, target));
-	}
-	return NULL;
+	return user_points_add(lookup, file, &points,
+			       lookup_target_add(lookup, lookup->spec->name));
 }
 
 static struct error *uprobes_resolve(struct lookup *lookup)
@@ -276,16 +162,16 @@ static struct error *uprobes_resolve(struct lookup *lookup)
 
 	TRY(context_file_named(lookup->context, spec->file, &file));
 	if (spec->is_return)
-		TRY(return_check(lookup, file->elf));
+		TRY(return_file_check(lookup, file->elf));
 	if (probe_spec_is_line(spec))
 		return line_resolve(lookup, file);
 	if (!number_parse(spec->name, &address))
-		return name_resolve(lookup, file);
+		return user_name_resolve(lookup, file);
 	if (!spec->head)
 		address += spec->offset;
 	else if (!elf_code_address(file->elf, spec->file_offset, &address))
 		return error_new("%s has no code at the file offset %s", spec->file, spec->name);
-	return site_add(lookup, file, address, lookup_target_add(lookup, spec->name));
+	return user_site_add(lookup, file, address, lookup_target_add(lookup, spec->name));
 }
 
 static struct error *uprobes_list(struct lookup *lookup)
@@ -301,8 +187,8 @@ static struct error *uprobes_list(struct lookup *lookup)
 		    symbol_is_fragment(symbol->name))
 			continue;
 		name = symbol_demangle(lookup->arena, symbol->name) ?: symbol->name;
-		if (text_matches(spec->name, name) || text_matches(spec->name, symbol->name) ||
-		    text_equal(spec->name, name))
+		if (symbol_matches_glob(symbol->name, spec->name) || text_equal(spec->name, name) ||
+		    symbol_has_title(symbol->name, spec->name))
 			lookup_listed_add(lookup, word_quote(lookup->arena, name, BLANKS),
 					  spec->file, name);
 	}

@@ -76,6 +76,38 @@ static bool is_nop(const unsigned char *code, size_t size)
 	return size >= 4 && memcmp(code, "\x1f\x20\x03\xd5", 4) == 0;
 }
 
+static struct instruction instruction_decode(const unsigned char *code, size_t size)
+{
+	static const struct {
+		uint32_t mask, value;
+		enum instruction_kind kind;
+		unsigned int shift, bits; /* of the distance, which counts instructions */
+	} forms[] = {
+		{ 0xfc000000, 0x14000000, INSTRUCTION_JUMP, 0, 26 },   /* b */
+		{ 0xfc000000, 0x94000000, INSTRUCTION_CALL, 0, 26 },   /* bl */
+		{ 0xff000000, 0x54000000, INSTRUCTION_BRANCH, 5, 19 }, /* b.ne */
+		{ 0x7e000000, 0x34000000, INSTRUCTION_BRANCH, 5, 19 }, /* cbz, cbnz */
+		{ 0x7e000000, 0x36000000, INSTRUCTION_BRANCH, 5, 14 }, /* tbz, tbnz */
+	};
+	struct instruction instruction = { 4 };
+	uint32_t word;
+
+	if (size < 4)
+		return (struct instruction){ 0 };
+	word = bytes_number(code, 4);
+	instruction.refuses_probe = (word & 0x3f800000) == 0x08000000; /* ldxr, stxr */
+	if ((word & 0xfe200000) == 0xd6000000)			       /* ret, br */
+		instruction.kind = INSTRUCTION_END;
+	for (size_t i = 0; i < ARRAY_COUNT(forms); i++) {
+		if ((word & forms[i].mask) != forms[i].value)
+			continue;
+		instruction.kind = forms[i].kind;
+		instruction.distance =
+			4 * (int64_t)number_extend(word >> forms[i].shift, forms[i].bits, true);
+	}
+	return instruction;
+}
+
 static const char *const preserved_registers[] = { "%x19", "%x20", "%x21" };
 static const char *const trap_frames[] = {
 	"call_break_hook", "brk_handler", "do_debug_exception", "el1_dbg", "el1h_64_sync_handler",
@@ -135,5 +167,6 @@ const struct arch arch_arm64 = {
 	.unwinding = &unwinding,
 	.register_spell = register_spell,
 	.is_nop = is_nop,
+	.instruction_decode = instruction_decode,
 	.operand_parse = operand_parse,
 };

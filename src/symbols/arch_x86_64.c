@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <elf.h>
 
+#include "arch_x86_64_decode.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/arch.h"
@@ -177,5 +178,6 @@ const struct arch arch_x86_64 = {
 	.unwinding = &unwinding,
 	.register_spell = register_spell,
 	.is_nop = is_nop,
+	.instruction_decode = x86_64_decode,
 	.operand_parse = operand_parse,
 };

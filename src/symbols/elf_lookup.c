@@ -8,87 +8,25 @@
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/loader.h"
 
-static bool equal_without_blanks(const char *a, const char *b)
-{
-	for (;; a++, b++) {
-		a = text_skip_blanks(a);
-		b = text_skip_blanks(b);
-		if (*a != *b || !*a)
-			return *a == *b;
-	}
-}
-
-/* How a character changes the depth of brackets, for a scan from right to left. */
-static int depth_step(char c, const char *opening, const char *closing)
-{
-	if (strchr(closing, c))
-		return 1;
-	return strchr(opening, c) ? -1 : 0;
-}
-
-/* Cuts "int ns::f<int>(char) const" down to "ns::f<int>". */
-static const char *signature_name(struct arena *arena, const char *signature)
-{
-	const char *end = strrchr(signature, ')'), *start;
-	int depth = 0;
-
-	for (; end && end > signature; end--) {
-		depth += depth_step(*end, "(", ")");
-		if (!depth)
-			break;
-	}
-	if (!end || end == signature)
-		return signature;
-	if (end[-1] != '>' || strstr(signature, "operator"))
-		return arena_strndup(arena, signature, end - signature);
-	/* Only a template has its return type in front. */
-	for (start = end; start > signature && (depth || start[-1] != ' '); start--)
-		depth += depth_step(start[-1], "<(", ">)");
-	return arena_strndup(arena, start, end - start);
-}
-
-const char *symbol_title(struct arena *arena, const char *name)
-{
-	const char *signature = symbol_demangle(arena, name);
-
-	return signature ? signature_name(arena, signature) : name;
-}
-
-/* "ns::f" also means "ns::f<int>" and "ns::f[abi:cxx11]". */
-static bool overload_matches(const char *title, const char *wanted)
-{
-	const char *rest = text_after(title, wanted);
-
-	return equal_without_blanks(title, wanted) || (rest && text_after(rest, "[abi:")) ||
-	       (rest && *rest == '<' && rest[strlen(rest) - 1] == '>' && !strstr(rest, ">::"));
-}
-
+/* A clone goes by the name of its function too, unless it is only a part of that. */
 static bool symbol_matches(const char *name, const char *wanted, enum match_kind kind)
 {
-	auto_arena struct arena *arena = NULL;
-	const char *signature;
+	auto_free char *original = NULL;
 
-	if (kind == MATCH_EXACT && text_equal(name, wanted))
+	if (kind == MATCH_EXACT && (text_equal(name, wanted) || symbol_has_signature(name, wanted)))
 		return true;
-	if (kind == MATCH_CLONES)
-		return symbol_is_clone_of(name, wanted);
 	if (symbol_is_fragment(name))
 		return false;
-	if (kind == MATCH_GLOB && text_matches(wanted, name))
+	if (kind == MATCH_PARTS)
+		return symbol_is_clone_of(name, wanted);
+	if (kind == MATCH_GLOB && symbol_matches_glob(name, wanted))
 		return true;
-	if (!text_after(name, "_Z") || (kind == MATCH_EXACT && !strchr(wanted, '(')))
+	if (symbol_is_part(name))
 		return false;
-	arena = arena_new();
-	signature = symbol_demangle(arena, name);
-	if (!signature)
-		return false;
-	if (kind == MATCH_EXACT)
-		return equal_without_blanks(signature, wanted);
-	if (kind == MATCH_OVERLOADS)
-		return !strstr(name, ".part.") &&
-		       overload_matches(signature_name(arena, signature), wanted);
-	return text_matches(wanted, signature_name(arena, signature)) ||
-	       text_matches(wanted, signature);
+	if (!symbol_is_clone(name))
+		return kind == MATCH_OVERLOADS && symbol_has_title(name, wanted);
+	original = strndup(name, symbol_original_length(name));
+	return original && symbol_matches(original, wanted, kind);
 }
 
 static void matches_collect(struct elf_file *elf, const char *name, bool old_versions,
@@ -155,7 +93,7 @@ static struct error *absence_error(struct elf_file *elf, const char *name)
 #ifndef HAVE_DEMANGLER
 	if (strstr(name, "::"))
 		error_hint(error,
-			   "this ftctl was built without a C++ demangler: give the mangled name");
+			   "this ftctl was built without a demangler: give the mangled name");
 #endif
 	vector_each(symbol, elf_symbols(elf))
 		if (symbol_is_code(symbol) && !symbol_is_fragment(symbol->name))
@@ -166,7 +104,7 @@ static struct error *absence_error(struct elf_file *elf, const char *name)
 struct error *elf_functions_find(struct elf_file *elf, const char *name,
 				 struct function_matches *matches)
 {
-	enum match_kind last = text_is_glob(name) ? MATCH_GLOB : MATCH_CLONES;
+	enum match_kind last = text_is_glob(name) ? MATCH_GLOB : MATCH_PARTS;
 
 	for (enum match_kind kind = MATCH_EXACT; kind <= last; kind++) {
 		*matches = (struct function_matches){ kind };

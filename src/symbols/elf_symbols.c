@@ -10,25 +10,6 @@ struct elf_symbols {
 	struct map by_name; /* built on first need */
 };
 
-#ifdef HAVE_DEMANGLER
-/* From the C++ runtime, whose header is not C. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
-#endif
-
-const char *symbol_demangle(struct arena *arena, const char *name)
-{
-#ifdef HAVE_DEMANGLER
-	auto_free char *text = NULL;
-
-	if (text_after(name, "_Z"))
-		text = __cxa_demangle(name, NULL, NULL, NULL);
-	if (text)
-		return arena_strdup(arena, text);
-#endif
-	return NULL;
-}
-
 static const char *clone_suffix(const char *name)
 {
 	static const char *const marks[] = { ".isra.", ".constprop.", ".part.", ".llvm.",
@@ -44,6 +25,23 @@ static const char *clone_suffix(const char *name)
 bool symbol_is_clone(const char *name)
 {
 	return clone_suffix(name) != NULL;
+}
+
+size_t symbol_original_length(const char *name)
+{
+	const char *suffix = clone_suffix(name);
+
+	return suffix ? (size_t)(suffix - name) : strlen(name);
+}
+
+bool symbol_is_altered(const char *name)
+{
+	return strstr(name, ".constprop.") || strstr(name, ".isra.");
+}
+
+bool symbol_is_part(const char *name)
+{
+	return strstr(name, ".part.") != NULL;
 }
 
 bool symbol_is_fragment(const char *name)

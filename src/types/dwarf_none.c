@@ -27,6 +27,17 @@ string_list dwarf_inlined_at(struct dwarf_file *dwarf, uint64_t address)
 	abort();
 }
 
+inlined_function_list dwarf_inlined_functions(struct dwarf_file *dwarf)
+{
+	abort();
+}
+
+void dwarf_copies_add(struct dwarf_file *dwarf, const struct inlined_function *function,
+		      code_point_list *points)
+{
+	abort();
+}
+
 bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_point *point)
 {
 	abort();

@@ -49,10 +49,52 @@ static void test_nops_of_each_length(void **state)
 	assert_false(arch_x86_64.is_nop(move, sizeof(move)));
 }
 
+static void test_instructions(void **state)
+{
+	static const struct {
+		const struct arch *arch;
+		const char *code;
+		struct instruction wanted;
+	} cases[] = {
+		{ &arch_x86_64, "\x89\x75\xf0", { 3 } },
+		{ &arch_x86_64, "\x66\x41\x81\x7c\x24\x08\x34\x12", { 8 } },
+		{ &arch_x86_64, "\x48\xb8\1\2\3\4\5\6\7\1", { 10 } },
+		{ &arch_x86_64, "\xf7\xc7\1\2\3\4", { 6 } }, /* test */
+		{ &arch_x86_64, "\xf7\xdf", { 2 } },	     /* neg */
+		{ &arch_x86_64, "\x75\xf0", { 2, INSTRUCTION_BRANCH, -14 } },
+		{ &arch_x86_64, "\x0f\x85\xfa\xfe\xff\xff", { 6, INSTRUCTION_BRANCH, -256 } },
+		{ &arch_x86_64, "\xeb\xfe", { 2, INSTRUCTION_JUMP, 0 } },
+		{ &arch_x86_64, "\xe8\xf0\xff\xff\xff", { 5, INSTRUCTION_CALL, -11 } },
+		{ &arch_x86_64, "\xff\xe0", { 2, INSTRUCTION_END } },
+		{ &arch_x86_64, "\xf0\xff\x07", { 3, .refuses_probe = true } },
+		{ &arch_x86_64, "\xc5\xfe\x7f\x07", { 4, .refuses_probe = true } },
+		{ &arch_arm64, "\xa1\xff\xff\x54", { 4, INSTRUCTION_BRANCH, -12 } }, /* b.ne */
+		{ &arch_arm64, "\xa1\xff\xff\x35", { 4, INSTRUCTION_BRANCH, -12 } }, /* cbnz */
+		{ &arch_arm64, "\xc1\xff\x07\x37", { 4, INSTRUCTION_BRANCH, -8 } },  /* tbnz */
+		{ &arch_arm64, "\xfc\xff\xff\x17", { 4, INSTRUCTION_JUMP, -16 } },
+		{ &arch_arm64, "\xfc\xff\xff\x97", { 4, INSTRUCTION_CALL, -16 } },
+		{ &arch_arm64, "\xc0\x03\x5f\xd6", { 4, INSTRUCTION_END } },
+		{ &arch_arm64, "\x01\x7c\x5f\x88", { 4, .refuses_probe = true } }, /* ldxr */
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+		const unsigned char *code = (const unsigned char *)cases[i].code;
+		struct instruction wanted = cases[i].wanted;
+		struct instruction got = cases[i].arch->instruction_decode(code, wanted.size);
+
+		assert_int_equal(got.size, wanted.size);
+		assert_int_equal(got.kind, wanted.kind);
+		assert_int_equal(got.distance, wanted.distance);
+		assert_int_equal(got.refuses_probe, wanted.refuses_probe);
+		assert_int_equal(cases[i].arch->instruction_decode(code, wanted.size - 1).size, 0);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_x86_64), TEST(test_arm64),
-					    TEST(test_nops_of_each_length) };
+					    TEST(test_nops_of_each_length),
+					    TEST(test_instructions) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

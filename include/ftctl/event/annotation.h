@@ -44,6 +44,8 @@
 #define ANNOTATION_MARK ANNOTATION_PREFIX "k_"
 /* More bytes of the field just before it, since a kernel array has at most 64 elements. */
 #define ANNOTATION_MORE ANNOTATION_PREFIX "m"
+/* "_ftl3": the length of the text just before it, which no NUL ends. It may have its own guard. */
+#define ANNOTATION_LENGTH ANNOTATION_PREFIX "l"
 /* At a function's entry its caller has no frame yet, so a user stack needs this. Elsewhere 0. */
 #define ANNOTATION_CALLER ANNOTATION_PREFIX "caller"
 

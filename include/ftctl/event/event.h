@@ -51,7 +51,7 @@ struct event_field {
 
 	/* In probe events; see annotation.h. */
 	bool fetched;
-	const struct event_field *next_string, *guard, *mark, *first_byte;
+	const struct event_field *next_string, *guard, *mark, *first_byte, *length;
 	bool guards_zero_only, guard_is_array;
 	const struct event_field *pointer; /* on the way to it; that one's is the next */
 };

@@ -61,6 +61,7 @@ struct user_file {
 	struct probed_file probed;
 	struct dwarf_file *dwarf;
 	const char *dwarf_problem;
+	const inlined_function_list *inlined; /* read on first need */
 };
 
 /* The kernel's types. NULL if there are none; `kernel_types_problem` then says why. */

@@ -18,6 +18,7 @@ struct reading {
 	unsigned int bits, shift;
 	bool is_bitfield;
 	uint32_t count;
+	const struct reading *length; /* of a text that no NUL ends; or NULL */
 	const char *kernel_type;
 	const struct type *type; /* or NULL */
 	const char *unavailable; /* the reason, or NULL */

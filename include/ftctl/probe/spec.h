@@ -26,7 +26,8 @@ struct probe_spec {
 	const char *module; /* of a kernel function, or NULL */
 	const char *name;   /* a function, an address, FILE:LINE, or a pattern for events or USDT */
 	uint64_t offset;    /* from the function's start */
-	bool needs_symbol;  /* a function that is only inlined counts as missing */
+	bool needs_symbol;  /* registers are read as they are, so other copies are not probed */
+	bool needs_return;  /* it is paired with its return, which an inlined copy lacks */
 
 	/* A line in the kernel's own syntax.  */
 	const char *head;		 /* "p", "r16", "e", "f"; NULL in ftctl's grammar */
@@ -45,15 +46,6 @@ bool probe_spec_is_line(const struct probe_spec *spec);
 /* The fields are parsed apart, since `probe add` passes those of a kernel line on unread. */
 struct error *probe_spec_fields(struct arena *arena, const struct probe_spec *spec,
 				field_spec_list *fields);
-/*
- * For a probe whose fields nobody sees: refuses any that its filter does not test. `what` names
- * the probe, as in "--start".
- */
-struct error *field_unshown_check(const struct probe_spec *spec, const struct field_spec *field,
-				  const char *what);
-/* The same for all of its fields from the one at `first`. */
-struct error *fields_unshown_check(struct arena *arena, const struct probe_spec *spec, size_t first,
-				   const char *what);
 /* Adds the fields between two bytes of `source`. Blanks or commas part them. */
 struct error *field_specs_parse(struct arena *arena, const char *source, size_t start, size_t end,
 				field_spec_list *fields);

@@ -27,6 +27,21 @@ struct operand {
 	const char *reason; /* why it is unavailable */
 };
 
+enum instruction_kind {
+	INSTRUCTION_OTHER, /* also a call through a pointer */
+	INSTRUCTION_END,   /* a return, a trap, or a jump through a pointer */
+	INSTRUCTION_JUMP,
+	INSTRUCTION_BRANCH, /* a jump on a condition */
+	INSTRUCTION_CALL,
+};
+
+struct instruction {
+	unsigned int size; /* 0 if the bytes are no instruction */
+	enum instruction_kind kind;
+	int64_t distance;   /* from its start to its target */
+	bool refuses_probe; /* the kernel cannot be relied on to step over it */
+};
+
 struct register_list {
 	const char *const *names;
 	size_t count;
@@ -85,6 +100,7 @@ struct arch {
 	/* The kernel's name for a register that other tools call `name`, both with their '%'. */
 	const char *(*register_spell)(const char *name);
 	bool (*is_nop)(const unsigned char *code, size_t size);
+	struct instruction (*instruction_decode)(const unsigned char *code, size_t size);
 	/* Parses an operand, given without the size that precedes it in a note. */
 	struct operand (*operand_parse)(struct arena *arena, const char *text);
 };

@@ -1,12 +1,13 @@
 /* Finds the functions that a user means by a name. */
 #pragma once
 
+#include "ftctl/symbols/demangle.h"
 #include "ftctl/symbols/elf_symbols.h"
 
 enum match_kind {
-	MATCH_EXACT,	 /* the symbol's name, or a C++ function's whole signature */
-	MATCH_OVERLOADS, /* a C++ name without its parameters */
-	MATCH_CLONES,	 /* only the compiler's altered copies exist */
+	MATCH_EXACT,	 /* the symbol's name, or a whole signature; with that function's clones */
+	MATCH_OVERLOADS, /* a C++ name without its parameters, or a Rust name without its hash */
+	MATCH_PARTS,	 /* only what the compiler split off exists */
 	MATCH_GLOB,
 };
 
@@ -28,6 +29,3 @@ struct error *elf_functions_find(struct elf_file *elf, const char *name,
 /* The address that an IFUNC resolves to on this machine. */
 struct error *elf_ifunc_follow(struct elf_file *elf, const struct elf_symbol *ifunc,
 			       uint64_t *address);
-
-/* How a function is shown: a C++ name without its parameters, or else the symbol. */
-const char *symbol_title(struct arena *arena, const char *name);

@@ -35,11 +35,15 @@ struct error *elf_symbol_address(struct elf_file *elf, const char *name, uint64_
 /* That of a global label, such as a linker script sets. Those in code are not listed above. */
 bool elf_label_address(const struct elf_file *elf, const char *name, uint64_t *address);
 
-/* The C++ spelling of a mangled name; NULL for any other name. */
-const char *symbol_demangle(struct arena *arena, const char *name);
 /* Whether the name is that of a compiler's altered copy, such as "parse.isra.0". */
 bool symbol_is_clone(const char *name);
 /* Whether `name` is such a copy of the function `original`, and starts like a function. */
 bool symbol_is_clone_of(const char *name, const char *original);
+/* How much of a clone's name is that of its function; all of any other name. */
+size_t symbol_original_length(const char *name);
+/* Whether it is a clone with other parameters, and not one that LTO only renamed. */
+bool symbol_is_altered(const char *name);
+/* Whether it is the rest of a function, which the start calls on some paths: "parse.part.0". */
+bool symbol_is_part(const char *name);
 /* Whether it is a piece of a function that is jumped to, never called: "parse.cold". */
 bool symbol_is_fragment(const char *name);

@@ -14,9 +14,20 @@ struct code_point {
 	bool lacks_scope;	    /* DWARF does not say whose variables apply, so it has none */
 	/* Of a macro's line: where it has more code, which may be a step or a copy; or 0. */
 	uint64_t repeat;
+	/* Of an inlined copy: it jumps back to this address, or the compiler marked no start. */
+	bool is_loop, is_unmarked;
 };
 
 typedef VECTOR(struct code_point) code_point_list;
+
+/* A function that is inlined somewhere. Each compilation unit may have one of its own. */
+struct inlined_function {
+	const char *name;	  /* that of its symbol if DWARF has it, or else as in "ns::f" */
+	VECTOR(uint64_t) entries; /* of its copies that are called */
+	VECTOR(struct inlined_copy *) copies;
+};
+
+typedef VECTOR(struct inlined_function *) inlined_function_list;
 
 /* Uses the file's own DWARF or its debug file's. Fails if there is none, or no libdw. */
 struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **dwarf);
@@ -36,6 +47,11 @@ struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsi
 code_point_list dwarf_inlined_points(struct dwarf_file *dwarf, const char *name);
 /* The symbols of the inlined functions that an address is in, the innermost first. */
 string_list dwarf_inlined_at(struct dwarf_file *dwarf, uint64_t address);
+/* Reads all of the file's DWARF, so keep the result. */
+inlined_function_list dwarf_inlined_functions(struct dwarf_file *dwarf);
+/* Adds each start of the function's copies. One in an unrolled loop has several. */
+void dwarf_copies_add(struct dwarf_file *dwarf, const struct inlined_function *function,
+		      code_point_list *points);
 /* Whether the line table has an instruction that starts at the address. */
 bool dwarf_instruction_starts_at(struct dwarf_file *dwarf, uint64_t address);
 /* A variable at file scope, as seen from a probe at `address`. */

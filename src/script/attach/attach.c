@@ -39,6 +39,7 @@ struct attacher {
 	const struct attach_point *point;
 	const struct provider_name *provider;
 	struct map hooks; /* by place */
+	bool needs_calls; /* of a program's functions, so their other copies do not serve */
 };
 
 const struct provider_name *provider_find(const char *name)
@@ -178,7 +179,7 @@ static struct error *spec_make(const struct attacher *attacher, const string_lis
 			     arena_printf(attacher->arena, "%s:%s%s", provider->prefix,
 					  has_file ? "\"/\":" : "", name),
 			     spec));
-	spec->needs_symbol = true;
+	spec->needs_symbol = !has_file || attacher->needs_calls;
 	if (has_file)
 		spec->file = *words->items[1] ? words->items[1] : "*";
 	if (spec->source[spec->fields_start])
@@ -273,9 +274,34 @@ static struct error *block_attach(struct attacher *attacher)
 	return NULL;
 }
 
+static bool node_reads_call(const struct node *node)
+{
+	const char *name = node->kind == NODE_NAME || node->kind == NODE_CALL ? node->text : "";
+
+	return text_after(name, "arg") || text_after(name, "sarg") || text_equal(name, "reg") ||
+	       text_equal(name, "func") ||
+	       vector_any(child, &node->children, *child && node_reads_call(*child));
+}
+
+/* An inlined copy has no return to pair with, and its registers hold no arguments. */
+static bool block_needs_call(const struct probe_block *block)
+{
+	vector_each(point, &block->points) {
+		const struct provider_name *provider = provider_find(*point->words.items);
+
+		if (provider && provider->provider == PROVIDER_UPROBE &&
+		    (text_equal(provider->prefix, "ur") || node_reads_call(block->body) ||
+		     (block->predicate && node_reads_call(block->predicate))))
+			return true;
+	}
+	return false;
+}
+
 struct error *hooks_attach(struct script *script)
 {
 	struct attacher attacher = { script, script->program.arena };
+
+	attacher.needs_calls = vector_any(block, &script->program.blocks, block_needs_call(block));
 
 	vector_each(block, &script->program.blocks) {
 		attacher.block = block;

@@ -1,0 +1,22 @@
+/* What a file's instructions say about a place for a probe. Addresses are those of the link. */
+#pragma once
+
+#include "ftctl/symbols/elf_file.h"
+
+typedef VECTOR(uint64_t) address_list;
+
+/* Its size is 0 if there is none. */
+struct instruction elf_instruction_at(const struct elf_file *elf, uint64_t address);
+/* Whether an instruction from `start` to `end` jumps to `target`. A call is no jump. */
+bool elf_code_jumps_to(const struct elf_file *elf, uint64_t start, uint64_t end, uint64_t target);
+/*
+ * The instructions that a function's entry leads to before `end`, nearest first: so one comes after
+ * all those that it cannot be reached without. What only a jump table leads to is missing.
+ */
+address_list elf_code_walk(struct arena *arena, const struct elf_file *elf, uint64_t entry,
+			   uint64_t end);
+/*
+ * A Go function first checks its stack, and starts again if that has to grow. Returns the address
+ * after the check, where the arguments and the stack are as at the entry; or else the entry.
+ */
+uint64_t elf_go_check_end(struct elf_file *elf, uint64_t entry);

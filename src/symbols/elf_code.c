@@ -1,0 +1,103 @@
+#include "ftctl/symbols/elf_code.h"
+
+#include "ftctl/base/map.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_symbols.h"
+
+/* The instructions of Go's longest stack check, and of saving all arguments before the call. */
+#define GO_CHECK_LIMIT 8
+#define GO_SPILL_LIMIT 40
+
+struct instruction elf_instruction_at(const struct elf_file *elf, uint64_t address)
+{
+	uint64_t offset;
+
+	if (error_drop(elf_code_offset(elf, address, &offset)) || offset >= elf->size)
+		return (struct instruction){ 0 };
+	return elf->arch->instruction_decode((const unsigned char *)elf->image + offset,
+					     elf->size - offset);
+}
+
+bool elf_code_jumps_to(const struct elf_file *elf, uint64_t start, uint64_t end, uint64_t target)
+{
+	for (uint64_t at = start; at < end;) {
+		struct instruction instruction = elf_instruction_at(elf, at);
+
+		if (!instruction.size)
+			return false;
+		if ((instruction.kind == INSTRUCTION_JUMP ||
+		     instruction.kind == INSTRUCTION_BRANCH) &&
+		    at + instruction.distance == target)
+			return true;
+		at += instruction.size;
+	}
+	return false;
+}
+
+struct walk {
+	struct arena *arena;
+	uint64_t entry, end;
+	struct map seen;
+	address_list order;
+};
+
+static void walk_reach(struct walk *walk, uint64_t address)
+{
+	if (address < walk->entry || address >= walk->end || map_get_number(&walk->seen, address))
+		return;
+	map_put_number(walk->arena, &walk->seen, address, walk);
+	vector_push(walk->arena, &walk->order, address);
+}
+
+address_list elf_code_walk(struct arena *arena, const struct elf_file *elf, uint64_t entry,
+			   uint64_t end)
+{
+	struct walk walk = { arena, entry, end };
+
+	walk_reach(&walk, entry);
+	for (size_t i = 0; i < walk.order.count; i++) {
+		uint64_t at = walk.order.items[i];
+		struct instruction instruction = elf_instruction_at(elf, at);
+
+		if (instruction.kind != INSTRUCTION_JUMP && instruction.kind != INSTRUCTION_END)
+			walk_reach(&walk, at + instruction.size);
+		if (instruction.kind == INSTRUCTION_JUMP || instruction.kind == INSTRUCTION_BRANCH)
+			walk_reach(&walk, at + instruction.distance);
+	}
+	return walk.order;
+}
+
+/* Whether the code there runs straight to a call of runtime.morestack. */
+static bool grows_stack(struct elf_file *elf, uint64_t at)
+{
+	for (int i = 0; i < GO_SPILL_LIMIT; i++) {
+		struct instruction instruction = elf_instruction_at(elf, at);
+
+		if (instruction.kind != INSTRUCTION_OTHER) {
+			const struct elf_symbol *callee =
+				elf_function_at(elf, at + instruction.distance);
+
+			return instruction.kind == INSTRUCTION_CALL && callee &&
+			       text_after(callee->name, "runtime.morestack");
+		}
+		at += instruction.size;
+	}
+	return false;
+}
+
+uint64_t elf_go_check_end(struct elf_file *elf, uint64_t entry)
+{
+	uint64_t at = entry, end = entry;
+
+	for (int i = 0; i < GO_CHECK_LIMIT; i++) {
+		struct instruction instruction = elf_instruction_at(elf, at);
+
+		if (instruction.kind == INSTRUCTION_BRANCH &&
+		    grows_stack(elf, at + instruction.distance))
+			end = at + instruction.size;
+		else if (instruction.kind != INSTRUCTION_OTHER)
+			break;
+		at += instruction.size;
+	}
+	return end;
+}
