@@ -5,6 +5,7 @@
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "pairing.h"
 #include "recorded.h"
 #include "samples.h"
 #include "tables_read.h"
@@ -13,6 +14,8 @@
 #define USER_KEYS_DEFAULT 1000000
 #define CLEAR_SCREEN "\033[H\033[J"
 #define HEADING_LINES 5
+/* A synthetic event is stamped within this time of the end that fires it. */
+#define HELD_NS (200 * NS_PER_MS)
 
 static struct aggregate *aggregate_of(struct consumer *consumer)
 {
@@ -65,7 +68,6 @@ static struct error *intervals_pass(struct aggregate *aggregate, uint64_t ts)
 	skipped = (ts - aggregate->interval_end) / length;
 	aggregate->intervals += skipped;
 	aggregate->interval_end += (skipped + 1) * length;
-	aggregate->printer.consumer.due = aggregate->interval_end;
 	return sink_offer(aggregate->printer.sink);
 }
 
@@ -95,16 +97,25 @@ static struct error *aggregate_lost(struct consumer *consumer, int cpu, int64_t 
 	return NULL;
 }
 
+static void due_set(struct aggregate *aggregate)
+{
+	uint64_t due = aggregate->interval_end;
+
+	if (!due || (aggregate->next_look && aggregate->next_look < due))
+		due = aggregate->next_look;
+	aggregate->printer.consumer.due = due;
+}
+
 /* The tables have been counting since they were armed, one after another. */
 static struct error *aggregate_begin(struct consumer *consumer, uint64_t now)
 {
 	struct aggregate *aggregate = aggregate_of(consumer);
 
 	TRY(kernel_tables_read(aggregate, false));
-	TRY(kernel_starts_count(aggregate, &aggregate->earlier_starts));
+	TRY(pairings_read(aggregate, true));
 	aggregate->begin_ts = aggregate->tables.count ? now : 0;
 	TRY(intervals_pass(aggregate, now));
-	consumer->due = aggregate->interval_end;
+	due_set(aggregate);
 	return NULL;
 }
 
@@ -113,17 +124,19 @@ static struct error *aggregate_advance(struct consumer *consumer, uint64_t ts)
 {
 	struct aggregate *aggregate = aggregate_of(consumer);
 
-	return intervals_pass(aggregate, aggregate->tables.count ? clock_now_ns() : ts);
+	samples_release_held(aggregate, ts - MIN(ts, HELD_NS));
+	TRY(intervals_pass(aggregate, aggregate->tables.count ? clock_now_ns() : ts));
+	TRY(pairings_watch(aggregate));
+	due_set(aggregate);
+	return NULL;
 }
 
 static struct error *aggregate_halt(struct consumer *consumer)
 {
 	struct aggregate *aggregate = aggregate_of(consumer);
-	uint64_t starts;
 
 	aggregate->last_ts = clock_now_ns();
-	TRY(kernel_starts_count(aggregate, &starts));
-	aggregate->starts += starts - aggregate->earlier_starts;
+	TRY(pairings_read(aggregate, false));
 	return kernel_tables_read(aggregate, true);
 }
 
@@ -155,6 +168,8 @@ static struct error *aggregate_finish(struct consumer *consumer, struct losses *
 
 	if (aggregate->is_recorded && !consumer_is_done(consumer) && !interrupt_requested())
 		TRY(recorded_check(aggregate));
+	samples_release_held(aggregate, UINT64_MAX);
+	pairings_account(aggregate, losses);
 	loss_add(losses, LOSS_TABLE_FULL, aggregate->tally.dropped);
 	loss_add(losses, LOSS_UNREADABLE, aggregate->unreadable);
 	loss_add(losses, LOSS_UNPAIRED,

@@ -11,6 +11,7 @@
 #include "ftctl/probe/lookup.h"
 #include "ftctl/probe/oversize.h"
 #include "ftctl/probe/stand_in.h"
+#include "subject.h"
 #include "tables_plan.h"
 
 struct planner {
@@ -40,19 +41,12 @@ static struct error *source_start(struct planner *planner, const struct probe_sp
 }
 
 /*
- * The task's name is fetched: the kernel's tables know only the first that a task had, and the
- * reader only the latest. A tracepoint needs an eprobe for that, or a stand-in.
+ * The task's name is fetched, as the kernel's tables know only the first that a task had. A
+ * tracepoint needs an eprobe for that, or a stand-in. With neither, the reader knows the name.
  */
 static bool builtin_is_fetched(const struct probe *probe, enum builtin builtin)
 {
-	if (builtin != BUILTIN_COMM)
-		return false;
-	if (target_takes_fetches(probe->context, probe->target))
-		return true;
-	context_note(probe->context,
-		     "without eprobes, comm is the name that a task has when ftctl reads its "
-		     "event: one that has just run a new program counts under that");
-	return false;
+	return builtin == BUILTIN_COMM && target_takes_fetches(probe->context, probe->target);
 }
 
 static struct error *column_fetch(struct source *source, const struct column *column,
@@ -194,10 +188,13 @@ static struct error *source_add(struct planner *planner, struct source *source)
 {
 	struct source *end = source->end;
 
+	if (capture_limits_tasks(planner->aggregate->capture))
+		TRY(subject_choose(planner->aggregate, source));
 	TRY(way_choose(planner, source));
 	if (end) {
 		end->limit = source->limit;
 		TRY(source_plan(planner, end));
+		end->event.view->lacks_stacks = end->instance != source->instance;
 		/* Where one event is both, it must end the last pair before it starts the next. */
 		source->probe->must_define |=
 			end->event.is_defined && text_equal(source->feed->label, end->feed->label);
@@ -340,7 +337,7 @@ static struct error *pair_take(void *state, const struct probe_spec *spec, struc
 }
 
 /* Its end may come in any task, so the limit to tasks is for the start alone. */
-static struct error *span_plan(struct planner *planner, bool limits_tasks)
+static struct error *span_plan(struct planner *planner)
 {
 	const struct aggregate_request *request = planner->aggregate->request;
 	struct pair_specs *pair = &planner->pair;
@@ -348,7 +345,7 @@ static struct error *span_plan(struct planner *planner, bool limits_tasks)
 
 	TRY(target_resolve_one(planner->context, request->from, &pair->start, &from));
 	TRY(target_resolve_one(planner->context, request->to, &pair->end, &to));
-	if (limits_tasks && request->key.count) {
+	if (capture_limits_tasks(planner->aggregate->capture) && request->key.count) {
 		planner->plan->task_instance = plan_instance_name(planner->plan, "tasks");
 		plan_buffer_add(planner->plan, planner->plan->task_instance);
 	}
@@ -410,16 +407,33 @@ static void sources_arm(struct planner *planner)
 	}
 }
 
+/* The kernel's tables have only names that were fetched. */
+static bool needs_names(const struct planner *planner)
+{
+	const struct aggregate *aggregate = planner->aggregate;
+
+	if (aggregate->request->over_ns)
+		return true;
+	return planner->limits.count &&
+	       (columns_have(&aggregate->columns, BUILTIN_COMM) ||
+		columns_have(&aggregate->keys, BUILTIN_COMM) ||
+		vector_any(source, &planner->sources,
+			   probe_tests_comm((*source)->probe) ||
+				   ((*source)->end && probe_tests_comm((*source)->end->probe))));
+}
+
 struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *context,
-			     struct plan *plan, bool limits_tasks)
+			     struct plan *plan, const struct capture *capture)
 {
 	const struct aggregate_request *request = aggregate->request;
 	struct planner planner = { aggregate, context, plan };
 	size_t events_each = request->kind == AGGREGATE_LATENCY ? 2 : 1;
 
 	aggregate->catalog = context->catalog;
+	aggregate->plan = plan;
+	aggregate->capture = capture;
 	if (request->from)
-		TRY(span_plan(&planner, limits_tasks));
+		TRY(span_plan(&planner));
 	vector_each(text, &request->probes)
 		TRY(probe_take(&planner, *text));
 	context->reads_no_values = false;
@@ -427,6 +441,7 @@ struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *
 				MAX(plan->probe_count, planner.sources.count * events_each),
 				"narrow the glob"));
 	sources_arm(&planner);
+	plan->shows_no_names = !needs_names(&planner);
 	if (request->max_keys && !aggregate->tables.count)
 		aggregate->tally.limit = request->max_keys;
 	aggregate->printer.consumer.is_patient = !planner.limits.count && !request->over_ns;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ftctl/aggregate/request.h"
+#include "ftctl/capture/capture.h"
 #include "ftctl/event/choice.h"
 #include "ftctl/output/printer.h"
 #include "ftctl/probe/spec.h"
@@ -13,6 +14,7 @@
 
 #define COLUMN_LIMIT 16
 #define STACK_POINTER_LABEL "stack pointer"
+#define SUBJECT_LABEL "ftctl_subject"
 
 /* What a column means where an event has no field of that name. */
 enum builtin {
@@ -62,9 +64,11 @@ struct feed {
 	field_spec_list aliases;
 	const char *details; /* the text of both */
 	bool has_matched;
+	bool tests_subject;	 /* see subject.h */
+	struct pairing *pairing; /* if the kernel's tables pair it; or NULL */
 
 	const struct event_type *type;
-	struct slot columns[COLUMN_LIMIT], keys[COLUMN_LIMIT], value, stack_pointer;
+	struct slot columns[COLUMN_LIMIT], keys[COLUMN_LIMIT], value, stack_pointer, subject;
 };
 
 /* A column in a kernel table, or in the synthetic event that feeds it. */
@@ -97,7 +101,10 @@ struct aggregate {
 
 	VECTOR(struct feed *) feeds;
 	VECTOR(struct kernel_table *) tables;
-	VECTOR(const struct planned_hist *) start_tables;
+	VECTOR(struct pairing *) pairings;
+	uint64_t next_look; /* at their tables */
+	struct plan *plan;
+	const struct capture *capture;
 	struct catalog *catalog;
 	bool is_recorded;
 	string_list seen_events, seen_fields; /* in a recording, for hints */
@@ -105,7 +112,7 @@ struct aggregate {
 
 	struct tally tally;
 	struct dict open; /* the starts that wait for their ends */
-	uint64_t open_count, starts, pairs, earlier_starts;
+	uint64_t open_count, starts, pairs;
 	uint64_t unreadable; /* values */
 	uint64_t begin_ts, interval_end, intervals, last_ts;
 	bool is_inexact, filters_ends;

@@ -11,7 +11,9 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"
+#include "pairing.h"
 #include "recorded.h"
+#include "subject.h"
 #include "tables_read.h"
 #include "view.h"
 
@@ -78,6 +80,7 @@ static void feed_bind(struct aggregate *aggregate, struct feed *feed, const stru
 		feed->value = slot_bind(aggregate, feed, &aggregate->value);
 	aggregate->tally.is_signed |= feed->value.field && feed->value.field->kind == VALUE_SIGNED;
 	feed->stack_pointer.field = field_find(feed, STACK_POINTER_LABEL);
+	feed->subject.field = field_find(feed, SUBJECT_LABEL);
 }
 
 /* Two words can choose one recorded event. */
@@ -196,6 +199,34 @@ static void latency_add(struct aggregate *aggregate, const char *label, const st
 		slow_line_add(aggregate, label, end, cursor_over(packed->data, packed->length), ns);
 }
 
+static void held_pair_add(struct aggregate *aggregate, struct held_pair *held)
+{
+	if (held->is_held)
+		latency_add(aggregate, held->label, &held->end, &held->columns, held->ns);
+	held->is_held = false;
+}
+
+void samples_release_held(struct aggregate *aggregate, uint64_t ts)
+{
+	vector_each(pairing, &aggregate->pairings)
+		vector_each(held, &(*pairing)->held)
+			if ((*held)->end.ts < ts)
+				held_pair_add(aggregate, *held);
+}
+
+static void pair_hold(struct aggregate *aggregate, const struct feed *feed,
+		      const struct start *start, const struct event *end)
+{
+	struct held_pair *held = pairing_held(aggregate->arena, feed->pairing, end);
+
+	*held = (struct held_pair){ true, start->label, *end, .columns = held->columns,
+				    end->ts - start->ts };
+	held->end.comm = strncpy(held->comm, end->comm, COMM_LENGTH_MAX);
+	held->end.data = NULL;
+	held->columns.length = 0;
+	columns_pack(aggregate, feed, end, start, &held->columns);
+}
+
 /* Returns false if a key could not be read. */
 static bool pair_key_make(struct aggregate *aggregate, const struct feed *feed,
 			  const struct event *event, struct buffer *key)
@@ -239,6 +270,8 @@ static void start_take(struct aggregate *aggregate, const struct feed *feed,
 	struct start **slot = dict_find(&aggregate->open, key->data, key->length), *start;
 	auto_buffer struct buffer packed = { 0 };
 
+	if (feed->pairing)
+		feed->pairing->read_starts++;
 	if (slot && !feed->nests)
 		free(start_pop(aggregate, slot));
 	if (aggregate->open_count >= aggregate->tally.limit) {
@@ -252,7 +285,8 @@ static void start_take(struct aggregate *aggregate, const struct feed *feed,
 	memcpy(start->values, buffer_text(&packed), packed.length);
 	*slot = start;
 	aggregate->open_count++;
-	aggregate->starts += is_wanted;
+	if (!feed->pairing)
+		aggregate->starts += is_wanted;
 }
 
 static void end_take(struct aggregate *aggregate, const struct feed *feed,
@@ -264,6 +298,10 @@ static void end_take(struct aggregate *aggregate, const struct feed *feed,
 
 	if (!start || !start->is_wanted || !is_wanted || event->ts < start->ts)
 		return;
+	if (feed->pairing) {
+		pair_hold(aggregate, feed, start, event);
+		return;
+	}
 	columns_pack(aggregate, feed, event, start, &packed);
 	latency_add(aggregate, start->label, event, &packed, event->ts - start->ts);
 }
@@ -275,7 +313,11 @@ static void feed_take(struct aggregate *aggregate, const struct feed *feed,
 	auto_buffer struct buffer packed = { 0 }, scratch = { 0 };
 	struct value value = { 0 };
 
+	if (feed->pairing && feed->role == ROLE_END)
+		held_pair_add(aggregate, pairing_held(aggregate->arena, feed->pairing, event));
 	if (!is_wanted && !feed->nests)
+		return;
+	if (feed->tests_subject && !subject_is_followed(aggregate, feed, event))
 		return;
 	if (feed->role == ROLE_SAMPLE) {
 		columns_pack(aggregate, feed, event, NULL, &packed);
@@ -294,14 +336,23 @@ static void feed_take(struct aggregate *aggregate, const struct feed *feed,
 static void synthetic_take(struct aggregate *aggregate, const struct kernel_table *table,
 			   const struct event *event)
 {
+	uint64_t ns = field_number(event->type->fields.items, event) - aggregate_bias(aggregate);
+	uint64_t over = aggregate->request->over_ns;
+	struct pairing *pairing = table->feed->pairing;
+	struct held_pair *held = pairing_held(aggregate->arena, pairing, event);
 	struct value values[COLUMN_LIMIT];
 	auto_buffer struct buffer packed = { 0 };
 
+	pairing->read_starts -= held->is_held;
+	held->is_held = false;
+	/* A shared pairing records those too that the table has counted. */
+	if (pairing->is_shared && (!over || ns < over) &&
+	    !kernel_event_has_diverted_text(aggregate, table, event))
+		return;
 	kernel_event_values(aggregate, table, event, values);
 	for (size_t i = 0; i < aggregate->columns.count; i++)
 		key_value_add(&packed, &values[i]);
-	latency_add(aggregate, table->feed->label, event, &packed,
-		    field_number(event->type->fields.items, event) - aggregate_bias(aggregate));
+	latency_add(aggregate, table->feed->label, event, &packed, ns);
 }
 
 void samples_take(struct aggregate *aggregate, const struct event *event)

@@ -16,10 +16,12 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/request/pair.h"
+#include "pairing.h"
 
 #define CARRIED_LIMIT 8
 #define LISTED_CPUS_LIMIT 128
 #define ROWS_DEFAULT 4096
+#define THREAD_PAIR_ROWS 16384
 #define KEYED_PAIR_ROWS 32768
 #define ROWS_OF_ALL 65536
 #define NESTED_ROWS_PER_CPU 16
@@ -157,6 +159,8 @@ const char *tables_limit(struct aggregate *aggregate, const struct source *sourc
 		return limit;
 	if (!end)
 		return aggregate->value.label && !source->value ? "the value is no field" : NULL;
+	if (source->feed->tests_subject)
+		return "the kernel cannot tell which side of a switch or a wake-up is traced";
 	if (start_failed || end_failed)
 		return "a field is read from memory, which can fail";
 	if (text_equal(source->feed->label, end->feed->label))
@@ -301,6 +305,7 @@ static void pair_plan(struct builder *builder, const struct link *start, const s
 	string_list values =
 		strings_of(arena, arena_printf(arena, "%scommon_timestamp-%s", bias, since), "0");
 	struct event_use last = end->use;
+	const struct planned_hist *starts;
 
 	if (start->stack_pointer)
 		values.items[1] = arena_printf(arena, "%s-%s", end->stack_pointer,
@@ -316,9 +321,10 @@ static void pair_plan(struct builder *builder, const struct link *start, const s
 		vector_push(arena, &values,
 			    is_of_start ? pair_keep(plan, &pair, "v", value) : value);
 	}
-	vector_push(arena, &builder->aggregate->start_tables,
-		    pair_start_plan(plan, &pair, start->use.where,
-				    filters_both(arena, start->use.filter, filter)));
+	starts = pair_start_plan(plan, &pair, start->use.where,
+				 filters_both(arena, start->use.filter, filter));
+	vector_push(arena, &builder->source->feed->pairing->tables, (struct start_table){ starts });
+	vector_push(arena, &plan->backed_hists, starts);
 	last.where.phase = MAX(start->use.where.phase, last.where.phase);
 	last.filter = filters_both(arena, last.filter, filter);
 	pair_end_plan(plan, &pair, last, end->keys, sum, values);
@@ -354,7 +360,7 @@ static void pairs_plan(struct builder *builder, struct link start, struct link e
 	}
 	if (target->sites.items->file || strstr(target->label, "syscalls:")) {
 		frame_keys_set(arena, &start, &end, "common_pid");
-		pair_plan(builder, &start, &end, sum, NULL, ROWS_DEFAULT);
+		pair_plan(builder, &start, &end, sum, NULL, THREAD_PAIR_ROWS);
 		return;
 	}
 	frame_keys_set(arena, &start, &end, start.stack_pointer ? NULL : "common_cpu");
@@ -362,7 +368,18 @@ static void pairs_plan(struct builder *builder, struct link start, struct link e
 		  MAX(hist_size_per_cpu(NESTED_ROWS_PER_CPU), NESTED_ROWS_MIN));
 	start.keys = end.keys = strings_of(arena, "common_pid");
 	pair_plan(builder, &start, &end, sum, filter_without(arena, NULL, outside_tasks),
-		  ROWS_DEFAULT);
+		  THREAD_PAIR_ROWS);
+}
+
+static void pairing_add(struct builder *builder, struct event_use synthetic)
+{
+	const struct source *start = builder->source;
+	struct pairing *pairing =
+		arena_init(builder->arena, struct pairing, .start = link_of(builder, start).use,
+			   .end = link_of(builder, start->end).use, .synthetic = synthetic);
+
+	start->feed->pairing = start->end->feed->pairing = pairing;
+	vector_push(builder->arena, &builder->aggregate->pairings, pairing);
 }
 
 static void latency_plan(struct builder *builder)
@@ -391,8 +408,9 @@ static void latency_plan(struct builder *builder)
 	if (over)
 		slow = arena_printf(arena, "x >= %" PRIu64, over + aggregate_bias(aggregate));
 	keys = keys_of(builder, &span);
-	if (sum_divert(plan, &span.use, &keys, slow))
-		vector_push(arena, &plan->events, (struct planned_event){ sum->event });
+	pairing_add(builder, span.use);
+	sum_divert(plan, &span.use, &keys, slow);
+	vector_push(arena, &plan->events, (struct planned_event){ sum->event });
 	table_plan(builder, &span, "x")->synthetic = sum->event;
 	if (builder->source->instance != plan->instance)
 		start = start_bring_over(builder, &start);

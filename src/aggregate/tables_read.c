@@ -36,6 +36,19 @@ void kernel_event_values(const struct aggregate *aggregate, const struct kernel_
 	}
 }
 
+bool kernel_event_has_diverted_text(const struct aggregate *aggregate,
+				    const struct kernel_table *table, const struct event *event)
+{
+	const struct event_field *field = event_field_find(event->type, "moved");
+
+	for (size_t i = 0; i < aggregate->by_count; i++) {
+		field += table->columns[i].name != NULL;
+		if (table->columns[i].is_text)
+			return sum_diverts(field_value(field, event));
+	}
+	return false;
+}
+
 /* The sum of the values, from that of the field x: see tables_plan.c. */
 static uint64_t row_sum(const struct aggregate *aggregate, const struct kernel_table *table,
 			const struct sum_row *row)
@@ -81,18 +94,6 @@ struct error *kernel_tables_read(struct aggregate *aggregate, bool counts)
 		aggregate->is_inexact |= (*table)->sum->was_full;
 		for (size_t i = 0; counts && i < rows.count; i++)
 			row_take(aggregate, *table, &rows.items[i]);
-	}
-	return NULL;
-}
-
-struct error *kernel_starts_count(struct aggregate *aggregate, uint64_t *starts)
-{
-	int64_t hits;
-
-	*starts = 0;
-	vector_each(table, &aggregate->start_tables) {
-		TRY(planned_hist_hits(aggregate->catalog, *table, &hits));
-		*starts += hits;
 	}
 	return NULL;
 }

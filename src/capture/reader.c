@@ -40,7 +40,7 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	capture->consumer->limit = capture->event_limit;
 	reader->decoder.comm_find = comm_find;
 	decoder_start(arena, &reader->decoder);
-	reader->comms = comms_new(arena, capture->tracefs);
+	reader->comms = comms_new(arena, capture->tracefs, capture->task_log);
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &cpus));
 	TRY(rings_open(capture->tracefs, arena, instances, cpus, rings));
 	reader->merge = merge_new(arena, &rings->source, rings->cpus.count, rings->page_size);
@@ -66,7 +66,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 	struct consumer *consumer = reader->capture->consumer;
 	struct record record;
 
-	comms_age(reader->comms, clock_now_ns());
+	comms_refresh(reader->comms);
 	merge_refill(reader->merge);
 	for (reader->passed = 0;
 	     !decoder_is_done(&reader->decoder) && (is_last || !must_stop(reader)) &&
@@ -81,12 +81,15 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 			loss_add(&reader->capture->losses, LOSS_DISCARDED, 1);
 			continue;
 		}
+		comms_advance(reader->comms, record.ts);
 		reader->decoder.buffer = reader->rings.instances.items[record.ring];
 		TRY(decoder_pass(&reader->decoder, &record, reader->rings.cpus.items[record.ring]));
 	}
 	errno = reader->rings.read_errno;
 	if (errno)
 		return error_errno("cannot read the trace buffer");
+	if (!must_stop(reader))
+		comms_advance(reader->comms, horizon);
 	if (consumer->advance && horizon != UINT64_MAX && !consumer_is_done(consumer) && !is_last &&
 	    !must_stop(reader))
 		TRY(consumer->advance(consumer, horizon));

@@ -13,16 +13,20 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "comms.h"
 #include "drain.h"
 #include "ftctl/base/file.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/decoder.h"
 #include "ftctl/tracefile/spool.h"
+#include "recorded_names.h"
 
 #define PIPE_SIZE (1 << 20)
 #define TASK_NAMES_ROOM (160 << 10)
 #define BUSY_ROUND_BYTES (256 << 10)
+/* They wait in memory until a file is written, at 32 bytes each. */
+#define NAME_CHANGES_LIMIT (1 << 21)
 
 struct recorder {
 	struct drain drain;
@@ -32,6 +36,10 @@ struct recorder {
 	struct rings rings;
 	struct spool spool;
 	struct decoder decoder;
+	struct comms *comms;
+	struct recorded_names names;
+	uint64_t replayed_ts;
+	bool has_skipped_names;
 	struct dat_header header;
 	const event_type_list *types;
 	int pipe[2];
@@ -63,7 +71,15 @@ static bool replay_read(struct page_source *self, size_t index, void *page)
 
 static const char *comm_find(struct decoder *decoder, int tid)
 {
-	return "";
+	struct recorder *recorder = container_of(decoder, struct recorder, decoder);
+	const char *name;
+
+	if (!recorder->capture->task_log)
+		return "";
+	comms_advance(recorder->comms, recorder->replayed_ts);
+	name = comms_find(recorder->comms, tid);
+	recorded_names_add(&recorder->names, recorder->replayed_ts, tid, name);
+	return name;
 }
 
 /* Passes the spool to the consumer. `records` counts them all, events or not. */
@@ -78,9 +94,13 @@ static struct error *spool_replay(struct recorder *recorder, uint64_t *records)
 
 	replay.offsets = arena_alloc(arena, header->rings.count * sizeof(uint64_t));
 	*records = 0;
-	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record); ++*records)
+	recorded_names_clear(&recorder->names);
+	comms_refresh(recorder->comms);
+	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record); ++*records) {
+		recorder->replayed_ts = record.ts;
 		TRY(decoder_pass(&recorder->decoder, &record,
 				 header->rings.items[record.ring].cpu));
+	}
 	return recorder->decoder.consumer->finish(recorder->decoder.consumer,
 						  &(struct losses){ 0 });
 }
@@ -144,6 +164,9 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 	recorder->page = arena_alloc(arena, recorder->rings.page_size);
 	recorder->decoder = (struct decoder){ recorder->capture->consumer, .comm_find = comm_find };
 	decoder_start(arena, &recorder->decoder);
+	recorder->comms = comms_new(arena, recorder->capture->tracefs, recorder->capture->task_log);
+	dict_defer(arena, &recorder->names.latest);
+	buffer_defer(arena, &recorder->names.notes);
 	vector_each(type, types)
 		decoder_type_add(&recorder->decoder, *type);
 	TRY(header_start(recorder));
@@ -222,6 +245,29 @@ static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, 
 	return NULL;
 }
 
+/* On a full disk, only the room that was reserved is left. */
+static struct error *names_take(struct recorder *recorder, struct arena *arena,
+				struct buffer *notes)
+{
+	struct dat_header *header = &recorder->header;
+	const struct buffer *earlier = &recorder->names.notes;
+	const char *table;
+	char *saved;
+
+	header->task_names = "";
+	TRY(tracefs_read(recorder->capture->tracefs, arena, "saved_cmdlines", &saved));
+	header->task_names = saved;
+	table = recorded_names_finish(&recorder->names, arena, saved);
+	if (recorder->write_failure && strlen(table) + earlier->length > TASK_NAMES_ROOM) {
+		report_note(recorder->capture->reporter, "there is no room for all names of tasks");
+		return NULL;
+	}
+	header->task_names = table;
+	if (earlier->length)
+		buffer_add(notes, earlier->data, earlier->length);
+	return NULL;
+}
+
 static struct error *file_write(struct recorder *recorder, bool is_last)
 {
 	struct capture *capture = recorder->capture;
@@ -229,6 +275,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	struct arena *arena = recorder->arena;
 	const char *path = recorder->spool.path;
 	auto_buffer struct buffer notes = { 0 };
+	auto_arena struct arena *names_arena = arena_new();
 	uint64_t saved, shown, lost = 0, produced = 0;
 	struct error *error;
 
@@ -251,7 +298,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 		report_note(capture->reporter, EMPTIED_NOTE);
 		capture->losses.is_minimum = true;
 	}
-	error = error_join(error, text_read(recorder, NULL, "saved_cmdlines", &header->task_names));
+	error = error_join(error, names_take(recorder, names_arena, &notes));
 	vector_each(type, recorder->types)
 		dat_notes_add_type(arena, &notes, *type);
 	dat_notes_add_losses(&notes, &capture->losses);
@@ -262,6 +309,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	vector_each(ring, &header->rings)
 		ring->size = 0;
 	header->notes = (struct cursor){ 0 };
+	header->task_names = "";
 	recorder->file_count++;
 	capture->events += shown;
 	if (capture->keeps_ring)
@@ -274,6 +322,19 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 	return NULL;
 }
 
+static void names_refresh(struct recorder *recorder)
+{
+	if (comms_refresh(recorder->comms) < NAME_CHANGES_LIMIT)
+		return;
+	comms_skip(recorder->comms, NAME_CHANGES_LIMIT / 2);
+	if (!recorder->has_skipped_names && !recorder->capture->keeps_ring)
+		report_note(recorder->capture->reporter,
+			    "tasks were started or renamed %d times: the oldest events may lack "
+			    "their task's name, or have a later one",
+			    NAME_CHANGES_LIMIT);
+	recorder->has_skipped_names = true;
+}
+
 static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_stopped)
 {
 	struct recorder *recorder = container_of(drain, struct recorder, drain);
@@ -281,6 +342,7 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 
 	recorder->has_stopped = has_stopped;
 	drain->rest_ns = TICK_NS;
+	names_refresh(recorder);
 	if (recorder->capture->keeps_ring) {
 		/* A pipe can carry only one file, so that is the last one. */
 		drain->is_done |= is_due && recorder->spool.direct;

@@ -20,6 +20,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/settings.h"
+#include "ftctl/capture/task_log.h"
 #include "ftctl/plan/counters.h"
 #include "ftctl/tracefs/journal.h"
 #include "misses.h"
@@ -112,6 +113,20 @@ static struct error *types_load(struct run *run)
 	return NULL;
 }
 
+/* A stack's record has the task of its event. */
+static bool type_lacks_name(const struct event_type *type)
+{
+	return !type->comm && !(type->view && type->view->is_internal) &&
+	       !text_matches("ftrace:*_stack", type->label);
+}
+
+static bool needs_task_log(const struct run *run)
+{
+	if (run->plan->tests_followed)
+		return true;
+	return !run->plan->shows_no_names && vector_any(type, &run->types, type_lacks_name(*type));
+}
+
 static struct error *command_start(struct run *run)
 {
 	struct error *error;
@@ -157,6 +172,8 @@ static struct error *run_start(struct run *run)
 	TRY(journal_apply(run->journal, PHASE_DEFINE));
 	TRY(journal_apply(run->journal, PHASE_ARM));
 	TRY(types_load(run));
+	if (needs_task_log(run))
+		TRY(task_log_open(capture, run->plan, &capture->task_log));
 	TRY(run->drain->open(run->drain, &run->types));
 	TRY(oversize_begin(capture->catalog, run->plan));
 	TRY(journal_apply(run->journal, PHASE_START));
@@ -220,9 +237,23 @@ static bool gate_is_open(struct sink_gate *gate, const struct sink *sink)
 	if (clock_now_ns() >= run->disarm_at) {
 		run->disarm_at = UINT64_MAX;
 		run->disarm_failure = journal_disarm(run->journal);
+		if (run->capture->task_log)
+			run->disarm_failure = error_join(run->disarm_failure,
+							 task_log_disarm(run->capture->task_log));
 		child_stop(&run->child, run->capture->reporter);
 	}
 	return true;
+}
+
+/* A consumer may add steps as it goes. After an interrupt they no longer matter. */
+static struct error *added_steps_apply(struct run *run)
+{
+	struct error *error = journal_apply(run->journal, PHASE_LATE);
+
+	if (!interrupt_requested())
+		return error;
+	error_free(error);
+	return NULL;
 }
 
 static struct error *run_read(struct run *run)
@@ -235,6 +266,7 @@ static struct error *run_read(struct run *run)
 		bool has_stopped = window_has_closed(run);
 
 		TRY(run->drain->round(run->drain, now, has_stopped));
+		TRY(added_steps_apply(run));
 		run->interference = watch_check(run->watch, now, false);
 		if (run->interference || run->drain->is_done || capture->must_stop ||
 		    (has_stopped && !capture->command.count) ||
@@ -314,6 +346,8 @@ struct error *capture_run(struct capture *capture, struct plan *plan)
 		capture->output->gate = NULL;
 	child_stop(&run.child, capture->reporter);
 	run.drain->close(run.drain);
+	if (capture->task_log)
+		error = error_join(error, task_log_close(capture->task_log));
 	if (run.watch)
 		watch_removal_warn(run.watch);
 	return error_join(error_join(error, run.disarm_failure), journal_undo(run.journal));

@@ -58,8 +58,8 @@ static struct error *aggregate_run(struct session *session, enum aggregate_kind 
 	if (settings->input)
 		return recorded_run(session, aggregate);
 	TRY(capture_job_start(session, false, &job));
-	TRY(aggregate_plan(aggregate, &session->context, job.plan,
-			   capture_limits_tasks(&job.capture)));
+	TRY(aggregate_plan(aggregate, &session->context, job.plan, &job.capture));
+	job.stacks_instance = job.plan->task_instance;
 	job.capture.expects_few_events = aggregate_printer(aggregate)->consumer.is_patient;
 	if (!job.plan->hists.count)
 		session->remedies[LOSS_TABLE_FULL] = "raise --max-keys";

@@ -222,6 +222,9 @@ struct error *full_tables_count(struct catalog *catalog, const struct plan *plan
 			vector_each(counters, &plan->oversize_counters)
 				drops -= counter_drops(arena, counters->written, path, text) +
 					 counter_drops(arena, counters->hit, path, text);
+			vector_each(backed, &plan->backed_hists)
+				drops -= counter_drops(arena, (struct hit_counter){ *backed }, path,
+						       text);
 			loss_add(losses, LOSS_TABLE_FULL, drops);
 		}
 	}

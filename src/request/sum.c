@@ -48,6 +48,14 @@ bool sum_divert(struct plan *plan, struct event_use *use, const sum_key_list *ke
 	return true;
 }
 
+bool sum_diverts(struct value key)
+{
+	if (key.kind != VALUE_TEXT || !key.length)
+		return false;
+	return memchr(key.text, '}', key.length) || memmem(key.text, key.length, "  ", 2) ||
+	       key.text[key.length - 1] == ' ';
+}
+
 struct sum *sum_plan(struct plan *plan, struct event_use use, sum_key_list keys, const char *value,
 		     uint64_t rows)
 {

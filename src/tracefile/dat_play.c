@@ -10,6 +10,13 @@
 #include "ftctl/tracefile/recording.h"
 #include "players.h"
 
+/* A name that a thread had up to that time. */
+struct earlier_name {
+	uint64_t until;
+	const char *name;
+	struct earlier_name *next;
+};
+
 struct player {
 	struct decoder decoder;
 	struct arena *arena;
@@ -17,8 +24,10 @@ struct player {
 	struct tep_handle *parser;
 	struct format_sandbox *sandbox;
 	struct dat_notes notes;
-	struct map formats; /* by id, until they are first needed */
-	struct map names;   /* by thread */
+	struct map formats;	  /* by id, until they are first needed */
+	struct map names;	  /* by thread */
+	struct map earlier_names; /* by thread: the oldest that is not yet past */
+	uint64_t ts;		  /* of the record in hand */
 };
 
 static struct event_type *type_find(struct decoder *decoder, unsigned int id)
@@ -54,11 +63,35 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 
 static const char *comm_find(struct decoder *decoder, int tid)
 {
-	const struct player *player = container_of(decoder, struct player, decoder);
+	struct player *player = container_of(decoder, struct player, decoder);
+	struct earlier_name *earlier = map_get_number(&player->earlier_names, tid);
 
 	if (!tid)
 		return "<idle>";
+	while (earlier && earlier->until < player->ts && earlier->next)
+		*earlier = *earlier->next;
+	if (earlier && earlier->until >= player->ts)
+		return earlier->name;
 	return map_get_number(&player->names, tid) ?: "<...>";
+}
+
+static void earlier_names_read(struct player *player)
+{
+	struct arena *arena = player->arena;
+	string_list notes = dat_notes_find(arena, player->header->notes, NOTE_NAMED_UNTIL);
+
+	for (size_t i = notes.count; i-- > 0;) {
+		char *rest;
+		uint64_t until = strtoull(notes.items[i], &rest, 10),
+			 tid = strtoull(rest, &rest, 10);
+
+		if (*rest == ' ')
+			map_put_number(arena, &player->earlier_names, tid,
+				       arena_init(arena, struct earlier_name, until,
+						  arena_strndup(arena, rest + 1,
+								strnlen(rest + 1, COMM_LENGTH_MAX)),
+						  map_get_number(&player->earlier_names, tid)));
+	}
 }
 
 static void player_start(struct player *player)
@@ -70,6 +103,7 @@ static void player_start(struct player *player)
 	player->sandbox = format_sandbox_new(arena);
 	dat_notes_read(arena, player->header->notes, &player->notes);
 	task_names_parse(arena, arena_strdup(arena, player->header->task_names), &player->names);
+	earlier_names_read(player);
 	vector_each(format, &player->header->formats)
 		map_put_number(arena, &player->formats, number_after(format->text, "\nID: "),
 			       format);
@@ -118,6 +152,7 @@ struct error *dat_play(struct recording *recording, struct consumer *consumer,
 				  merge_next(merge, UINT64_MAX, &record);) {
 		const struct dat_ring *ring = &header->rings.items[record.ring];
 
+		player.ts = record.ts;
 		if (header->time_multiplier)
 			record.ts =
 				(uint64_t)((unsigned __int128)record.ts * header->time_multiplier >>

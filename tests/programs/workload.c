@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static char data[65536] __attribute__((aligned(4096)));
@@ -238,6 +239,49 @@ static int paced(char **words)
 	return printf("%ld\n", count * 1000000 / elapsed) < 0;
 }
 
+static void *seek_named(void *offset)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "t%ld", *(long *)offset);
+	if (*(long *)offset % 2)
+		prctl(PR_SET_NAME, text);
+	lseek(-1, *(long *)offset, SEEK_SET);
+	return NULL;
+}
+
+/* brief N: N threads in turn, which seek to 1..N. The odd ones name themselves t1, t3 and so on. */
+static int brief(char **words)
+{
+	pthread_t thread;
+
+	for (long i = 1, count = number(words[0]); i <= count; i++)
+		if (pthread_create(&thread, NULL, seek_named, &i) || pthread_join(thread, NULL))
+			return 1;
+	return 0;
+}
+
+/* forks N: the same with processes. */
+static int forks(char **words)
+{
+	for (long i = 1, count = number(words[0]); i <= count; i++) {
+		if (!fork())
+			_exit(seek_named(&i) != NULL);
+		wait(NULL);
+	}
+	return 0;
+}
+
+/* names TEXT...: takes each name in turn, and seeks once under it. */
+static int names(char **words)
+{
+	for (; *words; words++) {
+		prctl(PR_SET_NAME, *words);
+		lseek(-1, 1, SEEK_SET);
+	}
+	return 0;
+}
+
 int main(int count, char **words)
 {
 	static const struct {
@@ -248,7 +292,8 @@ int main(int count, char **words)
 		     { "udp", udp },	     { "threads", threads },   { "name", name },
 		     { "offsets", offsets }, { "sleepers", sleepers }, { "write", write_direct },
 		     { "tcp", tcp },	     { "local", local },       { "nap", nap },
-		     { "paced", paced },     { "wander", wander } };
+		     { "paced", paced },     { "wander", wander },     { "brief", brief },
+		     { "forks", forks },     { "names", names } };
 
 	for (size_t i = 0; count > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
 		if (strcmp(words[1], jobs[i].name) == 0)

@@ -12,7 +12,7 @@ wrapped = {
   'mock_tracefs': ['tracefs_write', 'tracefs_restore', 'tracefs_read', 'tracefs_mkdir', 'tracefs_rmdir',
                    'tracefs_open', 'clock_sleep_ns'],
   'planned': ['main', 'capture_command_fork', 'capture_run'],
-  'replayed': ['journal_apply', 'child_release', 'tracefs_instance_file_open', 'splice', 'clock_gettime'],
+  'replayed': ['journal_apply', 'child_release', 'task_log_open', 'tracefs_instance_file_open', 'splice', 'clock_gettime'],
 }
 wraps = {}
 foreach name, functions : wrapped

@@ -18,11 +18,20 @@
 #define FIRST_SECOND 1
 #define LAST_SECOND 3600
 
+struct capture;
 struct child;
+struct task_log;
 
 static bool workload_has_run;
 
 WRAP(struct error *, journal_apply, struct journal *journal, enum phase phase)
+{
+	return NULL;
+}
+
+/* The names come from the saved copy of saved_cmdlines. */
+WRAP(struct error *, task_log_open, struct capture *capture, const struct plan *plan,
+     struct task_log **log)
 {
 	return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ftctl/aggregate/request.h"
+#include "ftctl/capture/capture.h"
 #include "ftctl/output/printer.h"
 #include "ftctl/probe/context.h"
 
@@ -14,7 +15,7 @@ bool aggregate_wants_stack(const struct aggregate *aggregate, bool of_kernel);
 
 /* Call one of these two: for a capture, or for the events of a recording. */
 struct error *aggregate_plan(struct aggregate *aggregate, struct probe_context *context,
-			     struct plan *plan, bool limits_tasks);
+			     struct plan *plan, const struct capture *capture);
 struct error *aggregate_choose_recorded(struct aggregate *aggregate);
 
 struct printer *aggregate_printer(struct aggregate *aggregate);

@@ -8,6 +8,7 @@
 #include "ftctl/tracefs/tracefs.h"
 
 struct child;
+struct task_log;
 
 struct capture {
 	const struct tracefs *tracefs;
@@ -29,8 +30,9 @@ struct capture {
 	bool expects_few_events;	   /* so the kernel's size will do, and a resize is saved */
 	int_list cpus;			   /* empty for all */
 
-	struct child *forked; /* by capture_command_fork() */
-	bool must_stop;	      /* its end has come, and unread events wait until it has stopped */
+	struct child *forked;	   /* by capture_command_fork() */
+	struct task_log *task_log; /* NULL unless the events need it */
+	bool must_stop; /* its end has come, and unread events wait until it has stopped */
 
 	/* Results. */
 	bool has_totals;

@@ -30,7 +30,7 @@ enum phase {
 	PHASE_INSTANCE,
 	PHASE_DEFINE,
 	PHASE_ARM,
-	PHASE_LATE, /* arming that must wait until the command has loaded its files */
+	PHASE_LATE, /* arming that waits until the command has loaded its files, or longer */
 	PHASE_START,
 	PHASE_COUNT,
 };
@@ -119,6 +119,8 @@ struct plan {
 	bool has_stop;		   /* a trigger will switch it off */
 	bool must_complete; /* half of it would be worse than all, so it ignores interrupts */
 	bool traces_functions;
+	bool shows_no_names;	       /* of tasks, other than those that its probes fetch */
+	bool tests_followed;	       /* its consumer asks which tasks the capture is limited to */
 	const char *function_instance; /* where that tracer runs */
 	string_list buffers;	       /* the instances that a capture reads */
 	old_setting_list borrowed;
@@ -128,6 +130,8 @@ struct plan {
 	VECTOR(struct planned_event) events;
 	VECTOR(struct late_semaphore) late_semaphores;
 	VECTOR(struct oversize_counters) oversize_counters;
+	VECTOR(const struct planned_hist *)
+	backed_hists;	      /* whose user makes up for what they drop */
 	struct map names;     /* of the events that it defines */
 	struct map threads;   /* that it follows */
 	struct map hists;     /* the latest in each file, by path */

@@ -48,6 +48,8 @@ const char *sum_keys_limit(const sum_key_list *keys);
  */
 bool sum_divert(struct plan *plan, struct event_use *use, const sum_key_list *keys,
 		const char *also);
+/* Whether a hit with that text as its key is diverted. */
+bool sum_diverts(struct value key);
 /* `value` is the field to sum, or NULL. With no keys, `rows` does not matter. */
 struct sum *sum_plan(struct plan *plan, struct event_use use, sum_key_list keys, const char *value,
 		     uint64_t rows);

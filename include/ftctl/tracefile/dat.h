@@ -60,6 +60,9 @@ string_list dat_notes_find(struct arena *arena, struct cursor notes, const char 
 void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type);
 void dat_notes_add_losses(struct buffer *notes, const struct losses *losses);
 
+/* "TIME TID NAME": a name that a thread had up to then, and that the table of names lacks. */
+#define NOTE_NAMED_UNTIL "named-until"
+
 struct dat_notes {
 	struct map views;    /* by id */
 	struct map rechecks; /* their text, by id */

@@ -185,6 +185,8 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 		thread_table_plan(plan);
 	stacks_choose(&planner, stacks);
 	*stacks_instance = planner.stacks_instance;
+	plan->shows_no_names =
+		!vector_any(hook, &script->hooks, hook_cells_count(*hook, CELL_COMM));
 	save_events_plan(&planner);
 	vector_each(hook, &script->hooks) {
 		struct error *error = hook_plan(&planner, *hook);

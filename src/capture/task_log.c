@@ -1,0 +1,199 @@
+#include "ftctl/capture/task_log.h"
+
+#include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
+#include "ftctl/event/value.h"
+#include "ftctl/tracefs/journal.h"
+#include "ftctl/tracefs/rings.h"
+
+/* The kernel's PID_MAX_LIMIT. */
+#define TID_LIMIT (1U << 22)
+/* Some 20,000 changes on each CPU. */
+#define BUFFER_KB "1024"
+
+static const struct event_name births = { "task", "task_newtask" };
+static const struct event_name renamings = { "task", "task_rename" };
+
+struct layout {
+	unsigned int id;
+	const struct event_field *tid, *name;
+};
+
+struct task_log {
+	struct capture *capture;
+	struct journal *journal;
+	struct rings rings;
+	struct merge *merge;
+	struct layout birth, renaming;
+	struct buffer changes;
+	size_t taken; /* bytes of those */
+	int_list first_tasks;
+	uint8_t *followed; /* a bit for each tid; or NULL */
+	bool has_lost;
+};
+
+static struct plan *log_plan(const struct plan *main, const char *instance)
+{
+	struct plan *plan = plan_new(main->arena, main->instance);
+	struct arming where = { instance, PHASE_ARM };
+
+	plan->id = main->id;
+	plan_buffer_add(plan, instance);
+	plan_set(plan, PHASE_INSTANCE, instance, "buffer_size_kb", BUFFER_KB);
+	plan_set(plan, PHASE_INSTANCE, instance, "tracing_on", "1");
+	plan_enable(plan, where, renamings, true);
+	plan_enable(plan, where, births, true);
+	return plan;
+}
+
+static struct error *layout_find(struct catalog *catalog, struct event_name event, const char *name,
+				 struct layout *layout)
+{
+	struct event_type *type;
+
+	TRY(catalog_type(catalog, event, NULL, &type));
+	*layout = (struct layout){ type->id, event_field_find(type, "pid"),
+				   event_field_find(type, name) };
+	if (!layout->name)
+		return error_new("the event %s has no field %s", event.name, name);
+	return NULL;
+}
+
+static void followed_set(struct task_log *log, unsigned int tid, bool is_followed)
+{
+	if (!log->followed || tid >= TID_LIMIT)
+		return;
+	log->followed[tid / 8] &= ~(1U << tid % 8);
+	log->followed[tid / 8] |= (unsigned int)is_followed << tid % 8;
+}
+
+/* The kernel's list has the tasks that were born before the log began. */
+static struct error *first_tasks_read(struct task_log *log, const struct plan *plan)
+{
+	const char *path = instance_path(plan->arena, plan->task_instance, "set_event_pid");
+	string_list words;
+	char *text;
+
+	TRY(tracefs_read(log->capture->tracefs, plan->arena, path, &text));
+	words = text_split(plan->arena, text, "\n");
+	log->followed = arena_alloc(plan->arena, TID_LIMIT / 8);
+	vector_each(word, &words) {
+		int tid = (int)number_after(*word, "");
+
+		vector_push(plan->arena, &log->first_tasks, tid);
+		followed_set(log, tid, true);
+	}
+	return NULL;
+}
+
+struct error *task_log_open(struct capture *capture, const struct plan *plan, struct task_log **out)
+{
+	struct arena *arena = plan->arena;
+	struct plan *own = log_plan(plan, plan_instance_name(plan, "names"));
+	struct task_log *log = *out =
+		arena_init(arena, struct task_log, capture,
+			   journal_new(capture->tracefs, own, capture->reporter));
+	int_list cpus;
+
+	buffer_defer(arena, &log->changes);
+	TRY(layout_find(capture->catalog, births, "comm", &log->birth));
+	TRY(layout_find(capture->catalog, renamings, "newcomm", &log->renaming));
+	TRY(journal_apply(log->journal, PHASE_INSTANCE));
+	TRY(journal_apply(log->journal, PHASE_ARM));
+	TRY(rings_choose(capture->tracefs, arena, &(int_list){ 0 }, &cpus));
+	TRY(rings_open(capture->tracefs, arena, &own->buffers, cpus, &log->rings));
+	log->merge = merge_new(arena, &log->rings.source, cpus.count, log->rings.page_size);
+	return capture_limits_tasks(capture) ? first_tasks_read(log, plan) : NULL;
+}
+
+static void change_add(struct task_log *log, const struct record *record)
+{
+	struct event event = { .data = record->data, .size = record->size };
+	struct task_change change = { record->ts, (int)bytes_number(record->data + 4, 4) };
+	unsigned int id = bytes_number(record->data, 2);
+	const struct layout *layout = id == log->birth.id ? &log->birth : &log->renaming;
+	struct value name;
+
+	if (id != layout->id)
+		return;
+	if (layout == &log->birth)
+		change.parent = change.tid;
+	/* Some kernels since 6.14 do not say which task is renamed. It is nearly always this one.
+	 */
+	if (layout->tid)
+		change.tid = (int)field_number(layout->tid, &event);
+	name = field_value(layout->name, &event);
+	if (name.kind == VALUE_TEXT)
+		memcpy(change.name, name.text, MIN(name.length, COMM_LENGTH_MAX));
+	buffer_add(&log->changes, &change, sizeof(change));
+}
+
+static void loss_mark(struct task_log *log, uint64_t ts)
+{
+	struct task_change mark = { ts };
+
+	buffer_add(&log->changes, &mark, sizeof(mark));
+	if (!log->has_lost)
+		report_note(log->capture->reporter,
+			    "tasks were started faster than ftctl could note them: some may lack "
+			    "their names, or be taken for others");
+	log->has_lost = true;
+}
+
+/* A change is written before any that follows from it is stamped, so this needs no slack. */
+size_t task_log_fill(struct task_log *log)
+{
+	struct buffer *changes = &log->changes;
+	uint64_t now = clock_now_ns();
+	struct record record;
+
+	if (log->taken > changes->length / 2) {
+		changes->length -= log->taken;
+		memmove(changes->data, changes->data + log->taken, changes->length);
+		log->taken = 0;
+	}
+	for (merge_refill(log->merge); merge_next(log->merge, now, &record);) {
+		if (record.lost)
+			loss_mark(log, record.ts);
+		if (record.size >= EVENT_HEADER_SIZE)
+			change_add(log, &record);
+	}
+	return (changes->length - log->taken) / sizeof(struct task_change);
+}
+
+const struct task_change *task_log_next(struct task_log *log, uint64_t ts)
+{
+	const struct task_change *change;
+
+	if (log->taken == log->changes.length)
+		return NULL;
+	change = (const void *)(log->changes.data + log->taken);
+	if (change->ts > ts)
+		return NULL;
+	log->taken += sizeof(*change);
+	if (change->parent)
+		followed_set(log, change->tid, task_log_follows(log, change->parent));
+	return change;
+}
+
+const int_list *task_log_first_tasks(const struct task_log *log)
+{
+	return &log->first_tasks;
+}
+
+bool task_log_follows(const struct task_log *log, int tid)
+{
+	return log->followed && (unsigned int)tid < TID_LIMIT &&
+	       log->followed[tid / 8] >> tid % 8 & 1;
+}
+
+struct error *task_log_disarm(struct task_log *log)
+{
+	return journal_disarm(log->journal);
+}
+
+struct error *task_log_close(struct task_log *log)
+{
+	rings_close(&log->rings);
+	return journal_undo(log->journal);
+}
