@@ -27,6 +27,7 @@ libraries = [
   dependency('libelf', static: static),
   dependency('libzstd', static: static),
   dependency('zlib', static: static),
+  dependency('liblzma', static: static),
   libdw,
   demangler,
 ]

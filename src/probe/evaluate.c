@@ -190,25 +190,29 @@ static struct error *root_place(const struct scope *scope, struct place *place)
 }
 
 /* A plain type, such as u32, is known without BTF or DWARF, which are slow to load. */
-static struct error *type_find(struct probe_context *context, struct user_file *file,
+static struct error *type_find(struct probe_context *context, const struct site *site,
 			       const char *text, const struct type **type)
 {
+	struct user_file *file = site->file;
+
 	if (!error_drop(type_parse(context->arena, NULL, text, type)))
 		return NULL;
 	if (!file && context_kernel_types(context))
 		return context_kernel_type_parse(context, text, type);
 	if (file && user_file_dwarf(file))
-		return type_parse(context->arena, dwarf_types(file->dwarf), text, type);
+		return type_parse(context->arena,
+				  site->types ?: dwarf_types_at(file->dwarf, site->address), text,
+				  type);
 	return error_new("cannot find the type %s: %s", text,
 			 file ? file->dwarf_problem : context->kernel_types_problem);
 }
 
-static struct error *cast_apply(struct probe_context *context, struct user_file *file,
+static struct error *cast_apply(struct probe_context *context, const struct site *site,
 				const char *text, struct place *place)
 {
 	const struct type *type, *old = place->type;
 
-	TRY(type_find(context, file, text, &type));
+	TRY(type_find(context, site, text, &type));
 	if (old && (type_is_aggregate(old) || old->kind == TYPE_ARRAY || old->kind == TYPE_FLOAT ||
 		    type->kind == TYPE_FLOAT || place->bit_size || old->size < type->size))
 		return error_new("tracefs cannot convert %s to %s",
@@ -218,14 +222,15 @@ static struct error *cast_apply(struct probe_context *context, struct user_file 
 	return NULL;
 }
 
-static struct error *step_take(struct probe_context *context, struct user_file *file,
+static struct error *step_take(struct probe_context *context, const struct site *site,
 			       const struct expr_step *step, struct place *place)
 {
+	const struct user_file *file = site->file;
 	const struct type *type = place->type;
 
 	switch (step->op) {
 	case EXPR_CAST:
-		return cast_apply(context, file, step->text, place);
+		return cast_apply(context, site, step->text, place);
 	case EXPR_MEMBER:
 		if (!file && context->kernel_types_problem &&
 		    (!type || (type->target && type->target->kind == TYPE_VOID)))
@@ -240,13 +245,19 @@ static struct error *step_take(struct probe_context *context, struct user_file *
 	}
 }
 
+static struct error *steps_take(struct probe_context *context, const struct site *site,
+				const struct expr *expr, size_t first, struct place *place)
+{
+	for (size_t i = first; i < expr->steps.count; i++)
+		TRY(error_at(step_take(context, site, &expr->steps.items[i], place), expr->source,
+			     expr->steps.items[i].column));
+	return NULL;
+}
+
 struct error *place_walk(struct probe_context *context, struct user_file *file,
 			 const struct expr *expr, size_t first, struct place *place)
 {
-	for (size_t i = first; i < expr->steps.count; i++)
-		TRY(error_at(step_take(context, file, &expr->steps.items[i], place), expr->source,
-			     expr->steps.items[i].column));
-	return NULL;
+	return steps_take(context, &(struct site){ .file = file }, expr, first, place);
 }
 
 struct error *site_evaluate(struct probe_context *context, struct target *target,
@@ -255,5 +266,5 @@ struct error *site_evaluate(struct probe_context *context, struct target *target
 	struct scope scope = { context, target, site, expr };
 
 	TRY(error_at(root_place(&scope, place), expr->source, expr->column));
-	return place_walk(context, site->file, expr, 0, place);
+	return steps_take(context, site, expr, 0, place);
 }

@@ -64,6 +64,7 @@ struct error *inlined_points_find(struct lookup *lookup, struct dwarf_file *dwar
 void site_take_point(struct site *site, const struct code_point *point)
 {
 	site->variables = point->variables;
+	site->types = point->types;
 	site->unnumbered = "arguments have numbers only at a function's entry";
 	if (point->lacks_scope)
 		site->unnamed = "DWARF has no variables for this copy of the line";

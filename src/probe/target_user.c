@@ -38,8 +38,9 @@ static const struct type *site_describe(struct site *site, bool is_entry)
 		site->numbering = elf_is_go(site->file->elf) ? NUMBERING_GO : NUMBERING_C;
 	if (!dwarf || !dwarf_point_at(dwarf, site->address, &point))
 		site->unnamed =
-			site->file->dwarf_problem ?: "DWARF does not describe this function";
+			dwarf ? dwarf_lack_at(dwarf, site->address) : site->file->dwarf_problem;
 	site->variables = point.variables;
+	site->types = point.types;
 	return point.returns;
 }
 

@@ -15,24 +15,29 @@ static const char *padded_take(struct cursor *notes, uint64_t size)
 	return bytes;
 }
 
-const char *notes_build_id(struct arena *arena, struct cursor notes)
+static const char *hex_spell(struct arena *arena, const char *bytes, size_t size)
 {
 	auto_buffer struct buffer hex = { 0 };
 
-	while (notes.left && !notes.failed && !hex.length) {
+	for (size_t i = 0; i < size; i++)
+		buffer_printf(&hex, "%02x", (unsigned char)bytes[i]);
+	return arena_strdup(arena, buffer_text(&hex));
+}
+
+const char *notes_build_id(struct arena *arena, struct cursor notes)
+{
+	while (notes.left && !notes.failed) {
 		uint64_t name_size = cursor_number(&notes, 4);
 		uint64_t size = cursor_number(&notes, 4);
 		uint64_t type = cursor_number(&notes, 4);
 		const char *name = padded_take(&notes, name_size);
 		const char *id = padded_take(&notes, size);
 
-		if (notes.failed || type != NT_GNU_BUILD_ID || name_size != sizeof(ELF_NOTE_GNU) ||
-		    memcmp(name, ELF_NOTE_GNU, name_size) != 0)
-			continue;
-		for (size_t i = 0; i < size; i++)
-			buffer_printf(&hex, "%02x", (unsigned char)id[i]);
+		if (!notes.failed && size && type == NT_GNU_BUILD_ID &&
+		    name_size == sizeof(ELF_NOTE_GNU) && memcmp(name, ELF_NOTE_GNU, name_size) == 0)
+			return hex_spell(arena, id, size);
 	}
-	return arena_strdup(arena, buffer_text(&hex));
+	return "";
 }
 
 const char *elf_build_id(const struct elf_file *elf)
@@ -59,7 +64,9 @@ static string_list candidates_list(const struct elf_file *elf, const char *id, c
 
 	if (strlen(id) > 2)
 		strings_printf(arena, &paths, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
-	if (link) {
+	if (link && *link == '/') {
+		vector_push(arena, &paths, link);
+	} else if (link) {
 		strings_printf(arena, &paths, "%s/%s", folder, link);
 		strings_printf(arena, &paths, "%s/.debug/%s", folder, link);
 		strings_printf(arena, &paths, DEBUG_FOLDER "%s/%s", folder, link);
@@ -68,12 +75,12 @@ static string_list candidates_list(const struct elf_file *elf, const char *id, c
 }
 
 /* A debug file of another build would give wrong addresses, so it must prove itself. */
-static struct elf_file *candidate_open(const struct elf_file *elf, const char *path, const char *id,
-				       uint64_t checksum)
+static struct elf_file *candidate_open(const struct elf_file *elf, struct file_place place,
+				       const char *id, uint64_t checksum)
 {
 	struct elf_file *debug;
 
-	if (error_drop(elf_open(elf->arena, (struct file_place){ path, path, NULL }, &debug)))
+	if (error_drop(elf_open_debug(elf->arena, place, &debug)))
 		return NULL;
 	if (debug->size == elf->size && memcmp(debug->image, elf->image, elf->size) == 0)
 		return NULL;
@@ -82,23 +89,56 @@ static struct elf_file *candidate_open(const struct elf_file *elf, const char *p
 	return crc32_z(0, (const Bytef *)debug->image, debug->size) == checksum ? debug : NULL;
 }
 
-static struct elf_file *debug_file_find(const struct elf_file *elf)
+static struct elf_file *linked_file_find(const struct elf_file *elf, const char *id,
+					 const char *link, uint64_t checksum)
 {
-	struct cursor section = elf_section_bytes(elf, ".gnu_debuglink");
-	const char *id = elf_build_id(elf), *link = cursor_string(&section);
-	uint64_t checksum = section.left >= 4 ? bytes_number(section.at + section.left - 4, 4) : 0;
+	const char *root = elf->place.root;
 	string_list paths = candidates_list(elf, id, link);
 	struct elf_file *debug = NULL;
 
 	vector_each(path, &paths) {
-		const char *rooted = arena_printf(elf->arena, "%s%s", elf->place.root ?: "", *path);
+		const char *rooted = arena_printf(elf->arena, "%s%s", root ?: "", *path);
 
-		if (!debug && elf->place.root)
-			debug = candidate_open(elf, rooted, id, checksum);
+		if (!debug && root)
+			debug = candidate_open(elf, (struct file_place){ *path, rooted, root }, id,
+					       checksum);
 		if (!debug)
-			debug = candidate_open(elf, *path, id, checksum);
+			debug = candidate_open(elf, (struct file_place){ *path, *path }, id,
+					       checksum);
 	}
 	return debug;
+}
+
+static struct elf_file *debug_file_find(const struct elf_file *elf)
+{
+	struct cursor section = elf_section_bytes(elf, ".gnu_debuglink");
+	const char *link = cursor_string(&section);
+	uint64_t checksum = section.left >= 4 ? bytes_number(section.at + section.left - 4, 4) : 0;
+
+	return linked_file_find(elf, elf_build_id(elf), link, checksum) ?: elf_mini_debug_file(elf);
+}
+
+struct error *elf_supplement_find(const struct elf_file *holder, struct elf_file **supplement)
+{
+	struct cursor section = elf_section_bytes(holder, ".gnu_debugaltlink");
+	const char *link = cursor_string(&section);
+
+	*supplement = NULL;
+	/* libdw 0.188 looks up such references in the wrong file. */
+	if (elf_section(holder, ".debug_sup", NULL))
+		return error_new("the DWARF of %s has a part in another file, by .debug_sup, which "
+				 "ftctl cannot read (run dwz without --dwarf-5)",
+				 holder->place.name);
+	if (!link)
+		return NULL;
+	*supplement = linked_file_find(
+		holder, hex_spell(holder->arena, (const char *)section.at, section.left), link, 0);
+	if (!*supplement)
+		return error_new(
+			"dwz moved a part of the DWARF of %s to %s, which is missing or of "
+			"another build",
+			holder->place.name, link);
+	return NULL;
 }
 
 struct elf_file *elf_debug_file(struct elf_file *elf)

@@ -50,7 +50,7 @@ static struct error *kind_check(const struct elf_file *elf)
 	return NULL;
 }
 
-static struct error *header_read(struct elf_file *elf)
+static struct error *header_read(struct elf_file *elf, bool must_be_linked)
 {
 	GElf_Ehdr header;
 
@@ -62,7 +62,7 @@ static struct error *header_read(struct elf_file *elf)
 		return error_hint(error_new("%s is built for another architecture (ELF machine %u)",
 					    elf->place.name, header.e_machine),
 				  "ftctl reads 64-bit files for x86-64 and arm64");
-	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+	if (must_be_linked && header.e_type != ET_EXEC && header.e_type != ET_DYN)
 		return error_hint(
 			error_new("%s is %s, not a program or a shared library", elf->place.name,
 				  header.e_type == ET_CORE ? "a core dump" : "an object file"),
@@ -115,7 +115,8 @@ static struct error *sections_check(const struct elf_file *elf)
 	return NULL;
 }
 
-struct error *elf_open(struct arena *arena, struct file_place place, struct elf_file **out)
+static struct error *file_open(struct arena *arena, struct file_place place, bool must_be_linked,
+			       struct elf_file **out)
 {
 	struct elf_file *elf = arena_init(arena, struct elf_file, arena, place);
 	GElf_Shdr text;
@@ -133,12 +134,22 @@ struct error *elf_open(struct arena *arena, struct file_place place, struct elf_
 	elf->image = elf_rawfile(elf->handle, &elf->size);
 	if (!elf->image)
 		return damage_error(elf, elf_errmsg(-1));
-	TRY(header_read(elf));
+	TRY(header_read(elf, must_be_linked));
 	TRY(segments_read(elf));
 	TRY(sections_check(elf));
 	elf->lacks_code = elf_section(elf, ".text", &text) && text.sh_type == SHT_NOBITS;
 	*out = elf;
 	return NULL;
+}
+
+struct error *elf_open(struct arena *arena, struct file_place place, struct elf_file **out)
+{
+	return file_open(arena, place, true, out);
+}
+
+struct error *elf_open_debug(struct arena *arena, struct file_place place, struct elf_file **out)
+{
+	return file_open(arena, place, false, out);
 }
 
 const GElf_Phdr *elf_segment_at(const struct elf_file *elf, uint64_t address)

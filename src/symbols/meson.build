@@ -5,6 +5,7 @@ library_sources += files(
   'arch_x86_64_decode.c',
   'demangle.c',
   'elf_code.c',
+  'elf_compressed.c',
   'elf_debug.c',
   'elf_file.c',
   'elf_lookup.c',

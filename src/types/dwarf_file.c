@@ -1,14 +1,46 @@
-/* Opens DWARF, and walks its units and functions. */
+/* Opens DWARF, and walks its functions. */
 #include "dwarf_private.h"
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/symbols/vmlinux.h"
 
-static void handles_release(void *pointer)
+static void handle_release(void *handle)
 {
-	struct dwarf_file *dwarf = pointer;
+	dwarf_end(handle);
+}
 
-	dwarf_cfi_end(dwarf->frames);
-	dwarf_end(dwarf->handle);
+static void frames_release(void *frames)
+{
+	dwarf_cfi_end(frames);
+}
+
+static struct error *handle_open(struct elf_file *holder, Dwarf **handle)
+{
+	struct elf_file *unpacked;
+
+	TRY(elf_unpack(holder, &unpacked));
+	*handle = dwarf_begin(unpacked->fd, DWARF_C_READ);
+	if (!*handle)
+		return error_new("cannot read the DWARF of %s: %s", holder->place.name,
+				 dwarf_errmsg(-1));
+	arena_defer(holder->arena, handle_release, *handle);
+	return NULL;
+}
+
+/* libdw would look for dwz's file itself, but take one of any build, and do without it silently. */
+static struct error *handles_open(struct dwarf_file *dwarf, struct elf_file *holder)
+{
+	struct elf_file *supplement;
+	Dwarf *shared = NULL;
+
+	TRY(elf_supplement_find(holder, &supplement));
+	if (supplement)
+		TRY(handle_open(supplement, &shared));
+	TRY(handle_open(holder, &dwarf->handle));
+	if (shared)
+		dwarf_setalt(dwarf->handle, shared);
+	dwarf->frames = dwarf_getcfi_elf(dwarf->elf->handle);
+	arena_defer(dwarf->arena, frames_release, dwarf->frames);
+	return NULL;
 }
 
 struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **out)
@@ -16,27 +48,16 @@ struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **out)
 	struct elf_file *holder = elf;
 	struct dwarf_file *dwarf =
 		arena_init(elf->arena, struct dwarf_file, die_type_source, elf->arena, elf);
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die, split;
 
 	if (!elf_has_dwarf(elf))
 		holder = elf_debug_file(elf);
-	if (!holder)
+	if (!holder || !elf_has_dwarf(holder))
 		return error_new("%s has no DWARF (build it with -g, or install its debug symbols)",
 				 elf->place.name);
 	if (elf_is_kernel(elf) && !elf_label_address(holder, KERNEL_START, &dwarf->kernel_start))
 		return error_new("%s has no symbol " KERNEL_START, holder->place.name);
-	dwarf->handle = dwarf_begin(holder->fd, DWARF_C_READ);
-	if (!dwarf->handle)
-		return error_new("cannot read the DWARF of %s: %s", holder->place.name,
-				 dwarf_errmsg(-1));
-	dwarf->frames = dwarf_getcfi_elf(elf->handle);
-	arena_defer(elf->arena, handles_release, dwarf);
-	while (dwarf_get_units(dwarf->handle, unit, &unit, NULL, NULL, &die, &split) == 0)
-		if (die.addr && dwarf_tag(&die) == DW_TAG_skeleton_unit && split.addr)
-			vector_push(dwarf->arena, &dwarf->units, split);
-		else if (die.addr)
-			vector_push(dwarf->arena, &dwarf->units, die);
+	TRY(handles_open(dwarf, holder));
+	units_read(dwarf);
 	*out = dwarf;
 	return NULL;
 }
@@ -49,11 +70,6 @@ struct type_source *dwarf_types(struct dwarf_file *dwarf)
 uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf)
 {
 	return dwarf->kernel_start;
-}
-
-Dwarf_Die *unit_at(struct dwarf_file *dwarf, uint64_t address)
-{
-	return vector_find(unit, &dwarf->units, dwarf_haspc(unit, address) == 1);
 }
 
 struct cursor debug_section(struct dwarf_file *dwarf, const char *name)

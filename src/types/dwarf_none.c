@@ -12,6 +12,16 @@ struct type_source *dwarf_types(struct dwarf_file *dwarf)
 	abort();
 }
 
+struct type_source *dwarf_types_at(struct dwarf_file *dwarf, uint64_t address)
+{
+	abort();
+}
+
+const char *dwarf_lack_at(struct dwarf_file *dwarf, uint64_t address)
+{
+	abort();
+}
+
 uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf)
 {
 	abort();

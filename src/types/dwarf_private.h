@@ -22,10 +22,15 @@ struct dwarf_file {
 	struct elf_file *elf;
 	Dwarf *handle;
 	Dwarf_CFI *frames; /* from .eh_frame, or NULL */
-	die_list units;
-	uint64_t kernel_start; /* the address of KERNEL_START; 0 in a program */
-	struct map types;      /* by the address of their DIE */
-	struct map functions;  /* by name; built on first need */
+	die_list units; /* with code or variables: compilation units, and the file's partial ones */
+	die_list type_units;
+	die_list shared_units;	/* the partial units in dwz's other file that this one imports */
+	die_list lost_units;	/* skeletons whose .dwo file cannot be read */
+	struct map languages;	/* of partial units, by the address of their DIE */
+	struct map definitions; /* by the unit that asked, and the name */
+	uint64_t kernel_start;	/* the address of KERNEL_START; 0 in a program */
+	struct map types;	/* by the address of their DIE */
+	struct map functions;	/* by name; built on first need */
 };
 
 /* These follow abstract origins and specifications. A missing name is "". */
@@ -48,6 +53,16 @@ Dwarf_Die *die_walk_next(struct die_walk *walk);
 	for (struct die_walk walk_ = { units }; ((die) = die_walk_next(&walk_));)
 #define die_each_global(die, file) die_each_in_units(die, &(file)->units)
 
+/* Fills in the lists of units. */
+void units_read(struct dwarf_file *dwarf);
+/* Adds a unit, and the partial units and type units that hold the rest of its types. */
+void unit_parts_collect(struct dwarf_file *dwarf, Dwarf_Die *unit, die_list *parts);
+/* The DW_LANG of the unit that a DIE is in. A partial unit has that of those that import it. */
+int die_language(struct dwarf_file *dwarf, Dwarf_Die *die);
+/* Whether that language has namespaces and classes. */
+bool die_is_cplusplus(struct dwarf_file *dwarf, Dwarf_Die *die);
+/* Why a unit of `lost_units` cannot be read. */
+const char *unit_loss_describe(struct dwarf_file *dwarf, Dwarf_Die *skeleton);
 /* The unit whose code holds an address, or NULL. */
 Dwarf_Die *unit_at(struct dwarf_file *dwarf, uint64_t address);
 /* A section as libdw has it, which is uncompressed. It is empty if it is missing. */
@@ -59,6 +74,20 @@ bool function_entry(Dwarf_Die *function, uint64_t *address);
 /* A function's parameters, in the order of its declaration. */
 die_list function_parameters(struct dwarf_file *dwarf, Dwarf_Die *function);
 struct function function_describe(struct dwarf_file *dwarf, Dwarf_Die *function);
+
+/* Moves from a stub to the type in a type unit that it stands for. Any other DIE stays. */
+void die_follow_signature(Dwarf_Die *die);
+/* The type that the DIE is. */
+const struct type *die_as_type(struct dwarf_file *dwarf, Dwarf_Die *die);
+/* A type by its name, in the whole file. */
+const struct type *file_type_find(struct type_source *self, enum type_tag tag, const char *name);
+/* The definition of a struct that the DIE only declares, or NULL. */
+const struct type *die_definition_find(struct dwarf_file *dwarf, Dwarf_Die *declaration);
+/* What the names of types mean in scopes[first], a function, and the blocks that it has entered. */
+struct type_source *scope_types(struct dwarf_file *dwarf, const die_list *scopes, size_t first);
+
+/* The variables of that name at file scope, in the source files of the code at an address. */
+die_list source_variables(struct dwarf_file *dwarf, uint64_t address, const char *name);
 
 /* The calls for the `source` of a dwarf_file. */
 extern const struct type_source die_type_source;

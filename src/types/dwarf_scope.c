@@ -116,7 +116,8 @@ static void locals_add(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die 
 struct code_point point_build(struct dwarf_file *dwarf, const die_list *scopes, size_t first,
 			      uint64_t address, unsigned int line)
 {
-	struct code_point point = { address, .returns = die_type(dwarf, &scopes->items[0]) };
+	struct code_point point = { address, .returns = die_type(dwarf, &scopes->items[0]),
+				    .types = scope_types(dwarf, scopes, first) };
 	uint64_t entry;
 
 	if (!first && function_entry(&scopes->items[0], &entry) && entry == address) {
@@ -189,15 +190,14 @@ bool dwarf_global_find(struct dwarf_file *dwarf, uint64_t address, const char *n
 		       struct place *place)
 {
 	Dwarf_Die *unit = unit_at(dwarf, address), *die;
-	die_list own = { unit, unit != NULL };
+	die_list own = { unit, unit != NULL }, variables = source_variables(dwarf, address, name);
 
 	/* The probe's own unit comes first, and only its static variables are in scope. */
-	die_each_in_units(die, &own)
-	{
-		if (defines_variable(die, name)) {
-			*place = variable_place(dwarf, NULL, die, address);
-			return true;
-		}
+	if (variables.count) {
+		*place = variable_place(dwarf, NULL, variables.items, address);
+		if (variables.count > 1)
+			*place = place_unavailable(place->type, "several variables have this name");
+		return true;
 	}
 	if (dwarf->kernel_start)
 		return kernel_global_find(dwarf, &own, name, address, place);

@@ -7,6 +7,7 @@
 struct dwarf_type {
 	struct type type;
 	Dwarf_Die die;
+	bool is_by_name; /* the DIE may be another source file's type of that name */
 };
 
 static const struct type *type_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth);
@@ -58,22 +59,19 @@ static void enum_describe(struct dwarf_file *dwarf, Dwarf_Die *die, struct type 
 	type->kind = TYPE_ENUM;
 	type->is_signed = target_build(dwarf, die, depth)->is_signed;
 	die_each_child(child, die) {
+		Dwarf_Attribute constant;
 		uint64_t value;
 
-		if (die_number(&child, DW_AT_const_value, &value))
-			vector_push(dwarf->arena, &type->enumerators,
-				    (struct enumerator){ die_name(&child), (int64_t)value });
+		if (!die_number(&child, DW_AT_const_value, &value))
+			continue;
+		vector_push(dwarf->arena, &type->enumerators,
+			    (struct enumerator){ die_name(&child), (int64_t)value });
+		/* DWARF 2 does not give the type that underlies an enum. */
+		if (!dwarf_hasattr(die, DW_AT_type) && (int64_t)value < 0 &&
+		    dwarf_whatform(dwarf_attr(&child, DW_AT_const_value, &constant)) ==
+			    DW_FORM_sdata)
+			type->is_signed = true;
 	}
-}
-
-static bool unit_is_cplusplus(Dwarf_Die *die)
-{
-	Dwarf_Die unit;
-	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
-
-	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
-	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
-	       language == DW_LANG_Rust;
 }
 
 static const struct type *alias_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
@@ -96,6 +94,26 @@ static const struct type *alias_build(struct dwarf_file *dwarf, Dwarf_Die *die, 
 	return &copy->type;
 }
 
+/*
+ * The linker keeps one type unit for each signature, and in C that covers only the name of what a
+ * pointer leads to. So `struct list { struct item *head; }` may come with another file's item.
+ */
+static const struct type *pointer_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
+{
+	const struct type *target = target_build(dwarf, die, depth);
+	struct dwarf_type *named;
+	Dwarf_Die unit;
+
+	if (!type_is_aggregate(target) || !*target->name || !dwarf_diecu(die, &unit, NULL, NULL) ||
+	    dwarf_tag(&unit) != DW_TAG_type_unit || die_is_cplusplus(dwarf, die))
+		return type_pointer(dwarf->arena, target);
+	named = arena_copy(dwarf->arena, target, sizeof(*named));
+	named->is_by_name = named->type.is_declaration = true;
+	named->type.members_read = false;
+	named->type.members = (member_list){ 0 };
+	return type_pointer(dwarf->arena, &named->type);
+}
+
 static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
 {
 	struct dwarf_type built = { { .name = die_name(die) }, *die };
@@ -106,7 +124,7 @@ static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, in
 	case DW_TAG_pointer_type:
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:
-		return type_pointer(dwarf->arena, target_build(dwarf, die, depth));
+		return pointer_build(dwarf, die, depth);
 	case DW_TAG_unspecified_type:
 		return type_pointer(dwarf->arena, type_void());
 	case DW_TAG_array_type:
@@ -124,7 +142,7 @@ static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, in
 	case DW_TAG_union_type:
 	case DW_TAG_ptr_to_member_type:
 		built.type.kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
-		built.type.is_class = unit_is_cplusplus(die);
+		built.type.is_class = die_is_cplusplus(dwarf, die);
 		built.type.is_declaration = dwarf_hasattr(die, DW_AT_declaration);
 		built.type.source = &dwarf->source;
 		break;
@@ -142,32 +160,50 @@ static const struct type *type_build(struct dwarf_file *dwarf, Dwarf_Die *die, i
 	const struct type *type = map_get_number(&dwarf->types, (uintptr_t)die->addr);
 
 	if (!type) {
-		type = die_build(dwarf, die, depth);
+		Dwarf_Die defined = *die;
+
+		die_follow_signature(&defined);
+		type = die_build(dwarf, &defined, depth);
 		map_put_number(dwarf->arena, &dwarf->types, (uintptr_t)die->addr, type);
 	}
 	return type;
 }
 
-static const struct type *type_find(struct type_source *self, enum type_tag tag, const char *name)
+const struct type *die_as_type(struct dwarf_file *dwarf, Dwarf_Die *die)
 {
-	static const int tags[] = { [TAG_NONE] = DW_TAG_typedef,
-				    [TAG_STRUCT] = DW_TAG_structure_type,
-				    [TAG_UNION] = DW_TAG_union_type,
-				    [TAG_ENUM] = DW_TAG_enumeration_type };
+	return type_build(dwarf, die, 0);
+}
+
+static const struct type *definition_find(struct type_source *self, const struct type *declared)
+{
 	struct dwarf_file *dwarf = container_of(self, struct dwarf_file, source);
-	Dwarf_Die *die;
+	struct dwarf_type own = *container_of(declared, struct dwarf_type, type);
+	enum type_tag tag = declared->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT;
+	const struct type *found;
 
-	if (!*name)
-		return NULL;
-	die_each_global(die, dwarf) {
-		int own = dwarf_tag(die) == DW_TAG_class_type ? DW_TAG_structure_type
-							      : dwarf_tag(die);
+	if (!own.is_by_name)
+		return die_definition_find(dwarf, &own.die);
+	found = file_type_find(self, *die_name(&own.die) ? tag : TAG_NONE, declared->name);
+	if (found || dwarf_hasattr(&own.die, DW_AT_declaration))
+		return found;
+	return die_as_type(dwarf, &own.die);
+}
 
-		if (own == tags[tag] && text_equal(die_name(die), name) &&
-		    !dwarf_hasattr(die, DW_AT_declaration))
-			return type_build(dwarf, die, 0);
-	}
-	return NULL;
+/* In DWARF 2 the offset is an expression, which adds it to the struct's address. */
+static bool member_offset(Dwarf_Die *die, uint64_t *bytes)
+{
+	Dwarf_Attribute location;
+	Dwarf_Op *steps;
+	size_t count;
+
+	if (!dwarf_attr(die, DW_AT_data_member_location, &location) ||
+	    dwarf_formudata(&location, bytes) == 0)
+		return true;
+	if (dwarf_getlocation(&location, &steps, &count) != 0 || count != 1 ||
+	    steps->atom != DW_OP_plus_uconst)
+		return false;
+	*bytes = steps->number;
+	return true;
 }
 
 /* False for what has no fixed offset: static members and virtual base classes. */
@@ -175,9 +211,7 @@ static bool member_describe(struct dwarf_file *dwarf, Dwarf_Die *die, struct mem
 {
 	uint64_t bytes = 0, bits = 0, from_top;
 
-	if (dwarf_hasattr(die, DW_AT_declaration) ||
-	    (dwarf_hasattr(die, DW_AT_data_member_location) &&
-	     !die_number(die, DW_AT_data_member_location, &bytes)))
+	if (dwarf_hasattr(die, DW_AT_declaration) || !member_offset(die, &bytes))
 		return false;
 	die_number(die, DW_AT_bit_size, &bits);
 	*member = (struct member){ die_name(die), die_type(dwarf, die), bytes * 8, bits };
@@ -293,5 +327,5 @@ static bool enumerator_find(struct type_source *self, const char *name, int64_t 
 	return false;
 }
 
-const struct type_source die_type_source = { type_find, function_find, functions_taking,
-					     members_read, enumerator_find };
+const struct type_source die_type_source = { file_type_find, function_find,   functions_taking,
+					     members_read,   enumerator_find, definition_find };

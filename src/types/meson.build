@@ -6,6 +6,7 @@ library_sources += files(
   'kernel_types.c',
   'place.c',
   'type.c',
+  'type_merge.c',
   'type_parse.c',
 )
 
@@ -17,8 +18,10 @@ if libdw.found()
     'dwarf_inline_starts.c',
     'dwarf_line.c',
     'dwarf_location.c',
+    'dwarf_names.c',
     'dwarf_scope.c',
     'dwarf_types.c',
+    'dwarf_units.c',
   )
 else
   library_sources += files('dwarf_none.c')

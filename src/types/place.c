@@ -132,6 +132,9 @@ struct error *place_element(struct arena *arena, struct place *place, int64_t in
 	if (!element)
 		return error_new("a value of type %s is no pointer and no array",
 				 type_spelling(arena, type));
+	if (index && element->is_declaration && !type_members(element)->count)
+		return error_new("the size of %s is not known: %s", type_spelling(arena, element),
+				 element->problem ?: "it is only declared");
 	if (index != (int32_t)index || element->size > INT32_MAX ||
 	    (type->count && (index < 0 || (uint64_t)index >= type->count)))
 		return error_new("index %" PRId64 " is outside %s", index,
@@ -227,6 +230,8 @@ static struct error *member_error(const struct type *type, const char *name)
 	string_list names = type_member_names(arena, type);
 	struct error *error;
 
+	if (type->problem)
+		return error_new("%s", type->problem);
 	if (!names.count)
 		return error_new("the members of %s are not known: it is only declared", spelling);
 	error = error_new("%s has no member %s", spelling, name);

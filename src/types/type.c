@@ -29,19 +29,37 @@ const struct type *type_array(struct arena *arena, const struct type *element, u
 			  .target = element, .count = count);
 }
 
+const struct type *type_unknown(struct arena *arena, const char *name, const char *problem)
+{
+	return arena_init(arena, struct type, TYPE_STRUCT, name, .is_declaration = true,
+			  .problem = problem);
+}
+
+static const struct type *definition_find(const struct type *declared)
+{
+	struct type_source *source = declared->source;
+
+	if (source->definition_find)
+		return source->definition_find(source, declared);
+	return source->type_find(source, declared->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT,
+				 declared->name);
+}
+
 const member_list *type_members(const struct type *type)
 {
-	enum type_tag tag = type->kind == TYPE_UNION ? TAG_UNION : TAG_STRUCT;
 	struct type *cached = (struct type *)type;
 	const struct type *definition;
 
 	if (!type->source || type->members_read)
 		return &type->members;
 	cached->members_read = true;
-	if (!type->is_declaration)
+	if (!type->is_declaration) {
 		type->source->members_read(type->source, cached);
-	else if ((definition = type->source->type_find(type->source, tag, type->name)))
+	} else if ((definition = definition_find(type))) {
 		cached->members = *type_members(definition);
+		cached->size = definition->size;
+		cached->problem = definition->problem;
+	}
 	return &type->members;
 }
 

@@ -86,6 +86,9 @@ struct error *type_parse(struct arena *arena, struct type_source *source, const 
 	if (!*type)
 		return error_new("the type '%s' is not known",
 				 text_trim(arena, arena_strndup(arena, text, strcspn(text, "*"))));
+	if ((*type)->problem)
+		return error_hint(error_new("%s", (*type)->problem),
+				  "give an offset and a type, as in +8(arg1):u32");
 	for (const char *star = text; (star = strchr(star, '*')); star++)
 		*type = type_pointer(arena, *type);
 	return NULL;

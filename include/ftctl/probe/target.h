@@ -31,7 +31,8 @@ struct site {
 	variable_list variables;
 	const char *unnamed; /* why its variables are not known; or NULL */
 	enum numbering numbering;
-	const char *unnumbered; /* why the numbering is NUMBERING_NONE; or NULL */
+	const char *unnumbered;	   /* why the numbering is NUMBERING_NONE; or NULL */
+	struct type_source *types; /* that casts name, in a function of a file; or NULL */
 };
 
 /* What becomes one event. */

@@ -37,6 +37,8 @@ struct elf_file {
 
 /* The file stays open as long as the arena. What is no usable ELF file is refused by name. */
 struct error *elf_open(struct arena *arena, struct file_place place, struct elf_file **elf);
+/* The same for one that only describes code. It may be an object file, as those of dwz are. */
+struct error *elf_open_debug(struct arena *arena, struct file_place place, struct elf_file **elf);
 
 /* The segment that holds a link-time address, even in its zero-filled end; or NULL. */
 const GElf_Phdr *elf_segment_at(const struct elf_file *elf, uint64_t address);
@@ -61,5 +63,16 @@ bool elf_unwind_starts_at(const struct elf_file *elf, uint64_t address);
 const char *notes_build_id(struct arena *arena, struct cursor notes);
 const char *elf_build_id(const struct elf_file *elf);
 bool elf_has_dwarf(const struct elf_file *elf);
-/* The file's separate debug file, found by build id or debuglink and checked; or NULL. */
+/*
+ * The file's separate debug file, found by build id or debuglink and checked; or else the one that
+ * it holds in .gnu_debugdata, which has only symbols; or NULL.
+ */
 struct elf_file *elf_debug_file(struct elf_file *elf);
+struct elf_file *elf_mini_debug_file(const struct elf_file *elf);
+/*
+ * The file into which `dwz -m` moved the DWARF that `holder` shares with others; NULL if there is
+ * no such DWARF. It is an error if that file is missing.
+ */
+struct error *elf_supplement_find(const struct elf_file *holder, struct elf_file **supplement);
+/* The file with its zstd sections unpacked. That is the file itself, if it has none. */
+struct error *elf_unpack(struct elf_file *elf, struct elf_file **unpacked);

@@ -16,6 +16,7 @@ struct code_point {
 	uint64_t repeat;
 	/* Of an inlined copy: it jumps back to this address, or the compiler marked no start. */
 	bool is_loop, is_unmarked;
+	struct type_source *types; /* as dwarf_types_at(), but within the function; or NULL */
 };
 
 typedef VECTOR(struct code_point) code_point_list;
@@ -32,6 +33,10 @@ typedef VECTOR(struct inlined_function *) inlined_function_list;
 /* Uses the file's own DWARF or its debug file's. Fails if there is none, or no libdw. */
 struct error *dwarf_open(struct elf_file *elf, struct dwarf_file **dwarf);
 struct type_source *dwarf_types(struct dwarf_file *dwarf);
+/* Only for type_parse(). It looks first in the unit that has the code at the address. */
+struct type_source *dwarf_types_at(struct dwarf_file *dwarf, uint64_t address);
+/* Why dwarf_point_at() finds nothing at an address. */
+const char *dwarf_lack_at(struct dwarf_file *dwarf, uint64_t address);
 /* The link-time address of KERNEL_START; 0 if the file is no kernel. */
 uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf);
 

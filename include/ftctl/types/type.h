@@ -55,6 +55,7 @@ struct type {
 	bool is_declaration; /* the members are those of the definition with its name */
 	bool members_read;
 	member_list members;
+	const char *problem; /* why it has none, if that is more than a missing definition */
 };
 
 struct parameter {
@@ -81,7 +82,10 @@ enum type_tag {
 
 /* A body of type information. Lookups return NULL or false for what it does not have. */
 struct type_source {
-	/* TAG_NONE finds a typedef. A struct that is only declared is not found. */
+	/*
+	 * TAG_NONE finds a typedef. A struct that is only declared is not found. An ambiguous name
+	 * gives a type with a `problem`.
+	 */
 	const struct type *(*type_find)(struct type_source *self, enum type_tag tag,
 					const char *name);
 	bool (*function_find)(struct type_source *self, const char *module, const char *name,
@@ -92,12 +96,29 @@ struct type_source {
 	void (*members_read)(struct type_source *self, struct type *type);
 	/* Of any enum. It may be NULL. */
 	bool (*enumerator_find)(struct type_source *self, const char *name, int64_t *value);
+	/* Of a declared struct, where its name alone does not tell. It may be NULL. */
+	const struct type *(*definition_find)(struct type_source *self,
+					      const struct type *declared);
 };
+
+/* One unit's definition of a name. */
+struct type_definition {
+	const struct type *type;
+	const char *origin; /* for messages; "" if it is not known */
+};
+
+typedef VECTOR(struct type_definition) type_definition_list;
 
 const struct type *type_void(void);
 const struct type *type_integer(struct arena *arena, uint64_t size, bool is_signed);
 const struct type *type_pointer(struct arena *arena, const struct type *target);
 const struct type *type_array(struct arena *arena, const struct type *element, uint64_t count);
+
+/* A struct that stands for a type which cannot be told. Using it fails with the `problem`. */
+const struct type *type_unknown(struct arena *arena, const char *name, const char *problem);
+/* The one type that all the definitions are, or else an unknown one. There must be at least one. */
+const struct type *type_merge(struct arena *arena, const char *name,
+			      type_definition_list definitions);
 
 /* A struct's or union's own members; none if it is only declared. */
 const member_list *type_members(const struct type *type);

@@ -16,7 +16,7 @@ leaderless() {
 leaderless trace -f json 'u:./leaderless:beat n' 'usdt:*:pulse' 'k:ksys_lseek n=arg2:s32 if arg1:s32 == -1'
 same "$(events '.fields[]')" '1 1 1 2 2 2 3 3 3'
 leaderless trace --ustack u:leaderless:beat
-has out 'worker\+'
+has out '^ -> start_thread'
 leaderless run -e 'uprobe:./leaderless:beat { @sum = sum(arg0); }'
 has out '^@sum: 6$'
 
