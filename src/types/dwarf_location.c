@@ -206,7 +206,8 @@ static const char *expression_fetch(const struct locator *locator, Dwarf_Attribu
 		return count ? too_complex : reason_optimised_out;
 	if (ops->atom == DW_OP_addr)
 		return global_fetch(locator, ops->number, fetch);
-	if ((ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index) && dwarf_getlocation_attr(attribute, ops, &indexed) == 0 &&
+	if ((ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index) &&
+	    dwarf_getlocation_attr(attribute, ops, &indexed) == 0 &&
 	    dwarf_formaddr(&indexed, &address) == 0)
 		return global_fetch(locator, address, fetch);
 	return too_complex;
