@@ -325,6 +325,9 @@ struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsi
 			points_add(&search, *copy, points);
 	if (points->count)
 		return NULL;
+	if (dwarf->lost_units.count)
+		return error_new("cannot find the line %s:%u: %s", file, line,
+				 unit_loss_describe(dwarf, dwarf->lost_units.items));
 	if (!search.file_seen)
 		return error_new("%s has no code from a source file named %s", name, file);
 	error = error_new("%s has no code for %s:%u", name, file, line);

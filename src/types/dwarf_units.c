@@ -7,6 +7,7 @@
  *                            some are in another file
  */
 #include "dwarf_private.h"
+#include "ftctl/base/text.h"
 
 static bool link_follow(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target)
 {
@@ -67,12 +68,31 @@ static void split_types_read(struct dwarf_file *dwarf, Dwarf_Die *split)
 			vector_push(dwarf->arena, &dwarf->type_units, die);
 }
 
-/* In libdw 0.188, dwarf_decl_file() aborts in a split unit whose files were not read before. */
+/* gcc gives each type unit a section of its own, and libdw reads only the first. */
+static bool has_scattered_types(Dwarf_Die *split)
+{
+	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(split->cu));
+	size_t names = 0, count = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		count += gelf_getshdr(section, &header) &&
+			 text_equal(elf_strptr(elf, names, header.sh_name) ?: "",
+				    ".debug_types.dwo");
+	return count > 1;
+}
+
 static bool split_is_readable(Dwarf_Die *split)
 {
 	Dwarf_Files *files;
 
-	return split->addr && dwarf_getsrcfiles(split, &files, NULL) == 0;
+	/* With -flto, gcc 12 leaves references to other units in the .dwo file, unrelocated. */
+	if (!split->addr || text_equal(die_name(split), "<artificial>") ||
+	    has_scattered_types(split))
+		return false;
+	/* In libdw 0.188, dwarf_decl_file() aborts unless the unit's files were read before. */
+	return dwarf_getsrcfiles(split, &files, NULL) == 0;
 }
 
 void units_read(struct dwarf_file *dwarf)
@@ -203,7 +223,7 @@ const char *unit_loss_describe(struct dwarf_file *dwarf, Dwarf_Die *skeleton)
 		return "the DWARF is split, and does not name its .dwo file";
 	return arena_printf(dwarf->arena,
 			    "the DWARF is split, and %s is missing, of another build, or in a form "
-			    "that libdw cannot read (.dwp, zstd, type units)",
+			    "that libdw cannot read (.dwp, zstd, type units, LTO)",
 			    dwarf_formstring(&name) ?: "a .dwo file");
 }
 

@@ -62,6 +62,12 @@ denies 'split-5-twin_b.dwo is missing' 'u:./split-5:visit ((struct ctx *)arg1)->
 denies 'split-5-twin_b.dwo is missing' 'u:./split-5:pass p->id'
 reads 'u:./split-5:main v=((struct ctx *)arg2)->id' '+0(%si):s64'
 
+denies 'split-5-twin_b.dwo is missing' u:./split-5:twin_b.c:43
+for option in -flto -fdebug-types-section; do
+	gcc -g -O2 -gdwarf-4 -gsplit-dwarf $option -o unreadable twin_?.c 2>/dev/null
+	denies 'the DWARF is split, .* that libdw cannot read' 'u:./unreadable:take p->id'
+done
+
 # Separate debug files, with a part that both share, and all compressed.
 mkdir .debug
 cp plain one

@@ -37,5 +37,5 @@ int main(int count, char **words)
 	step(words);
 	start();
 	pass(&first, &first_list, (struct secret *)words);
-	return first_item.key + first_state.count + first_mode;
+	return first_item.key + first_state.count + first_mode + count - 1;
 }
