@@ -26,7 +26,6 @@ loads() {
 	same "$(realpath "$(sed -n "s|^ftctl: .* is \(.*\), which $1 loads$|\1|p" err)")" "$right"
 }
 
-# shellcheck disable=SC2016
 origin='$ORIGIN' braced='${ORIGIN}'
 for version in 1 2; do
 	gcc -o bin/app app.c "both/libdemo.so.$version" "-Wl,-rpath,/none:$origin/../both"
