@@ -118,6 +118,23 @@ static void source_arm(struct chain *chain, const struct watch *watch, struct wa
 	}
 }
 
+/* A chain reads through an eprobe, which ends a string only at a NUL. */
+static bool reads_counted_text(struct chain *chain)
+{
+	vector_each(field, &chain->object.fields) {
+		struct reading reading;
+		struct place place;
+
+		if (!error_drop(
+			    object_field_place(chain, field, fetch_direct("$obj"), true, &place)) &&
+		    !error_drop(reading_make(chain->plan->arena, place, field->spec.type, true,
+					     &reading)) &&
+		    reading.length)
+			return true;
+	}
+	return false;
+}
+
 /* Of the kprobes at one place the newest fires first: a rebirth, then the source, then an end. */
 struct error *chain_plan(struct probe_context *context, struct plan *plan,
 			 const struct objtrace_request *request, const char *tag,
@@ -129,7 +146,8 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	struct watch watch;
 
 	TRY(object_choose(context, request, &chain.object));
-	chain.is_recorded = features_lack_chain(context->features);
+	chain.is_recorded = features_lack_chain(context->features) ||
+			    (object->file && !tag && reads_counted_text(&chain));
 	*objtrace = chain.objtrace =
 		arena_init(plan->arena, struct objtrace, .in_program = object->file != NULL,
 			   .names_value = object->fields.count && object->fields.items->spec.name,
@@ -137,7 +155,10 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	vector_push(plan->arena, &chain.objtrace->sites, (struct step_site){ 0 });
 	if (object->file && plan->id)
 		thread_table_plan(plan);
-	if (context->verbose)
+	if (context->verbose && chain.is_recorded && !features_lack_chain(context->features))
+		context_note(context,
+			     "choosing the objects in user space, to read strings by length");
+	else if (context->verbose)
 		context_note(context, chain.is_recorded ? "choosing the objects in user space, as "
 							  "there are no chains of triggers"
 							: "choosing the objects in the kernel");

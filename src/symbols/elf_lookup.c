@@ -11,7 +11,7 @@
 /* A clone goes by the name of its function too, unless it is only a part of that. */
 static bool symbol_matches(const char *name, const char *wanted, enum match_kind kind)
 {
-	auto_free char *original = NULL;
+	auto_arena struct arena *arena = NULL;
 
 	if (kind == MATCH_EXACT && (text_equal(name, wanted) || symbol_has_signature(name, wanted)))
 		return true;
@@ -25,8 +25,9 @@ static bool symbol_matches(const char *name, const char *wanted, enum match_kind
 		return false;
 	if (!symbol_is_clone(name))
 		return kind == MATCH_OVERLOADS && symbol_has_title(name, wanted);
-	original = strndup(name, symbol_original_length(name));
-	return original && symbol_matches(original, wanted, kind);
+	arena = arena_new();
+	return symbol_matches(arena_strndup(arena, name, symbol_original_length(name)), wanted,
+			      kind);
 }
 
 static void matches_collect(struct elf_file *elf, const char *name, bool old_versions,

@@ -36,20 +36,29 @@ static bool unit_is_c(Dwarf_Die *unit)
 	return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
-/* Files are compared by name, as after LTO the copy and its function are in different units. */
-static bool is_called_from_own_file(Dwarf_Die *copy)
+const char *die_file(Dwarf_Die *die, unsigned int attribute)
 {
-	const char *declared = dwarf_decl_file(copy), *called;
+	Dwarf_Attribute found;
 	Dwarf_Files *files;
-	uint64_t index;
+	Dwarf_Word index;
 	Dwarf_Die unit;
 	size_t count;
 
-	if (!declared || !die_number(copy, DW_AT_call_file, &index) ||
-	    !dwarf_diecu(copy, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, &count) != 0)
-		return true;
-	called = dwarf_filesrc(files, index, NULL, NULL);
-	return !called || text_equal(text_last_part(called, '/'), text_last_part(declared, '/'));
+	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) != 0 ||
+	    !dwarf_cu_die(found.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, &count) != 0)
+		return NULL;
+	return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+/* Files are compared by name, as after LTO the copy and its function are in different units. */
+static bool is_called_from_own_file(Dwarf_Die *copy)
+{
+	const char *declared = die_file(copy, DW_AT_decl_file),
+		   *called = die_file(copy, DW_AT_call_file);
+
+	return !declared || !called ||
+	       text_equal(text_last_part(called, '/'), text_last_part(declared, '/'));
 }
 
 /* gcc splits a function in two, and may inline the second part again: a call from its own head. */

@@ -9,6 +9,8 @@ struct inlined_copy {
 };
 
 bool die_is_from_gcc(Dwarf_Die *die);
+/* The file of DW_AT_decl_file or DW_AT_call_file; or NULL. dwarf_decl_file() aborts in a .dwo. */
+const char *die_file(Dwarf_Die *die, unsigned int attribute);
 /* False if the copy has no code. */
 bool copy_entry(struct inlined_copy *copy, uint64_t *address);
 /* One of its starts, with its parameters. */

@@ -63,7 +63,7 @@ static bool positions_equal(struct position a, struct position b)
 /* If a macro defines the function, all of its rows look like marks, and none is taken. */
 static void marks_find(struct start_search *search, Dwarf_Die *copy)
 {
-	struct position name = { dwarf_decl_file(copy) };
+	struct position name = { die_file(copy, DW_AT_decl_file) };
 	Dwarf_Lines *rows;
 	Dwarf_Die unit;
 	size_t count;

@@ -13,7 +13,7 @@
  */
 #include <limits.h>
 
-#include "dwarf_private.h"
+#include "dwarf_inline.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
 
@@ -105,7 +105,7 @@ static uint64_t line_above(const struct line_search *search, Dwarf_Die *function
 	if (!die_is_function(function) || !die_number(function, DW_AT_decl_line, &line) ||
 	    line > search->line)
 		return 0;
-	file = dwarf_decl_file(function);
+	file = die_file(function, DW_AT_decl_file);
 	return !file || source_matches(file, search->file) ? line : 0;
 }
 
@@ -121,7 +121,7 @@ static uint64_t function_line_find(const struct line_search *search)
 		uint64_t line = line_above(search, &child);
 
 		if (line > nearest && !dwarf_hasattr(&child, DW_AT_declaration) &&
-		    dwarf_decl_file(&child))
+		    die_file(&child, DW_AT_decl_file))
 			nearest = line;
 	}
 	return nearest;

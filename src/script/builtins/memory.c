@@ -4,6 +4,7 @@
 
 #include "builtins.h"
 #include "ftctl/symbols/elf_symbols.h"
+#include "ftctl/types/counted_text.h"
 
 #define BUFFER_DEFAULT 64
 #define BUFFER_MAX 1024
@@ -53,6 +54,13 @@ static struct error *str_check(struct checker *checker, struct node *node)
 		struct load load = { LOAD_TEXT };
 
 		TRY(address_require(checker, node));
+		if (type_is_counted_text(argument->type.c))
+			return error_hint(
+				check_error(
+					checker, argument,
+					"this string is a pointer and a length, not characters"),
+				"give str() both, as in str(s.str, s.len) or str(s.data_ptr, "
+				"s.length)");
 		/* A string's fetch has no bound, and a buffer that is no string can be too long for
 		 * a record. */
 		if (argument->type.kind == KIND_OBJECT && argument->type.c->kind == TYPE_ARRAY)

@@ -98,3 +98,11 @@ run plan trace "u:./names-legacy:names::add::$hash"
 
 refuses 'has its own length' plan trace 'u:./text:main.query q:char[4]'
 refuses 'raise --string-size' plan trace --string-size 8 'u:./text:main.query if q == "0123456789"'
+refuses 'a pointer and a length' plan run -e 'uprobe:./text:main.query { print(str(args.d->name)); }'
+
+# DWARF in a file of its own has the copies and the lines too.
+gcc -g -O2 -gsplit-dwarf -o split "$TESTS/programs/calls.c"
+run plan count u:./split:sometimes
+same "$(sites)" 3
+run plan count "u:./split:calls.c:$(grep -n 'sink += n' "$TESTS/programs/calls.c" | cut -d: -f1)"
+same "$(sites)" 3
