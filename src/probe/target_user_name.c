@@ -239,9 +239,11 @@ static struct error *targets_add(struct lookup *lookup, struct user_file *file,
 			TRY(target_add(lookup, file, function, from_glob, &loops));
 	if (loops.count)
 		context_note(lookup->context,
-			     "%s jumps back to its first instruction, so the probe fires for each "
+			     "%s %s back to %s first instruction, so the probe fires for each "
 			     "turn of that loop, and not once for each call",
-			     text_join_some(lookup->arena, &loops, 5));
+			     text_join_some(lookup->arena, &loops, 5),
+			     loops.count == 1 ? "jumps" : "jump",
+			     loops.count == 1 ? "its" : "their");
 	if (!lookup->targets.count)
 		return error_new("nothing that %s stands for can be probed", lookup->spec->name);
 	return NULL;

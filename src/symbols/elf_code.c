@@ -34,37 +34,36 @@ bool elf_code_jumps_to(const struct elf_file *elf, uint64_t start, uint64_t end,
 	return false;
 }
 
-struct walk {
-	struct arena *arena;
-	uint64_t entry, end;
-	struct map seen;
-	address_list order;
-};
-
-static void walk_reach(struct walk *walk, uint64_t address)
+void elf_successors_add(struct arena *arena, const struct elf_file *elf, uint64_t address,
+			address_list *list)
 {
-	if (address < walk->entry || address >= walk->end || map_get_number(&walk->seen, address))
+	struct instruction instruction = elf_instruction_at(elf, address);
+
+	if (!instruction.size || instruction.kind == INSTRUCTION_END)
 		return;
-	map_put_number(walk->arena, &walk->seen, address, walk);
-	vector_push(walk->arena, &walk->order, address);
+	if (instruction.kind != INSTRUCTION_JUMP)
+		vector_push(arena, list, address + instruction.size);
+	if (instruction.kind == INSTRUCTION_JUMP || instruction.kind == INSTRUCTION_BRANCH)
+		vector_push(arena, list, address + instruction.distance);
 }
 
 address_list elf_code_walk(struct arena *arena, const struct elf_file *elf, uint64_t entry,
 			   uint64_t end)
 {
-	struct walk walk = { arena, entry, end };
+	address_list pending = { 0 }, order = { 0 };
+	struct map seen = { 0 };
 
-	walk_reach(&walk, entry);
-	for (size_t i = 0; i < walk.order.count; i++) {
-		uint64_t at = walk.order.items[i];
-		struct instruction instruction = elf_instruction_at(elf, at);
+	vector_push(arena, &pending, entry);
+	for (size_t i = 0; i < pending.count; i++) {
+		uint64_t at = pending.items[i];
 
-		if (instruction.kind != INSTRUCTION_JUMP && instruction.kind != INSTRUCTION_END)
-			walk_reach(&walk, at + instruction.size);
-		if (instruction.kind == INSTRUCTION_JUMP || instruction.kind == INSTRUCTION_BRANCH)
-			walk_reach(&walk, at + instruction.distance);
+		if (at < entry || at >= end || map_get_number(&seen, at))
+			continue;
+		map_put_number(arena, &seen, at, elf);
+		vector_push(arena, &order, at);
+		elf_successors_add(arena, elf, at, &pending);
 	}
-	return walk.order;
+	return order;
 }
 
 /* Whether the code there runs straight to a call of runtime.morestack. */

@@ -120,6 +120,31 @@ static uint64_t probeable_find(const struct elf_file *elf, struct inlined_copy *
 	return start;
 }
 
+/*
+ * Whether the copy's own code leads from its start to that again. A jump there is not enough: code
+ * that was moved before the start also belongs to the copy.
+ */
+static bool copy_loops_to(const struct start_search *search, Dwarf_Die *copy, uint64_t start)
+{
+	address_list pending = { 0 };
+	struct map seen = { 0 };
+
+	if (!scope_jumps_to(search->dwarf->elf, copy, start))
+		return false;
+	elf_successors_add(search->arena, search->dwarf->elf, start, &pending);
+	while (pending.count) {
+		uint64_t at = pending.items[--pending.count];
+
+		if (at == start)
+			return true;
+		if (map_get_number(&seen, at) || dwarf_haspc(copy, at) != 1)
+			continue;
+		map_put_number(search->arena, &seen, at, copy);
+		elf_successors_add(search->arena, search->dwarf->elf, at, &pending);
+	}
+	return false;
+}
+
 static void start_add(const struct start_search *search, struct inlined_copy *copy,
 		      uint64_t address, bool is_marked)
 {
@@ -127,7 +152,7 @@ static void start_add(const struct start_search *search, struct inlined_copy *co
 	struct code_point point =
 		copy_point(dwarf, copy, probeable_find(dwarf->elf, copy, address));
 
-	point.is_loop = scope_jumps_to(dwarf->elf, &copy->die, point.address);
+	point.is_loop = copy_loops_to(search, &copy->die, point.address);
 	point.is_unmarked = !is_marked;
 	vector_push(dwarf->arena, search->points, point);
 }

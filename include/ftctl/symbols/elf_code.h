@@ -7,6 +7,9 @@ typedef VECTOR(uint64_t) address_list;
 
 /* Its size is 0 if there is none. */
 struct instruction elf_instruction_at(const struct elf_file *elf, uint64_t address);
+/* Adds where the instruction there may lead. A call leads to what follows it. */
+void elf_successors_add(struct arena *arena, const struct elf_file *elf, uint64_t address,
+			address_list *list);
 /* Whether an instruction from `start` to `end` jumps to `target`. A call is no jump. */
 bool elf_code_jumps_to(const struct elf_file *elf, uint64_t start, uint64_t end, uint64_t target);
 /*
