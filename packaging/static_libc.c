@@ -16,6 +16,7 @@ int utf8_decode_whole(wchar_t *code, const char *text, size_t length) __asm__("_
 size_t utf8_longest(void) __asm__("__wrap___ctype_get_mb_cur_max");
 struct passwd *user_find(uid_t uid) __asm__("__wrap_getpwuid");
 void *library_refuse(const char *path, int flags) __asm__("__wrap_dlopen");
+void *backend_absent(void);
 
 static size_t utf8_refuse(void)
 {
@@ -82,6 +83,12 @@ struct passwd *user_find(uid_t uid)
 
 /* For libtraceevent's plugins. */
 void *library_refuse(const char *path, int flags)
+{
+	return NULL;
+}
+
+/* Stands for the parts of libdw that meson.build leaves out. */
+void *backend_absent(void)
 {
 	return NULL;
 }
