@@ -11,108 +11,277 @@
  *   c    argument 2, %si, and it also uses up %dx
  *   d    argument 4, %cx
  *
- * After a parameter whose passing is not certain, such as a C++ class, no other gets a register.
+ * After a parameter whose passing is not certain, such as an over-aligned struct, no other gets a
+ * place.
  */
 #include "ftctl/types/abi.h"
 
 #define FLOAT_REGISTER_COUNT 8
-/* Of a value that fits two registers. Damaged types can have no end. */
+/* Damaged types can have no end. */
 #define PART_LIMIT 1000
+#define NESTING_LIMIT 16
+/* No larger value travels in registers: four long doubles on arm64. */
+#define REGISTERS_SIZE_MAX 64
 
-static const char in_float_register[] = "tracefs cannot read floating-point registers";
 static const char uncertain[] = "its register depends on how a struct is passed by value";
 
-static bool parts_are_integers(const struct type *type, int depth, size_t *visited)
-{
-	if (!type || type->kind == TYPE_FLOAT || type->is_class || depth > 16 ||
-	    ++*visited > PART_LIMIT)
-		return false;
-	if (type->kind == TYPE_ARRAY)
-		return parts_are_integers(type->target, depth + 1, visited);
-	vector_each(member, type_members(type)) {
-		/* A packed struct goes on the stack. */
-		bool aligned = member->bit_size || !member->type->size || member->type->target ||
-			       type_is_aggregate(member->type) ||
-			       (member->bit_offset % 8 == 0 &&
-				member->bit_offset / 8 % member->type->size == 0);
+/* What the scalars within a value come to. */
+struct parts {
+	enum passing passing;
+	size_t visited;
+	uint64_t integer_bytes, float_bytes; /* a bit for each of its first bytes */
+	uint64_t float_size;		     /* of the widest */
+	bool has_integers, floats_differ, is_misaligned, has_wide_scalar;
+};
 
-		if (!aligned || !parts_are_integers(member->type, depth + 1, visited))
-			return false;
-	}
-	return true;
+static uint64_t bytes_mask(uint64_t first, uint64_t count)
+{
+	if (first >= 64)
+		return 0;
+	return (count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1) << first;
 }
 
-static bool holds_integers_only(const struct type *type)
+static void scalar_add(struct parts *parts, const struct member *part)
 {
-	return parts_are_integers(type, 0, &(size_t){ 0 });
+	const struct type *type = part->type;
+	uint64_t unit = type->is_complex ? type->size / 2 : type->size, size = type->size;
+
+	if (part->bit_size)
+		size = (part->bit_offset % 8 + part->bit_size + 7) / 8;
+	else if (!unit || unit > 16)
+		parts->passing = parts->passing ?: PASSING_UNKNOWN;
+	else if (part->bit_offset % (unit * 8))
+		parts->is_misaligned = true;
+	parts->has_wide_scalar |= unit == 16;
+	if (type->kind != TYPE_FLOAT) {
+		parts->has_integers = true;
+		parts->integer_bytes |= bytes_mask(part->bit_offset / 8, size);
+		return;
+	}
+	parts->floats_differ |= parts->float_size && parts->float_size != unit;
+	parts->float_size = MAX(parts->float_size, unit);
+	parts->float_bytes |= bytes_mask(part->bit_offset / 8, size);
+}
+
+static void parts_add(struct parts *parts, const struct member *part, int depth)
+{
+	const struct type *type = part->type;
+
+	if (parts->passing != PASSING_BY_ADDRESS && type->passing)
+		parts->passing = type->passing;
+	if (depth > NESTING_LIMIT || ++parts->visited > PART_LIMIT ||
+	    (type->kind == TYPE_ARRAY && !type->count)) {
+		parts->passing = parts->passing ?: PASSING_UNKNOWN;
+	} else if (type->kind == TYPE_ARRAY) {
+		for (uint64_t i = 0;
+		     i < MIN(type->count, REGISTERS_SIZE_MAX) && parts->visited <= PART_LIMIT; i++)
+			parts_add(parts,
+				  &(struct member){ "", type->target,
+						    part->bit_offset + i * type->target->size * 8 },
+				  depth + 1);
+	} else if (type_is_aggregate(type)) {
+		vector_each(member, type_members(type))
+			parts_add(parts,
+				  &(struct member){ "", member->type,
+						    part->bit_offset + member->bit_offset,
+						    member->bit_size },
+				  depth + 1);
+	} else {
+		scalar_add(parts, part);
+	}
+}
+
+enum abi_class {
+	CLASS_UNKNOWN,
+	CLASS_EMPTY,
+	CLASS_REGISTERS, /* while there are enough; and then the stack */
+	CLASS_STACK,
+	CLASS_ADDRESS,
+	CLASS_VECTOR, /* in no integer register; the rest depends on the compiler's options */
+};
+
+struct classified {
+	enum abi_class kind;
+	unsigned int integers, floats; /* how many registers it takes */
+	bool starts_with_float;
+};
+
+/* Each 8 bytes go in an integer register if they hold an integer, and else in one for floats. */
+static struct classified x86_64_classify(const struct type *type, const struct parts *parts)
+{
+	struct classified result = { CLASS_REGISTERS };
+
+	if (type->size > 16 || parts->is_misaligned)
+		return (struct classified){ CLASS_STACK };
+	/* A long double goes on the stack, and a __float128 in a register. */
+	if (parts->float_size > 8)
+		return (struct classified){ parts->has_integers ? CLASS_UNKNOWN : CLASS_VECTOR };
+	if (type->size == 1 && !parts->has_integers)
+		return (struct classified){ CLASS_EMPTY };
+	for (uint64_t first = 0; first < type->size; first += 8) {
+		uint64_t word = bytes_mask(first, MIN(8, type->size - first));
+
+		if (parts->integer_bytes & word) {
+			result.integers++;
+			continue;
+		}
+		/* A gap may be padding, or a bitfield with no name, which is an integer to gcc. */
+		if ((parts->float_bytes & word) != word)
+			return (struct classified){ CLASS_UNKNOWN };
+		result.floats++;
+		result.starts_with_float |= !first;
+	}
+	return result;
+}
+
+/* Up to four floats of one size go in registers for floats, and any other value as integers. */
+static struct classified arm64_classify(const struct type *type, const struct parts *parts)
+{
+	if (!parts->has_integers && parts->float_size && !parts->floats_differ &&
+	    type->size <= 4 * parts->float_size) {
+		if (parts->float_bytes != bytes_mask(0, type->size))
+			return (struct classified){ CLASS_UNKNOWN };
+		return (struct classified){ CLASS_REGISTERS, 0, type->size / parts->float_size,
+					    true };
+	}
+	if (type->size > 16)
+		return (struct classified){ CLASS_ADDRESS };
+	/* A scalar of 16 bytes makes it start at an even register, unless it is packed. */
+	if (parts->has_wide_scalar)
+		return (struct classified){ CLASS_UNKNOWN };
+	return (struct classified){ CLASS_REGISTERS, (type->size + 7) / 8 };
+}
+
+static struct classified classify(const struct arch *arch, const struct type *type)
+{
+	struct parts parts = { 0 };
+
+	/* C passes no array by value, so this is a vector. */
+	if (type->kind == TYPE_ARRAY)
+		return (struct classified){ type->size == 8 || type->size == 16 ? CLASS_VECTOR
+										: CLASS_UNKNOWN };
+	parts_add(&parts, &(struct member){ "", type }, 0);
+	if (parts.passing)
+		return (struct classified){ parts.passing == PASSING_BY_ADDRESS ? CLASS_ADDRESS
+										: CLASS_UNKNOWN };
+	if (!type->size)
+		return (struct classified){ CLASS_EMPTY };
+	if (arch->large_structs_on_stack)
+		return x86_64_classify(type, &parts);
+	return arm64_classify(type, &parts);
 }
 
 struct allocator {
 	const struct arch *arch;
 	unsigned int integers, floats;
-	bool registers_unknown, stack_unknown;
+	uint64_t stack_words;
+	bool integers_unknown, floats_unknown, stack_unknown;
 };
 
-/* Only a struct that holds nothing but floats can be large and yet travel in registers. */
-static bool is_passed_by_address(const struct arch *arch, const struct type *type)
+/* A size that is a multiple of 16 may come from an alignment, which would leave a gap. */
+static struct abi_slot stack_assign(struct allocator *state, uint64_t size)
 {
-	if (arch->large_structs_on_stack || type->size <= 16 || !type_is_aggregate(type) ||
-	    type->is_class)
-		return false;
-	vector_each(member, type_members(type)) {
-		const struct type *part =
-			member->type->kind == TYPE_ARRAY ? member->type->target : member->type;
+	uint64_t number = state->arch->arguments.count + 1 + state->stack_words;
 
-		if (part && member->type->size &&
-		    (part->kind == TYPE_INTEGER || part->kind == TYPE_POINTER))
-			return true;
+	if ((size % 16 == 0 && state->stack_words % 2) || (size % 32 == 0 && state->stack_words) ||
+	    size > UINT16_MAX)
+		state->stack_unknown = true;
+	state->stack_words += (size + 7) / 8;
+	if (state->stack_unknown)
+		return (struct abi_slot){ 0, uncertain, .is_on_stack = true };
+	return (struct abi_slot){ number, .is_on_stack = true };
+}
+
+static struct abi_slot uncertain_assign(struct allocator *state)
+{
+	state->integers_unknown = state->floats_unknown = state->stack_unknown = true;
+	return (struct abi_slot){ 0, uncertain };
+}
+
+static struct abi_slot registers_assign(struct allocator *state, struct classified class,
+					const struct type *type)
+{
+	unsigned int first = state->integers + 1, count = state->arch->arguments.count;
+	struct abi_slot slot = { 0 };
+
+	if (class.floats && state->floats_unknown && !class.integers) {
+		state->stack_unknown = true;
+		return (struct abi_slot){ 0, uncertain };
 	}
-	return false;
+	if ((class.integers && state->integers_unknown) || (class.floats && state->floats_unknown))
+		return uncertain_assign(state);
+	/* clang before version 18 splits an __int128 between the last register and the stack. */
+	if (type->kind == TYPE_INTEGER && class.integers == 2 && first == count)
+		return uncertain_assign(state);
+	if (state->integers + class.integers > count ||
+	    state->floats + class.floats > FLOAT_REGISTER_COUNT) {
+		/* arm64 gives no later parameter the registers that this one had to leave. */
+		if (!state->arch->large_structs_on_stack && class.integers)
+			state->integers = count;
+		else if (!state->arch->large_structs_on_stack)
+			state->floats = FLOAT_REGISTER_COUNT;
+		return stack_assign(state, type->size);
+	}
+	state->integers += class.integers;
+	state->floats += class.floats;
+	if (class.starts_with_float)
+		slot.unavailable = reason_float_register;
+	else
+		slot.number = first;
+	if (class.integers > (class.starts_with_float ? 0 : 1))
+		slot.second = state->integers;
+	return slot;
 }
 
 static struct abi_slot slot_assign(struct allocator *state, const struct type *type)
 {
-	size_t registers = state->arch->arguments.count;
-	unsigned int first = state->integers + 1;
+	struct classified class = classify(state->arch, type);
+	struct abi_slot slot;
 
-	if (is_passed_by_address(state->arch, type)) {
-		struct abi_slot slot =
-			slot_assign(state, &(struct type){ .kind = TYPE_POINTER, .size = 8 });
-
+	switch (class.kind) {
+	case CLASS_EMPTY:
+		return (struct abi_slot){ 0, "it is empty" };
+	case CLASS_REGISTERS:
+		return registers_assign(state, class, type);
+	case CLASS_STACK:
+		return stack_assign(state, type->size);
+	case CLASS_ADDRESS:
+		slot = registers_assign(state, (struct classified){ CLASS_REGISTERS, 1 },
+					&(struct type){ .kind = TYPE_POINTER, .size = 8 });
 		slot.is_indirect = true;
 		return slot;
-	}
-	if (type->kind == TYPE_FLOAT) {
-		if (type->size > 8 || ++state->floats > FLOAT_REGISTER_COUNT)
-			state->stack_unknown = true;
-		return (struct abi_slot){ 0, in_float_register };
-	}
-	if (type->size > 16 && !type->is_class && state->arch->large_structs_on_stack) {
-		state->stack_unknown = true;
-		return (struct abi_slot){ 0, "it is a large struct that is passed by value" };
-	}
-	if (type->size > 16 || !holds_integers_only(type) ||
-	    (type->size > 8 && (first + 1 > registers || type->kind == TYPE_INTEGER)))
-		state->registers_unknown = true;
-	if (state->registers_unknown || (first > registers && state->stack_unknown))
+	case CLASS_VECTOR:
+		state->floats_unknown = state->stack_unknown = true;
 		return (struct abi_slot){ 0, uncertain };
-	if (!type->size)
-		return (struct abi_slot){ 0, "it is empty" };
-	state->integers += (type->size + 7) / 8;
-	return (struct abi_slot){ first, NULL };
+	default:
+		return uncertain_assign(state);
+	}
+}
+
+/* On x86-64, the address for a result that fits no registers is a hidden first argument. */
+static void result_assign(struct allocator *state, const struct type *type)
+{
+	enum abi_class class;
+
+	if (!state->arch->large_structs_on_stack ||
+	    (!type_is_aggregate(type) && type->kind != TYPE_ARRAY && type->size <= 16))
+		return;
+	class = classify(state->arch, type).kind;
+	/* One of 32 or 64 bytes could be a vector, or a complex long double. */
+	if (type_is_aggregate(type) && (class == CLASS_STACK || class == CLASS_ADDRESS ||
+					(type->size > 16 && type->size != 32 && type->size != 64)))
+		state->integers = 1;
+	else if (class == CLASS_UNKNOWN || class == CLASS_STACK)
+		uncertain_assign(state);
 }
 
 struct abi_slot *abi_slots(struct arena *arena, const struct arch *arch,
 			   const struct function *function)
 {
 	struct abi_slot *slots = arena_alloc(arena, function->parameters.count * sizeof(*slots));
-	const struct type *result = function->returns;
 	struct allocator state = { .arch = arch };
 
-	if (type_is_aggregate(result) && arch->large_structs_on_stack) {
-		state.integers = result->size > 16 ? 1 : 0;
-		state.registers_unknown = result->size <= 16 && result->is_class;
-	}
+	result_assign(&state, function->returns);
 	for (size_t i = 0; i < function->parameters.count; i++)
 		slots[i] = slot_assign(&state, function->parameters.items[i].type);
 	return slots;
@@ -130,6 +299,36 @@ struct place abi_user_argument(struct arena *arena, const struct arch *arch, uns
 	slot = fetch_memory(arena, fetch_direct(arch->stack_pointer), offset, false);
 	slot.cannot_fail = true;
 	return (struct place){ slot };
+}
+
+static void word_add(struct arena *arena, const struct arch *arch, unsigned int number,
+		     struct piece piece, piece_list *pieces)
+{
+	if (number)
+		piece.fetch = abi_user_argument(arena, arch, number).fetch;
+	else
+		piece.unavailable = reason_float_register;
+	vector_push(arena, pieces, piece);
+}
+
+piece_list abi_user_pieces(struct arena *arena, const struct arch *arch,
+			   const struct abi_slot *slot, uint64_t size)
+{
+	piece_list pieces = { 0 };
+
+	if (!slot->number && slot->unavailable != reason_float_register)
+		return pieces;
+	if (slot->is_indirect || slot->is_on_stack) {
+		struct place argument = abi_user_argument(arena, arch, slot->number);
+
+		vector_push(arena, &pieces,
+			    (struct piece){ 0, size, abi_slot_place(arena, slot, argument).fetch });
+		return pieces;
+	}
+	word_add(arena, arch, slot->number, (struct piece){ 0, MIN(size, 8) }, &pieces);
+	if (size > 8)
+		word_add(arena, arch, slot->second, (struct piece){ 8, size - 8 }, &pieces);
+	return pieces;
 }
 
 struct place abi_kernel_argument(struct arena *arena, const struct arch *arch, unsigned int number)
@@ -151,13 +350,20 @@ struct place abi_slot_place(struct arena *arena, const struct abi_slot *slot, st
 	return argument;
 }
 
+static bool is_returned_as_integers(const struct type *type)
+{
+	struct classified class = classify(arch_host(), type);
+
+	return class.kind == CLASS_REGISTERS && !class.floats;
+}
+
 struct place abi_return_value(const struct type *type)
 {
 	if (type && type->kind == TYPE_VOID)
 		return place_unavailable(NULL, "the function returns nothing");
 	if (type && type->kind == TYPE_FLOAT)
-		return place_unavailable(type, in_float_register);
-	if (type && (type->size > 16 || !holds_integers_only(type)))
+		return place_unavailable(type, reason_float_register);
+	if (type && !is_returned_as_integers(type))
 		return place_unavailable(type, "it is a struct that is not returned in a register");
 	return (struct place){ .fetch = fetch_direct("$retval"), .type = type };
 }

@@ -36,7 +36,8 @@ static const struct type *type_build(struct btf *btf, struct btf_blob *blob, uin
 				     int depth);
 
 /* It has no value and no members, and as with a class, nobody can tell how it is passed. */
-static const struct type unknown_type = { TYPE_STRUCT, "(of a newer BTF kind)", .is_class = true };
+static const struct type unknown_type = { TYPE_STRUCT, "(of a newer BTF kind)",
+					  .passing = PASSING_UNKNOWN };
 
 /* NULL if the module has no usable BTF. */
 static struct btf_blob *module_blob(struct btf *btf, const char *module)

@@ -152,9 +152,13 @@ die_list function_parameters(struct dwarf_file *dwarf, Dwarf_Die *function)
 {
 	die_list parameters = { 0 };
 
-	die_each_child(child, function)
+	die_each_child(child, function) {
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
 			vector_push(dwarf->arena, &parameters, child);
+		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
+			die_each_child(element, &child)
+				vector_push(dwarf->arena, &parameters, element);
+	}
 	vector_sort(&parameters, declaration_compare);
 	return parameters;
 }

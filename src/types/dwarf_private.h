@@ -11,8 +11,10 @@
 #define DIE_DEPTH_LIMIT 64
 
 #define die_each_child(child, parent)                                                              \
-	for (Dwarf_Die child, *more_ = dwarf_child(parent, &(child)) == 0 ? &(child) : NULL;       \
-	     more_; more_ = dwarf_siblingof(&(child), &(child)) == 0 ? more_ : NULL)
+	for (Dwarf_Die child,                                                                      \
+	     *child##_more_ = dwarf_child(parent, &(child)) == 0 ? &(child) : NULL;                \
+	     child##_more_;                                                                        \
+	     child##_more_ = dwarf_siblingof(&(child), &(child)) == 0 ? child##_more_ : NULL)
 
 typedef VECTOR(Dwarf_Die) die_list;
 
@@ -88,6 +90,11 @@ struct type_source *scope_types(struct dwarf_file *dwarf, const die_list *scopes
 
 /* The variables of that name at file scope, in the source files of the code at an address. */
 die_list source_variables(struct dwarf_file *dwarf, uint64_t address, const char *name);
+
+/* How a struct, union or class is passed, whatever holds for the types of its members. */
+enum passing aggregate_passing(Dwarf_Die *aggregate);
+/* Adds the parameters of a function to a point at its entry. */
+void entry_parameters_add(struct dwarf_file *dwarf, Dwarf_Die *function, struct code_point *point);
 
 /* The calls for the `source` of a dwarf_file. */
 extern const struct type_source die_type_source;

@@ -2,9 +2,6 @@
 #include "dwarf_private.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
-#include "ftctl/types/abi.h"
-
-static const char not_yet_stored[] = "it is not yet in its place as the function starts";
 
 bool scopes_collect(struct dwarf_file *dwarf, Dwarf_Die *parent, uint64_t address, int depth,
 		    die_list *scopes)
@@ -23,69 +20,6 @@ bool scopes_collect(struct dwarf_file *dwarf, Dwarf_Die *parent, uint64_t addres
 		}
 	}
 	return false;
-}
-
-static bool has_location_list(Dwarf_Die *variable)
-{
-	Dwarf_Attribute location;
-	Dwarf_Block block;
-
-	return dwarf_attr(variable, DW_AT_location, &location) &&
-	       dwarf_formblock(&location, &block) != 0;
-}
-
-static bool follows_c_convention(struct dwarf_file *dwarf, Dwarf_Die *function, uint64_t address)
-{
-	const struct elf_symbol *symbol = elf_function_at(dwarf->elf, address);
-	uint64_t convention = DW_CC_normal;
-	Dwarf_Die unit;
-
-	die_number(function, DW_AT_calling_convention, &convention);
-	return convention == DW_CC_normal && !(symbol && symbol_is_clone(symbol->name)) &&
-	       dwarf_diecu(function, &unit, NULL, NULL) && dwarf_srclang(&unit) != DW_LANG_Go &&
-	       dwarf_srclang(&unit) != DW_LANG_Rust;
-}
-
-static bool is_argument_register(const struct arch *arch, const struct fetch *fetch)
-{
-	for (size_t i = 0; i < arch->arguments.count; i++)
-		if (text_equal(fetch->text, arch->arguments.names[i]))
-			return true;
-	return false;
-}
-
-/*
- * A location that is given once for a whole function holds only after the prologue has stored
- * the parameter there. At the entry, only a location list or the calling convention is true.
- */
-static void parameters_add(struct dwarf_file *dwarf, Dwarf_Die *die, struct code_point *point)
-{
-	const struct arch *arch = dwarf->elf->arch;
-	struct function function = function_describe(dwarf, die);
-	struct abi_slot *slots = abi_slots(dwarf->arena, arch, &function);
-	bool conventional = follows_c_convention(dwarf, die, point->address);
-	die_list parameters = function_parameters(dwarf, die);
-
-	for (size_t i = 0; i < parameters.count; i++) {
-		Dwarf_Die *parameter = &parameters.items[i];
-		struct place place = variable_place(dwarf, die, parameter, point->address);
-		const struct type *type = place.type;
-		bool trusted = !dwarf_hasattr(parameter, DW_AT_location) ||
-			       (has_location_list(parameter) &&
-				(!place.unavailable || (place.pieces.count && !conventional)));
-
-		if (!trusted && conventional && slots[i].number)
-			place = abi_slot_place(
-				dwarf->arena, &slots[i],
-				abi_user_argument(dwarf->arena, arch, slots[i].number));
-		else if (!trusted && !place.unavailable &&
-			 !is_argument_register(arch, &place.fetch))
-			place = place_unavailable(type, slots[i].unavailable ?: not_yet_stored);
-		place.type = type;
-		if (*die_name(parameter))
-			vector_push(dwarf->arena, &point->variables,
-				    (struct variable){ die_name(parameter), place, false });
-	}
 }
 
 static void locals_add(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf_Die *scope,
@@ -121,7 +55,7 @@ struct code_point point_build(struct dwarf_file *dwarf, const die_list *scopes, 
 	uint64_t entry;
 
 	if (!first && function_entry(&scopes->items[0], &entry) && entry == address) {
-		parameters_add(dwarf, &scopes->items[0], &point);
+		entry_parameters_add(dwarf, &scopes->items[0], &point);
 		return point;
 	}
 	for (size_t i = first;

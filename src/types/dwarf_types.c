@@ -50,6 +50,9 @@ static void base_describe(Dwarf_Die *die, struct type *type)
 	type->kind = TYPE_INTEGER;
 	if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float)
 		type->kind = TYPE_FLOAT;
+	type->is_complex = encoding == DW_ATE_complex_float;
+	if (encoding == DW_ATE_decimal_float || encoding >= DW_ATE_lo_user)
+		type->passing = PASSING_UNKNOWN;
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	type->is_character = text_equal(type->name, "char");
 }
@@ -142,7 +145,7 @@ static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, in
 	case DW_TAG_union_type:
 	case DW_TAG_ptr_to_member_type:
 		built.type.kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
-		built.type.is_class = die_is_cplusplus(dwarf, die);
+		built.type.passing = aggregate_passing(die);
 		built.type.is_declaration = dwarf_hasattr(die, DW_AT_declaration);
 		built.type.source = &dwarf->source;
 		break;

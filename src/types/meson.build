@@ -12,16 +12,22 @@ library_sources += files(
 
 if libdw.found()
   library_sources += files(
+    'dwarf_entry.c',
     'dwarf_file.c',
+    'dwarf_frame.c',
     'dwarf_frames.c',
     'dwarf_inline.c',
     'dwarf_inline_starts.c',
     'dwarf_line.c',
     'dwarf_location.c',
     'dwarf_names.c',
+    'dwarf_passing.c',
     'dwarf_scope.c',
     'dwarf_types.c',
     'dwarf_units.c',
+    'prologue.c',
+    'prologue_arm64.c',
+    'prologue_x86_64.c',
   )
 else
   library_sources += files('dwarf_none.c')

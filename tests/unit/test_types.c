@@ -172,7 +172,7 @@ static struct abi_slot stacked_slot(struct arena *arena, size_t floats)
 static void test_the_ninth_float_moves_what_is_on_the_stack(void **state)
 {
 	assert_int_equal(stacked_slot(*state, 8).number, arch_host()->arguments.count + 1);
-	assert_non_null(stacked_slot(*state, 9).unavailable);
+	assert_int_equal(stacked_slot(*state, 9).number, arch_host()->arguments.count + 2);
 }
 
 int main(void)

@@ -22,6 +22,13 @@ enum type_kind {
 	TYPE_FUNCTION,
 };
 
+/* How a call passes a value of the type. */
+enum passing {
+	PASSING_BY_PARTS,   /* as C does, by its size and its members */
+	PASSING_BY_ADDRESS, /* a C++ class that cannot be copied byte for byte */
+	PASSING_UNKNOWN,    /* it depends on what this model leaves out, such as alignment */
+};
+
 struct member {
 	const char *name; /* "" for an anonymous struct or union, or a base class */
 	const struct type *type;
@@ -44,7 +51,8 @@ struct type {
 	bool is_signed;
 	/* A character as strings have it: char, or const unsigned char, but not u8. */
 	bool is_character;
-	bool is_class;		   /* from C++, whose calling convention depends on constructors */
+	bool is_complex; /* a float that is a pair of them */
+	enum passing passing;
 	const struct type *target; /* of a pointer or an array */
 	uint64_t count;		   /* of an array's elements; 0 if it is flexible */
 	enumerator_list enumerators;

@@ -1,0 +1,310 @@
+/*
+ * Settles where a function's parameters are at its entry. There are two witnesses, and each can be
+ * silent or mistaken: DWARF, traced back through the prologue (dwarf_frame.h), and the C calling
+ * convention (types/abi.h). What DWARF shows is believed. The convention depends on the code:
+ *
+ *   not optimised, or by gcc   It fills in what DWARF leaves out, unless DWARF contradicts it for
+ *                              any parameter. gcc renames a function whose parameters it changes.
+ *   optimised by LLVM          It fills in nothing: callers pass junk for what is never read. In an
+ *                              exported function it is still certain, so where DWARF differs, that
+ *                              tells of a value that the body has assigned.
+ *   Go, Rust, regcall, clones  It does not apply.
+ */
+#include "dwarf_frame.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_symbols.h"
+
+static const char not_traced[] = "it is not yet in its place as the function starts";
+static const char overwritten[] =
+	"the function assigns to it at once, and DWARF has only that value";
+static const char promoted[] = "an old-style definition gets it as a double";
+static const char is_result[] = "it is a result, which is not yet set";
+
+struct candidate {
+	Dwarf_Die *die;
+	const struct type *type;
+	piece_list shown;   /* by DWARF */
+	piece_list assumed; /* by the convention */
+	const char *reason; /* why no piece is to be used */
+};
+
+typedef VECTOR(struct candidate) candidate_list;
+
+static bool is_set(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+	bool flag = false;
+
+	return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
+}
+
+static int language_of(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+
+	return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+}
+
+/* Unoptimised code keeps every parameter in memory. */
+static bool is_optimised_parameter(Dwarf_Die *parameter)
+{
+	Dwarf_Addr base, start, end;
+	struct location location;
+	Dwarf_Attribute attribute;
+	size_t count;
+	Dwarf_Op *ops;
+
+	if (!dwarf_attr(parameter, DW_AT_location, &attribute))
+		return dwarf_hasattr(parameter, DW_AT_const_value);
+	return dwarf_getlocations(&attribute, 0, &base, &start, &end, &ops, &count) <= 0 ||
+	       !location_parse(ops, count, &location) || location.kind == LOCATION_REGISTER;
+}
+
+/* gcc lists its options after its name. clang describes all calls only when it optimises. */
+static void compiler_find(struct frame *frame, const die_list *parameters)
+{
+	Dwarf_Die unit, *function = frame->function;
+	const char *producer = NULL, *level = NULL;
+	Dwarf_Attribute attribute;
+
+	if (dwarf_diecu(function, &unit, NULL, NULL))
+		producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+	producer = producer ?: "";
+	for (const char *at = producer; (at = strstr(at, " -O")); at++)
+		level = at + 3;
+	frame->compiler = text_after(producer, "GNU ") ? COMPILER_GCC : COMPILER_OTHER;
+	if (language_of(function) == DW_LANG_Go)
+		frame->compiler = COMPILER_GO;
+	frame->tracks_variables = !strstr(producer, "-fno-var-tracking ") &&
+				  !text_matches("*-fno-var-tracking", producer);
+	if (frame->compiler == COMPILER_GO || (level && *level != '0'))
+		frame->is_optimised = true;
+	else if (frame->compiler == COMPILER_GCC && strstr(producer, " -g"))
+		frame->is_optimised = false;
+	else
+		frame->is_optimised =
+			vector_any(parameter, parameters, is_optimised_parameter(parameter)) ||
+			(frame->compiler != COMPILER_GCC &&
+			 (dwarf_hasattr(function, DW_AT_call_all_calls) ||
+			  dwarf_hasattr(function, DW_AT_GNU_all_call_sites)));
+}
+
+static bool is_c(int language)
+{
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11 || language == 0x2c; /* C17 */
+}
+
+static bool is_cplusplus(int language)
+{
+	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
+	       language == 0x2a || language == 0x2b; /* C++17, C++20 */
+}
+
+/* With link-time optimisation, only the declaration is in a unit of the function's language. */
+static Dwarf_Die declaration_of(Dwarf_Die *function)
+{
+	Dwarf_Die declaration = *function;
+	Dwarf_Attribute link;
+
+	dwarf_formref_die(dwarf_attr(function, DW_AT_abstract_origin, &link), &declaration);
+	return declaration;
+}
+
+static bool follows_c_convention(const struct frame *frame, size_t parameters)
+{
+	const struct elf_symbol *symbol = elf_function_at(frame->dwarf->elf, frame->entry);
+	Dwarf_Die declaration = declaration_of(frame->function);
+	int language = language_of(&declaration);
+	uint64_t convention = DW_CC_normal;
+
+	die_number(frame->function, DW_AT_calling_convention, &convention);
+	if (convention != DW_CC_normal || !(is_c(language) || is_cplusplus(language)) ||
+	    function_parameters(frame->dwarf, &declaration).count != parameters)
+		return false;
+	if (!frame->is_optimised)
+		return true;
+	return symbol && !symbol_is_clone(symbol->name) && !strchr(symbol->name, '.') &&
+	       (frame->compiler == COMPILER_GCC || !symbol->local);
+}
+
+static bool is_constant(const struct piece *piece)
+{
+	return !piece->unavailable && *piece->fetch.text == '\\';
+}
+
+/* Whether it names a register or memory, even one that cannot be read. */
+static bool is_located(const struct piece *piece)
+{
+	return piece->unavailable ? piece->unavailable == reason_float_register
+				  : !is_constant(piece);
+}
+
+/* The register or the pointer, and where the piece starts within or after that. */
+static const char *piece_base(const struct piece *piece, int64_t *start)
+{
+	*start = fetch_is_memory(&piece->fetch) ? piece->fetch.offset : piece->shift;
+	return piece->fetch.pointer ?: piece->fetch.text;
+}
+
+/* How far b starts after a. False if they are not in one register, or behind one pointer. */
+static bool pieces_distance(const struct piece *a, const struct piece *b, int64_t *distance)
+{
+	int64_t a_start, b_start;
+
+	if (a->unavailable || b->unavailable ||
+	    fetch_is_memory(&a->fetch) != fetch_is_memory(&b->fetch) ||
+	    !text_equal(piece_base(a, &a_start), piece_base(b, &b_start)))
+		return false;
+	*distance = (int64_t)((uint64_t)b_start - a_start);
+	return true;
+}
+
+static bool piece_contradicts(const struct piece *shown, const piece_list *assumed)
+{
+	int64_t distance;
+
+	vector_each(piece, assumed) {
+		if (!pieces_overlap(piece, shown) || (piece->unavailable && shown->unavailable))
+			continue;
+		if (!pieces_distance(piece, shown, &distance) ||
+		    (uint64_t)distance != shown->offset - piece->offset)
+			return true;
+	}
+	return false;
+}
+
+/* gcc does not say which functions are ms_abi. Those get nothing in %di and %si. */
+static bool is_system_v(struct frame *frame, const candidate_list *candidates)
+{
+	const uint64_t si_and_di = 1 << 4 | 1 << 5;
+
+	if (frame->dwarf->elf->arch != &arch_x86_64 || !frame->is_optimised)
+		return !frame->has_home_slots;
+	vector_each(candidate, candidates) {
+		vector_each(piece, &candidate->shown) {
+			const char *root = fetch_root(frame->scratch, &piece->fetch);
+
+			if (!piece->unavailable &&
+			    (text_equal(root, "%di") || text_equal(root, "%si")))
+				return true;
+		}
+	}
+	return frame_whole_run(frame)->used & si_and_di;
+}
+
+static void convention_fill(struct frame *frame, candidate_list *candidates)
+{
+	vector_each(candidate, candidates)
+		vector_each(piece, &candidate->shown)
+			if (is_located(piece) && piece_contradicts(piece, &candidate->assumed))
+				return;
+	if (!is_system_v(frame, candidates))
+		return;
+	vector_each(candidate, candidates)
+		if (candidate->assumed.count)
+			candidate->shown = candidate->assumed;
+}
+
+static void convention_check(candidate_list *candidates)
+{
+	vector_each(candidate, candidates)
+		vector_each(piece, &candidate->shown)
+			if (!piece->unavailable && piece_contradicts(piece, &candidate->assumed))
+				piece->unavailable = overwritten;
+}
+
+static bool pieces_share_bytes(const struct piece *a, const struct piece *b)
+{
+	int64_t distance;
+
+	return a != b && is_located(a) && pieces_distance(a, b, &distance) &&
+	       distance < (int64_t)a->size && distance > -(int64_t)b->size;
+}
+
+/* After "a = b", which needs no instruction, DWARF has both in one register. Either may be a. */
+static void shared_drop(struct frame *frame, candidate_list *candidates)
+{
+	VECTOR(struct piece *) shared = { 0 };
+
+	vector_each(candidate, candidates)
+		vector_each(piece, &candidate->shown)
+			if (vector_any(other, candidates,
+				       vector_any(second, &other->shown,
+						  pieces_share_bytes(piece, second))))
+				vector_push(frame->scratch, &shared, piece);
+	vector_each(piece, &shared)
+		(*piece)->unavailable = "DWARF has another parameter in the same place";
+}
+
+static struct candidate candidate_make(struct frame *frame, Dwarf_Die *die,
+				       const struct abi_slot *slot)
+{
+	struct dwarf_file *dwarf = frame->dwarf;
+	struct candidate candidate = { die, die_type(dwarf, die) };
+	Dwarf_Die declaration = declaration_of(frame->function);
+	const struct type *type = candidate.type;
+
+	if (frame->compiler == COMPILER_GO && is_set(die, DW_AT_variable_parameter))
+		candidate.reason = is_result;
+	else if (type->kind == TYPE_FLOAT && type->size == 4 && is_c(language_of(&declaration)) &&
+		 !is_set(frame->function, DW_AT_prototyped))
+		candidate.reason = promoted;
+	else if (type_is_aggregate(type) && type->size <= 1 && !type->is_declaration &&
+		 !type_members(type)->count)
+		candidate.reason = "it is empty";
+	if (candidate.reason)
+		return candidate;
+	candidate.assumed = abi_user_pieces(dwarf->arena, dwarf->elf->arch, slot, type->size);
+	candidate.shown = frame_parameter_pieces(frame, die, slot);
+	if (dwarf_hasattr_integrate(die, DW_AT_const_value)) {
+		struct place place = variable_place(dwarf, frame->function, die, frame->entry);
+
+		vector_push(dwarf->arena, &candidate.shown,
+			    (struct piece){ 0, type->size, place.fetch, 0, place.unavailable });
+	}
+	return candidate;
+}
+
+static int piece_compare(const void *a, const void *b)
+{
+	return ((const struct piece *)a)->offset < ((const struct piece *)b)->offset ? -1 : 1;
+}
+
+static struct place candidate_place(struct arena *arena, struct candidate *candidate)
+{
+	if (candidate->reason)
+		return place_unavailable(candidate->type, candidate->reason);
+	if (!candidate->shown.count && dwarf_hasattr(candidate->die, DW_AT_location))
+		return place_unavailable(candidate->type, not_traced);
+	vector_sort(&candidate->shown, piece_compare);
+	return place_of_pieces(arena, candidate->type, candidate->shown);
+}
+
+void entry_parameters_add(struct dwarf_file *dwarf, Dwarf_Die *function, struct code_point *point)
+{
+	auto_arena struct arena *scratch = arena_new();
+	struct frame frame = { dwarf, scratch, function, point->address };
+	struct function described = function_describe(dwarf, function);
+	const struct abi_slot *slots = abi_slots(scratch, dwarf->elf->arch, &described);
+	die_list parameters = function_parameters(dwarf, function);
+	candidate_list candidates = { 0 };
+
+	compiler_find(&frame, &parameters);
+	for (size_t i = 0; i < parameters.count; i++)
+		vector_push(scratch, &candidates,
+			    candidate_make(&frame, &parameters.items[i], &slots[i]));
+	if (follows_c_convention(&frame, parameters.count)) {
+		if (frame.compiler == COMPILER_GCC || !frame.is_optimised)
+			convention_fill(&frame, &candidates);
+		else
+			convention_check(&candidates);
+	}
+	shared_drop(&frame, &candidates);
+	vector_each(candidate, &candidates)
+		if (*die_name(candidate->die))
+			vector_push(dwarf->arena, &point->variables,
+				    (struct variable){ die_name(candidate->die),
+						       candidate_place(dwarf->arena, candidate) });
+}

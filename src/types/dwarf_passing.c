@@ -1,0 +1,97 @@
+/*
+ * Finds what a struct's size and members do not tell about how it is passed. C++ passes the address
+ * of a class that cannot be copied byte for byte. clang says so in DWARF. With gcc, it shows in the
+ * member functions: a virtual one, a destructor, or a constructor that copies or moves.
+ */
+#include "dwarf_private.h"
+#include "ftctl/base/text.h"
+
+static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
+{
+	Dwarf_Attribute link;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &link), type);
+}
+
+static bool is_overaligned(Dwarf_Die *die)
+{
+	uint64_t alignment;
+
+	return die_number(die, DW_AT_alignment, &alignment) && alignment > 8;
+}
+
+/* The type model takes a vector for an array, and has no alignments. */
+static bool is_unusual_member(Dwarf_Die *member)
+{
+	Dwarf_Die die = *member;
+
+	for (int depth = 0; depth < DIE_DEPTH_LIMIT; depth++) {
+		if (is_overaligned(&die) || dwarf_hasattr(&die, DW_AT_GNU_vector) ||
+		    dwarf_tag(&die) == DW_TAG_atomic_type)
+			return true;
+		if (dwarf_tag(&die) == DW_TAG_pointer_type || !type_of(&die, &die))
+			break;
+	}
+	return false;
+}
+
+static bool refers_to(Dwarf_Die *parameter, const char *name)
+{
+	Dwarf_Die type;
+
+	return type_of(parameter, &type) && dwarf_peel_type(&type, &type) == 0 &&
+	       (dwarf_tag(&type) == DW_TAG_reference_type ||
+		dwarf_tag(&type) == DW_TAG_rvalue_reference_type) &&
+	       type_of(&type, &type) && dwarf_peel_type(&type, &type) == 0 &&
+	       text_equal(die_name(&type), name);
+}
+
+static enum passing method_passing(Dwarf_Die *method, const char *class)
+{
+	const char *name = die_name(method), *rest = text_after(class, name);
+	uint64_t defaulted = DW_DEFAULTED_no;
+	size_t parameters = 0;
+	bool copies = false;
+
+	die_number(method, DW_AT_defaulted, &defaulted);
+	if (dwarf_hasattr(method, DW_AT_artificial) || defaulted == DW_DEFAULTED_in_class)
+		return PASSING_BY_PARTS;
+	if (*name == '~')
+		return PASSING_BY_ADDRESS;
+	die_each_child(child, method)
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
+		    !dwarf_hasattr(&child, DW_AT_artificial) && !parameters++)
+			copies = refers_to(&child, class);
+	/* To declare a move assignment deletes the constructor that copies. */
+	if (copies && text_equal(name, "operator="))
+		return PASSING_UNKNOWN;
+	if (!copies || !rest || (*rest && *rest != '<'))
+		return PASSING_BY_PARTS;
+	if (parameters > 1 || dwarf_hasattr(method, DW_AT_deleted) || strchr(name, '<'))
+		return PASSING_UNKNOWN;
+	return PASSING_BY_ADDRESS;
+}
+
+enum passing aggregate_passing(Dwarf_Die *aggregate)
+{
+	bool is_unknown = dwarf_hasattr(aggregate, DW_AT_declaration) || is_overaligned(aggregate);
+	uint64_t stated = 0;
+	Dwarf_Die unit;
+
+	if (dwarf_diecu(aggregate, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Rust)
+		return PASSING_UNKNOWN;
+	die_number(aggregate, DW_AT_calling_convention, &stated);
+	if (stated == DW_CC_pass_by_reference)
+		return PASSING_BY_ADDRESS;
+	die_each_child(child, aggregate) {
+		enum passing passing = PASSING_BY_PARTS;
+
+		if (dwarf_tag(&child) == DW_TAG_subprogram && !stated)
+			passing = method_passing(&child, die_name(aggregate));
+		if (passing == PASSING_BY_ADDRESS || dwarf_hasattr(&child, DW_AT_virtuality))
+			return PASSING_BY_ADDRESS;
+		is_unknown |= passing == PASSING_UNKNOWN ||
+			      (dwarf_tag(&child) == DW_TAG_member && is_unusual_member(&child));
+	}
+	return is_unknown ? PASSING_UNKNOWN : PASSING_BY_PARTS;
+}
