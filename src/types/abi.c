@@ -11,7 +11,7 @@
  *   c    argument 2, %si, and it also uses up %dx
  *   d    argument 4, %cx
  *
- * After a parameter whose passing is not certain, such as an over-aligned struct, no other gets a
+ * After a parameter whose passing is not certain, such as a struct with a vector, no other gets a
  * place.
  */
 #include "ftctl/types/abi.h"
@@ -31,7 +31,8 @@ struct parts {
 	size_t visited;
 	uint64_t integer_bytes, float_bytes; /* a bit for each of its first bytes */
 	uint64_t float_size;		     /* of the widest */
-	bool has_integers, floats_differ, is_misaligned, has_wide_scalar;
+	bool has_integers, floats_differ, is_misaligned;
+	bool may_align_to_16, is_overaligned;
 };
 
 static uint64_t bytes_mask(uint64_t first, uint64_t count)
@@ -44,7 +45,7 @@ static uint64_t bytes_mask(uint64_t first, uint64_t count)
 static void scalar_add(struct parts *parts, const struct member *part)
 {
 	const struct type *type = part->type;
-	uint64_t unit = type->is_complex ? type->size / 2 : type->size, size = type->size;
+	uint64_t unit = type->size, size = type->size;
 
 	if (part->bit_size)
 		size = (part->bit_offset % 8 + part->bit_size + 7) / 8;
@@ -52,7 +53,7 @@ static void scalar_add(struct parts *parts, const struct member *part)
 		parts->passing = parts->passing ?: PASSING_UNKNOWN;
 	else if (part->bit_offset % (unit * 8))
 		parts->is_misaligned = true;
-	parts->has_wide_scalar |= unit == 16;
+	parts->may_align_to_16 |= unit == 16;
 	if (type->kind != TYPE_FLOAT) {
 		parts->has_integers = true;
 		parts->integer_bytes |= bytes_mask(part->bit_offset / 8, size);
@@ -69,6 +70,7 @@ static void parts_add(struct parts *parts, const struct member *part, int depth)
 
 	if (parts->passing != PASSING_BY_ADDRESS && type->passing)
 		parts->passing = type->passing;
+	parts->is_overaligned |= type->is_overaligned;
 	if (depth > NESTING_LIMIT || ++parts->visited > PART_LIMIT ||
 	    (type->kind == TYPE_ARRAY && !type->count)) {
 		parts->passing = parts->passing ?: PASSING_UNKNOWN;
@@ -104,6 +106,7 @@ struct classified {
 	enum abi_class kind;
 	unsigned int integers, floats; /* how many registers it takes */
 	bool starts_with_float;
+	bool may_start_even; /* on arm64, at a register with an even number */
 };
 
 /* Each 8 bytes go in an integer register if they hold an integer, and else in one for floats. */
@@ -125,6 +128,8 @@ static struct classified x86_64_classify(const struct type *type, const struct p
 			result.integers++;
 			continue;
 		}
+		if (first && parts->is_overaligned && !(parts->float_bytes & word))
+			continue;
 		/* A gap may be padding, or a bitfield with no name, which is an integer to gcc. */
 		if ((parts->float_bytes & word) != word)
 			return (struct classified){ CLASS_UNKNOWN };
@@ -146,10 +151,9 @@ static struct classified arm64_classify(const struct type *type, const struct pa
 	}
 	if (type->size > 16)
 		return (struct classified){ CLASS_ADDRESS };
-	/* A scalar of 16 bytes makes it start at an even register, unless it is packed. */
-	if (parts->has_wide_scalar)
-		return (struct classified){ CLASS_UNKNOWN };
-	return (struct classified){ CLASS_REGISTERS, (type->size + 7) / 8 };
+	return (struct classified){ CLASS_REGISTERS, (type->size + 7) / 8,
+				    .may_start_even =
+					    parts->may_align_to_16 || parts->is_overaligned };
 }
 
 static struct classified classify(const struct arch *arch, const struct type *type)
@@ -210,6 +214,11 @@ static struct abi_slot registers_assign(struct allocator *state, struct classifi
 	}
 	if ((class.integers && state->integers_unknown) || (class.floats && state->floats_unknown))
 		return uncertain_assign(state);
+	/* Which of a struct's alignments counts there is beyond the type model. */
+	if (class.may_start_even && state->integers % 2 && type->kind != TYPE_INTEGER)
+		return uncertain_assign(state);
+	if (class.may_start_even && state->integers % 2)
+		state->integers = first++;
 	/* clang before version 18 splits an __int128 between the last register and the stack. */
 	if (type->kind == TYPE_INTEGER && class.integers == 2 && first == count)
 		return uncertain_assign(state);

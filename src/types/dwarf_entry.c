@@ -301,7 +301,8 @@ void entry_parameters_add(struct dwarf_file *dwarf, Dwarf_Die *function, struct 
 		else
 			convention_check(&candidates);
 	}
-	shared_drop(&frame, &candidates);
+	if (frame.is_optimised)
+		shared_drop(&frame, &candidates);
 	vector_each(candidate, &candidates)
 		if (*die_name(candidate->die))
 			vector_push(dwarf->arena, &point->variables,

@@ -15,6 +15,8 @@
 /* Of a larger value, the rest is taken to follow these bytes, if they lie together in memory. */
 #define TRACED_BYTES 128
 #define CALL_FRAME_ROW_LIMIT 1000
+/* Damaged types can hold themselves. */
+#define NESTING_LIMIT 4
 /* The address of a location that is given once. */
 #define IN_BODY 0
 
@@ -196,7 +198,7 @@ static bool holds_array(const struct type *type, int depth)
 {
 	if (type->kind == TYPE_ARRAY && type->count > 1)
 		return true;
-	return depth < 4 &&
+	return depth < NESTING_LIMIT &&
 	       vector_any(member, type_members(type), holds_array(member->type, depth + 1));
 }
 
@@ -327,10 +329,24 @@ static bool origin_fetch(const struct frame *frame, const struct origin *origin,
 	return true;
 }
 
+/* Whether any of the piece is more than padding, where compilers leave whatever is at hand. */
+static bool holds_data(const struct type *type, uint64_t start, const struct piece *piece,
+		       int depth)
+{
+	if (!pieces_overlap(&(struct piece){ start, type->size }, piece))
+		return false;
+	if (!type_members(type)->count || depth == NESTING_LIMIT)
+		return true;
+	return vector_any(
+		member, type_members(type),
+		holds_data(member->type, start + member->bit_offset / 8, piece, depth + 1));
+}
+
 /* The first word on some bytes counts: a later one may be of a value that the body has given. */
 static void piece_add(struct parameter_search *search, struct piece piece)
 {
-	if (!vector_any(known, &search->pieces, pieces_overlap(known, &piece)))
+	if (holds_data(search->type, 0, &piece, 0) &&
+	    !vector_any(known, &search->pieces, pieces_overlap(known, &piece)))
 		vector_push(search->frame->dwarf->arena, &search->pieces, piece);
 }
 

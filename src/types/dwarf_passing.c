@@ -21,18 +21,17 @@ static bool is_overaligned(Dwarf_Die *die)
 }
 
 /* The type model takes a vector for an array, and has no alignments. */
-static bool is_unusual_member(Dwarf_Die *member)
+static void member_consider(Dwarf_Die *member, struct type *whole)
 {
 	Dwarf_Die die = *member;
 
 	for (int depth = 0; depth < DIE_DEPTH_LIMIT; depth++) {
-		if (is_overaligned(&die) || dwarf_hasattr(&die, DW_AT_GNU_vector) ||
-		    dwarf_tag(&die) == DW_TAG_atomic_type)
-			return true;
+		whole->is_overaligned |= is_overaligned(&die);
+		if (dwarf_hasattr(&die, DW_AT_GNU_vector) || dwarf_tag(&die) == DW_TAG_atomic_type)
+			whole->passing = PASSING_UNKNOWN;
 		if (dwarf_tag(&die) == DW_TAG_pointer_type || !type_of(&die, &die))
 			break;
 	}
-	return false;
 }
 
 static bool refers_to(Dwarf_Die *parameter, const char *name)
@@ -72,26 +71,31 @@ static enum passing method_passing(Dwarf_Die *method, const char *class)
 	return PASSING_BY_ADDRESS;
 }
 
-enum passing aggregate_passing(Dwarf_Die *aggregate)
+void passing_describe(Dwarf_Die *aggregate, struct type *type)
 {
-	bool is_unknown = dwarf_hasattr(aggregate, DW_AT_declaration) || is_overaligned(aggregate);
 	uint64_t stated = 0;
+	bool is_by_address;
 	Dwarf_Die unit;
 
-	if (dwarf_diecu(aggregate, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Rust)
-		return PASSING_UNKNOWN;
+	if (dwarf_hasattr(aggregate, DW_AT_declaration) ||
+	    (dwarf_diecu(aggregate, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Rust)) {
+		type->passing = PASSING_UNKNOWN;
+		return;
+	}
 	die_number(aggregate, DW_AT_calling_convention, &stated);
-	if (stated == DW_CC_pass_by_reference)
-		return PASSING_BY_ADDRESS;
+	is_by_address = stated == DW_CC_pass_by_reference;
+	type->is_overaligned = is_overaligned(aggregate);
 	die_each_child(child, aggregate) {
 		enum passing passing = PASSING_BY_PARTS;
 
+		if (dwarf_tag(&child) == DW_TAG_member)
+			member_consider(&child, type);
 		if (dwarf_tag(&child) == DW_TAG_subprogram && !stated)
 			passing = method_passing(&child, die_name(aggregate));
-		if (passing == PASSING_BY_ADDRESS || dwarf_hasattr(&child, DW_AT_virtuality))
-			return PASSING_BY_ADDRESS;
-		is_unknown |= passing == PASSING_UNKNOWN ||
-			      (dwarf_tag(&child) == DW_TAG_member && is_unusual_member(&child));
+		is_by_address |=
+			passing == PASSING_BY_ADDRESS || dwarf_hasattr(&child, DW_AT_virtuality);
+		type->passing = passing ?: type->passing;
 	}
-	return is_unknown ? PASSING_UNKNOWN : PASSING_BY_PARTS;
+	if (is_by_address)
+		type->passing = PASSING_BY_ADDRESS;
 }

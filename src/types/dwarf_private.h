@@ -91,8 +91,8 @@ struct type_source *scope_types(struct dwarf_file *dwarf, const die_list *scopes
 /* The variables of that name at file scope, in the source files of the code at an address. */
 die_list source_variables(struct dwarf_file *dwarf, uint64_t address, const char *name);
 
-/* How a struct, union or class is passed, whatever holds for the types of its members. */
-enum passing aggregate_passing(Dwarf_Die *aggregate);
+/* Sets how a struct, union or class is passed, whatever holds for the types of its members. */
+void passing_describe(Dwarf_Die *aggregate, struct type *type);
 /* Adds the parameters of a function to a point at its entry. */
 void entry_parameters_add(struct dwarf_file *dwarf, Dwarf_Die *function, struct code_point *point);
 

@@ -42,19 +42,36 @@ static const struct type *dimension_build(struct dwarf_file *dwarf, Dwarf_Die *r
 	return type_array(dwarf->arena, element, count);
 }
 
-static void base_describe(Dwarf_Die *die, struct type *type)
+/* It is laid out and passed as a struct of two floats, unless those are long doubles. */
+static void complex_describe(struct arena *arena, struct type *type)
+{
+	const struct type *half =
+		arena_init(arena, struct type, TYPE_FLOAT, "float", type->size / 2);
+
+	type->kind = TYPE_STRUCT;
+	type->passing = half->size > 8 ? PASSING_UNKNOWN : PASSING_BY_PARTS;
+	vector_push(arena, &type->members, (struct member){ "real", half });
+	vector_push(arena, &type->members, (struct member){ "imag", half, half->size * 8 });
+}
+
+static void base_describe(struct arena *arena, Dwarf_Die *die, struct type *type)
 {
 	uint64_t encoding = 0;
 
 	die_number(die, DW_AT_encoding, &encoding);
 	type->kind = TYPE_INTEGER;
-	if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float)
+	if (encoding == DW_ATE_float)
 		type->kind = TYPE_FLOAT;
-	type->is_complex = encoding == DW_ATE_complex_float;
-	if (encoding == DW_ATE_decimal_float || encoding >= DW_ATE_lo_user)
-		type->passing = PASSING_UNKNOWN;
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	type->is_character = text_equal(type->name, "char");
+	if (encoding == DW_ATE_complex_float) {
+		complex_describe(arena, type);
+	} else if (encoding == DW_ATE_decimal_float || encoding >= DW_ATE_lo_user ||
+		   (encoding == DW_ATE_float && type->size < 4)) {
+		/* No number of ours has that encoding, so it is shown as its bytes. */
+		type->kind = TYPE_STRUCT;
+		type->passing = PASSING_UNKNOWN;
+	}
 }
 
 static void enum_describe(struct dwarf_file *dwarf, Dwarf_Die *die, struct type *type, int depth)
@@ -135,7 +152,7 @@ static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, in
 			return type_array(dwarf->arena, target_build(dwarf, die, depth), 0);
 		return dimension_build(dwarf, &range, target_build(dwarf, die, depth), depth);
 	case DW_TAG_base_type:
-		base_describe(die, &built.type);
+		base_describe(dwarf->arena, die, &built.type);
 		break;
 	case DW_TAG_enumeration_type:
 		enum_describe(dwarf, die, &built.type, depth);
@@ -145,7 +162,7 @@ static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, in
 	case DW_TAG_union_type:
 	case DW_TAG_ptr_to_member_type:
 		built.type.kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
-		built.type.passing = aggregate_passing(die);
+		passing_describe(die, &built.type);
 		built.type.is_declaration = dwarf_hasattr(die, DW_AT_declaration);
 		built.type.source = &dwarf->source;
 		break;

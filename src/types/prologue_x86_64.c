@@ -37,7 +37,7 @@ struct operand_x86 {
 	int64_t offset;
 };
 
-struct instruction {
+struct decoder {
 	struct prologue *prologue;
 	unsigned int opcode; /* 0x0f10 for two bytes */
 	unsigned int prefix; /* 0x66, 0xf2, 0xf3 or 0 */
@@ -49,19 +49,19 @@ struct instruction {
 
 static const struct word unknown;
 
-static int64_t immediate(struct instruction *in, unsigned int size)
+static int64_t immediate(struct decoder *in, unsigned int size)
 {
 	return (int64_t)number_extend(cursor_number(&in->prologue->code, size), size * 8, true);
 }
 
-static struct word *general(const struct instruction *in, unsigned int number)
+static struct word *general(const struct decoder *in, unsigned int number)
 {
 	static const uint8_t dwarf_numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI };
 
 	return &in->prologue->registers[number < 8 ? dwarf_numbers[number] : number];
 }
 
-static struct word general_use(const struct instruction *in, unsigned int number)
+static struct word general_use(const struct decoder *in, unsigned int number)
 {
 	const struct word *word = general(in, number);
 
@@ -70,13 +70,13 @@ static struct word general_use(const struct instruction *in, unsigned int number
 	return *word;
 }
 
-static unsigned int extended(const struct instruction *in, unsigned int bits, unsigned int flag)
+static unsigned int extended(const struct decoder *in, unsigned int bits, unsigned int flag)
 {
 	return (bits & 7) | (in->rex & flag ? 8 : 0);
 }
 
 /* False for an indexed address on the stack, which could be that of any slot. */
-static bool operands_read(struct instruction *in)
+static bool operands_read(struct decoder *in)
 {
 	unsigned int byte = cursor_number(&in->prologue->code, 1), mode = byte >> 6, base = byte;
 	bool is_indexed = false;
@@ -103,13 +103,12 @@ static bool operands_read(struct instruction *in)
 }
 
 /* %ah, %ch, %dh and %bh. */
-static bool is_high_byte(const struct instruction *in, unsigned int number, unsigned int size)
+static bool is_high_byte(const struct decoder *in, unsigned int number, unsigned int size)
 {
 	return size == 1 && !in->rex && number >= 4;
 }
 
-static struct word get(const struct instruction *in, const struct operand_x86 *from,
-		       unsigned int size)
+static struct word get(const struct decoder *in, const struct operand_x86 *from, unsigned int size)
 {
 	if (from->is_memory)
 		return prologue_load(in->prologue, &from->address, from->offset, size);
@@ -118,7 +117,7 @@ static struct word get(const struct instruction *in, const struct operand_x86 *f
 	return general_use(in, from->number);
 }
 
-static bool set(const struct instruction *in, const struct operand_x86 *to, unsigned int size,
+static bool set(const struct decoder *in, const struct operand_x86 *to, unsigned int size,
 		struct word value)
 {
 	if (to->is_memory)
@@ -132,7 +131,7 @@ static bool set(const struct instruction *in, const struct operand_x86 *to, unsi
 	return true;
 }
 
-static bool push(struct instruction *in, struct word value)
+static bool push(struct decoder *in, struct word value)
 {
 	struct word *top = &in->prologue->registers[RSP];
 
@@ -141,7 +140,7 @@ static bool push(struct instruction *in, struct word value)
 	return !in->prefix;
 }
 
-static bool compute(struct instruction *in, unsigned int operation, const struct operand_x86 *to,
+static bool compute(struct decoder *in, unsigned int operation, const struct operand_x86 *to,
 		    struct word source)
 {
 	struct word old = get(in, to, in->size), result = unknown;
@@ -158,13 +157,13 @@ static bool compute(struct instruction *in, unsigned int operation, const struct
 	return set(in, to, in->size, result);
 }
 
-static struct word constant_read(struct instruction *in)
+static struct word constant_read(struct decoder *in)
 {
 	return word_constant(immediate(in, MIN(in->size, 4)));
 }
 
 /* The opcodes below 0x40. */
-static bool arithmetic_step(struct instruction *in)
+static bool arithmetic_step(struct decoder *in)
 {
 	unsigned int operation = in->opcode >> 3, form = in->opcode & 6;
 
@@ -179,7 +178,7 @@ static bool arithmetic_step(struct instruction *in)
 	return compute(in, operation, &in->rm, get(in, &in->reg, in->size));
 }
 
-static bool shift(struct instruction *in, int bits)
+static bool shift(struct decoder *in, int bits)
 {
 	struct word value = get(in, &in->rm, in->size);
 	unsigned int operation = in->reg.number & 7;
@@ -193,13 +192,13 @@ static bool shift(struct instruction *in, int bits)
 		   word_extend(word_shift(&value, in->size, -bits), in->size - bits / 8, true));
 }
 
-static bool widen(struct instruction *in, unsigned int size, bool is_signed)
+static bool widen(struct decoder *in, unsigned int size, bool is_signed)
 {
 	return set(in, &in->reg, in->size, word_extend(get(in, &in->rm, size), size, is_signed));
 }
 
 /* Loads of the x87 change no register of ours. Of its stores, only those of floats are known. */
-static bool x87_step(struct instruction *in)
+static bool x87_step(struct decoder *in)
 {
 	unsigned int operation = in->reg.number & 7;
 
@@ -212,14 +211,13 @@ static bool x87_step(struct instruction *in)
 	return !operation || (in->opcode == 0xdb && operation == 5);
 }
 
-static struct word *vector_of(const struct instruction *in, const struct operand_x86 *operand)
+static struct word *vector_of(const struct decoder *in, const struct operand_x86 *operand)
 {
 	return &in->prologue->registers[VECTOR_REGISTER + operand->number];
 }
 
 /* Moves `size` bytes between memory or a register and the other register, from its byte `first`. */
-static bool vector_move(struct instruction *in, bool is_store, unsigned int first,
-			unsigned int size)
+static bool vector_move(struct decoder *in, bool is_store, unsigned int first, unsigned int size)
 {
 	struct word *reg = vector_of(in, &in->reg), *rm = vector_of(in, &in->rm), value = unknown;
 
@@ -239,7 +237,7 @@ static bool vector_move(struct instruction *in, bool is_store, unsigned int firs
 
 /* What is computed from floats alone, such as an old-style float from a double, was in none other.
  */
-static bool vector_compute(struct instruction *in)
+static bool vector_compute(struct decoder *in)
 {
 	struct word *result = vector_of(in, &in->reg);
 	bool is_float = !in->rm.is_memory && in->opcode != 0x0f2a &&
@@ -250,7 +248,7 @@ static bool vector_compute(struct instruction *in)
 	return true;
 }
 
-static bool vector_step(struct instruction *in)
+static bool vector_step(struct decoder *in)
 {
 	unsigned int size = in->vector_size, general_size = in->rex & REX_W ? 8 : 4;
 
@@ -299,7 +297,7 @@ static bool vector_step(struct instruction *in)
 }
 
 /* Those with a ModRM byte. */
-static bool operands_step(struct instruction *in)
+static bool operands_step(struct decoder *in)
 {
 	unsigned int operation = in->reg.number & 7;
 	struct word value;
@@ -354,7 +352,7 @@ static bool operands_step(struct instruction *in)
 }
 
 /* Returns the opcode, or 0x0f0b, which is ud2, for one of the maps that hold no plain moves. */
-static unsigned int vex_read(struct instruction *in, bool is_long)
+static unsigned int vex_read(struct decoder *in, bool is_long)
 {
 	static const uint8_t prefixes[] = { 0, 0x66, 0xf3, 0xf2 };
 	struct cursor *code = &in->prologue->code;
@@ -371,7 +369,7 @@ static unsigned int vex_read(struct instruction *in, bool is_long)
 	return is_long && (first & 0x1f) != 1 ? 0x0f0b : opcode;
 }
 
-static void opcode_read(struct instruction *in)
+static void opcode_read(struct decoder *in)
 {
 	struct cursor *code = &in->prologue->code;
 	unsigned int byte = cursor_number(code, 1);
@@ -403,7 +401,7 @@ static void opcode_read(struct instruction *in)
 
 bool x86_64_step(struct prologue *prologue)
 {
-	struct instruction in = { prologue, .size = 4, .vector_size = 16 };
+	struct decoder in = { prologue, .size = 4, .vector_size = 16 };
 	struct operand_x86 named;
 
 	opcode_read(&in);

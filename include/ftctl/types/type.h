@@ -51,7 +51,7 @@ struct type {
 	bool is_signed;
 	/* A character as strings have it: char, or const unsigned char, but not u8. */
 	bool is_character;
-	bool is_complex; /* a float that is a pair of them */
+	bool is_overaligned; /* to more than 8 bytes, by an attribute */
 	enum passing passing;
 	const struct type *target; /* of a pointer or an array */
 	uint64_t count;		   /* of an array's elements; 0 if it is flexible */
