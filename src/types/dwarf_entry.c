@@ -5,14 +5,16 @@
  *
  *   not optimised, or by gcc   It fills in what DWARF leaves out, unless DWARF contradicts it for
  *                              any parameter. gcc renames a function whose parameters it changes.
- *   optimised by LLVM          It fills in nothing: callers pass junk for what is never read. In an
- *                              exported function it is still certain, so where DWARF differs, that
- *                              tells of a value that the body has assigned.
+ *   optimised by LLVM          Callers pass junk for what is never read, so it only completes an
+ *                              argument that DWARF shows in part, in an exported function. Where
+ *                              DWARF differs, that tells of a value that the body has assigned.
  *   Go, Rust, regcall, clones  It does not apply.
  */
 #include "dwarf_frame.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
+
+#define DW_CC_LLVM_WIN64 0xc1
 
 static const char not_traced[] = "it is not yet in its place as the function starts";
 static const char overwritten[] =
@@ -36,13 +38,6 @@ static bool is_set(Dwarf_Die *die, unsigned int name)
 	bool flag = false;
 
 	return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
-}
-
-static int language_of(Dwarf_Die *die)
-{
-	Dwarf_Die unit;
-
-	return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
 }
 
 /* Unoptimised code keeps every parameter in memory. */
@@ -73,7 +68,7 @@ static void compiler_find(struct frame *frame, const die_list *parameters)
 	for (const char *at = producer; (at = strstr(at, " -O")); at++)
 		level = at + 3;
 	frame->compiler = text_after(producer, "GNU ") ? COMPILER_GCC : COMPILER_OTHER;
-	if (language_of(function) == DW_LANG_Go)
+	if (die_language(frame->dwarf, function) == DW_LANG_Go)
 		frame->compiler = COMPILER_GO;
 	frame->tracks_variables = !strstr(producer, "-fno-var-tracking ") &&
 				  !text_matches("*-fno-var-tracking", producer);
@@ -95,13 +90,6 @@ static bool is_c(int language)
 	       language == DW_LANG_C11 || language == 0x2c; /* C17 */
 }
 
-static bool is_cplusplus(int language)
-{
-	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
-	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
-	       language == 0x2a || language == 0x2b; /* C++17, C++20 */
-}
-
 /* With link-time optimisation, only the declaration is in a unit of the function's language. */
 static Dwarf_Die declaration_of(Dwarf_Die *function)
 {
@@ -116,11 +104,11 @@ static bool follows_c_convention(const struct frame *frame, size_t parameters)
 {
 	const struct elf_symbol *symbol = elf_function_at(frame->dwarf->elf, frame->entry);
 	Dwarf_Die declaration = declaration_of(frame->function);
-	int language = language_of(&declaration);
-	uint64_t convention = DW_CC_normal;
+	int language = die_language(frame->dwarf, &declaration);
+	bool is_cplusplus =
+		language != DW_LANG_Rust && die_is_cplusplus(frame->dwarf, &declaration);
 
-	die_number(frame->function, DW_AT_calling_convention, &convention);
-	if (convention != DW_CC_normal || !(is_c(language) || is_cplusplus(language)) ||
+	if (frame->convention != DW_CC_normal || !(is_c(language) || is_cplusplus) ||
 	    function_parameters(frame->dwarf, &declaration).count != parameters)
 		return false;
 	if (!frame->is_optimised)
@@ -175,44 +163,41 @@ static bool piece_contradicts(const struct piece *shown, const piece_list *assum
 	return false;
 }
 
-/* gcc does not say which functions are ms_abi. Those get nothing in %di and %si. */
-static bool is_system_v(struct frame *frame, const candidate_list *candidates)
-{
-	const uint64_t si_and_di = 1 << 4 | 1 << 5;
-
-	if (frame->dwarf->elf->arch != &arch_x86_64 || !frame->is_optimised)
-		return !frame->has_home_slots;
-	vector_each(candidate, candidates) {
-		vector_each(piece, &candidate->shown) {
-			const char *root = fetch_root(frame->scratch, &piece->fetch);
-
-			if (!piece->unavailable &&
-			    (text_equal(root, "%di") || text_equal(root, "%si")))
-				return true;
-		}
-	}
-	return frame_whole_run(frame)->used & si_and_di;
-}
-
 static void convention_fill(struct frame *frame, candidate_list *candidates)
 {
 	vector_each(candidate, candidates)
 		vector_each(piece, &candidate->shown)
 			if (is_located(piece) && piece_contradicts(piece, &candidate->assumed))
 				return;
-	if (!is_system_v(frame, candidates))
+	if (frame->is_optimised ? frame_may_be_windows(frame) : frame->has_home_slots)
 		return;
 	vector_each(candidate, candidates)
 		if (candidate->assumed.count)
 			candidate->shown = candidate->assumed;
 }
 
-static void convention_check(candidate_list *candidates)
+/* An argument is passed whole or not at all, so DWARF need show only some of its bytes. */
+static void convention_check(struct arena *arena, struct candidate *candidate)
 {
-	vector_each(candidate, candidates)
-		vector_each(piece, &candidate->shown)
-			if (!piece->unavailable && piece_contradicts(piece, &candidate->assumed))
-				piece->unavailable = overwritten;
+	piece_list pieces = { 0 };
+
+	vector_each(whole, &candidate->assumed) {
+		struct piece *piece = vector_push(arena, &pieces, *whole);
+
+		piece->unavailable = reason_optimised_out;
+		vector_each(shown, &candidate->shown) {
+			if (!pieces_overlap(whole, shown))
+				continue;
+			if (!is_located(shown) || piece_contradicts(shown, &candidate->assumed)) {
+				piece->unavailable = shown->unavailable ?: overwritten;
+				continue;
+			}
+			piece->unavailable = whole->unavailable;
+			break;
+		}
+	}
+	if (pieces.count && candidate->shown.count)
+		candidate->shown = pieces;
 }
 
 static bool pieces_share_bytes(const struct piece *a, const struct piece *b)
@@ -238,6 +223,36 @@ static void shared_drop(struct frame *frame, candidate_list *candidates)
 		(*piece)->unavailable = "DWARF has another parameter in the same place";
 }
 
+/* An optimised LLVM function's DWARF takes a pointer on the stack for the value that it points to.
+ */
+static void indirection_restore(struct frame *frame, struct candidate *candidate,
+				const struct abi_slot *slot)
+{
+	const struct arch *arch = frame->dwarf->elf->arch;
+	struct piece *piece = candidate->shown.items;
+	uint64_t size = candidate->type->size;
+	bool is_indirect = slot->is_indirect, is_certain = slot->is_on_stack;
+
+	if (candidate->shown.count != 1 || piece->size != size || piece->unavailable ||
+	    !text_equal(piece->fetch.pointer ?: "", arch->stack_pointer) ||
+	    (size <= 8 && !type_is_aggregate(candidate->type)))
+		return;
+	if (frame->convention == DW_CC_LLVM_WIN64) {
+		is_indirect |= size > 8 || (size & (size - 1));
+		is_certain = true;
+	} else if (die_language(frame->dwarf, frame->function) == DW_LANG_Rust) {
+		is_certain = size <= 8 || !frame->is_optimised;
+	} else if (frame->convention != DW_CC_normal && frame->convention != DW_CC_nocall) {
+		is_certain = false;
+	} else if (arch->large_structs_on_stack || size <= 16) {
+		is_certain = true;
+	}
+	if (is_indirect)
+		piece->fetch = fetch_memory(frame->dwarf->arena, piece->fetch, 0, false);
+	else if (!is_certain)
+		piece->unavailable = "DWARF does not tell whether the stack has it or its address";
+}
+
 static struct candidate candidate_make(struct frame *frame, Dwarf_Die *die,
 				       const struct abi_slot *slot)
 {
@@ -248,7 +263,8 @@ static struct candidate candidate_make(struct frame *frame, Dwarf_Die *die,
 
 	if (frame->compiler == COMPILER_GO && is_set(die, DW_AT_variable_parameter))
 		candidate.reason = is_result;
-	else if (type->kind == TYPE_FLOAT && type->size == 4 && is_c(language_of(&declaration)) &&
+	else if (type->kind == TYPE_FLOAT && type->size == 4 &&
+		 is_c(die_language(frame->dwarf, &declaration)) &&
 		 !is_set(frame->function, DW_AT_prototyped))
 		candidate.reason = promoted;
 	else if (type_is_aggregate(type) && type->size <= 1 && !type->is_declaration &&
@@ -258,6 +274,8 @@ static struct candidate candidate_make(struct frame *frame, Dwarf_Die *die,
 		return candidate;
 	candidate.assumed = abi_user_pieces(dwarf->arena, dwarf->elf->arch, slot, type->size);
 	candidate.shown = frame_parameter_pieces(frame, die, slot);
+	if (frame->compiler == COMPILER_OTHER)
+		indirection_restore(frame, &candidate, slot);
 	if (dwarf_hasattr_integrate(die, DW_AT_const_value)) {
 		struct place place = variable_place(dwarf, frame->function, die, frame->entry);
 
@@ -291,6 +309,8 @@ void entry_parameters_add(struct dwarf_file *dwarf, Dwarf_Die *function, struct 
 	die_list parameters = function_parameters(dwarf, function);
 	candidate_list candidates = { 0 };
 
+	frame.convention = DW_CC_normal;
+	die_number(function, DW_AT_calling_convention, &frame.convention);
 	compiler_find(&frame, &parameters);
 	for (size_t i = 0; i < parameters.count; i++)
 		vector_push(scratch, &candidates,
@@ -299,7 +319,8 @@ void entry_parameters_add(struct dwarf_file *dwarf, Dwarf_Die *function, struct 
 		if (frame.compiler == COMPILER_GCC || !frame.is_optimised)
 			convention_fill(&frame, &candidates);
 		else
-			convention_check(&candidates);
+			vector_each(candidate, &candidates)
+				convention_check(dwarf->arena, candidate);
 	}
 	if (frame.is_optimised)
 		shared_drop(&frame, &candidates);

@@ -12,9 +12,12 @@
  */
 #include "dwarf_frame.h"
 
+#include "ftctl/base/text.h"
+
 /* Of a larger value, the rest is taken to follow these bytes, if they lie together in memory. */
 #define TRACED_BYTES 128
 #define CALL_FRAME_ROW_LIMIT 1000
+#define LATER_RANGE_LIMIT 8
 /* Damaged types can hold themselves. */
 #define NESTING_LIMIT 4
 /* The address of a location that is given once. */
@@ -28,6 +31,7 @@ struct parameter_search {
 	const struct abi_slot *slot;
 	Dwarf_Attribute attribute;
 	bool is_listed;
+	uint64_t address; /* from which the location at hand holds, or IN_BODY */
 	piece_list pieces;
 };
 
@@ -75,7 +79,7 @@ static uint64_t body_find(const struct frame *frame)
 /* The run up to an address, or NULL if the code cannot be followed so far. */
 static const struct prologue *run_to(struct frame *frame, uint64_t address)
 {
-	struct prologue *run;
+	struct prologue **kept = &frame->at_range;
 
 	if (address == IN_BODY && !frame->at_body) {
 		frame->body = body_find(frame);
@@ -84,15 +88,14 @@ static const struct prologue *run_to(struct frame *frame, uint64_t address)
 	}
 	if (address == IN_BODY)
 		return prologue_run(frame->at_body, frame->body) ? frame->at_body : NULL;
-	if (address == frame->entry && frame->at_entry)
-		return frame->at_entry;
-	run = prologue_new(frame->scratch, frame->dwarf->elf, frame->entry);
 	if (address == frame->entry)
-		frame->at_entry = run;
-	return prologue_run(run, address) ? run : NULL;
+		kept = &frame->at_entry;
+	if (!*kept || (*kept)->address > address)
+		*kept = prologue_new(frame->scratch, frame->dwarf->elf, frame->entry);
+	return prologue_run(*kept, address) ? *kept : NULL;
 }
 
-const struct prologue *frame_whole_run(struct frame *frame)
+static const struct prologue *frame_whole_run(struct frame *frame)
 {
 	if (!frame->at_end) {
 		frame->at_end = prologue_new(frame->scratch, frame->dwarf->elf, frame->entry);
@@ -143,6 +146,14 @@ static struct word body_register(struct frame *frame, uint64_t reg)
 	return (struct word){ 0 };
 }
 
+static bool is_argument_register(const struct arch *arch, uint64_t reg)
+{
+	for (size_t i = 0; i < arch->arguments.count; i++)
+		if (text_equal(arch->arguments.names[i], arch->dwarf_registers.names[reg]))
+			return true;
+	return false;
+}
+
 static struct word register_at(struct frame *frame, uint64_t reg, uint64_t address)
 {
 	const struct prologue *run;
@@ -150,6 +161,10 @@ static struct word register_at(struct frame *frame, uint64_t reg, uint64_t addre
 
 	if (reg >= frame->dwarf->elf->arch->dwarf_registers.count)
 		return (struct word){ 0 };
+	/* Optimised code has one register for all addresses only if the value stays in it. */
+	if (address == IN_BODY && frame->is_optimised && frame->tracks_variables &&
+	    is_argument_register(frame->dwarf->elf->arch, reg))
+		address = frame->entry;
 	if (address == IN_BODY)
 		return body_register(frame, reg);
 	run = run_to(frame, address);
@@ -202,7 +217,16 @@ static bool holds_array(const struct type *type, int depth)
 	       vector_any(member, type_members(type), holds_array(member->type, depth + 1));
 }
 
-/* gcc does not say which functions are ms_abi, whose home slots are the first four. */
+/* ms_abi passes nothing in %si and %di. */
+bool frame_may_be_windows(struct frame *frame)
+{
+	const uint64_t si_and_di = 1 << 4 | 1 << 5;
+
+	return frame->compiler == COMPILER_GCC && frame->dwarf->elf->arch == &arch_x86_64 &&
+	       !frame->uses_si_or_di && !(frame_whole_run(frame)->used & si_and_di);
+}
+
+/* Its home slots are the first four. */
 static bool is_windows_home(const struct origin *stored, int64_t offset)
 {
 	static const uint8_t registers[] = { 2, 1, 8, 9 }; /* %cx, %dx, %r8, %r9 */
@@ -224,8 +248,7 @@ static struct origin caller_slot_byte(struct parameter_search *search, int64_t o
 			return passed;
 		return moved_byte(frame, prologue_first_store(frame_whole_run(frame), offset));
 	}
-	if (frame->compiler != COMPILER_GCC || frame->dwarf->elf->arch != &arch_x86_64 ||
-	    offset >= 40)
+	if (offset >= 40 || !frame_may_be_windows(frame))
 		return passed;
 	stored = prologue_first_store(frame_whole_run(frame), offset);
 	if (is_windows_home(stored, offset))
@@ -243,7 +266,17 @@ static struct origin slot_byte(struct parameter_search *search, int64_t offset)
 	const struct prologue *run = frame->is_optimised ? NULL : run_to(frame, IN_BODY);
 	bool is_callers = offset >= frame->dwarf->elf->arch->stack_argument_start;
 	struct word top = word_address(0);
+	struct origin byte;
 
+	/* Before its range starts, the slot may have served another variable. */
+	if (!is_callers && search->address > frame->entry) {
+		run = run_to(frame, search->address);
+		if (!run)
+			return unknown;
+		byte = prologue_byte(run, &top, offset);
+		if (prologue_first_store(run, offset))
+			return moved_byte(frame, &byte);
+	}
 	if (run && (is_callers || run->has_called || prologue_first_store(run, offset)))
 		return prologue_byte(run, &top, offset);
 	if (is_callers)
@@ -345,9 +378,13 @@ static bool holds_data(const struct type *type, uint64_t start, const struct pie
 /* The first word on some bytes counts: a later one may be of a value that the body has given. */
 static void piece_add(struct parameter_search *search, struct piece piece)
 {
-	if (holds_data(search->type, 0, &piece, 0) &&
-	    !vector_any(known, &search->pieces, pieces_overlap(known, &piece)))
-		vector_push(search->frame->dwarf->arena, &search->pieces, piece);
+	const char *root = fetch_root(search->frame->scratch, &piece.fetch);
+
+	if (!holds_data(search->type, 0, &piece, 0) ||
+	    vector_any(known, &search->pieces, pieces_overlap(known, &piece)))
+		return;
+	search->frame->uses_si_or_di |= text_equal(root, "%si") || text_equal(root, "%di");
+	vector_push(search->frame->dwarf->arena, &search->pieces, piece);
 }
 
 static void origins_add(struct parameter_search *search, const struct expression *part,
@@ -364,27 +401,39 @@ static void origins_add(struct parameter_search *search, const struct expression
 	}
 }
 
-static void part_add(struct parameter_search *search, const struct expression *part,
-		     uint64_t address)
+/* A constant, a global, or what the compiler computes. */
+static void value_add(struct parameter_search *search, const struct expression *part)
 {
 	struct frame *frame = search->frame;
+	struct piece piece = expression_piece(frame->dwarf, frame->function, &search->attribute,
+					      part, frame->entry);
+
+	/* clang calls those bytes of a union 0 that the function does not read. */
+	if (frame->compiler == COMPILER_GCC || part->size == search->type->size)
+		piece_add(search, piece);
+}
+
+static void part_add(struct parameter_search *search, const struct expression *part)
+{
+	struct frame *frame = search->frame;
+	const struct arch *arch = frame->dwarf->elf->arch;
 	struct origin bytes[TRACED_BYTES] = { 0 };
 	size_t count = MIN(part->size, TRACED_BYTES);
+	struct register_bytes held;
 	struct location location;
-	bool is_place = location_parse(part->ops, part->count, &location);
 	struct word value;
 
-	if (is_place && location.kind != LOCATION_REGISTER) {
-		memory_trace(search, &location, address, bytes, count);
-	} else if (address == frame->entry ||
-		   (address == IN_BODY && frame->is_optimised && frame->tracks_variables)) {
-		if (part->count)
-			piece_add(search, expression_piece(frame->dwarf, frame->function,
-							   &search->attribute, part, frame->entry));
-	} else if (is_place && (address != IN_BODY || !frame->is_optimised)) {
-		value = register_at(frame, location.base.reg, address);
-		for (size_t i = 0; i < MIN(count, 8); i++)
-			bytes[i] = moved_byte(frame, &value.bytes[i]);
+	if (register_bytes_parse(&search->attribute, part, &held)) {
+		value = register_at(frame, held.reg, search->address);
+		for (size_t i = 0; i < MIN(count, held.count); i++)
+			bytes[i] = moved_byte(frame, &value.bytes[held.first + i]);
+		if (held.reg >= arch->dwarf_registers.count && search->address <= frame->entry)
+			for (size_t i = 0; i < count; i++)
+				bytes[i].kind = ORIGIN_FLOAT;
+	} else if (location_parse(part->ops, part->count, &location)) {
+		memory_trace(search, &location, search->address, bytes, count);
+	} else if (part->count && search->address <= frame->entry) {
+		value_add(search, part);
 	}
 	origins_add(search, part, bytes, count);
 }
@@ -395,8 +444,18 @@ static void location_add(struct parameter_search *search, const Dwarf_Op *ops, s
 	expression_list parts =
 		expression_split(search->frame->scratch, ops, count, search->type->size);
 
+	search->address = address;
 	vector_each(part, &parts)
-		part_add(search, part, address);
+		part_add(search, part);
+}
+
+static bool is_whole(const struct parameter_search *search)
+{
+	uint64_t size = 0;
+
+	vector_each(piece, &search->pieces)
+		size += piece->size;
+	return size == search->type->size;
 }
 
 /* A range of no length counts too: gcc gives one to a value that the first statement changes. */
@@ -404,27 +463,22 @@ piece_list frame_parameter_pieces(struct frame *frame, Dwarf_Die *parameter,
 				  const struct abi_slot *slot)
 {
 	struct parameter_search search = { frame, die_type(frame->dwarf, parameter), slot };
-	Dwarf_Addr base, start, end, first = UINT64_MAX;
-	size_t count, first_count = 0;
-	Dwarf_Op *ops, *first_ops = NULL;
+	Dwarf_Addr base, start, end;
+	size_t count, later = 0;
 	ptrdiff_t next = 0;
+	Dwarf_Op *ops;
 
 	if (!dwarf_attr(parameter, DW_AT_location, &search.attribute))
 		return search.pieces;
 	search.is_listed = is_list(&search.attribute);
 	while ((next = dwarf_getlocations(&search.attribute, next, &base, &start, &end, &ops,
 					  &count)) > 0) {
-		if (!search.is_listed) {
+		if (!search.is_listed)
 			location_add(&search, ops, count, IN_BODY);
-		} else if (start == frame->entry || (start < frame->entry && frame->entry < end)) {
+		else if (start == frame->entry || (start < frame->entry && frame->entry < end))
 			location_add(&search, ops, count, frame->entry);
-		} else if (start > frame->entry && start < first) {
-			first = start;
-			first_ops = ops;
-			first_count = count;
-		}
+		else if (start > frame->entry && later++ < LATER_RANGE_LIMIT && !is_whole(&search))
+			location_add(&search, ops, count, start);
 	}
-	if (first_ops)
-		location_add(&search, first_ops, first_count, first);
 	return search.pieces;
 }

@@ -17,13 +17,17 @@ struct frame {
 	Dwarf_Die *function;
 	uint64_t entry;
 	enum compiler compiler;
+	uint64_t convention; /* DW_CC_normal, unless DWARF names another */
 	bool is_optimised;
 	bool tracks_variables; /* a register that is given for the whole function is right */
 
-	bool has_home_slots; /* found out: a parameter in a register has its slot in the caller */
+	/* What the parameters so far have shown. */
+	bool has_home_slots; /* one that comes in a register has its slot in the caller's frame */
+	bool uses_si_or_di;
 
-	/* Filled in on first need: the runs of no instruction, of the prologue, and of all. */
-	struct prologue *at_entry, *at_body, *at_end;
+	/* Made on first need: runs to the entry, the body, the last range asked for, and the end.
+	 */
+	struct prologue *at_entry, *at_body, *at_range, *at_end;
 	uint64_t body;
 };
 
@@ -33,8 +37,8 @@ struct frame {
  */
 piece_list frame_parameter_pieces(struct frame *frame, Dwarf_Die *parameter,
 				  const struct abi_slot *slot);
-/* The run of as much code as can be followed. */
-const struct prologue *frame_whole_run(struct frame *frame);
+/* gcc does not say which functions are ms_abi. False once something has ruled that out. */
+bool frame_may_be_windows(struct frame *frame);
 
 static inline bool pieces_overlap(const struct piece *a, const struct piece *b)
 {

@@ -61,6 +61,59 @@ bool location_parse(const Dwarf_Op *ops, size_t count, struct location *location
 	return true;
 }
 
+static bool constant_op(const Dwarf_Op *op, uint64_t *value)
+{
+	bool is_literal = op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31;
+
+	*value = is_literal ? (uint64_t)(op->atom - DW_OP_lit0) : op->number;
+	return is_literal || (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts);
+}
+
+/* Returns how many operations it has taken. A bool has a mask of 1, or a type of no bytes. */
+static size_t narrowing_take(Dwarf_Attribute *attribute, const Dwarf_Op *op,
+			     struct register_bytes *bytes)
+{
+	uint64_t number;
+	Dwarf_Die type;
+
+	if (op->atom == DW_OP_convert && dwarf_getlocation_die(attribute, op, &type) == 0 &&
+	    die_number(&type, DW_AT_byte_size, &number)) {
+		bytes->count = MIN(bytes->count, MAX(number, 1));
+		return 1;
+	}
+	if (!constant_op(op, &number))
+		return 0;
+	if (op[1].atom == DW_OP_shr && number % 8 == 0 && number / 8 < bytes->count) {
+		bytes->first += number / 8;
+		bytes->count -= number / 8;
+		return 2;
+	}
+	if (op[1].atom != DW_OP_and || !number || (number & (number + 1)))
+		return 0;
+	bytes->count = MIN(bytes->count, number == 1 ? 1U : __builtin_popcountll(number) / 8U);
+	return 2;
+}
+
+bool register_bytes_parse(Dwarf_Attribute *attribute, const struct expression *part,
+			  struct register_bytes *bytes)
+{
+	struct based sum;
+
+	*bytes = (struct register_bytes){ .count = 8 };
+	if (part->count == 1)
+		return register_op(part->ops, &bytes->reg);
+	if (!part->count || !based_op(part->ops, &sum) || sum.offset ||
+	    part->ops[part->count - 1].atom != DW_OP_stack_value)
+		return false;
+	bytes->reg = sum.reg;
+	for (size_t i = 1, taken; i < part->count - 1; i += taken) {
+		taken = narrowing_take(attribute, &part->ops[i], bytes);
+		if (!taken)
+			return false;
+	}
+	return true;
+}
+
 expression_list expression_split(struct arena *arena, const Dwarf_Op *ops, size_t count,
 				 uint64_t size)
 {
@@ -150,15 +203,15 @@ static const char *global_fetch(const struct locator *locator, uint64_t address,
 static const char *value_fetch(const struct locator *locator, const Dwarf_Op *op,
 			       struct fetch *fetch)
 {
+	uint64_t constant;
 	struct based sum;
 
-	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
-		*fetch = fetch_constant(locator->dwarf->arena, op->atom - DW_OP_lit0);
-	else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
-		*fetch = fetch_constant(locator->dwarf->arena, (int64_t)op->number);
+	if (constant_op(op, &constant))
+		*fetch = fetch_constant(locator->dwarf->arena, (int64_t)constant);
 	else if (based_op(op, &sum) && !sum.offset)
 		return register_fetch(locator, sum.reg, fetch);
-	else if (op->atom == DW_OP_entry_value || op->atom == DW_OP_GNU_entry_value)
+	else if (op->atom == DW_OP_entry_value || op->atom == DW_OP_GNU_entry_value ||
+		 op->atom == DW_OP_GNU_parameter_ref)
 		return reason_optimised_out;
 	else
 		return too_complex;

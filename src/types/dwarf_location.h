@@ -31,6 +31,15 @@ struct expression {
 
 typedef VECTOR(struct expression) expression_list;
 
+/* Some bytes of a register. */
+struct register_bytes {
+	uint64_t reg;
+	unsigned int first, count;
+};
+
+/* Also takes what clang writes for a narrow value or a member: masks, shifts and conversions. */
+bool register_bytes_parse(Dwarf_Attribute *attribute, const struct expression *part,
+			  struct register_bytes *bytes);
 /* Cuts the location of a value of `size` bytes at each DW_OP_piece. */
 expression_list expression_split(struct arena *arena, const Dwarf_Op *ops, size_t count,
 				 uint64_t size);

@@ -10,7 +10,10 @@ static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
 {
 	Dwarf_Attribute link;
 
-	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &link), type);
+	if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &link), type))
+		return false;
+	die_follow_signature(type);
+	return true;
 }
 
 static bool is_overaligned(Dwarf_Die *die)

@@ -173,7 +173,7 @@ struct origin prologue_byte(const struct prologue *prologue, const struct word *
 const struct origin *prologue_first_store(const struct prologue *prologue, int64_t offset)
 {
 	vector_each(store, &prologue->stores)
-		if (store->offset == offset)
+		if (store->offset == offset && !store->is_pushed)
 			return &store->origin;
 	return NULL;
 }

@@ -48,6 +48,7 @@ struct word {
 struct stored_byte {
 	int32_t offset; /* from the stack pointer at the entry */
 	struct origin origin;
+	bool is_pushed; /* a push saves a register or makes room, and fills no variable */
 };
 
 struct prologue {

@@ -133,10 +133,14 @@ static bool set(const struct decoder *in, const struct operand_x86 *to, unsigned
 
 static bool push(struct decoder *in, struct word value)
 {
-	struct word *top = &in->prologue->registers[RSP];
+	struct prologue *prologue = in->prologue;
+	struct word *top = &prologue->registers[RSP];
+	size_t first = prologue->stores.count;
 
 	*top = word_add(top, -8);
-	prologue_store(in->prologue, top, 0, &value, 8);
+	prologue_store(prologue, top, 0, &value, 8);
+	while (first < prologue->stores.count)
+		prologue->stores.items[first++].is_pushed = true;
 	return !in->prefix;
 }
 
@@ -412,7 +416,7 @@ bool x86_64_step(struct prologue *prologue)
 	case 0x00 ... 0x3f:
 		return arithmetic_step(&in);
 	case 0x50 ... 0x57:
-		return push(&in, *general(&in, named.number));
+		return push(&in, named.number ? *general(&in, named.number) : unknown);
 	case 0x70 ... 0x7f: /* jcc */
 		return prologue_branch(prologue, immediate(&in, 1));
 	case 0x0f80 ... 0x0f8f:
