@@ -79,6 +79,8 @@ objcopy --strip-all --add-gnu-debuglink=.debug/one.debug one
 twins_check one
 
 spaces_check() {
+	reads "u:./$1:renew v=n" '%dx:s64'
+	reads "u:./$1:renew v=node->id" '+0(%cx):s64'
 	reads "u:./$1:renew v=((Node *)arg4)->id" '+0(%cx):s64'
 	reads "u:./$1:renew v=((net::Node *)arg4)->id" '+8(%cx):s64'
 	reads "u:./$1:net::visit v=((Node *)opaque)->id" '+8(%di):s64'
