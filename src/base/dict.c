@@ -1,5 +1,7 @@
 #include "ftctl/base/dict.h"
 
+#include "ftctl/base/hash.h"
+
 /* The value follows, and then the key. */
 struct dict_entry {
 	struct dict_entry *next;
@@ -16,8 +18,7 @@ static uint64_t bytes_hash(const char *bytes, size_t size)
 		uint64_t word = 0;
 
 		memcpy(&word, bytes + at, MIN(8, size - at));
-		hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-		hash ^= hash >> 29;
+		hash = hash_mix(hash ^ word);
 	}
 	return hash;
 }

@@ -1,5 +1,7 @@
 #include "ftctl/base/map.h"
 
+#include "ftctl/base/hash.h"
+
 /* FNV-1a. A number serves as its own hash. */
 static uint64_t text_hash(const char *text)
 {
@@ -13,7 +15,7 @@ static uint64_t text_hash(const char *text)
 /* Returns the key's slot, or the free one where it belongs. */
 static struct map_slot *slot_find(const struct map *map, uint64_t hash, const char *text)
 {
-	for (size_t i = (hash * 0x9e3779b97f4a7c15) >> 32;; i++) {
+	for (size_t i = hash_mix(hash);; i++) {
 		struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
 
 		if (!slot->value || (slot->hash == hash && (!text || !strcmp(slot->text, text))))
