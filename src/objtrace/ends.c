@@ -34,6 +34,8 @@ static struct error *end_watch(struct chain *chain, enum site_kind kind, const c
 	target_list targets;
 
 	TRY(probe_spec_parse(context->arena, text, &spec));
+	TRY(fields_unshown_check(context->arena, &spec, 1,
+				 "--until, whose first field is the object,"));
 	TRY(targets_resolve(context, &spec, &targets));
 	vector_each(target, &targets) {
 		struct place *objects;

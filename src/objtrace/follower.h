@@ -18,7 +18,12 @@ struct life {
 	enum site_kind last_kind;
 	int last_cpu;
 
-	struct buffer memory; /* belongs to the view */
+	/* These belong to the view. */
+	struct buffer memory;
+	struct {
+		int tid, cpu;
+		char comm[COMM_LENGTH_MAX + 1];
+	} last_task;
 };
 
 struct object_step {

@@ -208,6 +208,25 @@ static struct error *field_add(struct probe_context *context, struct object *obj
 	return NULL;
 }
 
+/* The source's own fields lead to the object, or serve its filter. With no path the first is it. */
+static struct error *own_fields_check(const struct probe_spec *spec, const field_spec_list *own,
+				      const field_spec_list *paths)
+{
+	vector_each(field, own) {
+		bool leads = !paths->count && field == own->items;
+		struct error *error = NULL;
+		size_t steps;
+
+		if (!leads &&
+		    !vector_any(path, paths, path_goes_through(&path->expr, field, &steps)))
+			error = field_unshown_check(spec, field, "objtrace");
+		if (error)
+			return error_hint(error, "it shows the object's fields, each a word of its "
+						 "own after the probe");
+	}
+	return NULL;
+}
+
 struct error *object_choose(struct probe_context *context, const struct objtrace_request *request,
 			    struct object *object)
 {
@@ -226,6 +245,7 @@ struct error *object_choose(struct probe_context *context, const struct objtrace
 	if (!paths.count)
 		TRY(object_find_at(context, object, &object->spec, object->target,
 				   &object->places));
+	TRY(own_fields_check(&object->spec, &own, &paths));
 	for (size_t i = 0; i < object->target->sites.count; i++)
 		if (points_to_aggregate(object->places[i].type))
 			object->type = object->places[i].type->target;

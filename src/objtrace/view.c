@@ -32,10 +32,14 @@ static void value_add(const struct view *view, struct buffer *out, const struct 
 	}
 }
 
+/* The line's own words are told from a field of that name as in JSON. */
 static void label_add(const struct view *view, struct buffer *out, const struct event_field *field)
 {
+	const char *label = view->names_values ? field->label : "value";
+
 	buffer_add_char(out, ' ');
-	escape_terminal_text(out, view->names_values ? field->label : "value");
+	buffer_add_if(out, text_equal(label, "id") || text_equal(label, "object"), "fields.");
+	escape_terminal_text(out, label);
 	buffer_add_char(out, ':');
 }
 
@@ -115,12 +119,32 @@ static void step_show(struct view *view, const struct object_step *step)
 	line_end(view, out, step->life, step->is_end);
 }
 
+/* The line's head is only the step that noticed a change. Any task may have made it, since this
+ * one. */
+static void earlier_step_add(const struct view *view, struct buffer *out, const struct life *life)
+{
+	uint64_t microseconds = (life->last_ts + 500) / 1000;
+
+	if (is_json(view)) {
+		buffer_printf(out, ",\"after_ts\":%" PRIu64 ",\"after_cpu\":%d,\"after_tid\":%d",
+			      life->last_ts, life->last_task.cpu, life->last_task.tid);
+		json_text_add(out, "after_comm", life->last_task.comm);
+		return;
+	}
+	buffer_add_text(out, "noticed a change, by any task, since the step of ");
+	escape_terminal_text(out, life->last_task.comm);
+	buffer_printf(out, "-%d at %" PRIu64 ".%06" PRIu64 ": ", life->last_task.tid,
+		      microseconds / 1000000, microseconds % 1000000);
+}
+
 static void change_show(struct view *view, const struct object_step *step,
 			const struct event_field *field, const char *old, const char *new)
 {
 	struct buffer *out = &view->printer->sink->buffer;
 
 	head_add(view, out, "change", step);
+	if (!is_json(view))
+		earlier_step_add(view, out, step->life);
 	object_add(view, out, step->life);
 	if (is_json(view)) {
 		json_key_add(out, "field");
@@ -128,6 +152,7 @@ static void change_show(struct view *view, const struct object_step *step,
 		buffer_printf(out, ",\"old\":%s,\"new\":%s,\"after\":", old, new);
 		escape_json_text(out, step->life->last_function);
 		call_add(view, out, step);
+		earlier_step_add(view, out, step->life);
 	} else {
 		label_add(view, out, field);
 		buffer_printf(out, "%s -> %s between ", old, new);
@@ -155,6 +180,9 @@ static void changes_show(struct view *view, const struct object_step *step)
 	}
 	buffer_release(memory);
 	*memory = values;
+	step->life->last_task.tid = step->event->tid;
+	step->life->last_task.cpu = step->event->cpu;
+	strncpy(step->life->last_task.comm, step->event->comm, COMM_LENGTH_MAX);
 }
 
 static const char *path_state(const struct life *life, bool goes_on)

@@ -248,6 +248,7 @@ struct error *carried_sites_watch(struct chain *chain)
 			continue;
 		}
 		TRY(probe_spec_parse(context->arena, *text, &spec));
+		TRY(fields_unshown_check(context->arena, &spec, 0, "--at"));
 		TRY(targets_resolve(context, &spec, &targets));
 		vector_each(target, &targets)
 			TRY(carried_watch(chain, target, &spec));

@@ -83,6 +83,7 @@ struct error *switches_define(struct probe_context *context, struct plan *plan, 
 	target_list targets;
 
 	TRY(probe_spec_parse(context->arena, text, &spec));
+	TRY(fields_unshown_check(context->arena, &spec, 0, "--start or --stop"));
 	TRY(targets_resolve(context, &spec, &targets));
 	vector_each(target, &targets) {
 		struct probe *probe = probe_new(context, target);

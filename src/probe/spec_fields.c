@@ -66,3 +66,37 @@ struct error *probe_spec_fields(struct arena *arena, const struct probe_spec *sp
 	*fields = (field_spec_list){ 0 };
 	return field_specs_parse(arena, spec->source, spec->fields_start, spec->fields_end, fields);
 }
+
+static bool filter_tests(const struct filter *filter, const char *operand)
+{
+	if (!filter)
+		return false;
+	if (filter->kind == FILTER_COMPARE)
+		return text_equal(filter->operand, operand);
+	return filter_tests(filter->left, operand) || filter_tests(filter->right, operand);
+}
+
+struct error *field_unshown_check(const struct probe_spec *spec, const struct field_spec *field,
+				  const char *what)
+{
+	const char *name = field->name ?: field->expr.text;
+
+	/* The kernel's own syntax names a field by its position, so any may be the tested one. */
+	if (filter_tests(spec->filter, name) || (spec->head && spec->filter && !field->name))
+		return NULL;
+	return error_hint(
+		error_at(error_usage("%s cannot show the field %s", what, name), field->expr.source,
+			 field->expr.column),
+		"leave it out, or test it after `if`; `ftctl trace` shows a probe's own fields");
+}
+
+struct error *fields_unshown_check(struct arena *arena, const struct probe_spec *spec, size_t first,
+				   const char *what)
+{
+	field_spec_list fields;
+
+	TRY(probe_spec_fields(arena, spec, &fields));
+	for (size_t i = first; i < fields.count; i++)
+		TRY(field_unshown_check(spec, &fields.items[i], what));
+	return NULL;
+}

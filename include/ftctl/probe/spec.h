@@ -46,6 +46,15 @@ bool probe_spec_is_line(const struct probe_spec *spec);
 /* The fields are parsed apart, since `probe add` passes those of a kernel line on unread. */
 struct error *probe_spec_fields(struct arena *arena, const struct probe_spec *spec,
 				field_spec_list *fields);
+/*
+ * For a probe whose fields nobody sees: refuses any that its filter does not test. `what` names
+ * the probe, as in "--start".
+ */
+struct error *field_unshown_check(const struct probe_spec *spec, const struct field_spec *field,
+				  const char *what);
+/* The same for all of its fields from the one at `first`. */
+struct error *fields_unshown_check(struct arena *arena, const struct probe_spec *spec, size_t first,
+				   const char *what);
 /* Adds the fields between two bytes of `source`. Blanks or commas part them. */
 struct error *field_specs_parse(struct arena *arena, const char *source, size_t start, size_t end,
 				field_spec_list *fields);

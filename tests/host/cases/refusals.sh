@@ -33,7 +33,20 @@ refused 'key bytes does not fit --to' latency --from block:block_rq_issue --to b
 
 refused 'ksys_read has no pointer that could be' objtrace --until k:ksys_read k:vfs_read
 refused 'did you mean f_pos' objtrace k:vfs_read 'file->f_poss'
+unshown() {
+	local words=("${@:3}")
+	exits 2 eval '(cd 6.12 && described "${words[@]}")'
+	has err "^ftctl: $1.* cannot show the field $2\$"
+}
 refused 'count is no pointer' objtrace k:vfs_read '0(count):u8'
+unshown --at n objtrace k:vfs_read --at 'k:ksys_write n=fd'
+unshown --at count objtrace k:vfs_read --at 'k:ksys_write n=fd count if n == 1'
+unshown --until count objtrace k:vfs_read --until 'k:vfs_write file count'
+unshown objtrace count objtrace 'k:vfs_read count' 'file->f_pos'
+unshown objtrace count objtrace 'k:vfs_read file count'
+unshown --start fd trace --start 'k:ksys_write fd' k:vfs_read
+(cd 6.12 && described objtrace --only vfs_read 'k:vfs_read f=file n=count if n == 1' 'f->f_pos' \
+	--at 'k:ksys_read n=fd if n == 1' --until 'k:vfs_write file count if count > 1') >out 2>err
 refused 'too deep' objtrace k:vfs_read "file->f_path.dentry$(printf -- '->d_parent%.0s' {1..14})"
 refused 'another object' objtrace k:vfs_read 'file->f_pos' '*pos'
 
