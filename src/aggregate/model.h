@@ -113,6 +113,7 @@ struct aggregate {
 	struct tally tally;
 	struct dict open; /* the starts that wait for their ends */
 	uint64_t open_count, starts, pairs;
+	uint64_t slow_count;
 	uint64_t unreadable; /* values */
 	uint64_t begin_ts, interval_end, intervals, last_ts;
 	bool is_inexact, filters_ends;

@@ -195,8 +195,11 @@ static void latency_add(struct aggregate *aggregate, const char *label, const st
 {
 	sample_add(aggregate, packed, (struct value){ VALUE_UNSIGNED, ns });
 	aggregate->pairs++;
-	if (aggregate->request->over_ns && ns >= aggregate->request->over_ns)
-		slow_line_add(aggregate, label, end, cursor_over(packed->data, packed->length), ns);
+	if (!aggregate->request->over_ns || ns < aggregate->request->over_ns)
+		return;
+	slow_line_add(aggregate, label, end, cursor_over(packed->data, packed->length), ns);
+	if (++aggregate->slow_count == aggregate->request->slow_limit)
+		aggregate->printer.consumer.is_done = true;
 }
 
 static void held_pair_add(struct aggregate *aggregate, struct held_pair *held)

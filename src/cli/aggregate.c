@@ -11,6 +11,8 @@ static const char *kernel_limit(const struct settings *settings)
 		return "as asked";
 	if (settings->event_limit)
 		return "the kernel's tables cannot stop at -n";
+	if (settings->aggregate.slow_limit)
+		return "the kernel's tables cannot stop at --slow-calls";
 	if (settings->start || settings->stop)
 		return "the kernel's tables ignore --start and --stop";
 	return NULL;
@@ -89,6 +91,8 @@ static struct error *latency_run(struct session *session)
 		return error_usage("latency needs either a PROBE, or --from and --to");
 	if (request->key.count && !request->from)
 		return error_usage("--key pairs --from with --to; to part the results, use --by");
+	if (request->slow_limit && !session->settings.over_ns)
+		return error_usage("--slow-calls needs --over, which says what is slow");
 	return aggregate_run(session, AGGREGATE_LATENCY);
 }
 
@@ -129,12 +133,14 @@ const struct command command_latency = {
 	.operands = "[PROBE]... [-- COMMAND]",
 	.summary = "draw a histogram of how long a function, a system call or any span takes",
 	.description = "PROBE is a function (k:NAME, u:FILE:NAME) or a system call (syscall:NAME). "
-		       "Without --key,\n--from and --to are paired by their thread.\n" BY_HELP,
+		       "Without --key,\n--from and --to are paired by their thread.\n"
+		       "-n counts every call, also with --over; --slow-calls counts only the slow "
+		       "ones.\n" BY_HELP,
 	.examples = "  ftctl latency k:vfs_fsync --over 10ms\n"
 		    "  ftctl latency syscall:read --by comm -i 1s\n"
 		    "  ftctl latency --from block:block_rq_issue --to block:block_rq_complete "
 		    "--key dev,sector\n",
-	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS,
+	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS " | slow-calls",
 	.most = ANY_NUMBER,
 	.run = latency_run,
 	.formats = "folded svg",

@@ -74,6 +74,8 @@ static const struct option_description entries[] = {
 	{ "ustack", 0, FLAG, AT(ustack), NULL, "with the program's stack" },
 	{ "depth", 0, COUNT, AT(depth), "N", "show N levels of a call graph", 128 },
 	{ "over", 0, SPAN, AT(over_ns), "TIME", "show each call that takes at least this long" },
+	{ "slow-calls", 0, COUNT, AT(aggregate.slow_limit), "N",
+	  "end after N calls that --over shows; -n counts every call", INT64_MAX },
 	{ "by", 0, LIST, AT(aggregate.by), "FIELDS",
 	  "one result for each value of these: comm,fd" },
 	{ "sum", 0, TEXT, AT(aggregate.value), "FIELD", "add this up too, and sort by it" },

@@ -21,6 +21,7 @@ struct aggregate_request {
 	const char *value; /* the field to sum or to draw; or NULL */
 	uint64_t step;	   /* the width of a bucket; 0 for powers of two */
 	uint64_t top, over_ns, interval_ns, max_keys; /* each 0 if it is not given */
+	uint64_t slow_limit; /* ends it after so many spans of `over_ns`; or 0 */
 	int_list cpus;
 	const char *kernel_limit; /* why the kernel's tables may not be used; or NULL */
 	bool verbose;

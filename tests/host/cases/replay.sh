@@ -93,6 +93,18 @@ for place in kernel user; do
 		($slow | map(select(.duration >= 6e8) | .tid) | unique | length)' out | xargs)" 'true 5'
 done
 
+# -n counts every call, and --slow-calls those that are shown.
+second=0
+for micros in 1 900 2 3 800 4 700; do
+	printf 'a-1 [000] %d.000000: sys_read(fd: 0)\na-1 [000] %d.%06d: sys_read -> 0x0\n' $((++second)) "$second" "$micros"
+done >calls
+run ftctl latency -f json --input calls syscall:read --over 500us --slow-calls 2
+same "$(events '.duration // .count')" '900000 800000 5'
+run ftctl latency -f json --input calls syscall:read --over 500us -n 2
+same "$(events '.duration // .count')" '900000 2'
+run replayed latency-user -f json --slow-calls 2
+same "$(events 'select(.type == "slow") | .type')" '"slow" "slow"'
+
 # objtrace: two files are read in turn, and the third job has the address of the first.
 json files
 same "$(events 'select(.end | not) | [.id, .fields.f_pos]')" '[1,0] [2,0] [1,100] [2,512] [1,200] [2,1024]'
@@ -103,10 +115,18 @@ same "$(events '[.id, .fields.id, .fields.state, .end // empty]')" \
 	'[1,1,0] [2,2,0] [1,1,1] [2,2,1] [1,1,13] [1,1,113,true] [3,3,0] [3,3,1] [3,3,8,true] [2,2,6,true]'
 same "$(jq -sc 'map(select(.id)) | group_by(.object) | map(map(.id) | unique) | sort' out)" '[[1,3],[2]]'
 run replayed jobs
-has out ': job_run <-worker object:0x[0-9a-f]+ id:0x1 state:0xd$'
-has out ': job_free <-main object:0x[0-9a-f]+ id:0x3 state:0x8 id:3 \(end\)$'
+has out ': job_run <-worker object:0x[0-9a-f]+ fields.id:0x1 state:0xd$'
+has out ': job_free <-main object:0x[0-9a-f]+ fields.id:0x3 state:0x8 id:3 \(end\)$'
 json jobs --changes
 same "$(events '[.id, .old, .new]')" '[1,0,1] [2,0,1] [1,1,13] [1,13,113] [3,0,1] [3,1,8] [2,1,6]'
+# The worker notices what was changed after a step of the main thread. Both steps are named.
+read -r main since worker < <(jq -r 'select(.new == 13) | "\(.after_tid) \(.after_ts) \(.tid)"' out)
+((main != worker)) || fail 'one task took both steps'
+json jobs
+same "$(events "select(.ts == $since) | [.tid, .func, .fields[]]")" "[$main,\"job_run\",1,1]"
+run replayed jobs --changes
+since=$(((since + 500) / 1000))
+has out "objects-$worker .* since the step of objects-$main at ${since%??????}\\.${since: -6}: .* state:0x1 -> 0xd between job_run and job_run\$"
 json jobs --summary
 same "$(events '[.id, .ended, (.steps | length), .duration == ([.steps[].delta] | add)]')" '[1,true,4,true] [3,true,3,true] [2,true,3,true]'
 
