@@ -111,7 +111,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 	va_copy(again, args);
 	length = vsnprintf(start, sizeof(start), format, args);
 	if (length < 0)
-		abort();
+		memory_exhausted();
 	text = arena_alloc(arena, (size_t)length + 1);
 	if ((size_t)length < sizeof(start))
 		memcpy(text, start, length);

@@ -113,7 +113,7 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 
 	va_start(args, format);
 	if (vasprintf(&text, format, args) < 0)
-		abort();
+		memory_exhausted();
 	va_end(args);
 	buffer_add_text(buffer, text);
 }

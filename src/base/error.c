@@ -11,7 +11,7 @@
                                                                                                    \
 		va_start(args_, format);                                                           \
 		if (vasprintf(&text_, format, args_) < 0)                                          \
-			abort();                                                                   \
+			memory_exhausted();                                                        \
 		va_end(args_);                                                                     \
 		text_;                                                                             \
 	})

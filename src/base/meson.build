@@ -6,6 +6,7 @@ library_sources += files(
   'dict.c',
   'error.c',
   'escape.c',
+  'exhaustion.c',
   'fetch.c',
   'file.c',
   'hex.c',

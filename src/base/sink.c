@@ -5,11 +5,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ftctl/base/exhaustion.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 
 /* interrupt_catch() breaks a blocked write four times a second. */
 #define STALL_LIMIT 4
+
+/* Through a link the file is only emptied. One that still has its old contents stays. */
+static void sink_abandon(void *pointer)
+{
+	const struct sink *sink = pointer;
+	struct stat status;
+
+	if (!sink->has_old_contents && ftruncate(sink->fd, 0) == 0 &&
+	    lstat(sink->name, &status) == 0 && S_ISREG(status.st_mode))
+		exhaustion_file_remove((void *)sink->name);
+}
 
 struct error *sink_open(struct arena *arena, const char *path, struct sink **out)
 {
@@ -31,6 +43,8 @@ struct error *sink_open(struct arena *arena, const char *path, struct sink **out
 	sink->has_reader = !S_ISREG(status.st_mode);
 	sink->is_pipe = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
 	sink->has_old_contents = is_named && S_ISREG(status.st_mode) && status.st_size;
+	if (is_named && S_ISREG(status.st_mode))
+		exhaustion_defer(arena, sink_abandon, sink);
 	return NULL;
 }
 

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ftctl/base/exhaustion.h"
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/run.h"
@@ -67,6 +68,13 @@ static void guardian_stop(void *pid)
 	TEMP_FAILURE_RETRY(waitpid(*(pid_t *)pid, NULL, 0));
 }
 
+/* With the lock and the rings closed, it sets to work. Nothing is left when ftctl then exits. */
+static void guardian_await(void *pid)
+{
+	closefrom(STDERR_FILENO + 1);
+	TEMP_FAILURE_RETRY(waitpid(*(pid_t *)pid, NULL, 0));
+}
+
 /* It blocks every signal, and has a process group of its own: what ends the job must spare it. */
 static struct error *guardian_start(const struct capture *capture, const struct plan *plan)
 {
@@ -84,6 +92,7 @@ static struct error *guardian_start(const struct capture *capture, const struct 
 		return error_errno("cannot start the process that cleans up after a crash");
 	setpgid(pid, pid);
 	arena_defer(plan->arena, guardian_stop, arena_copy(plan->arena, &pid, sizeof(pid)));
+	exhaustion_defer(plan->arena, guardian_await, arena_copy(plan->arena, &pid, sizeof(pid)));
 	return NULL;
 }
 

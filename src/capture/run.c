@@ -12,11 +12,13 @@
 #include "ftctl/capture/run.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <sys/pidfd.h>
 
 #include "child.h"
 #include "conditions.h"
 #include "drain.h"
+#include "ftctl/base/exhaustion.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/settings.h"
@@ -331,13 +333,23 @@ struct error *capture_command_fork(struct capture *capture, struct arena *arena,
 	return NULL;
 }
 
+static void command_abandon(void *pointer)
+{
+	const struct child *child = pointer;
+
+	if (child->pid)
+		kill(child->pid, SIGTERM);
+}
+
 struct error *capture_run(struct capture *capture, struct plan *plan)
 {
+	auto_arena struct arena *scope = arena_new();
 	struct run run = { capture, plan, journal_new(capture->tracefs, plan, capture->reporter),
 			   .gate = { gate_is_open } };
 	struct error *error;
 
 	assert(plan->id && capture->consumer);
+	exhaustion_defer(scope, command_abandon, &run.child);
 	error = run_start(&run) ?: run_read(&run);
 	if (!error && !interrupt_requested() && child_has_ended(&run.child))
 		capture->command_status = run.child.status;

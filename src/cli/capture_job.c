@@ -89,6 +89,7 @@ static struct error *printer_connect(struct session *session, struct printer *pr
 				     struct capture *capture)
 {
 	printer->format = session->format;
+	printer->reporter = session->reporter;
 	printer->kallsyms = session->context.kallsyms;
 	session->constants.read = constants_read;
 	printer->constants = &session->constants;

@@ -76,6 +76,7 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 	TRY(selection_start(&settings->selection, &consumer));
 	stacks_join(&session->stacks, &consumer);
 	printer->format = session->format;
+	printer->reporter = session->reporter;
 	printer->kallsyms = recording->kallsyms;
 	printer->constants = &recording->constants;
 	printer->signatures = signatures_from_notes(session->arena, recording->header.notes);
@@ -84,6 +85,11 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 		printer->sink->gate = &gate.gate;
 	interrupt_catch();
 	error = recording_play(recording, consumer, settings->event_limit, &losses);
+	if (recording->cut_line)
+		report_note(session->reporter,
+			    "%s ends without a line break, so line %" PRIu64
+			    " may be cut short: its event is kept, but its last value may be wrong",
+			    recording->name, recording->cut_line);
 	session->remedies[LOSS_OVERRUN] = "";
 	if (losses_total(&losses) || losses.counts[LOSS_MISSED] || (losses.is_minimum && !error))
 		session_losses_report(session, printer->consumer.shown, &losses);

@@ -1,10 +1,13 @@
 /* What the commands that leave state in tracefs, or read it, have in common. */
 #include "command.h"
+#include "ftctl/base/exhaustion.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/tracefs/journal.h"
 #include "ftctl/tracefs/kernel_switches.h"
 
+/* Far more than applying a plan and taking it back need. No guardian would do the latter. */
+#define APPLYING_BYTES (8 << 20)
 #define GOING_ON "\nA removal cannot be taken back, so it goes on.\n"
 
 struct error *session_instance_require(struct session *session)
@@ -49,6 +52,7 @@ struct error *session_plan_apply(struct session *session, const struct plan *pla
 		return session_print(session, &script);
 	}
 	TRY(kernel_switches_check(session->tracefs, plan));
+	exhaustion_forestall(APPLYING_BYTES);
 	interrupt_catch();
 	interrupt_answer_set(plan->must_complete ? GOING_ON : "\nStopping.\n");
 	error = plan_apply(session->tracefs, plan, session->reporter);

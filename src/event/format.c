@@ -29,7 +29,7 @@ struct tep_handle *event_parser_new(struct arena *arena)
 	struct tep_handle *parser = tep_alloc();
 
 	if (!parser)
-		abort();
+		memory_exhausted();
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(parser, sizeof(long));
 	arena_defer(arena, parser_release, parser);

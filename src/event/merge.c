@@ -59,7 +59,7 @@ struct merge *merge_new(struct arena *arena, struct page_source *source, size_t 
 		ring->page = arena_alloc(arena, page_size + PAGE_SLACK);
 		ring->walker = kbuffer_alloc(KBUFFER_LSIZE_8, KBUFFER_ENDIAN_LITTLE);
 		if (!ring->walker)
-			abort();
+			memory_exhausted();
 		arena_defer(arena, walker_release, ring->walker);
 	}
 	return merge;

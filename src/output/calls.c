@@ -25,8 +25,9 @@
 struct task {
 	int tid;
 	char comm[COMM_LENGTH_MAX + 1];
-	size_t depth, opened; /* how many calls are under way, and how many of those were shown */
-	struct open_call path[DEPTH_LIMIT];
+	size_t depth, opened;	/* how many calls are under way, and how many of those were shown */
+	struct open_call *path; /* on the heap, with room for `capacity` */
+	size_t capacity;
 };
 
 struct calls {
@@ -105,6 +106,10 @@ static void entry_take(struct calls *calls, struct task *task, size_t depth, uin
 {
 	waiting_show(calls);
 	unfinished_show(calls, task, depth);
+	if (depth >= task->capacity) {
+		task->capacity = depth + 1;
+		task->path = memory_resize(task->path, task->capacity * sizeof(*task->path));
+	}
 	while (task->depth < depth)
 		task->path[task->depth++] = (struct open_call){ 0 };
 	task->path[task->depth++] =
@@ -136,6 +141,12 @@ static void exit_take(struct calls *calls, struct task *task, size_t depth, uint
 	task->opened = MIN(task->opened, depth);
 }
 
+static void task_remove(struct calls *calls, struct task *task)
+{
+	free(task->path);
+	dict_remove(&calls->tasks, task);
+}
+
 static uint64_t number_named(const struct event *event, const char *name)
 {
 	return field_number(event_field_find(event->type, name), event);
@@ -165,7 +176,7 @@ static struct error *calls_event(struct consumer *consumer, const struct event *
 	else
 		exit_take(calls, task, depth, number_named(event, "func"), event);
 	if (!task->depth)
-		dict_remove(&calls->tasks, task);
+		task_remove(calls, task);
 	return sink_offer(calls->printer->sink);
 }
 
@@ -186,21 +197,42 @@ static void calls_prepare(struct consumer *consumer, struct event_type *type)
 	}
 }
 
-static void tasks_end(struct calls *calls)
+static int task_compare(const void *a, const void *b)
+{
+	return THREE_WAY((*(struct task *const *)a)->tid, (*(struct task *const *)b)->tid);
+}
+
+static struct error *tasks_end(struct calls *calls)
 {
 	auto_arena struct arena *arena = arena_new();
 	pointer_list tasks = dict_values(&calls->tasks, arena);
 
 	waiting_show(calls);
-	vector_each(task, &tasks)
+	vector_sort(&tasks, task_compare);
+	vector_each(task, &tasks) {
 		unfinished_show(calls, *task, 0);
+		task_remove(calls, *task);
+		TRY(sink_offer(calls->printer->sink));
+	}
+	dict_clear(&calls->tasks);
+	return NULL;
+}
+
+static void calls_release(void *pointer)
+{
+	struct calls *calls = pointer;
+	auto_arena struct arena *arena = arena_new();
+	pointer_list tasks = dict_values(&calls->tasks, arena);
+
+	vector_each(task, &tasks)
+		task_remove(calls, *task);
 	dict_clear(&calls->tasks);
 }
 
 /* A call must not be paired with the exit of a later one. */
 static struct error *calls_lost(struct consumer *consumer, int cpu, int64_t count)
 {
-	tasks_end(container_of(consumer, struct calls, stage.consumer));
+	TRY(tasks_end(container_of(consumer, struct calls, stage.consumer)));
 	return stage_lost(consumer, cpu, count);
 }
 
@@ -215,7 +247,7 @@ static struct error *calls_advance(struct consumer *consumer, uint64_t ts)
 
 static struct error *calls_finish(struct consumer *consumer, struct losses *losses)
 {
-	tasks_end(container_of(consumer, struct calls, stage.consumer));
+	TRY(tasks_end(container_of(consumer, struct calls, stage.consumer)));
 	return stage_finish(consumer, losses);
 }
 
@@ -228,7 +260,7 @@ struct consumer *calls_stage_new(struct printer *printer, uint64_t over_ns, uint
 	assert(printer->call);
 	calls->depth_limit = MIN(depth ?: DEPTH_LIMIT, DEPTH_LIMIT);
 	calls->tasks.value_size = sizeof(struct task);
-	dict_defer(printer->arena, &calls->tasks);
+	arena_defer(printer->arena, calls_release, calls);
 	stage_start(&calls->stage, &printer->consumer);
 	own->prepare = calls_prepare;
 	own->event = calls_event;

@@ -15,4 +15,5 @@ library_sources += files(
   'text.c',
   'timeline.c',
   'tracepoint.c',
+  'tracks.c',
 )

@@ -9,8 +9,11 @@
  */
 #include "ftctl/output/timeline.h"
 
+#include <stdio.h>
+
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
+#include "tracks.h"
 
 /* Above any real pid. */
 #define CPUS_PROCESS 5000000
@@ -21,7 +24,8 @@ enum role {
 	ROLE_INSTANT,
 	ROLE_ENTRY,
 	ROLE_EXIT,
-	ROLE_SWITCH
+	ROLE_SWITCH,
+	ROLE_LAST /* of its thread: what is open then never returns */
 };
 
 struct pairing {
@@ -30,24 +34,14 @@ struct pairing {
 	const struct event_field *next_comm, *next_pid;
 };
 
-struct open_slice {
-	const struct event_type *type;
-	uint64_t key, ts;
-	struct buffer arguments;
-};
-
-struct track {
-	int process, thread;
-	char name[COMM_LENGTH_MAX + 1];
-	size_t depth;
-	VECTOR(struct open_slice) open;
-};
-
 struct timeline {
 	struct printer printer;
-	struct map stems, tracks_by_id;
-	VECTOR(struct track *) tracks;
+	struct map stems;
+	struct tracks tracks, cpus;
+	struct buffer scratch;
 	uint64_t last_ts;
+	uint64_t given_up,
+		later_orphans; /* entries closed to save memory; exits without one since */
 	bool has_entries;
 };
 
@@ -86,21 +80,17 @@ static void label_add(struct timeline *timeline, const struct track *track, cons
 
 static struct track *track_find(struct timeline *timeline, int process, int thread)
 {
-	struct arena *arena = timeline->printer.arena;
-	uint64_t id = (uint64_t)(uint32_t)process << 32 | (uint32_t)thread;
-	struct track *track = map_get_number(&timeline->tracks_by_id, id);
+	struct tracks *tracks = process == CPUS_PROCESS ? &timeline->cpus : &timeline->tracks;
+	struct track *track = tracks_find(tracks, process, thread);
 
-	if (track)
-		return track;
-	track = arena_init(arena, struct track, process, thread);
-	map_put_number(arena, &timeline->tracks_by_id, id, track);
-	vector_push(arena, &timeline->tracks, track);
-	if (process >= CPUS_PROCESS || !process) {
+	if (!track->is_labelled && (process >= CPUS_PROCESS || !process)) {
 		const char *group = process == CPUS_PROCESS ? "CPUs" : "Interrupts";
+		char name[32];
 
+		snprintf(name, sizeof(name), "CPU %d", process ? thread : thread - 1);
+		track->is_labelled = true;
 		label_add(timeline, track, "process_name", process ? group : "Idle");
-		label_add(timeline, track, "thread_name",
-			  arena_printf(arena, "CPU %d", process ? thread : thread - 1));
+		label_add(timeline, track, "thread_name", name);
 	}
 	return track;
 }
@@ -132,27 +122,22 @@ static void arguments_add(struct timeline *timeline, struct buffer *out, const c
 	buffer_add_char(out, '}');
 }
 
-static struct open_slice *slice_open(struct timeline *timeline, struct track *track, uint64_t key,
-				     const struct event *event)
-{
-	struct open_slice *slice;
-
-	if (track->depth == track->open.count)
-		vector_push(timeline->printer.arena, &track->open, (struct open_slice){ 0 });
-	slice = &track->open.items[track->depth++];
-	slice->type = event->type;
-	slice->key = key;
-	slice->ts = event->ts;
-	slice->arguments.length = 0;
-	return slice;
-}
-
 static void unpaired_close(struct timeline *timeline, struct track *track)
 {
-	struct open_slice *slice = &track->open.items[--track->depth];
+	const struct open_slice *slice = track->open;
 
 	buffer_printf(entry_start(timeline, track, 'i', slice->type->title, slice->ts),
-		      ",\"s\":\"t\",\"args\":{%s}}", buffer_text(&slice->arguments));
+		      ",\"s\":\"t\",\"args\":{%s}}", slice->arguments);
+	track_pop(&timeline->tracks, track);
+}
+
+static struct error *all_unpaired_close(struct timeline *timeline)
+{
+	while (!TAILQ_EMPTY(&timeline->tracks.busy)) {
+		unpaired_close(timeline, TAILQ_FIRST(&timeline->tracks.busy));
+		TRY(sink_offer(timeline->printer.sink));
+	}
+	return NULL;
 }
 
 static void entry_take(struct timeline *timeline, struct track *track, uint64_t key,
@@ -160,29 +145,34 @@ static void entry_take(struct timeline *timeline, struct track *track, uint64_t 
 {
 	if (track->depth == OPEN_LIMIT)
 		unpaired_close(timeline, track);
-	arguments_add(timeline, &slice_open(timeline, track, key, event)->arguments, "event",
-		      event);
+	timeline->scratch.length = 0;
+	arguments_add(timeline, &timeline->scratch, "event", event);
+	track_push(&timeline->tracks, track, key, event, buffer_text(&timeline->scratch));
+	for (struct track *oldest; (oldest = tracks_excess(&timeline->tracks));
+	     timeline->given_up++)
+		unpaired_close(timeline, oldest);
 }
 
 static bool exit_take(struct timeline *timeline, struct track *track, const char *name,
 		      uint64_t key, const struct event *event)
 {
-	size_t depth = track->depth;
-	struct open_slice *slice;
+	const struct open_slice *slice = track->open;
 	struct buffer *out;
 
-	while (depth && track->open.items[depth - 1].key != key)
-		depth--;
-	if (!depth)
+	while (slice && slice->key != key)
+		slice = slice->outer;
+	if (!slice) {
+		timeline->later_orphans += timeline->given_up > 0;
 		return false;
-	while (track->depth > depth)
+	}
+	while (track->open != slice)
 		unpaired_close(timeline, track);
-	slice = &track->open.items[--track->depth];
 	out = entry_start(timeline, track, 'X', name ?: slice->type->title, slice->ts);
 	duration_add(out, slice->ts, event->ts);
-	buffer_printf(out, ",\"args\":{%s,", buffer_text(&slice->arguments));
+	buffer_printf(out, ",\"args\":{%s,", slice->arguments);
 	arguments_add(timeline, out, "return", event);
 	buffer_add_text(out, "}}");
+	track_pop(&timeline->tracks, track);
 	return true;
 }
 
@@ -191,12 +181,12 @@ static void running_close(struct timeline *timeline, struct track *track, uint64
 {
 	struct buffer *out;
 
-	if (!track->depth)
+	if (!track->open)
 		return;
-	track->depth = 0;
-	out = entry_start(timeline, track, 'X', track->name, track->open.items->ts);
-	duration_add(out, track->open.items->ts, ts);
-	buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open.items->key);
+	out = entry_start(timeline, track, 'X', track->name, track->open->ts);
+	duration_add(out, track->open->ts, ts);
+	buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open->key);
+	track_pop(&timeline->cpus, track);
 }
 
 static void switch_take(struct timeline *timeline, const struct pairing *pairing,
@@ -211,7 +201,7 @@ static void switch_take(struct timeline *timeline, const struct pairing *pairing
 	if (name.kind == VALUE_TEXT)
 		memcpy(track->name, name.text, MIN(name.length, COMM_LENGTH_MAX));
 	if (next)
-		slice_open(timeline, track, next, event);
+		track_push(&timeline->cpus, track, next, event, "");
 }
 
 static void instant_add(struct timeline *timeline, const struct track *track,
@@ -222,6 +212,14 @@ static void instant_add(struct timeline *timeline, const struct track *track,
 	buffer_add_text(out, ",\"s\":\"t\",\"args\":{");
 	arguments_add(timeline, out, "event", event);
 	buffer_add_text(out, "}}");
+}
+
+/* A later thread may get the same id, and must not return from this one's calls. */
+static void last_take(struct timeline *timeline, struct track *track, const struct event *event)
+{
+	while (track->open)
+		unpaired_close(timeline, track);
+	instant_add(timeline, track, event);
 }
 
 static struct error *timeline_event(struct consumer *consumer, const struct event *event)
@@ -235,6 +233,8 @@ static struct error *timeline_event(struct consumer *consumer, const struct even
 	consumer->shown++;
 	if (pairing->role == ROLE_SWITCH)
 		switch_take(timeline, pairing, event);
+	else if (pairing->role == ROLE_LAST)
+		last_take(timeline, event_track(timeline, event), event);
 	else if (pairing->role == ROLE_ENTRY)
 		entry_take(timeline, event_track(timeline, event), key, event);
 	else if (pairing->role == ROLE_INSTANT ||
@@ -317,6 +317,8 @@ static void timeline_prepare(struct consumer *consumer, struct event_type *type)
 	pairing->next_pid = event_field_find(type, "next_pid");
 	if (text_equal(type->title, "sched_switch") && pairing->next_comm && pairing->next_pid)
 		pairing->role = ROLE_SWITCH;
+	else if (text_equal(type->title, "sched_process_exit"))
+		pairing->role = ROLE_LAST;
 	else if (type->site && !text_after(type->label, "usdt:"))
 		pairing->role = type->return_site ? ROLE_EXIT : ROLE_ENTRY;
 	else
@@ -330,10 +332,9 @@ static struct error *timeline_lost(struct consumer *consumer, int cpu, int64_t c
 	struct track *own = track_find(timeline, CPUS_PROCESS, cpu);
 	struct buffer *out;
 
-	own->depth = 0;
-	vector_each(track, &timeline->tracks)
-		while ((*track)->process != CPUS_PROCESS && (*track)->depth)
-			unpaired_close(timeline, *track);
+	if (own->open)
+		track_pop(&timeline->cpus, own);
+	TRY(all_unpaired_close(timeline));
 	out = entry_start(timeline, own, 'i', "lost events", timeline->last_ts);
 	buffer_add_text(out, ",\"s\":\"t\",\"args\":{\"count\":");
 	if (count >= 0)
@@ -346,26 +347,20 @@ static struct error *timeline_finish(struct consumer *consumer, struct losses *l
 {
 	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
 
-	vector_each(track, &timeline->tracks) {
-		if ((*track)->process == CPUS_PROCESS)
-			running_close(timeline, *track, timeline->last_ts);
-		while ((*track)->depth)
-			unpaired_close(timeline, *track);
-		TRY(sink_offer(timeline->printer.sink));
-	}
+	while (!TAILQ_EMPTY(&timeline->cpus.busy))
+		running_close(timeline, TAILQ_FIRST(&timeline->cpus.busy), timeline->last_ts);
+	TRY(all_unpaired_close(timeline));
+	if (timeline->later_orphans)
+		report_note(timeline->printer.reporter,
+			    "too many calls were under way at once: the oldest %" PRIu64
+			    " are instants, and up to %" PRIu64 " of them should be slices",
+			    timeline->given_up, MIN(timeline->given_up, timeline->later_orphans));
 	buffer_printf(&timeline->printer.sink->buffer,
 		      "%s\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"events\":%" PRIu64
 		      ",\"lost\":%" PRIu64 "}}\n",
 		      timeline->has_entries ? "" : "{\"traceEvents\":[", consumer->shown,
 		      losses_total(losses));
 	return sink_flush(timeline->printer.sink);
-}
-
-static void timeline_release(void *pointer)
-{
-	vector_each(track, &((struct timeline *)pointer)->tracks)
-		vector_each(slice, &(*track)->open)
-			buffer_release(&slice->arguments);
 }
 
 struct printer *timeline_printer_new(struct arena *arena)
@@ -378,6 +373,8 @@ struct printer *timeline_printer_new(struct arena *arena)
 	timeline->printer.call = timeline_call;
 	*consumer = (struct consumer){ timeline_prepare, timeline_event, timeline_lost,
 				       consumer->flush, timeline_finish };
-	arena_defer(arena, timeline_release, timeline);
+	tracks_start(arena, &timeline->tracks);
+	tracks_start(arena, &timeline->cpus);
+	buffer_defer(arena, &timeline->scratch);
 	return &timeline->printer;
 }

@@ -13,6 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "dat_private.h"
 #include "ftctl/base/number.h"
@@ -35,11 +36,20 @@ struct ring_window {
 bool dat_decompress(enum dat_compression compression, struct cursor in, void *out, size_t size)
 {
 	uLongf filled = size;
+	int status;
 
-	if (compression == DAT_ZSTD)
-		return ZSTD_decompress(out, size, in.at, in.left) == size;
-	return compression == DAT_ZLIB &&
-	       uncompress(out, &filled, (const Bytef *)in.at, in.left) == Z_OK && filled == size;
+	if (compression == DAT_ZSTD) {
+		filled = ZSTD_decompress(out, size, in.at, in.left);
+		if (ZSTD_getErrorCode(filled) == ZSTD_error_memory_allocation)
+			memory_exhausted();
+		return filled == size;
+	}
+	if (compression != DAT_ZLIB)
+		return false;
+	status = uncompress(out, &filled, (const Bytef *)in.at, in.left);
+	if (status == Z_MEM_ERROR)
+		memory_exhausted();
+	return status == Z_OK && filled == size;
 }
 
 static void damage_note(struct dat_pages *pages, const struct dat_ring *ring, uint64_t offset,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "ftctl/base/escape.h"
 #include "ftctl/base/sink.h"
 #include "ftctl/base/text.h"
 #include "players.h"
@@ -37,11 +38,42 @@ static struct error *pipe_save(struct recording *recording)
 	return NULL;
 }
 
+static struct error *compression_check(const struct recording *recording, const char *path)
+{
+	static const struct {
+		const char *start, *name, *reader;
+	} kinds[] = {
+		{ "\x1f\x8b", "gzip", "zcat" },
+		{ "\3757zXZ", "xz", "xzcat" },
+		{ "\x28\xb5\x2f\xfd", "zstd", "zstdcat" },
+		{ "\x50\x2a\x4d\x18", "zstd", "zstdcat" }, /* as pzstd starts it */
+		{ "BZh", "bzip2", "bzcat" },
+		{ "\x04\x22\x4d\x18", "lz4", "lz4cat" },
+		{ "\x02\x21\x4c\x18", "lz4", "lz4cat" }, /* its older format */
+		{ "PK\x03\x04", "zip", "unzip -p" },
+	};
+	auto_buffer struct buffer word = { 0 };
+	const char *start = recording->start.at;
+
+	/* Of these only bzip2's start is text, as that of a task's name could be. */
+	if (text_after(start, "BZh") && !text_after(start + 4, "1AY&SY"))
+		return NULL;
+	buffer_add_if(&word, *path == '-' && path[1], "./");
+	escape_shell(&word, text_equal(path, "-") ? "FILE" : path);
+	for (size_t i = 0; i < ARRAY_COUNT(kinds); i++)
+		if (text_after(start, kinds[i].start))
+			return error_hint(error_new("%s is compressed with %s", recording->name,
+						    kinds[i].name),
+					  "pipe it in, with - for the file: %s %s | ftctl report -",
+					  kinds[i].reader, buffer_text(&word));
+	return NULL;
+}
+
 struct error *recording_open(struct arena *arena, const char *path, struct recording **out)
 {
 	struct recording *recording = *out =
 		arena_init(arena, struct recording, arena, "standard input", STDIN_FILENO);
-	char *start = arena_alloc(arena, DAT_MAGIC_LENGTH);
+	char *start = arena_alloc(arena, DAT_MAGIC_LENGTH + 1);
 	size_t length = 0;
 
 	recording->constants.read = constants_read;
@@ -58,6 +90,7 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 			return error_errno("cannot read %s", recording->name);
 	}
 	recording->start = cursor_over(start, length);
+	TRY(compression_check(recording, path));
 	recording->is_text = !length || memcmp(start, DAT_MAGIC, length) != 0;
 	recording->header.constants = recording->header.symbols = arena_strdup(arena, "");
 	if (!recording->is_text && lseek(recording->fd, 0, SEEK_CUR) != DAT_MAGIC_LENGTH)

@@ -19,6 +19,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "ftctl/base/exhaustion.h"
 #include "ftctl/base/text.h"
 
 #define COPY_SIZE (128 << 10)
@@ -197,6 +198,7 @@ static bool target_has_room(const struct spool *spool, struct dat_header *header
 
 struct error *spool_write(struct spool *spool, const char *path, struct dat_header *header)
 {
+	auto_arena struct arena *scope = arena_new();
 	struct sink sink = { .name = path };
 	auto_close int fd = -1;
 	struct error *error;
@@ -206,6 +208,7 @@ struct error *spool_write(struct spool *spool, const char *path, struct dat_head
 		return contents_write(spool, spool->direct, header);
 	file_close(&spool->reserve_fd);
 	TRY(temporary_open(spool, &temporary, &fd));
+	exhaustion_defer(scope, exhaustion_file_remove, temporary);
 	sink.fd = fd;
 	error = contents_write(spool, &sink, header);
 	buffer_release(&sink.buffer);

@@ -228,7 +228,6 @@ static struct error *foreign_error(const struct player *player)
 	} kinds[] = {
 		{ "\xff\xfe", "it is text in UTF-16: save it as UTF-8" },
 		{ "\xfe\xff", "it is text in UTF-16: save it as UTF-8" },
-		{ "\x1f\x8b", "it is compressed: zcat FILE | ftctl report -" },
 		{ "", "call graphs and the latency layout cannot be read; a line must look like: "
 		      "cat-95 [000] ..... 1.412066: sched_switch: ..." },
 	};
@@ -252,6 +251,33 @@ static struct error *line_ends_check(const struct player *player)
 		return NULL;
 	return error_hint(error_new("the lines of %s end in CR alone", player->recording->name),
 			  "convert them: tr '\\r' '\\n' <FILE | ftctl report -");
+}
+
+/*
+ * Pasted text often lacks its last line break, so only the header can show a cut for certain.
+ * Without that the event is kept, though its "pid=23" may have been "pid=2345".
+ */
+static struct error *last_line_take(struct player *player)
+{
+	struct recording *recording = player->recording;
+	struct buffer *input = &player->input;
+	uint64_t seen = player->events + (player->pending.length > 0), passed;
+	const char *text = text_skip_blanks(buffer_text(input));
+	bool may_be_cut = *text && input->data[input->length - 1] != '\r';
+
+	if (input->length && seen + 1 < player->promised && !consumer_is_done(player->consumer) &&
+	    !interrupt_requested()) {
+		recording->damage = arena_printf(player->arena, "it is cut short in line %" PRIu64,
+						 player->line_number + 1);
+		return pending_pass(player);
+	}
+	buffer_add_char(input, '\n');
+	TRY(lines_take(player));
+	passed = player->events;
+	TRY(pending_pass(player));
+	if (may_be_cut && player->events > passed)
+		recording->cut_line = player->line_number;
+	return NULL;
 }
 
 static struct error *input_take(struct player *player)
@@ -281,18 +307,7 @@ static struct error *input_take(struct player *player)
 		TRY(player->consumer->flush(player->consumer));
 	}
 	TRY(line_ends_check(player));
-	if (input->length)
-		TRY(pending_pass(player));
-	/* Pasted text often lacks its last line break, so only the header can show a cut. */
-	if (input->length && player->events + 1 < player->promised &&
-	    !consumer_is_done(player->consumer) && !interrupt_requested()) {
-		recording->damage = arena_printf(player->arena, "it is cut short in line %" PRIu64,
-						 player->line_number + 1);
-		input->length = 0;
-	}
-	buffer_add_char(input, '\n');
-	TRY(lines_take(player));
-	return pending_pass(player);
+	return last_line_take(player);
 }
 
 struct error *text_play(struct recording *recording, struct consumer *consumer,

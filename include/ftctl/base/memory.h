@@ -21,7 +21,9 @@
 #define auto_free __attribute__((cleanup(guard_free)))
 #define auto_close __attribute__((cleanup(guard_close)))
 
-/* Both abort when the machine is out of memory. New memory from the first is zeroed. */
+/* Says so, undoes what exhaustion.h was told of, and exits with 1. */
+void memory_exhausted(void) __attribute__((noreturn));
+/* Both call that when there is no more. New memory from the first is zeroed. */
 void *memory_new(size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *memory, size_t size) __attribute__((returns_nonnull));
 

@@ -1,6 +1,7 @@
 /* The consumer that prints each event as one line. */
 #pragma once
 
+#include "ftctl/base/reporter.h"
 #include "ftctl/base/sink.h"
 #include "ftctl/output/call.h"
 
@@ -14,6 +15,7 @@ struct printer {
 	struct constants *constants;   /* or NULL */
 	struct signatures *signatures; /* for the arguments of calls; or NULL */
 	struct head_cache heads;
+	struct reporter *reporter;
 };
 
 /*

@@ -15,6 +15,7 @@ struct recording {
 	struct kallsyms *kallsyms;
 	struct constants constants;
 	const char *damage; /* that playing it has met; or NULL */
+	uint64_t cut_line; /* the last of a text, if it has no line break and gave an event; or 0 */
 };
 
 /* "-" is standard input. */

@@ -126,3 +126,31 @@ dat_refuses 'the events of CPU [0-9]+ are' 3 1 chunks 0 0 section
 cp "$PROGRAMS/workload" segments
 printf %b "$(words 2 1171)" | dd of=segments bs=1 seek=56 conv=notrunc status=none
 refuses 'has 1171 segments' capped usdt list segments
+
+# Threads: 400,000 that end in a call which never returns, with and without the event of their end.
+threads() {
+	awk -v last="$1" 'BEGIN { for (i = 1; i <= 400000; i++) {
+		head = sprintf("t%d-%d [000] ..... %d.000001:", i, i, i)
+		print head, "sys_read(fd: 3, buf: 7ffc12345678, count: 1)"; print head, "sys_read -> 0x1"
+		print head, "sys_exit(error_code: 0)"; if (last) print head, last } }'
+}
+roomy() { (ulimit -v "$1" && exec "$plain" "${@:2}"); }
+threads 'sched_process_exit: pid=1' >ended.txt
+same "$(roomy 65536 report -f chrome ended.txt | grep -c '^{"ph":"X","name":"sys_read"')" 400000
+threads '' >threads.txt
+same "$(roomy 262144 report -f chrome threads.txt | grep -c '^{"ph":"i","name":"sys_enter_exit"')" 400000
+same "$(roomy 262144 report -f json threads.txt | wc -l)" 1200001
+same "$(roomy 262144 report -f folded threads.txt | wc -l)" 1200000
+has <(roomy 262144 report -f svg threads.txt) '</svg>'
+{ cat threads.txt && echo 't1-1 [000] ..... 500000.000001: sys_exit -> 0x0'; } | sed "s/error_code: 0/&, a: $(repeat 60 z)/" |
+	roomy 262144 report -f chrome -o /dev/null - 2>err
+has err 'the oldest [0-9]+ are instants, and up to 1 of them should be slices'
+
+# Running out of memory is an error. No part of an output stays, and an old file that is still whole does.
+refuses '^ftctl: out of memory$' roomy 40000 report -f chrome -o timeline.json threads.txt
+has err 'not complete, and is removed'
+[[ ! -e timeline.json ]] || fail 'a part of the timeline is left'
+echo old >kept
+refuses '^ftctl: out of memory$' roomy 40000 report -f svg -o kept threads.txt
+same "$(<kept)" old
+refuses '^ftctl: out of memory$' roomy 40000 run -q -e 'BEGIN { for $i : 0..9000000 { @m[$i << 40] = 1 } }'
