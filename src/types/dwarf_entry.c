@@ -1,6 +1,6 @@
 /*
  * Settles where a function's parameters are at its entry. There are two witnesses, and each can be
- * silent or mistaken: DWARF, traced back through the prologue (dwarf_frame.h), and the C calling
+ * silent or mistaken: DWARF, traced back through the prologue (dwarf_origin.c), and the C calling
  * convention (types/abi.h). What DWARF shows is believed. The convention depends on the code:
  *
  *   not optimised, or by gcc   It fills in what DWARF leaves out, unless DWARF contradicts it for
@@ -10,7 +10,7 @@
  *                              DWARF differs, that tells of a value that the body has assigned.
  *   Go, Rust, regcall, clones  It does not apply.
  */
-#include "dwarf_frame.h"
+#include "dwarf_prologue.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_symbols.h"
 
@@ -49,7 +49,7 @@ static bool is_optimised_parameter(Dwarf_Die *parameter)
 	size_t count;
 	Dwarf_Op *ops;
 
-	if (!dwarf_attr(parameter, DW_AT_location, &attribute))
+	if (!location_attribute(parameter, DW_AT_location, &attribute))
 		return dwarf_hasattr(parameter, DW_AT_const_value);
 	return dwarf_getlocations(&attribute, 0, &base, &start, &end, &ops, &count) <= 0 ||
 	       !location_parse(ops, count, &location) || location.kind == LOCATION_REGISTER;

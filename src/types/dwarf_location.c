@@ -41,6 +41,24 @@ static bool based_op(const Dwarf_Op *op, struct based *sum)
 	return true;
 }
 
+/* Go writes an expression as a block, which libdw refuses from DWARF 4 on. Short ones are alike. */
+bool location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute)
+{
+	Dwarf_Block block;
+
+	if (!dwarf_attr_integrate(die, name, attribute))
+		return false;
+	if (attribute->form == DW_FORM_block1 && dwarf_formblock(attribute, &block) == 0 &&
+	    block.length < 128)
+		attribute->form = DW_FORM_exprloc;
+	return true;
+}
+
+bool location_is_list(Dwarf_Attribute *attribute)
+{
+	return dwarf_formblock(attribute, &(Dwarf_Block){ 0 }) != 0;
+}
+
 bool location_parse(const Dwarf_Op *ops, size_t count, struct location *location)
 {
 	*location = (struct location){ LOCATION_MEMORY };
@@ -162,7 +180,8 @@ static bool frame_base_find(const struct locator *locator, struct based *sum)
 	size_t count;
 	Dwarf_Op *ops;
 
-	if (!locator->function || !dwarf_attr(locator->function, DW_AT_frame_base, &attribute) ||
+	if (!locator->function ||
+	    !location_attribute(locator->function, DW_AT_frame_base, &attribute) ||
 	    dwarf_getlocation_addr(&attribute, locator->address, &ops, &count, 1) != 1 ||
 	    count != 1)
 		return false;
@@ -286,6 +305,8 @@ static struct place expression_place(const struct locator *locator, Dwarf_Attrib
 	expression_list parts = expression_split(dwarf->arena, ops, count, type->size);
 	piece_list pieces = { 0 };
 
+	if (locator->function && die_language(dwarf, locator->function) == DW_LANG_Go)
+		go_parts_align(dwarf->arena, type, &parts);
 	vector_each(part, &parts)
 		vector_push(dwarf->arena, &pieces,
 			    expression_piece(dwarf, locator->function, attribute, part,
@@ -305,7 +326,7 @@ struct place variable_place(struct dwarf_file *dwarf, Dwarf_Die *function, Dwarf
 
 	if (type->size <= 8 && die_number(variable, DW_AT_const_value, &constant))
 		return (struct place){ fetch_constant(dwarf->arena, (int64_t)constant), type };
-	if (dwarf_attr_integrate(variable, DW_AT_location, &attribute) &&
+	if (location_attribute(variable, DW_AT_location, &attribute) &&
 	    dwarf_getlocation_addr(&attribute, address, &ops, &count, 1) == 1)
 		return expression_place(&locator, &attribute, ops, count, type);
 	return place_unavailable(type, reason_optimised_out);
@@ -325,7 +346,7 @@ struct place inlined_parameter_place(struct dwarf_file *dwarf, Dwarf_Die *functi
 	size_t count;
 	Dwarf_Op *ops;
 
-	while (dwarf_attr(parameter, DW_AT_location, &attribute) &&
+	while (location_attribute(parameter, DW_AT_location, &attribute) &&
 	       (next = dwarf_getlocations(&attribute, next, &base, &start, &end, &ops, &count)) > 0)
 		if (start == address && end == address)
 			return expression_place(&locator, &attribute, ops, count,

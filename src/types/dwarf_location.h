@@ -40,6 +40,10 @@ struct register_bytes {
 /* Also takes what clang writes for a narrow value or a member: masks, shifts and conversions. */
 bool register_bytes_parse(Dwarf_Attribute *attribute, const struct expression *part,
 			  struct register_bytes *bytes);
+/* Finds DW_AT_location or DW_AT_frame_base, in a form that libdw can decode. */
+bool location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute);
+/* Whether it has ranges of addresses, and is not given once for all. */
+bool location_is_list(Dwarf_Attribute *attribute);
 /* Cuts the location of a value of `size` bytes at each DW_OP_piece. */
 expression_list expression_split(struct arena *arena, const Dwarf_Op *ops, size_t count,
 				 uint64_t size);
@@ -51,3 +55,8 @@ struct piece expression_piece(struct dwarf_file *dwarf, Dwarf_Die *function,
 			      uint64_t address);
 /* The CFA at an address. The rule holds up to `end`, which may be NULL. */
 bool call_frame_find(struct dwarf_file *dwarf, uint64_t address, struct based *sum, uint64_t *end);
+
+/* Gives the parts of a Go value their true offsets, or drops them all. */
+void go_parts_align(struct arena *arena, const struct type *type, expression_list *parts);
+/* Whether Go must pass the type on the stack, if that many integer registers are left. */
+bool go_needs_stack(struct arena *arena, const struct type *type, size_t registers);

@@ -5,6 +5,9 @@
 #include "ftctl/types/abi.h"
 #include "prologue.h"
 
+/* The address of a location that is given once: anywhere after the prologue. */
+#define IN_BODY 0
+
 enum compiler {
 	COMPILER_GCC,
 	COMPILER_GO,
@@ -24,12 +27,23 @@ struct frame {
 	/* What the parameters so far have shown. */
 	bool has_home_slots; /* one that comes in a register has its slot in the caller's frame */
 	bool uses_si_or_di;
+	size_t go_registers; /* at least so many of Go's are taken */
 
 	/* Made on first need: runs to the entry, the body, the last range asked for, and the end.
 	 */
 	struct prologue *at_entry, *at_body, *at_range, *at_end;
 	uint64_t body;
 };
+
+/* The run up to an address, or NULL if the code cannot be followed so far. */
+const struct prologue *frame_run_to(struct frame *frame, uint64_t address);
+/* The run of as much code as can be followed. */
+const struct prologue *frame_whole_run(struct frame *frame);
+/* Each gives a word of unknown bytes where it cannot tell. */
+struct word frame_register(struct frame *frame, uint64_t reg, uint64_t address);
+struct word frame_base(struct frame *frame);
+/* The address that far below the CFA. */
+struct word frame_below_cfa(const struct frame *frame, uint64_t distance);
 
 /*
  * The pieces of a parameter that can be traced to the entry, in no order. `slot` is where C's

@@ -10,18 +10,15 @@
  * The caller has filled the slots in its own frame, except for home slots: those that Go and
  * ms_abi set aside there for parameters that come in registers.
  */
-#include "dwarf_frame.h"
+#include "dwarf_prologue.h"
 
 #include "ftctl/base/text.h"
 
 /* Of a larger value, the rest is taken to follow these bytes, if they lie together in memory. */
 #define TRACED_BYTES 128
-#define CALL_FRAME_ROW_LIMIT 1000
 #define LATER_RANGE_LIMIT 8
 /* Damaged types can hold themselves. */
 #define NESTING_LIMIT 4
-/* The address of a location that is given once. */
-#define IN_BODY 0
 
 static const struct origin unknown;
 
@@ -30,174 +27,11 @@ struct parameter_search {
 	const struct type *type;
 	const struct abi_slot *slot;
 	Dwarf_Attribute attribute;
+	size_t go_registers_left; /* at most, as it is assigned */
 	bool is_listed;
 	uint64_t address; /* from which the location at hand holds, or IN_BODY */
 	piece_list pieces;
 };
-
-static size_t first_row_find(Dwarf_Lines *rows, size_t count, uint64_t address)
-{
-	size_t low = 0, high = count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		Dwarf_Addr start = 0;
-
-		dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
-		if (start < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-/* Where the prologue ends, or 0. LLVM marks the row, and gcc starts its second one there. */
-static uint64_t body_find(const struct frame *frame)
-{
-	Dwarf_Die *unit = unit_at(frame->dwarf, frame->entry);
-	Dwarf_Lines *rows;
-	size_t count;
-
-	if (!unit || dwarf_getsrclines(unit, &rows, &count) != 0)
-		return 0;
-	for (size_t i = first_row_find(rows, count, frame->entry); i < count; i++) {
-		Dwarf_Line *row = dwarf_onesrcline(rows, i);
-		bool is_marked = false;
-		Dwarf_Addr address;
-
-		if (dwarf_lineaddr(row, &address) != 0 ||
-		    dwarf_haspc(frame->function, address) != 1)
-			break;
-		dwarf_lineprologueend(row, &is_marked);
-		if (is_marked || (frame->compiler == COMPILER_GCC && address > frame->entry))
-			return address;
-	}
-	return 0;
-}
-
-/* The run up to an address, or NULL if the code cannot be followed so far. */
-static const struct prologue *run_to(struct frame *frame, uint64_t address)
-{
-	struct prologue **kept = &frame->at_range;
-
-	if (address == IN_BODY && !frame->at_body) {
-		frame->body = body_find(frame);
-		frame->at_body = prologue_new(frame->scratch, frame->dwarf->elf, frame->entry);
-		frame->at_body->is_before_body = !frame->is_optimised;
-	}
-	if (address == IN_BODY)
-		return prologue_run(frame->at_body, frame->body) ? frame->at_body : NULL;
-	if (address == frame->entry)
-		kept = &frame->at_entry;
-	if (!*kept || (*kept)->address > address)
-		*kept = prologue_new(frame->scratch, frame->dwarf->elf, frame->entry);
-	return prologue_run(*kept, address) ? *kept : NULL;
-}
-
-static const struct prologue *frame_whole_run(struct frame *frame)
-{
-	if (!frame->at_end) {
-		frame->at_end = prologue_new(frame->scratch, frame->dwarf->elf, frame->entry);
-		prologue_run(frame->at_end, UINT64_MAX);
-	}
-	return frame->at_end;
-}
-
-/* The register's value, where the CFA is that far above it. */
-static struct word below_call_frame(const struct frame *frame, uint64_t distance)
-{
-	return word_address((int64_t)(frame->dwarf->elf->arch->stack_argument_start - distance));
-}
-
-/*
- * Optimised code may set its frame up late, on only some paths, and on x86-64 it pushes arguments
- * for its calls. So the stack pointer is known only if the frame stands where the body starts.
- */
-static struct word body_register(struct frame *frame, uint64_t reg)
-{
-	const struct prologue *run = run_to(frame, IN_BODY);
-	int64_t initial = frame->dwarf->elf->arch->stack_argument_start, deepest = 0, at_body, last;
-	uint64_t stack_pointer = frame->at_body->stack_pointer, address = frame->entry;
-	bool has_frame_pointer = false;
-	struct based row;
-
-	if (run && !frame->is_optimised)
-		return run->registers[reg];
-	for (int i = 0; i < CALL_FRAME_ROW_LIMIT && dwarf_haspc(frame->function, address) == 1 &&
-			call_frame_find(frame->dwarf, address, &row, &address);
-	     i++) {
-		if (row.reg == reg && reg != stack_pointer)
-			return below_call_frame(frame, row.offset);
-		has_frame_pointer |= row.reg != stack_pointer;
-		deepest = MAX(deepest, row.offset);
-	}
-	if (reg != stack_pointer || address == frame->entry)
-		return (struct word){ 0 };
-	if (!has_frame_pointer && (deepest == initial || !initial))
-		return below_call_frame(frame, deepest);
-	if (!has_frame_pointer && call_frame_find(frame->dwarf, frame->body, &row, NULL) &&
-	    row.offset > initial)
-		return below_call_frame(frame, row.offset);
-	if (has_frame_pointer && run && word_is_address(&run->registers[reg], &at_body) &&
-	    at_body && word_is_address(&frame_whole_run(frame)->registers[reg], &last) &&
-	    last == at_body)
-		return run->registers[reg];
-	return (struct word){ 0 };
-}
-
-static bool is_argument_register(const struct arch *arch, uint64_t reg)
-{
-	for (size_t i = 0; i < arch->arguments.count; i++)
-		if (text_equal(arch->arguments.names[i], arch->dwarf_registers.names[reg]))
-			return true;
-	return false;
-}
-
-static struct word register_at(struct frame *frame, uint64_t reg, uint64_t address)
-{
-	const struct prologue *run;
-	struct based row;
-
-	if (reg >= frame->dwarf->elf->arch->dwarf_registers.count)
-		return (struct word){ 0 };
-	/* Optimised code has one register for all addresses only if the value stays in it. */
-	if (address == IN_BODY && frame->is_optimised && frame->tracks_variables &&
-	    is_argument_register(frame->dwarf->elf->arch, reg))
-		address = frame->entry;
-	if (address == IN_BODY)
-		return body_register(frame, reg);
-	run = run_to(frame, address);
-	if (run)
-		return run->registers[reg];
-	if (call_frame_find(frame->dwarf, address, &row, NULL) && row.reg == reg)
-		return below_call_frame(frame, row.offset);
-	return (struct word){ 0 };
-}
-
-static bool is_list(Dwarf_Attribute *attribute)
-{
-	return dwarf_formblock(attribute, &(Dwarf_Block){ 0 }) != 0;
-}
-
-static struct word frame_base(struct frame *frame)
-{
-	struct location location;
-	Dwarf_Attribute attribute;
-	struct word base;
-	size_t count;
-	Dwarf_Op *ops;
-
-	if (!dwarf_attr(frame->function, DW_AT_frame_base, &attribute) ||
-	    dwarf_getlocation_addr(&attribute, frame->entry, &ops, &count, 1) != 1 ||
-	    !location_parse(ops, count, &location) || location.is_indirect ||
-	    location.kind == LOCATION_FRAME)
-		return (struct word){ 0 };
-	if (location.kind == LOCATION_CALL_FRAME)
-		return below_call_frame(frame, 0);
-	base = register_at(frame, location.base.reg, is_list(&attribute) ? frame->entry : IN_BODY);
-	return word_add(&base, location.base.offset);
-}
 
 /* An optimiser also stores what the body computes or loads, and that is no parameter. */
 static struct origin moved_byte(const struct frame *frame, const struct origin *byte)
@@ -206,24 +40,6 @@ static struct origin moved_byte(const struct frame *frame, const struct origin *
 		      byte->kind != ORIGIN_FLOAT && byte->kind != ORIGIN_STACK))
 		return unknown;
 	return *byte;
-}
-
-/* Go passes in registers what has no longer array, and fits the registers that are left. */
-static bool holds_array(const struct type *type, int depth)
-{
-	if (type->kind == TYPE_ARRAY && type->count > 1)
-		return true;
-	return depth < NESTING_LIMIT &&
-	       vector_any(member, type_members(type), holds_array(member->type, depth + 1));
-}
-
-/* ms_abi passes nothing in %si and %di. */
-bool frame_may_be_windows(struct frame *frame)
-{
-	const uint64_t si_and_di = 1 << 4 | 1 << 5;
-
-	return frame->compiler == COMPILER_GCC && frame->dwarf->elf->arch == &arch_x86_64 &&
-	       !frame->uses_si_or_di && !(frame_whole_run(frame)->used & si_and_di);
 }
 
 /* Its home slots are the first four. */
@@ -244,7 +60,8 @@ static struct origin caller_slot_byte(struct parameter_search *search, int64_t o
 	const struct origin *stored;
 
 	if (frame->compiler == COMPILER_GO) {
-		if (search->is_listed || holds_array(search->type, 0))
+		if (search->is_listed ||
+		    go_needs_stack(frame->scratch, search->type, search->go_registers_left))
 			return passed;
 		return moved_byte(frame, prologue_first_store(frame_whole_run(frame), offset));
 	}
@@ -263,14 +80,14 @@ static struct origin caller_slot_byte(struct parameter_search *search, int64_t o
 static struct origin slot_byte(struct parameter_search *search, int64_t offset)
 {
 	struct frame *frame = search->frame;
-	const struct prologue *run = frame->is_optimised ? NULL : run_to(frame, IN_BODY);
+	const struct prologue *run = frame->is_optimised ? NULL : frame_run_to(frame, IN_BODY);
 	bool is_callers = offset >= frame->dwarf->elf->arch->stack_argument_start;
 	struct word top = word_address(0);
 	struct origin byte;
 
 	/* Before its range starts, the slot may have served another variable. */
 	if (!is_callers && search->address > frame->entry) {
-		run = run_to(frame, search->address);
+		run = frame_run_to(frame, search->address);
 		if (!run)
 			return unknown;
 		byte = prologue_byte(run, &top, offset);
@@ -294,21 +111,21 @@ static struct origin memory_byte(struct parameter_search *search, const struct w
 		return unknown;
 	if (word_is_address(address, &base))
 		return slot_byte(search, base + offset);
-	return prologue_byte(run_to(frame, frame->entry), address, offset);
+	return prologue_byte(frame_run_to(frame, frame->entry), address, offset);
 }
 
 static void memory_trace(struct parameter_search *search, const struct location *location,
 			 uint64_t address, struct origin *bytes, size_t count)
 {
 	int64_t offset = location->base.offset;
-	struct word base = below_call_frame(search->frame, 0), pointer = { 0 };
+	struct word base = frame_below_cfa(search->frame, 0), pointer = { 0 };
 
 	if (offset != (int32_t)offset)
 		return;
 	if (location->kind == LOCATION_FRAME)
 		base = frame_base(search->frame);
 	else if (location->kind == LOCATION_MEMORY)
-		base = register_at(search->frame, location->base.reg, address);
+		base = frame_register(search->frame, location->base.reg, address);
 	if (location->is_indirect) {
 		for (int i = 0; i < 8; i++)
 			pointer.bytes[i] = memory_byte(search, &base, offset + i);
@@ -375,15 +192,23 @@ static bool holds_data(const struct type *type, uint64_t start, const struct pie
 		holds_data(member->type, start + member->bit_offset / 8, piece, depth + 1));
 }
 
+static void register_note(struct frame *frame, const char *name)
+{
+	const struct register_list *go = &frame->dwarf->elf->arch->go_arguments;
+
+	frame->uses_si_or_di |= text_equal(name, "%si") || text_equal(name, "%di");
+	for (size_t i = frame->go_registers; i < go->count; i++)
+		if (text_equal(name, go->names[i]))
+			frame->go_registers = i + 1;
+}
+
 /* The first word on some bytes counts: a later one may be of a value that the body has given. */
 static void piece_add(struct parameter_search *search, struct piece piece)
 {
-	const char *root = fetch_root(search->frame->scratch, &piece.fetch);
-
 	if (!holds_data(search->type, 0, &piece, 0) ||
 	    vector_any(known, &search->pieces, pieces_overlap(known, &piece)))
 		return;
-	search->frame->uses_si_or_di |= text_equal(root, "%si") || text_equal(root, "%di");
+	register_note(search->frame, fetch_root(search->frame->scratch, &piece.fetch));
 	vector_push(search->frame->dwarf->arena, &search->pieces, piece);
 }
 
@@ -424,7 +249,7 @@ static void part_add(struct parameter_search *search, const struct expression *p
 	struct word value;
 
 	if (register_bytes_parse(&search->attribute, part, &held)) {
-		value = register_at(frame, held.reg, search->address);
+		value = frame_register(frame, held.reg, search->address);
 		for (size_t i = 0; i < MIN(count, held.count); i++)
 			bytes[i] = moved_byte(frame, &value.bytes[held.first + i]);
 		if (held.reg >= arch->dwarf_registers.count && search->address <= frame->entry)
@@ -444,6 +269,8 @@ static void location_add(struct parameter_search *search, const Dwarf_Op *ops, s
 	expression_list parts =
 		expression_split(search->frame->scratch, ops, count, search->type->size);
 
+	if (search->frame->compiler == COMPILER_GO)
+		go_parts_align(search->frame->scratch, search->type, &parts);
 	search->address = address;
 	vector_each(part, &parts)
 		part_add(search, part);
@@ -468,9 +295,11 @@ piece_list frame_parameter_pieces(struct frame *frame, Dwarf_Die *parameter,
 	ptrdiff_t next = 0;
 	Dwarf_Op *ops;
 
-	if (!dwarf_attr(parameter, DW_AT_location, &search.attribute))
+	if (!location_attribute(parameter, DW_AT_location, &search.attribute))
 		return search.pieces;
-	search.is_listed = is_list(&search.attribute);
+	search.go_registers_left =
+		frame->dwarf->elf->arch->go_arguments.count - frame->go_registers;
+	search.is_listed = location_is_list(&search.attribute);
 	while ((next = dwarf_getlocations(&search.attribute, next, &base, &start, &end, &ops,
 					  &count)) > 0) {
 		if (!search.is_listed)
