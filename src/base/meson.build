@@ -4,6 +4,7 @@ library_sources += files(
   'colour.c',
   'cursor.c',
   'dict.c',
+  'errno_names.c',
   'error.c',
   'escape.c',
   'exhaustion.c',

@@ -1,3 +1,4 @@
+#include "ftctl/base/errno_names.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/suggest.h"
 #include "support.h"
@@ -15,6 +16,25 @@ static void test_sizes_and_times(void **state)
 	assert_refused(number_parse_duration("5 parsecs", &value), "5 parsecs");
 	assert_false(number_parse("18446744073709551616", &value));
 	assert_int_equal(number_extend(0x1d, 5, true), -3);
+}
+
+static void test_errno_names(void **state)
+{
+	int code;
+
+	assert_string_equal(errno_name(2), "ENOENT");
+	assert_string_equal(errno_name(11), "EAGAIN");
+	assert_string_equal(errno_name(512), "ERESTARTSYS");
+	assert_null(errno_name(0));
+	assert_null(errno_name(520));
+	assert_int_equal(errno_find("EWOULDBLOCK"), 11);
+	assert_int_equal(errno_find("ENOTSUPP"), 524);
+	assert_ok(errno_parse("EINVAL", &code));
+	assert_int_equal(code, 22);
+	assert_refused(errno_parse("ENOENTT", &code), "no error code ENOENTT");
+	assert_int_equal(errno_of_result(0xfffffffe, 32), 2);
+	assert_int_equal(errno_of_result(0xfffffffe, 64), 0);
+	assert_int_equal(errno_of_result(-4096, 64), 0);
 }
 
 static void test_cpu_lists(void **state)
@@ -72,11 +92,13 @@ static void test_text_cannot_turn_its_line_round(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {
-		TEST(test_sizes_and_times),	      TEST(test_cpu_lists),
-		TEST(test_text_stays_text),	      TEST(test_map_grows),
-		TEST(test_nearest_name_is_suggested), TEST(test_text_cannot_turn_its_line_round)
-	};
+	const struct CMUnitTest tests[] = { TEST(test_sizes_and_times),
+					    TEST(test_errno_names),
+					    TEST(test_cpu_lists),
+					    TEST(test_text_stays_text),
+					    TEST(test_map_grows),
+					    TEST(test_nearest_name_is_suggested),
+					    TEST(test_text_cannot_turn_its_line_round) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

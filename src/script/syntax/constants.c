@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ftctl/base/errno_names.h"
 #include "ftctl/base/text.h"
 #include "script/syscall_names.h"
 
@@ -88,8 +89,6 @@ static const struct {
 	OF_LIBC(CLOCK_MONOTONIC),
 };
 
-#define ERRNO_LIMIT 200
-
 /* The C library calls SIGIO by its other name. */
 const char *signal_abbreviation(uint64_t number)
 {
@@ -112,9 +111,9 @@ bool header_constant_find(const char *name, int64_t *value)
 		if (text_equal(name, constants[i].name))
 			return true;
 	}
-	for (*value = 1; *name == 'E' && *value < ERRNO_LIMIT; ++*value)
-		if (text_equal(name, strerrorname_np((int)*value) ?: ""))
-			return true;
+	*value = errno_find(name);
+	if (*value)
+		return true;
 	for (*value = 1; text_after(name, "SIG") && *value < NSIG; ++*value)
 		if (text_equal(name + 3, signal_abbreviation((uint64_t)*value) ?: "?"))
 			return true;
