@@ -121,6 +121,8 @@ static void parameter_number(struct arena *arena, struct place *place, bool is_r
 {
 	const struct register_list *registers = &arch_host()->arguments;
 
+	if (is_return)
+		place->pieces = (piece_list){ 0 };
 	if (place->unavailable || *place->fetch.text == '\\')
 		return;
 	for (size_t i = 0; i < registers->count; i++) {

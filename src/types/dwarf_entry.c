@@ -55,33 +55,43 @@ static bool is_optimised_parameter(Dwarf_Die *parameter)
 	       !location_parse(ops, count, &location) || location.kind == LOCATION_REGISTER;
 }
 
-/* gcc lists its options after its name. clang describes all calls only when it optimises. */
+/* gcc lists its options after its name. The last of a kind counts. */
+static bool options_optimise(const char *producer)
+{
+	const char *level = "0";
+
+	for (const char *at = producer; (at = strstr(at, " -O")); at++)
+		level = at + 3;
+	return *level != '0';
+}
+
+/* clang describes all calls only when it optimises. Else it must show in the function itself. */
 static void compiler_find(struct frame *frame, const die_list *parameters)
 {
 	Dwarf_Die unit, *function = frame->function;
-	const char *producer = NULL, *level = NULL;
+	const char *producer = NULL;
 	Dwarf_Attribute attribute;
 
 	if (dwarf_diecu(function, &unit, NULL, NULL))
 		producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
-	producer = producer ?: "";
-	for (const char *at = producer; (at = strstr(at, " -O")); at++)
-		level = at + 3;
-	frame->compiler = text_after(producer, "GNU ") ? COMPILER_GCC : COMPILER_OTHER;
-	if (die_language(frame->dwarf, function) == DW_LANG_Go)
+	producer = arena_printf(frame->scratch, "%s ", producer ?: "");
+	frame->tracks_variables = true;
+	if (die_language(frame->dwarf, function) == DW_LANG_Go) {
 		frame->compiler = COMPILER_GO;
-	frame->tracks_variables = !strstr(producer, "-fno-var-tracking ") &&
-				  !text_matches("*-fno-var-tracking", producer);
-	if (frame->compiler == COMPILER_GO || (level && *level != '0'))
 		frame->is_optimised = true;
-	else if (frame->compiler == COMPILER_GCC && strstr(producer, " -g"))
-		frame->is_optimised = false;
-	else
-		frame->is_optimised =
-			vector_any(parameter, parameters, is_optimised_parameter(parameter)) ||
-			(frame->compiler != COMPILER_GCC &&
-			 (dwarf_hasattr(function, DW_AT_call_all_calls) ||
-			  dwarf_hasattr(function, DW_AT_GNU_all_call_sites)));
+	} else if (text_after(producer, "GNU ")) {
+		frame->compiler = COMPILER_GCC;
+		frame->is_optimised = options_optimise(producer);
+		frame->tracks_variables =
+			frame->is_optimised && !strstr(producer, " -fno-var-tracking ");
+	} else {
+		frame->compiler = COMPILER_OTHER;
+		frame->is_optimised = dwarf_hasattr(function, DW_AT_call_all_calls) ||
+				      dwarf_hasattr(function, DW_AT_GNU_all_call_sites) ||
+				      frame_is_set_up_late(frame);
+	}
+	frame->is_optimised = frame->is_optimised ||
+			      vector_any(parameter, parameters, is_optimised_parameter(parameter));
 }
 
 static bool is_c(int language)
@@ -223,10 +233,12 @@ static void shared_drop(struct frame *frame, candidate_list *candidates)
 		(*piece)->unavailable = "DWARF has another parameter in the same place";
 }
 
-/* An optimised LLVM function's DWARF takes a pointer on the stack for the value that it points to.
+/*
+ * What LLVM says of a struct on the stack needs care. It takes a pointer there for the value that
+ * it points to, and it gives a place to a struct that is never read, whose callers copy junk to it.
  */
-static void indirection_restore(struct frame *frame, struct candidate *candidate,
-				const struct abi_slot *slot)
+static void stacked_struct_check(struct frame *frame, struct candidate *candidate,
+				 const struct abi_slot *slot)
 {
 	const struct arch *arch = frame->dwarf->elf->arch;
 	struct piece *piece = candidate->shown.items;
@@ -251,6 +263,9 @@ static void indirection_restore(struct frame *frame, struct candidate *candidate
 		piece->fetch = fetch_memory(frame->dwarf->arena, piece->fetch, 0, false);
 	else if (!is_certain)
 		piece->unavailable = "DWARF does not tell whether the stack has it or its address";
+	else if (frame->is_optimised && arch == &arch_x86_64 &&
+		 !frame_may_access(frame, piece->fetch.offset, size))
+		piece->unavailable = reason_optimised_out;
 }
 
 static struct candidate candidate_make(struct frame *frame, Dwarf_Die *die,
@@ -275,7 +290,7 @@ static struct candidate candidate_make(struct frame *frame, Dwarf_Die *die,
 	candidate.assumed = abi_user_pieces(dwarf->arena, dwarf->elf->arch, slot, type->size);
 	candidate.shown = frame_parameter_pieces(frame, die, slot);
 	if (frame->compiler == COMPILER_OTHER)
-		indirection_restore(frame, &candidate, slot);
+		stacked_struct_check(frame, &candidate, slot);
 	if (dwarf_hasattr_integrate(die, DW_AT_const_value)) {
 		struct place place = variable_place(dwarf, frame->function, die, frame->entry);
 

@@ -50,6 +50,15 @@ static uint64_t body_find(const struct frame *frame)
 	return 0;
 }
 
+bool frame_is_set_up_late(const struct frame *frame)
+{
+	struct based row;
+	uint64_t end;
+
+	return call_frame_find(frame->dwarf, frame->entry, &row, &end) && body_find(frame) < end &&
+	       dwarf_haspc(frame->function, end) == 1;
+}
+
 const struct prologue *frame_run_to(struct frame *frame, uint64_t address)
 {
 	struct prologue **kept = &frame->at_range;
@@ -174,4 +183,28 @@ bool frame_may_be_windows(struct frame *frame)
 
 	return frame->compiler == COMPILER_GCC && frame->dwarf->elf->arch == &arch_x86_64 &&
 	       !frame->uses_si_or_di && !(frame_whole_run(frame)->used & si_and_di);
+}
+
+/* Any bytes that look like such an operand count, as a wrong yes only leaves DWARF believed. */
+bool frame_may_access(struct frame *frame, int64_t offset, uint64_t size)
+{
+	struct cursor code = frame_run_to(frame, frame->entry)->code;
+	uint64_t row_end = 0;
+	struct based row;
+
+	for (uint64_t address = frame->entry; code.left; address++, cursor_take(&code, 1)) {
+		int64_t displacement, distance;
+
+		if (address >= row_end && dwarf_haspc(frame->function, address) != 1)
+			break;
+		if (address >= row_end && !call_frame_find(frame->dwarf, address, &row, &row_end))
+			return true;
+		if (!x86_64_displacement(code, row.reg, &displacement))
+			continue;
+		distance = (int64_t)((uint64_t)displacement - row.offset - offset +
+				     frame->dwarf->elf->arch->stack_argument_start);
+		if (distance >= 0 && (uint64_t)distance < size)
+			return true;
+	}
+	return false;
 }

@@ -51,6 +51,10 @@ struct word frame_below_cfa(const struct frame *frame, uint64_t distance);
  */
 piece_list frame_parameter_pieces(struct frame *frame, Dwarf_Die *parameter,
 				  const struct abi_slot *slot);
+/* Whether the body starts before the frame is set up, as only an optimiser arranges. */
+bool frame_is_set_up_late(const struct frame *frame);
+/* Whether x86-64 code names any of those bytes, counted from the stack pointer at the entry. */
+bool frame_may_access(struct frame *frame, int64_t offset, uint64_t size);
 /* gcc does not say which functions are ms_abi. False once something has ruled that out. */
 bool frame_may_be_windows(struct frame *frame);
 

@@ -78,6 +78,9 @@ struct origin prologue_byte(const struct prologue *prologue, const struct word *
 /* What was first stored at an offset from the entry's stack pointer; NULL if nothing was. */
 const struct origin *prologue_first_store(const struct prologue *prologue, int64_t offset);
 
+/* Whether the code, taken for a ModRM byte, is memory at a distance from %rsp or %rbp: `base`. */
+bool x86_64_displacement(struct cursor code, uint64_t base, int64_t *displacement);
+
 /* For the decoders. Each takes one instruction from `code`, or returns false to end the run. */
 bool x86_64_step(struct prologue *prologue);
 bool arm64_step(struct prologue *prologue);

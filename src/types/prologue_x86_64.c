@@ -102,6 +102,16 @@ static bool operands_read(struct decoder *in)
 	return true;
 }
 
+bool x86_64_displacement(struct cursor code, uint64_t base, int64_t *displacement)
+{
+	unsigned int byte = cursor_number(&code, 1), mode = byte >> 6, size = mode == 1 ? 1 : 4;
+
+	if ((byte & 7) == 4)
+		byte = cursor_number(&code, 1);
+	*displacement = (int64_t)number_extend(cursor_number(&code, size), size * 8, true);
+	return (mode == 1 || mode == 2) && (byte & 7) == (base == RSP ? 4 : 5);
+}
+
 /* %ah, %ch, %dh and %bh. */
 static bool is_high_byte(const struct decoder *in, unsigned int number, unsigned int size)
 {

@@ -57,8 +57,10 @@ static struct error *node_set_site_variable(struct checker *checker, struct node
 			       site_evaluate(checker->script->context, target,
 					     &target->sites.items[i],
 					     &(struct expr){ name, name, name }, place)));
-		if (place->unavailable || !place->type ||
-		    type_of_c(place->type).kind == KIND_OBJECT)
+		if (place->type &&
+		    (place->type->kind == TYPE_FLOAT || type_of_c(place->type).kind == KIND_OBJECT))
+			*place = (struct place){ 0 };
+		if (place->unavailable || !place->type)
 			return check_error(checker, node, "%s cannot be read in %s: %s", node->text,
 					   target->label,
 					   place->unavailable ?: "it is no integer or pointer");

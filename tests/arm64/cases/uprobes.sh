@@ -33,3 +33,6 @@ run ftctl trace -f json 'u:./shapes:geo::Square::area this->side scale' 'u:./gop
 	u:./nested:leaf+4 -c './shapes -6; ./gopher -9; ./nested'
 same "$(events '[.fields[]]')" '[-6,2] [-9,100] []'
 refuses 'inside an instruction' ftctl trace --force u:./nested:leaf+2
+
+source "$TESTS/guest/prototypes.sh"
+prototypes_score "$PROGRAMS/prototypes"
