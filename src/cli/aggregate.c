@@ -22,10 +22,14 @@ static struct error *recorded_run(struct session *session, struct aggregate *agg
 {
 	const struct settings *settings = &session->settings;
 
-	if (settings->command.count || settings->shell_command || settings->pids.count ||
-	    settings->duration_ns || settings->start || settings->stop || settings->dry_run)
-		return error_usage("--input reads a recording, so it goes with no command, -p, -d, "
-				   "--start, --stop or --dry-run");
+	if (settings->command.count)
+		return error_usage("--input reads a recording, so it goes with no command");
+	TRY(options_refuse(
+		settings,
+		"command pid duration start stop buffer-size dry-run force string-size max-probes",
+		"is for a live capture, and --input reads a recording"));
+	if (settings->verbose)
+		report_note(session->reporter, "summing in user space: it is a recording");
 	TRY(aggregate_choose_recorded(aggregate));
 	return recording_job_run(session, settings->input, aggregate_printer(aggregate));
 }
@@ -45,6 +49,8 @@ static struct error *aggregate_run(struct session *session, enum aggregate_kind 
 		vector_push(session->arena, &request->by, "comm,kstack");
 	if (format_is_flame(session->format) && (request->interval_ns || settings->over_ns))
 		return error_usage("a flame graph has neither -i nor --over");
+	if (format_is_flame(session->format) && request->step)
+		return error_usage("a flame graph has no buckets for --step");
 	if (request->interval_ns && request->interval_ns < 10 * NS_PER_MS)
 		return error_usage("-i must be at least 10ms");
 	request->kind = kind;

@@ -162,6 +162,20 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 	return NULL;
 }
 
+static void dry_run_explain(struct session *session, const struct capture *capture)
+{
+	string_list unused = options_given(session->arena, &session->settings,
+					   "duration events format output fail-on-loss");
+
+	if (capture->command.count)
+		report_note(session->reporter,
+			    "a dry run starts no command, so these lines trace every task");
+	if (unused.count)
+		report_note(session->reporter,
+			    "a dry run reads no events, so these lines do not do the work of %s",
+			    text_join(session->arena, &unused, ", "));
+}
+
 struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer)
 {
@@ -182,9 +196,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 			"record the tracepoint as it is, or use `ftctl trace`");
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
-		if (job->capture.command.count)
-			report_note(session->reporter,
-				    "a dry run starts no command, so these lines trace every task");
+		dry_run_explain(session, &job->capture);
 		return session_plan_apply(session, job->plan);
 	}
 	TRY(plan_check(job->plan, session->context.features));

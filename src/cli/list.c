@@ -6,6 +6,7 @@
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/table.h"
+#include "ftctl/probe/kind.h"
 #include "ftctl/probe/listing.h"
 #include "terminal.h"
 
@@ -140,8 +141,14 @@ static struct error *list_run(struct session *session)
 	listed_probe_list probes;
 	struct error *error;
 
-	if (pattern_names_type(pattern))
+	if (pattern_names_type(pattern)) {
+		TRY(options_refuse(settings, "tree pid",
+				   "is for probes, and not for a kernel type"));
 		return session_type_list(session, pattern);
+	}
+	if (settings->tree && session->format == FORMAT_JSON)
+		TRY(options_refuse(settings, "verbose",
+				   "adds nothing to --tree in JSON: leave out --tree"));
 	if (settings->operands.count > 1)
 		return error_usage("list takes one pattern");
 	error = probes_list(&session->context, settings->tree && !*pattern ? "t:*" : pattern,
@@ -152,6 +159,10 @@ static struct error *list_run(struct session *session)
 	session->context.reporter = quiet_reporter_new(session->arena);
 	if (!probes.count)
 		return file_suggest(no_match_error(session, pattern), pattern);
+	if (!vector_any(probe, &probes,
+			probe->kind == kind_uprobe.name || probe->kind == kind_usdt.name))
+		TRY(options_refuse(settings, "pid",
+				   "is for the files of a process: list u:FILE or 'usdt:*'"));
 	for (const struct listed_probe *at = probes.items, *end = at + probes.count; at < end;) {
 		if (settings->tree)
 			at += group_add(session, &out, at, end);

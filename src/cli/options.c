@@ -167,6 +167,18 @@ static struct error *processes_parse(struct arena *arena, const char *text, int_
 	return words.count ? NULL : error_new("its value is empty");
 }
 
+static struct error *cpus_add(struct arena *arena, const char *text, int_list *cpus)
+{
+	int_list earlier = *cpus, given;
+
+	TRY(number_parse_cpus(arena, text, &given));
+	*cpus = (int_list){ 0 };
+	for (int cpu = 0; cpu < CPU_LIMIT; cpu++)
+		if (number_listed(&earlier, cpu) || number_listed(&given, cpu))
+			vector_push(arena, cpus, cpu);
+	return NULL;
+}
+
 static struct error *colour_parse(struct arena *arena, const char *text, enum colour_mode *mode)
 {
 	string_list names = text_split(arena, COLOUR_MODE_NAMES, " ");
@@ -191,17 +203,15 @@ static struct error *value_store(struct arena *arena, const struct option_descri
 		*(bool *)slot = true;
 		return NULL;
 	case TEXT:
-		if (*(const char **)slot)
-			return error_new("it can be given only once");
 		*(const char **)slot = text;
 		return *text_skip_blanks(text) ? NULL : error_new("its value is empty");
 	case LIST:
-		vector_push(arena, (string_list *)slot, text);
+		strings_add_once(arena, slot, text);
 		return NULL;
 	case GLOBS:
 		globs = text_split(arena, text, "," BLANKS);
 		vector_each(glob, &globs)
-			vector_push(arena, (string_list *)slot, *glob);
+			strings_add_once(arena, slot, *glob);
 		return globs.count ? NULL : error_new("its value is empty");
 	case COUNT:
 		return number_parse_count(text, entry->limit, slot);
@@ -217,6 +227,7 @@ static struct error *value_store(struct arena *arena, const struct option_descri
 	case COLOUR:
 		return colour_parse(arena, text, slot);
 	case DURATION:
+		*(uint64_t *)slot = 0;
 		if (entry->offset == AT(selection.from) && *text && !text[strspn(text, "0.")])
 			return NULL;
 		return number_parse_duration(text, slot);
@@ -227,8 +238,88 @@ static struct error *value_store(struct arena *arena, const struct option_descri
 	case SIZE:
 		return number_parse_size(text, 1024, slot);
 	default:
-		return number_parse_cpus(arena, text, slot);
+		return cpus_add(arena, text, slot);
 	}
+}
+
+/* Whether an option that holds one value has that of its earlier use. The others add up. */
+static bool value_agrees(struct arena *arena, const struct option_description *entry,
+			 const char *earlier, const void *slot)
+{
+	uint64_t number = 0;
+	enum colour_mode mode = COLOUR_AUTO;
+
+	switch (entry->kind) {
+	case TEXT:
+		return text_equal(earlier, *(const char *const *)slot);
+	case COLOUR:
+		return !error_drop(colour_parse(arena, earlier, &mode)) &&
+		       mode == *(const enum colour_mode *)slot;
+	case COUNT:
+	case ADDRESS:
+	case DURATION:
+	case SPAN:
+	case SIZE:
+		return !error_drop(value_store(arena, entry, earlier, &number)) &&
+		       number == *(const uint64_t *)slot;
+	default:
+		return true;
+	}
+}
+
+static const char *option_spelling(struct arena *arena, const struct option_description *entry)
+{
+	if (entry->letter)
+		return arena_printf(arena, "-%c", entry->letter);
+	return arena_printf(arena, "--%s", entry->name);
+}
+
+static struct error *option_store(struct arena *arena, const struct option_description *entry,
+				  const char *text, struct settings *settings)
+{
+	const struct given_option *earlier =
+		vector_find(given, &settings->given, given->offset == entry->offset);
+	struct given_option option = { entry->name, option_spelling(arena, entry), text,
+				       entry->offset };
+	void *slot = (char *)settings + entry->offset;
+
+	TRY(value_store(arena, entry, text, slot));
+	if (earlier && !value_agrees(arena, entry, earlier->text, slot))
+		return error_new("it takes one value, and '%s' differs from the earlier %s '%s'",
+				 text, earlier->spelling, earlier->text);
+	if (!earlier)
+		vector_push(arena, &settings->given, option);
+	return NULL;
+}
+
+string_list options_given(struct arena *arena, const struct settings *settings, const char *names)
+{
+	string_list wanted = text_split(arena, names, " "), spellings = { 0 };
+
+	vector_each(option, &settings->given)
+		if (text_listed(&wanted, option->name))
+			vector_push(arena, &spellings, option->spelling);
+	return spellings;
+}
+
+struct error *options_refuse(const struct settings *settings, const char *names, const char *reason)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list given = options_given(arena, settings, names);
+
+	return given.count ? error_usage("%s %s", *given.items, reason) : NULL;
+}
+
+struct error *options_allow_only(const struct settings *settings, const char *names,
+				 const char *reason)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list allowed = text_split(arena, arena_printf(arena, "%s color", names), " ");
+
+	vector_each(option, &settings->given)
+		if (!text_listed(&allowed, option->name))
+			return error_usage("%s %s", option->spelling, reason);
+	return NULL;
 }
 
 static struct error *unknown_error(struct arena *arena, const option_list *allowed,
@@ -269,13 +360,11 @@ static struct error *option_take(struct arena *arena, const option_list *allowed
 	vector_each(entry, allowed) {
 		if (entry->code != code)
 			continue;
-		error = value_store(arena, entry, optarg, (char *)settings + entry->offset);
+		error = option_store(arena, entry, optarg, settings);
 		if (!error)
 			return NULL;
 		error->kind = ERROR_USAGE;
-		if (entry->letter)
-			return error_prefix(error, "-%c", entry->letter);
-		return error_prefix(error, "--%s", entry->name);
+		return error_prefix(error, "%s", option_spelling(arena, entry));
 	}
 	return unknown_error(arena, allowed, word);
 }

@@ -14,8 +14,17 @@
 /* What may come before the command. */
 #define LEADING_OPTIONS "--color --help --version"
 
+/* The first use of an option. */
+struct given_option {
+	const char *name;     /* the long one */
+	const char *spelling; /* for messages: "-p", "--top" */
+	const char *text;     /* its value */
+	size_t offset;	      /* in struct settings */
+};
+
 /* What the command line says. */
 struct settings {
+	VECTOR(struct given_option) given;
 	string_list operands;
 	string_list command; /* after "--" */
 
@@ -83,3 +92,15 @@ size_t leading_options_count(size_t count, const char *const *words);
 struct error *options_parse(struct arena *arena, const char *names, int count, char **words,
 			    struct settings *settings);
 option_list options_describe(struct arena *arena, const char *names);
+
+/* The spellings of those among these long names that were given. */
+string_list options_given(struct arena *arena, const struct settings *settings, const char *names);
+/*
+ * For a use of a command in which some of its options would do nothing. `names` are long names,
+ * between blanks. The message is the option, and then the reason: "is for a call graph".
+ */
+struct error *options_refuse(const struct settings *settings, const char *names,
+			     const char *reason);
+/* The same for all others but --color, so that an option that is added later is refused too. */
+struct error *options_allow_only(const struct settings *settings, const char *names,
+				 const char *reason);

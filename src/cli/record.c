@@ -12,6 +12,8 @@ static struct error *record_run(struct session *session)
 	job.capture.record_path = settings->output ?: "trace.dat";
 	job.capture.keeps_ring = settings->ring_bytes != 0;
 	TRY(probes_record(&session->context, job.plan, &settings->operands));
+	if (!job.plan->borrowed.count)
+		TRY(options_refuse(settings, "depth", "is for a call graph: graph:FUNCTION"));
 	return capture_job_run(session, &job, NULL);
 }
 

@@ -66,6 +66,9 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 	TRY(recording_open(session->arena, path, &recording));
 	TRY(output_check(recording, settings->output));
 	TRY(stacks_choose(session, recording));
+	if (printer->call && !has_format(recording, "funcgraph_entry"))
+		TRY(options_refuse(settings, "depth over",
+				   "is for a call graph, and the recording holds none"));
 	/* Another tool's graph keeps its entries and exits in JSON, unless calls are asked for. */
 	if (printer->call && has_format(recording, "funcgraph_entry") &&
 	    (session->format != FORMAT_JSON || recording->header.notes.left || settings->over_ns ||

@@ -38,6 +38,12 @@ static struct error *tools_print(struct session *session)
 	const struct script_tool *tool;
 	auto_buffer struct buffer out = { 0 };
 
+	TRY(options_allow_only(&session->settings, "tools output format",
+			       "does not go with --tools"));
+	if (session->format != FORMAT_TEXT)
+		return error_usage("--tools prints only text");
+	if (operands->count > 1)
+		return error_usage("--tools takes one name");
 	if (!operands->count) {
 		for (tool = script_tools; tool->name; tool++)
 			buffer_printf(&out, "%-11s %.*s\n", tool->name,
@@ -99,14 +105,24 @@ static struct error *probes_print(struct session *session)
 {
 	struct settings *settings = &session->settings;
 	const char *pattern = settings->operands.count ? *settings->operands.items : "*";
+	bool is_pattern = !settings->script.text && !tool_find(pattern) &&
+			  !text_before(session->arena, pattern, ".bt");
 	auto_buffer struct buffer out = { 0 };
 	struct script *script;
 	string_list names;
 
-	if (pattern_names_type(pattern))
+	TRY(options_allow_only(
+		settings,
+		"list program pid verbose quiet no-warnings unsafe format output " PROBE_OPTIONS,
+		"is for running a script, and -l only lists"));
+	if (is_pattern && settings->operands.count > 1)
+		return error_usage("-l takes one pattern");
+	if (is_pattern && pattern_names_type(pattern))
 		return session_type_list(session, pattern);
-	if (!settings->script.text && !tool_find(pattern) &&
-	    !text_before(session->arena, pattern, ".bt")) {
+	if (session->format != FORMAT_TEXT)
+		return error_hint(error_usage("-l lists probes only as text"),
+				  "for JSON: ftctl list -f json");
+	if (is_pattern) {
 		TRY(script_probes_list(&session->context, pattern, settings->verbose, &out));
 		return session_print(session, &out);
 	}
@@ -115,8 +131,11 @@ static struct error *probes_print(struct session *session)
 	TRY(script_load(session));
 	TRY(script_compile(&session->context, &settings->script, &script));
 	names = script_probe_names(script);
+	/* BEGIN and the like have no fields, and are in no list. */
 	vector_each(name, &names)
-		buffer_printf(&out, "%s\n", escape_terminal_copy(session->arena, *name));
+		if (!settings->verbose ||
+		    error_drop(script_probes_list(&session->context, *name, true, &out)))
+			buffer_printf(&out, "%s\n", escape_terminal_copy(session->arena, *name));
 	return session_print(session, &out);
 }
 

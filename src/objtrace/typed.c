@@ -169,6 +169,10 @@ static struct error *candidates_find(struct survey *survey)
 		    !vector_any(function, &functions, text_matches(*glob, function->name)))
 			context_note(chain->context,
 				     "--only %s matches no function that takes the object", *glob);
+	vector_each(glob, &chain->request->skip)
+		if (!vector_any(function, &functions, text_matches(*glob, function->name)))
+			context_note(chain->context,
+				     "--skip %s matches no function that takes the object", *glob);
 	if (!wanted && chain->request->only.count)
 		return error_new(
 			"--only %s matches none of the %zu functions that take a %s",

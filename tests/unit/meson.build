@@ -11,6 +11,7 @@ wrapped = {
                 'capture_guard', 'self_test_new'],
   'mock_tracefs': ['tracefs_write', 'tracefs_restore', 'tracefs_read', 'tracefs_mkdir', 'tracefs_rmdir',
                    'tracefs_open', 'clock_sleep_ns'],
+  'observed': ['stream_run', 'plan_apply', 'leftovers_remove'],
   'planned': ['main', 'capture_command_fork', 'capture_run'],
   'replayed': ['journal_apply', 'child_release', 'task_log_open', 'tracefs_instance_file_open', 'splice', 'clock_gettime'],
 }
@@ -24,6 +25,6 @@ test('journal', executable('test_journal', 'test_journal.c', 'support.c',
                            dependencies: [ftctl_library, cmocka, wraps['mock_tracefs']]))
 
 executable('ftctl-described', objects: ftctl.extract_all_objects(recursive: false),
-           dependencies: [ftctl_library, wraps['described'], wraps['planned']])
+           dependencies: [ftctl_library, wraps['described'], wraps['planned'], wraps['observed']])
 executable('ftctl-replayed', objects: ftctl.extract_all_objects(recursive: false),
            dependencies: [ftctl_library, wraps['described'], wraps['replayed']])

@@ -14,8 +14,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "ftctl/base/colour.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/capture.h"
+#include "observed.h"
 #include "wrap.h"
 
 #define COMMAND_PID 778
@@ -32,7 +34,7 @@ WRAP(struct error *, capture_run, struct capture *capture, struct plan *plan)
 
 	TRY(plan_print_shell(plan, capture->tracefs->root, &script));
 	fputs(buffer_text(&script), stdout);
-	return NULL;
+	return is_observing() ? capture_observe(capture, plan) : NULL;
 }
 
 static void redirect(int fd, const char *name, const char *ending)
@@ -58,6 +60,8 @@ WRAP(int, main, int count, char **words)
 		words[end] = NULL;
 		redirect(STDOUT_FILENO, words[first], "out");
 		redirect(STDERR_FILENO, words[first], "err");
+		colour_choose_for_data(COLOUR_NEVER, false);
+		colour_choose_for_messages(COLOUR_NEVER, false);
 		status = real_main(end - first, words + first);
 		fflush(stdout);
 		fprintf(stderr, "exit %d\n", status);

@@ -71,7 +71,7 @@ same "$(events .fields.offset)" '1 2 1'
 # Out of memory while it traces: when ftctl has exited, all is gone, and the command has been ended.
 status=0
 (ulimit -v 100000 && exec ftctl run -o unfinished -c 'sleep 1234' -e 'k:ksys_lseek { @seeks = count(); }
-	BEGIN { printf("begun\n"); } interval:ms:200 { for $i : 0..9000000 { @m[$i] = 1; } }') >out 2>err || status=$?
+	BEGIN { printf("begun\n"); } interval:ms:200 { for $i : 0..9000000 { @m[$i, "'"$(printf %04000d 0)"'"] = 1; } }') >out 2>err || status=$?
 same "$status $(state_print)" "1 $before"
 has err '^Tracing'
 has err '^ftctl: out of memory$'

@@ -1,0 +1,34 @@
+# Every option of every command is obeyed or refused: see tests/host/options.
+[[ $(uname -m) == x86_64 ]] || unsupported "the descriptions are of x86-64"
+# shellcheck source=tests/kernels/described.sh
+source "$TESTS/kernels/described.sh"
+machine_make 6.12 machine
+tracing=machine/sys/kernel/tracing
+
+# A second process, and more files for options to name.
+cp -r machine/proc/4242 machine/proc/4343
+sed -i s/4242/4343/ machine/proc/4343/status
+rm -r machine/proc/4343/task/*
+mkdir machine/proc/4343/task/4343
+cp machine/sys/kernel/btf/vmlinux machine/same.btf
+echo stacktrace:unlimited >$tracing/events/ftctl/ksys_lseek/trigger
+echo 'p:ftctl/objtrace_1_see vfs_read' >>$tracing/dynamic_events
+echo ftctl:objtrace_1_see >>$tracing/available_events
+cp -r $tracing/events/ftctl/{ksys_lseek,objtrace_1_see}
+cp -r $tracing/events $tracing/instances/mine
+cp -r $tracing/instances/{mine,yours}
+echo 1 >$tracing/instances/mine/events/ftctl/ksys_lseek/enable
+echo traceon:unlimited >>$tracing/instances/mine/events/ftctl/ksys_lseek/trigger
+echo 'CPU:0 [LOST 1 EVENTS]' >machine/calls.txt
+for i in {1..24}; do
+	head="task$((i % 3))-$((4242 + i % 3)) [00$((i / 2 % 2))] ....."
+	printf '%s 1.%06d: sys_lseek(fd: %d, offset: %d, whence: 0)\n' "$head" $((i * 8000)) $((i % 2)) $((i % 4))
+	printf '%s 1.%06d: sys_lseek -> 0x0\n' "$head" $((i * 8300))
+done >>machine/calls.txt
+head -n 8 machine/calls.txt >machine/other.txt
+cat >machine/script.bt <<'SCRIPT'
+BEGIN { warnf("a warning"); printf("%s\n", "a\tb"); }
+tracepoint:syscalls:sys_enter_lseek { printf("%s %d\n", comm, args.fd); }
+SCRIPT
+
+run env -C machine "$TESTS/host/options/check"
