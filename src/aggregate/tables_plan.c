@@ -327,7 +327,8 @@ static void pair_plan(struct builder *builder, const struct link *start, const s
 	vector_push(arena, &plan->backed_hists, starts);
 	last.where.phase = MAX(start->use.where.phase, last.where.phase);
 	last.filter = filters_both(arena, last.filter, filter);
-	pair_end_plan(plan, &pair, last, end->keys, sum, values);
+	vector_push(arena, &plan->backed_hists,
+		    pair_end_plan(plan, &pair, last, end->keys, sum, values));
 }
 
 /* Keys both by that field, if it is not NULL, and by where the call's stack frame is. */

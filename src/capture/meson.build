@@ -2,6 +2,7 @@ library_sources += files(
   'child.c',
   'child_loading.c',
   'comms.c',
+  'compat.c',
   'conditions.c',
   'guardian.c',
   'misses.c',

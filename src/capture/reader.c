@@ -88,7 +88,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 	errno = reader->rings.read_errno;
 	if (errno)
 		return error_errno("cannot read the trace buffer");
-	if (!must_stop(reader))
+	if (is_last || !must_stop(reader))
 		comms_advance(reader->comms, horizon);
 	if (consumer->advance && horizon != UINT64_MAX && !consumer_is_done(consumer) && !is_last &&
 	    !must_stop(reader))

@@ -367,6 +367,7 @@ static struct error *recorder_finish(struct drain *drain)
 	struct recorder *recorder = container_of(drain, struct recorder, drain);
 	struct error *error = file_write(recorder, true);
 
+	comms_advance(recorder->comms, UINT64_MAX);
 	recorder->capture->has_totals = !error;
 	return error_join(recorder->write_failure, error);
 }

@@ -124,7 +124,7 @@ static bool type_lacks_name(const struct event_type *type)
 
 static bool needs_task_log(const struct run *run)
 {
-	if (run->plan->tests_followed)
+	if (run->plan->tests_followed || run->capture->misses_compat_calls)
 		return true;
 	return !run->plan->shows_no_names && vector_any(type, &run->types, type_lacks_name(*type));
 }

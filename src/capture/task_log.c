@@ -1,8 +1,10 @@
 #include "ftctl/capture/task_log.h"
 
+#include "compat.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
+#include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/journal.h"
 #include "ftctl/tracefs/rings.h"
 
@@ -10,6 +12,9 @@
 #define TID_LIMIT (1U << 22)
 /* Some 20,000 changes on each CPU. */
 #define BUFFER_KB "1024"
+
+/* As the parent of a change, it says that the task has turned out to be a 32-bit program. */
+#define COMPAT_MARK (-1)
 
 static const struct event_name births = { "task", "task_newtask" };
 static const struct event_name renamings = { "task", "task_rename" };
@@ -28,7 +33,9 @@ struct task_log {
 	struct buffer changes;
 	size_t taken; /* bytes of those */
 	int_list first_tasks;
-	uint8_t *followed; /* a bit for each tid; or NULL */
+	uint8_t *followed;	/* a bit for each tid; or NULL */
+	unsigned int compat_id; /* of COMPAT_EVENT, while that is of interest; or 0 */
+	int held_command;	/* its tid, until its exec renames it; or 0 */
 	bool has_lost;
 };
 
@@ -81,9 +88,38 @@ static struct error *first_tasks_read(struct task_log *log, const struct plan *p
 		int tid = (int)number_after(*word, "");
 
 		vector_push(plan->arena, &log->first_tasks, tid);
-		followed_set(log, tid, true);
+		if (log->capture->pids.count)
+			followed_set(log, tid, true);
+		else
+			log->held_command = tid;
 	}
 	return NULL;
+}
+
+static void compat_plan(struct task_log *log, struct plan *plan)
+{
+	struct event_type *type;
+
+	if (!log->capture->misses_compat_calls)
+		return;
+	if (error_drop(catalog_type(log->capture->catalog, COMPAT_EVENT, NULL, &type))) {
+		report_note(log->capture->reporter,
+			    "the events of system calls do not see 32-bit calls");
+		return;
+	}
+	log->compat_id = type->id;
+	plan_record(plan, (struct event_use){ COMPAT_EVENT,
+					      { *plan->buffers.items, PHASE_ARM },
+					      COMPAT_FILTER });
+}
+
+/* `tid` may be 0, for none. */
+static void compat_take(struct task_log *log, int tid)
+{
+	if (!tid || !log->compat_id || (log->followed && !task_log_follows(log, tid)))
+		return;
+	compat_report(log->capture->reporter, tid);
+	log->compat_id = 0;
 }
 
 struct error *task_log_open(struct capture *capture, const struct plan *plan, struct task_log **out)
@@ -98,12 +134,17 @@ struct error *task_log_open(struct capture *capture, const struct plan *plan, st
 	buffer_defer(arena, &log->changes);
 	TRY(layout_find(capture->catalog, births, "comm", &log->birth));
 	TRY(layout_find(capture->catalog, renamings, "newcomm", &log->renaming));
+	compat_plan(log, own);
 	TRY(journal_apply(log->journal, PHASE_INSTANCE));
 	TRY(journal_apply(log->journal, PHASE_ARM));
 	TRY(rings_choose(capture->tracefs, arena, &(int_list){ 0 }, &cpus));
 	TRY(rings_open(capture->tracefs, arena, &own->buffers, cpus, &log->rings));
 	log->merge = merge_new(arena, &log->rings.source, cpus.count, log->rings.page_size);
-	return capture_limits_tasks(capture) ? first_tasks_read(log, plan) : NULL;
+	if (capture_limits_tasks(capture))
+		TRY(first_tasks_read(log, plan));
+	if (log->compat_id && process_ids_are_global())
+		compat_take(log, compat_task_find(&log->first_tasks));
+	return NULL;
 }
 
 static void change_add(struct task_log *log, const struct record *record)
@@ -114,6 +155,10 @@ static void change_add(struct task_log *log, const struct record *record)
 	const struct layout *layout = id == log->birth.id ? &log->birth : &log->renaming;
 	struct value name;
 
+	if (id == log->compat_id) {
+		change.parent = COMPAT_MARK;
+		buffer_add(&log->changes, &change, sizeof(change));
+	}
 	if (id != layout->id)
 		return;
 	if (layout == &log->birth)
@@ -163,17 +208,25 @@ size_t task_log_fill(struct task_log *log)
 
 const struct task_change *task_log_next(struct task_log *log, uint64_t ts)
 {
-	const struct task_change *change;
+	while (log->taken < log->changes.length) {
+		const struct task_change *change = (const void *)(log->changes.data + log->taken);
 
-	if (log->taken == log->changes.length)
-		return NULL;
-	change = (const void *)(log->changes.data + log->taken);
-	if (change->ts > ts)
-		return NULL;
-	log->taken += sizeof(*change);
-	if (change->parent)
-		followed_set(log, change->tid, task_log_follows(log, change->parent));
-	return change;
+		if (change->ts > ts)
+			break;
+		log->taken += sizeof(*change);
+		if (change->parent == COMPAT_MARK) {
+			compat_take(log, change->tid);
+			continue;
+		}
+		if (change->tid == log->held_command) {
+			followed_set(log, change->tid, change->tid != 0);
+			log->held_command = 0;
+		}
+		if (change->parent)
+			followed_set(log, change->tid, task_log_follows(log, change->parent));
+		return change;
+	}
+	return NULL;
 }
 
 const int_list *task_log_first_tasks(const struct task_log *log)

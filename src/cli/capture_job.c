@@ -194,6 +194,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 					"a recording of more than a tracepoint's own fields")
 				?: error_new("this probe cannot be recorded"),
 			"record the tracepoint as it is, or use `ftctl trace`");
+	job->capture.misses_compat_calls = context_misses_compat_calls(&session->context);
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
 		dry_run_explain(session, &job->capture);

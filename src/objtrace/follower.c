@@ -93,8 +93,7 @@ static void names_find(struct follower *follower, const struct step_site *known,
 		step->function = address_name(follower, here, follower->function,
 					      sizeof(follower->function));
 	/* A return probe has put its own address in the place of the caller's. */
-	if (strstr(address_name(follower, caller, follower->caller, sizeof(follower->caller)),
-		   "_trampoline"))
+	if (kallsyms_is_trampoline(follower->printer.kallsyms, caller))
 		return;
 	if (caller && known->site)
 		step->caller = user_caller_name(follower, known->site, here, caller);

@@ -51,6 +51,16 @@ static void json_print(const struct style *style, struct buffer *out, const stru
 	buffer_add_char(out, '}');
 }
 
+/* After a jump from a function whose return is probed, the return address is the tracer's own. */
+static void caller_add(const struct style *style, struct buffer *out, uint64_t address,
+		       enum symbol_style form)
+{
+	if (kallsyms_is_trampoline(style->kallsyms, address))
+		buffer_add_text(out, "unknown");
+	else
+		symbol_add(out, style->kallsyms, address, form);
+}
+
 void style_fields_print(const struct style *style, struct buffer *out, const struct event *event)
 {
 	const struct event_type *type = event->type;
@@ -60,7 +70,7 @@ void style_fields_print(const struct style *style, struct buffer *out, const str
 	if (type->site) {
 		buffer_add_text(out, " (");
 		if (type->return_site) {
-			symbol_add(out, style->kallsyms, field_number(type->return_site, event),
+			caller_add(style, out, field_number(type->return_site, event),
 				   SYMBOL_OFFSET);
 			buffer_add_text(out, " <- ");
 		}
@@ -131,7 +141,20 @@ static void function_print(const struct style *style, struct buffer *out, const 
 {
 	symbol_add(out, style->kallsyms, field_number(style->first, event), SYMBOL_NAME);
 	buffer_add_text(out, " <-");
-	symbol_add(out, style->kallsyms, field_number(style->second, event), SYMBOL_NAME);
+	caller_add(style, out, field_number(style->second, event), SYMBOL_NAME);
+}
+
+static void function_json_print(const struct style *style, struct buffer *out,
+				const struct event *event)
+{
+	if (!kallsyms_is_trampoline(style->kallsyms, field_number(style->second, event))) {
+		json_print(style, out, event);
+		return;
+	}
+	buffer_add_text(out, style->opening);
+	buffer_add_text(out, ",\"fields\":{\"ip\":");
+	json_field_add(out, style->kallsyms, style->first, event);
+	buffer_add_text(out, ",\"parent_ip\":\"unknown\"}}");
 }
 
 static void marker_print(const struct style *style, struct buffer *out, const struct event *event)
@@ -228,6 +251,8 @@ static void tracer_style_choose(struct style *style, struct event_type *type)
 	style->second = event_field_find(type, "parent_ip");
 	symbol_field_mark(style->first);
 	symbol_field_mark(style->second);
+	if (style->is_json && style->first && style->second)
+		style->print = function_json_print;
 	if (style->is_json || !style->first)
 		return;
 	if (text_equal(type->name, "function") && style->second)

@@ -204,6 +204,17 @@ static uint64_t counter_drops(struct arena *arena, struct hit_counter counter, c
 	return hist_total(hist_table_at(arena, text, counter.hist->index), "Dropped");
 }
 
+/* Those tables can be large, and so slow to read. */
+static bool all_are_backed(const struct plan *plan, const char *path)
+{
+	const struct planned_hist *latest = map_get(&plan->hists, path);
+	size_t count = 0;
+
+	vector_each(backed, &plan->backed_hists)
+		count += text_equal((*backed)->path, path);
+	return count > latest->index;
+}
+
 /* A file has the tables of all hists on its event, so it is read for the first. */
 struct error *full_tables_count(struct catalog *catalog, const struct plan *plan,
 				struct losses *losses)
@@ -214,7 +225,8 @@ struct error *full_tables_count(struct catalog *catalog, const struct plan *plan
 			const char *path, *text;
 			uint64_t drops;
 
-			if (!step->hist || step->hist->index)
+			if (!step->hist || step->hist->index ||
+			    all_are_backed(plan, step->hist->path))
 				continue;
 			path = step->hist->path;
 			TRY(catalog_table_read(catalog, arena, path, &text));

@@ -27,6 +27,7 @@ library_sources += files(
   'spec_fields.c',
   'split.c',
   'stand_in.c',
+  'syscall_wrapper.c',
   'target_event.c',
   'target_kernel.c',
   'target_kernel_source.c',

@@ -7,6 +7,7 @@
  */
 #include "ftctl/base/text.h"
 #include "ftctl/probe/lookup.h"
+#include "ftctl/probe/stand_in.h"
 
 struct target target_for_event(struct arena *arena, struct event_name event)
 {
@@ -101,10 +102,16 @@ static struct error *events_resolve(struct lookup *lookup)
 	error = catalog_match(lookup->context->catalog, pattern, &events);
 	if (error)
 		return absence_explain(lookup->context, name, error);
-	vector_each(event, &events)
-		vector_push(lookup->arena, &lookup->targets,
-			    target_for_event(lookup->arena, *event))
-			->from_glob = text_is_glob(name);
+	vector_each(event, &events) {
+		struct target target = target_for_event(lookup->arena, *event);
+		const char *call = target_syscall(&target, "sys_enter_")
+					   ?: target_syscall(&target, "sys_exit_");
+
+		target.from_glob = text_is_glob(name);
+		vector_push(lookup->arena, &lookup->targets, target);
+		if (call)
+			vector_push(lookup->arena, &lookup->context->native_calls, call);
+	}
 	return NULL;
 }
 

@@ -17,43 +17,11 @@
 #include "ftctl/symbols/vmlinux.h"
 #include "ftctl/types/abi.h"
 #include "source.h"
+#include "syscall_wrapper.h"
 #include "target_kernel_source.h"
 
 /* Calls that may be under way at once, in each function of a glob. */
 #define RETURN_HEAD_OF_MANY "r128"
-
-/* A system call's wrapper takes only the saved registers. Its tracepoint has the names. */
-static bool syscall_describe(struct probe_context *context, const char *name, struct site *site)
-{
-	struct arena *arena = context->arena;
-	const struct arch *arch = arch_host();
-	const char *call = text_after(name, arch->syscall_prefix);
-	struct event_type *type;
-	size_t index = 0;
-
-	if (!call ||
-	    error_drop(catalog_type(
-		    context->catalog,
-		    (struct event_name){ "syscalls", arena_printf(arena, "sys_enter_%s", call) },
-		    NULL, &type)))
-		return false;
-	vector_each(field, &type->fields) {
-		struct variable variable = { field->name,
-					     event_field_place(context, type, field, true) };
-
-		/* The call's number, and in the newest kernels copies of its strings, are no
-		 * arguments. */
-		if (text_after(field->name, "__") || index == SYSCALL_ARGUMENT_LIMIT)
-			continue;
-		variable.place.fetch = fetch_memory(arena, fetch_direct("$arg1"),
-						    arch->syscall_offsets[index++], false);
-		variable.place.fetch.cannot_fail = true;
-		vector_push(arena, &site->variables, variable);
-	}
-	site->unnumbered = "a system call's wrapper has one argument, the saved registers: use the "
-			   "names of the call's arguments";
-	return true;
-}
 
 /* `function` stays empty where BTF cannot be trusted to describe this very code. */
 static const char *function_describe(struct probe_context *context,
@@ -105,12 +73,14 @@ struct error *kernel_site_text(struct probe_context *context, const struct kerne
 	kernel_symbol_list start;
 
 	*text = name_in_module(arena, symbol->module, symbol->name);
-	/* The kernel refuses a name that is not unique. This form still allows $argN. */
-	if (namesakes > 1 && !symbol->module) {
+	/* The kernel refuses a name that anything else has, even data. This form still allows
+	 * $argN. */
+	if (!symbol->module &&
+	    (namesakes > 1 || kallsyms_has_data(context->kallsyms, symbol->name))) {
 		TRY(context_kernel_code(context, KERNEL_START, &start));
 		if (!start.count || !symbol->address)
 			return error_hint(
-				error_new("several functions are named %s, and the kernel hides "
+				error_new("several symbols are named %s, and the kernel hides "
 					  "their addresses",
 					  symbol->name),
 				"run as root, with the sysctl kernel.kptr_restrict below 2");
@@ -164,6 +134,10 @@ static struct error *site_make(struct lookup *lookup, const struct kernel_symbol
 
 	*site = (struct site){ symbol->name, .address = symbol->address + offset };
 	TRY(kernel_site_text(context, symbol, namesakes, offset, &site->text));
+	/* An fprobe takes only a name, and looks for that among the functions. */
+	if (*(lookup->spec->head ?: "") == 'f' && namesakes == 1 && !symbol->module && !offset)
+		site->text = symbol->name;
+	syscall_wrapper_note(context, symbol->name);
 	if (offset) {
 		inner_site_describe(context, symbol, site);
 		return NULL;
@@ -171,7 +145,7 @@ static struct error *site_make(struct lookup *lookup, const struct kernel_symbol
 	site->is_entry = true;
 	site->numbering = NUMBERING_KERNEL;
 	site->unnamed = function_describe(context, symbol, namesakes, &function);
-	if (syscall_describe(context, symbol->name, site))
+	if (syscall_wrapper_describe(context, symbol->name, site))
 		site->unnamed = NULL;
 	else if (!site->unnamed)
 		parameters_add(lookup->arena, &function, site);

@@ -28,7 +28,8 @@ static struct error *point_site_make(struct probe_context *context, const struct
 		site->title = arena_printf(context->arena, "%s+%" PRIu64, function->name,
 					   point->address - function->address);
 	}
-	if (namesakes.count == 1 && !namesakes.items->module)
+	if (namesakes.count == 1 && !namesakes.items->module &&
+	    !kallsyms_has_data(context->kallsyms, namesakes.items->name))
 		site->text = site->title;
 	site_take_point(site, point);
 	return NULL;

@@ -18,12 +18,13 @@ const struct planned_hist *pair_start_plan(struct plan *plan, const struct pair 
 	return plan_hist(plan, (struct event_use){ pair->start, where, filter }, pair->kept);
 }
 
-void pair_end_plan(struct plan *plan, const struct pair *pair, struct event_use end,
-		   string_list keys, const struct synthetic *target, string_list values)
+const struct planned_hist *pair_end_plan(struct plan *plan, const struct pair *pair,
+					 struct event_use end, string_list keys,
+					 const struct synthetic *target, string_list values)
 {
 	struct hist hist = { keys, .size = pair->kept.size, .on_match = pair->start };
 
 	assert(keys.count == pair->kept.keys.count);
 	hist_fire(plan, &hist, target, values);
-	plan_hist(plan, end, hist);
+	return plan_hist(plan, end, hist);
 }

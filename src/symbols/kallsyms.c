@@ -1,10 +1,14 @@
 #include "ftctl/symbols/kallsyms.h"
 
 #include "ftctl/base/file.h"
+#include "ftctl/base/map.h"
+#include "ftctl/base/text.h"
 
 #define PAGE_MASK UINT64_C(4095)
 
 #define RECENT_BITS 10
+/* An index of the data costs about as much as this many searches. */
+#define SEARCHES_WITHOUT_INDEX 16
 
 struct lookup {
 	uint64_t address, size;
@@ -20,6 +24,8 @@ struct kallsyms {
 	bool tried;
 	kernel_symbol_list all;
 	size_t core_count; /* the kernel proper comes first, in order; modules follow */
+	struct map data;   /* by name */
+	size_t data_searches;
 };
 
 struct kallsyms *kallsyms_new(struct arena *arena, const char *path)
@@ -102,6 +108,20 @@ void kallsyms_preload(struct kallsyms *kallsyms)
 		error_drop(kallsyms_load(kallsyms));
 }
 
+bool kallsyms_has_data(struct kallsyms *kallsyms, const char *name)
+{
+	kallsyms_preload(kallsyms);
+	if (++kallsyms->data_searches < SEARCHES_WITHOUT_INDEX)
+		return vector_any(symbol, &kallsyms->all,
+				  !symbol->is_code && *symbol->name == *name &&
+					  text_equal(symbol->name, name));
+	if (kallsyms->data_searches == SEARCHES_WITHOUT_INDEX)
+		vector_each(symbol, &kallsyms->all)
+			if (!symbol->is_code)
+				map_put(kallsyms->arena, &kallsyms->data, symbol->name, symbol);
+	return map_get(&kallsyms->data, name) != NULL;
+}
+
 static const struct kernel_symbol *range_search(const struct kernel_symbol *symbols, size_t count,
 						uint64_t address, uint64_t *size)
 {
@@ -153,4 +173,20 @@ const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t addr
 		slot->symbol = range_search(all->items + core, all->count - core, address, size);
 	slot->size = *size;
 	return slot->symbol;
+}
+
+bool kallsyms_is_trampoline(struct kallsyms *kallsyms, uint64_t address)
+{
+	static const char *const names[] = { "arch_rethook_trampoline", "kretprobe_trampoline",
+					     "__kretprobe_trampoline", "return_to_handler" };
+	const struct kernel_symbol *symbol;
+	uint64_t size;
+
+	if ((int64_t)address >= 0)
+		return false;
+	symbol = kallsyms_at(kallsyms, address, &size);
+	for (size_t i = 0; symbol && i < ARRAY_COUNT(names); i++)
+		if (text_equal(symbol->name, names[i]))
+			return true;
+	return false;
 }

@@ -25,6 +25,7 @@ struct capture {
 	string_list command; /* or empty */
 	int_list pids;	     /* with no command, it ends when all of these have */
 	bool whole_system;
+	bool misses_compat_calls;	   /* so a 32-bit program is worth a note */
 	uint64_t duration_ns, event_limit; /* 0 for no limit */
 	uint64_t buffer_bytes;		   /* per CPU; 0 to suit the machine */
 	bool expects_few_events;	   /* so the kernel's size will do, and a resize is saved */

@@ -6,6 +6,8 @@
  *   task_newtask  in 80: pid=81 comm=app       81 is "app", and is followed if 80 is
  *   task_rename   in 81: newcomm=worker        from now on 81 is "worker"
  *
+ * Where it matters, it also notices 32-bit programs: see compat.h.
+ *
  * Neither the capture's filters, -C, --start and --stop nor a full buffer of events touch it.
  */
 #pragma once
@@ -28,7 +30,10 @@ size_t task_log_fill(struct task_log *log);
 const struct task_change *task_log_next(struct task_log *log, uint64_t ts);
 /* The threads that the capture was limited to when the log was opened; or none. */
 const int_list *task_log_first_tasks(const struct task_log *log);
-/* Whether the capture is limited to this thread, among others, as of the last change taken. */
+/*
+ * Whether the capture is limited to this thread, among others, as of the last change taken. A
+ * command counts from its exec: until then it is ftctl's.
+ */
 bool task_log_follows(const struct task_log *log, int tid);
 struct error *task_log_disarm(struct task_log *log);
 struct error *task_log_close(struct task_log *log);

@@ -54,6 +54,8 @@ struct probe_context {
 	bool reads_no_values; /* of the probes that are resolved now, so BTF can stay unread */
 	struct map files;
 	struct map notes;
+	string_list native_calls; /* the system calls whose tracepoints were resolved */
+	struct map compat_calls;  /* those whose wrappers for 32-bit programs were */
 };
 
 struct user_file {
@@ -78,6 +80,9 @@ struct error *context_kernel_type_parse(struct probe_context *context, const cha
 /* The kernel's functions of that name; none is no error. */
 struct error *context_kernel_code(struct probe_context *context, const char *name,
 				  kernel_symbol_list *symbols);
+
+/* Whether a system call is traced only by its tracepoint, which 32-bit programs do not pass. */
+bool context_misses_compat_calls(const struct probe_context *context);
 
 /* Finds the file that a name means. One that means different files to the processes is refused. */
 struct error *context_locate(struct probe_context *context, const char *name,

@@ -27,5 +27,6 @@ const char *pair_keep(struct plan *plan, struct pair *pair, const char *stem,
 const struct planned_hist *pair_start_plan(struct plan *plan, const struct pair *pair,
 					   struct arming where, const char *filter);
 /* Arms an end, which has the start's keys as `keys`. See hist_fire() for the values. */
-void pair_end_plan(struct plan *plan, const struct pair *pair, struct event_use end,
-		   string_list keys, const struct synthetic *target, string_list values);
+const struct planned_hist *pair_end_plan(struct plan *plan, const struct pair *pair,
+					 struct event_use end, string_list keys,
+					 const struct synthetic *target, string_list values);

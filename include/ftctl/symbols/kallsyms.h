@@ -24,3 +24,7 @@ void kallsyms_preload(struct kallsyms *kallsyms);
 /* The symbol that holds an address, and its size as the kernel prints it; NULL if unknown. */
 const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t address,
 					uint64_t *size);
+/* Whether something that is no code has that name, in the kernel or a module. */
+bool kallsyms_has_data(struct kallsyms *kallsyms, const char *name);
+/* Whether a return address is one that a return probe or the graph tracer has put in its place. */
+bool kallsyms_is_trampoline(struct kallsyms *kallsyms, uint64_t address);

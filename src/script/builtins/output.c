@@ -131,6 +131,9 @@ static struct error *join_check(struct checker *checker, struct node *node)
 	struct program *program = checker->program;
 	struct node *list = child_of(node, 0),
 		    *separator = node_new(program, NODE_STRING, node->at);
+	const struct type *element = list->type.c;
+	/* A 32-bit program's pointers come as a list of u32. */
+	int64_t size = element && element->kind == TYPE_INTEGER && element->size == 4 ? 4 : 8;
 
 	node_set_string(separator, node->children.count > 1 ? child_of(node, 1)->text : " ");
 	node->children = (node_list){ 0 };
@@ -139,8 +142,8 @@ static struct error *join_check(struct checker *checker, struct node *node)
 		struct node *pointer = node_copy(program, list), *text;
 
 		if (slot)
-			operation_wrap(checker, pointer, OP_ADD, 8 * slot);
-		load_wrap(checker, pointer, (struct load){ LOAD_NUMBER, 8 },
+			operation_wrap(checker, pointer, OP_ADD, size * slot);
+		load_wrap(checker, pointer, (struct load){ LOAD_NUMBER, size },
 			  type_of_integer(64, false));
 		node_adopt(program, node, pointer);
 		if (slot == JOIN_LIMIT)

@@ -84,6 +84,8 @@ static struct error *hook_plan(struct planner *planner, struct hook *hook)
 		return NULL;
 	if (hook_is_timer(hook)) {
 		TRY(target_resolve_one(planner->context, TIMER_EVENT, &spec, &hook->target));
+		/* Only ftctl makes that call. */
+		planner->context->native_calls.count--;
 		hook->signal = (int)(INT32_MAX - arc4random_uniform(INT32_MAX / 2));
 	}
 	if (hook->task_tid && !planner->has_task_route)

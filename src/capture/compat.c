@@ -1,0 +1,47 @@
+#include "compat.h"
+
+#include "ftctl/base/file.h"
+#include "ftctl/base/text.h"
+
+/* In /proc/PID/stat, among the words after the name. */
+#define STACK_START_WORD 25
+
+static bool task_is_compat(int tid)
+{
+	auto_arena struct arena *arena = arena_new();
+	const char *text =
+		strrchr(file_peek(arena, arena_printf(arena, "/proc/%d/stat", tid)), ')');
+	string_list words = text_split(arena, text ? text + 1 : "", " ");
+	uint64_t stack;
+
+	if (words.count <= STACK_START_WORD || !number_parse(words.items[STACK_START_WORD], &stack))
+		return false;
+	return stack && stack <= UINT32_MAX;
+}
+
+int compat_task_find(const int_list *tids)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list names;
+	uint64_t pid;
+
+	vector_each(tid, tids)
+		if (task_is_compat(*tid))
+			return *tid;
+	if (tids->count)
+		return 0;
+	names = file_names(arena, "/proc");
+	vector_each(name, &names)
+		if (number_parse(*name, &pid) && task_is_compat((int)pid))
+			return (int)pid;
+	return 0;
+}
+
+void compat_report(struct reporter *reporter, int tid)
+{
+	report_note(
+		reporter,
+		"task %d runs a 32-bit program, and the events of system calls do not see "
+		"32-bit calls: probe the kernel's function, which `ftctl list 'k:*sys_NAME'` shows",
+		tid);
+}
