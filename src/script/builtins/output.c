@@ -131,6 +131,7 @@ static struct error *join_check(struct checker *checker, struct node *node)
 	struct program *program = checker->program;
 	struct node *list = child_of(node, 0),
 		    *separator = node_new(program, NODE_STRING, node->at);
+	struct node *substitute = node->children.count > 2 ? child_of(node, 2) : NULL;
 	const struct type *element = list->type.c;
 	/* A 32-bit program's pointers come as a list of u32. */
 	int64_t size = element && element->kind == TYPE_INTEGER && element->size == 4 ? 4 : 8;
@@ -138,6 +139,11 @@ static struct error *join_check(struct checker *checker, struct node *node)
 	node_set_string(separator, node->children.count > 1 ? child_of(node, 1)->text : " ");
 	node->children = (node_list){ 0 };
 	node_adopt(program, node, separator);
+	/* A fetch follows only pointers of 8 bytes. A shorter one has to pass through a trigger. */
+	if (substitute && size == 4 && checker->script->lacks_chain) {
+		node_adopt(program, node, substitute);
+		return NULL;
+	}
 	for (int64_t slot = 0; slot <= JOIN_LIMIT; slot++) {
 		struct node *pointer = node_copy(program, list), *text;
 
@@ -159,9 +165,14 @@ static struct error *join_check(struct checker *checker, struct node *node)
 static struct datum join_run(struct machine *machine, const struct node *node)
 {
 	auto_buffer struct buffer text = { 0 };
+	bool has_list = node->children.count > 2;
 
-	for (size_t slot = 0; slot <= JOIN_LIMIT && number_run(machine, node, 1 + 2 * slot);
-	     slot++) {
+	if (!has_list) {
+		text_show(machine, &text, argument_run(machine, node, 1));
+		buffer_add_text(&text, " (this kernel cannot read a 32-bit program's list)");
+	}
+	for (size_t slot = 0;
+	     has_list && slot <= JOIN_LIMIT && number_run(machine, node, 1 + 2 * slot); slot++) {
 		machine->cut_strings += slot == JOIN_LIMIT;
 		if (slot == JOIN_LIMIT)
 			break;
@@ -266,7 +277,7 @@ const struct builtin output_builtins[] = {
 	{ "print", "_?ii", KIND_VOID, print_check, print_run },
 	{ "time", "?S", KIND_VOID, NULL, time_run },
 	{ "strftime", "Si", KIND_STRING, NULL, strftime_run },
-	{ "join", "i?S", KIND_VOID, join_check, join_run },
+	{ "join", "i?Ss", KIND_VOID, join_check, join_run },
 	{ "cat", "S?v.", KIND_VOID, format_check, cat_run },
 	{ "system", "S?v.", KIND_VOID, system_check, system_run },
 	{ "assert", "is", KIND_VOID, NULL, assert_run },

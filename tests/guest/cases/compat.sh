@@ -4,7 +4,11 @@ exec </dev/null
 "$compat" || unsupported "this kernel runs no 32-bit programs"
 
 run ftctl run execsnoop -c "$compat"
-has out ' true from-32-bits$'
+if kernel_has 'hist triggers'; then
+	has out ' true from-32-bits$'
+else
+	has out ' /bin/true \(this kernel cannot read'
+fi
 lacks err '32-bit'
 run ftctl run synctiming -c "$compat"
 has out 'two syncs'
