@@ -13,6 +13,15 @@ before=$(state_print)
 is_as_before() { [[ $(state_print) == "$before" ]]; }
 helpers_have_ended() { ! pgrep -r R,S,D '^ft-' >/dev/null; }
 
+is_lasting() { [[ $1 == probe || $1 == trigger ]]; }
+
+# lasting_remove PLAN: takes away what it has made to stay.
+lasting_remove() {
+	! is_as_before || fail "$1 succeeded, and made nothing"
+	ftctl clean --all >/dev/null
+	[[ $1 != probe ]] || rmdir "$TRACING/instances/disk"
+}
+
 # faulted PLAN [VARIABLE=VALUE...]: sets $status, and $changes to the number that it tried.
 faulted() {
 	local words
@@ -29,9 +38,8 @@ undisturbed() {
 	faulted "$1"
 	same "$1 $status" "$1 0"
 	total=$changes armed_at=$changes
-	if [[ $1 == probe || $1 == trigger ]]; then
-		ftctl clean --all >/dev/null
-		[[ $1 != probe ]] || rmdir "$TRACING/instances/disk"
+	if is_lasting "$1"; then
+		lasting_remove "$1"
 	else
 		# The last 1 that a 0 follows is the one that switches recording on.
 		armed_at=$(awk '$0 == "1" {one = NR} $0 == "0" {on = one} END {print on}' log)
@@ -45,6 +53,11 @@ refusals() {
 	undisturbed "$1"
 	for ((at = $2; at <= total; at += $2)); do
 		faulted "$1" FAULT_AT=$at
+		# Without its self-test a lasting command goes on, and what it makes stays.
+		if is_lasting "$1" && ((!status)); then
+			has err 'self-test.*Input/output error'
+			lasting_remove "$1"
+		fi
 		is_as_before || fail "$1: after change $at (${log[at - 1]}) failed: $(diff <(echo "$before") <(state_print))"
 		errors=$(grep -c 'Input/output error' err || true)
 		# A command goes on without a self-test that could not run, and says so.
