@@ -5,11 +5,11 @@
 struct Big { a: u64, b: u64, c: u64 }
 struct Small { a: u8, b: u16, c: u8 }
 
-fn many(flag: bool, big: Big, small: Small, real: f64, text: &str, sixth: u8, late: Big, mut n: u32) {
+fn many(flag: bool, big: Big, small: Small, real: f64, text: &str, sixth: u8, late: Big, mut n: u32) -> u64 {
     loop {
         n -= 1;
         if n == 0 {
-            break;
+            break big.b + late.c;
         }
     }
 }
