@@ -30,6 +30,7 @@ static struct error *recorded_run(struct session *session, struct aggregate *agg
 		"is for a live capture, and --input reads a recording"));
 	if (settings->verbose)
 		report_note(session->reporter, "summing in user space: it is a recording");
+	session->remedies[LOSS_TABLE_FULL] = "raise --max-keys";
 	TRY(aggregate_choose_recorded(aggregate));
 	return recording_job_run(session, settings->input, aggregate_printer(aggregate));
 }

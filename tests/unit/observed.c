@@ -15,6 +15,8 @@
 
 #define ROUNDS 12
 #define RECORD_WORDS 64
+/* Later than any machine's clock: a script ignores what came before it started. */
+#define START_TS (1000000000 * NS_PER_SECOND)
 
 typedef VECTOR(struct event_type *) event_type_list;
 
@@ -47,7 +49,7 @@ static void request_print(const struct capture *capture)
 /* Two tasks take turns. Each round is slower than the last, and its fields have 1, 2 or 3. */
 static struct error *records_pass(struct consumer *consumer, const event_type_list *types)
 {
-	uint64_t ts = NS_PER_SECOND;
+	uint64_t ts = START_TS;
 
 	for (int round = 0; round < ROUNDS; round++) {
 		uint32_t words[RECORD_WORDS];
@@ -86,7 +88,7 @@ struct error *capture_observe(struct capture *capture, const struct plan *plan)
 	}
 	/* The kernel's tables are not there to be read. */
 	if (consumer->begin && !plan->hists.count)
-		TRY(consumer->begin(consumer, NS_PER_SECOND));
+		TRY(consumer->begin(consumer, START_TS));
 	TRY(records_pass(consumer, &types));
 	loss_add(&capture->losses, LOSS_OVERRUN, 1);
 	if (!plan->hists.count) {

@@ -12,9 +12,9 @@ rm -r machine/proc/4343/task/*
 mkdir machine/proc/4343/task/4343
 cp machine/sys/kernel/btf/vmlinux machine/same.btf
 echo stacktrace:unlimited >$tracing/events/ftctl/ksys_lseek/trigger
-echo 'p:ftctl/objtrace_1_see vfs_read' >>$tracing/dynamic_events
-echo ftctl:objtrace_1_see >>$tracing/available_events
-cp -r $tracing/events/ftctl/{ksys_lseek,objtrace_1_see}
+echo 'p:ftctl/objtrace_0000abcd_see vfs_read' >>$tracing/dynamic_events
+echo ftctl:objtrace_0000abcd_see >>$tracing/available_events
+cp -r $tracing/events/ftctl/{ksys_lseek,objtrace_0000abcd_see}
 cp -r $tracing/events $tracing/instances/mine
 cp -r $tracing/instances/{mine,yours}
 echo 1 >$tracing/instances/mine/events/ftctl/ksys_lseek/enable
@@ -28,7 +28,8 @@ done >>machine/calls.txt
 head -n 8 machine/calls.txt >machine/other.txt
 cat >machine/script.bt <<'SCRIPT'
 BEGIN { warnf("a warning"); printf("%s\n", "a\tb"); }
-tracepoint:syscalls:sys_enter_lseek { printf("%s %d\n", comm, args.fd); }
+tracepoint:syscalls:sys_enter_lseek { printf("%d\n", args.fd); }
+tracepoint:sched:sched_wakeup { printf("%s\n", args.comm); }
 SCRIPT
 
-run env -C machine "$TESTS/host/options/check"
+env -C machine "$TESTS/host/options/check"
