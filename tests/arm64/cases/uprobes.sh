@@ -34,5 +34,6 @@ run ftctl trace -f json 'u:./shapes:geo::Square::area this->side scale' 'u:./gop
 same "$(events '[.fields[]]')" '[-6,2] [-9,100] []'
 refuses 'inside an instruction' ftctl trace --force u:./nested:leaf+2
 
+# shellcheck source=tests/guest/prototypes.sh
 source "$TESTS/guest/prototypes.sh"
 prototypes_score "$PROGRAMS/prototypes"

@@ -18,5 +18,6 @@ program=$PROGRAMS/registers-rust
 run ftctl trace -f json "u:$program:registers::many flag big.b small.b text.length late.c n" -- "$program"
 same "$(events '[.fields[]]')" '[1,2,5,4,3,4]'
 
+# shellcheck source=tests/guest/prototypes.sh
 source "$TESTS/guest/prototypes.sh"
 prototypes_score "$PROGRAMS/prototypes"
