@@ -37,8 +37,9 @@ faulted() {
 undisturbed() {
 	faulted "$1"
 	same "$1 $status" "$1 0"
-	total=$changes armed_at=$changes
+	total=$changes armed_at=$changes tested_at=0
 	if is_lasting "$1"; then
+		tested_at=$(awk '/^-:.*self_test$/ {at = NR} END {print at + 0}' log)
 		lasting_remove "$1"
 	else
 		# The last 1 that a 0 follows is the one that switches recording on.
@@ -47,22 +48,22 @@ undisturbed() {
 	is_as_before || fail "$1 changed tracefs"
 }
 
-# refusals PLAN EVERY: fails every so many of its changes. One in the teardown is tried again.
+# is_retried CHANGE: whether that is in a teardown. A lasting command's self-test has its own, of two changes.
+is_retried() { (($1 > armed_at || $1 == tested_at || $1 == tested_at - 1)); }
+
+# refusals PLAN EVERY: fails every so many of its changes.
 refusals() {
 	local at tried=0 errors
 	undisturbed "$1"
 	for ((at = $2; at <= total; at += $2)); do
 		faulted "$1" FAULT_AT=$at
-		# Without its self-test a lasting command goes on, and what it makes stays.
-		if is_lasting "$1" && ((!status)); then
-			has err 'self-test.*Input/output error'
-			lasting_remove "$1"
-		fi
+		# A lasting command goes on after a fault in its self-test, and what it makes stays.
+		if is_lasting "$1" && ((!status)); then lasting_remove "$1"; fi
 		is_as_before || fail "$1: after change $at (${log[at - 1]}) failed: $(diff <(echo "$before") <(state_print))"
 		errors=$(grep -c 'Input/output error' err || true)
 		# A command goes on without a self-test that could not run, and says so.
 		! grep -q 'self-test.*Input/output error' err || status=$((!status))
-		[[ "$status $errors" == '1 1' || ($at -gt $armed_at && "$status $errors" == '0 0') ]] ||
+		[[ "$status $errors" == '1 1' ]] || { is_retried $at && [[ "$status $errors" == '0 0' ]]; } ||
 			fail "$1: change $at (${log[at - 1]}) gave the status $status and $errors errors"
 		tried=$((tried + 1))
 	done
