@@ -93,6 +93,13 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 			    "%s ends without a line break, so line %" PRIu64
 			    " may be cut short: its event is kept, but its last value may be wrong",
 			    recording->name, recording->cut_line);
+	/* They are not taken out, as a task can put them in its name, or in any string. */
+	if (recording->coloured_line)
+		report_note(session->reporter,
+			    "line %" PRIu64
+			    " of %s has colour codes, which are read as part of its "
+			    "names and values: save the text with --color=never",
+			    recording->coloured_line, recording->name);
 	session->remedies[LOSS_OVERRUN] = "";
 	if (losses_total(&losses) || losses.counts[LOSS_MISSED] || (losses.is_minimum && !error))
 		session_losses_report(session, printer->consumer.shown, &losses);

@@ -169,6 +169,39 @@ static struct error *loss_take(struct player *player, const char *line)
 				      count ? (int64_t)count : LOST_UNCOUNTED);
 }
 
+/*
+ * The kernel gives each stack an event of its own. ftctl prints the frames right after their event,
+ * a program's with "->", and those are put into the kernel's form.
+ */
+static struct error *frame_take(struct player *player, const char *frame)
+{
+	struct buffer *pending = &player->pending;
+	bool is_user = *frame == '-';
+
+	if (!strstr(buffer_text(pending), is_user ? "<user stack trace>" : "stack trace>")) {
+		auto_arena struct arena *arena = arena_new();
+		const char *line = arena_strdup(arena, pending->data);
+		char *parsed = arena_strdup(arena, line);
+		const char *text = text_head_parse(parsed, &(struct event){ 0 });
+
+		if (!text)
+			return NULL;
+		TRY(pending_pass(player));
+		pending->length = 0;
+		buffer_add(pending, line, text - parsed);
+		buffer_add_text(pending, is_user ? "<user stack trace>" : "<stack trace>");
+	}
+	buffer_printf(pending, "\n => %s", frame + strlen("=> "));
+	return NULL;
+}
+
+static bool has_colour(const char *line)
+{
+	const char *code = strstr(line, "\033[");
+
+	return code && code[2 + strspn(code + 2, "0123456789;")] == 'm';
+}
+
 static struct error *line_take(struct player *player, char *line, size_t length)
 {
 	const char *start, *counts;
@@ -181,12 +214,16 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 	start = text_skip_blanks(line);
 	if (start == line + length)
 		return NULL;
-	/* A stack's frame, or a row of a hex dump. */
-	if ((text_after(start, "=> ") ||
-	     (!start[strspn(start, "0123456789abcdef ")] && strcspn(start, " ") == 2)) &&
-	    player->pending.length && player->pending.length + length < LINE_LIMIT) {
-		buffer_printf(&player->pending, *start == '=' ? "\n %s" : "\n%s", start);
-		return NULL;
+	if (!player->recording->coloured_line && has_colour(start))
+		player->recording->coloured_line = player->line_number;
+	if (player->pending.length && player->pending.length + length < LINE_LIMIT) {
+		if (text_after(start, "=> ") || text_after(start, "-> "))
+			return frame_take(player, start);
+		/* A row of a hex dump. */
+		if (!start[strspn(start, "0123456789abcdef ")] && strcspn(start, " ") == 2) {
+			buffer_printf(&player->pending, "\n%s", start);
+			return NULL;
+		}
 	}
 	TRY(pending_pass(player));
 	counts = text_after(start, "# entries-in-buffer/entries-written: ");

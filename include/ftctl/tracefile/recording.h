@@ -16,6 +16,7 @@ struct recording {
 	struct constants constants;
 	const char *damage; /* that playing it has met; or NULL */
 	uint64_t cut_line; /* the last of a text, if it has no line break and gave an event; or 0 */
+	uint64_t coloured_line; /* the first of a text that has a terminal's colour code; or 0 */
 };
 
 /* "-" is standard input. */

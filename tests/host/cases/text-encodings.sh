@@ -35,3 +35,14 @@ for ending in '\n' '\r' '\r\n' '\n  ' '\n# a remark'; do
 	run ftctl report - < <(printf %s%b "${line}23" "$ending")
 	same "$(<err)" ''
 done
+
+# Colours may be part of a name, so they stay, with a notice.
+run ftctl report -f json - < <(printf '%s\n' "${line}1" "${line}2" | grep --color=always -e 'pid=2' -e '$')
+has err 'line 2 of standard input has colour codes'
+
+# The frames that ftctl prints after an event are no part of its last value. They read as the kernel's do.
+printf '%s\n' "${line}1" ' => ksys_lseek' ' => do_syscall_64' ' -> lseek' ' -> main' "${line}2" ' -> main' >stacks.txt
+run ftctl report -f json stacks.txt
+same "$(events '.fields.pid // .event')" '1 "kernel_stack" "user_stack" 2 "user_stack"'
+run ftctl report stacks.txt
+same "$(grep '^ => ' out | paste -sd '')" ' => ksys_lseek => do_syscall_64 => lseek => main => main'
