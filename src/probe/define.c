@@ -107,6 +107,7 @@ static struct error *definitions_plan(const struct probe *probe, struct plan *pl
 	struct arena *arena = plan->arena;
 	string_list *texts = arena_alloc(arena, target->sites.count * sizeof(*texts)),
 		    arguments = { 0 };
+	bool has_twin;
 
 	for (size_t i = 0; i < target->sites.count; i++) {
 		TRY(site_arguments_render(probe, i, plan->id != NULL, &texts[i]));
@@ -118,6 +119,10 @@ static struct error *definitions_plan(const struct probe *probe, struct plan *pl
 		vector_push(arena, &arguments, *texts[i].items);
 	}
 	event->name = name ? *name : plan_event_name(plan, target->title);
+	has_twin = probe->wants_twin && texts->count == 1;
+	/* Of two return probes at one site, only the one defined last sees the caller. */
+	if (has_twin && *target->head == 'r')
+		twin_define(probe, plan, &arguments, event);
 	for (size_t copy = 0; copy < texts->count; copy++) {
 		struct event_name defined = event->name;
 
@@ -129,10 +134,10 @@ static struct error *definitions_plan(const struct probe *probe, struct plan *pl
 				  texts[i].items[copy]);
 		plan->probe_count += target->sites.count;
 	}
-	if (probe->wants_twin && texts->count == 1)
+	if (has_twin && *target->head != 'r')
 		twin_define(probe, plan, &arguments, event);
-	else if (probe->wants_twin &&
-		 vector_any(field, &probe->fields, (*field)->shape.form == FORM_TEXT))
+	if (probe->wants_twin && !has_twin &&
+	    vector_any(field, &probe->fields, (*field)->shape.form == FORM_TEXT))
 		context_note(probe->context, "the task is read by several probes here, so an event "
 					     "whose strings do not fit a page is lost uncounted");
 	vector_each(semaphore, &target->late_semaphores)

@@ -15,3 +15,7 @@ lacks out "$hidden"
 run ftctl trace -f json kr:__x64_sys_read func:ksys_read "${reads[@]}"
 has out '"ip":"ksys_read'
 lacks out "$hidden"
+
+# A string brings a second return probe, which must not hide the caller from the first.
+run ftctl trace 'kr:getname_kernel retval->name' -- /bin/true
+has out '\([a-z_0-9.]+\+0x[^ ]* <- getname_kernel\) retval->name="/lib64/ld-'
