@@ -160,6 +160,8 @@ static void remarks_report(const struct aggregate *aggregate, uint64_t unpaired)
 		report_note(aggregate->reporter,
 			    "%" PRIu64 " start%s found no end: still under way, or %s", unpaired,
 			    text_plural(unpaired), unpaired_reason(aggregate));
+	if (aggregate->suits_table)
+		report_note(aggregate->reporter, "for one line for each key, add --table");
 }
 
 static struct error *aggregate_finish(struct consumer *consumer, struct losses *losses)

@@ -15,3 +15,5 @@ struct error *pair_specs_derive(struct arena *arena, const char *text, struct pa
 const char *pair_stem(struct arena *arena, const char *title, bool is_function);
 /* The text of a probe's fields and filter. */
 const char *spec_details(const struct probe_spec *spec);
+/* What to take the stem of. Two providers may have USDT probes of one name. */
+const char *pair_name(const char *title, const char *label);

@@ -183,3 +183,13 @@ void histogram_text_add(const struct view *view, const struct row *row)
 	table_print(&table, view->out);
 	statistics_add(view, row);
 }
+
+const char *percentile_bound_text(const struct view *view, const struct row *row, unsigned int percent)
+{
+	__int128 least, greatest;
+
+	if (!row->total.count)
+		return "-";
+	bucket_edges(&view->aggregate->tally, percentile_find(row, percent), &least, &greatest);
+	return arena_printf(view->arena, "<%s", duration_text(view->arena, (uint64_t)greatest + 1));
+}

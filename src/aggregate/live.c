@@ -330,8 +330,8 @@ static struct error *pair_take(void *state, const struct probe_spec *spec, struc
 	if (is_repeated(planner, target, &planner->pair.start, &planner->pair.end))
 		return NULL;
 	vector_each(end, &planner->ends)
-		if (text_equal(pair_stem(arena, end->title, is_function),
-			       pair_stem(arena, target->title, is_function)))
+		if (text_equal(pair_stem(arena, pair_name(end->title, end->label), is_function),
+			       pair_stem(arena, pair_name(target->title, target->label), is_function)))
 			return pair_plan(planner, target, end);
 	return error_new("%s has no end", target->label);
 }

@@ -117,6 +117,7 @@ struct aggregate {
 	uint64_t unreadable; /* values */
 	uint64_t begin_ts, interval_end, intervals, last_ts;
 	bool is_inexact, filters_ends;
+	bool suits_table; /* it has printed many histograms */
 };
 
 static inline struct value text_as_value(const char *text)

@@ -10,7 +10,7 @@ static uint64_t pair_number(struct aggregate *aggregate, const struct feed *want
 	const char *stem = "";
 
 	if (!aggregate->request->from)
-		stem = pair_stem(aggregate->arena, type->title, wanted->nests);
+		stem = pair_stem(aggregate->arena, pair_name(type->title, type->label), wanted->nests);
 	map_add(aggregate->arena, &aggregate->stems, stem);
 	return (uintptr_t)map_get(&aggregate->stems, stem);
 }

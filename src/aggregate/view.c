@@ -4,6 +4,10 @@
 #include "ftctl/output/flame.h"
 #include "ftctl/output/table.h"
 
+/* Beyond so many histograms of latencies, --table is offered. */
+#define MANY_HISTOGRAMS 4
+#define LATENCY_NUMBERS 5
+
 static bool is_stack(const struct column *column, const struct value *value)
 {
 	return column->builtin >= BUILTIN_KSTACK && value->kind == VALUE_TEXT;
@@ -124,6 +128,15 @@ static void json_row_add(const struct view *view, const struct row *row)
 	buffer_add_text(out, aggregate->is_inexact ? ",\"inexact\":true}\n" : "}\n");
 }
 
+static void key_cells_fill(const struct view *view, struct cursor key, const char **cells)
+{
+	while (key.left) {
+		struct value value = key_value_take(&key);
+
+		*cells++ = bare_text(view, &value);
+	}
+}
+
 static void counts_table_add(const struct view *view, const row_list *rows)
 {
 	const struct aggregate *aggregate = view->aggregate;
@@ -138,15 +151,31 @@ static void counts_table_add(const struct view *view, const row_list *rows)
 		cells[numbers + i] = aggregate->columns.items[i].label;
 	table_row_add(&table, cells);
 	vector_each(row, rows) {
-		struct cursor key = row->key;
-
 		cells[0] = arena_printf(view->arena, "%" PRIu64, row->total.count);
 		cells[1] = sum_text(view, row);
-		for (size_t i = numbers; key.left; i++) {
-			struct value value = key_value_take(&key);
+		key_cells_fill(view, row->key, cells + numbers);
+		table_row_add(&table, cells);
+	}
+	table_print(&table, view->out);
+}
 
-			cells[i] = bare_text(view, &value);
-		}
+static void latencies_table_add(const struct view *view, const row_list *rows)
+{
+	const struct aggregate *aggregate = view->aggregate;
+	struct table table = { view->arena, LATENCY_NUMBERS + aggregate->by_count, LATENCY_NUMBERS,
+			       .has_heading = true };
+	const char *cells[LATENCY_NUMBERS + COLUMN_LIMIT] = { "TOTAL", "COUNT", "MEDIAN", "P99", "MAX" };
+
+	for (size_t i = 0; i < aggregate->by_count; i++)
+		cells[LATENCY_NUMBERS + i] = aggregate->columns.items[i].label;
+	table_row_add(&table, cells);
+	vector_each(row, rows) {
+		cells[0] = duration_text(view->arena, row->total.sum);
+		cells[1] = arena_printf(view->arena, "%" PRIu64, row->total.count);
+		cells[2] = percentile_bound_text(view, row, 50);
+		cells[3] = percentile_bound_text(view, row, 99);
+		cells[4] = percentile_bound_text(view, row, 100);
+		key_cells_fill(view, row->key, cells + LATENCY_NUMBERS);
 		table_row_add(&table, cells);
 	}
 	table_print(&table, view->out);
@@ -156,12 +185,19 @@ static void text_rows_add(const struct view *view, const row_list *rows)
 {
 	struct aggregate *aggregate = view->aggregate;
 	bool is_count = aggregate->request->kind == AGGREGATE_COUNT;
+	bool has_stacks = columns_have(&aggregate->columns, BUILTIN_KSTACK) ||
+			  columns_have(&aggregate->columns, BUILTIN_USTACK);
 
-	if (is_count && !columns_have(&aggregate->columns, BUILTIN_KSTACK) &&
-	    !columns_have(&aggregate->columns, BUILTIN_USTACK)) {
+	if (is_count && !has_stacks) {
 		counts_table_add(view, rows);
 		return;
 	}
+	if (aggregate->request->as_table) {
+		latencies_table_add(view, rows);
+		return;
+	}
+	aggregate->suits_table |= aggregate->request->kind == AGGREGATE_LATENCY && !has_stacks &&
+				  rows->count > MANY_HISTOGRAMS;
 	vector_each(row, rows) {
 		if (row > rows->items)
 			buffer_add_char(view->out, '\n');

@@ -63,6 +63,8 @@ static struct error *aggregate_run(struct session *session, enum aggregate_kind 
 	TRY(aggregate_new(session->arena, request, session->reporter, &aggregate));
 	settings->kstack = aggregate_wants_stack(aggregate, true);
 	settings->ustack = aggregate_wants_stack(aggregate, false);
+	if (request->as_table && (settings->kstack || settings->ustack))
+		return error_usage("a stack does not fit a line of --table");
 	session->remedies[LOSS_TABLE_FULL] = "raise --max-keys, or sum with --user-space";
 	if (settings->input)
 		return recorded_run(session, aggregate);
@@ -100,6 +102,8 @@ static struct error *latency_run(struct session *session)
 		return error_usage("--key pairs --from with --to; to part the results, use --by");
 	if (request->slow_limit && !session->settings.over_ns)
 		return error_usage("--slow-calls needs --over, which says what is slow");
+	if (request->as_table && session->format != FORMAT_TEXT)
+		return error_usage("--table is for text; -f json has the percentiles of every key");
 	return aggregate_run(session, AGGREGATE_LATENCY);
 }
 
@@ -139,15 +143,16 @@ const struct command command_latency = {
 	.name = "latency",
 	.operands = "[PROBE]... [-- COMMAND]",
 	.summary = "draw a histogram of how long a function, a system call or any span takes",
-	.description = "PROBE is a function (k:NAME, u:FILE:NAME) or a system call (syscall:NAME). "
-		       "Without --key,\n--from and --to are paired by their thread.\n"
+	.description = "PROBE is a function (k:NAME, u:FILE:NAME), a system call (syscall:NAME), or a USDT probe\n"
+"NAME__start, which ends at NAME__done. Without --key, --from and --to are paired by their thread.\n"
 		       "-n counts every call, also with --over; --slow-calls counts only the slow "
 		       "ones.\n" BY_HELP,
 	.examples = "  ftctl latency k:vfs_fsync --over 10ms\n"
 		    "  ftctl latency syscall:read --by comm -i 1s\n"
+"  ftctl latency 'syscall:*' --table --top 10 -- make\n"
 		    "  ftctl latency --from block:block_rq_issue --to block:block_rq_complete "
 		    "--key dev,sector\n",
-	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS " | slow-calls",
+	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS " | slow-calls table",
 	.most = ANY_NUMBER,
 	.run = latency_run,
 	.formats = "folded svg",

@@ -88,6 +88,8 @@ static const struct option_description entries[] = {
 	  .key = "from-probe" },
 	{ "to", 0, TEXT, AT(aggregate.to), "PROBE", "where it ends", .key = "to-probe" },
 	{ "key", 0, LIST, AT(aggregate.key), "FIELDS", "what its start and its end have alike" },
+	{ "table", 0, FLAG, AT(aggregate.as_table), NULL,
+	  "a line for each key, with its median, 99th percentile and maximum" },
 	{ "interval", 'i', DURATION, AT(aggregate.interval_ns), "TIME",
 	  "print and start afresh this often" },
 	{ "input", 0, TEXT, AT(input), "FILE", "read a recording, in place of the kernel" },

@@ -9,7 +9,6 @@
 #include "ftctl/output/table.h"
 
 #define REDRAW_NS (200 * NS_PER_MS)
-#define PROGRESS_LINE_NS (2 * NS_PER_SECOND)
 #define CLEAR_LINE "\r\033[K"
 
 struct terminal {
@@ -44,28 +43,25 @@ static void note_print(struct reporter *self, const char *text)
 	fputs(buffer_text(&out), stderr);
 }
 
-/* Quick work shows none. */
+/* Quick work shows none, and only a terminal gets any. */
 static void progress_print(struct reporter *self, const char *activity, size_t done, size_t total)
 {
 	struct terminal *terminal = container_of(self, struct terminal, reporter);
 	uint64_t now = clock_now_ns();
 	bool is_due = terminal->next_progress && now >= terminal->next_progress;
 
-	if (done >= total) {
+	if (done >= total || !terminal->is_interactive) {
 		progress_clear(terminal);
 		terminal->next_progress = 0;
 		return;
 	}
 	if (is_due || !terminal->next_progress)
 		terminal->next_progress =
-			now + (terminal->is_interactive ? REDRAW_NS : PROGRESS_LINE_NS);
+			now + REDRAW_NS;
 	if (!is_due)
 		return;
-	terminal->shows_progress = terminal->is_interactive;
-	if (terminal->is_interactive)
-		fprintf(stderr, CLEAR_LINE "%s: %zu%%", activity, done * 100 / total);
-	else
-		fprintf(stderr, "%s: %zu%%\n", activity, done * 100 / total);
+	terminal->shows_progress = true;
+	fprintf(stderr, CLEAR_LINE "%s: %zu%%", activity, done * 100 / total);
 }
 
 static void armed_print(struct reporter *self, size_t probe_count)

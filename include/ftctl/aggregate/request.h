@@ -25,4 +25,5 @@ struct aggregate_request {
 	int_list cpus;
 	const char *kernel_limit; /* why the kernel's tables may not be used; or NULL */
 	bool verbose;
+	bool as_table; /* a latency has a line for each key, and no histograms */
 };
