@@ -9,6 +9,7 @@ pages = {
   'ftctl-scripts.7': ['the script language of ftctl run', 'scripts.md', 'ftctl-run.1'],
   'ftctl-summing.7': ['counts and histograms of values and latencies', 'summing.md',
                       'ftctl-count.1', 'ftctl-hist.1', 'ftctl-latency.1'],
+  'ftctl-tasks.7': ['whose events ftctl traces', 'tasks.md', 'ftctl-trace.1'],
   'ftctl-stacks.7': ['stacks and their graphs', 'stacks.md', 'ftctl-trace.1'],
   'ftctl-safety.7': ['what ftctl changes and how it cleans up', 'safety.md', 'ftctl-clean.1'],
   'ftctl-output.7': ['the output formats of ftctl', 'output.md'],

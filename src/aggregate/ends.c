@@ -28,7 +28,8 @@ static const char *stem_find(struct arena *arena, const struct words *words, con
 	for (; *words->pair; words++) {
 		for (size_t side = 0; side < 2; side++) {
 			const char *word = words->pair[side];
-			const char *stem = words->is_inside ? text_after(title, word) : text_before(arena, title, word);
+			const char *stem = words->is_inside ? text_after(title, word)
+							    : text_before(arena, title, word);
 
 			if (stem)
 				return stem;
@@ -61,7 +62,8 @@ static const char *partner_name(struct arena *arena, const struct words *words, 
 
 			*is_end = side;
 			if (at)
-				return arena_printf(arena, "%.*s%s%s", (int)(at - name), name, other, at + strlen(word));
+				return arena_printf(arena, "%.*s%s%s", (int)(at - name), name,
+						    other, at + strlen(word));
 			if (stem)
 				return arena_printf(arena, "%s%s", stem, other);
 		}
@@ -96,10 +98,11 @@ struct error *pair_specs_derive(struct arena *arena, const char *text, struct pa
 	else if (!specs->is_function)
 		other.name = NULL;
 	if (!other.name || named.head || named.offset)
-		return error_hint(error_new("%s has no end that ftctl knows of", named.source),
-				  "name a function (k:NAME, u:FILE:NAME), a system call "
-				  "(syscall:NAME) or a USDT probe NAME__start; `latency` also pairs "
-				  "any two events, with --from and --to");
+		return error_hint(
+			error_new("%s has no end that ftctl knows of", named.source),
+			"name a function (k:NAME, u:FILE:NAME), a system call "
+			"(syscall:NAME) or a USDT probe NAME__start; `latency` also pairs "
+			"any two events, with --from and --to");
 	specs->start = names_end ? other : named;
 	specs->end = names_end ? named : other;
 	specs->start.needs_return = specs->is_function;

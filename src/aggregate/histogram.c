@@ -184,7 +184,8 @@ void histogram_text_add(const struct view *view, const struct row *row)
 	statistics_add(view, row);
 }
 
-const char *percentile_bound_text(const struct view *view, const struct row *row, unsigned int percent)
+const char *percentile_bound_text(const struct view *view, const struct row *row,
+				  unsigned int percent)
 {
 	__int128 least, greatest;
 

@@ -8,6 +8,7 @@
 #include "ends.h"
 #include "ftctl/aggregate/aggregate.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/probe/oversize.h"
 #include "ftctl/probe/stand_in.h"
@@ -53,7 +54,6 @@ static struct error *column_fetch(struct source *source, const struct column *co
 				  struct probe_field **field)
 {
 	struct probe *probe = source->probe;
-	struct error *error;
 
 	*field = probe_field_find(probe, column->label);
 	if (*field)
@@ -61,11 +61,7 @@ static struct error *column_fetch(struct source *source, const struct column *co
 	if (column->builtin && !target_has_name(probe->context, probe->target, column->label) &&
 	    !builtin_is_fetched(probe, column->builtin))
 		return NULL;
-	error = probe_field_add(probe, &column->spec, false, field);
-	if (error && text_equal(column->label, "pid"))
-		return error_hint(error, "tid is the thread. Only a script knows the process: "
-					 "ftctl run -e 'PROBE { @[pid] = count(); }'");
-	return error;
+	return probe_field_add(probe, &column->spec, false, field);
 }
 
 static struct error *value_fetch(struct planner *planner, struct source *source)
@@ -164,6 +160,8 @@ static struct error *way_choose(struct planner *planner, struct source *source)
 	struct plan *scratch = plan_new(planner->context->arena, NULL);
 
 	source->limit = request_limit(planner);
+	if (!source->limit && planner->plan->reader.limits_tasks)
+		source->limit = "the kernel's tables cannot tell a cgroup";
 	/* Another probe may need all records of this event, and the table's own would be among
 	 * those. */
 	if (!source->limit && source->probe->target->kind->is_event &&
@@ -238,10 +236,24 @@ static const char *form_name(const struct probe_field *field)
 	return field && reading_is_string(field->readings) ? "text" : "a number";
 }
 
-static struct error *key_fetch(struct source *source, const struct column *key,
-			       struct probe_field **field, const char *side)
+static bool has_own_field(const struct source *source, const struct column *column)
 {
+	return target_has_name(source->probe->context, source->probe->target,
+			       column->spec.expr.text);
+}
+
+/* The pid that one event is about is not the process that the other runs in. */
+static struct error *key_fetch(struct source *source, const struct source *other,
+			       const struct column *key, struct probe_field **field,
+			       const char *side)
+{
+	bool is_named = probe_field_find(source->probe, key->label) != NULL;
 	struct error *error = column_fetch(source, key, field);
+
+	if (!error && !is_named && *field && field_is_of_task((*field)->plain) &&
+	    has_own_field(other, key))
+		error = error_new("%s has no field %s", source->probe->target->title,
+				  key->spec.expr.text);
 
 	if (!error)
 		return NULL;
@@ -258,8 +270,8 @@ static struct error *keys_fetch(struct planner *planner, struct source *start, s
 	for (size_t i = 0; i < keys->count; i++) {
 		const char *label = keys->items[i].label;
 
-		TRY(key_fetch(start, &keys->items[i], &start->keys[i], "--from"));
-		TRY(key_fetch(end, &keys->items[i], &end->keys[i], "--to"));
+		TRY(key_fetch(start, end, &keys->items[i], &start->keys[i], "--from"));
+		TRY(key_fetch(end, start, &keys->items[i], &end->keys[i], "--to"));
 		if (form_name(start->keys[i]) != form_name(end->keys[i]))
 			return error_new("the key %s is %s in --from, and %s in --to", label,
 					 form_name(start->keys[i]), form_name(end->keys[i]));
@@ -279,6 +291,10 @@ static struct error *columns_fetch(struct planner *planner, struct source *start
 			       !probe_field_find(start->probe, column->label);
 		struct error *error = NULL;
 
+		/* An event's own field wins over the task's, at either end. */
+		if (task_field_find(column->spec.expr.text) &&
+		    !probe_field_find(start->probe, column->label))
+			is_ends |= has_own_field(end, column) && !has_own_field(start, column);
 		if (!is_ends)
 			error = column_fetch(start, column, &start->columns[i]);
 		if ((is_ends || error) && !error_drop(column_fetch(end, column, &end->columns[i])))
@@ -330,8 +346,9 @@ static struct error *pair_take(void *state, const struct probe_spec *spec, struc
 	if (is_repeated(planner, target, &planner->pair.start, &planner->pair.end))
 		return NULL;
 	vector_each(end, &planner->ends)
-		if (text_equal(pair_stem(arena, pair_name(end->title, end->label), is_function),
-			       pair_stem(arena, pair_name(target->title, target->label), is_function)))
+		if (text_equal(
+			    pair_stem(arena, pair_name(end->title, end->label), is_function),
+			    pair_stem(arena, pair_name(target->title, target->label), is_function)))
 			return pair_plan(planner, target, end);
 	return error_new("%s has no end", target->label);
 }

@@ -8,6 +8,7 @@ library_sources += files(
   'pairing.c',
   'recorded.c',
   'samples.c',
+  'slow_watch.c',
   'subject.c',
   'tables_plan.c',
   'tables_read.c',

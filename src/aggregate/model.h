@@ -114,6 +114,9 @@ struct aggregate {
 	struct dict open; /* the starts that wait for their ends */
 	uint64_t open_count, starts, pairs;
 	uint64_t slow_count;
+	/* Gets the slow spans in place of the output; or NULL. */
+	void (*slow_take)(struct aggregate *self, const char *label, const struct event *end,
+			  uint64_t ns);
 	uint64_t unreadable; /* values */
 	uint64_t begin_ts, interval_end, intervals, last_ts;
 	bool is_inexact, filters_ends;

@@ -3,6 +3,7 @@
 #include "ends.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 
 static uint64_t pair_number(struct aggregate *aggregate, const struct feed *wanted,
 			    const struct event_type *type)
@@ -10,7 +11,8 @@ static uint64_t pair_number(struct aggregate *aggregate, const struct feed *want
 	const char *stem = "";
 
 	if (!aggregate->request->from)
-		stem = pair_stem(aggregate->arena, pair_name(type->title, type->label), wanted->nests);
+		stem = pair_stem(aggregate->arena, pair_name(type->title, type->label),
+				 wanted->nests);
 	map_add(aggregate->arena, &aggregate->stems, stem);
 	return (uintptr_t)map_get(&aggregate->stems, stem);
 }
@@ -37,13 +39,16 @@ struct feed *recorded_feed_make(struct aggregate *aggregate, struct feed *wanted
 static struct error *column_check(const struct aggregate *aggregate, const struct column *column,
 				  unsigned int roles, const char *side)
 {
+	struct error *error;
+
 	if (!column->label || column->found_in & roles)
 		return NULL;
 	if (column == &aggregate->value && text_listed(&aggregate->seen_fields, column->label))
 		return error_new("%s is no integer, so it cannot be summed or drawn",
 				 column->label);
-	return suggest_among(error_new("there is no field %s in %s", column->label, side),
-			     column->label, &aggregate->seen_fields, "fields");
+	error = suggest_among(error_new("there is no field %s in %s", column->label, side),
+			      column->label, &aggregate->seen_fields, "fields");
+	return roles == ~0U ? task_field_explain(error, column->label) : error;
 }
 
 struct error *recorded_check(const struct aggregate *aggregate)

@@ -10,6 +10,7 @@
 #include "samples.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 #include "ftctl/probe/probe.h"
 #include "pairing.h"
 #include "recorded.h"
@@ -51,6 +52,12 @@ static bool slot_is_integer(struct slot slot)
 	return slot.builtin == BUILTIN_TID || slot.builtin == BUILTIN_CPU;
 }
 
+/* A key is the task's only if its probe says so: the other end may have a pid of its own. */
+static bool is_key(const struct aggregate *aggregate, const struct column *column)
+{
+	return vector_any(key, &aggregate->keys, key == column);
+}
+
 static struct slot slot_bind(struct aggregate *aggregate, const struct feed *feed,
 			     struct column *column)
 {
@@ -62,6 +69,9 @@ static struct slot slot_bind(struct aggregate *aggregate, const struct feed *fee
 			expr = &alias->expr;
 	if (!slot.field && aggregate->is_recorded)
 		slot.field = event_shown_find(feed->type, expr_label(aggregate->arena, expr));
+	if (!slot.field && aggregate->is_recorded &&
+	    (!is_key(aggregate, column) || expr != &column->spec.expr))
+		slot.field = task_field_of_type(feed->type, expr->text);
 	if (column == &aggregate->value && !slot_is_integer(slot))
 		return (struct slot){ 0 };
 	if (slot.field || slot.builtin)
@@ -197,7 +207,10 @@ static void latency_add(struct aggregate *aggregate, const char *label, const st
 	aggregate->pairs++;
 	if (!aggregate->request->over_ns || ns < aggregate->request->over_ns)
 		return;
-	slow_line_add(aggregate, label, end, cursor_over(packed->data, packed->length), ns);
+	if (aggregate->slow_take)
+		aggregate->slow_take(aggregate, label, end, ns);
+	else
+		slow_line_add(aggregate, label, end, cursor_over(packed->data, packed->length), ns);
 	if (++aggregate->slow_count == aggregate->request->slow_limit)
 		aggregate->printer.consumer.is_done = true;
 }

@@ -2,20 +2,10 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/capture/task_log.h"
+#include "ftctl/event/task_fields.h"
 #include "ftctl/probe/lookup.h"
 
 #define RUNNING_TASK "common_pid"
-
-static bool has_two_sides(const struct target *target)
-{
-	static const char *const labels[] = { "sched:sched_switch", "sched:sched_waking",
-					      "sched:sched_wakeup", "sched:sched_wakeup_new" };
-
-	for (size_t i = 0; i < ARRAY_COUNT(labels); i++)
-		if (text_equal(target->label, labels[i]))
-			return true;
-	return false;
-}
 
 /* The field that has the id of the task which a key names; or NULL if it names none. */
 static const char *key_subject(const struct column *key, const struct probe_field *field)
@@ -59,7 +49,7 @@ struct error *subject_choose(struct aggregate *aggregate, struct source *source)
 	struct probe *probe = source->probe;
 	column_list columns = { 0 };
 
-	if (!has_two_sides(probe->target))
+	if (!other_task_field_name(probe->target->label))
 		return NULL;
 	if (!subject) {
 		context_note(probe->context,

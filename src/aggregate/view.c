@@ -164,7 +164,8 @@ static void latencies_table_add(const struct view *view, const row_list *rows)
 	const struct aggregate *aggregate = view->aggregate;
 	struct table table = { view->arena, LATENCY_NUMBERS + aggregate->by_count, LATENCY_NUMBERS,
 			       .has_heading = true };
-	const char *cells[LATENCY_NUMBERS + COLUMN_LIMIT] = { "TOTAL", "COUNT", "MEDIAN", "P99", "MAX" };
+	const char *cells[LATENCY_NUMBERS + COLUMN_LIMIT] = { "TOTAL", "COUNT", "MEDIAN", "P99",
+							      "MAX" };
 
 	for (size_t i = 0; i < aggregate->by_count; i++)
 		cells[LATENCY_NUMBERS + i] = aggregate->columns.items[i].label;

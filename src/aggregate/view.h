@@ -21,4 +21,5 @@ void slow_line_add(struct aggregate *aggregate, const char *label, const struct 
 void histogram_text_add(const struct view *view, const struct row *row);
 void histogram_json_add(const struct view *view, const struct row *row);
 /* "<524us": the upper edge of the bucket that holds that percentile of a latency. */
-const char *percentile_bound_text(const struct view *view, const struct row *row, unsigned int percent);
+const char *percentile_bound_text(const struct view *view, const struct row *row,
+				  unsigned int percent);

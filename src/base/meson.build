@@ -1,6 +1,7 @@
 library_sources += files(
   'arena.c',
   'buffer.c',
+  'cgroup.c',
   'colour.c',
   'cursor.c',
   'dict.c',

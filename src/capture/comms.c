@@ -89,22 +89,11 @@ static void threads_note(struct comms *comms, const int_list *tids)
 static void running_note(struct comms *comms)
 {
 	auto_arena struct arena *arena = arena_new();
-	const int_list *followed = task_log_first_tasks(comms->log);
-	string_list names;
+	int_list tids = *task_log_first_tasks(comms->log);
 
-	if (followed->count) {
-		threads_note(comms, followed);
-		return;
-	}
-	names = file_names(arena, "/proc");
-	vector_each(name, &names) {
-		int_list tids = { 0 };
-		uint64_t process;
-
-		if (number_parse(*name, &process) &&
-		    !error_drop(process_threads(arena, (pid_t)process, &tids)))
-			threads_note(comms, &tids);
-	}
+	if (!tids.count)
+		tids = all_threads(arena);
+	threads_note(comms, &tids);
 }
 
 struct comms *comms_new(struct arena *arena, const struct tracefs *tracefs, struct task_log *log)

@@ -1,5 +1,6 @@
 #include "conditions.h"
 
+#include "ftctl/base/cgroup.h"
 #include "ftctl/base/file.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/kernel_switches.h"
@@ -15,6 +16,13 @@ static bool clock_is_shifted(void)
 
 struct error *conditions_check(const struct capture *capture, const struct plan *plan)
 {
+	if (plan->reader.task_facts && !process_ids_are_global())
+		return error_hint(
+			error_new("cannot know the pid, uid or cgroup of tasks from inside a pid "
+				  "namespace, as tracefs uses the host's pids"),
+			"run ftctl on the host");
+	if (plan->reader.task_facts & TASK_CGROUP)
+		TRY(cgroups_check());
 	if (capture_limits_tasks(capture) && !process_ids_are_global())
 		return error_hint(error_new("cannot follow a process from inside a pid namespace, "
 					    "as tracefs uses the host's pids"),

@@ -33,3 +33,6 @@ struct drain *reader_drain_new(struct capture *capture, const struct plan *plan)
 /* Fails at once if the file cannot be written. */
 struct error *recorder_drain_new(struct capture *capture, const struct plan *plan,
 				 struct drain **drain);
+/* For a capture with a watcher. It takes over the recorder. */
+struct drain *watched_drain_new(struct capture *capture, const struct plan *plan,
+				struct drain *recorder);

@@ -12,8 +12,10 @@
  */
 #include "reader.h"
 
+#include "admission.h"
 #include "comms.h"
 #include "ftctl/base/interrupt.h"
+#include "ftctl/capture/task_log.h"
 
 #define BUSY_ROUND_RECORDS 10000
 #define IDLE_TICK_NS (250 * NS_PER_MS)
@@ -21,6 +23,19 @@
 static const char *comm_find(struct decoder *decoder, int tid)
 {
 	return comms_find(container_of(decoder, struct reader, decoder)->comms, tid);
+}
+
+static struct task_facts task_find(struct decoder *decoder, int tid)
+{
+	struct reader *reader = container_of(decoder, struct reader, decoder);
+
+	return task_log_find(reader->capture->task_log, tid, reader->ts);
+}
+
+static bool event_is_admitted(struct decoder *decoder, const struct event *event)
+{
+	return admission_passes(container_of(decoder, struct reader, decoder)->admission,
+				decoder->buffer, event);
 }
 
 static struct error *stats_read(const struct rings *rings, size_t ring, struct ring_stats *stats)
@@ -39,6 +54,8 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	reader->decoder.consumer = capture->consumer;
 	capture->consumer->limit = capture->event_limit;
 	reader->decoder.comm_find = comm_find;
+	reader->decoder.task_find = task_find;
+	reader->decoder.task_facts = task_log_facts(capture->task_log);
 	decoder_start(arena, &reader->decoder);
 	reader->comms = comms_new(arena, capture->tracefs, capture->task_log);
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &cpus));
@@ -82,6 +99,7 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 			continue;
 		}
 		comms_advance(reader->comms, record.ts);
+		reader->ts = record.ts;
 		reader->decoder.buffer = reader->rings.instances.items[record.ring];
 		TRY(decoder_pass(&reader->decoder, &record, reader->rings.cpus.items[record.ring]));
 	}
@@ -149,6 +167,9 @@ static struct error *drain_open(struct drain *drain, const event_type_list *type
 			&self->plan->buffers));
 	vector_each(type, types)
 		decoder_type_add(&self->reader.decoder, *type);
+	self->reader.admission = admission_new(self->reader.capture, self->plan);
+	if (self->reader.admission)
+		self->reader.decoder.admits = event_is_admitted;
 	return NULL;
 }
 
@@ -158,6 +179,8 @@ static struct error *drain_round(struct drain *drain, uint64_t now, bool has_sto
 	const struct consumer *consumer = reader->capture->consumer;
 
 	TRY(reader_round(reader, now - SLACK_NS, false));
+	if (reader->admission)
+		TRY(admission_update(reader->admission, now));
 	drain->rest_ns = TICK_NS;
 	if (reader->passed > BUSY_ROUND_RECORDS)
 		drain->rest_ns = BUSY_TICK_NS;

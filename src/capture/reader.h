@@ -22,7 +22,9 @@ struct reader {
 	struct merge *merge;
 	struct comms *comms;
 	struct ring_loss *losses;
-	uint64_t passed; /* records, in the last round */
+	struct admission *admission; /* or NULL */
+	uint64_t ts;		     /* of the record in hand */
+	uint64_t passed;	     /* records, in the last round */
 };
 
 /* Call rings_close() on `rings` afterwards, even if this fails. */

@@ -18,15 +18,20 @@
 #include "ftctl/base/file.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/capture/task_log.h"
 #include "ftctl/event/decoder.h"
+#include "ftctl/tracefile/noted_tasks.h"
 #include "ftctl/tracefile/spool.h"
 #include "recorded_names.h"
+#include "sieve.h"
 
 #define PIPE_SIZE (1 << 20)
 #define TASK_NAMES_ROOM (160 << 10)
 #define BUSY_ROUND_BYTES (256 << 10)
-/* They wait in memory until a file is written, at 32 bytes each. */
+/* They wait in memory until a file is written, at 40 bytes each. A ring needs fewer. */
 #define NAME_CHANGES_LIMIT (1 << 21)
+#define RING_NAME_CHANGES_MIN (1 << 15)
+#define RING_BYTES_PER_CHANGE 64
 
 struct recorder {
 	struct drain drain;
@@ -38,6 +43,8 @@ struct recorder {
 	struct decoder decoder;
 	struct comms *comms;
 	struct recorded_names names;
+	struct task_noter tasks;
+	struct sieve *sieve; /* or NULL, for the kernel's own pages */
 	uint64_t replayed_ts;
 	bool has_skipped_names;
 	struct dat_header header;
@@ -82,6 +89,17 @@ static const char *comm_find(struct decoder *decoder, int tid)
 	return name;
 }
 
+static struct task_facts task_find(struct decoder *decoder, int tid)
+{
+	struct recorder *recorder = container_of(decoder, struct recorder, decoder);
+	struct task_facts facts;
+
+	comms_advance(recorder->comms, recorder->replayed_ts);
+	facts = task_log_find(recorder->capture->task_log, tid, recorder->replayed_ts);
+	task_noter_add(&recorder->tasks, recorder->replayed_ts, tid, facts);
+	return facts;
+}
+
 /* Passes the spool to the consumer. `records` counts them all, events or not. */
 static struct error *spool_replay(struct recorder *recorder, uint64_t *records)
 {
@@ -95,6 +113,7 @@ static struct error *spool_replay(struct recorder *recorder, uint64_t *records)
 	replay.offsets = arena_alloc(arena, header->rings.count * sizeof(uint64_t));
 	*records = 0;
 	recorded_names_clear(&recorder->names);
+	task_noter_start(&recorder->tasks, &recorder->names.notes, recorder->decoder.task_facts);
 	comms_refresh(recorder->comms);
 	for (merge_refill(merge); merge_next(merge, UINT64_MAX, &record); ++*records) {
 		recorder->replayed_ts = record.ts;
@@ -163,10 +182,16 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 	fcntl(recorder->pipe[0], F_SETPIPE_SZ, PIPE_SIZE);
 	recorder->page = arena_alloc(arena, recorder->rings.page_size);
 	recorder->decoder = (struct decoder){ recorder->capture->consumer, .comm_find = comm_find };
+	recorder->decoder.task_find = task_find;
+	recorder->decoder.task_facts = task_log_facts(recorder->capture->task_log);
 	decoder_start(arena, &recorder->decoder);
 	recorder->comms = comms_new(arena, recorder->capture->tracefs, recorder->capture->task_log);
 	dict_defer(arena, &recorder->names.latest);
+	dict_defer(arena, &recorder->tasks.latest);
 	buffer_defer(arena, &recorder->names.notes);
+	if (plan_reader_chooses(recorder->plan))
+		TRY(sieve_open(recorder->capture, recorder->plan, &recorder->rings, types,
+			       &recorder->sieve));
 	vector_each(type, types)
 		decoder_type_add(&recorder->decoder, *type);
 	TRY(header_start(recorder));
@@ -182,6 +207,34 @@ static void write_fail(struct recorder *recorder, struct dat_ring *ring)
 	recorder->drain.is_done = true;
 }
 
+static void page_write(struct recorder *recorder, size_t index)
+{
+	struct dat_ring *ring = &recorder->header.rings.items[index];
+	size_t page_size = recorder->rings.page_size;
+
+	errno = ENOSPC;
+	if (write(recorder->spool.fds.items[index], recorder->page, page_size) ==
+	    (ssize_t)page_size)
+		ring->size += page_size;
+	else
+		write_fail(recorder, ring);
+}
+
+static void sieved_move(struct recorder *recorder, size_t index, bool takes_tail)
+{
+	while (!recorder->write_failure &&
+	       sieve_take(recorder->sieve, index, takes_tail, recorder->page)) {
+		bool has_room = spool_has_room(&recorder->spool, &recorder->header,
+					       recorder->rings.page_size);
+
+		errno = ENOSPC;
+		if (has_room)
+			page_write(recorder, index);
+		else
+			write_fail(recorder, &recorder->header.rings.items[index]);
+	}
+}
+
 /* Splice moves only full pages. It stops after one buffer's worth, in case the writers keep up. */
 static void ring_move(struct recorder *recorder, size_t index, bool takes_tail)
 {
@@ -190,6 +243,11 @@ static void ring_move(struct recorder *recorder, size_t index, bool takes_tail)
 	uint64_t limit = ring->size + recorder->buffer_bytes;
 	int out = recorder->spool.fds.items[index];
 	ssize_t waiting, count;
+
+	if (recorder->sieve) {
+		sieved_move(recorder, index, takes_tail);
+		return;
+	}
 
 	while (!recorder->write_failure && ring->size < limit &&
 	       (waiting = splice(recorder->rings.fds.items[index], NULL, recorder->pipe[1], NULL,
@@ -209,13 +267,8 @@ static void ring_move(struct recorder *recorder, size_t index, bool takes_tail)
 	for (int pages = 0;
 	     takes_tail && pages < 2 && !recorder->write_failure &&
 	     recorder->rings.source.read(&recorder->rings.source, index, recorder->page);
-	     pages++) {
-		errno = ENOSPC;
-		if (write(out, recorder->page, page_size) == (ssize_t)page_size)
-			ring->size += page_size;
-		else
-			write_fail(recorder, ring);
-	}
+	     pages++)
+		page_write(recorder, index);
 }
 
 /* The statistics in a file are about that file: what was lost since the one before. */
@@ -230,6 +283,8 @@ static struct error *statistics_take(struct recorder *recorder, uint64_t *lost, 
 
 		TRY(ring_stats_read(recorder->rings.tracefs, *recorder->plan->buffers.items, cpu,
 				    &now));
+		if (recorder->sieve)
+			sieve_stats_adjust(recorder->sieve, i, &now);
 		if (now.read < before->read || now.overwritten < before->overwritten)
 			*before = (struct ring_stats){ 0 };
 		*lost += now.overwritten + now.dropped - before->overwritten - before->dropped;
@@ -324,9 +379,15 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 
 static void names_refresh(struct recorder *recorder)
 {
-	if (comms_refresh(recorder->comms) < NAME_CHANGES_LIMIT)
+	uint64_t limit =
+		recorder->buffer_bytes * recorder->rings.cpus.count / RING_BYTES_PER_CHANGE;
+
+	limit = MIN(MAX(limit, RING_NAME_CHANGES_MIN), NAME_CHANGES_LIMIT);
+	if (!recorder->capture->keeps_ring)
+		limit = NAME_CHANGES_LIMIT;
+	if (comms_refresh(recorder->comms) < limit)
 		return;
-	comms_skip(recorder->comms, NAME_CHANGES_LIMIT / 2);
+	comms_skip(recorder->comms, limit / 2);
 	if (!recorder->has_skipped_names && !recorder->capture->keeps_ring)
 		report_note(recorder->capture->reporter,
 			    "tasks were started or renamed %d times: the oldest events may lack "
@@ -342,6 +403,8 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 
 	recorder->has_stopped = has_stopped;
 	drain->rest_ns = TICK_NS;
+	if (recorder->sieve)
+		TRY(sieve_round(recorder->sieve, is_due, &drain->rest_ns));
 	names_refresh(recorder);
 	if (recorder->capture->keeps_ring) {
 		/* A pipe can carry only one file, so that is the last one. */
@@ -365,7 +428,9 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 static struct error *recorder_finish(struct drain *drain)
 {
 	struct recorder *recorder = container_of(drain, struct recorder, drain);
-	struct error *error = file_write(recorder, true);
+	struct error *error = recorder->sieve ? sieve_finish(recorder->sieve) : NULL;
+
+	error = error_join(error, file_write(recorder, true));
 
 	comms_advance(recorder->comms, UINT64_MAX);
 	recorder->capture->has_totals = !error;
@@ -380,6 +445,8 @@ static void recorder_close(struct drain *drain)
 	guard_close(&recorder->pipe[0]);
 	guard_close(&recorder->pipe[1]);
 	rings_close(&recorder->rings);
+	if (recorder->sieve)
+		sieve_close(recorder->sieve);
 }
 
 struct error *recorder_drain_new(struct capture *capture, const struct plan *plan,

@@ -26,6 +26,7 @@
 #include "ftctl/plan/counters.h"
 #include "ftctl/tracefs/journal.h"
 #include "misses.h"
+#include "task_events.h"
 #include "watch.h"
 
 /* A process that makes threads all the time would never let the search for them end. */
@@ -76,7 +77,7 @@ static struct error *process_attach(struct run *run)
 		run->child = *capture->forked;
 	else if (capture->command.count)
 		TRY(child_fork(plan->arena, &capture->command, &run->child));
-	if (run->child.pid && !capture->pids.count && capture_limits_tasks(capture))
+	if (run->child.pid && !capture->pids.count && capture_follows_processes(capture))
 		tasks_plan(plan, arena_printf(plan->arena, "%d", run->child.pid));
 	if (run->child.pid)
 		return process_watch(run, run->child.pid);
@@ -88,11 +89,11 @@ static struct error *process_attach(struct run *run)
 /* A thread that started before its parent was in the list has to be found by looking again. */
 static struct error *instances_make(struct run *run)
 {
-	bool found_new = run->capture->pids.count && capture_limits_tasks(run->capture);
+	bool found_new = run->capture->pids.count && capture_follows_processes(run->capture);
 
 	TRY(journal_apply(run->journal, PHASE_INSTANCE));
 	for (int search = 0; found_new && search < THREAD_SEARCH_LIMIT; search++) {
-		error_drop(threads_plan(run->plan, &run->capture->pids, &found_new));
+		error_drop(threads_plan(run->capture, run->plan, &found_new));
 		TRY(journal_apply(run->journal, PHASE_INSTANCE));
 	}
 	return NULL;
@@ -124,7 +125,8 @@ static bool type_lacks_name(const struct event_type *type)
 
 static bool needs_task_log(const struct run *run)
 {
-	if (run->plan->tests_followed || run->capture->misses_compat_calls)
+	if (run->plan->tests_followed || run->capture->misses_compat_calls ||
+	    task_facts_choose(run->capture, run->plan))
 		return true;
 	return !run->plan->shows_no_names && vector_any(type, &run->types, type_lacks_name(*type));
 }
@@ -166,6 +168,8 @@ static struct error *run_start(struct run *run)
 		TRY(recorder_drain_new(capture, run->plan, &run->drain));
 	else
 		run->drain = reader_drain_new(capture, run->plan);
+	if (capture->watcher)
+		run->drain = watched_drain_new(capture, run->plan, run->drain);
 	if (capture->output)
 		capture->output->gate = &run->gate;
 	TRY(conditions_check(capture, run->plan));

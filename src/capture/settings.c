@@ -24,7 +24,8 @@ static struct error *buffer_plan(const struct capture *capture, struct plan *pla
 				  "choose at most -b %" PRIu64 "M", per_cpu >> 21);
 	if (!bytes && capture->expects_few_events)
 		return NULL;
-	if (!bytes)
+	/* Then the ring is ftctl's own: see sieve.h. */
+	if (!bytes || (capture->keeps_ring && plan_reader_chooses(plan)))
 		bytes = MAX(MIN(per_cpu / MEMORY_SHARE, BUFFER_DEFAULT_MAX), BUFFER_DEFAULT_MIN);
 	vector_each(buffer, &plan->buffers)
 		plan_set(plan, PHASE_INSTANCE, *buffer, "buffer_size_kb",
@@ -62,6 +63,13 @@ void tasks_plan(struct plan *plan, const char *tids)
 {
 	string_list counting = counting_instances(plan, plan->task_instance);
 
+	if (plan->aside) {
+		string_list its_own = counting_instances(plan, plan->aside->instance);
+
+		vector_push(plan->arena, &counting, plan->aside->instance);
+		vector_each(instance, &its_own)
+			vector_push(plan->arena, &counting, *instance);
+	}
 	plan_follow_tasks(plan, PHASE_INSTANCE, tids);
 	vector_each(instance, &counting) {
 		plan_set(plan, PHASE_INSTANCE, *instance, "trace_options", "event-fork");
@@ -71,21 +79,33 @@ void tasks_plan(struct plan *plan, const char *tids)
 	}
 }
 
-struct error *threads_plan(struct plan *plan, const int_list *pids, bool *found_new)
+static struct error *threads_add(struct plan *plan, pid_t pid, string_list *words)
 {
+	auto_arena struct arena *arena = arena_new();
+	int_list tids;
+
+	TRY(process_threads(arena, pid, &tids));
+	vector_each(tid, &tids) {
+		if (!map_get_number(&plan->threads, *tid))
+			strings_printf(plan->arena, words, "%d", *tid);
+		map_put_number(plan->arena, &plan->threads, *tid, plan);
+	}
+	return NULL;
+}
+
+struct error *threads_plan(const struct capture *capture, struct plan *plan, bool *found_new)
+{
+	auto_arena struct arena *arena = arena_new();
 	struct error *errors = NULL;
 	string_list words = { 0 };
+	int_list descendants = { 0 };
 
-	vector_each(pid, pids) {
-		int_list tids;
-
-		errors = error_join(errors, process_threads(plan->arena, *pid, &tids));
-		vector_each(tid, &tids) {
-			if (!map_get_number(&plan->threads, *tid))
-				strings_printf(plan->arena, &words, "%d", *tid);
-			map_put_number(plan->arena, &plan->threads, *tid, plan);
-		}
-	}
+	vector_each(pid, &capture->pids)
+		errors = error_join(errors, threads_add(plan, *pid, &words));
+	if (capture->takes_children)
+		descendants = process_descendants(arena, &capture->pids);
+	vector_each(pid, &descendants)
+		error_drop(threads_add(plan, *pid, &words));
 	*found_new = words.count > 0;
 	if (*found_new)
 		tasks_plan(plan, text_join(plan->arena, &words, " "));
@@ -102,8 +122,8 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 	vector_each(buffer, &plan->buffers)
 		if (capture->cpus.count && *buffer)
 			cpus_plan(plan, *buffer, &capture->cpus);
-	if (capture_limits_tasks(capture))
-		TRY(threads_plan(plan, &capture->pids, &found_new));
+	if (capture_follows_processes(capture))
+		TRY(threads_plan(capture, plan, &found_new));
 	if ((plan->starts_closed || plan->has_stop) &&
 	    (plan->buffers.count > 1 || !*plan->buffers.items))
 		return error_new("--start and --stop switch one private buffer, and this capture "

@@ -24,10 +24,10 @@ static struct error *recorded_run(struct session *session, struct aggregate *agg
 
 	if (settings->command.count)
 		return error_usage("--input reads a recording, so it goes with no command");
-	TRY(options_refuse(
-		settings,
-		"command pid duration start stop buffer-size dry-run force string-size max-probes",
-		"is for a live capture, and --input reads a recording"));
+	TRY(options_refuse(settings,
+			   "command pid children duration start stop buffer-size dry-run force "
+			   "string-size max-probes",
+			   "is for a live capture, and --input reads a recording"));
 	if (settings->verbose)
 		report_note(session->reporter, "summing in user space: it is a recording");
 	session->remedies[LOSS_TABLE_FULL] = "raise --max-keys";
@@ -108,7 +108,8 @@ static struct error *latency_run(struct session *session)
 }
 
 #define BY_HELP                                                                                    \
-	"A field is what a probe can have, or one of comm, tid, cpu, event, kstack and ustack.\n"
+	"A field is what a probe can have, or one of comm, tid, pid, uid, cgroup, cpu, event, "    \
+	"kstack\nand ustack.\n"
 
 const struct command command_count = {
 	.name = "count",
@@ -143,13 +144,15 @@ const struct command command_latency = {
 	.name = "latency",
 	.operands = "[PROBE]... [-- COMMAND]",
 	.summary = "draw a histogram of how long a function, a system call or any span takes",
-	.description = "PROBE is a function (k:NAME, u:FILE:NAME), a system call (syscall:NAME), or a USDT probe\n"
-"NAME__start, which ends at NAME__done. Without --key, --from and --to are paired by their thread.\n"
+	.description = "PROBE is a function (k:NAME, u:FILE:NAME), a system call (syscall:NAME), "
+		       "or a USDT probe\n"
+		       "NAME__start, which ends at NAME__done. Without --key, --from and --to are "
+		       "paired by their thread.\n"
 		       "-n counts every call, also with --over; --slow-calls counts only the slow "
 		       "ones.\n" BY_HELP,
 	.examples = "  ftctl latency k:vfs_fsync --over 10ms\n"
 		    "  ftctl latency syscall:read --by comm -i 1s\n"
-"  ftctl latency 'syscall:*' --table --top 10 -- make\n"
+		    "  ftctl latency 'syscall:*' --table --top 10 -- make\n"
 		    "  ftctl latency --from block:block_rq_issue --to block:block_rq_complete "
 		    "--key dev,sector\n",
 	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS " | slow-calls table",

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "ftctl/base/cgroup.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/settings.h"
@@ -9,6 +10,7 @@
 #include "ftctl/event/counter.h"
 #include "ftctl/output/calls.h"
 #include "ftctl/plan/relay.h"
+#include "ftctl/request/task_table.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/rings.h"
 
@@ -25,6 +27,8 @@ static struct capture capture_make(struct session *session)
 				 session->context.features,
 				 .command = settings->command,
 				 .pids = settings->pids,
+				 .takes_children = settings->takes_children,
+				 .cgroups = settings->cgroups,
 				 .whole_system = settings->whole_system,
 				 .duration_ns = settings->duration_ns,
 				 .event_limit = settings->event_limit,
@@ -43,6 +47,65 @@ static struct error *self_exclude(struct session *session, struct plan *plan)
 		"cannot learn ftctl's own pid outside its pid namespace");
 }
 
+static struct error *tasks_choose(struct session *session)
+{
+	struct settings *settings = &session->settings;
+	string_list paths = { 0 };
+
+	if (settings->takes_children && !settings->pids.count)
+		return error_usage(
+			"--children needs -p; those of a command or a cgroup are traced anyway");
+	if (settings->whole_system)
+		TRY(options_refuse(settings, TASK_OPTIONS,
+				   "chooses some tasks, and -a all of them"));
+	if (settings->cgroups.count && settings->pids.count)
+		return error_hint(error_usage("choose one of --cgroup and -p"),
+				  "a file in a container is /proc/PID/root/PATH");
+	vector_each(text, &settings->cgroups) {
+		const char *path;
+
+		TRY(cgroup_find(session->arena, *text, &path));
+		strings_add_once(session->arena, &paths, path);
+	}
+	settings->cgroups = paths;
+	return NULL;
+}
+
+bool capture_needs_reader(struct session *session)
+{
+	const struct settings *settings = &session->settings;
+
+	return settings->cgroups.count ||
+	       probe_text_tests_task(&session->context, settings->start) ||
+	       probe_text_tests_task(&session->context, settings->stop);
+}
+
+static struct error *stops_define(struct session *session, struct capture_job *job)
+{
+	const struct settings *settings = &session->settings;
+	struct plan *plan = job->plan;
+
+	job->reader_switches = capture_needs_reader(session);
+	if (!settings->stop)
+		return NULL;
+	if (!job->reader_switches)
+		return switches_define(&session->context, plan, settings->stop, &job->stops);
+	plan->has_stop = !settings->start;
+	return switches_record(&session->context, plan, settings->stop, false);
+}
+
+static struct error *starts_define(struct session *session, struct capture_job *job,
+				   probe_event_list *starts)
+{
+	const char *text = session->settings.start;
+
+	if (!text)
+		return NULL;
+	if (job->reader_switches)
+		return switches_record(&session->context, job->plan, text, true);
+	return switches_define(&session->context, job->plan, text, starts);
+}
+
 struct error *capture_job_start(struct session *session, bool splits_tasks, struct capture_job *job)
 {
 	struct settings *settings = &session->settings;
@@ -54,9 +117,12 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 		return error_usage("give the command either with -c or after --");
 	if (settings->shell_command)
 		settings->command = strings_of(arena, "sh", "-c", settings->shell_command);
+	TRY(tasks_choose(session));
 	id = settings->dry_run ? plan_id_for_dry_run(arena) : plan_id_new(arena);
 	*job = (struct capture_job){ capture_make(session), plan_new_capture(arena, id) };
 	job->stacks_instance = job->plan->instance;
+	if (settings->cgroups.count)
+		job->plan->reader = (struct reader_duties){ TASK_CGROUP, .limits_tasks = true };
 	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms };
 	session->context.wants_ustack = settings->ustack;
 	session->context.command = settings->command;
@@ -67,15 +133,13 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 		TRY(rings_choose(session->tracefs, arena, &settings->cpus, &cpus));
 		TRY(capture_guard(&job->capture, job->plan));
 		session->self_test->capture = job->plan->instance;
-		if (splits_tasks || !capture_limits_tasks(&job->capture))
+		if (splits_tasks || !capture_follows_processes(&job->capture))
 			TRY(self_exclude(session, job->plan));
 	}
 	if (splits_tasks && capture_limits_tasks(&job->capture) &&
 	    (settings->pids.count || !settings->dry_run))
 		plan_split_tasks(job->plan);
-	if (settings->stop)
-		TRY(switches_define(&session->context, job->plan, settings->stop, &job->stops));
-	return NULL;
+	return stops_define(session, job);
 }
 
 static const char *constants_read(struct constants *constants)
@@ -126,7 +190,7 @@ static struct error *job_stacks_plan(struct session *session, struct capture_job
 	stacks->kernel |= session->settings.kstack;
 	stacks->user |= session->settings.ustack;
 	return stacks_plan(stacks, &session->context, job->plan, job->stacks_instance,
-			   !capture_limits_tasks(&job->capture),
+			   !capture_follows_processes(&job->capture),
 			   job->capture.record_path ? notes : NULL);
 }
 
@@ -154,6 +218,8 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 	} else {
 		*consumer = arena_make(session->arena, struct consumer);
 		counter_start(*consumer);
+		if (job->slow)
+			slow_watch_join(job->slow, consumer);
 		if (signatures)
 			*consumer = signatures_stage_new(signatures, job->capture.record_notes,
 							 *consumer);
@@ -162,14 +228,18 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 	return NULL;
 }
 
-static void dry_run_explain(struct session *session, const struct capture *capture)
+static void dry_run_explain(struct session *session, const struct capture *capture,
+			    const struct plan *plan)
 {
 	string_list unused = options_given(session->arena, &session->settings,
-					   "duration events format output fail-on-loss");
+					   "duration events format output fail-on-loss cgroup");
 
 	if (capture->command.count)
 		report_note(session->reporter,
 			    "a dry run starts no command, so these lines trace every task");
+	if (plan->reader.filters_tasks)
+		report_note(session->reporter,
+			    "ftctl itself tests pid, uid and cgroup, so these lines do not");
 	if (unused.count)
 		report_note(session->reporter,
 			    "a dry run reads no events, so these lines do not do the work of %s",
@@ -183,9 +253,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 	struct error *error;
 
 	TRY(job_stacks_plan(session, job));
-	if (session->settings.start)
-		TRY(switches_define(&session->context, job->plan, session->settings.start,
-				    &starts));
+	TRY(starts_define(session, job, &starts));
 	switches_arm(job->plan, &job->stops, false);
 	switches_arm(job->plan, &starts, true);
 	if (job->capture.record_path && job->plan->assembled.count)
@@ -194,10 +262,12 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 					"a recording of more than a tracepoint's own fields")
 				?: error_new("this probe cannot be recorded"),
 			"record the tracepoint as it is, or use `ftctl trace`");
+	if (!session->settings.dry_run)
+		TRY(task_table_plan(&session->context, job->plan));
 	job->capture.misses_compat_calls = context_misses_compat_calls(&session->context);
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
-		dry_run_explain(session, &job->capture);
+		dry_run_explain(session, &job->capture, job->plan);
 		return session_plan_apply(session, job->plan);
 	}
 	TRY(plan_check(job->plan, session->context.features));

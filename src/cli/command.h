@@ -1,6 +1,7 @@
 /* A command, and what it works with. */
 #pragma once
 
+#include "ftctl/aggregate/slow_watch.h"
 #include "ftctl/capture/run.h"
 #include "ftctl/stacks/stacks.h"
 #include "ftctl/tracefs/self_test.h"
@@ -11,8 +12,10 @@
 
 #define PROBE_OPTIONS "force string-size max-probes btf vmlinux"
 #define READING_OPTIONS "duration events cpus format output fail-on-loss"
+#define TASK_OPTIONS "cgroup children"
 #define CAPTURE_OPTIONS                                                                            \
-	"command pid all start stop buffer-size " READING_OPTIONS " dry-run " PROBE_OPTIONS
+	"command pid all start stop buffer-size " READING_OPTIONS " dry-run " PROBE_OPTIONS        \
+	" | " TASK_OPTIONS
 
 struct session {
 	struct arena *arena;
@@ -99,9 +102,13 @@ struct capture_job {
 	struct capture capture;
 	struct plan *plan;
 	probe_event_list stops;
+	bool reader_switches; /* for --start and --stop, as the kernel cannot test them */
 	const char *stacks_instance;
+	struct slow_watch *slow; /* or NULL */
 };
 
+/* Whether the reader must choose the tasks, or test --start or --stop. */
+bool capture_needs_reader(struct session *session);
 struct error *capture_job_start(struct session *session, bool splits_tasks,
 				struct capture_job *job);
 struct error *capture_job_run(struct session *session, struct capture_job *job,

@@ -1,10 +1,12 @@
 /* Decides what the word at the cursor is: a command, an option, an option's value or an operand. */
 #include "complete.h"
 
+#include "ftctl/base/cgroup.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 #include "ftctl/kernel/trigger.h"
 
-#define SUMMING_BUILTINS "comm tid cpu event kstack ustack"
+#define SUMMING_BUILTINS "comm tid cpu event kstack ustack " TASK_FIELD_LABELS
 
 static const struct settings *settings_of(const struct completion *completion)
 {
@@ -186,6 +188,16 @@ static void trigger_rm_complete(struct completion *completion, const char *at)
 	}
 }
 
+/* A folder is completed as a file. */
+static void cgroup_complete(struct completion *completion, const char *at)
+{
+	cgroup_list all = cgroups_list(completion->arena);
+
+	vector_each(cgroup, &all)
+		offer(completion, at, cgroup->path + (*at && *at != '/'), NULL);
+	completion->takes_file = true;
+}
+
 struct completer {
 	const char *name;
 	void (*complete)(struct completion *completion, const char *at);
@@ -199,6 +211,7 @@ static const struct completer values[] = {
 	{ "FIELD", field_complete },	{ "FIELDS", keys_complete },
 	{ "GLOB", functions_complete }, { "EVENT", report_complete },
 	{ "FILTER", filter_complete },	{ "instance", offer_instances },
+	{ "CGROUP", cgroup_complete },
 };
 
 /* By the command's name. */

@@ -1,6 +1,7 @@
 /* Completes what follows a probe's target: fields, members, types and the filter. */
 #include "complete.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 #include "ftctl/probe/lookup.h"
 
 #define TYPE_NAMES                                                                                 \
@@ -191,7 +192,9 @@ void offer_probe_rest(struct completion *completion, const char *at, const char 
 	bool is_filter = strstr(probe, " if ") != NULL;
 	const char *blank = strrchr(at, ' ');
 
-	expression_offer(completion, at, probe, is_filter ? "comm cpu tid" : "comm", is_filter);
+	expression_offer(completion, at, probe,
+			 is_filter ? "comm cpu tid " TASK_FIELD_LABELS : "comm " TASK_FIELD_LABELS,
+			 is_filter);
 	if (!is_filter && blank && blank[1])
 		offer_open(completion, blank + 1, "if ", "a filter");
 }

@@ -1,13 +1,22 @@
 #include "command.h"
 #include "ftctl/base/text.h"
 
+static bool tests_task(struct session *session, const string_list *probes)
+{
+	return vector_any(text, probes, probe_text_tests_task(&session->context, *text));
+}
+
 /* Without a chain, an object's end must be recorded wherever and whenever it comes. */
 static struct error *job_start(struct session *session, struct capture_job *job)
 {
 	struct settings *settings = &session->settings;
 	struct objtrace_request *request = &settings->objtrace;
 
-	if (!features_lack_chain(session->context.features))
+	request->reader_chooses = capture_needs_reader(session) ||
+				  probe_text_tests_task(&session->context, request->source) ||
+				  tests_task(session, &request->at) ||
+				  tests_task(session, &request->until);
+	if (!request->reader_chooses && !features_lack_chain(session->context.features))
 		return capture_job_start(session, true, job);
 	request->start = settings->start;
 	request->stop = settings->stop;

@@ -31,12 +31,15 @@ struct settings {
 	const char *shell_command, *format, *output, *instance, *name, *start, *stop, *types_path;
 	uint64_t duration_ns, event_limit, buffer_bytes, string_size, max_probes;
 	int_list pids, cpus;
+	string_list cgroups;
+	bool takes_children;
 	bool whole_system, dry_run, fail_on_loss, force, enable, no_follow, verbose, tree, help;
 
 	struct objtrace_request objtrace;
 	bool changes, summary;
 
 	uint64_t ring_bytes;
+	const char *slow_probe;
 	struct selection selection; /* of a recording's events */
 	bool kstack, ustack;
 	uint64_t depth, over_ns;

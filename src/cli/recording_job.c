@@ -2,9 +2,12 @@
 #include <sys/stat.h>
 
 #include "command.h"
+#include "ftctl/base/cgroup.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/calls.h"
+#include "ftctl/output/slow_mark.h"
+#include "ftctl/tracefile/noted_tasks.h"
 #include "ftctl/tracefile/recording.h"
 
 static struct error *output_check(const struct recording *recording, const char *output)
@@ -54,6 +57,24 @@ static struct error *stacks_choose(struct session *session, const struct recordi
 	return NULL;
 }
 
+static struct error *cgroups_choose(struct session *session, const struct recording *recording)
+{
+	struct settings *settings = &session->settings;
+
+	if (settings->cgroups.count &&
+	    !(noted_facts(session->arena, recording->header.notes) & TASK_CGROUP))
+		return error_hint(
+			error_new("%s does not hold the cgroups of its tasks", recording->name),
+			"`ftctl record` saves them, where the machine has cgroup v2");
+	vector_each(text, &settings->cgroups) {
+		if (!*text_skip_blanks(*text))
+			return error_usage("the path of a cgroup is empty");
+		vector_push(session->arena, &settings->selection.cgroups,
+			    cgroup_path_clean(session->arena, *text));
+	}
+	return NULL;
+}
+
 struct error *recording_job_run(struct session *session, const char *path, struct printer *printer)
 {
 	struct settings *settings = &session->settings;
@@ -66,6 +87,7 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 	TRY(recording_open(session->arena, path, &recording));
 	TRY(output_check(recording, settings->output));
 	TRY(stacks_choose(session, recording));
+	TRY(cgroups_choose(session, recording));
 	if (printer->call && !has_format(recording, "funcgraph_entry"))
 		TRY(options_refuse(settings, "depth over",
 				   "is for a call graph, and the recording holds none"));
@@ -77,6 +99,7 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 	settings->selection.arena = session->arena;
 	settings->selection.label_of = prefix_recorded_label;
 	TRY(selection_start(&settings->selection, &consumer));
+	slow_mark_join(printer, recording->header.notes, &consumer);
 	stacks_join(&session->stacks, &consumer);
 	printer->format = session->format;
 	printer->reporter = session->reporter;

@@ -56,8 +56,7 @@ static void progress_print(struct reporter *self, const char *activity, size_t d
 		return;
 	}
 	if (is_due || !terminal->next_progress)
-		terminal->next_progress =
-			now + REDRAW_NS;
+		terminal->next_progress = now + REDRAW_NS;
 	if (!is_due)
 		return;
 	terminal->shows_progress = true;

@@ -13,6 +13,7 @@ void decoder_start(struct arena *arena, struct decoder *decoder)
 
 void decoder_type_add(struct decoder *decoder, struct event_type *type)
 {
+	type->task_facts = decoder->task_facts;
 	if (type->assembly) {
 		decoder->assembler = decoder->assembler ?: assembler_new(decoder->arena);
 		assembler_type_add(decoder->assembler, type);
@@ -85,6 +86,10 @@ static struct error *event_pass(struct decoder *decoder, struct event_type *type
 	} else {
 		event.comm = decoder->comm_find(decoder, event.tid);
 	}
+	if (decoder->task_facts)
+		event.task = decoder->task_find(decoder, event.tid);
+	if (decoder->admits && !decoder->admits(decoder, &event))
+		return NULL;
 	if (type->view && type->view->recheck && !filter_accepts(type->view->recheck, &event))
 		return NULL;
 	if (record->ts < decoder->last_ts)

@@ -5,6 +5,7 @@
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/filter.h"
+#include "ftctl/event/task_fields.h"
 
 const struct common_field *common_field_find(const char *operand)
 {
@@ -38,9 +39,11 @@ static bool comparison_bind(struct arena *arena, struct filter *node, const stru
 	char *end;
 
 	field = field ?: event_shown_find(type, node->operand);
+	field = field ?: task_field_of_type(type, node->operand);
 	if (!field && !common)
 		return false;
 	node->field_name = field ? field->name : common->name;
+	task_literal_clean(arena, field, node);
 	is_integer = number_parse_signed(node->literal, &number);
 	node->number = number;
 	node->real = strtod(node->literal, &end);
@@ -85,8 +88,10 @@ struct error *filter_binding_check(const struct filter *node, const struct map *
 	if (text_listed(fields, node->operand))
 		return error_new("%s cannot be compared with %s by %s", node->operand,
 				 node->literal, comparison_symbol(node->comparison));
-	return suggest_among(error_new("no chosen event has a field %s", node->operand),
-			     node->operand, fields, "fields");
+	return task_field_explain(
+		suggest_among(error_new("no chosen event has a field %s", node->operand),
+			      node->operand, fields, "fields"),
+		node->operand);
 }
 
 /* Brackets go only where they are needed, as a filter's nesting has a limit. */

@@ -14,6 +14,7 @@
 #include "brackets.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/event.h"
+#include "ftctl/event/task_fields.h"
 #include "probe_format.h"
 
 #define STRING_TYPE "field:__data_loc char[]"
@@ -128,7 +129,8 @@ static struct event_field field_build(const struct tep_format_field *parsed)
 
 const struct event_field *event_field_find(const struct event_type *type, const char *name)
 {
-	return vector_find(field, &type->fields, text_equal(field->name, name));
+	return vector_find(field, &type->fields, text_equal(field->name, name))
+		       ?: task_field_named(name);
 }
 
 const struct event_field *event_shown_find(const struct event_type *type, const char *label)
@@ -219,6 +221,8 @@ void event_view_apply(struct arena *arena, struct event_type *type, const struct
 
 		if (!field)
 			continue;
+		if (field_is_of_task(field))
+			field = arena_copy(arena, field, sizeof(*field));
 		field->value_names = value_names_make(arena, wanted);
 		/* One field may be shown twice, under two labels. */
 		if (view->selects)

@@ -15,8 +15,6 @@
 
 #include "ftctl/base/cursor.h"
 
-#define COMMIT_LOST (UINT64_C(1) << 31)
-#define COMMIT_LOST_COUNTED (UINT64_C(1) << 30)
 /* kbuffer trusts an entry's head, and may read a word or two past a damaged page's end. */
 #define PAGE_SLACK 16
 

@@ -11,8 +11,10 @@ library_sources += files(
   'format.c',
   'loss.c',
   'merge.c',
+  'page_writer.c',
   'probe_format.c',
   'selection.c',
   'stage.c',
+  'task_fields.c',
   'value.c',
 )

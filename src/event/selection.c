@@ -1,5 +1,6 @@
 #include "ftctl/event/selection.h"
 
+#include "ftctl/base/cgroup.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/choice.h"
@@ -26,6 +27,8 @@ struct selection_state {
 	struct map has_name, has_field;
 	struct map bound_operands;
 	bool lacks_systems;
+	string_list cgroups; /* of all events */
+	struct map has_cgroup;
 };
 
 static void name_list(struct arena *arena, string_list *list, struct map *listed, const char *name)
@@ -68,12 +71,24 @@ static void selection_prepare(struct consumer *consumer, struct event_type *type
 	stage_prepare(consumer, type);
 }
 
+static bool cgroup_passes(struct selection *selection, const struct event *event)
+{
+	struct selection_state *state = selection->state;
+
+	if (!(event->task.known & TASK_CGROUP))
+		return false;
+	name_list(selection->arena, &state->cgroups, &state->has_cgroup, event->task.cgroup);
+	return cgroup_is_within(event->task.cgroup, &selection->cgroups);
+}
+
 static struct error *selection_event(struct consumer *consumer, const struct event *event)
 {
 	struct selection *selection = container_of(consumer, struct selection, stage.consumer);
 	const struct decision *decision =
 		map_get_number(&selection->state->decisions, (uintptr_t)event->type);
 
+	if (selection->cgroups.count && !cgroup_passes(selection, event))
+		return NULL;
 	if (!decision->is_chosen || event->ts < selection->from ||
 	    (selection->until && event->ts > selection->until) ||
 	    (selection->tids.count && !number_listed(&selection->tids, event->tid)) ||
@@ -116,7 +131,8 @@ struct error *selection_start(struct selection *selection, struct consumer **con
 	struct selection_state *state = selection->state =
 		arena_make(arena, struct selection_state);
 	bool selects = selection->events.count || selection->filter || selection->tids.count ||
-		       selection->cpus.count || selection->from || selection->until;
+		       selection->cpus.count || selection->cgroups.count || selection->from ||
+		       selection->until;
 
 	vector_each(text, &selection->events)
 		TRY(selector_parse(selection, text_trim(arena, *text),
@@ -132,9 +148,23 @@ struct error *selection_start(struct selection *selection, struct consumer **con
 	return NULL;
 }
 
+static struct error *cgroups_seen_check(const struct selection *selection)
+{
+	const string_list *seen = &selection->state->cgroups;
+
+	vector_each(top, &selection->cgroups)
+		if (!vector_any(path, seen, cgroup_is_within(*path, &(string_list){ top, 1 })))
+			return cgroup_suggest(
+				error_new("the recording holds no event of the cgroup %s", *top),
+				*top, seen);
+	return NULL;
+}
+
 struct error *selection_check(const struct selection *selection)
 {
 	const struct selection_state *state = selection->state;
+
+	TRY(cgroups_seen_check(selection));
 
 	vector_each(selector, &state->selectors) {
 		if (!selector->has_matched && state->lacks_systems &&

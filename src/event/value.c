@@ -175,11 +175,26 @@ enum value_kind mark_value_kind(enum mark_kind kind)
 	return kinds[kind];
 }
 
+static struct value task_field_value(const struct event_field *field, const struct event *event)
+{
+	const struct task_facts *task = &event->task;
+
+	if (!(task->known & field->offset))
+		return (struct value){ .kind = VALUE_UNAVAILABLE };
+	if (field->offset == TASK_PID)
+		return (struct value){ VALUE_SIGNED, .number = task->pid };
+	if (field->offset == TASK_UID)
+		return (struct value){ VALUE_UNSIGNED, .number = task->uid };
+	return (struct value){ VALUE_TEXT, .text = task->cgroup, .length = strlen(task->cgroup) };
+}
+
 struct value field_value(const struct event_field *field, const struct event *event)
 {
 	uint64_t mark = mark_read(field, event);
 	struct cursor bytes = field_bytes(field, event);
 
+	if (field->storage == STORAGE_TASK)
+		return task_field_value(field, event);
 	if (mark_kind(mark) >= MARK_UNAVAILABLE /* or a kind from a later ftctl */)
 		return (struct value){ .kind = VALUE_UNAVAILABLE };
 	if (field->fetched && field->storage == STORAGE_DYNAMIC)

@@ -146,16 +146,24 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	struct watch watch;
 
 	TRY(object_choose(context, request, &chain.object));
-	chain.is_recorded = features_lack_chain(context->features) ||
+	if (tag && object->task_fields.count)
+		return error_new("a trigger cannot show the task's %s",
+				 (*object->task_fields.items)->label);
+	chain.is_recorded = request->reader_chooses || features_lack_chain(context->features) ||
 			    (object->file && !tag && reads_counted_text(&chain));
 	*objtrace = chain.objtrace =
 		arena_init(plan->arena, struct objtrace, .in_program = object->file != NULL,
 			   .names_value = object->fields.count && object->fields.items->spec.name,
-			   .count = request->count);
+			   .count = request->count, .task_fields = object->task_fields);
+	vector_each(field, &object->task_fields)
+		plan->reader.task_facts |= (*field)->offset;
 	vector_push(plan->arena, &chain.objtrace->sites, (struct step_site){ 0 });
 	if (object->file && plan->id)
 		thread_table_plan(plan);
-	if (context->verbose && chain.is_recorded && !features_lack_chain(context->features))
+	if (context->verbose && request->reader_chooses)
+		context_note(context,
+			     "choosing the objects in user space, by a task's pid, uid or cgroup");
+	else if (context->verbose && chain.is_recorded && !features_lack_chain(context->features))
 		context_note(context,
 			     "choosing the objects in user space, to read strings by length");
 	else if (context->verbose)

@@ -26,6 +26,7 @@ struct follower {
 	struct map lives; /* by address */
 	VECTOR(struct life *) all;
 	struct thread_table threads;
+	field_list fields;	    /* of the step in hand, if it has some of its task too */
 	struct map titles;	    /* of user functions, by address */
 	struct map called_by_probe; /* the functions whose latest call came from a probe */
 	uint64_t born, foreign_steps, foreign_ends;
@@ -199,6 +200,20 @@ static void step_take(struct follower *follower, const struct object_step *step,
 		life_close(follower, life);
 }
 
+static field_list fields_join(struct follower *follower, field_list own)
+{
+	struct arena *arena = follower->printer.arena;
+
+	if (!follower->objtrace || !follower->objtrace->task_fields.count)
+		return own;
+	follower->fields.count = 0;
+	vector_each(field, &own)
+		vector_push(arena, &follower->fields, *field);
+	vector_each(field, &follower->objtrace->task_fields)
+		vector_push(arena, &follower->fields, *field);
+	return follower->fields;
+}
+
 static struct error *follower_event(struct consumer *consumer, const struct event *record)
 {
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
@@ -223,7 +238,7 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 	if (objtrace && sighting.site / SITE_KIND_COUNT < objtrace->sites.count)
 		known = objtrace->sites.items[sighting.site / SITE_KIND_COUNT];
 	event.preempt_count = sighting.depth;
-	step.fields = sighting.fields;
+	step.fields = fields_join(follower, sighting.fields);
 	step.is_end = kind == SITE_END;
 	names_find(follower, &known, &step);
 	if ((known.wanted && !map_get(known.wanted, step.function)) ||

@@ -1,6 +1,7 @@
 #include "object.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 
 static bool points_to_aggregate(const struct type *type)
 {
@@ -227,6 +228,42 @@ static struct error *own_fields_check(const struct probe_spec *spec, const field
 	return NULL;
 }
 
+/* Takes pid, uid and cgroup out of the paths, unless the source has something of that name. */
+static void task_fields_take(struct probe_context *context, struct object *object,
+			     const field_spec_list *own, field_spec_list *paths)
+{
+	size_t kept = 0;
+
+	vector_each(path, paths) {
+		const char *text = path->expr.text;
+		const struct event_field *known = task_field_find(text);
+		struct event_field *field;
+
+		if (!known || path->type || target_has_name(context, object->target, text) ||
+		    vector_any(named, own, text_equal(named->name ?: "", text))) {
+			paths->items[kept++] = *path;
+			continue;
+		}
+		field = arena_copy(context->arena, known, sizeof(*known));
+		field->label = path->name ?: text;
+		vector_push(context->arena, &object->task_fields, field);
+	}
+	paths->count = kept;
+}
+
+static struct error *task_labels_check(const struct object *object)
+{
+	vector_each(field, &object->task_fields) {
+		const char *label = (*field)->label;
+
+		if (vector_any(other, &object->fields, text_equal(other->label, label)) ||
+		    vector_any(other, &object->task_fields,
+			       other < field && text_equal((*other)->label, label)))
+			return error_new("two fields are named %s", label);
+	}
+	return NULL;
+}
+
 struct error *object_choose(struct probe_context *context, const struct objtrace_request *request,
 			    struct object *object)
 {
@@ -240,8 +277,10 @@ struct error *object_choose(struct probe_context *context, const struct objtrace
 	TRY(probe_spec_fields(context->arena, &object->spec, &own));
 	vector_each(text, &request->fields)
 		TRY(field_specs_parse(context->arena, *text, 0, strlen(*text), &paths));
+	task_fields_take(context, object, &own, &paths);
 	vector_each(path, &paths)
 		TRY(field_add(context, object, &own, path, &raw_count));
+	TRY(task_labels_check(object));
 	if (!paths.count)
 		TRY(object_find_at(context, object, &object->spec, object->target,
 				   &object->places));

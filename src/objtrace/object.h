@@ -16,6 +16,7 @@ struct object {
 	const struct type *type; /* that it points to, if that is a known struct or union */
 	struct user_file *file;	 /* NULL for the kernel's */
 	VECTOR(struct object_field) fields;
+	field_list task_fields; /* that are shown after those: see event/task_fields.h */
 };
 
 struct error *object_choose(struct probe_context *context, const struct objtrace_request *request,

@@ -129,11 +129,14 @@ struct error *carried_record(struct chain *chain, struct target *target,
 	if (spec)
 		TRY(probe_spec_fields(context->arena, spec, &own));
 	if (!own.count)
-		return error_hint(features_require_chain(context->features,
-							 "reading an object's fields at a place of "
-							 "--at, which is not passed it,"),
-				  "name the object's pointer there, as in --at 'k:NAME arg2'; or "
-				  "leave out the fields, to see only the way");
+		return error_hint(
+			features_require_chain(context->features,
+					       "reading an object's fields at a place of "
+					       "--at, which is not passed it,")
+				?: error_new("where ftctl itself chooses the objects, it cannot "
+					     "read their fields at a place of --at"),
+			"name the object's pointer there, as in --at 'k:NAME arg2'; or "
+			"leave out the fields, to see only the way");
 	context_note(context, "without chains of triggers, a place of --at is shown only where its "
 			      "first field is the object");
 	TRY(object_find_at(context, &chain->object, spec, target, &objects));
@@ -173,7 +176,8 @@ static struct error *source_record(struct chain *chain)
 }
 
 /* `text` may be NULL. */
-static struct error *switches_record(struct chain *chain, const char *text, event_name_list *names)
+static struct error *own_switches_record(struct chain *chain, const char *text,
+					 event_name_list *names)
 {
 	struct plan *plan = chain->plan;
 	target_list targets = { 0 };
@@ -209,11 +213,11 @@ struct error *recorded_plan(struct chain *chain)
 	objtrace->cpus = request->cpus;
 	if (chain->plan->task_instance != chain->plan->instance)
 		plan_buffer_add(chain->plan, chain->plan->task_instance);
-	TRY(switches_record(chain, request->stop, &objtrace->stops));
+	TRY(own_switches_record(chain, request->stop, &objtrace->stops));
 	TRY(ends_watch(chain, SITE_END));
 	TRY(source_record(chain));
 	TRY(ends_watch(chain, SITE_REBIRTH));
 	TRY(carried_sites_watch(chain));
 	TRY(typed_sites_watch(chain));
-	return switches_record(chain, request->start, &objtrace->starts);
+	return own_switches_record(chain, request->start, &objtrace->starts);
 }

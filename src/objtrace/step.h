@@ -58,6 +58,7 @@ struct objtrace {
 	bool at_every_function;
 	bool names_value; /* the one field has a name of the user's */
 	uint64_t count;
+	field_list task_fields;
 
 	/* Without a chain. */
 	uint64_t address; /* as in the request */

@@ -9,6 +9,7 @@ library_sources += files(
   'printer.c',
   'program.c',
   'signatures.c',
+  'slow_mark.c',
   'stack.c',
   'style.c',
   'table.c',

@@ -213,7 +213,7 @@ static void json_keys_make(struct arena *arena, const struct event_type *type, s
 	const char *before = arena_printf(arena, "%s,\"fields\":{", style->opening);
 
 	vector_each(field, &type->shown) {
-		if ((*field)->mark || (*field)->storage == STORAGE_REST)
+		if ((*field)->mark || (*field)->storage >= STORAGE_REST)
 			return;
 		key->text =
 			arena_printf(arena, "%s%s:", before, json_quoted(arena, (*field)->label));

@@ -13,11 +13,13 @@
 
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
+#include "ftctl/output/slow_mark.h"
 #include "tracks.h"
 
 /* Above any real pid. */
 #define CPUS_PROCESS 5000000
 #define INTERRUPTS_PROCESS 5000001
+#define SLOW_CALL_PROCESS 5000002
 #define OPEN_LIMIT 32
 
 enum role {
@@ -278,6 +280,22 @@ static void timeline_call(struct printer *printer, const struct call *call)
 	buffer_add_char(out, '}');
 }
 
+/* It has a track of its own, as it need not nest with the slices of its task. */
+static void timeline_mark(struct printer *printer, const struct slow_call *call, bool is_end)
+{
+	struct timeline *timeline = container_of(printer, struct timeline, printer);
+	const struct track track = { .process = SLOW_CALL_PROCESS, .thread = SLOW_CALL_PROCESS };
+	struct buffer *out;
+
+	if (!is_end)
+		return;
+	label_add(timeline, &track, "process_name", "The slow call");
+	label_add(timeline, &track, "thread_name", call->comm);
+	out = entry_start(timeline, &track, 'X', call->label, call->start);
+	duration_add(out, call->start, call->end);
+	buffer_printf(out, ",\"args\":{\"tid\":%d}}", call->tid);
+}
+
 /* sys_enter_read has the stem sys_read, and irq_handler_entry has irq_handler. */
 static const char *stem_find(struct arena *arena, const char *name, const char *const *words)
 {
@@ -371,6 +389,7 @@ struct printer *timeline_printer_new(struct arena *arena)
 	timeline->printer.arena = arena;
 	printer_start(&timeline->printer);
 	timeline->printer.call = timeline_call;
+	timeline->printer.mark = timeline_mark;
 	*consumer = (struct consumer){ timeline_prepare, timeline_event, timeline_lost,
 				       consumer->flush, timeline_finish };
 	tracks_start(arena, &timeline->tracks);

@@ -77,6 +77,37 @@ struct plan *plan_new_capture(struct arena *arena, const char *id)
 	return plan;
 }
 
+/* Until the end, `aside` keeps what the plan had. */
+void plan_aside_start(struct plan *plan, const char *purpose)
+{
+	plan->aside = arena_copy(plan->arena, plan, sizeof(*plan));
+	plan->instance = plan->task_instance = plan_instance_name(plan, purpose);
+	plan->buffers = (string_list){ 0 };
+	plan->events = (typeof(plan->events)){ 0 };
+	plan_buffer_add(plan, plan->instance);
+}
+
+void plan_aside_end(struct plan *plan)
+{
+	struct plan before = *plan->aside;
+
+	*plan->aside = *plan;
+	plan->aside->aside = NULL;
+	plan->instance = before.instance;
+	plan->task_instance = before.task_instance;
+	plan->buffers = before.buffers;
+	plan->events = before.events;
+	plan->shows_no_names = before.shows_no_names;
+}
+
+bool plan_reader_chooses(const struct plan *plan)
+{
+	const struct reader_duties *reader = &plan->reader;
+
+	return reader->limits_tasks || reader->filters_tasks || reader->starts.count ||
+	       reader->stops.count;
+}
+
 void plan_split_tasks(struct plan *plan)
 {
 	plan->task_instance = plan_instance_name(plan, "tasks");

@@ -41,6 +41,8 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 	if (same && !event.is_defined) {
 		same->filter = filters_any(plan->arena, same->filter, event.filter);
 		same->test = filter_or(plan->arena, same->test, event.test);
+		if (same->view->recheck || event.view->recheck)
+			same->view->recheck = same->test;
 		return NULL;
 	}
 	vector_push(plan->arena, &planner->events, event);
@@ -50,20 +52,35 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 	return NULL;
 }
 
+struct error *probe_specs_parse(struct arena *arena, const string_list *texts,
+				probe_spec_list *specs)
+{
+	vector_each(text, texts)
+		TRY(probe_spec_parse(arena, *text,
+				     vector_push(arena, specs, (struct probe_spec){ 0 })));
+	return NULL;
+}
+
 struct error *probes_record(struct probe_context *context, struct plan *plan,
 			    const string_list *texts)
+{
+	probe_spec_list specs = { 0 };
+
+	TRY(probe_specs_parse(context->arena, texts, &specs));
+	return probe_specs_record(context, plan, &specs);
+}
+
+struct error *probe_specs_record(struct probe_context *context, struct plan *plan,
+				 const probe_spec_list *specs)
 {
 	struct planner planner = { context, plan };
 	probe_spec_list tracers = { 0 };
 
-	vector_each(text, texts) {
-		struct probe_spec spec;
-
-		TRY(probe_spec_parse(context->arena, *text, &spec));
-		if (spec.kind->tracer)
-			vector_push(context->arena, &tracers, spec);
+	vector_each(spec, specs) {
+		if (spec->kind->tracer)
+			vector_push(context->arena, &tracers, *spec);
 		else
-			TRY(targets_each(context, &spec, target_record, &planner));
+			TRY(targets_each(context, spec, target_record, &planner));
 	}
 	if (tracers.count)
 		TRY(tracers_plan(context, plan, &tracers, !planner.events.count));
@@ -97,6 +114,38 @@ struct error *switches_define(struct probe_context *context, struct plan *plan, 
 				switch_needs_own_event(plan, context->features, target->event);
 		TRY(probe_plan(probe, plan, NULL, &event));
 		vector_push(context->arena, events, event);
+	}
+	return NULL;
+}
+
+/* An event that exists may be traced too, with another filter. So a switch always has its own. */
+struct error *switches_record(struct probe_context *context, struct plan *plan, const char *text,
+			      bool on)
+{
+	event_name_list *names = on ? &plan->reader.starts : &plan->reader.stops;
+	struct probe_spec spec;
+	target_list targets;
+
+	TRY(probe_spec_parse(context->arena, text, &spec));
+	TRY(fields_unshown_check(context->arena, &spec, 0, "--start or --stop"));
+	TRY(targets_resolve(context, &spec, &targets));
+	vector_each(target, &targets) {
+		struct probe *probe = probe_new(context, target);
+		struct probe_event event;
+
+		probe->must_define = true;
+		TRY(probe_fields_add(probe, &spec, false));
+		TRY(probe_filter_add(probe, &spec));
+		TRY(probe_plan(probe, plan, NULL, &event));
+		/* Of the users of a tracepoint the oldest fires first. */
+		if (target->kind->is_event)
+			event.phase = on ? PHASE_DEFINE : PHASE_START;
+		probe_event_record(plan, &event,
+				   (struct arming){ plan->task_instance, event.phase },
+				   plan_without_self(plan, event.name, event.filter));
+		vector_push(plan->arena, &plan->events,
+			    (struct planned_event){ event.name, event.view });
+		vector_push(plan->arena, names, event.name);
 	}
 	return NULL;
 }

@@ -13,6 +13,7 @@
 #include "ftctl/base/cursor.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 
 #define LITERAL_MAX 255
 #define WORDS_MAX 16
@@ -277,6 +278,12 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 	if (!reading_is_string(&reading))
 		return error_new("a filter cannot test %s, which is neither a number nor text",
 				 node->operand);
+	if (field_is_of_task(condition->field->plain) &&
+	    number_parse(node->literal, &(uint64_t){ 0 }) && !node->is_quoted)
+		return error_hint(
+			error_new("%s is a path here, and no id", node->operand),
+			"write it as in /proc/PID/cgroup: cgroup == \"/system.slice/db.service\"");
+	task_literal_clean(arena, condition->field->plain, node);
 	is_task_name = text_before(arena, node->operand, "comm") &&
 		       (reading.count == COMM_LENGTH_MAX + 1 || reading.form == FORM_KERNEL);
 	TRY(text_bind(arena, node, is_task_name));

@@ -10,6 +10,7 @@
 
 #include "condition.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 
 struct renderer {
 	struct probe *probe;
@@ -68,6 +69,10 @@ static const char *field_test_render(struct renderer *renderer, const struct con
 	struct filter *node = condition->node;
 
 	node->field_name = probe_field_name(field, renderer->event);
+	if (field_is_of_task(field->plain)) {
+		renderer->is_exact = false;
+		return NULL;
+	}
 	/* A read that failed leaves a value that the kernel's test takes for real. */
 	if (is_defined && (field->guard || field->is_marked || reading->form == FORM_TEXT))
 		renderer->is_exact = false;

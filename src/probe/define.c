@@ -15,6 +15,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
 #include "split.h"
+#include "task_use.h"
 
 /* A definition's first letter says what it defines, except that "p" and "r" serve files too. */
 static enum feature definition_needs(const struct site *site, const char *head)
@@ -212,8 +213,8 @@ static struct error *parts_plan(struct probe *probe, struct plan *plan,
 	return NULL;
 }
 
-struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
-			 struct probe_event *event)
+static struct error *fetched_plan(struct probe *probe, struct plan *plan,
+				  const struct event_name *name, struct probe_event *event)
 {
 	const struct target *target = probe->target;
 	struct probe *defined = probe;
@@ -238,4 +239,17 @@ struct error *probe_plan(struct probe *probe, struct plan *plan, const struct ev
 	if (probe->kernel_decides && target->kind->is_user)
 		hidden_texts_drop(probe);
 	return definitions_plan(defined, plan, name, event);
+}
+
+struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,
+			 struct probe_event *event)
+{
+	const struct probe all = *probe;
+	struct error *error;
+
+	event->view = NULL;
+	error = task_fields_remove(probe, plan) ?: fetched_plan(probe, plan, name, event);
+	if (!probe_task_field(probe))
+		task_fields_restore(probe, &all, event->view);
+	return error;
 }

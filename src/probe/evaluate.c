@@ -127,10 +127,6 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 			"raw fetch arguments need no types: arg1, +0x28(arg1):u32, %%di");
 	error = error_new("%s has no %s %s", site->title,
 			  scope->target->kind->is_event ? "field" : "variable", name);
-	if (text_equal(name, "pid"))
-		return error_hint(
-			error,
-			"a filter can test the thread's id, tid; -p PID follows a whole process");
 	names = target_field_names(scope->context, scope->target);
 	vector_each(variable, &site->variables)
 		vector_push(arena, &names, variable->name);

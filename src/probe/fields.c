@@ -6,6 +6,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"
+#include "task_use.h"
 
 /* The kernel takes 32 characters, and an annotation adds its prefix. */
 #define NAME_MAX_LENGTH 26
@@ -142,11 +143,12 @@ static struct error *sites_read(struct probe *probe, const struct field_spec *sp
 static struct error *field_add(struct probe *probe, const struct field_spec *spec,
 			       struct probe_field *field, struct probe_field **out)
 {
-	const struct event_type *type;
+	struct error *error = sites_read(probe, spec, field);
+	const struct event_type *type = probe->target->type;
 
-	TRY(sites_read(probe, spec, field));
-	type = probe->target->type;
-	if (type && !spec->expr.steps.count && !spec->type)
+	if (error)
+		TRY(task_field_take(probe, spec, field, error));
+	else if (type && !spec->expr.steps.count && !spec->type)
 		field->plain = event_field_find(type, text_skip(spec->expr.root, "$"));
 	if (field->plain && field->readings->form == FORM_TEXT && field->plain->kind != VALUE_TEXT)
 		field->plain = NULL;

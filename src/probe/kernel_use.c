@@ -78,6 +78,9 @@ const char *probe_kernel_limit(const struct probe *probe, const struct probe_eve
 	struct arena *arena = probe->context->arena;
 
 	*failed = NULL;
+	if (probe_task_field(probe))
+		return arena_printf(arena, "the kernel's tables do not know a task's %s",
+				    probe_task_field(probe)->plain->label);
 	vector_each(entry, &probe->fields) {
 		const struct probe_field *field = *entry;
 		const char *limit =

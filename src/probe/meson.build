@@ -37,5 +37,6 @@ library_sources += files(
   'target_user_copies.c',
   'target_user_name.c',
   'target_user_return.c',
+  'task_use.c',
   'words.c',
 )

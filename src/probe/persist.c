@@ -124,6 +124,8 @@ struct error *event_filter_render(struct probe_context *context, struct event_na
 
 	TRY(filter_parse(context->arena, source, start, &spec.filter));
 	TRY(probe_filter_add(probe, &spec));
+	if (probe_task_field(probe))
+		return task_field_refusal(probe_task_field(probe));
 	if (probe_needs_definition(probe))
 		return error_hint(
 			error_new("a trigger's filter can test only the plain fields of %s",

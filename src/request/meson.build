@@ -5,4 +5,5 @@ library_sources += files(
   'set_table.c',
   'sum.c',
   'task.c',
+  'task_table.c',
 )

@@ -123,6 +123,65 @@ struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids)
 	return NULL;
 }
 
+static int_list all_processes(struct arena *arena)
+{
+	string_list names = file_names(arena, "/proc");
+	int_list pids = { 0 };
+	uint64_t pid;
+
+	vector_each(name, &names)
+		if (number_parse(*name, &pid))
+			vector_push(arena, &pids, (int)pid);
+	return pids;
+}
+
+int_list all_threads(struct arena *arena)
+{
+	int_list pids = all_processes(arena), all = { 0 }, tids;
+
+	vector_each(pid, &pids)
+		if (!error_drop(process_threads(arena, *pid, &tids)))
+			vector_each(tid, &tids)
+				vector_push(arena, &all, *tid);
+	return all;
+}
+
+/* From a pid to an int_list. */
+static struct map children_read(struct arena *arena)
+{
+	int_list pids = all_processes(arena);
+	struct map children = { 0 };
+
+	vector_each(pid, &pids) {
+		auto_arena struct arena *scratch = arena_new();
+		const char *path = arena_printf(scratch, "/proc/%d/status", *pid);
+		uint64_t parent = number_after(file_peek(scratch, path), "\nPPid:");
+
+		if (!map_get_number(&children, parent))
+			map_put_number(arena, &children, parent, arena_make(arena, int_list));
+		vector_push(arena, (int_list *)map_get_number(&children, parent), *pid);
+	}
+	return children;
+}
+
+int_list process_descendants(struct arena *arena, const int_list *pids)
+{
+	struct map children = children_read(arena);
+	int_list family = { 0 };
+
+	vector_each(pid, pids)
+		vector_push(arena, &family, *pid);
+	for (size_t i = 0; i < family.count; i++) {
+		int_list *own = map_get_number(&children, family.items[i]);
+
+		/* Each list is taken once, as one of the processes may descend from another. */
+		for (; own && own->count; own->count--)
+			if (own->items[own->count - 1] != getpid())
+				vector_push(arena, &family, own->items[own->count - 1]);
+	}
+	return (int_list){ family.items + pids->count, family.count - pids->count };
+}
+
 pid_t process_of_thread(pid_t tid)
 {
 	auto_arena struct arena *arena = arena_new();

@@ -7,6 +7,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/decoder.h"
 #include "ftctl/event/filter.h"
+#include "ftctl/tracefile/noted_tasks.h"
 #include "ftctl/tracefile/recording.h"
 #include "players.h"
 
@@ -27,6 +28,7 @@ struct player {
 	struct map formats;	  /* by id, until they are first needed */
 	struct map names;	  /* by thread */
 	struct map earlier_names; /* by thread: the oldest that is not yet past */
+	struct map tasks;	  /* see noted_tasks.h */
 	uint64_t ts;		  /* of the record in hand */
 };
 
@@ -75,6 +77,13 @@ static const char *comm_find(struct decoder *decoder, int tid)
 	return map_get_number(&player->names, tid) ?: "<...>";
 }
 
+static struct task_facts task_find(struct decoder *decoder, int tid)
+{
+	struct player *player = container_of(decoder, struct player, decoder);
+
+	return noted_task_find(&player->tasks, tid, player->ts);
+}
+
 static void earlier_names_read(struct player *player)
 {
 	struct arena *arena = player->arena;
@@ -104,6 +113,9 @@ static void player_start(struct player *player)
 	dat_notes_read(arena, player->header->notes, &player->notes);
 	task_names_parse(arena, arena_strdup(arena, player->header->task_names), &player->names);
 	earlier_names_read(player);
+	player->tasks = noted_tasks_read(arena, player->header->notes);
+	player->decoder.task_facts = noted_facts(arena, player->header->notes);
+	player->decoder.task_find = task_find;
 	vector_each(format, &player->header->formats)
 		map_put_number(arena, &player->formats, number_after(format->text, "\nID: "),
 			       format);

@@ -5,6 +5,7 @@ library_sources += files(
   'dat_read.c',
   'dat_write.c',
   'format_sandbox.c',
+  'noted_tasks.c',
   'recording.c',
   'spool.c',
   'text_line.c',

@@ -42,6 +42,8 @@ static void request_print(const struct capture *capture)
 	if (capture->command.count && capture_limits_tasks(capture))
 		printf("limited to the command\n");
 	numbers_print("process", &capture->pids);
+	vector_each(path, &capture->cgroups)
+		printf("cgroup %s\n", *path);
 	numbers_print("cpu", &capture->cpus);
 	fflush(stdout);
 }

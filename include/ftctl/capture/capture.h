@@ -21,9 +21,13 @@ struct capture {
 	const char *record_path;
 	struct buffer *record_notes; /* that the consumer has for the file */
 	bool keeps_ring;	     /* only the newest pages, and only when asked */
+	/* Gets the events of the plan's aside. Once it is done, the recording stops. Or NULL. */
+	struct consumer *watcher;
 
 	string_list command; /* or empty */
 	int_list pids;	     /* with no command, it ends when all of these have */
+	bool takes_children; /* their descendants that run already are traced too */
+	string_list cgroups; /* whose tasks are traced, also with a command; or none */
 	bool whole_system;
 	bool misses_compat_calls;	   /* so a 32-bit program is worth a note */
 	uint64_t duration_ns, event_limit; /* 0 for no limit */
@@ -42,7 +46,15 @@ struct capture {
 	int command_status; /* as a shell gives it; 0 if ftctl ended the command */
 };
 
+/* Whether the kernel limits it, by a list of threads. */
+static inline bool capture_follows_processes(const struct capture *capture)
+{
+	return !capture->whole_system && !capture->cgroups.count &&
+	       (capture->pids.count || capture->command.count);
+}
+
+/* Whether the plan's task_instance gives the events of only some tasks, by either way. */
 static inline bool capture_limits_tasks(const struct capture *capture)
 {
-	return !capture->whole_system && (capture->pids.count || capture->command.count);
+	return capture_follows_processes(capture) || capture->cgroups.count;
 }

@@ -9,6 +9,6 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
  * Limits the capture to those of the processes' threads that the plan does not yet follow. A
  * process that is gone is an error, but the others are still added.
  */
-struct error *threads_plan(struct plan *plan, const int_list *pids, bool *found_new);
+struct error *threads_plan(const struct capture *capture, struct plan *plan, bool *found_new);
 /* Limits the capture, and its counts of loss, to these threads and their new children. */
 void tasks_plan(struct plan *plan, const char *tids);

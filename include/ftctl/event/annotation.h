@@ -56,6 +56,11 @@
 /* "_ftn1_0": the first field of the block for the second CPU. See assembler.h. */
 #define ANNOTATION_BLOCK ANNOTATION_PREFIX "n"
 
+/* "_fttask_pid": in no format, but in the notes of recordings. See task_fields.h. */
+#define ANNOTATION_TASK ANNOTATION_PREFIX "task_"
+/* At a switch or a wake-up: the task that is not the running one. */
+#define ANNOTATION_OTHER_TASK ANNOTATION_PREFIX "other"
+
 /* A value that only a filter needs. */
 #define ANNOTATION_HIDDEN ANNOTATION_PREFIX "h"
 

@@ -14,6 +14,12 @@ struct decoder {
 	/* The name of a task, for events that do not carry it. */
 	const char *(*comm_find)(struct decoder *self, int tid);
 
+	/* The facts of a task, of those in `task_facts`. It is not called while that is 0. */
+	struct task_facts (*task_find)(struct decoder *self, int tid);
+	unsigned int task_facts;
+	/* Whether an event is wanted at all. It may be NULL. */
+	bool (*admits)(struct decoder *self, const struct event *event);
+
 	const char *instance; /* for the events that follow; see struct event */
 
 	const char *buffer; /* the instance that a live record is from */

@@ -36,6 +36,7 @@ enum field_storage {
 	STORAGE_DYNAMIC,  /* a length and an offset from the record's start */
 	STORAGE_RELATIVE, /* a length and an offset from the field's end */
 	STORAGE_REST,	  /* up to the end of the record */
+	STORAGE_TASK,	  /* in no record: see task_fields.h */
 };
 
 struct event_field {
@@ -114,8 +115,9 @@ struct event_type {
 	const struct event_view *view;	    /* or NULL */
 	const struct assembly *assembly;    /* NULL if one record of its own id has it as it is */
 	struct tep_event *parsed;
-	uint64_t count;	      /* of the events that were passed on */
-	void *output_program; /* belongs to output/ */
+	unsigned int task_facts; /* that its events can have */
+	uint64_t count;		 /* of the events that were passed on */
+	void *output_program;	 /* belongs to output/ */
 };
 
 struct frame {
@@ -132,6 +134,20 @@ struct stack {
 	bool is_cut;
 };
 
+enum task_fact {
+	TASK_PID = 1,
+	TASK_UID = 2,
+	TASK_CGROUP = 4
+};
+
+/* What an event's task was at the time. */
+struct task_facts {
+	unsigned int known; /* which of these */
+	int pid;
+	uint32_t uid;
+	const char *cgroup; /* equal paths are one string, which outlives the event */
+};
+
 struct event {
 	uint64_t ts;
 	int cpu;
@@ -144,6 +160,7 @@ struct event {
 	bool lacks_flags;
 	const char *instance;		     /* in a recording of several; else NULL */
 	const struct stack *kstack, *ustack; /* NULL unless they were asked for */
+	struct task_facts task;
 };
 
 /* The kernel's constant strings by address, as printk_formats lists them. Read on first need. */
@@ -172,5 +189,5 @@ void event_view_apply(struct arena *arena, struct event_type *type, const struct
 
 /* By the label under which it is shown; NULL if there is none. */
 const struct event_field *event_shown_find(const struct event_type *type, const char *label);
-/* By its name in the format; NULL if there is none. */
+/* By its name in the format, or that of a field of the task; NULL if there is none. */
 const struct event_field *event_field_find(const struct event_type *type, const char *name);

@@ -10,6 +10,10 @@
 #define PAGE_DATA_OFFSET 16
 #define COMMIT_LENGTH_MASK ((UINT64_C(1) << 27) - 1)
 
+/* Records were lost before this page; and their count follows its last one. */
+#define COMMIT_LOST (UINT64_C(1) << 31)
+#define COMMIT_LOST_COUNTED (UINT64_C(1) << 30)
+
 struct page_source {
 	/* Fills `page` with the next page of ring `index`; false if it has none now. */
 	bool (*read)(struct page_source *self, size_t index, void *page);

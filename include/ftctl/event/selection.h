@@ -16,6 +16,7 @@ struct selection {
 	const char *(*label_of)(struct arena *arena, const char *name);
 	const char *filter;
 	int_list tids, cpus;
+	string_list cgroups; /* by their paths; those below them pass too */
 	uint64_t from, until;
 	struct selection_state *state;
 };

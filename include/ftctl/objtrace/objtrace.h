@@ -17,6 +17,7 @@ struct objtrace_request {
 	uint64_t count;		/* of objects to pick up; 0 for all */
 	uint64_t address;	/* of the one object to follow; or 0 */
 	uint64_t max_objects;
+	bool reader_chooses; /* as it alone knows the facts of tasks */
 
 	/* Without a chain all must be recorded, so these choose only what is shown. */
 	const char *start, *stop;

@@ -5,6 +5,8 @@
 #include "ftctl/base/sink.h"
 #include "ftctl/output/call.h"
 
+struct slow_call;
+
 struct printer {
 	struct consumer consumer;
 	void (*call)(struct printer *self, const struct call *call); /* see calls.h; or NULL */
@@ -16,6 +18,8 @@ struct printer {
 	struct signatures *signatures; /* for the arguments of calls; or NULL */
 	struct head_cache heads;
 	struct reporter *reporter;
+	/* Called where the slow call begins, and where it ends: see slow_mark.h. It may be NULL. */
+	void (*mark)(struct printer *self, const struct slow_call *call, bool is_end);
 };
 
 /*

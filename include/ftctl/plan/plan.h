@@ -108,6 +108,16 @@ struct oversize_counters {
 	bool is_exact;
 };
 
+/* What the reader of a capture does, as the kernel cannot: see request/task_table.h. */
+struct reader_duties {
+	unsigned int task_facts;       /* that it must know */
+	bool limits_tasks;	       /* to some cgroups */
+	bool filters_tasks;	       /* by their facts */
+	event_name_list starts, stops; /* the events of --start and --stop, if it is their switch */
+	/* The probes that tell it of a new uid, and of a new task's cgroup. A name may be NULL. */
+	struct event_name credentials, placement;
+};
+
 struct plan {
 	struct arena *arena;
 	const char *id;	   /* unique to a capture; NULL if the plan is to outlive ftctl */
@@ -124,6 +134,8 @@ struct plan {
 	const char *function_instance; /* where that tracer runs */
 	string_list buffers;	       /* the instances that a capture reads */
 	old_setting_list borrowed;
+	struct reader_duties reader;
+	struct plan *aside; /* see plan_aside_start(); or NULL */
 	size_t probe_count, serial;
 
 	VECTOR(struct step) steps[PHASE_COUNT];
@@ -177,6 +189,14 @@ const struct old_setting *step_old_setting(const struct plan *plan, const struct
  * another need several, as the kernel warns at the sixth open event in one buffer.
  */
 struct arming plan_side_instance(struct plan *plan, const char *instance);
+/*
+ * Between these two calls, what is planned goes to an instance of its own, with the same limit to
+ * tasks, that another consumer reads. `aside` then has its buffer and its events.
+ */
+void plan_aside_start(struct plan *plan, const char *purpose);
+void plan_aside_end(struct plan *plan);
+/* Whether the reader drops events, so that a recording cannot take the kernel's pages whole. */
+bool plan_reader_chooses(const struct plan *plan);
 /* Gives the task limit an instance of its own, so that the main one sees every task. */
 void plan_split_tasks(struct plan *plan);
 

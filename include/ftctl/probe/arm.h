@@ -7,6 +7,11 @@
 /* Makes the capture record these probes. */
 struct error *probes_record(struct probe_context *context, struct plan *plan,
 			    const string_list *texts);
+/* The same in two steps. The first adds to `specs`. */
+struct error *probe_specs_parse(struct arena *arena, const string_list *texts,
+				probe_spec_list *specs);
+struct error *probe_specs_record(struct probe_context *context, struct plan *plan,
+				 const probe_spec_list *specs);
 
 /*
  * Defines the events that --start or --stop stand for, and adds them to `events`. Of the
@@ -15,6 +20,9 @@ struct error *probes_record(struct probe_context *context, struct plan *plan,
 typedef VECTOR(struct probe_event) probe_event_list;
 struct error *switches_define(struct probe_context *context, struct plan *plan, const char *text,
 			      probe_event_list *events);
+/* The same for switches that the reader works: has the capture record their events. */
+struct error *switches_record(struct probe_context *context, struct plan *plan, const char *text,
+			      bool on);
 
 /* Plans probes that outlive ftctl. `name`, "[GROUP:]NAME", may be NULL. */
 struct error *probes_persist(struct probe_context *context, struct plan *plan, const char *text,

@@ -82,6 +82,12 @@ const char *expr_label(struct arena *arena, const struct expr *expr);
 /* Fetches what the spec's filter needs. */
 struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spec);
 
+/* One of its fields that only the reader knows (event/task_fields.h); or NULL. */
+const struct probe_field *probe_task_field(const struct probe *probe);
+/* For such a field, where there is no reader. */
+struct error *task_field_refusal(const struct probe_field *field) returns_error;
+/* Whether the filter of a probe, which may be NULL, tests such a field. */
+bool probe_text_tests_task(struct probe_context *context, const char *text);
 /* Whether the filter tests the task's name. */
 bool probe_tests_comm(const struct probe *probe);
 /*

@@ -28,6 +28,10 @@ struct file_place mapping_place(struct arena *arena, pid_t pid, const struct map
 /* The executable and every library, once each. */
 struct error *process_files(struct arena *arena, pid_t pid, file_place_list *files);
 struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids);
+/* Those of every process. */
+int_list all_threads(struct arena *arena);
+/* The processes that descend from these, except ftctl and its own. */
+int_list process_descendants(struct arena *arena, const int_list *pids);
 /* The process that a thread belongs to; 0 if the thread is gone. */
 pid_t process_of_thread(pid_t tid);
 

@@ -15,7 +15,7 @@ offers 'trace k' 'k:|kr:'
 offers 'usdt add app ' test_app:test_probe
 offers 'trace u:./shapes:geo::' 'u:./shapes:geo::Square::area|u:./shapes:geo::grow'
 offers 'trace u:./objects:job_s' u:./objects:job_submit
-offers "trace 'u:./objects:job_run " 'u:./objects:job_run amount|u:./objects:job_run comm|u:./objects:job_run job'
+offers "trace 'u:./objects:job_run " "$(printf 'u:./objects:job_run %s\n' amount cgroup comm job pid uid | paste -sd '|')"
 offers "trace 'u:./objects:job_run amount:x1" 'u:./objects:job_run amount:x16'
 offers "trace 'u:./objects:job_run if amount > 1 && job->st" 'u:./objects:job_run if amount > 1 && job->state'
 offers "trace 'u:./objects:job_run if amount != " ''

@@ -10,6 +10,12 @@ cp -r machine/proc/4242 machine/proc/4343
 sed -i s/4242/4343/ machine/proc/4343/status
 rm -r machine/proc/4343/task/*
 mkdir machine/proc/4343/task/4343
+cp -r machine/proc/4343 machine/proc/4444
+printf 'Tgid:\t4444\nPPid:\t4242\n' >machine/proc/4444/status
+mv machine/proc/4444/task/{4343,4444}
+mkdir -p machine/sys/fs/cgroup/{db,web} machine/proc/self
+echo '30 24 0:26 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw' >machine/proc/self/mountinfo
+echo 0::/ >machine/proc/self/cgroup
 cp machine/sys/kernel/btf/vmlinux machine/same.btf
 echo stacktrace:unlimited >$tracing/events/ftctl/ksys_lseek/trigger
 echo 'p:ftctl/objtrace_0000abcd_see vfs_read' >>$tracing/dynamic_events

@@ -25,7 +25,11 @@ refused 'saved registers' trace 'k:__x64_sys_openat arg2'
 refused 'did you mean vfs_read' trace graph:vfs_raed
 
 refused 'the names are .*offset' count syscalls:sys_enter_lseek --by nothing
-refused 'tid is the thread' count syscall:lseek --by pid
+refused 'key pid does not fit --to' latency --from sched:sched_wakeup --to sched:sched_switch --key pid
+refused 'cgroup is a path here' trace 'k:vfs_read if cgroup == 12'
+refused "pid is the task's here, and takes no type" trace 'k:vfs_read pid:x32'
+refused "the task's uid is known only to a capture" probe add 'k:vfs_read if uid == 0'
+refused "the task's pid is known only to a capture" trigger add syscalls:sys_enter_read 'stacktrace if pid == 1'
 refused 'no integer' count syscalls:sys_enter_openat --sum filename
 refused 'no event matches' count 'sched:nothing*'
 refused 'no end' latency sched:sched_switch

@@ -105,6 +105,18 @@ same "$(events '.duration // .count')" '900000 2'
 run replayed latency-user -f json --slow-calls 2
 same "$(events 'select(.type == "slow") | .type')" '"slow" "slow"'
 
+# Many keys: one table, by total time.
+for key in 1 2 3 4 5; do
+	for micros in 3 3 $((key * 100)); do
+		printf 'a-%d [000] %d.000000: sys_read(fd: 0)\na-%d [000] %d.%06d: sys_read -> 0x0\n' $key $((++second)) $key "$second" "$micros"
+	done
+done >calls
+run ftctl latency --input calls syscall:read --by tid
+has err 'add --table'
+run ftctl latency --input calls syscall:read --by tid --table --top 2
+same "$(xargs <out)" 'TOTAL COUNT MEDIAN P99 MAX tid 506us 3 <4.10us <524us <524us 5 406us 3 <4.10us <524us <524us 4 and 3 more'
+lacks err 'add --table'
+
 # objtrace: two files are read in turn, and the third job has the address of the first.
 json files
 same "$(events 'select(.end | not) | [.id, .fields.f_pos]')" '[1,0] [2,0] [1,100] [2,512] [1,200] [2,1024]'
