@@ -52,5 +52,5 @@ $examples
 # SEE ALSO
 
 *ftctl-probes*(7) for the grammar of a probe, *ftctl-scripts*(7) for the script language,
-*ftctl-tasks*(7), *ftctl-summing*(7), *ftctl-stacks*(7), *ftctl-output*(7), *ftctl-safety*(7),
+*ftctl-names*(7), *ftctl-tasks*(7), *ftctl-summing*(7), *ftctl-stacks*(7), *ftctl-output*(7), *ftctl-safety*(7),
 *trace-cmd*(1), *bpftrace*(8)

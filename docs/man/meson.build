@@ -5,7 +5,8 @@ endif
 
 # For each page, the parts of docs/ that it holds and the pages that it refers to. See make-pages.
 pages = {
-  'ftctl-probes.7': ['the grammar of a probe', 'probes.md'],
+  'ftctl-probes.7': ['the grammar of a probe', 'probes.md', 'ftctl-names.7'],
+  'ftctl-names.7': ['names for enums and error codes and other numbers', 'names.md', 'ftctl-probes.7'],
   'ftctl-scripts.7': ['the script language of ftctl run', 'scripts.md', 'ftctl-run.1'],
   'ftctl-summing.7': ['counts and histograms of values and latencies', 'summing.md',
                       'ftctl-count.1', 'ftctl-hist.1', 'ftctl-latency.1'],

@@ -73,7 +73,8 @@ static struct error *value_fetch(struct planner *planner, struct source *source)
 		return NULL;
 	TRY(column_fetch(source, column, &source->value));
 	reading = source->value ? source->value->readings : NULL;
-	if (reading && reading->form == FORM_NUMBER && reading->kind != MARK_FLOAT)
+	if (reading && reading->form == FORM_NUMBER && reading->kind != MARK_FLOAT &&
+	    !notation_is_address(source->value->notation))
 		return NULL;
 	if (!reading && (column->builtin == BUILTIN_TID || column->builtin == BUILTIN_CPU))
 		return NULL;
@@ -162,6 +163,9 @@ static struct error *way_choose(struct planner *planner, struct source *source)
 	source->limit = request_limit(planner);
 	if (!source->limit && planner->plan->reader.limits_tasks)
 		source->limit = "the kernel's tables cannot tell a cgroup";
+	if (!source->limit && (probe_computes_address(source->probe) ||
+			       (source->end && probe_computes_address(source->end->probe))))
+		source->limit = "an address is computed";
 	/* Another probe may need all records of this event, and the table's own would be among
 	 * those. */
 	if (!source->limit && source->probe->target->kind->is_event &&
@@ -176,8 +180,12 @@ static struct error *way_choose(struct planner *planner, struct source *source)
 		source->limit = NO_EPROBES_LIMIT;
 		return NULL;
 	}
-	source->limit = scratch->assembled.count ? NO_EPROBES_LIMIT
-						 : tables_limit(planner->aggregate, source);
+	if (!scratch->assembled.count)
+		source->limit = tables_limit(planner->aggregate, source);
+	else if (feature_is_absent(planner->context->features, FEATURE_EPROBES))
+		source->limit = NO_EPROBES_LIMIT;
+	else
+		source->limit = "an eprobe cannot read all of the fields";
 	return NULL;
 }
 

@@ -32,6 +32,7 @@ struct column {
 	struct field_spec spec;
 	enum builtin builtin;
 	unsigned int found_in; /* a bit for each role whose events have it */
+	const char *problem;   /* why a recorded field of its name cannot have its type; or NULL */
 };
 
 typedef VECTOR(struct column) column_list;

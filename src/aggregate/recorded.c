@@ -43,6 +43,8 @@ static struct error *column_check(const struct aggregate *aggregate, const struc
 
 	if (!column->label || column->found_in & roles)
 		return NULL;
+	if (column->problem)
+		return error_new("%s", column->problem);
 	if (column == &aggregate->value && text_listed(&aggregate->seen_fields, column->label))
 		return error_new("%s is no integer, so it cannot be summed or drawn",
 				 column->label);

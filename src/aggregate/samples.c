@@ -48,7 +48,8 @@ static const struct event_field *field_find(const struct feed *feed, const char 
 static bool slot_is_integer(struct slot slot)
 {
 	if (slot.field)
-		return slot.field->kind != VALUE_TEXT && !slot.field->is_array;
+		return slot.field->kind != VALUE_TEXT && !slot.field->is_array &&
+		       !notation_is_address(slot.field->notation);
 	return slot.builtin == BUILTIN_TID || slot.builtin == BUILTIN_CPU;
 }
 
@@ -58,20 +59,42 @@ static bool is_key(const struct aggregate *aggregate, const struct column *colum
 	return vector_any(key, &aggregate->keys, key == column);
 }
 
+/* A recorded field has been fetched, but the reader can still give it a type such as errno. */
+static const struct event_field *recorded_retype(struct arena *arena, struct column *column,
+						 const struct event_field *field, const char *type)
+{
+	struct event_field *typed;
+	auto_error struct error *error = NULL;
+
+	if (!field || !notation_type_find(type))
+		return field;
+	typed = arena_copy(arena, field, sizeof(*field));
+	error = event_field_retype(typed, notation_type_find(type));
+	if (!error)
+		return typed;
+	column->problem = arena_strdup(arena, error->message);
+	return NULL;
+}
+
 static struct slot slot_bind(struct aggregate *aggregate, const struct feed *feed,
 			     struct column *column)
 {
 	struct slot slot = { field_find(feed, column->label), column->builtin };
-	const struct expr *expr = &column->spec.expr;
+	const struct field_spec *spec = &column->spec;
 
 	vector_each(alias, &feed->aliases)
-		if (alias->name && text_equal(alias->name, column->label))
-			expr = &alias->expr;
+		if (text_equal(alias->name ?: alias->expr.text, column->label) &&
+		    (alias->name || !spec->type))
+			spec = alias;
 	if (!slot.field && aggregate->is_recorded)
-		slot.field = event_shown_find(feed->type, expr_label(aggregate->arena, expr));
+		slot.field =
+			event_shown_find(feed->type, expr_label(aggregate->arena, &spec->expr));
 	if (!slot.field && aggregate->is_recorded &&
-	    (!is_key(aggregate, column) || expr != &column->spec.expr))
-		slot.field = task_field_of_type(feed->type, expr->text);
+	    (!is_key(aggregate, column) || spec != &column->spec))
+		slot.field = task_field_of_type(feed->type, spec->expr.text);
+	if (aggregate->is_recorded)
+		slot.field = recorded_retype(aggregate->arena, column, slot.field,
+					     column->spec.type ?: spec->type);
 	if (column == &aggregate->value && !slot_is_integer(slot))
 		return (struct slot){ 0 };
 	if (slot.field || slot.builtin)
@@ -261,8 +284,10 @@ static bool pair_key_make(struct aggregate *aggregate, const struct feed *feed,
 
 		if (value.kind >= VALUE_FAULT)
 			return false;
-		if (value.kind != VALUE_TEXT)
-			value = (struct value){ .number = value.number };
+		if (value.kind == VALUE_TEXT || value.kind == VALUE_ADDRESS)
+			value.notation = (struct notation){ 0 };
+		else
+			value = (struct value){ .number = value_meant(value).number };
 		key_value_add(key, &value);
 	}
 	return true;
@@ -338,7 +363,8 @@ static void feed_take(struct aggregate *aggregate, const struct feed *feed,
 	if (feed->role == ROLE_SAMPLE) {
 		columns_pack(aggregate, feed, event, NULL, &packed);
 		if (aggregate->value.label)
-			value = slot_value(aggregate, feed, &feed->value, event, &scratch);
+			value = value_meant(
+				slot_value(aggregate, feed, &feed->value, event, &scratch));
 		sample_add(aggregate, &packed, value);
 	} else if (!pair_key_make(aggregate, feed, event, &packed)) {
 		aggregate->unreadable++;

@@ -61,6 +61,11 @@ static bool is_text(const struct probe_field *field)
 	return field && reading_is_string(field->readings);
 }
 
+static bool is_swapped(const struct probe_field *field)
+{
+	return field && notation_is_swapped(field->notation);
+}
+
 static struct builder builder_make(struct aggregate *aggregate, const struct source *start)
 {
 	struct builder builder = { aggregate, start, aggregate->arena };
@@ -157,6 +162,11 @@ const char *tables_limit(struct aggregate *aggregate, const struct source *sourc
 		limit = columns_limit(&builder, &link);
 	if (limit)
 		return limit;
+	if (is_swapped(source->value))
+		return "the value is big-endian";
+	for (size_t i = 0; end && i < aggregate->keys.count; i++)
+		if (is_swapped(source->keys[i]) != is_swapped(end->keys[i]))
+			return "a key is big-endian at only one end";
 	if (!end)
 		return aggregate->value.label && !source->value ? "the value is no field" : NULL;
 	if (source->feed->tests_subject)

@@ -3,17 +3,23 @@
 enum {
 	KEY_CUT = 1,
 	KEY_SINGLE = 2,
-	KEY_NAMED = 4
+	KEY_NAMED = 4 /* it ends in its notation, its bits and its name */
 };
+
+static bool has_bytes(const struct value *value)
+{
+	return value->kind == VALUE_TEXT || value->kind == VALUE_ADDRESS;
+}
 
 void key_value_add(struct buffer *key, const struct value *value)
 {
+	bool is_named = value->name || value->notation.kind;
 	uint64_t length = value->length;
 
 	buffer_add_char(key, (char)value->kind);
 	buffer_add_char(key, (char)(value->cut * KEY_CUT | value->is_single * KEY_SINGLE |
-				    !!value->name * KEY_NAMED));
-	if (value->kind == VALUE_TEXT) {
+				    is_named * KEY_NAMED));
+	if (has_bytes(value)) {
 		buffer_add(key, &length, 4);
 		buffer_add(key, length ? value->text : "", length);
 	} else {
@@ -21,8 +27,12 @@ void key_value_add(struct buffer *key, const struct value *value)
 			   value->kind == VALUE_FLOAT ? (const void *)&value->real : &value->number,
 			   8);
 	}
-	if (value->name)
-		buffer_add(key, value->name, strlen(value->name) + 1);
+	if (!is_named)
+		return;
+	buffer_add_char(key, notation_letter(value->notation));
+	buffer_add_char(key, (char)value->bits);
+	value_name_add(key, value);
+	buffer_add_char(key, '\0');
 }
 
 struct value key_value_take(struct cursor *key)
@@ -32,14 +42,18 @@ struct value key_value_take(struct cursor *key)
 
 	value.cut = flags & KEY_CUT;
 	value.is_single = flags & KEY_SINGLE;
-	if (value.kind == VALUE_TEXT) {
+	if (has_bytes(&value)) {
 		value.length = cursor_number(key, 4);
 		value.text = cursor_take(key, value.length);
 	} else {
 		value.number = cursor_number(key, 8);
 		memcpy(&value.real, &value.number, 8);
 	}
-	value.name = flags & KEY_NAMED ? cursor_string(key) : NULL;
+	if (flags & KEY_NAMED) {
+		value.notation = notation_of_letter((char)cursor_number(key, 1));
+		value.bits = cursor_number(key, 1);
+		value.name = cursor_string(key);
+	}
 	return value;
 }
 
@@ -105,16 +119,20 @@ static int key_compare(struct cursor a, struct cursor b)
 	int result = 0;
 
 	while (!result && a.left) {
-		struct value x = key_value_take(&a), y = key_value_take(&b);
+		struct value x = value_meant(key_value_take(&a)),
+			     y = value_meant(key_value_take(&b));
 
 		if (x.kind != y.kind)
 			result = THREE_WAY(x.kind, y.kind);
-		else if (x.kind == VALUE_TEXT)
+		else if (has_bytes(&x))
 			result = text_order(&x, &y);
 		else if (x.kind == VALUE_SIGNED)
 			result = THREE_WAY((int64_t)x.number, (int64_t)y.number);
 		else
 			result = THREE_WAY(x.number, y.number);
+		/* Two events may mean different things by one number. */
+		if (!result)
+			result = strcmp(x.name ?: "", y.name ?: "");
 	}
 	return result;
 }

@@ -24,17 +24,28 @@ static const char *bare_text(const struct view *view, const struct value *value)
 	auto_buffer struct buffer text = { 0 };
 
 	if (value->kind == VALUE_TEXT && value->length && value->text[value->length - 1] != ' ' &&
-	    !value->cut)
+	    (!value->cut || value->notation.kind == NOTATION_PATH))
 		escape_terminal(&text, value->text, value->length);
 	else
 		text_value_add(&text, view->aggregate->printer.kallsyms, value);
 	return arena_strdup(view->arena, buffer_text(&text));
 }
 
+/* The text that a reader of JSON could not work out: an enum's values differ between kernels. */
+static void json_name_add(struct buffer *names, const char *label, const struct value *value)
+{
+	if (!value->name || !*value->name)
+		return;
+	buffer_add_text(names, names->length ? "," : ",\"names\":{");
+	escape_json_text(names, label);
+	buffer_add_char(names, ':');
+	escape_json_text(names, value->name);
+}
+
 static void json_members_add(struct aggregate *aggregate, struct buffer *out, const char *name,
 			     struct cursor values)
 {
-	auto_buffer struct buffer cut = { 0 };
+	auto_buffer struct buffer cut = { 0 }, names = { 0 };
 
 	json_key_add(out, name);
 	buffer_add_char(out, '{');
@@ -48,12 +59,14 @@ static void json_members_add(struct aggregate *aggregate, struct buffer *out, co
 			json_stack_add(out, text_of(&value));
 		else
 			json_value_add(out, aggregate->printer.kallsyms, &value);
+		json_name_add(&names, column->label, &value);
 		if (value.cut) {
 			buffer_add_text(&cut, cut.length ? "," : ",\"cut\":[");
 			escape_json_text(&cut, column->label);
 		}
 	}
 	buffer_printf(out, "}%s%s", buffer_text(&cut), cut.length ? "]" : "");
+	buffer_printf(out, "%s%s", buffer_text(&names), names.length ? "}" : "");
 }
 
 /* " name=value" for each, a line break, and then the stacks. */

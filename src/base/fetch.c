@@ -47,6 +47,20 @@ struct fetch fetch_global(struct arena *arena, const char *anchor, int64_t offse
 	return fetch_moved(arena, memory, offset);
 }
 
+struct fetch fetch_pointer(struct arena *arena, const struct fetch *memory)
+{
+	const char *text = memory->pointer, *open = strchr(text, '(');
+	struct fetch pointer = { text, .cannot_fail = memory->base_is_sure,
+				 .depth = memory->depth - 1 };
+
+	if (!open)
+		return pointer;
+	pointer.pointer = text_before(arena, open + 1, ")");
+	pointer.user = text[1] == 'u';
+	pointer.offset = strtoll(text + 1 + pointer.user, NULL, 10) * (*text == '-' ? -1 : 1);
+	return pointer;
+}
+
 const char *fetch_root(struct arena *arena, const struct fetch *fetch)
 {
 	const char *root = text_last_part(fetch->text ?: "", '(');

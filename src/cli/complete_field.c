@@ -3,9 +3,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/task_fields.h"
 #include "ftctl/probe/lookup.h"
-
-#define TYPE_NAMES                                                                                 \
-	"u8 u16 u32 u64 s8 s16 s32 s64 x8 x16 x32 x64 f32 f64 string ustring symbol symstr"
+#include "ftctl/probe/probe.h"
 
 struct scope {
 	struct completion *completion;
@@ -154,6 +152,23 @@ static const char *member_operator_start(const char *start, const char *end)
 	return end > start && end[-1] == '.' ? end - 1 : NULL;
 }
 
+/* The names that a tracepoint's print format has for the values of a field. */
+static void format_names_offer(const struct scope *scope, const char *at, const char *operand)
+{
+	const struct event_field *field = NULL;
+
+	if (scope->target->type)
+		field = event_field_find(scope->target->type, operand);
+	if (!field || !field->notation.names)
+		return;
+	vector_each(entry, &field->notation.names->all)
+		if (text_is_identifier(entry->name))
+			offer(scope->completion, at, entry->name, NULL);
+	vector_each(entry, &field->notation.names->unvalued)
+		if (text_is_identifier(entry->name))
+			offer(scope->completion, at, entry->name, NULL);
+}
+
 static void expression_offer(struct completion *completion, const char *at, const char *probe,
 			     const char *builtins, bool is_filter)
 {
@@ -176,6 +191,9 @@ static void expression_offer(struct completion *completion, const char *at, cons
 		if (type)
 			vector_each(enumerator, &type->enumerators)
 				offer(completion, name, enumerator->name, NULL);
+		format_names_offer(&scope, name,
+				   arena_strndup(completion->arena, path_start(at, left),
+						 left - path_start(at, left)));
 	} else {
 		roots_offer(&scope, name);
 		offer_each(completion, name, builtins);

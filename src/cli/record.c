@@ -38,6 +38,7 @@ static struct error *record_run(struct session *session)
 	TRY(capture_job_start(session, false, &job));
 	job.capture.record_path = settings->output ?: "trace.dat";
 	job.capture.keeps_ring = settings->ring_bytes != 0;
+	session->context.keeps_names = true;
 	TRY(probes_plan(session, &job));
 	if (!job.plan->borrowed.count)
 		TRY(options_refuse(settings, "depth", "is for a call graph: graph:FUNCTION"));

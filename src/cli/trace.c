@@ -32,10 +32,12 @@ const struct command command_trace = {
 		"  func:vfs_*                  the function tracer\n"
 		"  graph:vfs_read              all that a function calls, with durations\n"
 		"  'p:name vfs_read %dx'       a line in the kernel's own syntax\n",
-	.examples = "  ftctl trace t:sched:sched_process_exec\n"
-		    "  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- "
-		    "cat /etc/passwd\n"
-		    "  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
+	.examples =
+		"  ftctl trace t:sched:sched_process_exec\n"
+		"  ftctl trace 'k:vfs_write file:path' 'kr:vfs_write retval:errno if retval < 0'\n"
+		"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- "
+		"cat /etc/passwd\n"
+		"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
 	.options = "kstack ustack depth over " CAPTURE_OPTIONS " | verbose-ways",
 	.least = 1,
 	.most = ANY_NUMBER,

@@ -37,6 +37,34 @@ static struct value operand_value(const char *name, const struct event *event)
 	return (struct value){ .kind = VALUE_UNAVAILABLE };
 }
 
+/* Whether a path of which only the end is known can be what the text or the glob says. */
+static bool cut_path_may_match(const char *known, const char *wanted, bool is_glob)
+{
+	const char *end = strchr(wanted, '\0'), *tail = end;
+	size_t length = strlen(known);
+
+	while (tail > wanted && !(is_glob && strchr("*?]\\", tail[-1])))
+		tail--;
+	if (tail == wanted && (size_t)(end - tail) < length)
+		return false;
+	length = MIN(length, (size_t)(end - tail));
+	return text_equal(end - length, strchr(known, '\0') - length);
+}
+
+static enum truth address_compare(const struct filter *node, const struct value *value,
+				  const struct event *event)
+{
+	const struct event_field *field = event_field_find(event->type, node->field_name);
+	struct cursor address = value_address(value);
+
+	if (field && field->is_array)
+		address = field_bytes(field, event);
+	if (value->notation.kind == NOTATION_SOCKET)
+		address = ip_socket_address(address);
+	return truth_of(ip_network_has(node->network, address) ==
+			(node->comparison == COMPARE_EQUAL));
+}
+
 static enum truth text_compare(const struct filter *node, const struct value *value)
 {
 	auto_buffer struct buffer text = { 0 };
@@ -46,6 +74,14 @@ static enum truth text_compare(const struct filter *node, const struct value *va
 	/* A string of Go or Rust can hold a NUL. Here it is a byte that only a wildcard matches. */
 	for (size_t i = 0; i < value->length; i++)
 		buffer_add_char(&text, (char)(value->text[i] ?: '\xff'));
+	if (value->cut && value->notation.kind == NOTATION_PATH &&
+	    node->comparison != COMPARE_UNEQUAL) {
+		const char *known = text_skip(buffer_text(&text), PATH_CUT_MARK);
+
+		if (node->comparison == COMPARE_EQUAL)
+			return truth_of(cut_path_may_match(known, node->literal, false));
+		return truth_of(cut_path_may_match(known, glob, true) != negated);
+	}
 	if (node->comparison != COMPARE_GLOB)
 		return truth_of((text_equal(buffer_text(&text), node->literal) && !value->cut) ==
 				(node->comparison == COMPARE_EQUAL));
@@ -80,6 +116,8 @@ static enum truth compare(const struct filter *node, const struct event *event)
 
 	if (value_is_missing(&value) || (value.kind == VALUE_FLOAT && isnan(value.real)))
 		return UNKNOWN;
+	if (node->network)
+		return address_compare(node, &value, event);
 	if (value.kind == VALUE_TEXT)
 		return text_compare(node, &value);
 	if (node->comparison == COMPARE_ANY_BITS || node->comparison == COMPARE_GLOB)

@@ -28,6 +28,7 @@ struct parser {
 	const char *source;
 	const char *at;
 	int levels_left;
+	bool is_saved;
 };
 
 static struct error *or_parse(struct parser *parser, struct filter **filter);
@@ -71,6 +72,29 @@ static const char *operand_end(const char *start, int *open)
 	return at;
 }
 
+/* A word, or flags as in "A | B", in brackets or not. The literal has them as "A|B". */
+static struct error *words_parse(struct parser *parser, struct filter *node)
+{
+	bool has_brackets = token_take(&parser->at, "(");
+	string_list words = { 0 };
+
+	do {
+		size_t length;
+
+		parser->at = text_skip_blanks(parser->at);
+		length = strcspn(parser->at, BLANKS "()&|=<>!\"'");
+		if (!length)
+			return syntax_error(parser, "a number or a quoted text");
+		vector_push(parser->arena, &words,
+			    arena_strndup(parser->arena, parser->at, length));
+		parser->at += length;
+	} while (!text_after(text_skip_blanks(parser->at), "||") && token_take(&parser->at, "|"));
+	if (has_brackets && !token_take(&parser->at, ")"))
+		return syntax_error(parser, "| or )");
+	node->literal = text_join(parser->arena, &words, "|");
+	return NULL;
+}
+
 static struct error *literal_parse(struct parser *parser, struct filter *node)
 {
 	const char *start = parser->at = text_skip_blanks(parser->at), *end;
@@ -89,12 +113,7 @@ static struct error *literal_parse(struct parser *parser, struct filter *node)
 	}
 	if (text_after(start, "\u201c") || text_after(start, "\u2018"))
 		return syntax_error(parser, "straight quotes in place of the curly ones");
-	end = start + strcspn(start, BLANKS "()&|=<>!\"'");
-	if (end == start)
-		return syntax_error(parser, "a number or a quoted text");
-	node->literal = arena_strndup(parser->arena, start, end - start);
-	parser->at = end;
-	return NULL;
+	return words_parse(parser, node);
 }
 
 static struct error *comparison_parse(struct parser *parser, struct filter **filter)
@@ -103,6 +122,7 @@ static struct error *comparison_parse(struct parser *parser, struct filter **fil
 	int open;
 	const char *end = operand_end(parser->at, &open);
 
+	node->is_raw = parser->is_saved;
 	node->operand_column = parser->at - parser->source;
 	node->operand = text_trim(parser->arena,
 				  arena_strndup(parser->arena, parser->at, end - parser->at));
@@ -189,6 +209,6 @@ struct error *filter_parse(struct arena *arena, const char *source, size_t start
 
 struct error *filter_text_parse(struct arena *arena, const char *text, struct filter **filter)
 {
-	return whole_parse(&(struct parser){ arena, text, text, DEPTH_LIMIT * SAVED_GROWTH },
+	return whole_parse(&(struct parser){ arena, text, text, DEPTH_LIMIT * SAVED_GROWTH, true },
 			   LENGTH_LIMIT * SAVED_GROWTH, filter);
 }

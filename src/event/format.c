@@ -15,6 +15,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/event/event.h"
 #include "ftctl/event/task_fields.h"
+#include "print_notations.h"
 #include "probe_format.h"
 
 #define STRING_TYPE "field:__data_loc char[]"
@@ -141,14 +142,35 @@ const struct event_field *event_shown_find(const struct event_type *type, const 
 	return NULL;
 }
 
-static const struct map *value_names_make(struct arena *arena, const struct field_view *view)
+struct error *event_field_retype(struct event_field *field, const struct notation_type *type)
 {
-	struct map *names = view->enumerators.count ? arena_make(arena, struct map) : NULL;
+	bool is_integer = !field->is_array && field->kind <= VALUE_HEX;
+	bool has_bytes = field->is_array && field->storage == STORAGE_FIXED;
+	unsigned int bits = has_bytes ? field->size * 8 : field->bits;
+	bool fits = is_integer && bits >= type->bits;
 
-	vector_each(entry, &view->enumerators)
-		if (!map_get_number(names, entry->value))
-			map_put_number(arena, names, entry->value, entry->name);
-	return names;
+	if (type->kind == NOTATION_PATH && !field->path)
+		return error_hint(error_new("%s was not recorded as a path", field->label),
+				  "a path is read as the event happens: record %s:path",
+				  field->label);
+	if (type->kind == NOTATION_PATH)
+		return NULL;
+	if (type->kind == NOTATION_ERRNO)
+		fits = is_integer && (field->kind == VALUE_SIGNED || bits >= 32);
+	else if (has_bytes && type->kind != NOTATION_BIG_ENDIAN)
+		fits = bits == type->bits;
+	if (!fits && !is_integer && !has_bytes)
+		return error_new("%s is no number, so it cannot be read as %s", field->label,
+				 type->name);
+	if (!fits)
+		return error_new("%s has %u bytes, so it cannot be read as %s", field->label,
+				 bits / 8, type->name);
+	field->notation = (struct notation){ type->kind };
+	if (is_integer && type->bits) {
+		field->kind = VALUE_UNSIGNED;
+		field->bits = type->bits;
+	}
+	return NULL;
 }
 
 bool format_is_of_probe(const char *system, const char *format)
@@ -223,11 +245,15 @@ void event_view_apply(struct arena *arena, struct event_type *type, const struct
 			continue;
 		if (field_is_of_task(field))
 			field = arena_copy(arena, field, sizeof(*field));
-		field->value_names = value_names_make(arena, wanted);
 		/* One field may be shown twice, under two labels. */
 		if (view->selects)
 			field = arena_copy(arena, field, sizeof(*field));
 		field->label = wanted->label;
+		if (wanted->notation.kind)
+			field->notation = wanted->notation;
+		/* Whoever knows what the probe fetched asks by name. */
+		if (field->fetched || view->parts)
+			((struct event_field *)found)->notation = field->notation;
 		if (view->selects)
 			vector_push(arena, &type->shown, field);
 	}
@@ -270,6 +296,8 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 	else
 		vector_each(field, &type->fields)
 			vector_push(arena, &type->shown, field);
+	if (!is_dynamic && print)
+		print_notations_apply(arena, type, print);
 	if (view)
 		event_view_apply(arena, type, view);
 	type->needs_symbols = symbols_are_needed(type, print ?: "");

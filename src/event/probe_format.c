@@ -2,6 +2,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/event/annotation.h"
+#include "ftctl/event/value.h"
 
 /* A format lists an x64 as u64. Only the print format, " name=0x%Lx", tells them apart. */
 static void display_read(struct arena *arena, struct event_field *field, const char *print_format)
@@ -40,6 +41,32 @@ static void pointer_apply(struct event_type *type, struct event_field *annotatio
 	subject->pointer = annotation;
 }
 
+static void notation_apply(struct event_type *type, const struct event_field *annotation)
+{
+	const char *rest = text_after(annotation->name, ANNOTATION_NOTATION);
+	struct event_field *subject = NULL;
+
+	if (rest && *rest && rest[1] == '_')
+		subject = (struct event_field *)event_field_find(type, rest + 2);
+	if (subject && notation_of_letter(*rest).kind >= NOTATION_ERRNO)
+		subject->notation = notation_of_letter(*rest);
+}
+
+/* Whether it belongs to the value before it. If so, that learns of it. */
+static bool part_apply(struct arena *arena, struct event_field *value, struct event_field *part)
+{
+	if (text_after(part->name, ANNOTATION_WALK)) {
+		path_step_add(arena, value, part);
+		return true;
+	}
+	if (text_after(part->name, ANNOTATION_OPERAND)) {
+		part->operand = value->operand;
+		value->operand = part;
+		return true;
+	}
+	return false;
+}
+
 static void annotation_apply(struct event_type *type, struct event_field *annotation)
 {
 	struct event_field *marked = subject_find(type, annotation, ANNOTATION_MARK);
@@ -59,6 +86,7 @@ static void annotation_apply(struct event_type *type, struct event_field *annota
 		array_guarded->guard_is_array = true;
 	}
 	pointer_apply(type, annotation);
+	notation_apply(type, annotation);
 	if (zero_guarded) {
 		zero_guarded->guard = annotation;
 		zero_guarded->guards_zero_only = true;
@@ -81,6 +109,8 @@ void probe_format_apply(struct arena *arena, struct event_type *type, const char
 				last_string->next_string = field;
 			last_string = field;
 		}
+		if (last_whole && part_apply(arena, last_whole, field))
+			continue;
 		if (last_whole && text_after(field->name, ANNOTATION_LENGTH))
 			last_whole->length = field;
 		if (last_whole && text_after(field->name, ANNOTATION_MORE))

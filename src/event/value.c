@@ -1,5 +1,7 @@
 #include "ftctl/event/value.h"
 
+#include "ftctl/base/errno_names.h"
+#include "ftctl/base/ip_address.h"
 #include "ftctl/base/number.h"
 
 #define NULL_PAGE_SIZE UINT64_C(4096)
@@ -127,10 +129,71 @@ static struct value number_value(const struct event_field *field, enum value_kin
 		memcpy(&value.real, &raw, sizeof(value.real));
 		value.is_single = bits == 32;
 		value.real = value.is_single ? single : value.real;
-	} else if (field->value_names) {
-		value.name = map_get_number(field->value_names, value.number);
+	} else {
+		value.bits = bits;
+		value.notation = field->notation;
 	}
 	return value;
+}
+
+/* Without types, an int that is returned is taken for a pointer. */
+static int errno_of(const struct value *value)
+{
+	if (value->kind == VALUE_HEX && value->number <= UINT32_MAX)
+		return errno_of_result(value->number, 32);
+	return errno_of_result(value->number, value->bits);
+}
+
+struct value value_meant(struct value value)
+{
+	if (value.kind > VALUE_HEX)
+		return value;
+	if (notation_is_swapped(value.notation)) {
+		value.number = number_swap(value.number, value.bits);
+		value.notation = (struct notation){ 0 };
+	} else if (value.notation.kind == NOTATION_ERRNO && errno_of(&value)) {
+		value.number = (uint64_t)-errno_of(&value);
+		value.kind = VALUE_SIGNED;
+	}
+	return value;
+}
+
+void value_name_add(struct buffer *out, const struct value *value)
+{
+	const struct value_names *names = value->notation.names;
+
+	if (value->name)
+		buffer_add_text(out, value->name);
+	else if (value->notation.kind == NOTATION_ERRNO)
+		buffer_add_text(out, errno_name(errno_of(value)) ?: "");
+	else if (names && value->notation.kind == NOTATION_FLAGS)
+		flag_names_add(out, names, value->number);
+	else if (names)
+		buffer_add_text(out, value_name_find(names, value->number) ?: "");
+}
+
+struct cursor value_address(const struct value *value)
+{
+	if (value->kind == VALUE_ADDRESS)
+		return cursor_over(value->text, value->length);
+	return cursor_over(&value->number, IPV4_SIZE);
+}
+
+static struct value address_value(const struct event_field *field, struct cursor bytes)
+{
+	if (field->notation.kind == NOTATION_IPV4)
+		return number_value(field, VALUE_UNSIGNED, cursor_number(&bytes, IPV4_SIZE), 32);
+	return (struct value){ VALUE_ADDRESS, .text = bytes.at, .length = bytes.left,
+			       .notation = field->notation };
+}
+
+/* A failed read of its base or its index has left a stale address. */
+static bool address_is_stale(const struct event_field *field, const struct event *event)
+{
+	for (field = field->operand; field; field = field->operand)
+		if (guard_tripped(field, event))
+			return true;
+	return false;
 }
 
 struct value field_value_of(const struct event_field *field, uint64_t bits)
@@ -147,7 +210,8 @@ bool field_is_list(const struct event_field *field, const struct event *event, s
 {
 	struct cursor bytes;
 
-	if (!field->is_array || mark_read(field, event) != MARK_NONE)
+	if (!field->is_array || mark_read(field, event) != MARK_NONE ||
+	    notation_is_address(field->notation) || address_is_stale(field, event))
 		return false;
 	bytes = field_bytes(field, event);
 	*count = field->kind == VALUE_TEXT ? field->size / 4 : bytes.left / field->element_size;
@@ -197,6 +261,8 @@ struct value field_value(const struct event_field *field, const struct event *ev
 		return task_field_value(field, event);
 	if (mark_kind(mark) >= MARK_UNAVAILABLE /* or a kind from a later ftctl */)
 		return (struct value){ .kind = VALUE_UNAVAILABLE };
+	if (field->operand && address_is_stale(field, event))
+		return (struct value){ .kind = VALUE_FAULT };
 	if (field->fetched && field->storage == STORAGE_DYNAMIC)
 		return string_value(field, event, 0, mark_amount(mark));
 	if (bytes.failed)
@@ -208,6 +274,10 @@ struct value field_value(const struct event_field *field, const struct event *ev
 		return text_value(bytes, mark_amount(mark), true);
 	if (is_guarded(field) && guard_tripped(field, event))
 		return (struct value){ .kind = VALUE_FAULT };
+	if (field->path)
+		return path_value(field, event);
+	if (field->is_array && notation_is_address(field->notation))
+		return address_value(field, bytes);
 	if (mark_kind(mark) == MARK_TEXT || field->kind == VALUE_TEXT)
 		return text_value(bytes, mark_amount(mark), mark_kind(mark) == MARK_TEXT);
 	if (mark_kind(mark) != MARK_NONE)

@@ -1,6 +1,7 @@
 #include "object.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/notation.h"
 #include "ftctl/event/task_fields.h"
 
 static bool points_to_aggregate(const struct type *type)
@@ -111,11 +112,6 @@ struct error *object_find_at(struct probe_context *context, const struct object 
 	return places_find(context, target, &expr, places);
 }
 
-static bool steps_equal(const struct expr_step *a, const struct expr_step *b)
-{
-	return a->op == b->op && a->number == b->number && text_equal(a->text ?: "", b->text ?: "");
-}
-
 /* Whether a field's path goes through the probe's own field, and with how many of its steps. */
 static bool path_goes_through(const struct expr *path, const struct field_spec *own, size_t *steps)
 {
@@ -125,7 +121,7 @@ static bool path_goes_through(const struct expr *path, const struct field_spec *
 	if (!text_equal(path->root, own->expr.root) || path->steps.count < own->expr.steps.count)
 		return false;
 	for (; *steps < own->expr.steps.count; ++*steps)
-		if (!steps_equal(&path->steps.items[*steps], &own->expr.steps.items[*steps]))
+		if (!expr_steps_equal(&path->steps.items[*steps], &own->expr.steps.items[*steps]))
 			return false;
 	return true;
 }
@@ -175,6 +171,10 @@ static const char *path_label(struct arena *arena, const struct object_field *fi
 
 static bool field_reads_memory(const struct object_field *field)
 {
+	const struct notation_type *type = notation_type_find(field->spec.type);
+
+	if (type && type->kind >= NOTATION_IPV4)
+		return true;
 	for (size_t i = field->first_step; i < field->spec.expr.steps.count; i++)
 		if (field->spec.expr.steps.items[i].op != EXPR_CAST)
 			return true;

@@ -22,7 +22,7 @@ static void value_add(const struct view *view, struct buffer *out, const struct 
 	if (is_json(view)) {
 		json_field_add(out, view->printer->kallsyms, field, event);
 	} else if (value.kind > VALUE_UNSIGNED || field_is_of_task(field) ||
-		   field_is_list(field, event, &count)) {
+		   value.notation.kind >= NOTATION_ERRNO || field_is_list(field, event, &count)) {
 		text_field_add(out, view->printer->kallsyms, field, event);
 	} else {
 		if (value.kind == VALUE_SIGNED && (int64_t)value.number < 0) {

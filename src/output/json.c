@@ -64,7 +64,8 @@ static void text_form_add(struct buffer *out, struct kallsyms *kallsyms, const s
 	escape_json(out, text.data, text.length);
 }
 
-void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value)
+static void plain_value_add(struct buffer *out, struct kallsyms *kallsyms,
+			    const struct value *value)
 {
 	if (value->kind == VALUE_SIGNED)
 		buffer_add_signed(out, (int64_t)value->number);
@@ -82,6 +83,38 @@ void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 		buffer_add_text(out, "null");
 }
 
+/* An address that the user did not ask for is the array that its tracepoint declares. */
+static bool is_shown_as_bytes(const struct value *value)
+{
+	return notation_is_address(value->notation) && value->notation.is_implied;
+}
+
+static void bytes_add(struct buffer *out, struct cursor bytes, const char *open, const char *close)
+{
+	buffer_add_text(out, open);
+	while (bytes.left) {
+		buffer_add_unsigned(out, cursor_number(&bytes, 1));
+		buffer_add_if(out, bytes.left > 0, ",");
+	}
+	buffer_add_text(out, close);
+}
+
+void json_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value)
+{
+	struct value meant;
+
+	if (is_shown_as_bytes(value)) {
+		bytes_add(out, value_address(value), "\"{", "}\"");
+	} else if (!value->notation.kind || value->notation.is_implied) {
+		plain_value_add(out, kallsyms, value);
+	} else if (notation_is_address(value->notation)) {
+		text_form_add(out, kallsyms, value);
+	} else {
+		meant = value_meant(*value);
+		plain_value_add(out, kallsyms, &meant);
+	}
+}
+
 bool json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,
 		    const struct event *event)
 {
@@ -90,7 +123,10 @@ bool json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 
 	if (!field_is_list(field, event, &count)) {
 		value = field_value(field, event);
-		json_value_add(out, kallsyms, &value);
+		if (is_shown_as_bytes(&value))
+			bytes_add(out, value_address(&value), "[", "]");
+		else
+			json_value_add(out, kallsyms, &value);
 		return value.cut || value.kind == VALUE_UNAVAILABLE;
 	}
 	buffer_add_char(out, '[');

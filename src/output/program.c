@@ -1,10 +1,10 @@
 /* Runs a compiled print format. It prints as the kernel's printf does, which differs from C's. */
 #include "program.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 
 #include "ftctl/base/escape.h"
+#include "ftctl/base/ip_address.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
@@ -250,30 +250,9 @@ static void pattern_add(struct buffer *out, const struct instruction *at, struct
 
 static void network_add(struct buffer *out, enum network_form form, struct cursor bytes)
 {
-	static const size_t sizes[] = { [NETWORK_IPV4] = 4, [NETWORK_IPV6] = 16 };
-	char text[INET6_ADDRSTRLEN];
+	size_t size = form == NETWORK_IPV4 ? IPV4_SIZE : IPV6_SIZE;
 
-	if (bytes.left < sizes[form])
-		buffer_add_text(out, "(fault)");
-	else
-		buffer_add_text(out, inet_ntop(form == NETWORK_IPV4 ? AF_INET : AF_INET6, bytes.at,
-					       text, sizeof(text)));
-}
-
-static void socket_add(struct buffer *out, struct cursor bytes)
-{
-	uint64_t family = cursor_number(&bytes, 2), port = ntohs(cursor_number(&bytes, 2));
-	bool is_six = family == AF_INET6;
-
-	if (!is_six && family != AF_INET) {
-		buffer_add_text(out, "(einval)");
-		return;
-	}
-	cursor_take(&bytes, is_six ? 4 : 0);
-	buffer_add_if(out, is_six, "[");
-	network_add(out, is_six ? NETWORK_IPV6 : NETWORK_IPV4, bytes);
-	buffer_add_text(out, is_six ? "]:" : ":");
-	buffer_add_unsigned(out, port);
+	ip_address_add(out, cursor_over(bytes.at, bytes.left < size ? 0 : size));
 }
 
 static void text_add(struct buffer *out, struct cursor bytes, size_t most)
@@ -457,7 +436,7 @@ void program_run(const struct instruction *program, struct kallsyms *kallsyms,
 			break;
 		case OP_NETWORK:
 			if (at->number == NETWORK_SOCKET)
-				socket_add(out, field_bytes(at->field, event));
+				ip_socket_add(out, field_bytes(at->field, event));
 			else
 				network_add(out, (enum network_form)at->number,
 					    field_bytes(at->field, event));

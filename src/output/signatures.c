@@ -67,18 +67,18 @@ static bool note_make(const struct signatures *signatures, uint64_t address, str
 	return true;
 }
 
-static const struct map *value_names_parse(struct arena *arena, const string_list *values)
+static struct notation enum_parse(struct arena *arena, const string_list *values)
 {
-	struct map *names = arena_make(arena, struct map);
+	struct value_names *names = arena_make(arena, struct value_names);
 
 	vector_each(text, values) {
 		const char *at = *text;
 		int64_t value;
 
-		if (number_scan(&at, &value) && *at == '=' && !map_get_number(names, value))
-			map_put_number(arena, names, value, at + 1);
+		if (number_scan(&at, &value) && *at == '=')
+			value_names_add(arena, names, value, at + 1);
 	}
-	return names;
+	return (struct notation){ NOTATION_ENUM, true, names };
 }
 
 /* "count:3:u64". One that is not among the words is unavailable. */
@@ -103,8 +103,8 @@ static struct event_field parameter_parse(struct arena *arena, const char *text)
 	else if (*parts.items[2] == 'u')
 		field.kind = VALUE_UNSIGNED;
 	if (parts.count > 3)
-		field.value_names = value_names_parse(
-			arena, &(string_list){ parts.items + 3, parts.count - 3 });
+		field.notation =
+			enum_parse(arena, &(string_list){ parts.items + 3, parts.count - 3 });
 	return field;
 }
 

@@ -11,8 +11,8 @@ static bool field_is_plain(const struct event_field *field)
 {
 	return (field->kind == VALUE_SIGNED || field->kind == VALUE_UNSIGNED ||
 		field->kind == VALUE_HEX) &&
-	       !field->is_array && !field->guard && !field->pointer &&
-	       field->storage == STORAGE_FIXED;
+	       !field->is_array && !field->guard && !field->pointer && !field->operand &&
+	       field->notation.kind < NOTATION_ERRNO && field->storage == STORAGE_FIXED;
 }
 
 /* For types without marks, so that no value is cut or unavailable. Each key was made beforehand. */
@@ -213,7 +213,7 @@ static void json_keys_make(struct arena *arena, const struct event_type *type, s
 	const char *before = arena_printf(arena, "%s,\"fields\":{", style->opening);
 
 	vector_each(field, &type->shown) {
-		if ((*field)->mark || (*field)->storage >= STORAGE_REST)
+		if ((*field)->mark || (*field)->path || (*field)->storage >= STORAGE_REST)
 			return;
 		key->text =
 			arena_printf(arena, "%s%s:", before, json_quoted(arena, (*field)->label));

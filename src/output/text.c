@@ -3,6 +3,7 @@
 
 #include "ftctl/base/colour.h"
 #include "ftctl/base/escape.h"
+#include "ftctl/base/ip_address.h"
 #include "ftctl/output/line.h"
 
 #define FLAG_IRQS_OFF 0x01
@@ -148,7 +149,8 @@ static void float_add(struct buffer *out, const struct value *value)
 	}
 }
 
-void text_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value)
+static void plain_value_add(struct buffer *out, struct kallsyms *kallsyms,
+			    const struct value *value)
 {
 	switch (value->kind) {
 	case VALUE_SIGNED:
@@ -168,16 +170,38 @@ void text_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 		break;
 	case VALUE_TEXT:
 		escape_quoted(out, value->text, value->length);
-		buffer_add_if(out, value->cut, "...");
+		buffer_add_if(out, value->cut && value->notation.kind != NOTATION_PATH, "...");
 		break;
 	default:
 		buffer_add_text(out, value->kind == VALUE_FAULT ? "(fault)" : "(unavailable)");
 	}
-	if (value->name) {
-		buffer_add_char(out, '(');
-		escape_terminal(out, value->name, strlen(value->name));
-		buffer_add_char(out, ')');
-	}
+}
+
+static void named_value_add(struct buffer *out, struct kallsyms *kallsyms,
+			    const struct value *value)
+{
+	auto_buffer struct buffer name = { 0 };
+	struct value meant = value_meant(*value);
+
+	plain_value_add(out, kallsyms, &meant);
+	value_name_add(&name, value);
+	if (!name.length)
+		return;
+	buffer_add_char(out, '(');
+	escape_terminal(out, name.data, name.length);
+	buffer_add_char(out, ')');
+}
+
+void text_value_add(struct buffer *out, struct kallsyms *kallsyms, const struct value *value)
+{
+	if (!value->notation.kind && !value->name)
+		plain_value_add(out, kallsyms, value);
+	else if (value->notation.kind == NOTATION_SOCKET)
+		ip_socket_add(out, value_address(value));
+	else if (notation_is_address(value->notation))
+		ip_address_add(out, value_address(value));
+	else
+		named_value_add(out, kallsyms, value);
 }
 
 void text_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct event_field *field,

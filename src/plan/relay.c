@@ -15,6 +15,13 @@ void relayed_add(struct arena *arena, struct relayed *relayed, const char *name,
 	vector_push(arena, &relayed->values, value);
 }
 
+const char *hist_address(struct arena *arena, uint64_t offset, const char *base, const char *index,
+			 uint64_t scale)
+{
+	return arena_printf(arena, "%" PRIu64 "+%s%s%s*%" PRIu64, offset, base ?: "",
+			    base ? "+" : "", index, scale);
+}
+
 const char *hist_variable_add(struct plan *plan, struct hist *hist, const char *stem,
 			      const char *expression)
 {

@@ -10,6 +10,7 @@
 #include "arguments.h"
 
 #include "ftctl/base/text.h"
+#include "path.h"
 
 /* The kernel's limits. */
 #define ARGUMENT_LENGTH_MAX 63
@@ -98,6 +99,21 @@ static struct error *array_add(struct writer *writer, const struct probe_field *
 	return NULL;
 }
 
+static struct error *path_add(struct writer *writer, const struct probe_field *field,
+			      struct fetch dentry)
+{
+	path_step_list steps = path_steps(writer->probe, field, dentry);
+
+	TRY(value_add(writer, field, field->name, &dentry, "x64"));
+	vector_each(step, &steps)
+		TRY(value_add(writer, field,
+			      arena_printf(writer->arena, ANNOTATION_WALK "%c%zu", step->kind,
+					   writer->arguments.count),
+			      &step->fetch, step->is_text ? "string" : "x64"));
+	writer->has_strings = true;
+	return NULL;
+}
+
 static struct error *field_add(struct writer *writer, const struct probe_field *field,
 			       const struct reading *reading)
 {
@@ -116,6 +132,8 @@ static struct error *field_add(struct writer *writer, const struct probe_field *
 				 number_type(writer->arena, shape, reading));
 	case FORM_LIST:
 		return array_add(writer, field, fetch, type_letter(shape->kind), shape->bits);
+	case FORM_PATH:
+		return path_add(writer, field, fetch);
 	case FORM_KERNEL:
 		return value_add(writer, field, field->name, &fetch, shape->kernel_type);
 	default:
@@ -239,6 +257,13 @@ static uint32_t mark_of(const struct reading *reading)
 	return reading->form == FORM_NUMBER ? mark_make(reading->kind, reading->bits) : MARK_NONE;
 }
 
+/* Names would not fit, and a path is told by its steps. */
+static bool needs_notation(const struct probe_field *field)
+{
+	return !field->is_hidden && field->notation.kind >= NOTATION_ERRNO &&
+	       field->notation.kind != NOTATION_PATH;
+}
+
 struct error *arguments_render(const struct probe *probe, size_t site, bool names_task,
 			       const char **text)
 {
@@ -255,6 +280,11 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 		if ((*field)->is_marked && !probe->is_unread)
 			argument_add(&writer, ANNOTATION_MARK, (*field)->name,
 				     arena_printf(writer.arena, "\\%#x:u32", mark_of(reading)));
+		if (probe->is_lasting && needs_notation(*field))
+			argument_add(&writer,
+				     arena_printf(writer.arena, ANNOTATION_NOTATION "%c_",
+						  notation_letter((*field)->notation)),
+				     (*field)->name, "\\0:u8");
 		if ((*field)->guard)
 			guard_add(&writer, *field, reading);
 	}

@@ -11,7 +11,6 @@
 
 #include "condition.h"
 #include "ftctl/base/cursor.h"
-#include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/task_fields.h"
 
@@ -31,26 +30,14 @@ static struct error *text_bind(struct arena *arena, struct filter *node, bool is
 	return NULL;
 }
 
-static struct error *constant_find(struct arena *arena, const struct filter *node,
-				   const struct type *type, int64_t *value)
+static struct error *constant_find(const struct filter *node, int64_t *value)
 {
-	string_list names = { 0 };
-
 	*value = text_equal(node->literal, "true");
 	if (*value || text_equal(node->literal, "false") || text_equal(node->literal, "NULL") ||
 	    number_parse_signed(node->literal, value))
 		return NULL;
-	if (type)
-		vector_each(enumerator, &type->enumerators) {
-			*value = enumerator->value;
-			if (text_equal(enumerator->name, node->literal))
-				return NULL;
-			vector_push(arena, &names, enumerator->name);
-		}
-	return suggest_among(
-		error_hint(error_new("'%s' is not a number", node->literal),
-			   "a filter compares a field with a constant, never with another field"),
-		node->literal, &names, "values");
+	return error_hint(error_new("'%s' is not a number", node->literal),
+			  "a filter compares a field with a constant, never with another field");
 }
 
 /* Whether the constant keeps its value in the field's bits. A mask may reach the sign bit. */
@@ -80,14 +67,15 @@ static struct error *number_bind(struct arena *arena, struct filter *node,
 			return error_new("%s is a float: compare it with a number", node->operand);
 		return NULL;
 	}
-	TRY(constant_find(arena, node, reading->type, &value));
+	TRY(constant_find(node, &value));
 	node->number = number_extend(value, reading->bits, is_signed);
 	if (!is_signed &&
 	    ((negative && (reading->kind != MARK_HEX || node->comparison > COMPARE_UNEQUAL)) ||
 	     (!value && node->comparison == COMPARE_LESS)))
-		return error_hint(error_new("%s is unsigned, and never below 0", node->operand),
-				  "read it as signed: %s:s%u", node->operand,
-				  MAX(reading->bits, 8));
+		return error_hint(
+			error_new("%s is unsigned, and never below 0", node->operand),
+			"read it as signed: %s:s%u; or if it may hold an error, as %s:errno",
+			node->operand, MAX(reading->bits, 8), node->operand);
 	if (!constant_fits(node, value, reading->bits, is_signed))
 		return error_new("%s does not fit the %u bits of %s", node->literal, reading->bits,
 				 node->operand);
@@ -101,7 +89,7 @@ static struct error *enum_explain(const struct probe *probe, const struct filter
 	const char *problem = probe->context->kernel_types_problem;
 
 	if (error && problem && !probe->target->kind->is_user &&
-	    isupper((unsigned char)*node->literal))
+	    !strstr(error->hint ?: "", "did you mean") && isupper((unsigned char)*node->literal))
 		return error_hint(error, "an enum's values have no names: %s", problem);
 	return error;
 }
@@ -177,7 +165,7 @@ static struct error *words_bind(struct probe *probe, struct condition *condition
 		for (size_t i = 0; i < sites; i++)
 			places[i] =
 				(struct place){ fetch_moved(arena, readings[i].fetch, (int64_t)at),
-						.bit_size = size * 8 };
+						.bit_size = size * 8, .sum = readings[i].sum };
 		TRY(probe_places_add(probe, NULL, places, NULL, &word));
 		word->needs_no_guard = true;
 		memcpy(bytes, node->literal + at, size);
@@ -209,6 +197,27 @@ static const char *pointer_retype(const struct filter *node, bool wants_text,
 	return NULL;
 }
 
+/* A probe has room for few paths, so the filter uses one that is fetched anyway. */
+static struct probe_field *path_share(struct probe *probe, struct probe_field *added)
+{
+	vector_each(entry, &probe->fields) {
+		bool is_same = *entry != added;
+
+		for (size_t i = 0; is_same && i < probe->target->sites.count; i++) {
+			const struct reading *a = &added->readings[i], *b = &(*entry)->readings[i];
+
+			is_same = a->form == FORM_PATH && b->form == FORM_PATH && !a->sum &&
+				  text_equal(a->fetch.text, b->fetch.text) &&
+				  a->path->has_mount == b->path->has_mount;
+		}
+		if (is_same) {
+			probe->fields.count--;
+			return *entry;
+		}
+	}
+	return added;
+}
+
 static struct error *field_bind(struct probe *probe, const char *source, const struct filter *node,
 				struct probe_field **field)
 {
@@ -218,7 +227,8 @@ static struct error *field_bind(struct probe *probe, const char *source, const s
 	struct reading reading;
 
 	*field = known;
-	if (known && (!known->is_default || !wants_text || reading_is_string(known->readings)))
+	if (known && (!known->is_default || !wants_text || known->notation.kind ||
+		      reading_is_string(known->readings)))
 		return NULL;
 	TRY(field_specs_parse(probe->context->arena, source, node->operand_column,
 			      node->operand_column + strlen(node->operand), &specs));
@@ -227,7 +237,7 @@ static struct error *field_bind(struct probe *probe, const char *source, const s
 				  "tracefs reads values, and does no arithmetic");
 	TRY(probe_field_add(probe, specs.items, true, field));
 	reading = reading_choose(probe, *field);
-	if (!specs.items->type &&
+	if (!specs.items->type && !(*field)->notation.kind &&
 	    (specs.items->type = pointer_retype(node, wants_text, &reading))) {
 		probe->fields.count--;
 		TRY(probe_field_add(probe, specs.items, true, field));
@@ -237,8 +247,11 @@ static struct error *field_bind(struct probe *probe, const char *source, const s
 	if (known) {
 		known->readings = (*field)->readings;
 		known->plain = NULL;
+		known->notation = (*field)->notation;
 		probe->fields.count--;
 		*field = known;
+	} else {
+		*field = path_share(probe, *field);
 	}
 	return NULL;
 }
@@ -270,11 +283,15 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 			return text_bind(arena, node, true);
 		return number_bind(arena, node, &reading);
 	}
+	if (node->network)
+		return address_bind(probe, condition);
+	if (condition->field->notation.kind == NOTATION_PATH)
+		return text_bind(arena, node, false);
 	reading = reading_choose(probe, condition->field);
 	if (reading.unavailable)
 		return error_new("cannot filter by %s: %s", node->operand, reading.unavailable);
 	if (reading.form == FORM_NUMBER)
-		return enum_explain(probe, node, number_bind(arena, node, &reading));
+		return number_bind(arena, node, &reading);
 	if (!reading_is_string(&reading))
 		return error_new("a filter cannot test %s, which is neither a number nor text",
 				 node->operand);
@@ -297,10 +314,38 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 	return NULL;
 }
 
+/* `field` is NULL for what every event has. Translation may have made the node a tree of tests. */
+static struct error *tests_bind(struct probe *probe, const struct common_field *common,
+				struct probe_field *field, struct filter *node)
+{
+	struct condition condition = { node, field };
+
+	if (node->kind != FILTER_COMPARE) {
+		TRY(tests_bind(probe, common, field, node->left));
+		return node->right ? tests_bind(probe, common, field, node->right) : NULL;
+	}
+	TRY(literal_bind(probe, common, &condition));
+	vector_push(probe->context->arena, &probe->conditions, condition);
+	return NULL;
+}
+
+static struct error *comparison_bind(struct probe *probe, const struct common_field *common,
+				     struct probe_field *field, struct filter *node)
+{
+	struct reading reading;
+
+	if (field) {
+		reading = reading_choose(probe, field);
+		TRY(enum_explain(probe, node, condition_translate(probe, field, &reading, node)));
+	}
+	return tests_bind(probe, common, field, node);
+}
+
 static struct error *node_bind(struct probe *probe, const char *source, struct filter **slot)
 {
 	struct filter *node = *slot = arena_copy(probe->context->arena, *slot, sizeof(**slot));
-	struct condition condition = { node };
+	size_t literal_column = node->literal_column;
+	struct probe_field *field = NULL;
 	const struct common_field *common;
 
 	if (node->kind != FILTER_COMPARE) {
@@ -309,11 +354,9 @@ static struct error *node_bind(struct probe *probe, const char *source, struct f
 	}
 	common = common_find(probe, node->operand);
 	if (!common)
-		TRY(error_at(field_bind(probe, source, node, &condition.field), source,
+		TRY(error_at(field_bind(probe, source, node, &field), source,
 			     node->operand_column));
-	TRY(error_at(literal_bind(probe, common, &condition), source, node->literal_column));
-	vector_push(probe->context->arena, &probe->conditions, condition);
-	return NULL;
+	return error_at(comparison_bind(probe, common, field, node), source, literal_column);
 }
 
 struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spec)

@@ -10,6 +10,7 @@
 
 #include "condition.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/filter_terms.h"
 #include "ftctl/event/task_fields.h"
 
 struct renderer {
@@ -46,17 +47,25 @@ static const char *syscall_render(struct arena *arena, const struct event_field 
 				  const struct filter *node)
 {
 	uint64_t mask = number_extend(UINT64_MAX, field->bits, false), ones = node->number & mask;
-	string_list tests = { 0 };
 
 	if (field->bits == 64 || node->comparison == COMPARE_ANY_BITS)
 		return arena_printf(arena, "%s %s %" PRIu64, field->name,
 				    comparison_symbol(node->comparison), ones);
-	if (ones != mask)
-		strings_printf(arena, &tests, "!(%s & %#" PRIx64 ")", field->name, mask & ~ones);
-	for (; ones; ones &= ones - 1)
-		strings_printf(arena, &tests, "%s & %#" PRIx64, field->name, ones & -ones);
 	return arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
-			    text_join(arena, &tests, " && "));
+			    bits_test_text(arena, field->name, mask, ones));
+}
+
+/* For an address of IPv4 in a number, which `is_whole` if it has just those four bytes. */
+static const char *address_render(struct arena *arena, const struct filter *node, bool is_whole)
+{
+	uint64_t mask = bytes_number(node->network->mask, IPV4_SIZE);
+	uint64_t bits = bytes_number(node->network->bytes, IPV4_SIZE);
+
+	if (is_whole && mask == UINT32_MAX)
+		return arena_printf(arena, "%s %s %#" PRIx64, node->field_name,
+				    comparison_symbol(node->comparison), bits);
+	return arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",
+			    bits_test_text(arena, node->field_name, mask, bits));
 }
 
 /* NULL if the kernel cannot test it. */
@@ -78,12 +87,21 @@ static const char *field_test_render(struct renderer *renderer, const struct con
 		renderer->is_exact = false;
 	if (condition->text)
 		return condition->text;
+	if (field->notation.kind == NOTATION_PATH ||
+	    (node->network && (reading->form != FORM_NUMBER || reading->unavailable))) {
+		renderer->is_exact = false;
+		renderer->beyond_kernel = node;
+		return NULL;
+	}
 	if (reading_is_string(reading) && !is_window)
 		return text_test_render(renderer->arena, node);
 	if (is_window || (is_defined && field->is_marked)) {
 		renderer->beyond_kernel = node;
 		return NULL;
 	}
+	if (node->network)
+		return address_render(renderer->arena, node,
+				      is_defined || field->plain->size == IPV4_SIZE);
 	if (!is_defined && condition->is_misordered) {
 		renderer->is_exact = false;
 		return NULL;

@@ -172,3 +172,15 @@ struct error *context_kernel_type_parse(struct probe_context *context, const cha
 			  "(CONFIG_DEBUG_INFO_BTF_MODULES), and --btf and --vmlinux describe "
 			  "none");
 }
+
+bool context_enumerator_find(struct probe_context *context, struct user_file *file,
+			     const char *name, int64_t *value)
+{
+	struct type_source *types = NULL;
+
+	if (!file)
+		types = context_kernel_types(context);
+	else if (user_file_dwarf(file))
+		types = dwarf_types(file->dwarf);
+	return types && types->enumerator_find && types->enumerator_find(types, name, value);
+}

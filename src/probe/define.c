@@ -9,11 +9,13 @@
  */
 
 #include "arguments.h"
+#include "computed.h"
 #include "condition.h"
 #include "cpu_blocks.h"
 #include "file_offsets.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
+#include "notations.h"
 #include "split.h"
 #include "task_use.h"
 
@@ -59,23 +61,6 @@ bool probe_needs_definition(const struct probe *probe)
 	return vector_any(field, &probe->fields, !(*field)->plain);
 }
 
-static struct field_view field_view_make(struct arena *arena, const struct probe_field *field,
-					 const struct probe_event *event)
-{
-	struct field_view view = { probe_field_name(field, event), field->label };
-	const struct type *type = field->shape.type;
-
-	if (field->shape.form != FORM_NUMBER || !type)
-		return view;
-	vector_each(enumerator, &type->enumerators) {
-		uint64_t value = number_extend(enumerator->value, type->size * 8, type->is_signed);
-
-		vector_push(arena, &view.enumerators,
-			    (struct value_name){ value, enumerator->name });
-	}
-	return view;
-}
-
 static struct event_view *view_make(const struct probe *probe, const struct probe_event *event)
 {
 	struct arena *arena = probe->context->arena;
@@ -85,7 +70,11 @@ static struct event_view *view_make(const struct probe *probe, const struct prob
 
 	vector_each(field, &probe->fields)
 		if (!(*field)->is_hidden && view->selects)
-			vector_push(arena, &view->fields, field_view_make(arena, *field, event));
+			vector_push(arena, &view->fields,
+				    (struct field_view){ probe_field_name(*field, event),
+							 (*field)->label, (*field)->notation });
+	if (!view->selects && probe->context->keeps_names)
+		view_names_complete(probe, view);
 	return view;
 }
 
@@ -213,8 +202,8 @@ static struct error *parts_plan(struct probe *probe, struct plan *plan,
 	return NULL;
 }
 
-static struct error *fetched_plan(struct probe *probe, struct plan *plan,
-				  const struct event_name *name, struct probe_event *event)
+static struct error *direct_plan(struct probe *probe, struct plan *plan,
+				 const struct event_name *name, struct probe_event *event)
 {
 	const struct target *target = probe->target;
 	struct probe *defined = probe;
@@ -239,6 +228,21 @@ static struct error *fetched_plan(struct probe *probe, struct plan *plan,
 	if (probe->kernel_decides && target->kind->is_user)
 		hidden_texts_drop(probe);
 	return definitions_plan(defined, plan, name, event);
+}
+
+static struct error *fetched_plan(struct probe *probe, struct plan *plan,
+				  const struct event_name *name, struct probe_event *event)
+{
+	struct computation computation;
+	struct probe_event source;
+
+	probe->is_lasting = !plan->id && !probe->is_unread;
+	if (!probe_computes_address(probe))
+		return direct_plan(probe, plan, name, event);
+	TRY(computation_start(probe, plan, &computation));
+	TRY(direct_plan(computation.source, plan, NULL, &source));
+	TRY(computation_relay(&computation, plan, &source));
+	return direct_plan(computation.reader, plan, name, event);
 }
 
 struct error *probe_plan(struct probe *probe, struct plan *plan, const struct event_name *name,

@@ -241,19 +241,64 @@ static struct error *step_take(struct probe_context *context, const struct site 
 	}
 }
 
-static struct error *steps_take(struct probe_context *context, const struct site *site,
-				const struct expr *expr, size_t first, struct place *place)
+/* With no target, an index is read from `start`, where the path has led after `first` steps. */
+static struct error *index_find(const struct scope *scope, const struct expr *index, size_t first,
+				struct place start, struct place *place)
 {
-	for (size_t i = first; i < expr->steps.count; i++)
-		TRY(error_at(step_take(context, site, &expr->steps.items[i], place), expr->source,
-			     expr->steps.items[i].column));
+	const struct expr *path = scope->expr;
+	bool is_shared = text_equal(index->root, path->root) && index->steps.count >= first;
+
+	if (scope->target)
+		return site_evaluate(scope->context, scope->target, scope->site, index, place);
+	for (size_t i = 0; is_shared && i < first; i++)
+		is_shared = expr_steps_equal(&index->steps.items[i], &path->steps.items[i]);
+	if (!is_shared)
+		return error_new(
+			"here an index must be a constant, or be read from the object too");
+	*place = start;
+	return place_walk(scope->context, scope->site->file, index, first, place);
+}
+
+static struct error *index_take(const struct scope *scope, const struct expr *index, size_t first,
+				const struct place *start, struct place *place)
+{
+	struct arena *arena = scope->context->arena;
+	struct place value = { 0 };
+	struct error *error = index_find(scope, index, first, *start, &value);
+	int64_t constant;
+
+	if (!error)
+		return place_element_at(arena, place, &value);
+	if (index->steps.count ||
+	    !context_enumerator_find(scope->context, scope->site->file, index->root, &constant))
+		return error;
+	error_free(error);
+	return place_element(arena, place, constant);
+}
+
+static struct error *steps_take(const struct scope *scope, size_t first, struct place *place)
+{
+	const struct expr *expr = scope->expr;
+	struct place start = *place;
+
+	for (size_t i = first; i < expr->steps.count; i++) {
+		const struct expr_step *step = &expr->steps.items[i];
+		struct error *error;
+
+		if (step->index)
+			error = index_take(scope, step->index, first, &start, place);
+		else
+			error = step_take(scope->context, scope->site, step, place);
+		TRY(error_at(error, expr->source, step->column));
+	}
 	return NULL;
 }
 
 struct error *place_walk(struct probe_context *context, struct user_file *file,
 			 const struct expr *expr, size_t first, struct place *place)
 {
-	return steps_take(context, &(struct site){ .file = file }, expr, first, place);
+	return steps_take(&(struct scope){ context, NULL, &(struct site){ .file = file }, expr },
+			  first, place);
 }
 
 struct error *site_evaluate(struct probe_context *context, struct target *target,
@@ -262,5 +307,5 @@ struct error *site_evaluate(struct probe_context *context, struct target *target
 	struct scope scope = { context, target, site, expr };
 
 	TRY(error_at(root_place(&scope, place), expr->source, expr->column));
-	return steps_take(context, site, expr, 0, place);
+	return steps_take(&scope, 0, place);
 }

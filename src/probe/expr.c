@@ -4,7 +4,7 @@
  *
  *   unary    "(" TYPE ")" unary | "*" unary | primary postfix...
  *   primary  ROOT | OFFSET "(" unary ")" | "(" unary ")"
- *   postfix  "->" NAME | "." NAME | "[" NUMBER "]"
+ *   postfix  "->" NAME | "." NAME | "[" NUMBER "]" | "[" unary "]"
  */
 #include "ftctl/probe/expr.h"
 
@@ -123,6 +123,28 @@ static struct error *primary_parse(struct parser *parser)
 	return NULL;
 }
 
+static struct error *index_parse(struct parser *parser, struct expr_step *step)
+{
+	struct expr *index = arena_init(parser->arena, struct expr, parser->expr->source,
+					parser->at, .start = step->column);
+	struct parser inner = { parser->arena, index, parser->at, parser->depth };
+
+	if (number_scan(&inner.at, &step->number) && *inner.at != '(') {
+		parser->at = inner.at;
+	} else {
+		inner.at = parser->at;
+		TRY(unary_parse(&inner));
+		index->text = step->text =
+			arena_strndup(parser->arena, parser->at, inner.at - parser->at);
+		step->index = index;
+		step->number = 0;
+		parser->at = inner.at;
+	}
+	if (token_take(&parser->at, "]"))
+		return NULL;
+	return error_hint(syntax_error(parser, "a ]"), "an index is one constant or one value");
+}
+
 static struct error *postfix_parse(struct parser *parser)
 {
 	for (;;) {
@@ -140,10 +162,8 @@ static struct error *postfix_parse(struct parser *parser)
 		if (is_member) {
 			step.text = arena_strndup(parser->arena, parser->at, length);
 			parser->at += length;
-		} else if (!number_scan(&parser->at, &step.number)) {
-			return syntax_error(parser, "a constant index");
-		} else if (!token_take(&parser->at, "]")) {
-			return syntax_error(parser, "a ]");
+		} else {
+			TRY(index_parse(parser, &step));
 		}
 		vector_push(parser->arena, &parser->expr->steps, step);
 	}
@@ -186,4 +206,9 @@ struct error *expr_parse(struct arena *arena, const char *source, size_t start, 
 		return error_hint(syntax_error(&parser, "to end"),
 				  "tracefs reads values, and does no arithmetic");
 	return NULL;
+}
+
+bool expr_steps_equal(const struct expr_step *a, const struct expr_step *b)
+{
+	return a->op == b->op && a->number == b->number && text_equal(a->text ?: "", b->text ?: "");
 }

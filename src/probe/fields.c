@@ -6,6 +6,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/probe.h"
+#include "notations.h"
 #include "task_use.h"
 
 /* The kernel takes 32 characters, and an annotation adds its prefix. */
@@ -89,6 +90,7 @@ struct error *probe_places_add(struct probe *probe, const char *label, const str
 	for (size_t i = 0; i < probe->target->sites.count; i++)
 		TRY(reading_make(probe->context->arena, places[i], type, true,
 				 &field->readings[i]));
+	field->notation = readings_notation(probe, field);
 	field_keep(probe, field, out);
 	return NULL;
 }
@@ -108,6 +110,8 @@ static struct error *site_read(struct probe *probe, const struct site *site,
 	bool follows_strings = !is_default && !is_numbered_argument(expr);
 	struct place place;
 
+	/* A path needs to know what an event's pointer leads to. */
+	probe->target->wants_types |= text_equal(spec->type ?: "", "path");
 	TRY(site_evaluate(probe->context, probe->target, site, expr, &place));
 	return error_at(
 		reading_make(probe->context->arena, place, spec->type, follows_strings, reading),
@@ -144,14 +148,22 @@ static struct error *field_add(struct probe *probe, const struct field_spec *spe
 			       struct probe_field *field, struct probe_field **out)
 {
 	struct error *error = sites_read(probe, spec, field);
-	const struct event_type *type = probe->target->type;
+	const struct event_field *own = NULL;
 
 	if (error)
 		TRY(task_field_take(probe, spec, field, error));
-	else if (type && !spec->expr.steps.count && !spec->type)
-		field->plain = event_field_find(type, text_skip(spec->expr.root, "$"));
+	else if (probe->target->type && !spec->expr.steps.count)
+		own = event_field_find(probe->target->type, text_skip(spec->expr.root, "$"));
+	if (own && !spec->type)
+		field->plain = own;
 	if (field->plain && field->readings->form == FORM_TEXT && field->plain->kind != VALUE_TEXT)
 		field->plain = NULL;
+	field->notation = readings_notation(probe, field);
+	if (own)
+		TRY(error_at(own_notation_apply(probe, field, own, spec->type), spec->expr.source,
+			     spec->type_column));
+	if (!field->is_default)
+		field_names_complete(probe, field);
 	field_keep(probe, field, out);
 	return NULL;
 }

@@ -25,7 +25,7 @@ bool probe_field_is_retyped(const struct probe *probe, const struct probe_field 
 {
 	const struct event_field *plain = field->plain;
 
-	if (!plain || plain->kind == VALUE_TEXT)
+	if (!plain || plain->kind == VALUE_TEXT || plain->is_array)
 		return false;
 	return plain->bits != plain->size * 8 ||
 	       (plain->kind == VALUE_SIGNED && probe_field_is_syscall_argument(probe, field));
@@ -38,6 +38,8 @@ static const char *defined_limit(const struct probe *probe, const struct probe_f
 	for (size_t i = 0; i < probe->target->sites.count; i++)
 		if (field->readings[i].unavailable)
 			return "is unavailable at some sites";
+	if (shape->form == FORM_PATH)
+		return "is a path, which ftctl puts together";
 	if (shape->form == FORM_TEXT && probe->target->kind->is_user)
 		return "is a program's text";
 	if (field->guard && feature_is_absent(probe->context->features, FEATURE_GUARDS))

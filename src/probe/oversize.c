@@ -8,6 +8,8 @@ static bool is_unbounded(const struct probe_field *field)
 {
 	const struct reading *shape = &field->shape;
 
+	if (shape->form == FORM_PATH)
+		return true;
 	if (shape->fetch.cannot_fail)
 		return false;
 	if (shape->form == FORM_KERNEL)

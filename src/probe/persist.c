@@ -122,6 +122,7 @@ struct error *event_filter_render(struct probe_context *context, struct event_na
 	struct probe_event planned = { .view = &(struct event_view){ 0 } };
 	struct probe_spec spec = { source };
 
+	probe->kernel_decides = true;
 	TRY(filter_parse(context->arena, source, start, &spec.filter));
 	TRY(probe_filter_add(probe, &spec));
 	if (probe_task_field(probe))

@@ -29,6 +29,7 @@ struct event_field *own_field_cast(const struct probe *probe, const struct readi
 	cast = arena_copy(probe->context->arena, own, sizeof(*own));
 	cast->kind = reading->form == FORM_NUMBER ? mark_value_kind(reading->kind) : VALUE_SYMBOL;
 	cast->bits = reading->bits ?: own->bits;
+	cast->notation = reading->notation;
 	return cast;
 }
 

@@ -10,7 +10,9 @@
  */
 #include "ftctl/probe/reading.h"
 
+#include "ftctl/base/ip_address.h"
 #include "ftctl/base/number.h"
+#include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/types/counted_text.h"
 
@@ -81,6 +83,13 @@ static enum mark_kind kind_of(const struct type *type)
 	return type->is_signed ? MARK_SIGNED : MARK_UNSIGNED;
 }
 
+static struct notation notation_of(const struct type *type)
+{
+	if (type && type->is_big_endian)
+		return (struct notation){ NOTATION_BIG_ENDIAN, true };
+	return (struct notation){ 0 };
+}
+
 static struct error *list_make(struct arena *arena, struct place place, struct scalar element,
 			       uint64_t count, struct reading *reading)
 {
@@ -140,6 +149,50 @@ static struct error *counted_text_make(struct arena *arena, struct place place,
 	return text_make(arena, pointer, false, reading);
 }
 
+static const char *address_advice(uint64_t size)
+{
+	if (size == IPV4_SIZE)
+		return "did you mean ipv4?";
+	return size == IPV6_SIZE ? "did you mean ipv6?" : "name the member that is the address";
+}
+
+/* The address may be the value, or what that points to. `follows` is as for reading_make(). */
+static struct error *address_make(struct arena *arena, struct place place,
+				  const struct notation_type *wanted, bool follows,
+				  struct reading *reading)
+{
+	const struct type *type = place.type;
+	uint64_t size = wanted->bits / 8;
+	bool is_pointer = type && type->kind == TYPE_POINTER;
+
+	if (is_pointer && (follows || size == IPV6_SIZE || type->target->kind != TYPE_VOID)) {
+		type = type->target->size > 1 ? type->target : NULL;
+		TRY(place_follow(arena, &place, 0, false));
+	} else if (!type && size == IPV6_SIZE) {
+		TRY(contents_find(arena, &place));
+	}
+	/* A register or a wider integer starts with an address of IPv4. */
+	if (type && type->size != size &&
+	    (size == IPV6_SIZE || type->size != 8 || is_block(&place)))
+		return error_hint(
+			error_new("%s has %" PRIu64 " bytes, and an address of IPv%c has %" PRIu64,
+				  type_spelling(arena, type), type->size, wanted->name[3], size),
+			"%s", address_advice(type->size));
+	if (size == IPV4_SIZE) {
+		place.type = type_integer(arena, IPV4_SIZE, false);
+		*reading =
+			(struct reading){ .fetch = place.fetch, .unavailable = place.unavailable };
+		TRY(number_make(arena, &place, reading));
+	} else {
+		if (!fetch_is_memory(&place.fetch) && !place.unavailable)
+			return error_new("it is in registers, and tracefs cannot join those");
+		place.type = NULL;
+		TRY(list_make(arena, place, (struct scalar){ MARK_UNSIGNED, 8 }, size, reading));
+	}
+	reading->notation = (struct notation){ wanted->kind };
+	return NULL;
+}
+
 /* By the place's C type. */
 static struct error *natural_make(struct arena *arena, struct place place, bool follows_strings,
 				  struct reading *reading)
@@ -154,13 +207,19 @@ static struct error *natural_make(struct arena *arena, struct place place, bool 
 	if (element && element->is_character &&
 	    (type->kind == TYPE_ARRAY ? in_memory : follows_strings))
 		return text_make(arena, place, false, reading);
-	if (!is_block(&place) || place.unavailable || (!in_memory && type->size <= 8))
+	if (!is_block(&place) || place.unavailable || (!in_memory && type->size <= 8)) {
+		reading->notation = notation_of(place.bit_size % 16 ? NULL : type);
 		return number_make(arena, &place, reading);
+	}
 	if (element && !element->count && !type_is_aggregate(element) &&
-	    is_word_bits(element->size * 8))
-		return list_make(arena, place,
-				 (struct scalar){ kind_of(element), element->size * 8 },
-				 type->count, reading);
+	    is_word_bits(element->size * 8)) {
+		TRY(list_make(arena, place, (struct scalar){ kind_of(element), element->size * 8 },
+			      type->count, reading));
+		reading->notation = notation_of(element);
+		return NULL;
+	}
+	if (text_equal(type->name, "in6_addr"))
+		return address_make(arena, place, notation_type_find("ipv6"), true, reading);
 	error = error_new("a value of type %s cannot be read at once", type_spelling(arena, type));
 	if (element)
 		return error_hint(error, "name one of its elements");
@@ -220,8 +279,82 @@ static struct error *retype(struct arena *arena, struct place place, struct scal
 	return NULL;
 }
 
-static struct error *typed_make(struct arena *arena, struct place place, const char *type,
+static struct error *errno_make(struct arena *arena, struct place place, struct reading *reading)
+{
+	place_unwrap(arena, &place);
+	reading->fetch = place.fetch;
+	if (is_block(&place) || kind_of(place.type) == MARK_FLOAT)
+		return error_new("a value of type %s holds no error code",
+				 type_spelling(arena, place.type));
+	TRY(number_make(arena, &place, reading));
+	if (reading->kind != MARK_SIGNED && reading->bits < 32 && !place.unavailable)
+		return error_hint(
+			error_new(
+				"the value is unsigned and has %u bits, so it holds no error code",
+				reading->bits),
+			"an error is a number from -4095 to -1");
+	return NULL;
+}
+
+static struct error *path_make(struct arena *arena, struct place place, struct reading *reading)
+{
+	const struct path_layout *layout = NULL;
+
+	TRY(place_dentry(arena, &place, &layout));
+	*reading = (struct reading){
+		FORM_PATH,     place.fetch, MARK_HEX, 64, .unavailable = place.unavailable,
+		.path = layout
+	};
+	return NULL;
+}
+
+/* `count` is an array's, or 0. */
+static struct error *noted_make(struct arena *arena, struct place place,
+				const struct notation_type *type, uint64_t count, bool follows,
 				struct reading *reading)
+{
+	struct scalar number = { MARK_UNSIGNED, type->bits };
+
+	if (count && type->kind != NOTATION_BIG_ENDIAN)
+		return error_hint(error_new("an array of %s cannot be read at once", type->name),
+				  "name its elements: a[0]:%s a[1]:%s", type->name, type->name);
+	if (count)
+		TRY(list_make(arena, place, number, count, reading));
+	else if (type->kind == NOTATION_BIG_ENDIAN)
+		TRY(retype(arena, place, number, reading));
+	else if (type->kind == NOTATION_ERRNO)
+		TRY(errno_make(arena, place, reading));
+	else if (type->kind == NOTATION_PATH)
+		TRY(path_make(arena, place, reading));
+	else
+		TRY(address_make(arena, place, type, follows, reading));
+	if (reading->form == FORM_NUMBER && reading->bits < type->bits && !reading->unavailable)
+		return error_new("the value has only %u bits", reading->bits);
+	reading->notation = (struct notation){ type->kind };
+	reading->type = NULL;
+	return NULL;
+}
+
+static struct error *type_error(const char *type)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list names = text_split(arena, TYPE_NAMES, " ");
+	struct suggestions near = { .wanted = type };
+	struct error *error = error_hint(
+		error_new("'%s' is not a type", type),
+		"the types are u8 to u64, s8 to s64, x8 to x64, f32, f64, string, ustring, "
+		"symbol, symstr, errno, be16 to be64, ipv4, ipv6, path, char[N], b4@8/32, and "
+		"arrays as in u32[4]");
+
+	/* Every integer's type is near to many others. */
+	vector_each(name, &names)
+		if (strlen(*name) > 3)
+			suggest_offer(&near, *name);
+	return suggest_hint(error, &near);
+}
+
+static struct error *typed_make(struct arena *arena, struct place place, const char *type,
+				bool follows, struct reading *reading)
 {
 	const char *open = strchrnul(type, '['), *name = arena_strndup(arena, type, open - type);
 	const char *length = *open ? text_before(arena, open + 1, "]") : NULL;
@@ -231,6 +364,8 @@ static struct error *typed_make(struct arena *arena, struct place place, const c
 
 	if (*open && (!length || !number_parse(length, &count)))
 		return error_new("'%s' is not a type: an array is written as in u32[4]", type);
+	if (notation_type_find(name) && (count || !*open))
+		return noted_make(arena, place, notation_type_find(name), count, follows, reading);
 	if (is_string && !*open && is_counted_text(place.type, true))
 		return counted_text_make(arena, place, reading);
 	if ((is_string || text_equal(name, "char")) && is_counted_text(place.type, true))
@@ -252,10 +387,7 @@ static struct error *typed_make(struct arena *arena, struct place place, const c
 		return NULL;
 	}
 	if (!scalar_parse(name, &wanted))
-		return error_hint(
-			error_new("'%s' is not a type", type),
-			"the types are u8 to u64, s8 to s64, x8 to x64, f32, f64, string, "
-			"ustring, symbol, symstr, char[N], b4@8/32, and arrays as in u32[4]");
+		return type_error(type);
 	if (*open)
 		return list_make(arena, place, wanted, count, reading);
 	return retype(arena, place, wanted, reading);
@@ -276,16 +408,20 @@ struct error *reading_make(struct arena *arena, struct place place, const char *
 		reading->kernel_type = "string";
 		return NULL;
 	}
-	if (!type)
-		return natural_make(arena, place, follows_strings, reading);
 	/* In the kernel's syntax, "%di:char" is the register's own low byte. */
-	if (text_equal(type, "char") && !fetch_is_memory(&place.fetch))
+	if (type && text_equal(type, "char") && !fetch_is_memory(&place.fetch))
 		type = "u8";
-	return typed_make(arena, place, type, reading);
+	if (type)
+		TRY(typed_make(arena, place, type, follows_strings, reading));
+	else
+		TRY(natural_make(arena, place, follows_strings, reading));
+	reading->sum = place.sum;
+	return NULL;
 }
 
 bool reading_is_string(const struct reading *reading)
 {
-	return reading->form == FORM_TEXT || (reading->form == FORM_KERNEL && !reading->count &&
-					      !text_equal(reading->kernel_type, "symbol"));
+	return reading->form == FORM_TEXT || reading->form == FORM_PATH ||
+	       (reading->form == FORM_KERNEL && !reading->count &&
+		!text_equal(reading->kernel_type, "symbol"));
 }

@@ -54,6 +54,8 @@ static bool forms_agree(const struct reading *a, const struct reading *b)
 {
 	if (a->form != b->form || !a->length != !b->length)
 		return false;
+	if (a->form == FORM_PATH)
+		return a->path->has_mount == b->path->has_mount;
 	if (a->form == FORM_KERNEL)
 		return text_equal(a->kernel_type, b->kernel_type);
 	return a->form != FORM_LIST ||
@@ -120,6 +122,9 @@ static struct error *field_settle(struct probe *probe, struct probe_field *field
 				"cannot read %s at %s: only a uprobe reads a string by its length",
 				field->label, target->title),
 			"name its members, which are a pointer and a length");
+	if (field->shape.form == FORM_PATH && target->kind->is_user)
+		return error_new("cannot read %s at %s: only the kernel's files have a path",
+				 field->label, target->title);
 	if (field->shape.form == FORM_KERNEL && target->kind->is_user &&
 	    fetch_is_memory(&field->shape.fetch) && field->shape.count)
 		return error_hint(

@@ -15,6 +15,10 @@ static bool eprobe_serves(const struct probe *probe)
 	vector_each(field, &probe->fields) {
 		if (field_reads_task(*field) && !probe->task_offset)
 			return false;
+		/* It cannot copy the 16 bytes of an address. */
+		if ((*field)->plain && notation_is_address((*field)->notation) &&
+		    (*field)->readings->unavailable && !(*field)->is_default)
+			return false;
 		if (target_syscall(probe->target, "sys_exit_") &&
 		    *fetch_root(probe->context->arena, &(*field)->readings->fetch) == '%')
 			return false;
@@ -50,8 +54,10 @@ static struct error *stand_in_new(const struct probe *probe, struct probe **stan
 				"a kprobe on %s could stand in, but this kernel takes none there",
 				function));
 	if (context->verbose && original->kind->is_event)
-		context_note(context,
-			     "reading through tracepoints by kprobes, as there are no eprobes");
+		context_note(context, "reading through tracepoints by kprobes, as %s",
+			     feature_is_absent(context->features, FEATURE_EPROBES)
+				     ? "there are no eprobes"
+				     : "an eprobe cannot read it all");
 	if (target_syscall(original, "sys_exit_"))
 		target->head = "r1024";
 	vector_push(arena, &target->sites,

@@ -19,9 +19,18 @@ static void number_add(struct buffer *notes, const char *key, uint64_t number)
 
 static void field_add(struct arena *arena, struct buffer *notes, const struct field_view *field)
 {
+	const struct value_names *names = field->notation.names;
+
 	dat_notes_add(notes, "field", field->name);
 	dat_notes_add(notes, "shown-as", field->label);
-	vector_each(entry, &field->enumerators)
+	if (field->notation.kind)
+		dat_notes_add(notes, "notation",
+			      (char[]){ notation_letter(field->notation), '\0' });
+	if (!names)
+		return;
+	if (names->tag)
+		dat_notes_add(notes, "enum", names->tag);
+	vector_each(entry, &names->all)
 		dat_notes_add(notes, "value",
 			      arena_printf(arena, "%" PRIu64 " %s", entry->value, entry->name));
 }
@@ -65,6 +74,16 @@ string_list dat_notes_find(struct arena *arena, struct cursor notes, const char 
 	return values;
 }
 
+/* Earlier versions noted only the values of enums. */
+static struct value_names *names_of(struct arena *arena, struct field_view *field)
+{
+	if (!field->notation.kind)
+		field->notation.kind = NOTATION_ENUM;
+	if (!field->notation.names)
+		field->notation.names = arena_make(arena, struct value_names);
+	return (struct value_names *)field->notation.names;
+}
+
 static void view_note_take(struct arena *arena, struct event_view *view, const char *key,
 			   const char *value)
 {
@@ -83,10 +102,13 @@ static void view_note_take(struct arena *arena, struct event_view *view, const c
 		vector_push(arena, &view->fields, (struct field_view){ value, value });
 	else if (field && text_equal(key, "shown-as"))
 		field->label = value;
+	else if (field && text_equal(key, "notation"))
+		field->notation = notation_of_letter(*value);
+	else if (field && text_equal(key, "enum"))
+		names_of(arena, field)->tag = value;
 	else if (field && text_equal(key, "value") && strchr(value, ' '))
-		vector_push(
-			arena, &field->enumerators,
-			(struct value_name){ strtoull(value, NULL, 10), strchr(value, ' ') + 1 });
+		value_names_add(arena, names_of(arena, field), strtoull(value, NULL, 10),
+				strchr(value, ' ') + 1);
 }
 
 void dat_notes_read(struct arena *arena, struct cursor bytes, struct dat_notes *notes)

@@ -117,6 +117,12 @@ static const struct type *alias_build(struct btf *btf, struct btf_blob *blob,
 		copy->is_character = true;
 		return copy;
 	}
+	if (target->kind == TYPE_INTEGER &&
+	    typedef_is_big_endian(btf_string(blob, record->name_off))) {
+		copy = arena_copy(btf->arena, target, sizeof(*target));
+		copy->is_big_endian = true;
+		return copy;
+	}
 	return target;
 }
 

@@ -106,6 +106,11 @@ static const struct type *alias_build(struct dwarf_file *dwarf, Dwarf_Die *die, 
 		copy->type.name = die_name(die);
 		return &copy->type;
 	}
+	if (target->kind == TYPE_INTEGER && typedef_is_big_endian(die_name(die))) {
+		copy = arena_init(dwarf->arena, struct dwarf_type, *target, *die);
+		copy->type.is_big_endian = true;
+		return &copy->type;
+	}
 	if (!is_byte || (dwarf_tag(die) != DW_TAG_typedef && dwarf_tag(die) != DW_TAG_const_type))
 		return target;
 	copy = arena_copy(dwarf->arena, target, sizeof(*copy));

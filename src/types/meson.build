@@ -4,6 +4,7 @@ library_sources += files(
   'btf_blob.c',
   'counted_text.c',
   'kernel_types.c',
+  'path_layout.c',
   'place.c',
   'type.c',
   'type_merge.c',

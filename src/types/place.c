@@ -149,6 +149,47 @@ struct error *place_element(struct arena *arena, struct place *place, int64_t in
 	return NULL;
 }
 
+static struct error *index_check(struct arena *arena, const struct place *index)
+{
+	const struct type *type = index->type;
+
+	/* Where a function's types are not known, an argument is a pointer to void. */
+	if (!type || type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM ||
+	    (type->kind == TYPE_POINTER && type->target->kind == TYPE_VOID))
+		return NULL;
+	return error_new("a value of type %s is no index", type_spelling(arena, type));
+}
+
+struct error *place_element_at(struct arena *arena, struct place *place, const struct place *index)
+{
+	struct address_sum sum = { .index = *index };
+	struct fetch first;
+
+	if (place->sum || index->sum)
+		return error_hint(error_new("a path can have only one index that is no constant"),
+				  "a script can follow more: see `ftctl run --help`");
+	place_unwrap(arena, &sum.index);
+	TRY(index_check(arena, &sum.index));
+	TRY(place_element(arena, place, 0));
+	first = place->fetch;
+	place->unavailable = place->unavailable ?: sum.index.unavailable;
+	if (place->unavailable)
+		return NULL;
+	if (!fetch_is_memory(&first))
+		return error_new("the array is in registers, so its index must be a constant");
+	if (place->type->is_declaration)
+		type_members(place->type);
+	sum.scale = place->type->size;
+	if (!sum.scale)
+		return error_new("the size of %s is not known", type_spelling(arena, place->type));
+	sum.is_global = !first.pointer;
+	sum.base = sum.is_global ? first : fetch_pointer(arena, &first);
+	place->fetch = fetch_memory(arena, fetch_direct(SUM_ROOT), sum.is_global ? 0 : first.offset,
+				    first.user);
+	place->sum = arena_copy(arena, &sum, sizeof(sum));
+	return NULL;
+}
+
 /* Bounds one search. Anonymous members can reach one struct by very many ways. */
 struct walk {
 	const char *name;

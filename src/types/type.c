@@ -105,3 +105,10 @@ const char *type_spelling(struct arena *arena, const struct type *type)
 {
 	return spelling_make(arena, type, 0);
 }
+
+bool typedef_is_big_endian(const char *name)
+{
+	return text_equal(name, "__be16") || text_equal(name, "__be32") ||
+	       text_equal(name, "__be64") || text_equal(name, "in_port_t") ||
+	       text_equal(name, "in_addr_t");
+}

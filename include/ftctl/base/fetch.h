@@ -36,6 +36,9 @@ static inline bool fetch_is_memory(const struct fetch *fetch)
 /* The memory `distance` bytes after that which another fetch reads. */
 struct fetch fetch_moved(struct arena *arena, struct fetch memory, int64_t distance);
 
+/* The fetch of the pointer that `memory` is read through. */
+struct fetch fetch_pointer(struct arena *arena, const struct fetch *memory);
+
 /* What the fetch starts from: "$name" for +8(+0($name)). */
 const char *fetch_root(struct arena *arena, const struct fetch *fetch);
 /* The same steps from another start. They can fail no more than before. */

@@ -38,3 +38,9 @@ static inline uint64_t number_extend(uint64_t value, unsigned int bits, bool is_
 	value <<= spare;
 	return is_signed ? (uint64_t)((int64_t)value >> spare) : value >> spare;
 }
+
+/* Reverses the bytes in the low `bits` of a value, which are 8 to 64. */
+static inline uint64_t number_swap(uint64_t value, unsigned int bits)
+{
+	return __builtin_bswap64(value) >> ((64 - bits) & 63);
+}

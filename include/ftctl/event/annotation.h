@@ -61,6 +61,23 @@
 /* At a switch or a wake-up: the task that is not the running one. */
 #define ANNOTATION_OTHER_TASK ANNOTATION_PREFIX "other"
 
+/* "_ftye_ret": in a lasting probe, the letter of that field's notation. See notation.h. */
+#define ANNOTATION_NOTATION ANNOTATION_PREFIX "y"
+/* "_ftx3": the base or the index of the value before it, which fails if this does. */
+#define ANNOTATION_OPERAND ANNOTATION_PREFIX "x"
+
+/* "_ftwn3": a step of the walk up from the dentry before it. See probe/path.h. */
+#define ANNOTATION_WALK ANNOTATION_PREFIX "w"
+
+enum walk_step {
+	WALK_FILESYSTEM = 's', /* the name of the first dentry's */
+	WALK_NAMESPACE = 'a',  /* that the first mount is attached to */
+	WALK_MOUNT = 'm',      /* starts the steps within that mount */
+	WALK_ROOT = 'r',       /* of that mount */
+	WALK_DENTRY = 'd', /* the parent of the last one; or first the last mount's mount point */
+	WALK_NAME = 'n',   /* of that dentry */
+};
+
 /* A value that only a filter needs. */
 #define ANNOTATION_HIDDEN ANNOTATION_PREFIX "h"
 

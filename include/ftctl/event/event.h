@@ -4,6 +4,7 @@
 #include "ftctl/base/error.h"
 #include "ftctl/base/map.h"
 #include "ftctl/base/vector.h"
+#include "ftctl/event/notation.h"
 
 #define EVENT_HEADER_SIZE 8
 #define EVENT_FLAG_HARDIRQ 0x08
@@ -17,6 +18,7 @@
 
 struct assembly;
 struct filter;
+struct path_steps;
 struct tep_event;
 struct tep_handle;
 
@@ -27,6 +29,7 @@ enum value_kind {
 	VALUE_SYMBOL, /* a kernel address, to be shown by name */
 	VALUE_FLOAT,
 	VALUE_TEXT,
+	VALUE_ADDRESS,	   /* of IPv6, or of a socket: its bytes are in `text` */
 	VALUE_FAULT,	   /* the kernel could not read it */
 	VALUE_UNAVAILABLE, /* there is no way to read it at this site */
 };
@@ -48,25 +51,22 @@ struct event_field {
 	enum field_storage storage;
 	enum value_kind kind;
 	bool is_array;
-	const struct map *value_names; /* of an enum, by number; or NULL */
+	struct notation notation;
 
 	/* In probe events; see annotation.h. */
 	bool fetched;
 	const struct event_field *next_string, *guard, *mark, *first_byte, *length;
 	bool guards_zero_only, guard_is_array;
 	const struct event_field *pointer; /* on the way to it; that one's is the next */
+	const struct event_field *operand; /* of its computed address; that one's is the next */
+	struct path_steps *path;
 };
 
 typedef VECTOR(const struct event_field *) field_list;
 
-struct value_name {
-	uint64_t value;
-	const char *name;
-};
-
 struct field_view {
 	const char *name, *label;
-	VECTOR(struct value_name) enumerators;
+	struct notation notation; /* none leaves the format's own */
 };
 
 struct event_name {
@@ -191,3 +191,5 @@ void event_view_apply(struct arena *arena, struct event_type *type, const struct
 const struct event_field *event_shown_find(const struct event_type *type, const char *label);
 /* By its name in the format, or that of a field of the task; NULL if there is none. */
 const struct event_field *event_field_find(const struct event_type *type, const char *name);
+/* Gives a field that is already fetched a type such as errno. `field` is the caller's copy. */
+struct error *event_field_retype(struct event_field *field, const struct notation_type *type);

@@ -12,6 +12,7 @@
  */
 #pragma once
 
+#include "ftctl/base/ip_address.h"
 #include "ftctl/event/event.h"
 
 enum filter_kind {
@@ -46,6 +47,8 @@ struct filter {
 	const char *field_name; /* or "COMM", "CPU", "common_pid" */
 	uint64_t number;
 	double real;
+	const struct ip_network *network; /* that the operand is to be in; or NULL */
+	bool is_raw; /* it is about the bits as they are stored: see filter_terms.h */
 };
 
 /* Parses source + start. Columns, in the tree and in errors, count from the start of source. */

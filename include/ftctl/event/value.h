@@ -5,6 +5,9 @@
 #include "ftctl/event/annotation.h"
 #include "ftctl/event/event.h"
 
+/* Stands for the start of a path that is not known. */
+#define PATH_CUT_MARK "..."
+
 struct value {
 	enum value_kind kind;
 	uint64_t number; /* sign-extended if it is signed; a float's bits */
@@ -12,8 +15,10 @@ struct value {
 	bool is_single; /* a float of 32 bits */
 	const char *text;
 	size_t length;
-	bool cut;	  /* the text goes on beyond what was fetched */
-	const char *name; /* of an enum's value, or NULL */
+	bool cut;     /* the text goes on beyond what was fetched; a path does so at its start */
+	uint8_t bits; /* of an integer */
+	const char *name; /* in place of those that its notation has; or NULL */
+	struct notation notation;
 };
 
 static inline bool value_is_missing(const struct value *value)
@@ -39,6 +44,18 @@ struct value field_element(const struct event_field *field, const struct event *
 /* What the bits of a plain number stand for in that field. */
 struct value field_value_of(const struct event_field *field, uint64_t bits);
 struct value field_value(const struct event_field *field, const struct event *event);
+
+/* The number that an integer's bits stand for, by its notation. */
+struct value value_meant(struct value value);
+/* Adds the name of an enum's value, of flags or of an error; or nothing. It is not escaped. */
+void value_name_add(struct buffer *out, const struct value *value);
+/* The bytes of a value whose notation is an address. They may lie in the value itself. */
+struct cursor value_address(const struct value *value);
+
+/* Makes `start`, which is the address of a dentry, a path with one more step: see probe/path.h. */
+void path_step_add(struct arena *arena, struct event_field *start, const struct event_field *step);
+/* What field_value() gives for such a field. Its text is valid until the field is read again. */
+struct value path_value(const struct event_field *start, const struct event *event);
 
 /* For the mark of a number. */
 enum value_kind mark_value_kind(enum mark_kind kind);

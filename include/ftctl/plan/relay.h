@@ -21,6 +21,11 @@ struct relayed {
 void relayed_add(struct arena *arena, struct relayed *relayed, const char *name, const char *value,
 		 bool is_text);
 
+/* The expression for offset + base + index * scale, which has all the operators that one may have.
+ * `base` may be NULL. */
+const char *hist_address(struct arena *arena, uint64_t offset, const char *base, const char *index,
+			 uint64_t scale);
+
 /* Gives the hist a variable, with a name like `stem`, and returns the reference to it: "$v2". */
 const char *hist_variable_add(struct plan *plan, struct hist *hist, const char *stem,
 			      const char *expression);

@@ -43,6 +43,7 @@ struct probe_context {
 	size_t max_probes;
 	uint64_t graph_depth; /* 0 for all */
 	bool wants_ustack;
+	bool keeps_names; /* of enums, also those that no probe shows, for a recording */
 
 	struct type_source *kernel_types;
 	const char *kernel_types_problem;
@@ -96,6 +97,10 @@ struct error *context_file_named(struct probe_context *context, const char *name
 				 struct user_file **file);
 /* NULL if it has none; `dwarf_problem` then says why. */
 struct dwarf_file *user_file_dwarf(struct user_file *file);
+
+/* Of any enum of the file; or if that is NULL, of the kernel. */
+bool context_enumerator_find(struct probe_context *context, struct user_file *file,
+			     const char *name, int64_t *value);
 
 /* Tells the user something, but the same thing only once. */
 void context_note(struct probe_context *context, const char *format, ...) printf_like(2);

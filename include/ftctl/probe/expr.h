@@ -1,6 +1,6 @@
 /*
- * An expression that names a value: a kernel fetch argument, a C path, or a mix of both. Every
- * operator has one operand, so an expression is a root and a chain of steps.
+ * An expression that names a value: a kernel fetch argument, a C path, or a mix of both. But
+ * for an index, every operator has one operand, so an expression is a root and a chain of steps.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 enum expr_operator {
 	EXPR_CAST,    /* (text) */
 	EXPR_MEMBER,  /* ->text, .text */
-	EXPR_ELEMENT, /* [number], and * as [0] */
+	EXPR_ELEMENT, /* [number], and * as [0]; or [text], which is parsed as `index` */
 	EXPR_OFFSET,  /* +number(...) */
 };
 
@@ -19,6 +19,7 @@ struct expr_step {
 	int64_t number;
 	bool user;
 	size_t column;
+	const struct expr *index;
 };
 
 struct expr {
@@ -33,3 +34,4 @@ struct expr {
 /* Parses the `length` bytes at source + start. */
 struct error *expr_parse(struct arena *arena, const char *source, size_t start, size_t length,
 			 struct expr *expr);
+bool expr_steps_equal(const struct expr_step *a, const struct expr_step *b);

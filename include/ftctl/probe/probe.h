@@ -20,6 +20,8 @@ struct probe_field {
 	const struct event_field *plain; /* the existing event's field that it is; or NULL */
 	struct reading *readings;	 /* one for each site */
 
+	struct notation notation;
+
 	/* Settled when the probe is planned. */
 	struct reading shape; /* what the sites have in common */
 	bool is_marked;
@@ -50,6 +52,7 @@ struct probe {
 			       */
 	struct filter *filter;
 	VECTOR(struct condition) conditions;
+	bool is_lasting; /* so its reader has no view. Its plan tells */
 };
 
 /* What a planned probe leaves for its user to arm. */
@@ -88,6 +91,8 @@ const struct probe_field *probe_task_field(const struct probe *probe);
 struct error *task_field_refusal(const struct probe_field *field) returns_error;
 /* Whether the filter of a probe, which may be NULL, tests such a field. */
 bool probe_text_tests_task(struct probe_context *context, const char *text);
+/* Whether a field has an index that is no constant. Such a probe can be planned only once. */
+bool probe_computes_address(const struct probe *probe);
 /* Whether the filter tests the task's name. */
 bool probe_tests_comm(const struct probe *probe);
 /*

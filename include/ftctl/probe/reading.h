@@ -2,13 +2,21 @@
 #pragma once
 
 #include "ftctl/event/annotation.h"
+#include "ftctl/event/notation.h"
+#include "ftctl/types/path_layout.h"
 #include "ftctl/types/place.h"
+
+/* Those that take no number of their own. */
+#define TYPE_NAMES                                                                                 \
+	"u8 u16 u32 u64 s8 s16 s32 s64 x8 x16 x32 x64 f32 f64 string ustring symbol symstr errno " \
+	"be16 be32 be64 ipv4 ipv6 path"
 
 enum reading_form {
 	FORM_NUMBER,
 	FORM_LIST,   /* `count` numbers in memory */
 	FORM_TEXT,   /* characters in memory; `count` is their array's length, or 0 */
 	FORM_KERNEL, /* of a type that the kernel deals with: `kernel_type` */
+	FORM_PATH,   /* the address of a dentry, and the way up from there: `path` */
 };
 
 struct reading {
@@ -20,8 +28,11 @@ struct reading {
 	uint32_t count;
 	const struct reading *length; /* of a text that no NUL ends; or NULL */
 	const char *kernel_type;
-	const struct type *type; /* or NULL */
-	const char *unavailable; /* the reason, or NULL */
+	const struct type *type;  /* or NULL */
+	const char *unavailable;  /* the reason, or NULL */
+	struct notation notation; /* without an enum's names, which its type has */
+	const struct path_layout *path;
+	const struct address_sum *sum; /* as in its place */
 };
 
 /*

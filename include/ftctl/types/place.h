@@ -38,6 +38,17 @@ struct place {
 	 * unavailable. It starts at their bit `bit_offset`.
 	 */
 	piece_list pieces;
+	const struct address_sum *sum; /* what SUM_ROOT stands for, if its fetch starts there */
+};
+
+#define SUM_ROOT "$_ftsum"
+
+/* An address that no fetch can work out: base + index * scale. */
+struct address_sum {
+	struct fetch base;
+	bool is_global; /* the base is the address of that fetch's memory, and not its value */
+	struct place index;
+	uint64_t scale;
 };
 
 struct variable {
@@ -61,6 +72,8 @@ extern const char reason_optimised_out[], reason_float_register[];
 struct error *place_member(struct arena *arena, struct place *place, const char *name);
 /* "[index]", on an array or a pointer; index 0 is also "*". */
 struct error *place_element(struct arena *arena, struct place *place, int64_t index);
+/* The same with an index that is only known as the probe fires. */
+struct error *place_element_at(struct arena *arena, struct place *place, const struct place *index);
 /* The memory at `offset` from the address that the place holds, with no type. */
 struct error *place_follow(struct arena *arena, struct place *place, int64_t offset, bool user);
 /* Enters a struct that only wraps one value, such as atomic_t; else leaves the place alone. */

@@ -49,6 +49,7 @@ struct type {
 	const char *name; /* "" if it has none */
 	uint64_t size;
 	bool is_signed;
+	bool is_big_endian; /* by a typedef, such as __be16 */
 	/* A character as strings have it: char, or const unsigned char, but not u8. */
 	bool is_character;
 	bool is_overaligned; /* to more than 8 bytes, by an attribute */
@@ -139,3 +140,5 @@ const char *type_spelling(struct arena *arena, const struct type *type);
 /* Parses a C type name such as "const struct bio *". C's own types need no source. */
 struct error *type_parse(struct arena *arena, struct type_source *source, const char *text,
 			 const struct type **type);
+/* Whether a typedef of that name says that its integer is in the network's order. */
+bool typedef_is_big_endian(const char *name);

@@ -63,7 +63,7 @@ static void array_show(struct buffer *out, const struct value_type *type, struct
 
 /* (1, 2) and { .a = 1, .b = 2 }; in JSON, [1,2] and { "a": 1, "b": 2 }. */
 static void tuple_show(const struct machine *machine, struct buffer *out,
-		       const struct value_type *type, struct datum tuple, enum notation notation)
+		       const struct value_type *type, struct datum tuple, enum show_style notation)
 {
 	struct cursor packed = datum_bytes(tuple);
 	bool is_json = notation == AS_JSON;
@@ -96,7 +96,7 @@ static void json_string_show(const struct machine *machine, struct buffer *out,
 
 /* bpftrace shows every integer key as signed, and only in a key a pointer as hexadecimal. */
 void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type,
-		struct datum datum, enum notation notation)
+		struct datum datum, enum show_style notation)
 {
 	bool is_key = notation == AS_KEY;
 

@@ -3,7 +3,7 @@
 
 #include "machine.h"
 
-enum notation {
+enum show_style {
 	AS_VALUE,
 	AS_KEY,
 	AS_JSON
@@ -14,7 +14,7 @@ void text_show(const struct machine *machine, struct buffer *out, struct datum t
 /* `style` is 'r', 'x' or 'h', as in printf()'s %r, %rx and %rh. */
 void buffer_show(struct buffer *out, struct datum bytes, char style);
 void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type,
-		struct datum datum, enum notation notation);
+		struct datum datum, enum show_style notation);
 
 static inline bool machine_prints_json(const struct machine *machine)
 {

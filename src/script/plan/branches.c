@@ -120,19 +120,16 @@ static struct error *fork_define(struct planner *planner, const struct fetches *
 	return NULL;
 }
 
-/* A trigger's expression may have three operators. */
 static const char *sum_expression(struct arena *arena, const struct trigger_event *fork,
 				  const struct cell *sum)
 {
 	const struct term *term = &sum->index_term;
 	const char *index = term_label(arena, sum);
-	const char *base = arena_printf(arena, "%" PRIu64, (uint64_t)sum->offset);
+	const char *base = sum->parent ? cell_trigger_name(fork, sum->parent) : NULL;
 
-	if (sum->parent)
-		base = arena_printf(arena, "%s+%s", base, cell_trigger_name(fork, sum->parent));
 	if (term->cell->kind < CELL_ROOT)
 		index = cell_trigger_name(fork, term->cell);
-	return arena_printf(arena, "%s+%s*%" PRIu64, base, index, term->scale);
+	return hist_address(arena, (uint64_t)sum->offset, base, index, term->scale);
 }
 
 /* All sums share a branch. */

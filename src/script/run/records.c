@@ -83,7 +83,8 @@ static struct datum field_datum(struct machine *machine, const struct cell *cell
 	size_t count;
 
 	if (cell->load.form == LOAD_BYTES && cell->field->is_array) {
-		if (!field_is_list(cell->field, event, &count))
+		if (!field_is_list(cell->field, event, &count) &&
+		    !notation_is_address(cell->field->notation))
 			return (struct datum){ 0 };
 		return (struct datum){ 0, bytes.at, bytes.left, .is_known = true };
 	}

@@ -1,11 +1,7 @@
-/* Constants that scripts take from headers, where they are macros and so missing from BTF. */
+/* Constants that only scripts know. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "ftctl/base/constants.h"
 
-bool header_constant_find(const char *name, int64_t *value);
-/* "INT" for SIGINT, and "read" for SYS_read; or NULL. */
-const char *signal_abbreviation(uint64_t number);
+/* "read" for SYS_read; or NULL. */
 const char *syscall_name(uint64_t number);
