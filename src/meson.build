@@ -15,6 +15,7 @@ subdir('capture')
 subdir('stacks')
 subdir('objtrace')
 subdir('aggregate')
+subdir('why')
 subdir('script')
 subdir('cli')
 

@@ -122,7 +122,7 @@ bool admission_passes(struct admission *admission, const char *instance, const s
 		return !admission->is_closed;
 	if (!view->recheck || filter_accepts(view->recheck, event))
 		admission->is_closed = layout->role == ROLE_STOP;
-	return false;
+	return layout->role == ROLE_STOP && plan->reader.shows_stops;
 }
 
 /* With no --start, nothing can follow --stop. The run loop learns that from tracing_on. */

@@ -26,6 +26,7 @@
 #include "ftctl/plan/counters.h"
 #include "ftctl/tracefs/journal.h"
 #include "misses.h"
+#include "reader.h"
 #include "task_events.h"
 #include "watch.h"
 
@@ -222,7 +223,8 @@ static bool end_has_come(const struct run *run)
 	const struct capture *capture = run->capture;
 
 	return interrupt_requested() || clock_now_ns() >= run->deadline ||
-	       consumer_is_done(capture->consumer) || process_await(run, 0) ||
+	       consumer_is_done(capture->consumer) ||
+	       (!capture->may_rerun && process_await(run, 0)) ||
 	       (!capture->command.count && window_has_closed(run));
 }
 
@@ -262,6 +264,25 @@ static struct error *added_steps_apply(struct run *run)
 	return NULL;
 }
 
+/* The command has ended. The consumer can tell what it needs only when it has seen all of that. */
+static struct error *command_rerun(struct run *run)
+{
+	struct capture *capture = run->capture;
+
+	clock_sleep_ns(SLACK_NS);
+	TRY(run->drain->round(run->drain, clock_now_ns(), false));
+	TRY(added_steps_apply(run));
+	capture->must_stop |= end_has_come(run) || !capture->consumer->needs_rerun;
+	capture->may_rerun = false;
+	if (capture->must_stop || !child_has_ended(&run->child))
+		return NULL;
+	report_note(capture->reporter, "running %s again", run->child.name);
+	run->processes.count = 0;
+	TRY(process_attach(run));
+	TRY(journal_apply(run->journal, PHASE_INSTANCE));
+	return command_start(run);
+}
+
 static struct error *run_read(struct run *run)
 {
 	struct capture *capture = run->capture;
@@ -273,10 +294,13 @@ static struct error *run_read(struct run *run)
 
 		TRY(run->drain->round(run->drain, now, has_stopped));
 		TRY(added_steps_apply(run));
+		if (capture->may_rerun && process_await(run, 0))
+			TRY(command_rerun(run));
 		run->interference = watch_check(run->watch, now, false);
 		if (run->interference || run->drain->is_done || capture->must_stop ||
 		    (has_stopped && !capture->command.count) ||
-		    process_await(run, MIN(run->drain->rest_ns, run->deadline - now)))
+		    (process_await(run, MIN(run->drain->rest_ns, run->deadline - now)) &&
+		     !capture->may_rerun))
 			break;
 		if (capture->output)
 			TRY(sink_check(capture->output));

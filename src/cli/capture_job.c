@@ -213,7 +213,7 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 	if (printer) {
 		TRY(printer_connect(session, printer, &job->capture));
 		printer->signatures = signatures;
-		if (job->plan->borrowed.count)
+		if (job->plan->borrowed.count && printer->call)
 			*consumer = calls_stage_new(printer, session->settings.over_ns, 0);
 	} else {
 		*consumer = arena_make(session->arena, struct consumer);
@@ -231,8 +231,9 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 static void dry_run_explain(struct session *session, const struct capture *capture,
 			    const struct plan *plan)
 {
-	string_list unused = options_given(session->arena, &session->settings,
-					   "duration events format output fail-on-loss cgroup");
+	string_list unused =
+		options_given(session->arena, &session->settings,
+			      "duration events format output fail-on-loss cgroup error rerun");
 
 	if (capture->command.count)
 		report_note(session->reporter,

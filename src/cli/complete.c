@@ -2,6 +2,7 @@
 #include "complete.h"
 
 #include "ftctl/base/cgroup.h"
+#include "ftctl/base/errno_names.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/task_fields.h"
 #include "ftctl/kernel/trigger.h"
@@ -71,6 +72,13 @@ static void functions_complete(struct completion *completion, const char *at)
 {
 	if (!text_after(first_operand(completion) ?: "", "u"))
 		offer_kernel_functions(completion, text_last_part(at, ','));
+}
+
+static void errors_complete(struct completion *completion, const char *at)
+{
+	for (int code = 1; code <= ERRNO_MAX; code++)
+		if (errno_name(code))
+			offer_each(completion, text_last_part(at, ','), errno_name(code));
 }
 
 static void report_complete(struct completion *completion, const char *at)
@@ -211,7 +219,7 @@ static const struct completer values[] = {
 	{ "FIELD", field_complete },	{ "FIELDS", keys_complete },
 	{ "GLOB", functions_complete }, { "EVENT", report_complete },
 	{ "FILTER", filter_complete },	{ "instance", offer_instances },
-	{ "CGROUP", cgroup_complete },
+	{ "CGROUP", cgroup_complete },	{ "ERRORS", errors_complete },
 };
 
 /* By the command's name. */
@@ -220,6 +228,7 @@ static const struct completer operands[] = {
 	{ "record", probe_complete },
 	{ "count", probe_complete },
 	{ "latency", probe_complete },
+	{ "why", probe_complete },
 	{ "objtrace", probe_then_field_complete },
 	{ "hist", probe_then_field_complete },
 	{ "run", script_complete },

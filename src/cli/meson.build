@@ -28,4 +28,5 @@ library_sources += files(
   'trace.c',
   'trigger.c',
   'usdt.c',
+  'why.c',
 )

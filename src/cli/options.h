@@ -7,6 +7,7 @@
 #include "ftctl/event/selection.h"
 #include "ftctl/objtrace/objtrace.h"
 #include "ftctl/script/script.h"
+#include "ftctl/why/why.h"
 
 /* In the order of enum colour_mode. */
 #define COLOUR_MODE_NAMES "auto always never"
@@ -37,6 +38,7 @@ struct settings {
 
 	struct objtrace_request objtrace;
 	bool changes, summary;
+	struct why_request why;
 
 	uint64_t ring_bytes;
 	const char *slow_probe;

@@ -124,7 +124,7 @@ static void printer_call(struct printer *printer, const struct call *call)
 		call_json_add(printer, call);
 }
 
-static struct error *printer_lost(struct consumer *consumer, int cpu, int64_t count)
+struct error *printer_lost(struct consumer *consumer, int cpu, int64_t count)
 {
 	struct printer *printer = container_of(consumer, struct printer, consumer);
 	const char *start = colour_start(COLOUR_LOSS), *end = colour_end(COLOUR_LOSS);

@@ -10,6 +10,7 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/graph.h"
 #include "graph_settings.h"
 
 #define MANY_FUNCTIONS 2000
@@ -135,6 +136,18 @@ struct error *tracers_plan(struct probe_context *context, struct plan *plan,
 	if (tracer->is_graph)
 		entries_with_callers_read(context, plan);
 	return NULL;
+}
+
+struct error *graph_plan(struct probe_context *context, struct plan *plan,
+			 const string_list *functions)
+{
+	probe_spec_list specs = { 0 };
+
+	vector_each(name, functions)
+		vector_push(plan->arena, &specs,
+			    (struct probe_spec){ *name, &kind_graph_tracer, .name = *name,
+						 .fields_start = strlen(*name) });
+	return tracers_plan(context, plan, &specs, false);
 }
 
 const struct probe_kind kind_function_tracer = {

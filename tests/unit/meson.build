@@ -1,4 +1,4 @@
-foreach name : ['assembler', 'base', 'borrow', 'consumers', 'dict', 'filter', 'hist', 'hist_file', 'merge', 'notation', 'operands', 'options', 'output',
+foreach name : ['assembler', 'base', 'borrow', 'chain', 'consumers', 'dict', 'filter', 'hist', 'hist_file', 'merge', 'notation', 'operands', 'options', 'output',
                 'probe', 'program', 'recording', 'spec', 'sandbox', 'tally', 'tracefile', 'trigger', 'types']
   test(name, executable('test_' + name, 'test_' + name + '.c', 'support.c', 'saved_kernel.c',
                         c_args: '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir() / 'data'),

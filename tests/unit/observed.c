@@ -41,6 +41,8 @@ static void request_print(const struct capture *capture)
 		printf("command %s\n", *word);
 	if (capture->command.count && capture_limits_tasks(capture))
 		printf("limited to the command\n");
+	if (capture->may_rerun)
+		printf("it may run twice\n");
 	numbers_print("process", &capture->pids);
 	vector_each(path, &capture->cgroups)
 		printf("cgroup %s\n", *path);

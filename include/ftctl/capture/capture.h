@@ -29,6 +29,7 @@ struct capture {
 	bool takes_children; /* their descendants that run already are traced too */
 	string_list cgroups; /* whose tasks are traced, also with a command; or none */
 	bool whole_system;
+	bool may_rerun;			   /* the command, once, if the consumer needs that */
 	bool misses_compat_calls;	   /* so a 32-bit program is worth a note */
 	uint64_t duration_ns, event_limit; /* 0 for no limit */
 	uint64_t buffer_bytes;		   /* per CPU; 0 to suit the machine */

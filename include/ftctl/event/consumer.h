@@ -22,10 +22,11 @@ struct consumer {
 	/* Recording is about to stop: */
 	struct error *(*halt)(struct consumer *self);
 
-	uint64_t shown;	 /* the events that count for -n and the summary */
-	uint64_t limit;	 /* of those; 0 for none */
-	uint64_t due;	 /* when it next needs `advance`; or 0 */
-	bool is_patient; /* it expects few events, and they can wait */
+	uint64_t shown;	  /* the events that count for -n and the summary */
+	uint64_t limit;	  /* of those; 0 for none */
+	uint64_t due;	  /* when it next needs `advance`; or 0 */
+	bool is_patient;  /* it expects few events, and they can wait */
+	bool needs_rerun; /* what it has armed since would tell more of the same command */
 	bool is_done;
 };
 

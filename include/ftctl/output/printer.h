@@ -30,4 +30,5 @@ void printer_start(struct printer *printer);
 /* One that only prints lines. Its caller sets the members after `arena`. */
 struct printer *line_printer_new(struct arena *arena);
 struct error *printer_event(struct consumer *consumer, const struct event *event);
+struct error *printer_lost(struct consumer *consumer, int cpu, int64_t count);
 struct error *printer_finish(struct consumer *consumer, struct losses *losses);

@@ -116,6 +116,7 @@ struct reader_duties {
 	event_name_list starts, stops; /* the events of --start and --stop, if it is their switch */
 	/* The probes that tell it of a new uid, and of a new task's cgroup. A name may be NULL. */
 	struct event_name credentials, placement;
+	bool shows_stops; /* the consumer gets those, as it must know of each gap */
 };
 
 struct plan {

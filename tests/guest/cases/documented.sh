@@ -25,7 +25,10 @@ words() { grep -Eo '\<[a-z_]+=|\<(object|value):|\<[A-Z]{4,}\>|^ *@[a-z]*[[:]' "
 mapfile -t commands <commands
 for index in "${!commands[@]}"; do
 	shown=shown.$((index + 1))
-	run eval "${commands[index]}"
+	status=0
+	# ftctl exits as its command does, and that mount is meant to fail.
+	[[ ${commands[index]} != *size=abc* ]] || status=32
+	exits $status eval "${commands[index]}"
 	cat out >>all
 	[[ $(<"$shown") != *[a-z]* ]] && continue
 	[[ ${commands[index]} == 'ftctl report -n'* ]] && has out ' sched_(switch|wakeup): ' && continue
@@ -43,5 +46,6 @@ has all '^ +40 +2621440 +dd +archive$'
 lacks all 'access\.log'
 has all 'item="espresso" price=200$'
 has all 'value:0xc8 -> 0x0 between order_label and order_ship$'
+has all ' mount: EINVAL from shmem_parse_one$'
 has all '^@bytes: 1310720$'
 has board.json '"ph":"X"'
