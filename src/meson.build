@@ -16,6 +16,7 @@ subdir('stacks')
 subdir('objtrace')
 subdir('aggregate')
 subdir('why')
+subdir('profile')
 subdir('script')
 subdir('cli')
 

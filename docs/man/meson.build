@@ -23,6 +23,7 @@ command_pages = {
   'ftctl-count.1': ['ftctl-summing.7', 'ftctl-probes.7', 'ftctl-stacks.7'],
   'ftctl-hist.1': ['ftctl-summing.7', 'ftctl-probes.7'],
   'ftctl-latency.1': ['ftctl-summing.7', 'ftctl-probes.7'],
+  'ftctl-profile.1': ['profile.md', 'ftctl-stacks.7'],
   'ftctl-run.1': ['ftctl-scripts.7'],
   'ftctl-record.1': ['recordings.md#record', 'ftctl-report.1', 'ftctl-probes.7'],
   'ftctl-report.1': ['recordings.md#report', 'ftctl-record.1', 'ftctl-output.7'],

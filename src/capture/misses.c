@@ -98,7 +98,8 @@ static uint64_t misses_sum(struct arena *arena, const struct plan *plan, const s
 		const char *name = step->event.name;
 		const struct profile *profile = name ? map_get(profiles, name) : NULL;
 
-		if (profile && map_get(&plan->names, name) && map_add(arena, &counted, name))
+		if (profile && !step->is_service && map_get(&plan->names, name) &&
+		    map_add(arena, &counted, name))
 			sum += profile->misses - MIN(profile->misses, profile->faults_max);
 	}
 	return sum;

@@ -15,6 +15,7 @@
 #include "admission.h"
 #include "comms.h"
 #include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
 #include "ftctl/capture/task_log.h"
 
 #define BUSY_ROUND_RECORDS 10000
@@ -73,6 +74,13 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	return NULL;
 }
 
+void reader_service_mark(struct reader *reader, const struct plan *plan)
+{
+	for (size_t i = 0; plan->service_instance && i < reader->rings.cpus.count; i++)
+		reader->losses[i].is_service =
+			text_equal(reader->rings.instances.items[i] ?: "", plan->service_instance);
+}
+
 static bool must_stop(const struct reader *reader)
 {
 	return interrupt_requested() || reader->capture->must_stop;
@@ -91,11 +99,16 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 	     reader->passed++) {
 		struct ring_loss *loss = &reader->losses[record.ring];
 
+		if (record.lost && loss->is_service) {
+			loss_add(&reader->capture->losses, LOSS_COPIES, 1);
+			consumer->service_lost(consumer);
+			record.lost = 0;
+		}
 		loss->marked += MAX(record.lost, 0);
 		loss->has_uncounted |= record.lost < 0;
 		loss->taken++;
 		if (interrupt_insisted()) {
-			loss_add(&reader->capture->losses, LOSS_DISCARDED, 1);
+			loss_add(&reader->capture->losses, LOSS_DISCARDED, !loss->is_service);
 			continue;
 		}
 		comms_advance(reader->comms, record.ts);
@@ -144,7 +157,8 @@ struct error *reader_finish(struct reader *reader)
 	struct capture *capture = reader->capture;
 
 	for (size_t ring = 0; ring < reader->rings.cpus.count; ring++)
-		TRY(ring_loss_add(reader, ring, &capture->losses));
+		if (!reader->losses[ring].is_service)
+			TRY(ring_loss_add(reader, ring, &capture->losses));
 	loss_add(&capture->losses, LOSS_UNKNOWN_TYPE, reader->decoder.unreadable);
 	loss_add(&capture->losses, LOSS_LATE, reader->decoder.late);
 	TRY(capture->consumer->finish(capture->consumer, &capture->losses));
@@ -165,6 +179,7 @@ static struct error *drain_open(struct drain *drain, const event_type_list *type
 
 	TRY(reader_open(&self->reader, self->plan->arena, self->reader.capture,
 			&self->plan->buffers));
+	reader_service_mark(&self->reader, self->plan);
 	vector_each(type, types)
 		decoder_type_add(&self->reader.decoder, *type);
 	self->reader.admission = admission_new(self->reader.capture, self->plan);

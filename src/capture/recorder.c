@@ -9,12 +9,13 @@
  *
  * With --ring a round moves nothing, and the kernel overwrites the oldest pages. SIGUSR1, --stop
  * and the end each write a file from what is there: x.dat, x.dat.1 and so on.
+ *
+ * The plan's service instance is never spooled. Its records go to the consumer in each round.
  */
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "comms.h"
-#include "drain.h"
 #include "ftctl/base/file.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
@@ -22,6 +23,7 @@
 #include "ftctl/event/decoder.h"
 #include "ftctl/tracefile/noted_tasks.h"
 #include "ftctl/tracefile/spool.h"
+#include "reader.h"
 #include "recorded_names.h"
 #include "sieve.h"
 
@@ -48,7 +50,8 @@ struct recorder {
 	uint64_t replayed_ts;
 	bool has_skipped_names;
 	struct dat_header header;
-	const event_type_list *types;
+	event_type_list types; /* that the file has */
+	struct reader service;
 	int pipe[2];
 	char *page;
 	uint64_t buffer_bytes;
@@ -121,7 +124,7 @@ static struct error *spool_replay(struct recorder *recorder, uint64_t *records)
 				 header->rings.items[record.ring].cpu));
 	}
 	return recorder->decoder.consumer->finish(recorder->decoder.consumer,
-						  &(struct losses){ 0 });
+						  &recorder->capture->losses);
 }
 
 static struct error *text_read(struct recorder *recorder, const char *instance, const char *file,
@@ -144,7 +147,7 @@ static struct error *header_start(struct recorder *recorder)
 	TRY(text_read(recorder, instance, "buffer_size_kb", &size));
 	recorder->buffer_bytes = (number_after(size, "") << 10) * 9 / 8 + 4 * header->page_size;
 	TRY(text_read(recorder, NULL, "printk_formats", &header->constants));
-	vector_each(type, recorder->types) {
+	vector_each(type, &recorder->types) {
 		struct event_name event = { (*type)->system, (*type)->name };
 		struct dat_format format = { event.system };
 
@@ -168,14 +171,49 @@ static struct error *room_reserve(struct recorder *recorder)
 	return spool_reserve(&recorder->spool, trial.length + TASK_NAMES_ROOM);
 }
 
+/* Parts the types between that reader and the file. */
+static struct error *service_open(struct recorder *recorder, const event_type_list *types)
+{
+	const char *instance = recorder->plan->service_instance;
+	string_list instances = strings_of(recorder->arena, instance);
+
+	if (instance) {
+		struct capture *own = arena_copy(recorder->arena, recorder->capture, sizeof(*own));
+
+		/* The names of tasks wait for the events. */
+		own->task_log = NULL;
+		TRY(reader_open(&recorder->service, recorder->arena, own, &instances));
+		reader_service_mark(&recorder->service, recorder->plan);
+	}
+	vector_each(type, types) {
+		if (instance && (*type)->view &&
+		    text_equal((*type)->view->instance ?: "", instance))
+			decoder_type_add(&recorder->service.decoder, *type);
+		else
+			vector_push(recorder->arena, &recorder->types, *type);
+	}
+	return NULL;
+}
+
+static struct error *service_round(struct recorder *recorder, uint64_t horizon)
+{
+	if (!recorder->plan->service_instance)
+		return NULL;
+	TRY(reader_round(&recorder->service, horizon, true));
+	recorder->capture->losses.counts[LOSS_COPIES] =
+		recorder->service.capture->losses.counts[LOSS_COPIES];
+	return NULL;
+}
+
 static struct error *recorder_open(struct drain *drain, const event_type_list *types)
 {
 	struct recorder *recorder = container_of(drain, struct recorder, drain);
 	struct arena *arena = recorder->arena;
 
-	recorder->types = types;
-	TRY(rings_open(recorder->capture->tracefs, arena, &recorder->plan->buffers,
-		       recorder->rings.cpus, &recorder->rings));
+	TRY(service_open(recorder, types));
+	TRY(rings_open(recorder->capture->tracefs, arena,
+		       &(string_list){ recorder->plan->buffers.items, 1 }, recorder->rings.cpus,
+		       &recorder->rings));
 	if (pipe2(recorder->pipe, O_CLOEXEC) != 0)
 		return error_errno("cannot make a pipe");
 
@@ -190,9 +228,9 @@ static struct error *recorder_open(struct drain *drain, const event_type_list *t
 	dict_defer(arena, &recorder->tasks.latest);
 	buffer_defer(arena, &recorder->names.notes);
 	if (plan_reader_chooses(recorder->plan))
-		TRY(sieve_open(recorder->capture, recorder->plan, &recorder->rings, types,
-			       &recorder->sieve));
-	vector_each(type, types)
+		TRY(sieve_open(recorder->capture, recorder->plan, &recorder->rings,
+			       &recorder->types, &recorder->sieve));
+	vector_each(type, &recorder->types)
 		decoder_type_add(&recorder->decoder, *type);
 	TRY(header_start(recorder));
 	return room_reserve(recorder);
@@ -338,6 +376,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 		path = arena_printf(arena, "%s.%u", path, recorder->file_count);
 	for (size_t i = 0; i < header->rings.count; i++)
 		ring_move(recorder, i, true);
+	TRY(service_round(recorder, clock_now_ns()));
 	TRY(spool_replay(recorder, &saved));
 	shown = capture->consumer->shown - capture->events;
 	if (recorder->file_count && is_last && !saved)
@@ -354,7 +393,7 @@ static struct error *file_write(struct recorder *recorder, bool is_last)
 		capture->losses.is_minimum = true;
 	}
 	error = error_join(error, names_take(recorder, names_arena, &notes));
-	vector_each(type, recorder->types)
+	vector_each(type, &recorder->types)
 		dat_notes_add_type(arena, &notes, *type);
 	dat_notes_add_losses(&notes, &capture->losses);
 	if (capture->record_notes->length)
@@ -405,6 +444,7 @@ static struct error *recorder_round(struct drain *drain, uint64_t now, bool has_
 	drain->rest_ns = TICK_NS;
 	if (recorder->sieve)
 		TRY(sieve_round(recorder->sieve, is_due, &drain->rest_ns));
+	TRY(service_round(recorder, now - SLACK_NS));
 	names_refresh(recorder);
 	if (recorder->capture->keeps_ring) {
 		/* A pipe can carry only one file, so that is the last one. */
@@ -447,6 +487,7 @@ static void recorder_close(struct drain *drain)
 	rings_close(&recorder->rings);
 	if (recorder->sieve)
 		sieve_close(recorder->sieve);
+	rings_close(&recorder->service.rings);
 }
 
 struct error *recorder_drain_new(struct capture *capture, const struct plan *plan,
@@ -457,7 +498,8 @@ struct error *recorder_drain_new(struct capture *capture, const struct plan *pla
 	struct recorder *recorder =
 		arena_init(arena, struct recorder, calls, capture, plan, arena, .pipe = { -1, -1 });
 
-	assert(plan->buffers.count == 1 && capture->record_notes);
+	assert(plan->buffers.count == 1 + (plan->service_instance != NULL) &&
+	       capture->record_notes);
 	*drain = &recorder->drain;
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &recorder->rings.cpus));
 	recorder->written =

@@ -78,6 +78,7 @@ static struct error *process_attach(struct run *run)
 		run->child = *capture->forked;
 	else if (capture->command.count)
 		TRY(child_fork(plan->arena, &capture->command, &run->child));
+	capture->command_pid = run->child.pid;
 	if (run->child.pid && !capture->pids.count && capture_follows_processes(capture))
 		tasks_plan(plan, arena_printf(plan->arena, "%d", run->child.pid));
 	if (run->child.pid)

@@ -7,9 +7,16 @@
 #include "ftctl/symbols/process.h"
 
 #define BUFFER_DEFAULT_MAX (UINT64_C(4) << 20)
+/* A copy of a stack is as large as a hundred events. */
+#define SERVICE_BUFFER_MAX (UINT64_C(16) << 20)
 #define BUFFER_DEFAULT_MIN (UINT64_C(256) << 10)
 /* By default, all buffers together take at most this fraction of the memory. */
 #define MEMORY_SHARE 64
+
+static uint64_t default_bytes(uint64_t memory_per_cpu, uint64_t most)
+{
+	return MAX(MIN(memory_per_cpu / MEMORY_SHARE, most), BUFFER_DEFAULT_MIN);
+}
 
 static struct error *buffer_plan(const struct capture *capture, struct plan *plan)
 {
@@ -22,14 +29,19 @@ static struct error *buffer_plan(const struct capture *capture, struct plan *pla
 					    " MiB for each CPU would take over half of the memory",
 					    bytes >> 20),
 				  "choose at most -b %" PRIu64 "M", per_cpu >> 21);
-	if (!bytes && capture->expects_few_events)
-		return NULL;
-	/* Then the ring is ftctl's own: see sieve.h. */
-	if (!bytes || (capture->keeps_ring && plan_reader_chooses(plan)))
-		bytes = MAX(MIN(per_cpu / MEMORY_SHARE, BUFFER_DEFAULT_MAX), BUFFER_DEFAULT_MIN);
-	vector_each(buffer, &plan->buffers)
-		plan_set(plan, PHASE_INSTANCE, *buffer, "buffer_size_kb",
-			 arena_printf(plan->arena, "%" PRIu64, (bytes + 1023) / 1024));
+	/* Where the reader chooses events, the ring is ftctl's own: see sieve.h. */
+	if ((!bytes && !capture->expects_few_events) ||
+	    (capture->keeps_ring && plan_reader_chooses(plan)))
+		bytes = default_bytes(per_cpu, BUFFER_DEFAULT_MAX);
+	vector_each(buffer, &plan->buffers) {
+		uint64_t size = bytes;
+
+		if (*buffer && *buffer == plan->service_instance)
+			size = MAX(bytes, default_bytes(per_cpu, SERVICE_BUFFER_MAX));
+		if (size)
+			plan_set(plan, PHASE_INSTANCE, *buffer, "buffer_size_kb",
+				 arena_printf(plan->arena, "%" PRIu64, (size + 1023) / 1024));
+	}
 	return NULL;
 }
 
@@ -61,17 +73,19 @@ static void cpus_plan(struct plan *plan, const char *instance, const int_list *c
 
 void tasks_plan(struct plan *plan, const char *tids)
 {
-	string_list counting = counting_instances(plan, plan->task_instance);
+	string_list others = counting_instances(plan, plan->task_instance);
 
 	if (plan->aside) {
 		string_list its_own = counting_instances(plan, plan->aside->instance);
 
-		vector_push(plan->arena, &counting, plan->aside->instance);
+		vector_push(plan->arena, &others, plan->aside->instance);
 		vector_each(instance, &its_own)
-			vector_push(plan->arena, &counting, *instance);
+			vector_push(plan->arena, &others, *instance);
 	}
 	plan_follow_tasks(plan, PHASE_INSTANCE, tids);
-	vector_each(instance, &counting) {
+	vector_each(instance, &plan->also_limited)
+		vector_push(plan->arena, &others, *instance);
+	vector_each(instance, &others) {
 		plan_set(plan, PHASE_INSTANCE, *instance, "trace_options", "event-fork");
 		plan_add(plan, PHASE_INSTANCE,
 			 (struct step){ STEP_APPEND, *instance, "set_event_pid", tids,
@@ -114,25 +128,25 @@ struct error *threads_plan(const struct capture *capture, struct plan *plan, boo
 
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan)
 {
+	size_t event_buffers = plan->buffers.count - (plan->service_instance != NULL);
 	bool found_new;
 
 	TRY(buffer_plan(capture, plan));
 
 	/* At the top level, the other CPUs' rings just stay unread. */
 	vector_each(buffer, &plan->buffers)
-		if (capture->cpus.count && *buffer)
+		if (capture->cpus.count && *buffer && *buffer != plan->service_instance)
 			cpus_plan(plan, *buffer, &capture->cpus);
 	if (capture_follows_processes(capture))
 		TRY(threads_plan(capture, plan, &found_new));
-	if ((plan->starts_closed || plan->has_stop) &&
-	    (plan->buffers.count > 1 || !*plan->buffers.items))
+	if ((plan->starts_closed || plan->has_stop) && (event_buffers > 1 || !*plan->buffers.items))
 		return error_new("--start and --stop switch one private buffer, and this capture "
 				 "needs another one too");
-	if (capture->record_path && plan->buffers.count > 1)
+	if (capture->record_path && event_buffers > 1)
 		return error_new("on this kernel a call graph is recorded alone, as it needs the "
 				 "top-level buffer");
 	vector_each(buffer, &plan->buffers)
-		if (!plan->starts_closed)
+		if (!plan->starts_closed || *buffer == plan->service_instance)
 			plan_set(plan, PHASE_START, *buffer, "tracing_on", "1");
 	return NULL;
 }

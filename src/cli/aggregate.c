@@ -26,7 +26,7 @@ static struct error *recorded_run(struct session *session, struct aggregate *agg
 		return error_usage("--input reads a recording, so it goes with no command");
 	TRY(options_refuse(settings,
 			   "command pid children duration start stop buffer-size dry-run force "
-			   "string-size max-probes",
+			   "string-size max-probes stack-size",
 			   "is for a live capture, and --input reads a recording"));
 	if (settings->verbose)
 		report_note(session->reporter, "summing in user space: it is a recording");
@@ -120,7 +120,7 @@ const struct command command_count = {
 		    "  ftctl count 'k:vfs_write' --by 'comm,file->f_inode->i_ino' --sum count "
 		    "--top 10 -i 1s\n"
 		    "  ftctl count block:block_rq_insert --by kstack -f svg -o io.svg -- sync\n",
-	.options = "sum " SUMMING_OPTIONS,
+	.options = "sum " SUMMING_OPTIONS " | stack-size",
 	.least = 1,
 	.most = ANY_NUMBER,
 	.run = count_run,
@@ -134,7 +134,7 @@ const struct command command_hist = {
 	.description = BY_HELP,
 	.examples = "  ftctl hist k:vfs_read count --by comm -d 5s\n"
 		    "  ftctl hist syscalls:sys_exit_read ret --step 512 -- cat /etc/passwd\n",
-	.options = "step " SUMMING_OPTIONS,
+	.options = "step " SUMMING_OPTIONS " | stack-size",
 	.least = 2,
 	.most = 2,
 	.run = hist_run,
@@ -155,7 +155,8 @@ const struct command command_latency = {
 		    "  ftctl latency 'syscall:*' --table --top 10 -- make\n"
 		    "  ftctl latency --from block:block_rq_issue --to block:block_rq_complete "
 		    "--key dev,sector\n",
-	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS " | slow-calls table",
+	.options = "from-probe to-probe key over step-time " SUMMING_OPTIONS
+		   " | slow-calls table stack-size",
 	.most = ANY_NUMBER,
 	.run = latency_run,
 	.formats = "folded svg",

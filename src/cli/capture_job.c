@@ -14,6 +14,7 @@
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/rings.h"
 
+#define NO_USER_STACKS "is for user stacks, and none is asked for"
 #define STOPPING "\nStopping."
 #define DROPPING "Another Ctrl-C drops the events that are not yet printed."
 
@@ -123,7 +124,8 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 	job->stacks_instance = job->plan->instance;
 	if (settings->cgroups.count)
 		job->plan->reader = (struct reader_duties){ TASK_CGROUP, .limits_tasks = true };
-	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms };
+	session->stacks = (struct stacks){ arena, .kallsyms = session->context.kallsyms,
+					   .command_pid = &job->capture.command_pid };
 	session->context.wants_ustack = settings->ustack;
 	session->context.command = settings->command;
 	session->context.runs_command =
@@ -189,8 +191,14 @@ static struct error *job_stacks_plan(struct session *session, struct capture_job
 	job->capture.record_notes = notes;
 	stacks->kernel |= session->settings.kstack;
 	stacks->user |= session->settings.ustack;
+	stacks->copy_bytes = session->settings.stack_bytes;
+	stacks->ring_bytes = session->settings.ring_bytes;
+	if (!stacks->user)
+		TRY(options_refuse(&session->settings, "stack-size", NO_USER_STACKS));
+	if (stacks->copy_bytes > STACK_COPY_MAX)
+		return error_usage("--stack-size can be at most %dK", STACK_COPY_MAX >> 10);
 	return stacks_plan(stacks, &session->context, job->plan, job->stacks_instance,
-			   !capture_follows_processes(&job->capture),
+			   !capture_follows_processes(&job->capture) || stacks->has_strangers,
 			   job->capture.record_path ? notes : NULL);
 }
 
@@ -295,6 +303,7 @@ struct error *timers_job_run(struct session *session, struct printer *printer)
 {
 	struct capture capture = capture_make(session);
 
+	TRY(options_refuse(&session->settings, "stack-size", NO_USER_STACKS));
 	TRY(printer_connect(session, printer, &capture));
 	interrupt_catch();
 	return capture_run_timers(&capture);

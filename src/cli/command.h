@@ -53,7 +53,7 @@ extern const struct command command_probe_add, command_probe_list, command_probe
 extern const struct command command_usdt_list, command_usdt_add, command_list, command_doctor,
 	command_clean, command_record, command_report;
 extern const struct command command_count, command_hist, command_latency, command_run;
-extern const struct command command_why;
+extern const struct command command_why, command_profile;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
 /* In the order of the help. NULL ends it. */

@@ -17,6 +17,7 @@ library_sources += files(
   'options.c',
   'probe.c',
   'probe_list.c',
+  'profile.c',
   'record.c',
   'recording_job.c',
   'report.c',

@@ -6,6 +6,7 @@
 #include "ftctl/capture/capture.h"
 #include "ftctl/event/selection.h"
 #include "ftctl/objtrace/objtrace.h"
+#include "ftctl/profile/profile.h"
 #include "ftctl/script/script.h"
 #include "ftctl/why/why.h"
 
@@ -44,10 +45,11 @@ struct settings {
 	const char *slow_probe;
 	struct selection selection; /* of a recording's events */
 	bool kstack, ustack;
-	uint64_t depth, over_ns;
+	uint64_t stack_bytes, depth, over_ns;
 	struct aggregate_request aggregate;
 	const char *input;
 	bool in_user_space;
+	struct profile_request profile;
 	struct script_request script;
 	const char *flush_mode;
 	bool lists_probes, lists_tools, hides_warnings;

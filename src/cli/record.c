@@ -62,7 +62,7 @@ const struct command command_record = {
 		"  ftctl record --ring 16M --slow syscall:fsync --over 200ms 'block:*' 'sched:*'\n",
 	.options = "recording ring kstack ustack depth command pid all start stop buffer-size "
 		   "duration cpus fail-on-loss dry-run " PROBE_OPTIONS
-		   " | slow slow-over " TASK_OPTIONS " verbose-ways",
+		   " | slow slow-over " TASK_OPTIONS " verbose-ways stack-size",
 
 	.most = ANY_NUMBER,
 	.run = record_run,

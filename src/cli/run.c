@@ -220,7 +220,7 @@ const struct command command_run = {
 		    "  ftctl run -lv 'tracepoint:sched:*'\n",
 	.options = "program script-command script-pid duration list tools verbose quiet "
 		   "no-warnings flush unsafe raw user-space stop-on-loss fail-on-loss buffer-size "
-		   "format output dry-run force max-probes btf vmlinux",
+		   "format output dry-run force max-probes btf vmlinux | stack-size",
 	.most = ANY_NUMBER,
 	.run = run_run,
 };

@@ -38,7 +38,7 @@ const struct command command_trace = {
 		"  ftctl trace 'k:vfs_read file->f_pos count if count > 512' kr:vfs_read -- "
 		"cat /etc/passwd\n"
 		"  ftctl trace -f json -p 1234 'usdt:*:query__start query=arg1:string'\n",
-	.options = "kstack ustack depth over " CAPTURE_OPTIONS " | verbose-ways",
+	.options = "kstack ustack depth over " CAPTURE_OPTIONS " | verbose-ways stack-size",
 	.least = 1,
 	.most = ANY_NUMBER,
 	.run = trace_run,

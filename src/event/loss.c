@@ -30,6 +30,9 @@ static const struct cause {
 	[LOSS_UNPAIRED] = { "unpaired" },
 	[LOSS_UNREADABLE] = { "unreadable" },
 	[LOSS_LATE] = { "late", "", "event", "events", " came too late to be put in order" },
+	[LOSS_CUT_STACK] = { "cut_stacks", "", "stack was", "stacks were", " cut, as [cut] shows" },
+	[LOSS_COPIES] = { NULL, "the buffer for copies of stacks was full ", "time", "times", "",
+			  "give it more room with -b, or copy less with --stack-size" },
 };
 
 uint64_t losses_total(const struct losses *losses)

@@ -208,6 +208,13 @@ struct error *feature_require(struct features *features, enum feature feature, c
 								  : "this kernel lacks");
 }
 
+uint64_t features_registers_offset(struct features *features, uint64_t stack_member, uint64_t size)
+{
+	if (features->tester && features->tester->registers_find)
+		return features->tester->registers_find(features->tester, stack_member, size);
+	return USUAL_KERNEL_STACK_SIZE - size;
+}
+
 bool features_lack_chain(struct features *features)
 {
 	return feature_is_absent(features, FEATURE_HIST) ||

@@ -92,15 +92,18 @@ struct error *hist_text_check(struct arena *arena, const char *text)
 	return hist_limits_check(&hist);
 }
 
-static void action_render(struct arena *arena, const struct hist *hist, struct buffer *out)
+static void action_render(struct arena *arena, const struct hist *hist, size_t first,
+			  struct buffer *out)
 {
-	assert(hist->parameters.count == hist->fires->fields.count);
+	string_list parameters = { hist->parameters.items + first, hist->fires->fields.count };
+
+	assert(first + parameters.count <= hist->parameters.count);
 	if (hist->on_change)
 		buffer_printf(out, ":onchange(%s)", hist->on_change);
 	else
 		buffer_printf(out, ":onmatch(%s.%s)", hist->on_match.system, hist->on_match.name);
 	buffer_printf(out, ".trace(%s,%s)", hist->fires->event.name,
-		      text_join(arena, &hist->parameters, ","));
+		      text_join(arena, &parameters, ","));
 }
 
 const char *hist_render(struct arena *arena, const struct hist *hist)
@@ -120,8 +123,9 @@ const char *hist_render(struct arena *arena, const struct hist *hist)
 	/* A hist that uses the time sets its instance's clock, by default to "global". */
 	if (uses_time)
 		buffer_add_text(&out, ":clock=mono");
-	if (hist->fires)
-		action_render(arena, hist, &out);
+	for (size_t i = 0; hist->fires && i < hist->parameters.count;
+	     i += hist->fires->fields.count)
+		action_render(arena, hist, i, &out);
 	if (hist->filter)
 		buffer_printf(&out, " if %s", hist->filter);
 	return arena_strdup(arena, buffer_text(&out));

@@ -1,6 +1,7 @@
 #include "ftctl/output/flame.h"
 
 #include "flame_svg.h"
+#include "ftctl/base/escape.h"
 
 void flame_start(struct arena *arena, struct flame *flame, const char *unit)
 {
@@ -31,6 +32,22 @@ void flame_stack_add(struct flame *flame, struct cursor lines)
 		flame_frame_add(flame, start, end - start);
 		lines.left = start - lines.at;
 	}
+}
+
+void flame_text_add(struct flame *flame, const char *text)
+{
+	auto_buffer struct buffer name = { 0 };
+
+	escape_terminal_text(&name, text);
+	flame_frame_add(flame, name.data, name.length);
+}
+
+void flame_frames_add(struct flame *flame, const struct stack *stack)
+{
+	auto_buffer struct buffer lines = { 0 };
+
+	stack_lines_add(&lines, stack);
+	flame_stack_add(flame, cursor_over(lines.data, lines.length));
 }
 
 void flame_weigh(struct flame *flame, uint64_t weight)

@@ -1,6 +1,5 @@
 /* The consumer for -f folded and -f svg. */
 
-#include "ftctl/base/escape.h"
 #include "ftctl/event/counter.h"
 #include "ftctl/output/flame.h"
 
@@ -9,32 +8,16 @@ struct flame_printer {
 	struct flame events, calls;
 };
 
-static void text_frame_add(struct flame *flame, const char *text)
-{
-	auto_buffer struct buffer name = { 0 };
-
-	escape_terminal_text(&name, text);
-	flame_frame_add(flame, name.data, name.length);
-}
-
-static void frames_add(struct flame *flame, const struct stack *stack)
-{
-	auto_buffer struct buffer lines = { 0 };
-
-	stack_lines_add(&lines, stack);
-	flame_stack_add(flame, cursor_over(lines.data, lines.length));
-}
-
 static struct error *flame_event(struct consumer *consumer, const struct event *event)
 {
 	struct flame *flame =
 		&container_of(consumer, struct flame_printer, printer.consumer)->events;
 
-	text_frame_add(flame, event->comm);
-	frames_add(flame, event->ustack);
-	frames_add(flame, event->kstack);
+	flame_text_add(flame, event->comm);
+	flame_frames_add(flame, event->ustack);
+	flame_frames_add(flame, event->kstack);
 	if (!(event->ustack && event->ustack->count) && !(event->kstack && event->kstack->count))
-		text_frame_add(flame, event->type->label);
+		flame_text_add(flame, event->type->label);
 	flame_weigh(flame, 1);
 	consumer->shown++;
 	return NULL;
@@ -47,7 +30,7 @@ static void flame_call(struct printer *printer, const struct call *call)
 
 	if (call->stage == CALL_OPENS)
 		return;
-	text_frame_add(flame, call->event.comm);
+	flame_text_add(flame, call->event.comm);
 	for (size_t i = 0; i <= call->depth; i++) {
 		name.length = 0;
 		symbol_add(&name, printer->kallsyms, call->path[i].function, SYMBOL_NAME);

@@ -3,7 +3,7 @@
 #include "ftctl/base/escape.h"
 #include "ftctl/output/line.h"
 
-static void frame_add(struct buffer *out, const struct frame *frame)
+void frame_name_add(struct buffer *out, const struct frame *frame)
 {
 	if (frame->name)
 		escape_terminal_text(out, frame->name);
@@ -15,7 +15,7 @@ static void frame_add(struct buffer *out, const struct frame *frame)
 void stack_lines_add(struct buffer *out, const struct stack *stack)
 {
 	for (size_t i = 0; stack && i < stack->count; i++) {
-		frame_add(out, &stack->frames[i]);
+		frame_name_add(out, &stack->frames[i]);
 		buffer_add_char(out, '\n');
 	}
 	if (stack && stack->is_cut)

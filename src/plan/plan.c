@@ -108,6 +108,14 @@ bool plan_reader_chooses(const struct plan *plan)
 	       reader->stops.count;
 }
 
+struct arming plan_service_instance(struct plan *plan)
+{
+	if (!plan->service_instance)
+		plan->service_instance = plan_instance_name(plan, "service");
+	plan_buffer_add(plan, plan->service_instance);
+	return (struct arming){ plan->service_instance, PHASE_ARM };
+}
+
 void plan_split_tasks(struct plan *plan)
 {
 	plan->task_instance = plan_instance_name(plan, "tasks");
@@ -215,6 +223,7 @@ void plan_filter(struct plan *plan, struct arming where, struct event_name event
 
 void plan_record(struct plan *plan, struct event_use use)
 {
+	vector_push(plan->arena, &plan->recorded, use);
 	plan_filter(plan, use.where, use.event, use.filter);
 	plan_enable(plan, use.where, use.event, true);
 }

@@ -48,11 +48,16 @@ void hist_fire(struct plan *plan, struct hist *hist, const struct synthetic *tar
 	}
 }
 
+struct hist relay_start(struct arena *arena, struct event_name event)
+{
+	return (struct hist){ strings_of(arena, "common_cpu", "common_flags"),
+			      .size = hist_size_per_cpu(ROWS_PER_CPU), .on_match = event };
+}
+
 void plan_relay(struct plan *plan, struct event_use from, const struct synthetic *target,
 		string_list values)
 {
-	struct hist hist = { strings_of(plan->arena, "common_cpu", "common_flags"),
-			     .size = hist_size_per_cpu(ROWS_PER_CPU), .on_match = from.event };
+	struct hist hist = relay_start(plan->arena, from.event);
 
 	hist_fire(plan, &hist, target, values);
 	plan_hist(plan, from, hist);

@@ -23,13 +23,18 @@ static size_t cpu_count(void)
 	return (size_t)sysconf(_SC_NPROCESSORS_CONF);
 }
 
+struct fetch task_of_cpu(struct arena *arena, uint64_t task_offset, size_t cpu)
+{
+	return fetch_memory(arena, fetch_global(arena, CPU_OFFSETS, (int64_t)cpu * 8),
+			    (int64_t)task_offset, false);
+}
+
 /* The first block has the fields' own names. Each has a last string of its own. */
 static struct error *block_render(const struct probe *probe, size_t site, size_t cpu, size_t block,
 				  string_list *arguments)
 {
 	struct arena *arena = probe->context->arena;
-	struct fetch task = fetch_memory(arena, fetch_global(arena, CPU_OFFSETS, (int64_t)cpu * 8),
-					 (int64_t)probe->task_offset, false);
+	struct fetch task = task_of_cpu(arena, probe->task_offset, cpu);
 	struct probe part = { probe->context, probe->target };
 	string_list words;
 	const char *text;

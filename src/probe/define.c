@@ -113,6 +113,10 @@ static struct error *definitions_plan(const struct probe *probe, struct plan *pl
 	/* Of two return probes at one site, only the one defined last sees the caller. */
 	if (has_twin && *target->head == 'r')
 		twin_define(probe, plan, &arguments, event);
+	event->view->is_kprobe =
+		!target->kind->is_user && *target->head != 'e' && !event->view->parts;
+	if (event->view->is_kprobe && *target->head == 'p' && target->sites.count == 1)
+		event->view->entry_site = target->sites.items->text;
 	for (size_t copy = 0; copy < texts->count; copy++) {
 		struct event_name defined = event->name;
 

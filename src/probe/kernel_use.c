@@ -3,7 +3,7 @@
  * ftctl's annotations, and would sum the stale bytes of a failed read. So a filter has to tell such
  * records. For the field `ino`, read through a pointer, that is
  *
- *   _ftg_ino ~ "*"
+ *   _ftg_ino ~ "*" && _ftg_ino != "" || _ftcomm == ""
  */
 
 #include "ftctl/base/text.h"
@@ -56,21 +56,26 @@ static const char *plain_limit(const struct event_field *field)
 	return NULL;
 }
 
-/*
- * To a filter, the pattern "*" matches a string whose length is not 0. So it tells a guard that has
- * tripped, and a string that could not be read.
- */
+/* Updates of 6.1 take a string of length 0 for "". Before them, it only failed to match "*". */
+const char *text_filter(struct arena *arena, const char *name)
+{
+	return arena_printf(arena, "%s ~ \"*\" && %s != \"\"", name, name);
+}
+
+/* A guard that has tripped shows the task's name, so in a task with none it cannot be told. */
 static const char *failure_filter(struct arena *arena, const struct probe_field *field)
 {
 	const char *tripped;
 
 	if (!field->guard)
 		return NULL;
-	tripped = arena_printf(arena, "%s%s ~ \"*\"", field->guard, field->name);
+	tripped = arena_printf(
+		arena, "%s || " ANNOTATION_COMM " == \"\"",
+		text_filter(arena, arena_printf(arena, "%s%s", field->guard, field->name)));
 	if (text_equal(field->guard, ANNOTATION_ZERO_GUARD))
-		return arena_printf(arena, "%s == 0 && %s", field->name, tripped);
+		return arena_printf(arena, "%s == 0 && (%s)", field->name, tripped);
 	if (field->shape.form == FORM_TEXT)
-		return arena_printf(arena, "%s || !(%s ~ \"*\")", tripped, field->name);
+		return arena_printf(arena, "%s || !(%s)", tripped, text_filter(arena, field->name));
 	return tripped;
 }
 

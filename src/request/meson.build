@@ -6,4 +6,5 @@ library_sources += files(
   'sum.c',
   'task.c',
   'task_table.c',
+  'tick.c',
 )

@@ -90,11 +90,21 @@ struct stack kernel_stack_read(const struct stacks *stacks, const struct event *
 	return (struct stack){ frames, count, is_cut };
 }
 
+uint64_t user_stack_start(const struct event *record)
+{
+	struct cursor addresses = addresses_of(record);
+	uint64_t address = cursor_number(&addresses, 8);
+
+	return address == UINT64_MAX ? 0 : address;
+}
+
 static void user_frame_add(const struct stacks *stacks, const struct event *owner, uint64_t address,
 			   struct frame *frames, size_t *count)
 {
 	frames[*count].address = address;
-	user_frame_name(stacks->names, owner, *count > 0, &frames[*count]);
+	/* When a recording's events are read, its address spaces are those of its end. */
+	if (!stacks->noted)
+		user_frame_name(stacks->names, owner, *count > 0, &frames[*count]);
 	++*count;
 }
 

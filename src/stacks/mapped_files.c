@@ -1,156 +1,120 @@
 #include "mapped_files.h"
 
-#include <mntent.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_lookup.h"
 
+/* Each process that has a file mapped may be the first whose root leads to it. */
+#define SEARCH_LIMIT 8
+
 struct mapped_file {
-	struct arena *arena;
-	const char *name;
-	uint64_t inode, size;		  /* the size is 0 if it is not known */
-	VECTOR(struct file_place) places; /* to try */
-	struct elf_file *elf;
-	bool was_opened;
-	struct map titles; /* by the symbol's address */
+	struct mapped_files *files;
+	struct file_clues clues;
+	unsigned int searches;
+	pid_t searched_for;
+	struct elf_file *elf; /* or NULL */
+	struct unwind_tables *tables;
+	struct dwarf_file *dwarf; /* or NULL */
+	bool dwarf_was_sought;
+	struct map titles;  /* by the symbol's address */
+	struct map inlined; /* by address */
 };
 
 struct mapped_files {
-	struct probe_context *context;
+	struct arena *arena;
+	struct mapped_search *search;
 	struct map by_identity;
-	string_list folders; /* in which a path that lacks its start may begin */
+	struct mapped_file *vdso;
 };
 
 struct mapped_files *mapped_files_new(struct probe_context *context)
 {
-	struct arena *arena = context->arena;
-	struct mapped_files *files = arena_init(arena, struct mapped_files, context);
-	auto_free char *here = getcwd(NULL, 0);
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-
-	for (char *end = here ? strchr(here, 0) : NULL; end; end = strrchr(here, '/')) {
-		*end = '\0';
-		vector_push(arena, &files->folders, arena_strdup(arena, here));
-	}
-	for (const struct mntent *mount; mounts && (mount = getmntent(mounts));)
-		if (!text_equal(mount->mnt_type, "autofs") && !text_after(mount->mnt_dir, "/sys") &&
-		    !text_after(mount->mnt_dir, "/proc"))
-			vector_push(arena, &files->folders, arena_strdup(arena, mount->mnt_dir));
-	if (mounts)
-		endmntent(mounts);
-	return files;
+	return arena_init(context->arena, struct mapped_files, context->arena,
+			  mapped_search_new(context));
 }
 
-/* An overlay puts its own bits on top of the inode's number. */
-static bool path_fits(const struct mapped_file *file, const char *path)
+struct mapped_file *mapped_file_find(struct mapped_files *files, const struct file_clues *clues)
 {
-	struct stat status;
-
-	return stat(path, &status) == 0 && (uint32_t)status.st_ino == (uint32_t)file->inode &&
-	       (!file->size || (uint64_t)status.st_size == file->size);
-}
-
-static struct mapped_file *file_find(struct mapped_files *files, const char *name, uint64_t inode,
-				     uint64_t size)
-{
-	struct arena *arena = files->context->arena;
+	struct arena *arena = files->arena;
 	auto_buffer struct buffer key = { 0 };
 	struct mapped_file *file;
 
-	buffer_printf(&key, "%" PRIu64 " %" PRIu64 " %s", inode, size, name);
+	buffer_printf(&key, "%" PRIu64 " %" PRIu64 " %s", clues->inode, clues->size,
+		      clues->path ?: clues->name);
 	file = map_get(&files->by_identity, buffer_text(&key));
 	if (file)
 		return file;
-	name = arena_strdup(arena, basename(name));
-	file = arena_init(arena, struct mapped_file, arena, name, inode, size);
+	file = arena_init(arena, struct mapped_file, files,
+			  { arena_strdup(arena, clues->name), clues->inode, clues->size });
+	if (clues->path)
+		file->clues.path = arena_strdup(arena, clues->path);
+	vector_each(part, &clues->parts)
+		vector_push(arena, &file->clues.parts, arena_strdup(arena, *part));
 	map_put(arena, &files->by_identity, arena_strdup(arena, buffer_text(&key)), file);
 	return file;
 }
 
-static bool place_try(struct mapped_file *file, const char *path)
+struct mapped_file *mapped_vdso(struct mapped_files *files)
 {
-	if (!path_fits(file, path))
-		return false;
-	path = arena_strdup(file->arena, path);
-	vector_push(file->arena, &file->places, (struct file_place){ path, path });
-	return true;
+	if (!files->vdso)
+		files->vdso = arena_init(files->arena, struct mapped_file, files, { "[vdso]" },
+					 SEARCH_LIMIT, .elf = vdso_open(files->arena));
+	return files->vdso;
 }
 
-/* The path serves after the process has ended, and its link in /proc for a container. */
-static void process_places_add(struct mapped_file *file, pid_t pid, const struct mapping *mapping)
+struct code_place mapped_file_place(struct mapped_file *file, pid_t pid, uint64_t offset)
 {
-	struct mapping own = *mapping;
+	uint64_t address;
 
-	own.path = arena_strdup(file->arena, mapping->path);
-	if (!place_try(file, own.path))
-		vector_push(file->arena, &file->places, mapping_place(file->arena, pid, &own));
-}
-
-struct mapped_file *mapped_file_of_process(struct mapped_files *files, pid_t pid,
-					   const struct mapping *mapping)
-{
-	struct mapped_file *file = file_find(files, mapping->path, mapping->inode, 0);
-
-	if (!file->places.count)
-		process_places_add(file, pid, mapping);
-	return file;
-}
-
-static void places_search(struct mapped_files *files, struct mapped_file *file, pid_t pid,
-			  const string_list *parts)
-{
-	auto_arena struct arena *arena = arena_new();
-	const struct map *probed = &files->context->files;
-	mapping_list mappings = { 0 };
-	const char *tail = "";
-
-	for (size_t i = 0; i < probed->capacity; i++)
-		if (probed->slots[i].value && place_try(file, probed->slots[i].text))
-			return;
-	vector_each(part, parts) {
-		tail = arena_printf(arena, "/%s%s", *part, tail);
-		vector_each(folder, &files->folders)
-			if (place_try(file, arena_printf(arena, "%s%s", *folder, tail)))
-				return;
+	if (!file->elf && file->searches < SEARCH_LIMIT && pid != file->searched_for) {
+		file->searches++;
+		file->searched_for = pid;
+		file->elf = mapped_search_open(file->files->search, pid, &file->clues);
 	}
-	error_drop(process_mappings(arena, pid, &mappings));
-	vector_each(mapping, &mappings)
-		if (!file->places.count && text_equal(basename(mapping->path), file->name))
-			process_places_add(file, pid, mapping);
+	if (!file->elf || !elf_code_address(file->elf, offset, &address))
+		return (struct code_place){ .address = offset };
+	file->tables = file->tables ?: unwind_tables_new(file->elf);
+	return (struct code_place){ file->elf, file->tables, address };
 }
 
-struct mapped_file *mapped_file_of_event(struct mapped_files *files, pid_t pid,
-					 const string_list *parts, uint64_t inode, uint64_t size)
-{
-	struct mapped_file *file = file_find(files, *parts->items, inode, size);
-
-	if (!file->places.count && !file->was_opened)
-		places_search(files, file, pid, parts);
-	return file;
-}
-
-void mapped_file_name(struct mapped_file *file, uint64_t offset, bool returns_to,
+void mapped_file_name(struct mapped_file *file, const struct code_place *place, bool returns_to,
 		      struct frame *frame)
 {
-	const struct elf_symbol *symbol = NULL;
-	uint64_t address = offset;
+	struct arena *arena = file->files->arena;
+	const struct elf_symbol *symbol =
+		place->elf ? elf_function_at(file->elf, place->address - returns_to) : NULL;
 
-	vector_each(place, &file->places)
-		if (!file->was_opened && !file->elf && path_fits(file, place->path) &&
-		    error_drop(elf_open(file->arena, *place, &file->elf)))
-			file->elf = NULL;
-	file->was_opened = true;
-	if (file->elf && elf_code_address(file->elf, offset, &address))
-		symbol = elf_function_at(file->elf, returns_to ? address - 1 : address);
 	if (!symbol) {
-		*frame = (struct frame){ frame->address, file->name, address, true };
+		*frame = (struct frame){ frame->address, file->clues.name, place->address, true };
 		return;
 	}
 	if (!map_get_number(&file->titles, symbol->address))
-		map_put_number(file->arena, &file->titles, symbol->address,
-			       symbol_title(file->arena, symbol->name));
+		map_put_number(arena, &file->titles, symbol->address,
+			       symbol_title(arena, symbol->name));
 	frame->name = map_get_number(&file->titles, symbol->address);
-	frame->offset = address - symbol->address;
+	frame->offset = place->address - symbol->address;
+}
+
+const string_list *mapped_file_inlined(struct mapped_file *file, const struct code_place *place,
+				       bool returns_to)
+{
+	static const string_list none;
+	struct arena *arena = file->files->arena;
+	uint64_t address = place->address - returns_to;
+	string_list *names;
+
+	if (place->elf && !file->dwarf_was_sought &&
+	    error_drop(dwarf_open(file->elf, &file->dwarf)))
+		file->dwarf = NULL;
+	file->dwarf_was_sought |= place->elf != NULL;
+	if (!place->elf || !file->dwarf)
+		return &none;
+	names = map_get_number(&file->inlined, address);
+	if (names)
+		return names;
+	names = arena_make(arena, string_list);
+	*names = dwarf_inlined_at(file->dwarf, address);
+	vector_each(name, names)
+		*name = symbol_title(arena, *name);
+	map_put_number(arena, &file->inlined, address, names);
+	return names;
 }

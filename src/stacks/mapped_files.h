@@ -1,20 +1,23 @@
-/* Finds and opens the files that processes have mapped, also after those have ended. */
+/* The files that processes have mapped: their unwind tables, and the names of their code. */
 #pragma once
 
-#include "ftctl/probe/context.h"
-#include "ftctl/symbols/process.h"
+#include "ftctl/unwind/unwind.h"
+#include "mapped_search.h"
 
 struct mapped_files;
 struct mapped_file;
 
 struct mapped_files *mapped_files_new(struct probe_context *context);
 
-struct mapped_file *mapped_file_of_process(struct mapped_files *files, pid_t pid,
-					   const struct mapping *mapping);
-/* `parts` is the end of its path within its file system, backwards. */
-struct mapped_file *mapped_file_of_event(struct mapped_files *files, pid_t pid,
-					 const string_list *parts, uint64_t inode, uint64_t size);
+/* The same one for the same clues. Nothing is opened yet. */
+struct mapped_file *mapped_file_find(struct mapped_files *files, const struct file_clues *clues);
+struct mapped_file *mapped_vdso(struct mapped_files *files);
 
-/* Names the function at an offset in the file, or else the file. */
-void mapped_file_name(struct mapped_file *file, uint64_t offset, bool returns_to,
+/* The code at an offset in the file, which the task `pid` has mapped. */
+struct code_place mapped_file_place(struct mapped_file *file, pid_t pid, uint64_t offset);
+/* Names the function at such a place, or else the file. */
+void mapped_file_name(struct mapped_file *file, const struct code_place *place, bool returns_to,
 		      struct frame *frame);
+/* The functions that are inlined there, the innermost first. */
+const string_list *mapped_file_inlined(struct mapped_file *file, const struct code_place *place,
+				       bool returns_to);

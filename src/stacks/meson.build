@@ -1,9 +1,18 @@
 library_sources += files(
+  'copies.c',
+  'copy_by_kprobes.c',
+  'copy_by_relays.c',
+  'copy_plan.c',
   'frames.c',
   'joiner.c',
   'mapped_files.c',
+  'mapped_search.c',
   'noted_names.c',
+  'noted_stacks.c',
+  'perf_map.c',
+  'regions.c',
   'returns.c',
   'spaces.c',
+  'spaces_plan.c',
   'stacks_plan.c',
 )

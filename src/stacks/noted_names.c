@@ -8,6 +8,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/stacks/stacks.h"
 #include "ftctl/tracefile/dat.h"
+#include "noted_stacks.h"
 #include "user_names.h"
 
 #define NOTE_FRAME "frame"
@@ -89,4 +90,5 @@ void stacks_from_notes(struct stacks *stacks, struct cursor notes)
 	stacks->kernel |= text_listed(&kinds, "kernel");
 	stacks->user |= text_listed(&kinds, "user");
 	stacks->names = noted_names_new(stacks->arena, notes);
+	stacks->noted = noted_stacks_read(stacks->arena, notes);
 }

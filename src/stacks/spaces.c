@@ -1,22 +1,26 @@
 #include "spaces.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include "ftctl/base/file.h"
+#include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
 #include "mapped_files.h"
+#include "perf_map.h"
 
-/* A child starts with its parent's list, so a region is never changed. */
-struct region {
-	uint64_t start, end, offset;
-	struct mapped_file *file;
-	const struct region *older;
-};
+/* A task still has events after it has begun to exit, so it is kept until so many others have. */
+#define EXITS_KEPT 1024
 
 struct space {
-	const struct region *newest;
+	struct regions code; /* each holds a mapped_file, or NULL */
+	struct perf_map jit;
 	uint64_t read_ts; /* when /proc was last asked */
+	size_t threads;
+};
+
+struct thread {
+	struct space *space;
+	bool has_exited;
 };
 
 struct spaces {
@@ -25,33 +29,61 @@ struct spaces {
 	struct mapped_files *files;
 	int_list pids;
 	bool every_task;
-	struct map by_thread;
+	bool has_proc; /* whose pids are those of the events */
+	struct dict threads;
+	int exits[EXITS_KEPT];
+	size_t exit_count;
+	struct unwound unwound;
 };
 
-static struct space *space_of(struct spaces *spaces, int tid)
+static struct spaces *spaces_of(struct user_names *names)
 {
-	struct space *space = map_get_number(&spaces->by_thread, tid);
+	return container_of(names, struct spaces, names);
+}
 
-	if (!space) {
-		space = arena_make(spaces->arena, struct space);
-		map_put_number(spaces->arena, &spaces->by_thread, tid, space);
-	}
+static void space_leave(struct space *space)
+{
+	if (!space || --space->threads)
+		return;
+	regions_clear(&space->code);
+	perf_map_release(&space->jit);
+	free(space);
+}
+
+static struct space *thread_set(struct spaces *spaces, int tid, struct space *space)
+{
+	struct thread *thread = dict_add(&spaces->threads, &tid, sizeof(tid));
+
+	space->threads++;
+	space_leave(thread->space);
+	*thread = (struct thread){ space };
 	return space;
 }
 
-static const struct region *region_find(const struct space *space, uint64_t address)
+static struct space *process_start(struct spaces *spaces, int tid, pid_t pid)
 {
-	const struct region *region = space->newest;
+	struct space *space = memory_new(sizeof(*space));
 
-	while (region && (address < region->start || address >= region->end))
-		region = region->older;
-	return region;
+	space->jit.pid = pid;
+	return thread_set(spaces, tid, space);
 }
 
-static void region_add(struct spaces *spaces, struct space *space, struct region region)
+static struct space *space_of(struct spaces *spaces, int tid)
 {
-	region.older = space->newest;
-	space->newest = arena_copy(spaces->arena, &region, sizeof(region));
+	const struct thread *thread = dict_find(&spaces->threads, &tid, sizeof(tid));
+
+	return thread ? thread->space : process_start(spaces, tid, process_of_thread(tid) ?: tid);
+}
+
+static struct mapped_file *file_of(struct spaces *spaces, const struct mapping *mapping)
+{
+	if (text_equal(mapping->path, "[vdso]"))
+		return mapped_vdso(spaces->files);
+	if (*mapping->path != '/')
+		return NULL;
+	return mapped_file_find(spaces->files,
+				&(struct file_clues){ basename(mapping->path), mapping->inode,
+						      .path = mapping->path });
 }
 
 /* /proc is later than the events, so it only fills gaps. */
@@ -60,43 +92,50 @@ static void space_read(struct spaces *spaces, struct space *space, int tid)
 	auto_arena struct arena *arena = arena_new();
 	mapping_list mappings = { 0 };
 
-	if (process_ids_are_global())
-		error_drop(process_mappings(arena, tid, &mappings));
+	if (spaces->has_proc)
+		mappings = process_code(arena, tid);
 	vector_each(mapping, &mappings)
-		if (mapping->executable && !region_find(space, mapping->start))
-			region_add(spaces, space,
-				   (struct region){
-					   mapping->start, mapping->end, mapping->offset,
-					   mapped_file_of_process(spaces->files, tid, mapping) });
+		if (!region_find(&space->code, mapping->start) &&
+		    !text_equal(mapping->path, "[uprobes]"))
+			region_add(&space->code,
+				   (struct region){ mapping->start, mapping->end, mapping->offset,
+						    file_of(spaces, mapping) });
 }
 
-static void process_add(struct spaces *spaces, struct arena *arena, pid_t pid)
+static void process_add(struct spaces *spaces, pid_t pid)
 {
-	struct space *space = space_of(spaces, pid);
+	auto_arena struct arena *arena = arena_new();
+	struct space *space = process_start(spaces, pid, pid);
 	int_list tids = { 0 };
 
 	space_read(spaces, space, pid);
-	if (space->newest)
+	if (space->code.count)
 		error_drop(process_threads(arena, pid, &tids));
 	vector_each(tid, &tids)
-		map_put_number(spaces->arena, &spaces->by_thread, *tid, space);
+		thread_set(spaces, *tid, space);
+	/* A file that was deleted can be opened only while its process runs. */
+	for (size_t i = 0; !spaces->every_task && i < space->code.count; i++)
+		if (space->code.items[i].holds)
+			mapped_file_place(space->code.items[i].holds, pid, 0);
 }
 
-static void spaces_begin(struct user_names *self)
+static void spaces_begin(struct user_names *self, pid_t command_pid)
 {
-	struct spaces *spaces = container_of(self, struct spaces, names);
+	struct spaces *spaces = spaces_of(self);
 	auto_arena struct arena *arena = arena_new();
 	string_list names = { 0 };
 	uint64_t pid;
 
+	if (command_pid)
+		space_read(spaces, process_start(spaces, command_pid, command_pid), command_pid);
 	if (spaces->every_task)
-		error_drop(file_list(arena, "/proc", &names));
+		names = file_names(arena, "/proc");
 	else
 		vector_each(process, &spaces->pids)
-			process_add(spaces, arena, *process);
+			process_add(spaces, *process);
 	vector_each(name, &names)
 		if (number_parse(*name, &pid))
-			process_add(spaces, arena, (pid_t)pid);
+			process_add(spaces, (pid_t)pid);
 }
 
 static uint64_t number_of(const struct event *event, size_t field)
@@ -107,69 +146,211 @@ static uint64_t number_of(const struct event *event, size_t field)
 static void mapping_take(struct spaces *spaces, const struct event *event)
 {
 	auto_arena struct arena *arena = arena_new();
+	struct file_clues clues = { NULL, number_of(event, MAPPING_INODE),
+				    number_of(event, MAPPING_SIZE) };
+	struct region region = { number_of(event, MAPPING_START), number_of(event, MAPPING_END),
+				 number_of(event, MAPPING_PAGE) * sysconf(_SC_PAGESIZE) };
 	const field_list *fields = &event->type->shown;
-	string_list parts = { 0 };
 
-	for (size_t i = MAPPING_NAME; i < fields->count; i++) {
+	for (size_t i = MAPPING_NAME; number_of(event, MAPPING_FILE) && i < fields->count; i++) {
 		struct value part = field_value(fields->items[i], event);
 
 		if (part.kind != VALUE_TEXT || *part.text == '/')
 			break;
-		vector_push(arena, &parts, arena_strndup(arena, part.text, part.length));
+		vector_push(arena, &clues.parts, arena_strndup(arena, part.text, part.length));
 	}
-	if (parts.count)
-		region_add(spaces, space_of(spaces, event->tid),
-			   (struct region){ number_of(event, MAPPING_START),
-					    number_of(event, MAPPING_END),
-					    number_of(event, MAPPING_PAGE) * sysconf(_SC_PAGESIZE),
-					    mapped_file_of_event(spaces->files, event->tid, &parts,
-								 number_of(event, MAPPING_INODE),
-								 number_of(event, MAPPING_SIZE)) });
+	if (clues.parts.count) {
+		clues.name = *clues.parts.items;
+		region.holds = mapped_file_find(spaces->files, &clues);
+	}
+	region_add(&space_of(spaces, event->tid)->code, region);
+}
+
+static void vdso_take(struct spaces *spaces, const struct event *event)
+{
+	uint64_t start = number_of(event, 0);
+
+	region_add(&space_of(spaces, event->tid)->code,
+		   (struct region){ start, start + number_of(event, 1), 0,
+				    mapped_vdso(spaces->files) });
 }
 
 /* The child of vfork() shares its parent's memory only until it calls exec(). */
 static void task_take(struct spaces *spaces, const struct event *event)
 {
-	struct space *space = space_of(spaces, event->tid);
+	struct space *parent = space_of(spaces, event->tid), *child;
+	int tid = (int)number_of(event, 0);
 
-	if (!(number_of(event, 1) & CLONE_THREAD))
-		space = arena_init(spaces->arena, struct space, space->newest);
-	map_put_number(spaces->arena, &spaces->by_thread, number_of(event, 0), space);
+	if (tid != (int)number_of(event, 1)) {
+		thread_set(spaces, tid, parent);
+		return;
+	}
+	child = process_start(spaces, tid, tid);
+	child->code = regions_copy(&parent->code);
+	child->jit.start_ts = event->ts;
+}
+
+static void exit_take(struct spaces *spaces, const struct event *event)
+{
+	int *oldest = &spaces->exits[spaces->exit_count++ % EXITS_KEPT];
+	struct thread *thread = dict_find(&spaces->threads, oldest, sizeof(*oldest));
+
+	/* Its id may have gone to another since. */
+	if (thread && thread->has_exited) {
+		space_leave(thread->space);
+		dict_remove(&spaces->threads, thread);
+	}
+	*oldest = event->tid;
+	space_of(spaces, event->tid);
+	((struct thread *)dict_add(&spaces->threads, oldest, sizeof(*oldest)))->has_exited = true;
 }
 
 static void spaces_observe(struct user_names *self, const struct event *event)
 {
-	struct spaces *spaces = container_of(self, struct spaces, names);
+	const char *title = event->type->title;
 
-	if (event->type->shown.count > MAPPING_NAME)
-		mapping_take(spaces, event);
-	else
-		task_take(spaces, event);
+	if (text_equal(title, EVENT_MAPPING))
+		mapping_take(spaces_of(self), event);
+	else if (text_equal(title, EVENT_VDSO))
+		vdso_take(spaces_of(self), event);
+	else if (text_equal(title, EVENT_NEW_TASK))
+		task_take(spaces_of(self), event);
+	else if (text_equal(title, EVENT_EXIT))
+		exit_take(spaces_of(self), event);
+}
+
+void spaces_forget(struct user_names *self)
+{
+	auto_arena struct arena *arena = arena_new();
+	pointer_list threads = dict_values(&spaces_of(self)->threads, arena);
+
+	vector_each(thread, &threads)
+		space_leave(((struct thread *)*thread)->space);
+	dict_clear(&spaces_of(self)->threads);
+}
+
+/* One task's space, at the time of one event. */
+struct view {
+	struct code_map map;
+	struct spaces *spaces;
+	struct space *space;
+	const struct event *event;
+};
+
+static const struct region *region_at(const struct view *view, uint64_t address)
+{
+	struct space *space = view->space;
+
+	if (!region_find(&space->code, address) &&
+	    (!space->read_ts || view->event->ts > space->read_ts + NS_PER_SECOND)) {
+		space->read_ts = view->event->ts;
+		space_read(view->spaces, space, view->event->tid);
+	}
+	return region_find(&space->code, address);
+}
+
+static struct code_place place_in(const struct view *view, const struct region *region,
+				  uint64_t address)
+{
+	if (!region || !region->holds)
+		return (struct code_place){ 0 };
+	return mapped_file_place(region->holds, view->event->tid,
+				 address - region->start + region->offset);
+}
+
+static bool jit_name(const struct view *view, bool returns_to, struct frame *frame)
+{
+	return view->spaces->has_proc && perf_map_name(&view->space->jit, view->spaces->arena,
+						       view->event->ts, returns_to, frame);
+}
+
+static bool code_find(struct code_map *map, uint64_t address, struct code_place *place)
+{
+	const struct view *view = container_of(map, struct view, map);
+	const struct region *region = region_at(view, address);
+
+	*place = place_in(view, region, address);
+	return region || jit_name(view, true, &(struct frame){ address });
+}
+
+static struct view view_make(struct user_names *self, const struct event *event)
+{
+	return (struct view){
+		{ code_find }, spaces_of(self), space_of(spaces_of(self), event->tid), event
+	};
+}
+
+/* `inlined` may be NULL, which leaves the file's DWARF unread. */
+static void frame_name(const struct view *view, bool returns_to, struct frame *frame,
+		       const string_list **inlined)
+{
+	const struct region *region = region_at(view, frame->address);
+	struct code_place place = place_in(view, region, frame->address);
+
+	if ((!place.elf && jit_name(view, returns_to, frame)) || !region || !region->holds)
+		return;
+	mapped_file_name(region->holds, &place, returns_to, frame);
+	if (inlined)
+		*inlined = mapped_file_inlined(region->holds, &place, returns_to);
 }
 
 static void spaces_name(struct user_names *self, const struct event *event, bool returns_to,
 			struct frame *frame)
 {
-	struct spaces *spaces = container_of(self, struct spaces, names);
-	struct space *space = space_of(spaces, event->tid);
-	const struct region *region = region_find(space, frame->address);
+	struct view view = view_make(self, event);
 
-	if (!region && (!space->read_ts || event->ts > space->read_ts + NS_PER_SECOND)) {
-		space->read_ts = event->ts;
-		space_read(spaces, space, event->tid);
-		region = region_find(space, frame->address);
+	frame_name(&view, returns_to, frame, NULL);
+}
+
+static bool has_exited(struct spaces *spaces, int tid)
+{
+	const struct thread *thread = dict_find(&spaces->threads, &tid, sizeof(tid));
+
+	return thread && thread->has_exited;
+}
+
+struct stack spaces_unwind(struct user_names *self, const struct event *event,
+			   const struct stack_copy *copy)
+{
+	struct unwound *unwound = &spaces_of(self)->unwound;
+	struct view view = view_make(self, event);
+	struct buffer frames = { 0 };
+
+	/* A task that exits gives up its memory, and then has no program. */
+	if (!copy->piece_count && has_exited(spaces_of(self), event->tid))
+		return (struct stack){ 0 };
+	stack_unwind(copy, &view.map, unwound);
+	for (size_t i = 0; i < unwound->count; i++) {
+		struct frame frame = { unwound->frames[i].address };
+		const string_list *inlined = &(string_list){ 0 };
+
+		frame_name(&view, unwound->frames[i].follows_call, &frame, &inlined);
+		vector_each(name, inlined)
+			buffer_add(&frames,
+				   &(struct frame){ frame.address, *name, .is_inlined = true },
+				   sizeof(frame));
+		buffer_add(&frames, &frame, sizeof(frame));
 	}
-	if (region)
-		mapped_file_name(region->file, frame->address - region->start + region->offset,
-				 returns_to, frame);
+	return (struct stack){ (struct frame *)frames.data, frames.length / sizeof(struct frame),
+			       unwound->is_cut };
+}
+
+static void spaces_release(void *names)
+{
+	spaces_forget(names);
 }
 
 struct user_names *spaces_new(struct probe_context *context, bool every_task)
 {
-	struct user_names names = { spaces_begin, spaces_observe, spaces_name };
-	struct arena *arena = context->arena;
+	struct spaces *spaces = arena_make(context->arena, struct spaces);
 
-	return &arena_init(arena, struct spaces, names, arena, mapped_files_new(context),
-			   context->pids, every_task)
-			->names;
+	spaces->names = (struct user_names){ spaces_begin, spaces_observe, spaces_name };
+	spaces->arena = context->arena;
+	spaces->files = mapped_files_new(context);
+	spaces->pids = context->pids;
+	spaces->every_task = every_task;
+	spaces->has_proc = process_ids_are_global();
+	spaces->threads.value_size = sizeof(struct thread);
+	arena_defer(context->arena, spaces_release, &spaces->names);
+	return &spaces->names;
 }

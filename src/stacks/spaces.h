@@ -1,22 +1,37 @@
 /*
- * The address space of each process: which file it has mapped where. A process may be gone when
- * its events are read, so /proc only gives the start, and events tell of each new mapping and each
- * new task.
+ * The address space of each process: which code it has mapped where. A process may be gone when its
+ * events are read, so /proc only gives the start, and events tell of each change.
  */
 #pragma once
 
 #include "ftctl/probe/context.h"
+#include "ftctl/unwind/unwind.h"
 #include "user_names.h"
 
-/* The fields of a mapping's event. The parts of its path follow, the file's own name first. */
+/* The titles of those events, each with its fields. */
+#define EVENT_MAPPING "mapping"	  /* see below */
+#define EVENT_VDSO "vdso"	  /* its address and its size */
+#define EVENT_NEW_TASK "new task" /* its thread and its process */
+#define EVENT_EXIT "exit"
+
+/* The parts of the path follow, the file's own name first. */
 enum mapping_field {
 	MAPPING_START,
 	MAPPING_END,
 	MAPPING_PAGE,
+	MAPPING_FILE,
 	MAPPING_INODE,
 	MAPPING_SIZE,
 	MAPPING_NAME,
 };
 
+/* Has an instance record those events. */
+struct error *spaces_plan(struct probe_context *context, struct plan *plan, const char *instance);
+
 /* It starts with the context's processes, or for `every_task` with all. */
 struct user_names *spaces_new(struct probe_context *context, bool every_task);
+/* For when some of the events were lost. */
+void spaces_forget(struct user_names *spaces);
+/* The named frames of the event's task, with the inlined ones. They are from memory_new(). */
+struct stack spaces_unwind(struct user_names *spaces, const struct event *event,
+			   const struct stack_copy *copy);

@@ -1,6 +1,8 @@
 /* Where the names of user frames come from. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/dict.h"
 #include "ftctl/event/event.h"
@@ -9,7 +11,7 @@
 
 struct user_names {
 	/* These two may be NULL. The second gets the events that are internal. */
-	void (*begin)(struct user_names *self);
+	void (*begin)(struct user_names *self, pid_t command_pid);
 	void (*observe)(struct user_names *self, const struct event *event);
 	/* `returns_to` says that the address follows a call, which may be a function's last. */
 	void (*name)(struct user_names *self, const struct event *event, bool returns_to,

@@ -49,8 +49,10 @@ static bool mapping_parse(struct arena *arena, const char *line, struct mapping 
 	const char *path = strchr(line, '/');
 	char *end;
 
-	if (!path || words.count < 6 || words.items[5][0] != '/')
+	if (words.count < 5)
 		return false;
+	if (words.count == 5 || words.items[5][0] != '/')
+		path = words.count == 5 ? "" : words.items[5];
 	mapping->start = strtoull(words.items[0], &end, 16);
 	mapping->end = strtoull(end + 1, NULL, 16);
 	mapping->writable = strchr(words.items[1], 'w');
@@ -61,7 +63,8 @@ static bool mapping_parse(struct arena *arena, const char *line, struct mapping 
 	return true;
 }
 
-struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *mappings)
+static struct error *mappings_read(struct arena *arena, pid_t pid, bool wants_code,
+				   mapping_list *mappings)
 {
 	const char *path = arena_printf(arena, "%s/maps", process_folder(arena, pid));
 	string_list lines;
@@ -73,10 +76,24 @@ struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *map
 	vector_each(line, &lines) {
 		struct mapping mapping;
 
-		if (mapping_parse(arena, *line, &mapping))
+		if (mapping_parse(arena, *line, &mapping) &&
+		    (wants_code ? mapping.executable : *mapping.path == '/'))
 			vector_push(arena, mappings, mapping);
 	}
 	return NULL;
+}
+
+struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *mappings)
+{
+	return mappings_read(arena, pid, false, mappings);
+}
+
+mapping_list process_code(struct arena *arena, pid_t pid)
+{
+	mapping_list mappings;
+
+	error_drop(mappings_read(arena, pid, true, &mappings));
+	return mappings;
 }
 
 struct file_place mapping_place(struct arena *arena, pid_t pid, const struct mapping *mapping)

@@ -143,7 +143,7 @@ static struct error *definition_apply(struct journal *journal, const struct step
 			 step_undo_text(arena, step));
 	}
 	journal->undos.items[defined->undo_index].weight = defined->sites;
-	journal->probe_count += !step->synthetic && !step->is_twin &&
+	journal->probe_count += !step->synthetic && !step->is_twin && !step->is_service &&
 				!borrow_note_is(step->event, journal->plan->group);
 	return NULL;
 }

@@ -9,13 +9,19 @@
  *   last=+0(%di):string[1]        only the text   0       not 0    0
  *
  * One more argument reads a constant of ftctl's by its place in the file: see probe/file_offsets.c.
+ *
+ * A task's user registers are at the top of its kernel stack, but KASAN makes that larger, and FRED
+ * pads it. So ftctl passes a mark to getpid(), and a kprobe there reads each place where the
+ * register could be.
  */
 #include "ftctl/tracefs/self_test.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/number.h"
+#include "ftctl/base/text.h"
 #include "ftctl/symbols/arch.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/ownership.h"
@@ -28,6 +34,12 @@
 #define LENGTH_OFFSET(argument) (ARGUMENT_OFFSET(argument) + 2)
 
 #define RETRY_NS (200 * NS_PER_MS)
+#define GUARDS_EVENT "self_test"
+#define REGISTERS_EVENT "registers_test"
+#define REGISTER_MARK 0x7f1ec7a55a7ce1f7
+/* Three sizes of the stack, each with padding and without. */
+#define REGISTER_PLACES 6
+#define STACK_PADDING 16
 
 enum argument {
 	ARGUMENT_WAY,
@@ -93,11 +105,6 @@ static void probed_function(const void *argument)
 /* A call through this cannot be left out, nor go to a copy. */
 static void (*const volatile probed)(const void *argument) = probed_function;
 
-static struct event_name event_of(const struct self_test *test)
-{
-	return (struct event_name){ test->capture, "self_test" };
-}
-
 static struct error *definition_make(struct arena *arena, struct event_name event,
 				     const char **line)
 {
@@ -119,18 +126,34 @@ static struct error *definition_make(struct arena *arena, struct event_name even
 	return NULL;
 }
 
-static struct error *lengths_judge(struct self_test *test, struct arena *arena)
+/* Records the one event that `fire` causes. */
+static struct error *event_try(const struct self_test *test, struct arena *arena, const char *name,
+			       void (*fire)(void), size_t least_size, const char **data)
 {
+	struct event_name event = { test->capture, name };
 	const char *enable =
-		instance_path(arena, test->capture, event_path(arena, event_of(test), "enable"));
-	const char *no_text = NULL, *data = "";
+		instance_path(arena, test->capture, event_path(arena, event, "enable"));
 	struct error *error;
 
 	TRY(tracefs_write(test->tracefs, enable, "1"));
+	fire();
+	error = record_take(test->tracefs, arena, test->capture, least_size, data);
+	return error_join(error, tracefs_write(test->tracefs, enable, "0"));
+}
+
+static void probed_call(void)
+{
+	const char *no_text = NULL;
+
 	probed(&no_text);
-	error = record_take(test->tracefs, arena, test->capture,
-			    ARGUMENT_OFFSET(ARGUMENT_CONSTANT) + 4, &data);
-	TRY(error_join(error, tracefs_write(test->tracefs, enable, "0")));
+}
+
+static struct error *lengths_judge(struct self_test *test, struct arena *arena)
+{
+	const char *data = "";
+
+	TRY(event_try(test, arena, GUARDS_EVENT, probed_call,
+		      ARGUMENT_OFFSET(ARGUMENT_CONSTANT) + 4, &data));
 	test->passed[FEATURE_FILE_OFFSETS] =
 		bytes_number(data + ARGUMENT_OFFSET(ARGUMENT_CONSTANT), 4) == constant;
 	test->passed[FEATURE_GUARDS] = bytes_number(data + LENGTH_OFFSET(ARGUMENT_WAY), 2) != 0;
@@ -145,14 +168,15 @@ static struct error *lengths_judge(struct self_test *test, struct arena *arena)
 static struct error *remains_try(const struct self_test *test)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct event_name event = event_of(test);
 	const char *folder = instance_path(arena, test->capture, NULL);
 
 	if (tracefs_has(test->tracefs, folder))
 		TRY(tracefs_rmdir(test->tracefs, folder));
-	return error_unless(
-		ENOENT, tracefs_write(test->tracefs, "dynamic_events",
-				      arena_printf(arena, "-:%s/%s", event.system, event.name)));
+	vector_each(name, &test->events)
+		TRY(error_unless(ENOENT, tracefs_write(test->tracefs, "dynamic_events",
+						       arena_printf(arena, "-:%s/%s", test->capture,
+								    *name))));
+	return NULL;
 }
 
 /* A failure may pass, as when somebody lists the instance's files. */
@@ -171,6 +195,17 @@ static void remains_remove(void *pointer)
 			    error->message);
 }
 
+/* Makes the instance, unless an earlier test has, and sees to the removal of the event. */
+static struct error *test_start(struct self_test *test, struct arena *life, const char *event)
+{
+	if (!test->events.count) {
+		TRY(tracefs_mkdir(test->tracefs, instance_path(life, test->capture, NULL)));
+		arena_defer(life, remains_remove, test);
+	}
+	vector_push(test->arena, &test->events, event);
+	return NULL;
+}
+
 static struct error *guards_test(struct self_test *test, struct arena *arena)
 {
 	struct arena *life = test->capture ? test->arena : arena;
@@ -180,11 +215,63 @@ static struct error *guards_test(struct self_test *test, struct arena *arena)
 		test->capture = arena_printf(test->arena, PLAN_GROUP "_%s", plan_id_new(arena));
 		TRY(capture_claim(test->tracefs, life, test->capture));
 	}
-	TRY(definition_make(arena, event_of(test), &line));
-	TRY(tracefs_mkdir(test->tracefs, instance_path(arena, test->capture, NULL)));
-	arena_defer(life, remains_remove, test);
+	TRY(definition_make(arena, (struct event_name){ test->capture, GUARDS_EVENT }, &line));
+	TRY(test_start(test, life, GUARDS_EVENT));
 	TRY(tracefs_write(test->tracefs, "dynamic_events", line));
 	return lengths_judge(test, arena);
+}
+
+static uint64_t register_place(size_t index, uint64_t size)
+{
+	return ((uint64_t)USUAL_KERNEL_STACK_SIZE << index / 2) - index % 2 * STACK_PADDING - size;
+}
+
+static void marked_call(void)
+{
+	syscall(SYS_getpid, 0L, REGISTER_MARK);
+}
+
+static struct error *registers_test(struct self_test *test, uint64_t stack_member, uint64_t size,
+				    uint64_t *offset)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct event_name event = { test->capture, REGISTERS_EVENT };
+	const char *line = arena_printf(arena, "p:%s/%s __task_pid_nr_ns", event.system,
+					event.name),
+		   *data = "";
+	string_list tests = { 0 };
+
+	for (size_t i = 0; i < REGISTER_PLACES; i++) {
+		line = arena_printf(arena, "%s r%zu=+%" PRIu64 "(+%" PRIu64 "($arg1)):x64", line, i,
+				    register_place(i, size) + arch_host()->syscall_offsets[1],
+				    stack_member);
+		strings_printf(arena, &tests, "r%zu == %ld", i, REGISTER_MARK);
+	}
+	TRY(test_start(test, test->arena, REGISTERS_EVENT));
+	TRY(tracefs_write(test->tracefs, "dynamic_events", line));
+	TRY(tracefs_write(test->tracefs,
+			  instance_path(arena, test->capture, event_path(arena, event, "filter")),
+			  text_join(arena, &tests, " || ")));
+	TRY(event_try(test, arena, REGISTERS_EVENT, marked_call,
+		      ARGUMENT_OFFSET(2 * REGISTER_PLACES), &data));
+	for (size_t i = 0; i < REGISTER_PLACES && !*offset; i++)
+		if (bytes_number(data + ARGUMENT_OFFSET(2 * i), 8) == REGISTER_MARK)
+			*offset = register_place(i, size);
+	return NULL;
+}
+
+static uint64_t registers_find(struct feature_tester *tester, uint64_t stack_member, uint64_t size)
+{
+	struct self_test *test = container_of(tester, struct self_test, tester);
+	uint64_t offset = 0;
+	auto_error struct error *error = NULL;
+
+	assert(test->capture);
+	error = registers_test(test, stack_member, size, &offset);
+	if (error)
+		report_note(test->reporter, "the self-test did not find a task's registers: %s",
+			    error->message);
+	return offset;
 }
 
 static bool test_passes(struct feature_tester *tester, enum feature feature)
@@ -205,5 +292,6 @@ static bool test_passes(struct feature_tester *tester, enum feature feature)
 struct self_test *self_test_new(struct arena *arena, const struct tracefs *tracefs,
 				struct reporter *reporter)
 {
-	return arena_init(arena, struct self_test, { test_passes }, tracefs, arena, reporter);
+	return arena_init(arena, struct self_test, { test_passes, registers_find }, tracefs, arena,
+			  reporter);
 }

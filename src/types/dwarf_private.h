@@ -18,6 +18,11 @@
 
 typedef VECTOR(Dwarf_Die) die_list;
 
+struct unit_range {
+	uint64_t start, end;
+	Dwarf_Die *unit;
+};
+
 struct dwarf_file {
 	struct type_source source;
 	struct arena *arena;
@@ -25,6 +30,7 @@ struct dwarf_file {
 	Dwarf *handle;
 	Dwarf_CFI *frames; /* from .eh_frame, or NULL */
 	die_list units; /* with code or variables: compilation units, and the file's partial ones */
+	VECTOR(struct unit_range) ranges; /* of their code, in order; built on first need */
 	die_list type_units;
 	die_list shared_units;	/* the partial units in dwz's other file that this one imports */
 	die_list lost_units;	/* skeletons whose .dwo file cannot be read */

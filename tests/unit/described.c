@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ftctl/base/file.h"
@@ -17,6 +18,7 @@
 #define OWN_PID 777
 /* Those of a guest. */
 #define CPU_COUNT 2
+#define TICK_NS 4000000
 #define PAGE_BYTES 4096L
 #define MEMORY_BYTES (2L << 30)
 
@@ -61,6 +63,12 @@ WRAP(long, sysconf, int name)
 	default:
 		return real_sysconf(name);
 	}
+}
+
+WRAP(int, clock_getres, clockid_t clock, struct timespec *period)
+{
+	*period = (struct timespec){ .tv_nsec = TICK_NS };
+	return 0;
 }
 
 WRAP(pid_t, getpid, void)

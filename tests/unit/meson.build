@@ -1,5 +1,5 @@
 foreach name : ['assembler', 'base', 'borrow', 'chain', 'consumers', 'dict', 'filter', 'hist', 'hist_file', 'merge', 'notation', 'operands', 'options', 'output',
-                'probe', 'program', 'recording', 'spec', 'sandbox', 'tally', 'tracefile', 'trigger', 'types']
+                'probe', 'profile', 'program', 'recording', 'spec', 'sandbox', 'tally', 'tracefile', 'trigger', 'types']
   test(name, executable('test_' + name, 'test_' + name + '.c', 'support.c', 'saved_kernel.c',
                         c_args: '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir() / 'data'),
                         dependencies: [ftctl_library, cmocka]))
@@ -8,11 +8,11 @@ endforeach
 # Each list names the functions that a file defines with WRAP().
 wrapped = {
   'described': ['open64', 'opendir', 'access', 'stat64', 'sysconf', 'getpid', 'arc4random_uniform',
-                'capture_guard', 'self_test_new'],
+                'clock_getres', 'capture_guard', 'self_test_new'],
   'mock_tracefs': ['tracefs_write', 'tracefs_restore', 'tracefs_read', 'tracefs_mkdir', 'tracefs_rmdir',
                    'tracefs_open', 'clock_sleep_ns'],
   'observed': ['stream_run', 'plan_apply', 'leftovers_remove'],
-  'planned': ['main', 'capture_command_fork', 'capture_run'],
+  'planned': ['main', 'task_log_follows',  'capture_command_fork', 'capture_run'],
   'replayed': ['journal_apply', 'child_release', 'task_log_open', 'tracefs_instance_file_open', 'splice', 'clock_gettime'],
 }
 wraps = {}

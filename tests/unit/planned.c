@@ -28,6 +28,12 @@ WRAP(struct error *, capture_command_fork, struct capture *capture, struct arena
 	return NULL;
 }
 
+/* No capture runs, so there is no log. */
+WRAP(bool, task_log_follows, const struct task_log *log, int tid)
+{
+	return true;
+}
+
 WRAP(struct error *, capture_run, struct capture *capture, struct plan *plan)
 {
 	auto_buffer struct buffer script = { 0 };

@@ -182,7 +182,8 @@ static void test_only_overruns_are_blamed_on_the_buffer(void **state)
 		text = arena_strdup(*state, buffer_text(&notes.text));
 		buffer_release(&notes.text);
 		assert_contains(text, is_lost ? "1 event, 7 lost" : "1 event, 0 lost");
-		assert_int_equal(strstr(text, " -b") != NULL, cause == LOSS_OVERRUN);
+		assert_int_equal(strstr(text, " -b") != NULL,
+				 cause == LOSS_OVERRUN || cause == LOSS_COPIES);
 		if (is_lost && cause != LOSS_OVERRUN)
 			assert_contains(strchr(text, '\n'), "7 ");
 		assert_int_equal(losses_are_none(&losses), cause > LOSS_MISSED);

@@ -36,6 +36,7 @@ struct capture {
 	bool expects_few_events;	   /* so the kernel's size will do, and a resize is saved */
 	int_list cpus;			   /* empty for all */
 
+	pid_t command_pid;	   /* once it is forked */
 	struct child *forked;	   /* by capture_command_fork() */
 	struct task_log *task_log; /* NULL unless the events need it */
 	bool must_stop; /* its end has come, and unread events wait until it has stopped */

@@ -15,12 +15,14 @@ struct consumer {
 	/* May add what the consumer itself lost. */
 	struct error *(*finish)(struct consumer *self, struct losses *losses);
 
-	/* Only a live capture calls these three, and each may be NULL. Recording has begun: */
+	/* Only a live capture calls these, and each may be NULL. Recording has begun: */
 	struct error *(*begin)(struct consumer *self, uint64_t now);
 	/* Every event up to that time has been passed: */
 	struct error *(*advance)(struct consumer *self, uint64_t ts);
 	/* Recording is about to stop: */
 	struct error *(*halt)(struct consumer *self);
+	/* Records of the service instance were lost. Only a plan with one needs this. */
+	void (*service_lost)(struct consumer *self);
 
 	uint64_t shown;	  /* the events that count for -n and the summary */
 	uint64_t limit;	  /* of those; 0 for none */

@@ -91,6 +91,8 @@ struct event_view {
 	bool selects;
 	bool is_internal;	/* it serves ftctl, and is never shown */
 	bool lacks_stacks;	/* though other events of the capture have them */
+	bool is_kprobe;		/* or an fprobe */
+	const char *entry_site; /* of a kprobe on the entry of one function; or NULL */
 	struct filter *recheck; /* the part of the filter that the kernel cannot decide */
 
 	/* These are for assembler.h. */
@@ -125,6 +127,7 @@ struct frame {
 	const char *name; /* of the function, or else of the file; or NULL */
 	uint64_t offset;  /* from the start of that */
 	bool names_file;
+	bool is_inlined; /* into the next frame, whose address it has */
 };
 
 /* The innermost frame comes first. */
@@ -162,6 +165,12 @@ struct event {
 	const struct stack *kstack, *ustack; /* NULL unless they were asked for */
 	struct task_facts task;
 };
+
+/* Its CPU and its level of interrupt. What fires within one event has the same. */
+static inline uint64_t event_context(const struct event *event)
+{
+	return (uint64_t)event->cpu << 8 | (event->flags & EVENT_FLAGS_OF_INTERRUPTS);
+}
 
 /* The kernel's constant strings by address, as printk_formats lists them. Read on first need. */
 struct constants {

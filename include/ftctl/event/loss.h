@@ -24,6 +24,8 @@ enum loss_cause {
 	LOSS_UNPAIRED,	 /* starts of a latency that found no end */
 	LOSS_UNREADABLE, /* values that were left out, as the kernel could not read them */
 	LOSS_LATE,	 /* events that came too late to be put in order */
+	LOSS_CUT_STACK,	 /* events whose stack ends before its outermost frame */
+	LOSS_COPIES,	 /* times that the buffer for copies of user stacks was full */
 	LOSS_CAUSE_COUNT,
 };
 

@@ -8,6 +8,8 @@
 #include "ftctl/event/catalog.h"
 #include "ftctl/symbols/kallsyms.h"
 
+#define USUAL_KERNEL_STACK_SIZE 16384
+
 /* In the order in which `ftctl doctor` prints them. */
 enum feature {
 	FEATURE_NONE, /* every kernel has it */
@@ -64,6 +66,9 @@ struct features;
 /* Tries out on the live kernel what it can get wrong without a word. */
 struct feature_tester {
 	bool (*passes)(struct feature_tester *self, enum feature feature);
+	/* See features_registers_offset(). It may be NULL. */
+	uint64_t (*registers_find)(struct feature_tester *self, uint64_t stack_member,
+				   uint64_t size);
 };
 
 struct features *features_new(struct arena *arena, struct kernel_files *files,
@@ -79,6 +84,11 @@ bool feature_is_absent(struct features *features, enum feature feature);
 bool feature_is_taken_away(const struct features *features, enum feature feature);
 /* If it is absent, fails with "WHO needs ...", and names the kernel's option. */
 struct error *feature_require(struct features *features, enum feature feature, const char *who);
+/*
+ * How far above the start of its kernel stack a task's user registers are; 0 if they are not found.
+ * That start is at `stack_member` in struct task_struct, and struct pt_regs has `size` bytes.
+ */
+uint64_t features_registers_offset(struct features *features, uint64_t stack_member, uint64_t size);
 /* These two are for the three features that a chain of triggers needs. */
 bool features_lack_chain(struct features *features);
 struct error *features_require_chain(struct features *features, const char *who);

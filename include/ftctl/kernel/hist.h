@@ -34,7 +34,8 @@ struct hist {
 	uint64_t size; /* in rows; it is brought within the kernel's range */
 
 	const struct synthetic *fires; /* or NULL */
-	string_list parameters;	       /* a field or a $variable for each field of that event */
+	/* A field or a $variable for each field of that event. With more, it fires again. */
+	string_list parameters;
 	/* It fires when the variables that it reads from the hist on this event are all set; */
 	struct event_name on_match;
 	/* or, if this is not NULL, when that $variable of its own changes. */

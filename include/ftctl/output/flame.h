@@ -13,6 +13,10 @@ struct flame {
 void flame_start(struct arena *arena, struct flame *flame, const char *unit);
 /* Adds a frame to the path under way, which starts at the root. It must be fit for a terminal. */
 void flame_frame_add(struct flame *flame, const char *name, size_t length);
+/* The same for any text. */
+void flame_text_add(struct flame *flame, const char *text);
+/* The same for all frames of a stack, which may be NULL. */
+void flame_frames_add(struct flame *flame, const struct stack *stack);
 /* The same for all frames from stack_lines_add(). */
 void flame_stack_add(struct flame *flame, struct cursor lines);
 /* Ends the path. */

@@ -81,6 +81,8 @@ bool json_field_add(struct buffer *out, struct kallsyms *kallsyms, const struct 
 void json_fields_add(struct buffer *out, struct kallsyms *kallsyms, const field_list *fields,
 		     const struct event *event);
 
+/* Fit for a terminal: its function, or else "FILE+0xADDRESS", or else its address. */
+void frame_name_add(struct buffer *out, const struct frame *frame);
 /* A stack, which may be NULL, in the form that the next three take: a line for each frame. */
 void stack_lines_add(struct buffer *out, const struct stack *stack);
 bool stack_line_take(struct cursor *lines, struct cursor *frame);

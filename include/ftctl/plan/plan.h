@@ -78,7 +78,8 @@ struct step {
 	const struct synthetic *synthetic;
 	/* One site of many. If the kernel refuses it, it is skipped and counted. */
 	const char *optional_site;
-	bool is_twin; /* it repeats a site: see probe/oversize.h */
+	bool is_twin;	 /* it repeats a site: see probe/oversize.h */
+	bool is_service; /* it copies a stack: the user counts neither it nor its misses */
 };
 
 /* An event that the capture reads. */
@@ -119,15 +120,30 @@ struct reader_duties {
 	bool shows_stops; /* the consumer gets those, as it must know of each gap */
 };
 
+/* Where a step goes, and when. */
+struct arming {
+	const char *instance;
+	enum phase phase;
+};
+
+/* An event in one instance, and the hits of it that count there. */
+struct event_use {
+	struct event_name event;
+	struct arming where;
+	const char *filter; /* or NULL */
+};
+
 struct plan {
 	struct arena *arena;
 	const char *id;	   /* unique to a capture; NULL if the plan is to outlive ftctl */
 	const char *group; /* of the probes that it defines */
 	const char *instance;
-	const char *task_instance; /* where -p and a command limit the tasks */
-	pid_t own_pid;		   /* if it is not 0, events of this process are left out */
-	bool starts_closed;	   /* a trigger will switch recording on */
-	bool has_stop;		   /* a trigger will switch it off */
+	const char *task_instance;    /* where -p and a command limit the tasks */
+	string_list also_limited;     /* further instances where they do */
+	const char *service_instance; /* see plan_service_instance(); or NULL */
+	pid_t own_pid;		      /* if it is not 0, events of this process are left out */
+	bool starts_closed;	      /* a trigger will switch recording on */
+	bool has_stop;		      /* a trigger will switch it off */
 	bool must_complete; /* half of it would be worse than all, so it ignores interrupts */
 	bool traces_functions;
 	bool shows_no_names;	       /* of tasks, other than those that its probes fetch */
@@ -141,6 +157,7 @@ struct plan {
 
 	VECTOR(struct step) steps[PHASE_COUNT];
 	VECTOR(struct planned_event) events;
+	VECTOR(struct event_use) recorded;
 	VECTOR(struct late_semaphore) late_semaphores;
 	VECTOR(struct oversize_counters) oversize_counters;
 	VECTOR(const struct planned_hist *)
@@ -155,19 +172,6 @@ struct plan {
 	struct map side_instances; /* by name */
 	struct map switches;	   /* the events that have a traceon or traceoff trigger */
 	const struct synthetic *start_relay, *stop_relay; /* that switch for other events */
-};
-
-/* Where a step goes, and when. */
-struct arming {
-	const char *instance;
-	enum phase phase;
-};
-
-/* An event in one instance, and the hits of it that count there. */
-struct event_use {
-	struct event_name event;
-	struct arming where;
-	const char *filter; /* or NULL */
 };
 
 /* A plan for state that stays, in the top-level buffer or in an instance. */
@@ -198,6 +202,11 @@ void plan_aside_start(struct plan *plan, const char *purpose);
 void plan_aside_end(struct plan *plan);
 /* Whether the reader drops events, so that a recording cannot take the kernel's pages whole. */
 bool plan_reader_chooses(const struct plan *plan);
+/*
+ * Adds the buffer for records that only serve ftctl, such as copies of stacks. It is read as it
+ * fills, even by `record`, and --start and --stop do not switch it. What it loses are no events.
+ */
+struct arming plan_service_instance(struct plan *plan);
 /* Gives the task limit an instance of its own, so that the main one sees every task. */
 void plan_split_tasks(struct plan *plan);
 

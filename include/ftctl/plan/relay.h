@@ -29,9 +29,12 @@ const char *hist_address(struct arena *arena, uint64_t offset, const char *base,
 /* Gives the hist a variable, with a name like `stem`, and returns the reference to it: "$v2". */
 const char *hist_variable_add(struct plan *plan, struct hist *hist, const char *stem,
 			      const char *expression);
-/* Makes the hist fire `target`. A value is a field of the right type, or any expression. */
+/* Makes the hist fire `target`, once more. A value is a field of the right type, or any expression.
+ */
 void hist_fire(struct plan *plan, struct hist *hist, const struct synthetic *target,
 	       string_list values);
+/* A relay on that event, which fires nothing yet. */
+struct hist relay_start(struct arena *arena, struct event_name event);
 /* Makes each hit of `from` fire `target` with these values. */
 void plan_relay(struct plan *plan, struct event_use from, const struct synthetic *target,
 		string_list values);

@@ -119,6 +119,8 @@ void probe_event_record(struct plan *plan, const struct probe_event *event, stru
  */
 const char *probe_kernel_limit(const struct probe *probe, const struct probe_event *event,
 			       const char **failed);
+/* A filter that passes if that string has any text. A guard has some once it has tripped. */
+const char *text_filter(struct arena *arena, const char *name);
 /* Whether it is a system call's own argument, which to the kernel is 64 unsigned bits. */
 bool probe_field_is_syscall_argument(const struct probe *probe, const struct probe_field *field);
 /* Whether it is a system call's argument that only an eprobe gives its true width and sign. */
@@ -126,6 +128,8 @@ bool probe_field_is_retyped(const struct probe *probe, const struct probe_field 
 /* A field's name in the planned event. */
 const char *probe_field_name(const struct probe_field *field, const struct probe_event *event);
 
+/* The address of the task that runs on a CPU, given `task_offset` as in struct probe. */
+struct fetch task_of_cpu(struct arena *arena, uint64_t task_offset, size_t cpu);
 /* How many steps of one fetch can read memory. */
 unsigned int fetch_depth_limit(struct probe_context *context);
 

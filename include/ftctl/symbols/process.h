@@ -23,6 +23,8 @@ typedef VECTOR(struct file_place) file_place_list;
 const char *process_folder(struct arena *arena, pid_t pid);
 /* The mappings of files, in order of address. */
 struct error *process_mappings(struct arena *arena, pid_t pid, mapping_list *mappings);
+/* The executable mappings, also those of no file, whose path is "" or like "[vdso]". */
+mapping_list process_code(struct arena *arena, pid_t pid);
 /* How to open the very file that is mapped, even if it is deleted or in a container. */
 struct file_place mapping_place(struct arena *arena, pid_t pid, const struct mapping *mapping);
 /* The executable and every library, once each. */

@@ -20,6 +20,7 @@ struct self_test {
 	 * so the test then makes that capture's, and leaves it for as long as the arena lives.
 	 */
 	const char *capture;
+	string_list events; /* that it has defined */
 	bool has_run, passed[FEATURE_COUNT];
 };
 

@@ -4,6 +4,7 @@
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/lookup.h"
+#include "ftctl/request/tick.h"
 
 #define PERIOD_MIN_NS (NS_PER_MS / 10)
 
@@ -21,7 +22,7 @@ static const struct provider_name providers[] = {
 	{ "uprobe", "u", PROVIDER_UPROBE, "u" },
 	{ "uretprobe", "ur", PROVIDER_UPROBE, "ur" },
 	{ "usdt", "U", PROVIDER_USDT, "usdt" },
-	{ "profile", "p", .refusal = "tracefs has no timer that samples the CPUs" },
+	{ "profile", "p", PROVIDER_PROFILE },
 	{ "hardware", "h", .refusal = "tracefs cannot sample by the processor's counters" },
 	{ "software", "s", .refusal = "tracefs cannot sample by perf's counters" },
 	{ "watchpoint", "w", .refusal = "tracefs has no watchpoints" },
@@ -92,7 +93,7 @@ static struct error *period_parse(struct arena *arena, const string_list *words,
 	} else if (!number_parse(words->items[1], ns)) {
 		TRY(number_parse_duration(words->items[1], ns));
 	}
-	return *ns < PERIOD_MIN_NS ? error_new("an interval must be at least 100us") : NULL;
+	return NULL;
 }
 
 static struct error *timer_attach(struct attacher *attacher, const string_list *words)
@@ -105,11 +106,39 @@ static struct error *timer_attach(struct attacher *attacher, const string_list *
 		TRY(period_parse(attacher->arena, words, &ns));
 	else if (words->count > 1)
 		return error_new("nothing can follow %s", *words->items);
+	if (provider == PROVIDER_INTERVAL && ns < PERIOD_MIN_NS)
+		return error_new("an interval must be at least 100us");
 	hook = hook_find(attacher,
 			 arena_printf(attacher->arena, "%s %" PRIu64, attacher->provider->name, ns),
 			 provider, NULL);
 	hook->period_ns = ns;
 	action_add(attacher, hook, text_join(attacher->arena, words, ":"), *attacher->block);
+	return NULL;
+}
+
+/* Every rate up to the tick's own is had by leaving ticks out. */
+static struct error *profile_attach(struct attacher *attacher, const string_list *words)
+{
+	struct arena *arena = attacher->arena;
+	uint64_t rate = tick_rate(), ns;
+	struct probe_spec spec;
+	struct target *target;
+	struct hook *hook;
+
+	if (words->count != 2 && words->count != 3)
+		return error_new("a profile is written as profile:hz:99 or profile:ms:10");
+	TRY(period_parse(arena, words, &ns));
+	if (ns < NS_PER_SECOND / rate)
+		return error_hint(
+			error_new("%s is faster than this kernel's tick, by which ftctl samples",
+				  text_join(arena, words, ":")),
+			"the highest rate is profile:hz:%" PRIu64, rate);
+	TRY(tick_resolve(attacher->script->context, "", &spec, &target));
+	hook = hook_find(attacher, arena_printf(arena, "profile %" PRIu64, ns), PROVIDER_PROFILE,
+			 target);
+	hook->period_ns = ns;
+	hook->tick_ns = NS_PER_SECOND / rate;
+	action_add(attacher, hook, text_join(arena, words, ":"), *attacher->block);
 	return NULL;
 }
 
@@ -223,6 +252,8 @@ static struct error *point_attach(struct attacher *attacher, bool *is_missing)
 				     *words.items, &names, "kinds");
 	if (provider->refusal)
 		return error_new("%s probes cannot be run: %s", provider->name, provider->refusal);
+	if (provider->provider == PROVIDER_PROFILE)
+		return profile_attach(attacher, &words);
 	if (!provider->prefix)
 		return timer_attach(attacher, &words);
 	TRY(spec_make(attacher, &words, &spec));

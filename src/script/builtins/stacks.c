@@ -2,6 +2,7 @@
 
 #include "builtins.h"
 #include "ftctl/base/escape.h"
+#include "ftctl/request/tick.h"
 #include "script/syntax/lexer.h"
 
 #define FRAME_LIMIT 127
@@ -57,12 +58,17 @@ static void frame_line_add(struct buffer *out, const struct frame *frame, char s
 static struct datum stack_run(struct machine *machine, const struct node *node)
 {
 	bool is_kernel = *node->builtin->name == 'k';
-	const struct stack *stack = is_kernel ? machine->event->kstack : machine->event->ustack;
+	struct stack stack = is_kernel ? *machine->event->kstack : *machine->event->ustack;
 	auto_buffer struct buffer lines = { 0 };
+	uint64_t count = 0;
 
-	for (size_t i = 0; i < MIN(stack->count, node->number); i++)
-		frame_line_add(&lines, &stack->frames[i], *node->text);
-	machine->cut_stacks += stack->is_cut && node->number > stack->count;
+	if (is_kernel && machine->provider == PROVIDER_PROFILE)
+		stack = stack_interrupted(&stack);
+	/* A line has an offset into a function, which one that is inlined lacks. */
+	for (size_t i = 0; i < stack.count; i++)
+		if (!stack.frames[i].is_inlined && count++ < node->number)
+			frame_line_add(&lines, &stack.frames[i], *node->text);
+	machine->cut_stacks += stack.is_cut && node->number > count;
 	return datum_keep(machine, lines.data, lines.length);
 }
 

@@ -362,6 +362,7 @@ struct datum node_run(struct machine *machine, const struct node *node)
 void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates)
 {
 	machine->steps = machine->operations = 0;
+	machine->provider = hook->provider;
 	vector_each(action, &hook->actions) {
 		if (machine->error || (machine->is_exiting && hook->provider != PROVIDER_END))
 			break;

@@ -34,6 +34,7 @@ struct machine {
 	/* The record in hand. */
 	struct datum cells[CELL_LIMIT + 1];
 	const struct event *event; /* NULL for a timer */
+	enum provider provider;
 	uint64_t ts;
 	uint64_t weight; /* how many records it stands for */
 

@@ -78,6 +78,7 @@ enum provider {
 	PROVIDER_BEGIN,
 	PROVIDER_END,
 	PROVIDER_INTERVAL,
+	PROVIDER_PROFILE,
 	PROVIDER_TRACEPOINT,
 	PROVIDER_KPROBE,
 	PROVIDER_FENTRY,
@@ -106,7 +107,9 @@ struct hook {
 		*task_tid; /* must equal the record's own thread, if the task was found rightly */
 	bool wants_kstack, wants_ustack;
 	uint64_t period_ns, due;
-	int signal; /* the argument of the system call by which a timer makes its record */
+	uint64_t tick_ns;   /* of a profile, which runs at some ticks; else 0 */
+	struct map credits; /* by CPU: the time of its ticks that no run has used up */
+	int signal;	    /* the argument of the system call by which a timer makes its record */
 };
 
 /* An event that the reader gets. One that is not `is_main` comes just before the one that is. */

@@ -109,6 +109,7 @@ static void stacks_choose(struct planner *planner, struct stacks *stacks)
 			!hook_is_timer(*hook) && !(*hook)->wants_kstack && !(*hook)->wants_ustack;
 	}
 	planner->context->wants_ustack = stacks->user;
+	stacks->consumer_counts_cuts = true;
 	planner->stacks_instance = planner->plan->instance;
 	if (some_lack && (stacks->kernel || stacks->user)) {
 		planner->stacks_instance = plan_instance_name(planner->plan, "stacks");
@@ -144,6 +145,7 @@ static struct error *chain_require(struct script *script, const struct hook *hoo
 static bool kernel_can_count(const struct script *script)
 {
 	if (script->request->in_user_space || !script_only_counts(script) ||
+	    vector_any(hook, &script->hooks, (*hook)->tick_ns) ||
 	    !feature_is_present(script->context->features, FEATURE_HIST))
 		return false;
 	return !script->lacks_chain ||

@@ -39,11 +39,6 @@ void records_prepare(struct script *script, struct event_type *type)
 	}
 }
 
-static uint64_t context_of(const struct event *event)
-{
-	return (uint64_t)event->cpu << 8 | (event->flags & EVENT_FLAGS_OF_INTERRUPTS);
-}
-
 static void held_release(void *held)
 {
 	buffer_release(&((struct held *)held)->data);
@@ -53,10 +48,10 @@ static void record_hold(struct machine *machine, struct fetch_event *fetcher,
 			const struct event *event)
 {
 	struct arena *arena = machine->script->program.arena;
-	struct held *held = map_get_number(&fetcher->held, context_of(event));
+	struct held *held = map_get_number(&fetcher->held, event_context(event));
 
 	if (!held) {
-		map_put_number(arena, &fetcher->held, context_of(event),
+		map_put_number(arena, &fetcher->held, event_context(event),
 			       held = arena_make(arena, struct held));
 		arena_defer(arena, held_release, held);
 	}
@@ -72,7 +67,7 @@ static struct held *held_find(const struct cell *cell, const struct event *event
 {
 	if (!cell->fetched_by || cell->fetched_by->is_main)
 		return NULL;
-	return map_get_number(&cell->fetched_by->held, context_of(event));
+	return map_get_number(&cell->fetched_by->held, event_context(event));
 }
 
 static struct datum field_datum(struct machine *machine, const struct cell *cell,
@@ -116,10 +111,10 @@ static struct datum cell_datum(struct machine *machine, const struct cell *cell,
 	return field_datum(machine, cell, held ? &held->event : event);
 }
 
-const struct hook *record_take(struct machine *machine, const struct event *event)
+struct hook *record_take(struct machine *machine, const struct event *event)
 {
 	struct fetch_event *fetcher = event->type->output_program;
-	const struct hook *hook;
+	struct hook *hook;
 	uint64_t number;
 
 	if (!fetcher && machine->script->threads)

@@ -6,4 +6,4 @@
 void records_prepare(struct script *script, struct event_type *type);
 /* The hook that an event makes run, with its cells filled in; or NULL if the event only goes before
  * such a one. */
-const struct hook *record_take(struct machine *machine, const struct event *event);
+struct hook *record_take(struct machine *machine, const struct event *event);

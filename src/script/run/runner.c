@@ -106,15 +106,30 @@ static void end_cells_keep(struct runner *runner)
 	runner->awaits_end = false;
 }
 
+static bool tick_is_sample(struct arena *arena, struct hook *hook, int cpu)
+{
+	uint64_t *credit = map_get_number(&hook->credits, cpu);
+
+	if (!credit)
+		map_put_number(arena, &hook->credits, cpu, credit = arena_make(arena, uint64_t));
+	*credit += hook->tick_ns;
+	if (*credit < hook->period_ns)
+		return false;
+	*credit -= hook->period_ns;
+	return true;
+}
+
 static struct error *runner_event(struct consumer *consumer, const struct event *event)
 {
 	struct runner *runner = runner_of(consumer);
 	struct machine *machine = &runner->machine;
-	const struct hook *hook;
+	struct hook *hook;
 
 	if (runner->has_begun && !runner->script->counts_in_kernel)
 		TRY(timers_run(runner, event->ts, false));
 	hook = record_take(machine, event);
+	if (hook && hook->tick_ns && !tick_is_sample(runner->printer.arena, hook, event->cpu))
+		hook = NULL;
 	runner->has_begun |= hook && hook == runner->begin;
 	if (hook && hook == runner->end) {
 		end_cells_keep(runner);
@@ -235,7 +250,7 @@ static void remarks_report(const struct runner *runner)
 		  "of memory failed, and gave 0 or an empty string" },
 		{ machine->cut_strings, "string",
 		  "or buffers had to be cut: see max_strlen in config; join() takes 16 words" },
-		{ machine->cut_stacks, "user stack", "had to be cut: the kernel records 8 frames" },
+		{ machine->cut_stacks, "stack", "had to be cut before the outermost frame" },
 		{ machine->refused_keys, "update", "found the map full at max_map_keys" },
 		{ machine->negative_divisions, "division",
 		  "took a number below 0 for a large unsigned one, as bpftrace 0.17 does" },

@@ -22,9 +22,9 @@ has err '^ftctl: 14 events'
 rm nested
 run ftctl report -f json user.dat
 has out '"ustack":\["leaf","descend","descend","main","(__libc_start_call_main|libc.so.6\+0x[0-9a-f]+)"'
-has out '"ustack":\["leaf"(,"descend"){8},"\[cut\]"\]'
+has out '"ustack":\["leaf"(,"descend"){12},"main",[^]]*"_start"\]'
 run ftctl count --input user.dat u:leaf --by ustack -f folded
-has out '^\[cut\];(descend;){8}leaf 5$'
+has out '^_start;.*;main;(descend;){12}leaf 1$'
 
 # Here the probe does not name the program, which has ended when its events are read.
 run ftctl count -f folded --by comm,ustack,kstack syscalls:sys_enter_lseek -- "$PROGRAMS/workload" seek 3

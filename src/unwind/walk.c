@@ -103,6 +103,8 @@ static enum step table_step(struct walk *walk, const struct unwind_row *row, uin
 	/* Only the innermost function can have no frame at all. */
 	if (!row->is_signal_frame && cfa < walk->floor + !walk->was_interrupted)
 		return STEP_FAILED;
+	if (!walk->arch->link_register)
+		caller.known &= ~(UINT64_C(1) << row->return_column);
 	vector_each(rule, &row->rules)
 		rule_apply(walk, &evaluation, rule, &caller);
 	if (!register_is_known(&caller, row->return_column))
@@ -199,6 +201,9 @@ static enum step step_take(struct walk *walk, const struct code_place *place,
 		return signal_step(walk);
 	if (row ? row->is_outermost : is_entry_code(place))
 		return STEP_NONE_LEFT;
+	/* On x86-64 that column stands for the pc too, which the rows of a PLT read. */
+	if (row && !walk->arch->link_register)
+		register_set(&walk->registers, row->return_column, walk->pc);
 	if (row && expression_evaluate(&evaluation, &row->cfa, &cfa))
 		return table_step(walk, row, cfa);
 	if (row && register_is_known(&walk->registers, walk->arch->stack_pointer))

@@ -1,0 +1,8 @@
+library_sources += files(
+  'functions.c',
+  'profile_plan.c',
+  'profiler.c',
+  'report.c',
+  'waits.c',
+  'weights.c',
+)

@@ -1,0 +1,56 @@
+#include "ftctl/request/tick.h"
+
+#include <time.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/probe/lookup.h"
+
+/* The coarse clock moves only at a tick. */
+uint64_t tick_rate(void)
+{
+	struct timespec period = { 0 };
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &period);
+	return (NS_PER_SECOND + period.tv_nsec / 2) / MAX(period.tv_nsec, 1);
+}
+
+struct error *tick_resolve(struct probe_context *context, const char *rest, struct probe_spec *spec,
+			   struct target **target)
+{
+	TRY(feature_require(context->features, FEATURE_KPROBES, "sampling"));
+	return error_prefix(
+		target_resolve_one(context,
+				   arena_printf(context->arena, "k:" TICK_FUNCTION " %s", rest),
+				   spec, target),
+		"cannot sample the tick");
+}
+
+/* How many frames lead up to the first entry of an interrupt, with that; 0 if there is none. */
+static size_t interrupt_depth(const struct stack *stack)
+{
+	static const char *const entries[] = { "asm_sysvec_*", "asm_common_interrupt",
+					       "*asm_exc_xen_hypervisor_callback",
+					       "el[01][ht]_64_[fi][ir]q", "el[01]_irq*" };
+
+	for (size_t i = 0; i < stack->count; i++)
+		for (size_t j = 0; stack->frames[i].name && j < ARRAY_COUNT(entries); j++)
+			if (text_matches(entries[j], stack->frames[i].name))
+				return i + 1;
+	return 0;
+}
+
+struct stack stack_of_interrupt(const struct stack *stack)
+{
+	size_t depth = interrupt_depth(stack);
+
+	return depth ? (struct stack){ stack->frames, depth } : *stack;
+}
+
+struct stack stack_interrupted(const struct stack *stack)
+{
+	size_t depth = interrupt_depth(stack);
+
+	if (!depth)
+		return (struct stack){ .is_cut = true };
+	return (struct stack){ stack->frames + depth, stack->count - depth, stack->is_cut };
+}

@@ -1,0 +1,2 @@
+# shellcheck source=/dev/null
+source "$TESTS/guest/cases/profile.sh"

@@ -1,0 +1,57 @@
+# Debian's PostgreSQL under pgbench, and its Python, sampled by ftctl and then by perf.
+addresses_randomise
+bin=/usr/lib/postgresql/15/bin
+as_owner() { setpriv --reuid postgres --regid postgres --clear-groups "$@"; }
+
+# perf's samples as folded stacks, each with the weight 1.
+perf_fold() {
+	perf script -i perf.data --no-inline -F comm,ip,sym 2>/dev/null | awk '
+		/^[^\t]/ { comm = $1; stack = "" }
+		/^\t/ { stack = ";" $2 stack }
+		/^$/ && comm { print comm stack, 1; comm = "" }'
+}
+
+# whole FILE COMM: how many of a thousand samples reach the outermost frame.
+whole() {
+	awk -v comm="$2" '$0 ~ "^" comm ";" { all += $NF } $0 ~ "^" comm ";_start;" { whole += $NF }
+		END { printf "%d", 1000 * whole / all }' "$1"
+}
+
+# own_shares FILE COMM: each innermost function that has a name, with its samples in a thousand.
+own_shares() {
+	awk -v comm="$2" '$0 ~ "^" comm ";" { all += $NF; weight = $NF; sub(/ [0-9]+$/, ""); sub(/.*;/, ""); own[$0] += weight }
+		END { for (name in own) if (name !~ /unknown|\+0x/) printf "%d %s\n", 1000 * own[name] / all, name }' "$1" | sort -rn
+}
+
+# beside_perf COMM: while the workload runs.
+beside_perf() {
+	local ours theirs share name worst=0
+	run ftctl profile -f folded -p "$(pgrep -d, -x "$1")" -d 12s
+	perf record -q -N -B -e cpu-clock -F 250 --call-graph dwarf -m 1024 -o perf.data -p "$(pgrep -d, -x "$1")" -- sleep 12
+	pkill -x 'pgbench|python3.11'
+	perf_fold >perf.folded
+	ours=$(whole out "$1") theirs=$(whole perf.folded "$1")
+	echo "result: $1: $ours of 1000 samples are whole, and $theirs of perf's; $(grep -v ^Tracing err | xargs)"
+	((ours >= 950 || ours >= theirs)) || fail "too few stacks of $1 are whole"
+	own_shares out "$1" >own
+	while read -r theirs name; do
+		share=$(awk -v name="$name" '$2 == name { print $1 }' own)
+		share=$((${share:-0} - theirs)) share=${share#-}
+		((share <= worst)) || worst=$share
+		((share <= 50)) || fail "$name has $theirs of 1000 in perf, which is $share away"$'\n'"$(head own)"
+	done < <(own_shares perf.folded "$1" | sed -n 1,5p)
+	echo "result: $1: perf's five hottest functions are within $worst of 1000: $(sed -n 1,5p own | xargs)"
+}
+
+cp -r "$PROGRAMS/cluster" data
+chown -R postgres . && chmod 700 data
+as_owner $bin/pg_ctl -s -w -t 120 -D data -l log -o "-c listen_addresses= -c jit=off -c fsync=off -k $PWD" start
+as_owner $bin/pgbench -q -i -I dtGp -h "$PWD" postgres 2>/dev/null
+as_owner $bin/pgbench -n -c 2 -T 600 -h "$PWD" postgres &>/dev/null &
+await pgrep -f 'postgres: .*(UPDATE|SELECT|idle)' >/dev/null
+beside_perf postgres
+as_owner $bin/pg_ctl -s -w -m immediate -D data stop
+
+/usr/bin/python3.11 "$TESTS/programs/busy.py" 100000 &
+await pgrep -x python3.11 >/dev/null
+beside_perf python3.11
