@@ -50,6 +50,18 @@ static bool builtin_is_fetched(const struct probe *probe, enum builtin builtin)
 	return builtin == BUILTIN_COMM && target_takes_fetches(probe->context, probe->target);
 }
 
+/* The probe has fetched that field already, so the column cannot choose how. */
+static struct error *column_type_check(const struct column *column, const struct probe_field *field)
+{
+	const struct notation_type *type = notation_type_find(column->spec.type);
+
+	if (!type || (type->kind == field->notation.kind && !field->notation.is_implied))
+		return NULL;
+	return error_hint(
+		error_new("%s is a field of the probe, and has another type there", column->label),
+		"put :%s after it in the probe", type->name);
+}
+
 static struct error *column_fetch(struct source *source, const struct column *column,
 				  struct probe_field **field)
 {
@@ -57,7 +69,7 @@ static struct error *column_fetch(struct source *source, const struct column *co
 
 	*field = probe_field_find(probe, column->label);
 	if (*field)
-		return NULL;
+		return column_type_check(column, *field);
 	if (column->builtin && !target_has_name(probe->context, probe->target, column->label) &&
 	    !builtin_is_fetched(probe, column->builtin))
 		return NULL;

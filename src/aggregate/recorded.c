@@ -4,6 +4,7 @@
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/task_fields.h"
+#include "ftctl/probe/reading.h"
 
 static uint64_t pair_number(struct aggregate *aggregate, const struct feed *wanted,
 			    const struct event_type *type)
@@ -34,6 +35,50 @@ struct feed *recorded_feed_make(struct aggregate *aggregate, struct feed *wanted
 	feed->pair = pair_number(aggregate, wanted, type);
 	feed->filter = filter_bind(arena, wanted->filter, type, &aggregate->bound_operands);
 	return feed;
+}
+
+/* A type that only says how to fetch, such as string, has been obeyed by whoever recorded. */
+static struct error *integer_retype(struct arena *arena, struct event_field *field,
+				    const char *type)
+{
+	struct place place = { fetch_direct("$field"),
+			       type_integer(arena, field->bits / 8, field->kind == VALUE_SIGNED) };
+	struct reading reading;
+
+	if (field->is_array || field->mark || field->kind > VALUE_HEX || strpbrk(type, "@[") ||
+	    text_after(type, "char"))
+		return NULL;
+	TRY(reading_make(arena, place, type, false, &reading));
+	if (text_equal(type, "symbol")) {
+		field->kind = VALUE_SYMBOL;
+	} else if (reading.form == FORM_NUMBER) {
+		field->kind = mark_value_kind(reading.kind);
+		field->bits = reading.bits;
+	} else {
+		return error_new("%s was recorded as a number, so it cannot be read as %s",
+				 field->label, type);
+	}
+	field->notation = (struct notation){ 0 };
+	return NULL;
+}
+
+const struct event_field *recorded_field_retype(struct arena *arena, struct column *column,
+						const struct event_field *field, const char *type)
+{
+	auto_error struct error *error = NULL;
+	struct event_field *typed;
+
+	if (!field || !type)
+		return field;
+	typed = arena_copy(arena, field, sizeof(*field));
+	if (notation_type_find(type))
+		error = event_field_retype(typed, notation_type_find(type));
+	else
+		error = integer_retype(arena, typed, type);
+	if (!error)
+		return typed;
+	column->problem = arena_strdup(arena, error->message);
+	return NULL;
 }
 
 static struct error *column_check(const struct aggregate *aggregate, const struct column *column,

@@ -59,23 +59,6 @@ static bool is_key(const struct aggregate *aggregate, const struct column *colum
 	return vector_any(key, &aggregate->keys, key == column);
 }
 
-/* A recorded field has been fetched, but the reader can still give it a type such as errno. */
-static const struct event_field *recorded_retype(struct arena *arena, struct column *column,
-						 const struct event_field *field, const char *type)
-{
-	struct event_field *typed;
-	auto_error struct error *error = NULL;
-
-	if (!field || !notation_type_find(type))
-		return field;
-	typed = arena_copy(arena, field, sizeof(*field));
-	error = event_field_retype(typed, notation_type_find(type));
-	if (!error)
-		return typed;
-	column->problem = arena_strdup(arena, error->message);
-	return NULL;
-}
-
 static struct slot slot_bind(struct aggregate *aggregate, const struct feed *feed,
 			     struct column *column)
 {
@@ -93,8 +76,8 @@ static struct slot slot_bind(struct aggregate *aggregate, const struct feed *fee
 	    (!is_key(aggregate, column) || spec != &column->spec))
 		slot.field = task_field_of_type(feed->type, spec->expr.text);
 	if (aggregate->is_recorded)
-		slot.field = recorded_retype(aggregate->arena, column, slot.field,
-					     column->spec.type ?: spec->type);
+		slot.field = recorded_field_retype(aggregate->arena, column, slot.field,
+						   column->spec.type ?: spec->type);
 	if (column == &aggregate->value && !slot_is_integer(slot))
 		return (struct slot){ 0 };
 	if (slot.field || slot.builtin)

@@ -180,21 +180,27 @@ static bool enumerator_find(const struct translator *translator, const char *wor
 		(enumerators && enumerators->find(enumerators, word, value)));
 }
 
-/* A name from elsewhere must be the long form of the field's own: NET_RX_SOFTIRQ for NET_RX. */
+/* NET_RX_SOFTIRQ is the long form of NET_RX. The states of a task are shortened to letters. */
+static bool is_long_form(struct arena *arena, const char *word, const char *name)
+{
+	return strstr(arena_printf(arena, "_%s_", word), arena_printf(arena, "_%s_", name)) ||
+	       (text_after(word, "TASK_") && strlen(name) == 1 && strchr("RSD", *name));
+}
+
+/* A name from elsewhere must be that of one of the field's own values. */
 static struct error *own_name_read(const struct translator *translator, const char *word,
 				   int64_t *value)
 {
 	const struct value_names *names = translator->terms->notation.names;
-	int64_t other;
 
 	if (value_names_parse(names, word, (uint64_t *)value))
 		return NULL;
-	if (!enumerator_find(translator, word, &other) ||
-	    !vector_any(entry, &names->all,
-			entry->value == (uint64_t)other && strstr(word, entry->name)))
-		return value_names_error(names, translator->node.operand, word);
-	*value = other;
-	return NULL;
+	if (enumerator_find(translator, word, value) &&
+	    vector_any(entry, &names->all,
+		       entry->value == (uint64_t)*value &&
+			       is_long_form(translator->arena, word, entry->name)))
+		return NULL;
+	return value_names_error(names, translator->node.operand, word);
 }
 
 static struct error *word_read(const struct translator *translator, const char *word,

@@ -33,6 +33,8 @@ static void type_note_add(struct buffer *note, const struct type *type)
 
 	if (type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM)
 		letter = type->is_signed ? 's' : 'u';
+	if (type->is_big_endian)
+		letter = 'b';
 	buffer_printf(note, "%c%" PRIu64, letter, 8 * type->size);
 	vector_each(entry, &type->enumerators)
 		buffer_printf(note, ",%" PRId64 "=%s", entry->value, entry->name);
@@ -100,8 +102,10 @@ static struct event_field parameter_parse(struct arena *arena, const char *text)
 	field.kind = VALUE_HEX;
 	if (*parts.items[2] == 's')
 		field.kind = VALUE_SIGNED;
-	else if (*parts.items[2] == 'u')
+	else if (strchr("ub", *parts.items[2]))
 		field.kind = VALUE_UNSIGNED;
+	if (*parts.items[2] == 'b')
+		field.notation = (struct notation){ NOTATION_BIG_ENDIAN, true };
 	if (parts.count > 3)
 		field.notation =
 			enum_parse(arena, &(string_list){ parts.items + 3, parts.count - 3 });

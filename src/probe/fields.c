@@ -107,11 +107,12 @@ static struct error *site_read(struct probe *probe, const struct site *site,
 			       struct reading *reading)
 {
 	const struct expr *expr = &spec->expr;
+	const struct notation_type *type = notation_type_find(spec->type);
 	bool follows_strings = !is_default && !is_numbered_argument(expr);
 	struct place place;
 
-	/* A path needs to know what an event's pointer leads to. */
-	probe->target->wants_types |= text_equal(spec->type ?: "", "path");
+	/* An address or a path needs to know what an event's pointer leads to. */
+	probe->target->wants_types |= type && type->kind >= NOTATION_IPV4;
 	TRY(site_evaluate(probe->context, probe->target, site, expr, &place));
 	return error_at(
 		reading_make(probe->context->arena, place, spec->type, follows_strings, reading),

@@ -171,6 +171,11 @@ static struct error *address_make(struct arena *arena, struct place place,
 	} else if (!type && size == IPV6_SIZE) {
 		TRY(contents_find(arena, &place));
 	}
+	if (type && text_after(type->name, "sockaddr"))
+		return error_hint(
+			error_new("a %s has more than an address", type_spelling(arena, type)),
+			"name the member, as in ((struct sockaddr_in *)p)->sin_addr:ipv4 or "
+			"((struct sockaddr_in6 *)p)->sin6_addr");
 	/* A register or a wider integer starts with an address of IPv4. */
 	if (type && type->size != size &&
 	    (size == IPV6_SIZE || type->size != 8 || is_block(&place)))

@@ -14,6 +14,7 @@
 #include "ftctl/base/text.h"
 
 #define DIGITS "0123456789"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define HEX_DIGITS DIGITS "abcdef"
 #define FLAG_LIMIT 8
 
@@ -120,11 +121,22 @@ static struct text_span span_of(const char *text)
 	return (struct text_span){ text, strlen(text) };
 }
 
+/* ftctl puts a number's name after it, as in "-2(ENOENT)". Returns the length without that. */
+static size_t name_cut(struct text_span value)
+{
+	size_t digits = strspn(value.start, "-" DIGITS);
+
+	if (!digits || digits + 2 >= value.length || value.start[digits] != '(' ||
+	    value.start[value.length - 1] != ')' || !strchr("_" CAPITALS, value.start[digits + 1]))
+		return value.length;
+	return digits;
+}
+
 /* Sixteen digits are a pointer, even if none is a letter. */
 static void value_classify(struct text_field *field, bool is_hex)
 {
 	const char *text = field->text.start, *digits = text_after(text, "0x");
-	size_t length = field->text.length;
+	size_t length = name_cut(field->text);
 	bool is_negative = *text == '-';
 
 	is_hex |= digits || (length == 16 && strspn(text, HEX_DIGITS) >= 16);

@@ -18,6 +18,17 @@ has out '^ +1  bash +2\(TCP_SYN_SENT\) +127\.0\.0\.1 +::ffff:127\.0\.0\.1$'
 has out '^ +1  bash +2\(TCP_SYN_SENT\) .* ::1$'
 has err ' 2 events'
 
+run ftctl trace 'sock:inet_sock_set_state newstate dport if daddr == 127.0.0.2 || daddr_v6 == ::1 && newstate ~ "*CLOSE"' -- bash -c "$traffic"
+same "$(fields)" 'newstate=2(TCP_SYN_SENT) dport=80 newstate=7(TCP_CLOSE) dport=80 newstate=7(TCP_CLOSE) dport=8081'
+mv out states.txt
+run ftctl count -f json --input states.txt 'inet_sock_set_state if newstate > 2'
+same "$(events .count)" 2
+run ftctl count 'sock:inet_sock_set_state if daddr == 127.0.0.2/31' --by daddr -- bash -c "$traffic"
+same "$(table)" '2 127.0.0.2'
+# The socket has the port in the network's order, and the tracepoint in the host's.
+run ftctl latency -f json --from 'k:tcp_connect port=sk->__sk_common.skc_dport' --to 'sock:inet_sock_set_state port=dport' --key port -- bash -c "$traffic"
+same "$(events .count)" 3
+
 # The kernel's filter decides most of this, and the reader the rest.
 socket='sk->__sk_common'
 run ftctl trace "k:tcp_connect port=$socket.skc_dport four=$socket.skc_daddr:ipv4 six=$socket.skc_v6_daddr
@@ -57,15 +68,20 @@ run ftctl count --input all.dat 'sys_exit_openat if ret == -ENOTDIR' --by ret:er
 same "$(table)" '1 -20(ENOTDIR)'
 run ftctl count --input all.dat 'hrtimer_start if mode == HRTIMER_MODE_REL' --by mode
 has out ' 1\(REL\)$'
-run ftctl count --input all.dat 'sched_switch if prev_state & S | D' --by prev_state
+run ftctl count --input all.dat 'sched_switch if prev_state & S | TASK_UNINTERRUPTIBLE' --by prev_state
 has out ' 1\(S\)$'
 lacks out '\(R'
 run ftctl count --input all.dat 'kmalloc if gfp_flags == GFP_KERNEL|__GFP_ZERO' --by gfp_flags
 has out '^ *[1-9][0-9]*  [0-9]+\(GFP_KERNEL\|__GFP_ZERO\)$'
+run ftctl count --input all.dat 'tcp_connect if port == 8080' --by port,stored=port:u16
+same "$(table)" '1 8080 36895'
 refuses 'daddr is an address of IPv4, and ::1 is one of IPv6' ftctl report all.dat -e 'inet_sock_set_state if daddr == ::1'
 refuses 'newstate has no value named TCP_CLOSED' ftctl report all.dat -e 'inet_sock_set_state if newstate == TCP_CLOSED || newstate == 1'
 has err 'did you mean TCP_CLOSE'
 refuses 'daddr has 4 bytes' ftctl count --input all.dat inet_sock_set_state --by daddr:ipv6
+
+refuses 'a struct sockaddr has more than an address' ftctl trace 'syscall:connect uservaddr:ipv6'
+refuses 'port is a field of the probe' ftctl count "k:tcp_connect port=$socket.skc_num" --by port:be16
 
 # A lasting probe keeps its types, and the kernel alone tests them.
 run ftctl probe add --instance names --enable --name names "k:tcp_connect port=$socket.skc_dport six=$socket.skc_v6_daddr if port > 1000 && six == ::/120"
