@@ -77,8 +77,8 @@ bool capture_needs_reader(struct session *session)
 	const struct settings *settings = &session->settings;
 
 	return settings->cgroups.count ||
-	       probe_text_tests_task(&session->context, settings->start) ||
-	       probe_text_tests_task(&session->context, settings->stop);
+	       probe_text_needs_reader(&session->context, settings->start) ||
+	       probe_text_needs_reader(&session->context, settings->stop);
 }
 
 static struct error *stops_define(struct session *session, struct capture_job *job)

@@ -1,9 +1,9 @@
 #include "command.h"
 #include "ftctl/base/text.h"
 
-static bool tests_task(struct session *session, const string_list *probes)
+static bool need_reader(struct session *session, const string_list *probes)
 {
-	return vector_any(text, probes, probe_text_tests_task(&session->context, *text));
+	return vector_any(text, probes, probe_text_needs_reader(&session->context, *text));
 }
 
 /* Without a chain, an object's end must be recorded wherever and whenever it comes. */
@@ -13,9 +13,9 @@ static struct error *job_start(struct session *session, struct capture_job *job)
 	struct objtrace_request *request = &settings->objtrace;
 
 	request->reader_chooses = capture_needs_reader(session) ||
-				  probe_text_tests_task(&session->context, request->source) ||
-				  tests_task(session, &request->at) ||
-				  tests_task(session, &request->until);
+				  probe_text_needs_reader(&session->context, request->source) ||
+				  need_reader(session, &request->at) ||
+				  need_reader(session, &request->until);
 	if (!request->reader_chooses && !features_lack_chain(session->context.features))
 		return capture_job_start(session, true, job);
 	request->start = settings->start;

@@ -118,9 +118,11 @@ void probe_format_apply(struct arena *arena, struct event_type *type, const char
 		else
 			last_whole = field;
 		if (text_equal(field->name, "__probe_ip") ||
-		    text_equal(field->name, "__probe_func"))
+		    text_equal(field->name, "__probe_func") ||
+		    text_equal(field->name, ANNOTATION_SITE))
 			type->site = field;
-		else if (text_equal(field->name, "__probe_ret_ip"))
+		else if (text_equal(field->name, "__probe_ret_ip") ||
+			 text_equal(field->name, ANNOTATION_RETURN_SITE))
 			type->return_site = field;
 		else if (text_after(field->name, ANNOTATION_PREFIX))
 			annotation_apply(type, field);

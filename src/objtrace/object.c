@@ -67,6 +67,10 @@ static struct error *pointer_check(struct probe_context *context, const struct t
 	if (place->unavailable)
 		return error_new("cannot read %s at %s: %s", expr->root, target->title,
 				 place->unavailable);
+	if (place->sum)
+		return error_hint(
+			error_new("the object cannot be found by an index that is no constant"),
+			"start at a function that is passed it");
 	if (!type || type->kind == TYPE_POINTER ||
 	    (is_loose && type->kind == TYPE_INTEGER && type->size == 8))
 		return NULL;

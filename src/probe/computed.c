@@ -220,6 +220,18 @@ static struct error *operand_move(struct builder *builder, const struct probe_fi
 					      .readings = readings));
 }
 
+/* Gives the reader a field that the kernel has given the source. */
+static void site_pass(struct builder *builder, const char *own, const char *annotation)
+{
+	const char *name = next_name(builder, 'r');
+	struct reading reading = { FORM_NUMBER, passed_fetch(builder, name), MARK_HEX, 64 };
+
+	relayed_add(builder->arena, &builder->computation->relayed, name, own, false);
+	vector_push(builder->arena, &builder->computation->reader->fields,
+		    arena_init(builder->arena, struct probe_field, annotation, "", true,
+			       .readings = arena_copy(builder->arena, &reading, sizeof(reading))));
+}
+
 static struct error *field_check(const struct builder *builder, const struct probe_field *field)
 {
 	for (size_t i = 0; i < builder->sites; i++) {
@@ -242,8 +254,7 @@ struct error *computation_start(struct probe *probe, const struct plan *plan,
 
 	if (!plan->id || probe->kernel_decides)
 		return error_hint(error_new("%s has " WHAT
-					    ", which can be in no lasting probe, trigger, "
-					    "--start or --stop, nor pick or filter objects",
+					    ", which can be in no lasting probe or trigger",
 					    probe->target->title),
 				  "probe a function that is passed the element");
 	error = features_require_chain(probe->context->features, WHAT);
@@ -262,6 +273,12 @@ struct error *computation_start(struct probe *probe, const struct plan *plan,
 			continue;
 		TRY(operand_move(&builder, *field, false));
 		TRY(operand_move(&builder, *field, true));
+	}
+	if (probe->target->is_return) {
+		site_pass(&builder, "__probe_func", ANNOTATION_SITE);
+		site_pass(&builder, "__probe_ret_ip", ANNOTATION_RETURN_SITE);
+	} else if (!probe->target->kind->is_event) {
+		site_pass(&builder, "__probe_ip", ANNOTATION_SITE);
 	}
 	return NULL;
 }

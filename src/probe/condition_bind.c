@@ -197,6 +197,11 @@ static const char *pointer_retype(const struct filter *node, bool wants_text,
 	return NULL;
 }
 
+static bool is_number_word(const char *word)
+{
+	return *word == '-' || text_equal(word, "NULL") || number_parse(word, &(uint64_t){ 0 });
+}
+
 /* A probe has room for few paths, so the filter uses one that is fetched anyway. */
 static struct probe_field *path_share(struct probe *probe, struct probe_field *added)
 {
@@ -226,6 +231,10 @@ static struct error *field_bind(struct probe *probe, const char *source, const s
 	field_spec_list specs = { 0 };
 	struct reading reading;
 
+	/* "file:path if file != NULL" is about the pointer. */
+	if (known && known->notation.kind == NOTATION_PATH && !wants_text &&
+	    is_number_word(node->literal))
+		known = NULL;
 	*field = known;
 	if (known && (!known->is_default || !wants_text || known->notation.kind ||
 		      reading_is_string(known->readings)))
@@ -285,6 +294,11 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 	}
 	if (node->network)
 		return address_bind(probe, condition);
+	if (condition->field->notation.kind == NOTATION_PATH && !node->is_quoted &&
+	    is_number_word(node->literal))
+		return error_hint(error_new("%s is a path, and cannot be compared with a number",
+					    node->operand),
+				  "test the pointer, without :path");
 	if (condition->field->notation.kind == NOTATION_PATH)
 		return text_bind(arena, node, false);
 	reading = reading_choose(probe, condition->field);

@@ -113,6 +113,9 @@ static struct error *site_read(struct probe *probe, const struct site *site,
 
 	/* An address or a path needs to know what an event's pointer leads to. */
 	probe->target->wants_types |= type && type->kind >= NOTATION_IPV4;
+	if (type && type->kind == NOTATION_PATH && !context_kernel_types(probe->context))
+		return error_new("a path needs the kernel's types: %s",
+				 probe->context->kernel_types_problem);
 	TRY(site_evaluate(probe->context, probe->target, site, expr, &place));
 	return error_at(
 		reading_make(probe->context->arena, place, spec->type, follows_strings, reading),

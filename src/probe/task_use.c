@@ -113,19 +113,22 @@ void task_fields_restore(struct probe *probe, const struct probe *all, struct ev
 	}
 }
 
-static bool target_tests_task(struct probe_context *context, const struct probe_spec *spec,
-			      struct target *target)
+static bool target_needs_reader(struct probe_context *context, const struct probe_spec *spec,
+				struct target *target)
 {
 	struct probe *probe = probe_new(context, target);
 
-	return !error_drop(probe_fields_add(probe, spec, false)) &&
-	       !error_drop(probe_filter_add(probe, spec)) && probe_task_field(probe);
+	if (error_drop(probe_fields_add(probe, spec, false)) ||
+	    error_drop(probe_filter_add(probe, spec)))
+		return false;
+	return probe_task_field(probe) || probe_computes_address(probe) ||
+	       vector_any(field, &probe->fields, (*field)->notation.kind == NOTATION_PATH);
 }
 
 /* Any fault of the probe shows again when it is planned. */
-bool probe_text_tests_task(struct probe_context *context, const char *text)
+bool probe_text_needs_reader(struct probe_context *context, const char *text)
 {
-	string_list labels = text_split(context->arena, TASK_FIELD_LABELS, " ");
+	string_list labels = text_split(context->arena, TASK_FIELD_LABELS " path [", " ");
 	struct probe_spec spec;
 	target_list targets;
 
@@ -133,5 +136,5 @@ bool probe_text_tests_task(struct probe_context *context, const char *text)
 	    error_drop(probe_spec_parse(context->arena, text, &spec)) || !spec.filter ||
 	    error_drop(targets_resolve(context, &spec, &targets)))
 		return false;
-	return vector_any(target, &targets, target_tests_task(context, &spec, target));
+	return vector_any(target, &targets, target_needs_reader(context, &spec, target));
 }

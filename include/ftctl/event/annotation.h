@@ -66,6 +66,10 @@
 /* "_ftx3": the base or the index of the value before it, which fails if this does. */
 #define ANNOTATION_OPERAND ANNOTATION_PREFIX "x"
 
+/* Where the probe fired, and returned to, that has computed an address for this one. */
+#define ANNOTATION_SITE ANNOTATION_PREFIX "site"
+#define ANNOTATION_RETURN_SITE ANNOTATION_PREFIX "return"
+
 /* "_ftwn3": a step of the walk up from the dentry before it. See probe/path.h. */
 #define ANNOTATION_WALK ANNOTATION_PREFIX "w"
 

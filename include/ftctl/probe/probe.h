@@ -89,8 +89,9 @@ struct error *probe_filter_add(struct probe *probe, const struct probe_spec *spe
 const struct probe_field *probe_task_field(const struct probe *probe);
 /* For such a field, where there is no reader. */
 struct error *task_field_refusal(const struct probe_field *field) returns_error;
-/* Whether the filter of a probe, which may be NULL, tests such a field. */
-bool probe_text_tests_task(struct probe_context *context, const char *text);
+/* Whether the filter of a probe, which may be NULL, tests such a field, a path or a computed
+ * address. */
+bool probe_text_needs_reader(struct probe_context *context, const char *text);
 /* Whether a field has an index that is no constant. Such a probe can be planned only once. */
 bool probe_computes_address(const struct probe *probe);
 /* Whether the filter tests the task's name. */

@@ -26,8 +26,11 @@ has out " dentry=\"($top|\\.\\.\\./paths)/a\"\$"
 run ftctl count -f json "k:vfs_write if file:path ~ \"$top/*\" && count == 9" --by 'p=file->f_path:path,d=file->f_path.dentry:path' -- \
 	bash -c "printf 123456789 >$top/a; printf 123456789 >/dev/null"
 same "$(events '[.key.p, .key.d, .count]')" "[\"$top/a\",\"$top/a\",1]"
-run ftctl objtrace -f json --only vfs_write 'k:vfs_write if count == 9' path=file:path -- bash -c "printf 123456789 >$top/a"
+run ftctl objtrace -f json --only vfs_write "k:vfs_write if file:path == \"$top/a\"" path=file:path -- bash -c "echo >/dev/null; echo >$top/a"
 same "$(events 'select(.func == "vfs_write") | .fields.path')" "\"$top/a\""
+run ftctl trace --start "k:vfs_write if file:path ~ \"$top/*\"" 'k:vfs_write file:path if file != NULL && count == 3' -- bash -c "echo 12 >/dev/zero; echo >$top/a; echo 12 >/dev/null"
+has out ' file="/dev/null"$'
+lacks out zero
 run ftctl trace 'k:ksys_lseek small=(struct file *)arg2:path null=((struct path *)\0):path' -- "$PROGRAMS/workload" seek 1
 has out ' small=\(fault\) null=\(fault\)$'
 refuses 'a path is that of a struct file, path or dentry, and this is .*char' ftctl trace 'k:vfs_write buf:path'
@@ -51,6 +54,10 @@ if kernel_has 'hist triggers' && kernel_has eprobes; then
 	same "$(events '[.fields[]]')" '[20,1,"two"] [30,4,"zero"]'
 	run ftctl objtrace -f json "u:$PROGRAMS/tables:look row" 'n=row->steps[row->next]' -- "$PROGRAMS/tables"
 	same "$(events .fields.n)" '2 6 7'
+	run ftctl objtrace -f json "u:$PROGRAMS/tables:look row if table[i] == 20" 'n=row->steps[row->next]' -- "$PROGRAMS/tables"
+	same "$(events '[.func, .fields.n]')" '["look",6]'
+	run ftctl trace 'kr:ksys_lseek retval first=((u8 *)$stack)[retval]' -- "$PROGRAMS/workload" seek 1
+	has out ' \(.* <- ksys_lseek\) retval=-9 first=[0-9]+$'
 	refuses 'can be in no lasting probe' ftctl probe add "$replaced"
 else
 	refuses 'an index that is no constant needs .*CONFIG_HIST_TRIGGERS' ftctl trace "$replaced"
