@@ -94,9 +94,8 @@ struct event_name watch_enlist(struct chain *chain, const struct watch *watch);
 /* The way without a chain. */
 struct error *recorded_plan(struct chain *chain);
 struct error *watch_record(struct chain *chain, const struct watch *watch);
-/* A place of --at. `spec` may be NULL. */
-struct error *carried_record(struct chain *chain, struct target *target,
-			     const struct probe_spec *spec);
+/* Refuses to read an object's fields at a place of --at that is not passed it. */
+struct error *carried_check(const struct chain *chain);
 
 /* Each watches one kind of place. */
 struct error *ends_watch(struct chain *chain, enum site_kind kind);

@@ -117,30 +117,20 @@ struct error *watch_record(struct chain *chain, const struct watch *watch)
 	return NULL;
 }
 
-struct error *carried_record(struct chain *chain, struct target *target,
-			     const struct probe_spec *spec)
+struct error *carried_check(const struct chain *chain)
 {
-	struct probe_context *context = chain->context;
-	field_spec_list own = { 0 };
-	struct place *objects;
+	struct error *error;
 
 	if (!chain->object.fields.count)
-		return watch_record(chain, &(struct watch){ SITE_CARRIED, target, .spec = spec });
-	if (spec)
-		TRY(probe_spec_fields(context->arena, spec, &own));
-	if (!own.count)
-		return error_hint(
-			features_require_chain(context->features,
-					       "reading an object's fields at a place of "
-					       "--at, which is not passed it,")
-				?: error_new("where ftctl itself chooses the objects, it cannot "
-					     "read their fields at a place of --at"),
-			"name the object's pointer there, as in --at 'k:NAME arg2'; or "
-			"leave out the fields, to see only the way");
-	context_note(context, "without chains of triggers, a place of --at is shown only where its "
-			      "first field is the object");
-	TRY(object_find_at(context, &chain->object, spec, target, &objects));
-	return watch_record(chain, &(struct watch){ SITE_SEEN, target, objects, spec });
+		return NULL;
+	error = features_require_chain(
+		chain->context->features,
+		"reading an object's fields at a place of --at, which is not passed it,");
+	if (!error)
+		error = error_new("where ftctl itself chooses the objects, it cannot read their "
+				  "fields at a place of --at");
+	return error_hint(error, "name the object's pointer there, as in --at 'k:NAME arg2'; or "
+				 "leave out the fields, to see only the way");
 }
 
 static struct error *pick_record(struct chain *chain)

@@ -215,8 +215,26 @@ static struct error *carried_watch(struct chain *chain, struct target *target,
 				   const struct probe_spec *spec)
 {
 	if (chain->is_recorded)
-		return carried_record(chain, target, spec);
+		TRY(carried_check(chain));
 	return chain_watch(chain, &(struct watch){ SITE_CARRIED, target, .spec = spec });
+}
+
+/* A first field with no name of its own says where the place has the object. */
+static struct error *place_watch(struct chain *chain, struct target *target,
+				 const struct probe_spec *spec)
+{
+	struct probe_context *context = chain->context;
+	field_spec_list own;
+	struct place *objects;
+	bool has_object;
+
+	TRY(probe_spec_fields(context->arena, spec, &own));
+	has_object = own.count && !own.items->name && !spec->head;
+	TRY(fields_unshown_check(context->arena, spec, has_object, "--at"));
+	if (!has_object)
+		return carried_watch(chain, target, spec);
+	TRY(object_find_at(context, &chain->object, spec, target, &objects));
+	return chain_watch(chain, &(struct watch){ SITE_SEEN, target, objects, spec });
 }
 
 static struct error *every_function_watch(struct chain *chain)
@@ -248,10 +266,10 @@ struct error *carried_sites_watch(struct chain *chain)
 			continue;
 		}
 		TRY(probe_spec_parse(context->arena, *text, &spec));
-		TRY(fields_unshown_check(context->arena, &spec, 0, "--at"));
+
 		TRY(targets_resolve(context, &spec, &targets));
 		vector_each(target, &targets)
-			TRY(carried_watch(chain, target, &spec));
+			TRY(place_watch(chain, target, &spec));
 	}
 	return context_limit_check(context, chain->plan->probe_count, "narrow --at");
 }

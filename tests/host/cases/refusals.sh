@@ -45,6 +45,8 @@ unshown() {
 refused 'count is no pointer' objtrace k:vfs_read '0(count):u8'
 unshown --at n objtrace k:vfs_read --at 'k:ksys_write n=fd'
 unshown --at count objtrace k:vfs_read --at 'k:ksys_write n=fd count if n == 1'
+unshown --at count objtrace k:vfs_read --at 'k:vfs_write file count'
+refused 'fd is no pointer' objtrace k:vfs_read --at 'k:ksys_write fd'
 unshown --until count objtrace k:vfs_read --until 'k:vfs_write file count'
 unshown objtrace count objtrace 'k:vfs_read count' 'file->f_pos'
 unshown objtrace count objtrace 'k:vfs_read file count'
