@@ -76,9 +76,13 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 
 void reader_service_mark(struct reader *reader, const struct plan *plan)
 {
-	for (size_t i = 0; plan->service_instance && i < reader->rings.cpus.count; i++)
-		reader->losses[i].is_service =
-			text_equal(reader->rings.instances.items[i] ?: "", plan->service_instance);
+	for (size_t i = 0; i < reader->rings.cpus.count; i++) {
+		const char *instance = reader->rings.instances.items[i];
+
+		reader->losses[i].is_service = plan_is_service(plan, instance);
+		reader->losses[i].has_copies =
+			reader->losses[i].is_service && text_equal(instance, plan->copy_instance);
+	}
 }
 
 static bool must_stop(const struct reader *reader)
@@ -100,8 +104,8 @@ struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last
 		struct ring_loss *loss = &reader->losses[record.ring];
 
 		if (record.lost && loss->is_service) {
-			loss_add(&reader->capture->losses, LOSS_COPIES, 1);
-			consumer->service_lost(consumer);
+			loss_add(&reader->capture->losses, LOSS_COPIES, loss->has_copies);
+			consumer->service_lost(consumer, loss->has_copies);
 			record.lost = 0;
 		}
 		loss->marked += MAX(record.lost, 0);

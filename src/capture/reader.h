@@ -14,6 +14,7 @@ struct ring_loss {
 	uint64_t taken; /* records that ftctl has read, on the kernel's count of all that were */
 	bool has_uncounted;
 	bool is_service; /* so it holds no events */
+	bool has_copies; /* of stacks */
 };
 
 struct reader {
@@ -31,7 +32,7 @@ struct reader {
 /* Call rings_close() on `rings` afterwards, even if this fails. */
 struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
 			  const string_list *instances);
-/* Tells it which of its rings are those of the plan's service instance. */
+/* Tells it which of its rings are those of the plan's service instances. */
 void reader_service_mark(struct reader *reader, const struct plan *plan);
 /* Passes on the records up to `horizon`. Unless it is the last, a round ends with the capture. */
 struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last);

@@ -10,7 +10,7 @@
  * With --ring a round moves nothing, and the kernel overwrites the oldest pages. SIGUSR1, --stop
  * and the end each write a file from what is there: x.dat, x.dat.1 and so on.
  *
- * The plan's service instance is never spooled. Its records go to the consumer in each round.
+ * The plan's service instances are never spooled. Their records go to the consumer in each round.
  */
 #include <fcntl.h>
 #include <unistd.h>
@@ -174,20 +174,18 @@ static struct error *room_reserve(struct recorder *recorder)
 /* Parts the types between that reader and the file. */
 static struct error *service_open(struct recorder *recorder, const event_type_list *types)
 {
-	const char *instance = recorder->plan->service_instance;
-	string_list instances = strings_of(recorder->arena, instance);
+	const struct plan *plan = recorder->plan;
 
-	if (instance) {
+	if (plan->services.count) {
 		struct capture *own = arena_copy(recorder->arena, recorder->capture, sizeof(*own));
 
 		/* The names of tasks wait for the events. */
 		own->task_log = NULL;
-		TRY(reader_open(&recorder->service, recorder->arena, own, &instances));
+		TRY(reader_open(&recorder->service, recorder->arena, own, &plan->services));
 		reader_service_mark(&recorder->service, recorder->plan);
 	}
 	vector_each(type, types) {
-		if (instance && (*type)->view &&
-		    text_equal((*type)->view->instance ?: "", instance))
+		if ((*type)->view && plan_is_service(plan, (*type)->view->instance))
 			decoder_type_add(&recorder->service.decoder, *type);
 		else
 			vector_push(recorder->arena, &recorder->types, *type);
@@ -197,7 +195,7 @@ static struct error *service_open(struct recorder *recorder, const event_type_li
 
 static struct error *service_round(struct recorder *recorder, uint64_t horizon)
 {
-	if (!recorder->plan->service_instance)
+	if (!recorder->plan->services.count)
 		return NULL;
 	TRY(reader_round(&recorder->service, horizon, true));
 	recorder->capture->losses.counts[LOSS_COPIES] =
@@ -498,8 +496,7 @@ struct error *recorder_drain_new(struct capture *capture, const struct plan *pla
 	struct recorder *recorder =
 		arena_init(arena, struct recorder, calls, capture, plan, arena, .pipe = { -1, -1 });
 
-	assert(plan->buffers.count == 1 + (plan->service_instance != NULL) &&
-	       capture->record_notes);
+	assert(plan->buffers.count == 1 + plan->services.count && capture->record_notes);
 	*drain = &recorder->drain;
 	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &recorder->rings.cpus));
 	recorder->written =

@@ -8,7 +8,7 @@
 
 #define BUFFER_DEFAULT_MAX (UINT64_C(4) << 20)
 /* A copy of a stack is as large as a hundred events. */
-#define SERVICE_BUFFER_MAX (UINT64_C(16) << 20)
+#define COPY_BUFFER_MAX (UINT64_C(16) << 20)
 #define BUFFER_DEFAULT_MIN (UINT64_C(256) << 10)
 /* By default, all buffers together take at most this fraction of the memory. */
 #define MEMORY_SHARE 64
@@ -36,8 +36,8 @@ static struct error *buffer_plan(const struct capture *capture, struct plan *pla
 	vector_each(buffer, &plan->buffers) {
 		uint64_t size = bytes;
 
-		if (*buffer && *buffer == plan->service_instance)
-			size = MAX(bytes, default_bytes(per_cpu, SERVICE_BUFFER_MAX));
+		if (*buffer && *buffer == plan->copy_instance)
+			size = MAX(bytes, default_bytes(per_cpu, COPY_BUFFER_MAX));
 		if (size)
 			plan_set(plan, PHASE_INSTANCE, *buffer, "buffer_size_kb",
 				 arena_printf(plan->arena, "%" PRIu64, (size + 1023) / 1024));
@@ -128,14 +128,14 @@ struct error *threads_plan(const struct capture *capture, struct plan *plan, boo
 
 struct error *capture_plan_complete(const struct capture *capture, struct plan *plan)
 {
-	size_t event_buffers = plan->buffers.count - (plan->service_instance != NULL);
+	size_t event_buffers = plan->buffers.count - plan->services.count;
 	bool found_new;
 
 	TRY(buffer_plan(capture, plan));
 
 	/* At the top level, the other CPUs' rings just stay unread. */
 	vector_each(buffer, &plan->buffers)
-		if (capture->cpus.count && *buffer && *buffer != plan->service_instance)
+		if (capture->cpus.count && *buffer && !plan_is_service(plan, *buffer))
 			cpus_plan(plan, *buffer, &capture->cpus);
 	if (capture_follows_processes(capture))
 		TRY(threads_plan(capture, plan, &found_new));
@@ -146,7 +146,7 @@ struct error *capture_plan_complete(const struct capture *capture, struct plan *
 		return error_new("on this kernel a call graph is recorded alone, as it needs the "
 				 "top-level buffer");
 	vector_each(buffer, &plan->buffers)
-		if (!plan->starts_closed || *buffer == plan->service_instance)
+		if (!plan->starts_closed || plan_is_service(plan, *buffer))
 			plan_set(plan, PHASE_START, *buffer, "tracing_on", "1");
 	return NULL;
 }

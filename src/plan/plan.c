@@ -108,12 +108,18 @@ bool plan_reader_chooses(const struct plan *plan)
 	       reader->stops.count;
 }
 
-struct arming plan_service_instance(struct plan *plan)
+const char *plan_service_add(struct plan *plan, const char *purpose)
 {
-	if (!plan->service_instance)
-		plan->service_instance = plan_instance_name(plan, "service");
-	plan_buffer_add(plan, plan->service_instance);
-	return (struct arming){ plan->service_instance, PHASE_ARM };
+	const char *instance = plan_instance_name(plan, purpose);
+
+	vector_push(plan->arena, &plan->services, instance);
+	plan_buffer_add(plan, instance);
+	return instance;
+}
+
+bool plan_is_service(const struct plan *plan, const char *instance)
+{
+	return instance && text_listed(&plan->services, instance);
 }
 
 void plan_split_tasks(struct plan *plan)

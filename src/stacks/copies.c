@@ -161,7 +161,6 @@ void copies_forget(struct copies *copies)
 	for (size_t i = 0; i < copies->gathered.capacity; i++)
 		if (copies->gathered.slots[i].value)
 			((struct gathered *)copies->gathered.slots[i].value)->bytes.length = 0;
-	spaces_forget(copies->spaces);
 }
 
 struct copied *copied_next(struct copies *copies, uint64_t ts)

@@ -193,7 +193,7 @@ struct error *copy_by_kprobes(struct copier *copier)
 	TRY(sources_find(copier, &sources));
 	if (!sources.count)
 		return error_new("no event here has one");
-	service = plan_service_instance(plan);
+	service = copy_instance_add(plan);
 	events =
 		(struct copy_events){ plan_event_name(plan, "reset"), plan_event_name(plan, "gate"),
 				      plan_event_name(plan, "piece"),

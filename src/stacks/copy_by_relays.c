@@ -136,7 +136,7 @@ struct error *copy_by_relays(struct copier *copier)
 	TRY(member_fetch(copier, task, arch_host()->unwinding->thread_pointer, &thread_top));
 	registers = task_registers(copier, task);
 	sp = saved_stack_pointer(arena, registers);
-	pages = (struct event_use){ plan_event_name(plan, "pages"), plan_service_instance(plan) };
+	pages = (struct event_use){ plan_event_name(plan, "pages"), copy_instance_add(plan) };
 	want = synthetic_plan(plan, "want", strings_of(arena, TASK_FIELD));
 	TRY(task_entrance_plan(copier->context, plan, route, want, &entrance));
 	piece = piece_plan(copier, pages.where);

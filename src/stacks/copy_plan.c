@@ -83,6 +83,12 @@ const char *page_arguments(const struct copier *copier, struct fetch stack_point
 			    prefix, page, guard);
 }
 
+struct arming copy_instance_add(struct plan *plan)
+{
+	plan->copy_instance = plan_service_add(plan, "copies");
+	return (struct arming){ plan->copy_instance, PHASE_ARM };
+}
+
 void service_define(const struct copier *copier, const char *head, struct event_name event,
 		    const char *site, const char *arguments)
 {
@@ -98,10 +104,10 @@ void service_event_add(const struct copier *copier, struct event_name event, con
 	struct arena *arena = copier->plan->arena;
 
 	vector_push(arena, &copier->plan->events,
-		    (struct planned_event){
-			    event,
-			    arena_init(arena, struct event_view, title, title, .is_internal = true,
-				       .instance = copier->plan->service_instance) });
+		    (struct planned_event){ event,
+					    arena_init(arena, struct event_view, title, title,
+						       .is_internal = true,
+						       .instance = copier->plan->copy_instance) });
 }
 
 struct error *copies_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,

@@ -8,7 +8,7 @@
  * or two, and a word beyond the end costs twelve times as much. So each way asks first whether a
  * page is there, and copies only then: by relays, or on a plain kernel by kprobes alone.
  *
- * Either way the service instance gets a record for each piece of the stack, and last one with the
+ * Either way a service instance gets a record for each piece of the stack, and last one with the
  * registers. copies.h reads them.
  */
 #pragma once
@@ -61,6 +61,7 @@ const char *registers_argument(struct arena *arena, struct fetch first_word);
 /* The field REGISTERS_PAGE of that number, with its guard. It needs a string after it. */
 const char *page_arguments(const struct copier *copier, struct fetch stack_pointer, size_t page);
 
+struct arming copy_instance_add(struct plan *plan);
 /* Adds one site's definition. `head` is "p" or "e". */
 void service_define(const struct copier *copier, const char *head, struct event_name event,
 		    const char *site, const char *arguments);

@@ -23,7 +23,7 @@
 #include "frames.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/stage.h"
-#include "user_names.h"
+#include "spaces.h"
 
 #define WAIT_NS_MAX (20 * NS_PER_MS)
 
@@ -292,9 +292,14 @@ static struct error *joiner_finish(struct consumer *consumer, struct losses *los
 	return stage_finish(consumer, losses);
 }
 
-static void joiner_service_lost(struct consumer *consumer)
+static void joiner_service_lost(struct consumer *consumer, bool were_copies)
 {
-	copies_forget(container_of(consumer, struct joiner, stage.consumer)->stacks->copies);
+	const struct stacks *stacks = container_of(consumer, struct joiner, stage.consumer)->stacks;
+
+	if (were_copies)
+		copies_forget(stacks->copies);
+	else
+		spaces_forget(stacks->names);
 }
 
 static struct error *joiner_begin(struct consumer *consumer, uint64_t now)

@@ -22,9 +22,13 @@ static void kind_plan(struct plan *plan, const char *instance, const char *kind,
 void stacks_names_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,
 		       bool every_task)
 {
-	auto_error struct error *error =
-		spaces_plan(context, plan, plan->service_instance ?: plan->instance);
+	auto_error struct error *error = NULL;
+	const char *instance = plan->instance;
 
+	/* A flood of copies must not push out a mapping, which all later stacks need. */
+	if (plan->copy_instance)
+		instance = plan_service_add(plan, "maps");
+	error = spaces_plan(context, plan, instance);
 	if (error)
 		context_note(context, "user frames have names only while their process runs: %s",
 			     error->message);
@@ -67,8 +71,8 @@ static void user_plan(struct stacks *stacks, struct probe_context *context, stru
 	/* Some stack record must follow each event, to say where its copy ends. */
 	if (stacks->lacks_user_records && !stacks->kernel)
 		kind_plan(plan, instance, "kernel", "stacktrace");
-	if (!every_task)
-		vector_push(plan->arena, &plan->also_limited, plan->service_instance);
+	for (size_t i = 0; !every_task && i < plan->services.count; i++)
+		vector_push(plan->arena, &plan->also_limited, plan->services.items[i]);
 	if (notes)
 		stacks->noted = noted_stacks_new(plan->arena, notes);
 	stacks->copies = copies_new(plan->arena, stacks->names, stacks->noted, limit ?: UINT64_MAX);

@@ -3,10 +3,12 @@ addresses_randomise
 bin=/usr/lib/postgresql/15/bin
 as_owner() { setpriv --reuid postgres --regid postgres --clear-groups "$@"; }
 
-# perf's samples as folded stacks, each with the weight 1.
+# perf_fold COMM SECONDS OPTION...: perf's samples as folded stacks, each with the weight 1.
 perf_fold() {
+	perf record -q -N -B -e cpu-clock "${@:3}" -o perf.data -p "$(pgrep -d, -x "$1")" -- sleep "$2"
 	perf script -i perf.data --no-inline -F comm,ip,sym 2>/dev/null | awk '
-		/^[^\t]/ { comm = $1; stack = "" }
+		/^ / { print $1 ";" $3, 1 }
+		/^[^ \t]/ { comm = $1; stack = "" }
 		/^\t/ { stack = ";" $2 stack }
 		/^$/ && comm { print comm stack, 1; comm = "" }'
 }
@@ -26,13 +28,18 @@ own_shares() {
 # beside_perf COMM: while the workload runs.
 beside_perf() {
 	local ours theirs share name worst=0
-	run ftctl profile -f folded -p "$(pgrep -d, -x "$1")" -d 12s
-	perf record -q -N -B -e cpu-clock -F 250 --call-graph dwarf -m 1024 -o perf.data -p "$(pgrep -d, -x "$1")" -- sleep 12
+	run ftctl profile -f folded -p "$(pgrep -d, -x "$1")" -b 64M -d 8s
+	ours=$(whole out "$1")
+	echo "result: $1: $ours of 1000 samples are whole; $(grep -E 'samples|cut|full' err | xargs)"
+	# perf takes minutes to unwind a thousand samples here.
+	if ((ours < 950)); then
+		perf_fold "$1" 8 -F 25 --call-graph dwarf >perf.folded
+		theirs=$(whole perf.folded "$1")
+		echo "result: $1: $theirs of 1000 of perf's are whole"
+		((ours >= theirs)) || fail "too few stacks of $1 are whole"
+	fi
+	perf_fold "$1" 8 -F 250 >perf.folded
 	pkill -x 'pgbench|python3.11'
-	perf_fold >perf.folded
-	ours=$(whole out "$1") theirs=$(whole perf.folded "$1")
-	echo "result: $1: $ours of 1000 samples are whole, and $theirs of perf's; $(grep -v ^Tracing err | xargs)"
-	((ours >= 950 || ours >= theirs)) || fail "too few stacks of $1 are whole"
 	own_shares out "$1" >own
 	while read -r theirs name; do
 		share=$(awk -v name="$name" '$2 == name { print $1 }' own)

@@ -21,8 +21,8 @@ struct consumer {
 	struct error *(*advance)(struct consumer *self, uint64_t ts);
 	/* Recording is about to stop: */
 	struct error *(*halt)(struct consumer *self);
-	/* Records of the service instance were lost. Only a plan with one needs this. */
-	void (*service_lost)(struct consumer *self);
+	/* Copies of stacks were lost, or else mappings. Only a plan with services needs this. */
+	void (*service_lost)(struct consumer *self, bool were_copies);
 
 	uint64_t shown;	  /* the events that count for -n and the summary */
 	uint64_t limit;	  /* of those; 0 for none */

@@ -138,12 +138,13 @@ struct plan {
 	const char *id;	   /* unique to a capture; NULL if the plan is to outlive ftctl */
 	const char *group; /* of the probes that it defines */
 	const char *instance;
-	const char *task_instance;    /* where -p and a command limit the tasks */
-	string_list also_limited;     /* further instances where they do */
-	const char *service_instance; /* see plan_service_instance(); or NULL */
-	pid_t own_pid;		      /* if it is not 0, events of this process are left out */
-	bool starts_closed;	      /* a trigger will switch recording on */
-	bool has_stop;		      /* a trigger will switch it off */
+	const char *task_instance; /* where -p and a command limit the tasks */
+	string_list also_limited;  /* further instances where they do */
+	string_list services;	   /* see plan_service_add() */
+	const char *copy_instance; /* the one of those that gets copies of stacks; or NULL */
+	pid_t own_pid;		   /* if it is not 0, events of this process are left out */
+	bool starts_closed;	   /* a trigger will switch recording on */
+	bool has_stop;		   /* a trigger will switch it off */
 	bool must_complete; /* half of it would be worse than all, so it ignores interrupts */
 	bool traces_functions;
 	bool shows_no_names;	       /* of tasks, other than those that its probes fetch */
@@ -203,10 +204,12 @@ void plan_aside_end(struct plan *plan);
 /* Whether the reader drops events, so that a recording cannot take the kernel's pages whole. */
 bool plan_reader_chooses(const struct plan *plan);
 /*
- * Adds the buffer for records that only serve ftctl, such as copies of stacks. It is read as it
+ * Adds a buffer for records that only serve ftctl, such as copies of stacks. It is read as it
  * fills, even by `record`, and --start and --stop do not switch it. What it loses are no events.
  */
-struct arming plan_service_instance(struct plan *plan);
+const char *plan_service_add(struct plan *plan, const char *purpose);
+/* NULL is the top level. */
+bool plan_is_service(const struct plan *plan, const char *instance);
 /* Gives the task limit an instance of its own, so that the main one sees every task. */
 void plan_split_tasks(struct plan *plan);
 

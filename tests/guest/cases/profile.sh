@@ -10,7 +10,8 @@ near() {
 	(($2 >= $3 - $4 && $2 <= $3 + $4)) || fail "$1 is $2, and not within $4 of $3"
 }
 
-run ftctl profile -f folded -- sh -c './shares cpu 20; ./shares libraries 5'
+# On a busy host, ftctl can be seconds behind as it reads libc's DWARF.
+run ftctl profile -f folded -b 32M -- sh -c './shares cpu 20; ./shares libraries 5'
 has err '^ftctl: [0-9]+ samples at 250 Hz$'
 root='^shares;_start;__libc_start_main;[^;]+;main;'
 burnt=$(weight ';burn')

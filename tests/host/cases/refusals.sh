@@ -43,10 +43,10 @@ unshown() {
 	has err "^ftctl: $1.* cannot show the field $2\$"
 }
 refused 'count is no pointer' objtrace k:vfs_read '0(count):u8'
-unshown --at n objtrace k:vfs_read --at 'k:ksys_write n=fd'
-unshown --at count objtrace k:vfs_read --at 'k:ksys_write n=fd count if n == 1'
+unshown --at n objtrace k:vfs_read --at 'k:ksys_read n=fd'
+unshown --at count objtrace k:vfs_read --at 'k:ksys_read n=fd count if n == 1'
 unshown --at count objtrace k:vfs_read --at 'k:vfs_write file count'
-refused 'fd is no pointer' objtrace k:vfs_read --at 'k:ksys_write fd'
+refused 'fd is no pointer' objtrace k:vfs_read --at 'k:ksys_read fd'
 unshown --until count objtrace k:vfs_read --until 'k:vfs_write file count'
 unshown objtrace count objtrace 'k:vfs_read count' 'file->f_pos'
 unshown objtrace count objtrace 'k:vfs_read file count'
