@@ -6,17 +6,26 @@ static bool need_reader(struct session *session, const string_list *probes)
 	return vector_any(text, probes, probe_text_needs_reader(&session->context, *text));
 }
 
+/* The triggers that copy a user stack would nest in the chain's, on the kernel's small stack. */
+static const char *chain_limit(struct session *session)
+{
+	const struct objtrace_request *request = &session->settings.objtrace;
+
+	if (capture_needs_reader(session) ||
+	    probe_text_needs_reader(&session->context, request->source) ||
+	    need_reader(session, &request->at) || need_reader(session, &request->until))
+		return "as the kernel cannot test all that is asked";
+	return session->settings.ustack ? "to take user stacks" : NULL;
+}
+
 /* Without a chain, an object's end must be recorded wherever and whenever it comes. */
 static struct error *job_start(struct session *session, struct capture_job *job)
 {
 	struct settings *settings = &session->settings;
 	struct objtrace_request *request = &settings->objtrace;
 
-	request->reader_chooses = capture_needs_reader(session) ||
-				  probe_text_needs_reader(&session->context, request->source) ||
-				  need_reader(session, &request->at) ||
-				  need_reader(session, &request->until);
-	if (!request->reader_chooses && !features_lack_chain(session->context.features))
+	request->chain_limit = chain_limit(session);
+	if (!request->chain_limit && !features_lack_chain(session->context.features))
 		return capture_job_start(session, true, job);
 	request->start = settings->start;
 	request->stop = settings->stop;
@@ -50,6 +59,8 @@ static struct error *objtrace_run(struct session *session)
 	request->max_objects = request->max_objects ?: MAX_OBJECTS_DEFAULT;
 	TRY(job_start(session, &job));
 	TRY(objtrace_plan(&session->context, job.plan, request, &objtrace));
+	job.stacks_instance = objtrace_instance(objtrace);
+	session->stacks.has_strangers = job.stacks_instance != job.plan->task_instance;
 	return capture_job_run(
 		session, &job,
 		objtrace_printer_new(session->arena, objtrace, view, session->reporter));
@@ -68,7 +79,7 @@ const struct command command_objtrace = {
 		    "  ftctl objtrace ur:./app:job_new 'retval->state' --until u:./app:job_free -- "
 		    "./app\n",
 	.options = "count object only skip at until changes summary max-objects " CAPTURE_OPTIONS
-		   " | verbose-ways",
+		   " | verbose-ways kstack ustack stack-size",
 	.least = 1,
 	.most = ANY_NUMBER,
 	.run = objtrace_run,

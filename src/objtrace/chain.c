@@ -149,7 +149,7 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 	if (tag && object->task_fields.count)
 		return error_new("a trigger cannot show the task's %s",
 				 (*object->task_fields.items)->label);
-	chain.is_recorded = request->reader_chooses || features_lack_chain(context->features) ||
+	chain.is_recorded = request->chain_limit || features_lack_chain(context->features) ||
 			    (object->file && !tag && reads_counted_text(&chain));
 	*objtrace = chain.objtrace =
 		arena_init(plan->arena, struct objtrace, .in_program = object->file != NULL,
@@ -157,12 +157,14 @@ struct error *chain_plan(struct probe_context *context, struct plan *plan,
 			   .count = request->count, .task_fields = object->task_fields);
 	vector_each(field, &object->task_fields)
 		plan->reader.task_facts |= (*field)->offset;
+	chain.objtrace->instance =
+		chain.is_recorded && object->file ? plan->task_instance : plan->instance;
 	vector_push(plan->arena, &chain.objtrace->sites, (struct step_site){ 0 });
 	if (object->file && plan->id)
 		thread_table_plan(plan);
-	if (context->verbose && request->reader_chooses)
-		context_note(context,
-			     "choosing the objects in user space, by a task's pid, uid or cgroup");
+	if (context->verbose && request->chain_limit)
+		context_note(context, "choosing the objects in user space, %s",
+			     request->chain_limit);
 	else if (context->verbose && chain.is_recorded && !features_lack_chain(context->features))
 		context_note(context,
 			     "choosing the objects in user space, to read strings by length");
@@ -190,4 +192,9 @@ struct error *objtrace_plan(struct probe_context *context, struct plan *plan,
 			    const struct objtrace_request *request, struct objtrace **objtrace)
 {
 	return chain_plan(context, plan, request, NULL, objtrace);
+}
+
+const char *objtrace_instance(const struct objtrace *objtrace)
+{
+	return objtrace->instance;
 }

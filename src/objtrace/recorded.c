@@ -112,8 +112,7 @@ struct error *watch_record(struct chain *chain, const struct watch *watch)
 	if (watch->kind < SITE_END)
 		narrowing = plan_without_self(plan, name, narrowing);
 	/* A program's addresses mean nothing outside the task limit. */
-	event_record(chain, &event, chain->object.file ? plan->task_instance : plan->instance,
-		     narrowing);
+	event_record(chain, &event, chain->objtrace->instance, narrowing);
 	return NULL;
 }
 
@@ -148,6 +147,7 @@ static struct error *pick_record(struct chain *chain)
 	TRY(constant_add(probe, PICK_FIELD_LIMIT, MIN(request->count, UINT32_MAX)));
 	TRY(constant_add(probe, PICK_FIELD_CAPACITY, request->max_objects));
 	TRY(probe_plan(probe, plan, &name, &event));
+	event.view->lacks_stacks = true;
 	event_record(chain, &event, plan->task_instance,
 		     plan_without_self(plan, name, address_filter(chain, PICK_FIELD_OBJECT)));
 	return NULL;
@@ -183,6 +183,7 @@ static struct error *own_switches_record(struct chain *chain, const char *text,
 
 		TRY(filtered_probe_new(chain, target, &spec, &probe));
 		TRY(probe_plan(probe, plan, NULL, &event));
+		event.view->lacks_stacks = true;
 		event_record(chain, &event, plan->task_instance,
 			     plan_without_self(plan, event.name, NULL));
 		vector_push(plan->arena, names, event.name);

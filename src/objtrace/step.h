@@ -53,6 +53,7 @@ struct step_site {
 struct objtrace {
 	VECTOR(struct step_site) sites;
 	struct event_name step_event;
+	const char *instance; /* that records the steps */
 
 	bool in_program;
 	bool at_every_function;

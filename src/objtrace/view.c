@@ -88,14 +88,19 @@ static void object_add(const struct view *view, struct buffer *out, const struct
 }
 
 /* In text, the later objects at an address are told from the first by their number. */
-static void line_end(struct view *view, struct buffer *out, const struct life *life, bool is_end)
+static void line_end(struct view *view, struct buffer *out, const struct object_step *step,
+		     bool is_end)
 {
+	const struct life *life = step->life;
+
 	if (is_json(view)) {
+		event_stacks_add(out, FORMAT_JSON, step->event);
 		buffer_add_text(out, is_end ? ",\"end\":true}\n" : "}\n");
 	} else {
 		if (life->generation > 1 || life->next)
 			buffer_printf(out, " id:%" PRIu64, life->id);
 		buffer_add_text(out, is_end ? " (end)\n" : "\n");
+		event_stacks_add(out, FORMAT_TEXT, step->event);
 	}
 	view->printer->consumer.shown++;
 }
@@ -118,7 +123,7 @@ static void step_show(struct view *view, const struct object_step *step)
 	buffer_add(out, " ", !is_json(view));
 	object_add(view, out, step->life);
 	values_add(view, out, step);
-	line_end(view, out, step->life, step->is_end);
+	line_end(view, out, step, step->is_end);
 }
 
 /* The line's head is only the step that noticed a change. Any task may have made it, since this
@@ -162,7 +167,7 @@ static void change_show(struct view *view, const struct object_step *step,
 		buffer_add_text(out, " and ");
 		escape_terminal_text(out, step->function);
 	}
-	line_end(view, out, step->life, false);
+	line_end(view, out, step, false);
 }
 
 /* The life's memory holds the latest values as they are shown, each with a NUL after it. */
@@ -235,7 +240,9 @@ static void path_extend(struct view *view, const struct object_step *step)
 	}
 	call_add(view, out, step);
 	values_add(view, out, step);
-	buffer_add_char(out, is_json(view) ? '}' : '\n');
+	buffer_add_if(out, !is_json(view), "\n");
+	event_stacks_add(out, view->printer->format, event);
+	buffer_add_if(out, is_json(view), "}");
 	if (out->length > PATH_BYTES_MAX && !step->is_end)
 		path_print(view, step->life, event->ts, true);
 }

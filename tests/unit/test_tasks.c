@@ -14,7 +14,9 @@
 
 static void paths_take_every_spelling(void **state)
 {
-	static const char *const spellings[] = { "/a/b", "a/b/", " //a/./b\r\n", "0::/a/b", "/sys/fs/cgroup/a/b", "/a/c/../b" };
+	static const char *const spellings[] = {
+		"/a/b", "a/b/", " //a/./b\r\n", "0::/a/b", "/sys/fs/cgroup/a/b", "/a/c/../b"
+	};
 	auto_arena struct arena *arena = arena_new();
 
 	for (size_t i = 0; i < ARRAY_COUNT(spellings); i++)
@@ -70,10 +72,12 @@ static void notes_give_each_time_its_facts(void **state)
 	struct map tasks;
 
 	task_noter_start(&noter, &notes, TASK_PID | TASK_CGROUP);
-	task_noter_add(&noter, 10, 81, (struct task_facts){ TASK_PID | TASK_CGROUP, 80, 0, "/my db" });
+	task_noter_add(&noter, 10, 81,
+		       (struct task_facts){ TASK_PID | TASK_CGROUP, 80, 0, "/my db" });
 	task_noter_add(&noter, 20, 81, (struct task_facts){ TASK_PID, 80 });
 	dict_clear(&noter.latest);
-	assert_int_equal(noted_facts(arena, cursor_over(notes.data, notes.length)), TASK_PID | TASK_CGROUP);
+	assert_int_equal(noted_facts(arena, cursor_over(notes.data, notes.length)),
+			 TASK_PID | TASK_CGROUP);
 	tasks = noted_tasks_read(arena, cursor_over(notes.data, notes.length));
 	assert_int_equal(noted_task_find(&tasks, 81, 9).known, 0);
 	assert_string_equal(noted_task_find(&tasks, 81, 19).cgroup, "/my db");

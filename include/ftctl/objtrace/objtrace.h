@@ -17,7 +17,7 @@ struct objtrace_request {
 	uint64_t count;		/* of objects to pick up; 0 for all */
 	uint64_t address;	/* of the one object to follow; or 0 */
 	uint64_t max_objects;
-	bool reader_chooses; /* as it alone knows the facts of tasks */
+	const char *chain_limit; /* why the reader must choose the objects; or NULL */
 
 	/* Without a chain all must be recorded, so these choose only what is shown. */
 	const char *start, *stop;
@@ -36,6 +36,8 @@ struct objtrace;
 
 struct error *objtrace_plan(struct probe_context *context, struct plan *plan,
 			    const struct objtrace_request *request, struct objtrace **objtrace);
+/* The instance that records the steps. */
+const char *objtrace_instance(const struct objtrace *objtrace);
 /*
  * A printer that shows steps as `view` says, and other events as usual. `objtrace` is NULL when
  * the steps come from objtrace triggers.

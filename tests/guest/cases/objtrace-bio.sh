@@ -8,6 +8,8 @@ same "$(sizes 'bio_add_page|submit_bio|bio_endio|mpage_end_io|bio_put' | sed 's/
 # The newest kernels put it in a cache.
 [[ $(events 'select(.end) | .func') == '"bio_'@(free|put)'"' ]] || fail "it did not end once"
 has out '"comm":"dd","func":"submit_bio","caller":"[a-z0-9_.]+","object":"0xffff[0-9a-f]+","id":1,"fields":\{"bi_iter.bi_size":12288\}'
+# Arming so many probes is slow, and yet only a terminal is shown its progress.
+lacks err '[0-9]%'
 # Before module BTF, a kernel's BTF had only the functions that can be traced.
 [[ ! -f /sys/kernel/btf/ext4 ]] || has err 'skipped [0-9]+ functions, closed to probes'
 
