@@ -83,6 +83,7 @@ static const struct layout *layout_find(struct admission *admission, const struc
 static bool instance_is_limited(const struct plan *plan, const char *instance)
 {
 	return text_equal(instance ?: "", plan->task_instance) ||
+	       text_listed(&plan->also_limited, instance ?: "") ||
 	       (plan->traces_functions &&
 		text_equal(instance ?: "", plan->function_instance ?: ""));
 }

@@ -105,6 +105,11 @@ static struct error *lists_write(const struct muting *muting)
 	if (plan->traces_functions && plan->function_instance)
 		TRY(list_write(muting, plan->function_instance, "set_ftrace_notrace_pid",
 			       plan->own_pid));
+	vector_each(instance, &plan->also_limited)
+		TRY(list_write(muting, *instance, "set_event_notrace_pid", 0));
+	/* A stranger's stacks need not be copied, unless the capture has events of every task. */
+	if (plan->copy_instance && plan->task_instance == plan->instance)
+		TRY(list_write(muting, plan->copy_instance, "set_event_notrace_pid", 0));
 	return list_write(muting, plan->task_instance, "set_event_notrace_pid", 0);
 }
 
