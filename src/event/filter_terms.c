@@ -380,6 +380,7 @@ struct error *comparison_translate(struct arena *arena, struct filter *node,
 				  network.size == IPV4_SIZE ? 4 : 6);
 	if (needs_translation(node, terms))
 		TRY(number_translate(&translator, &test));
+	assert(test);
 	*node = *test;
 	return NULL;
 }

@@ -177,7 +177,7 @@ static struct error *root_pass(struct builder *builder, struct reading *readings
 static struct error *field_move(struct builder *builder, struct probe_field *field)
 {
 	struct reading *readings = field->readings;
-	const char *name;
+	const char *name = NULL;
 
 	if (readings->sum)
 		TRY(sum_pass(builder, field, &name));

@@ -163,7 +163,7 @@ static struct error *address_make(struct arena *arena, struct place place,
 {
 	const struct type *type = place.type;
 	uint64_t size = wanted->bits / 8;
-	bool is_pointer = type && type->kind == TYPE_POINTER;
+	bool is_pointer = type && type->kind == TYPE_POINTER && type->target;
 
 	if (is_pointer && (follows || size == IPV6_SIZE || type->target->kind != TYPE_VOID)) {
 		type = type->target->size > 1 ? type->target : NULL;
