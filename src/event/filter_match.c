@@ -6,15 +6,22 @@
 #include "ftctl/event/filter.h"
 #include "ftctl/event/value.h"
 
+/* In this order, && is the lesser of two and || the greater. */
 enum truth {
 	NO,
-	UNKNOWN,
+	UNKNOWN, /* the value is missing: neither the test nor its negation passes */
+	MAYBE,	 /* it depends on what was cut off a path: both pass */
 	YES
 };
 
 static enum truth truth_of(bool condition)
 {
 	return condition ? YES : NO;
+}
+
+static enum truth negation(enum truth truth)
+{
+	return truth == YES || truth == NO ? truth_of(truth == NO) : truth;
 }
 
 static struct value operand_value(const char *name, const struct event *event)
@@ -51,6 +58,19 @@ static bool cut_path_may_match(const char *known, const char *wanted, bool is_gl
 	return text_equal(end - length, strchr(known, '\0') - length);
 }
 
+static enum truth cut_path_compare(const struct filter *node, const char *known)
+{
+	bool is_glob = node->comparison == COMPARE_GLOB;
+	const char *wanted = is_glob ? text_skip(node->literal, "!") : node->literal;
+	enum truth matches = cut_path_may_match(known, wanted, is_glob) ? MAYBE : NO;
+
+	if (is_glob && *wanted == '*' && text_matches(wanted, known))
+		matches = YES;
+	if (node->comparison == COMPARE_UNEQUAL || wanted != node->literal)
+		return negation(matches);
+	return matches;
+}
+
 static enum truth address_compare(const struct filter *node, const struct value *value,
 				  const struct event *event)
 {
@@ -74,14 +94,8 @@ static enum truth text_compare(const struct filter *node, const struct value *va
 	/* A string of Go or Rust can hold a NUL. Here it is a byte that only a wildcard matches. */
 	for (size_t i = 0; i < value->length; i++)
 		buffer_add_char(&text, (char)(value->text[i] ?: '\xff'));
-	if (value->cut && value->notation.kind == NOTATION_PATH &&
-	    node->comparison != COMPARE_UNEQUAL) {
-		const char *known = text_skip(buffer_text(&text), PATH_CUT_MARK);
-
-		if (node->comparison == COMPARE_EQUAL)
-			return truth_of(cut_path_may_match(known, node->literal, false));
-		return truth_of(cut_path_may_match(known, glob, true) != negated);
-	}
+	if (value->cut && value->notation.kind == NOTATION_PATH)
+		return cut_path_compare(node, text_skip(buffer_text(&text), PATH_CUT_MARK));
 	if (node->comparison != COMPARE_GLOB)
 		return truth_of((text_equal(buffer_text(&text), node->literal) && !value->cut) ==
 				(node->comparison == COMPARE_EQUAL));
@@ -133,14 +147,14 @@ static enum truth evaluate(const struct filter *node, const struct event *event)
 		return compare(node, event);
 	left = evaluate(node->left, event);
 	if (node->kind == FILTER_NOT)
-		return left == UNKNOWN ? UNKNOWN : truth_of(left == NO);
+		return negation(left);
 	if (left == decisive)
 		return left;
 	right = evaluate(node->right, event);
-	return right == decisive || right == UNKNOWN ? right : left;
+	return node->kind == FILTER_AND ? MIN(left, right) : MAX(left, right);
 }
 
 bool filter_accepts(const struct filter *filter, const struct event *event)
 {
-	return evaluate(filter, event) == YES;
+	return evaluate(filter, event) >= MAYBE;
 }

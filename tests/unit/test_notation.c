@@ -143,6 +143,46 @@ static void test_bad_terms_are_refused(void **state)
 		assert_refused(filter_make(*state, &event, cases[i][0], &filter), cases[i][1]);
 }
 
+/* The walk up has one name, and does not reach the root: ".../passwd". */
+static void test_a_cut_path_passes_if_any_start_would(void **state)
+{
+	static const char walk[] =
+		"name: walk\nID: 8\nformat:\n"
+		"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+		"\tfield:u64 file;\toffset:8;\tsize:8;\tsigned:0;\n"
+		"\tfield:u64 _ftwm1;\toffset:16;\tsize:8;\tsigned:0;\n"
+		"\tfield:u64 _ftwr2;\toffset:24;\tsize:8;\tsigned:0;\n"
+		"\tfield:char _ftwn3[8];\toffset:32;\tsize:8;\tsigned:0;\n"
+		"\tfield:u64 _ftwd4;\toffset:40;\tsize:8;\tsigned:0;\n\n"
+		"print fmt: \"\"\n";
+	static const char *const cases[][2] = {
+		{ "file == \"/etc/passwd\"", "file == \"/etc/group\"" },
+		{ "!(file == \"/etc/passwd\")", "!(file != \"/etc/group\")" },
+		{ "file != \"/etc/passwd\"", "file ~ \"/etc/*.conf\"" },
+		{ "file ~ \"/proc/*\"", "file ~ \"/proc/*\" && cpu == 9" },
+		{ "file ~ \"!/proc/*\"", "file ~ \"!*/passwd\"" },
+		{ "file !~ \"/proc/*\"", "file !~ \"*/passwd\"" },
+		{ "!(file ~ \"/proc/*\" || cpu == 9)", "!(file ~ \"/proc/*\" || cpu == 0)" },
+	};
+	uint64_t record[] = { 0, 0x1000, 0x2000, 0x3000, 0, 0x4000 };
+	struct event event = { .data = (const char *)record, .size = sizeof(record) };
+	struct event_field *file;
+	struct filter *filter;
+
+	memcpy(&record[4], "passwd", sizeof("passwd"));
+	assert_ok(event_type_parse(*state, event_parser_new(*state), "test", walk, false, NULL,
+				   &event.type));
+	file = (struct event_field *)event_field_find(event.type, "file");
+	for (size_t i = 1; i <= 4; i++)
+		path_step_add(*state, file, file + i);
+	assert_true(field_value(file, &event).cut);
+	for (size_t i = 0; i < 2 * ARRAY_COUNT(cases); i++) {
+		assert_ok(filter_make(*state, &event, cases[i / 2][i % 2], &filter));
+		if (filter_accepts(filter, &event) == i % 2)
+			fail_msg("%s", cases[i / 2][i % 2]);
+	}
+}
+
 static bool c_compares(enum comparison comparison, int64_t a, int64_t b)
 {
 	bool results[] = { a == b, a != b, a <= b, a >= b, (a < b), (a > b), a & b };
@@ -207,6 +247,7 @@ int main(void)
 	const struct CMUnitTest tests[] = { TEST(test_text_has_names_and_json_numbers),
 					    TEST(test_filters_take_names),
 					    TEST(test_bad_terms_are_refused),
+					    TEST(test_a_cut_path_passes_if_any_start_would),
 					    TEST(test_big_endian_compares_as_its_number),
 					    TEST(test_only_errors_are_below_zero) };
 
