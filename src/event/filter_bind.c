@@ -87,6 +87,8 @@ static struct error *operand_translate(struct arena *arena, struct filter *node,
 	*field = field_find(type, name, node->is_raw) ?: task_field_of_type(type, name);
 	if (!*field)
 		return NULL;
+	if ((*field)->number && !node->is_quoted && node->comparison != COMPARE_GLOB)
+		*field = (*field)->number;
 	typed = **field;
 	if (cast)
 		TRY(event_field_retype(&typed, cast));

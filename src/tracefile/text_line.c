@@ -121,22 +121,24 @@ static struct text_span span_of(const char *text)
 	return (struct text_span){ text, strlen(text) };
 }
 
-/* ftctl puts a number's name after it, as in "-2(ENOENT)". Returns the length without that. */
-static size_t name_cut(struct text_span value)
+/* ftctl puts a number's name after it, as in "-2(ENOENT)". */
+static bool named_number_parse(struct text_span value, uint64_t *number)
 {
-	size_t digits = strspn(value.start, "-" DIGITS);
+	char *end;
 
-	if (!digits || digits + 2 >= value.length || value.start[digits] != '(' ||
-	    value.start[value.length - 1] != ')' || !strchr("_" CAPITALS, value.start[digits + 1]))
-		return value.length;
-	return digits;
+	if (!strspn(value.start, "-" DIGITS))
+		return false;
+	errno = 0;
+	*number = strtoull(value.start, &end, 10);
+	return !errno && end + 2 < value.start + value.length && *end == '(' &&
+	       strchr("_" CAPITALS, end[1]) && value.start[value.length - 1] == ')';
 }
 
 /* Sixteen digits are a pointer, even if none is a letter. */
 static void value_classify(struct text_field *field, bool is_hex)
 {
 	const char *text = field->text.start, *digits = text_after(text, "0x");
-	size_t length = name_cut(field->text);
+	size_t length = field->text.length;
 	bool is_negative = *text == '-';
 
 	is_hex |= digits || (length == 16 && strspn(text, HEX_DIGITS) >= 16);
@@ -152,6 +154,7 @@ static void value_classify(struct text_field *field, bool is_hex)
 	     text_after(field->name.start + field->name.length - 4, "comm")) ||
 	    (!is_hex && *text == '0' && length > 4))
 		return;
+	field->is_named = !is_hex && named_number_parse(field->text, &field->number);
 	if (digits >= text + length ||
 	    digits + strspn(digits, is_hex ? HEX_DIGITS : DIGITS) != text + length)
 		return;

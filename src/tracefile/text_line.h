@@ -14,6 +14,7 @@ struct text_field {
 	struct text_span name, text;
 	enum value_kind kind;
 	uint64_t number;
+	bool is_named; /* it is text such as "-2(ENOENT)", and has that number too */
 };
 
 struct text_body {

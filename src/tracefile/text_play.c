@@ -8,6 +8,8 @@
  *   slot 1    a probe's site; here 0
  *   slot 2    comm: where "sh" is within that text
  *   slot 3    pid: 7
+ *
+ * After those, each value such as "2(NO_SOCKET)" has one more slot, with its number.
  */
 #include <unistd.h>
 
@@ -54,6 +56,25 @@ static struct event_field slot_field(const char *name, size_t slot, enum value_k
 	return field;
 }
 
+static enum value_kind number_kind(const struct text_field *field)
+{
+	return *field->text.start == '-' ? VALUE_SIGNED : VALUE_UNSIGNED;
+}
+
+static void numbers_add(struct arena *arena, struct event_type *type, const struct text_body *body)
+{
+	size_t slot = type->fields.count;
+
+	for (size_t i = 0; i < body->field_count; i++)
+		if (body->fields[i].is_named)
+			vector_push(arena, &type->fields,
+				    slot_field(arena_printf(arena, " number %zu", i),
+					       type->fields.count, number_kind(&body->fields[i])));
+	for (size_t i = 0; i < body->field_count; i++)
+		if (body->fields[i].is_named)
+			type->fields.items[FIRST_SLOT + i].number = &type->fields.items[slot++];
+}
+
 static struct event_type *type_make(struct player *player, const struct text_body *body)
 {
 	struct arena *arena = player->arena;
@@ -70,8 +91,9 @@ static struct event_type *type_make(struct player *player, const struct text_bod
 		vector_push(arena, &type->fields,
 			    slot_field(arena_strndup(arena, field->name.start, field->name.length),
 				       type->fields.count, field->kind));
-	for (size_t i = FIRST_SLOT; i < type->fields.count; i++)
-		vector_push(arena, &type->shown, &type->fields.items[i]);
+	numbers_add(arena, type, body);
+	for (size_t i = 0; i < body->field_count; i++)
+		vector_push(arena, &type->shown, &type->fields.items[FIRST_SLOT + i]);
 	type->verbatim = &type->fields.items[0];
 	type->site = body->is_probe ? &type->fields.items[1] : NULL;
 	type->return_site = body->is_return ? type->site : NULL;
@@ -92,6 +114,8 @@ static struct event_type *type_find(struct player *player, const struct text_bod
 	for (size_t i = 0; i < body->field_count; i++) {
 		buffer_add(key, body->fields[i].name.start, body->fields[i].name.length);
 		buffer_add_char(key, (char)(1 + body->fields[i].kind));
+		if (body->fields[i].is_named)
+			buffer_add_char(key, (char)(1 + number_kind(&body->fields[i])));
 	}
 	type = map_get(&player->types, buffer_text(key));
 	if (!type && player->types.count < TYPE_LIMIT &&
@@ -109,6 +133,8 @@ static void record_build(struct buffer *record, const char *text, const struct t
 {
 	uint64_t start = (FIRST_SLOT + body->field_count) * SLOT_SIZE;
 
+	for (size_t i = 0; i < body->field_count; i++)
+		start += body->fields[i].is_named ? SLOT_SIZE : 0;
 	record->length = 0;
 	buffer_add(record, (uint64_t[]){ strlen(text) << 16 | start, body->site },
 		   FIRST_SLOT * SLOT_SIZE);
@@ -118,6 +144,9 @@ static void record_build(struct buffer *record, const char *text, const struct t
 
 		buffer_add(record, field->kind == VALUE_TEXT ? &place : &field->number, SLOT_SIZE);
 	}
+	for (size_t i = 0; i < body->field_count; i++)
+		if (body->fields[i].is_named)
+			buffer_add(record, &body->fields[i].number, SLOT_SIZE);
 	buffer_add_text(record, text);
 }
 

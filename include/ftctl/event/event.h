@@ -52,6 +52,7 @@ struct event_field {
 	enum value_kind kind;
 	bool is_array;
 	struct notation notation;
+	const struct event_field *number; /* in ftrace's text, the 2 of "2(NO_SOCKET)"; or NULL */
 
 	/* In probe events; see annotation.h. */
 	bool fetched;

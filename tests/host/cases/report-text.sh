@@ -98,3 +98,15 @@ has out '^a\\x3bb;[^;]* 1$'
 run ftctl latency -f json --input gap syscall:read
 same "$(events .count)" 0
 has out '"unpaired":1'
+
+# A number with its name is text in JSON and as a key, and a filter takes it either way.
+cat >named <<'TEXT'
+             cat-8       [000] .....     1.000001: open: ret=-2(ENOENT) state=1(RUNNING) text=a
+             cat-8       [000] .....     1.000002: open: ret=3 state=18446744073709551615(ALL) text=b
+TEXT
+run ftctl report -f json named
+same "$(events '[.fields[]]')" '["-2(ENOENT)","1(RUNNING)","a"] [3,"18446744073709551615(ALL)","b"]'
+for filter in 'ret < 0' 'ret == -ENOENT' 'state < 2' 'state == "1(RUNNING)"' 'state ~ "*(RUN*"'; do
+	run ftctl report -f json named "open if $filter"
+	same "$filter: $(events .fields.text)" "$filter: \"a\""
+done
