@@ -10,6 +10,7 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/probe/stand_in.h"
 #include "ftctl/probe/target.h"
 #include "ftctl/symbols/elf_symbols.h"
 #include "ftctl/types/abi.h"
@@ -116,8 +117,13 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 	struct arena *arena = scope->context->arena;
 	const struct site *site = scope->site;
 	string_list names;
+	const char *call = target_syscall(scope->target, "sys_enter_")
+				   ?: target_syscall(scope->target, "sys_exit_");
 	struct error *error;
 
+	if (call && (text_equal(name, "retval") || text_equal(name, "ret")))
+		return error_hint(error_new("%s has no field %s", site->title, name),
+				  "the call's result is ret, in syscalls:sys_exit_%s", call);
 	if (text_equal(name, "retval"))
 		return error_hint(error_new("%s has no return value here", site->title),
 				  "use a return probe: kr: or ur:");

@@ -24,6 +24,8 @@ refused 'k:__x64_sys_openat' trace k:sys_openat
 refused 'saved registers' trace 'k:__x64_sys_openat arg2'
 refused 'did you mean vfs_read' trace graph:vfs_raed
 
+refused 'result is ret, in syscalls:sys_exit_openat' trace 'syscall:openat if ret == -ENOENT'
+refused 'result is ret, in syscalls:sys_exit_openat' trace 'sys_exit_openat if retval == -ENOENT'
 refused 'the names are .*offset' count syscalls:sys_enter_lseek --by nothing
 refused 'key pid does not fit --to' latency --from sched:sched_wakeup --to sched:sched_switch --key pid
 refused 'cgroup is a path here' trace 'k:vfs_read if cgroup == 12'
