@@ -97,6 +97,8 @@ static struct error *profiler_event(struct consumer *consumer, const struct even
 {
 	struct profiler *profiler = profiler_of(consumer);
 
+	if (event->ts > profiler->end_ts)
+		return NULL;
 	if (event->type == profiler->switched)
 		switch_take(profiler, event);
 	else if (event->type == profiler->woken)
@@ -117,9 +119,21 @@ static struct error *profiler_lost(struct consumer *consumer, int cpu, int64_t c
 	return NULL;
 }
 
+/* ftctl can be busy with a large file when the time is up, and the kernel then records on. */
+static struct error *profiler_begin(struct consumer *consumer, uint64_t now)
+{
+	struct profiler *profiler = profiler_of(consumer);
+
+	if (profiler->capture->duration_ns)
+		profiler->end_ts = now + profiler->capture->duration_ns;
+	return NULL;
+}
+
 static struct error *profiler_halt(struct consumer *consumer)
 {
-	profiler_of(consumer)->end_ts = clock_now_ns();
+	struct profiler *profiler = profiler_of(consumer);
+
+	profiler->end_ts = MIN(profiler->end_ts, clock_now_ns());
 	return NULL;
 }
 
@@ -155,7 +169,7 @@ struct printer *profile_printer_new(const struct profile_request *request,
 {
 	struct profiler *profiler =
 		arena_init(plan->arena, struct profiler, { .arena = plan->arena }, request, capture,
-			   plan, tick_rate());
+			   plan, tick_rate(), .end_ts = UINT64_MAX);
 	struct consumer *consumer = &profiler->printer.consumer;
 
 	weights_start(plan->arena, &profiler->weights);
@@ -164,6 +178,7 @@ struct printer *profile_printer_new(const struct profile_request *request,
 	consumer->prepare = profiler_prepare;
 	consumer->event = profiler_event;
 	consumer->lost = profiler_lost;
+	consumer->begin = profiler_begin;
 	consumer->halt = profiler_halt;
 	consumer->finish = profiler_finish;
 	return &profiler->printer;

@@ -25,7 +25,8 @@
 #include "ftctl/event/stage.h"
 #include "spaces.h"
 
-#define WAIT_NS_MAX (20 * NS_PER_MS)
+/* A virtual CPU can be stopped for long between an event and its stack. */
+#define WAIT_NS_MAX (500 * NS_PER_MS)
 
 enum role {
 	ROLE_EVENT,

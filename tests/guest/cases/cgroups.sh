@@ -20,9 +20,10 @@ run ftctl trace -f json --cgroup /db --start 'k:ksys_lseek if offset == 2 || off
 same "$(events .fields.offset)" '4 5'
 
 # A recording has nothing of the others, also for another reader.
-run ftctl record -o db.dat --kstack --cgroup /db "$seek" -- "$tenant" enter "$db" flood 300 nap 200 seek 11 enter "$web" seek 12
+run ftctl record -o db.dat --kstack --ustack --cgroup /db "$seek" -- "$tenant" enter "$db" flood 300 nap 200 seek 11 enter "$web" seek 12
 run ftctl report -f json db.dat
 same "$(grep -c '"kstack":\["ksys_lseek"' out) $(events 'select(.fields.offset > 0).fields.offset')" '301 11'
+has out '"offset":11\},.*"ustack":\[.*"main"'
 same "$(jq -s '.[300].ts - .[299].ts | . > 2e8 and . < 2e10' out)" true
 same "$(trace-cmd report -i db.dat | grep -c ' offset=')" 301
 run ftctl record -o ring.dat --ring 8K --cgroup /db "$seek" -- "$tenant" enter "$db" flood 900 seek 13 enter "$web" flood 900
@@ -45,6 +46,11 @@ lacks out '"name":"ftctl","from":"/"'
 run ftctl objtrace -f json --cgroup /db --only vfs_write k:vfs_write 'file->f_pos' cgroup -- \
 	bash -c "exec 3>file; echo a >&3; echo 0 >$db/cgroup.procs; echo b >&3; echo 0 >$web/cgroup.procs; echo c >&3"
 same "$(events 'select(.id == 1 and .func == "vfs_write").fields[]')" '2 "/db" 4 "/db-web"'
+
+# A profile has the waits inside.
+run ftctl profile --off-cpu -f folded --cgroup /db -- "${naps[@]}"
+same "$(awk '/nanosleep/ {sum += $NF} END {print (sum > 2.5e8 && sum < 4.4e8)}' out)" 1
+lacks out '^ftctl;'
 
 # The kernel leaves out a busy stranger. If that enters after all, it is traced again, and the gap is told.
 "$tenant" spin go await more seek 14 &
