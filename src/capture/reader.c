@@ -45,11 +45,38 @@ static struct error *stats_read(const struct rings *rings, size_t ring, struct r
 			       rings->cpus.items[ring], stats);
 }
 
+static bool is_service(const struct plan *plan, const char *instance)
+{
+	return plan && plan_is_service(plan, instance);
+}
+
+static bool has_copies(const struct plan *plan, const char *instance)
+{
+	return is_service(plan, instance) && text_equal(instance, plan->copy_instance);
+}
+
+/* Whatever -C says, a task may map its code on one CPU and run it on another. */
+static struct error *reader_rings_open(struct reader *reader, struct arena *arena,
+				       const struct plan *plan, const string_list *instances)
+{
+	const struct capture *capture = reader->capture;
+	int_list chosen, all;
+
+	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &chosen));
+	TRY(rings_choose(capture->tracefs, arena, &(int_list){ 0 }, &all));
+	TRY(rings_open(capture->tracefs, arena, &(string_list){ 0 }, chosen, &reader->rings));
+	vector_each(instance, instances) {
+		bool has_mappings = is_service(plan, *instance) && !has_copies(plan, *instance);
+
+		TRY(rings_add(&reader->rings, arena, *instance, has_mappings ? all : chosen));
+	}
+	return NULL;
+}
+
 struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
-			  const string_list *instances)
+			  const struct plan *plan, const string_list *instances)
 {
 	struct rings *rings = &reader->rings;
-	int_list cpus;
 
 	reader->capture = capture;
 	reader->decoder.consumer = capture->consumer;
@@ -59,30 +86,20 @@ struct error *reader_open(struct reader *reader, struct arena *arena, struct cap
 	reader->decoder.task_facts = task_log_facts(capture->task_log);
 	decoder_start(arena, &reader->decoder);
 	reader->comms = comms_new(arena, capture->tracefs, capture->task_log);
-	TRY(rings_choose(capture->tracefs, arena, &capture->cpus, &cpus));
-	TRY(rings_open(capture->tracefs, arena, instances, cpus, rings));
+	TRY(reader_rings_open(reader, arena, plan, instances));
 	reader->merge = merge_new(arena, &rings->source, rings->cpus.count, rings->page_size);
 	reader->losses = arena_alloc(arena, rings->cpus.count * sizeof(*reader->losses));
 	for (size_t i = 0; i < rings->cpus.count; i++) {
 		struct ring_stats stats;
 
 		TRY(stats_read(rings, i, &stats));
+		reader->losses[i].is_service = is_service(plan, rings->instances.items[i]);
+		reader->losses[i].has_copies = has_copies(plan, rings->instances.items[i]);
 		reader->losses[i].taken = stats.read;
 		if (stats.read)
 			reader->losses[i].earlier = stats.overwritten + stats.dropped;
 	}
 	return NULL;
-}
-
-void reader_service_mark(struct reader *reader, const struct plan *plan)
-{
-	for (size_t i = 0; i < reader->rings.cpus.count; i++) {
-		const char *instance = reader->rings.instances.items[i];
-
-		reader->losses[i].is_service = plan_is_service(plan, instance);
-		reader->losses[i].has_copies =
-			reader->losses[i].is_service && text_equal(instance, plan->copy_instance);
-	}
 }
 
 static bool must_stop(const struct reader *reader)
@@ -181,9 +198,8 @@ static struct error *drain_open(struct drain *drain, const event_type_list *type
 {
 	struct reader_drain *self = container_of(drain, struct reader_drain, drain);
 
-	TRY(reader_open(&self->reader, self->plan->arena, self->reader.capture,
+	TRY(reader_open(&self->reader, self->plan->arena, self->reader.capture, self->plan,
 			&self->plan->buffers));
-	reader_service_mark(&self->reader, self->plan);
 	vector_each(type, types)
 		decoder_type_add(&self->reader.decoder, *type);
 	self->reader.admission = admission_new(self->reader.capture, self->plan);

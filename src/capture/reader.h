@@ -29,11 +29,12 @@ struct reader {
 	uint64_t passed;	     /* records, in the last round */
 };
 
-/* Call rings_close() on `rings` afterwards, even if this fails. */
+/*
+ * `plan` says which of the instances are services, and may be NULL. Call rings_close() on `rings`
+ * afterwards, even if this fails.
+ */
 struct error *reader_open(struct reader *reader, struct arena *arena, struct capture *capture,
-			  const string_list *instances);
-/* Tells it which of its rings are those of the plan's service instances. */
-void reader_service_mark(struct reader *reader, const struct plan *plan);
+			  const struct plan *plan, const string_list *instances);
 /* Passes on the records up to `horizon`. Unless it is the last, a round ends with the capture. */
 struct error *reader_round(struct reader *reader, uint64_t horizon, bool is_last);
 /* Adds the buffers' loss to the capture's ledger, and ends the consumer's work. */

@@ -181,8 +181,7 @@ static struct error *service_open(struct recorder *recorder, const event_type_li
 
 		/* The names of tasks wait for the events. */
 		own->task_log = NULL;
-		TRY(reader_open(&recorder->service, recorder->arena, own, &plan->services));
-		reader_service_mark(&recorder->service, recorder->plan);
+		TRY(reader_open(&recorder->service, recorder->arena, own, plan, &plan->services));
 	}
 	vector_each(type, types) {
 		if ((*type)->view && plan_is_service(plan, (*type)->view->instance))

@@ -193,7 +193,7 @@ static struct error *stream_read(struct stream *stream, bool follows)
 struct error *stream_run(struct capture *capture, const char *instance, bool follows)
 {
 	struct stream stream = { .reader.decoder.type_find = type_find, .instance = instance };
-	struct error *error = reader_open(&stream.reader, capture->catalog->arena, capture,
+	struct error *error = reader_open(&stream.reader, capture->catalog->arena, capture, NULL,
 					  &(string_list){ &instance, 1 });
 
 	if (!error)

@@ -168,8 +168,8 @@ static void table_add(struct arena *arena, const struct profile_result *result,
 {
 	string_list heading = heading_make(arena, result);
 	struct table table = { arena, heading.count, heading.count - 1, true };
-	uint64_t top = result->request->top,
-		 least = top ? 0 : whole_of(result) * SHOWN_PERCENT_MIN / 100;
+	uint64_t top = result->request->top;
+	uint64_t least = top ? 0 : howmany(whole_of(result) * SHOWN_PERCENT_MIN, 100);
 	size_t shown = 0;
 
 	table_row_add(&table, heading.items);

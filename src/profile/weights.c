@@ -19,6 +19,15 @@ static struct stack stack_keep(struct arena *arena, struct stack stack)
 	return stack;
 }
 
+/* A function may be both inlined in a caller and called by it, and only then has an own share. */
+static void stack_key_add(struct buffer *key, const struct stack *stack)
+{
+	stack_lines_add(key, stack);
+	buffer_add_char(key, '\0');
+	for (size_t i = 0; i < stack->count; i++)
+		buffer_add_char(key, (char)stack->frames[i].is_inlined);
+}
+
 const struct position *position_keep(struct weights *weights, struct position position)
 {
 	struct buffer *key = &weights->key;
@@ -26,10 +35,8 @@ const struct position *position_keep(struct weights *weights, struct position po
 	struct position *kept;
 
 	key->length = 0;
-	stack_lines_add(key, &position.user);
-	buffer_add_char(key, '\0');
-	stack_lines_add(key, &position.kernel);
-	buffer_add_char(key, '\0');
+	stack_key_add(key, &position.user);
+	stack_key_add(key, &position.kernel);
 	if (position.comm)
 		buffer_add(key, position.comm, strlen(position.comm) + 1);
 	kept = dict_add(&weights->positions, key->data, key->length);

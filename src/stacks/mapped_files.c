@@ -1,17 +1,25 @@
 #include "mapped_files.h"
 
+#include <sys/stat.h>
+
+#include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_lookup.h"
+#include "ftctl/symbols/elf_plt.h"
 
 /* Each process that has a file mapped may be the first whose root leads to it. */
 #define SEARCH_LIMIT 8
+#define CHECK_PERIOD_NS NS_PER_MS
 
 struct mapped_file {
 	struct mapped_files *files;
 	struct file_clues clues;
 	unsigned int searches;
 	pid_t searched_for;
-	struct elf_file *elf; /* or NULL */
+	struct elf_file *elf;	  /* or NULL */
+	struct timespec modified; /* when that was opened */
+	uint64_t checked_at;
+	bool is_overwritten;
 	struct unwind_tables *tables;
 	struct dwarf_file *dwarf; /* or NULL */
 	bool dwarf_was_sought;
@@ -32,6 +40,32 @@ struct mapped_files *mapped_files_new(struct probe_context *context)
 			  mapped_search_new(context));
 }
 
+static struct stat status_of(const struct elf_file *elf)
+{
+	struct stat status = { 0 };
+
+	fstat(elf->fd, &status);
+	return status;
+}
+
+/* `cp` writes into the old file. Its image then has other code, and faults past the new end. */
+void mapped_file_check(struct mapped_file *file, uint64_t now)
+{
+	struct stat status;
+
+	if (!file->elf || file == file->files->vdso || now - file->checked_at < CHECK_PERIOD_NS)
+		return;
+	file->checked_at = now;
+	status = status_of(file->elf);
+	if ((size_t)status.st_size == file->elf->size &&
+	    status.st_mtim.tv_sec == file->modified.tv_sec &&
+	    status.st_mtim.tv_nsec == file->modified.tv_nsec)
+		return;
+	file->is_overwritten = true;
+	file->elf = NULL;
+	file->searches = SEARCH_LIMIT;
+}
+
 struct mapped_file *mapped_file_find(struct mapped_files *files, const struct file_clues *clues)
 {
 	struct arena *arena = files->arena;
@@ -42,6 +76,8 @@ struct mapped_file *mapped_file_find(struct mapped_files *files, const struct fi
 		      clues->path ?: clues->name);
 	file = map_get(&files->by_identity, buffer_text(&key));
 	if (file)
+		mapped_file_check(file, clock_now_ns());
+	if (file && !file->is_overwritten)
 		return file;
 	file = arena_init(arena, struct mapped_file, files,
 			  { arena_strdup(arena, clues->name), clues->inode, clues->size });
@@ -69,11 +105,21 @@ struct code_place mapped_file_place(struct mapped_file *file, pid_t pid, uint64_
 		file->searches++;
 		file->searched_for = pid;
 		file->elf = mapped_search_open(file->files->search, pid, &file->clues);
+		if (file->elf)
+			file->modified = status_of(file->elf).st_mtim;
 	}
 	if (!file->elf || !elf_code_address(file->elf, offset, &address))
 		return (struct code_place){ .address = offset };
 	file->tables = file->tables ?: unwind_tables_new(file->elf);
 	return (struct code_place){ file->elf, file->tables, address };
+}
+
+/* A frame may be printed when its file has been overwritten, so its name is a copy. */
+static const char *title_copy(struct arena *arena, const char *name)
+{
+	const char *title = symbol_title(arena, name);
+
+	return title == name ? arena_strdup(arena, name) : title;
 }
 
 void mapped_file_name(struct mapped_file *file, const struct code_place *place, bool returns_to,
@@ -83,13 +129,15 @@ void mapped_file_name(struct mapped_file *file, const struct code_place *place, 
 	const struct elf_symbol *symbol =
 		place->elf ? elf_function_at(file->elf, place->address - returns_to) : NULL;
 
+	if (!symbol && place->elf)
+		symbol = elf_plt_entry_at(file->elf, place->address - returns_to);
 	if (!symbol) {
 		*frame = (struct frame){ frame->address, file->clues.name, place->address, true };
 		return;
 	}
 	if (!map_get_number(&file->titles, symbol->address))
 		map_put_number(arena, &file->titles, symbol->address,
-			       symbol_title(arena, symbol->name));
+			       title_copy(arena, symbol->name));
 	frame->name = map_get_number(&file->titles, symbol->address);
 	frame->offset = place->address - symbol->address;
 }
@@ -114,7 +162,7 @@ const string_list *mapped_file_inlined(struct mapped_file *file, const struct co
 	names = arena_make(arena, string_list);
 	*names = dwarf_inlined_at(file->dwarf, address);
 	vector_each(name, names)
-		*name = symbol_title(arena, *name);
+		*name = title_copy(arena, *name);
 	map_put_number(arena, &file->inlined, address, names);
 	return names;
 }

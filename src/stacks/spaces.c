@@ -3,13 +3,14 @@
 #include <unistd.h>
 
 #include "ftctl/base/file.h"
+#include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
 #include "mapped_files.h"
 #include "perf_map.h"
 
 /* A task still has events after it has begun to exit, so it is kept until so many others have. */
-#define EXITS_KEPT 1024
+#define RETIRED_KEPT 1024
 
 struct space {
 	struct regions code; /* each holds a mapped_file, or NULL */
@@ -21,6 +22,7 @@ struct space {
 struct thread {
 	struct space *space;
 	bool has_exited;
+	bool is_stranger; /* it only switched to a traced task, or woke one: its exit is not seen */
 };
 
 struct spaces {
@@ -31,8 +33,8 @@ struct spaces {
 	bool every_task;
 	bool has_proc; /* whose pids are those of the events */
 	struct dict threads;
-	int exits[EXITS_KEPT];
-	size_t exit_count;
+	int retired[RETIRED_KEPT];
+	size_t retired_count;
 	struct unwound unwound;
 };
 
@@ -190,19 +192,20 @@ static void task_take(struct spaces *spaces, const struct event *event)
 	child->jit.start_ts = event->ts;
 }
 
-static void exit_take(struct spaces *spaces, const struct event *event)
+/* Puts it in the queue of those to forget, and forgets the oldest there. */
+static struct thread *thread_retire(struct spaces *spaces, int tid)
 {
-	int *oldest = &spaces->exits[spaces->exit_count++ % EXITS_KEPT];
+	int *oldest = &spaces->retired[spaces->retired_count++ % RETIRED_KEPT];
 	struct thread *thread = dict_find(&spaces->threads, oldest, sizeof(*oldest));
 
 	/* Its id may have gone to another since. */
-	if (thread && thread->has_exited) {
+	if (thread && (thread->has_exited || thread->is_stranger)) {
 		space_leave(thread->space);
 		dict_remove(&spaces->threads, thread);
 	}
-	*oldest = event->tid;
-	space_of(spaces, event->tid);
-	((struct thread *)dict_add(&spaces->threads, oldest, sizeof(*oldest)))->has_exited = true;
+	*oldest = tid;
+	space_of(spaces, tid);
+	return dict_find(&spaces->threads, &tid, sizeof(tid));
 }
 
 static void spaces_observe(struct user_names *self, const struct event *event)
@@ -216,7 +219,7 @@ static void spaces_observe(struct user_names *self, const struct event *event)
 	else if (text_equal(title, EVENT_NEW_TASK))
 		task_take(spaces_of(self), event);
 	else if (text_equal(title, EVENT_EXIT))
-		exit_take(spaces_of(self), event);
+		thread_retire(spaces_of(self), event->tid)->has_exited = true;
 }
 
 void spaces_forget(struct user_names *self)
@@ -235,6 +238,7 @@ struct view {
 	struct spaces *spaces;
 	struct space *space;
 	const struct event *event;
+	uint64_t now;
 };
 
 static const struct region *region_at(const struct view *view, uint64_t address)
@@ -254,6 +258,7 @@ static struct code_place place_in(const struct view *view, const struct region *
 {
 	if (!region || !region->holds)
 		return (struct code_place){ 0 };
+	mapped_file_check(region->holds, view->now);
 	return mapped_file_place(region->holds, view->event->tid,
 				 address - region->start + region->offset);
 }
@@ -275,8 +280,12 @@ static bool code_find(struct code_map *map, uint64_t address, struct code_place 
 
 static struct view view_make(struct user_names *self, const struct event *event)
 {
+	struct spaces *spaces = spaces_of(self);
+
+	if (!spaces->every_task && !dict_find(&spaces->threads, &event->tid, sizeof(event->tid)))
+		thread_retire(spaces, event->tid)->is_stranger = true;
 	return (struct view){
-		{ code_find }, spaces_of(self), space_of(spaces_of(self), event->tid), event
+		{ code_find }, spaces, space_of(spaces, event->tid), event, clock_now_ns()
 	};
 }
 

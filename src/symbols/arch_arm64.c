@@ -126,6 +126,22 @@ static bool ends_in_call(const unsigned char *code)
 	return (instruction & 0xfc000000) == 0x94000000 || (instruction & 0xfefff000) == 0xd63f0000;
 }
 
+/* [bti c] adrp x16, PAGE; ldr x17, [x16, OFFSET]; add x16, x16, OFFSET; [autia1716] br x17 */
+static struct plt_jump plt_jump_decode(const unsigned char *code, uint64_t address)
+{
+	unsigned int start = bytes_number(code, 4) == 0xd503245f ? 4 : 0, jump = start + 12;
+	uint32_t adrp = bytes_number(code + start, 4), ldr = bytes_number(code + start + 4, 4);
+	uint64_t pages = number_extend((adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3), 21, true);
+
+	if (bytes_number(code + jump, 4) == 0xd503219f)
+		jump += 4;
+	if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211 ||
+	    bytes_number(code + jump, 4) != 0xd61f0220)
+		return (struct plt_jump){ 0 };
+	return (struct plt_jump){ jump + 4, ((((address + start) >> 12) + pages) << 12) +
+						    8 * (uint64_t)(ldr >> 10 & 0xfff) };
+}
+
 static const unsigned char saved_registers[] = { 0,  1,	 2,  3,	 4,  5,	 6,  7,	 8,  9,	 10,
 						 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
 						 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 };
@@ -168,5 +184,6 @@ const struct arch arch_arm64 = {
 	.register_spell = register_spell,
 	.is_nop = is_nop,
 	.instruction_decode = instruction_decode,
+	.plt_jump_decode = plt_jump_decode,
 	.operand_parse = operand_parse,
 };

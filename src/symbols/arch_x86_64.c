@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include "arch_x86_64_decode.h"
+#include "ftctl/base/cursor.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/arch.h"
@@ -139,6 +140,19 @@ static bool ends_in_call(const unsigned char *code)
 	return end[-5] == 0xe8;
 }
 
+/* [endbr64] [bnd] jmp *DISTANCE(%rip), at a multiple of 8. */
+static struct plt_jump plt_jump_decode(const unsigned char *code, uint64_t address)
+{
+	unsigned int at = bytes_number(code, 4) == 0xfa1e0ff3 ? 4 : 0;
+
+	at += code[at] == 0xf2;
+	if (address % 8 || code[at] != 0xff || code[at + 1] != 0x25)
+		return (struct plt_jump){ 0 };
+	return (struct plt_jump){
+		at + 6, address + at + 6 + number_extend(bytes_number(code + at + 2, 4), 32, true)
+	};
+}
+
 static const unsigned char saved_registers[] = { 10, 12, 11, 5, 13, 14, 4, 19,
 						 9,  8,	 7,  6, 3,  2,	1, 0 };
 
@@ -179,5 +193,6 @@ const struct arch arch_x86_64 = {
 	.register_spell = register_spell,
 	.is_nop = is_nop,
 	.instruction_decode = x86_64_decode,
+	.plt_jump_decode = plt_jump_decode,
 	.operand_parse = operand_parse,
 };

@@ -9,6 +9,7 @@ library_sources += files(
   'elf_debug.c',
   'elf_file.c',
   'elf_lookup.c',
+  'elf_plt.c',
   'elf_symbols.c',
   'kallsyms.c',
   'loader.c',

@@ -95,26 +95,31 @@ static void descriptor_limit_raise(void)
 	}
 }
 
+struct error *rings_add(struct rings *rings, struct arena *arena, const char *instance,
+			int_list cpus)
+{
+	assert(cpus.count);
+	TRY(page_size_read(rings, arena, instance));
+	vector_each(cpu, &cpus) {
+		const char *file = arena_printf(arena, "per_cpu/cpu%d/trace_pipe_raw", *cpu);
+		int fd;
+
+		TRY(tracefs_open(rings->tracefs, instance_path(arena, instance, file),
+				 O_RDONLY | O_NONBLOCK, &fd));
+		vector_push(arena, &rings->instances, instance);
+		vector_push(arena, &rings->cpus, *cpu);
+		vector_push(arena, &rings->fds, fd);
+	}
+	return NULL;
+}
+
 struct error *rings_open(const struct tracefs *tracefs, struct arena *arena,
 			 const string_list *instances, int_list cpus, struct rings *rings)
 {
-	assert(cpus.count);
 	*rings = (struct rings){ { page_read }, tracefs };
 	descriptor_limit_raise();
-	vector_each(instance, instances) {
-		TRY(page_size_read(rings, arena, *instance));
-		vector_each(cpu, &cpus) {
-			const char *file =
-				arena_printf(arena, "per_cpu/cpu%d/trace_pipe_raw", *cpu);
-			int fd;
-
-			TRY(tracefs_open(tracefs, instance_path(arena, *instance, file),
-					 O_RDONLY | O_NONBLOCK, &fd));
-			vector_push(arena, &rings->instances, *instance);
-			vector_push(arena, &rings->cpus, *cpu);
-			vector_push(arena, &rings->fds, fd);
-		}
-	}
+	vector_each(instance, instances)
+		TRY(rings_add(rings, arena, *instance, cpus));
 	return NULL;
 }
 

@@ -1,4 +1,6 @@
 #include "expression.h"
+#include "ftctl/symbols/elf_code.h"
+#include "ftctl/symbols/elf_plt.h"
 
 /* The code at a program's entry point, which in ld.so has no tables. */
 #define ENTRY_CODE_SIZE 64
@@ -183,6 +185,39 @@ static enum step frame_pointer_step(struct walk *walk)
 	return STEP_TAKEN;
 }
 
+/* In a PLT, which lld gives no tables, and at a function's start, nothing has followed the call. */
+static bool is_just_called(const struct walk *walk, const struct code_place *place)
+{
+	const struct elf_symbol *function;
+
+	if (!walk->was_interrupted || !place->elf)
+		return false;
+	function = elf_function_at(place->elf, place->address);
+	if (!function)
+		return elf_plt_entry_at(place->elf, place->address);
+	return !symbol_is_fragment(function->name) &&
+	       place->address <= elf_go_check_end(place->elf, function->address);
+}
+
+/* The frame pointer is still the caller's there, and would skip it. */
+static enum step call_step(struct walk *walk)
+{
+	const struct arch_unwinding *arch = walk->arch;
+	uint64_t address = walk->registers.values[arch->link_register];
+
+	if (arch->link_register) {
+		walk->registers.known &= ~(UINT64_C(1) << arch->link_register);
+	} else {
+		if (!stack_word_read(walk->copy, walk->floor, &address))
+			return STEP_FAILED;
+		walk->floor += sizeof(address);
+		register_set(&walk->registers, arch->stack_pointer, walk->floor);
+	}
+	walk->pc = address & arch->address_mask;
+	walk->was_interrupted = false;
+	return can_return_to(walk, walk->pc, false) ? STEP_TAKEN : STEP_FAILED;
+}
+
 static bool is_entry_code(const struct code_place *place)
 {
 	GElf_Ehdr header;
@@ -208,7 +243,7 @@ static enum step step_take(struct walk *walk, const struct code_place *place,
 		return table_step(walk, row, cfa);
 	if (row && register_is_known(&walk->registers, walk->arch->stack_pointer))
 		return STEP_FAILED;
-	return frame_pointer_step(walk);
+	return is_just_called(walk, place) ? call_step(walk) : frame_pointer_step(walk);
 }
 
 void stack_unwind(const struct stack_copy *copy, struct code_map *code, struct unwound *result)

@@ -107,12 +107,35 @@ static void a_recursive_function_counts_once(void **state)
 	assert_string_equal(text_join(*state, &rows, ", "), "leaf 5 5, walk 2 7, main 1 8");
 }
 
+static void a_function_has_an_own_share_only_where_it_is_called(void **state)
+{
+	struct weights *weights = weights_new(*state);
+	pointer_list sorted, functions;
+
+	for (int i = 0; i < 5; i++) {
+		struct frame frames[] = { { .name = "step", .is_inlined = i < 2 },
+					  { .name = "main" } };
+
+		weight_add(weights, STATE_RUNNING,
+			   position_keep(weights, (struct position){ "task", { frames, 2 } }), NULL,
+			   1);
+	}
+	sorted = weights_sorted(weights, *state);
+	functions = functions_sum(*state, &sorted);
+	vector_each(entry, &functions) {
+		const struct function_share *share = *entry;
+
+		assert_int_equal(share->own, text_equal(share->name, "step") ? 3 : 2);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(new_regions_replace_old_ones),
 		TEST(a_wait_is_sleep_until_the_wakeup),
 		TEST(a_recursive_function_counts_once),
+		TEST(a_function_has_an_own_share_only_where_it_is_called),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

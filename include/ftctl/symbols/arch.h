@@ -8,6 +8,7 @@
 
 #define SYSCALL_ARGUMENT_LIMIT 6
 #define CALL_SIZE_MAX 8
+#define PLT_JUMP_SIZE_MAX 24
 
 enum operand_kind {
 	OPERAND_UNAVAILABLE,
@@ -40,6 +41,12 @@ struct instruction {
 	enum instruction_kind kind;
 	int64_t distance;   /* from its start to its target */
 	bool refuses_probe; /* the kernel cannot be relied on to step over it */
+};
+
+/* The code in a PLT that jumps through a slot of the GOT. It leaves the stack alone. */
+struct plt_jump {
+	unsigned int size; /* 0 if the bytes are something else */
+	uint64_t slot;
 };
 
 struct register_list {
@@ -101,6 +108,8 @@ struct arch {
 	const char *(*register_spell)(const char *name);
 	bool (*is_nop)(const unsigned char *code, size_t size);
 	struct instruction (*instruction_decode)(const unsigned char *code, size_t size);
+	/* `code` has PLT_JUMP_SIZE_MAX bytes, from that address. */
+	struct plt_jump (*plt_jump_decode)(const unsigned char *code, uint64_t address);
 	/* Parses an operand, given without the size that precedes it in a note. */
 	struct operand (*operand_parse)(struct arena *arena, const char *text);
 };

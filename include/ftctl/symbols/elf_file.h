@@ -31,6 +31,7 @@ struct elf_file {
 
 	/* Filled in on first need. */
 	struct elf_symbols *symbols;
+	struct elf_plt *plt;
 	struct elf_file *debug_file;
 	bool debug_file_sought;
 };

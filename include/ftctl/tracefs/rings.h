@@ -31,6 +31,9 @@ struct error *rings_choose(const struct tracefs *tracefs, struct arena *arena,
 			   const int_list *wanted, int_list *cpus);
 struct error *rings_open(const struct tracefs *tracefs, struct arena *arena,
 			 const string_list *instances, int_list cpus, struct rings *rings);
+/* Opens those of one more instance. */
+struct error *rings_add(struct rings *rings, struct arena *arena, const char *instance,
+			int_list cpus);
 /* An instance cannot be removed while its rings are open. */
 void rings_close(struct rings *rings);
 struct error *ring_stats_read(const struct tracefs *tracefs, const char *instance, int cpu,

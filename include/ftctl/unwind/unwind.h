@@ -37,7 +37,7 @@ struct unwind_tables *unwind_tables_new(struct elf_file *elf);
 
 /* An address in a program's code. Code that is in no readable file has neither pointer. */
 struct code_place {
-	const struct elf_file *elf;
+	struct elf_file *elf;
 	struct unwind_tables *tables;
 	uint64_t address; /* at link time */
 };

@@ -21,7 +21,7 @@ near 'in a signal handler' $((1000 * $(weight "${root}signalled;.*;handler;burn"
 has out "${root}heavy;burn;spin [0-9]+$"
 has out "${root}reads_clock;clock_ns;[_a-z]*clock_gettime;([_a-z]*clock_gettime|\[vdso\]\+0x[0-9a-f]+) [0-9]+$"
 has out "${root}loads_library;[_a-z]*lgamma"
-has out "${root}calls_library;shares\+0x[0-9a-f]+ [0-9]+$"
+has out "${root}calls_library;pthread_getspecific@plt [0-9]+$"
 lacks out 'account_process_tick|^[a-z]+;\[cut\];(0x|shares\+)'
 
 # The program prints how long each of its parts was off the CPU.

@@ -35,6 +35,10 @@ run ftctl report -f json user.dat
 whole syscalls:sys_enter_lseek '"lseek","bottom","descend","descend"'
 whole uprobe:bottom '"bottom","descend","descend"'
 
+# The second taskset is mapped on one CPU, traced on the other, and gone when its event is read.
+run ftctl count -f folded --by comm,ustack -C 1 syscall:execve -- taskset -c 0 taskset -c 1 /bin/true
+has out '^taskset;[^;]+;__libc_start_main;.*execve 1$'
+
 # Go has its tables in .debug_frame.
 run ftctl run -c './gopher 1' -e 'uprobe:./gopher:main.main { print(ustack); }'
 same "$(grep -o 'main\.main\|runtime\.[a-z]*' out | xargs)" 'main.main runtime.main runtime.goexit'
