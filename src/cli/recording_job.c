@@ -99,7 +99,7 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 	settings->selection.arena = session->arena;
 	settings->selection.label_of = prefix_recorded_label;
 	TRY(selection_start(&settings->selection, &consumer));
-	slow_mark_join(printer, recording->header.notes, &consumer);
+	slow_mark_join(printer, recording->header.notes, &settings->selection, &consumer);
 	stacks_join(&session->stacks, &consumer);
 	printer->format = session->format;
 	printer->reporter = session->reporter;

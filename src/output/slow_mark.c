@@ -107,13 +107,17 @@ static struct error *marker_finish(struct consumer *consumer, struct losses *los
 	return stage_finish(consumer, losses);
 }
 
-void slow_mark_join(struct printer *printer, struct cursor notes, struct consumer **consumer)
+void slow_mark_join(struct printer *printer, struct cursor notes, const struct selection *selection,
+		    struct consumer **consumer)
 {
 	struct marker *marker = arena_init(printer->arena, struct marker, .printer = printer);
 
 	if (printer->consumer.event == printer_event)
 		printer->mark = line_mark;
 	if (!printer->mark || !call_read(printer->arena, notes, &marker->call))
+		return;
+	if (marker->call.end < selection->from ||
+	    (selection->until && marker->call.start > selection->until))
 		return;
 	stage_start(&marker->stage, *consumer);
 	*consumer = &marker->stage.consumer;

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "ftctl/event/selection.h"
 #include "ftctl/output/printer.h"
 
 struct slow_call {
@@ -15,4 +16,5 @@ struct slow_call {
 void slow_call_note(struct buffer *notes, const struct slow_call *call);
 /* Puts a stage in front of the consumer that has the printer mark the call, if the notes have one.
  * Lines of text and JSON are marked here. */
-void slow_mark_join(struct printer *printer, struct cursor notes, struct consumer **consumer);
+void slow_mark_join(struct printer *printer, struct cursor notes, const struct selection *selection,
+		    struct consumer **consumer);

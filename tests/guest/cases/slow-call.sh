@@ -17,6 +17,8 @@ done
 run ftctl report slow.dat
 same "$(grep -A 3 'slow call begins' out | sed -E 's/.*(begins|ends|nap__[a-z]*):.*/\1/' | xargs)" 'begins nap__start nap__done ends'
 has out '^--- the slow call ends: usdt:tenant:nap__start in tenant-[0-9]+, [0-9]+\.[0-9]{6} ms$'
+run ftctl report --to 0.5 slow.dat
+lacks out 'slow call'
 run ftctl report -f chrome slow.dat
 same "$(jq -c '[.traceEvents[] | select(.name == "usdt:tenant:nap__start") | .dur >= 7e5]' out)" '[true]'
 
