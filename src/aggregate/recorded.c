@@ -45,6 +45,9 @@ static struct error *integer_retype(struct arena *arena, struct event_field *fie
 			       type_integer(arena, field->bits / 8, field->kind == VALUE_SIGNED) };
 	struct reading reading;
 
+	if ((field->kind == VALUE_TEXT || field->is_array) && field->notation.kind &&
+	    text_matches("[usx][1-8]*", type) && !strchr(type, '['))
+		return error_new("%s is no number, so it cannot be read as %s", field->label, type);
 	if (field->is_array || field->mark || field->kind > VALUE_HEX || strpbrk(type, "@[") ||
 	    text_after(type, "char"))
 		return NULL;
@@ -71,7 +74,9 @@ const struct event_field *recorded_field_retype(struct arena *arena, struct colu
 	if (!field || !type)
 		return field;
 	typed = arena_copy(arena, field, sizeof(*field));
-	if (notation_type_find(type))
+	if (field_is_of_task(field))
+		error = error_new("%s is the task's here, and takes no type", field->label);
+	else if (notation_type_find(type))
 		error = event_field_retype(typed, notation_type_find(type));
 	else
 		error = integer_retype(arena, typed, type);

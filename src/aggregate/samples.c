@@ -75,6 +75,9 @@ static struct slot slot_bind(struct aggregate *aggregate, const struct feed *fee
 	if (!slot.field && aggregate->is_recorded &&
 	    (!is_key(aggregate, column) || spec != &column->spec))
 		slot.field = task_field_of_type(feed->type, spec->expr.text);
+	if (slot.field && slot.field->number &&
+	    (column == &aggregate->value || column->spec.type || spec->type))
+		slot.field = slot.field->number;
 	if (aggregate->is_recorded)
 		slot.field = recorded_field_retype(aggregate->arena, column, slot.field,
 						   column->spec.type ?: spec->type);

@@ -70,9 +70,14 @@ static void numbers_add(struct arena *arena, struct event_type *type, const stru
 			vector_push(arena, &type->fields,
 				    slot_field(arena_printf(arena, " number %zu", i),
 					       type->fields.count, number_kind(&body->fields[i])));
-	for (size_t i = 0; i < body->field_count; i++)
-		if (body->fields[i].is_named)
-			type->fields.items[FIRST_SLOT + i].number = &type->fields.items[slot++];
+	for (size_t i = 0; i < body->field_count; i++) {
+		struct event_field *text = &type->fields.items[FIRST_SLOT + i];
+
+		if (!body->fields[i].is_named)
+			continue;
+		type->fields.items[slot].label = text->label;
+		text->number = &type->fields.items[slot++];
+	}
 }
 
 static struct event_type *type_make(struct player *player, const struct text_body *body)
@@ -266,7 +271,8 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 	if (strlen(line) != length || length > LINE_LIMIT || (*start == '#' && strchr(start, '\r')))
 		bad_line_count(player, player->line_number);
 	else if ((*start != '#' || (start > line && strstr(start, "] "))) &&
-		 !text_after(start, "cpus=") && !text_after(start, "version =") &&
+		 !text_after(start, "--- the slow call ") && !text_after(start, "cpus=") &&
+		 !text_after(start, "version =") &&
 		 !(text_after(start, "CPU ") && strstr(start, " is empty")))
 		buffer_add_text(&player->pending, line);
 	player->pending_number = player->line_number;

@@ -78,6 +78,8 @@ same "$(table)" '1 8080 36895'
 refuses 'daddr is an address of IPv4, and ::1 is one of IPv6' ftctl report all.dat -e 'inet_sock_set_state if daddr == ::1'
 refuses 'newstate has no value named TCP_CLOSED' ftctl report all.dat -e 'inet_sock_set_state if newstate == TCP_CLOSED || newstate == 1'
 has err 'did you mean TCP_CLOSE'
+refuses 'daddr is no number, so it cannot be read as u32' ftctl count --input all.dat inet_sock_set_state --by daddr:u32
+refuses "pid is the task's here, and takes no type" ftctl count --input all.dat inet_sock_set_state --by pid:x32
 refuses 'daddr has 4 bytes' ftctl count --input all.dat inet_sock_set_state --by daddr:ipv6
 
 refuses 'a struct sockaddr has more than an address' ftctl trace 'syscall:connect uservaddr:ipv6'

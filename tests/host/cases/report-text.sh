@@ -110,3 +110,10 @@ for filter in 'ret < 0' 'ret == -ENOENT' 'state < 2' 'state == "1(RUNNING)"' 'st
 	run ftctl report -f json named "open if $filter"
 	same "$filter: $(events .fields.text)" "$filter: \"a\""
 done
+run ftctl count -f json --input named open --by ret:errno --sum ret
+same "$(events '[.key.ret, .names.ret, .sum]')" '[3,null,3] [-2,"ENOENT",-2]'
+
+# What report prints around a slow call is no damage.
+sed '1i --- the slow call begins: kprobe:open in cat-8, 0.001000 ms' named >marked
+run ftctl report marked
+diff out named
