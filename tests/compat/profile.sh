@@ -5,8 +5,8 @@ as_owner() { setpriv --reuid postgres --regid postgres --clear-groups "$@"; }
 
 # perf_fold COMM SECONDS OPTION...: perf's samples as folded stacks, each with the weight 1.
 perf_fold() {
-	perf record -q -N -B -e cpu-clock "${@:3}" -o perf.data -p "$(pgrep -d, -x "$1")" -- sleep "$2"
-	perf script -i perf.data --no-inline -F comm,ip,sym 2>/dev/null | awk '
+	perf record -a -N -B --no-bpf-event -e cpu-clock "${@:3}" -o perf.data -- sleep "$2" >&2
+	perf script -i perf.data --comms "$1" --no-inline -F comm,ip,sym 2>/dev/null | awk '
 		/^ / { print $1 ";" $3, 1 }
 		/^[^ \t]/ { comm = $1; stack = "" }
 		/^\t/ { stack = ";" $2 stack }
@@ -28,7 +28,7 @@ own_shares() {
 # beside_perf COMM: while the workload runs.
 beside_perf() {
 	local ours theirs share name worst=0
-	run ftctl profile -f folded -p "$(pgrep -d, -x "$1")" -b 64M -d 8s
+	run ftctl profile -f folded -p "$(pgrep -d, -x "$1")" -b 48M -d 6s
 	ours=$(whole out "$1")
 	echo "result: $1: $ours of 1000 samples are whole; $(grep -E 'samples|cut|full' err | xargs)"
 	# perf takes minutes to unwind a thousand samples here.
@@ -38,7 +38,7 @@ beside_perf() {
 		echo "result: $1: $theirs of 1000 of perf's are whole"
 		((ours >= theirs)) || fail "too few stacks of $1 are whole"
 	fi
-	perf_fold "$1" 8 -F 250 >perf.folded
+	perf_fold "$1" 6 -F 250 >perf.folded
 	pkill -x 'pgbench|python3.11'
 	own_shares out "$1" >own
 	while read -r theirs name; do
@@ -50,15 +50,14 @@ beside_perf() {
 	echo "result: $1: perf's five hottest functions are within $worst of 1000: $(sed -n 1,5p own | xargs)"
 }
 
-cp -r "$PROGRAMS/cluster" data
+cp -r "$PROGRAMS/pgbench" data
 chown -R postgres . && chmod 700 data
 as_owner $bin/pg_ctl -s -w -t 120 -D data -l log -o "-c listen_addresses= -c jit=off -c fsync=off -k $PWD" start
-as_owner $bin/pgbench -q -i -I dtGp -h "$PWD" postgres 2>/dev/null
 as_owner $bin/pgbench -n -c 2 -T 600 -h "$PWD" postgres &>/dev/null &
 await pgrep -f 'postgres: .*(UPDATE|SELECT|idle)' >/dev/null
 beside_perf postgres
 as_owner $bin/pg_ctl -s -w -m immediate -D data stop
 
 /usr/bin/python3.11 "$TESTS/programs/busy.py" 100000 &
-await pgrep -x python3.11 >/dev/null
+await grep -qs _json /proc/$!/maps
 beside_perf python3.11
