@@ -5,14 +5,15 @@
  *
  *   vm_unmapped_area  in 81: high_limit=0xf7f5a000
  *
- * A 64-bit program that asks for low addresses, with MAP_32BIT, has a limit of 2 GB.
+ * A 64-bit program that asks for low addresses, with MAP_32BIT, has a limit of 2 GB. The one
+ * page for uprobes is placed as for a 32-bit program in any.
  */
 #pragma once
 
 #include "ftctl/capture/capture.h"
 
 #define COMPAT_EVENT ((struct event_name){ "mmap", "vm_unmapped_area" })
-#define COMPAT_FILTER "high_limit > 0x80000000 && high_limit <= 0x100000000"
+#define COMPAT_FILTER "high_limit > 0x80000000 && high_limit <= 0x100000000 && length > 4096"
 
 /* One of these threads that runs a 32-bit program, or with none given, any process; or 0. */
 int compat_task_find(const int_list *tids);

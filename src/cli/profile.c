@@ -27,7 +27,7 @@ static struct error *profile_run(struct session *session)
 	TRY(profile_check(session));
 	settings->kstack = settings->ustack = true;
 	TRY(capture_job_start(session, false, &job));
-	session->stacks.consumer_counts_cuts = true;
+	session->stacks.consumer_counts_cuts = session->context.sums_functions = true;
 	session->stacks.has_strangers = settings->profile.wakers;
 	TRY(profile_plan(&settings->profile, &session->context, job.plan));
 	return capture_job_run(session, &job,

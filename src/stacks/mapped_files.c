@@ -25,11 +25,13 @@ struct mapped_file {
 	bool dwarf_was_sought;
 	struct map titles;  /* by the symbol's address */
 	struct map inlined; /* by address */
+	struct map starts;  /* of functions with no symbol, by address */
 };
 
 struct mapped_files {
 	struct arena *arena;
 	struct mapped_search *search;
+	bool sums_functions;
 	struct map by_identity;
 	struct mapped_file *vdso;
 };
@@ -37,7 +39,7 @@ struct mapped_files {
 struct mapped_files *mapped_files_new(struct probe_context *context)
 {
 	return arena_init(context->arena, struct mapped_files, context->arena,
-			  mapped_search_new(context));
+			  mapped_search_new(context), context->sums_functions);
 }
 
 static struct stat status_of(const struct elf_file *elf)
@@ -122,6 +124,22 @@ static const char *title_copy(struct arena *arena, const char *name)
 	return title == name ? arena_strdup(arena, name) : title;
 }
 
+static uint64_t nameless_address(struct mapped_file *file, const struct code_place *place,
+				 bool returns_to)
+{
+	uint64_t *start = map_get_number(&file->starts, place->address - returns_to);
+
+	if (!file->files->sums_functions || !place->elf)
+		return place->address;
+	if (!start) {
+		start = arena_make(file->files->arena, uint64_t);
+		*start = unwind_function_start(place, returns_to);
+		map_put_number(file->files->arena, &file->starts, place->address - returns_to,
+			       start);
+	}
+	return *start ?: place->address;
+}
+
 void mapped_file_name(struct mapped_file *file, const struct code_place *place, bool returns_to,
 		      struct frame *frame)
 {
@@ -132,7 +150,8 @@ void mapped_file_name(struct mapped_file *file, const struct code_place *place, 
 	if (!symbol && place->elf)
 		symbol = elf_plt_entry_at(file->elf, place->address - returns_to);
 	if (!symbol) {
-		*frame = (struct frame){ frame->address, file->clues.name, place->address, true };
+		*frame = (struct frame){ frame->address, file->clues.name,
+					 nameless_address(file, place, returns_to), true };
 		return;
 	}
 	if (!map_get_number(&file->titles, symbol->address))

@@ -218,6 +218,34 @@ static enum step call_step(struct walk *walk)
 	return can_return_to(walk, walk->pc, false) ? STEP_TAKEN : STEP_FAILED;
 }
 
+/* Where a row has that register saved, counted from the CFA; 0 if it is not in the frame. */
+static uint64_t slot_distance(const struct walk *walk, const struct unwind_row *row,
+			      unsigned int column)
+{
+	const struct register_rule *rule = vector_find(each, &row->rules, each->column == column);
+	struct evaluation evaluation = { &(struct stack_copy){ 0 }, &walk->registers, walk->floor };
+	uint64_t value;
+
+	if (!rule || expression_evaluate(&evaluation, &rule->value, &value) || !evaluation.lacking)
+		return 0;
+	return walk->floor - evaluation.lacking;
+}
+
+/*
+ * With a link register, code without tables hides the stack pointer. A caller that saves the pair
+ * has the frame pointer lead to it, which gives its CFA. In any other it leads to an outer frame.
+ */
+static bool pair_cfa_find(const struct walk *walk, const struct unwind_row *row, uint64_t *cfa)
+{
+	const struct arch_unwinding *arch = walk->arch;
+	uint64_t distance = slot_distance(walk, row, arch->frame_pointer);
+
+	*cfa = walk->registers.values[arch->frame_pointer] + distance;
+	return distance > sizeof(*cfa) &&
+	       register_is_known(&walk->registers, arch->frame_pointer) &&
+	       slot_distance(walk, row, row->return_column) == distance - sizeof(*cfa);
+}
+
 static bool is_entry_code(const struct code_place *place)
 {
 	GElf_Ehdr header;
@@ -241,9 +269,19 @@ static enum step step_take(struct walk *walk, const struct code_place *place,
 		register_set(&walk->registers, row->return_column, walk->pc);
 	if (row && expression_evaluate(&evaluation, &row->cfa, &cfa))
 		return table_step(walk, row, cfa);
-	if (row && register_is_known(&walk->registers, walk->arch->stack_pointer))
+	if (row && !register_is_known(&walk->registers, walk->arch->stack_pointer) &&
+	    pair_cfa_find(walk, row, &cfa))
+		return table_step(walk, row, cfa);
+	if (row)
 		return STEP_FAILED;
 	return is_just_called(walk, place) ? call_step(walk) : frame_pointer_step(walk);
+}
+
+uint64_t unwind_function_start(const struct code_place *place, bool follows_call)
+{
+	if (!row_at(place, follows_call))
+		return 0;
+	return elf_unwind_start_before(place->elf, place->address - follows_call);
 }
 
 void stack_unwind(const struct stack_copy *copy, struct code_map *code, struct unwound *result)

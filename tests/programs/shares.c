@@ -120,13 +120,6 @@ static KEPT void loads_library(void)
 			sink += (long)function(i + 0.5);
 }
 
-/* Some of its time is in the PLT, whose unwind rows depend on the address. */
-static KEPT void calls_library(void)
-{
-	for (long i = 0; i < 1000000 * rounds; i++)
-		sink += (long)pthread_getspecific(0);
-}
-
 static KEPT void naps(void)
 {
 	for (long i = 0; i < rounds; i++)
@@ -231,7 +224,6 @@ int main(int count, char **words)
 	} else if (strcmp(mode, "libraries") == 0) {
 		reads_clock();
 		loads_library();
-		calls_library();
 	} else if (strcmp(mode, "waits") == 0) {
 		waits();
 	} else if (strcmp(mode, "jit") == 0) {

@@ -36,6 +36,7 @@ struct probe_context {
 	int_list pids;		/* whose files a name means */
 	string_list command;	/* whose libraries a name means; or none */
 	bool runs_command;
+	bool sums_functions; /* so a frame with no symbol goes by its function's start */
 	bool force;
 	bool arms_nothing;  /* so the types of another build mislead no probe */
 	bool verbose;	    /* say which way each request takes */

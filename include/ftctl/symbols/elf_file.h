@@ -59,6 +59,8 @@ string_list elf_dynamic_strings(const struct elf_file *elf, int64_t tag);
 bool elf_is_go(const struct elf_file *elf);
 /* Whether the unwind table has a function that starts there. Stripping keeps that table. */
 bool elf_unwind_starts_at(const struct elf_file *elf, uint64_t address);
+/* The last start in that table that is not past the address; or 0. */
+uint64_t elf_unwind_start_before(const struct elf_file *elf, uint64_t address);
 
 /* The build id among ELF notes, in hexadecimal; "" if there is none. */
 const char *notes_build_id(struct arena *arena, struct cursor notes);

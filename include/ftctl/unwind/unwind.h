@@ -42,6 +42,9 @@ struct code_place {
 	uint64_t address; /* at link time */
 };
 
+/* The start of the function there, by its tables; or 0. */
+uint64_t unwind_function_start(const struct code_place *place, bool follows_call);
+
 struct code_map {
 	/* False if no code is known to be mapped there. */
 	bool (*find)(struct code_map *self, uint64_t address, struct code_place *place);

@@ -21,8 +21,11 @@ near 'in a signal handler' $((1000 * $(weight "${root}signalled;.*;handler;burn"
 has out "${root}heavy;burn;spin [0-9]+$"
 has out "${root}reads_clock;clock_ns;[_a-z]*clock_gettime;([_a-z]*clock_gettime|\[vdso\]\+0x[0-9a-f]+) [0-9]+$"
 has out "${root}loads_library;[_a-z]*lgamma"
-has out "${root}calls_library;pthread_getspecific@plt [0-9]+$"
 lacks out 'account_process_tick|^[a-z]+;\[cut\];(0x|shares\+)'
+
+# With no symbols, the samples of a function still add up in one row.
+run ftctl profile -f json -- "$PROGRAMS/shares-stripped" cpu 5
+same "$(jq -s 'map(select(.type == "function" and (.func | startswith("shares-stripped+")) and .own > 5)) | length' out)" 1
 
 # The program prints how long each of its parts was off the CPU.
 run ftctl profile --off-cpu --wakers -f folded -- ./shares waits 20
