@@ -15,6 +15,8 @@ add_project_arguments(
 
 static = get_option('static')
 libdw = dependency('libdw', static: static, required: get_option('dwarf'))
+# Its pkg-config file also names D-Bus, which only capturing needs.
+libpcap = compiler.find_library('pcap', static: static, has_headers: 'pcap/pcap.h', required: get_option('pcap'))
 demangler = compiler.find_library('iberty', static: true, required: get_option('demangler'))
 if demangler.found()
   add_project_arguments('-DHAVE_DEMANGLER', language: 'c')
@@ -29,6 +31,7 @@ libraries = [
   dependency('zlib', static: static),
   dependency('liblzma', static: static),
   libdw,
+  libpcap,
   demangler,
 ]
 if static

@@ -7,12 +7,24 @@ foreach name : [
   unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=backend_absent'.format(name)
 endforeach
 
+# libpcap only compiles and runs filters here: it captures nothing, and looks up no name.
+foreach name : [
+  'pcap_create_interface', 'pcap_platform_finddevs', 'usb_create', 'usb_findalldevs', 'bt_create', 'bt_findalldevs',
+  'bt_monitor_create', 'bt_monitor_findalldevs', 'netfilter_create', 'netfilter_findalldevs', 'dbus_create',
+  'dbus_findalldevs', 'gethostbyname',
+]
+  unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=backend_absent'.format(name)
+endforeach
+foreach name : ['getnetbyname_r', 'ether_hostton']
+  unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=name_unknown'.format(name)
+endforeach
+
 # The linker warns of every other function of glibc that would load a shared library.
 static_libc = declare_dependency(
   link_with: static_library('static_libc', 'static_libc.c', pic: true),
   link_args: [
     '-static-pie',
     '-Wl,--wrap=mbrtowc,--wrap=mbtowc,--wrap=__ctype_get_mb_cur_max',
-    '-Wl,--wrap=getpwuid,--wrap=dlopen',
+    '-Wl,--wrap=getpwuid,--wrap=dlopen,--wrap=getaddrinfo,--wrap=freeaddrinfo,--wrap=getprotobyname_r',
   ] + unused_backends,
 )

@@ -2,9 +2,12 @@
  * A static glibc still loads locales and name services from the machine that it runs on, which
  * may have none, or those of another release. The linker sends ftctl's calls here instead.
  */
+#include <arpa/inet.h>
 #include <errno.h>
+#include <netdb.h>
 #include <pwd.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <wchar.h>
 
 #define INVALID ((size_t)-1)
@@ -16,7 +19,13 @@ int utf8_decode_whole(wchar_t *code, const char *text, size_t length) __asm__("_
 size_t utf8_longest(void) __asm__("__wrap___ctype_get_mb_cur_max");
 struct passwd *user_find(uid_t uid) __asm__("__wrap_getpwuid");
 void *library_refuse(const char *path, int flags) __asm__("__wrap_dlopen");
+int address_parse(const char *host, const char *service, const struct addrinfo *hints,
+		  struct addrinfo **result) __asm__("__wrap_getaddrinfo");
+void address_free(struct addrinfo *address) __asm__("__wrap_freeaddrinfo");
+int protocol_find(const char *name, struct protoent *protocol, char *room, size_t size,
+		  struct protoent **result) __asm__("__wrap_getprotobyname_r");
 void *backend_absent(void);
+int name_unknown(void);
 
 static size_t utf8_refuse(void)
 {
@@ -87,7 +96,45 @@ void *library_refuse(const char *path, int flags)
 	return NULL;
 }
 
-/* Stands for the parts of libdw that meson.build leaves out. */
+/* libpcap asks it for the bytes of an IPv6 address too. */
+int address_parse(const char *host, const char *service, const struct addrinfo *hints,
+		  struct addrinfo **result)
+{
+	struct sockaddr_in6 address = { AF_INET6 }, *copy;
+
+	if (!host || inet_pton(AF_INET6, host, &address.sin6_addr) != 1)
+		return EAI_NONAME;
+	*result = malloc(sizeof(**result) + sizeof(address));
+	if (!*result)
+		return EAI_MEMORY;
+	copy = (struct sockaddr_in6 *)(*result + 1);
+	*copy = address;
+	**result = (struct addrinfo){ .ai_family = AF_INET6,
+				      .ai_addrlen = sizeof(address),
+				      .ai_addr = (struct sockaddr *)copy };
+	return 0;
+}
+
+void address_free(struct addrinfo *address)
+{
+	free(address);
+}
+
+/* libpcap would take a failure for protocol 0. */
+int protocol_find(const char *name, struct protoent *protocol, char *room, size_t size,
+		  struct protoent **result)
+{
+	*result = NULL;
+	return 0;
+}
+
+/* Stands for libpcap's other lookups. */
+int name_unknown(void)
+{
+	return ENOENT;
+}
+
+/* Stands for the parts of libdw and libpcap that meson.build leaves out. */
 void *backend_absent(void)
 {
 	return NULL;

@@ -19,6 +19,7 @@ command_pages = {
   'ftctl.1': [],
   'ftctl-trace.1': ['ftctl-probes.7', 'ftctl-output.7', 'ftctl-stacks.7'],
   'ftctl-objtrace.1': ['objtrace.md', 'ftctl-probes.7'],
+  'ftctl-packet.1': ['packets.md', 'ftctl-objtrace.1'],
   'ftctl-why.1': ['why.md', 'ftctl-probes.7'],
   'ftctl-count.1': ['ftctl-summing.7', 'ftctl-probes.7', 'ftctl-stacks.7'],
   'ftctl-hist.1': ['ftctl-summing.7', 'ftctl-probes.7'],

@@ -169,7 +169,8 @@ void session_losses_report(struct session *session, uint64_t shown, const struct
 {
 	if ((session->format != FORMAT_JSON && !session->counts_no_events) ||
 	    losses_total(losses) || losses->is_minimum)
-		losses_report_total(losses, shown, session->remedies, session->reporter);
+		losses_report_total(losses, shown, session->noun ?: "event", session->remedies,
+				    session->reporter);
 	losses_report_causes(losses, session->remedies, session->reporter);
 	if (session->settings.fail_on_loss && !losses_are_none(losses))
 		session->status = EXIT_LOSS;

@@ -28,6 +28,7 @@ struct session {
 	enum output_format format;
 	struct stacks stacks;
 	bool counts_no_events; /* so the summary is only about loss */
+	const char *noun;      /* for what the summary counts; NULL for events */
 	remedy_table remedies;
 	int status; /* to exit with, if there is no error */
 };
@@ -54,6 +55,7 @@ extern const struct command command_usdt_list, command_usdt_add, command_list, c
 	command_clean, command_record, command_report;
 extern const struct command command_count, command_hist, command_latency, command_run;
 extern const struct command command_why, command_profile;
+extern const struct command command_packet;
 extern const struct command command_trigger_add, command_trigger_list, command_trigger_rm;
 
 /* In the order of the help. NULL ends it. */

@@ -15,6 +15,7 @@ library_sources += files(
   'list_type.c',
   'objtrace.c',
   'options.c',
+  'packet.c',
   'probe.c',
   'probe_list.c',
   'profile.c',

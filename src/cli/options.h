@@ -6,6 +6,7 @@
 #include "ftctl/capture/capture.h"
 #include "ftctl/event/selection.h"
 #include "ftctl/objtrace/objtrace.h"
+#include "ftctl/packet/packet.h"
 #include "ftctl/profile/profile.h"
 #include "ftctl/script/script.h"
 #include "ftctl/why/why.h"
@@ -39,6 +40,7 @@ struct settings {
 
 	struct objtrace_request objtrace;
 	bool changes, summary;
+	struct packet_request packet;
 	struct why_request why;
 
 	uint64_t ring_bytes;

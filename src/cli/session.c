@@ -18,6 +18,7 @@ static const struct {
 	[FORMAT_CHROME] = { "chrome", timeline_printer_new },
 	[FORMAT_FOLDED] = { "folded", flame_printer_new },
 	[FORMAT_SVG] = { "svg", flame_printer_new },
+	[FORMAT_PCAPNG] = { "pcapng" }, /* `packet` has its own printer */
 };
 
 static struct error *instance_check(struct arena *arena, const char **name)

@@ -67,12 +67,12 @@ static const char *remedy_find(const struct losses *losses, const remedy_table r
 	return remedy && losses->counts[cause] ? remedy : "";
 }
 
-void losses_report_total(const struct losses *losses, uint64_t shown, const remedy_table remedies,
-			 struct reporter *reporter)
+void losses_report_total(const struct losses *losses, uint64_t shown, const char *noun,
+			 const remedy_table remedies, struct reporter *reporter)
 {
 	const char *remedy = remedy_find(losses, remedies, LOSS_OVERRUN);
 
-	report_note(reporter, "%" PRIu64 " event%s, %s%" PRIu64 " lost%s%s", shown,
+	report_note(reporter, "%" PRIu64 " %s%s, %s%" PRIu64 " lost%s%s", shown, noun,
 		    text_plural(shown), losses->is_minimum ? "more than " : "",
 		    losses_total(losses), *remedy ? ": " : "", remedy);
 }

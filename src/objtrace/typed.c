@@ -9,25 +9,15 @@
  */
 #include "chain.h"
 #include "ftctl/base/text.h"
-#include "ftctl/types/abi.h"
+#include "ftctl/probe/taking.h"
 
-/* The kernel arms an event's sites in one call, which neither shows progress nor heeds Ctrl-C. */
-#define SITES_PER_EVENT 16
 /* An fprobe costs as much to add and remove as this many kprobes, whatever its glob matches. */
 #define GLOB_GAIN_MIN 5
 /* A glob slows down the functions that it matches in vain. */
 #define GLOB_WASTE_MAX 16
 
-enum skip {
-	SKIP_ABSENT,
-	SKIP_NOTRACE,
-	SKIP_UNREADABLE,
-	SKIP_COUNT
-};
-
 struct candidate {
-	struct site site;
-	struct place object;
+	struct taker taker;
 	bool is_covered; /* by a glob */
 };
 
@@ -42,10 +32,8 @@ struct survey {
 	struct arena *arena;
 	VECTOR(struct candidate) candidates;
 	VECTOR(struct glob_group *) globs;
-	string_list skipped[SKIP_COUNT];
-	struct map traceable;
+	struct taking taking;
 	struct map prefix_counts; /* of all traceable functions, to a size_t */
-	struct map seen;
 };
 
 static bool is_wanted(const struct objtrace_request *request, const char *name)
@@ -53,19 +41,6 @@ static bool is_wanted(const struct objtrace_request *request, const char *name)
 	if (vector_any(glob, &request->skip, text_matches(*glob, name)))
 		return false;
 	return !request->only.count || vector_any(glob, &request->only, text_matches(*glob, name));
-}
-
-static void candidate_add(struct survey *survey, const struct site *site,
-			  const struct place *object)
-{
-	const char *key = arena_printf(survey->arena, "%s %s", site->text, object->fetch.text);
-
-	if (object->unavailable)
-		vector_push(survey->arena, &survey->skipped[SKIP_UNREADABLE], site->title);
-	else if (!chain_has_own_probe(survey->chain, site, object) &&
-		 map_add(survey->arena, &survey->seen, key))
-		vector_push(survey->arena, &survey->candidates,
-			    (struct candidate){ *site, *object });
 }
 
 /* "tcp_" for tcp_sendmsg, "__skb_" for __skb_clone; NULL for a name of one word. */
@@ -76,54 +51,18 @@ static const char *prefix_of(struct arena *arena, const char *name)
 	return end ? arena_strndup(arena, name, end + 1 - name) : NULL;
 }
 
-static struct error *traceable_read(struct survey *survey)
+static void prefixes_count(struct survey *survey)
 {
-	const traceable_list *functions;
-
-	TRY(catalog_traceable(survey->chain->context->catalog, &functions));
-	vector_each(function, functions) {
+	vector_each(function, &survey->chain->context->catalog->traceable) {
 		const char *prefix = prefix_of(survey->arena, function->name) ?: "";
 		size_t *count = map_get(&survey->prefix_counts, prefix);
 
-		map_put(survey->arena, &survey->traceable, function->name, function);
 		if (!count) {
 			count = arena_make(survey->arena, size_t);
 			map_put(survey->arena, &survey->prefix_counts, prefix, count);
 		}
 		++*count;
 	}
-	return NULL;
-}
-
-static struct error *kernel_function_add(struct survey *survey, const struct function *function)
-{
-	struct arena *arena = survey->arena;
-	const struct abi_slot *slots = abi_slots(arena, arch_host(), function);
-	struct site site = { function->name, function->name, .is_entry = true,
-			     .is_optional = true };
-	kernel_symbol_list symbols;
-
-	TRY(context_kernel_code(survey->chain->context, function->name, &symbols));
-	if (!symbols.count ||
-	    (survey->traceable.count && !map_get(&survey->traceable, function->name))) {
-		vector_push(arena, &survey->skipped[symbols.count ? SKIP_NOTRACE : SKIP_ABSENT],
-			    function->name);
-		return NULL;
-	}
-	/* BTF lists alike namesakes once. One of another kind is never passed the object. */
-	vector_each(symbol, &symbols) {
-		TRY(kernel_site_text(survey->chain->context, symbol, symbols.count, 0, &site.text));
-		for (size_t i = 0; i < function->parameters.count; i++)
-			if (type_points_to(function->parameters.items[i].type,
-					   survey->chain->object.type))
-				candidate_add(
-					survey, &site,
-					&(struct place){ abi_kernel_argument(arena, arch_host(),
-									     slots[i].number)
-								 .fetch,
-							 .unavailable = slots[i].unavailable });
-	}
-	return NULL;
 }
 
 static void user_function_add(struct survey *survey, const struct function *function)
@@ -133,13 +72,13 @@ static void user_function_add(struct survey *survey, const struct function *func
 
 	if (error_drop(site_at_user_address(object->file, function->address, function->name, true,
 					    &site))) {
-		vector_push(survey->arena, &survey->skipped[SKIP_ABSENT], function->name);
+		vector_push(survey->arena, &survey->taking.skipped[SKIP_ABSENT], function->name);
 		return;
 	}
 	site.is_optional = true;
 	vector_each(variable, &site.variables)
 		if (variable->place.type && type_points_to(variable->place.type, object->type))
-			candidate_add(survey, &site, &variable->place);
+			taking_site_add(&survey->taking, (struct taker){ site, variable->place });
 }
 
 static struct error *candidates_find(struct survey *survey)
@@ -152,9 +91,8 @@ static struct error *candidates_find(struct survey *survey)
 	size_t wanted = 0;
 
 	types->functions_taking(types, object->type, &functions);
-	/* Without the function tracer there is no such list, and the kernel judges each probe. */
 	if (!object->file)
-		error_drop(traceable_read(survey));
+		taking_start(&survey->taking);
 	vector_each(function, &functions) {
 		if (!is_wanted(chain->request, function->name))
 			continue;
@@ -162,8 +100,12 @@ static struct error *candidates_find(struct survey *survey)
 		if (object->file)
 			user_function_add(survey, function);
 		else
-			TRY(kernel_function_add(survey, function));
+			TRY(taking_function_add(&survey->taking, function));
 	}
+	vector_each(taker, &survey->taking.takers)
+		if (!chain_has_own_probe(chain, &taker->site, &taker->object))
+			vector_push(survey->arena, &survey->candidates,
+				    (struct candidate){ *taker });
 	vector_each(glob, &chain->request->only)
 		if (wanted &&
 		    !vector_any(function, &functions, text_matches(*glob, function->name)))
@@ -183,8 +125,8 @@ static struct error *candidates_find(struct survey *survey)
 
 static const char *group_key(struct arena *arena, const struct candidate *candidate)
 {
-	return arena_printf(arena, "%s %s", prefix_of(arena, candidate->site.title) ?: "",
-			    candidate->object.fetch.text);
+	return arena_printf(arena, "%s %s", prefix_of(arena, candidate->taker.site.title) ?: "",
+			    candidate->taker.object.fetch.text);
 }
 
 static void globs_choose(struct survey *survey)
@@ -192,17 +134,18 @@ static void globs_choose(struct survey *survey)
 	struct arena *arena = survey->arena;
 	struct map groups = { 0 }, listed = { 0 };
 
+	prefixes_count(survey);
 	vector_each(candidate, &survey->candidates) {
 		const char *key = group_key(arena, candidate);
 		struct glob_group *group = map_get(&groups, key);
 
 		if (!group) {
 			group = arena_init(arena, struct glob_group,
-					   prefix_of(arena, candidate->site.title),
-					   candidate->object);
+					   prefix_of(arena, candidate->taker.site.title),
+					   candidate->taker.object);
 			map_put(arena, &groups, key, group);
 		}
-		map_put(arena, &group->names, candidate->site.title, group);
+		map_put(arena, &group->names, candidate->taker.site.title, group);
 	}
 	vector_each(candidate, &survey->candidates) {
 		struct glob_group *group = map_get(&groups, group_key(arena, candidate));
@@ -214,22 +157,6 @@ static void globs_choose(struct survey *survey)
 		if (candidate->is_covered && map_add(arena, &listed, group_key(arena, candidate)))
 			vector_push(arena, &survey->globs, group);
 	}
-}
-
-static void skipped_report(const struct survey *survey)
-{
-	static const char *const reasons[SKIP_COUNT] = {
-		"inlined, or changed by the compiler",
-		"closed to probes (notrace)",
-		"passed the pointer where it cannot be read",
-	};
-
-	for (int why = 0; why < SKIP_COUNT; why++)
-		if (survey->skipped[why].count)
-			context_note(survey->chain->context, "skipped %zu function%s, %s: %s",
-				     survey->skipped[why].count,
-				     text_plural(survey->skipped[why].count), reasons[why],
-				     text_join_some(survey->arena, &survey->skipped[why], 3));
 }
 
 static struct error *candidates_watch(struct survey *survey)
@@ -248,15 +175,15 @@ static struct error *candidates_watch(struct survey *survey)
 						 .wanted = &(*group)->names }));
 	}
 	while (next < end) {
-		struct target target = { next->site.file ? &kind_uprobe : &kind_kprobe, .head = "p",
-					 .title = "typed sites" };
+		struct target target = { next->taker.site.file ? &kind_uprobe : &kind_kprobe,
+					 .head = "p", .title = "typed sites" };
 		struct place objects[SITES_PER_EVENT];
 
 		for (; next < end && target.sites.count < SITES_PER_EVENT; next++) {
 			if (next->is_covered)
 				continue;
-			objects[target.sites.count] = next->object;
-			vector_push(arena, &target.sites, next->site);
+			objects[target.sites.count] = next->taker.object;
+			vector_push(arena, &target.sites, next->taker.site);
 		}
 		if (target.sites.count)
 			TRY(chain_watch(survey->chain,
@@ -268,7 +195,7 @@ static struct error *candidates_watch(struct survey *survey)
 struct error *typed_sites_watch(struct chain *chain)
 {
 	struct probe_context *context = chain->context;
-	struct survey survey = { chain, context->arena };
+	struct survey survey = { chain, context->arena, .taking = { context, chain->object.type } };
 	size_t count;
 
 	if (!chain->object.type) {
@@ -293,6 +220,6 @@ struct error *typed_sites_watch(struct chain *chain)
 		count += !candidate->is_covered;
 	TRY(context_limit_check(context, count,
 				"narrow the functions with --only GLOB or --skip GLOB"));
-	skipped_report(&survey);
+	taking_skipped_report(&survey.taking);
 	return candidates_watch(&survey);
 }

@@ -32,6 +32,7 @@ library_sources += files(
   'split.c',
   'stand_in.c',
   'syscall_wrapper.c',
+  'taking.c',
   'target_event.c',
   'target_kernel.c',
   'target_kernel_source.c',

@@ -46,12 +46,26 @@ static struct pair births_plan(struct plan *plan, const struct set *set,
 	return births;
 }
 
+/* Its variable only makes it wait for the answer, and leaves that for `step`. */
+static void addition_plan(struct plan *plan, const struct set *set, const struct pair *answers,
+			  const char *found, const struct synthetic *state)
+{
+	struct hist hist = { answers->kept.keys, .size = answers->kept.size,
+			     .on_match = answers->start };
+
+	hist_variable_add(plan, &hist, "member", found);
+	hist_fire(plan, &hist, state, strings_of(plan->arena, set->added_detail, "1"));
+	plan_hist(plan, (struct event_use){ set->ask->event, set->lives, set->addition_filter },
+		  hist);
+}
+
 /*
  * A hist passes fields on through the row of its key, which two CPUs with one address would share.
  * So the address's row only answers, in `hit`, and the CPU's own row carries the details.
  */
 static void answers_plan(struct plan *plan, const struct set *set, const struct synthetic *hit,
-			 const struct pair *births, const char *birth)
+			 const struct synthetic *state, const struct pair *births,
+			 const char *birth)
 {
 	struct arena *arena = plan->arena;
 	struct event_use ask = { set->ask->event, set->lives };
@@ -65,6 +79,8 @@ static void answers_plan(struct plan *plan, const struct set *set, const struct 
 		vector_push(arena, &values, detail->name);
 	pair_start_plan(plan, &answers, set->lives, NULL);
 	pair_end_plan(plan, births, ask, births->kept.keys, hit, strings_of(arena, "obj", birth));
+	if (set->addition_filter)
+		addition_plan(plan, set, &answers, found, state);
 	pair_end_plan(plan, &answers, ask, answers.kept.keys, set->step, values);
 }
 
@@ -83,7 +99,7 @@ void set_plan(struct plan *plan, struct set *set)
 	set->ask = link_define(plan, set, "ask", "obj", &set->details);
 	set->pick = link_define(plan, set, "pick", "obj", NULL);
 	births = births_plan(plan, set, state, life, &birth);
-	answers_plan(plan, set, hit, &births, birth);
+	answers_plan(plan, set, hit, state, &births, birth);
 	/* The product uses the birth up, and is the 0 that `state` takes for "not alive". */
 	pair_end_plan(plan, &births,
 		      (struct event_use){ set->ask->event, set->lives, set->removal_filter },

@@ -177,7 +177,7 @@ static void test_only_overruns_are_blamed_on_the_buffer(void **state)
 		const char *text;
 
 		loss_add(&losses, cause, 7);
-		losses_report_total(&losses, 1, (remedy_table){ 0 }, &notes.reporter);
+		losses_report_total(&losses, 1, "event", (remedy_table){ 0 }, &notes.reporter);
 		losses_report_causes(&losses, (remedy_table){ 0 }, &notes.reporter);
 		text = arena_strdup(*state, buffer_text(&notes.text));
 		buffer_release(&notes.text);

@@ -48,9 +48,9 @@ uint64_t losses_total(const struct losses *losses);
 bool losses_are_none(const struct losses *losses);
 /* Adds "lost" and the other keys of the summary line, each after a comma. */
 void losses_json_add(struct buffer *out, const struct losses *losses);
-/* Tells the user how many events were `shown` and lost. */
-void losses_report_total(const struct losses *losses, uint64_t shown, const remedy_table remedies,
-			 struct reporter *reporter);
+/* Tells the user how many of what `noun` names were `shown`, and how many events were lost. */
+void losses_report_total(const struct losses *losses, uint64_t shown, const char *noun,
+			 const remedy_table remedies, struct reporter *reporter);
 /* Tells the user each cause, and what helps against it. */
 void losses_report_causes(const struct losses *losses, const remedy_table remedies,
 			  struct reporter *reporter);

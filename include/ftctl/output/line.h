@@ -11,7 +11,8 @@ enum output_format {
 	FORMAT_JSON,
 	FORMAT_CHROME,
 	FORMAT_FOLDED,
-	FORMAT_SVG
+	FORMAT_SVG,
+	FORMAT_PCAPNG
 };
 
 static inline bool format_is_flame(enum output_format format)

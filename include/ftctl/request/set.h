@@ -5,7 +5,7 @@
  *   set_add()  -> pick -> state -> life      keeps when the address was added, as its "birth"
  *   set_test() -> ask -> hit                 if it has a birth
  *                 ask -> step                passes on the address, its birth and the details
- *                 ask -> state               at a test that takes the address out
+ *                 ask -> state               at a test that takes the address out, or adds another
  *
  * So of "pick(A), ask(B), ask(A), ask(A) that takes it out, ask(A)", the third and the fourth fire
  * `step`. Adding a member again keeps its birth, since `state` fires `life` only on a change.
@@ -13,6 +13,9 @@
  * Each event is still open in its instance's buffer while the next one fires, and an interrupt may
  * start a second chain on top. The kernel warns at the sixth open event in one buffer. So the
  * links alternate between instances, and no chain has more than two in any of them.
+ *
+ * Linux 6.15, and updates of 6.12, also skip a hist that runs inside four others. No chain is
+ * longer.
  *
  * An objtrace trigger leaves a chain in tracefs: never change these events' names or fields.
  *
@@ -30,6 +33,9 @@ struct set {
 	uint64_t capacity;	      /* how many different addresses there can be */
 	uint64_t limit;		      /* how often one is added; 0 for no limit */
 	struct arming lives, sites;   /* two side instances; the caller's events go in the second */
+	/* The tests at which a member adds one more address, and the detail that has it; or NULL.
+	 */
+	const char *addition_filter, *added_detail;
 
 	/*
 	 * These are set by set_plan(). `ask` has "obj" and the details. `step` has "obj", "asked",

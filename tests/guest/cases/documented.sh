@@ -50,5 +50,7 @@ has words.svg progress_save
 has all 'item="espresso" price=200$'
 has all 'value:0xc8 -> 0x0 between order_label and order_ship$'
 has all ' mount: EINVAL from shmem_parse_one$'
+has all '> 127.0.0.1:5353, dropped: NETFILTER_DROP .* table guard, chain gate$'
+has all '> 127.0.0.1:5354, dropped: NO_SOCKET '
 has all '^@bytes: 1310720$'
 has board.json '"ph":"X"'

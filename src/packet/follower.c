@@ -1,0 +1,675 @@
+/*
+ * Tells which packet a record is about. It keeps the buffers that are followed, by address:
+ *
+ *   0xa0 at __ip_local_out, passes the filter    packet 1 starts, in 0xa0
+ *   0xa0 copied to 0xb0                          0xb0 is packet 1 too, as its copy 1
+ *   0xa0 freed                                   the address is forgotten
+ *   0xa0 at ip_rcv, fails the filter             a stranger
+ *   0xb0 dropped                                 packet 1 has no buffer left, and is printed
+ */
+#include <linux/netfilter.h>
+#include <stdio.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/capture/task_log.h"
+#include "ftctl/event/value.h"
+#include "view.h"
+
+/* A packet that waits this long, as in a socket's queue, is printed as far as it has come. */
+#define PATIENCE_NS NS_PER_SECOND
+/* One that goes round a loop of bridges would never end. */
+#define STEPS_MAX 20000
+/* GRO makes no larger packet, unless a device is set up for that. */
+#define GRO_SIZE_MAX 65536
+
+struct followed {
+	struct packet *packet;
+	unsigned int copy;
+	struct state shown; /* all that its steps have shown, at the latest */
+	bool is_shown;
+	uint64_t device;       /* at its last record */
+	uint64_t birth;	       /* in the kernel's set; 0 until a record has told it */
+	uint64_t merge_target; /* of the last skb_try_coalesce() */
+	struct netfilter_place netfilter;
+	uint64_t chain_ts; /* when it entered that chain */
+};
+
+struct cpu_state {
+	uint64_t verdict_ts; /* when a chain last said "drop" */
+	bool has_lost;	     /* records, and has not been seen to finish a packet since */
+};
+
+struct task_key {
+	int tid, cpu;
+};
+
+struct follower {
+	struct printer printer;
+	struct packet_view view;
+	const struct packet_plan *packets;
+	struct error *(*lost)(struct consumer *consumer, int cpu, int64_t count);
+	const struct capture *capture;
+	bool has_started;
+	bool is_closed;	     /* by --start and --stop */
+	struct map layouts;  /* by event type */
+	struct map cpus;     /* by number */
+	struct dict buffers; /* by address */
+	struct dict carried; /* by task: the address of its last buffer */
+	struct packet *oldest, *newest;
+	uint64_t next_review;
+	uint64_t picked, untracked, mixed_up, undecided, given_up;
+};
+
+/* One record. */
+struct visit {
+	const struct event *event;
+	const struct snapshot_layout *layout;
+	const struct packet_place *place;
+	uint64_t skb, other, number;
+	struct snapshot snapshot;
+};
+
+static struct cpu_state *cpu_state(struct follower *follower, int cpu)
+{
+	struct arena *arena = follower->printer.arena;
+
+	if (!map_get_number(&follower->cpus, cpu))
+		map_put_number(arena, &follower->cpus, cpu, arena_make(arena, struct cpu_state));
+	return map_get_number(&follower->cpus, cpu);
+}
+
+static void view_start(struct follower *follower)
+{
+	struct packet_view *view = &follower->view;
+
+	if (follower->has_started)
+		return;
+	follower->has_started = true;
+	if (follower->packets->request->counts_paths)
+		packet_paths_start(view);
+	else if (follower->printer.format == FORMAT_JSON)
+		packet_json_start(view);
+	else if (follower->printer.format == FORMAT_PCAPNG)
+		packet_pcapng_start(view);
+	else
+		packet_text_start(view);
+	view->groups |= follower->packets->request->shows_only_drops;
+	if (view->start)
+		view->start(view);
+}
+
+/* Prints its steps so far, if it is wanted. With `counts`, it counts for -n from now on. */
+static void packet_print(struct follower *follower, struct packet *packet, bool counts)
+{
+	struct consumer *consumer = &follower->printer.consumer;
+
+	if ((follower->packets->request->shows_only_drops && !packet->drop) ||
+	    (!packet->is_printed && consumer->limit && consumer->shown >= consumer->limit))
+		return;
+	if (packet->steps.length || !packet->is_printed)
+		follower->view.print(&follower->view, packet);
+	packet->steps.length = 0;
+	packet->is_printed = true;
+	consumer->shown += counts && !packet->is_counted;
+	packet->is_counted |= counts;
+}
+
+static void packet_free(struct follower *follower, struct packet *packet)
+{
+	*(packet->previous ? &packet->previous->next : &follower->oldest) = packet->next;
+	*(packet->next ? &packet->next->previous : &follower->newest) = packet->previous;
+	buffer_release(&packet->steps);
+	free(packet->drop);
+	free(packet->drop_reason);
+	free(packet);
+}
+
+static void packet_gap(struct follower *follower, struct packet *packet)
+{
+	packet->has_gap = true;
+	follower->view.gap(&follower->view, packet);
+}
+
+static void buffer_end(struct follower *follower, struct followed *followed, enum outcome outcome)
+{
+	struct packet *packet = followed->packet;
+
+	dict_remove(&follower->buffers, followed);
+	if (--packet->buffer_count)
+		return;
+	packet->outcome = outcome;
+	packet_print(follower, packet, true);
+	packet_free(follower, packet);
+}
+
+static struct followed *buffer_find(const struct follower *follower, uint64_t address)
+{
+	return dict_find(&follower->buffers, &address, sizeof(address));
+}
+
+/* The address must be new. */
+static struct followed *buffer_follow(struct follower *follower, uint64_t address,
+				      const struct followed *model)
+{
+	struct followed *followed = dict_add(&follower->buffers, &address, sizeof(address));
+
+	*followed = *model;
+	followed->packet->buffer_count++;
+	return followed;
+}
+
+static bool has_room(struct follower *follower)
+{
+	if (follower->buffers.count < follower->packets->request->max_buffers)
+		return true;
+	follower->untracked++;
+	return false;
+}
+
+static struct state state_make(const struct snapshot *snapshot)
+{
+	struct state state = { frame_parse(&snapshot->frame), .namespace = snapshot->namespace };
+
+	if (snapshot->frame.captured)
+		state.length = snapshot->frame.length - ETH_HLEN;
+	memcpy(state.device, snapshot->device_name, sizeof(state.device));
+	return state;
+}
+
+static bool passes_filter(struct follower *follower, const struct visit *visit)
+{
+	const struct packet_filter *filter = &follower->packets->filter;
+	const struct frame_bytes *frame = &visit->snapshot.frame;
+	enum filter_result result;
+
+	if (!frame->captured || (filter->reads_link && !frame->has_link) ||
+	    (filter->program.count && !visit->snapshot.starts_at_layer))
+		return false;
+	result = packet_filter_run(filter, frame);
+	follower->undecided += result == FILTER_UNDECIDED;
+	return result == FILTER_PASSES;
+}
+
+static bool task_is_chosen(const struct follower *follower, const struct event *event)
+{
+	const int_list *cpus = &follower->packets->request->cpus;
+	const struct capture *capture = follower->capture;
+
+	if (cpus->count && !number_listed(cpus, event->cpu))
+		return false;
+	return !capture_limits_tasks(capture) || task_log_follows(capture->task_log, event->tid);
+}
+
+/* NULL if the buffer is a stranger. */
+static struct followed *packet_pick(struct follower *follower, struct visit *visit)
+{
+	uint64_t limit = follower->printer.consumer.limit;
+	struct packet *packet;
+
+	/* Steps that are printed as they come cannot be taken back. */
+	if (!layer_picks(&follower->packets->filter, visit->place->layer) ||
+	    (!follower->view.groups && limit && follower->picked >= limit) || follower->is_closed ||
+	    !task_is_chosen(follower, visit->event))
+		return NULL;
+	snapshot_read(visit->layout, visit->event, visit->place->layer, &visit->snapshot);
+	if (!passes_filter(follower, visit) || !has_room(follower))
+		return NULL;
+	packet = memory_new(sizeof(*packet));
+	*packet = (struct packet){ ++follower->picked, visit->event->ts, visit->event->ts,
+				   state_make(&visit->snapshot), .previous = follower->newest };
+	*(follower->newest ? &follower->newest->next : &follower->oldest) = packet;
+	follower->newest = packet;
+	if (cpu_state(follower, visit->event->cpu)->has_lost)
+		packet_gap(follower, packet);
+	return buffer_follow(follower, visit->skb, &(struct followed){ packet });
+}
+
+/* Makes the buffer at an address one more of the packet's. */
+static void copy_follow(struct follower *follower, const struct followed *original,
+			uint64_t address)
+{
+	struct followed *old = buffer_find(follower, address), *copy;
+
+	if (old == original)
+		return;
+	/* To join fragments, the kernel turns the buffer of the last into a clone of the first. */
+	if (old)
+		buffer_end(follower, old, OUTCOME_MERGED);
+	if (!has_room(follower)) {
+		packet_gap(follower, original->packet);
+		return;
+	}
+	copy = buffer_follow(follower, address, original);
+	copy->birth = copy->merge_target = 0;
+	copy->copy = ++copy->packet->copy_count;
+}
+
+/* Returns the id of the packet that the bytes go on in. A stranger's buffer becomes this one's. */
+static uint64_t merge_follow(struct follower *follower, const struct followed *merged,
+			     uint64_t address)
+{
+	const struct followed *target = buffer_find(follower, address);
+
+	if (!target)
+		copy_follow(follower, merged, address);
+	return (target ?: merged)->packet->id;
+}
+
+static void hook_enter(struct followed *followed, uint64_t family, uint64_t hook)
+{
+	static const char *const usual[] = { "prerouting", "input",	  "forward",
+					     "output",	   "postrouting", "ingress" };
+	static const char *const arp[] = { "input", "output", "forward" };
+	static const char *const device[] = { "ingress", "egress" };
+	struct netfilter_place *place = &followed->netfilter;
+	const char *name = NULL;
+
+	if (family == NFPROTO_ARP && hook < ARRAY_COUNT(arp))
+		name = arp[hook];
+	else if (family == NFPROTO_NETDEV && hook < ARRAY_COUNT(device))
+		name = device[hook];
+	else if (hook < ARRAY_COUNT(usual))
+		name = usual[hook];
+	snprintf(place->hook, sizeof(place->hook), "%s", name ?: "");
+	*place->table = *place->chain = '\0';
+}
+
+static void chain_enter(struct followed *followed, const struct visit *visit)
+{
+	struct netfilter_place *place = &followed->netfilter;
+
+	snapshot_text(visit->layout, visit->event, FIELD_TABLE, place->table, NFT_NAME_SIZE);
+	snapshot_text(visit->layout, visit->event, FIELD_CHAIN, place->chain, NFT_NAME_SIZE);
+	followed->chain_ts = visit->event->ts;
+}
+
+/*
+ * Whether netfilter has dropped it. The last chain that it entered did so if that freed it, as
+ * on 6.1 and later, or returned "drop". Else it was something later at the same hook.
+ */
+static bool netfilter_blame(struct follower *follower, struct followed *followed,
+			    const struct visit *visit, const struct packet_step *step)
+{
+	struct netfilter_place *place = &followed->netfilter;
+
+	if (text_equal(step->function, "nft_do_chain"))
+		return true;
+	if (cpu_state(follower, visit->event->cpu)->verdict_ts < followed->chain_ts)
+		*place->table = *place->chain = '\0';
+	/* A bridge runs its first hook itself. */
+	return text_after(step->function, "nf_") || text_equal(step->drop, "NETFILTER_DROP") ||
+	       (*place->chain && text_equal(step->function, "br_handle_frame"));
+}
+
+static char *text_copy(const char *text)
+{
+	return memcpy(memory_new(strlen(text) + 1), text, strlen(text));
+}
+
+static void drop_note(struct packet *packet, const struct packet_step *step)
+{
+	const struct netfilter_place *place = step->netfilter ?: &(struct netfilter_place){ 0 };
+	auto_buffer struct buffer text = { 0 };
+
+	if (packet->drop)
+		return;
+	buffer_add_text(&text, "dropped");
+	if (step->drop != step->function)
+		buffer_printf(&text, ": %s", step->drop);
+	buffer_printf(&text, " in %s", step->function);
+	if (*place->hook)
+		buffer_printf(&text, ", hook %s", place->hook);
+	if (*place->table)
+		buffer_printf(&text, ", table %s", place->table);
+	if (*place->chain)
+		buffer_printf(&text, ", chain %s", place->chain);
+	packet->drop = text_copy(buffer_text(&text));
+	packet->drop_reason = text_copy(step->drop);
+}
+
+/* The step's texts are kept in `function` and `reason`. */
+static void drop_describe(struct follower *follower, struct followed *followed,
+			  const struct visit *visit, struct packet_step *step,
+			  struct buffer *function, struct buffer *reason)
+{
+	const struct event_field *field = follower->packets->reason;
+
+	/* A call at the very end of a function returns into the next one. */
+	symbol_add(function, follower->printer.kallsyms, visit->other - 1, SYMBOL_NAME);
+	/* Without the compiler's ".constprop.0" and the like. */
+	function->length = strcspn(buffer_text(function), ".");
+	step->function = buffer_text(function);
+	/* A buffer in another's list of fragments goes this way, also when all went well. */
+	if (text_equal(step->function, "skb_release_data"))
+		return;
+	step->drop = step->function;
+	if (field) {
+		struct value value = field_value_of(field, visit->number);
+
+		value_name_add(reason, &value);
+		if (!reason->length)
+			buffer_add_hex(reason, visit->number);
+		step->drop = buffer_text(reason);
+	}
+	if (netfilter_blame(follower, followed, visit, step))
+		step->netfilter = &followed->netfilter;
+	drop_note(followed->packet, step);
+}
+
+/* What a step lacks stays as it was last shown, so that the next one tells only true changes. */
+static void shown_update(struct followed *followed, const struct state *state)
+{
+	if (state->length || !followed->is_shown) {
+		followed->shown.headers = state->headers;
+		followed->shown.length = state->length;
+	}
+	if (*state->device)
+		memcpy(followed->shown.device, state->device, sizeof(state->device));
+	if (state->namespace)
+		followed->shown.namespace = state->namespace;
+	followed->is_shown = true;
+}
+
+static void step_show(struct follower *follower, struct followed *followed,
+		      struct packet_step *step)
+{
+	struct packet *packet = followed->packet;
+
+	if (!packet->step_count)
+		packet->first_ts = packet->last_ts = step->event->ts;
+	if (followed->is_shown)
+		step->before = &followed->shown;
+	if (++packet->step_count <= STEPS_MAX || step->is_end || !follower->view.groups)
+		follower->view.step(&follower->view, step);
+	else if (packet->step_count == STEPS_MAX + 1)
+		packet_gap(follower, packet);
+	shown_update(followed, step->state);
+	packet->last_ts = step->event->ts;
+	if (!follower->view.groups)
+		packet_print(follower, packet, false);
+}
+
+/* While a buffer is queued, the room of its device can hold a pointer to anything. */
+static void device_check(struct followed *followed, struct visit *visit)
+{
+	struct snapshot *snapshot = &visit->snapshot;
+	enum role role = visit->place->role;
+
+	if ((role_is_end(role) || role == ROLE_COPY || role == ROLE_COALESCE) &&
+	    snapshot->device != followed->device) {
+		*snapshot->device_name = '\0';
+		snapshot->namespace = snapshot->socket_namespace;
+	} else if (role != ROLE_CARRIED) {
+		followed->device = snapshot->device;
+	}
+}
+
+static void visit_take(struct follower *follower, struct followed *followed, struct visit *visit)
+{
+	const struct packet_place *place = visit->place;
+	auto_buffer struct buffer function = { 0 }, reason = { 0 };
+	struct packet_step step = { visit->event,	    followed->packet,
+				    followed->copy,	    place->name,
+				    &visit->snapshot.frame, .is_end = role_is_end(place->role) };
+	struct state state;
+
+	device_check(followed, visit);
+	state = state_make(&visit->snapshot);
+	step.state = &state;
+	if (place->layer != LAYER_UNKNOWN)
+		*followed->netfilter.hook = *followed->netfilter.table =
+			*followed->netfilter.chain = '\0';
+	switch (place->role) {
+	case ROLE_HOOK:
+		hook_enter(followed, visit->other, visit->number);
+		step.netfilter = &followed->netfilter;
+		break;
+	case ROLE_CHAIN:
+		chain_enter(followed, visit);
+		step.netfilter = &followed->netfilter;
+		break;
+	case ROLE_COPY:
+		copy_follow(follower, followed, visit->other);
+		return;
+	case ROLE_COALESCE:
+		followed->merge_target = visit->other;
+		return;
+	case ROLE_COALESCED:
+		if (followed->merge_target)
+			step.merged_into = merge_follow(follower, followed, followed->merge_target);
+		break;
+	case ROLE_GRO:
+		if (visit->number + state.length >= GRO_SIZE_MAX)
+			return;
+		step.merged_into = merge_follow(follower, followed, visit->other);
+		step.is_end = true;
+		break;
+	case ROLE_DROP:
+		drop_describe(follower, followed, visit, &step, &function, &reason);
+		break;
+	default:
+		break;
+	}
+	if (place->is_shown || step.is_end)
+		step_show(follower, followed, &step);
+	if (step.is_end)
+		buffer_end(follower, followed, step.merged_into ? OUTCOME_MERGED : OUTCOME_FREED);
+}
+
+/* Where the kernel does not carry a task's last buffer to the places of --at, this does. */
+static void carrying_follow(struct follower *follower, struct visit *visit)
+{
+	struct task_key key = { visit->event->tid, visit->event->cpu };
+	const uint64_t *held;
+
+	if (visit->layout->fields[FIELD_ASKED] || !follower->packets->request->at.count)
+		return;
+	if (visit->place->role != ROLE_CARRIED) {
+		*(uint64_t *)dict_add(&follower->carried, &key, sizeof(key)) = visit->skb;
+		return;
+	}
+	held = dict_find(&follower->carried, &key, sizeof(key));
+	visit->skb = held ? *held : 0;
+}
+
+/* False if it is no record of a place. */
+static bool visit_read(struct follower *follower, const struct event *event, struct visit *visit)
+{
+	const struct snapshot_layout *layout =
+		map_get_number(&follower->layouts, (uintptr_t)event->type);
+	uint64_t index;
+
+	if (!layout)
+		return false;
+	index = snapshot_number(layout, event, FIELD_PLACE) / PLACE_STRIDE;
+	visit->event = event;
+	visit->layout = layout;
+	visit->skb = snapshot_number(layout, event, FIELD_SKB);
+	visit->other = snapshot_number(layout, event, FIELD_OTHER);
+	visit->number = snapshot_number(layout, event, FIELD_NUMBER);
+	if (index >= follower->packets->places.count ||
+	    (layout->fields[FIELD_ASKED] &&
+	     snapshot_number(layout, event, FIELD_ASKED) != visit->skb)) {
+		follower->mixed_up++;
+		return false;
+	}
+	visit->place = &follower->packets->places.items[index];
+	return true;
+}
+
+/* NULL for a stranger. The kernel's set can have seen an end whose record was never made. */
+static struct followed *visit_buffer(struct follower *follower, const struct visit *visit)
+{
+	struct followed *followed = buffer_find(follower, visit->skb);
+
+	if (!followed || !followed->birth ||
+	    followed->birth == snapshot_number(visit->layout, visit->event, FIELD_BIRTH))
+		return followed;
+	packet_gap(follower, followed->packet);
+	buffer_end(follower, followed, OUTCOME_OPEN);
+	return NULL;
+}
+
+static void signal_take(struct follower *follower, const struct visit *visit)
+{
+	if (visit->place->role == ROLE_VERDICT) {
+		cpu_state(follower, visit->event->cpu)->verdict_ts = visit->event->ts;
+	} else if (task_is_chosen(follower, visit->event)) {
+		follower->is_closed = visit->place->role == ROLE_STOP;
+		follower->printer.consumer.is_done |= follower->packets->request->ends_at_stop;
+	}
+}
+
+static struct error *follower_event(struct consumer *consumer, const struct event *event)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+	struct followed *followed;
+	struct visit visit;
+
+	view_start(follower);
+	if (!visit_read(follower, event, &visit))
+		return NULL;
+	if (role_is_signal(visit.place->role)) {
+		signal_take(follower, &visit);
+
+		return NULL;
+	}
+	if (role_is_end(visit.place->role))
+		cpu_state(follower, event->cpu)->has_lost = false;
+	if (visit.place->role == ROLE_CARRIED)
+		carrying_follow(follower, &visit);
+	followed = visit_buffer(follower, &visit);
+	if (followed)
+		snapshot_read(visit.layout, event, visit.place->layer, &visit.snapshot);
+	else
+		followed = packet_pick(follower, &visit);
+	if (!followed)
+		return NULL;
+	followed->birth = snapshot_number(visit.layout, event, FIELD_BIRTH);
+	carrying_follow(follower, &visit);
+	visit_take(follower, followed, &visit);
+	return sink_offer(follower->printer.sink);
+}
+
+static void follower_prepare(struct consumer *consumer, struct event_type *type)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+	struct arena *arena = follower->printer.arena;
+	struct snapshot_layout *layout = arena_make(arena, struct snapshot_layout);
+
+	snapshot_layout_find(type, layout);
+	if (layout->fields[FIELD_PLACE])
+		map_put_number(arena, &follower->layouts, (uintptr_t)type, layout);
+}
+
+static struct error *follower_begin(struct consumer *consumer, uint64_t now)
+{
+	view_start(container_of(consumer, struct follower, printer.consumer));
+	return NULL;
+}
+
+static struct error *follower_advance(struct consumer *consumer, uint64_t ts)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+
+	if (ts < follower->next_review || follower->view.needs_whole)
+		return NULL;
+	follower->next_review = ts + PATIENCE_NS / 4;
+	for (struct packet *packet = follower->oldest; packet; packet = packet->next)
+		if (packet->last_ts + PATIENCE_NS < ts)
+			packet_print(follower, packet, true);
+	return sink_flush(follower->printer.sink);
+}
+
+static void packets_close(struct follower *follower, bool have_gaps)
+{
+	for (struct packet *packet = follower->oldest, *next; packet; packet = next) {
+		next = packet->next;
+		if (have_gaps)
+			packet_gap(follower, packet);
+		packet_print(follower, packet, true);
+		packet_free(follower, packet);
+		follower->given_up += have_gaps;
+	}
+	dict_clear(&follower->buffers);
+}
+
+/* An end may be among the lost records, and the next packet at that address would pass for this. */
+static struct error *follower_lost(struct consumer *consumer, int cpu, int64_t count)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+
+	view_start(follower);
+	packets_close(follower, true);
+	cpu_state(follower, cpu)->has_lost = true;
+	if (follower->printer.format == FORMAT_PCAPNG || follower->view.needs_whole)
+		return sink_offer(follower->printer.sink);
+	return follower->lost(consumer, cpu, count);
+}
+
+static struct error *follower_finish(struct consumer *consumer, struct losses *losses)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+	struct reporter *reporter = follower->printer.reporter;
+
+	view_start(follower);
+	packets_close(follower, false);
+	if (follower->view.finish)
+		follower->view.finish(&follower->view);
+	loss_add(losses, LOSS_TABLE_FULL, follower->untracked);
+	loss_add(losses, LOSS_MIXED_UP, follower->mixed_up);
+	if (follower->given_up)
+		report_note(reporter,
+			    "stopped following %" PRIu64 " packet%s where events were lost",
+			    follower->given_up, text_plural(follower->given_up));
+	if (follower->undecided)
+		report_note(reporter,
+			    "the filter could not be tested %" PRIu64
+			    " time%s, as it looked past the bytes that were at hand",
+			    follower->undecided, text_plural(follower->undecided));
+	if (!follower->picked)
+		report_note(reporter, "no packet %s",
+			    follower->packets->filter.program.count ? "passed the filter"
+								    : "was seen");
+	else if (!consumer->shown && follower->packets->request->shows_only_drops)
+		report_note(reporter, "followed %" PRIu64 " packet%s, and saw no drop",
+			    follower->picked, text_plural(follower->picked));
+	return printer_finish(consumer, losses);
+}
+
+static void follower_release(void *pointer)
+{
+	struct follower *follower = pointer;
+
+	for (struct packet *packet = follower->oldest, *next; packet; packet = next) {
+		next = packet->next;
+		packet_free(follower, packet);
+	}
+	dict_clear(&follower->buffers);
+	dict_clear(&follower->carried);
+}
+
+struct printer *packet_printer_new(struct arena *arena, const struct packet_plan *packets,
+				   const struct capture *capture)
+{
+	struct follower *follower = arena_make(arena, struct follower);
+	struct consumer *consumer = &follower->printer.consumer;
+
+	*follower = (struct follower){ .printer.arena = arena,
+				       .view.printer = &follower->printer,
+				       .packets = packets,
+				       .capture = capture,
+				       .is_closed = packets->request->start != NULL,
+				       .buffers.value_size = sizeof(struct followed),
+				       .carried.value_size = sizeof(uint64_t) };
+	printer_start(&follower->printer);
+	follower->lost = consumer->lost;
+	consumer->prepare = follower_prepare;
+	consumer->event = follower_event;
+	consumer->lost = follower_lost;
+	consumer->finish = follower_finish;
+	consumer->begin = follower_begin;
+	consumer->advance = follower_advance;
+	arena_defer(arena, follower_release, follower);
+	return &follower->printer;
+}

@@ -1,0 +1,133 @@
+#include "frame.h"
+
+#include <netinet/in.h>
+#include <stdio.h>
+
+#include "ftctl/base/ip_address.h"
+
+#define IPV4_HEADER_MIN 20
+#define IPV6_HEADER_SIZE 40
+#define ARP_SIZE 28
+#define VLAN_TAG_SIZE 4
+
+static const struct {
+	const char *name;
+	uint8_t number;
+	bool has_ports;
+} transports[] = {
+	{ "tcp", IPPROTO_TCP, true },	{ "udp", IPPROTO_UDP, true },
+	{ "sctp", IPPROTO_SCTP, true }, { "udplite", IPPROTO_UDPLITE, true },
+	{ "icmp", IPPROTO_ICMP },	{ "icmp6", IPPROTO_ICMPV6 },
+	{ "igmp", IPPROTO_IGMP },	{ "gre", IPPROTO_GRE },
+	{ "esp", IPPROTO_ESP },		{ "ah", IPPROTO_AH },
+	{ "ipip", IPPROTO_IPIP },	{ "ipv6", IPPROTO_IPV6 },
+};
+
+static uint16_t number_at(const uint8_t *bytes)
+{
+	return bytes[0] << 8 | bytes[1];
+}
+
+/* `size` is 0 in a later fragment, which has no ports. */
+static void transport_parse(struct headers *headers, uint8_t number, const uint8_t *bytes,
+			    size_t size)
+{
+	snprintf(headers->protocol, sizeof(headers->protocol), "ip-%u", number);
+	for (size_t i = 0; i < ARRAY_COUNT(transports); i++) {
+		if (transports[i].number != number)
+			continue;
+		snprintf(headers->protocol, sizeof(headers->protocol), "%s", transports[i].name);
+		if (transports[i].has_ports && size >= 4) {
+			headers->source_port = number_at(bytes);
+			headers->destination_port = number_at(bytes + 2);
+		}
+	}
+}
+
+static void addresses_set(struct headers *headers, const uint8_t *source,
+			  const uint8_t *destination, unsigned int size)
+{
+	memcpy(headers->source, source, size);
+	memcpy(headers->destination, destination, size);
+	headers->address_size = size;
+}
+
+static void ipv4_parse(struct headers *headers, const uint8_t *bytes, size_t size)
+{
+	size_t start = MIN((size_t)(bytes[0] & 15) * 4, size);
+
+	if (start < IPV4_HEADER_MIN || number_at(bytes + 6) & 0x1fff)
+		start = size;
+	addresses_set(headers, bytes + 12, bytes + 16, IPV4_SIZE);
+	headers->ttl = bytes[8];
+	transport_parse(headers, bytes[9], bytes + start, size - start);
+}
+
+static bool is_extension(uint8_t number)
+{
+	return number == IPPROTO_HOPOPTS || number == IPPROTO_ROUTING ||
+	       number == IPPROTO_FRAGMENT || number == IPPROTO_DSTOPTS;
+}
+
+static void ipv6_parse(struct headers *headers, const uint8_t *bytes, size_t size)
+{
+	size_t start = IPV6_HEADER_SIZE;
+	uint8_t next = bytes[6];
+
+	addresses_set(headers, bytes + 8, bytes + 24, IPV6_SIZE);
+	headers->ttl = bytes[7];
+	while (is_extension(next) && start + 8 <= size) {
+		const uint8_t *extension = bytes + start;
+
+		if (next != IPPROTO_FRAGMENT)
+			start = MIN(start + (size_t)(extension[1] + 1) * 8, size);
+		else if (number_at(extension + 2) & 0xfff8)
+			start = size;
+		else
+			start += 8;
+		next = extension[0];
+	}
+	transport_parse(headers, next, bytes + start, size - start);
+}
+
+struct headers frame_parse(const struct frame_bytes *frame)
+{
+	struct headers headers = { .source_port = -1, .destination_port = -1, .ttl = -1 };
+	const uint8_t *bytes = frame->bytes + ETH_HLEN;
+	size_t size;
+	uint16_t type;
+
+	if (frame->captured < ETH_HLEN)
+		return headers;
+	size = frame->captured - ETH_HLEN;
+	type = number_at(frame->bytes + FRAME_TYPE_OFFSET);
+	while ((type == ETH_P_8021Q || type == ETH_P_8021AD) && size >= VLAN_TAG_SIZE) {
+		type = number_at(bytes + 2);
+		bytes += VLAN_TAG_SIZE;
+		size -= VLAN_TAG_SIZE;
+	}
+	snprintf(headers.protocol, sizeof(headers.protocol), "0x%04x", type);
+	if (type == ETH_P_IP && size >= IPV4_HEADER_MIN) {
+		ipv4_parse(&headers, bytes, size);
+	} else if (type == ETH_P_IPV6 && size >= IPV6_HEADER_SIZE) {
+		ipv6_parse(&headers, bytes, size);
+	} else if (type == ETH_P_ARP) {
+		snprintf(headers.protocol, sizeof(headers.protocol), "arp");
+		if (size >= ARP_SIZE && bytes[4] == ETH_ALEN && bytes[5] == IPV4_SIZE)
+			addresses_set(&headers, bytes + 14, bytes + 24, IPV4_SIZE);
+	}
+	return headers;
+}
+
+void endpoint_add(struct buffer *out, const struct headers *headers, bool is_source)
+{
+	int port = is_source ? headers->source_port : headers->destination_port;
+	bool has_brackets = port >= 0 && headers->address_size == IPV6_SIZE;
+
+	buffer_add_if(out, has_brackets, "[");
+	ip_address_add(out, cursor_over(is_source ? headers->source : headers->destination,
+					headers->address_size));
+	buffer_add_if(out, has_brackets, "]");
+	if (port >= 0)
+		buffer_printf(out, ":%d", port);
+}

@@ -1,0 +1,35 @@
+/*
+ * The first bytes of a packet, always as an Ethernet frame: that is what the filter is compiled
+ * for, and what pcapng gets. Where the packet has no Ethernet header, one with zero addresses is
+ * made up.
+ */
+#pragma once
+
+#include <net/ethernet.h>
+
+#include "ftctl/base/buffer.h"
+
+/* How much is fetched, from the network header on. */
+#define FRAME_PAYLOAD_MAX 96
+#define FRAME_SIZE_MAX (ETH_HLEN + FRAME_PAYLOAD_MAX)
+#define FRAME_TYPE_OFFSET 12
+
+struct frame_bytes {
+	uint8_t bytes[FRAME_SIZE_MAX];
+	uint32_t captured; /* 0 if the packet has no network header that could be read */
+	uint32_t length;   /* of the whole frame */
+	bool has_link;	   /* its Ethernet addresses are real */
+};
+
+/* What a frame's headers say. A text is "", and a number negative, where they do not. */
+struct headers {
+	char protocol[8];
+	uint8_t source[16], destination[16];
+	unsigned int address_size; /* 0, 4 or 16 */
+	int source_port, destination_port;
+	int ttl;
+};
+
+struct headers frame_parse(const struct frame_bytes *frame);
+/* "10.0.0.1:53", "[::1]:53", or an address alone. */
+void endpoint_add(struct buffer *out, const struct headers *headers, bool is_source);

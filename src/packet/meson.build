@@ -1,0 +1,17 @@
+library_sources += files(
+  'follower.c',
+  'frame.c',
+  'paths.c',
+  'pcapng.c',
+  'places.c',
+  'probes.c',
+  'pushdown.c',
+  'snapshot.c',
+  'view.c',
+)
+
+if libpcap.found()
+  library_sources += files('filter.c')
+else
+  library_sources += files('filter_none.c')
+endif

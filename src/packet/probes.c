@@ -1,0 +1,412 @@
+/*
+ * Plans the probes. The buffers of the packets that are followed are a set of addresses
+ * (request/set.h). A place that knows where the headers are adds those that pass the kernel's part
+ * of the filter, every place tests its buffer, and one eprobe reads those that are members. For
+ * `ftctl packet udp`, in short:
+ *
+ *   p:G/ip_rcv  ip_rcv            skb=$arg1 b23=+9(+200($arg1))   adds skb if b23 == 17; tests it
+ *   p:G/udp_rcv udp_rcv           skb=$arg1                       tests it
+ *   p:G/copy    __copy_skb_header skb=$arg2 other=$arg1           tests it; a member adds other
+ *   e:G/free    skb.consume_skb   skb=$skbaddr                    tests it, and takes it out
+ *   e:G/packet  synthetic.step    len=+112($obj) window=...       is all that is recorded
+ *
+ * That only spares the reader most strangers: it tests the whole filter, and keeps its own set. So
+ * where the kernel can make no chain, each place just records the same fields of every buffer.
+ */
+#include <linux/netfilter.h>
+#include <net/if_arp.h>
+
+#include "ftctl/base/text.h"
+#include "ftctl/probe/oversize.h"
+#include "ftctl/request/pair.h"
+#include "ftctl/request/read.h"
+#include "ftctl/request/set.h"
+#include "pushdown.h"
+#include "snapshot.h"
+
+/* The kernel's part of the filter at one layer. */
+struct pick {
+	const char *filter;
+	frame_load_list loads;
+};
+
+struct planner {
+	struct probe_context *context;
+	struct plan *plan;
+	struct arena *arena;
+	struct packet_plan *packets;
+	const struct type *sk_buff;
+	field_spec_list fields;
+	struct pick picks[LAYER_COUNT];
+
+	bool has_chain;
+	struct set live;
+	struct pair carrying; /* from each step to the places of --at */
+	const char *carried;
+};
+
+struct error *packet_plan_new(struct arena *arena, const struct packet_request *request,
+			      struct packet_plan **packets)
+{
+	*packets = arena_init(arena, struct packet_plan, request);
+	return packet_filter_compile(arena, request->filter, &(*packets)->filter);
+}
+
+static const char *typed_test(struct planner *planner, struct pick *pick, uint16_t type)
+{
+	return pushdown_render(planner->arena, &planner->packets->filter, type, &pick->loads);
+}
+
+static const char *family_test(struct planner *planner, struct pick *pick, int family,
+			       uint16_t type)
+{
+	return pushdown_and(
+		planner->arena,
+		arena_printf(planner->arena, "%s == %d", snapshot_field_name(FIELD_OTHER), family),
+		typed_test(planner, pick, type));
+}
+
+static const char *layer_test(struct planner *planner, enum layer layer, struct pick *pick)
+{
+	const char *type = snapshot_field_name(FIELD_DEVICE_TYPE), *first;
+	struct arena *arena = planner->arena;
+
+	if (!layer_picks(&planner->packets->filter, layer))
+		return pushdown_never;
+	switch (layer) {
+	case LAYER_IPV4:
+		return typed_test(planner, pick, ETH_P_IP);
+	case LAYER_IPV6:
+		return typed_test(planner, pick, ETH_P_IPV6);
+	case LAYER_HOOK:
+		first = family_test(planner, pick, NFPROTO_IPV4, ETH_P_IP);
+		return pushdown_or(arena, first,
+				   family_test(planner, pick, NFPROTO_IPV6, ETH_P_IPV6));
+	case LAYER_SENT:
+		first = arena_printf(arena, "(%s == %d || %s == %d)", type, ARPHRD_ETHER, type,
+				     ARPHRD_LOOPBACK);
+		return pushdown_and(arena, first, typed_test(planner, pick, 0));
+	default:
+		return typed_test(planner, pick, 0);
+	}
+}
+
+/* A chain that would pass every packet only costs time, and its tables would fill up. */
+static void way_choose(struct planner *planner)
+{
+	struct probe_context *context = planner->context;
+	const char *reason = NULL;
+
+	for (enum layer layer = 0; layer < LAYER_COUNT; layer++)
+		planner->picks[layer].filter = layer_test(planner, layer, &planner->picks[layer]);
+	if (planner->picks[LAYER_RECEIVED].filter == pushdown_always)
+		reason = "the kernel can make none of the filter's tests";
+	else if (features_lack_chain(context->features))
+		reason = "there are no chains of triggers";
+	planner->has_chain = !reason;
+	if (context->verbose && reason)
+		context_note(context, "choosing the packets in user space, as %s", reason);
+	else if (context->verbose)
+		context_note(context, "choosing the packets in the kernel");
+}
+
+static struct error *fields_parse(struct planner *planner)
+{
+	vector_each(text, &planner->packets->request->fields)
+		TRY(field_specs_parse(planner->arena, *text, 0, strlen(*text), &planner->fields));
+	vector_each(field, &planner->fields)
+		if (!text_equal(field->expr.root, "skb"))
+			return error_hint(
+				error_at(error_new("a packet's field starts from skb, and not "
+						   "from %s",
+						   field->expr.root),
+					 field->expr.source, field->expr.column),
+				"as in skb->mark; `ftctl list 'struct sk_buff'` has the members");
+	return NULL;
+}
+
+/* All that is read of the packet: what every step shows, and the user's fields. */
+static struct error *packet_fields_add(struct planner *planner, struct probe *probe,
+				       const struct fetch *skbs)
+{
+	struct arena *arena = planner->arena;
+	size_t count = probe->target->sites.count;
+	struct place *places = arena_alloc(arena, count * sizeof(*places));
+
+	TRY(snapshot_add(probe, planner->sk_buff, skbs));
+	vector_each(field, &planner->fields) {
+		const char *label = field->name ?: expr_label(arena, &field->expr);
+
+		for (size_t i = 0; i < count; i++) {
+			places[i] =
+				(struct place){ skbs[i], type_pointer(arena, planner->sk_buff) };
+			TRY(place_walk(planner->context, NULL, &field->expr, 0, &places[i]));
+		}
+		if (probe_field_find(probe, label))
+			return error_new("two fields are named %s", label);
+		TRY(error_at(probe_places_add(probe, label, places, field->type, NULL),
+			     field->expr.source,
+			     field->type ? field->type_column : field->expr.column));
+	}
+	return NULL;
+}
+
+static void event_record(struct planner *planner, const struct probe_event *event,
+			 const char *filter)
+{
+	struct plan *plan = planner->plan;
+
+	probe_event_record(plan, event, (struct arming){ plan->instance, event->phase },
+			   filters_both(plan->arena, event->filter, filter));
+	twin_arm(plan, plan->instance, event);
+	vector_push(plan->arena, &plan->events, (struct planned_event){ event->name, event->view });
+}
+
+static struct error *step_reader_plan(struct planner *planner, bool has_chains)
+{
+	static const struct {
+		enum snapshot_field field;
+		const char *fetch, *type;
+	} own[] = { { FIELD_PLACE, "$place", "u32" }, { FIELD_SKB, "$obj", "x64" },
+		    { FIELD_ASKED, "$asked", "x64" }, { FIELD_BIRTH, "$birth", "u64" },
+		    { FIELD_OTHER, "$other", "x64" }, { FIELD_NUMBER, "$number", "u64" } };
+	struct probe *probe = probe_new(planner->context,
+					read_target(planner->arena, planner->live.step, "packet"));
+	struct fetch skb = fetch_direct("$obj");
+	struct probe_event event;
+
+	for (size_t i = 0; i < ARRAY_COUNT(own); i++) {
+		struct fetch fetch = fetch_direct(own[i].fetch);
+
+		TRY(snapshot_field_add(probe, own[i].field, own[i].type, &fetch));
+	}
+	TRY(packet_fields_add(planner, probe, &skb));
+	if (has_chains)
+		TRY(chain_names_add(probe, fetch_direct("$chain")));
+	TRY(probe_plan(probe, planner->plan, NULL, &event));
+	event_record(planner, &event, NULL);
+	return NULL;
+}
+
+static struct error *chain_plan(struct planner *planner, const lookout_list *lookouts)
+{
+	static const struct synthetic_field details[] = {
+		{ "place", 32 }, { "other", 64 }, { "number", 64 }, { "chain", 64 }
+	};
+	uint64_t capacity = planner->packets->request->max_buffers;
+	struct set *live = &planner->live;
+	struct plan *plan = planner->plan;
+	struct arena *arena = planner->arena;
+
+	*live = (struct set){ "",
+			      { (struct synthetic_field *)details, ARRAY_COUNT(details) },
+			      arena_printf(arena, "place & %d", PLACE_ENDS),
+			      capacity };
+	live->lives = plan_side_instance(plan, plan_instance_name(plan, "lives"));
+	live->sites = plan_side_instance(plan, plan_instance_name(plan, "sites"));
+	live->addition_filter = arena_printf(arena, "place & %d", PLACE_ADDS_OTHER);
+	live->added_detail = "other";
+	set_plan(plan, live);
+	if (vector_any(lookout, lookouts, (*lookout)->role == ROLE_CARRIED)) {
+		planner->carrying = pair_make(
+			live->step->event, strings_of(arena, "common_pid", "common_cpu"), capacity);
+		planner->carried = pair_keep(plan, &planner->carrying, "held", "obj");
+		pair_start_plan(plan, &planner->carrying, live->sites, NULL);
+	}
+	return step_reader_plan(planner,
+				vector_any(lookout, lookouts, (*lookout)->role == ROLE_CHAIN));
+}
+
+/* One fetch of each site, by its offset in struct site_values; NULL if they have none. */
+static struct fetch *fetches_gather(struct arena *arena, const struct lookout *lookout,
+				    size_t offset)
+{
+	struct fetch *fetches = arena_alloc(arena, lookout->sites.count * sizeof(*fetches));
+
+	for (size_t i = 0; i < lookout->sites.count; i++)
+		memcpy(&fetches[i], (const char *)&lookout->sites.items[i] + offset,
+		       sizeof(*fetches));
+	return fetches->text ? fetches : NULL;
+}
+
+#define FETCHES(arena, lookout, member)                                                            \
+	fetches_gather(arena, lookout, offsetof(struct site_values, member))
+
+static int64_t place_number(size_t place, enum role role)
+{
+	int64_t number = (int64_t)place * PLACE_STRIDE;
+
+	if (role_is_end(role))
+		return number + PLACE_ENDS;
+	if (role == ROLE_COPY || role == ROLE_COALESCE || role == ROLE_GRO)
+		return number + PLACE_ADDS_OTHER;
+	return number;
+}
+
+/* The fields that say which place it is, and what happens to which buffer there. */
+static struct error *place_fields_add(const struct lookout *lookout, struct probe *probe)
+{
+	struct arena *arena = probe->context->arena;
+	struct fetch *fetches = arena_alloc(arena, lookout->sites.count * sizeof(*fetches));
+
+	for (size_t i = 0; i < lookout->sites.count; i++)
+		fetches[i] = fetch_constant(
+			arena, place_number(lookout->sites.items[i].place, lookout->role));
+	TRY(snapshot_field_add(probe, FIELD_PLACE, "u32", fetches));
+	fetches = FETCHES(arena, lookout, skb);
+	if (fetches)
+		TRY(snapshot_field_add(probe, FIELD_SKB, "u64", fetches));
+	fetches = FETCHES(arena, lookout, other);
+	if (fetches)
+		TRY(snapshot_field_add(probe, FIELD_OTHER, lookout->other_type, fetches));
+	fetches = FETCHES(arena, lookout, number);
+	if (fetches)
+		TRY(snapshot_field_add(probe, FIELD_NUMBER, lookout->number_type, fetches));
+	return NULL;
+}
+
+static struct error *load_fetch(const struct planner *planner, enum layer layer, struct fetch skb,
+				const struct frame_load *load, struct fetch *fetch)
+{
+	int64_t start = layer == LAYER_SENT ? 0 : -ETH_HLEN;
+
+	if (load->offset == FRAME_TYPE_OFFSET && layer != LAYER_SENT)
+		return snapshot_fetch(planner->arena, planner->sk_buff, skb, FIELD_PROTOCOL, fetch);
+	TRY(snapshot_fetch(planner->arena, planner->sk_buff, skb, FIELD_DATA, fetch));
+	*fetch = fetch_memory(planner->arena, *fetch, start + load->offset, false);
+	return NULL;
+}
+
+/* What the kernel's part of the filter tests. */
+static struct error *pick_fields_add(const struct planner *planner, const struct lookout *lookout,
+				     struct probe *probe)
+{
+	struct arena *arena = planner->arena;
+	size_t count = lookout->sites.count;
+	struct place *places = arena_alloc(arena, count * sizeof(*places));
+	struct fetch *types = arena_alloc(arena, count * sizeof(*types));
+
+	vector_each(load, &planner->picks[lookout->layer].loads) {
+		for (size_t i = 0; i < count; i++)
+			TRY(load_fetch(planner, lookout->layer, lookout->sites.items[i].skb, load,
+				       &places[i].fetch));
+		TRY(probe_places_add(probe, load->name, places,
+				     arena_printf(arena, "u%u", load->size * 8), NULL));
+	}
+	if (lookout->layer != LAYER_SENT)
+		return NULL;
+	for (size_t i = 0; i < count; i++)
+		TRY(snapshot_fetch(arena, planner->sk_buff, lookout->sites.items[i].skb,
+				   FIELD_DEVICE_TYPE, &types[i]));
+	return snapshot_field_add(probe, FIELD_DEVICE_TYPE, "u16", types);
+}
+
+/* A detail of the set is 64 bits wide. */
+static const char *detail_value(struct arena *arena, const struct fetch *fetch,
+				enum snapshot_field field)
+{
+	return fetch->text ? hist_widen(arena, snapshot_field_name(field)) : "0";
+}
+
+/* On one event, triggers run in the order that they were added: the pick comes before the test. */
+static struct error *lookout_chain(struct planner *planner, const struct lookout *lookout,
+				   struct probe *probe)
+{
+	const char *pick = planner->picks[lookout->layer].filter;
+	const struct site_values *has = lookout->sites.items;
+	const char *skb = snapshot_field_name(FIELD_SKB);
+	struct arena *arena = planner->arena;
+	struct plan *plan = planner->plan;
+	struct probe_event event;
+	struct event_use use;
+	string_list values;
+
+	if (has->chain.text)
+		TRY(snapshot_field_add(probe, FIELD_CHAIN, "u64", FETCHES(arena, lookout, chain)));
+	if (pick != pushdown_never)
+		TRY(pick_fields_add(planner, lookout, probe));
+	TRY(probe_plan(probe, plan, NULL, &event));
+	use = (struct event_use){ event.name, { planner->live.sites.instance, event.phase } };
+	use.filter = pick == pushdown_always ? NULL : pick;
+	if (pick != pushdown_never)
+		set_add(plan, &planner->live, use, skb);
+	use.filter = event.filter;
+	values = strings_of(arena, has->skb.text ? skb : planner->carried,
+			    snapshot_field_name(FIELD_PLACE),
+			    detail_value(arena, &has->other, FIELD_OTHER),
+			    detail_value(arena, &has->number, FIELD_NUMBER),
+			    detail_value(arena, &has->chain, FIELD_CHAIN));
+	if (has->skb.text)
+		set_test(plan, &planner->live, use, values);
+	else
+		pair_end_plan(plan, &planner->carrying, use, planner->carrying.kept.keys,
+			      planner->live.ask, values);
+	return NULL;
+}
+
+static struct error *lookout_record(struct planner *planner, const struct lookout *lookout,
+				    struct probe *probe)
+{
+	const struct fetch *skbs = FETCHES(planner->arena, lookout, skb);
+	const char *filter = NULL;
+	struct probe_event event;
+
+	if (skbs)
+		TRY(packet_fields_add(planner, probe, skbs));
+	if (lookout->role == ROLE_CHAIN)
+		TRY(chain_names_add(probe, lookout->sites.items->chain));
+	TRY(probe_plan(probe, planner->plan, NULL, &event));
+	if (lookout->role == ROLE_VERDICT)
+		filter = arena_printf(planner->arena, "%s == %d", snapshot_field_name(FIELD_NUMBER),
+				      NF_DROP);
+	else if (!skbs)
+		filter = plan_without_self(planner->plan, event.name, NULL);
+	event_record(planner, &event, filter);
+	return NULL;
+}
+
+static struct error *lookout_plan(struct planner *planner, struct lookout *lookout)
+{
+	struct probe *probe = probe_new(planner->context, &lookout->target);
+	bool is_chained = planner->has_chain && !role_is_signal(lookout->role);
+
+	probe->must_define = true;
+	probe->kernel_decides = probe->is_unread = is_chained;
+	if (lookout->spec && lookout->spec->filter) {
+		TRY(probe_fields_add(probe, lookout->spec, false));
+		TRY(probe_filter_add(probe, lookout->spec));
+		vector_each(field, &probe->fields)
+			(*field)->is_hidden = true;
+	}
+	TRY(place_fields_add(lookout, probe));
+	if (is_chained)
+		return lookout_chain(planner, lookout, probe);
+	return lookout_record(planner, lookout, probe);
+}
+
+struct error *packet_probes_plan(struct probe_context *context, struct plan *plan,
+				 struct packet_plan *packets)
+{
+	struct planner planner = { context, plan, plan->arena, packets };
+	lookout_list lookouts = { 0 };
+	size_t count = 0;
+
+	TRY(fields_parse(&planner));
+	TRY(feature_require(context->features, FEATURE_KPROBES, "following packets"));
+	if (!context_kernel_types(context))
+		return error_new("following packets needs the kernel's types: %s",
+				 context->kernel_types_problem);
+	TRY(context_kernel_type_parse(context, "struct sk_buff", &planner.sk_buff));
+	TRY(places_choose(context, planner.sk_buff, packets, &lookouts));
+	vector_each(lookout, &lookouts)
+		count += (*lookout)->sites.count;
+	TRY(context_limit_check(context, count,
+				"narrow the functions with --only GLOB or --skip GLOB"));
+	plan->tests_followed = plan->task_instance != plan->instance;
+	way_choose(&planner);
+	if (planner.has_chain)
+		TRY(chain_plan(&planner, &lookouts));
+	vector_each(lookout, &lookouts)
+		TRY(lookout_plan(&planner, *lookout));
+	return NULL;
+}
