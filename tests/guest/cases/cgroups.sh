@@ -53,7 +53,7 @@ same "$(awk '/nanosleep/ {sum += $NF} END {print (sum > 2.5e8 && sum < 4.4e8)}' 
 lacks out '^ftctl;'
 
 # The kernel leaves out a busy stranger. If that enters after all, it is traced again, and the gap is told.
-"$tenant" spin go await more seek 14 &
+"$tenant" spin go await again seek 14 &
 busy=$!
 start ftctl trace -f json --cgroup /db "$seek"
 await grep -qx "$busy" "$TRACING"/instances/*/set_event_notrace_pid
@@ -61,7 +61,7 @@ await grep -qx "$busy" "$TRACING"/instances/*/set_event_notrace_pid
 echo "$busy" >"$db/cgroup.procs"
 is_heard() { ! grep -qx "$busy" "$TRACING"/instances/*/set_event_notrace_pid; }
 await is_heard
-: >more
+: >again
 wait "$busy"
 finish
 has out '"offset":14'

@@ -39,9 +39,9 @@ refused 'key bytes does not fit --to' latency --from block:block_rq_issue --to b
 
 refused 'ksys_read has no pointer that could be' objtrace --until k:ksys_read k:vfs_read
 refused 'did you mean f_pos' objtrace k:vfs_read 'file->f_poss'
+described_in() (cd "$1" && described "${@:2}")
 unshown() {
-	local words=("${@:3}")
-	exits 2 eval '(cd 6.12 && described "${words[@]}")'
+	exits 2 described_in 6.12 "${@:3}"
 	has err "^ftctl: $1.* cannot show the field $2\$"
 }
 refused 'count is no pointer' objtrace k:vfs_read '0(count):u8'
