@@ -3,10 +3,12 @@ addresses_randomise
 bin=/usr/lib/postgresql/15/bin
 as_owner() { setpriv --reuid postgres --regid postgres --clear-groups "$@"; }
 
-# perf_fold COMM SECONDS OPTION...: perf's samples as folded stacks, each with the weight 1.
+# perf_record FILE OPTION...
+perf_record() { perf record -a -N -B --no-bpf-event --synth=mmap -e cpu-clock "${@:2}" -o "$1" -- sleep 6 >&2; }
+
+# perf_fold FILE COMM: perf's samples as folded stacks, each with the weight 1.
 perf_fold() {
-	perf record -a -N -B --no-bpf-event -e cpu-clock "${@:3}" -o perf.data -- sleep "$2" >&2
-	perf script -i perf.data --comms "$1" --no-inline -F comm,ip,sym 2>/dev/null | awk '
+	perf script -i "$1" --comms "$2" --no-inline -F comm,ip,sym 2>/dev/null | awk '
 		/^ / { print $1 ";" $3, 1 }
 		/^[^ \t]/ { comm = $1; stack = "" }
 		/^\t/ { stack = ";" $2 stack }
@@ -31,15 +33,17 @@ beside_perf() {
 	run ftctl profile -f folded -p "$(pgrep -d, -x "$1")" -b 48M -d 6s
 	ours=$(whole out "$1")
 	echo "result: $1: $ours of 1000 samples are whole; $(grep -E 'samples|cut|full' err | xargs)"
+	perf_record flat.data -F 250
 	# perf takes minutes to unwind a thousand samples here.
+	((ours >= 950)) || perf_record deep.data -F 25 --call-graph dwarf
+	pkill -x 'pgbench|python3.11'
 	if ((ours < 950)); then
-		perf_fold "$1" 8 -F 25 --call-graph dwarf >perf.folded
+		perf_fold deep.data "$1" >perf.folded
 		theirs=$(whole perf.folded "$1")
 		echo "result: $1: $theirs of 1000 of perf's are whole"
 		((ours >= theirs)) || fail "too few stacks of $1 are whole"
 	fi
-	perf_fold "$1" 6 -F 250 >perf.folded
-	pkill -x 'pgbench|python3.11'
+	perf_fold flat.data "$1" >perf.folded
 	own_shares out "$1" >own
 	while read -r theirs name; do
 		share=$(awk -v name="$name" '$2 == name { print $1 }' own)
@@ -53,7 +57,7 @@ beside_perf() {
 cp -r "$PROGRAMS/pgbench" data
 chown -R postgres . && chmod 700 data
 as_owner $bin/pg_ctl -s -w -t 120 -D data -l log -o "-c listen_addresses= -c jit=off -c fsync=off -k $PWD" start
-as_owner $bin/pgbench -n -c 2 -T 600 -h "$PWD" postgres &>/dev/null &
+as_owner $bin/pgbench -n -T 600 -h "$PWD" postgres &>/dev/null &
 await pgrep -f 'postgres: .*(UPDATE|SELECT|idle)' >/dev/null
 beside_perf postgres
 as_owner $bin/pg_ctl -s -w -m immediate -D data stop
