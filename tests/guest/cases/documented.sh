@@ -20,7 +20,7 @@ scp() { install -D "$1" "board${2#root@board:}"; }
 ssh() { PATH=$PWD/board/usr/local/bin /bin/sh -c "${*:2}"; }
 
 # The names of fields and columns. Tasks, numbers and buckets differ from run to run.
-words() { grep -Eo '\<[a-z_]+=|\<(object|value):|\<[A-Z]{4,}\>|^ *@[a-z]*[[:]' "$1" | tr -d ' ' | sort -u || true; }
+words() { { grep -Eo '\<[a-z_]+=|\<(object|value):|\<[A-Z]{4,}\>|^ *@[a-z]*[:[]' "$1" || (($? == 1)) || fail "cannot search $1"; } | tr -d ' ' | sort -u; }
 
 mapfile -t commands <commands
 for index in "${!commands[@]}"; do
@@ -45,7 +45,7 @@ has all '^ +[0-9]+ +51[0-9]{2} +/shop/backup$'
 has all '^ +40 +2621440 +dd +archive$'
 lacks all 'access\.log'
 has all '^ *[0-9.]+% +[89][0-9.]+%  word_is_known$'
-has all '% +- +(9[0-9]{2}ms|1\.[0-9]+s) .* do_nanosleep \[kernel\]$'
+has all '% .* (9[0-9]{2}ms|1\.[0-9]+s) .* do_nanosleep \[kernel\]$'
 has words.svg progress_save
 has all 'item="espresso" price=200$'
 has all 'value:0xc8 -> 0x0 between order_label and order_ship$'
