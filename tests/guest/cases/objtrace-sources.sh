@@ -19,7 +19,8 @@ same "$(lengths | cut -d' ' -f1-3)" '["sock_alloc_send_pskb%return",0] ["ip_send
 
 # Ctrl-C while some 1,500 probes are being placed.
 ftctl objtrace k:ip_rcv >out 2>err &
-await grep -q '^Defining probes' err
+many_are_defined() { (($(wc -l <"$TRACING/dynamic_events") > 50)); }
+await many_are_defined
 kill -INT $!
 wait $!
 lacks err '^Tracing'
