@@ -3,7 +3,6 @@
 #include "follower.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
-#include "ftctl/event/task_fields.h"
 
 /* A path that grows past this is printed in parts, so that memory stays flat. */
 #define PATH_BYTES_MAX (1 << 20)
@@ -21,7 +20,7 @@ static void value_add(const struct view *view, struct buffer *out, const struct 
 
 	if (is_json(view)) {
 		json_field_add(out, view->printer->kallsyms, field, event);
-	} else if (value.kind > VALUE_UNSIGNED || field_is_of_task(field) ||
+	} else if (value.kind > VALUE_UNSIGNED || field->storage == STORAGE_TASK ||
 		   value.notation.kind >= NOTATION_ERRNO || field_is_list(field, event, &count)) {
 		text_field_add(out, view->printer->kallsyms, field, event);
 	} else {
@@ -37,7 +36,8 @@ static void value_add(const struct view *view, struct buffer *out, const struct 
 /* The line's own words are told from a field of that name as in JSON. */
 static void label_add(const struct view *view, struct buffer *out, const struct event_field *field)
 {
-	const char *label = view->names_values || field_is_of_task(field) ? field->label : "value";
+	const char *label =
+		view->names_values || field->storage == STORAGE_TASK ? field->label : "value";
 
 	buffer_add_char(out, ' ');
 	buffer_add_if(out, text_equal(label, "id") || text_equal(label, "object"), "fields.");

@@ -210,8 +210,10 @@ static bool all_are_backed(const struct plan *plan, const char *path)
 	const struct planned_hist *latest = map_get(&plan->hists, path);
 	size_t count = 0;
 
-	vector_each(backed, &plan->backed_hists)
+	vector_each(backed, &plan->backed_hists) {
+		assert(*backed);
 		count += text_equal((*backed)->path, path);
+	}
 	return count > latest->index;
 }
 

@@ -292,6 +292,7 @@ static struct error *literal_bind(struct probe *probe, const struct common_field
 			return text_bind(arena, node, true);
 		return number_bind(arena, node, &reading);
 	}
+	assert(condition->field);
 	if (node->network)
 		return address_bind(probe, condition);
 	if (condition->field->notation.kind == NOTATION_PATH && !node->is_quoted &&

@@ -147,6 +147,7 @@ struct error *graph_plan(struct probe_context *context, struct plan *plan,
 		vector_push(plan->arena, &specs,
 			    (struct probe_spec){ *name, &kind_graph_tracer, .name = *name,
 						 .fields_start = strlen(*name) });
+	assert(specs.items);
 	return tracers_plan(context, plan, &specs, false);
 }
 

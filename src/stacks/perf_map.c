@@ -52,15 +52,11 @@ static FILE *map_open(const struct perf_map *map)
 	auto_close int fd =
 		open(path_find(arena, map->pid), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
 	struct stat status;
-	FILE *file;
 
 	if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
 	    status.st_mtime < time(NULL) - process_age(arena, map) - CLOCK_SLACK_SECONDS)
 		return NULL;
-	file = fdopen(fd, "r");
-	if (file)
-		fd = -1;
-	return file;
+	return fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "r");
 }
 
 static void line_take(struct perf_map *map, struct arena *arena, char *line)

@@ -107,6 +107,7 @@ static size_t probes_mean(const struct map *map)
 		run = map->slots[i].value ? run + 1 : 0;
 		total += run + 1;
 	}
+	assert(map->capacity);
 	return total / map->capacity;
 }
 

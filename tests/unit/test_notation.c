@@ -106,7 +106,7 @@ static void test_filters_take_names(void **state)
 		{ "wide == AF_UNIX", "wide == AF_INET" },
 	};
 	struct event event = event_make(*state, &usual);
-	struct filter *filter;
+	struct filter *filter = NULL;
 
 	for (size_t i = 0; i < 2 * ARRAY_COUNT(cases); i++) {
 		assert_ok(filter_make(*state, &event, cases[i / 2][i % 2], &filter));
@@ -137,7 +137,7 @@ static void test_bad_terms_are_refused(void **state)
 		{ "result:path == \"/\"", "not recorded as a path" },
 	};
 	struct event event = event_make(*state, &usual);
-	struct filter *filter;
+	struct filter *filter = NULL;
 
 	for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
 		assert_refused(filter_make(*state, &event, cases[i][0], &filter), cases[i][1]);
@@ -167,7 +167,7 @@ static void test_a_cut_path_passes_if_any_start_would(void **state)
 	uint64_t record[] = { 0, 0x1000, 0x2000, 0x3000, 0, 0x4000 };
 	struct event event = { .data = (const char *)record, .size = sizeof(record) };
 	struct event_field *file;
-	struct filter *filter;
+	struct filter *filter = NULL;
 
 	memcpy(&record[4], "passwd", sizeof("passwd"));
 	assert_ok(event_type_parse(*state, event_parser_new(*state), "test", walk, false, NULL,
@@ -197,7 +197,7 @@ static void test_big_endian_compares_as_its_number(void **state)
 	};
 	struct sample sample = usual;
 	struct event event = event_make(*state, &sample);
-	struct filter *filter;
+	struct filter *filter = NULL;
 
 	for (size_t i = 0; i < ARRAY_COUNT(limits) * COMPARE_GLOB; i++) {
 		enum comparison comparison = i % COMPARE_GLOB;
@@ -224,7 +224,7 @@ static void test_only_errors_are_below_zero(void **state)
 	static const int limits[] = { -4095, -3, -2, -1, 0, 1, 5 };
 	struct sample sample = usual;
 	struct event event = event_make(*state, &sample);
-	struct filter *filter;
+	struct filter *filter = NULL;
 
 	for (size_t i = 0; i < ARRAY_COUNT(limits) * COMPARE_ANY_BITS; i++) {
 		enum comparison comparison = i % COMPARE_ANY_BITS;

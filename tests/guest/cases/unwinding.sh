@@ -15,9 +15,9 @@ has out '"ustack":\["bottom"(,"descend"){3},"in_thread","[^"]+","[^"]+"\]'
 whole uprobe:bottom '"bottom","JS:\*render app.js:12","runs_jit"'
 lacks out '\[cut\]|cut_stacks'
 
-# The rows of a PLT depend on the address.
+# The rows of a PLT depend on the address. The breakpoint can hide the entry's name, as ftctl maps the file too.
 run ftctl trace -f json --ustack --force "u:./shares:0x$(objdump -dj .plt shares | sed -n 's/ <lseek@plt>:$//p')" -- ./shares deep 1
-whole '[^"]+' '"lseek@plt","bottom","descend"'
+whole '[^"]+' '"(lseek@plt|shares\+0x[0-9a-f]+)","bottom","descend"'
 
 # A stack that goes on past the copy has only true frames, and is counted.
 run ftctl trace -f json --ustack --stack-size 4K k:ksys_lseek -- sh -c './shares deep 3; ./shares deep 100'
