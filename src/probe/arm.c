@@ -93,15 +93,21 @@ struct error *probe_specs_record(struct probe_context *context, struct plan *pla
 	return NULL;
 }
 
+static struct error *switch_resolve(struct probe_context *context, const char *text,
+				    struct probe_spec *spec, target_list *targets)
+{
+	TRY(probe_spec_parse(context->arena, text, spec));
+	TRY(fields_unshown_check(context->arena, spec, 0, "--start or --stop"));
+	return targets_resolve(context, spec, targets);
+}
+
 struct error *switches_define(struct probe_context *context, struct plan *plan, const char *text,
 			      probe_event_list *events)
 {
 	struct probe_spec spec;
 	target_list targets;
 
-	TRY(probe_spec_parse(context->arena, text, &spec));
-	TRY(fields_unshown_check(context->arena, &spec, 0, "--start or --stop"));
-	TRY(targets_resolve(context, &spec, &targets));
+	TRY(switch_resolve(context, text, &spec, &targets));
 	vector_each(target, &targets) {
 		struct probe *probe = probe_new(context, target);
 		struct probe_event event;
@@ -126,9 +132,7 @@ struct error *switches_record(struct probe_context *context, struct plan *plan, 
 	struct probe_spec spec;
 	target_list targets;
 
-	TRY(probe_spec_parse(context->arena, text, &spec));
-	TRY(fields_unshown_check(context->arena, &spec, 0, "--start or --stop"));
-	TRY(targets_resolve(context, &spec, &targets));
+	TRY(switch_resolve(context, text, &spec, &targets));
 	vector_each(target, &targets) {
 		struct probe *probe = probe_new(context, target);
 		struct probe_event event;
