@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <pcap/pcap.h>
 
-#define IPV4_HEADER_MIN 20
 #define ETH_P_OLD_QINQ 0x9100
 
 static_assert(sizeof(struct filter_instruction) == sizeof(struct bpf_insn), "they are the same");

@@ -7,13 +7,10 @@
  *   0xa0 at ip_rcv, fails the filter             a stranger
  *   0xb0 dropped                                 packet 1 has no buffer left, and is printed
  */
-#include <linux/netfilter.h>
-#include <stdio.h>
-
+#include "drops.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/task_log.h"
 #include "ftctl/event/value.h"
-#include "view.h"
 
 /* A packet that waits this long, as in a socket's queue, is printed as far as it has come. */
 #define PATIENCE_NS NS_PER_SECOND
@@ -255,25 +252,6 @@ static uint64_t merge_follow(struct follower *follower, const struct followed *m
 	return (target ?: merged)->packet->id;
 }
 
-static void hook_enter(struct followed *followed, uint64_t family, uint64_t hook)
-{
-	static const char *const usual[] = { "prerouting", "input",	  "forward",
-					     "output",	   "postrouting", "ingress" };
-	static const char *const arp[] = { "input", "output", "forward" };
-	static const char *const device[] = { "ingress", "egress" };
-	struct netfilter_place *place = &followed->netfilter;
-	const char *name = NULL;
-
-	if (family == NFPROTO_ARP && hook < ARRAY_COUNT(arp))
-		name = arp[hook];
-	else if (family == NFPROTO_NETDEV && hook < ARRAY_COUNT(device))
-		name = device[hook];
-	else if (hook < ARRAY_COUNT(usual))
-		name = usual[hook];
-	snprintf(place->hook, sizeof(place->hook), "%s", name ?: "");
-	*place->table = *place->chain = '\0';
-}
-
 static void chain_enter(struct followed *followed, const struct visit *visit)
 {
 	struct netfilter_place *place = &followed->netfilter;
@@ -283,56 +261,13 @@ static void chain_enter(struct followed *followed, const struct visit *visit)
 	followed->chain_ts = visit->event->ts;
 }
 
-/*
- * Whether netfilter has dropped it. The last chain that it entered did so if that freed it, as
- * on 6.1 and later, or returned "drop". Else it was something later at the same hook.
- */
-static bool netfilter_blame(struct follower *follower, struct followed *followed,
-			    const struct visit *visit, const struct packet_step *step)
-{
-	struct netfilter_place *place = &followed->netfilter;
-
-	if (text_equal(step->function, "nft_do_chain"))
-		return true;
-	if (cpu_state(follower, visit->event->cpu)->verdict_ts < followed->chain_ts)
-		*place->table = *place->chain = '\0';
-	/* A bridge runs its first hook itself. */
-	return text_after(step->function, "nf_") || text_equal(step->drop, "NETFILTER_DROP") ||
-	       (*place->chain && text_equal(step->function, "br_handle_frame"));
-}
-
-static char *text_copy(const char *text)
-{
-	return memcpy(memory_new(strlen(text) + 1), text, strlen(text));
-}
-
-static void drop_note(struct packet *packet, const struct packet_step *step)
-{
-	const struct netfilter_place *place = step->netfilter ?: &(struct netfilter_place){ 0 };
-	auto_buffer struct buffer text = { 0 };
-
-	if (packet->drop)
-		return;
-	buffer_add_text(&text, "dropped");
-	if (step->drop != step->function)
-		buffer_printf(&text, ": %s", step->drop);
-	buffer_printf(&text, " in %s", step->function);
-	if (*place->hook)
-		buffer_printf(&text, ", hook %s", place->hook);
-	if (*place->table)
-		buffer_printf(&text, ", table %s", place->table);
-	if (*place->chain)
-		buffer_printf(&text, ", chain %s", place->chain);
-	packet->drop = text_copy(buffer_text(&text));
-	packet->drop_reason = text_copy(step->drop);
-}
-
 /* The step's texts are kept in `function` and `reason`. */
 static void drop_describe(struct follower *follower, struct followed *followed,
 			  const struct visit *visit, struct packet_step *step,
 			  struct buffer *function, struct buffer *reason)
 {
 	const struct event_field *field = follower->packets->reason;
+	bool has_verdict = cpu_state(follower, visit->event->cpu)->verdict_ts >= followed->chain_ts;
 
 	/* A call at the very end of a function returns into the next one. */
 	symbol_add(function, follower->printer.kallsyms, visit->other - 1, SYMBOL_NAME);
@@ -351,7 +286,7 @@ static void drop_describe(struct follower *follower, struct followed *followed,
 			buffer_add_hex(reason, visit->number);
 		step->drop = buffer_text(reason);
 	}
-	if (netfilter_blame(follower, followed, visit, step))
+	if (netfilter_blame(&followed->netfilter, has_verdict, step))
 		step->netfilter = &followed->netfilter;
 	drop_note(followed->packet, step);
 }
@@ -421,7 +356,7 @@ static void visit_take(struct follower *follower, struct followed *followed, str
 			*followed->netfilter.chain = '\0';
 	switch (place->role) {
 	case ROLE_HOOK:
-		hook_enter(followed, visit->other, visit->number);
+		netfilter_hook_enter(&followed->netfilter, visit->other, visit->number);
 		step.netfilter = &followed->netfilter;
 		break;
 	case ROLE_CHAIN:

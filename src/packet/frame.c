@@ -5,8 +5,6 @@
 
 #include "ftctl/base/ip_address.h"
 
-#define IPV4_HEADER_MIN 20
-#define IPV6_HEADER_SIZE 40
 #define ARP_SIZE 28
 #define VLAN_TAG_SIZE 4
 

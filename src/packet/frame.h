@@ -13,6 +13,8 @@
 #define FRAME_PAYLOAD_MAX 96
 #define FRAME_SIZE_MAX (ETH_HLEN + FRAME_PAYLOAD_MAX)
 #define FRAME_TYPE_OFFSET 12
+#define IPV4_HEADER_MIN 20
+#define IPV6_HEADER_SIZE 40
 
 struct frame_bytes {
 	uint8_t bytes[FRAME_SIZE_MAX];

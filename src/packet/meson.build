@@ -1,4 +1,5 @@
 library_sources += files(
+  'drops.c',
   'follower.c',
   'frame.c',
   'paths.c',

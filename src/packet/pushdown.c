@@ -14,7 +14,6 @@
 /* What follows TCP's flags can lie in a fragment of the buffer, where the kernel's fetch is blind.
  */
 #define TRANSPORT_TESTED 14
-#define IPV6_HEADER_SIZE 40
 
 const char pushdown_always[] = "always", pushdown_never[] = "never";
 
