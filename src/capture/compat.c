@@ -2,6 +2,7 @@
 
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/process.h"
 
 /* In /proc/PID/stat, among the words after the name. */
 #define STACK_START_WORD 25
@@ -22,18 +23,11 @@ static bool task_is_compat(int tid)
 int compat_task_find(const int_list *tids)
 {
 	auto_arena struct arena *arena = arena_new();
-	string_list names;
-	uint64_t pid;
+	int_list tasks = tids->count ? *tids : all_processes(arena);
 
-	vector_each(tid, tids)
+	vector_each(tid, &tasks)
 		if (task_is_compat(*tid))
 			return *tid;
-	if (tids->count)
-		return 0;
-	names = file_names(arena, "/proc");
-	vector_each(name, &names)
-		if (number_parse(*name, &pid) && task_is_compat((int)pid))
-			return (int)pid;
 	return 0;
 }
 

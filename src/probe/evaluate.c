@@ -117,8 +117,7 @@ static struct error *unknown_name_error(const struct scope *scope, const char *n
 	struct arena *arena = scope->context->arena;
 	const struct site *site = scope->site;
 	string_list names;
-	const char *call = target_syscall(scope->target, "sys_enter_")
-				   ?: target_syscall(scope->target, "sys_exit_");
+	const char *call = target_syscall_name(scope->target);
 	struct error *error;
 
 	if (call && (text_equal(name, "retval") || text_equal(name, "ret")))

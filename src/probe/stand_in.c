@@ -11,6 +11,11 @@ const char *target_syscall(const struct target *target, const char *prefix)
 	return text_after(target->event.name, prefix);
 }
 
+const char *target_syscall_name(const struct target *target)
+{
+	return target_syscall(target, "sys_enter_") ?: target_syscall(target, "sys_exit_");
+}
+
 static bool lacks_eprobes(struct probe_context *context)
 {
 	return feature_is_absent(context->features, FEATURE_EPROBES);

@@ -104,8 +104,7 @@ static struct error *events_resolve(struct lookup *lookup)
 		return absence_explain(lookup->context, name, error);
 	vector_each(event, &events) {
 		struct target target = target_for_event(lookup->arena, *event);
-		const char *call = target_syscall(&target, "sys_enter_")
-					   ?: target_syscall(&target, "sys_exit_");
+		const char *call = target_syscall_name(&target);
 
 		target.from_glob = text_is_glob(name);
 		vector_push(lookup->arena, &lookup->targets, target);

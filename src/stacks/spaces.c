@@ -125,19 +125,12 @@ static void spaces_begin(struct user_names *self, pid_t command_pid)
 {
 	struct spaces *spaces = spaces_of(self);
 	auto_arena struct arena *arena = arena_new();
-	string_list names = { 0 };
-	uint64_t pid;
+	int_list pids = spaces->every_task ? all_processes(arena) : spaces->pids;
 
 	if (command_pid)
 		space_read(spaces, process_start(spaces, command_pid, command_pid), command_pid);
-	if (spaces->every_task)
-		names = file_names(arena, "/proc");
-	else
-		vector_each(process, &spaces->pids)
-			process_add(spaces, *process);
-	vector_each(name, &names)
-		if (number_parse(*name, &pid))
-			process_add(spaces, (pid_t)pid);
+	vector_each(pid, &pids)
+		process_add(spaces, *pid);
 }
 
 static uint64_t number_of(const struct event *event, size_t field)

@@ -140,7 +140,7 @@ struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids)
 	return NULL;
 }
 
-static int_list all_processes(struct arena *arena)
+int_list all_processes(struct arena *arena)
 {
 	string_list names = file_names(arena, "/proc");
 	int_list pids = { 0 };

@@ -15,11 +15,6 @@ struct planner {
 	root_list *roots;
 };
 
-static const char *syscall_of(const struct target *target)
-{
-	return target_syscall(target, "sys_enter_") ?: target_syscall(target, "sys_exit_");
-}
-
 static bool is_exit(const struct target *target)
 {
 	return target->is_return || target_syscall(target, "sys_exit_");
@@ -69,9 +64,10 @@ static struct error *other_resolve(struct planner *planner, const struct probe_s
 	other->filter = NULL;
 	other->fields_end = other->fields_start;
 	other->is_return = spec->kind->has_return && !spec->is_return;
-	if (syscall_of(named))
-		other->name = arena_printf(planner->context->arena, "syscalls:sys_%s_%s",
-					   is_exit(named) ? "enter" : "exit", syscall_of(named));
+	if (target_syscall_name(named))
+		other->name =
+			arena_printf(planner->context->arena, "syscalls:sys_%s_%s",
+				     is_exit(named) ? "enter" : "exit", target_syscall_name(named));
 	else if (named->from_glob)
 		other->name = named->title;
 	TRY(targets_resolve(planner->context, other, &targets));
@@ -131,7 +127,7 @@ static struct error *root_plan(void *state, const struct probe_spec *spec, struc
 {
 	struct planner *planner = state;
 	struct arena *arena = planner->context->arena;
-	const char *call = syscall_of(target);
+	const char *call = target_syscall_name(target);
 	struct root *root = arena_init(arena, struct root, call ?: target->title, NULL, call);
 	struct probe *named_probe, *other_probe;
 	struct probe_spec other_spec;

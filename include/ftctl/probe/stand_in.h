@@ -20,6 +20,8 @@
 /* "openat", if the target is that call's event with the prefix "sys_enter_" or "sys_exit_"; or
  * NULL. */
 const char *target_syscall(const struct target *target, const char *prefix);
+/* The same for either end of the call. */
+const char *target_syscall_name(const struct target *target);
 /* The kernel function of the list above, for a tracepoint or a uprobe. */
 const char *stand_in_function(struct arena *arena, const struct target *target);
 bool function_takes_kprobe(struct probe_context *context, const char *name);

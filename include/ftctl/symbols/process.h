@@ -32,6 +32,7 @@ struct error *process_files(struct arena *arena, pid_t pid, file_place_list *fil
 struct error *process_threads(struct arena *arena, pid_t pid, int_list *tids);
 /* Those of every process. */
 int_list all_threads(struct arena *arena);
+int_list all_processes(struct arena *arena);
 /* The processes that descend from these, except ftctl and its own. */
 int_list process_descendants(struct arena *arena, const int_list *pids);
 /* The process that a thread belongs to; 0 if the thread is gone. */
