@@ -155,6 +155,8 @@ static const struct option_description entries[] = {
 	  "leave out warnings; what was lost or cut is still said" },
 	{ "flush", 'B', TEXT, AT(flush_mode), "MODE",
 	  "line or none: write each message at once; full: in batches" },
+	{ "dialect", 0, TEXT, AT(dialect), "VERSION",
+	  "print and calculate as bpftrace 0.17 does, or as the new one: 0.17, new" },
 	{ "unsafe", 0, FLAG, AT(script.is_unsafe), NULL, "allow system()" },
 	{ "raw", 0, FLAG, AT(script.prints_raw), NULL,
 	  "do not escape control characters in traced strings" },

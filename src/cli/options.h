@@ -53,7 +53,7 @@ struct settings {
 	bool in_user_space;
 	struct profile_request profile;
 	struct script_request script;
-	const char *flush_mode;
+	const char *flush_mode, *dialect;
 	bool lists_probes, lists_tools, hides_warnings;
 	bool cleans_all;
 	enum colour_mode colour;

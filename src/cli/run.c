@@ -111,10 +111,10 @@ static struct error *probes_print(struct session *session)
 	struct script *script;
 	string_list names;
 
-	TRY(options_allow_only(
-		settings,
-		"list program pid verbose quiet no-warnings unsafe format output " PROBE_OPTIONS,
-		"is for running a script, and -l only lists"));
+	TRY(options_allow_only(settings,
+			       "list program pid verbose quiet no-warnings unsafe dialect format "
+			       "output " PROBE_OPTIONS,
+			       "is for running a script, and -l only lists"));
 	if (is_pattern && settings->operands.count > 1)
 		return error_usage("-l takes one pattern");
 	if (is_pattern && pattern_names_type(pattern))
@@ -170,6 +170,19 @@ static struct error *flush_mode_parse(struct arena *arena, const char *mode, boo
 			     "values");
 }
 
+static struct error *dialect_parse(struct arena *arena, const char *option, enum dialect *dialect)
+{
+	string_list names = text_split(arena, "0.17 new", " ");
+	const char *name = option ?: getenv("FTCTL_DIALECT") ?: "";
+
+	*dialect = text_equal(name, "new") ? DIALECT_NEW : DIALECT_0_17;
+	if (!*name || text_listed(&names, name))
+		return NULL;
+	return suggest_among(error_usage("%s: '%s' is not one of its values",
+					 option ? "--dialect" : "FTCTL_DIALECT", name),
+			     name, &names, "values");
+}
+
 static struct error *run_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
@@ -178,6 +191,7 @@ static struct error *run_run(struct session *session)
 	struct script *script;
 
 	TRY(flush_mode_parse(session->arena, settings->flush_mode, &request->flushes_at_once));
+	TRY(dialect_parse(session->arena, settings->dialect, &request->dialect));
 	request->reporter = session->reporter;
 	if (settings->hides_warnings)
 		session->context.reporter = quiet_reporter_new(session->arena);
@@ -220,7 +234,7 @@ const struct command command_run = {
 		    "  ftctl run -lv 'tracepoint:sched:*'\n",
 	.options = "program script-command script-pid duration list tools verbose quiet "
 		   "no-warnings flush unsafe raw user-space stop-on-loss fail-on-loss buffer-size "
-		   "format output dry-run force max-probes btf vmlinux | stack-size",
+		   "format output dry-run force max-probes btf vmlinux | stack-size dialect",
 	.most = ANY_NUMBER,
 	.run = run_run,
 };

@@ -30,6 +30,7 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	script->request = request;
 	script->context = context;
 	program->arena = arena;
+	program->dialect = request->dialect;
 	program->types = arena_init(arena, struct c_types, arena);
 	vector_each(word, &request->parameters) {
 		bool is_option = text_after(*word, "--");

@@ -8,11 +8,18 @@
 
 #define SCRIPT_SIZE_MAX (1 << 20)
 
+/* Whose output and edge cases a script gets. Both take all of the syntax. */
+enum dialect {
+	DIALECT_0_17,
+	DIALECT_NEW,
+};
+
 struct script_request {
 	const char *name; /* of its file, for errors */
 	const char *text;
 	size_t size;
 	string_list parameters;
+	enum dialect dialect;
 	bool is_unsafe;	 /* it may call system() */
 	bool prints_raw; /* strings from traced programs are not escaped */
 	bool stops_on_loss;

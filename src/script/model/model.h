@@ -173,6 +173,11 @@ struct script {
 	int status;
 };
 
+static inline bool script_is_new(const struct script *script)
+{
+	return script->program.dialect == DIALECT_NEW;
+}
+
 static inline bool hook_is_timer(const struct hook *hook)
 {
 	return hook->provider <= PROVIDER_INTERVAL;

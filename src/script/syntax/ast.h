@@ -2,6 +2,7 @@
 #pragma once
 
 #include "c_types.h"
+#include "ftctl/script/request.h"
 #include "ftctl/types/type.h"
 #include "source.h"
 
@@ -170,6 +171,7 @@ struct setting {
 struct program {
 	struct arena *arena;
 	struct script_source source;
+	enum dialect dialect;
 	VECTOR(struct probe_block) blocks;
 	VECTOR(struct setting) settings;
 	struct map macros;
