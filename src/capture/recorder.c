@@ -108,7 +108,7 @@ static struct error *spool_replay(struct recorder *recorder, uint64_t *records)
 {
 	auto_arena struct arena *arena = arena_new();
 	const struct dat_header *header = &recorder->header;
-	struct replay replay = { { replay_read }, recorder };
+	struct replay replay = { { replay_read, recorder->rings.source.word_size }, recorder };
 	struct merge *merge =
 		merge_new(arena, &replay.source, header->rings.count, header->page_size);
 	struct record record;
@@ -142,6 +142,7 @@ static struct error *header_start(struct recorder *recorder)
 	bool needs_symbols = false;
 
 	*header = (struct dat_header){ recorder->rings.page_size, .clock = "[mono]", "", "", "" };
+	header->model.word_size = recorder->rings.source.word_size;
 	TRY(text_read(recorder, instance, "events/header_page", &header->header_page));
 	TRY(text_read(recorder, instance, "events/header_event", &header->header_event));
 	TRY(text_read(recorder, instance, "buffer_size_kb", &size));

@@ -37,7 +37,7 @@ struct error *sieve_open(struct capture *capture, const struct plan *plan,
 	const int_list *cpus = &rings->cpus;
 	struct sieve *sieve = *out = arena_init(plan->arena, struct sieve, .recording = capture,
 						*capture, *plan, .cpus = cpus);
-	struct page_writer blank = { rings->page_size };
+	struct page_writer blank = { rings->page_size, rings->source.word_size };
 
 	if (capture->keeps_ring)
 		blank.page_limit = MAX(capture->buffer_bytes / rings->page_size, 2);

@@ -48,6 +48,20 @@ static struct error *event_file_read(struct catalog *catalog, struct arena *aren
 		arena_printf(arena, "events/%s/%s/%s", event.system, event.name, file), text);
 }
 
+unsigned int catalog_word_size(struct catalog *catalog)
+{
+	struct data_model model = DATA_MODEL_DEFAULT;
+	char *text;
+
+	if (catalog->word_size)
+		return catalog->word_size;
+	/* Whoever opens the rings says what is wrong with it. */
+	if (!error_drop(catalog->files->read(catalog->files, catalog->arena, "events/header_page",
+					     &text)))
+		error_drop(word_size_parse(text, &model.word_size));
+	return catalog->word_size = model.word_size;
+}
+
 bool catalog_has_event(struct catalog *catalog, struct event_name event)
 {
 	auto_arena struct arena *arena = arena_new();
@@ -135,6 +149,7 @@ static struct error *type_read(struct catalog *catalog, struct event_name event,
 	char *format;
 
 	TRY(event_file_read(catalog, scratch, event, "format", &format));
+	event_parser_model_set(catalog->parser, (struct data_model){ catalog_word_size(catalog) });
 	return event_type_parse(catalog->arena, catalog->parser, event.system, format,
 				format_is_dynamic(catalog, event, format), view, type);
 }

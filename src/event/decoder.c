@@ -33,13 +33,8 @@ void task_names_parse(struct arena *arena, char *text, struct map *names)
 	}
 }
 
-static struct event_type *type_of(struct decoder *decoder, const struct record *record)
+struct event_type *decoder_type_of(struct decoder *decoder, unsigned int id)
 {
-	unsigned int id;
-
-	if (record->size < EVENT_HEADER_SIZE)
-		return NULL;
-	id = bytes_number(record->data, 2);
 	if (!decoder->types[id] && decoder->type_find) {
 		struct event_type *type = decoder->type_find(decoder, id);
 
@@ -49,12 +44,26 @@ static struct event_type *type_of(struct decoder *decoder, const struct record *
 	return decoder->types[id];
 }
 
-/* Its flags are not the task's: all ones, or on 5.10 "interrupts are off". Its site tells then. */
+static struct event_type *type_of(struct decoder *decoder, const struct record *record)
+{
+	unsigned int id;
+
+	if (record->size < EVENT_HEADER_SIZE)
+		return NULL;
+	id = bytes_number(record->data, 2);
+	return decoder->types[id] ?: decoder_type_of(decoder, id);
+}
+
+/*
+ * Its flags are not the task's: all ones, or on 5.10 "interrupts are off". Its site tells then,
+ * except with 32 bits or on s390, where the kernel's own addresses are low too.
+ */
 static bool is_of_uprobe(const struct event *event)
 {
 	if (event->flags == EVENT_FLAGS_OF_UPROBE)
 		return true;
 	return event->flags && event->type->site && event->type->site->size == 8 &&
+	       !event->type->model.is_big_endian &&
 	       (int64_t)field_number(event->type->site, event) > 0;
 }
 
@@ -75,6 +84,7 @@ static struct error *event_pass(struct decoder *decoder, struct event_type *type
 				.type = type,
 				.data = record->data,
 				.size = record->size,
+				.is_in_ticks = decoder->is_in_ticks,
 				.instance = decoder->instance };
 	if (is_of_uprobe(&event))
 		event.flags = event.preempt_count = 0;

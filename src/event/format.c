@@ -26,6 +26,12 @@ static void parser_release(void *parser)
 	tep_free(parser);
 }
 
+void event_parser_model_set(struct tep_handle *parser, struct data_model model)
+{
+	tep_set_long_size(parser, (int)model.word_size);
+	tep_set_file_bigendian(parser, model.is_big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+}
+
 struct tep_handle *event_parser_new(struct arena *arena)
 {
 	struct tep_handle *parser = tep_alloc();
@@ -33,12 +39,12 @@ struct tep_handle *event_parser_new(struct arena *arena)
 	if (!parser)
 		memory_exhausted();
 	tep_set_loglevel(TEP_LOG_NONE);
-	tep_set_long_size(parser, sizeof(long));
+	event_parser_model_set(parser, DATA_MODEL_DEFAULT);
 	arena_defer(arena, parser_release, parser);
 	return parser;
 }
 
-/* A system call's format gives every argument as 8 unsigned bytes, whatever its C type. */
+/* A system call's format gives every argument as an unsigned word, whatever its C type. */
 static void syscall_narrow(struct event_field *field)
 {
 	static const struct {
@@ -61,21 +67,30 @@ static void syscall_narrow(struct event_field *field)
 
 	for (size_t i = 0; i < ARRAY_COUNT(types); i++) {
 		if (text_equal(name, types[i].name)) {
-			field->bits = types[i].bits;
+			field->bits = MIN(types[i].bits, field->bits);
 			field->kind = types[i].kind;
 		}
 	}
 }
 
 /* libtraceevent knows an element's size only where the format gives the array's length. */
-static uint32_t element_size_guess(const char *type)
+static uint32_t element_size_guess(const char *type, unsigned int word_size)
 {
-	static const struct {
+	const struct {
 		const char *part;
 		uint32_t size;
 	} sizes[] = {
-		{ "*", 8 },  { "64", 8 },    { "long", 8 }, { "cpumask", 8 }, { "32", 4 },
-		{ "16", 2 }, { "short", 2 }, { "8", 1 },    { "int", 4 },     { "size_t", 8 }
+		{ "*", word_size },
+		{ "64", 8 },
+		{ "long long", 8 },
+		{ "long", word_size },
+		{ "cpumask", word_size },
+		{ "32", 4 },
+		{ "16", 2 },
+		{ "short", 2 },
+		{ "8", 1 },
+		{ "int", 4 },
+		{ "size_t", word_size },
 	};
 	size_t length = strcspn(type, "[");
 
@@ -90,7 +105,7 @@ static bool is_word_size(uint32_t size)
 	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
-static struct event_field field_build(const struct tep_format_field *parsed)
+static struct event_field field_build(const struct tep_format_field *parsed, unsigned int word_size)
 {
 	struct event_field field = {
 		.name = parsed->name,
@@ -113,7 +128,7 @@ static struct event_field field_build(const struct tep_format_field *parsed)
 	if (field.is_array && parsed->arraylen && field.storage == STORAGE_FIXED)
 		field.element_size = field.size / parsed->arraylen;
 	else if (field.is_array)
-		field.element_size = element_size_guess(field.c_type);
+		field.element_size = element_size_guess(field.c_type, word_size);
 	if (!is_word_size(field.element_size))
 		field.element_size = 1;
 	field.bits = field.element_size * 8;
@@ -281,10 +296,13 @@ struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, c
 	type->name = type->title = type->parsed->name;
 	type->label = arena_printf(arena, "%s:%s", system, type->name);
 	type->is_dynamic = is_dynamic;
+	type->model =
+		(struct data_model){ tep_get_long_size(parser), tep_is_file_bigendian(parser) };
 	for (const struct tep_format_field *at = type->parsed->format.fields; at; at = at->next) {
-		struct event_field *field = vector_push(arena, &type->fields, field_build(at));
+		struct event_field *field =
+			vector_push(arena, &type->fields, field_build(at, type->model.word_size));
 
-		if (text_equal(system, "syscalls") && field->size == 8)
+		if (text_equal(system, "syscalls") && field->size == type->model.word_size)
 			syscall_narrow(field);
 		if (field->offset > UINT16_MAX || field->size > UINT16_MAX)
 			return error_new("the format of %s has a field outside any record",

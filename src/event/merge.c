@@ -23,6 +23,7 @@ struct ring {
 	char *page;
 	const char *page_end;
 	const char *data; /* of the current record; NULL while the ring is empty */
+	uint32_t size;
 	unsigned long long ts;
 	int64_t lost;
 	uint64_t end_ts, kernel_end_ts; /* of the last page: see page_time_correct() */
@@ -50,12 +51,15 @@ struct merge *merge_new(struct arena *arena, struct page_source *source, size_t 
 	struct merge *merge =
 		arena_init(arena, struct merge, source, page_size, .ring_count = ring_count);
 
-	assert(!ring_count || page_size > PAGE_DATA_OFFSET);
+	assert(source->word_size == 4 || source->word_size == 8);
+	assert(!ring_count || page_size > page_data_offset(source->word_size));
 	merge->rings = arena_alloc(arena, ring_count * sizeof(struct ring));
 	merge->heap = arena_alloc(arena, ring_count * sizeof(struct ring *));
 	for (struct ring *ring = merge->rings; ring < merge->rings + ring_count; ring++) {
 		ring->page = arena_alloc(arena, page_size + PAGE_SLACK);
-		ring->walker = kbuffer_alloc(KBUFFER_LSIZE_8, KBUFFER_ENDIAN_LITTLE);
+		ring->walker =
+			kbuffer_alloc(source->word_size == 4 ? KBUFFER_LSIZE_4 : KBUFFER_LSIZE_8,
+				      KBUFFER_ENDIAN_LITTLE);
 		if (!ring->walker)
 			memory_exhausted();
 		arena_defer(arena, walker_release, ring->walker);
@@ -73,13 +77,13 @@ static void ring_loss_add(struct ring *ring, int64_t count)
  * delta. When a page is read in parts, the kernel (6.1, 6.12) leaves those deltas out of the time
  * at which it says that the next part starts. So both sums are kept, and the wrong one is replaced.
  */
-static void page_time_correct(struct ring *ring)
+static void page_time_correct(struct ring *ring, const char *records)
 {
 	uint64_t kernel_ts = bytes_number(ring->page, 8);
 	uint64_t ts = kernel_ts == ring->kernel_end_ts ? ring->end_ts : kernel_ts;
 
 	memcpy(ring->page, &ts, sizeof(ts));
-	for (const char *at = ring->page + PAGE_DATA_OFFSET; at < ring->page_end;) {
+	for (const char *at = records; at < ring->page_end;) {
 		uint64_t kind = bytes_number(at, 4) & 31, delta = bytes_number(at, 4) >> 5;
 		uint64_t word = bytes_number(at + 4, 4), size = kind ? 4 + 4 * kind : 4 + word;
 
@@ -103,29 +107,43 @@ static void page_time_correct(struct ring *ring)
 /* kbuffer_missed_events() misses the flag if the page starts with a time stamp or padding. */
 static void page_load(const struct merge *merge, struct ring *ring)
 {
-	uint64_t commit = bytes_number(ring->page + PAGE_COMMIT_OFFSET, 8);
-	size_t length = commit & COMMIT_LENGTH_MASK, room = merge->page_size - PAGE_DATA_OFFSET;
+	unsigned int word_size = merge->source->word_size;
+	uint64_t commit = bytes_number(ring->page + PAGE_COMMIT_OFFSET, word_size);
+	size_t start = page_data_offset(word_size);
+	size_t length = commit & COMMIT_LENGTH_MASK, room = merge->page_size - start;
 
 	if (length > room) {
 		ring_loss_add(ring, LOST_UNCOUNTED);
 		return;
 	}
-	ring->page_end = ring->page + PAGE_DATA_OFFSET + length;
-	if ((commit & COMMIT_LOST_COUNTED) && room - length >= 8)
-		ring_loss_add(ring, (int64_t)(bytes_number(ring->page_end, 8) & INT32_MAX));
+	ring->page_end = ring->page + start + length;
+	if ((commit & COMMIT_LOST_COUNTED) && room - length >= word_size)
+		ring_loss_add(ring, (int64_t)(bytes_number(ring->page_end, word_size) & INT32_MAX));
 	else if (commit & COMMIT_LOST)
 		ring_loss_add(ring, LOST_UNCOUNTED);
-	page_time_correct(ring);
+	page_time_correct(ring, ring->page + start);
 	if (kbuffer_load_subbuffer(ring->walker, ring->page) == 0)
 		ring->data = kbuffer_read_event(ring->walker, &ring->ts);
+}
+
+/* Whether the ring's record lies within its page. */
+static inline bool record_take(struct merge *merge, struct ring *ring)
+{
+	struct page_source *source = merge->source;
+
+	if (!ring->data || ring->data > ring->page_end)
+		return false;
+	ring->size = kbuffer_event_size(ring->walker);
+	if (source->time_shift)
+		ring->ts = source->time_shift(source, ring - merge->rings, ring->ts);
+	return ring->size <= (size_t)(ring->page_end - ring->data);
 }
 
 /* Reads pages until the ring has a valid record or is empty. */
 static bool ring_fill(struct merge *merge, struct ring *ring)
 {
 	for (;;) {
-		if (ring->data && ring->data <= ring->page_end &&
-		    (unsigned int)kbuffer_event_size(ring->walker) <= ring->page_end - ring->data)
+		if (record_take(merge, ring))
 			return true;
 		if (ring->data) {
 			ring_loss_add(ring, LOST_UNCOUNTED);
@@ -192,8 +210,8 @@ bool merge_next(struct merge *merge, uint64_t horizon, struct record *record)
 	if (!merge->heap_count || merge->heap[0]->ts > horizon)
 		return false;
 	ring = merge->heap[0];
-	*record = (struct record){ ring->ts, ring - merge->rings, ring->data,
-				   kbuffer_event_size(ring->walker), ring->lost };
+	*record = (struct record){ ring->ts, ring - merge->rings, ring->data, ring->size,
+				   ring->lost };
 	ring->lost = 0;
 	merge->top_is_taken = true;
 	return true;

@@ -4,6 +4,7 @@ library_sources += files(
   'catalog.c',
   'choice.c',
   'counter.c',
+  'data_model.c',
   'decoder.c',
   'filter_bind.c',
   'filter_match.c',

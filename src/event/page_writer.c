@@ -19,7 +19,7 @@
 struct written_page {
 	struct written_page *next;
 	uint64_t last_ts;
-	size_t length, records;
+	size_t end, records; /* `end` is where the next entry goes */
 	int64_t lost;
 	char data[];
 };
@@ -46,6 +46,7 @@ static struct written_page *page_start(struct page_writer *writer, uint64_t ts)
 	}
 	memcpy(page->data, &ts, sizeof(ts));
 	page->last_ts = ts;
+	page->end = page_data_offset(writer->word_size);
 	page->lost = writer->lost;
 	writer->lost = 0;
 	if (writer->newest)
@@ -58,22 +59,21 @@ static struct written_page *page_start(struct page_writer *writer, uint64_t ts)
 
 static void word_add(struct written_page *page, uint32_t word)
 {
-	memcpy(page->data + PAGE_DATA_OFFSET + page->length, &word, WORD);
-	page->length += WORD;
+	memcpy(page->data + page->end, &word, WORD);
+	page->end += WORD;
 }
 
 void page_writer_add(struct page_writer *writer, uint64_t ts, const char *data, uint32_t size)
 {
 	uint32_t padded = roundup(size, WORD);
 	size_t needed = padded + (padded > SHORT_RECORD_MAX ? 2 * WORD : WORD);
-	size_t room = writer->page_size - PAGE_DATA_OFFSET;
 	struct written_page *page = writer->newest;
 	uint64_t delta;
 
-	assert(size && needed <= room);
+	assert(size && page_data_offset(writer->word_size) + needed <= writer->page_size);
 	/* The end of a page is kept free for the count of a loss. */
 	if (!page || writer->lost || ts < page->last_ts ||
-	    page->length + EXTEND_SIZE + needed + sizeof(page->lost) > room)
+	    page->end + EXTEND_SIZE + needed + writer->word_size > writer->page_size)
 		page = page_start(writer, ts);
 	delta = ts - page->last_ts;
 	page->last_ts = ts;
@@ -86,8 +86,8 @@ void page_writer_add(struct page_writer *writer, uint64_t ts, const char *data, 
 		 (uint32_t)delta << KIND_BITS | (padded > SHORT_RECORD_MAX ? 0 : padded / WORD));
 	if (padded > SHORT_RECORD_MAX)
 		word_add(page, padded + WORD);
-	memcpy(page->data + PAGE_DATA_OFFSET + page->length, data, size);
-	page->length += padded;
+	memcpy(page->data + page->end, data, size);
+	page->end += padded;
 	page->records++;
 	writer->waiting++;
 }
@@ -101,17 +101,16 @@ bool page_writer_take(struct page_writer *writer, bool takes_tail, void *out)
 {
 	struct written_page *page = writer->oldest;
 	uint64_t commit;
-	size_t end;
 
 	if (!page || (page == writer->newest && !takes_tail))
 		return false;
-	end = PAGE_DATA_OFFSET + page->length;
-	commit = page->length | (page->lost ? COMMIT_LOST : 0);
-	if (page->lost > 0 && end + sizeof(page->lost) <= writer->page_size) {
+	commit = (page->end - page_data_offset(writer->word_size)) | (page->lost ? COMMIT_LOST : 0);
+	if (page->lost > 0 && page->lost <= INT32_MAX &&
+	    page->end + writer->word_size <= writer->page_size) {
 		commit |= COMMIT_LOST_COUNTED;
-		memcpy(page->data + end, &page->lost, sizeof(page->lost));
+		memcpy(page->data + page->end, &page->lost, writer->word_size);
 	}
-	memcpy(page->data + PAGE_COMMIT_OFFSET, &commit, sizeof(commit));
+	memcpy(page->data + PAGE_COMMIT_OFFSET, &commit, writer->word_size);
 	memcpy(out, page->data, writer->page_size);
 	writer->taken += page->records;
 	oldest_remove(writer);

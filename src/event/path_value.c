@@ -21,6 +21,7 @@ struct walk {
 	const struct event_field *const *step, *const *end;
 	char *start, *limit; /* the text grows from its end */
 	uint64_t dentry;
+	unsigned int bits; /* of a pointer */
 };
 
 void path_step_add(struct arena *arena, struct event_field *start, const struct event_field *step)
@@ -55,9 +56,9 @@ static struct value text_take(struct walk *walk, enum walk_step kind)
 	return step ? field_value(step, walk->event) : (struct value){ VALUE_FAULT };
 }
 
-static bool is_address(uint64_t pointer)
+static bool is_address(const struct walk *walk, uint64_t pointer)
 {
-	return pointer && !errno_of_result(pointer, 64);
+	return pointer && !errno_of_result(pointer, walk->bits);
 }
 
 /* Puts the separator and the name in front. Room stays for the mark of a cut. */
@@ -92,7 +93,7 @@ static bool mount_climb(struct walk *walk, uint64_t root)
 /* Returns whether the path is whole. */
 static bool mounts_climb(struct walk *walk)
 {
-	bool is_attached = is_address(pointer_take(walk, WALK_NAMESPACE));
+	bool is_attached = is_address(walk, pointer_take(walk, WALK_NAMESPACE));
 
 	for (uint64_t below = 0, mount; (mount = pointer_take(walk, WALK_MOUNT)); below = mount) {
 		uint64_t root = pointer_take(walk, WALK_ROOT);
@@ -111,8 +112,9 @@ struct value path_value(const struct event_field *start, const struct event *eve
 {
 	struct path_steps *path = start->path;
 	char *end = path->text + sizeof(path->text);
-	struct walk walk = { event, path->all.items, path->all.items + path->all.count,
-			     end,   path->text,	     field_number(start, event) };
+	struct walk walk = { event,	 path->all.items, path->all.items + path->all.count,
+			     end,	 path->text,	  field_number(start, event),
+			     start->bits };
 	struct value value = { VALUE_TEXT, .notation = start->notation };
 	struct value filesystem = text_take(&walk, WALK_FILESYSTEM), name;
 	struct walk first = walk;
@@ -122,7 +124,7 @@ struct value path_value(const struct event_field *start, const struct event *eve
 	step_take(&first, WALK_MOUNT);
 	root = pointer_take(&first, WALK_ROOT);
 	name = text_take(&first, WALK_NAME);
-	if (!is_address(walk.dentry) || name.kind != VALUE_TEXT)
+	if (!is_address(&walk, walk.dentry) || name.kind != VALUE_TEXT)
 		return (struct value){ VALUE_FAULT };
 	/* A pipe or a socket is its own parent, and is in no folder. */
 	if (pointer_take(&first, WALK_DENTRY) == walk.dentry && walk.dentry != root &&

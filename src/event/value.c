@@ -39,6 +39,25 @@ struct cursor field_bytes(const struct event_field *field, const struct event *e
 	return record_bytes(event, place.offset, place.length);
 }
 
+/* The format gives the frames a fixed count, but the record is as long as the stack. */
+struct cursor stack_addresses(const struct event *record)
+{
+	const struct event_field *field = event_field_find(record->type, "caller");
+	struct cursor addresses = cursor_over(record->data, record->size);
+
+	cursor_take(&addresses, field ? field->offset : record->size);
+	return addresses;
+}
+
+uint64_t stack_address_take(const struct event *record, struct cursor *addresses)
+{
+	unsigned int size = record->type->model.word_size;
+	uint64_t address = cursor_number(addresses, size);
+
+	/* Older kernels end a stack with a word of ones. */
+	return number_extend(address, 8 * size, true) == UINT64_MAX ? 0 : address;
+}
+
 /* A pointer on the way to the string was bad: it has a length, but no room of its own. */
 static bool string_abandoned(const struct event_field *field, const struct event *event)
 {
@@ -60,7 +79,9 @@ static bool guard_tripped(const struct event_field *field, const struct event *e
 	/* No address is within a page of 0, on either side. */
 	for (const struct event_field *pointer = field->pointer; pointer;
 	     pointer = pointer->pointer)
-		if (field_number(pointer, event) + NULL_PAGE_SIZE < 2 * NULL_PAGE_SIZE)
+		if (number_extend(field_number(pointer, event), pointer->bits, true) +
+			    NULL_PAGE_SIZE <
+		    2 * NULL_PAGE_SIZE)
 			return true;
 	if (field->guard_is_array)
 		return !descriptor_at(event, field->guard->offset).length;

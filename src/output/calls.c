@@ -94,11 +94,13 @@ static void arguments_take(struct signatures *signatures, struct open_call *call
 {
 	const struct event_field *field = signatures ? event_field_find(event->type, "args") : NULL;
 	struct cursor words = field ? field_bytes(field, event) : (struct cursor){ 0 };
+	unsigned int word_size = event->type->model.word_size;
 
-	if (words.left < sizeof(call->words))
+	if (!field || words.left < (size_t)CALL_WORD_COUNT * word_size)
 		return;
-	memcpy(call->words, words.at, sizeof(call->words));
-	call->parameters = signature_find(signatures, call->function);
+	for (size_t i = 0; i < CALL_WORD_COUNT; i++)
+		call->words[i] = cursor_number(&words, word_size);
+	call->parameters = signature_find(signatures, call->function, word_size);
 }
 
 static void entry_take(struct calls *calls, struct task *task, size_t depth, uint64_t function,

@@ -20,6 +20,7 @@
 
 #include "compiler.h"
 #include "ftctl/base/escape.h"
+#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 /* The most bytes that the kernel's %ph shows. */
@@ -59,13 +60,14 @@ static enum outcome names_compile(struct compiler *compiler, enum opcode op,
 	struct instruction *lookup;
 	struct operand_type type;
 
-	COMPILE(number_compile(compiler, value, &type));
+	COMPILE(word_compile(compiler, value));
 	for (; entry; entry = entry->next) {
 		struct named_value named = { 0 };
 
 		if (!entry->value || !entry->str || (!entry->next && text_equal(entry->str, "0")) ||
-		    !atom_parse(entry->value, &named.value, &type))
+		    !atom_parse(compiler, entry->value, &named.value, &type))
 			continue;
+		named.value = number_extend(named.value, word_bits(compiler), false);
 		named.name = source_text(compiler->arena, entry->str, strlen(entry->str));
 		named.length = strlen(named.name);
 		vector_push(compiler->arena, &names, named);
@@ -132,7 +134,7 @@ static enum outcome text_compile(struct compiler *compiler, const struct tep_pri
 		return conditional_compile(compiler, arg, text_compile, type);
 	if (field && (field->is_array || field->kind == VALUE_TEXT))
 		return field_emit(compiler, OP_TEXT, field, 0);
-	COMPILE(number_compile(compiler, arg, type));
+	COMPILE(word_compile(compiler, arg));
 	emit(compiler, (struct instruction){ OP_CONSTANT_TEXT });
 	return OUTCOME_COMPILED;
 }
@@ -192,7 +194,6 @@ static enum outcome pointer_compile(struct compiler *compiler, const struct tep_
 	};
 	const struct event_field *field = arg_field(compiler, arg);
 	bool has_capitals = text_after(kind, "UB") || text_after(kind, "UL");
-	struct operand_type type;
 
 	for (size_t form = 0; form < ARRAY_COUNT(networks); form++)
 		if (text_equal(kind, networks[form]))
@@ -204,11 +205,13 @@ static enum outcome pointer_compile(struct compiler *compiler, const struct tep_
 		return field ? OUTCOME_COMPILED : OUTCOME_UNSUPPORTED;
 	}
 	if (!*kind || text_equal(kind, "x") || text_equal(kind, "K"))
-		return integer_compile(compiler, arg, (struct conversion){ 'x', .precision = 16 },
-				       64);
+		return integer_compile(
+			compiler, arg,
+			(struct conversion){ 'x', .precision = (int)word_bits(compiler) / 4 },
+			word_bits(compiler));
 	if (kind[1] || !strchr("sSfF", *kind))
 		return OUTCOME_UNSUPPORTED;
-	COMPILE(number_compile(compiler, arg, &type));
+	COMPILE(word_compile(compiler, arg));
 	emit(compiler, (struct instruction){ OP_SYMBOL })->number =
 		isupper(*kind) ? SYMBOL_OFFSET : SYMBOL_MODULE;
 	return OUTCOME_COMPILED;
@@ -225,14 +228,16 @@ static int amount_parse(const char **text, int limit, bool *is_taken)
 	return (int)MIN(amount, (unsigned long)limit);
 }
 
-static unsigned int length_bits(const char *modifier)
+static unsigned int length_bits(const char *modifier, unsigned int word_size)
 {
 	if (*modifier == 'h')
 		return modifier[1] == 'h' ? 8 : 16;
-	return strspn(modifier, "lLzZtj") ? 64 : 32;
+	if (strspn(modifier, "Lj") || text_after(modifier, "ll"))
+		return 64;
+	return strspn(modifier, "lzZt") ? 8 * word_size : 32;
 }
 
-struct conversion conversion_parse(const char **text, unsigned int *bits)
+struct conversion conversion_parse(const char **text, unsigned int word_size, unsigned int *bits)
 {
 	const char *flags = *text, *at = flags + strspn(flags, "-+ #0");
 	size_t count = at - flags;
@@ -249,7 +254,7 @@ struct conversion conversion_parse(const char **text, unsigned int *bits)
 		at++;
 		conversion.precision = amount_parse(&at, UINT16_MAX, &conversion.takes_precision);
 	}
-	*bits = length_bits(at);
+	*bits = length_bits(at, word_size);
 	at += strspn(at, "hlLzZtj");
 	conversion.letter = *at;
 	*text = *at ? at + 1 : at;
@@ -320,7 +325,8 @@ static enum outcome conversion_compile(struct compiler *compiler, const char **t
 				       const struct tep_print_arg **next)
 {
 	unsigned int bits;
-	struct conversion conversion = conversion_parse(text, &bits);
+	struct conversion conversion =
+		conversion_parse(text, compiler->type->model.word_size, &bits);
 	size_t amount_count = conversion.takes_width + conversion.takes_precision;
 	const struct tep_print_arg *arg = *next;
 	const char *kind = *text;

@@ -10,18 +10,22 @@ static const char *const binary_symbols[] = { "+",  "-",  "*",	"/", "%",  "&", "
 
 static const struct operand_type type_int = { 32, true };
 
-bool atom_parse(const char *text, uint64_t *value, struct operand_type *type)
+bool atom_parse(const struct compiler *compiler, const char *text, uint64_t *value,
+		struct operand_type *type)
 {
+	unsigned int bits = 32;
 	int64_t number;
-	bool is_long;
 
 	text = text_skip_blanks(text);
 	if (!number_scan(&text, &number) || text[strspn(text, "uUlL ")])
 		return false;
 	*value = number;
-	is_long = strpbrk(text, "lL") || number > UINT32_MAX || number < INT32_MIN;
-	*type = (struct operand_type){ is_long ? 64 : 32, .is_constant = true };
-	type->is_signed = !strpbrk(text, "uU") && (is_long || number <= INT32_MAX);
+	if (strcasestr(text, "ll") || number > UINT32_MAX || number < INT32_MIN)
+		bits = 64;
+	else if (strpbrk(text, "lL"))
+		bits = word_bits(compiler);
+	*type = (struct operand_type){ bits, .is_constant = true };
+	type->is_signed = !strpbrk(text, "uU") && (bits == 64 || number <= INT32_MAX);
 	return true;
 }
 
@@ -77,16 +81,27 @@ static void convert(struct compiler *compiler, struct operand_type *type, unsign
 	type->is_constant = is_constant;
 }
 
+/* The size that a type of C has in the event's kernel. */
+static uint64_t size_in_kernel(const struct compiler *compiler, const struct type *type)
+{
+	static const char *const words[] = { "long", "long int", "size_t", "ssize_t" };
+
+	for (size_t i = 0; type->name && i < ARRAY_COUNT(words); i++)
+		if (text_equal(type->name, words[i]))
+			return compiler->type->model.word_size;
+	return type->size;
+}
+
 /* A kernel typedef that is not known here changes nothing, as such casts are for sparse. */
 static void cast_apply(struct compiler *compiler, const char *cast, struct operand_type *type)
 {
 	const struct type *target;
 
 	if (strchr(cast, '*'))
-		convert(compiler, type, 64, false);
+		convert(compiler, type, word_bits(compiler), false);
 	else if (!error_drop(type_parse(compiler->arena, NULL, cast, &target)) &&
 		 target->kind == TYPE_INTEGER)
-		convert(compiler, type, target->size * 8, target->is_signed);
+		convert(compiler, type, size_in_kernel(compiler, target) * 8, target->is_signed);
 }
 
 bool arg_is_conditional(const struct tep_print_arg *arg)
@@ -126,7 +141,7 @@ static uint64_t target_size(struct compiler *compiler, const char *cast)
 
 	if (error_drop(type_parse(compiler->arena, NULL, cast, &type)) || !type->target)
 		return 0;
-	return type->target->size;
+	return size_in_kernel(compiler, type->target);
 }
 
 /* The library reads "(int)REC->a[1]" as if the array were cast, and not its element. */
@@ -202,7 +217,8 @@ static enum outcome atom_compile(struct compiler *compiler, const char *text,
 	uint64_t value = (unsigned char)*text;
 
 	*type = (struct operand_type){ 32, true, true };
-	if ((!compiler->wants_character || strlen(text) != 1) && !atom_parse(text, &value, type))
+	if ((!compiler->wants_character || strlen(text) != 1) &&
+	    !atom_parse(compiler, text, &value, type))
 		return OUTCOME_UNKNOWN;
 	emit(compiler, (struct instruction){ OP_CONSTANT, .number = value });
 	return OUTCOME_COMPILED;
@@ -254,4 +270,13 @@ enum outcome number_compile(struct compiler *compiler, const struct tep_print_ar
 	compiler->wants_character = wants_character;
 	compiler->depth--;
 	return outcome;
+}
+
+enum outcome word_compile(struct compiler *compiler, const struct tep_print_arg *arg)
+{
+	struct operand_type type;
+
+	COMPILE(number_compile(compiler, arg, &type));
+	convert(compiler, &type, word_bits(compiler), false);
+	return OUTCOME_COMPILED;
 }

@@ -33,6 +33,12 @@ struct operand_type {
 	bool is_constant; /* its code is one OP_CONSTANT */
 };
 
+/* Of a long and a pointer. */
+static inline unsigned int word_bits(const struct compiler *compiler)
+{
+	return 8 * compiler->type->model.word_size;
+}
+
 static inline struct instruction *emit(struct compiler *compiler, struct instruction instruction)
 {
 	return vector_push(compiler->arena, &compiler->code, instruction);
@@ -51,6 +57,8 @@ typedef enum outcome expression_compiler(struct compiler *compiler, const struct
 
 enum outcome number_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 			    struct operand_type *type);
+/* The same for what the kernel takes as an unsigned long, or a pointer. */
+enum outcome word_compile(struct compiler *compiler, const struct tep_print_arg *arg);
 /* Compiles "test ? a : b", with `branch` for a and b. */
 enum outcome conditional_compile(struct compiler *compiler, const struct tep_print_arg *arg,
 				 expression_compiler *branch, struct operand_type *type);
@@ -59,4 +67,5 @@ bool arg_is_conditional(const struct tep_print_arg *arg);
 const struct event_field *arg_field(const struct compiler *compiler,
 				    const struct tep_print_arg *arg);
 /* A C integer constant, with any suffix. */
-bool atom_parse(const char *text, uint64_t *value, struct operand_type *type);
+bool atom_parse(const struct compiler *compiler, const char *text, uint64_t *value,
+		struct operand_type *type);

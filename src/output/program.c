@@ -68,7 +68,7 @@ struct conversion conversion_complete(struct conversion conversion, int32_t widt
 {
 	if (conversion.takes_width) {
 		conversion.is_left |= width < 0;
-		conversion.width = (int)MIN(labs(width), WIDTH_MAX);
+		conversion.width = (int)MIN(llabs(width), WIDTH_MAX);
 	}
 	if (conversion.takes_precision)
 		conversion.precision = MAX(precision, 0);

@@ -124,7 +124,7 @@ const struct instruction *program_compile(struct arena *arena, const struct even
 void program_run(const struct instruction *program, struct kallsyms *kallsyms,
 		 struct constants *constants, struct buffer *out, const struct event *event);
 /* Moves *text from after the '%' to after the letter. `bits` is the size of an integer argument. */
-struct conversion conversion_parse(const char **text, unsigned int *bits);
+struct conversion conversion_parse(const char **text, unsigned int word_size, unsigned int *bits);
 /* Fills in what the conversion takes from arguments. */
 struct conversion conversion_complete(struct conversion conversion, int32_t width,
 				      int32_t precision);

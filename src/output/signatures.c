@@ -40,7 +40,8 @@ static void type_note_add(struct buffer *note, const struct type *type)
 		buffer_printf(note, ",%" PRId64 "=%s", entry->value, entry->name);
 }
 
-static bool note_make(const struct signatures *signatures, uint64_t address, struct buffer *note)
+static bool note_make(const struct signatures *signatures, uint64_t address, unsigned int word_size,
+		      struct buffer *note)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct type_source *types = signatures->types;
@@ -57,7 +58,7 @@ static bool note_make(const struct signatures *signatures, uint64_t address, str
 	buffer_printf(note, "%" PRIx64, address);
 	for (size_t i = 0; i < function.parameters.count; i++, slot++) {
 		const struct parameter *parameter = &function.parameters.items[i];
-		bool is_one_word = !slot->is_indirect && parameter->type->size <= 8;
+		bool is_one_word = !slot->is_indirect && parameter->type->size <= word_size;
 
 		if (*parameter->name)
 			buffer_printf(note, " %s", parameter->name);
@@ -129,11 +130,11 @@ static void note_take(struct signatures *signatures, const char *note)
 }
 
 /* A capture goes through the note too, so that it prints what its recording would. */
-static void signature_learn(struct signatures *signatures, uint64_t address)
+static void signature_learn(struct signatures *signatures, uint64_t address, unsigned int word_size)
 {
 	auto_buffer struct buffer note = { 0 };
 
-	if (!note_make(signatures, address, &note)) {
+	if (!note_make(signatures, address, word_size, &note)) {
 		map_put_number(signatures->arena, &signatures->known, address, &no_signature);
 		return;
 	}
@@ -142,12 +143,13 @@ static void signature_learn(struct signatures *signatures, uint64_t address)
 		dat_notes_add(signatures->notes, NOTE_SIGNATURE, buffer_text(&note));
 }
 
-const field_list *signature_find(struct signatures *signatures, uint64_t address)
+const field_list *signature_find(struct signatures *signatures, uint64_t address,
+				 unsigned int word_size)
 {
 	const field_list *fields;
 
 	if (signatures->types && !map_get_number(&signatures->known, address))
-		signature_learn(signatures, address);
+		signature_learn(signatures, address, word_size);
 	fields = map_get_number(&signatures->known, address);
 	return fields == &no_signature ? NULL : fields;
 }
@@ -201,7 +203,8 @@ static struct error *noting_event(struct consumer *consumer, const struct event 
 	if (text_equal(event->type->system, "ftrace") && event_field_find(event->type, "args"))
 		function = event_field_find(event->type, "func");
 	if (function)
-		signature_find(stage->signatures, field_number(function, event));
+		signature_find(stage->signatures, field_number(function, event),
+			       event->type->model.word_size);
 	return stage_event(consumer, event);
 }
 

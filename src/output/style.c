@@ -169,18 +169,20 @@ static void marker_print(const struct style *style, struct buffer *out, const st
 		escape_terminal(out, text.text, text.length);
 }
 
-/* The format gives the frames a fixed count, but the record is as long as the stack. */
 static void stack_print(const struct style *style, struct buffer *out, const struct event *event)
 {
-	struct cursor frames = cursor_over(event->data, event->size);
+	struct cursor frames = stack_addresses(event);
+	bool is_kernel = text_equal(event->type->name, "kernel_stack");
 	uint64_t address;
 
 	buffer_add_text(out, style->opening);
-	cursor_take(&frames, style->first->offset);
-	for (size_t i = 0; (address = cursor_number(&frames, 8)) && address != UINT64_MAX; i++) {
+	for (size_t i = 0; (address = stack_address_take(event, &frames)); i++) {
 		auto_buffer struct buffer name = { 0 };
 
-		symbol_add(&name, style->kallsyms, address, SYMBOL_NAME);
+		if (is_kernel)
+			symbol_add(&name, style->kallsyms, address, SYMBOL_NAME);
+		else
+			buffer_add_hex(&name, address);
 		if (style->is_json) {
 			buffer_add_if(out, i > 0, ",");
 			escape_json(out, name.data, name.length);
@@ -238,7 +240,6 @@ static void tracer_style_choose(struct style *style, struct event_type *type)
 
 	if (frames && (is_kernel || text_equal(type->name, "user_stack"))) {
 		style->print = stack_print;
-		style->first = frames;
 		if (style->is_json)
 			style->opening =
 				arena_printf(style->arena, "%s,\"fields\":{},\"%cstack\":[",

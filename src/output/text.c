@@ -18,7 +18,7 @@ void symbol_add(struct buffer *out, struct kallsyms *kallsyms, uint64_t address,
 {
 	uint64_t size;
 	const struct kernel_symbol *symbol =
-		(int64_t)address < 0 ? kallsyms_at(kallsyms, address, &size) : NULL;
+		kallsyms_may_hold(kallsyms, address) ? kallsyms_at(kallsyms, address, &size) : NULL;
 
 	if (!symbol) {
 		buffer_add_hex(out, address);

@@ -5,26 +5,32 @@
 #include <event-parse.h>
 
 #include "ftctl/base/escape.h"
+#include "ftctl/base/number.h"
 #include "style.h"
 
 /* The arguments of a trace_printk(). A number is aligned to its size, but to no more than 4. */
 struct packed {
 	const char *start;
 	struct cursor rest;
+	struct data_model
+		model; /* only the format knows where the numbers are, so none was reordered */
 };
 
 static uint64_t packed_number(struct packed *packed, size_t size)
 {
+	uint64_t number;
+
 	cursor_take(&packed->rest, -(size_t)(packed->rest.at - packed->start) % MIN(size, 4));
-	return cursor_number(&packed->rest, size);
+	number = cursor_number(&packed->rest, size);
+	return packed->model.is_big_endian ? number_swap(number, 8 * size) : number;
 }
 
 /* The kernel saves a string whole, and also as text what it would have to follow a pointer for. */
 static void packed_argument_add(const struct style *style, struct buffer *out, const char **format,
 				struct packed *packed)
 {
-	unsigned int bits;
-	struct conversion conversion = conversion_parse(format, &bits);
+	unsigned int bits, word_size = packed->model.word_size;
+	struct conversion conversion = conversion_parse(format, word_size, &bits);
 	int32_t width = conversion.takes_width ? (int32_t)packed_number(packed, 4) : 0;
 	int32_t precision = conversion.takes_precision ? (int32_t)packed_number(packed, 4) : 0;
 	const char *kind = *format, *text;
@@ -46,10 +52,10 @@ static void packed_argument_add(const struct style *style, struct buffer *out, c
 		if (conversion.letter == 'p')
 			return;
 	} else if (*kind == 'S' || *kind == 's') {
-		symbol_add(out, style->kallsyms, packed_number(packed, 8),
+		symbol_add(out, style->kallsyms, packed_number(packed, word_size),
 			   *kind == 'S' ? SYMBOL_OFFSET : SYMBOL_MODULE);
 	} else {
-		buffer_add_hex_digits(out, packed_number(packed, 8), 16);
+		buffer_add_hex_digits(out, packed_number(packed, word_size), 2 * (size_t)word_size);
 	}
 	conversion_fit(out, start, &conversion);
 }
@@ -60,7 +66,7 @@ static void printk_print(const struct style *style, struct buffer *out, const st
 	const struct event_field *arguments = event_field_find(event->type, "buf");
 	const char *format = constant_find(style->constants, field_number(style->second, event));
 	struct cursor bytes = field_bytes(arguments, event);
-	struct packed packed = { bytes.at, bytes };
+	struct packed packed = { bytes.at, bytes, event->type->model };
 	size_t start = out->length;
 
 	buffer_printf(out, "%s ", style->opening);

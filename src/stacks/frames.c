@@ -40,16 +40,6 @@ static bool frame_serves_uprobe(const struct frame *frame)
 			       text_matches("*_sys_u*probe", frame->name));
 }
 
-/* The format gives the frames a fixed count, but the record is as long as the stack. */
-static struct cursor addresses_of(const struct event *record)
-{
-	const struct event_field *field = event_field_find(record->type, "caller");
-	struct cursor addresses = cursor_over(record->data, record->size);
-
-	cursor_take(&addresses, field ? field->offset : record->size);
-	return addresses;
-}
-
 static struct frame kernel_frame_make(const struct stacks *stacks, uint64_t address)
 {
 	uint64_t size;
@@ -63,14 +53,15 @@ static struct frame kernel_frame_make(const struct stacks *stacks, uint64_t addr
 struct stack kernel_stack_read(const struct stacks *stacks, const struct event *record,
 			       const struct event *owner)
 {
-	struct cursor addresses = addresses_of(record);
-	struct frame *frames = memory_new((addresses.left / 8 + 1) * sizeof(*frames));
+	struct cursor addresses = stack_addresses(record);
+	struct frame *frames =
+		memory_new((addresses.left / sizeof(uint32_t) + 1) * sizeof(*frames));
 	const struct event_field *return_site = owner->type->return_site;
 	size_t count = 0, first = 0;
 	uint64_t address;
 	bool is_cut;
 
-	while ((address = cursor_number(&addresses, 8)) && address != UINT64_MAX)
+	while ((address = stack_address_take(record, &addresses)))
 		frames[count++] = kernel_frame_make(stacks, address);
 	/* 5.10 finds no caller beyond a function whose return is probed. */
 	is_cut = count && text_equal(frames[count - 1].name ?: "", "kretprobe_trampoline");
@@ -92,10 +83,9 @@ struct stack kernel_stack_read(const struct stacks *stacks, const struct event *
 
 uint64_t user_stack_start(const struct event *record)
 {
-	struct cursor addresses = addresses_of(record);
-	uint64_t address = cursor_number(&addresses, 8);
+	struct cursor addresses = stack_addresses(record);
 
-	return address == UINT64_MAX ? 0 : address;
+	return stack_address_take(record, &addresses);
 }
 
 static void user_frame_add(const struct stacks *stacks, const struct event *owner, uint64_t address,
@@ -111,15 +101,14 @@ static void user_frame_add(const struct stacks *stacks, const struct event *owne
 struct stack user_stack_read(const struct stacks *stacks, const struct event *record,
 			     const struct event *owner)
 {
-	struct cursor addresses = addresses_of(record);
+	struct cursor addresses = stack_addresses(record);
 	struct frame *frames = memory_new((USER_FRAMES_MAX + 1) * sizeof(*frames));
 	uint64_t caller = owner->type->caller ? field_number(owner->type->caller, owner) : 0,
 		 address;
 	size_t count = 0, taken = 0;
 
 	for (; taken < USER_FRAMES_MAX &&
-	       (address = cursor_number(&addresses, 8)) >= LOWEST_CODE_ADDRESS &&
-	       address != UINT64_MAX;
+	       (address = stack_address_take(record, &addresses)) >= LOWEST_CODE_ADDRESS;
 	     taken++) {
 		user_frame_add(stacks, owner, address, frames, &count);
 		if (!taken && caller)

@@ -1,5 +1,6 @@
 #include "mapped_search.h"
 
+#include <link.h>
 #include <mntent.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -149,7 +150,7 @@ struct elf_file *mapped_search_open(struct mapped_search *search, pid_t pid,
 struct elf_file *vdso_open(struct arena *arena)
 {
 	// NOLINTNEXTLINE(performance-no-int-to-ptr)
-	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+	const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
 	auto_close int fd = memfd_create("vdso", MFD_CLOEXEC);
 	struct file_place place = { "[vdso]", arena_printf(arena, "/proc/self/fd/%d", fd) };
 	struct elf_file *elf;

@@ -17,5 +17,5 @@ struct mapped_search *mapped_search_new(struct probe_context *context);
 /* `pid` is a task that had it mapped. NULL if the file is not found, or is no ELF file. */
 struct elf_file *mapped_search_open(struct mapped_search *search, pid_t pid,
 				    const struct file_clues *clues);
-/* The kernel's own library, which is the same in every 64-bit process; or NULL. */
+/* The kernel's own library, which is the same in every process of ftctl's word size; or NULL. */
 struct elf_file *vdso_open(struct arena *arena);

@@ -1,11 +1,15 @@
 #include "ftctl/symbols/kallsyms.h"
 
+#include <stdio.h>
+
 #include "ftctl/base/file.h"
 #include "ftctl/base/map.h"
 #include "ftctl/base/text.h"
 
 #define PAGE_MASK UINT64_C(4095)
 
+/* A larger gap between two symbols of a low kernel is where programs are. */
+#define SYMBOL_SIZE_MAX (16 << 20)
 #define RECENT_BITS 10
 /* An index of the data costs about as much as this many searches. */
 #define SEARCHES_WITHOUT_INDEX 16
@@ -22,6 +26,7 @@ struct kallsyms {
 	const char *path;
 	char *text; /* in place of the file's; or NULL */
 	bool tried;
+	bool knows_half, is_low; /* see is_low() */
 	kernel_symbol_list all;
 	size_t core_count; /* the kernel proper comes first, in order; modules follow */
 	struct map data;   /* by name */
@@ -60,6 +65,37 @@ static bool line_parse(char *line, struct kernel_symbol *symbol)
 	return true;
 }
 
+/* Whether its addresses lack the top one of 64 bits, as on 32-bit machines and s390. */
+static bool is_low(struct kallsyms *kallsyms)
+{
+	auto_free char *line = NULL;
+	struct kernel_symbol symbol;
+	size_t capacity = 0;
+	FILE *file;
+
+	if (kallsyms->knows_half)
+		return kallsyms->is_low;
+	kallsyms->knows_half = true;
+	if (kallsyms->text)
+		file = fmemopen(kallsyms->text, strnlen(kallsyms->text, 1 << 20), "r");
+	else
+		file = fopen(kallsyms->path, "re");
+	for (int i = 0; file && i < 4096 && getline(&line, &capacity, file) > 0; i++) {
+		if (line_parse(line, &symbol) && symbol.is_code && symbol.address) {
+			kallsyms->is_low = (int64_t)symbol.address > 0;
+			break;
+		}
+	}
+	if (file)
+		fclose(file);
+	return kallsyms->is_low;
+}
+
+bool kallsyms_may_hold(struct kallsyms *kallsyms, uint64_t address)
+{
+	return (int64_t)address < 0 || is_low(kallsyms);
+}
+
 /* Of several names for one address the kernel prints the first that it lists. */
 static int symbol_compare(const void *left, const void *right)
 {
@@ -76,6 +112,7 @@ static struct error *kallsyms_load(struct kallsyms *kallsyms)
 	char *text = kallsyms->text;
 
 	kallsyms->tried = true;
+	is_low(kallsyms); /* before the text is taken apart */
 	if (!text)
 		TRY(file_read(kallsyms->arena, kallsyms->path, &text, NULL));
 	for (const char *at = text; (at = strchr(at, '\n')); at++)
@@ -123,7 +160,7 @@ bool kallsyms_has_data(struct kallsyms *kallsyms, const char *name)
 }
 
 static const struct kernel_symbol *range_search(const struct kernel_symbol *symbols, size_t count,
-						uint64_t address, uint64_t *size)
+						bool is_low, uint64_t address, uint64_t *size)
 {
 	const struct kernel_symbol *found, *next;
 	size_t low = 0, high = count;
@@ -143,8 +180,10 @@ static const struct kernel_symbol *range_search(const struct kernel_symbol *symb
 	while (found > symbols && found[-1].address == found->address)
 		found--;
 	/* Per-CPU offsets are listed as small numbers; they hold no address. */
-	if ((int64_t)found->address >= 0)
+	if (!found->address || (!is_low && (int64_t)found->address > 0))
 		return NULL;
+	if (is_low && next && next->address - found->address > SYMBOL_SIZE_MAX)
+		next = NULL;
 	/* What follows a module's last symbol may be a module that was loaded later. */
 	if (next && (!found->module || (next->module && !strcmp(found->module, next->module))))
 		*size = next->address - found->address;
@@ -168,9 +207,10 @@ const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t addr
 		return NULL;
 	core = kallsyms->core_count;
 	slot->address = address;
-	slot->symbol = range_search(all->items, core, address, size);
+	slot->symbol = range_search(all->items, core, kallsyms->is_low, address, size);
 	if (!slot->symbol)
-		slot->symbol = range_search(all->items + core, all->count - core, address, size);
+		slot->symbol = range_search(all->items + core, all->count - core, kallsyms->is_low,
+					    address, size);
 	slot->size = *size;
 	return slot->symbol;
 }
@@ -182,7 +222,7 @@ bool kallsyms_is_trampoline(struct kallsyms *kallsyms, uint64_t address)
 	const struct kernel_symbol *symbol;
 	uint64_t size;
 
-	if ((int64_t)address >= 0)
+	if (!kallsyms_may_hold(kallsyms, address))
 		return false;
 	symbol = kallsyms_at(kallsyms, address, &size);
 	for (size_t i = 0; symbol && i < ARRAY_COUNT(names); i++)

@@ -127,11 +127,11 @@ static void chunk_fill(struct dat_pages *pages, const struct dat_ring *ring,
 }
 
 /* A crash leaves blocks of zeros, which would pass for empty pages. */
-static bool page_is_valid(const char *page, size_t size)
+static bool page_is_valid(const char *page, size_t size, unsigned int word_size)
 {
-	uint64_t commit = bytes_number(page + PAGE_COMMIT_OFFSET, 8);
+	uint64_t commit = bytes_number(page + PAGE_COMMIT_OFFSET, word_size);
 
-	return (commit & COMMIT_LENGTH_MASK) <= size - PAGE_DATA_OFFSET &&
+	return (commit & COMMIT_LENGTH_MASK) <= size - page_data_offset(word_size) &&
 	       (commit || bytes_number(page, 8));
 }
 
@@ -147,7 +147,7 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 		if (left >= ring->page_size) {
 			memcpy(page, window->pages.data + window->used, ring->page_size);
 			window->used += ring->page_size;
-			if (page_is_valid(page, ring->page_size))
+			if (page_is_valid(page, ring->page_size, self->word_size))
 				return true;
 			damage_note(pages, ring, window->offset - (ring->is_compressed ? 0 : left),
 				    "damaged");
@@ -197,9 +197,11 @@ void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header
 {
 	size_t count = header->rings.count;
 
-	*pages = (struct dat_pages){
-		{ page_read }, header, fd, dat_page_size(header), .arena = arena
-	};
+	*pages = (struct dat_pages){ { page_read, header->model.word_size },
+				     header,
+				     fd,
+				     dat_page_size(header),
+				     .arena = arena };
 	pages->pages_per_read = READS_SIZE_MAX / MAX(count * pages->page_size, 1);
 	pages->pages_per_read = MAX(MIN(pages->pages_per_read, PAGES_PER_READ), 1);
 	pages->windows = arena_alloc(arena, count * sizeof(*pages->windows));

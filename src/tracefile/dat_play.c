@@ -109,6 +109,7 @@ static void player_start(struct player *player)
 
 	decoder_start(arena, &player->decoder);
 	player->parser = event_parser_new(arena);
+	event_parser_model_set(player->parser, player->header->model);
 	player->sandbox = format_sandbox_new(arena);
 	dat_notes_read(arena, player->header->notes, &player->notes);
 	task_names_parse(arena, arena_strdup(arena, player->header->task_names), &player->names);
@@ -146,6 +147,16 @@ static void loss_total(const struct player *player, uint64_t marked, bool has_un
 	losses->is_minimum = has_uncounted && counted <= marked;
 }
 
+/* The product has up to 96 bits. */
+static uint64_t ticks_scale(uint64_t ticks, uint32_t multiplier, unsigned int shift)
+{
+	uint64_t low = (ticks & UINT32_MAX) * multiplier, high = (ticks >> 32) * multiplier;
+
+	if (shift > 32)
+		return (high + (low >> 32)) >> (shift - 32);
+	return (high << (32 - shift)) + (low >> shift);
+}
+
 struct error *dat_play(struct recording *recording, struct consumer *consumer,
 		       struct losses *losses)
 {
@@ -167,8 +178,7 @@ struct error *dat_play(struct recording *recording, struct consumer *consumer,
 		player.ts = record.ts;
 		if (header->time_multiplier)
 			record.ts =
-				(uint64_t)((unsigned __int128)record.ts * header->time_multiplier >>
-					   header->time_shift);
+				ticks_scale(record.ts, header->time_multiplier, header->time_shift);
 		record.ts += header->time_offset;
 		marked += MAX(record.lost, 0);
 		has_uncounted |= record.lost < 0;

@@ -330,14 +330,18 @@ static struct error *header_parse(struct parser *parser, const char *name)
 	if (!in.failed && !parser->is_version_7 && !text_equal(version, "6"))
 		return error_new("%s is a trace.dat of version %.8s, and ftctl reads 6 and 7", name,
 				 version);
-	if (!in.failed && (is_big_endian || word_size != 8))
-		return error_new(
-			"%s comes from a big-endian or 32-bit machine, which ftctl cannot read",
-			name);
+	if (!in.failed && is_big_endian)
+		return error_new("%s comes from a big-endian machine, which ftctl cannot read",
+				 name);
 	if (parser->is_version_7)
 		version_7_take(parser, &in);
 	else
 		version_6_take(parser, &in);
+	parser->header->model.word_size = word_size == 4 ? 4 : 8;
+	if (!in.failed)
+		TRY(error_prefix(word_size_parse(parser->header->header_page,
+						 &parser->header->model.word_size),
+				 "cannot read %s", name));
 	limit_holds(parser,
 		    howmany(parser->header->rings.count * dat_page_size(parser->header), 1 << 20),
 		    PAGES_SIZE_MAX >> 20, "MiB in one page of each of its buffers");

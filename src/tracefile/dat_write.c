@@ -99,7 +99,7 @@ void dat_header_write(struct arena *arena, struct dat_header *header, struct buf
 	cpu_count = header->rings.items[header->rings.count - 1].cpu + 1;
 	name_add(out, DAT_MAGIC "6");
 	number_add(out, 0, 1);
-	number_add(out, 8, 1);
+	number_add(out, header->model.word_size, 1);
 	number_add(out, header->page_size, 4);
 	name_add(out, "header_page");
 	text_add(out, header->header_page, 8);

@@ -21,6 +21,7 @@
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/data_model.h"
 
 /* The kernel formats each event that is looked at. */
 #define MARKER_SEARCH_LIMIT 200000
@@ -78,9 +79,12 @@ static struct error *page_size_read(struct rings *rings, struct arena *arena, co
 	TRY(tracefs_read(rings->tracefs, arena,
 			 instance_path(arena, instance, "events/header_page"), &header));
 	data = strstr(header, " data;");
-	if (number_after(data, "offset:") != 16)
-		return error_new("the kernel's trace pages are not those of a 64-bit kernel");
-	rings->page_size = MAX(rings->page_size, 16 + number_after(data, "size:"));
+	TRY(word_size_parse(header, &rings->source.word_size));
+	if (!rings->source.word_size)
+		return error_new(
+			"events/header_page does not say how the kernel's pages are laid out");
+	rings->page_size = MAX(rings->page_size, page_data_offset(rings->source.word_size) +
+							 number_after(data, "size:"));
 	return NULL;
 }
 

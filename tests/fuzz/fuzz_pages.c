@@ -45,7 +45,7 @@ static const char *comm_find(struct decoder *decoder, int tid)
 
 struct error *fuzz_one(struct arena *arena, const char *data, size_t size)
 {
-	struct input input = { { page_read }, data, size };
+	struct input input = { { page_read, size % 4 < 2 ? 8 : 4 }, data, size };
 	struct merge *merge = merge_new(arena, &input.source, RING_COUNT, PAGE_SIZE);
 	struct probe_context *context = fuzz_context(arena);
 	struct printer printer = { .arena = arena, .kallsyms = context->kallsyms };

@@ -35,7 +35,7 @@ static bool page_make(struct page_source *self, size_t index, void *page)
 
 static int64_t drain(struct arena *arena, uint64_t commit_flags)
 {
-	struct rings rings = { { page_make }, .commit_flags = commit_flags };
+	struct rings rings = { { page_make, 8 }, .commit_flags = commit_flags };
 	struct merge *merge = merge_new(arena, &rings.source, RING_COUNT, PAGE_SIZE);
 	struct record record;
 	uint64_t next = 0;
@@ -80,7 +80,7 @@ static bool part_make(struct page_source *self, size_t index, void *page)
 
 static void test_padding_keeps_its_time(void **state)
 {
-	struct rings rings = { { part_make } };
+	struct rings rings = { { part_make, 8 } };
 	struct merge *merge = merge_new(*state, &rings.source, 1, PAGE_SIZE);
 	struct record record;
 

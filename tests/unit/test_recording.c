@@ -48,7 +48,7 @@ static void page_add(struct arena *arena, struct buffer *out, int cpu, uint64_t 
 	size_t start = out->length;
 	uint64_t length;
 
-	buffer_add(out, (uint64_t[]){ *ts, 0 }, PAGE_DATA_OFFSET);
+	buffer_add(out, (uint64_t[]){ *ts, 0 }, page_data_offset(8));
 	for (uint64_t count = 1 + random_below(3); count--;) {
 		uint64_t gap = random_among(gaps);
 		struct sample sample = { 7, 0, 95, (int)all->count - 20 };
@@ -61,7 +61,7 @@ static void page_add(struct arena *arena, struct buffer *out, int cpu, uint64_t 
 		buffer_add(out, &(uint32_t){ sizeof(sample) / 4 | gap << 5 }, 4);
 		buffer_add(out, &sample, sizeof(sample));
 	}
-	length = out->length - start - PAGE_DATA_OFFSET;
+	length = out->length - start - page_data_offset(8);
 	memcpy(out->data + start + PAGE_COMMIT_OFFSET, &length, sizeof(length));
 	buffer_add_repeated(out, '\0', start + PAGE_SIZE - out->length);
 }
@@ -69,7 +69,9 @@ static void page_add(struct arena *arena, struct buffer *out, int cpu, uint64_t 
 static void file_make(struct arena *arena, const char *print, size_t cpu_count, struct buffer *out,
 		      expected_list *all)
 {
-	struct dat_header header = { PAGE_SIZE, "", "", "mono", "", "", "95 my task\n" };
+	struct dat_header header = {
+		PAGE_SIZE, "", "", "mono", "", "", "95 my task\n", .model = DATA_MODEL_DEFAULT
+	};
 	auto_buffer struct buffer pages = { 0 };
 	char *format;
 

@@ -101,16 +101,16 @@ static uint64_t time_of(uint32_t size)
 }
 
 /* Every size up to the largest, with steps of time on both sides of what an entry's head holds. */
-static void pages_read_back_as_written(void **state)
+static void pages_check(unsigned int word_size)
 {
 	auto_arena struct arena *arena = arena_new();
-	struct written pages = { { written_read }, { PAGE_BYTES } };
+	struct written pages = { { written_read, word_size }, { PAGE_BYTES, word_size } };
 	struct merge *merge = merge_new(arena, &pages.source, 1, PAGE_BYTES);
 	char data[PAGE_BYTES];
 	struct record record;
 	uint32_t size;
 
-	for (size = 8; size <= PAGE_BYTES - PAGE_DATA_OFFSET - 8; size += 4) {
+	for (size = 8; size <= PAGE_BYTES - page_data_offset(word_size) - 8; size += 4) {
 		if (size == 100)
 			page_writer_lose(&pages.writer, 7);
 		page_writer_add(&pages.writer, time_of(size), memset(data, (char)size, size), size);
@@ -122,8 +122,14 @@ static void pages_read_back_as_written(void **state)
 		assert_int_equal(record.lost, size == 100 ? 7 : 0);
 		assert_memory_equal(record.data, memset(data, (char)size, size), size);
 	}
-	assert_int_equal(size, PAGE_BYTES - PAGE_DATA_OFFSET - 4);
+	assert_int_equal(size, PAGE_BYTES - page_data_offset(word_size) - 4);
 	assert_int_equal(pages.writer.waiting, 0);
+}
+
+static void pages_read_back_as_written(void **state)
+{
+	pages_check(4);
+	pages_check(8);
 }
 
 int main(void)

@@ -32,6 +32,7 @@ struct catalog {
 	struct tep_handle *parser;
 
 	traceable_list traceable;
+	unsigned int word_size; /* 0 until it is read */
 };
 
 struct catalog *catalog_new(struct arena *arena, struct kernel_files *files);
@@ -42,6 +43,8 @@ struct error *event_name_parse(struct arena *arena, const char *text, struct eve
 const char *event_name_text(struct arena *arena, struct event_name event);
 bool event_name_equal(struct event_name a, struct event_name b);
 
+/* Of a long and a pointer in the kernel; the default if there is no tracefs to say. */
+unsigned int catalog_word_size(struct catalog *catalog);
 bool catalog_has_event(struct catalog *catalog, struct event_name event);
 /* All that can be enabled, in the kernel's order. */
 struct error *catalog_events(struct catalog *catalog, struct arena *arena, event_name_list *events);

@@ -20,7 +20,9 @@ struct decoder {
 	/* Whether an event is wanted at all. It may be NULL. */
 	bool (*admits)(struct decoder *self, const struct event *event);
 
-	const char *instance; /* for the events that follow; see struct event */
+	/* For the events that follow; see struct event. */
+	const char *instance;
+	bool is_in_ticks;
 
 	const char *buffer; /* the instance that a live record is from */
 
@@ -35,6 +37,8 @@ struct decoder {
 void decoder_start(struct arena *arena, struct decoder *decoder);
 /* Makes a type known, and has the consumer prepare for it. */
 void decoder_type_add(struct decoder *decoder, struct event_type *type);
+/* NULL if records with that id cannot be read. */
+struct event_type *decoder_type_of(struct decoder *decoder, unsigned int id);
 /* Passes on the record, and before it the loss that it follows. */
 struct error *decoder_pass(struct decoder *decoder, const struct record *record, int cpu);
 

@@ -4,6 +4,7 @@
 #include "ftctl/base/error.h"
 #include "ftctl/base/map.h"
 #include "ftctl/base/vector.h"
+#include "ftctl/event/data_model.h"
 #include "ftctl/event/notation.h"
 
 #define EVENT_HEADER_SIZE 8
@@ -51,6 +52,8 @@ struct event_field {
 	enum field_storage storage;
 	enum value_kind kind;
 	bool is_array;
+	bool is_reordered; /* a big-endian kernel had the bytes of each element the other way round
+			    */
 	struct notation notation;
 	const struct event_field *number; /* in ftrace's text, the 2 of "2(NO_SOCKET)"; or NULL */
 
@@ -121,6 +124,12 @@ struct event_type {
 	unsigned int task_facts; /* that its events can have */
 	uint64_t count;		 /* of the events that were passed on */
 	void *output_program;	 /* belongs to output/ */
+	struct data_model model; /* of its kernel; all zeros if it was read from text */
+};
+
+/* A program or a library, as another machine can tell it: see stacks/noted_files.h. */
+struct frame_file {
+	const char *identity, *path;
 };
 
 struct frame {
@@ -128,7 +137,8 @@ struct frame {
 	const char *name; /* of the function, or else of the file; or NULL */
 	uint64_t offset;  /* from the start of that */
 	bool names_file;
-	bool is_inlined; /* into the next frame, whose address it has */
+	bool is_inlined;	       /* into the next frame, whose address it has */
+	const struct frame_file *file; /* that `name` names, if it can be told; or NULL */
 };
 
 /* The innermost frame comes first. */
@@ -162,7 +172,8 @@ struct event {
 	const char *data;
 	uint32_t size;
 	bool lacks_flags;
-	const char *instance;		     /* in a recording of several; else NULL */
+	bool is_in_ticks;     /* `ts` is of a recording's clock that counts no nanoseconds */
+	const char *instance; /* in a recording of several; else NULL */
 	const struct stack *kstack, *ustack; /* NULL unless they were asked for */
 	struct task_facts task;
 };
@@ -188,8 +199,10 @@ bool format_is_of_probe(const char *system, const char *format);
  */
 const char *format_mend(struct arena *arena, const char *format);
 
-/* A handle for event_type_parse(), which lives as long as the arena. */
+/* A handle for event_type_parse(), which lives as long as the arena. It has the default model. */
 struct tep_handle *event_parser_new(struct arena *arena);
+/* For the types that are parsed from now on. */
+void event_parser_model_set(struct tep_handle *parser, struct data_model model);
 /* `view` may be NULL. `is_dynamic` is for probes and synthetic events. */
 struct error *event_type_parse(struct arena *arena, struct tep_handle *parser, const char *system,
 			       const char *format, bool is_dynamic, const struct event_view *view,

@@ -7,16 +7,24 @@
 
 /* A page has its time, then a word with the length of its records, and then those. */
 #define PAGE_COMMIT_OFFSET 8
-#define PAGE_DATA_OFFSET 16
 #define COMMIT_LENGTH_MASK ((UINT64_C(1) << 27) - 1)
 
 /* Records were lost before this page; and their count follows its last one. */
 #define COMMIT_LOST (UINT64_C(1) << 31)
 #define COMMIT_LOST_COUNTED (UINT64_C(1) << 30)
 
+static inline size_t page_data_offset(unsigned int word_size)
+{
+	return PAGE_COMMIT_OFFSET + word_size;
+}
+
+/* Its pages are little-endian. */
 struct page_source {
 	/* Fills `page` with the next page of ring `index`; false if it has none now. */
 	bool (*read)(struct page_source *self, size_t index, void *page);
+	unsigned int word_size; /* of the kernel that wrote them */
+	/* Puts a time of that ring on the clock that all are merged by. It may be NULL. */
+	uint64_t (*time_shift)(struct page_source *self, size_t index, uint64_t ts);
 };
 
 struct record {

@@ -1,6 +1,6 @@
 /*
  * Packs the records of one CPU into pages, as the kernel's ring buffer does: the reverse of
- * merge.h. Set the first two members, and zero the rest.
+ * merge.h. Set the first three members, and zero the rest.
  */
 #pragma once
 
@@ -8,6 +8,7 @@
 
 struct page_writer {
 	size_t page_size;
+	unsigned int word_size;
 	size_t page_limit; /* beyond which the oldest page is dropped; 0 for none */
 
 	struct written_page *oldest, *newest;

@@ -37,6 +37,11 @@ static inline uint64_t field_number(const struct event_field *field, const struc
 /* The bytes that a field stands for, wherever they are stored; `failed` if outside the record. */
 struct cursor field_bytes(const struct event_field *field, const struct event *event);
 
+/* The frames of a kernel_stack or user_stack record, for stack_address_take(). */
+struct cursor stack_addresses(const struct event *record);
+/* The next of those; 0 after the last. */
+uint64_t stack_address_take(const struct event *record, struct cursor *addresses);
+
 /* Whether to read it with field_element(); if so, `count` says how often. */
 bool field_is_list(const struct event_field *field, const struct event *event, size_t *count);
 struct value field_element(const struct event_field *field, const struct event *event,

@@ -28,7 +28,8 @@ struct signatures *signatures_from_types(struct arena *arena, struct kallsyms *k
 					 struct type_source *types);
 struct signatures *signatures_from_notes(struct arena *arena, struct cursor notes);
 /* The parameters of the function that holds this address; NULL unless they are certain. */
-const field_list *signature_find(struct signatures *signatures, uint64_t address);
+const field_list *signature_find(struct signatures *signatures, uint64_t address,
+				 unsigned int word_size);
 /* A stage in front of `next` that adds to a recording's notes the signature of each call. */
 struct consumer *signatures_stage_new(struct signatures *signatures, struct buffer *notes,
 				      struct consumer *next);

@@ -21,6 +21,8 @@ struct kallsyms *kallsyms_from_text(struct arena *arena, const char *text);
 struct error *kallsyms_all(struct kallsyms *kallsyms, const kernel_symbol_list **symbols);
 /* Reads them now, so that the first event does not wait for it. */
 void kallsyms_preload(struct kallsyms *kallsyms);
+/* False if the address is surely a program's. It does not read them all. */
+bool kallsyms_may_hold(struct kallsyms *kallsyms, uint64_t address);
 /* The symbol that holds an address, and its size as the kernel prints it; NULL if unknown. */
 const struct kernel_symbol *kallsyms_at(struct kallsyms *kallsyms, uint64_t address,
 					uint64_t *size);

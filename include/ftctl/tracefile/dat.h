@@ -36,6 +36,7 @@ struct dat_header {
 	string_list statistics; /* the text of each CPU's stats file */
 	struct cursor notes;	/* ftctl's own: see below */
 	VECTOR(struct dat_ring) rings;
+	struct data_model model; /* of the kernel */
 
 	/* Only read. Nanoseconds are ticks * multiplier >> shift, plus the offset. */
 	enum dat_compression compression;
