@@ -7,29 +7,16 @@
  *   0xa0 at ip_rcv, fails the filter             a stranger
  *   0xb0 dropped                                 packet 1 has no buffer left, and is printed
  */
-#include "drops.h"
+
 #include "ftctl/base/text.h"
 #include "ftctl/capture/task_log.h"
 #include "ftctl/event/value.h"
+#include "open_packets.h"
 
 /* A packet that waits this long, as in a socket's queue, is printed as far as it has come. */
 #define PATIENCE_NS NS_PER_SECOND
-/* One that goes round a loop of bridges would never end. */
-#define STEPS_MAX 20000
 /* GRO makes no larger packet, unless a device is set up for that. */
 #define GRO_SIZE_MAX 65536
-
-struct followed {
-	struct packet *packet;
-	unsigned int copy;
-	struct state shown; /* all that its steps have shown, at the latest */
-	bool is_shown;
-	uint64_t device;       /* at its last record */
-	uint64_t birth;	       /* in the kernel's set; 0 until a record has told it */
-	uint64_t merge_target; /* of the last skb_try_coalesce() */
-	struct netfilter_place netfilter;
-	uint64_t chain_ts; /* when it entered that chain */
-};
 
 struct cpu_state {
 	uint64_t verdict_ts; /* when a chain last said "drop" */
@@ -47,14 +34,14 @@ struct follower {
 	struct error *(*lost)(struct consumer *consumer, int cpu, int64_t count);
 	const struct capture *capture;
 	bool has_started;
-	bool is_closed;	     /* by --start and --stop */
-	struct map layouts;  /* by event type */
-	struct map cpus;     /* by number */
-	struct dict buffers; /* by address */
+	bool is_closed;	    /* by --start and --stop */
+	struct map layouts; /* by event type */
+	struct map cpus;    /* by number */
+	struct open_packets open;
 	struct dict carried; /* by task: the address of its last buffer */
-	struct packet *oldest, *newest;
+
 	uint64_t next_review;
-	uint64_t picked, untracked, mixed_up, undecided, given_up;
+	uint64_t mixed_up, undecided;
 };
 
 /* One record. */
@@ -95,74 +82,6 @@ static void view_start(struct follower *follower)
 		view->start(view);
 }
 
-/* Prints its steps so far, if it is wanted. With `counts`, it counts for -n from now on. */
-static void packet_print(struct follower *follower, struct packet *packet, bool counts)
-{
-	struct consumer *consumer = &follower->printer.consumer;
-
-	if ((follower->packets->request->shows_only_drops && !packet->drop) ||
-	    (!packet->is_printed && consumer->limit && consumer->shown >= consumer->limit))
-		return;
-	if (packet->steps.length || !packet->is_printed)
-		follower->view.print(&follower->view, packet);
-	packet->steps.length = 0;
-	packet->is_printed = true;
-	consumer->shown += counts && !packet->is_counted;
-	packet->is_counted |= counts;
-}
-
-static void packet_free(struct follower *follower, struct packet *packet)
-{
-	*(packet->previous ? &packet->previous->next : &follower->oldest) = packet->next;
-	*(packet->next ? &packet->next->previous : &follower->newest) = packet->previous;
-	buffer_release(&packet->steps);
-	free(packet->drop);
-	free(packet->drop_reason);
-	free(packet);
-}
-
-static void packet_gap(struct follower *follower, struct packet *packet)
-{
-	packet->has_gap = true;
-	follower->view.gap(&follower->view, packet);
-}
-
-static void buffer_end(struct follower *follower, struct followed *followed, enum outcome outcome)
-{
-	struct packet *packet = followed->packet;
-
-	dict_remove(&follower->buffers, followed);
-	if (--packet->buffer_count)
-		return;
-	packet->outcome = outcome;
-	packet_print(follower, packet, true);
-	packet_free(follower, packet);
-}
-
-static struct followed *buffer_find(const struct follower *follower, uint64_t address)
-{
-	return dict_find(&follower->buffers, &address, sizeof(address));
-}
-
-/* The address must be new. */
-static struct followed *buffer_follow(struct follower *follower, uint64_t address,
-				      const struct followed *model)
-{
-	struct followed *followed = dict_add(&follower->buffers, &address, sizeof(address));
-
-	*followed = *model;
-	followed->packet->buffer_count++;
-	return followed;
-}
-
-static bool has_room(struct follower *follower)
-{
-	if (follower->buffers.count < follower->packets->request->max_buffers)
-		return true;
-	follower->untracked++;
-	return false;
-}
-
 static struct state state_make(const struct snapshot *snapshot)
 {
 	struct state state = { frame_parse(&snapshot->frame), .namespace = snapshot->namespace };
@@ -201,55 +120,21 @@ static bool task_is_chosen(const struct follower *follower, const struct event *
 static struct followed *packet_pick(struct follower *follower, struct visit *visit)
 {
 	uint64_t limit = follower->printer.consumer.limit;
-	struct packet *packet;
+	struct followed *followed;
 
 	/* Steps that are printed as they come cannot be taken back. */
 	if (!layer_picks(&follower->packets->filter, visit->place->layer) ||
-	    (!follower->view.groups && limit && follower->picked >= limit) || follower->is_closed ||
-	    !task_is_chosen(follower, visit->event))
+	    (!follower->view.groups && limit && follower->open.count >= limit) ||
+	    follower->is_closed || !task_is_chosen(follower, visit->event))
 		return NULL;
 	snapshot_read(visit->layout, visit->event, visit->place->layer, &visit->snapshot);
-	if (!passes_filter(follower, visit) || !has_room(follower))
+	if (!passes_filter(follower, visit))
 		return NULL;
-	packet = memory_new(sizeof(*packet));
-	*packet = (struct packet){ ++follower->picked, visit->event->ts, visit->event->ts,
-				   state_make(&visit->snapshot), .previous = follower->newest };
-	*(follower->newest ? &follower->newest->next : &follower->oldest) = packet;
-	follower->newest = packet;
-	if (cpu_state(follower, visit->event->cpu)->has_lost)
-		packet_gap(follower, packet);
-	return buffer_follow(follower, visit->skb, &(struct followed){ packet });
-}
-
-/* Makes the buffer at an address one more of the packet's. */
-static void copy_follow(struct follower *follower, const struct followed *original,
-			uint64_t address)
-{
-	struct followed *old = buffer_find(follower, address), *copy;
-
-	if (old == original)
-		return;
-	/* To join fragments, the kernel turns the buffer of the last into a clone of the first. */
-	if (old)
-		buffer_end(follower, old, OUTCOME_MERGED);
-	if (!has_room(follower)) {
-		packet_gap(follower, original->packet);
-		return;
-	}
-	copy = buffer_follow(follower, address, original);
-	copy->birth = copy->merge_target = 0;
-	copy->copy = ++copy->packet->copy_count;
-}
-
-/* Returns the id of the packet that the bytes go on in. A stranger's buffer becomes this one's. */
-static uint64_t merge_follow(struct follower *follower, const struct followed *merged,
-			     uint64_t address)
-{
-	const struct followed *target = buffer_find(follower, address);
-
-	if (!target)
-		copy_follow(follower, merged, address);
-	return (target ?: merged)->packet->id;
+	followed = packet_open(&follower->open, visit->skb, visit->event->ts,
+			       state_make(&visit->snapshot));
+	if (followed && cpu_state(follower, visit->event->cpu)->has_lost)
+		packet_gap(&follower->open, followed->packet);
+	return followed;
 }
 
 static void chain_enter(struct followed *followed, const struct visit *visit)
@@ -289,39 +174,6 @@ static void drop_describe(struct follower *follower, struct followed *followed,
 	if (netfilter_blame(&followed->netfilter, has_verdict, step))
 		step->netfilter = &followed->netfilter;
 	drop_note(followed->packet, step);
-}
-
-/* What a step lacks stays as it was last shown, so that the next one tells only true changes. */
-static void shown_update(struct followed *followed, const struct state *state)
-{
-	if (state->length || !followed->is_shown) {
-		followed->shown.headers = state->headers;
-		followed->shown.length = state->length;
-	}
-	if (*state->device)
-		memcpy(followed->shown.device, state->device, sizeof(state->device));
-	if (state->namespace)
-		followed->shown.namespace = state->namespace;
-	followed->is_shown = true;
-}
-
-static void step_show(struct follower *follower, struct followed *followed,
-		      struct packet_step *step)
-{
-	struct packet *packet = followed->packet;
-
-	if (!packet->step_count)
-		packet->first_ts = packet->last_ts = step->event->ts;
-	if (followed->is_shown)
-		step->before = &followed->shown;
-	if (++packet->step_count <= STEPS_MAX || step->is_end || !follower->view.groups)
-		follower->view.step(&follower->view, step);
-	else if (packet->step_count == STEPS_MAX + 1)
-		packet_gap(follower, packet);
-	shown_update(followed, step->state);
-	packet->last_ts = step->event->ts;
-	if (!follower->view.groups)
-		packet_print(follower, packet, false);
 }
 
 /* While a buffer is queued, the room of its device can hold a pointer to anything. */
@@ -364,19 +216,20 @@ static void visit_take(struct follower *follower, struct followed *followed, str
 		step.netfilter = &followed->netfilter;
 		break;
 	case ROLE_COPY:
-		copy_follow(follower, followed, visit->other);
+		followed_copy(&follower->open, followed, visit->other);
 		return;
 	case ROLE_COALESCE:
 		followed->merge_target = visit->other;
 		return;
 	case ROLE_COALESCED:
 		if (followed->merge_target)
-			step.merged_into = merge_follow(follower, followed, followed->merge_target);
+			step.merged_into =
+				followed_merge(&follower->open, followed, followed->merge_target);
 		break;
 	case ROLE_GRO:
 		if (visit->number + state.length >= GRO_SIZE_MAX)
 			return;
-		step.merged_into = merge_follow(follower, followed, visit->other);
+		step.merged_into = followed_merge(&follower->open, followed, visit->other);
 		step.is_end = true;
 		break;
 	case ROLE_DROP:
@@ -386,9 +239,10 @@ static void visit_take(struct follower *follower, struct followed *followed, str
 		break;
 	}
 	if (place->is_shown || step.is_end)
-		step_show(follower, followed, &step);
+		followed_step_show(&follower->open, followed, &step);
 	if (step.is_end)
-		buffer_end(follower, followed, step.merged_into ? OUTCOME_MERGED : OUTCOME_FREED);
+		followed_end(&follower->open, followed,
+			     step.merged_into ? OUTCOME_MERGED : OUTCOME_FREED);
 }
 
 /* Where the kernel does not carry a task's last buffer to the places of --at, this does. */
@@ -435,13 +289,13 @@ static bool visit_read(struct follower *follower, const struct event *event, str
 /* NULL for a stranger. The kernel's set can have seen an end whose record was never made. */
 static struct followed *visit_buffer(struct follower *follower, const struct visit *visit)
 {
-	struct followed *followed = buffer_find(follower, visit->skb);
+	struct followed *followed = followed_find(&follower->open, visit->skb);
 
 	if (!followed || !followed->birth ||
 	    followed->birth == snapshot_number(visit->layout, visit->event, FIELD_BIRTH))
 		return followed;
-	packet_gap(follower, followed->packet);
-	buffer_end(follower, followed, OUTCOME_OPEN);
+	packet_gap(&follower->open, followed->packet);
+	followed_end(&follower->open, followed, OUTCOME_OPEN);
 	return NULL;
 }
 
@@ -510,23 +364,10 @@ static struct error *follower_advance(struct consumer *consumer, uint64_t ts)
 	if (ts < follower->next_review || follower->view.needs_whole)
 		return NULL;
 	follower->next_review = ts + PATIENCE_NS / 4;
-	for (struct packet *packet = follower->oldest; packet; packet = packet->next)
+	for (struct packet *packet = follower->open.oldest; packet; packet = packet->next)
 		if (packet->last_ts + PATIENCE_NS < ts)
-			packet_print(follower, packet, true);
+			packet_print(&follower->open, packet, true);
 	return sink_flush(follower->printer.sink);
-}
-
-static void packets_close(struct follower *follower, bool have_gaps)
-{
-	for (struct packet *packet = follower->oldest, *next; packet; packet = next) {
-		next = packet->next;
-		if (have_gaps)
-			packet_gap(follower, packet);
-		packet_print(follower, packet, true);
-		packet_free(follower, packet);
-		follower->given_up += have_gaps;
-	}
-	dict_clear(&follower->buffers);
 }
 
 /* An end may be among the lost records, and the next packet at that address would pass for this. */
@@ -535,7 +376,7 @@ static struct error *follower_lost(struct consumer *consumer, int cpu, int64_t c
 	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
 
 	view_start(follower);
-	packets_close(follower, true);
+	open_packets_close(&follower->open, true);
 	cpu_state(follower, cpu)->has_lost = true;
 	if (follower->printer.format == FORMAT_PCAPNG || follower->view.needs_whole)
 		return sink_offer(follower->printer.sink);
@@ -548,40 +389,28 @@ static struct error *follower_finish(struct consumer *consumer, struct losses *l
 	struct reporter *reporter = follower->printer.reporter;
 
 	view_start(follower);
-	packets_close(follower, false);
+	open_packets_close(&follower->open, false);
 	if (follower->view.finish)
 		follower->view.finish(&follower->view);
-	loss_add(losses, LOSS_TABLE_FULL, follower->untracked);
+	loss_add(losses, LOSS_TABLE_FULL, follower->open.untracked);
 	loss_add(losses, LOSS_MIXED_UP, follower->mixed_up);
-	if (follower->given_up)
+	if (follower->open.given_up)
 		report_note(reporter,
 			    "stopped following %" PRIu64 " packet%s where events were lost",
-			    follower->given_up, text_plural(follower->given_up));
+			    follower->open.given_up, text_plural(follower->open.given_up));
 	if (follower->undecided)
 		report_note(reporter,
 			    "the filter could not be tested %" PRIu64
 			    " time%s, as it looked past the bytes that were at hand",
 			    follower->undecided, text_plural(follower->undecided));
-	if (!follower->picked)
+	if (!follower->open.count)
 		report_note(reporter, "no packet %s",
 			    follower->packets->filter.program.count ? "passed the filter"
 								    : "was seen");
 	else if (!consumer->shown && follower->packets->request->shows_only_drops)
 		report_note(reporter, "followed %" PRIu64 " packet%s, and saw no drop",
-			    follower->picked, text_plural(follower->picked));
+			    follower->open.count, text_plural(follower->open.count));
 	return printer_finish(consumer, losses);
-}
-
-static void follower_release(void *pointer)
-{
-	struct follower *follower = pointer;
-
-	for (struct packet *packet = follower->oldest, *next; packet; packet = next) {
-		next = packet->next;
-		packet_free(follower, packet);
-	}
-	dict_clear(&follower->buffers);
-	dict_clear(&follower->carried);
 }
 
 struct printer *packet_printer_new(struct arena *arena, const struct packet_plan *packets,
@@ -590,13 +419,15 @@ struct printer *packet_printer_new(struct arena *arena, const struct packet_plan
 	struct follower *follower = arena_make(arena, struct follower);
 	struct consumer *consumer = &follower->printer.consumer;
 
-	*follower = (struct follower){ .printer.arena = arena,
-				       .view.printer = &follower->printer,
-				       .packets = packets,
-				       .capture = capture,
-				       .is_closed = packets->request->start != NULL,
-				       .buffers.value_size = sizeof(struct followed),
-				       .carried.value_size = sizeof(uint64_t) };
+	*follower = (struct follower){
+		.printer.arena = arena,
+		.view.printer = &follower->printer,
+		.packets = packets,
+		.capture = capture,
+		.is_closed = packets->request->start != NULL,
+		.open = { &follower->view, packets->request, { sizeof(struct followed) } },
+		.carried.value_size = sizeof(uint64_t)
+	};
 	printer_start(&follower->printer);
 	follower->lost = consumer->lost;
 	consumer->prepare = follower_prepare;
@@ -605,6 +436,7 @@ struct printer *packet_printer_new(struct arena *arena, const struct packet_plan
 	consumer->finish = follower_finish;
 	consumer->begin = follower_begin;
 	consumer->advance = follower_advance;
-	arena_defer(arena, follower_release, follower);
+	arena_defer(arena, open_packets_release, &follower->open);
+	dict_defer(arena, &follower->carried);
 	return &follower->printer;
 }

@@ -2,6 +2,7 @@ library_sources += files(
   'drops.c',
   'follower.c',
   'frame.c',
+  'open_packets.c',
   'paths.c',
   'pcapng.c',
   'places.c',

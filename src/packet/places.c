@@ -90,7 +90,7 @@ struct survey {
 	const struct packet_request *request;
 	const struct type *sk_buff;
 	struct packet_plan *packets;
-	lookout_list *lookouts;
+	site_group_list *groups;
 	struct map places; /* by name, to one more than their index */
 	string_list names; /* that --only and --skip could match */
 };
@@ -116,32 +116,32 @@ static size_t place_add(struct survey *survey, struct packet_place place)
 	return index;
 }
 
-static struct lookout *lookout_add(struct survey *survey, struct target target, enum role role,
-				   enum layer layer)
+static struct site_group *group_add(struct survey *survey, struct target target, enum role role,
+				    enum layer layer)
 {
-	return *vector_push(survey->arena, survey->lookouts,
-			    arena_init(survey->arena, struct lookout, target, .role = role,
+	return *vector_push(survey->arena, survey->groups,
+			    arena_init(survey->arena, struct site_group, target, .role = role,
 				       .layer = layer, .other_type = "u64", .number_type = "u32"));
 }
 
 /* Kprobes with the same role and layer share events. */
-static struct lookout *kprobe_add(struct survey *survey, struct site site,
-				  struct site_values values)
+static struct site_group *kprobe_add(struct survey *survey, struct site site,
+				     struct site_values values)
 {
 	const struct packet_place *place = &survey->packets->places.items[values.place];
-	struct lookout **found = vector_find(
-		each, survey->lookouts,
+	struct site_group **found = vector_find(
+		each, survey->groups,
 		(*each)->target.kind == &kind_kprobe && (*each)->role == place->role &&
 			(*each)->layer == place->layer && (*each)->sites.count < SITES_PER_EVENT);
-	struct lookout *lookout = found ? *found : NULL;
+	struct site_group *group = found ? *found : NULL;
 
-	if (!lookout)
-		lookout = lookout_add(
+	if (!group)
+		group = group_add(
 			survey, (struct target){ &kind_kprobe, .head = "p", .title = place->name },
 			place->role, place->layer);
-	vector_push(survey->arena, &lookout->target.sites, site);
-	vector_push(survey->arena, &lookout->sites, values);
-	return lookout;
+	vector_push(survey->arena, &group->target.sites, site);
+	vector_push(survey->arena, &group->sites, values);
+	return group;
 }
 
 static struct fetch argument(const struct survey *survey, unsigned int number)
@@ -210,13 +210,13 @@ static unsigned int argument_choose(const struct survey *survey, const struct ro
 static void verdict_add(struct survey *survey, struct site site)
 {
 	struct target target = { &kind_kprobe, true, "r128", "verdict" };
-	struct lookout *lookout = lookout_add(survey, target, ROLE_VERDICT, LAYER_UNKNOWN);
+	struct site_group *group = group_add(survey, target, ROLE_VERDICT, LAYER_UNKNOWN);
 	size_t place = place_add(survey, (struct packet_place){ site.title, ROLE_VERDICT });
 
 	site.is_entry = false;
-	lookout->number_type = "u8";
-	vector_push(survey->arena, &lookout->target.sites, site);
-	vector_push(survey->arena, &lookout->sites,
+	group->number_type = "u8";
+	vector_push(survey->arena, &group->target.sites, site);
+	vector_push(survey->arena, &group->sites,
 		    (struct site_values){ place, .number = fetch_direct("$retval") });
 }
 
@@ -226,7 +226,7 @@ static struct error *function_add(struct survey *survey, const struct row *row,
 	struct site site = { row->name, .is_entry = true, .is_optional = true };
 	struct site_values values = { 0 };
 	kernel_symbol_list symbols;
-	struct lookout *lookout;
+	struct site_group *group;
 	unsigned int number;
 
 	TRY(context_kernel_code(survey->context, row->name, &symbols));
@@ -242,9 +242,9 @@ static struct error *function_add(struct survey *survey, const struct row *row,
 	values.place = place_add(survey, place);
 	values.skb = argument(survey, number);
 	TRY(values_find(survey, row->role, &values));
-	lookout = kprobe_add(survey, site, values);
+	group = kprobe_add(survey, site, values);
 	if (row->role == ROLE_HOOK)
-		lookout->other_type = lookout->number_type = "u8";
+		group->other_type = group->number_type = "u8";
 	if (row->role == ROLE_CHAIN)
 		verdict_add(survey, site);
 	return NULL;
@@ -280,7 +280,7 @@ static struct error *tracepoint_add(struct survey *survey, const struct row *row
 		values.number = event_fetch(survey, &target, "reason");
 		survey->packets->reason = event_field_find(target.type, "reason");
 	}
-	vector_push(survey->arena, &lookout_add(survey, target, row->role, row->layer)->sites,
+	vector_push(survey->arena, &group_add(survey, target, row->role, row->layer)->sites,
 		    values);
 	return NULL;
 }
@@ -343,7 +343,7 @@ static struct error *at_target_add(struct survey *survey, const struct probe_spe
 						   target->is_return ? "%return" : ""),
 				      .is_shown = true };
 	const size_t *known = map_get(&survey->places, place.name);
-	struct lookout *lookout;
+	struct site_group *group;
 	size_t index;
 
 	/* One call would be two steps. */
@@ -354,14 +354,14 @@ static struct error *at_target_add(struct survey *survey, const struct probe_spe
 	if (vector_any(site, &target->sites, !site_packet(survey, target, site).text))
 		place.role = ROLE_CARRIED;
 	index = place_add(survey, place);
-	lookout = lookout_add(survey, *target, place.role, LAYER_UNKNOWN);
-	lookout->spec = spec;
+	group = group_add(survey, *target, place.role, LAYER_UNKNOWN);
+	group->spec = spec;
 	vector_each(site, &target->sites) {
 		struct site_values values = { index };
 
 		if (place.role == ROLE_STEP)
 			values.skb = site_packet(survey, target, site);
-		vector_push(survey->arena, &lookout->sites, values);
+		vector_push(survey->arena, &group->sites, values);
 	}
 	return NULL;
 }
@@ -398,11 +398,11 @@ static struct error *switch_add(struct survey *survey, const char *text, enum ro
 	TRY(targets_resolve(survey->context, spec, &targets));
 	values.place = place_add(survey, (struct packet_place){ name, role });
 	vector_each(target, &targets) {
-		struct lookout *lookout = lookout_add(survey, *target, role, LAYER_UNKNOWN);
+		struct site_group *group = group_add(survey, *target, role, LAYER_UNKNOWN);
 
-		lookout->spec = spec;
-		while (lookout->sites.count < target->sites.count)
-			vector_push(survey->arena, &lookout->sites, values);
+		group->spec = spec;
+		while (group->sites.count < target->sites.count)
+			vector_push(survey->arena, &group->sites, values);
 	}
 	return NULL;
 }
@@ -421,10 +421,10 @@ static struct error *globs_check(const struct survey *survey)
 }
 
 struct error *places_choose(struct probe_context *context, const struct type *sk_buff,
-			    struct packet_plan *packets, lookout_list *lookouts)
+			    struct packet_plan *packets, site_group_list *groups)
 {
 	const struct packet_request *request = packets->request;
-	struct survey survey = { context, context->arena, request, sk_buff, packets, lookouts };
+	struct survey survey = { context, context->arena, request, sk_buff, packets, groups };
 
 	for (size_t i = 0; i < ARRAY_COUNT(rows); i++)
 		TRY(row_add(&survey, &rows[i]));

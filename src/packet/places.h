@@ -47,7 +47,7 @@ struct site_values {
 };
 
 /* What becomes one event. Its sites have the same role and layer. */
-struct lookout {
+struct site_group {
 	struct target target;
 	VECTOR(struct site_values) sites;
 	enum role role;
@@ -56,7 +56,7 @@ struct lookout {
 	const struct probe_spec *spec; /* for its filter; or NULL */
 };
 
-typedef VECTOR(struct lookout *) lookout_list;
+typedef VECTOR(struct site_group *) site_group_list;
 
 struct packet_plan {
 	const struct packet_request *request;
@@ -89,4 +89,4 @@ static inline bool layer_picks(const struct packet_filter *filter, enum layer la
 
 /* Fills in the plan's places. The ends of buffers come first. */
 struct error *places_choose(struct probe_context *context, const struct type *sk_buff,
-			    struct packet_plan *packets, lookout_list *lookouts);
+			    struct packet_plan *packets, site_group_list *groups);

@@ -188,7 +188,7 @@ static struct error *step_reader_plan(struct planner *planner, bool has_chains)
 	return NULL;
 }
 
-static struct error *chain_plan(struct planner *planner, const lookout_list *lookouts)
+static struct error *chain_plan(struct planner *planner, const site_group_list *groups)
 {
 	static const struct synthetic_field details[] = {
 		{ "place", 32 }, { "other", 64 }, { "number", 64 }, { "chain", 64 }
@@ -207,30 +207,29 @@ static struct error *chain_plan(struct planner *planner, const lookout_list *loo
 	live->addition_filter = arena_printf(arena, "place & %d", PLACE_ADDS_OTHER);
 	live->added_detail = "other";
 	set_plan(plan, live);
-	if (vector_any(lookout, lookouts, (*lookout)->role == ROLE_CARRIED)) {
+	if (vector_any(group, groups, (*group)->role == ROLE_CARRIED)) {
 		planner->carrying = pair_make(
 			live->step->event, strings_of(arena, "common_pid", "common_cpu"), capacity);
 		planner->carried = pair_keep(plan, &planner->carrying, "held", "obj");
 		pair_start_plan(plan, &planner->carrying, live->sites, NULL);
 	}
-	return step_reader_plan(planner,
-				vector_any(lookout, lookouts, (*lookout)->role == ROLE_CHAIN));
+	return step_reader_plan(planner, vector_any(group, groups, (*group)->role == ROLE_CHAIN));
 }
 
 /* One fetch of each site, by its offset in struct site_values; NULL if they have none. */
-static struct fetch *fetches_gather(struct arena *arena, const struct lookout *lookout,
+static struct fetch *fetches_gather(struct arena *arena, const struct site_group *group,
 				    size_t offset)
 {
-	struct fetch *fetches = arena_alloc(arena, lookout->sites.count * sizeof(*fetches));
+	struct fetch *fetches = arena_alloc(arena, group->sites.count * sizeof(*fetches));
 
-	for (size_t i = 0; i < lookout->sites.count; i++)
-		memcpy(&fetches[i], (const char *)&lookout->sites.items[i] + offset,
+	for (size_t i = 0; i < group->sites.count; i++)
+		memcpy(&fetches[i], (const char *)&group->sites.items[i] + offset,
 		       sizeof(*fetches));
 	return fetches->text ? fetches : NULL;
 }
 
-#define FETCHES(arena, lookout, member)                                                            \
-	fetches_gather(arena, lookout, offsetof(struct site_values, member))
+#define FETCHES(arena, group, member)                                                              \
+	fetches_gather(arena, group, offsetof(struct site_values, member))
 
 static int64_t place_number(size_t place, enum role role)
 {
@@ -244,24 +243,24 @@ static int64_t place_number(size_t place, enum role role)
 }
 
 /* The fields that say which place it is, and what happens to which buffer there. */
-static struct error *place_fields_add(const struct lookout *lookout, struct probe *probe)
+static struct error *place_fields_add(const struct site_group *group, struct probe *probe)
 {
 	struct arena *arena = probe->context->arena;
-	struct fetch *fetches = arena_alloc(arena, lookout->sites.count * sizeof(*fetches));
+	struct fetch *fetches = arena_alloc(arena, group->sites.count * sizeof(*fetches));
 
-	for (size_t i = 0; i < lookout->sites.count; i++)
-		fetches[i] = fetch_constant(
-			arena, place_number(lookout->sites.items[i].place, lookout->role));
+	for (size_t i = 0; i < group->sites.count; i++)
+		fetches[i] = fetch_constant(arena,
+					    place_number(group->sites.items[i].place, group->role));
 	TRY(snapshot_field_add(probe, FIELD_PLACE, "u32", fetches));
-	fetches = FETCHES(arena, lookout, skb);
+	fetches = FETCHES(arena, group, skb);
 	if (fetches)
 		TRY(snapshot_field_add(probe, FIELD_SKB, "u64", fetches));
-	fetches = FETCHES(arena, lookout, other);
+	fetches = FETCHES(arena, group, other);
 	if (fetches)
-		TRY(snapshot_field_add(probe, FIELD_OTHER, lookout->other_type, fetches));
-	fetches = FETCHES(arena, lookout, number);
+		TRY(snapshot_field_add(probe, FIELD_OTHER, group->other_type, fetches));
+	fetches = FETCHES(arena, group, number);
 	if (fetches)
-		TRY(snapshot_field_add(probe, FIELD_NUMBER, lookout->number_type, fetches));
+		TRY(snapshot_field_add(probe, FIELD_NUMBER, group->number_type, fetches));
 	return NULL;
 }
 
@@ -278,25 +277,25 @@ static struct error *load_fetch(const struct planner *planner, enum layer layer,
 }
 
 /* What the kernel's part of the filter tests. */
-static struct error *pick_fields_add(const struct planner *planner, const struct lookout *lookout,
+static struct error *pick_fields_add(const struct planner *planner, const struct site_group *group,
 				     struct probe *probe)
 {
 	struct arena *arena = planner->arena;
-	size_t count = lookout->sites.count;
+	size_t count = group->sites.count;
 	struct place *places = arena_alloc(arena, count * sizeof(*places));
 	struct fetch *types = arena_alloc(arena, count * sizeof(*types));
 
-	vector_each(load, &planner->picks[lookout->layer].loads) {
+	vector_each(load, &planner->picks[group->layer].loads) {
 		for (size_t i = 0; i < count; i++)
-			TRY(load_fetch(planner, lookout->layer, lookout->sites.items[i].skb, load,
+			TRY(load_fetch(planner, group->layer, group->sites.items[i].skb, load,
 				       &places[i].fetch));
 		TRY(probe_places_add(probe, load->name, places,
 				     arena_printf(arena, "u%u", load->size * 8), NULL));
 	}
-	if (lookout->layer != LAYER_SENT)
+	if (group->layer != LAYER_SENT)
 		return NULL;
 	for (size_t i = 0; i < count; i++)
-		TRY(snapshot_fetch(arena, planner->sk_buff, lookout->sites.items[i].skb,
+		TRY(snapshot_fetch(arena, planner->sk_buff, group->sites.items[i].skb,
 				   FIELD_DEVICE_TYPE, &types[i]));
 	return snapshot_field_add(probe, FIELD_DEVICE_TYPE, "u16", types);
 }
@@ -309,11 +308,11 @@ static const char *detail_value(struct arena *arena, const struct fetch *fetch,
 }
 
 /* On one event, triggers run in the order that they were added: the pick comes before the test. */
-static struct error *lookout_chain(struct planner *planner, const struct lookout *lookout,
-				   struct probe *probe)
+static struct error *group_chain(struct planner *planner, const struct site_group *group,
+				 struct probe *probe)
 {
-	const char *pick = planner->picks[lookout->layer].filter;
-	const struct site_values *has = lookout->sites.items;
+	const char *pick = planner->picks[group->layer].filter;
+	const struct site_values *has = group->sites.items;
 	const char *skb = snapshot_field_name(FIELD_SKB);
 	struct arena *arena = planner->arena;
 	struct plan *plan = planner->plan;
@@ -322,9 +321,9 @@ static struct error *lookout_chain(struct planner *planner, const struct lookout
 	string_list values;
 
 	if (has->chain.text)
-		TRY(snapshot_field_add(probe, FIELD_CHAIN, "u64", FETCHES(arena, lookout, chain)));
+		TRY(snapshot_field_add(probe, FIELD_CHAIN, "u64", FETCHES(arena, group, chain)));
 	if (pick != pushdown_never)
-		TRY(pick_fields_add(planner, lookout, probe));
+		TRY(pick_fields_add(planner, group, probe));
 	TRY(probe_plan(probe, plan, NULL, &event));
 	use = (struct event_use){ event.name, { planner->live.sites.instance, event.phase } };
 	use.filter = pick == pushdown_always ? NULL : pick;
@@ -344,19 +343,19 @@ static struct error *lookout_chain(struct planner *planner, const struct lookout
 	return NULL;
 }
 
-static struct error *lookout_record(struct planner *planner, const struct lookout *lookout,
-				    struct probe *probe)
+static struct error *group_record(struct planner *planner, const struct site_group *group,
+				  struct probe *probe)
 {
-	const struct fetch *skbs = FETCHES(planner->arena, lookout, skb);
+	const struct fetch *skbs = FETCHES(planner->arena, group, skb);
 	const char *filter = NULL;
 	struct probe_event event;
 
 	if (skbs)
 		TRY(packet_fields_add(planner, probe, skbs));
-	if (lookout->role == ROLE_CHAIN)
-		TRY(chain_names_add(probe, lookout->sites.items->chain));
+	if (group->role == ROLE_CHAIN)
+		TRY(chain_names_add(probe, group->sites.items->chain));
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
-	if (lookout->role == ROLE_VERDICT)
+	if (group->role == ROLE_VERDICT)
 		filter = arena_printf(planner->arena, "%s == %d", snapshot_field_name(FIELD_NUMBER),
 				      NF_DROP);
 	else if (!skbs)
@@ -365,30 +364,30 @@ static struct error *lookout_record(struct planner *planner, const struct lookou
 	return NULL;
 }
 
-static struct error *lookout_plan(struct planner *planner, struct lookout *lookout)
+static struct error *group_plan(struct planner *planner, struct site_group *group)
 {
-	struct probe *probe = probe_new(planner->context, &lookout->target);
-	bool is_chained = planner->has_chain && !role_is_signal(lookout->role);
+	struct probe *probe = probe_new(planner->context, &group->target);
+	bool is_chained = planner->has_chain && !role_is_signal(group->role);
 
 	probe->must_define = true;
 	probe->kernel_decides = probe->is_unread = is_chained;
-	if (lookout->spec && lookout->spec->filter) {
-		TRY(probe_fields_add(probe, lookout->spec, false));
-		TRY(probe_filter_add(probe, lookout->spec));
+	if (group->spec && group->spec->filter) {
+		TRY(probe_fields_add(probe, group->spec, false));
+		TRY(probe_filter_add(probe, group->spec));
 		vector_each(field, &probe->fields)
 			(*field)->is_hidden = true;
 	}
-	TRY(place_fields_add(lookout, probe));
+	TRY(place_fields_add(group, probe));
 	if (is_chained)
-		return lookout_chain(planner, lookout, probe);
-	return lookout_record(planner, lookout, probe);
+		return group_chain(planner, group, probe);
+	return group_record(planner, group, probe);
 }
 
 struct error *packet_probes_plan(struct probe_context *context, struct plan *plan,
 				 struct packet_plan *packets)
 {
 	struct planner planner = { context, plan, plan->arena, packets };
-	lookout_list lookouts = { 0 };
+	site_group_list groups = { 0 };
 	size_t count = 0;
 
 	TRY(fields_parse(&planner));
@@ -397,16 +396,16 @@ struct error *packet_probes_plan(struct probe_context *context, struct plan *pla
 		return error_new("following packets needs the kernel's types: %s",
 				 context->kernel_types_problem);
 	TRY(context_kernel_type_parse(context, "struct sk_buff", &planner.sk_buff));
-	TRY(places_choose(context, planner.sk_buff, packets, &lookouts));
-	vector_each(lookout, &lookouts)
-		count += (*lookout)->sites.count;
+	TRY(places_choose(context, planner.sk_buff, packets, &groups));
+	vector_each(group, &groups)
+		count += (*group)->sites.count;
 	TRY(context_limit_check(context, count,
 				"narrow the functions with --only GLOB or --skip GLOB"));
 	plan->tests_followed = plan->task_instance != plan->instance;
 	way_choose(&planner);
 	if (planner.has_chain)
-		TRY(chain_plan(&planner, &lookouts));
-	vector_each(lookout, &lookouts)
-		TRY(lookout_plan(&planner, *lookout));
+		TRY(chain_plan(&planner, &groups));
+	vector_each(group, &groups)
+		TRY(group_plan(&planner, *group));
 	return NULL;
 }
