@@ -2,6 +2,7 @@ library_sources += files(
   'chain.c',
   'ends.c',
   'follower.c',
+  'globs.c',
   'object.c',
   'recorded.c',
   'sightings.c',

@@ -1,39 +1,36 @@
 /*
  * Finds every function that takes a pointer to the object's type, and the cheapest way to watch it.
  * Most get a kprobe, and share an event with 15 others. Where the kernel has fprobes, functions
- * with one prefix that take the pointer in the same place are watched by one glob. For sk_buff:
+ * that take the pointer in the same place are watched by a few globs. For sk_buff:
  *
- *   p:G/see   ip_rcv      obj=$arg1 ...
- *   p:G/see   tcp_filter  obj=$arg2 ...
- *   f:G/see_2 skb_*       obj=$arg1 ...    the reader drops the steps of other skb_ functions
+ *   p:G/see   ip_rcv          obj=$arg1 ...
+ *   p:G/see   tcp_filter      obj=$arg2 ...
+ *   f:G/see_2 [is][kp][b_]... obj=$arg1 ...    the reader drops the steps of strangers
  */
 #include "chain.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/taking.h"
-
-/* An fprobe costs as much to add and remove as this many kprobes, whatever its glob matches. */
-#define GLOB_GAIN_MIN 5
-/* A glob slows down the functions that it matches in vain. */
-#define GLOB_WASTE_MAX 16
+#include "globs.h"
 
 struct candidate {
 	struct taker taker;
 	bool is_covered; /* by a glob */
 };
 
-struct glob_group {
-	const char *prefix;
+/* The functions that are passed the object in one way. */
+struct pointer_use {
 	struct place object;
-	struct map names;
+	string_list names;
+	struct map known; /* of those */
+	name_glob_list globs;
 };
 
 struct survey {
 	struct chain *chain;
 	struct arena *arena;
 	VECTOR(struct candidate) candidates;
-	VECTOR(struct glob_group *) globs;
+	VECTOR(struct pointer_use) uses;
 	struct taking taking;
-	struct map prefix_counts; /* of all traceable functions, to a size_t */
 };
 
 static bool is_wanted(const struct objtrace_request *request, const char *name)
@@ -41,28 +38,6 @@ static bool is_wanted(const struct objtrace_request *request, const char *name)
 	if (vector_any(glob, &request->skip, text_matches(*glob, name)))
 		return false;
 	return !request->only.count || vector_any(glob, &request->only, text_matches(*glob, name));
-}
-
-/* "tcp_" for tcp_sendmsg, "__skb_" for __skb_clone; NULL for a name of one word. */
-static const char *prefix_of(struct arena *arena, const char *name)
-{
-	const char *end = strchr(name + strspn(name, "_"), '_');
-
-	return end ? arena_strndup(arena, name, end + 1 - name) : NULL;
-}
-
-static void prefixes_count(struct survey *survey)
-{
-	vector_each(function, &survey->chain->context->catalog->traceable) {
-		const char *prefix = prefix_of(survey->arena, function->name) ?: "";
-		size_t *count = map_get(&survey->prefix_counts, prefix);
-
-		if (!count) {
-			count = arena_make(survey->arena, size_t);
-			map_put(survey->arena, &survey->prefix_counts, prefix, count);
-		}
-		++*count;
-	}
 }
 
 static void user_function_add(struct survey *survey, const struct function *function)
@@ -123,40 +98,46 @@ static struct error *candidates_find(struct survey *survey)
 	return NULL;
 }
 
-static const char *group_key(struct arena *arena, const struct candidate *candidate)
+static struct pointer_use *use_of(struct survey *survey, const struct taker *taker)
 {
-	return arena_printf(arena, "%s %s", prefix_of(arena, candidate->taker.site.title) ?: "",
-			    candidate->taker.object.fetch.text);
+	struct pointer_use *use = vector_find(
+		each, &survey->uses, text_equal(each->object.fetch.text, taker->object.fetch.text));
+
+	return use
+		       ?: vector_push(survey->arena, &survey->uses,
+				      (struct pointer_use){ taker->object });
 }
 
 static void globs_choose(struct survey *survey)
 {
 	struct arena *arena = survey->arena;
-	struct map groups = { 0 }, listed = { 0 };
 
-	prefixes_count(survey);
 	vector_each(candidate, &survey->candidates) {
-		const char *key = group_key(arena, candidate);
-		struct glob_group *group = map_get(&groups, key);
+		struct pointer_use *use = use_of(survey, &candidate->taker);
 
-		if (!group) {
-			group = arena_init(arena, struct glob_group,
-					   prefix_of(arena, candidate->taker.site.title),
-					   candidate->taker.object);
-			map_put(arena, &groups, key, group);
-		}
-		map_put(arena, &group->names, candidate->taker.site.title, group);
+		if (map_add(arena, &use->known, candidate->taker.site.title))
+			vector_push(arena, &use->names, candidate->taker.site.title);
 	}
+	vector_each(use, &survey->uses)
+		use->globs =
+			globs_cover(arena, use->names, &survey->chain->context->catalog->traceable);
 	vector_each(candidate, &survey->candidates) {
-		struct glob_group *group = map_get(&groups, group_key(arena, candidate));
-		const size_t *matches =
-			group->prefix ? map_get(&survey->prefix_counts, group->prefix) : NULL;
+		const struct pointer_use *use = use_of(survey, &candidate->taker);
 
-		candidate->is_covered = matches && group->names.count >= GLOB_GAIN_MIN &&
-					*matches <= group->names.count * GLOB_WASTE_MAX;
-		if (candidate->is_covered && map_add(arena, &listed, group_key(arena, candidate)))
-			vector_push(arena, &survey->globs, group);
+		candidate->is_covered = vector_any(
+			glob, &use->globs, map_get(&(*glob)->names, candidate->taker.site.title));
 	}
+}
+
+static struct error *glob_watch(struct survey *survey, struct pointer_use *use,
+				const struct name_glob *glob)
+{
+	struct target target = { &kind_kprobe, .head = "f", .title = "typed sites" };
+
+	vector_push(survey->arena, &target.sites,
+		    (struct site){ target.title, glob->text, .is_entry = true });
+	return chain_watch(survey->chain, &(struct watch){ SITE_SEEN, &target, &use->object,
+							   .wanted = &glob->names });
 }
 
 static struct error *candidates_watch(struct survey *survey)
@@ -165,15 +146,9 @@ static struct error *candidates_watch(struct survey *survey)
 	const struct candidate *next = survey->candidates.items,
 			       *end = next + survey->candidates.count;
 
-	vector_each(group, &survey->globs) {
-		const char *glob = arena_printf(arena, "%s*", (*group)->prefix);
-		struct target target = { &kind_kprobe, .head = "f", .title = glob };
-
-		vector_push(arena, &target.sites, (struct site){ glob, glob, .is_entry = true });
-		TRY(chain_watch(survey->chain,
-				&(struct watch){ SITE_SEEN, &target, &(*group)->object,
-						 .wanted = &(*group)->names }));
-	}
+	vector_each(use, &survey->uses)
+		vector_each(glob, &use->globs)
+			TRY(glob_watch(survey, use, *glob));
 	while (next < end) {
 		struct target target = { next->taker.site.file ? &kind_uprobe : &kind_kprobe,
 					 .head = "p", .title = "typed sites" };
@@ -212,10 +187,12 @@ struct error *typed_sites_watch(struct chain *chain)
 	}
 	TRY(candidates_find(&survey));
 	/* A trigger's reader would not know which of a glob's functions take the object. */
-	if (!chain->object.file && !chain->tag &&
+	if (!chain->object.file && !chain->tag && context->catalog->traceable.count &&
 	    feature_is_present(chain->context->features, FEATURE_FPROBES))
 		globs_choose(&survey);
-	count = chain->plan->probe_count + survey.globs.count;
+	count = chain->plan->probe_count;
+	vector_each(use, &survey.uses)
+		count += use->globs.count;
 	vector_each(candidate, &survey.candidates)
 		count += !candidate->is_covered;
 	TRY(context_limit_check(context, count,

@@ -28,3 +28,16 @@ compare() {
 		printf "%s: ftctl %.3f s, %s %.3f s: %.1f times as fast (target %s: %s)\n",
 			what, ours, peer, theirs, ratio, target, (ratio >= target ? "met" : "MISSED")}'
 }
+
+# armed COMMAND...: starts a capture as $capture, and sets $seconds to the time until it is armed.
+armed() {
+	local start=$EPOCHREALTIME
+	: >notes
+	"$@" >result 2>notes &
+	capture=$!
+	until grep -q ^Tracing notes; do
+		kill -0 $capture || die "failed: $*"
+		sleep 0.2
+	done
+	seconds=$(awk "BEGIN {print $EPOCHREALTIME - $start}")
+}

@@ -12,3 +12,10 @@ mv trace out
 same "$(jq '.fields // empty | .[]' out | uniq | paste -sd ' ')" '0 4096 8192 12288'
 same "$(events 'select(.func == "blk_finish_plug" or .func == "submit_bio") | .fields[]' | cut -d' ' -f-2)" '12288 12288'
 lacks out 'nofault|kprobe|fprobe'
+
+# Globs stand for these functions, and the strangers that they match are left out.
+run ftctl objtrace --count 1 --only 'ip_*,udp_*' k:ip_send_skb 'skb->len' -- "$PROGRAMS/sender" 127.0.0.1 7001
+has err '^Tracing with [0-9]{1,2} probes'
+has out ': ip_local_deliver <-[a-z_]+ object:0xffff[0-9a-f]+ value:0x29$'
+has out ': udp_rcv <-[a-z_]+ object:0xffff[0-9a-f]+ value:0x15$'
+same "$(grep -Evc ': (ip|udp)_|\(end\)' out)" 0
