@@ -23,6 +23,7 @@ struct script_request {
 	bool is_unsafe;	 /* it may call system() */
 	bool prints_raw; /* strings from traced programs are not escaped */
 	bool stops_on_loss;
+	bool warns_of_misses; /* of each read that fails, and each key that a map lacks */
 	bool flushes_at_once; /* after each message, and not after each batch of events */
 	bool in_user_space;   /* nothing is counted in the kernel */
 	bool is_quiet, verbose;

@@ -1,6 +1,7 @@
 #include "machine.h"
 
 #include "ftctl/base/interrupt.h"
+#include "misses.h"
 #include "script/model/builtin.h"
 #include "script/model/operators.h"
 
@@ -67,6 +68,10 @@ static struct datum load_run(struct machine *machine, const struct node *node)
 		    machine->cells[cell->index].is_known)
 			datum = machine->cells[cell->index];
 	}
+	if (walk_misses(machine, datum.is_known, address))
+		return walk_miss(machine, node);
+	if (!datum.is_known)
+		failed_read_warn(machine, node, address);
 	machine->failed_reads += !datum.is_known && address >= NULL_PAGE_END;
 	if (node->load.form == LOAD_TEXT)
 		return text_cut(machine, datum, node->load.size);
@@ -173,6 +178,8 @@ static struct datum map_read_run(struct machine *machine, const struct node *nod
 	const struct entry *entry = map_entry_find(machine, node);
 	struct datum value = entry ? entry_value(node->map, entry) : datum_number(0), copy;
 
+	if (!entry)
+		missing_key_warn(machine, node);
 	if (!value.length)
 		return value;
 	copy = datum_keep(machine, value.bytes, value.length);
@@ -248,7 +255,7 @@ static bool body_run(struct machine *machine, const struct node *loop)
 	node_run(machine, child_last(loop));
 	flow = machine->flow;
 	machine->flow = flow == FLOW_RETURN ? flow : FLOW_NEXT;
-	return flow == FLOW_NEXT || flow == FLOW_CONTINUE;
+	return (flow == FLOW_NEXT || flow == FLOW_CONTINUE) && walk_goes_on(machine, loop);
 }
 
 /* The body may change the map, so it goes over a copy. */
@@ -301,6 +308,8 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	struct datum datum = { 0 };
 
 	machine->operations++;
+	if (node->is_cut && machine->walk == WALK_NONE)
+		return walk_run(machine, node);
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return datum_number(node->number);

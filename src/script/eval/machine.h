@@ -27,6 +27,14 @@ enum flow {
 	FLOW_RETURN
 };
 
+/* Where a cut loop is: see misses.h. */
+enum walk_stage {
+	WALK_NONE,
+	WALK_WITHIN_REACH,
+	WALK_BEYOND_REACH,
+	WALK_LAST_ROUND
+};
+
 struct machine {
 	struct script *script;
 	struct printer *printer;
@@ -43,6 +51,8 @@ struct machine {
 	size_t scratch_bytes, map_bytes;
 	uint64_t steps, operations;
 	enum flow flow;
+	enum walk_stage walk;
+	uint64_t cut_loops; /* that have ended early */
 	struct error *error;
 
 	uint64_t start_ts;

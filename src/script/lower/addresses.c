@@ -68,13 +68,13 @@ static struct cell *saved_cell(struct addresser *addresser, const struct origin 
 
 /* Both operands must be in one event, as a trigger on that adds them. */
 static struct cell *sum_cell(struct addresser *addresser, const struct node *node,
-			     struct origin *origin)
+			     struct origin *origin, bool is_restart)
 {
 	const struct cell *anchor = origin->term.cell->anchor;
 	uint64_t far = origin_is_near(origin) ? 0 : origin->offset & ~(uint64_t)(NULL_PAGE_END - 1);
 	struct cell *sum;
 
-	if (anchor && anchor->kind == CELL_SUM)
+	if (anchor && anchor->kind == CELL_SUM && !is_restart)
 		address_refuse(addresser, node, "read from this address",
 			       "it adds a value that is itself read from a computed address");
 	else if (origin->cell && origin->cell->anchor != anchor)
@@ -84,39 +84,65 @@ static struct cell *sum_cell(struct addresser *addresser, const struct node *nod
 	sum = hook_cell(addresser->script->program.arena, addresser->hook,
 			(struct cell){ CELL_SUM, .at = node->at, .load.size = 8,
 				       .parent = origin->cell, .offset = (int64_t)far,
-				       .index_term = origin->term });
+				       .index_term = origin->term,
+				       .distance = origin->term.cell->distance });
 	origin->offset -= far;
 	return sum->anchor = sum;
 }
 
 /* At most this long is the text that reads at an offset from a cell. */
-static size_t fetch_length(const struct cell *cell, int64_t offset)
+static size_t fetch_length(const struct script *script, const struct cell *cell, int64_t offset)
 {
 	size_t length = (size_t)snprintf(NULL, 0, "%+" PRId64 "()", offset);
 
 	if (!cell)
 		return length + strlen("+(\\-2147483648)");
 	if (cell->kind == CELL_LOAD)
-		return length + fetch_length(cell->parent, cell->offset);
+		return length + fetch_length(script, cell->parent, cell->offset);
+	if (cell->kind == CELL_TASK && script->lacks_chain)
+		return length + strlen("+999999(@__per_cpu_offset+9999)");
 	if (cell->kind == CELL_TASK)
 		return length + strlen("+999999(+0($task))");
 	return length + strlen(cell->kind == CELL_ROOT ? cell->places->fetch.text : "$pointer");
 }
 
-/* A path that is too long for one fetch goes on in another, as a sum of one value. */
-static bool path_must_restart(const struct addresser *addresser, const struct origin *origin)
+static bool path_is_too_long(const struct addresser *addresser, const struct origin *origin)
 {
-	const struct cell *cell = origin->cell;
+	return origin->cell && origin->cell->kind == CELL_LOAD &&
+	       fetch_length(addresser->script, origin->cell, (int64_t)origin->offset) >
+		       FETCH_LENGTH_MAX;
+}
 
-	return cell->kind == CELL_LOAD && !(cell->anchor && cell->anchor->kind == CELL_SUM) &&
-	       fetch_length(cell, (int64_t)origin->offset) > FETCH_LENGTH_MAX &&
-	       feature_is_present(addresser->script->context->features, FEATURE_HIST) &&
-	       !addresser->script->lacks_chain;
+/*
+ * A path that is too long for one fetch goes on in another, as a sum of one value. Each is an event
+ * that fires within the last, on the kernel's stack, so they nest only as deep as a sum after a
+ * saved pointer does.
+ */
+static bool path_can_restart(const struct addresser *addresser, const struct cell *cell)
+{
+	const struct cell *anchor = cell->anchor;
+
+	if (addresser->script->lacks_chain ||
+	    !feature_is_present(addresser->script->context->features, FEATURE_HIST))
+		return false;
+	if (!anchor || anchor->kind != CELL_SUM)
+		return true;
+	return addresser->restarts_twice && !anchor->index_term.cell->anchor;
+}
+
+bool address_is_checkable(const struct addresser *addresser, const struct origin *origin)
+{
+	return origin->term.cell || !path_is_too_long(addresser, origin) ||
+	       path_can_restart(addresser, origin->cell);
 }
 
 struct cell *address_parent(struct addresser *addresser, const struct node *node,
 			    struct origin *origin)
 {
+	bool is_restart = !node->load.is_sure && !origin->term.cell &&
+			  path_is_too_long(addresser, origin) &&
+			  path_can_restart(addresser, origin->cell);
+
 	if (origin->entry) {
 		if (!origin_is_near(origin))
 			address_refuse(addresser, node, "read from this address",
@@ -124,10 +150,26 @@ struct cell *address_parent(struct addresser *addresser, const struct node *node
 		return saved_cell(addresser, origin);
 	}
 	/* A fetch takes 8 bytes for a pointer, and a 32-bit offset. */
-	if (origin->cell && (origin->cell->load.size < 8 || !origin_is_near(origin) ||
-			     (!node->load.is_sure && path_must_restart(addresser, origin))))
+	if (origin->cell && (origin->cell->load.size < 8 || !origin_is_near(origin) || is_restart))
 		origin_term_make(origin);
-	return origin->term.cell ? sum_cell(addresser, node, origin) : origin->cell;
+	return origin->term.cell ? sum_cell(addresser, node, origin, is_restart) : origin->cell;
+}
+
+/* A read has a guard, a string also its first byte, and an array a piece for each 64 bytes. */
+size_t anchor_argument_count(const struct hook *hook, const struct cell *anchor)
+{
+	size_t count = 0;
+
+	vector_each(entry, &hook->cells) {
+		const struct cell *cell = *entry;
+
+		if (cell->anchor != anchor)
+			continue;
+		count += cell->load.form == LOAD_BYTES ? howmany(cell->load.size, 64) : 1;
+		if (cell->kind == CELL_LOAD && !cell->load.is_sure)
+			count += cell->load.form == LOAD_TEXT ? 2 : 1;
+	}
+	return count;
 }
 
 void store_mirror(struct addresser *addresser, const struct store *store)
@@ -141,8 +183,7 @@ void store_mirror(struct addresser *addresser, const struct store *store)
 					      : store->value;
 	const char *why = value->obstacle;
 
-	for (const struct origin *origin = value->items; origin < value->items + value->count;
-	     origin++) {
+	vector_each(origin, value) {
 		if (origin_is_constant(origin) && !origin->offset)
 			continue;
 		if (!origin->cell || origin->cell->anchor || origin->term.cell || save.pointer)

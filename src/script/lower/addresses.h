@@ -3,10 +3,14 @@
 
 #include "origins.h"
 
+/* What an event has room for, beside those that name its hook and its task. */
+#define CELL_ARGUMENT_LIMIT (FIELD_LIMIT - 4)
+
 struct addresser {
 	struct script *script;
 	struct hook *hook;
 	struct error *error; /* the first refusal */
+	bool restarts_twice; /* a path that is too long for two fetches may go on in a third */
 };
 
 /* An assignment to a map, in case its pointers turn out to be followed. */
@@ -24,5 +28,9 @@ void address_refuse(struct addresser *addresser, const struct node *node, const 
 /* The parent of a load's cell, or NULL for 0. The origin keeps the offset from that. */
 struct cell *address_parent(struct addresser *addresser, const struct node *load,
 			    struct origin *origin);
+/* Whether a read from there is short enough for the kernel to tell if it has failed. */
+bool address_is_checkable(const struct addresser *addresser, const struct origin *origin);
+/* At most how many fetch arguments go to the cells of that anchor; for NULL, of the main event. */
+size_t anchor_argument_count(const struct hook *hook, const struct cell *anchor);
 /* Has the kernel repeat a store to a map whose pointers are followed. */
 void store_mirror(struct addresser *addresser, const struct store *store);

@@ -30,7 +30,7 @@ static void guess_add(struct addresser *addresser, struct origins *guesses, stru
 	fetch.cannot_fail = true;
 	for (size_t i = 0; i < sites; i++)
 		root.places[i] = (struct place){ fetch, type_integer(arena, 8, false) };
-	origins_add(guesses,
+	origins_add(arena, guesses,
 		    (struct origin){ hook_cell(arena, addresser->hook, root), .offset = offset });
 }
 
@@ -67,10 +67,12 @@ struct origins entry_guesses(struct addresser *addresser, const struct origin *e
 		const struct origins *value =
 			entry->part ? origins_part(arena, store->value, entry->part - 1)
 				    : store->value;
-		struct origin stored = *value->items;
+		struct origin stored;
 
-		if (store->node->map != entry->entry->map || value->obstacle || value->count != 1 ||
-		    !stored.cell || stored.cell->kind != CELL_ROOT || stored.term.cell)
+		if (store->node->map != entry->entry->map || !origins_sole(value))
+			continue;
+		stored = *value->items;
+		if (!stored.cell || stored.cell->kind != CELL_ROOT || stored.term.cell)
 			continue;
 		stored.offset += entry->offset;
 		for (size_t i = 0; i < preserved->count; i++)

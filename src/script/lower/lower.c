@@ -1,31 +1,8 @@
 #include "lower.h"
 
-#include "addresses.h"
 #include "ftctl/probe/stand_in.h"
 #include "guesses.h"
-#include "script/model/operators.h"
-
-/* How many nodes the unrolling of all loops may go through. */
-#define UNROLLED_NODE_LIMIT 50000
-
-typedef const struct origins **variable_set;
-
-/* A loop that is being unrolled: its variables where it may end, and at a `continue`. */
-struct unrolling {
-	variable_set at_exit, at_continue;
-};
-
-struct lowerer {
-	struct addresser addresser;
-	struct arena *arena;
-	variable_set variables;
-	size_t variable_count;
-	store_list stores;
-	struct unrolling *unrolling; /* of the innermost loop; or NULL */
-	size_t unrolling_depth, unrolled_nodes;
-};
-
-static const struct origins *node_lower(struct lowerer *lowerer, struct node *node);
+#include "lowerer.h"
 
 /* Replaces each saved pointer that the hook may find again. The others stay, to be refused. */
 static const struct origins *entries_replace(struct lowerer *lowerer, const struct origins *address)
@@ -33,16 +10,15 @@ static const struct origins *entries_replace(struct lowerer *lowerer, const stru
 	struct origins *all =
 		arena_init(lowerer->arena, struct origins, .obstacle = address->obstacle);
 
-	for (const struct origin *origin = address->items; origin < address->items + address->count;
-	     origin++) {
+	vector_each(origin, address) {
 		struct origins guesses = { 0 };
 
 		if (origin->entry && origin_is_near(origin))
 			guesses = entry_guesses(&lowerer->addresser, origin, &lowerer->stores);
 		for (size_t i = 0; i < guesses.count; i++)
-			origins_add(all, guesses.items[i]);
+			origins_add(lowerer->arena, all, guesses.items[i]);
 		if (!guesses.count)
-			origins_add(all, *origin);
+			origins_add(lowerer->arena, all, *origin);
 	}
 	return all;
 }
@@ -60,19 +36,25 @@ static const struct origins *load_lower(struct lowerer *lowerer, struct node *no
 	for (size_t i = 0; i < address->count && lowerer->addresser.hook->cells.count <= CELL_LIMIT;
 	     i++) {
 		struct origin origin = address->items[i];
-		struct cell *parent = address_parent(&lowerer->addresser, node, &origin), *cell;
+		struct cell *parent, *cell;
+		unsigned int distance;
+
+		if (!walk_reaches(lowerer, node, &origin, &distance))
+			continue;
+		parent = address_parent(&lowerer->addresser, node, &origin);
 
 		if (!parent && origin.offset < NULL_PAGE_END) {
-			origins_add(value, (struct origin){ 0 });
+			origins_add(lowerer->arena, value, (struct origin){ 0 });
 			continue;
 		}
 		cell = hook_cell(lowerer->arena, lowerer->addresser.hook,
 				 (struct cell){ CELL_LOAD, .at = node->at, .load = node->load,
 						.parent = parent, .offset = (int64_t)origin.offset,
-						.anchor = parent ? parent->anchor : NULL });
+						.anchor = parent ? parent->anchor : NULL,
+						.distance = distance });
 		if (!vector_any(known, &node->cells, *known == cell))
 			vector_push(lowerer->arena, &node->cells, cell);
-		origins_add(value, (struct origin){ cell });
+		origins_add(lowerer->arena, value, (struct origin){ cell });
 	}
 	if (node->load.form != LOAD_NUMBER || (node->load.width && node->type.is_signed))
 		return &origins_computed;
@@ -141,64 +123,14 @@ static const struct origins *entry_lower(struct lowerer *lowerer, struct node *e
 	     i-- > 0 && lowerer->stores.items[i].hook == lowerer->addresser.hook;) {
 		const struct store *store = &lowerer->stores.items[i];
 
-		if (store->node->map == entry->map && store->value->count == 1 &&
-		    !store->value->obstacle && store->value->items->cell)
+		if (store->node->map == entry->map && origins_sole(store->value) &&
+		    store->value->items->cell)
 			return origins_either(lowerer->arena, kept, store->value);
 	}
 	return kept;
 }
 
-static variable_set variables_copy(const struct lowerer *lowerer)
-{
-	size_t size = lowerer->variable_count * sizeof(*lowerer->variables);
-
-	return memcpy(memory_new(size + 1), lowerer->variables, size);
-}
-
-static void variables_join(const struct lowerer *lowerer, variable_set all, variable_set more)
-{
-	for (size_t i = 0; more && i < lowerer->variable_count; i++)
-		all[i] = origins_either(lowerer->arena, all[i], more[i]);
-}
-
-/* Adds the variables as they are now to a set, which starts as NULL and is to be freed. */
-static void variables_merge_into(const struct lowerer *lowerer, variable_set *all)
-{
-	*all = *all ?: variables_copy(lowerer);
-	variables_join(lowerer, *all, lowerer->variables);
-}
-
-/* Without a second branch, it has the value of the first. */
-static const struct origins *branches_lower(struct lowerer *lowerer, struct node *first,
-					    struct node *second)
-{
-	auto_free variable_set other = variables_copy(lowerer);
-	const struct origins *value = node_lower(lowerer, first);
-
-	for (size_t i = 0; i < lowerer->variable_count; i++) {
-		const struct origins *after = lowerer->variables[i];
-
-		lowerer->variables[i] = other[i];
-		other[i] = after;
-	}
-	if (second)
-		value = origins_either(lowerer->arena, value, node_lower(lowerer, second));
-	variables_join(lowerer, lowerer->variables, other);
-	return value;
-}
-
-static void assigned_forget(struct lowerer *lowerer, const struct node *node)
-{
-	bool assigns = node->kind == NODE_ASSIGN || node->kind == NODE_LET ||
-		       node->kind == NODE_FOR_RANGE || node->kind == NODE_FOR_MAP;
-
-	if (assigns && child_of(node, 0)->kind == NODE_VARIABLE)
-		lowerer->variables[child_of(node, 0)->number] = &origins_looping;
-	vector_each(child, &node->children)
-		assigned_forget(lowerer, *child);
-}
-
-static const struct origins *children_lower(struct lowerer *lowerer, struct node *node)
+const struct origins *children_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *last = &origins_computed;
 
@@ -214,72 +146,6 @@ static bool is_false(const struct origins *origins)
 	return origins_number(origins, &number) && !number;
 }
 
-/* Returns false if the loop does not end in time. */
-static bool loop_unroll(struct lowerer *lowerer, struct node *loop, struct unrolling *unrolling)
-{
-	const struct node *variable = child_of(loop, 0);
-	uint64_t at = 0, end = 0;
-
-	if (loop->kind == NODE_FOR_RANGE &&
-	    (!origins_number(node_lower(lowerer, child_of(loop, 1)), &at) ||
-	     !origins_number(node_lower(lowerer, child_of(loop, 2)), &end)))
-		return false;
-	for (; lowerer->unrolled_nodes < UNROLLED_NODE_LIMIT; at++) {
-		uint64_t goes_on = binary_apply(OP_LESS, variable->type.is_signed, at, end);
-		bool is_known = loop->kind == NODE_FOR_RANGE ||
-				origins_number(node_lower(lowerer, child_of(loop, 0)), &goes_on);
-
-		if (!is_known || !goes_on)
-			variables_merge_into(lowerer, &unrolling->at_exit);
-		if (is_known && !goes_on)
-			return true;
-		if (loop->kind == NODE_FOR_RANGE)
-			lowerer->variables[variable->number] =
-				origins_of(lowerer->arena, (struct origin){ .offset = at });
-		node_lower(lowerer, child_last(loop));
-		variables_join(lowerer, lowerer->variables, unrolling->at_continue);
-		free(unrolling->at_continue);
-		unrolling->at_continue = NULL;
-		lowerer->unrolled_nodes += lowerer->variable_count;
-	}
-	return false;
-}
-
-/* If an address changes in the loop, each iteration has cells of its own, as if it were unrolled.
- */
-static void loop_lower(struct lowerer *lowerer, struct node *loop)
-{
-	auto_free variable_set before = variables_copy(lowerer);
-	size_t size = lowerer->variable_count * sizeof(*before), stores = lowerer->stores.count;
-	struct error **error = &lowerer->addresser.error, *refusal;
-	struct unrolling unrolling = { 0 }, *outer = lowerer->unrolling;
-	bool was_refused = *error;
-
-	lowerer->unrolling = NULL;
-	assigned_forget(lowerer, loop);
-	children_lower(lowerer, loop);
-	assigned_forget(lowerer, loop);
-	if (*error && !was_refused && loop->kind != NODE_FOR_MAP) {
-		refusal = *error;
-		*error = NULL;
-		memcpy(lowerer->variables, before, size);
-		lowerer->stores.count = stores;
-		lowerer->unrolling = &unrolling;
-		lowerer->unrolling_depth++;
-		if (loop_unroll(lowerer, loop, &unrolling)) {
-			memcpy(lowerer->variables, unrolling.at_exit, size);
-			error_free(refusal);
-		} else {
-			error_free(*error);
-			*error = refusal;
-		}
-		lowerer->unrolling_depth--;
-		free(unrolling.at_exit);
-		free(unrolling.at_continue);
-	}
-	lowerer->unrolling = outer;
-}
-
 static const struct origins *binary_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *left = node_lower(lowerer, child_of(node, 0)), *right;
@@ -293,11 +159,11 @@ static const struct origins *binary_lower(struct lowerer *lowerer, struct node *
 	return origins_apply(lowerer->arena, node, left, right);
 }
 
-static const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
+const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *first;
 
-	lowerer->unrolled_nodes += lowerer->unrolling_depth > 0;
+	lowerer->unrolled_nodes += lowerer->walk.loop != NULL;
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return origins_of(lowerer->arena, (struct origin){ .offset = node->number });
@@ -343,10 +209,7 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 		return &origins_computed;
 	case NODE_BREAK:
 	case NODE_CONTINUE:
-		if (lowerer->unrolling && node->kind == NODE_BREAK)
-			variables_merge_into(lowerer, &lowerer->unrolling->at_exit);
-		else if (lowerer->unrolling)
-			variables_merge_into(lowerer, &lowerer->unrolling->at_continue);
+		jump_lower(lowerer, node);
 		return &origins_computed;
 	default:
 		children_lower(lowerer, node);
@@ -354,9 +217,10 @@ static const struct origins *node_lower(struct lowerer *lowerer, struct node *no
 	}
 }
 
-static void hook_lower(struct lowerer *lowerer, struct hook *hook)
+void actions_lower(struct lowerer *lowerer)
 {
-	lowerer->addresser.hook = hook;
+	struct hook *hook = lowerer->addresser.hook;
+
 	vector_each(action, &hook->actions) {
 		lowerer->variable_count = action->variable_count;
 		lowerer->variables = arena_alloc(

@@ -9,7 +9,8 @@ const struct origins origins_looping = {
 	.obstacle = "it changes in a loop that does not itself read through it, or whose rounds "
 		    "are not a small, constant number"
 };
-const struct origins origins_zero = { .count = 1 };
+const struct origins origins_zero = { (struct origin[]){ { 0 } }, 1, 1 };
+static const struct origins origins_too_many = { .obstacle = "it can come from too many places" };
 
 /* A load has only the bytes that it reads. Any other cell has been widened already. */
 void origin_term_make(struct origin *origin)
@@ -24,21 +25,20 @@ void origin_term_make(struct origin *origin)
 
 const struct origins *origins_of(struct arena *arena, struct origin origin)
 {
-	return arena_init(arena, struct origins, { origin }, 1);
+	return arena_init(arena, struct origins, arena_copy(arena, &origin, sizeof(origin)), 1, 1);
 }
 
-void origins_add(struct origins *origins, struct origin origin)
+void origins_add(struct arena *arena, struct origins *origins, struct origin origin)
 {
-	for (const struct origin *known = origins->items; known < origins->items + origins->count;
-	     known++)
+	vector_each(known, origins)
 		if (known->cell == origin.cell && terms_equal(&known->term, &origin.term) &&
 		    known->keys == origin.keys && known->entry == origin.entry &&
 		    known->part == origin.part && known->offset == origin.offset)
 			return;
 	if (origins->count < ORIGIN_LIMIT)
-		origins->items[origins->count++] = origin;
+		vector_push(arena, origins, origin);
 	else
-		origins->obstacle = "it can come from too many places";
+		origins->obstacle = origins_too_many.obstacle;
 }
 
 const struct origins *origins_either(struct arena *arena, const struct origins *a,
@@ -51,8 +51,10 @@ const struct origins *origins_either(struct arena *arena, const struct origins *
 	if (a == b || a->obstacle || b->obstacle)
 		return a->obstacle ? a : b;
 	both = arena_copy(arena, a, sizeof(*a));
-	for (size_t i = 0; i < b->count; i++)
-		origins_add(both, b->items[i]);
+	/* It is full, so the first push leaves the items of `a` alone. */
+	both->capacity = both->count;
+	vector_each(origin, b)
+		origins_add(arena, both, *origin);
 	return both;
 }
 
@@ -146,12 +148,14 @@ const struct origins *origins_apply(struct arena *arena, const struct node *node
 		return left;
 	if (right->obstacle)
 		return right;
+	if (left->count * right->count > (size_t)2 * ORIGIN_LIMIT)
+		return &origins_too_many;
 	for (size_t i = 0; i < left->count * right->count; i++) {
 		struct origin origin = left->items[i / right->count];
 
 		if (!origin_apply(node, &origin, right->items[i % right->count]))
 			return &origins_computed;
-		origins_add(&all, origin);
+		origins_add(arena, &all, origin);
 	}
 	return arena_copy(arena, &all, sizeof(all));
 }
@@ -187,7 +191,7 @@ const struct origins *origins_cast(struct arena *arena, const struct origins *or
 
 		if (!origin_cast(&origin, bits, is_signed))
 			return &origins_computed;
-		origins_add(&all, origin);
+		origins_add(arena, &all, origin);
 	}
 	return arena_copy(arena, &all, sizeof(all));
 }
@@ -195,39 +199,52 @@ const struct origins *origins_cast(struct arena *arena, const struct origins *or
 const struct origins *origins_bitfield(struct arena *arena, const struct origins *origins,
 				       unsigned int shift, unsigned int bits)
 {
-	struct origins all = *origins;
+	struct origins all = { .obstacle = origins->obstacle };
 
-	for (struct origin *origin = all.items; origin < all.items + all.count; origin++)
-		if (origin->cell && !origin_cut(origin, shift, bits))
+	for (size_t i = 0; i < origins->count; i++) {
+		struct origin origin = origins->items[i];
+
+		if (origin.cell && !origin_cut(&origin, shift, bits))
 			return &origins_computed;
+		origins_add(arena, &all, origin);
+	}
 	return arena_copy(arena, &all, sizeof(all));
 }
 
 const struct origins *origins_part(struct arena *arena, const struct origins *tuple, size_t index)
 {
-	struct origin origin = *tuple->items;
+	struct origin origin;
 
 	if (tuple->obstacle)
 		return tuple->parts ? &tuple->parts[index] : tuple;
-	if (tuple->count != 1 || !origin.entry || origin.part)
+	if (tuple->count != 1 || !tuple->items->entry || tuple->items->part)
 		return &origins_computed;
+	origin = *tuple->items;
 	origin.part = index + 1;
 	return origins_of(arena, origin);
 }
 
+const struct origin *origins_sole(const struct origins *origins)
+{
+	return !origins->obstacle && origins->count == 1 ? origins->items : NULL;
+}
+
 bool origins_number(const struct origins *origins, uint64_t *number)
 {
-	*number = origins->items->offset;
-	return !origins->obstacle && origins->count == 1 && origin_is_constant(origins->items);
+	const struct origin *origin = origins_sole(origins);
+
+	*number = origin ? origin->offset : 0;
+	return origin && origin_is_constant(origin);
 }
 
 struct cell *origins_key(const struct origins *origins)
 {
-	const struct origin *origin = origins->items;
-	const struct term *term = &origin->term;
+	const struct origin *origin = origins_sole(origins);
+	const struct term *term;
 
-	if (origins->obstacle || origins->count != 1 || origin->offset)
+	if (!origin || origin->offset)
 		return NULL;
+	term = &origin->term;
 	if (!term->cell)
 		return origin->cell;
 	if (origin->cell || term->scale != 1 || term->shift)

@@ -13,7 +13,7 @@
 
 #include "script/model/model.h"
 
-#define ORIGIN_LIMIT 8
+#define ORIGIN_LIMIT 48
 
 /* An offset, plus a cell and a term, either of which may be absent; or plus a map's entry. */
 struct origin {
@@ -27,8 +27,8 @@ struct origin {
 
 /* All that a value can be. With an obstacle, it can also be anything else. */
 struct origins {
-	struct origin items[ORIGIN_LIMIT];
-	size_t count;
+	struct origin *items; /* these three are a vector */
+	size_t count, capacity;
 	const char *obstacle;	     /* why the kernel cannot work it out; or NULL */
 	const struct origins *parts; /* of a tuple; or NULL */
 };
@@ -50,7 +50,7 @@ static inline bool origin_is_near(const struct origin *origin)
 void origin_term_make(struct origin *origin);
 
 const struct origins *origins_of(struct arena *arena, struct origin origin);
-void origins_add(struct origins *origins, struct origin origin);
+void origins_add(struct arena *arena, struct origins *origins, struct origin origin);
 const struct origins *origins_either(struct arena *arena, const struct origins *a,
 				     const struct origins *b);
 /* The result of the node's operator. */
@@ -63,6 +63,8 @@ const struct origins *origins_bitfield(struct arena *arena, const struct origins
 				       unsigned int shift, unsigned int bits);
 /* An element of a tuple. */
 const struct origins *origins_part(struct arena *arena, const struct origins *tuple, size_t index);
+/* The one origin that it can have; or NULL. */
+const struct origin *origins_sole(const struct origins *origins);
 /* Whether it can only be one number. */
 bool origins_number(const struct origins *origins, uint64_t *number);
 /* The cell that a value is, if it is all the bits of one; or NULL. */

@@ -21,6 +21,8 @@
 #define HOOK_LABEL "hook"
 /* An address below this is a null pointer, or a member of one. */
 #define NULL_PAGE_END 65536
+/* A string that a loop comes to, and that the kernel has not read. */
+#define BEYOND_REACH_TEXT "..."
 
 struct fetch_event;
 
@@ -56,6 +58,7 @@ struct cell {
 	struct cell *parent;
 	int64_t offset;
 	struct term index_term;
+	unsigned int distance; /* from the start of a loop: see lower/walks.c */
 	/* The saved pointer or the sum that it is, or is read through; or NULL. */
 	struct cell *anchor;
 	struct script_map *map; /* of a saved pointer */

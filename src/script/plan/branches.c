@@ -3,6 +3,7 @@
 #include "ftctl/request/read.h"
 #include "pushdown.h"
 #include "saved.h"
+#include "script/lower/addresses.h"
 
 struct fetches *synthetic_fetches_new(struct planner *planner, struct hook *hook)
 {
@@ -132,35 +133,49 @@ static const char *sum_expression(struct arena *arena, const struct trigger_even
 	return hist_address(arena, (uint64_t)sum->offset, base, index, term->scale);
 }
 
-/* All sums share a branch. */
 static struct error *sums_plan(struct planner *planner, struct hook *hook,
-			       const struct trigger_event *fork, const cell_list *branches)
+			       const struct trigger_event *fork, const cell_list *cells)
 {
 	struct arena *arena = planner->arena;
 	struct fetches *fetches = synthetic_fetches_new(planner, hook);
 	struct relayed sums = { 0 };
 	struct fetch_event *fetcher;
 
-	vector_each(entry, branches) {
+	vector_each(entry, cells) {
 		const struct cell *sum = *entry;
 
-		if (sum->kind != CELL_SUM)
-			continue;
-		if (sums.values.count == HIST_VARIABLE_LIMIT)
-			return source_error(&planner->script->program.source, sum->at,
-					    "tracefs can work out %d addresses in one probe",
-					    HIST_VARIABLE_LIMIT);
 		fetches->places[sum->index] = passed_place(arena, sum, cell_label(arena, sum));
 		relayed_add(arena, &sums, cell_label(arena, sum), sum_expression(arena, fork, sum),
 			    false);
 	}
-	if (!sums.values.count)
-		return NULL;
 	fetches_loads_add(arena, fetches);
 	TRY(synthetic_event_plan(planner, fetches, sums.fields, &fetcher));
 	fetch_event_serve(planner, fetcher, fetches);
 	plan_relay(planner->plan, fork->use, fetcher->source, sums.values);
 	return NULL;
+}
+
+/* Sums share a branch, for as long as its trigger and its eprobe have room. */
+static struct error *sum_branches_plan(struct planner *planner, struct hook *hook,
+				       const struct trigger_event *fork, const cell_list *branches)
+{
+	cell_list sums = { 0 };
+	size_t arguments = 0;
+
+	vector_each(cell, branches) {
+		size_t own = anchor_argument_count(hook, *cell);
+
+		if ((*cell)->kind != CELL_SUM)
+			continue;
+		if (sums.count == HIST_VARIABLE_LIMIT ||
+		    (sums.count && arguments + own > CELL_ARGUMENT_LIMIT)) {
+			TRY(sums_plan(planner, hook, fork, &sums));
+			sums.count = arguments = 0;
+		}
+		vector_push(planner->arena, &sums, *cell);
+		arguments += own;
+	}
+	return sums.count ? sums_plan(planner, hook, fork, &sums) : NULL;
 }
 
 static struct error *fork_plan(struct planner *planner, const struct fetches *fetches,
@@ -172,7 +187,7 @@ static struct error *fork_plan(struct planner *planner, const struct fetches *fe
 	vector_each(cell, branches)
 		if ((*cell)->kind == CELL_SAVED)
 			TRY(recall_plan(planner, fetches->hook, &fork, *cell));
-	return sums_plan(planner, fetches->hook, &fork, branches);
+	return sum_branches_plan(planner, fetches->hook, &fork, branches);
 }
 
 /* Eprobes on one event run in the order in which they were armed, so the fork is planned first. */

@@ -251,6 +251,9 @@ static void remarks_report(const struct runner *runner)
 		{ machine->cut_strings, "string",
 		  "or buffers had to be cut: see max_strlen in config; join() takes 16 words" },
 		{ machine->cut_stacks, "stack", "had to be cut before the outermost frame" },
+		{ machine->cut_loops, "loop",
+		  "ended early, at what the kernel had not read: a string there is "
+		  "\"" BEYOND_REACH_TEXT "\", and a number 0" },
 		{ machine->refused_keys, "update", "found the map full at max_map_keys" },
 		{ machine->negative_divisions, "division",
 		  "took a number below 0 for a large unsigned one, as bpftrace 0.17 does" },

@@ -136,6 +136,7 @@ struct node {
 	bool is_signed; /* of an operator: both sides are */
 	bool truncates; /* for an update such as "+=": the result is cut to the node's type */
 	bool is_checked;
+	bool is_cut; /* a loop: the kernel does not read all that it may come to */
 
 	struct value_type type;
 	struct script_map *map;
