@@ -33,6 +33,11 @@ struct session {
 	int status; /* to exit with, if there is no error */
 };
 
+/* An option that a user of another tool may give. A list of them ends with an empty one. */
+struct refused_option {
+	const char *spelling, *hint;
+};
+
 struct command {
 	const char *name; /* one or two words */
 	const char *operands;
@@ -42,7 +47,8 @@ struct command {
 	const char *options;
 	size_t least, most; /* operands */
 	struct error *(*run)(struct session *session);
-	const char *formats; /* besides text and json; or NULL */
+	const char *formats;		       /* besides text and json; or NULL */
+	const struct refused_option *refusals; /* or NULL */
 };
 
 #define ANY_NUMBER SIZE_MAX

@@ -53,9 +53,26 @@ static void dashes_suggest(struct session *session, struct error *error)
 	}
 }
 
+/* These are looked for first, as one may be an abbreviation of an option that does exist. */
+static struct error *refusals_check(const struct refused_option *refusals, int count, char **words)
+{
+	for (int i = 1; refusals && i < count && !text_equal(words[i], "--"); i++) {
+		for (const struct refused_option *option = refusals; option->spelling; option++) {
+			const char *rest = text_after(words[i], option->spelling);
+
+			if (rest && (!*rest || *rest == '='))
+				return error_hint(
+					error_usage("there is no option %s here", option->spelling),
+					"%s", option->hint);
+		}
+	}
+	return NULL;
+}
+
 static struct error *command_execute(struct session *session, const struct command *command,
 				     int count, char **words)
 {
+	TRY(refusals_check(command->refusals, count, words));
 	TRY(options_parse(session->arena, command->options, count, words, &session->settings));
 	if (session->settings.help)
 		return help_print(session, command);

@@ -54,7 +54,8 @@ struct settings {
 	struct profile_request profile;
 	struct script_request script;
 	const char *flush_mode, *dialect;
-	bool lists_probes, lists_tools, hides_warnings;
+	bool lists_probes, lists_tools, hides_warnings, activates_by_file;
+	string_list debug_folders;
 	bool cleans_all;
 	enum colour_mode colour;
 };

@@ -151,6 +151,7 @@ struct error *context_file(struct probe_context *context, struct file_place plac
 	if (elf->arch != arch_host())
 		return error_new("%s is built for %s, and this machine is %s", place.name,
 				 elf->arch->name, arch_host()->name);
+	elf->debug_folders = context->debug_folders;
 	*file = arena_init(context->arena, struct user_file, elf,
 			   probed_file_choose(context->arena, elf));
 	map_put(context->arena, &context->files, place.path, *file);

@@ -24,6 +24,25 @@ static const char *pattern_complete(struct arena *arena, const char *pattern)
 	return text_is_identifier(pattern) ? arena_printf(arena, "*%s*", pattern) : pattern;
 }
 
+static void listed_sort(struct lookup *lookup, listed_probe_list *probes)
+{
+	vector_sort(&lookup->listed, probe_compare);
+	vector_each(probe, &lookup->listed)
+		if (probe == lookup->listed.items || !text_equal(probe->probe, probe[-1].probe))
+			vector_push(lookup->arena, probes, *probe);
+}
+
+struct error *probes_list_spec(struct probe_context *context, const struct probe_spec *spec,
+			       listed_probe_list *probes)
+{
+	struct lookup lookup = { context->arena, context, spec };
+
+	*probes = (listed_probe_list){ 0 };
+	TRY(spec->kind->list(&lookup));
+	listed_sort(&lookup, probes);
+	return NULL;
+}
+
 struct error *probes_list(struct probe_context *context, const char *pattern,
 			  listed_probe_list *probes)
 {
@@ -42,10 +61,7 @@ struct error *probes_list(struct probe_context *context, const char *pattern,
 		spec.kind = &kind_kprobe;
 		TRY(spec.kind->list(&lookup));
 	}
-	vector_sort(&lookup.listed, probe_compare);
-	vector_each(probe, &lookup.listed)
-		if (probe == lookup.listed.items || !text_equal(probe->probe, probe[-1].probe))
-			vector_push(context->arena, probes, *probe);
+	listed_sort(&lookup, probes);
 	return NULL;
 }
 

@@ -34,7 +34,7 @@ struct error *line_points_find(struct lookup *lookup, struct elf_file *elf,
 	if (spec->is_return || spec->offset)
 		return error_new("a source line takes neither a return probe nor an offset");
 	TRY(dwarf_line_points(dwarf, arena_strndup(lookup->arena, spec->name, colon - spec->name),
-			      line, points));
+			      line, spec->column, points));
 	repeats_note(lookup, elf, points);
 	return context_limit_check(lookup->context, points->count, "probe a line of a caller");
 }

@@ -58,19 +58,6 @@ bool script_needs_kernel(const struct script *script)
 	return vector_any(hook, &script->hooks, !hook_is_timer(*hook) || (*hook)->cells.count);
 }
 
-string_list script_probe_names(const struct script *script)
-{
-	string_list names = { 0 };
-
-	vector_each(hook, &script->hooks)
-		vector_each(action, &(*hook)->actions)
-			if (!hook_is_timer(*hook) && action->name &&
-			    (!names.count ||
-			     !text_equal(names.items[names.count - 1], action->name)))
-				vector_push(script->program.arena, &names, action->name);
-	return names;
-}
-
 int script_status(const struct script *script)
 {
 	return script->status;

@@ -55,6 +55,28 @@ bool elf_has_dwarf(const struct elf_file *elf)
 	return elf_section(elf, ".debug_info", NULL) || elf_section(elf, ".zdebug_info", NULL);
 }
 
+/* A leading + is bpftrace's way to ask for the check that every candidate gets here. */
+static void given_candidates_add(const struct elf_file *elf, const char *own_folder, const char *id,
+				 const char *link, string_list *paths)
+{
+	const char *name = text_last_part(elf->place.name, '/');
+	struct arena *arena = elf->arena;
+
+	vector_each(given, &elf->debug_folders) {
+		const char *folder = text_skip(*given, "+");
+
+		if (*folder != '/')
+			folder = arena_printf(arena, "%s/%s", own_folder, folder);
+		if (strlen(id) > 2)
+			strings_printf(arena, paths, "%s/.build-id/%.2s/%s.debug", folder, id,
+				       id + 2);
+		if (link)
+			strings_printf(arena, paths, "%s/%s", folder, text_last_part(link, '/'));
+		strings_printf(arena, paths, "%s/%s.debug", folder, name);
+		strings_printf(arena, paths, "%s/%s", folder, name);
+	}
+}
+
 static string_list candidates_list(const struct elf_file *elf, const char *id, const char *link)
 {
 	struct arena *arena = elf->arena;
@@ -62,6 +84,7 @@ static string_list candidates_list(const struct elf_file *elf, const char *id, c
 	const char *folder = dirname(arena_strdup(arena, real ?: elf->place.name));
 	string_list paths = { 0 };
 
+	given_candidates_add(elf, folder, id, link, &paths);
 	if (strlen(id) > 2)
 		strings_printf(arena, &paths, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
 	if (link && *link == '/') {

@@ -41,7 +41,7 @@ struct copy {
 struct line_search {
 	struct dwarf_file *dwarf;
 	const char *file;
-	unsigned int line;
+	unsigned int line, column;
 	unsigned int next_line; /* the first later line that has code, or UINT_MAX */
 	bool file_seen;
 	VECTOR(struct copy *) copies;
@@ -213,7 +213,8 @@ static void row_consider(struct line_search *search, Dwarf_Line *row)
 	if ((unsigned int)line > search->line && (unsigned int)line < search->next_line)
 		search->next_line = line;
 	dwarf_linecol(row, &column);
-	if ((unsigned int)line == search->line)
+	if ((unsigned int)line == search->line &&
+	    (!search->column || (unsigned int)column == search->column))
 		row_add(search, address, column);
 	search->last_column = (unsigned int)line == search->line ? column : -1;
 }
@@ -312,9 +313,9 @@ static void points_add(const struct line_search *search, struct copy *copy, code
 }
 
 struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
-				code_point_list *points)
+				unsigned int column, code_point_list *points)
 {
-	struct line_search search = { dwarf, file, line, UINT_MAX };
+	struct line_search search = { dwarf, file, line, column, UINT_MAX };
 	const char *name = dwarf->elf->place.name;
 	struct error *error;
 
@@ -330,6 +331,9 @@ struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsi
 				 unit_loss_describe(dwarf, dwarf->lost_units.items));
 	if (!search.file_seen)
 		return error_new("%s has no code from a source file named %s", name, file);
+	if (column)
+		return error_new("%s has no statement that starts at %s:%u:%u", name, file, line,
+				 column);
 	error = error_new("%s has no code for %s:%u", name, file, line);
 	if (search.next_line != UINT_MAX)
 		error_hint(error, "the next line with code is %u", search.next_line);

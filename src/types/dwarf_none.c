@@ -54,7 +54,7 @@ bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_poin
 }
 
 struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
-				code_point_list *points)
+				unsigned int column, code_point_list *points)
 {
 	abort();
 }

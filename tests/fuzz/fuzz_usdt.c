@@ -64,7 +64,7 @@ static struct error *dwarf_walk(struct elf_file *elf, const elf_symbol_list *fun
 	source->functions_taking(source,
 				 source->type_find(source, TAG_STRUCT, "file") ?: type_void(),
 				 &(function_list){ 0 });
-	TRY(dwarf_line_points(dwarf, "kernel.c", 60, &points));
+	TRY(dwarf_line_points(dwarf, "kernel.c", 60, 0, &points));
 	vector_each(point, &points)
 		point_walk(elf->arena, point);
 	return NULL;

@@ -32,9 +32,10 @@ struct probe_context {
 	struct kallsyms *kallsyms;
 	struct features *features;
 
-	const char *types_path; /* in place of the running kernel's BTF; or NULL */
-	int_list pids;		/* whose files a name means */
-	string_list command;	/* whose libraries a name means; or none */
+	const char *types_path;	   /* in place of the running kernel's BTF; or NULL */
+	int_list pids;		   /* whose files a name means */
+	string_list command;	   /* whose libraries a name means; or none */
+	string_list debug_folders; /* for the debug files of programs, beside the usual ones */
 	bool runs_command;
 	bool sums_functions; /* so a frame with no symbol goes by its function's start */
 	bool force;

@@ -8,6 +8,10 @@
 struct error *probes_list(struct probe_context *context, const char *pattern,
 			  listed_probe_list *probes);
 
+/* The same for a spec of a kind that is no tracer, which is taken as it is. */
+struct error *probes_list_spec(struct probe_context *context, const struct probe_spec *spec,
+			       listed_probe_list *probes);
+
 struct listed_field {
 	const char *name, *type;
 };

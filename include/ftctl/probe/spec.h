@@ -26,8 +26,9 @@ struct probe_spec {
 	const char *module; /* of a kernel function, or NULL */
 	const char *name;   /* a function, an address, FILE:LINE, or a pattern for events or USDT */
 	uint64_t offset;    /* from the function's start */
-	bool needs_symbol;  /* registers are read as they are, so other copies are not probed */
-	bool needs_return;  /* it is paired with its return, which an inlined copy lacks */
+	unsigned int column; /* of a line; or 0 */
+	bool needs_symbol;   /* registers are read as they are, so other copies are not probed */
+	bool needs_return;   /* it is paired with its return, which an inlined copy lacks */
 
 	/* A line in the kernel's own syntax.  */
 	const char *head;		 /* "p", "r16", "e", "f"; NULL in ftctl's grammar */

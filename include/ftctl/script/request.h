@@ -19,6 +19,8 @@ struct script_request {
 	const char *text;
 	size_t size;
 	string_list parameters;
+	const char *probe_filter; /* a regular expression for the names of probes; or NULL */
+	string_list include_folders, includes; /* where headers are, and which come first */
 	enum dialect dialect;
 	bool is_unsafe;	 /* it may call system() */
 	bool prints_raw; /* strings from traced programs are not escaped */

@@ -11,10 +11,12 @@ struct script;
 struct error *script_compile(struct probe_context *context, const struct script_request *request,
 			     struct script **script);
 
-/* What the script's probes match, and what a pattern does, as `bpftrace -l` spells them. */
-string_list script_probe_names(const struct script *script);
-struct error *script_probes_list(struct probe_context *context, const char *pattern,
-				 bool with_fields, struct buffer *out);
+/* What the script's probes match, as `bpftrace -l` spells them. If `verbose`, with their fields. */
+struct error *script_probes_list(const struct script *script, struct buffer *out);
+/* The same for patterns, which have commas between them. */
+struct error *script_patterns_list(struct probe_context *context,
+				   const struct script_request *request, const char *patterns,
+				   struct buffer *out);
 
 /* False if it has only timers, and reads nothing. It then needs no plan. */
 bool script_needs_kernel(const struct script *script);

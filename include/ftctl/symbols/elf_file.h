@@ -28,6 +28,8 @@ struct elf_file {
 	bool position_independent;
 	bool lacks_code; /* it is a debug file */
 	VECTOR(GElf_Phdr) loads;
+	/* Where else its debug file may be: whole paths, or from its own folder. */
+	string_list debug_folders;
 
 	/* Filled in on first need. */
 	struct elf_symbols *symbols;

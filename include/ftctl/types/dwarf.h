@@ -45,9 +45,10 @@ uint64_t dwarf_kernel_start(const struct dwarf_file *dwarf);
  * locals too. False if no function with DWARF holds it.
  */
 bool dwarf_point_at(struct dwarf_file *dwarf, uint64_t address, struct code_point *point);
-/* Where a source line starts, in each function or inlined copy that has it. */
+/* Where a source line starts, in each function or inlined copy that has it. Unless `column` is
+ * 0, where its statement in that column does. */
 struct error *dwarf_line_points(struct dwarf_file *dwarf, const char *file, unsigned int line,
-				code_point_list *points);
+				unsigned int column, code_point_list *points);
 /* Where each inlined copy of a function starts, with its parameters. There may be none. */
 code_point_list dwarf_inlined_points(struct dwarf_file *dwarf, const char *name);
 /* The symbols of the inlined functions that an address is in, the innermost first. */

@@ -1,55 +1,28 @@
 #include "attach.h"
 
+#include <regex.h>
+
 #include "entry_arguments.h"
-#include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/request/tick.h"
+#include "probe_names.h"
+#include "raw_tracepoints.h"
 
 #define PERIOD_MIN_NS (NS_PER_MS / 10)
-
-static const struct provider_name providers[] = {
-	{ "BEGIN", "begin", PROVIDER_BEGIN },
-	{ "END", "end", PROVIDER_END },
-	{ "interval", "i", PROVIDER_INTERVAL },
-	{ "tracepoint", "t", PROVIDER_TRACEPOINT, "t" },
-	{ "kprobe", "k", PROVIDER_KPROBE, "k" },
-	{ "kretprobe", "kr", PROVIDER_KPROBE, "kr" },
-	{ "kfunc", "f", PROVIDER_FENTRY, "k" },
-	{ "kretfunc", "fr", PROVIDER_FENTRY, "kr" },
-	{ "fentry", "f", PROVIDER_FENTRY, "k" },
-	{ "fexit", "fr", PROVIDER_FENTRY, "kr" },
-	{ "uprobe", "u", PROVIDER_UPROBE, "u" },
-	{ "uretprobe", "ur", PROVIDER_UPROBE, "ur" },
-	{ "usdt", "U", PROVIDER_USDT, "usdt" },
-	{ "profile", "p", PROVIDER_PROFILE },
-	{ "hardware", "h", .refusal = "tracefs cannot sample by the processor's counters" },
-	{ "software", "s", .refusal = "tracefs cannot sample by perf's counters" },
-	{ "watchpoint", "w", .refusal = "tracefs has no watchpoints" },
-	{ "asyncwatchpoint", "aw", .refusal = "tracefs has no watchpoints" },
-	{ "iter", "it", .refusal = "iterators exist only in eBPF" },
-	{ "rawtracepoint", "rt",
-	  .refusal = "tracefs gives only a tracepoint's fields: use tracepoint:" },
-	{ "self", "self", .refusal = "ftctl takes no signals for a script" },
-};
 
 struct attacher {
 	struct script *script;
 	struct arena *arena;
 	const struct probe_block *block;
-	const struct attach_point *point;
-	const struct provider_name *provider;
+	const char *at; /* of the attach point in hand */
+	const struct point *point;
 	struct map hooks; /* by place */
 	bool needs_calls; /* of a program's functions, so their other copies do not serve */
+	regex_t *filter;  /* or NULL */
+	size_t chosen;	  /* by that */
+	bool has_idle;	  /* a probe that is left out for its kind */
 };
-
-const struct provider_name *provider_find(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_COUNT(providers); i++)
-		if (text_equal(name, providers[i].name) || text_equal(name, providers[i].alias))
-			return &providers[i];
-	return NULL;
-}
 
 static struct hook *hook_find(struct attacher *attacher, const char *place, enum provider provider,
 			      struct target *target)
@@ -64,81 +37,130 @@ static struct hook *hook_find(struct attacher *attacher, const char *place, enum
 	return hook;
 }
 
+/* Whether --probe-filter leaves the probe in. */
+static bool name_is_chosen(struct attacher *attacher, const char *name)
+{
+	if (!attacher->filter || attacher->point->provider->provider <= PROVIDER_END)
+		return true;
+	if (regexec(attacher->filter, name, 0, NULL, 0) != 0)
+		return false;
+	attacher->chosen++;
+	return true;
+}
+
+/* A timer is ftctl's own, and so no process's. */
+static int_list processes_choose(const struct attacher *attacher)
+{
+	enum provider provider = attacher->point->provider->provider;
+	const struct script *script = attacher->script;
+	const struct script_request *request = script->request;
+	int_list pids = { 0 };
+
+	if (provider >= PROVIDER_UPROBE || (script_is_new(script) && provider > PROVIDER_INTERVAL))
+		pids = script->context->pids;
+	if (!pids.count && provider == PROVIDER_USDT && script_is_new(script) && request->child &&
+	    !request->child_is_shell)
+		vector_push(attacher->arena, &pids, request->child);
+	return pids;
+}
+
 /* A list may name one place twice, and the block still runs once there. */
 static struct action *action_add(struct attacher *attacher, struct hook *hook, const char *name,
 				 struct probe_block block)
 {
-	if (hook->actions.count &&
-	    hook->actions.items[hook->actions.count - 1].written.body == block.body)
+	enum provider provider = attacher->point->provider->provider;
+
+	if (vector_any(other, &hook->actions,
+		       other->provider == provider && other->block == attacher->block &&
+			       !other->name == !name))
 		return NULL;
 	attacher->script->attached += name != NULL;
-	return vector_push(
-		attacher->arena, &hook->actions,
-		(struct action){ attacher->provider->provider, name, attacher->point->at, block });
+	return vector_push(attacher->arena, &hook->actions,
+			   (struct action){ provider, name, attacher->at, block,
+					    .block = attacher->block,
+					    .pids = processes_choose(attacher) });
 }
 
-/* "interval:s:5", "interval:hz:99", "interval:500ms". A bare number is in nanoseconds. */
+/* "s:5", "hz:99", "500ms". A bare number is in nanoseconds. */
 static struct error *period_parse(struct arena *arena, const string_list *words, uint64_t *ns)
 {
 	uint64_t number;
 
-	if (words->count != 2 && words->count != 3)
+	if (words->count != 1 && words->count != 2)
 		return error_new("an interval is written as interval:s:5 or interval:5s");
-	if (words->count == 3 && text_equal(words->items[1], "hz")) {
-		TRY(number_parse_count(words->items[2], NS_PER_SECOND, &number));
+	if (words->count == 2 && text_equal(words->items[0], "hz")) {
+		TRY(number_parse_count(words->items[1], NS_PER_SECOND, &number));
 		*ns = NS_PER_SECOND / number;
-	} else if (words->count == 3) {
+	} else if (words->count == 2) {
 		TRY(number_parse_duration(
-			arena_printf(arena, "%s%s", words->items[2], words->items[1]), ns));
-	} else if (!number_parse(words->items[1], ns)) {
-		TRY(number_parse_duration(words->items[1], ns));
+			arena_printf(arena, "%s%s", words->items[1], words->items[0]), ns));
+	} else if (!number_parse(words->items[0], ns)) {
+		TRY(number_parse_duration(words->items[0], ns));
 	}
 	return NULL;
 }
 
-static struct error *timer_attach(struct attacher *attacher, const string_list *words)
+static struct error *timer_words_parse(struct arena *arena, const struct point *point, uint64_t *ns)
 {
-	enum provider provider = attacher->provider->provider;
+	const char *rest = text_join(arena, &point->words, ":");
+
+	switch (point->provider->provider) {
+	case PROVIDER_INTERVAL:
+		TRY(period_parse(arena, &point->words, ns));
+		return *ns < PERIOD_MIN_NS ? error_new("an interval must be at least 100us") : NULL;
+	case PROVIDER_SIGNAL:
+		if (text_equal(rest, "signal:SIGUSR1"))
+			return NULL;
+		return error_new("the only probe of this kind is self:signal:SIGUSR1");
+	default:
+		if (point->words.count)
+			return error_new("nothing can follow %s", point->provider->name);
+		return NULL;
+	}
+}
+
+static struct error *timer_attach(struct attacher *attacher, const char *name)
+{
+	const struct provider_name *provider = attacher->point->provider;
 	struct hook *hook;
 	uint64_t ns = 0;
 
-	if (provider == PROVIDER_INTERVAL)
-		TRY(period_parse(attacher->arena, words, &ns));
-	else if (words->count > 1)
-		return error_new("nothing can follow %s", *words->items);
-	if (provider == PROVIDER_INTERVAL && ns < PERIOD_MIN_NS)
-		return error_new("an interval must be at least 100us");
-	hook = hook_find(attacher,
-			 arena_printf(attacher->arena, "%s %" PRIu64, attacher->provider->name, ns),
-			 provider, NULL);
+	TRY(timer_words_parse(attacher->arena, attacher->point, &ns));
+	if (!name_is_chosen(attacher, name))
+		return NULL;
+	hook = hook_find(attacher, arena_printf(attacher->arena, "%s %" PRIu64, provider->name, ns),
+			 provider->provider, NULL);
 	hook->period_ns = ns;
-	action_add(attacher, hook, text_join(attacher->arena, words, ":"), *attacher->block);
+	action_add(attacher, hook, name, *attacher->block);
 	return NULL;
 }
 
 /* Every rate up to the tick's own is had by leaving ticks out. */
-static struct error *profile_attach(struct attacher *attacher, const string_list *words)
+static struct error *profile_attach(struct attacher *attacher, const char *name)
 {
+	const string_list *words = &attacher->point->words;
 	struct arena *arena = attacher->arena;
 	uint64_t rate = tick_rate(), ns;
 	struct probe_spec spec;
 	struct target *target;
 	struct hook *hook;
 
-	if (words->count != 2 && words->count != 3)
+	if (words->count != 1 && words->count != 2)
 		return error_new("a profile is written as profile:hz:99 or profile:ms:10");
 	TRY(period_parse(arena, words, &ns));
+	if (!name_is_chosen(attacher, name))
+		return NULL;
 	if (ns < NS_PER_SECOND / rate)
 		return error_hint(
 			error_new("%s is faster than this kernel's tick, by which ftctl samples",
-				  text_join(arena, words, ":")),
+				  name),
 			"the highest rate is profile:hz:%" PRIu64, rate);
 	TRY(tick_resolve(attacher->script->context, "", &spec, &target));
 	hook = hook_find(attacher, arena_printf(arena, "profile %" PRIu64, ns), PROVIDER_PROFILE,
 			 target);
 	hook->period_ns = ns;
 	hook->tick_ns = NS_PER_SECOND / rate;
-	action_add(attacher, hook, text_join(arena, words, ":"), *attacher->block);
+	action_add(attacher, hook, name, *attacher->block);
 	return NULL;
 }
 
@@ -148,22 +170,6 @@ static const char *place_of(struct arena *arena, const struct target *target)
 
 	return arena_printf(arena, "%d %s %s", target->is_return,
 			    site->file ? site->file->probed.path : "", site->text);
-}
-
-static const char *name_of(const struct attacher *attacher, const string_list *words,
-			   const struct target *target)
-{
-	const struct provider_name *provider = attacher->provider;
-	const struct site *site = target->sites.items;
-	const char *file = words->items[1];
-
-	if (provider->provider == PROVIDER_TRACEPOINT)
-		return arena_printf(attacher->arena, "tracepoint:%s", target->label);
-	if (!site->file)
-		return arena_printf(attacher->arena, "%s:%s", provider->name, target->title);
-	return arena_printf(attacher->arena, "%s:%s:%s", provider->name,
-			    strchr(file, '/') ? file : site->file->elf->place.name,
-			    strchr(target->label, ':') + 1);
 }
 
 /* Where the kernel has lost the arguments by the return (6.1), a block at the entry keeps them. */
@@ -185,123 +191,151 @@ static struct error *entry_attach(struct attacher *attacher, struct action *acti
 	return NULL;
 }
 
-static struct error *spec_make(const struct attacher *attacher, const string_list *words,
-			       struct probe_spec *spec)
+/* `raw` is NULL unless the target is that of a raw tracepoint. */
+static struct error *target_attach(struct attacher *attacher, struct target *target,
+				   const struct raw_tracepoint *raw)
 {
-	const struct provider_name *provider = attacher->provider;
-	bool has_file = provider->provider >= PROVIDER_UPROBE;
-	string_list rest = { words->items + 1 + has_file,
-			     words->count - MIN(words->count, 1U + has_file) };
-	const char *name;
+	enum provider provider = attacher->point->provider->provider;
+	const char *name = probe_name_make(attacher->script, attacher->point, target);
+	struct action *action;
+	struct hook *hook;
 
-	if (provider->provider == PROVIDER_UPROBE && rest.count > 1 &&
-	    text_equal(*rest.items, "cpp"))
-		rest = (string_list){ rest.items + 1, rest.count - 1 };
-	name = text_join(attacher->arena, &rest, ":");
-	if (provider->provider == PROVIDER_TRACEPOINT &&
-	    (!*name || (rest.count != 2 && !text_is_glob(name))))
-		return error_new("a tracepoint is written as tracepoint:SYSTEM:NAME");
-	if (!*name)
-		return error_new("a %s is written as %s:%s", provider->name, provider->name,
-				 has_file ? "FILE:NAME" : "FUNCTION");
-	TRY(probe_spec_parse(attacher->arena,
-			     arena_printf(attacher->arena, "%s:%s%s", provider->prefix,
-					  has_file ? "\"/\":" : "", name),
-			     spec));
-	spec->needs_symbol = !has_file || attacher->needs_calls;
-	if (has_file)
-		spec->file = *words->items[1] ? words->items[1] : "*";
-	if (spec->source[spec->fields_start])
-		return error_new("'%s' is not the name of a probe", name);
+	if (!name_is_chosen(attacher, name))
+		return NULL;
+	hook = hook_find(attacher,
+			 arena_printf(attacher->arena, "%s%s", raw ? "raw " : "",
+				      place_of(attacher->arena, target)),
+			 provider, target);
+	if (raw)
+		hook->raw_event = raw->event;
+	action = action_add(attacher, hook, name, *attacher->block);
+	if (action && provider == PROVIDER_FENTRY && target->is_return)
+		return entry_attach(attacher, action, target);
 	return NULL;
 }
 
-/* A word such as $1 is that parameter of the command line. */
-static string_list words_of(const struct attacher *attacher)
-{
-	const string_list *parameters = &attacher->script->parameters;
-	string_list words = { 0 };
-	uint64_t number;
-
-	vector_each(word, &attacher->point->words) {
-		bool is_parameter = **word == '$' && number_parse(*word + 1, &number) &&
-				    number - 1 < parameters->count;
-
-		vector_push(attacher->arena, &words,
-			    is_parameter ? parameters->items[number - 1] : *word);
-	}
-	return words;
-}
-
-/* Sets `is_missing` if the error comes from looking for the place. */
-static struct error *point_attach(struct attacher *attacher, bool *is_missing)
+/* Gives `absence` the error that comes from looking for the place. */
+static struct error *places_attach(struct attacher *attacher, struct error **absence)
 {
 	struct probe_context *context = attacher->script->context;
-	string_list words = words_of(attacher), names = { 0 };
-	const struct provider_name *provider;
+	const struct point *point = attacher->point;
+	raw_tracepoint_list tracepoints = { 0 };
+	target_list targets = { 0 };
 	struct probe_spec spec;
-	target_list targets;
 
-	assert(words.count);
-	provider = attacher->provider = provider_find(*words.items);
-	for (size_t i = 0; !provider && i < ARRAY_COUNT(providers); i++)
-		if (!providers[i].refusal)
-			vector_push(attacher->arena, &names, providers[i].name);
-	if (!provider)
-		return suggest_among(error_new("there is no kind of probe %s", *words.items),
-				     *words.items, &names, "kinds");
-	if (provider->refusal)
-		return error_new("%s probes cannot be run: %s", provider->name, provider->refusal);
-	if (provider->provider == PROVIDER_PROFILE)
-		return profile_attach(attacher, &words);
-	if (!provider->prefix)
-		return timer_attach(attacher, &words);
-	TRY(spec_make(attacher, &words, &spec));
-	*is_missing = true;
-	TRY(targets_resolve(context, &spec, &targets));
-	*is_missing = false;
-	vector_each(target, &targets) {
-		struct hook *hook = hook_find(attacher, place_of(attacher->arena, target),
-					      provider->provider, target);
-		struct action *action = action_add(
-			attacher, hook, name_of(attacher, &words, target), *attacher->block);
-
-		if (action && provider->provider == PROVIDER_FENTRY && target->is_return)
-			TRY(entry_attach(attacher, action, target));
+	TRY(point_spec_make(attacher->arena, point, &spec));
+	spec.needs_symbol = !point->file || attacher->needs_calls;
+	if (point->provider->provider == PROVIDER_RAW_TRACEPOINT) {
+		TRY(raw_tracepoints_match(context, &spec, &tracepoints));
+		*absence = tracepoints.count ? NULL : raw_tracepoint_absence(context, &spec);
+	} else {
+		*absence = targets_resolve(context, &spec, &targets);
 	}
+	vector_each(raw, &tracepoints)
+		TRY(target_attach(attacher, &raw->target, raw));
+	vector_each(target, &targets)
+		TRY(target_attach(attacher, target, NULL));
 	return context_limit_check(context, attacher->script->hooks.count, "narrow the glob");
 }
 
-/* By default, a list may name places that this machine lacks, so long as one is there. */
+/* Of the kinds and files that a wildcard has chosen, most lack the place. */
+static struct error *guesses_attach(struct attacher *attacher, const point_list *points,
+				    const char *text, struct error **absence)
+{
+	size_t found = 0;
+
+	vector_each(point, points) {
+		auto_error struct error *own = NULL;
+
+		attacher->point = point;
+		TRY(places_attach(attacher, &own));
+		found += !own;
+		if (own && !error_is_absence(own))
+			context_note(attacher->script->context, "%s; it is skipped", own->message);
+	}
+	*absence = found ? NULL : error_new("nothing that can be probed matches %s", text);
+	return NULL;
+}
+
+static struct error *words_attach(struct attacher *attacher, const string_list *words,
+				  struct error **absence)
+{
+	const char *text = text_join(attacher->arena, words, ":");
+	point_list points;
+	struct error *error = points_expand(attacher->script->context, words, &points);
+	const struct point *point = attacher->point = points.items;
+
+	if (error && error->code != ENOENT)
+		return error;
+	*absence = error;
+	attacher->has_idle |= !error && point->provider->is_idle;
+	if (error || point->provider->is_idle)
+		return NULL;
+	if (point->is_guess)
+		return guesses_attach(attacher, &points, text, absence);
+	if (point->provider->prefix)
+		return places_attach(attacher, absence);
+	if (script_is_new(attacher->script))
+		text = timer_name_make(attacher->arena, point);
+	if (point->provider->provider == PROVIDER_PROFILE)
+		return profile_attach(attacher, text);
+	return timer_attach(attacher, text);
+}
+
+/* A probe that could harm its program is left out only where the script says that it can do
+ * without. */
+static bool absence_is_fatal(const struct script *script, const string_list *words,
+			     const struct error *absence)
+{
+	const char *policy = script->config.missing_probes;
+
+	if (policy)
+		return *policy == 'e' || (!error_is_absence(absence) && absence->code != EPERM);
+	return !error_is_absence(absence) ||
+	       (script_is_new(script) && !vector_any(word, words, text_is_glob(*word)));
+}
+
+static void absences_report(const struct script *script, const struct error *absences)
+{
+	const char *policy = script->config.missing_probes;
+
+	for (const struct error *error = absences; error; error = error->next) {
+		if (error->code == EPERM)
+			context_note(script->context, "%s; it is skipped without --force",
+				     error->message);
+		else if (policy ? *policy == 'w' : !script_is_new(script))
+			context_note(script->context, "%s; it is skipped", error->message);
+	}
+}
+
+/* In 0.17, a list may name places that this machine lacks, so long as one is there. */
 static struct error *block_attach(struct attacher *attacher)
 {
 	struct script *script = attacher->script;
-	const char *policy = script->config.missing_probes;
-	struct error *missing = NULL;
+	struct error *absences = NULL;
 	size_t found = 0;
 
 	vector_each(point, &attacher->block->points) {
-		bool is_missing = false;
-		struct error *error;
+		string_list words =
+			point_words_bind(attacher->arena, &point->words, &script->parameters);
+		struct error *error, *absence = NULL;
 
-		attacher->point = point;
-		error = point_attach(attacher, &is_missing);
-		found += !error;
-		if (error)
-			source_blame(&script->program.source, point->at, error);
-		if (error && (!is_missing || (error->code && error->code != ENOENT) ||
-			      (policy && *policy == 'e'))) {
-			error_free(missing);
-			return error;
+		attacher->at = point->at;
+		error = words_attach(attacher, &words, &absence);
+		if (error || (absence && absence_is_fatal(script, &words, absence))) {
+			error_free(absences);
+			return source_blame(&script->program.source, point->at,
+					    error_join(error, absence));
 		}
-		missing = error_join(missing, error);
+		found += !absence;
+		if (absence && absence->code != EPERM)
+			source_blame(&script->program.source, point->at, absence);
+		absences = error_join(absences, absence);
 	}
-	if (!found && !policy)
-		return missing;
-	for (const struct error *error = missing; error && (!policy || *policy == 'w');
-	     error = error->next)
-		context_note(script->context, "%s; it is skipped", error->message);
-	error_free(missing);
+	if (!found && !script->config.missing_probes)
+		return absences;
+	absences_report(script, absences);
+	error_free(absences);
 	return NULL;
 }
 
@@ -315,29 +349,65 @@ static bool node_reads_call(const struct node *node)
 }
 
 /* An inlined copy has no return to pair with, and its registers hold no arguments. */
-static bool block_needs_call(const struct probe_block *block)
+static bool block_needs_call(const struct script *script, const struct probe_block *block)
 {
 	vector_each(point, &block->points) {
-		const struct provider_name *provider = provider_find(*point->words.items);
+		string_list words =
+			point_words_bind(script->program.arena, &point->words, &script->parameters);
+		const struct provider_name *provider = provider_find(*words.items);
 
-		if (provider && provider->provider == PROVIDER_UPROBE &&
-		    (text_equal(provider->prefix, "ur") || node_reads_call(block->body) ||
+		if ((!provider || provider->provider == PROVIDER_UPROBE) &&
+		    ((provider && provider->is_return) || node_reads_call(block->body) ||
 		     (block->predicate && node_reads_call(block->predicate))))
 			return true;
 	}
 	return false;
 }
 
+static void filter_release(void *filter)
+{
+	regfree(filter);
+}
+
+static struct error *filter_compile(struct attacher *attacher, const char *text)
+{
+	char reason[128];
+	int code;
+
+	/* The C library would take it for the letter. */
+	if (strstr(text, "\\d") || strstr(text, "\\D"))
+		return error_hint(error_usage("--probe-filter takes no \\d"), "write [0-9]");
+	attacher->filter = arena_make(attacher->arena, regex_t);
+	code = regcomp(attacher->filter, text, REG_EXTENDED | REG_NOSUB);
+	if (code) {
+		regerror(code, attacher->filter, reason, sizeof(reason));
+		return error_usage("--probe-filter: '%s' is no regular expression: %s", text,
+				   reason);
+	}
+	arena_defer(attacher->arena, filter_release, attacher->filter);
+	return NULL;
+}
+
 struct error *hooks_attach(struct script *script)
 {
 	struct attacher attacher = { script, script->program.arena };
+	const char *filter = script->request->probe_filter;
 
-	attacher.needs_calls = vector_any(block, &script->program.blocks, block_needs_call(block));
-
+	attacher.needs_calls =
+		vector_any(block, &script->program.blocks, block_needs_call(script, block));
+	if (filter)
+		TRY(filter_compile(&attacher, filter));
 	vector_each(block, &script->program.blocks) {
 		attacher.block = block;
 		TRY(block_attach(&attacher));
 	}
+	if (filter && !attacher.chosen)
+		return error_hint(error_new("--probe-filter: no probe of %s matches '%s'",
+					    script->program.source.name, filter),
+				  "with -l in its place, ftctl lists them");
+	if (!script->hooks.count && attacher.has_idle)
+		return error_new("test and bench probes cannot be run: the kernel runs only eBPF "
+				 "programs that way");
 	if (!script->hooks.count)
 		return error_new("none of the probes of %s exists here",
 				 script->program.source.name);

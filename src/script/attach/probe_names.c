@@ -1,50 +1,52 @@
-/* Lists probes as scripts spell them. */
+#include "probe_names.h"
 
-#include "attach.h"
-#include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
-#include "ftctl/probe/listing.h"
-#include "ftctl/script/script.h"
 
-static struct error *fields_add(struct probe_context *context, const struct listed_probe *probe,
-				struct buffer *out)
+/* A site in a module is "MODULE:FUNCTION". */
+static const char *module_of(struct arena *arena, const struct site *site)
 {
-	struct probe_description description;
+	const char *colon = strchr(site->text, ':');
 
-	TRY(probe_describe(context, probe, &description));
-	vector_each(field, &description.fields)
-		buffer_printf(out, "    %s %s\n", field->type, field->name);
-	return NULL;
+	return colon ? arena_strndup(arena, site->text, colon - site->text) : "vmlinux";
 }
 
-/* A pattern with no kind is matched against events and kernel functions. */
-struct error *script_probes_list(struct probe_context *context, const char *pattern,
-				 bool with_fields, struct buffer *out)
+static const char *kernel_place_name(const struct script *script, const struct point *point,
+				     const struct target *target)
 {
-	struct arena *arena = context->arena;
-	size_t length = strcspn(pattern, ":");
-	const struct provider_name *provider = NULL;
-	listed_probe_list probes;
+	struct arena *arena = script->program.arena;
 
-	if (pattern[length])
-		provider = provider_find(arena_strndup(arena, pattern, length));
-	if (provider && !provider->prefix)
-		return error_new("there are no %s probes to list", provider->name);
-	/* A return probe has the same places as one at the entry: "kr" is listed as "k". */
-	if (provider)
-		pattern =
-			arena_printf(arena, "%s%s",
-				     text_before(arena, provider->prefix, "r") ?: provider->prefix,
-				     pattern + length);
-	TRY(probes_list(context, pattern, &probes));
-	vector_each(probe, &probes) {
-		const char *rest = strchr(probe->probe, ':');
+	if (!script_is_new(script) ||
+	    (point->provider->provider == PROVIDER_KPROBE && point->words.count != 2))
+		return target->title;
+	return arena_printf(arena, "%s:%s", module_of(arena, target->sites.items), target->title);
+}
 
-		buffer_add_text(out, provider ? provider->name : probe->kind);
-		escape_terminal_text(out, rest);
-		buffer_add_char(out, '\n');
-		if (with_fields && !(provider && provider->provider == PROVIDER_KPROBE))
-			TRY(fields_add(context, probe, out));
-	}
-	return NULL;
+const char *probe_name_make(const struct script *script, const struct point *point,
+			    const struct target *target)
+{
+	const char *kind = provider_spelling(point->provider, script->program.dialect);
+	const struct site *site = target->sites.items;
+	struct arena *arena = script->program.arena;
+
+	if (point->provider->provider == PROVIDER_TRACEPOINT)
+		return arena_printf(arena, "tracepoint:%s", target->label);
+	if (!site->file)
+		return arena_printf(arena, "%s:%s", kind, kernel_place_name(script, point, target));
+	return arena_printf(arena, "%s:%s:%s", kind,
+			    strchr(point->file, '/') ? point->file : site->file->elf->place.name,
+			    strchr(target->label, ':') + 1);
+}
+
+const char *timer_name_make(struct arena *arena, const struct point *point)
+{
+	uint64_t ns;
+
+	if (point->provider->provider <= PROVIDER_END)
+		return point->provider->alias;
+	if (point->words.count == 1 &&
+	    (number_parse(*point->words.items, &ns) ||
+	     !error_drop(number_parse_duration(*point->words.items, &ns))))
+		return arena_printf(arena, "%s:us:%" PRIu64, point->provider->name, ns / 1000);
+	return arena_printf(arena, "%s:%s", point->provider->name,
+			    text_join(arena, &point->words, ":"));
 }

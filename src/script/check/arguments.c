@@ -22,23 +22,30 @@ static struct cell root_make(struct checker *checker, const char *name)
 							    sizeof(struct place)) };
 }
 
-struct error *register_check(struct checker *checker, struct node *node, const char *fetch)
+static void node_set_register(struct checker *checker, struct node *node, const char *fetch)
 {
-	enum provider provider = checker->action->provider;
-	const char *hint = "it belongs to no function";
-	struct cell cell;
+	struct cell cell = root_make(checker, fetch);
 
-	if (provider == PROVIDER_TRACEPOINT)
-		hint = "a tracepoint's fields are in args";
-	if (provider <= PROVIDER_TRACEPOINT)
-		return error_hint(check_error(checker, node, "%s has no %s", checker->action->name,
-					      node->text),
-				  "%s", hint);
-	cell = root_make(checker, fetch);
 	for (size_t i = 0; i < checker->hook->target->sites.count; i++)
 		cell.places[i] = (struct place){ fetch_direct(fetch),
 						 type_integer(checker->arena, 8, false) };
 	node_set_cell(checker, node, cell, type_of_integer(64, false));
+}
+
+struct error *register_check(struct checker *checker, struct node *node, const char *fetch)
+{
+	enum provider provider = checker->action->provider;
+	const char *hint = "it belongs to no function";
+
+	if (provider == PROVIDER_TRACEPOINT)
+		hint = "a tracepoint's fields are in args";
+	if (provider == PROVIDER_RAW_TRACEPOINT)
+		hint = "its arguments are in args, and in arg0, arg1 and so on";
+	if (provider <= PROVIDER_TRACEPOINT)
+		return error_hint(check_error(checker, node, "%s has no %s", checker->action->name,
+					      node->text),
+				  "%s", hint);
+	node_set_register(checker, node, fetch);
 	return NULL;
 }
 
@@ -160,7 +167,7 @@ static struct error *names_find(struct checker *checker, const struct node *node
 	struct target *target = checker->hook->target;
 
 	if (provider != PROVIDER_TRACEPOINT && provider != PROVIDER_FENTRY &&
-	    provider != PROVIDER_UPROBE)
+	    provider != PROVIDER_UPROBE && provider != PROVIDER_RAW_TRACEPOINT)
 		return error_hint(
 			check_error(checker, node, "%s has no args", checker->action->name),
 			"tracepoints, fentry and uprobes have; elsewhere use arg0, arg1 and so on");
@@ -229,10 +236,46 @@ bool name_is_argument(const char *name)
 	return text_equal(name, "retval") || text_equal(name, "args") || argument_number(name) >= 0;
 }
 
+/* Where a function's entry has its argument of that number, from 0. */
+static const char *argument_fetch(struct arena *arena, size_t number, bool is_stacked)
+{
+	const struct arch *arch = arch_host();
+
+	if (!is_stacked && number < arch->arguments.count)
+		return arch->arguments.names[number];
+	number += arch->stack_argument_start / 8 - (is_stacked ? 0 : arch->arguments.count);
+	return arena_printf(arena, "$stack%zu", number);
+}
+
+/* As in eBPF, it is widened without its sign. With no BTF, it is all of its register. */
+static struct error *raw_argument_check(struct checker *checker, struct node *node, size_t number)
+{
+	const struct site *site = checker->hook->target->sites.items;
+	size_t count = site->variables.count;
+	const struct cell *cell;
+
+	if (site->unnamed) {
+		node_set_register(checker, node, argument_fetch(checker->arena, number + 1, false));
+		return NULL;
+	}
+	if (number >= count)
+		return check_error(checker, node,
+				   "there is no %s: %s has %zu argument%s, which count from 0",
+				   node->text, checker->action->name, count, text_plural(count));
+	TRY(node_set_site_variable(checker, node, site->variables.items[number].name, false));
+	cell = *node->cells.items;
+	if (cell->is_signed && cell->load.size < 8) {
+		node_wrap(checker, node, NODE_CAST);
+		node->type = type_of_integer(cell->load.size * 8, false);
+		node_wrap(checker, node, NODE_CAST);
+	}
+	node->type = type_of_integer(64, false);
+	return NULL;
+}
+
 struct error *argument_check(struct checker *checker, struct node *node)
 {
 	const struct target *target = checker->hook->target;
-	const struct arch *arch = arch_host();
 	size_t number = argument_number(node->text);
 	bool is_stacked = text_after(node->text, "sarg");
 
@@ -241,6 +284,8 @@ struct error *argument_check(struct checker *checker, struct node *node)
 		return retval_check(checker, node);
 	if (text_equal(node->text, "args"))
 		return args_check(checker, node);
+	if (checker->action->provider == PROVIDER_RAW_TRACEPOINT && !is_stacked)
+		return raw_argument_check(checker, node, number);
 	if (checker->action->provider == PROVIDER_USDT && !is_stacked) {
 		if (number >= target->sites.items->variables.count)
 			return check_error(checker, node, "there is no %s: %s, which count from 0",
@@ -252,8 +297,5 @@ struct error *argument_check(struct checker *checker, struct node *node)
 		return error_hint(check_error(checker, node,
 					      "the arguments are gone when a function returns"),
 				  "keep it at the entry: @saved[tid] = %s", node->text);
-	if (!is_stacked && number < arch->arguments.count)
-		return register_check(checker, node, arch->arguments.names[number]);
-	number += arch->stack_argument_start / 8 - (is_stacked ? 0 : arch->arguments.count);
-	return register_check(checker, node, arena_printf(checker->arena, "$stack%zu", number));
+	return register_check(checker, node, argument_fetch(checker->arena, number, is_stacked));
 }

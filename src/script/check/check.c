@@ -53,8 +53,7 @@ struct error *operand_type(struct checker *checker, struct node *operand, struct
 		*type = (struct value_type){ KIND_STRING };
 		return NULL;
 	}
-	TRY(node_blame(checker, operand,
-		       c_type_find(checker->program->types, operand->text, &named)));
+	TRY(node_blame(checker, operand, named_type_find(checker, operand->text, &named)));
 	*type = type_of_c(named);
 	type->is_boolean = text_equal(operand->text, "bool");
 	return NULL;
@@ -270,16 +269,16 @@ static struct node *processes_test_make(struct program *program, const char *at,
 			      processes_test_make(program, at, pids + half, count - half));
 }
 
-/* With -p, a uprobe is for those processes alone. */
+/* An action may be for some processes alone. */
 static struct node *predicate_make(struct checker *checker)
 {
 	struct program *program = checker->program;
 	const struct action *action = checker->action;
 	struct node *own = node_copy(program, action->written.predicate), *test;
-	const int_list *pids = &checker->script->context->pids;
+	const int_list *pids = &action->pids;
 	const char *at = action->at;
 
-	if (action->provider < PROVIDER_UPROBE || !pids->count)
+	if (!pids->count)
 		return own;
 	test = processes_test_make(program, at, pids->items, pids->count);
 	if (!own)

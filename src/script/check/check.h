@@ -110,6 +110,8 @@ struct error *map_whole_check(struct checker *checker, struct node *node);
 bool name_is_argument(const char *name);
 struct error *argument_check(struct checker *checker, struct node *node);
 struct error *args_member_check(struct checker *checker, struct node *node);
+/* As c_type_find(), but a probe in a program has the types of that, before the kernel's. */
+struct error *named_type_find(struct checker *checker, const char *text, const struct type **type);
 
 struct error *register_check(struct checker *checker, struct node *node, const char *fetch);
 

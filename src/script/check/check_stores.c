@@ -170,7 +170,9 @@ static struct error *assigned_require(struct checker *checker, const struct node
 	struct suggestions suggestions = { .wanted = node->text };
 
 	checker->guesses += !node->map->value.kind;
-	if (node->map->value.kind || checker->pass != PASS_STRICT)
+	/* What assigns it may be in a probe that the filter has left out. */
+	if (node->map->value.kind || checker->pass != PASS_STRICT ||
+	    checker->script->request->probe_filter)
 		return NULL;
 	vector_each(map, &checker->script->maps)
 		if ((*map)->value.kind)

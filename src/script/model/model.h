@@ -80,8 +80,10 @@ struct save {
 enum provider {
 	PROVIDER_BEGIN,
 	PROVIDER_END,
+	PROVIDER_SIGNAL,
 	PROVIDER_INTERVAL,
 	PROVIDER_PROFILE,
+	PROVIDER_RAW_TRACEPOINT,
 	PROVIDER_TRACEPOINT,
 	PROVIDER_KPROBE,
 	PROVIDER_FENTRY,
@@ -97,6 +99,8 @@ struct action {
 	struct probe_block written;
 	struct node *predicate, *body, *epilogue; /* checked copies */
 	size_t variable_count;
+	const struct probe_block *block; /* in the program */
+	int_list pids;			 /* it runs only in these processes, if there are any */
 };
 
 /* A place where actions run, in the script's order. The kernel gives one record for them all. */
@@ -104,6 +108,7 @@ struct hook {
 	enum provider provider;
 	struct target *target; /* for a timer: NULL, unless it reads memory */
 	VECTOR(struct action) actions;
+	struct event_name raw_event; /* of a raw tracepoint */
 	cell_list cells;
 	VECTOR(struct save) saves;
 	struct cell

@@ -83,7 +83,8 @@ static struct error *base_define(struct planner *planner, struct hook *hook,
 				hook->target->label);
 	base->use = (struct event_use){ event.name,
 					{ planner->plan->instance, event.phase },
-					plan_without_self(planner->plan, event.name, NULL) };
+					plan_without_self(planner->plan,
+							  hook_event(hook, event.name), NULL) };
 	if (hook_is_timer(hook))
 		base->use.filter = arena_printf(planner->arena, "pid == %d", hook->signal);
 	return NULL;

@@ -156,7 +156,9 @@ static struct error *fetch_event_arm(struct planner *planner, const struct fetch
 						  fetches->hook->signal);
 		else if (target == fetches->hook->target)
 			use.filter = plan_without_self(
-				planner->plan, target->kind->is_event ? target->event : use.event,
+				planner->plan,
+				target->kind->is_event ? target->event
+						       : hook_event(fetches->hook, use.event),
 				use.filter);
 		TRY(saves_plan(planner, fetches->hook, event));
 	}

@@ -23,6 +23,12 @@ struct trigger_event {
 	const char *names[CELL_LIMIT + 1];
 };
 
+/* The event that a hook's probe stands for: its own, unless it is that of a raw tracepoint. */
+static inline struct event_name hook_event(const struct hook *hook, struct event_name own)
+{
+	return hook->raw_event.name ? hook->raw_event : own;
+}
+
 /* The cell's name in a trigger; or NULL if the event lacks it. */
 static inline const char *cell_trigger_name(const struct trigger_event *event,
 					    const struct cell *cell)

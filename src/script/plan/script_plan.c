@@ -5,6 +5,7 @@
 #include "ftctl/probe/lookup.h"
 #include "ftctl/script/script.h"
 #include "ftctl/symbols/process.h"
+#include "raw_tracepoints.h"
 #include "saved.h"
 
 #define TIMER_EVENT "t:syscalls:sys_enter_getpgid"
@@ -88,6 +89,7 @@ static struct error *hook_plan(struct planner *planner, struct hook *hook)
 		planner->context->native_calls.count--;
 		hook->signal = (int)(INT32_MAX - arc4random_uniform(INT32_MAX / 2));
 	}
+	raw_tracepoint_plan(planner, hook);
 	if (hook->task_tid && !planner->has_task_route)
 		planner->task_route = task_route_find(planner->context->kallsyms);
 	planner->has_task_route |= hook->task_tid != NULL;

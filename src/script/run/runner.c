@@ -16,6 +16,7 @@ struct runner {
 	struct machine machine;
 	struct script *script;
 	const struct hook *begin, *end;
+	struct hook *on_signal; /* a timer that is due once, when SIGUSR1 has come */
 	VECTOR(struct hook *) timers;
 	bool has_begun, awaits_end;
 	uint64_t end_ts;
@@ -48,7 +49,8 @@ static struct hook *timer_next(const struct runner *runner, bool reads)
 	struct hook *next = NULL;
 
 	vector_each(hook, &runner->timers)
-		if (((*hook)->cells.count > 0) == reads && (!next || (*hook)->due < next->due))
+		if ((*hook)->due && ((*hook)->cells.count > 0) == reads &&
+		    (!next || (*hook)->due < next->due))
 			next = *hook;
 	return next;
 }
@@ -62,11 +64,12 @@ static struct error *timers_run(struct runner *runner, uint64_t ts, bool reads)
 	ts = is_live ? clock_now_ns() : ts;
 	for (struct hook *hook; (hook = timer_next(runner, reads)) && hook->due <= ts &&
 				!machine->is_exiting && !machine->error;) {
-		uint64_t missed = is_live ? (ts - hook->due) / hook->period_ns : 0;
+		uint64_t missed =
+			is_live && hook->period_ns ? (ts - hook->due) / hook->period_ns : 0;
 
 		TRY(tables_take(machine, true));
 		timer_run(runner, hook, hook->due);
-		hook->due += hook->period_ns * (1 + missed);
+		hook->due = hook->period_ns ? hook->due + hook->period_ns * (1 + missed) : 0;
 		runner->missed_ticks += missed;
 	}
 	return NULL;
@@ -194,7 +197,9 @@ static struct error *runner_begin(struct consumer *consumer, uint64_t now)
 	TRY(tables_take(machine, false));
 	machine->start_ts = now = clock_now_ns();
 	vector_each(hook, &runner->timers)
-		(*hook)->due = now + (*hook)->period_ns;
+		(*hook)->due = (*hook)->period_ns ? now + (*hook)->period_ns : 0;
+	if (runner->on_signal)
+		interrupt_catch_sigusr1();
 	banner_print(runner);
 	runner->has_begun = !runner->begin || !runner->begin->cells.count;
 	if (runner->begin)
@@ -204,10 +209,18 @@ static struct error *runner_begin(struct consumer *consumer, uint64_t now)
 	return sink_flush(runner->printer.sink);
 }
 
+/* It runs after the events that came before it. */
+static void signal_poll(struct runner *runner, uint64_t ts)
+{
+	if (runner->on_signal && !runner->on_signal->due && interrupt_take_sigusr1())
+		runner->on_signal->due = script_needs_kernel(runner->script) ? clock_now_ns() : ts;
+}
+
 static struct error *runner_advance(struct consumer *consumer, uint64_t ts)
 {
 	struct runner *runner = runner_of(consumer);
 
+	signal_poll(runner, ts);
 	if (runner->has_begun) {
 		TRY(timers_run(runner, ts, false));
 		TRY(timers_run(runner, ts, true));
@@ -219,11 +232,13 @@ static struct error *runner_halt(struct consumer *consumer)
 {
 	struct runner *runner = runner_of(consumer);
 
+	signal_poll(runner, clock_now_ns());
 	runner->end_ts = clock_now_ns();
 	/* The last tick races with the end, and is not counted. */
 	vector_each(hook, &runner->timers)
 		if (((*hook)->cells.count || runner->script->counts_in_kernel) &&
-		    !runner->machine.is_exiting && runner->end_ts > (*hook)->due)
+		    (*hook)->period_ns && !runner->machine.is_exiting &&
+		    runner->end_ts > (*hook)->due)
 			runner->missed_ticks +=
 				(runner->end_ts - (*hook)->due) / (*hook)->period_ns;
 	runner->awaits_end = runner->end && runner->end->cells.count;
@@ -314,7 +329,9 @@ struct printer *script_printer(struct script *script)
 	runner->machine.printer = &runner->printer;
 	runner->machine.weight = 1;
 	vector_each(hook, &script->hooks) {
-		if ((*hook)->provider == PROVIDER_INTERVAL)
+		if ((*hook)->provider == PROVIDER_SIGNAL)
+			runner->on_signal = *hook;
+		if ((*hook)->provider == PROVIDER_INTERVAL || *hook == runner->on_signal)
 			vector_push(arena, &runner->timers, *hook);
 		else if ((*hook)->provider == PROVIDER_BEGIN)
 			runner->begin = *hook;

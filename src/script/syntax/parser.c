@@ -120,7 +120,8 @@ static struct attach_point attach_point_parse(struct parser *parser)
 	struct attach_point point = { parser->token.at };
 	struct lexer *lexer = &parser->lexer;
 
-	if (parser->token.kind != TOKEN_NAME && !parser_at(parser, "*"))
+	if (parser->token.kind != TOKEN_NAME && parser->token.kind != TOKEN_PARAMETER &&
+	    !parser_at(parser, "*"))
 		parser_expected(parser, "a probe, such as BEGIN or kprobe:vfs_read");
 	lexer->at = word_parse(parser, point.at, &point.words);
 	while (*lexer->at == ':')

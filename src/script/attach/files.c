@@ -1,0 +1,133 @@
+#include "files.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ftctl/base/file.h"
+#include "ftctl/base/text.h"
+#include "ftctl/symbols/loader.h"
+
+struct matcher {
+	struct probe_context *context;
+	struct arena *arena;
+	struct map seen; /* by device and inode */
+	string_list names;
+};
+
+bool file_is_pattern(const char *name)
+{
+	return text_is_glob(name) && access(name, F_OK) != 0;
+}
+
+/* NULL unless it is a plain file. */
+static const char *identity_of(struct arena *arena, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	return arena_printf(arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}
+
+/* What is no program for this machine is left out. It is closed again, as there may be thousands.
+ */
+static void place_add(struct matcher *matcher, struct file_place place)
+{
+	const char *identity = identity_of(matcher->arena, place.path);
+	auto_arena struct arena *arena = arena_new();
+	struct elf_file *elf;
+
+	if (!identity || !map_add(matcher->arena, &matcher->seen, identity) ||
+	    error_drop(elf_open(arena, place, &elf)) || elf->arch != arch_host())
+		return;
+	/* The name of a deleted file, or of a container's, means another here. */
+	if (!text_equal(identity_of(arena, place.name) ?: "", identity))
+		place.name = place.path;
+	vector_push(matcher->arena, &matcher->names, place.name);
+}
+
+static void path_add(struct matcher *matcher, const char *path)
+{
+	path = arena_strdup(matcher->arena, path);
+	place_add(matcher, (struct file_place){ path, path });
+}
+
+static void glob_add(struct matcher *matcher, const char *pattern)
+{
+	glob_t paths = { 0 };
+
+	if (glob(pattern, 0, NULL, &paths) == 0)
+		for (size_t i = 0; i < paths.gl_pathc; i++)
+			path_add(matcher, paths.gl_pathv[i]);
+	globfree(&paths);
+}
+
+static void command_add(struct matcher *matcher)
+{
+	const char *program = file_find_program(matcher->arena, *matcher->context->command.items);
+	string_list libraries;
+
+	if (!program)
+		return;
+	path_add(matcher, program);
+	libraries = loader_libraries(matcher->arena, program, loader_settings_inherited());
+	vector_each(library, &libraries)
+		path_add(matcher, *library);
+}
+
+/* A process may end meanwhile, and a kernel thread has no files. */
+static void processes_add(struct matcher *matcher)
+{
+	int_list pids = all_processes(matcher->arena);
+
+	vector_each(pid, &pids) {
+		file_place_list places;
+
+		if (*pid == getpid() || error_drop(process_files(matcher->arena, *pid, &places)))
+			continue;
+		vector_each(place, &places)
+			place_add(matcher, *place);
+	}
+}
+
+static struct error *mapped_add(struct matcher *matcher, bool prefers_command)
+{
+	const struct probe_context *context = matcher->context;
+	file_place_list places;
+
+	TRY(context_process_files(context, &places));
+	vector_each(place, &places)
+		place_add(matcher, *place);
+	if (context->pids.count)
+		return NULL;
+	if (context->command.count)
+		command_add(matcher);
+	if (!context->command.count || !prefers_command)
+		processes_add(matcher);
+	return NULL;
+}
+
+struct error *files_match(struct probe_context *context, const char *pattern, bool prefers_command,
+			  string_list *names)
+{
+	struct matcher matcher = { context, context->arena };
+	string_list folders = text_split(context->arena, getenv("PATH") ?: "", ":");
+	struct error *error;
+
+	if (text_equal(pattern, "*"))
+		TRY(mapped_add(&matcher, prefers_command));
+	else if (strchr(pattern, '/'))
+		glob_add(&matcher, pattern);
+	else
+		vector_each(folder, &folders)
+			glob_add(&matcher, arena_printf(context->arena, "%s/%s", *folder, pattern));
+	*names = matcher.names;
+	if (names->count)
+		return NULL;
+	error = error_new("no program or library matches %s", pattern);
+	error->code = ENOENT;
+	if (!strchr(pattern, '/'))
+		error_hint(error, "without a slash, it is matched against the programs on PATH");
+	return error;
+}
