@@ -219,7 +219,8 @@ static const struct completer values[] = {
 	{ "FIELD", field_complete },	{ "FIELDS", keys_complete },
 	{ "GLOB", functions_complete }, { "EVENT", report_complete },
 	{ "FILTER", filter_complete },	{ "instance", offer_instances },
-	{ "CGROUP", cgroup_complete },	{ "ERRORS", errors_complete },
+	{ "CGROUP", cgroup_complete },	{ "DIR", file_complete },
+	{ "ERRORS", errors_complete },
 };
 
 /* By the command's name. */

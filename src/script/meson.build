@@ -4,6 +4,8 @@ library_sources += files(
   'syntax/ast.c',
   'syntax/c_types.c',
   'syntax/constants.c',
+  'syntax/header_text.c',
+  'syntax/headers.c',
   'syntax/lexer.c',
   'syntax/macros.c',
   'syntax/parse_expression.c',

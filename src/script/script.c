@@ -17,6 +17,7 @@
 #include "script/check/check.h"
 #include "script/lower/lower.h"
 #include "script/model/settings.h"
+#include "script/syntax/headers.h"
 #include "script/syntax/macros.h"
 #include "script/syntax/parser.h"
 
@@ -31,6 +32,7 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	script->context = context;
 	program->arena = arena;
 	program->dialect = request->dialect;
+	program->includes = headers_handler_new(program, request);
 	program->types = arena_init(arena, struct c_types, arena);
 	vector_each(word, &request->parameters) {
 		bool is_option = text_after(*word, "--");

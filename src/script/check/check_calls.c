@@ -47,7 +47,8 @@ static struct error *unknown_name_error(struct checker *checker, const struct no
 	if (checker->script->context->kernel_types_problem)
 		return error_hint(error, "give it a value with #define; or if it is an enum's: %s",
 				  checker->script->context->kernel_types_problem);
-	return error_hint(error, "headers are not read: give it a value with #define");
+	return error_hint(error, "the system's headers are not read: give it a value with #define, "
+				 "or the folder of your own header with -I");
 }
 
 static struct error *argument_type_check(struct checker *checker, const struct node *call,

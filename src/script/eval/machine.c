@@ -1,7 +1,7 @@
 #include "machine.h"
 
 #include "ftctl/base/interrupt.h"
-#include "misses.h"
+
 #include "script/model/builtin.h"
 #include "script/model/operators.h"
 

@@ -27,7 +27,7 @@ enum flow {
 	FLOW_RETURN
 };
 
-/* Where a cut loop is: see misses.h. */
+/* Where a cut loop is: see misses.c. */
 enum walk_stage {
 	WALK_NONE,
 	WALK_WITHIN_REACH,
@@ -74,6 +74,19 @@ void machine_fail(struct machine *machine, const struct node *node, struct error
 
 /* Fails the script if a tuple, a key or a message has grown too large. */
 bool machine_allows_size(struct machine *machine, const struct node *node, size_t size);
+
+/* misses.c. Runs a loop that `is_cut`. */
+struct datum walk_run(struct machine *machine, const struct node *loop);
+/* Whether a load, which has found its cell or not, is beyond what was read for the loop. */
+bool walk_misses(const struct machine *machine, bool is_found, uint64_t address);
+/* What that load gives. */
+struct datum walk_miss(struct machine *machine, const struct node *load);
+/* Call after each round of any loop. */
+bool walk_goes_on(struct machine *machine, const struct node *loop);
+
+/* These warn under -k. */
+void failed_read_warn(const struct machine *machine, const struct node *load, uint64_t address);
+void missing_key_warn(const struct machine *machine, const struct node *entry);
 
 /* Copies last until the hook has run. */
 struct datum datum_keep(struct machine *machine, const void *bytes, size_t length);

@@ -1,4 +1,15 @@
-#include "misses.h"
+/*
+ * What a script gets, and is told, where a read finds nothing.
+ *
+ * A cut loop (lower/walks.c) can come to a value that the kernel has not read. What it made of a 0
+ * there would look like a result: a path would seem to start at the root. So from then on none of
+ * its reads gives anything real, and it ends as soon as a string has shown that:
+ *
+ * 	round 12	$d.d_name.name	"lib"
+ * 			$d.d_parent	no cell: a pointer that is neither null nor equal to another
+ * 	round 13	$d.d_name.name	"...", and this round is the last
+ */
+#include "machine.h"
 
 /* No processor has memory there. */
 #define UNREAD_POINTER UINT64_C(0xdead000000000000)

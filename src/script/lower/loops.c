@@ -127,6 +127,7 @@ void loop_lower(struct lowerer *lowerer, struct node *loop)
 		} else {
 			error_free(*error);
 			*error = refusal;
+			lowerer->walk.has_endless = true;
 		}
 		walk_leave(lowerer, loop);
 		free(unrolling.at_exit);

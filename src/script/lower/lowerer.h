@@ -13,6 +13,7 @@ struct walk {
 	unsigned int outer_conditions;
 	size_t skips;		/* of reads that are out of reach */
 	bool has_loop;		/* one was unrolled */
+	bool has_endless;	/* one was tried, and has no bound */
 	bool has_unchecked;	/* one has a read that is too deep to be checked */
 	const struct node *cut; /* the first loop with a read that was skipped; or NULL */
 };

@@ -16,7 +16,7 @@
  * 	$d.d_parent.d_parent		2	$m.mnt_mountpoint.d_parent		4
  * 	$d.d_parent.d_parent.d_parent	3	$m.mnt_parent.mnt_mountpoint		6
  *
- * The loop runs for as long as it finds its cells. eval/misses.h has what happens after that.
+ * The loop runs for as long as it finds its cells. eval/misses.c has what happens after that.
  */
 #include "lowerer.h"
 
@@ -165,7 +165,8 @@ void hook_lower(struct lowerer *lowerer, struct hook *hook)
 	unsigned int reach;
 
 	lowerer->addresser.hook = hook;
-	if (lowerer->addresser.error || reach_try(lowerer, &start, 0) || !lowerer->walk.has_loop)
+	if (lowerer->addresser.error || reach_try(lowerer, &start, 0) || !lowerer->walk.has_loop ||
+	    lowerer->walk.has_endless)
 		return;
 	reach = reach_find(lowerer, &start);
 	if (reach && reach_try(lowerer, &start, reach) && lowerer->walk.cut &&

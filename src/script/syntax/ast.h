@@ -173,6 +173,7 @@ struct program {
 	struct arena *arena;
 	struct script_source source;
 	enum dialect dialect;
+	struct include_handler *includes; /* NULL to read no header */
 	VECTOR(struct probe_block) blocks;
 	VECTOR(struct setting) settings;
 	struct map macros;

@@ -23,6 +23,15 @@ struct token {
 	const char *at, *end; /* in the source; for what a #define gave, where it was used */
 };
 
+struct lexer;
+
+/* Obeys an #include: see headers.h. */
+struct include_handler {
+	/* Before the script's first token. */
+	struct error *(*start)(struct include_handler *self, struct lexer *lexer);
+	struct error *(*take)(struct include_handler *self, struct lexer *lexer);
+};
+
 struct lexer {
 	struct arena *arena;
 	const struct script_source *source;
@@ -31,6 +40,7 @@ struct lexer {
 	VECTOR(struct token) pending; /* the next one is last */
 	size_t open_conditions, expanded;
 	bool follows_dot;
+	struct include_handler *includes; /* or NULL */
 };
 
 void lexer_start(struct lexer *lexer, struct arena *arena, const struct script_source *source);

@@ -84,7 +84,8 @@ static const char *tagged_parse(struct parser *parser)
 	if (parser->token.kind == TOKEN_NAME)
 		declared->name = parser_advance(parser).text;
 	else
-		declared->name = arena_printf(types->arena, "(at byte %td)",
+		declared->name = arena_printf(types->arena, "(in %s, at byte %td)",
+					      parser->program->source.name,
 					      parser->token.at - parser->program->source.text);
 	text = arena_printf(types->arena, "%s %s", tag, declared->name);
 	if (!parser_accept(parser, "{"))

@@ -222,6 +222,8 @@ struct error *program_parse(struct program *program)
 	struct parser parser = { program };
 
 	lexer_start(&parser.lexer, program->arena, &program->source);
+	if (program->includes)
+		TRY(program->includes->start(program->includes, &parser.lexer));
 	parser_advance(&parser);
 	while (parser.token.kind != TOKEN_END)
 		item_parse(&parser);

@@ -1,6 +1,5 @@
 /*
- * #define without parameters, #ifdef and its kin. Headers are not read: BTF has their types, and
- * constants.c the constants that it lacks.
+ * #define without parameters, #ifdef and its kin.  headers.h has #include.
  */
 #include "lexer.h"
 
@@ -98,6 +97,8 @@ static struct error *directive_take(struct lexer *lexer)
 
 	if (text_equal(word, "define"))
 		return define_take(lexer);
+	if (text_equal(word, "include") && lexer->includes)
+		TRY(lexer->includes->take(lexer->includes, lexer));
 	if (text_equal(word, "undef")) {
 		map_put(lexer->arena, &lexer->defines, word_take(lexer), &undefined);
 	} else if (word_is_among(word, "if ifdef ifndef")) {
@@ -111,7 +112,7 @@ static struct error *directive_take(struct lexer *lexer)
 	} else if (word_is_among(word, "elif error")) {
 		return source_error(lexer->source, start, "#%s is not supported", word);
 	}
-	/* What is left is #include, #pragma, a shebang or a remark. */
+	/* What is left is #pragma, a shebang or a remark. */
 	lexer->at = strchrnul(lexer->at, '\n');
 	return NULL;
 }

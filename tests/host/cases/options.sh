@@ -32,7 +32,18 @@ for i in {1..24}; do
 	printf '%s 1.%06d: sys_lseek -> 0x0\n' "$head" $((i * 8300))
 done >>machine/calls.txt
 head -n 8 machine/calls.txt >machine/other.txt
+mkdir machine/{one,two}
+for name in one two; do echo "#define HAS_$name" | tee machine/$name.h >machine/$name/$name.h; done
 cat >machine/script.bt <<'SCRIPT'
+#include <one.h>
+#include <two.h>
+#ifdef HAS_one
+BEGIN { print("one"); }
+#endif
+#ifdef HAS_two
+BEGIN { print("two"); }
+#endif
+BEGIN { @none[0] = 0; print(@none[1]); clear(@none); }
 BEGIN { warnf("a warning"); printf("%s\n", "a\tb"); }
 tracepoint:syscalls:sys_enter_lseek { printf("%d\n", args.fd); }
 tracepoint:sched:sched_wakeup { printf("%s\n", args.comm); }

@@ -1,0 +1,96 @@
+# How scripts spell probes, -l, and the options that choose probes. The guest case of this name runs them.
+[[ $(uname -m) == x86_64 ]] || unsupported "the descriptions are of x86-64"
+# shellcheck source=tests/kernels/described.sh
+source "$TESTS/kernels/described.sh"
+
+# A signal needs no kernel.
+printf 'BEGIN { print("ready") } self:signal:SIGUSR1 { @n++; print(@n); if (@n == 2) { exit() } }' >signal.bt
+ftctl run -q signal.bt >out 2>err &
+for line in ready '@n: 1'; do
+	await grep -q "$line" out
+	kill -USR1 $!
+done
+wait $!
+same "$(grep . out | paste -sd '|')" 'ready|@n: 1|@n: 2|@n: 2'
+refuses 'only probe of this kind is self:signal:SIGUSR1' ftctl run -e 'self:signal:SIGUSR2 { }'
+
+run ftctl run -q -k -e 'BEGIN { @a[1] = 1; $x = @a[1] + @a[2]; $y = *(uint8 *)8; exit() }'
+same "$(grep ftctl: err)" $'ftctl: -e:1:33: warning: @a has no such entry\nftctl: -e:1:45: warning: cannot read memory at 0x8'
+run ftctl run -q -e 'test:a { print(1) } bench:b { print(2) } first=Begin { print(3); exit() }'
+same "$(grep . out)" 3
+refuses 'test and bench probes cannot be run' ftctl run -e 'test:a { }'
+for option in --info --fmt --debug=ast --no-feature --traceable-functions --test -V; do
+	exits 2 ftctl run "$option" signal.bt
+	has err "no option ${option%=*} here"
+	lacks err 'see: '
+done
+
+machine_make 6.12 machine
+cd machine
+cp values-lld values2
+line=$(grep -n 'the probed line' "$TESTS/programs/values.c" | cut -d: -f1)
+
+# lists WANTED WORD...
+lists() {
+	run described run -l "${@:2}"
+	same "$(paste -sd '|' out | tr -s ' ')" "$1"
+}
+lists 'kprobe:vfs_read|tracepoint:sched:sched_switch' 'k:vfs_read, t:sched:sched_switch,k:vfs_read'
+lists 'fentry:vmlinux:vfs_read|kprobe:vfs_read' --dialect new '*vfs_read'
+lists 'rawtracepoint:vmlinux:sched_switch|tracepoint:sched:sched_switch' --dialect new '*:sched_switch'
+lists 'rawtracepoint:vmlinux:sys_exit| struct pt_regs * regs| long int ret' -v rt:sys_exit
+lists 'fexit:vmlinux:filp_close| struct file * filp| void * id| int retval' --dialect new -v 'fr:filp_clos*'
+lists 'kprobe:filp_close| struct file * arg0| void * arg1' --dialect new -v k:filp_close
+lists 'uprobe:./values:handle|uprobe:./values2:handle' 'u:./value[s]:handle,u:./*2:handle'
+lists 'usdt:./values:values:guarded| s64 arg0' -v usdt:./values:guarded,usdt:./values:nothing
+run described run -l -p 4242 'u:*:hand*'
+has out '^uprobe:.*:handle$'
+run described run -l -p 4242 twice
+has out '^usdt:.*:values:twice$'
+
+lists 'kprobe:vfs_read|kprobe:vfs_write|uprobe:./values:handle' -e 'k:vfs_$1, $2, UProbe:$3 { }' read k:vfs_write ./values:handle
+lists 'usdt:./values:values:twice|usdt:./values:values:guarded' -e 'usdt:./values:twice, usdt:./values::guarded { }'
+lists 'uprobe:./values:handle|uprobe:./values-lld:handle|uprobe:./values2:handle' -e 'u:./*:handle { }'
+lists "uprobe:./values:values.c:$line" -e "u:./values@values.c:$line { }"
+refuses "no statement that starts at values.c:$line:99" described run -l -e "u:./values@values.c:$line:99 { }"
+refuses 'nothing that can be probed matches u:./\*:nothing' described run -l -e 'u:./*:nothing { }'
+refuses 'no program or library matches ./x\*' described run -l -e 'u:./x*:main { }'
+refuses 'did you mean sched_switch' described run -l -e 'rt:sched_swich { }'
+refuses 'sys_exit has 2 arguments' described run -l -e 'rt:sys_exit { print(arg2) }'
+refuses 'cannot probe an eBPF program' described run -l -e 'fentry:bpf:1:x { }'
+
+# The new dialect takes a missing name for a mistake, and a wildcard with no match for none.
+lists 'kprobe:vfs_read' -e 'k:vfs_read, k:nothing { }'
+lists 'kprobe:vfs_read' --dialect new -e 'k:vfs_read, k:nothing* { }'
+refuses 'no function nothing' described run --dialect new -l -e 'k:vfs_read, k:nothing { }'
+
+lists 'kprobe:vfs_readv' --probe-filter 'v$' -e 'k:vfs_rea* { } k:vfs_write { @a = 1 } END { clear(@a) }'
+refuses "no probe of -e matches 'zz'" described run --probe-filter zz -l -e 'k:vfs_read { }'
+exits 2 described run --probe-filter '(' -l -e 'k:vfs_read { }'
+
+run described run --dry-run -p 4242 -e 'k:vfs_read { print(arg2) }'
+lacks out '== 4242'
+run described run --dry-run -p 4242 --dialect new -e 'k:vfs_read { print(arg2) }'
+has out '== 4242'
+
+# The kernel has a struct request too, and the script's own comes before both.
+cast='u:./values:handle { print(((struct request *)arg0)->next) }'
+run described run --dry-run -e "$cast"
+has out '=\+32\(%di\):u64'
+run described run --dry-run -e "struct request { long a, next; } $cast"
+has out '=\+8\(%di\):u64'
+mkdir elsewhere
+objcopy --only-keep-debug values elsewhere/values.debug
+objcopy -g --add-gnu-debuglink=elsewhere/values.debug values
+refuses 'no member next' described run --dry-run -e "$cast"
+run described run --dry-run --debuginfo /nowhere:elsewhere -e "$cast"
+has out '=\+32\(%di\):u64'
+
+# A loop is cut only if it follows pointers, and has a bound.
+walk='k:vfs_read { $d = ((struct file *)arg0)->f_path.dentry; for $i : 0..$1 { print(str($d->d_name.name)); $d = $d->d_parent } }'
+run described run --dry-run -e "$walk" 12
+same "$(<err)" ''
+run described run --dry-run -e "$walk" 60
+has err '^ftctl: -e:1:57: this loop can read more than a probe has room for'
+lacks err 'too deep'
+refuses 'room for 128 values' described run --dry-run -e 'k:vfs_read { for $i : 0..200 { print(((uint64 *)arg1)[$i]) } }'
