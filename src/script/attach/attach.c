@@ -81,32 +81,13 @@ static struct action *action_add(struct attacher *attacher, struct hook *hook, c
 					    .pids = processes_choose(attacher) });
 }
 
-/* "s:5", "hz:99", "500ms". A bare number is in nanoseconds. */
-static struct error *period_parse(struct arena *arena, const string_list *words, uint64_t *ns)
-{
-	uint64_t number;
-
-	if (words->count != 1 && words->count != 2)
-		return error_new("an interval is written as interval:s:5 or interval:5s");
-	if (words->count == 2 && text_equal(words->items[0], "hz")) {
-		TRY(number_parse_count(words->items[1], NS_PER_SECOND, &number));
-		*ns = NS_PER_SECOND / number;
-	} else if (words->count == 2) {
-		TRY(number_parse_duration(
-			arena_printf(arena, "%s%s", words->items[1], words->items[0]), ns));
-	} else if (!number_parse(words->items[0], ns)) {
-		TRY(number_parse_duration(words->items[0], ns));
-	}
-	return NULL;
-}
-
 static struct error *timer_words_parse(struct arena *arena, const struct point *point, uint64_t *ns)
 {
 	const char *rest = text_join(arena, &point->words, ":");
 
 	switch (point->provider->provider) {
 	case PROVIDER_INTERVAL:
-		TRY(period_parse(arena, &point->words, ns));
+		TRY(point_period_parse(arena, &point->words, ns));
 		return *ns < PERIOD_MIN_NS ? error_new("an interval must be at least 100us") : NULL;
 	case PROVIDER_SIGNAL:
 		if (text_equal(rest, "signal:SIGUSR1"))
@@ -147,7 +128,7 @@ static struct error *profile_attach(struct attacher *attacher, const char *name)
 
 	if (words->count != 1 && words->count != 2)
 		return error_new("a profile is written as profile:hz:99 or profile:ms:10");
-	TRY(period_parse(arena, words, &ns));
+	TRY(point_period_parse(arena, words, &ns));
 	if (!name_is_chosen(attacher, name))
 		return NULL;
 	if (ns < NS_PER_SECOND / rate)

@@ -91,43 +91,52 @@ static void processes_add(struct matcher *matcher)
 	}
 }
 
-static struct error *mapped_add(struct matcher *matcher, bool prefers_command)
+static struct error *chosen_processes_add(struct matcher *matcher, const char *pattern)
 {
-	const struct probe_context *context = matcher->context;
 	file_place_list places;
 
-	TRY(context_process_files(context, &places));
+	TRY(context_process_files(matcher->context, &places));
 	vector_each(place, &places)
-		place_add(matcher, *place);
-	if (context->pids.count)
-		return NULL;
+		if (text_matches(pattern, text_last_part(place->name, '/')))
+			place_add(matcher, *place);
+	return NULL;
+}
+
+static void others_add(struct matcher *matcher, const char *pattern, bool prefers_command)
+{
+	const struct probe_context *context = matcher->context;
+	string_list folders = text_split(matcher->arena, getenv("PATH") ?: "", ":");
+
+	if (!text_equal(pattern, "*")) {
+		vector_each(folder, &folders)
+			glob_add(matcher, arena_printf(matcher->arena, "%s/%s", *folder, pattern));
+		return;
+	}
 	if (context->command.count)
 		command_add(matcher);
 	if (!context->command.count || !prefers_command)
 		processes_add(matcher);
-	return NULL;
 }
 
 struct error *files_match(struct probe_context *context, const char *pattern, bool prefers_command,
 			  string_list *names)
 {
 	struct matcher matcher = { context, context->arena };
-	string_list folders = text_split(context->arena, getenv("PATH") ?: "", ":");
 	struct error *error;
 
-	if (text_equal(pattern, "*"))
-		TRY(mapped_add(&matcher, prefers_command));
-	else if (strchr(pattern, '/'))
+	if (strchr(pattern, '/'))
 		glob_add(&matcher, pattern);
+	else if (context->pids.count)
+		TRY(chosen_processes_add(&matcher, pattern));
 	else
-		vector_each(folder, &folders)
-			glob_add(&matcher, arena_printf(context->arena, "%s/%s", *folder, pattern));
+		others_add(&matcher, pattern, prefers_command);
 	*names = matcher.names;
 	if (names->count)
 		return NULL;
 	error = error_new("no program or library matches %s", pattern);
 	error->code = ENOENT;
 	if (!strchr(pattern, '/'))
-		error_hint(error, "without a slash, it is matched against the programs on PATH");
+		error_hint(error, "without a slash, it is matched against the %s",
+			   context->pids.count ? "files of the processes" : "programs on PATH");
 	return error;
 }

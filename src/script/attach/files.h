@@ -10,9 +10,9 @@ bool file_is_pattern(const char *name);
  * code ENOENT.
  *
  * 	/usr/lib/libssl*	as a shell would expand it
- * 	python3*		the programs on PATH
- * 	*			the files of the processes of -p; else those of the command, and
- * unless it `prefers_command` also those of every process
+ * 	python3*		with -p, the files of those processes; else the programs on PATH
+ * 	*			without -p, the files of the command, and unless it
+ * `prefers_command` also those of every process
  */
 struct error *files_match(struct probe_context *context, const char *pattern, bool prefers_command,
 			  string_list *names);

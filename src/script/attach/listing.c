@@ -150,9 +150,12 @@ static struct error *point_list_out(struct lister *lister, struct point point)
 	struct probe_spec spec, entry;
 	listed_probe_list probes;
 
-	if (provider == PROVIDER_TRACEPOINT && point.words.count == 1 &&
-	    text_is_identifier(*point.words.items))
-		point.words = strings_of(lister->arena, "*", *point.words.items);
+	if (provider == PROVIDER_TRACEPOINT && point.words.count == 1) {
+		struct event_name event;
+
+		TRY(event_name_parse(lister->arena, *point.words.items, &event));
+		point.words = strings_of(lister->arena, event.system, event.name);
+	}
 	TRY(point_spec_make(lister->arena, &point, &spec));
 	if (provider == PROVIDER_RAW_TRACEPOINT)
 		return raw_list(lister, &spec);

@@ -8,6 +8,7 @@
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "script/syntax/lexer.h"
 
 #define KINDS_OF_KERNEL "fentry kprobe rawtracepoint tracepoint"
 #define KINDS_OF_PROGRAMS "uprobe usdt"
@@ -269,4 +270,40 @@ struct error *point_spec_make(struct arena *arena, const struct point *point,
 	spec->file = point->file;
 	spec->column = (unsigned int)column;
 	return NULL;
+}
+
+/* As a script writes one: 1_000, 1e6 or 2h. */
+static bool literal_parse(struct arena *arena, const char *text, uint64_t *number)
+{
+	struct script_source source = { "", text, .is_muted = true };
+	struct lexer lexer = { arena, &source, text };
+	struct token token;
+
+	/* A leading 0 would make it octal. */
+	if (*text == '0' || error_drop(token_scan(&lexer, &token)) || token.kind != TOKEN_NUMBER ||
+	    *lexer.at)
+		return false;
+	*number = token.number;
+	return true;
+}
+
+struct error *point_period_parse(struct arena *arena, const string_list *words, uint64_t *ns)
+{
+	const char *time;
+	uint64_t rate;
+
+	if (words->count != 1 && words->count != 2)
+		return error_new("an interval is written as interval:s:5 or interval:5s");
+	if (words->count == 2 && text_equal(words->items[0], "hz")) {
+		if (!literal_parse(arena, words->items[1], &rate) || !rate || rate > NS_PER_SECOND)
+			TRY(number_parse_count(words->items[1], NS_PER_SECOND, &rate));
+		*ns = NS_PER_SECOND / rate;
+		return NULL;
+	}
+	time = words->items[words->count - 1];
+	if (words->count == 2)
+		time = arena_printf(arena, "%s%s", time, words->items[0]);
+	if (literal_parse(arena, time, ns) || number_parse(time, ns))
+		return NULL;
+	return number_parse_duration(time, ns);
 }

@@ -44,6 +44,8 @@ struct error *points_expand(struct probe_context *context, const string_list *wo
 /* For a point whose provider has a prefix. */
 struct error *point_spec_make(struct arena *arena, const struct point *point,
 			      struct probe_spec *spec);
+/* The words "s:5", "hz:99" or "500ms". A bare number is in nanoseconds. */
+struct error *point_period_parse(struct arena *arena, const string_list *words, uint64_t *ns);
 /* Whether an error in resolving a point only means that the place is not there. */
 static inline bool error_is_absence(const struct error *error)
 {

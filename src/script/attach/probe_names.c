@@ -43,9 +43,7 @@ const char *timer_name_make(struct arena *arena, const struct point *point)
 
 	if (point->provider->provider <= PROVIDER_END)
 		return point->provider->alias;
-	if (point->words.count == 1 &&
-	    (number_parse(*point->words.items, &ns) ||
-	     !error_drop(number_parse_duration(*point->words.items, &ns))))
+	if (point->words.count == 1 && !error_drop(point_period_parse(arena, &point->words, &ns)))
 		return arena_printf(arena, "%s:us:%" PRIu64, point->provider->name, ns / 1000);
 	return arena_printf(arena, "%s:%s", point->provider->name,
 			    text_join(arena, &point->words, ":"));

@@ -9,6 +9,8 @@
 /* A loop that is being unrolled: its variables where it may end, and at a `continue`. */
 struct unrolling {
 	variable_set at_exit, at_continue;
+	unsigned int doubts; /* the lowerer's, at its start */
+	bool has_ended;	     /* this round is sure to leave it */
 };
 
 static variable_set variables_copy(const struct lowerer *lowerer)
@@ -32,13 +34,15 @@ static void variables_merge_into(const struct lowerer *lowerer, variable_set *al
 }
 
 const struct origins *branches_lower(struct lowerer *lowerer, struct node *first,
-				     struct node *second)
+				     struct node *second, bool takes_first)
 {
 	auto_free variable_set other = variables_copy(lowerer);
 	const struct origins *value;
 
 	lowerer->walk.conditions++;
+	lowerer->doubts += !takes_first;
 	value = node_lower(lowerer, first);
+	lowerer->doubts += takes_first;
 
 	for (size_t i = 0; i < lowerer->variable_count; i++) {
 		const struct origins *after = lowerer->variables[i];
@@ -50,6 +54,7 @@ const struct origins *branches_lower(struct lowerer *lowerer, struct node *first
 		value = origins_either(lowerer->arena, value, node_lower(lowerer, second));
 	variables_join(lowerer, lowerer->variables, other);
 	lowerer->walk.conditions--;
+	lowerer->doubts--;
 	return value;
 }
 
@@ -88,6 +93,8 @@ static bool loop_unroll(struct lowerer *lowerer, struct node *loop, struct unrol
 			lowerer->variables[variable->number] =
 				origins_of(lowerer->arena, (struct origin){ .offset = at });
 		node_lower(lowerer, child_last(loop));
+		if (unrolling->has_ended)
+			return true;
 		variables_join(lowerer, lowerer->variables, unrolling->at_continue);
 		free(unrolling->at_continue);
 		unrolling->at_continue = NULL;
@@ -107,7 +114,7 @@ void loop_lower(struct lowerer *lowerer, struct node *loop)
 	auto_free variable_set before = variables_copy(lowerer);
 	size_t size = lowerer->variable_count * sizeof(*before), stores = lowerer->stores.count;
 	struct error **error = &lowerer->addresser.error, *refusal;
-	struct unrolling unrolling = { 0 }, *outer = lowerer->unrolling;
+	struct unrolling unrolling = { .doubts = lowerer->doubts }, *outer = lowerer->unrolling;
 	bool was_refused = *error;
 
 	lowerer->unrolling = NULL;
@@ -140,7 +147,12 @@ void jump_lower(struct lowerer *lowerer, const struct node *jump)
 {
 	struct unrolling *unrolling = lowerer->unrolling;
 
-	if (unrolling)
-		variables_merge_into(lowerer, jump->kind == NODE_BREAK ? &unrolling->at_exit
-								       : &unrolling->at_continue);
+	if (!unrolling)
+		return;
+	if (jump->kind == NODE_CONTINUE) {
+		variables_merge_into(lowerer, &unrolling->at_continue);
+		return;
+	}
+	variables_merge_into(lowerer, &unrolling->at_exit);
+	unrolling->has_ended |= lowerer->doubts == unrolling->doubts && !unrolling->at_continue;
 }

@@ -146,6 +146,13 @@ static bool is_false(const struct origins *origins)
 	return origins_number(origins, &number) && !number;
 }
 
+static bool is_true(const struct origins *origins)
+{
+	uint64_t number;
+
+	return origins_number(origins, &number) && number;
+}
+
 static const struct origins *binary_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *left = node_lower(lowerer, child_of(node, 0)), *right;
@@ -153,7 +160,9 @@ static const struct origins *binary_lower(struct lowerer *lowerer, struct node *
 	if (node->op > OP_AND)
 		return origins_apply(lowerer->arena, node, left,
 				     node_lower(lowerer, child_of(node, 1)));
-	right = branches_lower(lowerer, child_of(node, 1), NULL);
+	right = branches_lower(lowerer, child_of(node, 1), NULL, false);
+	if (node->op == OP_OR && (is_true(left) || is_true(right)))
+		return origins_of(lowerer->arena, (struct origin){ .offset = 1 });
 	if (node->op == OP_AND && (is_false(left) || is_false(right)))
 		return &origins_zero;
 	return origins_apply(lowerer->arena, node, left, right);
@@ -190,8 +199,9 @@ const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
 	case NODE_BLOCK:
 		return children_lower(lowerer, node);
 	case NODE_CONDITIONAL:
-		node_lower(lowerer, child_of(node, 0));
-		return branches_lower(lowerer, child_of(node, 1), child_of(node, 2));
+		first = node_lower(lowerer, child_of(node, 0));
+		return branches_lower(lowerer, child_of(node, 1), child_of(node, 2),
+				      is_true(first));
 	case NODE_BINARY:
 		return binary_lower(lowerer, node);
 	case NODE_TUPLE:
@@ -209,6 +219,7 @@ const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
 		return &origins_computed;
 	case NODE_BREAK:
 	case NODE_CONTINUE:
+	case NODE_RETURN:
 		jump_lower(lowerer, node);
 		return &origins_computed;
 	default:

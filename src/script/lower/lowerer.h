@@ -26,6 +26,7 @@ struct lowerer {
 	store_list stores;
 	struct unrolling *unrolling; /* of the innermost loop; or NULL */
 	size_t unrolled_nodes;
+	unsigned int doubts; /* the branches around the node in hand that may not be taken */
 	struct walk walk;
 };
 
@@ -38,9 +39,9 @@ void actions_lower(struct lowerer *lowerer);
 
 /* loops.c. Without a second branch, the value is that of the first. */
 const struct origins *branches_lower(struct lowerer *lowerer, struct node *first,
-				     struct node *second);
+				     struct node *second, bool takes_first);
 void loop_lower(struct lowerer *lowerer, struct node *loop);
-/* `break` or `continue`. */
+/* `break`, `continue` or `return`. */
 void jump_lower(struct lowerer *lowerer, const struct node *jump);
 
 /* walks.c. The first two stand around the unrolling of a loop. */

@@ -18,6 +18,8 @@ run ftctl run -q -k -e 'BEGIN { @a[1] = 1; $x = @a[1] + @a[2]; $y = *(uint8 *)8;
 same "$(grep ftctl: err)" $'ftctl: -e:1:33: warning: @a has no such entry\nftctl: -e:1:45: warning: cannot read memory at 0x8'
 run ftctl run -q -e 'test:a { print(1) } bench:b { print(2) } first=Begin { print(3); exit() }'
 same "$(grep . out)" 3
+run ftctl run -q --dialect new -e 'i:1d, i:hz:1e2, I:2_000_000 { @[probe] = 1; if (len(@) == 2) { exit() } }'
+same "$(grep . out | paste -sd '|')" '@[interval:hz:1e2]: 1|@[interval:us:2000]: 1'
 refuses 'test and bench probes cannot be run' ftctl run -e 'test:a { }'
 for option in --info --fmt --debug=ast --no-feature --traceable-functions --test -V; do
 	exits 2 ftctl run "$option" signal.bt
@@ -93,4 +95,9 @@ same "$(<err)" ''
 run described run --dry-run -e "$walk" 60
 has err '^ftctl: -e:1:57: this loop can read more than a probe has room for'
 lacks err 'too deep'
+# A sure `break` is a bound, unless a `continue` may come first.
+counted='k:vfs_read { $t = curtask; $i = 0; while ($t) { print($t->tgid); $t = $t->real_parent; $i++; SKIP if ($i == 3 || !$t) { break } } }'
+run described run --dry-run -e "${counted/SKIP/}"
+same "$(grep -o ' c[0-9]*=[^ ]*:u32' out | wc -l)" 4
+refuses 'changes in a loop' described run --dry-run -e "${counted/SKIP/if (arg2) { continue \}}"
 refuses 'room for 128 values' described run --dry-run -e 'k:vfs_read { for $i : 0..200 { print(((uint64 *)arg1)[$i]) } }'
