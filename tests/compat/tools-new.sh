@@ -51,7 +51,7 @@ sid=$PROGRAMS/sid column=4
 tool_run() { ftctl run --dialect new -c "$2" "$sid/usr/sbin/$1.bt" "${@:3}" >out 2>err; }
 
 # A tool's row has its verdict on 6.1, and then on 6.12.
-documented() { verdicts_of 'Those of Debian sid' | grep -F "\`$1\`" | grep '^|' | cut -d'|' -f"$column" | awk '{ print $1 }'; }
+documented() { verdicts_of 'Those of Debian sid' | grep -F "\`$1\`" | grep '^|' | cut -d'|' -f"$column" | grep -Eo '^ [a-z]+' | tr -d ' '; }
 
 for tool in $(basename -s .bt "$sid"/usr/sbin/*.bt); do
 	answer=${answers[$tool]:-'true@^'} verdict=runs
@@ -63,7 +63,7 @@ for tool in $(basename -s .bt "$sid"/usr/sbin/*.bt); do
 	[[ $(documented "$tool") == "$verdict" ]] || { echo "$tool: $verdict" && tail -n 6 out err && is_stale=1; }
 	if [[ $verdict == refused ]]; then
 		# What ftctl refuses, bpftrace must too.
-		exits 1 "$sid/bpftrace" -c /bin/true "$sid/usr/sbin/$tool.bt"
+		"$sid/bpftrace" -c /bin/true "$sid/usr/sbin/$tool.bt" >out 2>err && echo "bpftrace runs $tool" && is_stale=1
 	else
 		run ftctl run --dry-run "$sid/usr/sbin/$tool.bt"
 	fi

@@ -5,6 +5,7 @@
 #include "entry_arguments.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/lookup.h"
+#include "ftctl/probe/stand_in.h"
 #include "ftctl/request/tick.h"
 #include "probe_names.h"
 #include "raw_tracepoints.h"
@@ -195,6 +196,23 @@ static struct error *target_attach(struct attacher *attacher, struct target *tar
 	return NULL;
 }
 
+/* The kernel would refuse it only while arming, too late for a script that can do without. */
+static struct error *untraceable_check(const struct script *script, const struct target *target)
+{
+	struct probe_context *context = script->context;
+	const char *policy = script->config.missing_probes;
+	struct error *error;
+
+	if (!policy || *policy == 'e' || context->force || target->kind != &kind_kprobe ||
+	    target->from_glob || target->sites.count > 1 ||
+	    !feature_is_present(context->features, FEATURE_KPROBES) ||
+	    function_takes_kprobe(context, target->sites.items->title))
+		return NULL;
+	error = error_new("the kernel does not list %s as traceable", target->title);
+	error->code = EPERM;
+	return error;
+}
+
 /* Gives `absence` the error that comes from looking for the place. */
 static struct error *places_attach(struct attacher *attacher, struct error **absence)
 {
@@ -211,7 +229,11 @@ static struct error *places_attach(struct attacher *attacher, struct error **abs
 		*absence = tracepoints.count ? NULL : raw_tracepoint_absence(context, &spec);
 	} else {
 		*absence = targets_resolve(context, &spec, &targets);
+		if (!*absence && !probe_spec_is_line(&spec))
+			*absence = untraceable_check(attacher->script, targets.items);
 	}
+	if (*absence)
+		return NULL;
 	vector_each(raw, &tracepoints)
 		TRY(target_attach(attacher, &raw->target, raw));
 	vector_each(target, &targets)
