@@ -70,7 +70,6 @@ for tool in $(basename -s .bt "$sid"/usr/sbin/*.bt); do
 done
 rmdir $small
 for verdict in "${!verdicts[@]}"; do echo "result: $(wc -w <<<"${verdicts[$verdict]}") $verdict:${verdicts[$verdict]}"; done
-[[ ! ${is_stale:-} ]] || fail "the docs have other verdicts"
 
 # opensnoop, from each folder of a long path with three mounts on it. What it prints is the path, or
 # "/..." and the end of that.
@@ -90,3 +89,4 @@ done <paths
 same "$(sed -n 8p paths)" $'/mnt/disk/a/b/c/d/e/f/g/h\t/mnt/disk/a/b/c/d/e/f/g/h/leaf'
 has err '^ftctl: [0-9]+ loops ended early'
 echo "result: opensnoop gives $(grep -vc '\.\.\.' paths) of 26 paths whole"
+[[ ! ${is_stale:-} ]] || fail "the docs have other verdicts"
