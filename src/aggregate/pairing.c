@@ -4,48 +4,27 @@
 #include "ftctl/kernel/hist_file.h"
 #include "ftctl/plan/counters.h"
 
-/* A look prints every row. The pause after it is this many times as long, within the limits. */
-#define PAUSE_FACTOR 50
-#define GROWING_PAUSE_FACTOR 2
-#define PAUSE_MIN_NS (40 * NS_PER_MS)
-#define PAUSE_MAX_NS (2 * NS_PER_SECOND)
-
 struct look {
 	uint64_t hits, drops;
 	bool has_grown, is_filling;
 };
 
-/* A quarter is in use; or a sixteenth, and at this rate all will be before the longest pause ends.
- */
-static bool table_is_filling(const struct start_table *table, uint64_t rows, uint64_t elapsed_ns)
-{
-	uint64_t size = table->hist->hist.size, growth = rows - MIN(table->rows, rows);
-
-	if (rows > size / 4)
-		return true;
-	return rows > size / 16 && growth * PAUSE_MAX_NS / MAX(elapsed_ns, 1) > size - rows;
-}
-
 static struct error *pairing_look(struct catalog *catalog, struct pairing *pairing,
 				  struct look *look)
 {
-	uint64_t now = clock_now_ns();
-
 	*look = (struct look){ 0 };
 	vector_each(table, &pairing->tables) {
 		auto_arena struct arena *arena = arena_new();
 		const char *text;
-		uint64_t rows;
 
 		TRY(planned_hist_read(catalog, table->hist, arena, &text));
-		rows = hist_total(text, "Entries");
+
 		look->hits += hist_total(text, "Hits");
 		look->drops += hist_total(text, "Dropped");
-		look->has_grown |= rows > table->rows;
-		look->is_filling |= table_is_filling(table, rows, now - pairing->last_look);
-		table->rows = rows;
+		look->is_filling |= filling_note(&table->filling, &table->hist->hist,
+						 hist_total(text, "Entries"));
+		look->has_grown |= table->filling.has_grown;
 	}
-	pairing->last_look = now;
 	return NULL;
 }
 
@@ -64,7 +43,7 @@ struct error *pairings_read(struct aggregate *aggregate, bool is_first)
 			pairing->unshared_drops = look.drops;
 	}
 	if (is_first && aggregate->pairings.count)
-		aggregate->next_look = clock_now_ns() + PAUSE_MIN_NS;
+		aggregate->next_look = clock_now_ns() + FIRST_LOOK_NS;
 	return NULL;
 }
 
@@ -87,8 +66,8 @@ static void pairing_share(struct aggregate *aggregate, struct pairing *pairing)
 
 struct error *pairings_watch(struct aggregate *aggregate)
 {
-	uint64_t start = clock_now_ns(), factor = PAUSE_FACTOR, pause;
-	bool has_looked = false;
+	uint64_t start = clock_now_ns();
+	bool has_looked = false, has_grown = false;
 
 	if (!aggregate->next_look || start < aggregate->next_look)
 		return NULL;
@@ -100,13 +79,11 @@ struct error *pairings_watch(struct aggregate *aggregate)
 		has_looked = true;
 		TRY(pairing_look(aggregate->catalog, *entry, &look));
 		(*entry)->unshared_drops = look.drops;
-		if (look.has_grown)
-			factor = GROWING_PAUSE_FACTOR;
+		has_grown |= look.has_grown;
 		if (look.is_filling)
 			pairing_share(aggregate, *entry);
 	}
-	pause = MIN(MAX(factor * (clock_now_ns() - start), PAUSE_MIN_NS), PAUSE_MAX_NS);
-	aggregate->next_look = has_looked ? clock_now_ns() + pause : 0;
+	aggregate->next_look = has_looked ? filling_next_look(start, has_grown) : 0;
 	return NULL;
 }
 

@@ -14,11 +14,12 @@
  */
 #pragma once
 
+#include "ftctl/request/filling.h"
 #include "model.h"
 
 struct start_table {
 	const struct planned_hist *hist;
-	uint64_t rows; /* in use at the last look */
+	struct filling filling;
 };
 
 /* A pair of the reader's, until it is known whether the kernel has it too. */
@@ -34,7 +35,7 @@ struct held_pair {
 struct pairing {
 	VECTOR(struct start_table) tables;
 	struct event_use start, end, synthetic; /* as they are to be recorded */
-	uint64_t last_look;
+
 	bool is_shared;
 
 	uint64_t early_hits;	 /* before the capture began */

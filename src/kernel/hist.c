@@ -8,6 +8,10 @@
 
 #define SUM_LIMIT 2
 #define SORT_KEY_LIMIT 2
+/* If both sides of a division are at most this, the kernel multiplies instead, and can be off by 1.
+ */
+#define ROUGH_DIVISION_MAX (1 << 20)
+#define DIVISOR_MIN 1000
 
 uint64_t hist_size_per_cpu(uint64_t rows)
 {
@@ -18,6 +22,22 @@ uint64_t hist_size_per_cpu(uint64_t rows)
 const char *hist_widen(struct arena *arena, const char *field)
 {
 	return arena_printf(arena, "0+%s", field);
+}
+
+const char *hist_quotient(struct arena *arena, const char *dividend, uint64_t divisor)
+{
+	uint64_t factor;
+
+	assert(hist_divides(divisor));
+	if (__builtin_popcountll(divisor) == 1)
+		return arena_printf(arena, "%s/%" PRIu64, dividend, divisor);
+	factor = ROUGH_DIVISION_MAX / divisor + 1;
+	return arena_printf(arena, "%s*%" PRIu64 "/%" PRIu64, dividend, factor, divisor * factor);
+}
+
+bool hist_divides(uint64_t divisor)
+{
+	return divisor >= DIVISOR_MIN || __builtin_popcountll(divisor) == 1;
 }
 
 enum feature hist_feature(const struct hist *hist)
@@ -40,7 +60,7 @@ static struct error *count_check(size_t count, const char *things, size_t limit)
 
 struct error *hist_limits_check(const struct hist *hist)
 {
-	size_t variables = hist->variables.count;
+	size_t variables = hist->variables.count + (hist->greatest != NULL);
 
 	/* The kernel keeps a field that is passed on in a variable too. */
 	vector_each(parameter, &hist->parameters)
@@ -126,6 +146,9 @@ const char *hist_render(struct arena *arena, const struct hist *hist)
 	for (size_t i = 0; hist->fires && i < hist->parameters.count;
 	     i += hist->fires->fields.count)
 		action_render(arena, hist, i, &out);
+	/* The action must save some field. */
+	if (hist->greatest)
+		buffer_printf(&out, ":onmax(%s).save(common_pid)", hist->greatest);
 	if (hist->filter)
 		buffer_printf(&out, " if %s", hist->filter);
 	return arena_strdup(arena, buffer_text(&out));

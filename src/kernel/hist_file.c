@@ -41,7 +41,7 @@ const char *hist_row_find(const char *at)
 	return strstr(at, "\n{ ");
 }
 
-/* "{ KEY, KEY } hitcount: 3  VALUE: 12" */
+/* "{ KEY, KEY } hitcount: 3  VALUE: 12", and on the next line perhaps "max: 7" */
 bool hist_row_parse(const char **at, struct hist_layout layout, struct hist_row *row)
 {
 	*row = (struct hist_row){ 0 };
@@ -51,7 +51,9 @@ bool hist_row_parse(const char **at, struct hist_layout layout, struct hist_row 
 	if (layout.has_text && !text_take(at, &row->text))
 		return false;
 	*at = strchrnul(*at, '}');
-	return number_take(at, &row->count) && (!layout.has_sum || number_take(at, &row->sum));
+	if (!number_take(at, &row->count) || (layout.has_sum && !number_take(at, &row->sum)))
+		return false;
+	return !layout.has_greatest || number_take(at, &row->greatest);
 }
 
 const char *hist_table_at(struct arena *arena, const char *text, size_t index)

@@ -1,4 +1,5 @@
 library_sources += files(
+  'filling.c',
   'pair.c',
   'read.c',
   'set.c',

@@ -2,11 +2,12 @@
 
 #include "ftctl/kernel/hist_file.h"
 #include "ftctl/plan/counters.h"
+#include "ftctl/plan/relay.h"
 
 /* Several of the kernel's rows can read alike. They are one here. */
 struct known_row {
-	struct hist_row now;
-	uint64_t count, total; /* at the reading before */
+	struct sum_row now;
+	uint64_t count, total, greatest; /* that sum_read() has given */
 };
 
 const char *sum_keys_limit(const sum_key_list *keys)
@@ -28,6 +29,12 @@ static const char *text_key_find(const sum_key_list *keys)
 	return NULL;
 }
 
+const char *sum_text_filter(struct arena *arena, const char *field)
+{
+	return arena_printf(arena, "%s ~ \"*}*\" || %s ~ \"*  *\" || %s ~ \"* \"", field, field,
+			    field);
+}
+
 bool sum_divert(struct plan *plan, struct event_use *use, const sum_key_list *keys,
 		const char *also)
 {
@@ -36,10 +43,7 @@ bool sum_divert(struct plan *plan, struct event_use *use, const sum_key_list *ke
 	struct event_use recorded = *use;
 
 	if (text)
-		diverted = filters_either(
-			arena, also,
-			arena_printf(arena, "%s ~ \"*}*\" || %s ~ \"*  *\" || %s ~ \"* \"", text,
-				     text, text));
+		diverted = filters_either(arena, also, sum_text_filter(arena, text));
 	if (!diverted)
 		return false;
 	recorded.filter = filters_both(arena, use->filter, diverted);
@@ -56,88 +60,166 @@ bool sum_diverts(struct value key)
 	       key.text[key.length - 1] == ' ';
 }
 
-struct sum *sum_plan(struct plan *plan, struct event_use use, sum_key_list keys, const char *value,
-		     uint64_t rows)
+static struct hist table_make(struct arena *arena, const sum_key_list *keys, uint64_t rows)
 {
-	struct arena *arena = plan->arena;
-	struct sum *sum = arena_make(arena, struct sum);
 	struct hist hist = { .size = rows };
 
-	assert(!sum_keys_limit(&keys));
-	vector_each(key, &keys)
+	assert(!sum_keys_limit(keys));
+	/* A hist needs a key, and with this one the CPUs share no row. */
+	if (!keys->count)
+		return (struct hist){ strings_of(arena, "common_cpu"),
+				      .size = hist_size_per_cpu(1) };
+	vector_each(key, keys)
 		if (!key->is_text)
 			vector_push(arena, &hist.keys, key->expression);
 	/* The string comes last, where its end is certain. */
-	if (text_key_find(&keys))
-		vector_push(arena, &hist.keys, text_key_find(&keys));
-	/* A hist needs a key, and with this one the CPUs share no row. */
-	if (!keys.count)
-		hist = (struct hist){ strings_of(arena, "common_cpu"),
-				      .size = hist_size_per_cpu(1) };
-	if (value)
-		vector_push(arena, &hist.sums, value);
-	*sum = (struct sum){ plan_hist(plan, use, hist), keys, { sizeof(struct known_row) } };
+	if (text_key_find(keys))
+		vector_push(arena, &hist.keys, text_key_find(keys));
+	return hist;
+}
+
+static struct sum *sum_new(struct arena *arena, const struct planned_hist *hist, sum_key_list keys)
+{
+	struct sum *sum = arena_init(arena, struct sum, hist, keys, { sizeof(struct known_row) });
+
 	dict_defer(arena, &sum->rows);
 	return sum;
 }
 
-static struct error *table_parse(struct sum *sum, const char *text)
+struct sum *sum_plan(struct plan *plan, struct event_use use, sum_key_list keys, const char *value,
+		     uint64_t rows)
 {
-	bool has_text = text_key_find(&sum->keys) != NULL;
-	struct hist_layout layout = { sum->keys.count - has_text, has_text,
-				      sum->hist->hist.sums.count > 0 };
+	struct hist hist = table_make(plan->arena, &keys, rows);
 
+	if (value)
+		vector_push(plan->arena, &hist.sums, value);
+	return sum_new(plan->arena, plan_hist(plan, use, hist), keys);
+}
+
+struct sum *sum_greatest_plan(struct plan *plan, struct event_use use, sum_key_list keys,
+			      const char *expression, uint64_t rows)
+{
+	struct hist hist = table_make(plan->arena, &keys, rows);
+
+	hist.greatest = hist_variable_add(plan, &hist, "v", expression);
+	return sum_new(plan->arena, plan_hist(plan, use, hist), keys);
+}
+
+struct sum *sum_over(struct arena *arena, const struct planned_hist *hist)
+{
+	sum_key_list keys = { 0 };
+
+	vector_each(key, &hist->hist.keys)
+		vector_push(arena, &keys, (struct sum_key){ *key });
+	return sum_new(arena, hist, keys);
+}
+
+static uint64_t key_bits(const struct sum_key *key, uint64_t number)
+{
+	return number_extend(number, key->bits ?: 64, false);
+}
+
+/* The numbers, and then the text. */
+static void keys_pack(const struct sum *sum, const struct value *keys, struct buffer *out)
+{
+	for (size_t i = 0; i < sum->keys.count; i++)
+		if (!sum->keys.items[i].is_text)
+			buffer_add(out,
+				   &(uint64_t){ key_bits(&sum->keys.items[i], keys[i].number) },
+				   sizeof(uint64_t));
+	for (size_t i = 0; i < sum->keys.count; i++)
+		if (sum->keys.items[i].is_text && keys[i].length)
+			buffer_add(out, keys[i].text, keys[i].length);
+}
+
+static void row_add(struct sum *sum, const struct hist_row *parsed)
+{
+	const uint64_t *number = parsed->numbers;
+	auto_buffer struct buffer packed = { 0 };
+	struct value keys[HIST_KEY_LIMIT] = { 0 };
+	struct known_row *known;
+
+	for (size_t i = 0; i < sum->keys.count; i++) {
+		if (sum->keys.items[i].is_text)
+			keys[i] = (struct value){ VALUE_TEXT, .text = parsed->text.at,
+						  .length = parsed->text.left };
+		else
+			keys[i] = (struct value){ VALUE_UNSIGNED,
+						  key_bits(&sum->keys.items[i], *number++) };
+	}
+	keys_pack(sum, keys, &packed);
+	known = dict_add(&sum->rows, buffer_text(&packed), packed.length);
+	for (size_t i = 0; i < sum->keys.count; i++) {
+		known->now.keys[i] = keys[i];
+		/* The table's text is soon freed, and the dict has a copy. */
+		if (sum->keys.items[i].is_text)
+			known->now.keys[i].text =
+				dict_key(known).at + packed.length - keys[i].length;
+	}
+	known->now.count += parsed->count;
+	known->now.total += parsed->sum;
+	known->now.greatest = MAX(known->now.greatest, parsed->greatest);
+}
+
+struct error *sum_refresh(struct catalog *catalog, struct sum *sum)
+{
+	auto_arena struct arena *arena = arena_new();
+	const struct hist *hist = &sum->hist->hist;
+	bool has_text = text_key_find(&sum->keys) != NULL;
+	struct hist_layout layout = { sum->keys.count - has_text, has_text, hist->sums.count > 0,
+				      hist->greatest != NULL };
+	pointer_list all = dict_values(&sum->rows, arena);
+	const char *text;
+
+	TRY(planned_hist_read(catalog, sum->hist, arena, &text));
+	sum->entries = hist_total(text, "Entries");
+	sum->drops = hist_total(text, "Dropped");
+	sum->was_full |= sum->drops > 0;
+	vector_each(entry, &all) {
+		struct known_row *known = *entry;
+
+		known->now.count = known->now.total = 0;
+	}
 	for (const char *at = text; (at = hist_row_find(at));) {
-		const char *start = at;
-		struct known_row *known;
 		struct hist_row row;
 
 		if (!hist_row_parse(&at, layout, &row))
 			return error_new("cannot understand a row in %s", sum->hist->path);
-		known = dict_add(&sum->rows, start, strcspn(start, "}"));
-		row.count += known->now.count;
-		row.sum += known->now.sum;
-		known->now = row;
+		row_add(sum, &row);
 	}
 	return NULL;
 }
 
-static struct sum_row growth_of(const struct sum *sum, const struct known_row *known)
+const struct sum_row *sum_row_find(const struct sum *sum, const struct value *keys)
 {
-	const struct hist_row *now = &known->now;
-	struct sum_row row = { .count = now->count - known->count, now->sum - known->total };
-	const uint64_t *number = now->numbers;
+	auto_buffer struct buffer packed = { 0 };
+	const struct known_row *known;
 
-	for (size_t i = 0; i < sum->keys.count; i++) {
-		if (sum->keys.items[i].is_text)
-			row.keys[i] = (struct value){ VALUE_TEXT, .text = now->text.at,
-						      .length = now->text.left };
-		else
-			row.keys[i] = (struct value){ VALUE_UNSIGNED, *number++ };
-	}
-	return row;
+	keys_pack(sum, keys, &packed);
+	known = dict_find(&sum->rows, buffer_text(&packed), packed.length);
+	return known ? &known->now : NULL;
 }
 
+/* The kernel counts a hit before it notes the greatest value, so that can grow alone. */
 struct error *sum_read(struct catalog *catalog, struct sum *sum, struct arena *arena,
 		       sum_row_list *rows)
 {
 	pointer_list all;
-	const char *text;
 
 	*rows = (sum_row_list){ 0 };
-	TRY(planned_hist_read(catalog, sum->hist, arena, &text));
-	sum->was_full |= hist_total(text, "Dropped") > 0;
-	TRY(table_parse(sum, text));
+	TRY(sum_refresh(catalog, sum));
 	all = dict_values(&sum->rows, arena);
 	vector_each(entry, &all) {
 		struct known_row *known = *entry;
+		struct sum_row *row;
 
-		if (known->now.count > known->count) {
-			vector_push(arena, rows, growth_of(sum, known));
-			known->count = known->now.count;
-			known->total = known->now.sum;
-		}
-		known->now = (struct hist_row){ 0 };
+		if (known->now.count <= known->count && known->now.greatest == known->greatest)
+			continue;
+		row = vector_push(arena, rows, known->now);
+		row->count -= known->count;
+		row->total -= known->total;
+		*known = (struct known_row){ known->now, known->now.count, known->now.total,
+					     known->now.greatest };
 	}
 	return NULL;
 }

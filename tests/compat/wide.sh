@@ -1,5 +1,7 @@
 # Every function that takes an sk_buff, for `objtrace` and for `packet`.
 send=("$PROGRAMS/sender" 127.0.0.1 7001)
+# The first packet also has its neighbour resolved.
+"${send[@]}"
 path() { events 'select(.end | not) | .func'; }
 
 run ftctl objtrace -f json --count 1 k:ip_send_skb 'skb->len' -- "${send[@]}"

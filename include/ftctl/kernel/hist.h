@@ -41,6 +41,9 @@ struct hist {
 	/* or, if this is not NULL, when that $variable of its own changes. */
 	const char *on_change;
 
+	/* A $variable of its own, of which each row keeps the greatest value; or NULL. */
+	const char *greatest;
+
 	const char *filter; /* or NULL */
 };
 
@@ -48,6 +51,11 @@ struct hist {
 uint64_t hist_size_per_cpu(uint64_t rows);
 /* An expression for a field, with the type that a 64-bit field of a synthetic event takes. */
 const char *hist_widen(struct arena *arena, const char *field);
+
+/* An expression for dividend / divisor, where hist_divides() says so. */
+const char *hist_quotient(struct arena *arena, const char *dividend, uint64_t divisor);
+/* Whether that is exact for any number of nanoseconds up to half a year. */
+bool hist_divides(uint64_t divisor);
 
 /* FEATURE_PLAIN_HIST, or FEATURE_HIST if it does more than to count by fields. */
 enum feature hist_feature(const struct hist *hist);

@@ -15,13 +15,13 @@
 /* A text is the last key, and none that could pass for more. Later keys are skipped. */
 struct hist_layout {
 	size_t numbers;
-	bool has_text, has_sum;
+	bool has_text, has_sum, has_greatest;
 };
 
 struct hist_row {
 	uint64_t numbers[HIST_KEY_LIMIT]; /* of a bucket: its power, or its start */
 	struct cursor text;
-	uint64_t count, sum;
+	uint64_t count, sum, greatest;
 };
 
 /* The next row from here on; or NULL. */

@@ -21,6 +21,7 @@
 struct sum_key {
 	const char *expression; /* a field, or a bucket such as "x.log2" */
 	bool is_text;
+	unsigned int bits; /* that tell its values apart; 0 for all */
 };
 
 typedef VECTOR(struct sum_key) sum_key_list;
@@ -29,13 +30,16 @@ struct sum {
 	const struct planned_hist *hist;
 	sum_key_list keys;
 	struct dict rows; /* as last read */
-	bool was_full;	  /* so some hits are missing */
+	/* As of that reading. */
+	uint64_t entries, drops;
+	bool was_full; /* so some hits are missing */
 };
 
 struct sum_row {
 	/* In the order of the request: a text, or a field's bits, or a bucket's power or start. */
 	struct value keys[HIST_KEY_LIMIT];
 	uint64_t count, total;
+	uint64_t greatest; /* of all time */
 };
 
 typedef VECTOR(struct sum_row) sum_row_list;
@@ -48,11 +52,26 @@ const char *sum_keys_limit(const sum_key_list *keys);
  */
 bool sum_divert(struct plan *plan, struct event_use *use, const sum_key_list *keys,
 		const char *also);
+/* The filter for the hits whose key, the text in that field, is diverted. */
+const char *sum_text_filter(struct arena *arena, const char *field);
 /* Whether a hit with that text as its key is diverted. */
 bool sum_diverts(struct value key);
 /* `value` is the field to sum, or NULL. With no keys, `rows` does not matter. */
 struct sum *sum_plan(struct plan *plan, struct event_use use, sum_key_list keys, const char *value,
 		     uint64_t rows);
-/* The rows that have grown since the last call, each with its growth. */
+/*
+ * The same, but each row keeps the greatest value of an expression, as an unsigned number. The
+ * kernel takes no lock for that, so one of the keys must be the CPU.
+ */
+struct sum *sum_greatest_plan(struct plan *plan, struct event_use use, sum_key_list keys,
+			      const char *expression, uint64_t rows);
+/* To read the table of any hist whose keys are numbers. */
+struct sum *sum_over(struct arena *arena, const struct planned_hist *hist);
+
+/* Reads the table, for sum_row_find(). */
+struct error *sum_refresh(struct catalog *catalog, struct sum *sum);
+/* The row with those keys as it was last read, in whole; or NULL. */
+const struct sum_row *sum_row_find(const struct sum *sum, const struct value *keys);
+/* Reads the table. The rows that have grown since the last call come with their growth. */
 struct error *sum_read(struct catalog *catalog, struct sum *sum, struct arena *arena,
 		       sum_row_list *rows);

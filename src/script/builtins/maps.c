@@ -88,12 +88,6 @@ static struct datum has_key_run(struct machine *machine, const struct node *node
 	return datum_number(map_entry_find(machine, child_of(node, 0)) != NULL);
 }
 
-static struct error *clear_check(struct checker *checker, struct node *node)
-{
-	child_of(node, 0)->map->is_cleared |= checker->action->provider != PROVIDER_END;
-	return NULL;
-}
-
 static struct datum clear_run(struct machine *machine, const struct node *node)
 {
 	machine->map_bytes -= map_clear(child_of(node, 0)->map);
@@ -142,7 +136,7 @@ const struct builtin map_builtins[] = {
 	{ "lhist", "iIII", KIND_LHIST, lhist_check, sample_run, .is_signed = true },
 	{ "delete", "_?_.", KIND_INTEGER, entry_check, delete_run },
 	{ "has_key", "__?_.", KIND_INTEGER, entry_check, has_key_run },
-	{ "clear", "m", KIND_VOID, clear_check, clear_run },
+	{ "clear", "m", KIND_VOID, NULL, clear_run },
 	{ "zero", "m", KIND_VOID, NULL, zero_run },
 	{ "len", "_", KIND_INTEGER, len_check, len_run },
 	{ 0 },

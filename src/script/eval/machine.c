@@ -367,6 +367,20 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	}
 }
 
+static void scratch_free(struct machine *machine)
+{
+	guard_arena(&machine->scratch);
+	machine->scratch = NULL;
+	machine->scratch_bytes = 0;
+}
+
+void statement_run(struct machine *machine, const struct node *node)
+{
+	if (!machine->error)
+		node_run(machine, node);
+	scratch_free(machine);
+}
+
 /* After exit(), only END runs. */
 void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates)
 {
@@ -384,7 +398,5 @@ void hook_run(struct machine *machine, const struct hook *hook, bool tests_predi
 		if (action->epilogue)
 			node_run(machine, action->epilogue);
 	}
-	guard_arena(&machine->scratch);
-	machine->scratch = NULL;
-	machine->scratch_bytes = 0;
+	scratch_free(machine);
 }

@@ -66,6 +66,8 @@ struct machine {
 
 /* An error is left in the machine. */
 void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates);
+/* Runs one statement that needs no variable. */
+void statement_run(struct machine *machine, const struct node *node);
 struct datum node_run(struct machine *machine, const struct node *node);
 /* The entry that a NODE_MAP names; or NULL. */
 struct entry *map_entry_find(struct machine *machine, const struct node *node);

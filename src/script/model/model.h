@@ -25,6 +25,9 @@
 #define BEYOND_REACH_TEXT "..."
 
 struct fetch_event;
+struct summing;
+struct table;
+struct timing;
 
 enum cell_kind {
 	CELL_TID, /* these three are in every record */
@@ -114,6 +117,7 @@ struct hook {
 	struct cell
 		*task_tid; /* must equal the record's own thread, if the task was found rightly */
 	bool wants_kstack, wants_ustack;
+	struct summing *summing; /* NULL for a timer */
 	uint64_t period_ns, due;
 	uint64_t tick_ns;   /* of a profile, which runs at some ticks; else 0 */
 	struct map credits; /* by CPU: the time of its ticks that no run has used up */
@@ -130,9 +134,11 @@ struct fetch_event {
 	bool is_main;
 	struct map held; /* the last record of each CPU and level of interrupt */
 
-	/* If the kernel counts in place of recording. */
-	struct sum *sum;
-	cell_list keys; /* of its first hook. With a source, the hook's number comes before them */
+	/* If the kernel runs its hooks: see summing.h. */
+	VECTOR(struct table *) tables;
+	struct event_use all_hits; /* to record, once a table fills */
+	bool is_span;		   /* it is a synthetic event, which an end fires */
+	bool can_fail;		   /* hits with a failed read are recorded, and in no table */
 };
 
 struct script_map {
@@ -140,7 +146,8 @@ struct script_map {
 	const char *at;
 	struct value_type key, value; /* the key is a tuple of none or more */
 	int64_t low, high, step;      /* of lhist(); for hist(), `step` is its extra bits */
-	bool has_buckets, is_hidden, is_cleared;
+	bool has_buckets, is_hidden;
+	struct timing *timing; /* if the kernel keeps its entries; or NULL */
 
 	/* If pointers in it are followed: which of its keys the kernel's table goes by. */
 	bool is_followed, is_by_task;
@@ -175,8 +182,10 @@ struct script {
 	bool names_addresses;	      /* it calls usym() */
 	bool reads_task;	      /* for `pid` */
 	struct thread_table *threads; /* for `pid` where that is not so; or NULL */
-	bool counts_in_kernel;
-	bool lacks_chain; /* the kernel cannot pass values from one event to another */
+	struct plan *plan;
+	VECTOR(struct table *) tables;
+	bool counts_in_kernel; /* all of its events, so that no timer waits for one */
+	bool lacks_chain;      /* the kernel cannot pass values from one event to another */
 	const struct stacks *stacks;
 	int status;
 };

@@ -94,7 +94,6 @@ static struct error *fork_define(struct planner *planner, const struct fetches *
 	struct arena *arena = planner->arena;
 	struct probe *probe = probe_new(planner->context, fetches->target);
 	struct probe_event event;
-	bool is_exact;
 
 	probe->is_unread = probe->must_define = true;
 	vector_each(entry, branches) {
@@ -111,7 +110,7 @@ static struct error *fork_define(struct planner *planner, const struct fetches *
 			if ((*cell)->load.form == LOAD_NUMBER &&
 			    ((*cell)->kind == CELL_ROOT || (*cell)->load.is_sure))
 				TRY(fork_field_add(probe, fetches, *cell, fork));
-		fork->use.filter = predicates_push(arena, fetches->hook, fork->names, &is_exact);
+		fork->use.filter = predicates_push(arena, fetches->hook, fork->names);
 	}
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
 	fork->use.event = event.name;

@@ -1,14 +1,15 @@
 #include "events.h"
 
+#include "choice.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
 #include "saved.h"
+#include "spans.h"
+#include "sums.h"
 
 #define SIGNAL_LABEL "signal"
-#define COUNTED_ROWS 16384
-#define COUNTED_ROWS_OF_ALL 65536
 
 bool fetches_lead_to(const struct fetches *fetches, const struct cell *start)
 {
@@ -50,22 +51,6 @@ const char *cell_fetch_type(struct arena *arena, const struct cell *cell)
 	return arena_printf(arena, "u8[%u]", cell->load.size);
 }
 
-cell_list counted_keys(struct arena *arena, const struct hook *hook)
-{
-	bool is_used[CELL_LIMIT + 1] = { 0 };
-	cell_list keys = { 0 };
-
-	vector_each(action, &hook->actions)
-		vector_each(statement, &action->body->children)
-			vector_each(key, &child_of(*statement, 0)->children)
-				if (node_kernel_cell(*key))
-					is_used[node_kernel_cell(*key)->index] = true;
-	vector_each(cell, &hook->cells)
-		if (is_used[(*cell)->index])
-			vector_push(arena, &keys, *cell);
-	return keys;
-}
-
 static bool wants_stacks(const struct fetches *fetches)
 {
 	return fetches->is_main && (fetches->hook->wants_kstack || fetches->hook->wants_ustack);
@@ -81,8 +66,6 @@ const char *fetches_describe(struct planner *planner, const struct fetches *fetc
 	const struct hook *hook = fetches->hook;
 	const char *names[CELL_LIMIT + 1] = { 0 };
 	auto_buffer struct buffer text = { 0 };
-	cell_list keys = { 0 };
-	bool is_exact;
 
 	vector_each(cell, &hook->cells) {
 		const struct place *place = fetches->places[(*cell)->index];
@@ -100,36 +83,47 @@ const char *fetches_describe(struct planner *planner, const struct fetches *fetc
 		buffer_printf(&text, "%s[%zd]=%zu%+" PRId64 " ", save->map->name,
 			      save->key ? (ssize_t)save->key->index : -1, save->pointer->index,
 			      save->offset);
-	if (planner->script->counts_in_kernel)
-		keys = counted_keys(planner->arena, hook);
-	vector_each(key, &keys)
-		buffer_printf(&text, "by %zu,%d ", (*key)->index, (*key)->kind);
-	return arena_printf(planner->arena, "%s in %s if %s", buffer_text(&text),
+	return arena_printf(planner->arena, "%s in %s if %s %s", buffer_text(&text),
 			    instance_of(planner, fetches),
-			    predicates_push(planner->arena, hook, names, &is_exact) ?: "");
+			    predicates_push(planner->arena, hook, names) ?: "",
+			    summing_describe(planner->arena, hook));
 }
 
-static void counting_plan(struct planner *planner, const struct fetches *fetches,
-			  struct fetch_event *fetcher, struct event_use use,
-			  const struct trigger_event *event)
+static void main_event_add(struct planner *planner, const struct probe *probe,
+			   struct main_event main)
 {
-	size_t sharers = fetches->has_hook_field ? 1 : planner->script->hooks.count;
-	size_t rows = MIN(COUNTED_ROWS, COUNTED_ROWS_OF_ALL / sharers);
-	struct arena *arena = planner->arena;
-	sum_key_list keys = { 0 };
+	main.obstacle = probe_kernel_limit(probe, &main.planned, &main.failed);
+	/* A task with no name hides whether a read has failed. */
+	if (main.failed)
+		main.failed = filters_either(planner->arena, main.failed, "COMM == \"\"");
+	vector_push(planner->arena, &planner->mains,
+		    arena_copy(planner->arena, &main, sizeof(main)));
+}
 
-	fetcher->keys = counted_keys(arena, fetches->hook);
-	if (fetches->has_hook_field)
-		vector_push(arena, &keys, (struct sum_key){ HOOK_LABEL });
-	vector_each(cell, &fetcher->keys)
-		vector_push(arena, &keys,
-			    (struct sum_key){ cell_trigger_name(event, *cell),
-					      (*cell)->kind == CELL_COMM });
-	/* Tasks have few names. */
-	if (keys.count == 1 && keys.items->is_text)
-		rows = MIN(rows, COUNTED_ROWS / 4);
-	sum_divert(planner->plan, &use, &keys, NULL);
-	fetcher->sum = sum_plan(planner->plan, use, keys, NULL, rows);
+void main_events_arm(struct planner *planner)
+{
+	size_t kept = 0;
+
+	vector_each(main, &planner->mains) {
+		const char *obstacle = (*main)->obstacle ?: sums_obstacle(planner->arena, *main);
+
+		vector_each(hook, &(*main)->fetcher->hooks)
+			(*hook)->summing->obstacle = obstacle;
+	}
+	obstacles_spread(planner);
+	vector_each(main, &planner->mains) {
+		const struct fetch_event *fetcher = (*main)->fetcher;
+
+		if (hook_is_summed(*fetcher->hooks.items))
+			planner->mains.items[kept++] = *main;
+		else
+			probe_event_record(planner->plan, &(*main)->planned,
+					   fetcher->all_hits.where, fetcher->all_hits.filter);
+	}
+	planner->mains.count = kept;
+	spans_plan(planner);
+	vector_each(main, &planner->mains)
+		sums_plan(planner, *main);
 }
 
 /* Without a chain, a timer's record is that of its system call. */
@@ -141,29 +135,27 @@ static bool is_own_timer(const struct fetches *fetches)
 /* Only the main event has a filter: a tracepoint's record would then be written after those that
  * its triggers make. */
 static struct error *fetch_event_arm(struct planner *planner, const struct fetches *fetches,
-				     struct fetch_event *fetcher, const struct trigger_event *event,
-				     const struct probe_event *planned)
+				     const struct probe *probe, struct main_event main)
 {
 	const struct target *target = fetches->target;
-	struct event_use use = event->use;
-	bool is_exact;
+	const struct probe_event *planned = &main.planned;
+	struct event_name named = target->kind->is_event ? target->event : main.event.use.event;
+	struct event_use use = main.event.use;
 
 	if (fetches->is_main) {
-		use.filter =
-			predicates_push(planner->arena, fetches->hook, event->names, &is_exact);
-		if (is_own_timer(fetches))
+		TRY(saves_plan(planner, fetches->hook, &main.event));
+		use.filter = predicates_push(planner->arena, fetches->hook, main.event.names);
+		if (is_own_timer(fetches)) {
 			use.filter = arena_printf(planner->arena, SIGNAL_LABEL " == %d",
 						  fetches->hook->signal);
-		else if (target == fetches->hook->target)
-			use.filter = plan_without_self(
-				planner->plan,
-				target->kind->is_event ? target->event
-						       : hook_event(fetches->hook, use.event),
-				use.filter);
-		TRY(saves_plan(planner, fetches->hook, event));
+		} else if (target == fetches->hook->target) {
+			use.filter = plan_without_self(planner->plan, named, use.filter);
+			main.event.use.filter = plan_without_self(planner->plan, named, NULL);
+		}
 	}
-	if (planner->script->counts_in_kernel)
-		counting_plan(planner, fetches, fetcher, use, event);
+	main.fetcher->all_hits = use;
+	if (fetches->is_main && hook_is_summed(fetches->hook))
+		main_event_add(planner, probe, main);
 	else
 		probe_event_record(planner->plan, planned, use.where, use.filter);
 	twin_arm(planner->plan, use.where.instance, planned);
@@ -243,7 +235,8 @@ struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
 	event.view->lacks_stacks = !wants_stacks(fetches);
 	triggered.use =
 		(struct event_use){ event.name, { instance_of(planner, fetches), event.phase } };
-	TRY(fetch_event_arm(planner, fetches, fetcher, &triggered, &event));
+	TRY(fetch_event_arm(planner, fetches, probe,
+			    (struct main_event){ fetcher, triggered, event }));
 	vector_push(planner->arena, &planner->plan->events,
 		    (struct planned_event){ event.name, event.view });
 	vector_push(planner->arena, &planner->script->events, fetcher);

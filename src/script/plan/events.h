@@ -13,8 +13,6 @@ struct fetches {
 
 /* "u32", "string"; NULL for a root, whose place has its type. */
 const char *cell_fetch_type(struct arena *arena, const struct cell *cell);
-/* The cells that a hook counts by, if all of its statements are like `@[key] = count()`. */
-cell_list counted_keys(struct arena *arena, const struct hook *hook);
 
 /* Whether the event can go on from that cell; for NULL, from a constant or from its own fields. */
 bool fetches_lead_to(const struct fetches *fetches, const struct cell *start);
@@ -28,3 +26,5 @@ struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
 /* Makes it the event in which the reader finds those cells. Returns the hook's number there. */
 size_t fetch_event_serve(struct planner *planner, struct fetch_event *fetcher,
 			 const struct fetches *fetches);
+/* Gives the hooks that the kernel can run their tables, and has the events of the rest recorded. */
+void main_events_arm(struct planner *planner);

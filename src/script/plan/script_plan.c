@@ -1,7 +1,7 @@
 /* Plans a script's hooks. Most are one probe, which reads all of the hook's cells. */
 
 #include "chain.h"
-#include "counting.h"
+#include "choice.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/script/script.h"
 #include "ftctl/symbols/process.h"
@@ -143,25 +143,11 @@ static struct error *chain_require(struct script *script, const struct hook *hoo
 	return source_blame(&script->program.source, (*cell)->at, error);
 }
 
-/* A table has one field for a key, and not a block for each CPU or a companion. */
-static bool kernel_can_count(const struct script *script)
-{
-	if (script->request->in_user_space || !script_only_counts(script) ||
-	    vector_any(hook, &script->hooks, (*hook)->tick_ns) ||
-	    !feature_is_present(script->context->features, FEATURE_HIST))
-		return false;
-	return !script->lacks_chain ||
-	       !vector_any(hook, &script->hooks,
-			   (*hook)->task_tid || ((*hook)->provider == PROVIDER_TRACEPOINT &&
-						 hook_reads_more(*hook)));
-}
-
 static void ways_report(const struct script *script)
 {
 	struct reporter *reporter = script->request->reporter;
 
-	report_note(reporter, script->counts_in_kernel ? "counting in the kernel"
-						       : "running the actions in user space");
+	choices_report(script);
 	if (script->threads)
 		report_note(reporter,
 			    "finding pid in a table of threads, where the task cannot be read");
@@ -179,11 +165,10 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 	struct planner planner = { script, script->context, plan, plan->arena };
 
 	script->stacks = stacks;
+	script->plan = plan;
 	vector_each(hook, &script->hooks)
 		TRY(chain_require(script, *hook));
-	script->counts_in_kernel = kernel_can_count(script);
-	if (script->request->verbose)
-		ways_report(script);
+	summed_hooks_choose(&planner);
 	if (!process_ids_are_global())
 		context_note(script->context,
 			     "this is a pid namespace, but the script sees the host's pids");
@@ -202,5 +187,12 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 					    error);
 		TRY(error);
 	}
+	main_events_arm(&planner);
+	script->counts_in_kernel =
+		planner.mains.count && !vector_any(hook, &script->hooks,
+						   hook_is_timer(*hook) ? (*hook)->cells.count > 0
+									: !hook_is_summed(*hook));
+	if (script->request->verbose)
+		ways_report(script);
 	return context_limit_check(script->context, plan->probe_count, "narrow the globs");
 }

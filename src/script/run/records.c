@@ -30,6 +30,8 @@ void records_prepare(struct script *script, struct event_type *type)
 				      (struct event_name){ type->system, type->name }))
 			continue;
 		type->output_program = fetcher;
+		if (fetcher->is_span)
+			continue;
 		fetcher->hook_field = event_shown_find(type, HOOK_LABEL);
 		vector_each(hook, &fetcher->hooks)
 			vector_each(cell, &(*hook)->cells)

@@ -6,14 +6,15 @@
 #include "ftctl/base/text.h"
 #include "ftctl/request/task.h"
 #include "ftctl/script/script.h"
+#include "overflow.h"
 #include "records.h"
 #include "script/eval/maps.h"
 #include "script/eval/show.h"
-#include "tables.h"
 
 struct runner {
 	struct printer printer;
 	struct machine machine;
+	struct tables tables;
 	struct script *script;
 	const struct hook *begin, *end;
 	struct hook *on_signal; /* a timer that is due once, when SIGUSR1 has come */
@@ -67,12 +68,21 @@ static struct error *timers_run(struct runner *runner, uint64_t ts, bool reads)
 		uint64_t missed =
 			is_live && hook->period_ns ? (ts - hook->due) / hook->period_ns : 0;
 
-		TRY(tables_take(machine, true));
+		TRY(tables_advance(&runner->tables));
+		if (!reads)
+			tables_apply(&runner->tables, hook->due);
 		timer_run(runner, hook, hook->due);
 		hook->due = hook->period_ns ? hook->due + hook->period_ns * (1 + missed) : 0;
 		runner->missed_ticks += missed;
 	}
 	return NULL;
+}
+
+/* Of two times to wake up at, where 0 is none, the one that matters. A timer may wait for records.
+ */
+static uint64_t due_sooner(uint64_t due, uint64_t other)
+{
+	return other && (due <= clock_now_ns() || other < due) ? other : due;
 }
 
 static struct error *state_update(struct runner *runner)
@@ -86,6 +96,8 @@ static struct error *state_update(struct runner *runner)
 	consumer->due = plain ? plain->due : 0;
 	if (reading && (!plain || reading->due < plain->due))
 		consumer->due = reading->due;
+	consumer->due = due_sooner(consumer->due, tables_due(&runner->tables));
+	consumer->due = due_sooner(consumer->due, runner->tables.next_look);
 	return error ? error_join(error, sink_flush(runner->printer.sink)) : NULL;
 }
 
@@ -130,6 +142,11 @@ static struct error *runner_event(struct consumer *consumer, const struct event 
 
 	if (runner->has_begun && !runner->script->counts_in_kernel)
 		TRY(timers_run(runner, event->ts, false));
+	if (event_is_span(event)) {
+		if (runner->has_begun && event->ts >= machine->start_ts)
+			TRY(overflow_span(&runner->tables, event));
+		return state_update(runner);
+	}
 	hook = record_take(machine, event);
 	if (hook && hook->tick_ns && !tick_is_sample(runner->printer.arena, hook, event->cpu))
 		hook = NULL;
@@ -137,9 +154,14 @@ static struct error *runner_event(struct consumer *consumer, const struct event 
 	if (hook && hook == runner->end) {
 		end_cells_keep(runner);
 	} else if (hook && runner->has_begun && event->ts >= machine->start_ts) {
+		if (hook->provider == PROVIDER_INTERVAL)
+			tables_apply(&runner->tables, event->ts);
 		machine->event = event;
 		machine->ts = event->ts;
-		hook_run(machine, hook, true);
+		if (hook_is_summed(hook))
+			TRY(overflow_hit(&runner->tables, hook, event));
+		else
+			hook_run(machine, hook, true);
 		consumer->shown++;
 	}
 	return state_update(runner);
@@ -194,7 +216,7 @@ static struct error *runner_begin(struct consumer *consumer, uint64_t now)
 		wall.tv_sec * (int64_t)NS_PER_SECOND + wall.tv_nsec - (int64_t)clock_now_ns();
 	if (runner->script->threads)
 		thread_table_fill(runner->script->threads);
-	TRY(tables_take(machine, false));
+	TRY(tables_begin(&runner->tables));
 	machine->start_ts = now = clock_now_ns();
 	vector_each(hook, &runner->timers)
 		(*hook)->due = (*hook)->period_ns ? now + (*hook)->period_ns : 0;
@@ -221,6 +243,8 @@ static struct error *runner_advance(struct consumer *consumer, uint64_t ts)
 	struct runner *runner = runner_of(consumer);
 
 	signal_poll(runner, ts);
+	TRY(tables_advance(&runner->tables));
+	TRY(overflow_watch(&runner->tables));
 	if (runner->has_begun) {
 		TRY(timers_run(runner, ts, false));
 		TRY(timers_run(runner, ts, true));
@@ -244,7 +268,7 @@ static struct error *runner_halt(struct consumer *consumer)
 	runner->awaits_end = runner->end && runner->end->cells.count;
 	if (runner->awaits_end)
 		timer_run(runner, runner->end, 0);
-	TRY(tables_take(&runner->machine, true));
+	TRY(tables_halt(&runner->tables, runner->end_ts));
 	return state_update(runner);
 }
 
@@ -300,6 +324,8 @@ static struct error *runner_finish(struct consumer *consumer, struct losses *los
 
 	if (runner->has_begun && !script->counts_in_kernel && script_needs_kernel(script))
 		TRY(timers_run(runner, runner->end_ts, false));
+	tables_apply(&runner->tables, UINT64_MAX);
+	overflow_account(&runner->tables, losses);
 	machine->is_inexact |= !losses_are_none(losses);
 	memcpy(machine->cells, runner->end_cells, sizeof(machine->cells));
 	machine->event = NULL;
@@ -328,6 +354,7 @@ struct printer *script_printer(struct script *script)
 	runner->printer.arena = arena;
 	runner->machine.printer = &runner->printer;
 	runner->machine.weight = 1;
+	runner->tables.machine = &runner->machine;
 	vector_each(hook, &script->hooks) {
 		if ((*hook)->provider == PROVIDER_SIGNAL)
 			runner->on_signal = *hook;

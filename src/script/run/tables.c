@@ -1,44 +1,213 @@
 #include "tables.h"
 
-/* The cells that are no keys are 0, so that a load finds its cell by the address that it works out.
- */
-static void row_run(struct machine *machine, const struct fetch_event *fetcher,
-		    const struct sum_row *row)
-{
-	const struct value *key = row->keys;
-	uint64_t number = fetcher->source ? key++->number : 0;
-	const struct hook *hook = fetcher->hooks.items[number % fetcher->hooks.count];
+#include "ftctl/base/interrupt.h"
 
+struct table_reading {
+	struct table_reading *next;
+	struct arena *arena;
+	uint64_t due;
+	sum_row_list *rows; /* for each of the script's tables */
+};
+
+void cells_clear(struct machine *machine, const struct hook *hook)
+{
 	vector_each(cell, &hook->cells)
 		machine->cells[(*cell)->index] = (struct datum){ .is_known = true };
-	vector_each(counted, &fetcher->keys) {
-		const struct cell *cell = hook->cells.items[(*counted)->index];
-
-		machine->cells[cell->index] =
-			(struct datum){ number_extend(key->number, cell->load.size * 8,
-						      cell->is_signed),
-					key->text, key->length, .is_known = true };
-		key++;
-	}
-	machine->weight = row->count;
-	hook_run(machine, hook, false);
-	machine->weight = 1;
-	machine->printer->consumer.shown += row->count;
 }
 
-struct error *tables_take(struct machine *machine, bool counts)
+void samples_add(struct machine *machine, const struct effect *effect, uint64_t sample,
+		 uint64_t count)
 {
-	vector_each(fetcher, &machine->script->events) {
-		if (!(*fetcher)->sum)
+	if (effect->replay)
+		child_of(effect->replay, 1)->number = sample;
+	machine->weight = count;
+	statement_run(machine, effect->replay ?: effect->statement);
+	machine->weight = 1;
+}
+
+/* Returns the keys that follow the effect's own. */
+static const struct value *key_cells_set(struct machine *machine, const struct effect *effect,
+					 const struct value *key)
+{
+	vector_each(entry, &effect->keys) {
+		const struct cell *cell = *entry;
+		struct datum *datum = &machine->cells[cell->index];
+
+		if (cell->load.form == LOAD_TEXT)
+			*datum = (struct datum){ 0, key->text, key->length, .is_known = true };
+		else
+			datum->number =
+				number_extend(key->number, cell->load.size * 8, cell->is_signed);
+		key++;
+	}
+	return key;
+}
+
+/* A sample of that row of TABLE_POWERS. */
+static uint64_t power_sample(uint64_t power, bool is_exact)
+{
+	return (UINT64_C(1) << power) - !is_exact;
+}
+
+static void row_apply(struct machine *machine, const struct table *table, const struct sum_row *row)
+{
+	const struct fetch_event *fetcher = table->fetcher;
+	const struct value *key = row->keys;
+	uint64_t number = fetcher->hooks.count > 1 ? key++->number : 0;
+	const struct hook *hook = fetcher->hooks.items[number % fetcher->hooks.count];
+	const struct effect *effect = &hook->summing->effects.items[table->effect];
+
+	cells_clear(machine, hook);
+	key = key_cells_set(machine, effect, key);
+	switch (table->form) {
+	case TABLE_TOTAL:
+		samples_add(machine, effect, row->total, 1);
+		if (row->count > 1)
+			samples_add(machine, effect, 0, row->count - 1);
+		break;
+	case TABLE_GREATEST:
+		samples_add(machine, effect, row->greatest ^ extreme_flip(effect->map), row->count);
+		break;
+	case TABLE_POWERS:
+		samples_add(machine, effect, power_sample(key[0].number, key[1].number),
+			    row->count);
+		break;
+	default:
+		samples_add(machine, effect, table->form == TABLE_STEPS ? key->number : table->from,
+			    row->count);
+	}
+	if (table->effect == (*fetcher->tables.items)->effect)
+		machine->printer->consumer.shown += row->count;
+}
+
+/* Puts a start that has had no end into its map, as any hook that starts one would. */
+static void start_apply(struct machine *machine, const struct timing *timing,
+			const struct sum_row *row)
+{
+	if (!timing->is_shown || row->greatest < machine->start_ts)
+		return;
+	vector_each(end, &timing->ends) {
+		const struct sum_row *ended = sum_row_find(*end, row->keys);
+
+		if (ended && ended->greatest >= row->greatest)
+			return;
+	}
+	cells_clear(machine, timing->starter);
+	for (size_t i = 0; i < timing->start->keys.count; i++)
+		machine->cells[timing->start->keys.items[i]->index].number = row->keys[i].number;
+	machine->ts = row->greatest;
+	statement_run(machine, timing->start->statement);
+}
+
+static struct error *tables_read(struct tables *tables, uint64_t due)
+{
+	struct script *script = tables->machine->script;
+	struct arena *arena = arena_new();
+	struct table_reading *reading =
+		arena_init(arena, struct table_reading, NULL, arena, due,
+			   arena_alloc(arena, (script->tables.count + 1) * sizeof(sum_row_list)));
+
+	*(tables->oldest ? &tables->newest->next : &tables->oldest) = reading;
+	tables->newest = reading;
+	tables->read_at = clock_now_ns();
+	for (size_t i = 0; i < script->tables.count; i++) {
+		struct table *table = script->tables.items[i];
+
+		/* Its rows matter only at the two ends of a run. */
+		if (table->form == TABLE_STARTS && due && !tables->has_halted)
 			continue;
-
-		auto_arena struct arena *arena = arena_new();
-		sum_row_list rows;
-
-		TRY(sum_read(machine->script->context->catalog, (*fetcher)->sum, arena, &rows));
-		machine->is_inexact |= (*fetcher)->sum->was_full;
-		for (size_t i = 0; counts && i < rows.count; i++)
-			row_run(machine, *fetcher, &rows.items[i]);
+		table->read_at = clock_now_ns();
+		TRY(sum_read(script->context->catalog, table->sum, arena, &reading->rows[i]));
+		if (!table->overflows)
+			table->early_drops = table->sum->drops;
+		tables->machine->is_inexact |= table->early_drops > 0;
 	}
 	return NULL;
+}
+
+static void reading_drop(struct tables *tables)
+{
+	struct arena *arena = tables->oldest->arena;
+
+	tables->oldest = tables->oldest->next;
+	guard_arena(&arena);
+}
+
+static void readings_drop(void *pointer)
+{
+	struct tables *tables = pointer;
+
+	while (tables->oldest)
+		reading_drop(tables);
+}
+
+struct error *tables_begin(struct tables *tables)
+{
+	struct script *script = tables->machine->script;
+
+	arena_defer(script->program.arena, readings_drop, tables);
+	TRY(tables_read(tables, 0));
+	readings_drop(tables);
+	if (vector_any(table, &script->tables, (*table)->can_fill))
+		tables->next_look = clock_now_ns() + FIRST_LOOK_NS;
+	return NULL;
+}
+
+uint64_t tables_due(const struct tables *tables)
+{
+	const struct script *script = tables->machine->script;
+	uint64_t next = 0;
+
+	if (!script->tables.count || tables->has_halted)
+		return 0;
+	vector_each(entry, &script->hooks) {
+		const struct hook *hook = *entry;
+		uint64_t due = hook->due;
+
+		if (hook->provider != PROVIDER_INTERVAL || !hook->period_ns)
+			continue;
+		if (due <= tables->read_at)
+			due += ((tables->read_at - due) / hook->period_ns + 1) * hook->period_ns;
+		next = MIN(next ?: due, due);
+	}
+	return next;
+}
+
+struct error *tables_advance(struct tables *tables)
+{
+	uint64_t due = tables_due(tables);
+
+	return due && due <= clock_now_ns() ? tables_read(tables, due) : NULL;
+}
+
+struct error *tables_halt(struct tables *tables, uint64_t now)
+{
+	struct script *script = tables->machine->script;
+
+	TRY(tables_advance(tables));
+	tables->has_halted = true;
+	TRY(tables_read(tables, now));
+	vector_each(table, &script->tables)
+		if ((*table)->timing)
+			vector_each(end, &(*table)->timing->ends)
+				TRY(sum_refresh(script->context->catalog, *end));
+	return NULL;
+}
+
+void tables_apply(struct tables *tables, uint64_t ts)
+{
+	struct machine *machine = tables->machine;
+
+	for (; tables->oldest && tables->oldest->due <= ts; reading_drop(tables)) {
+		for (size_t i = 0; i < machine->script->tables.count; i++) {
+			const struct table *table = machine->script->tables.items[i];
+
+			vector_each(row, &tables->oldest->rows[i]) {
+				if (table->timing)
+					start_apply(machine, table->timing, row);
+				else if (!machine->is_exiting)
+					row_apply(machine, table, row);
+			}
+		}
+	}
 }

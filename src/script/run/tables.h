@@ -1,7 +1,37 @@
-/* Reads what the kernel has counted for a script. */
+/*
+ * Adds what the kernel has summed for a script to its maps.
+ *
+ * Where some hooks run in the reader, a timer waits until their records up to its time have come.
+ * The tables cannot wait: so they are read when a timer is due, and that reading is kept until the
+ * timer runs.
+ */
 #pragma once
 
 #include "script/eval/machine.h"
+#include "script/model/summing.h"
 
-/* Runs the hooks for what was counted since the last call; or, unless it `counts`, forgets that. */
-struct error *tables_take(struct machine *machine, bool counts);
+struct tables {
+	struct machine *machine;
+
+	struct table_reading *oldest, *newest;
+	uint64_t read_at;
+	uint64_t next_look; /* at the tables that can fill; 0 if there is none */
+	bool has_halted;    /* the tables have been read for the last time */
+};
+
+/* Forgets what the kernel has counted so far. */
+struct error *tables_begin(struct tables *tables);
+/* When a timer next needs them read; 0 for never. */
+uint64_t tables_due(const struct tables *tables);
+/* Reads them if that time has come. */
+struct error *tables_advance(struct tables *tables);
+/* Reads them for the last time. */
+struct error *tables_halt(struct tables *tables, uint64_t now);
+/* Adds the readings for the timers up to that time to the maps. */
+void tables_apply(struct tables *tables, uint64_t ts);
+
+/* Makes every cell a known 0, so that a load finds its cell by the address that it works out. */
+void cells_clear(struct machine *machine, const struct hook *hook);
+/* Adds that many equal samples to the effect's map, by the keys that the machine's cells give. */
+void samples_add(struct machine *machine, const struct effect *effect, uint64_t sample,
+		 uint64_t count);

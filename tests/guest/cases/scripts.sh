@@ -47,6 +47,6 @@ same "$(grep @ out | paste -sd ' ')" '@[aaaaaaaaaa]: 3 @mean: -6666'
 exits 3 ftctl run --fail-on-loss -c "$copy" -e 'k:vfs_write /comm == "dd"/ { @[str(arg1, arg2)] = count(); }'
 has err '[23] events were too large for the kernel'
 
-exits 3 ftctl run -b 8K --fail-on-loss -c './workload seek 20000' -e 't:syscalls:sys_enter_lseek { @s = sum(args.offset) }'
+exits 3 ftctl run --user-space -b 8K --fail-on-loss -c './workload seek 20000' -e 't:syscalls:sys_enter_lseek { @s = sum(args.offset) }'
 has out '^Lost .* events$'
 has out '^@s is inexact'

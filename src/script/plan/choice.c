@@ -1,0 +1,344 @@
+#include "choice.h"
+
+#include "chain.h"
+#include "effects.h"
+#include "ftctl/base/text.h"
+#include "pushdown.h"
+#include "samples.h"
+
+/* Those of a pair share no trigger, and each takes a moment to add and to remove. */
+#define PAIRED_HOOKS_MAX 64
+
+/* What the hooks do with one map, apart from adding samples. */
+struct map_use {
+	const struct hook *reader;    /* one that sees each event in user space, and looks at it */
+	const struct hook *sampler;   /* one of those that only adds samples to it */
+	bool is_reset;		      /* by an interval */
+	bool is_timed;		      /* BEGIN or an interval names it */
+	size_t starts, ends, samples; /* among the effects that the kernel may run */
+	size_t key_count;	      /* of a start; 0 if they differ */
+};
+
+struct survey {
+	struct arena *arena;
+	struct map uses; /* by map */
+	const struct hook *exiter;
+};
+
+static struct map_use *use_of(struct survey *survey, const struct script_map *map)
+{
+	struct map_use *use = map_get(&survey->uses, map->name);
+
+	if (!use)
+		map_put(survey->arena, &survey->uses, map->name,
+			use = arena_make(survey->arena, struct map_use));
+	return use;
+}
+
+static bool changes_entries(const struct node *node)
+{
+	return node->kind == NODE_ASSIGN || node_is_call(node, "clear") ||
+	       node_is_call(node, "zero") || node_is_call(node, "delete");
+}
+
+static void node_survey(struct survey *survey, const struct hook *hook, const struct node *node,
+			const struct node *parent, bool is_sample)
+{
+	bool adds_sample = parent && parent->kind == NODE_BLOCK && !parent->yields &&
+			   statement_adds_sample(node);
+
+	if (node_is_call(node, "exit") && !hook_is_timer(hook))
+		survey->exiter = hook;
+	if (node->kind == NODE_MAP) {
+		struct map_use *use = use_of(survey, node->map);
+
+		use->is_timed |= hook_is_timer(hook) && hook->provider != PROVIDER_END;
+		use->is_reset |=
+			hook->provider == PROVIDER_INTERVAL && parent && changes_entries(parent);
+		if (!hook_is_timer(hook))
+			*(is_sample ? &use->sampler : &use->reader) = hook;
+	}
+	vector_each(child, &node->children)
+		node_survey(survey, hook, *child, node,
+			    adds_sample && child == node->children.items);
+}
+
+static void effects_survey(struct survey *survey, const struct summing *summing)
+{
+	vector_each(effect, &summing->effects) {
+		struct map_use *use = use_of(survey, effect->map);
+
+		if (effect->kind != EFFECT_SAMPLE)
+			use->key_count =
+				use->starts + use->ends && use->key_count != effect->keys.count
+					? 0
+					: effect->keys.count;
+		use->starts += effect->kind == EFFECT_START;
+		use->ends += effect->kind == EFFECT_END;
+		use->samples += effect->kind == EFFECT_SAMPLE;
+	}
+}
+
+static void hook_survey(struct survey *survey, const struct hook *hook)
+{
+	if (hook_is_summed(hook)) {
+		effects_survey(survey, hook->summing);
+		return;
+	}
+	vector_each(action, &hook->actions) {
+		const struct node *parts[] = { action->predicate, action->body, action->epilogue };
+
+		for (size_t i = 0; i < ARRAY_COUNT(parts); i++)
+			if (parts[i])
+				node_survey(survey, hook, parts[i], NULL, false);
+	}
+}
+
+static const char *hook_name(const struct hook *hook)
+{
+	return hook->actions.items->name ?: hook->target->label;
+}
+
+static const char *effect_obstacle(struct survey *survey, const struct effect *effect)
+{
+	const struct map_use *use = use_of(survey, effect->map);
+	const struct hook *user = use->reader;
+	enum kind kind = effect->map->value.kind;
+	const char *name = effect->map->name;
+
+	if (effect->kind != EFFECT_SAMPLE)
+		user = user ?: use->sampler;
+	if (user)
+		return arena_printf(survey->arena, "%s is used by %s", name, hook_name(user));
+	if (use->samples && use->starts + use->ends)
+		return arena_printf(survey->arena, "probes both add to %s and read or set it",
+				    name);
+	if (effect->kind == EFFECT_SAMPLE) {
+		if (use->is_reset && effect->replay && (kind == KIND_MIN || kind == KIND_MAX))
+			return arena_printf(
+				survey->arena,
+				"an interval resets %s, and the kernel cannot forget an extreme",
+				name);
+		return NULL;
+	}
+	if (use->is_timed)
+		return arena_printf(survey->arena, "%s is used before the end, outside of probes",
+				    name);
+	if (!use->starts || !use->ends || !use->key_count)
+		return arena_printf(survey->arena,
+				    "%s is not just set to nsecs, and deleted by the same keys",
+				    name);
+	return use->starts + use->ends > PAIRED_HOOKS_MAX
+		       ? "it is one of too many places that start and end a span"
+		       : NULL;
+}
+
+static bool obstacles_add(struct script *script)
+{
+	struct survey survey = { script->program.arena };
+	bool has_added = false;
+
+	vector_each(hook, &script->hooks)
+		hook_survey(&survey, *hook);
+	vector_each(hook, &script->hooks) {
+		struct summing *summing = (*hook)->summing;
+
+		if (!hook_is_summed(*hook))
+			continue;
+		if (survey.exiter)
+			summing->obstacle =
+				arena_printf(survey.arena,
+					     "%s calls exit(), which no table would notice in time",
+					     hook_name(survey.exiter));
+		vector_each(effect, &summing->effects)
+			summing->obstacle = summing->obstacle ?: effect_obstacle(&survey, effect);
+		has_added |= summing->obstacle != NULL;
+	}
+	return has_added;
+}
+
+void obstacles_spread(struct planner *planner)
+{
+	while (obstacles_add(planner->script))
+		;
+}
+
+static bool names_map(const struct node *node, const struct script_map *map)
+{
+	return (node->kind == NODE_MAP && node->map == map) ||
+	       vector_any(child, &node->children, names_map(*child, map));
+}
+
+bool map_is_shown(const struct script *script, const struct script_map *map)
+{
+	struct hook **end = vector_find(hook, &script->hooks, (*hook)->provider == PROVIDER_END);
+
+	if (!end)
+		return script->config.prints_maps;
+	if ((*end)->actions.count > 1 || (*end)->actions.items->predicate)
+		return true;
+	/* Only calls are sure not to leave END before its clear(). */
+	vector_each(statement, &(*end)->actions.items->body->children) {
+		if (names_map(*statement, map))
+			return !node_is_call(*statement, "clear");
+		if ((*statement)->kind != NODE_CALL || node_is_call(*statement, "exit"))
+			return true;
+	}
+	return script->config.prints_maps;
+}
+
+static size_t keys_most(const struct summing *summing)
+{
+	size_t most = 0;
+
+	vector_each(effect, &summing->effects)
+		if (effect->kind == EFFECT_SAMPLE)
+			most = MAX(most, effect->keys.count + sample_extra_keys(effect));
+	return most;
+}
+
+/* Kprobes do not fire within one another, and no interrupt makes a system call. */
+static bool can_interrupt_probes(const struct hook *hook)
+{
+	return hook->provider == PROVIDER_PROFILE ||
+	       (hook->provider == PROVIDER_TRACEPOINT &&
+		!text_after(hook->target->label, "syscalls:") &&
+		!text_after(hook->target->label, "raw_syscalls:"));
+}
+
+/* What the hook's cells need. A table has one field for a key, and no branch or companion. */
+static const char *fetching_obstacle(const struct script *script, const struct hook *hook)
+{
+	bool reads_more = hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM);
+
+	if (hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
+	    hook->saves.count)
+		return "it reads through a saved pointer or a computed address";
+	if (hook->wants_kstack || hook->wants_ustack)
+		return "the kernel's tables cut stacks short";
+	if (vector_any(cell, &hook->cells, (*cell)->load.form == LOAD_BYTES) ||
+	    hook_cells_count(hook, CELL_ROOT) > PASSED_LIMIT)
+		return "it reads more than a trigger can";
+	if (script->lacks_chain &&
+	    (hook->task_tid || (hook->provider == PROVIDER_TRACEPOINT && reads_more)))
+		return "a trigger needs eprobes and synthetic events to read that";
+	/* The kernel warns at the sixth open event, and skips a hist within four others. */
+	if (hook->summing->end && hook_needs_chain(script, hook) &&
+	    vector_any(other, &script->hooks, can_interrupt_probes(*other)))
+		return "with an interrupt on top, its triggers would nest too deep";
+	return NULL;
+}
+
+static const char *tables_obstacle(struct planner *planner, const struct summing *summing)
+{
+	const char *filter;
+
+	if (keys_most(summing) > HIST_KEY_LIMIT)
+		return "the kernel's tables take three keys, of which hist() needs two, and "
+		       "lhist(), min() and max() one";
+	vector_each(effect, &summing->effects) {
+		size_t texts = 0;
+
+		vector_each(key, &effect->keys)
+			texts += (*key)->load.form == LOAD_TEXT;
+		if (texts > 1)
+			return "the kernel's tables take one string";
+		if (!clauses_push(planner->arena, &effect->clauses, NULL, false, &filter))
+			return "the kernel's filters cannot test one of its conditions";
+		if (effect->kind != EFFECT_SAMPLE &&
+		    !feature_is_present(planner->context->features, FEATURE_SYNTHETIC))
+			return "the kernel has no synthetic events";
+		if (effect->replay && effect->map->value.kind == KIND_HIST &&
+		    catalog_word_size(planner->context->catalog) < 8)
+			return "this kernel takes powers of two of only 32 bits";
+	}
+	return NULL;
+}
+
+static const char *script_obstacle(const struct script *script)
+{
+	if (script->request->in_user_space)
+		return "--user-space asks for that";
+	if (!feature_is_present(script->context->features, FEATURE_HIST))
+		return "the kernel has no hist triggers with arithmetic";
+	return NULL;
+}
+
+void summed_hooks_choose(struct planner *planner)
+{
+	struct script *script = planner->script;
+
+	vector_each(entry, &script->hooks) {
+		struct hook *hook = *entry;
+		const char *obstacle;
+
+		if (hook_is_timer(hook))
+			continue;
+		obstacle = hook->tick_ns ? "ftctl chooses the ticks" : script_obstacle(script);
+		if (obstacle) {
+			hook->summing =
+				arena_init(planner->arena, struct summing, .obstacle = obstacle);
+			continue;
+		}
+		hook->summing = effects_find(planner->arena, hook);
+		if (!hook->summing->obstacle)
+			hook->summing->obstacle =
+				fetching_obstacle(script, hook)
+					?: tables_obstacle(planner, hook->summing);
+	}
+	obstacles_spread(planner);
+}
+
+const char *summing_describe(struct arena *arena, const struct hook *hook)
+{
+	const char *names[CELL_LIMIT + 1], *filter;
+	auto_buffer struct buffer text = { 0 };
+
+	if (!hook_is_summed(hook))
+		return "";
+	/* One more key tells the hooks of a shared table apart. */
+	if (hook_is_paired(hook) || keys_most(hook->summing) == HIST_KEY_LIMIT)
+		return arena_printf(arena, "%p", hook);
+	vector_each(cell, &hook->cells)
+		names[(*cell)->index] = cell_label(arena, *cell);
+	buffer_add_text(&text, "summed");
+	vector_each(effect, &hook->summing->effects) {
+		clauses_push(arena, &effect->clauses, names, false, &filter);
+		buffer_printf(&text, "; %s of %s below %" PRIu64 " if %s by", effect->map->name,
+			      effect->operand ? names[effect->operand->index] : "",
+			      effect->operand_limit, filter ?: "");
+		vector_each(key, &effect->keys)
+			buffer_printf(&text, " %zu,%d", (*key)->index, (*key)->kind);
+	}
+	return arena_strdup(arena, buffer_text(&text));
+}
+
+void choices_report(const struct script *script)
+{
+	auto_arena struct arena *arena = arena_new();
+	string_list obstacles = { 0 };
+	struct map names = { 0 };
+
+	vector_each(hook, &script->hooks) {
+		const char *obstacle;
+
+		if (hook_is_timer(*hook))
+			continue;
+		obstacle = (*hook)->summing->obstacle ?: "";
+		if (!map_get(&names, obstacle)) {
+			map_put(arena, &names, obstacle, arena_make(arena, string_list));
+			vector_push(arena, &obstacles, obstacle);
+		}
+		vector_push(arena, (string_list *)map_get(&names, obstacle), hook_name(*hook));
+	}
+	vector_each(obstacle, &obstacles) {
+		const char *hooks = text_join_some(arena, map_get(&names, *obstacle), 4);
+
+		if (**obstacle)
+			report_note(script->request->reporter,
+				    "running the actions in user space: %s, as %s", hooks,
+				    *obstacle);
+		else
+			report_note(script->request->reporter, "counting in the kernel: %s", hooks);
+	}
+}

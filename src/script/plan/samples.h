@@ -1,0 +1,18 @@
+/* Which keys and which values a kernel table can have. */
+#pragma once
+
+#include "script/model/summing.h"
+
+/* Like `@m[k] = hist(x)` or `@m[k] += x`: the order of such statements does not matter. */
+bool statement_adds_sample(const struct node *node);
+/*
+ * Fills in the rest of an effect that has such a statement. For a span it sets `divisor`, or
+ * keeps to that if it is not 0. Returns why no table can take the samples; or NULL.
+ */
+const char *sample_describe(struct arena *arena, struct effect *effect, uint64_t *divisor);
+/* How many of a table's keys it takes, besides the cells of the map's own. */
+size_t sample_extra_keys(const struct effect *effect);
+/* False if the kernel cannot keep a start by the keys of that entry. */
+bool start_keys_find(struct arena *arena, const struct node *entry, cell_list *keys);
+/* Whether it is `nsecs`, by the clock of the kernel's records. */
+bool node_is_now(const struct node *node);
