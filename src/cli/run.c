@@ -81,7 +81,7 @@ static struct error *run_run(struct session *session)
 
 	settings->whole_system = session->counts_no_events = true;
 	session->remedies[LOSS_OVERSIZED] = "read fewer strings in one probe, or bytes with buf()";
-	session->remedies[LOSS_TABLE_FULL] = "the script keeps or counts too many keys for the "
+	session->remedies[LOSS_TABLE_FULL] = "new keys came too fast for the "
 					     "kernel; --user-space moves counting out of it";
 	if (settings->shell_command || settings->pids.count || settings->dry_run)
 		TRY(command_prepare(session, &job));
