@@ -190,6 +190,9 @@ static struct error *target_attach(struct attacher *attacher, struct target *tar
 			 provider, target);
 	if (raw)
 		hook->raw_event = raw->event;
+	/* A kprobe that has made the hook knows no parameters. */
+	if (provider == PROVIDER_FENTRY)
+		hook->target = target;
 	action = action_add(attacher, hook, name, *attacher->block);
 	if (action && provider == PROVIDER_FENTRY && target->is_return)
 		return entry_attach(attacher, action, target);
@@ -228,7 +231,10 @@ static struct error *places_attach(struct attacher *attacher, struct error **abs
 		TRY(raw_tracepoints_match(context, &spec, &tracepoints));
 		*absence = tracepoints.count ? NULL : raw_tracepoint_absence(context, &spec);
 	} else {
+		/* A kprobe has only registers, so it need not wait for BTF. */
+		context->reads_no_values = point->provider->provider == PROVIDER_KPROBE;
 		*absence = targets_resolve(context, &spec, &targets);
+context->reads_no_values = false;
 		if (!*absence && !probe_spec_is_line(&spec))
 			*absence = untraceable_check(attacher->script, targets.items);
 	}

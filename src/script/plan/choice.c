@@ -5,6 +5,8 @@
 #include "ftctl/base/text.h"
 #include "pushdown.h"
 #include "samples.h"
+#include "spans.h"
+#include "sums.h"
 
 /* Those of a pair share no trigger, and each takes a moment to add and to remove. */
 #define PAIRED_HOOKS_MAX 64
@@ -41,26 +43,44 @@ static bool changes_entries(const struct node *node)
 	       node_is_call(node, "zero") || node_is_call(node, "delete");
 }
 
-static void node_survey(struct survey *survey, const struct hook *hook, const struct node *node,
-			const struct node *parent, bool is_sample)
+static void mention_survey(struct survey *survey, const struct hook *hook,
+			   const struct script_map *map, bool changes)
 {
-	bool adds_sample = parent && parent->kind == NODE_BLOCK && !parent->yields &&
-			   statement_adds_sample(node);
+	struct map_use *use = use_of(survey, map);
 
+	if (!hook_is_timer(hook))
+		use->reader = hook;
+	use->is_timed |= hook_is_timer(hook) && hook->provider != PROVIDER_END;
+	use->is_reset |= hook->provider == PROVIDER_INTERVAL && changes;
+}
+
+/* A statement gives no value, and nor do the parts that would give its own. */
+static bool is_statement(const struct node *parent, size_t index, bool parent_is_statement)
+{
+	bool is_last = index + 1 == parent->children.count;
+
+	if (parent->kind == NODE_BLOCK)
+		return !is_last || parent_is_statement;
+	if (parent->kind == NODE_CONDITIONAL)
+		return index > 0 && parent_is_statement;
+	return is_last && parent->kind >= NODE_WHILE && parent->kind <= NODE_FOR_MAP;
+}
+
+static void node_survey(struct survey *survey, const struct hook *hook, const struct node *node,
+			bool as_statement)
+{
 	if (node_is_call(node, "exit") && !hook_is_timer(hook))
 		survey->exiter = hook;
-	if (node->kind == NODE_MAP) {
-		struct map_use *use = use_of(survey, node->map);
+	for (size_t i = 0; i < node->children.count; i++) {
+		const struct node *child = child_of(node, i);
 
-		use->is_timed |= hook_is_timer(hook) && hook->provider != PROVIDER_END;
-		use->is_reset |=
-			hook->provider == PROVIDER_INTERVAL && parent && changes_entries(parent);
-		if (!hook_is_timer(hook))
-			*(is_sample ? &use->sampler : &use->reader) = hook;
+		if (child->kind == NODE_MAP && !hook_is_timer(hook) && !i && as_statement &&
+		    statement_adds_sample(node))
+			use_of(survey, child->map)->sampler = hook;
+		else if (child->kind == NODE_MAP)
+			mention_survey(survey, hook, child->map, changes_entries(node));
+		node_survey(survey, hook, child, is_statement(node, i, as_statement));
 	}
-	vector_each(child, &node->children)
-		node_survey(survey, hook, *child, node,
-			    adds_sample && child == node->children.items);
 }
 
 static void effects_survey(struct survey *survey, const struct summing *summing)
@@ -86,11 +106,13 @@ static void hook_survey(struct survey *survey, const struct hook *hook)
 		return;
 	}
 	vector_each(action, &hook->actions) {
-		const struct node *parts[] = { action->predicate, action->body, action->epilogue };
-
-		for (size_t i = 0; i < ARRAY_COUNT(parts); i++)
-			if (parts[i])
-				node_survey(survey, hook, parts[i], NULL, false);
+		if (action->predicate && action->predicate->kind == NODE_MAP)
+			mention_survey(survey, hook, action->predicate->map, false);
+		if (action->predicate)
+			node_survey(survey, hook, action->predicate, false);
+		if (action->epilogue)
+			node_survey(survey, hook, action->epilogue, true);
+		node_survey(survey, hook, action->body, true);
 	}
 }
 
@@ -157,44 +179,11 @@ static bool obstacles_add(struct script *script)
 	return has_added;
 }
 
-void obstacles_spread(struct planner *planner)
+/* A hook with an obstacle may give others one. */
+static void obstacles_spread(struct planner *planner)
 {
 	while (obstacles_add(planner->script))
 		;
-}
-
-static bool names_map(const struct node *node, const struct script_map *map)
-{
-	return (node->kind == NODE_MAP && node->map == map) ||
-	       vector_any(child, &node->children, names_map(*child, map));
-}
-
-bool map_is_shown(const struct script *script, const struct script_map *map)
-{
-	struct hook **end = vector_find(hook, &script->hooks, (*hook)->provider == PROVIDER_END);
-
-	if (!end)
-		return script->config.prints_maps;
-	if ((*end)->actions.count > 1 || (*end)->actions.items->predicate)
-		return true;
-	/* Only calls are sure not to leave END before its clear(). */
-	vector_each(statement, &(*end)->actions.items->body->children) {
-		if (names_map(*statement, map))
-			return !node_is_call(*statement, "clear");
-		if ((*statement)->kind != NODE_CALL || node_is_call(*statement, "exit"))
-			return true;
-	}
-	return script->config.prints_maps;
-}
-
-static size_t keys_most(const struct summing *summing)
-{
-	size_t most = 0;
-
-	vector_each(effect, &summing->effects)
-		if (effect->kind == EFFECT_SAMPLE)
-			most = MAX(most, effect->keys.count + sample_extra_keys(effect));
-	return most;
 }
 
 /* Kprobes do not fire within one another, and no interrupt makes a system call. */
@@ -214,8 +203,7 @@ static const char *fetching_obstacle(const struct script *script, const struct h
 	if (hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	    hook->saves.count)
 		return "it reads through a saved pointer or a computed address";
-	if (hook->wants_kstack || hook->wants_ustack)
-		return "the kernel's tables cut stacks short";
+
 	if (vector_any(cell, &hook->cells, (*cell)->load.form == LOAD_BYTES) ||
 	    hook_cells_count(hook, CELL_ROOT) > PASSED_LIMIT)
 		return "it reads more than a trigger can";
@@ -233,7 +221,7 @@ static const char *tables_obstacle(struct planner *planner, const struct summing
 {
 	const char *filter;
 
-	if (keys_most(summing) > HIST_KEY_LIMIT)
+	if (table_keys_most(summing) > HIST_KEY_LIMIT)
 		return "the kernel's tables take three keys, of which hist() needs two, and "
 		       "lhist(), min() and max() one";
 	vector_each(effect, &summing->effects) {
@@ -255,12 +243,19 @@ static const char *tables_obstacle(struct planner *planner, const struct summing
 	return NULL;
 }
 
-static const char *script_obstacle(const struct script *script)
+/* What rules it out, whatever its statements are. */
+static const char *setting_obstacle(const struct script *script, const struct hook *hook)
 {
 	if (script->request->in_user_space)
 		return "--user-space asks for that";
 	if (!feature_is_present(script->context->features, FEATURE_HIST))
 		return "the kernel has no hist triggers with arithmetic";
+	if (hook->tick_ns)
+		return "ftctl chooses the ticks";
+	if (hook->wants_kstack || hook->wants_ustack)
+		return "the kernel's tables cut stacks short";
+	if (vector_any(action, &hook->actions, action->epilogue || !action->name))
+		return "ftctl keeps a call's arguments for its return";
 	return NULL;
 }
 
@@ -274,7 +269,7 @@ void summed_hooks_choose(struct planner *planner)
 
 		if (hook_is_timer(hook))
 			continue;
-		obstacle = hook->tick_ns ? "ftctl chooses the ticks" : script_obstacle(script);
+		obstacle = setting_obstacle(script, hook);
 		if (obstacle) {
 			hook->summing =
 				arena_init(planner->arena, struct summing, .obstacle = obstacle);
@@ -289,28 +284,30 @@ void summed_hooks_choose(struct planner *planner)
 	obstacles_spread(planner);
 }
 
-const char *summing_describe(struct arena *arena, const struct hook *hook)
+void summed_hooks_arm(struct planner *planner)
 {
-	const char *names[CELL_LIMIT + 1], *filter;
-	auto_buffer struct buffer text = { 0 };
+	size_t kept = 0;
 
-	if (!hook_is_summed(hook))
-		return "";
-	/* One more key tells the hooks of a shared table apart. */
-	if (hook_is_paired(hook) || keys_most(hook->summing) == HIST_KEY_LIMIT)
-		return arena_printf(arena, "%p", hook);
-	vector_each(cell, &hook->cells)
-		names[(*cell)->index] = cell_label(arena, *cell);
-	buffer_add_text(&text, "summed");
-	vector_each(effect, &hook->summing->effects) {
-		clauses_push(arena, &effect->clauses, names, false, &filter);
-		buffer_printf(&text, "; %s of %s below %" PRIu64 " if %s by", effect->map->name,
-			      effect->operand ? names[effect->operand->index] : "",
-			      effect->operand_limit, filter ?: "");
-		vector_each(key, &effect->keys)
-			buffer_printf(&text, " %zu,%d", (*key)->index, (*key)->kind);
+	vector_each(main, &planner->mains) {
+		const char *obstacle = (*main)->obstacle ?: sums_obstacle(planner->arena, *main);
+
+		vector_each(hook, &(*main)->fetcher->hooks)
+			(*hook)->summing->obstacle = obstacle;
 	}
-	return arena_strdup(arena, buffer_text(&text));
+	obstacles_spread(planner);
+	vector_each(main, &planner->mains) {
+		const struct fetch_event *fetcher = (*main)->fetcher;
+
+		if (hook_is_summed(*fetcher->hooks.items))
+			planner->mains.items[kept++] = *main;
+		else
+			probe_event_record(planner->plan, &(*main)->planned,
+					   fetcher->all_hits.where, fetcher->all_hits.filter);
+	}
+	planner->mains.count = kept;
+	spans_plan(planner);
+	vector_each(main, &planner->mains)
+		sums_plan(planner, *main);
 }
 
 void choices_report(const struct script *script)

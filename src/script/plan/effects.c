@@ -260,8 +260,7 @@ static void action_walk(struct walk *walk, const struct action *action)
 
 	walk->variable_count = action->variable_count;
 	walk->values = arena_alloc(walk->arena, action->variable_count * sizeof(void *) + 1);
-	if (action->epilogue)
-		obstacle_note(walk, "it keeps a pointer for another probe");
+	assert(!action->epilogue);
 	if (action->predicate) {
 		const struct node *test = expression_inline(walk, action->predicate);
 

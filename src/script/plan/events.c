@@ -1,12 +1,11 @@
 #include "events.h"
 
-#include "choice.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
 #include "ftctl/probe/probe.h"
 #include "pushdown.h"
 #include "saved.h"
-#include "spans.h"
+
 #include "sums.h"
 
 #define SIGNAL_LABEL "signal"
@@ -98,32 +97,6 @@ static void main_event_add(struct planner *planner, const struct probe *probe,
 		main.failed = filters_either(planner->arena, main.failed, "COMM == \"\"");
 	vector_push(planner->arena, &planner->mains,
 		    arena_copy(planner->arena, &main, sizeof(main)));
-}
-
-void main_events_arm(struct planner *planner)
-{
-	size_t kept = 0;
-
-	vector_each(main, &planner->mains) {
-		const char *obstacle = (*main)->obstacle ?: sums_obstacle(planner->arena, *main);
-
-		vector_each(hook, &(*main)->fetcher->hooks)
-			(*hook)->summing->obstacle = obstacle;
-	}
-	obstacles_spread(planner);
-	vector_each(main, &planner->mains) {
-		const struct fetch_event *fetcher = (*main)->fetcher;
-
-		if (hook_is_summed(*fetcher->hooks.items))
-			planner->mains.items[kept++] = *main;
-		else
-			probe_event_record(planner->plan, &(*main)->planned,
-					   fetcher->all_hits.where, fetcher->all_hits.filter);
-	}
-	planner->mains.count = kept;
-	spans_plan(planner);
-	vector_each(main, &planner->mains)
-		sums_plan(planner, *main);
 }
 
 /* Without a chain, a timer's record is that of its system call. */

@@ -26,5 +26,3 @@ struct error *fetch_event_plan(struct planner *planner, struct fetches *fetches,
 /* Makes it the event in which the reader finds those cells. Returns the hook's number there. */
 size_t fetch_event_serve(struct planner *planner, struct fetch_event *fetcher,
 			 const struct fetches *fetches);
-/* Gives the hooks that the kernel can run their tables, and has the events of the rest recorded. */
-void main_events_arm(struct planner *planner);

@@ -151,7 +151,8 @@ const char *sample_describe(struct arena *arena, struct effect *effect, uint64_t
 	return buckets_obstacle(effect->map);
 }
 
-size_t sample_extra_keys(const struct effect *effect)
+/* Besides the cells of the map's own. */
+static size_t sample_extra_keys(const struct effect *effect)
 {
 	enum kind kind = effect->map->value.kind;
 
@@ -160,4 +161,14 @@ size_t sample_extra_keys(const struct effect *effect)
 	if (kind == KIND_HIST)
 		return 2;
 	return kind == KIND_LHIST || kind == KIND_MIN || kind == KIND_MAX;
+}
+
+size_t table_keys_most(const struct summing *summing)
+{
+	size_t most = 0;
+
+	vector_each(effect, &summing->effects)
+		if (effect->kind == EFFECT_SAMPLE)
+			most = MAX(most, effect->keys.count + sample_extra_keys(effect));
+	return most;
 }

@@ -10,8 +10,8 @@ bool statement_adds_sample(const struct node *node);
  * keeps to that if it is not 0. Returns why no table can take the samples; or NULL.
  */
 const char *sample_describe(struct arena *arena, struct effect *effect, uint64_t *divisor);
-/* How many of a table's keys it takes, besides the cells of the map's own. */
-size_t sample_extra_keys(const struct effect *effect);
+/* How many keys the widest of a hook's tables has. */
+size_t table_keys_most(const struct summing *summing);
 /* False if the kernel cannot keep a start by the keys of that entry. */
 bool start_keys_find(struct arena *arena, const struct node *entry, cell_list *keys);
 /* Whether it is `nsecs`, by the clock of the kernel's records. */

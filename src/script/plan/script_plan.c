@@ -187,7 +187,7 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 					    error);
 		TRY(error);
 	}
-	main_events_arm(&planner);
+	summed_hooks_arm(&planner);
 	script->counts_in_kernel =
 		planner.mains.count && !vector_any(hook, &script->hooks,
 						   hook_is_timer(*hook) ? (*hook)->cells.count > 0

@@ -1,6 +1,6 @@
 #include "spans.h"
 
-#include "choice.h"
+#include "pushdown.h"
 #include "sums.h"
 
 #define START_ROWS 16384
@@ -164,6 +164,31 @@ static void end_plan(struct builder *builder, const struct main_event *main)
 	if (span && divides)
 		vector_push(arena, &plan->backed_hists,
 			    pair_end_plan(plan, &end, use, end.kept.keys, span, passed.values));
+}
+
+static bool names_map(const struct node *node, const struct script_map *map)
+{
+	return (node->kind == NODE_MAP && node->map == map) ||
+	       vector_any(child, &node->children, names_map(*child, map));
+}
+
+/* Whether END, or the last output, gets what is left in it. */
+static bool map_is_shown(const struct script *script, const struct script_map *map)
+{
+	struct hook **end = vector_find(hook, &script->hooks, (*hook)->provider == PROVIDER_END);
+
+	if (!end)
+		return script->config.prints_maps;
+	if ((*end)->actions.count > 1 || (*end)->actions.items->predicate)
+		return true;
+	/* Only calls are sure not to leave END before its clear(). */
+	vector_each(statement, &(*end)->actions.items->body->children) {
+		if (names_map(*statement, map))
+			return !node_is_call(*statement, "clear");
+		if ((*statement)->kind != NODE_CALL || node_is_call(*statement, "exit"))
+			return true;
+	}
+	return script->config.prints_maps;
 }
 
 static void timing_plan(struct planner *planner, struct script_map *map)

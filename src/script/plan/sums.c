@@ -253,3 +253,27 @@ void sums_plan(struct planner *planner, const struct main_event *main)
 	if (recorded.filter)
 		plan_record(planner->plan, recorded);
 }
+
+const char *summing_describe(struct arena *arena, const struct hook *hook)
+{
+	const char *names[CELL_LIMIT + 1], *filter;
+	auto_buffer struct buffer text = { 0 };
+
+	if (!hook_is_summed(hook))
+		return "";
+	/* One more key tells the hooks of a shared table apart. */
+	if (hook_is_paired(hook) || table_keys_most(hook->summing) == HIST_KEY_LIMIT)
+		return arena_printf(arena, "%p", hook);
+	vector_each(cell, &hook->cells)
+		names[(*cell)->index] = cell_label(arena, *cell);
+	buffer_add_text(&text, "summed");
+	vector_each(effect, &hook->summing->effects) {
+		clauses_push(arena, &effect->clauses, names, false, &filter);
+		buffer_printf(&text, "; %s of %s below %" PRIu64 " if %s by", effect->map->name,
+			      effect->operand ? names[effect->operand->index] : "",
+			      effect->operand_limit, filter ?: "");
+		vector_each(key, &effect->keys)
+			buffer_printf(&text, " %zu,%d", (*key)->index, (*key)->kind);
+	}
+	return arena_strdup(arena, buffer_text(&text));
+}

@@ -20,3 +20,5 @@ struct table *table_add(struct planner *planner, struct table table);
 /* The event, narrowed to the hits that lead to the effect. */
 struct event_use effect_use(struct arena *arena, const struct main_event *main,
 			    const struct effect *effect);
+/* A text that is the same for hooks whose tables can be one. */
+const char *summing_describe(struct arena *arena, const struct hook *hook);
