@@ -7,6 +7,7 @@ endif
 pages = {
   'ftctl-probes.7': ['the grammar of a probe', 'probes.md', 'ftctl-names.7'],
   'ftctl-names.7': ['names for enums and error codes and other numbers', 'names.md', 'ftctl-probes.7'],
+  'ftctl-script-sums.7': ['what the kernel sums of a script', 'script-sums.md', 'ftctl-scripts.7'],
   'ftctl-scripts.7': ['the script language of ftctl run', 'scripts.md', 'ftctl-run.1'],
   'ftctl-summing.7': ['counts and histograms of values and latencies', 'summing.md',
                       'ftctl-count.1', 'ftctl-hist.1', 'ftctl-latency.1'],
@@ -25,7 +26,7 @@ command_pages = {
   'ftctl-hist.1': ['ftctl-summing.7', 'ftctl-probes.7'],
   'ftctl-latency.1': ['ftctl-summing.7', 'ftctl-probes.7'],
   'ftctl-profile.1': ['profile.md', 'ftctl-stacks.7'],
-  'ftctl-run.1': ['ftctl-scripts.7'],
+  'ftctl-run.1': ['ftctl-scripts.7', 'ftctl-script-sums.7'],
   'ftctl-record.1': ['recordings.md#record', 'ftctl-report.1', 'ftctl-probes.7'],
   'ftctl-report.1': ['recordings.md#report', 'ftctl-record.1', 'ftctl-output.7'],
   'ftctl-list.1': ['commands.md#Finding things', 'ftctl-probes.7', 'ftctl-doctor.1'],

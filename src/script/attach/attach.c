@@ -234,7 +234,7 @@ static struct error *places_attach(struct attacher *attacher, struct error **abs
 		/* A kprobe has only registers, so it need not wait for BTF. */
 		context->reads_no_values = point->provider->provider == PROVIDER_KPROBE;
 		*absence = targets_resolve(context, &spec, &targets);
-context->reads_no_values = false;
+		context->reads_no_values = false;
 		if (!*absence && !probe_spec_is_line(&spec))
 			*absence = untraceable_check(attacher->script, targets.items);
 	}

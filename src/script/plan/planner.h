@@ -14,6 +14,7 @@ struct planner {
 	struct arena *arena;
 	const char *stacks_instance;
 	struct map saved_tables;	   /* by instance and map */
+	struct map table_names;		   /* of the sums: their events and filters */
 	struct map shared;		   /* fetch events, by all that they read and do */
 	VECTOR(struct main_event *) mains; /* of the hooks that the kernel may run */
 	struct task_route task_route;

@@ -138,6 +138,18 @@ static struct sum *table_sum_plan(const struct builder *builder, struct event_us
 	return sum_plan(plan, use, keys, form == TABLE_TOTAL ? name : NULL, rows);
 }
 
+/* The kernel refuses a second hist with like keys and the same text for its filter. */
+static const char *filter_make_unique(struct planner *planner, struct event_use use)
+{
+	struct arena *arena = planner->arena;
+	const char *hist = event_name_text(arena, use.event), *filter = use.filter;
+
+	while (!map_add(arena, &planner->table_names,
+			arena_printf(arena, "%s if %s", hist, filter ?: "")))
+		filter = arena_printf(arena, "(%s)", filter ?: "common_pid >= 0");
+	return filter;
+}
+
 /* Nothing is planned for samples that cannot occur. */
 static void table_plan(const struct builder *builder, enum table_form form, uint64_t from,
 		       uint64_t to)
@@ -163,6 +175,7 @@ static void table_plan(const struct builder *builder, enum table_form form, uint
 		use.filter = filters_both(arena, use.filter,
 					  filter_range(arena, builder->sample, from, to));
 	}
+	use.filter = filter_make_unique(builder->planner, use);
 	table.sum = table_sum_plan(builder, use, form, keys);
 	vector_push(arena, &fetcher->tables, table_add(builder->planner, table));
 }

@@ -28,7 +28,7 @@ has out '^@max\[0\]: 9223372036854775807$'
 # Keys that are read from memory, which can fail, and texts that a table would garble.
 long=$(printf 'n%.0s' {1..300})
 both_ways "for name in plain 'a} b' 'blank ' $long; do ./workload name \"\$name\"; done; ./workload read /dev/zero 5 70; true" '
-t:syscalls:sys_enter_openat /args.flags == 0/ { @[str(args.filename)] = count(); }
+t:syscalls:sys_enter_openat /args.flags == 0/ { @[str(args.filename)] = count(); @once = count(); @again++ }
 t:syscalls:sys_exit_openat /args.ret < 0/ { @errors[comm] = sum(args.ret); }
 k:vfs_read /arg2 == 5 || arg2 == 70/ { $file = (struct file *)arg0; @modes[$file->f_inode->i_mode] = sum(arg2); @null[((struct file *)$file->private_data)->f_flags]++; }'
 has out "^@\[$long\]: 1$"
