@@ -64,6 +64,7 @@ static struct error *run_run(struct session *session)
 	TRY(flush_mode_parse(session->arena, settings->flush_mode, &request->flushes_at_once));
 	TRY(dialect_parse(session->arena, settings->dialect, &request->dialect));
 	request->reporter = session->reporter;
+	request->banner_stream = stderr;
 	request->verbose = settings->verbose;
 	session->context.debug_folders = text_split(
 		session->arena, text_join(session->arena, &settings->debug_folders, ":"), ":");

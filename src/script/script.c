@@ -21,6 +21,19 @@
 #include "script/syntax/macros.h"
 #include "script/syntax/parser.h"
 
+static struct error *option_error(const struct script *script, const char *option)
+{
+	struct error *error = error_usage("the script has no option %s", option);
+
+	/* The new bpftrace ends with 1, whatever was wrong. */
+	if (script_is_new(script))
+		error->kind = ERROR_FAILURE;
+	if (script->option_help.count)
+		error_hint(error, "it takes %s",
+			   text_join(script->program.arena, &script->option_help, ", "));
+	return error;
+}
+
 struct error *script_compile(struct probe_context *context, const struct script_request *request,
 			     struct script **out)
 {
@@ -44,14 +57,15 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	TRY(macros_expand(program, &script->parameters));
 	TRY(settings_apply(script));
 	program->types->context = context;
-	context->string_size = MIN(script->config.max_strlen, STRING_SIZE_MAX);
+	context->string_size =
+		MIN(script->config.max_strlen + script_is_new(script), STRING_SIZE_MAX);
 	TRY(hooks_attach(script));
 	script->lacks_chain = features_lack_chain(context->features);
 	TRY(script_check(script, builtin_groups));
 	vector_each(option, &script->options)
 		if (!map_get(&script->known_options,
 			     arena_strndup(arena, *option, strcspn(*option, "="))))
-			return error_usage("the script has no option %s", *option);
+			return option_error(script, *option);
 	return script_lower(script);
 }
 

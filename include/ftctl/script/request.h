@@ -1,6 +1,7 @@
 /* A script, and how the command line wants it run. */
 #pragma once
 
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "ftctl/base/reporter.h"
@@ -31,5 +32,6 @@ struct script_request {
 	bool is_quiet, verbose;
 	bool child_is_shell;
 	pid_t child;		   /* cpid; or 0 */
+	FILE *banner_stream;	   /* where the new dialect says "Attached N probes"; or NULL */
 	struct reporter *reporter; /* for what was lost or cut; warnings go to the context's */
 };

@@ -1,22 +1,50 @@
 /* The task, the place and the time of an event. */
 #include <pwd.h>
 #include <sched.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "builtins.h"
+#include "ftctl/base/cgroup.h"
 #include "ftctl/base/file.h"
 #include "ftctl/probe/stand_in.h"
 #include "ftctl/request/task.h"
+#include "ftctl/request/tick.h"
 #include "ftctl/symbols/process.h"
+#include "script/syntax/lexer.h"
+
+#define OPERATIONS_PER_FOLDER 1000
+
+/* pid(init) and pid(curr_ns). tracefs has only the ids of the first namespace. */
+static struct error *namespace_check(struct checker *checker, struct node *node)
+{
+	const struct node *choice = child_find(node, 0);
+
+	node->children.count = 0;
+	if (!choice)
+		return NULL;
+	if (choice->kind != NODE_NAME || !word_is_among(choice->text, "init curr_ns"))
+		return check_error(checker, choice, "the namespace is init or curr_ns");
+	if (text_equal(choice->text, "curr_ns") && !process_ids_are_global())
+		return check_error(checker, choice, "tracefs has only the ids of the host");
+	return NULL;
+}
+
+static unsigned int id_bits(const struct checker *checker)
+{
+	return checks_new(checker) ? 32 : 64;
+}
 
 static struct error *tid_check(struct checker *checker, struct node *node)
 {
+	TRY(namespace_check(checker, node));
 	if (hook_is_timer(checker->hook))
 		node_set_number(node, (uint64_t)getpid(), false);
 	else
 		node_set_cell(checker, node,
 			      (struct cell){ CELL_TID, .load.size = 4, .is_signed = true },
 			      type_of_integer(64, false));
+	node->type.bits = id_bits(checker);
 	return NULL;
 }
 
@@ -36,11 +64,17 @@ static struct datum cpu_run(struct machine *machine, const struct node *node)
 
 static struct error *comm_check(struct checker *checker, struct node *node)
 {
+	if (node->children.count)
+		return check_error(
+			checker, node,
+			"comm() of another task cannot be run: tracefs cannot look a task up");
 	if (hook_is_timer(checker->hook))
 		node_set_string(node, "ftctl");
 	else
 		node_set_cell(checker, node, (struct cell){ CELL_COMM, .load.form = LOAD_TEXT },
-			      (struct value_type){ KIND_STRING });
+			      type_of_string(0));
+	if (node->kind == NODE_CELL || checks_new(checker))
+		node->type.size = COMM_LENGTH_MAX + 1;
 	return NULL;
 }
 
@@ -115,11 +149,13 @@ static struct error *pid_check(struct checker *checker, struct node *node)
 {
 	struct script *script = checker->script;
 
+	TRY(namespace_check(checker, node));
 	if (hook_is_timer(checker->hook) || !process_ids_are_global() ||
 	    task_is_always_read(script, checker->hook))
-		return id_check(checker, node);
-	script->threads =
-		script->threads ?: arena_init(checker->arena, struct thread_table, checker->arena);
+		TRY(id_check(checker, node));
+	else if (!script->threads)
+		script->threads = arena_init(checker->arena, struct thread_table, checker->arena);
+	node->type.bits = id_bits(checker);
 	return NULL;
 }
 
@@ -163,19 +199,35 @@ static struct error *username_check(struct checker *checker, struct node *node)
 	return node_check(checker, uid);
 }
 
+/* The node's number is the clock, if that is not the one of the events. */
 static struct error *nsecs_check(struct checker *checker, struct node *node)
 {
 	const struct node *clock = child_find(node, 0);
 
-	if (clock && (clock->kind != NODE_NAME ||
-		      (!text_equal(clock->text, "monotonic") && !text_equal(clock->text, "boot"))))
-		return check_error(checker, clock, "the clock is monotonic or boot");
+	if (clock &&
+	    (clock->kind != NODE_NAME || !word_is_among(clock->text, "monotonic boot tai sw_tai")))
+		return check_error(checker, clock, "the clock is monotonic, boot, tai or sw_tai");
+	if (clock && strstr(clock->text, "tai"))
+		node->number = CLOCK_TAI;
 	node->children.count = 0;
 	return NULL;
 }
 
+/* The two differ by whole seconds. */
+uint64_t tai_lead_ns(void)
+{
+	struct timespec wall, tai;
+
+	clock_gettime(CLOCK_REALTIME, &wall);
+	clock_gettime(CLOCK_TAI, &tai);
+	return (uint64_t)(tai.tv_sec - wall.tv_sec - (tai.tv_nsec < wall.tv_nsec)) * NS_PER_SECOND;
+}
+
 static struct datum nsecs_run(struct machine *machine, const struct node *node)
 {
+	if (node->number == CLOCK_TAI)
+		return datum_number(machine->ts + (uint64_t)machine->wall_offset_ns +
+				    tai_lead_ns());
 	return datum_number(machine->ts);
 }
 
@@ -191,7 +243,9 @@ static struct datum rand_run(struct machine *machine, const struct node *node)
 
 static struct error *cpid_check(struct checker *checker, struct node *node)
 {
-	if (!checker->script->request->child)
+	if (!checker->script->request->child && checks_new(checker))
+		context_note(checker->script->context, "cpid is 0, as there is no command");
+	else if (!checker->script->request->child)
 		return check_error(checker, node, "cpid needs a command: give one with -c");
 	if (checker->script->request->child_is_shell)
 		context_note(
@@ -199,6 +253,34 @@ static struct error *cpid_check(struct checker *checker, struct node *node)
 			"the command needs a shell, so cpid is that shell, and not what it starts");
 	node_set_number(node, (uint64_t)checker->script->request->child, false);
 	return NULL;
+}
+
+static struct error *has_cpid_check(struct checker *checker, struct node *node)
+{
+	node_set_boolean(node, checker->script->request->child);
+	return NULL;
+}
+
+/* A path is kept once it is found, as the cgroup may be gone when it is next asked for. */
+static struct datum cgroup_path_run(struct machine *machine, const struct node *node)
+{
+	struct script *script = machine->script;
+	struct arena *arena = script->program.arena;
+	uint64_t id = number_run(machine, node, 0);
+
+	if (child_find(node, 1) && !text_matches(child_of(node, 1)->text, "unified"))
+		return text_keep(machine, "");
+	if (!map_get_number(&script->cgroup_paths, id)) {
+		auto_arena struct arena *scratch = arena_new();
+		cgroup_list cgroups = cgroups_list(scratch);
+
+		vector_each(cgroup, &cgroups)
+			if (!map_get_number(&script->cgroup_paths, cgroup->id))
+				map_put_number(arena, &script->cgroup_paths, cgroup->id,
+					       arena_printf(arena, "unified:%s", cgroup->path));
+		machine->operations += OPERATIONS_PER_FOLDER * cgroups.count;
+	}
+	return text_keep(machine, map_get_number(&script->cgroup_paths, id) ?: "");
 }
 
 static struct error *ncpus_check(struct checker *checker, struct node *node)
@@ -209,8 +291,8 @@ static struct error *ncpus_check(struct checker *checker, struct node *node)
 
 static struct error *truth_check(struct checker *checker, struct node *node)
 {
-	node_set_number(node, text_equal(node->text, "true"), false);
-	node->type.is_boolean = true;
+	node_set_boolean(node, text_equal(node->text, "true"));
+	node->type.bits = checks_new(checker) ? 8 : 64;
 	return NULL;
 }
 
@@ -218,6 +300,38 @@ static struct error *probe_check(struct checker *checker, struct node *node)
 {
 	node_set_string(node, checker->action->name);
 	return NULL;
+}
+
+static struct error *probetype_check(struct checker *checker, struct node *node)
+{
+	const char *name = checker->action->name;
+
+	if (checker->action->provider <= PROVIDER_SIGNAL)
+		name = "special";
+	else if (checker->action->provider == PROVIDER_FENTRY)
+		name = checker->hook->target->is_return ? "fexit" : "fentry";
+	node_set_string(node, arena_strndup(checker->arena, name, strcspn(name, ":")));
+	return NULL;
+}
+
+/* As in bpftrace, BEGIN and END run in user space. A tick in there has no frames in the kernel. */
+static struct error *usermode_check(struct checker *checker, struct node *node)
+{
+	enum provider provider = checker->action->provider;
+
+	if (provider == PROVIDER_PROFILE)
+		checker->hook->wants_kstack = true;
+	else
+		node_set_number(node, provider <= PROVIDER_SIGNAL || provider >= PROVIDER_UPROBE,
+				false);
+	return NULL;
+}
+
+static struct datum usermode_run(struct machine *machine, const struct node *node)
+{
+	struct stack stack = stack_interrupted(machine->event->kstack);
+
+	return datum_number(!stack.count && !stack.is_cut);
 }
 
 static struct error *func_check(struct checker *checker, struct node *node)
@@ -233,55 +347,18 @@ static struct error *func_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-/* The last value of "--name=VALUE", where "--name" alone is "true"; or NULL. */
-static const char *option_value(const struct script *script, const char *name)
-{
-	const char *value = NULL;
-
-	vector_each(option, &script->options) {
-		const char *rest = text_after(*option, name);
-
-		if (rest && (!*rest || *rest == '='))
-			value = *rest ? rest + 1 : "true";
-	}
-	return value;
-}
-
-/* The call becomes its default, which is `false` if left out, and that gets the option's value. */
-static struct error *getopt_check(struct checker *checker, struct node *node)
-{
-	const char *name = arena_printf(checker->arena, "--%s", child_of(node, 0)->text);
-	const char *given = option_value(checker->script, name);
-
-	map_add(checker->arena, &checker->script->known_options, name);
-	if (child_find(node, 1))
-		*node = *child_of(node, 1);
-	else
-		*node = (struct node){ NODE_NUMBER, .at = node->at,
-				       .type = { KIND_INTEGER, .is_boolean = true, 64 } };
-	if (node->kind != NODE_NUMBER && node->kind != NODE_STRING)
-		return check_error(checker, node, "getopt() needs a constant here");
-	if (!given)
-		return NULL;
-	if (node->kind == NODE_STRING)
-		node_set_string(node, given);
-	else if (node->type.is_boolean && (text_equal(given, "true") || text_equal(given, "false")))
-		node->number = text_equal(given, "true");
-	else if (!number_parse_signed(given, (int64_t *)&node->number))
-		return check_error(checker, node, "%s is '%s', which is no number", name, given);
-	return NULL;
-}
-
 const struct builtin context_builtins[] = {
-	{ "tid", NULL, KIND_INTEGER, tid_check },
-	{ "pid", NULL, KIND_INTEGER, pid_check, pid_run, .detail = "tgid" },
+	{ "tid", "?_", KIND_INTEGER, tid_check },
+	{ "pid", "?_", KIND_INTEGER, pid_check, pid_run, .detail = "tgid" },
 	{ "uid", NULL, KIND_INTEGER, id_check, .detail = "cred uid val" },
 	{ "gid", NULL, KIND_INTEGER, id_check, .detail = "cred gid val" },
 	{ "ppid", NULL, KIND_INTEGER, task_path_check, .detail = "real_parent tgid" },
 	{ "pcomm", NULL, KIND_STRING, task_path_check, .detail = "real_parent comm" },
+	{ "leader_tid", NULL, KIND_INTEGER, task_path_check, .detail = "group_leader pid" },
+	{ "leader_comm", NULL, KIND_STRING, task_path_check, .detail = "group_leader comm" },
 	{ "cgroup", NULL, KIND_INTEGER, task_path_check, .detail = "cgroups dfl_cgrp kn id" },
 	{ "curtask", NULL, KIND_POINTER, task_check },
-	{ "comm", NULL, KIND_STRING, comm_check },
+	{ "comm", "?_", KIND_STRING, comm_check },
 	{ "username", NULL, KIND_STRING, username_check, username_run },
 	{ "cpu", NULL, KIND_INTEGER, cpu_check, cpu_run },
 	{ "numaid", NULL, KIND_INTEGER, NULL, numaid_run },
@@ -294,6 +371,9 @@ const struct builtin context_builtins[] = {
 	{ "false", NULL, KIND_INTEGER, truth_check },
 	{ "probe", NULL, KIND_STRING, probe_check },
 	{ "func", NULL, KIND_STRING, func_check },
-	{ "getopt", "S?vS", KIND_INTEGER, getopt_check },
+	{ "probetype", NULL, KIND_STRING, probetype_check },
+	{ "usermode", NULL, KIND_INTEGER, usermode_check, usermode_run },
+	{ "has_cpid", NULL, KIND_INTEGER, has_cpid_check },
+	{ "cgroup_path", "i?S", KIND_STRING, NULL, cgroup_path_run },
 	{ 0 },
 };

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ftctl/base/text.h"
+#include "gfp.h"
 #include "script/eval/show.h"
 
 #define WIDTH_MAX 4096
@@ -15,6 +16,7 @@ struct directive {
 	int width, precision; /* the second is -1 if it is not given */
 	unsigned int bits;
 	char conversion, style;
+	char filler; /* before a text that is narrower than the width */
 };
 
 struct format {
@@ -39,6 +41,7 @@ static const char *conversion_parse(struct arena *arena, const char *at,
 	at += length;
 	directive->width = count_take(&at);
 	directive->precision = -1;
+	directive->filler = ' ';
 	if (*at == '.') {
 		at++;
 		directive->precision = count_take(&at);
@@ -51,9 +54,22 @@ static const char *conversion_parse(struct arena *arena, const char *at,
 	directive->conversion = directive->style = *at;
 	if (*at == 'r' && (at[1] == 'x' || at[1] == 'h'))
 		directive->style = *++at;
-	if (!*at || !strchr("diuxXocpsr", directive->conversion))
+	if (*at == 'g' && *++at != 'r')
+		return NULL;
+	if (!*at || !strchr("diuxXocpsrg", directive->conversion))
 		return NULL;
 	return MAX(directive->width, directive->precision) <= WIDTH_MAX ? at + 1 : NULL;
+}
+
+/* The new bpftrace has no precision and no flag ' ', and its flag '0' goes for a text too. */
+static void directive_renew(struct arena *arena, struct directive *directive)
+{
+	string_list flags = text_split(arena, directive->flags, " ");
+
+	directive->flags = text_join(arena, &flags, "");
+	directive->precision = -1;
+	if (strchr(directive->flags, '0'))
+		directive->filler = '0';
 }
 
 static struct error *conversion_check(struct checker *checker, char conversion,
@@ -66,7 +82,8 @@ static struct error *conversion_check(struct checker *checker, char conversion,
 	if (conversion == 'r')
 		fits = type->kind == KIND_BUFFER;
 	if (conversion == 's') {
-		fits = !fits || type->is_boolean || (type->kind == KIND_INTEGER && type->c);
+		fits = !fits || checks_new(checker) || type->is_boolean ||
+		       (type->kind == KIND_INTEGER && type->c);
 		advice = "; for the string that it points to, write str(...)";
 	}
 	if (fits)
@@ -101,7 +118,9 @@ struct error *format_check(struct checker *checker, struct node *call)
 						      "'%.8s' in this format is no conversion",
 						      percent),
 					  "they are %%d %%i %%u %%x %%X %%o %%c %%p %%s %%r %%rx "
-					  "%%rh and %%%%");
+					  "%%rh %%gr and %%%%");
+		if (checks_new(checker))
+			directive_renew(checker->arena, directive);
 		if (used < call->children.count)
 			TRY(conversion_check(checker, directive->conversion, child_of(call, used)));
 		used++;
@@ -125,23 +144,18 @@ static void number_add(struct buffer *out, const struct directive *directive, ui
 #pragma GCC diagnostic pop
 }
 
-static const char *enumerator_name(const struct value_type *type, uint64_t number)
-{
-	if (type->kind == KIND_INTEGER && type->c)
-		vector_each(entry, &type->c->enumerators)
-			if ((uint64_t)entry->value == number)
-				return entry->name;
-	return NULL;
-}
-
 static void directive_text_make(const struct machine *machine, struct buffer *text,
 				const struct directive *directive, const struct node *argument,
 				struct datum datum)
 {
 	char character = (char)datum.number;
 
-	if (directive->conversion == 'p')
-		buffer_printf(text, datum.number ? "0x%" PRIx64 : "(nil)", datum.number);
+	if (directive->conversion == 'p' && !datum.number)
+		buffer_add_text(text, script_is_new(machine->script) ? "0" : "(nil)");
+	else if (directive->conversion == 'p')
+		buffer_add_hex(text, datum.number);
+	else if (directive->conversion == 'g')
+		gfp_flags_show(text, datum.number);
 	else if (directive->conversion == 'c')
 		text_show(machine, text,
 			  (struct datum){ 0, &character, 1, argument->kind == NODE_NUMBER });
@@ -183,6 +197,16 @@ static void parameter_add(struct buffer *out, size_t number)
 		buffer_printf(out, "\"${%zu}\"", number);
 }
 
+static void padded_add(struct buffer *out, const struct directive *directive, struct buffer *text)
+{
+	size_t padding = MAX((size_t)directive->width, text->length) - text->length;
+	bool is_left = strchr(directive->flags, '-');
+
+	buffer_add_repeated(out, directive->filler, is_left ? 0 : padding);
+	buffer_add(out, buffer_text(text), text->length);
+	buffer_add_repeated(out, ' ', is_left ? padding : 0);
+}
+
 void format_run(struct machine *machine, const struct node *call, struct buffer *out,
 		struct arena *arena, string_list *words)
 {
@@ -191,7 +215,6 @@ void format_run(struct machine *machine, const struct node *call, struct buffer 
 
 	vector_each(directive, &call->format->directives) {
 		struct datum datum = { 0 };
-		size_t padding;
 
 		if (directive->conversion)
 			datum = node_run(machine, *++argument);
@@ -218,9 +241,6 @@ void format_run(struct machine *machine, const struct node *call, struct buffer 
 			parameter_add(out, words->count);
 			continue;
 		}
-		padding = MAX((size_t)directive->width, text.length) - text.length;
-		buffer_add_repeated(out, ' ', strchr(directive->flags, '-') ? 0 : padding);
-		buffer_add(out, buffer_text(&text), text.length);
-		buffer_add_repeated(out, ' ', strchr(directive->flags, '-') ? padding : 0);
+		padded_add(out, directive, &text);
 	}
 }

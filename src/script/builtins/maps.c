@@ -3,6 +3,7 @@
 
 #define LINEAR_BUCKETS_MAX 1000
 #define EXTRA_BITS_MAX 5
+#define INTERVALS_MAX 1000000
 
 static struct error *sign_check(struct checker *checker, struct node *node)
 {
@@ -11,8 +12,8 @@ static struct error *sign_check(struct checker *checker, struct node *node)
 }
 
 /*
- * As in bpftrace, an error in a raw `retval` counts as below 0. A type that the script or a struct
- * states is believed.
+ * As in bpftrace 0.17, an error in a raw `retval` counts as below 0. A type that the script or a
+ * struct states is believed.
  */
 static struct error *below_zero_check(struct checker *checker, struct node *node)
 {
@@ -20,6 +21,8 @@ static struct error *below_zero_check(struct checker *checker, struct node *node
 	bool is_stated = value->kind == NODE_CAST || value->kind == NODE_NUMBER ||
 			 value->kind == NODE_LOAD || value->type.kind == KIND_POINTER;
 
+	if (checks_new(checker))
+		return sign_check(checker, node);
 	node->type.is_signed = value->type.is_signed || value->type.bits < 64 || !is_stated;
 	return NULL;
 }
@@ -50,11 +53,35 @@ static struct error *lhist_check(struct checker *checker, struct node *node)
 		return check_error(checker, node,
 				   "lhist() takes a value, a minimum, a greater maximum, and a "
 				   "step that fits between them");
+	if (checks_new(checker) && (int64_t)child_of(node, 1)->number < 0)
+		return check_error(checker, child_of(node, 1), "lhist() starts at 0 or above");
 	if (range / step > LINEAR_BUCKETS_MAX)
 		return check_error(checker, node,
 				   "lhist() may have %d buckets: choose a larger step",
 				   LINEAR_BUCKETS_MAX);
 	return NULL;
+}
+
+/* tseries(value, interval, count, "sum"). The node's number is how an interval aggregates. */
+static struct error *tseries_check(struct checker *checker, struct node *node)
+{
+	static const char *const ways[] = {
+		[KIND_SUM] = "sum", [KIND_MIN] = "min", [KIND_MAX] = "max", [KIND_AVG] = "avg"
+	};
+	const struct node *interval = child_of(node, 1), *count = child_of(node, 2);
+	const struct node *way = child_find(node, 3);
+
+	if ((int64_t)interval->number <= 0)
+		return check_error(checker, interval, "an interval is a time above 0, such as 1s");
+	if (!count->number || count->number > INTERVALS_MAX)
+		return check_error(checker, count, "tseries() keeps 1 to %d intervals",
+				   INTERVALS_MAX);
+	for (size_t kind = KIND_SUM; way && kind < ARRAY_COUNT(ways); kind++)
+		if (text_equal(way->text, ways[kind]))
+			node->number = kind;
+	if (way && !node->number)
+		return check_error(checker, way, "tseries() aggregates by avg, max, min or sum");
+	return sign_check(checker, node);
 }
 
 /* "f(@map, key)" becomes "f(@map[key])". Older scripts may also name several entries. */
@@ -69,7 +96,8 @@ static struct error *entry_check(struct checker *checker, struct node *node)
 	}
 	vector_each(entry, &node->children)
 		TRY(map_keys_check(checker, *entry));
-	node->type.is_boolean = true;
+	node->type = type_of_boolean();
+	node->type.bits = checks_new(checker) ? 8 : 64;
 	return NULL;
 }
 
@@ -90,13 +118,13 @@ static struct datum has_key_run(struct machine *machine, const struct node *node
 
 static struct datum clear_run(struct machine *machine, const struct node *node)
 {
-	machine->map_bytes -= map_clear(child_of(node, 0)->map);
+	order_give(machine, (struct map_order){ ORDER_CLEAR, child_of(node, 0)->map });
 	return datum_number(0);
 }
 
 static struct datum zero_run(struct machine *machine, const struct node *node)
 {
-	map_zero(child_of(node, 0)->map);
+	order_give(machine, (struct map_order){ ORDER_ZERO, child_of(node, 0)->map });
 	return datum_number(0);
 }
 
@@ -134,6 +162,7 @@ const struct builtin map_builtins[] = {
 	/* As in bpftrace, a value with its top bit set is below 0, whatever its type. */
 	{ "hist", "i?I", KIND_HIST, hist_check, sample_run, .is_signed = true },
 	{ "lhist", "iIII", KIND_LHIST, lhist_check, sample_run, .is_signed = true },
+	{ "tseries", "iII?S", KIND_TSERIES, tseries_check, sample_run },
 	{ "delete", "_?_.", KIND_INTEGER, entry_check, delete_run },
 	{ "has_key", "__?_.", KIND_INTEGER, entry_check, has_key_run },
 	{ "clear", "m", KIND_VOID, NULL, clear_run },

@@ -1,4 +1,4 @@
-/* The functions that read memory, or know of addresses and types. */
+/* The functions that read memory, or know of addresses. */
 #include <ctype.h>
 #include <sys/stat.h>
 
@@ -49,6 +49,7 @@ static struct error *str_check(struct checker *checker, struct node *node)
 	TRY(parameter_text_fold(checker, argument));
 	if (!argument->type.kind)
 		TRY(node_check(checker, argument));
+	referent_read(checker, argument);
 	if (argument->type.kind != KIND_STRING) {
 		const struct node *length = child_find(node, 1);
 		struct load load = { LOAD_TEXT };
@@ -66,12 +67,19 @@ static struct error *str_check(struct checker *checker, struct node *node)
 		if (argument->type.kind == KIND_OBJECT && argument->type.c->kind == TYPE_ARRAY)
 			load.size = MIN(argument->type.c->size, UINT16_MAX);
 		else if (length && length->kind == NODE_NUMBER &&
-			 length->number - 1 < BUFFER_DEFAULT)
+			 length->number - 1 < BUFFER_DEFAULT &&
+			 (!checks_new(checker) ||
+			  length->number <= checker->script->config.max_strlen))
 			load = (struct load){ LOAD_BYTES, length->number };
-		load_wrap(checker, argument, load, node->type);
+		load_wrap(checker, argument, load,
+			  type_of_string(load.size ?: checker->script->config.max_strlen));
 	}
+	node->type = argument->type;
 	if (node->children.count == 1)
 		*node = *argument;
+	else if (checks_new(checker) && child_of(node, 1)->kind == NODE_NUMBER)
+		node->type.size =
+			MIN(child_of(node, 1)->number, checker->script->config.max_strlen) + 1;
 	return NULL;
 }
 
@@ -84,12 +92,67 @@ static struct datum cut_run(struct machine *machine, const struct node *node)
 
 	if (limit && limit->type.is_signed && (int64_t)length < 0)
 		length = 0;
+	/* In the new dialect a string's length counts its NUL, but not that of a literal. */
+	if (limit && length && node->type.kind == KIND_STRING && script_is_new(machine->script) &&
+	    (child_of(node, 0)->kind != NODE_STRING || !limit->is_literal)) {
+		length--;
+		if (length >= machine->script->config.max_strlen)
+			length = bytes.length;
+	}
 	machine->cut_strings += node->type.kind == KIND_BUFFER && length > bytes.length &&
 				!machine->script->config.has_strlen;
 	bytes.length = MIN(bytes.length, length);
 	if (node->type.kind == KIND_STRING && bytes.length)
 		bytes.length = strnlen(bytes.bytes, bytes.length);
 	return bytes;
+}
+
+/* Of "&$x" it makes the bytes of $x. */
+static void referent_bytes_read(struct checker *checker, struct node *node)
+{
+	if (!node->type.referent)
+		return;
+	referent_read(checker, node);
+	if (node->type.kind != KIND_INTEGER && node->type.kind != KIND_POINTER)
+		return;
+	node_wrap(checker, node, NODE_CAST);
+	node->number = node->type.bits / 8;
+	node->type = (struct value_type){ KIND_ARRAY, .bits = 8, .size = node->number };
+}
+
+static struct error *memcmp_check(struct checker *checker, struct node *node)
+{
+	const struct node *count = child_of(node, 2);
+
+	if (!count->number || count->number > BUFFER_MAX)
+		return check_error(checker, count, "memcmp() compares 1 to %d bytes", BUFFER_MAX);
+	for (size_t i = 0; i < 2; i++) {
+		struct node *side = child_of(node, i);
+		enum kind kind;
+
+		TRY(node_check(checker, side));
+		referent_bytes_read(checker, side);
+		kind = side->type.kind;
+		if (kind_is_number(kind))
+			load_wrap(checker, side, (struct load){ LOAD_BYTES, count->number },
+				  (struct value_type){ KIND_BUFFER });
+		else if (kind != KIND_STRING && kind != KIND_BUFFER && kind != KIND_ARRAY)
+			return check_error(checker, side, "memcmp() cannot compare %s",
+					   type_name(checker->arena, &side->type));
+	}
+	return NULL;
+}
+
+/* The difference of the first bytes that differ. A string goes on in zeros. */
+static struct datum memcmp_run(struct machine *machine, const struct node *node)
+{
+	struct cursor a = datum_bytes(argument_run(machine, node, 0));
+	struct cursor b = datum_bytes(argument_run(machine, node, 1));
+	uint64_t difference = 0;
+
+	for (uint64_t left = child_of(node, 2)->number; left && !difference; left--)
+		difference = cursor_number(&a, 1) - cursor_number(&b, 1);
+	return datum_number(difference);
 }
 
 static struct error *buf_check(struct checker *checker, struct node *node)
@@ -100,6 +163,9 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 	uint64_t size = config->has_strlen ? config->max_strlen : BUFFER_DEFAULT;
 
 	TRY(node_check(checker, address));
+	referent_bytes_read(checker, address);
+	node->type.size =
+		length && length->kind == NODE_NUMBER ? length->number : address->type.size;
 	if (address->type.kind == KIND_ARRAY || address->type.kind == KIND_STRING)
 		return NULL;
 	TRY(address_require(checker, node));
@@ -109,6 +175,9 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 	size = MIN(length ? size : address->type.c->size, BUFFER_MAX);
 	if (length && length->kind == NODE_NUMBER)
 		size = length->number;
+	/* Of max_strlen, the new bpftrace takes four bytes for the length. */
+	if (checks_new(checker) && config->has_strlen)
+		size = MIN(size, MAX(config->max_strlen, 5) - 4);
 	if (size > BUFFER_MAX)
 		return check_error(checker, length, "buf() reads at most %d bytes", BUFFER_MAX);
 	load_wrap(checker, address, (struct load){ LOAD_BYTES, MAX(size, 1) }, node->type);
@@ -183,58 +252,6 @@ static struct error *reg_check(struct checker *checker, struct node *node)
 	return register_check(checker, node, arch_host()->register_spell(name));
 }
 
-static struct error *sizeof_check(struct checker *checker, struct node *node)
-{
-	const struct node *operand = child_of(node, 0);
-	struct value_type type = { 0 };
-	uint64_t size;
-
-	TRY(operand_type(checker, child_of(node, 0), &type));
-	if (type.kind == KIND_OBJECT)
-		size = type.c->size;
-	else if (kind_is_number(type.kind))
-		size = type.kind == KIND_POINTER ? 8 : type.bits / 8;
-	else if (operand->kind == NODE_STRING)
-		size = operand->number + 1;
-	else if (operand->kind == NODE_CELL)
-		size = operand->cells.items[0]->load.size ?: COMM_LENGTH_MAX + 1;
-	else
-		return check_error(checker, operand, "%s has no fixed size",
-				   type_name(checker->arena, &type));
-	node_set_number(node, size, false);
-	return NULL;
-}
-
-static struct error *member_offset(struct checker *checker, const struct node *path,
-				   struct member *member)
-{
-	uint64_t outer;
-	struct error *error;
-
-	if (path->kind == NODE_MEMBER)
-		TRY(member_offset(checker, child_of(path, 0), member));
-	else if (path->kind != NODE_NAME)
-		return check_error(checker, path, "a member's name is needed here");
-	outer = member->bit_offset;
-	error = type_member_find(checker->arena, member->type, path->text, member);
-	member->bit_offset += outer;
-	return node_blame(checker, path, error);
-}
-
-static struct error *offsetof_check(struct checker *checker, struct node *node)
-{
-	struct member member = { 0 };
-	struct value_type type = { 0 };
-
-	TRY(operand_type(checker, child_of(node, 0), &type));
-	if (type.kind != KIND_OBJECT)
-		return check_error(checker, child_of(node, 0), "offsetof() needs a struct here");
-	member.type = type.c;
-	TRY(member_offset(checker, child_of(node, 1), &member));
-	node_set_number(node, member.bit_offset / 8, false);
-	return NULL;
-}
-
 static struct error *cgroupid_check(struct checker *checker, struct node *node)
 {
 	struct stat status;
@@ -256,8 +273,7 @@ const struct builtin memory_builtins[] = {
 	{ "jiffies", NULL, KIND_INTEGER, jiffies_check, .detail = "jiffies_64" },
 	{ "uaddr", "S", KIND_POINTER, uaddr_check },
 	{ "reg", "S", KIND_INTEGER, reg_check },
-	{ "sizeof", "_", KIND_INTEGER, sizeof_check },
-	{ "offsetof", "__", KIND_INTEGER, offsetof_check },
+	{ "memcmp", "__I", KIND_INTEGER, memcmp_check, memcmp_run, .is_signed = true },
 	{ "cgroupid", "S", KIND_INTEGER, cgroupid_check },
 	{ 0 },
 };

@@ -8,27 +8,20 @@
 
 #include "builtins.h"
 #include "format.h"
+#include "ftctl/base/escape.h"
 #include "script/eval/show.h"
+#include "script/syntax/lexer.h"
 
 #define JOIN_LIMIT 16
 #define TIME_TEXT_MAX 256
-
-static struct datum output_end(struct machine *machine)
-{
-	struct sink *sink = machine->printer->sink;
-	bool flushes = machine->script->request->flushes_at_once;
-	struct error *error = flushes ? sink_flush(sink) : sink_offer(sink);
-
-	if (error)
-		machine_fail(machine, NULL, error);
-	return datum_number(0);
-}
+#define TAI_LEAST_NS (UINT64_C(1000000000) * NS_PER_SECOND)
 
 static struct datum message_end(struct machine *machine, const char *type,
 				const struct buffer *text)
 {
 	message_print(machine, type, text);
-	return output_end(machine);
+	output_end(machine);
+	return datum_number(0);
 }
 
 static struct datum printf_run(struct machine *machine, const struct node *node)
@@ -39,16 +32,39 @@ static struct datum printf_run(struct machine *machine, const struct node *node)
 	return message_end(machine, "printf", &text);
 }
 
-static struct datum warnf_run(struct machine *machine, const struct node *node)
+/* The new dialect says where in the script it is, and has a line of JSON for it. */
+static void complaint_print(struct machine *machine, const struct node *node, struct buffer *text)
 {
 	const struct script *script = machine->script;
+	struct source_place place = source_place_find(&script->program.source, node->at);
 	bool is_warning = text_equal(node->text, "warnf");
+	struct reporter *reporter =
+		is_warning ? script->context->reporter : script->request->reporter;
+	struct buffer *out = &machine->printer->sink->buffer;
+
+	if (script_is_new(script) && machine_prints_json(machine)) {
+		buffer_printf(out, "{\"type\": \"%s\", \"msg\": ", is_warning ? "warnf" : "errorf");
+		escape_json(out, buffer_text(text), text->length);
+		buffer_add_text(out, ", \"filename\": ");
+		escape_json_text(out, word_is_among(place.name, "-e -") ? "stdin" : place.name);
+		buffer_printf(out, ", \"line\": %zu, \"col\": %zu}\n", place.line, place.column);
+		output_end(machine);
+		return;
+	}
+	text->length -= text->length && text->data[text->length - 1] == '\n';
+	if (script_is_new(script))
+		report_note(reporter, "%s:%zu:%zu: %s: %s", place.name, place.line, place.column,
+			    is_warning ? "WARNING" : "ERROR", buffer_text(text));
+	else
+		report_note(reporter, "%s", buffer_text(text));
+}
+
+static struct datum warnf_run(struct machine *machine, const struct node *node)
+{
 	auto_buffer struct buffer text = { 0 };
 
 	format_run(machine, node, &text, NULL, NULL);
-	text.length -= text.length && text.data[text.length - 1] == '\n';
-	report_note(is_warning ? script->context->reporter : script->request->reporter, "%s",
-		    buffer_text(&text));
+	complaint_print(machine, node, &text);
 	return datum_number(0);
 }
 
@@ -69,8 +85,9 @@ static struct datum print_run(struct machine *machine, const struct node *node)
 	bool is_json = machine_prints_json(machine);
 
 	if (node_is_whole_map(value)) {
-		map_print(machine, value->map, number_run(machine, node, 1),
-			  number_run(machine, node, 2));
+		order_give(machine, (struct map_order){ ORDER_PRINT, value->map,
+							number_run(machine, node, 1),
+							number_run(machine, node, 2) });
 	} else {
 		struct datum datum = node_run(machine, value);
 
@@ -78,14 +95,23 @@ static struct datum print_run(struct machine *machine, const struct node *node)
 		datum_show(machine, out, &value->type, datum, is_json ? AS_JSON : AS_VALUE);
 		buffer_add_text(out, is_json ? "}\n" : "\n");
 	}
-	return output_end(machine);
+	output_end(machine);
+	return datum_number(0);
+}
+
+/* What nsecs(tai) gives is far beyond any time since a boot. */
+static uint64_t wall_time(const struct machine *machine, uint64_t ts)
+{
+	if (ts >= TAI_LEAST_NS)
+		return ts - (uint64_t)tai_lead_ns();
+	return ts + (uint64_t)machine->wall_offset_ns;
 }
 
 /* The time is the event's, and not that of printing. %f is the microseconds. */
 static void time_add(const struct machine *machine, struct buffer *out, const char *format,
 		     uint64_t ts)
 {
-	uint64_t wall = ts + (uint64_t)machine->wall_offset_ns;
+	uint64_t wall = wall_time(machine, ts);
 	time_t seconds = (time_t)(wall / NS_PER_SECOND);
 	auto_buffer struct buffer own = { 0 };
 	struct tm parts = { 0 };
@@ -247,7 +273,11 @@ static struct datum system_run(struct machine *machine, const struct node *node)
 
 static struct datum script_exit(struct machine *machine, uint8_t status)
 {
-	machine->script->status = status ?: machine->script->status;
+	bool is_new = script_is_new(machine->script);
+
+	if (status || is_new)
+		machine->script->status = status;
+	machine->is_over = is_new && machine->provider == PROVIDER_END;
 	machine->is_exiting = true;
 	machine->flow = FLOW_RETURN;
 	return datum_number(0);
@@ -260,13 +290,16 @@ static struct datum exit_run(struct machine *machine, const struct node *node)
 
 static struct datum assert_run(struct machine *machine, const struct node *node)
 {
+	auto_buffer struct buffer text = { 0 };
 	struct cursor message;
 
 	if (number_run(machine, node, 0))
 		return datum_number(0);
 	message = datum_bytes(argument_run(machine, node, 1));
-	report_note(machine->script->request->reporter, "assertion failed: %.*s", (int)message.left,
-		    message.at);
+	buffer_printf(&text, "%s failed: %.*s",
+		      script_is_new(machine->script) ? "assert" : "assertion", (int)message.left,
+		      message.at);
+	complaint_print(machine, node, &text);
 	return script_exit(machine, 1);
 }
 

@@ -25,6 +25,10 @@ static struct error *stack_check(struct checker *checker, struct node *node)
 			style = argument->text;
 			continue;
 		}
+		if (argument->kind == NODE_NAME && text_equal(argument->text, "build_id"))
+			return check_error(
+				checker, argument,
+				"tracefs records a stack as addresses, with no build ids: use raw");
 		TRY(integer_check(checker, argument));
 		if (argument->kind != NODE_NUMBER)
 			return check_error(checker, argument,

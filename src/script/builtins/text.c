@@ -1,5 +1,7 @@
 /* The functions that make or compare text. */
 #include <arpa/inet.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "builtins.h"
@@ -11,7 +13,8 @@ static struct datum symbol_text(struct machine *machine, const char *name, uint6
 {
 	char text[sizeof("0x") + 16];
 
-	snprintf(text, sizeof(text), "0x%" PRIx64, address);
+	snprintf(text, sizeof(text),
+		 address || !script_is_new(machine->script) ? "0x%" PRIx64 : "%" PRIx64, address);
 	return text_keep(machine, name ?: text);
 }
 
@@ -89,6 +92,7 @@ static struct error *pton_check(struct checker *checker, struct node *node)
 	*node = (struct node){ NODE_STRING, .at = node->at, address,
 			       is_long ? sizeof(struct in6_addr) : sizeof(struct in_addr),
 			       .type = { KIND_ARRAY, .bits = 8 } };
+	node->type.size = node->number;
 	return NULL;
 }
 
@@ -151,9 +155,43 @@ static struct datum strlen_run(struct machine *machine, const struct node *node)
 	return datum_number(argument_run(machine, node, 0).length);
 }
 
+static struct error *strcap_check(struct checker *checker, struct node *node)
+{
+	node_set_literal(checker, node,
+			 child_of(node, 0)->type.size ?: checker->script->config.max_strlen, false);
+	return NULL;
+}
+
+static struct error *str_concat_check(struct checker *checker, struct node *node)
+{
+	node->type.size = checker->script->config.max_strlen;
+	return NULL;
+}
+
+static struct datum str_concat_run(struct machine *machine, const struct node *node)
+{
+	struct datum a = argument_run(machine, node, 0), b = argument_run(machine, node, 1), both;
+	uint64_t limit = machine->script->config.max_strlen - 1;
+	auto_buffer struct buffer text = { 0 };
+
+	buffer_add(&text, a.bytes ?: "", a.length);
+	buffer_add(&text, b.bytes ?: "", b.length);
+	machine->cut_strings += text.length > limit;
+	both = datum_keep(machine, text.data, MIN(text.length, limit));
+	both.is_own = a.is_own && b.is_own;
+	return both;
+}
+
+/* The new dialect takes either sign. */
 static struct datum strerror_run(struct machine *machine, const struct node *node)
 {
-	return text_keep(machine, strerror((int)number_run(machine, node, 0)));
+	int code = (int)number_run(machine, node, 0);
+	const char *text;
+
+	if (!script_is_new(machine->script))
+		return text_keep(machine, strerror(code));
+	text = strerror(code < 0 && code > INT_MIN ? -code : code);
+	return text_keep(machine, text_after(text, "Unknown error") ? "Unknown error" : text);
 }
 
 /* A number that has no name is shown as it is. */
@@ -173,6 +211,8 @@ static struct datum signal_name_run(struct machine *machine, const struct node *
 {
 	uint64_t number = number_run(machine, node, 0);
 
+	if (script_is_new(machine->script))
+		return text_keep(machine, number < NSIG ? strsignal((int)number) : "N/A");
 	return name_keep(machine, "SIG", signal_abbreviation(number), number);
 }
 
@@ -180,6 +220,8 @@ static struct datum syscall_name_run(struct machine *machine, const struct node 
 {
 	uint64_t number = number_run(machine, node, 0);
 
+	if (script_is_new(machine->script))
+		return text_keep(machine, syscall_name(number) ?: "Unknown syscall");
 	return name_keep(machine, "", syscall_name(number), number);
 }
 
@@ -190,12 +232,14 @@ const struct builtin text_builtins[] = {
 	{ "pton", "S", KIND_ARRAY, pton_check },
 	{ "macaddr", "_", KIND_STRING, macaddr_check, macaddr_run },
 	{ "bswap", "i", KIND_INTEGER, bswap_check, bswap_run },
-	{ "strncmp", "ssi", KIND_INTEGER, NULL, strncmp_run },
-	{ "strcontains", "ss", KIND_INTEGER, NULL, strcontains_run },
-	{ "strstr", "ss", KIND_INTEGER, NULL, strstr_run, .is_signed = true },
+	{ "strncmp", "tti", KIND_INTEGER, NULL, strncmp_run },
+	{ "strcontains", "tt", KIND_INTEGER, NULL, strcontains_run, .is_test = true },
+	{ "strstr", "tt", KIND_INTEGER, NULL, strstr_run, .is_signed = true },
 	{ "signal_name", "i", KIND_STRING, NULL, signal_name_run },
 	{ "syscall_name", "i", KIND_STRING, NULL, syscall_name_run },
-	{ "strlen", "s", KIND_INTEGER, NULL, strlen_run },
+	{ "strlen", "t", KIND_INTEGER, NULL, strlen_run },
+	{ "strcap", "t", KIND_INTEGER, strcap_check },
+	{ "str_concat", "tt", KIND_STRING, str_concat_check, str_concat_run },
 	{ "strerror", "i", KIND_STRING, NULL, strerror_run },
 	{ 0 },
 };

@@ -113,6 +113,12 @@ static struct value_type field_type(struct checker *checker, const struct event_
 		return (struct value_type){ KIND_POINTER, .bits = 64,
 					    .c = type->target ?: type_void() };
 	}
+	if (checks_new(checker) && !is_call && text_after(field->c_type, "enum ") &&
+	    !error_drop(c_type_find(checker->program->types, field->c_type, &type)) &&
+	    type->size == field->size)
+		return type_of_c(type);
+	if (checks_new(checker) && text_equal(field->c_type, "bool"))
+		return type_of_boolean();
 	for (size_t i = 0; is_call && i < ARRAY_COUNT(widened); i++)
 		if (text_equal(field->c_type, widened[i]))
 			return type_of_integer(64, false);

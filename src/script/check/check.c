@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include "ftctl/base/constants.h"
+#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 #define TUPLE_PARTS_MAX 4096
@@ -13,7 +15,26 @@ void node_set_number(struct node *node, uint64_t number, bool is_signed)
 void node_set_string(struct node *node, const char *text)
 {
 	*node = (struct node){ NODE_STRING, .at = node->at, text, strlen(text),
-			       .type = { KIND_STRING } };
+			       .type = type_of_string(strlen(text) + 1) };
+}
+
+void node_set_boolean(struct node *node, bool truth)
+{
+	*node = (struct node){ NODE_NUMBER, .at = node->at, .number = truth,
+			       .type = type_of_boolean() };
+}
+
+void node_set_literal(struct checker *checker, struct node *node, uint64_t number, bool is_negative)
+{
+	struct value_type *type = &node->type;
+
+	node_set_number(node, number, is_negative || (int64_t)number >= 0);
+	node->is_literal = checks_new(checker);
+	if (!node->is_literal || !type->is_signed)
+		return;
+	type->is_flexible = (int64_t)number >= 0;
+	for (type->bits = 8; number_extend(number, type->bits, true) != number;)
+		type->bits *= 2;
 }
 
 struct error *value_check(struct checker *checker, struct node *node)
@@ -34,47 +55,22 @@ struct error *integer_check(struct checker *checker, struct node *node)
 			   type_name(checker->arena, &node->type));
 }
 
-struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type)
-{
-	struct hook *hook = checker->hook, before = *hook;
-	const struct type *named;
-
-	if (operand->kind != NODE_TYPE) {
-		struct error *error = node_check(checker, operand);
-
-		/* It is not read, so the hook forgets what it asked for. */
-		*hook = before;
-		*type = operand->type;
-		return error;
-	}
-	if (operand->children.count)
-		return operand_type(checker, child_of(operand, 0), type);
-	if (text_equal(operand->text, "string") || text_after(operand->text, "string[")) {
-		*type = (struct value_type){ KIND_STRING };
-		return NULL;
-	}
-	TRY(node_blame(checker, operand, named_type_find(checker, operand->text, &named)));
-	*type = type_of_c(named);
-	type->is_boolean = text_equal(operand->text, "bool");
-	return NULL;
-}
-
+/* One that is no number is a string, and one that is not given is 0. */
 static struct error *parameter_check(struct checker *checker, struct node *node)
 {
 	const string_list *parameters = &checker->script->parameters;
 	uint64_t index = strtoull(node->text + 1, NULL, 10);
+	const char *text = index - 1 < parameters->count ? parameters->items[index - 1] : "0";
 	int64_t value = 0;
 
 	if (node->text[1] == '#')
-		value = (int64_t)parameters->count;
+		node_set_literal(checker, node, parameters->count, false);
 	else if (!index)
 		return check_error(checker, node, "parameters count from $1");
-	else if (index <= parameters->count &&
-		 !number_parse_signed(parameters->items[index - 1], &value))
-		return error_hint(check_error(checker, node, "%s is '%s', which is no number",
-					      node->text, parameters->items[index - 1]),
-				  "for a string, write str(%s)", node->text);
-	node_set_number(node, (uint64_t)value, true);
+	else if (number_parse_signed(text, &value))
+		node_set_literal(checker, node, value, *text == '-' || !checks_new(checker));
+	else
+		node_set_string(node, text);
 	return NULL;
 }
 
@@ -87,13 +83,14 @@ static size_t type_part_count(const struct value_type *type, size_t limit)
 	return count;
 }
 
-/* A tuple that was made from a struct comes with its names. */
+/* A record, and a tuple that was made from a struct, come with their names. */
 static struct error *tuple_check(struct checker *checker, struct node *node)
 {
 	struct value_type *type = &node->type;
 
 	*type = (struct value_type){
 		KIND_TUPLE, .count = node->children.count, .names = type->names,
+		.order = type->order,
 		.elements = arena_alloc(checker->arena, node->children.count * sizeof(*type))
 	};
 	for (size_t i = 0; i < type->count; i++) {
@@ -139,12 +136,27 @@ static struct error *block_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
-static struct error *conditional_check(struct checker *checker, struct node *node)
+/* Only the branch that is chosen has to make sense. */
+static struct error *branch_choose(struct checker *checker, struct node *node)
 {
-	struct node *first = child_of(node, 1), *second = child_of(node, 2);
-	bool is_statement = first->kind == NODE_BLOCK;
+	size_t guesses = checker->guesses;
 
 	TRY(integer_check(checker, child_of(node, 0)));
+	if (checker->guesses > guesses && checker->pass == PASS_CAUTIOUS)
+		return check_error(checker, node, "this needs the type of a map");
+	*node = *child_of(node, child_of(node, 0)->number ? 1 : 2);
+	return node_check(checker, node);
+}
+
+static struct error *conditional_check(struct checker *checker, struct node *node)
+{
+	struct node *test = child_of(node, 0), *first = child_of(node, 1),
+		    *second = child_of(node, 2);
+	bool is_statement = first->kind == NODE_BLOCK;
+
+	if (test->kind == NODE_CALL && text_equal(test->text, "comptime"))
+		return branch_choose(checker, node);
+	TRY(integer_check(checker, test));
 	TRY(node_check(checker, first));
 	TRY(node_check(checker, second));
 	if (!is_statement) {
@@ -152,9 +164,13 @@ static struct error *conditional_check(struct checker *checker, struct node *nod
 		TRY(object_read(checker, second));
 	}
 	node->type = first->type;
-	node->type.bits = MAX(first->type.bits, second->type.bits);
-	if (types_agree(&first->type, &second->type))
+	if (types_agree(&first->type, &second->type)) {
+		if (checks_new(checker) || first->type.kind == KIND_STRING)
+			type_widen(checker->arena, &node->type, &second->type);
+		else
+			node->type.bits = MAX(first->type.bits, second->type.bits);
 		return NULL;
+	}
 	node->type = (struct value_type){ KIND_VOID };
 	if (is_statement)
 		return NULL;
@@ -172,17 +188,22 @@ static struct error *loop_head_check(struct checker *checker, struct node *node)
 		return integer_check(checker, child_of(node, 0));
 	if (node->kind == NODE_FOR_RANGE) {
 		struct node *end = child_of(node, 2);
+		struct value_type type;
 
 		TRY(integer_check(checker, over));
 		TRY(integer_check(checker, end));
-		return variable_declare(
-			checker, child_of(node, 0),
-			type_of_integer(64, over->type.is_signed || end->type.is_signed));
+		type = type_of_integer(64, over->type.is_signed || end->type.is_signed);
+		if (checks_new(checker) && over->type.kind == KIND_INTEGER &&
+		    end->type.kind == KIND_INTEGER) {
+			type = over->type;
+			type_widen(checker->arena, &type, &end->type);
+		}
+		return variable_declare(checker, child_of(node, 0), type);
 	}
 	TRY(map_whole_check(checker, over));
 	if (!over->map->key.count || over->map->value.kind >= KIND_STATS)
 		return check_error(checker, over, "a loop needs a map with keys and plain values");
-	pair[0] = over->map->key.count == 1 ? over->map->key.elements[0] : over->map->key;
+	pair[0] = key_is_single(&over->map->key) ? over->map->key.elements[0] : over->map->key;
 	pair[1] = map_read_type(over->map);
 	return variable_declare(checker, child_of(node, 0),
 				(struct value_type){ KIND_TUPLE, .count = 2, .elements = pair });
@@ -201,17 +222,43 @@ static struct error *loop_check(struct checker *checker, struct node *node)
 	return error;
 }
 
+/* Of the kernel's enums only the one constant is known. */
+static const struct type *constant_enum(struct checker *checker, const char *name, int64_t value)
+{
+	const struct declared_constant *own = map_get(&checker->program->types->constants, name);
+	struct type *type;
+
+	if (own)
+		return own->type;
+	if (header_constant_find(name, &value))
+		return NULL;
+	type = arena_init(checker->arena, struct type, TYPE_ENUM, "", 8);
+	vector_push(checker->arena, &type->enumerators, (struct enumerator){ name, value });
+	return type;
+}
+
 static struct error *name_check(struct checker *checker, struct node *node)
 {
+	const struct type *type;
 	int64_t value;
 
-	if (name_is_argument(node->text))
+	if (name_is_argument(node->text) && !node->children.count)
 		return argument_check(checker, node);
-	if (builtin_find(checker, node->text) ||
+	if (node->kind == NODE_CALL || builtin_find(checker, node->text) ||
 	    !c_constant_find(checker->program->types, node->text, &value))
 		return builtin_check(checker, node);
-	node_set_number(node, (uint64_t)value, value < 0);
+	type = constant_enum(checker, node->text, value);
+	if (!type && checks_new(checker))
+		node_set_literal(checker, node, (uint64_t)value, value < 0);
+	else
+		node_set_number(node, (uint64_t)value, value < 0);
+	node->type.c = type;
 	return NULL;
+}
+
+static struct error *stray_type_error(struct checker *checker, struct node *node)
+{
+	return check_error(checker, node, "a value is needed here, and this is a type");
 }
 
 struct error *node_check(struct checker *checker, struct node *node)
@@ -221,7 +268,8 @@ struct error *node_check(struct checker *checker, struct node *node)
 		[NODE_PARAMETER] = parameter_check,
 		[NODE_VARIABLE] = variable_check,
 		[NODE_MAP] = map_read_check,
-		[NODE_CALL] = builtin_check,
+		[NODE_CALL] = name_check,
+		[NODE_TYPE] = stray_type_error,
 		[NODE_UNARY] = unary_check,
 		[NODE_BINARY] = binary_check,
 		[NODE_CONDITIONAL] = conditional_check,
@@ -242,7 +290,7 @@ struct error *node_check(struct checker *checker, struct node *node)
 		return NULL;
 	TRY(node_limits_check(checker->program, node));
 	if (node->kind == NODE_NUMBER)
-		node_set_number(node, node->number, (int64_t)node->number >= 0);
+		node_set_literal(checker, node, node->number, false);
 	else if (node->kind == NODE_STRING)
 		node_set_string(node, node->text);
 	else if ((node->kind == NODE_BREAK || node->kind == NODE_CONTINUE) && !checker->loops)
@@ -308,7 +356,7 @@ static struct error *action_check(struct checker *checker, struct action *action
 
 static struct error *pass_run(struct checker *checker)
 {
-	checker->guesses = checker->learned = 0;
+	checker->guesses = checker->learned = checker->widenings = 0;
 	vector_each(hook, &checker->script->hooks) {
 		checker->hook = *hook;
 		(*hook)->cells = (cell_list){ 0 };
@@ -332,6 +380,8 @@ struct error *script_check(struct script *script, const struct builtin *const *b
 
 	for (;;) {
 		TRY(pass_run(&checker));
+		if (checker.widenings)
+			continue;
 		if (!checker.guesses || checker.pass == PASS_STRICT)
 			return NULL;
 		if (!checker.learned)

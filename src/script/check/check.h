@@ -15,6 +15,9 @@
  *
  * The first pass guesses that @last is an integer, and then learns that it is a string. The second
  * checks print() with that.
+ *
+ * In the new dialect a variable or a map widens to all that is assigned to it anywhere. That takes
+ * another pass too: in `$x = 0; print($x - 1); $x = arg0`, $x is a uint64 from the start.
  */
 #pragma once
 
@@ -29,6 +32,8 @@ struct script_variable {
 	bool is_guess;		/* its type rests on that of a map which is not yet known */
 	bool is_declared;	/* with a type, to which values are cut */
 	bool is_let, is_closed; /* its block has ended */
+	bool is_read;
+	const char *key;		  /* in the checker's `widened` */
 	struct script_variable *shadowed; /* the one of that name before it; or NULL */
 };
 
@@ -51,6 +56,8 @@ struct checker {
 		PASS_STRICT    /* errors are reported */
 	} pass;
 	size_t guesses, learned; /* in this pass */
+	size_t widenings;	 /* of types that this pass had relied on */
+	struct map widened;	 /* what earlier passes found variables to need */
 };
 
 /* `builtins` is a list of lists. It ends with NULL, and each of them with a NULL name. */
@@ -62,13 +69,24 @@ struct error *node_check(struct checker *checker, struct node *node);
 struct error *value_check(struct checker *checker, struct node *node);
 struct error *integer_check(struct checker *checker, struct node *node);
 
-/* The type of a NODE_TYPE, or of a value that is then not read. */
-struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type);
-
 /* check_calls.c */
 const struct builtin *builtin_find(const struct checker *checker, const char *name);
 /* For a NODE_NAME or a NODE_CALL. */
 struct error *builtin_check(struct checker *checker, struct node *node);
+
+/* Makes a checked pointer or array of characters the string there. */
+struct error *text_check(struct checker *checker, struct node *node);
+
+/* check_types.c: the type of a NODE_TYPE, or of a value that is then not read. */
+struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type);
+
+/* NULL if C has no such type. */
+const struct type *type_as_c(struct arena *arena, const struct value_type *type);
+
+/* check_addresses.c: pointers to a script's own variables and maps. */
+struct error *address_check(struct checker *checker, struct node *node);
+/* If the checked node is such a pointer, it becomes what that points to. */
+void referent_read(struct checker *checker, struct node *node);
 
 /* check_memory.c */
 struct error *member_check(struct checker *checker, struct node *node);
@@ -93,10 +111,19 @@ struct error *binary_check(struct checker *checker, struct node *node);
 /* For operands that are checked already. */
 struct error *binary_type(struct checker *checker, struct node *node);
 
-/* check_stores.c */
+/* check_variables.c */
 struct error *variable_check(struct checker *checker, struct node *node);
 struct error *variable_declare(struct checker *checker, struct node *node, struct value_type type);
 struct error *let_check(struct checker *checker, struct node *node);
+struct error *variable_assign(struct checker *checker, struct node *target, struct node *value,
+			      bool is_guess);
+/* For "+=" and its kin, whose operator gives that type. */
+void variable_update(struct checker *checker, struct node *node, const struct value_type *result,
+		     bool is_guess);
+/* What is assigned: a variable can stand for a struct in memory, and anything else is read. */
+struct error *stored_check(struct checker *checker, const struct node *target, struct node *value);
+
+/* check_stores.c */
 struct error *assign_check(struct checker *checker, struct node *node);
 /* An entry of a map: checks its keys. `map_read_check` also gives it the type of its value. */
 struct error *map_keys_check(struct checker *checker, struct node *node);
@@ -120,6 +147,28 @@ void node_set_cell(struct checker *checker, struct node *node, struct cell cell,
 		   struct value_type type);
 void node_set_number(struct node *node, uint64_t number, bool is_signed);
 void node_set_string(struct node *node, const char *text);
+void node_set_boolean(struct node *node, bool truth);
+/* A number with the type that the dialect gives it when a script spells it out. */
+void node_set_literal(struct checker *checker, struct node *node, uint64_t number,
+		      bool is_negative);
+/* A call of the builtin with that name, on children that are checked already. */
+void node_set_call(struct checker *checker, struct node *node, const char *name);
+
+static inline bool checks_new(const struct checker *checker)
+{
+	return script_is_new(checker->script);
+}
+
+static inline bool node_is_constant(const struct node *node)
+{
+	return node->kind <= NODE_STRING;
+}
+
+/* What a comparison gives. */
+static inline struct value_type truth_type(const struct checker *checker)
+{
+	return checks_new(checker) ? type_of_boolean() : type_of_integer(64, false);
+}
 
 #define check_error(checker, node, ...) node_error((checker)->program, node, __VA_ARGS__)
 

@@ -14,7 +14,9 @@ static const char *const refusals[][2] = {
 		  "str(file->f_path.dentry->d_name.name) gives the last part" },
 	{ "skboutput", "tracefs cannot copy packets" },
 	{ "unwatch", "tracefs has no watchpoints" },
-	{ "percpu_kaddr", "tracefs cannot add a CPU's offset to an address" },
+	{ "signal_thread", "the script runs after the event, when the task has moved on" },
+	{ "kfunc_exist", "only eBPF can call the kernel's functions" },
+	{ "kfunc_allowed", "only eBPF can call the kernel's functions" },
 	{ "socket_cookie", "only eBPF can make one" },
 };
 
@@ -25,6 +27,26 @@ const struct builtin *builtin_find(const struct checker *checker, const char *na
 			if (text_equal(builtin->name, name))
 				return builtin;
 	return NULL;
+}
+
+void node_set_call(struct checker *checker, struct node *node, const char *name)
+{
+	node->kind = NODE_CALL;
+	node->op = OP_NONE;
+	node->text = name;
+	node->builtin = builtin_find(checker, name);
+	assert(node->builtin);
+}
+
+struct error *text_check(struct checker *checker, struct node *node)
+{
+	const struct value_type *type = &node->type;
+
+	referent_read(checker, node);
+	if (type->kind == KIND_POINTER && type->c->kind == TYPE_INTEGER && type->c->size == 1)
+		load_wrap(checker, node, (struct load){ LOAD_TEXT },
+			  type_of_string(checker->script->config.max_strlen));
+	return object_read(checker, node);
 }
 
 static struct error *unknown_name_error(struct checker *checker, const struct node *node)
@@ -62,7 +84,9 @@ static struct error *argument_type_check(struct checker *checker, const struct n
 		TRY(integer_check(checker, argument));
 	else
 		TRY(value_check(checker, argument));
-	if (tolower(letter) == 's' && argument->type.kind != KIND_STRING)
+	if (letter == 't')
+		TRY(text_check(checker, argument));
+	if (strchr("sSt", letter) && argument->type.kind != KIND_STRING)
 		return check_error(checker, argument, "%s() needs a string here, and this is %s",
 				   call->text, type_name(checker->arena, &argument->type));
 	if ((letter == 'I' && argument->kind != NODE_NUMBER) ||
@@ -105,6 +129,8 @@ struct error *builtin_check(struct checker *checker, struct node *node)
 				  "write @name = %s(...)", node->text);
 	node->kind = NODE_CALL;
 	node->type = (struct value_type){ builtin->result, builtin->is_signed, .bits = 64 };
+	if (builtin->is_test)
+		node->type = truth_type(checker);
 	TRY(arguments_check(checker, node, builtin->arguments ?: ""));
 	return builtin->check ? builtin->check(checker, node) : NULL;
 }

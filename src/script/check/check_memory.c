@@ -3,11 +3,15 @@
 
 #include <ctype.h>
 
+#include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "script/model/operators.h"
+#include "script/syntax/lexer.h"
 
 #define ARRAY_BYTES_MAX 2048
 #define ELEMENTS_MAX 64
+#define PARTS_MAX 4096
+#define ANONYMOUS_DEPTH_MAX 4
 
 struct value_type type_of_c(const struct type *type)
 {
@@ -74,6 +78,8 @@ static struct error *member_access(struct checker *checker, struct node *node,
 	while (load.size * 8 < load.shift + load.width)
 		load.size *= 2;
 	load_wrap(checker, node, load, type_of_c(part->type));
+	node->type.is_boolean =
+		checks_new(checker) && word_is_among(part->type->name, "bool _Bool");
 	return NULL;
 }
 
@@ -87,12 +93,18 @@ static void node_unwrap(struct node *node)
 
 static struct error *element_check(struct checker *checker, struct node *node, size_t index)
 {
-	const struct value_type *tuple = &child_of(node, 0)->type;
+	const struct node *whole = child_of(node, 0);
+	const struct value_type *tuple = &whole->type;
 
 	if (index >= tuple->count)
 		return check_error(checker, node, "this tuple has %zu elements, which count from 0",
 				   tuple->count);
 
+	if (whole->kind == NODE_TUPLE &&
+	    !vector_any(part, &whole->children, !node_is_constant(*part))) {
+		*node = *child_of(whole, index);
+		return NULL;
+	}
 	node->kind = NODE_ELEMENT;
 	node->type = tuple->elements[index];
 	node->children.count = 1;
@@ -110,11 +122,16 @@ struct error *member_check(struct checker *checker, struct node *node)
 	if (whole->kind == NODE_NAME && text_equal(whole->text, "args"))
 		return args_member_check(checker, node);
 	TRY(node_check(checker, whole));
+	referent_read(checker, whole);
 	for (size_t i = 0; type->kind == KIND_TUPLE && type->names && i < type->count; i++)
 		if (text_equal(type->names[i], node->text))
 			return element_check(checker, node, i);
-	if (type->kind == KIND_TUPLE && isdigit((unsigned char)*node->text))
+	if (type->kind == KIND_TUPLE && !type->order && isdigit((unsigned char)*node->text))
 		return element_check(checker, node, node->number);
+	if (type->kind == KIND_TUPLE && type->names)
+		return suggest_among(check_error(checker, node, "this has no field %s", node->text),
+				     node->text, &(string_list){ type->names, type->count },
+				     "fields");
 	if (type->kind == KIND_POINTER && type->c->kind == TYPE_VOID &&
 	    checker->script->context->kernel_types_problem)
 		return check_error(checker, node, "cannot find the member %s: %s", node->text,
@@ -147,6 +164,11 @@ struct error *dereference_check(struct checker *checker, struct node *node)
 	const struct type *target;
 
 	TRY(node_check(checker, child_of(node, 0)));
+	if (type->referent) {
+		node_unwrap(node);
+		referent_read(checker, node);
+		return NULL;
+	}
 	if (!kind_is_number(type->kind) ||
 	    (type->kind == KIND_OBJECT && type->c->kind != TYPE_ARRAY))
 		return check_error(checker, node, "this is %s, and no pointer",
@@ -175,13 +197,17 @@ struct error *index_check(struct checker *checker, struct node *node)
 	if (array && index->kind != NODE_NUMBER && is_word(array->target) &&
 	    array->target->kind != TYPE_POINTER && array->count && array->count <= ELEMENTS_MAX)
 		TRY(object_read(checker, whole));
-	if (type->kind == KIND_TUPLE && index->kind == NODE_NUMBER)
+	if (type->kind == KIND_TUPLE && !type->order && index->kind == NODE_NUMBER)
 		return element_check(checker, node, index->number);
+	if (type->kind == KIND_ARRAY && index->is_literal && type->size &&
+	    index->number >= type->size / (type->bits / 8))
+		return check_error(checker, index, "this is outside the array");
 	if (type->kind == KIND_ARRAY || type->kind == KIND_STRING || type->kind == KIND_BUFFER) {
 		node->kind = NODE_ELEMENT;
 		node->type = type_of_integer(8, false);
 		if (type->kind == KIND_ARRAY)
 			node->type = type_of_integer(type->bits, type->is_signed);
+		node->type.is_boolean = type->is_boolean;
 		return NULL;
 	}
 	if (!array && type->kind != KIND_POINTER)
@@ -198,10 +224,10 @@ struct error *index_check(struct checker *checker, struct node *node)
 
 /* The bytes of an integer. Without a count, the array takes them all. */
 static struct error *array_cast_check(struct checker *checker, struct node *node,
-				      const struct type *array)
+				      const struct value_type *wanted)
 {
 	const struct value_type *given = &child_of(node, 0)->type;
-	const struct type *element = array->target;
+	const struct type *array = wanted->c, *element = array->target;
 
 	node->number = array->size ?: given->bits / 8;
 	if (given->kind != KIND_INTEGER || !is_word(element) || node->number > 8 ||
@@ -209,8 +235,8 @@ static struct error *array_cast_check(struct checker *checker, struct node *node
 		return check_error(checker, node, "this is %s, which cannot be cast to %s",
 				   type_name(checker->arena, given),
 				   type_spelling(checker->arena, array));
-	node->type =
-		(struct value_type){ KIND_ARRAY, element->is_signed, .bits = element->size * 8 };
+	node->type = (struct value_type){ KIND_ARRAY, element->is_signed, wanted->is_boolean,
+					  element->size * 8, .size = node->number };
 	return NULL;
 }
 
@@ -225,7 +251,14 @@ struct error *cast_check(struct checker *checker, struct node *node)
 	TRY(node_check(checker, operand));
 	node->children.count = 1;
 	if (wanted.kind == KIND_OBJECT && wanted.c->kind == TYPE_ARRAY)
-		return array_cast_check(checker, node, wanted.c);
+		return array_cast_check(checker, node, &wanted);
+	wanted.referent = NULL;
+	/* A string is true unless it is empty. */
+	if (wanted.is_boolean && operand->type.kind == KIND_STRING) {
+		node_wrap(checker, operand, NODE_CALL);
+		node_set_call(checker, operand, "strlen");
+		operand->type = type_of_integer(64, false);
+	}
 	if (wanted.kind == KIND_POINTER)
 		type = type_pointer(checker->arena, wanted.c);
 	else if (wanted.kind == KIND_INTEGER)
@@ -249,6 +282,22 @@ struct error *cast_check(struct checker *checker, struct node *node)
 		node->children.count = 0;
 	}
 	return NULL;
+}
+
+/* The members of an anonymous struct or union count as those of the one around it. */
+static void members_gather(struct arena *arena, const struct type *type, uint64_t bit_offset,
+			   int depth, member_list *parts)
+{
+	vector_each(entry, type_members(type)) {
+		struct member member = *entry;
+
+		member.bit_offset += bit_offset;
+		if (!*member.name && type_is_aggregate(member.type) && depth &&
+		    parts->count < PARTS_MAX)
+			members_gather(arena, member.type, member.bit_offset, depth - 1, parts);
+		else
+			vector_push(arena, parts, member);
+	}
 }
 
 static struct error *parts_read(struct checker *checker, struct node *node,
@@ -275,12 +324,15 @@ struct error *object_read(struct checker *checker, struct node *node)
 
 	if (node->type.kind != KIND_OBJECT)
 		return NULL;
-	if (type_is_aggregate(type))
-		return parts_read(checker, node, type_members(type), true);
+	if (type_is_aggregate(type)) {
+		members_gather(checker->arena, type, 0,
+			       checks_new(checker) ? ANONYMOUS_DEPTH_MAX : 0, &parts);
+		return parts_read(checker, node, &parts, true);
+	}
 	element = type->target;
 	if (element->is_character || (element->size == 1 && element->is_signed)) {
 		load_wrap(checker, node, (struct load){ LOAD_TEXT, MIN(type->size, UINT16_MAX) },
-			  (struct value_type){ KIND_STRING });
+			  type_of_string(type->size));
 		return NULL;
 	}
 	if (!type->size || type->size > ARRAY_BYTES_MAX ||
@@ -292,7 +344,7 @@ struct error *object_read(struct checker *checker, struct node *node)
 	if (is_word(element)) {
 		load_wrap(checker, node, (struct load){ LOAD_BYTES, type->size },
 			  (struct value_type){ KIND_ARRAY, element->is_signed,
-					       .bits = element->size * 8 });
+					       .bits = element->size * 8, .size = type->size });
 		return NULL;
 	}
 	for (uint64_t i = 0; i < type->count; i++)

@@ -20,6 +20,7 @@ static bool script_knows(struct c_types *types, const char *base)
 	const struct type *type;
 
 	return (tag && map_get(&types->structs, tag)) || map_get(&types->typedefs, base) ||
+	       map_get(&types->enums, base) ||
 	       !error_drop(type_parse(types->arena, NULL, base, &type)) ||
 	       !error_drop(type_parse(types->arena, NULL, arena_printf(types->arena, "%s_t", base),
 				      &type));

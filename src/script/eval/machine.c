@@ -42,12 +42,30 @@ struct datum datum_keep(struct machine *machine, const void *bytes, size_t lengt
 	return (struct datum){ 0, arena_copy(machine->scratch, bytes, length), length };
 }
 
+/* The new dialect keeps a byte more, and marks a string that is as long as it may be. */
+static struct datum text_mark(struct machine *machine, struct datum text)
+{
+	const struct config *config = &machine->script->config;
+	auto_buffer struct buffer marked = { 0 };
+
+	if (text.length < config->max_strlen)
+		return text;
+	buffer_add(&marked, text.bytes, config->max_strlen);
+	buffer_add_text(&marked, config->trailer);
+	return datum_keep(machine, marked.data, marked.length);
+}
+
+/* `size` is that of its array; or 0. */
 static struct datum text_cut(struct machine *machine, struct datum text, uint64_t size)
 {
 	const struct config *config = &machine->script->config;
 
 	text.length = MIN(text.length, size ?: text.length);
+	if (size && script_is_new(machine->script))
+		return text;
 	machine->cut_strings += text.length >= config->max_strlen && !config->has_strlen;
+	if (script_is_new(machine->script))
+		return text_mark(machine, text);
 	text.length = MIN(text.length, config->max_strlen - 1);
 	return text;
 }
@@ -116,9 +134,12 @@ static struct datum tuple_run(struct machine *machine, const struct node *node)
 	return datum_keep(machine, packed.data, packed.length);
 }
 
-static uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a,
-			     uint64_t b)
+uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a, uint64_t b)
 {
+	if (is_division_by_zero(node, b) && script_is_new(machine->script)) {
+		machine->zero_divisions++;
+		return 1;
+	}
 	machine->negative_divisions += is_negative_division(node, a, b);
 	return binary_apply(node->op, node->is_signed, a, b);
 }
@@ -148,78 +169,6 @@ static struct datum cast_run(struct machine *machine, const struct node *node)
 	if (child_of(node, 0)->type.kind == KIND_ARRAY)
 		memcpy(&datum.number, datum.bytes ?: "", MIN(datum.length, sizeof(datum.number)));
 	return datum_number(cast_apply(&node->type, datum.number));
-}
-
-static void key_make(struct machine *machine, const struct node *node, struct buffer *key)
-{
-	vector_each(child, &node->children) {
-		struct datum datum = node_run(machine, *child);
-
-		if (node->children.count == 1 && (*child)->type.kind == KIND_TUPLE)
-			buffer_add(key, datum.bytes ?: "", datum.length);
-		else
-			datum_pack(key, &(*child)->type, datum);
-		if (!machine_allows_size(machine, node, key->length))
-			return;
-	}
-}
-
-struct entry *map_entry_find(struct machine *machine, const struct node *node)
-{
-	auto_buffer struct buffer key = { 0 };
-
-	key_make(machine, node, &key);
-	return dict_find(&node->map->entries, key.data, key.length);
-}
-
-/* The script may change the entry while it holds the value, so that is a copy. */
-static struct datum map_read_run(struct machine *machine, const struct node *node)
-{
-	const struct entry *entry = map_entry_find(machine, node);
-	struct datum value = entry ? entry_value(node->map, entry) : datum_number(0), copy;
-
-	if (!entry)
-		missing_key_warn(machine, node);
-	if (!value.length)
-		return value;
-	copy = datum_keep(machine, value.bytes, value.length);
-	copy.is_own = value.is_own;
-	return copy;
-}
-
-static struct datum map_assign_run(struct machine *machine, const struct node *node,
-				   struct datum value)
-{
-	const struct node *target = child_of(node, 0);
-	uint64_t limit = machine->script->config.max_map_keys;
-	struct script_map *map = target->map;
-	auto_buffer struct buffer key = { 0 };
-	struct entry *entry;
-	struct datum old;
-	size_t size;
-
-	key_make(machine, target, &key);
-	if (limit && map->entries.count >= limit &&
-	    !dict_find(&map->entries, key.data, key.length)) {
-		machine->refused_keys++;
-		machine->is_inexact = true;
-		return value;
-	}
-	size = map_size(map);
-	entry = dict_add(&map->entries, key.data, key.length);
-	old = datum_number(entry->number);
-	if (node->op)
-		value.number =
-			operator_run(machine, node, old.number, value.number * machine->weight);
-	entry_store(map, entry, value, machine->weight);
-	machine->map_bytes += map_size(map) - size;
-	if (machine->map_bytes > MEMORY_LIMIT)
-		machine_fail(machine, target,
-			     error_hint(error_new("the maps take over %" PRIu64
-						  " MiB, with %zu keys in this one",
-						  MEMORY_LIMIT >> 20, map->entries.count),
-					"delete the keys that are done with, or use fewer"));
-	return node->yields ? old : value;
 }
 
 static struct datum assign_run(struct machine *machine, const struct node *node)
@@ -319,7 +268,8 @@ struct datum node_run(struct machine *machine, const struct node *node)
 		return datum_charge(machine, machine->variables[node->number]);
 	case NODE_CELL:
 		datum = machine->cells[node->cells.items[0]->index];
-		return node->type.kind == KIND_STRING ? text_cut(machine, datum, 0) : datum;
+		return node->type.kind == KIND_STRING ? text_cut(machine, datum, node->type.size)
+						      : datum;
 	case NODE_LOAD:
 		return load_run(machine, node);
 	case NODE_MAP:
@@ -387,7 +337,8 @@ void hook_run(struct machine *machine, const struct hook *hook, bool tests_predi
 	machine->steps = machine->operations = 0;
 	machine->provider = hook->provider;
 	vector_each(action, &hook->actions) {
-		if (machine->error || (machine->is_exiting && hook->provider != PROVIDER_END))
+		if (machine->error || machine->is_over ||
+		    (machine->is_exiting && hook->provider != PROVIDER_END))
 			break;
 		memset(machine->variables, 0, action->variable_count * sizeof(*machine->variables));
 		machine->flow = FLOW_NEXT;
@@ -398,5 +349,7 @@ void hook_run(struct machine *machine, const struct hook *hook, bool tests_predi
 		if (action->epilogue)
 			node_run(machine, action->epilogue);
 	}
+	if (machine->order_count)
+		orders_settle(machine);
 	scratch_free(machine);
 }

@@ -18,6 +18,7 @@
 #define OPERATION_LIMIT 100000000
 #endif
 #define MEMORY_LIMIT (UINT64_C(128) << 20)
+#define WAITING_ORDERS_MAX 256
 #define VALUE_SIZE_MAX (4 << 20)
 
 enum flow {
@@ -35,6 +36,18 @@ enum walk_stage {
 	WALK_LAST_ROUND
 };
 
+/* A print(), clear() or zero() of a whole map: see output.c. */
+struct map_order {
+	enum {
+		ORDER_PRINT,
+		ORDER_CLEAR,
+		ORDER_ZERO
+	} kind;
+	struct script_map *map;
+	uint64_t top, divisor;
+	size_t position; /* in the output */
+};
+
 struct machine {
 	struct script *script;
 	struct printer *printer;
@@ -50,6 +63,8 @@ struct machine {
 	struct arena *scratch; /* or NULL */
 	size_t scratch_bytes, map_bytes;
 	uint64_t steps, operations;
+	struct map_order orders[WAITING_ORDERS_MAX];
+	size_t order_count;
 	enum flow flow;
 	enum walk_stage walk;
 	uint64_t cut_loops; /* that have ended early */
@@ -59,9 +74,10 @@ struct machine {
 	int64_t wall_offset_ns;
 	uint64_t gaps; /* how often records were lost */
 	bool is_exiting, is_inexact;
+	bool is_over; /* END itself has called exit() */
 	/* What is reported at the end. */
 	uint64_t failed_reads, cut_strings, cut_stacks, refused_keys, negative_divisions,
-		stray_indexes;
+		stray_indexes, zero_divisions, evicted_keys;
 };
 
 /* An error is left in the machine. */
@@ -71,11 +87,27 @@ void statement_run(struct machine *machine, const struct node *node);
 struct datum node_run(struct machine *machine, const struct node *node);
 /* The entry that a NODE_MAP names; or NULL. */
 struct entry *map_entry_find(struct machine *machine, const struct node *node);
+/* What reading that entry gives, which is 0 or empty for NULL. */
+struct datum entry_read(struct machine *machine, const struct script_map *map,
+			const struct entry *entry);
 /* Ends the script with an error at that node. */
 void machine_fail(struct machine *machine, const struct node *node, struct error *error);
 
 /* Fails the script if a tuple, a key or a message has grown too large. */
 bool machine_allows_size(struct machine *machine, const struct node *node, size_t size);
+
+/* map_access.c */
+struct datum map_read_run(struct machine *machine, const struct node *node);
+struct datum map_assign_run(struct machine *machine, const struct node *node, struct datum value);
+/* The node's operator, or that of its "+=". */
+uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t a, uint64_t b);
+
+/* output.c. Carries the order out, or has it wait. */
+void order_give(struct machine *machine, struct map_order order);
+/* Carries out those that wait. */
+void orders_settle(struct machine *machine);
+/* Call after each message. */
+void output_end(struct machine *machine);
 
 /* misses.c. Runs a loop that `is_cut`. */
 struct datum walk_run(struct machine *machine, const struct node *loop);

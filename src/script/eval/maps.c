@@ -12,11 +12,16 @@ static void entries_free(void *data)
 		free(((struct entry *)*entry)->bytes);
 	dict_clear(&map->entries);
 	map->value_bytes = 0;
+	map->oldest = map->newest = NULL;
 }
 
 void maps_start(struct script *script)
 {
 	vector_each(map, &script->maps) {
+		const struct value_type *value = &(*map)->value;
+
+		(*map)->sorts_by_key =
+			script_is_new(script) && (value->kind == KIND_POINTER || value->is_boolean);
 		(*map)->entries.value_size = sizeof(struct entry);
 		arena_defer(script->program.arena, entries_free, *map);
 	}
@@ -28,6 +33,7 @@ struct datum entry_value(const struct script_map *map, const struct entry *entry
 	case KIND_COUNT:
 	case KIND_HIST:
 	case KIND_LHIST:
+	case KIND_TSERIES:
 		return datum_number(entry->count);
 	case KIND_AVG:
 	case KIND_STATS:
@@ -90,6 +96,33 @@ static void bytes_set(struct script_map *map, struct entry *entry, size_t length
 	entry->length = entry->room = length;
 }
 
+void *entry_table(struct script_map *map, struct entry *entry, size_t size)
+{
+	if (!entry->bytes)
+		bytes_set(map, entry, size);
+	assert(entry->bytes);
+	return entry->bytes;
+}
+
+static void entry_unlink(struct script_map *map, struct entry *entry)
+{
+	if (!entry->older && map->oldest != entry)
+		return;
+	*(entry->older ? &entry->older->newer : &map->oldest) = entry->newer;
+	*(entry->newer ? &entry->newer->older : &map->newest) = entry->older;
+}
+
+void entry_touch(struct script_map *map, struct entry *entry)
+{
+	if (!map->evicts)
+		return;
+	entry_unlink(map, entry);
+	entry->older = map->newest;
+	entry->newer = NULL;
+	*(map->newest ? &map->newest->newer : &map->oldest) = entry;
+	map->newest = entry;
+}
+
 static bool is_new_extreme(const struct script_map *map, const struct entry *entry, uint64_t number)
 {
 	enum operation beyond = map->value.kind == KIND_MIN ? OP_LESS : OP_GREATER;
@@ -111,10 +144,9 @@ void entry_store(struct script_map *map, struct entry *entry, struct datum value
 			memcpy(entry->bytes, value.bytes, value.length);
 		entry->is_own = value.is_own;
 	} else if (kind >= KIND_HIST) {
-		if (!entry->bytes)
-			bytes_set(map, entry, bucket_count(map) * sizeof(uint64_t));
-		assert(entry->bytes);
-		((uint64_t *)entry->bytes)[bucket_index(map, value.number)] += weight;
+		uint64_t *counts = entry_table(map, entry, bucket_count(map) * sizeof(uint64_t));
+
+		counts[bucket_index(map, value.number)] += weight;
 	} else if (kind != KIND_MIN && kind != KIND_MAX) {
 		entry->number += value.number * weight;
 	}
@@ -126,6 +158,7 @@ size_t map_entry_remove(struct script_map *map, struct entry *entry)
 	size_t size = map_size(map);
 
 	bytes_set(map, entry, 0);
+	entry_unlink(map, entry);
 	dict_remove(&map->entries, entry);
 	return size - map_size(map);
 }
@@ -165,7 +198,8 @@ static int entry_compare(const void *left, const void *right, void *context)
 	const struct script_map *map = context;
 	int order = 0;
 
-	if (map->value.kind >= KIND_COUNT || kind_is_number(map->value.kind))
+	if (!map->sorts_by_key &&
+	    (map->value.kind >= KIND_COUNT || kind_is_number(map->value.kind)))
 		order = datum_compare(&map->value, entry_value(map, a), entry_value(map, b));
 	return order ?: datum_compare(&map->key, key_of(a), key_of(b));
 }
@@ -188,7 +222,7 @@ void map_pairs_add(const struct script_map *map, const struct value_type *pair, 
 		struct datum key = key_of(*entry);
 
 		packed.length = 0;
-		if (map->key.count == 1)
+		if (key_is_single(&map->key))
 			buffer_add(&packed, key.bytes, key.length);
 		else
 			datum_pack(&packed, &map->key, key);

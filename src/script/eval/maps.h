@@ -10,6 +10,7 @@ struct entry {
 	void *bytes;	       /* of a value that is no number; or a histogram's counts */
 	uint32_t length, room; /* zero() empties a value, and keeps its room */
 	bool is_own;
+	struct entry *older, *newer; /* by their last use, if the map evicts */
 };
 
 /* Has the arena free what the maps will hold. */
@@ -18,6 +19,10 @@ void maps_start(struct script *script);
 size_t map_size(const struct script_map *map);
 /* Assigns the value; or, if the map aggregates, adds `weight` samples of it. */
 void entry_store(struct script_map *map, struct entry *entry, struct datum value, uint64_t weight);
+/* The counts of a histogram, or the intervals of a series. At first they are zeros. */
+void *entry_table(struct script_map *map, struct entry *entry, size_t size);
+/* Makes it the last that the map would evict. */
+void entry_touch(struct script_map *map, struct entry *entry);
 /* These two return the memory that they free. */
 size_t map_entry_remove(struct script_map *map, struct entry *entry);
 size_t map_clear(struct script_map *map);

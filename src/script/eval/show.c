@@ -1,5 +1,7 @@
 #include "show.h"
 
+#include <float.h>
+
 #include "ftctl/base/escape.h"
 
 #define STACK_INDENT 8
@@ -39,24 +41,51 @@ static void stack_show(struct buffer *out, struct datum stack, size_t indent)
 	}
 }
 
-static void number_show(struct buffer *out, bool is_signed, uint64_t number)
+/* A reader of JSON may take every number for a double. */
+static bool double_holds(bool is_signed, uint64_t number)
 {
-	if (is_signed)
-		buffer_add_signed(out, (int64_t)number);
-	else
-		buffer_add_unsigned(out, number);
+	uint64_t magnitude = is_signed && (int64_t)number < 0 ? -number : number;
+
+	return !magnitude || magnitude >> __builtin_ctzll(magnitude) < UINT64_C(1) << DBL_MANT_DIG;
 }
 
-static void array_show(struct buffer *out, const struct value_type *type, struct datum array)
+static void number_show(const struct machine *machine, struct buffer *out,
+			const struct value_type *type, uint64_t number, enum show_style notation)
+{
+	bool is_new = script_is_new(machine->script);
+	/* bpftrace 0.17 shows every integer key as signed, and only in a key a pointer in hex. */
+	bool is_old_key = !is_new && (notation == AS_KEY || notation == AS_JSON_KEY);
+	bool has_words = is_new && notation != AS_JSON, is_signed = type->is_signed || is_old_key;
+	bool is_quoted = is_new && notation == AS_JSON && !double_holds(is_signed, number);
+
+	if (type->kind == KIND_POINTER && (has_words || is_old_key)) {
+		buffer_add_hex(out, number);
+	} else if (type->is_boolean && number <= 1) {
+		buffer_add_text(out, number ? "true" : "false");
+	} else if (has_words && enumerator_name(type, number)) {
+		escape_terminal_text(out, enumerator_name(type, number));
+	} else {
+		buffer_add(out, "\"", is_quoted);
+		if (is_signed)
+			buffer_add_signed(out, (int64_t)number);
+		else
+			buffer_add_unsigned(out, number);
+		buffer_add(out, "\"", is_quoted);
+	}
+}
+
+static void array_show(const struct machine *machine, struct buffer *out,
+		       const struct value_type *type, struct datum array, enum show_style notation)
 {
 	struct cursor bytes = datum_bytes(array);
 
 	buffer_add_char(out, '[');
 	for (size_t i = 0; bytes.left >= type->bits / 8; i++) {
+		uint64_t number = cursor_number(&bytes, type->bits / 8);
+
 		buffer_add(out, ",", i > 0);
-		number_show(out, type->is_signed,
-			    number_extend(cursor_number(&bytes, type->bits / 8), type->bits,
-					  type->is_signed));
+		number_show(machine, out, type, number_extend(number, type->bits, type->is_signed),
+			    notation == AS_JSON ? AS_JSON : AS_VALUE);
 	}
 	buffer_add_char(out, ']');
 }
@@ -65,24 +94,36 @@ static void array_show(struct buffer *out, const struct value_type *type, struct
 static void tuple_show(const struct machine *machine, struct buffer *out,
 		       const struct value_type *type, struct datum tuple, enum show_style notation)
 {
+	auto_free struct datum *elements = memory_new((type->count + 1) * sizeof(*elements));
 	struct cursor packed = datum_bytes(tuple);
-	bool is_json = notation == AS_JSON;
+	bool is_json = notation == AS_JSON, is_new = script_is_new(machine->script);
 	const char *open = is_json ? "[" : "(", *close = is_json ? "]" : ")";
+	const char *blank = is_new && notation == AS_JSON_KEY ? "" : " ";
 
-	buffer_add_text(out, type->names ? "{ " : open);
-	for (size_t i = 0; i < type->count; i++) {
-		if (i)
-			buffer_add_text(out, is_json && !type->names ? "," : ", ");
+	if (type->names && is_new && (is_json || notation == AS_JSON_KEY)) {
+		open = "{";
+		close = "}";
+	} else if (type->names) {
+		open = "{ ";
+		close = " }";
+	}
+	for (size_t i = 0; i < type->count; i++)
+		elements[i] = datum_unpack(&packed, &type->elements[i]);
+	buffer_add_text(out, open);
+	for (size_t position = 0; position < type->count; position++) {
+		size_t i = element_index(type, position);
+
+		if (position)
+			buffer_printf(out, ",%s", is_json && !type->names ? "" : blank);
 		if (type->names && is_json) {
 			escape_json_text(out, type->names[i]);
 			buffer_add_text(out, ": ");
 		} else if (type->names) {
-			buffer_printf(out, ".%s = ", type->names[i]);
+			buffer_printf(out, ".%s%s=%s", type->names[i], blank, blank);
 		}
-		datum_show(machine, out, &type->elements[i],
-			   datum_unpack(&packed, &type->elements[i]), notation);
+		datum_show(machine, out, &type->elements[i], elements[i], notation);
 	}
-	buffer_add_text(out, type->names ? " }" : close);
+	buffer_add_text(out, close);
 }
 
 static void json_string_show(const struct machine *machine, struct buffer *out,
@@ -94,30 +135,34 @@ static void json_string_show(const struct machine *machine, struct buffer *out,
 	escape_json(out, buffer_text(&text), text.length);
 }
 
-/* bpftrace shows every integer key as signed, and only in a key a pointer as hexadecimal. */
+static size_t stack_indent(const struct machine *machine, enum show_style notation)
+{
+	if (script_is_new(machine->script))
+		return notation == AS_JSON_KEY ? 0 : STACK_INDENT;
+	return notation == AS_VALUE ? STACK_INDENT : STACK_INDENT_IN_KEY;
+}
+
 void datum_show(const struct machine *machine, struct buffer *out, const struct value_type *type,
 		struct datum datum, enum show_style notation)
 {
-	bool is_key = notation == AS_KEY;
+	static const struct value_type characters = { KIND_ARRAY, true, .bits = 8 };
 
-	if (notation == AS_JSON && type->kind >= KIND_STRING && type->kind <= KIND_BUFFER)
+	if (notation == AS_JSON && type->kind == KIND_BUFFER && script_is_new(machine->script))
+		array_show(machine, out, &characters, datum, notation);
+	else if (notation == AS_JSON && type->kind >= KIND_STRING && type->kind <= KIND_BUFFER)
 		json_string_show(machine, out, type, datum);
 	else if (type->kind == KIND_STRING)
 		text_show(machine, out, datum);
 	else if (type->kind == KIND_STACK)
-		stack_show(out, datum, is_key ? STACK_INDENT_IN_KEY : STACK_INDENT);
+		stack_show(out, datum, stack_indent(machine, notation));
 	else if (type->kind == KIND_BUFFER)
 		buffer_show(out, datum, 'r');
 	else if (type->kind == KIND_ARRAY)
-		array_show(out, type, datum);
+		array_show(machine, out, type, datum, notation);
 	else if (type->kind == KIND_TUPLE)
 		tuple_show(machine, out, type, datum, notation);
-	else if (type->kind == KIND_POINTER && is_key)
-		buffer_add_hex(out, datum.number);
-	else if (type->is_boolean && datum.number <= 1)
-		buffer_add_text(out, datum.number ? "true" : "false");
 	else
-		number_show(out, type->is_signed || is_key, datum.number);
+		number_show(machine, out, type, datum.number, notation);
 }
 
 void message_print(const struct machine *machine, const char *type, const struct buffer *text)

@@ -11,6 +11,7 @@ struct builtin {
 	const char *name;
 	/*
 	 * A letter for each argument: i an integer, I a constant one, s a string, S a constant one,
+	 * t a string or a pointer to one,
 	 * v any value, m a whole map, and _ what only `check` looks at. Those after a '?' may be
 	 * left out, and a '.' repeats the last. NULL for a variable, which needs no brackets.
 	 */
@@ -21,4 +22,5 @@ struct builtin {
 	struct datum (*run)(struct machine *machine, const struct node *node);
 	const char *detail; /* for `check` */
 	bool is_signed;	    /* of the result, which has 64 bits unless `check` says otherwise */
+	bool is_test;	    /* it gives what a comparison does */
 };

@@ -24,6 +24,7 @@
 /* A string that a loop comes to, and that the kernel has not read. */
 #define BEYOND_REACH_TEXT "..."
 
+struct entry;
 struct fetch_event;
 struct summing;
 struct table;
@@ -146,6 +147,11 @@ struct script_map {
 	const char *at;
 	struct value_type key, value; /* the key is a tuple of none or more */
 	int64_t low, high, step;      /* of lhist(); for hist(), `step` is its extra bits */
+	enum kind series_kind; /* how tseries() aggregates in each of `high` intervals of `step` */
+	uint64_t capacity;     /* as declared; or 0 */
+	bool evicts;	       /* when it is full, the entry that was used longest ago */
+	struct entry *oldest, *newest;
+	bool sorts_by_key; /* though its values are numbers */
 	bool has_buckets, is_hidden;
 	struct timing *timing; /* if the kernel keeps its entries; or NULL */
 
@@ -165,6 +171,7 @@ struct config {
 	uint64_t max_strlen, max_map_keys, max_cat_bytes;
 	bool has_strlen, prints_maps;
 	const char *missing_probes, *stack_mode;
+	const char *trailer; /* after a string that was cut, in the new dialect */
 };
 
 struct script {
@@ -172,7 +179,8 @@ struct script {
 	const struct script_request *request;
 	struct probe_context *context;
 	string_list parameters, options; /* the second start with "--" */
-	struct map known_options, numa_ids;
+	struct map known_options, numa_ids, cgroup_paths;
+	string_list option_help; /* what getopt() asks for */
 	struct config config;
 	VECTOR(struct hook *) hooks;
 	VECTOR(struct script_map *) maps;

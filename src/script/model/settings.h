@@ -3,5 +3,5 @@
 
 #include "model.h"
 
-/* Fills in the script's config. */
+/* Fills in the script's config, and the sizes of the maps that it declares. */
 struct error *settings_apply(struct script *script);

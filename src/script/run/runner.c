@@ -20,6 +20,7 @@ struct runner {
 	struct hook *on_signal; /* a timer that is due once, when SIGUSR1 has come */
 	VECTOR(struct hook *) timers;
 	bool has_begun, awaits_end;
+	bool ends_by_itself; /* it has nothing but BEGIN and END, in the new dialect */
 	uint64_t end_ts;
 	/* If END reads memory, its cells wait here for the last event. */
 	struct datum end_cells[CELL_LIMIT + 1];
@@ -92,6 +93,7 @@ static struct error *state_update(struct runner *runner)
 	struct error *error = runner->machine.error;
 
 	runner->machine.error = NULL;
+	runner->machine.is_exiting |= runner->has_begun && runner->ends_by_itself;
 	consumer->is_done = runner->machine.is_exiting && !runner->awaits_end;
 	consumer->due = plain ? plain->due : 0;
 	if (reading && (!plain || reading->due < plain->due))
@@ -192,17 +194,24 @@ static struct error *runner_lost(struct consumer *consumer, int cpu, int64_t cou
 
 static void banner_print(const struct runner *runner)
 {
+	const struct script_request *request = runner->script->request;
+	struct buffer *out = &runner->printer.sink->buffer;
 	size_t count = runner->script->attached;
+	bool is_new = script_is_new(runner->script);
 
-	if (runner->script->request->is_quiet)
+	if (request->is_quiet)
 		return;
-	if (machine_prints_json(&runner->machine))
-		buffer_printf(&runner->printer.sink->buffer,
-			      "{\"type\": \"attached_probes\", \"data\": {\"probes\": %zu}}\n",
-			      count);
-	else
-		buffer_printf(&runner->printer.sink->buffer, "Attaching %zu probe%s...\n", count,
-			      text_plural(count));
+	if (machine_prints_json(&runner->machine)) {
+		buffer_add_text(out, "{\"type\": \"attached_probes\", ");
+		if (is_new)
+			buffer_printf(out, "\"count\": %zu, ", count);
+		buffer_printf(out, "\"data\": {\"probes\": %zu}}\n", count);
+	} else if (!is_new) {
+		buffer_printf(out, "Attaching %zu probe%s...\n", count, text_plural(count));
+	} else if (request->banner_stream) {
+		fprintf(request->banner_stream, "Attached %zu probe%s\n", count,
+			text_plural(count));
+	}
 }
 
 static struct error *runner_begin(struct consumer *consumer, uint64_t now)
@@ -293,9 +302,12 @@ static void remarks_report(const struct runner *runner)
 		{ machine->cut_loops, "loop",
 		  "ended early, at what the kernel had not read: a string there is "
 		  "\"" BEYOND_REACH_TEXT "\", and a number 0" },
-		{ machine->refused_keys, "update", "found the map full at max_map_keys" },
+		{ machine->refused_keys, "update",
+		  "found the map full at max_map_keys, or at its declared size" },
+		{ machine->evicted_keys, "key", "had to make room in a full lruhash" },
+		{ machine->zero_divisions, "division", "by 0 gave 1" },
 		{ machine->negative_divisions, "division",
-		  "took a number below 0 for a large unsigned one, as bpftrace 0.17 does" },
+		  "took a number below 0 for a large unsigned one, as bpftrace does" },
 		{ machine->stray_indexes, "element", "lay outside an array, and gave 0" },
 		{ runner->missed_ticks, "tick",
 		  "of an interval could not run in time, as ftctl or its reader was busy" },
@@ -334,11 +346,12 @@ static struct error *runner_finish(struct consumer *consumer, struct losses *los
 	if (runner->end)
 		hook_run(machine, runner->end, true);
 	TRY(state_update(runner));
-	buffer_add_text(&runner->printer.sink->buffer, "\n\n");
+	if (!script_is_new(script) || !machine_prints_json(machine))
+		buffer_add_text(&runner->printer.sink->buffer, "\n\n");
 	vector_sort(&script->maps, map_compare);
 	vector_each(map, &script->maps)
 		if (script->config.prints_maps && !(*map)->is_hidden && (*map)->value.kind)
-			map_print(machine, *map, 0, 1);
+			map_print_last(machine, *map);
 	TRY(sink_flush(runner->printer.sink));
 	remarks_report(runner);
 	return NULL;
@@ -365,6 +378,9 @@ struct printer *script_printer(struct script *script)
 		else if ((*hook)->provider == PROVIDER_END)
 			runner->end = *hook;
 	}
+	runner->ends_by_itself =
+		script_is_new(script) &&
+		!vector_any(hook, &script->hooks, (*hook)->provider > PROVIDER_END);
 	maps_start(script);
 	printer_start(&runner->printer);
 	*consumer =

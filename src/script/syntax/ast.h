@@ -32,6 +32,7 @@ enum kind {
 	KIND_STATS,
 	KIND_HIST,
 	KIND_LHIST,
+	KIND_TSERIES,
 };
 
 struct value_type {
@@ -42,7 +43,15 @@ struct value_type {
 	const struct type *c;
 	size_t count; /* of a tuple's elements */
 	struct value_type *elements;
-	const char **names; /* of those, if it stands for a struct */
+	const char **names; /* of those, if it stands for a struct or a record */
+	/* A record keeps its fields sorted by name. These are their indexes as they were written.
+	 */
+	const size_t *order;
+	uint32_t size; /* the room of a string, a buffer or an array, in bytes; 0 if not known */
+	/* In the new dialect: it comes from literals of 0 or more, and takes the sign of any other.
+	 */
+	bool is_flexible;
+	const struct value_type *referent; /* of a pointer to a script's own variable or map */
 };
 
 /* The comments list a node's children. */
@@ -58,7 +67,7 @@ enum node_kind {
 	NODE_BINARY,	  /* left, right */
 	NODE_CONDITIONAL, /* condition, then, else: as an expression or as a statement */
 	NODE_CAST,	  /* operand; and until it is checked, its type */
-	NODE_TYPE,	  /* its text; or the operand of typeof() */
+	NODE_TYPE,	  /* its text; or the operand of typeof(), and `number` stars */
 	NODE_MEMBER,	  /* whole */
 	NODE_INDEX,	  /* whole, index */
 	NODE_TUPLE,	  /* elements... */
@@ -102,6 +111,7 @@ enum operation {
 	OP_INVERT,
 	OP_NEGATE,
 	OP_DEREFERENCE,
+	OP_ADDRESS,
 };
 
 enum load_form {
@@ -136,7 +146,8 @@ struct node {
 	bool is_signed; /* of an operator: both sides are */
 	bool truncates; /* for an update such as "+=": the result is cut to the node's type */
 	bool is_checked;
-	bool is_cut; /* a loop: the kernel does not read all that it may come to */
+	bool is_literal; /* a number that the script has spelt out, or one made of those */
+	bool is_cut;	 /* a loop: the kernel does not read all that it may come to */
 
 	struct value_type type;
 	struct script_map *map;
@@ -162,8 +173,10 @@ struct probe_block {
 struct macro {
 	string_list parameters;
 	struct node *body;
+	struct macro *next; /* of the same name, with other parameters */
 };
 
+/* Also the declaration of a map, whose value is a call such as hash(100). */
 struct setting {
 	const char *at, *name;
 	struct node *value;
@@ -175,8 +188,9 @@ struct program {
 	enum dialect dialect;
 	struct include_handler *includes; /* NULL to read no header */
 	VECTOR(struct probe_block) blocks;
-	VECTOR(struct setting) settings;
-	struct map macros;
+	VECTOR(struct setting) settings, declared_maps;
+	struct map macros, library_macros;
+	struct map imported; /* real paths */
 	struct c_types *types;
 	size_t node_count;
 };

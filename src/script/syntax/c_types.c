@@ -32,13 +32,14 @@ static uint64_t alignment_of(struct c_types *types, const struct type *type, int
 static struct error *struct_lay_out(struct c_types *types, struct declared_struct *declared)
 {
 	struct type *type = declared->type = arena_make(types->arena, struct type);
-	uint64_t end = 0, most = 1;
+	uint64_t end = 0, most = MAX(declared->layout.alignment, 1);
 
 	*type = (struct type){ declared->is_union ? TYPE_UNION : TYPE_STRUCT, declared->name,
 			       .members_read = true };
 	vector_each(entry, &declared->members) {
 		struct member member = { entry->name, type_void(), declared->is_union ? 0 : end,
 					 entry->bits };
+		bool is_packed = declared->layout.is_packed || entry->layout.is_packed;
 		uint64_t unit;
 
 		TRY(c_type_find(types, entry->type, &member.type));
@@ -46,9 +47,10 @@ static struct error *struct_lay_out(struct c_types *types, struct declared_struc
 		    entry->bits > MIN(member.type->size, 8) * 8)
 			return error_new("the member %s of %s cannot have that type", entry->name,
 					 declared->name);
-		unit = declared->is_packed ? 1 : alignment_of(types, member.type, 0);
-		if (!entry->bits || (!declared->is_packed &&
-				     member.bit_offset % (unit * 8) + entry->bits > unit * 8))
+		unit = is_packed ? 1 : alignment_of(types, member.type, 0);
+		unit = MAX(unit, entry->layout.alignment);
+		if (!entry->bits ||
+		    (!is_packed && member.bit_offset % (unit * 8) + entry->bits > unit * 8))
 			member.bit_offset = roundup(member.bit_offset, unit * 8);
 		end = MAX(end, member.bit_offset + (entry->bits ?: member.type->size * 8));
 		most = MAX(most, unit);
@@ -80,11 +82,17 @@ static struct error *base_find(struct c_types *types, const char *text, const st
 		*type = declared->type;
 		return declared->problem ? error_new("%s", declared->problem) : NULL;
 	}
+	if (map_get(&types->enums, text)) {
+		*type = map_get(&types->enums, text);
+		return NULL;
+	}
 	if (alias)
 		return c_type_find(types, alias, type);
 	if (!error_drop(type_parse(arena, NULL, text, type)) ||
 	    !error_drop(type_parse(arena, NULL, arena_printf(arena, "%s_t", text), type)))
 		return NULL;
+	if (!types->context)
+		return error_new("the type '%s' is not known here", text);
 	if (!context_kernel_types(types->context))
 		return error_new("the type '%s' is not known: %s", text,
 				 types->context->kernel_types_problem);
@@ -139,11 +147,11 @@ struct error *c_type_find(struct c_types *types, const char *text, const struct 
 
 bool c_constant_find(struct c_types *types, const char *name, int64_t *value)
 {
-	const int64_t *own = map_get(&types->constants, name);
+	const struct declared_constant *own = map_get(&types->constants, name);
 	struct type_source *kernel;
 
 	if (own)
-		*value = *own;
+		*value = own->value;
 	if (own || header_constant_find(name, value))
 		return true;
 	kernel = types->context ? context_kernel_types(types->context) : NULL;

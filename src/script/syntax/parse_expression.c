@@ -30,7 +30,13 @@ static bool list_parse(struct parser *parser, struct node *node, const char *clo
 
 	parser->in_predicate = false;
 	while (has_comma && !parser_at(parser, close)) {
-		node_adopt(parser->program, node, expression_parse(parser));
+		bool is_type = node->kind == NODE_CALL && token_starts_type(&parser->token);
+
+		/* A member may be called u64. */
+		if (is_type && (!node->children.count || !text_equal(node->text, "offsetof")))
+			node_adopt(parser->program, node, type_node_parse(parser));
+		else
+			node_adopt(parser->program, node, expression_parse(parser));
 		has_comma = parser_accept(parser, ",");
 	}
 	parser->in_predicate = in_predicate;
@@ -39,16 +45,54 @@ static bool list_parse(struct parser *parser, struct node *node, const char *clo
 	return has_comma;
 }
 
-/* The first argument of sizeof() and offsetof() may be a type. */
-static void call_parse(struct parser *parser, struct node *node)
+struct record_field {
+	struct token name;
+	struct node *value;
+	size_t position;
+};
+
+static int field_compare(const void *left, const void *right)
 {
-	node->kind = NODE_CALL;
-	if ((text_equal(node->text, "sizeof") || text_equal(node->text, "offsetof")) &&
-	    token_starts_type(&parser->token)) {
-		node_adopt(parser->program, node, type_node_parse(parser));
-		parser_accept(parser, ",");
+	const struct record_field *a = left, *b = right;
+
+	return strcmp(a->name.text, b->name.text) ?: THREE_WAY(a->position, b->position);
+}
+
+/* "(b = 1, a = 2)" is a tuple with names. It is sorted, so that it equals "(a = 2, b = 1)". */
+static struct node *record_parse(struct parser *parser, struct node *node)
+{
+	struct arena *arena = parser->program->arena;
+	VECTOR(struct record_field) fields = { 0 };
+	bool in_predicate = parser->in_predicate;
+	size_t *order;
+
+	parser->in_predicate = false;
+	do {
+		struct record_field field = { parser->token, .position = fields.count };
+
+		if (field.name.kind != TOKEN_NAME)
+			parser_expected(parser, "a field's name");
+		parser_advance(parser);
+		parser_expect(parser, "=");
+		field.value = expression_parse(parser);
+		vector_push(arena, &fields, field);
+	} while (parser_accept(parser, ",") && !parser_at(parser, ")"));
+	parser->in_predicate = in_predicate;
+	parser_expect(parser, ")");
+	vector_sort(&fields, field_compare);
+	node->type.names = arena_alloc(arena, fields.count * sizeof(*node->type.names));
+	node->type.order = order = arena_alloc(arena, fields.count * sizeof(*order));
+	for (size_t i = 0; i < fields.count; i++) {
+		const struct record_field *field = &fields.items[i];
+
+		if (i && text_equal(node->type.names[i - 1], field->name.text))
+			parser_fail(parser, field->name.at, "this record has a field %s already",
+				    field->name.text);
+		node->type.names[i] = field->name.text;
+		order[field->position] = i;
+		node_adopt(parser->program, node, field->value);
 	}
-	list_parse(parser, node, ")");
+	return node;
 }
 
 /* A name that is no keyword is taken for a type before "*)", or before ")" and an operand. */
@@ -68,12 +112,14 @@ static bool cast_follows(struct parser *parser)
 	       (third->kind != TOKEN_PUNCTUATOR || token_is(third, "("));
 }
 
-/* A cast, a tuple, or an expression in brackets. */
+/* A cast, a tuple, a record, or an expression in brackets. */
 static struct node *bracket_parse(struct parser *parser)
 {
 	struct node *node = node_here(parser, NODE_TUPLE);
 
 	parser_expect(parser, "(");
+	if (parser->token.kind == TOKEN_NAME && token_is(parser_peek(parser, 1), "="))
+		return record_parse(parser, node);
 	if (cast_follows(parser)) {
 		struct node *type = type_node_parse(parser);
 
@@ -109,7 +155,8 @@ static struct node *primary_parse(struct parser *parser)
 	node = node_here(parser, kinds[token->kind], .text = token->text, .number = token->number);
 	parser_advance(parser);
 	if (node->kind == NODE_NAME && parser_accept(parser, "(")) {
-		call_parse(parser, node);
+		node->kind = NODE_CALL;
+		list_parse(parser, node, ")");
 	} else if (node->kind == NODE_MAP && parser_accept(parser, "[")) {
 		if (parser_at(parser, "]"))
 			parser_expected(parser, "a key");
@@ -154,11 +201,13 @@ static struct node *postfix_parse(struct parser *parser, struct node *node)
 
 static enum operation prefix_find(const struct token *token)
 {
-	static const char *const prefixes[] = {
-		[OP_NOT] = "!", [OP_INVERT] = "~", [OP_NEGATE] = "-", [OP_DEREFERENCE] = "*"
-	};
+	static const char *const prefixes[] = { [OP_NOT] = "!",
+						[OP_INVERT] = "~",
+						[OP_NEGATE] = "-",
+						[OP_DEREFERENCE] = "*",
+						[OP_ADDRESS] = "&" };
 
-	for (enum operation op = OP_NOT; op <= OP_DEREFERENCE; op++)
+	for (enum operation op = OP_NOT; op <= OP_ADDRESS; op++)
 		if (token_is(token, prefixes[op]))
 			return op;
 	return OP_NONE;
@@ -170,9 +219,10 @@ static struct node *unary_parse(struct parser *parser)
 	struct node *node;
 
 	parser_descend(parser);
-	if (parser_at(parser, "&"))
-		parser_fail(parser, token.at, "the address of a value cannot be taken");
-	if (parser_accept(parser, "++") || parser_accept(parser, "--")) {
+	if (parser_accept(parser, "comptime")) {
+		node = node_new(parser->program, NODE_CALL, token.at, .text = token.text);
+		node_adopt(parser->program, node, unary_parse(parser));
+	} else if (parser_accept(parser, "++") || parser_accept(parser, "--")) {
 		node = increment_make(parser->program, token, unary_parse(parser));
 	} else if (prefix_find(&parser->token)) {
 		node = node_here(parser, NODE_UNARY, .op = prefix_find(&token));
@@ -229,7 +279,11 @@ struct node *expression_parse(struct parser *parser)
 	node->op = update;
 	parser_descend(parser);
 	parser_advance(parser);
-	node_adopt(parser->program, node, expression_parse(parser));
+	/* As in bpftrace, "a ?: b" works `a` out twice. */
+	if (is_conditional && parser_at(parser, ":"))
+		child_add(parser, node, node_copy(parser->program, child_of(node, 0)));
+	else
+		node_adopt(parser->program, node, expression_parse(parser));
 	if (is_conditional) {
 		parser_expect(parser, ":");
 		node_adopt(parser->program, node, expression_parse(parser));

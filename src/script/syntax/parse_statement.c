@@ -12,7 +12,7 @@ struct node *if_parse(struct parser *parser)
 		node = node_here(parser, NODE_CONDITIONAL);
 		vector_push(parser->program->arena, &chain, node);
 		parser_expect(parser, "if");
-		parser_accept(parser, "comptime");
+
 		child_add(parser, node, expression_parse(parser));
 		child_add(parser, node, block_parse(parser));
 		has_else = parser_accept(parser, "else");

@@ -1,10 +1,12 @@
 /* Type names, and the C definitions that a script may start with. A type is kept as its text. */
 #include "parser.h"
 
+#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 /* As in "unsigned long long int const". */
 #define TYPE_WORD_LIMIT 5
+#define ALIGNMENT_MAX 65536
 #define TAGS "struct union enum"
 #define C_WORDS "const volatile unsigned signed char short int long void bool"
 
@@ -21,53 +23,64 @@ bool token_starts_type(const struct token *token)
 	       is_among(token, "u8 u16 u32 u64 s8 s16 s32 s64");
 }
 
-/* "4", "-1", "NAME << 2". */
-static uint64_t constant_parse(struct parser *parser)
-{
-	bool is_negative = parser_accept(parser, "-");
-	int64_t number = (int64_t)parser->token.number;
-	uint64_t value;
-
-	if (parser->token.kind != TOKEN_NUMBER &&
-	    (parser->token.kind != TOKEN_NAME ||
-	     !c_constant_find(parser->program->types, parser->token.text, &number)))
-		parser_expected(parser, "a number");
-	parser_advance(parser);
-	value = is_negative ? -(uint64_t)number : (uint64_t)number;
-	if (parser_accept(parser, "<<")) {
-		parser_descend(parser);
-		value <<= constant_parse(parser) & 63;
-		parser->depth--;
-	}
-	return value;
-}
-
-static void enumerators_parse(struct parser *parser)
+/* `text` is "enum NAME". */
+static void enumerators_parse(struct parser *parser, const char *text, const char *name)
 {
 	struct c_types *types = parser->program->types;
+	struct type *type = arena_init(types->arena, struct type, TYPE_ENUM, name, sizeof(int),
+				       .is_signed = true);
 
 	for (uint64_t value = 0; parser->token.kind == TOKEN_NAME; value++) {
-		const char *name = parser_advance(parser).text;
+		const char *label = parser_advance(parser).text;
 
 		if (parser_accept(parser, "="))
 			value = constant_parse(parser);
-		map_put(types->arena, &types->constants, name,
-			arena_copy(types->arena, &value, sizeof(value)));
+		vector_push(types->arena, &type->enumerators,
+			    (struct enumerator){ label, (int64_t)value });
+		map_put(types->arena, &types->constants, label,
+			arena_init(types->arena, struct declared_constant, (int64_t)value, type));
+		if (value != number_extend(value, 32, true) && value > UINT32_MAX)
+			type->size = 8;
+		type->is_signed &= value <= INT32_MAX || value > UINT32_MAX;
 		if (!parser_accept(parser, ","))
 			break;
 	}
+	map_put(types->arena, &types->enums, text, type);
 	parser_expect(parser, "}");
 }
 
-static void attribute_parse(struct parser *parser, struct declared_struct *declared)
+static void attribute_parse(struct parser *parser, struct layout *layout)
 {
-	static const char *const rest[] = { "(", "(", "packed", ")", ")" };
+	const char *at = parser->token.at;
 
-	if (!parser_accept(parser, "__attribute__"))
-		return;
-	declared->is_packed = true;
-	for (size_t i = 0; i < ARRAY_COUNT(rest); i++)
-		parser_expect(parser, rest[i]);
+	if (parser_accept(parser, "packed") || parser_accept(parser, "__packed__")) {
+		layout->is_packed = true;
+	} else if (parser_accept(parser, "aligned") || parser_accept(parser, "__aligned__")) {
+		parser_expect(parser, "(");
+		layout->alignment = constant_parse(parser);
+		parser_expect(parser, ")");
+		if (__builtin_popcountll(layout->alignment) != 1 ||
+		    layout->alignment > ALIGNMENT_MAX)
+			parser_fail(parser, at, "an alignment is a power of two, up to %d",
+				    ALIGNMENT_MAX);
+	} else if (is_among(&parser->token, "unused deprecated preserve_access_index")) {
+		parser_advance(parser);
+	} else {
+		parser_expected(parser, "'packed' or 'aligned'");
+	}
+}
+
+static void attributes_parse(struct parser *parser, struct layout *layout)
+{
+	while (parser_accept(parser, "__attribute__")) {
+		parser_expect(parser, "(");
+		parser_expect(parser, "(");
+		do
+			attribute_parse(parser, layout);
+		while (parser_accept(parser, ","));
+		parser_expect(parser, ")");
+		parser_expect(parser, ")");
+	}
 }
 
 static void members_parse(struct parser *parser, struct declared_struct *declared);
@@ -80,7 +93,7 @@ static const char *tagged_parse(struct parser *parser)
 	const char *tag = parser_advance(parser).text, *text;
 
 	declared->is_union = text_equal(tag, "union");
-	attribute_parse(parser, declared);
+	attributes_parse(parser, &declared->layout);
 	if (parser->token.kind == TOKEN_NAME)
 		declared->name = parser_advance(parser).text;
 	else
@@ -91,12 +104,11 @@ static const char *tagged_parse(struct parser *parser)
 	if (!parser_accept(parser, "{"))
 		return text;
 	if (text_equal(tag, "enum")) {
-		map_put(types->arena, &types->typedefs, text, "int");
-		enumerators_parse(parser);
+		enumerators_parse(parser, text, declared->name);
 	} else {
 		map_put(types->arena, &types->structs, declared->name, declared);
 		members_parse(parser, declared);
-		attribute_parse(parser, declared);
+		attributes_parse(parser, &declared->layout);
 	}
 	return text;
 }
@@ -122,6 +134,19 @@ static const char *specifier_parse(struct parser *parser)
 	return parser_advance(parser).text;
 }
 
+/* "(*name)(int, char *)". Any pointer serves for one to a function. */
+static const char *function_pointer_parse(struct parser *parser, const char **name)
+{
+	parser_expect(parser, "*");
+	if (parser->token.kind == TOKEN_NAME)
+		*name = parser_advance(parser).text;
+	parser_expect(parser, ")");
+	parser_expect(parser, "(");
+	for (int depth = 1; depth && parser->token.kind != TOKEN_END; parser_advance(parser))
+		depth += parser_at(parser, "(") - parser_at(parser, ")");
+	return "void*";
+}
+
 /* "*name[4]" after "int" gives "int*[4]". `name` is NULL in a cast, which has none. */
 static const char *declarator_parse(struct parser *parser, const char *specifier, const char **name)
 {
@@ -131,6 +156,8 @@ static const char *declarator_parse(struct parser *parser, const char *specifier
 	while (parser_at(parser, "*") || parser_at(parser, "const"))
 		if (parser_advance(parser).kind == TOKEN_PUNCTUATOR)
 			buffer_add_char(&whole, '*');
+	if (name && parser_accept(parser, "("))
+		return function_pointer_parse(parser, name);
 	if (name && parser->token.kind == TOKEN_NAME)
 		*name = parser_advance(parser).text;
 	while (parser_accept(parser, "[")) {
@@ -159,9 +186,11 @@ static void members_parse(struct parser *parser, struct declared_struct *declare
 					parser_fail(parser, at,
 						    "a bitfield needs at least one bit");
 			}
+			attributes_parse(parser, &member.layout);
 			vector_push(parser->program->arena, &declared->members, member);
 		} while (parser_accept(parser, ","));
-		parser_expect(parser, ";");
+		if (!parser_at(parser, "}"))
+			parser_expect(parser, ";");
 	}
 	parser->depth--;
 }
@@ -183,6 +212,8 @@ struct node *type_node_parse(struct parser *parser)
 		node_adopt(parser->program, node, expression_parse(parser));
 	parser->depth--;
 	parser_expect(parser, ")");
+	while (node->number < TYPE_WORD_LIMIT && parser_accept(parser, "*"))
+		node->number++;
 	return node;
 }
 

@@ -2,6 +2,7 @@
 #include "parser.h"
 
 #include "ftctl/base/text.h"
+#include "library.h"
 
 #define MACRO_PARAMETER_LIMIT 64
 
@@ -165,15 +166,31 @@ static void config_parse(struct parser *parser)
 	parser_expect(parser, "}");
 }
 
+static char parameter_sigil(const char *parameter)
+{
+	return strchr("$@", *parameter) ? *parameter : 0;
+}
+
+static bool signatures_equal(const string_list *a, const string_list *b)
+{
+	for (size_t i = 0; a->count == b->count && i < a->count; i++)
+		if (parameter_sigil(a->items[i]) != parameter_sigil(b->items[i]))
+			return false;
+	return a->count == b->count;
+}
+
 static void macro_parse(struct parser *parser)
 {
 	struct program *program = parser->program;
 	struct macro *macro = arena_make(program->arena, struct macro);
 	const struct token *token = &parser->token;
+	struct token name;
 
-	if (token->kind != TOKEN_NAME || map_get(&program->macros, token->text))
+	if (token->kind != TOKEN_NAME)
 		parser_expected(parser, "a new macro's name");
-	map_put(program->arena, &program->macros, parser_advance(parser).text, macro);
+	name = parser_advance(parser);
+	macro->next = map_get(parser->macros, name.text);
+	map_put(program->arena, parser->macros, name.text, macro);
 	parser_expect(parser, "(");
 	while (token->kind == TOKEN_NAME || token->kind == TOKEN_VARIABLE ||
 	       token->kind == TOKEN_MAP) {
@@ -185,17 +202,25 @@ static void macro_parse(struct parser *parser)
 			break;
 	}
 	parser_expect(parser, ")");
+	for (const struct macro *other = macro->next; other; other = other->next)
+		if (signatures_equal(&other->parameters, &macro->parameters))
+			parser_fail(parser, name.at,
+				    "there is a macro %s with such parameters already", name.text);
 	macro->body = block_parse(parser);
 }
 
-/* "let @name = hash(100);" chooses a kind of eBPF map, which makes no difference here. */
+/* "let @name = hash(100);" */
 static void map_declaration_parse(struct parser *parser)
 {
+	struct program *program = parser->program;
+	struct token name;
+
 	if (parser->token.kind != TOKEN_MAP)
 		parser_expected(parser, "a map");
-	parser_advance(parser);
+	name = parser_advance(parser);
 	parser_expect(parser, "=");
-	expression_parse(parser);
+	vector_push(program->arena, &program->declared_maps,
+		    (struct setting){ name.at, name.text, expression_parse(parser) });
 	parser_expect(parser, ";");
 }
 
@@ -207,9 +232,10 @@ static void item_parse(struct parser *parser)
 		macro_parse(parser);
 	else if (parser_accept(parser, "let"))
 		map_declaration_parse(parser);
-	else if (parser_at(parser, "import") || parser_at(parser, "fn"))
-		parser_fail(parser, parser->token.at, "%s is not supported: use a macro",
-			    parser->token.text);
+	else if (parser_accept(parser, "import"))
+		import_parse(parser);
+	else if (parser_at(parser, "fn"))
+		parser_fail(parser, parser->token.at, "fn is not supported: use a macro");
 	else if (parser_at(parser, "struct") || parser_at(parser, "union") ||
 		 parser_at(parser, "enum") || parser_at(parser, "typedef"))
 		definition_parse(parser);
@@ -217,17 +243,25 @@ static void item_parse(struct parser *parser)
 		probe_block_parse(parser);
 }
 
-struct error *program_parse(struct program *program)
+struct error *items_parse(struct program *program, const struct script_source *source,
+			  struct map *macros)
 {
-	struct parser parser = { program };
+	struct parser parser = { program, .macros = macros };
 
-	lexer_start(&parser.lexer, program->arena, &program->source);
-	if (program->includes)
+	lexer_start(&parser.lexer, program->arena, source);
+	if (source == &program->source && program->includes)
 		TRY(program->includes->start(program->includes, &parser.lexer));
+	parser.lexer.includes = program->includes;
 	parser_advance(&parser);
 	while (parser.token.kind != TOKEN_END)
 		item_parse(&parser);
-	if (!parser.error && !program->blocks.count)
-		return error_new("%s has no probe", program->source.name);
 	return parser.error;
+}
+
+struct error *program_parse(struct program *program)
+{
+	TRY(items_parse(program, &program->source, &program->macros));
+	if (!program->blocks.count)
+		return error_new("%s has no probe", program->source.name);
+	return library_parse(program);
 }

@@ -28,6 +28,7 @@ struct parser {
 	unsigned int depth;
 	bool in_predicate; /* where a '/' before a '{' divides nothing */
 	struct error *error;
+	struct map *macros;
 };
 
 struct error *program_parse(struct program *program);
@@ -60,6 +61,16 @@ struct node *child_add(struct parser *parser, struct node *parent, struct node *
 
 /* parse_expression.c */
 struct node *expression_parse(struct parser *parser);
+
+/* constant_expression.c */
+uint64_t constant_parse(struct parser *parser);
+
+/* parser.c: the items of one file. Its macros go into that map. */
+struct error *items_parse(struct program *program, const struct script_source *source,
+			  struct map *macros);
+
+/* imports.c: from after the keyword. */
+void import_parse(struct parser *parser);
 
 /* parse_statement.c */
 struct node *block_parse(struct parser *parser);

@@ -1,28 +1,33 @@
-/*
- * #define without parameters, #ifdef and its kin.  headers.h has #include.
- */
+/* #define, #if and their kin. headers.h has #include. */
 #include "lexer.h"
 
 #include "ftctl/base/text.h"
+#include "parser.h"
 
 #define EXPANSION_LIMIT 200000
 
 typedef VECTOR(struct token) token_list;
 
+struct define {
+	token_list body;
+	bool has_parameters;
+	string_list parameters;
+};
+
 /* A name that was undefined keeps its slot, with this. */
-static const token_list undefined;
+static const struct define undefined;
 
 void lexer_start(struct lexer *lexer, struct arena *arena, const struct script_source *source)
 {
 	*lexer = (struct lexer){ arena, source, source->text };
-	map_put(arena, &lexer->defines, "BPFTRACE_HAVE_BTF", arena_make(arena, token_list));
+	map_put(arena, &lexer->defines, "BPFTRACE_HAVE_BTF", arena_make(arena, struct define));
 }
 
-static const token_list *define_find(const struct lexer *lexer, const char *name)
+static const struct define *define_find(const struct lexer *lexer, const char *name)
 {
-	const token_list *tokens = map_get(&lexer->defines, name);
+	const struct define *define = map_get(&lexer->defines, name);
 
-	return tokens == &undefined ? NULL : tokens;
+	return define == &undefined ? NULL : define;
 }
 
 static const char *word_take(struct lexer *lexer)
@@ -33,10 +38,61 @@ static const char *word_take(struct lexer *lexer)
 	return arena_strndup(lexer->arena, word, lexer->at - word);
 }
 
-/* Moves past the #endif, or if `takes_else` the #else, of the condition that is open. */
+/* The rest of the line. "defined NAME" becomes 0 or 1, if it is a condition. */
+static struct error *line_take(struct lexer *lexer, bool is_condition, token_list *tokens)
+{
+	for (;;) {
+		struct token *token;
+		bool has_bracket;
+
+		TRY(blanks_skip(lexer, false));
+		if (!*lexer->at || *lexer->at == '\n')
+			return NULL;
+		token = vector_push(lexer->arena, tokens, (struct token){ 0 });
+		TRY(token_scan(lexer, token));
+		if (!is_condition || !token_is(token, "defined"))
+			continue;
+		TRY(blanks_skip(lexer, false));
+		has_bracket = *lexer->at == '(';
+		lexer->at += has_bracket;
+		token->kind = TOKEN_NUMBER;
+		token->number = define_find(lexer, word_take(lexer)) != NULL;
+		TRY(blanks_skip(lexer, false));
+		lexer->at += has_bracket && *lexer->at == ')';
+	}
+}
+
+/* The line of an #if goes through a parser of its own, which sees nothing after it. */
+static struct error *condition_evaluate(struct lexer *lexer, bool *holds)
+{
+	struct program program = { lexer->arena, *lexer->source,
+				   .types =
+					   arena_init(lexer->arena, struct c_types, lexer->arena) };
+	struct parser parser = { &program };
+	token_list tokens = { 0 };
+
+	TRY(line_take(lexer, true, &tokens));
+	if (!tokens.count)
+		return source_error(lexer->source, lexer->at, "this needs a condition");
+	parser.lexer = (struct lexer){ lexer->arena, lexer->source, strchr(lexer->at, 0),
+				       lexer->defines, .expanded = lexer->expanded };
+	vector_push(lexer->arena, &parser.lexer.pending,
+		    (struct token){ TOKEN_PUNCTUATOR, ";", .at = lexer->at, .end = lexer->at });
+	while (tokens.count)
+		vector_push(lexer->arena, &parser.lexer.pending, tokens.items[--tokens.count]);
+	parser_advance(&parser);
+	*holds = constant_parse(&parser);
+	if (!parser_at(&parser, ";"))
+		parser_expected(&parser, "the end of the line");
+	lexer->expanded = parser.lexer.expanded;
+	return parser.error;
+}
+
+/* Moves past the #endif, or if `takes_else` an #else or a true #elif, of the open condition. */
 static struct error *branch_skip(struct lexer *lexer, const char *opening, bool takes_else)
 {
 	for (size_t depth = 0; *(lexer->at = text_skip_blanks(strchrnul(lexer->at, '\n')));) {
+		bool holds = false;
 		const char *word;
 
 		if (*lexer->at != '#')
@@ -45,8 +101,9 @@ static struct error *branch_skip(struct lexer *lexer, const char *opening, bool 
 		word = word_take(lexer);
 
 		if (!depth && takes_else && text_equal(word, "elif"))
-			return source_error(lexer->source, lexer->at - 5,
-					    "#elif is not supported: use #else and #ifdef");
+			TRY(condition_evaluate(lexer, &holds));
+		if (holds)
+			return NULL;
 		if (!depth &&
 		    (text_equal(word, "endif") || (takes_else && text_equal(word, "else")))) {
 			lexer->open_conditions -= text_equal(word, "endif");
@@ -57,36 +114,41 @@ static struct error *branch_skip(struct lexer *lexer, const char *opening, bool 
 	return source_error(lexer->source, opening, "this has no #endif");
 }
 
+static struct error *parameters_take(struct lexer *lexer, struct define *define)
+{
+	const char *close = lexer->at + strcspn(lexer->at, ")\n");
+	const char *list = arena_strndup(lexer->arena, lexer->at + 1, close - lexer->at - 1);
+
+	if (*close != ')')
+		return source_error(lexer->source, lexer->at, "these parameters have no ')'");
+	define->has_parameters = true;
+	define->parameters = text_split(lexer->arena, list, ", \t");
+	lexer->at = close + 1;
+	return NULL;
+}
+
 static struct error *define_take(struct lexer *lexer)
 {
-	token_list *tokens = arena_make(lexer->arena, token_list);
+	struct define *define = arena_make(lexer->arena, struct define);
 	const char *name = word_take(lexer);
 
-	if (!*name || *lexer->at == '(')
-		return error_hint(source_error(lexer->source, lexer->at,
-					       "a #define needs a name, and takes no parameters"),
-				  "for parameters, write: macro name(x) { ... }");
-	for (;;) {
-		TRY(blanks_skip(lexer, false));
-		if (!*lexer->at || *lexer->at == '\n')
-			break;
-		TRY(token_scan(lexer, vector_push(lexer->arena, tokens, (struct token){ 0 })));
-	}
-	map_put(lexer->arena, &lexer->defines, name, tokens);
+	if (!*name)
+		return source_error(lexer->source, lexer->at, "a #define needs a name");
+	if (*lexer->at == '(')
+		TRY(parameters_take(lexer, define));
+	TRY(line_take(lexer, false, &define->body));
+	map_put(lexer->arena, &lexer->defines, name, define);
 	return NULL;
 }
 
 static struct error *condition_take(struct lexer *lexer, const char *start, const char *word)
 {
-	const char *rest = text_trim(
-		lexer->arena, arena_strndup(lexer->arena, lexer->at, strcspn(lexer->at, "/\n")));
-	bool holds = text_equal(rest, "1");
+	bool holds = false;
 
-	if (!text_equal(word, "if"))
+	if (text_equal(word, "if"))
+		TRY(condition_evaluate(lexer, &holds));
+	else
 		holds = !define_find(lexer, word_take(lexer)) == text_equal(word, "ifndef");
-	else if (!holds && !text_equal(rest, "0"))
-		return source_error(lexer->source, start,
-				    "#if takes only 0 or 1 here: use #ifdef or #ifndef");
 	lexer->open_conditions++;
 	return holds ? NULL : branch_skip(lexer, start, true);
 }
@@ -103,14 +165,14 @@ static struct error *directive_take(struct lexer *lexer)
 		map_put(lexer->arena, &lexer->defines, word_take(lexer), &undefined);
 	} else if (word_is_among(word, "if ifdef ifndef")) {
 		TRY(condition_take(lexer, start, word));
-	} else if (word_is_among(word, "else endif") && !lexer->open_conditions) {
+	} else if (word_is_among(word, "else elif endif") && !lexer->open_conditions) {
 		return source_error(lexer->source, start, "this has no #ifdef");
-	} else if (text_equal(word, "else")) {
+	} else if (word_is_among(word, "else elif")) {
 		TRY(branch_skip(lexer, start, false));
 	} else if (text_equal(word, "endif")) {
 		lexer->open_conditions--;
-	} else if (word_is_among(word, "elif error")) {
-		return source_error(lexer->source, start, "#%s is not supported", word);
+	} else if (text_equal(word, "error")) {
+		return source_error(lexer->source, start, "the script stops at this #error");
 	}
 	/* What is left is #pragma, a shebang or a remark. */
 	lexer->at = strchrnul(lexer->at, '\n');
@@ -140,26 +202,85 @@ static struct error *unexpanded_next(struct lexer *lexer, struct token *token)
 	return token_scan(lexer, token);
 }
 
+typedef VECTOR(token_list) argument_list;
+
+static struct error *expansion_count(struct lexer *lexer, const struct token *use, size_t count)
+{
+	lexer->expanded += count;
+	if (lexer->expanded > EXPANSION_LIMIT)
+		return source_error(lexer->source, use->at,
+				    "#define gives over %d tokens: does one use itself?",
+				    EXPANSION_LIMIT);
+	return NULL;
+}
+
+/* From after the '('. */
+static struct error *arguments_take(struct lexer *lexer, const struct token *use, size_t wanted,
+				    argument_list *arguments)
+{
+	token_list *argument = vector_push(lexer->arena, arguments, (token_list){ 0 });
+	struct token token;
+
+	for (int depth = 0;; depth += token_is(&token, "(") - token_is(&token, ")")) {
+		TRY(unexpanded_next(lexer, &token));
+		TRY(expansion_count(lexer, use, 1));
+		if (token.kind == TOKEN_END)
+			return source_error(lexer->source, use->at, "this has no ')'");
+		if (!depth && token_is(&token, ")"))
+			break;
+		if (!depth && token_is(&token, ","))
+			argument = vector_push(lexer->arena, arguments, (token_list){ 0 });
+		else
+			vector_push(lexer->arena, argument, token);
+	}
+	arguments->count -= !wanted && !argument->count;
+	if (arguments->count != wanted)
+		return source_error(lexer->source, use->at, "%s takes %zu argument%s", use->text,
+				    wanted, text_plural(wanted));
+	return NULL;
+}
+
+static struct error *body_push(struct lexer *lexer, const struct token *use,
+			       const struct define *define, const argument_list *arguments)
+{
+	TRY(expansion_count(lexer, use, 1));
+	for (size_t i = define->body.count; i-- > 0;) {
+		struct token token = define->body.items[i];
+		token_list tokens = { &token, 1 };
+
+		token.at = use->at;
+		token.end = use->end;
+		for (size_t j = 0; j < arguments->count; j++)
+			if (token.kind == TOKEN_NAME &&
+			    text_equal(token.text, define->parameters.items[j]))
+				tokens = arguments->items[j];
+		TRY(expansion_count(lexer, use, tokens.count));
+		while (tokens.count)
+			vector_push(lexer->arena, &lexer->pending, tokens.items[--tokens.count]);
+	}
+	return NULL;
+}
+
 struct error *lexer_next(struct lexer *lexer, struct token *token)
 {
 	for (;;) {
-		const token_list *tokens;
+		argument_list arguments = { 0 };
+		const struct define *define;
+		struct token next;
 
 		TRY(unexpanded_next(lexer, token));
-		tokens = token->kind == TOKEN_NAME ? define_find(lexer, token->text) : NULL;
-		if (!tokens || (tokens->count == 1 && text_equal(tokens->items->text, token->text)))
+		define = token->kind == TOKEN_NAME ? define_find(lexer, token->text) : NULL;
+		if (!define ||
+		    (define->body.count == 1 && text_equal(define->body.items->text, token->text)))
 			return NULL;
-		lexer->expanded += tokens->count + 1;
-		if (lexer->expanded > EXPANSION_LIMIT)
-			return source_error(lexer->source, token->at,
-					    "#define gives over %d tokens: does one use itself?",
-					    EXPANSION_LIMIT);
-		for (size_t i = tokens->count; i-- > 0;) {
-			struct token *copy =
-				vector_push(lexer->arena, &lexer->pending, tokens->items[i]);
-
-			copy->at = token->at;
-			copy->end = token->end;
+		if (define->has_parameters) {
+			TRY(unexpanded_next(lexer, &next));
+			if (!token_is(&next, "(")) {
+				vector_push(lexer->arena, &lexer->pending, next);
+				return NULL;
+			}
+			TRY(arguments_take(lexer, token, define->parameters.count, &arguments));
 		}
+		TRY(body_push(lexer, token, define, &arguments));
 	}
 }

@@ -33,22 +33,29 @@ static bool continues_character(char byte)
 	return (byte & 0xc0) == 0x80;
 }
 
+struct source_place source_place_find(const struct script_source *source, const char *at)
+{
+	struct source_place place;
+
+	while (source->next && (uintptr_t)at - (uintptr_t)source->text > strlen(source->text))
+		source = source->next;
+	place = (struct source_place){ source->name, source->text, 1, 1 };
+	for (const char *byte = source->text; byte < at; byte++) {
+		place.column += !continues_character(*byte);
+		if (*byte == '\n')
+			place = (struct source_place){ place.name, byte + 1, place.line + 1, 1 };
+	}
+	return place;
+}
+
 /* "FILE:LINE:COLUMN" */
 static const char *place_find(struct arena *arena, const struct script_source *source,
 			      const char *at, const char **line_start)
 {
-	size_t line = 1, column = 1;
+	struct source_place place = source_place_find(source, at);
 
-	*line_start = source->text;
-	for (const char *byte = source->text; byte < at; byte++) {
-		column += !continues_character(*byte);
-		if (*byte == '\n') {
-			line++;
-			column = 1;
-			*line_start = byte + 1;
-		}
-	}
-	return arena_printf(arena, "%s:%zu:%zu", source->name, line, column);
+	*line_start = place.line_start;
+	return arena_printf(arena, "%s:%zu:%zu", place.name, place.line, place.column);
 }
 
 struct error *source_blame(const struct script_source *source, const char *at, struct error *error)

@@ -8,10 +8,19 @@ struct script_source {
 	const char *name;
 	const char *text; /* without a byte-order mark */
 	bool is_muted;	  /* errors are being dropped, so finding their lines would be wasted */
+	const struct script_source *next; /* the files that it imports */
 };
 
 struct error *source_open(struct arena *arena, const char *name, const char *text, size_t size,
 			  struct script_source *source);
+
+struct source_place {
+	const char *name, *line_start;
+	size_t line, column;
+};
+
+/* `at` points into the text, or into one that it imports. */
+struct source_place source_place_find(const struct script_source *source, const char *at);
 
 /* Gives the error "FILE:LINE:COLUMN", the line and a caret. `at` points into the text. */
 struct error *source_blame(const struct script_source *source, const char *at,
