@@ -129,6 +129,8 @@ const char *sample_describe(struct arena *arena, struct effect *effect, uint64_t
 	const struct node *value = child_of(effect->statement, 1);
 	uint64_t own_divisor;
 
+	if (effect->map->value.kind == KIND_TSERIES)
+		return "the kernel's tables do not keep the time of each sample";
 	vector_each(key, &child_of(effect->statement, 0)->children)
 		if (!key_cells_add(arena, *key, &effect->keys))
 			return arena_printf(arena, "a key of %s is nothing that the kernel fetches",

@@ -1,9 +1,7 @@
 #include "library.h"
 
-#include "parser.h"
-
 /* A name with __builtin_ in front is safe from a script's own macros. */
-static const char library[] =
+const char library_text[] =
 	"macro is_err(value) { (bool)((uint64)value >= (uint64)-4095) }\n"
 	"macro container_of(pointer, whole, member) {\n"
 	"	(whole *)((uint64)pointer - offsetof(whole, member))\n"
@@ -29,13 +27,3 @@ static const char library[] =
 	"macro assert_str(value) {\n"
 	"	__builtin_static_assert(__builtin_is_str(value), \"a string is needed here\");\n"
 	"}\n";
-
-struct error *library_parse(struct program *program)
-{
-	struct script_source *source =
-		arena_init(program->arena, struct script_source, "the library", library,
-			   .next = program->source.next);
-
-	program->source.next = source;
-	return items_parse(program, source, &program->library_macros);
-}

@@ -258,6 +258,13 @@ struct error *items_parse(struct program *program, const struct script_source *s
 	return parser.error;
 }
 
+static struct error *library_parse(struct program *program)
+{
+	program->source.next = arena_init(program->arena, struct script_source, "the library",
+					  library_text, .next = program->source.next);
+	return items_parse(program, program->source.next, &program->library_macros);
+}
+
 struct error *program_parse(struct program *program)
 {
 	TRY(items_parse(program, &program->source, &program->macros));
