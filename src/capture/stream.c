@@ -8,6 +8,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/run.h"
+#include "ftctl/event/clock.h"
 #include "reader.h"
 
 struct stream {
@@ -151,18 +152,17 @@ static struct error *stream_follow(struct stream *stream)
 	return NULL;
 }
 
-static void clock_report(const struct capture *capture, const char *instance)
+static void clock_learn(struct stream *stream)
 {
-	static const char *const counting_clocks[] = { "[counter]", "[uptime]", "[x86-tsc]" };
-	char *clocks =
-		tracefs_peek(capture->tracefs, capture->catalog->arena, instance, "trace_clock");
+	const struct capture *capture = stream->reader.capture;
+	struct arena *arena = capture->catalog->arena;
+	const char *clock = clock_chosen(
+		arena, tracefs_peek(capture->tracefs, arena, stream->instance, "trace_clock"));
 
-	for (size_t i = 0; i < ARRAY_COUNT(counting_clocks); i++)
-		if (strstr(clocks, counting_clocks[i]))
-			report_note(capture->reporter,
-				    "the buffer's clock is %s: times are its ticks, shown as if "
-				    "nanoseconds",
-				    counting_clocks[i]);
+	stream->reader.decoder.is_in_ticks = clock_counts_ticks(clock);
+	if (clock_counts_ticks(clock))
+		report_note(capture->reporter, "the buffer's clock is %s: times are its ticks",
+			    clock);
 }
 
 static struct error *stream_read(struct stream *stream, bool follows)
@@ -171,7 +171,7 @@ static struct error *stream_read(struct stream *stream, bool follows)
 	struct record record;
 	uint64_t now, unshown = 0;
 
-	clock_report(reader->capture, stream->instance);
+	clock_learn(stream);
 	if (follows)
 		TRY(stream_follow(stream));
 	TRY(buffer_now(stream, &now));

@@ -90,6 +90,9 @@ static const struct option_description entries[] = {
 	{ "events", 'n', COUNT, AT(event_limit), "N", "end after N packets", INT64_MAX,
 	  .key = "packets" },
 	{ "ring", 0, SIZE, AT(ring_bytes), "SIZE", "keep only the newest SIZE bytes of each CPU" },
+	{ "compress", 0, FLAG, AT(compresses), NULL, "write version 7 of the format, with zstd" },
+	{ "sysroot", 0, TEXT, AT(sysroot), "DIR",
+	  "name frames by the programs in this folder, if they are the same builds" },
 	{ "slow", 0, TEXT, AT(slow_probe), "PROBE",
 	  "write the ring when a call of this lasts as long as --over" },
 	{ "over", 0, SPAN, AT(over_ns), "TIME", "how long a slow call takes at least",
@@ -98,9 +101,9 @@ static const struct option_description entries[] = {
 	  "the same as an EVENT after the file" },
 	{ "filter", 0, TEXT, AT(selection.filter), "FILTER", "only events that pass this" },
 	{ "pid", 'p', IDS, AT(selection.tids), "LIST", "only these threads: 95,96", .key = "tids" },
-	{ "from", 0, DURATION, AT(selection.from), "TIME",
+	{ "from", 0, TEXT, AT(from_time), "TIME",
 	  "only from this time on, as it is printed: 12.5" },
-	{ "to", 0, DURATION, AT(selection.until), "TIME", "only up to this time" },
+	{ "to", 0, TEXT, AT(to_time), "TIME", "only up to this time" },
 	{ "kstack", 0, FLAG, AT(kstack), NULL, "with the kernel's stack" },
 	{ "ustack", 0, FLAG, AT(ustack), NULL, "with the program's stack" },
 	{ "stack-size", 0, SIZE, AT(stack_bytes), "SIZE",
@@ -282,9 +285,6 @@ static struct error *value_store(struct arena *arena, const struct option_descri
 	case COLOUR:
 		return colour_parse(arena, text, slot);
 	case DURATION:
-		*(uint64_t *)slot = 0;
-		if (entry->offset == AT(selection.from) && *text && !text[strspn(text, "0.")])
-			return NULL;
 		return number_parse_duration(text, slot);
 	case SPAN:
 		if (*text && !text[strspn(text, "0123456789.")])

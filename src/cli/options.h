@@ -44,7 +44,8 @@ struct settings {
 	struct why_request why;
 
 	uint64_t ring_bytes;
-	const char *slow_probe;
+	bool compresses;
+	const char *slow_probe, *from_time, *to_time, *sysroot;
 	struct selection selection; /* of a recording's events */
 	bool kstack, ustack;
 	uint64_t stack_bytes, depth, over_ns;

@@ -75,6 +75,42 @@ static struct error *cgroups_choose(struct session *session, const struct record
 	return NULL;
 }
 
+/* What of the command makes a duration out of two events' times; or NULL. */
+static const char *time_user(const struct session *session)
+{
+	const struct aggregate_request *request = &session->settings.aggregate;
+
+	if (request->kind == AGGREGATE_LATENCY)
+		return "latency";
+	if (request->interval_ns)
+		return "-i";
+	return session->format == FORMAT_CHROME ? "a timeline" : NULL;
+}
+
+static void remarks_report(struct session *session, const struct recording *recording)
+{
+	if (recording->tick_clock)
+		report_note(session->reporter, "%s has the clock %s: times are its ticks",
+			    recording->name, recording->tick_clock);
+	if (recording->other_sections)
+		report_note(session->reporter,
+			    "%s has %u section%s of other data than ftrace's, which is not read",
+			    recording->name, recording->other_sections,
+			    text_plural(recording->other_sections));
+	if (recording->cut_line)
+		report_note(session->reporter,
+			    "%s ends without a line break, so line %" PRIu64
+			    " may be cut short: its event is kept, but its last value may be wrong",
+			    recording->name, recording->cut_line);
+	/* They are not taken out, as a task can put them in its name, or in any string. */
+	if (recording->coloured_line)
+		report_note(session->reporter,
+			    "line %" PRIu64
+			    " of %s has colour codes, which are read as part of its "
+			    "names and values: save the text with --color=never",
+			    recording->coloured_line, recording->name);
+}
+
 struct error *recording_job_run(struct session *session, const char *path, struct printer *printer)
 {
 	struct settings *settings = &session->settings;
@@ -98,6 +134,8 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 		consumer = calls_stage_new(printer, settings->over_ns, settings->depth);
 	settings->selection.arena = session->arena;
 	settings->selection.label_of = prefix_recorded_label;
+	if (recording->is_text || recording->tick_clock)
+		settings->selection.needs_times = time_user(session);
 	TRY(selection_start(&settings->selection, &consumer));
 	slow_mark_join(printer, recording->header.notes, &settings->selection, &consumer);
 	stacks_join(&session->stacks, &consumer);
@@ -111,18 +149,7 @@ struct error *recording_job_run(struct session *session, const char *path, struc
 		printer->sink->gate = &gate.gate;
 	interrupt_catch();
 	error = recording_play(recording, consumer, settings->event_limit, &losses);
-	if (recording->cut_line)
-		report_note(session->reporter,
-			    "%s ends without a line break, so line %" PRIu64
-			    " may be cut short: its event is kept, but its last value may be wrong",
-			    recording->name, recording->cut_line);
-	/* They are not taken out, as a task can put them in its name, or in any string. */
-	if (recording->coloured_line)
-		report_note(session->reporter,
-			    "line %" PRIu64
-			    " of %s has colour codes, which are read as part of its "
-			    "names and values: save the text with --color=never",
-			    recording->coloured_line, recording->name);
+	remarks_report(session, recording);
 	session->remedies[LOSS_OVERRUN] = "";
 	if (losses_total(&losses) || losses.counts[LOSS_MISSED] || (losses.is_minimum && !error))
 		session_losses_report(session, printer->consumer.shown, &losses);

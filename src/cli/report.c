@@ -5,16 +5,11 @@ static struct error *report_run(struct session *session)
 	struct settings *settings = &session->settings;
 	struct selection *selection = &settings->selection;
 
-	if (selection->until && selection->until < selection->from)
-		return error_usage("--to is before --from");
+	selection->arena = session->arena;
+	TRY(selection_range_parse(selection, settings->from_time, settings->to_time));
 	for (size_t i = 1; i < settings->operands.count; i++)
 		vector_push(session->arena, &selection->events, settings->operands.items[i]);
 	selection->cpus = settings->cpus;
-	/* Text is rounded to microseconds, and the range is meant as it is printed. */
-	if (selection->from >= 500)
-		selection->from -= 500;
-	if (selection->until)
-		selection->until += 499;
 	return recording_job_run(session, settings->operands.items[0],
 				 session_printer_new(session));
 }
@@ -23,9 +18,11 @@ const struct command command_report = {
 	.name = "report",
 	.operands = "FILE [EVENT]...",
 	.summary = "print a recording",
-	.description = "FILE is a trace.dat from ftctl or trace-cmd, or ftrace's text; - is "
-		       "standard input. An EVENT\nis '[SYSTEM:]NAME [if FILTER]', with globs. It "
-		       "needs neither root nor tracefs.\n",
+	.description = "FILE is a trace.dat from ftctl or trace-cmd, of any machine; ftrace's "
+		       "text; or what systrace or\n"
+		       "atrace wrote. - is standard input. An EVENT is '[SYSTEM:]NAME [if "
+		       "FILTER]', with globs.\n"
+		       "It needs neither root nor tracefs.\n",
 	.examples = "  ftctl report trace.dat 'sched_switch if prev_comm == \"make\"' --from 12.5 "
 		    "--to 13\n"
 		    "  ftctl report -f chrome -o timeline.json trace.dat\n"

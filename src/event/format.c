@@ -180,7 +180,15 @@ struct error *event_field_retype(struct event_field *field, const struct notatio
 	if (!fits)
 		return error_new("%s has %u bytes, so it cannot be read as %s", field->label,
 				 bits / 8, type->name);
-	field->notation = (struct notation){ type->kind };
+	if (field->is_reordered && type->kind != NOTATION_ERRNO) {
+		if (type->kind != NOTATION_BIG_ENDIAN || bits != type->bits)
+			return error_new(
+				"%s is a number of a big-endian kernel, so it cannot be read as %s",
+				field->label, type->name);
+		field->notation = (struct notation){ 0 };
+	} else {
+		field->notation = (struct notation){ type->kind };
+	}
 	if (is_integer && type->bits) {
 		field->kind = VALUE_UNSIGNED;
 		field->bits = type->bits;

@@ -4,6 +4,7 @@
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/choice.h"
+#include "ftctl/event/clock.h"
 
 /* One "[SYSTEM:]NAME [if FILTER]". */
 struct selector {
@@ -86,15 +87,21 @@ static struct error *selection_event(struct consumer *consumer, const struct eve
 	struct selection *selection = container_of(consumer, struct selection, stage.consumer);
 	const struct decision *decision =
 		map_get_number(&selection->state->decisions, (uintptr_t)event->type);
+	const struct time_range *range = event->is_in_ticks ? &selection->ticks : &selection->times;
 
 	if (selection->cgroups.count && !cgroup_passes(selection, event))
 		return NULL;
-	if (!decision->is_chosen || event->ts < selection->from ||
-	    (selection->until && event->ts > selection->until) ||
+	if (!decision->is_chosen ||
 	    (selection->tids.count && !number_listed(&selection->tids, event->tid)) ||
 	    (selection->cpus.count && !number_listed(&selection->cpus, event->cpu)) ||
 	    (decision->filter && !filter_accepts(decision->filter, event)))
 		return NULL;
+	if (range->problem)
+		return error_usage("%s", range->problem);
+	if (event->ts < range->from || (range->until && event->ts > range->until))
+		return NULL;
+	if (event->is_in_ticks && selection->needs_times)
+		return ticks_error(selection->needs_times);
 	return stage_event(consumer, event);
 }
 
@@ -125,14 +132,20 @@ static struct error *selector_parse(const struct selection *selection, const cha
 	return filter_parse(arena, text, rest + 2 - text, &selector->filter);
 }
 
+static bool range_is_set(const struct time_range *range)
+{
+	return range->from || range->until || range->problem;
+}
+
 struct error *selection_start(struct selection *selection, struct consumer **consumer)
 {
 	struct arena *arena = selection->arena;
 	struct selection_state *state = selection->state =
 		arena_make(arena, struct selection_state);
 	bool selects = selection->events.count || selection->filter || selection->tids.count ||
-		       selection->cpus.count || selection->cgroups.count || selection->from ||
-		       selection->until;
+		       selection->cpus.count || selection->cgroups.count ||
+		       selection->needs_times || range_is_set(&selection->times) ||
+		       range_is_set(&selection->ticks);
 
 	vector_each(text, &selection->events)
 		TRY(selector_parse(selection, text_trim(arena, *text),

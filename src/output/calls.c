@@ -17,6 +17,7 @@
 #include "ftctl/base/dict.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/clock.h"
 #include "ftctl/event/stage.h"
 
 #define DEPTH_LIMIT 128
@@ -25,6 +26,7 @@
 struct task {
 	int tid;
 	char comm[COMM_LENGTH_MAX + 1];
+	bool is_in_ticks;
 	size_t depth, opened;	/* how many calls are under way, and how many of those were shown */
 	struct open_call *path; /* on the heap, with room for `capacity` */
 	size_t capacity;
@@ -41,17 +43,41 @@ struct calls {
 	struct task *waiting;
 };
 
+static uint64_t number_named(const struct event *event, const char *name)
+{
+	return field_number(event_field_find(event->type, name), event);
+}
+
+/* An exit has two times of the tracer's own, which are nanoseconds under any clock. */
+static bool is_timed_apart(const struct event_type *exit)
+{
+	return event_field_find(exit, "calltime") && event_field_find(exit, "rettime");
+}
+
+/* Up to now, if `exit` is NULL. */
+static uint64_t duration_of(const struct calls *calls, const struct task *task, size_t depth,
+			    const struct event *exit)
+{
+	uint64_t start = task->path[depth].start, end = exit ? exit->ts : calls->last_ts;
+
+	if (task->is_in_ticks) {
+		start = exit ? number_named(exit, "calltime") : 0;
+		end = exit ? number_named(exit, "rettime") : 0;
+	}
+	return end - MIN(start, end);
+}
+
 static void call_show(struct calls *calls, struct task *task, size_t depth, enum call_stage stage,
 		      const struct event *exit)
 {
 	const struct open_call *own = &task->path[depth];
-	uint64_t end = exit ? exit->ts : calls->last_ts;
 	struct call call = { stage,
 			     { own->start, own->cpu, task->tid, own->flags, own->preempt_count,
-			       task->comm },
+			       task->comm, .is_in_ticks = task->is_in_ticks },
 			     task->path,
 			     depth,
-			     end - MIN(own->start, end) };
+			     duration_of(calls, task, depth, exit),
+			     MAX(own->start, exit ? exit->ts : calls->last_ts) };
 
 	if (!own->function || consumer_is_done(&calls->stage.consumer))
 		return;
@@ -81,7 +107,9 @@ static void waiting_show(struct calls *calls)
 static void unfinished_show(struct calls *calls, struct task *task, size_t depth)
 {
 	for (; task->depth > depth; task->opened = MIN(task->opened, task->depth)) {
-		if (calls->last_ts - task->path[--task->depth].start < calls->over_ns)
+		task->depth--;
+		if (task->opened <= task->depth &&
+		    duration_of(calls, task, task->depth, NULL) < calls->over_ns)
 			continue;
 		opened_show(calls, task, task->depth + 1);
 		call_show(calls, task, task->depth, CALL_UNFINISHED, NULL);
@@ -135,7 +163,8 @@ static void exit_take(struct calls *calls, struct task *task, size_t depth, uint
 	}
 	unfinished_show(calls, task, depth + 1);
 	is_leaf = task->opened <= depth;
-	if (event->ts - task->path[depth].start >= calls->over_ns) {
+	if (!is_leaf || !calls->over_ns ||
+	    duration_of(calls, task, depth, event) >= calls->over_ns) {
 		opened_show(calls, task, depth);
 		call_show(calls, task, depth, is_leaf ? CALL_IS_LEAF : CALL_CLOSES, event);
 	}
@@ -147,11 +176,6 @@ static void task_remove(struct calls *calls, struct task *task)
 {
 	free(task->path);
 	dict_remove(&calls->tasks, task);
-}
-
-static uint64_t number_named(const struct event *event, const char *name)
-{
-	return field_number(event_field_find(event->type, name), event);
 }
 
 static struct error *calls_event(struct consumer *consumer, const struct event *event)
@@ -167,11 +191,14 @@ static struct error *calls_event(struct consumer *consumer, const struct event *
 		waiting_show(calls);
 		return stage_event(consumer, event);
 	}
+	if (event->is_in_ticks && !is_entry && !is_timed_apart(event->type))
+		return ticks_error("this call graph");
 	depth = number_named(event, "depth");
 	if (depth >= calls->depth_limit)
 		return NULL;
 	task = dict_add(&calls->tasks, &id, sizeof(id));
 	task->tid = event->tid;
+	task->is_in_ticks = event->is_in_ticks;
 	strncpy(task->comm, event->comm, COMM_LENGTH_MAX);
 	if (is_entry)
 		entry_take(calls, task, depth, number_named(event, "func"), event);

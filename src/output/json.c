@@ -44,6 +44,7 @@ void json_head_add(struct buffer *out, struct head_cache *cache, const char *typ
 	buffer_add_text(out, type);
 	buffer_add_text(out, "\",\"ts\":");
 	buffer_add_unsigned(out, event->ts);
+	buffer_add_if(out, event->is_in_ticks, ",\"ts_unit\":\"ticks\"");
 	head_cache_add(out, cache, event, task_add);
 	if (event->instance)
 		json_text_add(out, "instance", event->instance);

@@ -8,6 +8,7 @@ library_sources += files(
   'json.c',
   'printer.c',
   'program.c',
+  'program_memory.c',
   'signatures.c',
   'slow_mark.c',
   'stack.c',
@@ -15,6 +16,8 @@ library_sources += files(
   'table.c',
   'text.c',
   'timeline.c',
+  'timeline_marks.c',
+  'timeline_writer.c',
   'tracepoint.c',
   'tracks.c',
 )

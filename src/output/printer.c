@@ -97,7 +97,7 @@ static void call_text_add(struct printer *printer, const struct call *call)
 	struct event head = call->event;
 
 	if (call->stage == CALL_UNFINISHED)
-		head.ts += call->duration;
+		head.ts = call->end;
 	text_head_add(out, &printer->heads, &head);
 	if (call->stage == CALL_CLOSES || call->stage == CALL_IS_LEAF) {
 		buffer_add_padded(out, call->duration / 1000, 8, ' ');

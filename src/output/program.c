@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "ftctl/base/escape.h"
-#include "ftctl/base/ip_address.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
@@ -203,58 +202,6 @@ static void symbolic_add(struct buffer *out, const struct instruction *at, uint6
 	buffer_add_hex(out, value);
 }
 
-static void list_add(struct buffer *out, const struct instruction *at, struct cursor bytes,
-		     uint64_t count)
-{
-	bool is_array = at->op == OP_ARRAY;
-
-	count = MIN(count, at->most ?: count);
-	buffer_add_if(out, is_array, "{");
-	for (uint64_t i = 0; i < count && bytes.left >= at->number; i++) {
-		buffer_add_if(out, i > 0, is_array ? "," : at->separator);
-		buffer_add_if(out, is_array, "0x");
-		buffer_add_hex_digits(out, cursor_number(&bytes, at->number), is_array ? 0 : 2);
-	}
-	buffer_add_if(out, is_array, "}");
-}
-
-static void bitmask_add(struct buffer *out, struct cursor bytes)
-{
-	for (size_t word = bytes.left / 4; word-- > 0;) {
-		buffer_add_hex_digits(out, bytes_number(bytes.at + 4 * word, 4), 8);
-		buffer_add_if(out, word > 0, ",");
-	}
-}
-
-/* Its number asks for capitals. */
-static void pattern_add(struct buffer *out, const struct instruction *at, struct cursor bytes)
-{
-	size_t start = out->length;
-
-	for (const char *sign = at->separator; *sign; sign++) {
-		size_t index = *sign >= 'a' ? *sign - 'a' + 10 : *sign - '0';
-
-		if (!isxdigit((unsigned char)*sign)) {
-			buffer_add_char(out, *sign);
-		} else if (index < bytes.left) {
-			buffer_add_hex_digits(out, (unsigned char)bytes.at[index], 2);
-		} else {
-			out->length = start;
-			buffer_add_text(out, "(fault)");
-			return;
-		}
-	}
-	for (size_t i = start; at->number && i < out->length; i++)
-		out->data[i] = (char)toupper(out->data[i]);
-}
-
-static void network_add(struct buffer *out, enum network_form form, struct cursor bytes)
-{
-	size_t size = form == NETWORK_IPV4 ? IPV4_SIZE : IPV6_SIZE;
-
-	ip_address_add(out, cursor_over(bytes.at, bytes.left < size ? 0 : size));
-}
-
 static void text_add(struct buffer *out, struct cursor bytes, size_t most)
 {
 	if (bytes.failed)
@@ -419,7 +366,7 @@ void program_run(const struct instruction *program, struct kallsyms *kallsyms,
 			break;
 		case OP_HEX:
 		case OP_ARRAY:
-			list_add(out, at, field_bytes(at->field, event), *top--);
+			program_memory_add(out, at, event, *top--);
 			break;
 		case OP_TEXT:
 			text_add(out, field_bytes(at->field, event), SIZE_MAX);
@@ -429,17 +376,11 @@ void program_run(const struct instruction *program, struct kallsyms *kallsyms,
 			text_add(out, field_bytes(at->field, event), MAX((int32_t)value, 0));
 			break;
 		case OP_PATTERN:
-			pattern_add(out, at, field_bytes(at->field, event));
+		case OP_NETWORK:
+			program_memory_add(out, at, event, 0);
 			break;
 		case OP_BITMASK:
-			bitmask_add(out, field_bytes(at->field, event));
-			break;
-		case OP_NETWORK:
-			if (at->number == NETWORK_SOCKET)
-				ip_socket_add(out, field_bytes(at->field, event));
-			else
-				network_add(out, (enum network_form)at->number,
-					    field_bytes(at->field, event));
+			program_bitmask_add(out, field_bytes(at->field, event));
 			break;
 		case OP_MARK:
 			mark = out->length;

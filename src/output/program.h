@@ -132,6 +132,10 @@ void conversion_number_add(struct buffer *out, struct conversion conversion, uns
 			   uint64_t value);
 /* Cuts and pads what was printed from `start` on. */
 void conversion_fit(struct buffer *out, size_t start, const struct conversion *conversion);
+/* Runs OP_HEX and OP_ARRAY, which have a `count`, and OP_PATTERN and OP_NETWORK. */
+void program_memory_add(struct buffer *out, const struct instruction *at, const struct event *event,
+			uint64_t count);
+void program_bitmask_add(struct buffer *out, struct cursor bytes);
 /* The result of an OP_BINARY. */
 uint64_t binary_run(const struct instruction *at, uint64_t left, uint64_t right);
 /* The kernel's constant string at that address; or NULL, as always if `constants` is NULL. */

@@ -116,8 +116,8 @@ void slow_mark_join(struct printer *printer, struct cursor notes, const struct s
 		printer->mark = line_mark;
 	if (!printer->mark || !call_read(printer->arena, notes, &marker->call))
 		return;
-	if (marker->call.end < selection->from ||
-	    (selection->until && marker->call.start > selection->until))
+	if (marker->call.end < selection->times.from ||
+	    (selection->times.until && marker->call.start > selection->times.until))
 		return;
 	stage_start(&marker->stage, *consumer);
 	*consumer = &marker->stage.consumer;

@@ -113,9 +113,13 @@ void text_head_add(struct buffer *out, struct head_cache *cache, const struct ev
 	head_cache_add(out, cache, event, task_add);
 	if (!event->lacks_flags)
 		flags_add(out, event);
-	buffer_add_padded(out, microseconds / 1000000, 5, ' ');
-	buffer_add_char(out, '.');
-	buffer_add_padded(out, microseconds % 1000000, 6, '0');
+	if (event->is_in_ticks) {
+		buffer_add_padded(out, event->ts, 12, ' ');
+	} else {
+		buffer_add_padded(out, microseconds / 1000000, 5, ' ');
+		buffer_add_char(out, '.');
+		buffer_add_padded(out, microseconds % 1000000, 6, '0');
+	}
 	buffer_add(out, ": ", 2);
 }
 

@@ -9,17 +9,11 @@
  */
 #include "ftctl/output/timeline.h"
 
-#include <stdio.h>
-
-#include "ftctl/base/escape.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/clock.h"
 #include "ftctl/output/slow_mark.h"
-#include "tracks.h"
+#include "timeline_writer.h"
 
-/* Above any real pid. */
-#define CPUS_PROCESS 5000000
-#define INTERRUPTS_PROCESS 5000001
-#define SLOW_CALL_PROCESS 5000002
 #define OPEN_LIMIT 32
 
 enum role {
@@ -27,6 +21,7 @@ enum role {
 	ROLE_ENTRY,
 	ROLE_EXIT,
 	ROLE_SWITCH,
+	ROLE_MARK,
 	ROLE_LAST /* of its thread: what is open then never returns */
 };
 
@@ -36,123 +31,26 @@ struct pairing {
 	const struct event_field *next_comm, *next_pid;
 };
 
-struct timeline {
-	struct printer printer;
-	struct map stems;
-	struct tracks tracks, cpus;
-	struct buffer scratch;
-	uint64_t last_ts;
-	uint64_t given_up,
-		later_orphans; /* entries closed to save memory; exits without one since */
-	bool has_entries;
-};
-
-static struct buffer *entry_start(struct timeline *timeline, const struct track *track, char phase,
-				  const char *name, uint64_t ts)
-{
-	struct buffer *out = &timeline->printer.sink->buffer;
-
-	buffer_add_text(out,
-			timeline->has_entries ? ",\n{\"ph\":\"" : "{\"traceEvents\":[\n{\"ph\":\"");
-	timeline->has_entries = true;
-	buffer_add_char(out, phase);
-	buffer_add_text(out, "\",\"name\":");
-	escape_json_text(out, name);
-	buffer_printf(out, ",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64, track->process,
-		      track->thread, ts / 1000, ts % 1000);
-	return out;
-}
-
-static void duration_add(struct buffer *out, uint64_t start, uint64_t end)
-{
-	uint64_t duration = end > start ? end - start : 0;
-
-	buffer_printf(out, ",\"dur\":%" PRIu64 ".%03" PRIu64, duration / 1000, duration % 1000);
-}
-
-static void label_add(struct timeline *timeline, const struct track *track, const char *what,
-		      const char *name)
-{
-	struct buffer *out = entry_start(timeline, track, 'M', what, 0);
-
-	buffer_add_text(out, ",\"args\":{\"name\":");
-	escape_json_text(out, name);
-	buffer_add_text(out, "}}");
-}
-
-static struct track *track_find(struct timeline *timeline, int process, int thread)
-{
-	struct tracks *tracks = process == CPUS_PROCESS ? &timeline->cpus : &timeline->tracks;
-	struct track *track = tracks_find(tracks, process, thread);
-
-	if (!track->is_labelled && (process >= CPUS_PROCESS || !process)) {
-		const char *group = process == CPUS_PROCESS ? "CPUs" : "Interrupts";
-		char name[32];
-
-		snprintf(name, sizeof(name), "CPU %d", process ? thread : thread - 1);
-		track->is_labelled = true;
-		label_add(timeline, track, "process_name", process ? group : "Idle");
-		label_add(timeline, track, "thread_name", name);
-	}
-	return track;
-}
-
-/* The idle tasks all have the id 0, and a hard interrupt belongs to no task. */
-static struct track *event_track(struct timeline *timeline, const struct event *event)
-{
-	struct track *track;
-
-	if (event->flags & EVENT_FLAG_HARDIRQ)
-		return track_find(timeline, INTERRUPTS_PROCESS, event->cpu);
-	track = track_find(timeline, event->tid, event->tid ?: event->cpu + 1);
-	if (event->tid && strncmp(track->name, event->comm, COMM_LENGTH_MAX) != 0) {
-		strncpy(track->name, event->comm, COMM_LENGTH_MAX);
-		label_add(timeline, track, "process_name", event->comm);
-		label_add(timeline, track, "thread_name", event->comm);
-	}
-	return track;
-}
-
-static void arguments_add(struct timeline *timeline, struct buffer *out, const char *key,
-			  const struct event *event)
-{
-	field_list fields = fields_recorded(event);
-
-	buffer_printf(out, "\"%s\":{\"cpu\":%d", key, event->cpu);
-	json_fields_add(out, timeline->printer.kallsyms, &fields, event);
-	event_stacks_add(out, FORMAT_JSON, event);
-	buffer_add_char(out, '}');
-}
-
-static void unpaired_close(struct timeline *timeline, struct track *track)
-{
-	const struct open_slice *slice = track->open;
-
-	buffer_printf(entry_start(timeline, track, 'i', slice->type->title, slice->ts),
-		      ",\"s\":\"t\",\"args\":{%s}}", slice->arguments);
-	track_pop(&timeline->tracks, track);
-}
-
 static struct error *all_unpaired_close(struct timeline *timeline)
 {
 	while (!TAILQ_EMPTY(&timeline->tracks.busy)) {
-		unpaired_close(timeline, TAILQ_FIRST(&timeline->tracks.busy));
+		timeline_unpaired_close(timeline, TAILQ_FIRST(&timeline->tracks.busy));
 		TRY(sink_offer(timeline->printer.sink));
 	}
-	return NULL;
+	return timeline_marks_close(timeline, NULL);
 }
 
 static void entry_take(struct timeline *timeline, struct track *track, uint64_t key,
 		       const struct event *event)
 {
 	if (track->depth == OPEN_LIMIT)
-		unpaired_close(timeline, track);
+		timeline_unpaired_close(timeline, track);
 	timeline->scratch.length = 0;
-	arguments_add(timeline, &timeline->scratch, "event", event);
+	timeline_arguments_add(timeline, &timeline->scratch, "event", event);
 	track_push(&timeline->tracks, track, key, event, buffer_text(&timeline->scratch));
 	for (struct track *oldest; (oldest = tracks_excess(&timeline->tracks));
 	     timeline->given_up++)
-		unpaired_close(timeline, oldest);
+		timeline_unpaired_close(timeline, oldest);
 }
 
 static bool exit_take(struct timeline *timeline, struct track *track, const char *name,
@@ -167,12 +65,17 @@ static bool exit_take(struct timeline *timeline, struct track *track, const char
 		timeline->later_orphans += timeline->given_up > 0;
 		return false;
 	}
+	if (timeline_mark_is_open(timeline, track, slice->ts)) {
+		for (const struct open_slice *outer = slice->outer; track->open != outer;)
+			timeline_unpaired_close(timeline, track);
+		return false;
+	}
 	while (track->open != slice)
-		unpaired_close(timeline, track);
-	out = entry_start(timeline, track, 'X', name ?: slice->type->title, slice->ts);
-	duration_add(out, slice->ts, event->ts);
+		timeline_unpaired_close(timeline, track);
+	out = timeline_entry_start(timeline, track, 'X', name ?: slice->type->title, slice->ts);
+	timeline_duration_add(out, slice->ts, event->ts);
 	buffer_printf(out, ",\"args\":{%s,", slice->arguments);
-	arguments_add(timeline, out, "return", event);
+	timeline_arguments_add(timeline, out, "return", event);
 	buffer_add_text(out, "}}");
 	track_pop(&timeline->tracks, track);
 	return true;
@@ -185,8 +88,8 @@ static void running_close(struct timeline *timeline, struct track *track, uint64
 
 	if (!track->open)
 		return;
-	out = entry_start(timeline, track, 'X', track->name, track->open->ts);
-	duration_add(out, track->open->ts, ts);
+	out = timeline_entry_start(timeline, track, 'X', track->name, track->open->ts);
+	timeline_duration_add(out, track->open->ts, ts);
 	buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open->key);
 	track_pop(&timeline->cpus, track);
 }
@@ -194,7 +97,7 @@ static void running_close(struct timeline *timeline, struct track *track, uint64
 static void switch_take(struct timeline *timeline, const struct pairing *pairing,
 			const struct event *event)
 {
-	struct track *track = track_find(timeline, CPUS_PROCESS, event->cpu);
+	struct track *track = timeline_track_find(timeline, CPUS_PROCESS, event->cpu);
 	struct value name = field_value(pairing->next_comm, event);
 	uint64_t next = field_value(pairing->next_pid, event).number;
 
@@ -209,19 +112,34 @@ static void switch_take(struct timeline *timeline, const struct pairing *pairing
 static void instant_add(struct timeline *timeline, const struct track *track,
 			const struct event *event)
 {
-	struct buffer *out = entry_start(timeline, track, 'i', event->type->title, event->ts);
+	struct buffer *out =
+		timeline_entry_start(timeline, track, 'i', event->type->title, event->ts);
 
 	buffer_add_text(out, ",\"s\":\"t\",\"args\":{");
-	arguments_add(timeline, out, "event", event);
+	timeline_arguments_add(timeline, out, "event", event);
 	buffer_add_text(out, "}}");
 }
 
 /* A later thread may get the same id, and must not return from this one's calls. */
-static void last_take(struct timeline *timeline, struct track *track, const struct event *event)
+static struct error *last_take(struct timeline *timeline, struct track *track,
+			       const struct event *event)
 {
 	while (track->open)
-		unpaired_close(timeline, track);
+		timeline_unpaired_close(timeline, track);
 	instant_add(timeline, track, event);
+	return timeline_marks_close(timeline, track);
+}
+
+/* Returns false for an event that is an instant. */
+static bool partner_take(struct timeline *timeline, enum role role, uint64_t key,
+			 const struct event *event)
+{
+	const struct pairing *pairing = event->type->output_program;
+
+	if (role == ROLE_MARK)
+		return timeline_mark_take(timeline, event);
+	return role == ROLE_EXIT && exit_take(timeline, timeline_event_track(timeline, event),
+					      pairing->stem, key, event);
 }
 
 static struct error *timeline_event(struct consumer *consumer, const struct event *event)
@@ -231,17 +149,18 @@ static struct error *timeline_event(struct consumer *consumer, const struct even
 	const struct event_field *site = pairing->stem ? NULL : event->type->site;
 	uint64_t key = site ? field_number(site, event) : (uintptr_t)pairing->stem;
 
+	if (event->is_in_ticks)
+		return ticks_error("a timeline");
 	timeline->last_ts = event->ts;
 	consumer->shown++;
 	if (pairing->role == ROLE_SWITCH)
 		switch_take(timeline, pairing, event);
 	else if (pairing->role == ROLE_LAST)
-		last_take(timeline, event_track(timeline, event), event);
+		TRY(last_take(timeline, timeline_event_track(timeline, event), event));
 	else if (pairing->role == ROLE_ENTRY)
-		entry_take(timeline, event_track(timeline, event), key, event);
-	else if (pairing->role == ROLE_INSTANT ||
-		 !exit_take(timeline, event_track(timeline, event), pairing->stem, key, event))
-		instant_add(timeline, event_track(timeline, event), event);
+		entry_take(timeline, timeline_event_track(timeline, event), key, event);
+	else if (!partner_take(timeline, pairing->role, key, event))
+		instant_add(timeline, timeline_event_track(timeline, event), event);
 	return sink_offer(timeline->printer.sink);
 }
 
@@ -274,8 +193,9 @@ static void timeline_call(struct printer *printer, const struct call *call)
 		return;
 	place.flags = call->path->flags;
 	symbol_add(&name, printer->kallsyms, call_own(call)->function, SYMBOL_NAME);
-	out = entry_start(timeline, event_track(timeline, &place), 'X', buffer_text(&name), start);
-	duration_add(out, start, start + call->duration);
+	out = timeline_entry_start(timeline, timeline_event_track(timeline, &place), 'X',
+				   buffer_text(&name), start);
+	timeline_duration_add(out, start, start + call->duration);
 	call_details_add(printer, out, call);
 	buffer_add_char(out, '}');
 }
@@ -289,10 +209,10 @@ static void timeline_mark(struct printer *printer, const struct slow_call *call,
 
 	if (!is_end)
 		return;
-	label_add(timeline, &track, "process_name", "The slow call");
-	label_add(timeline, &track, "thread_name", call->comm);
-	out = entry_start(timeline, &track, 'X', call->label, call->start);
-	duration_add(out, call->start, call->end);
+	timeline_label_add(timeline, &track, "process_name", "The slow call");
+	timeline_label_add(timeline, &track, "thread_name", call->comm);
+	out = timeline_entry_start(timeline, &track, 'X', call->label, call->start);
+	timeline_duration_add(out, call->start, call->end);
 	buffer_printf(out, ",\"args\":{\"tid\":%d}}", call->tid);
 }
 
@@ -337,6 +257,8 @@ static void timeline_prepare(struct consumer *consumer, struct event_type *type)
 		pairing->role = ROLE_SWITCH;
 	else if (text_equal(type->title, "sched_process_exit"))
 		pairing->role = ROLE_LAST;
+	else if (marker_type_fits(type))
+		pairing->role = ROLE_MARK;
 	else if (type->site && !text_after(type->label, "usdt:"))
 		pairing->role = type->return_site ? ROLE_EXIT : ROLE_ENTRY;
 	else
@@ -347,13 +269,13 @@ static void timeline_prepare(struct consumer *consumer, struct event_type *type)
 static struct error *timeline_lost(struct consumer *consumer, int cpu, int64_t count)
 {
 	struct timeline *timeline = container_of(consumer, struct timeline, printer.consumer);
-	struct track *own = track_find(timeline, CPUS_PROCESS, cpu);
+	struct track *own = timeline_track_find(timeline, CPUS_PROCESS, cpu);
 	struct buffer *out;
 
 	if (own->open)
 		track_pop(&timeline->cpus, own);
 	TRY(all_unpaired_close(timeline));
-	out = entry_start(timeline, own, 'i', "lost events", timeline->last_ts);
+	out = timeline_entry_start(timeline, own, 'i', "lost events", timeline->last_ts);
 	buffer_add_text(out, ",\"s\":\"t\",\"args\":{\"count\":");
 	if (count >= 0)
 		buffer_add_signed(out, count);
@@ -394,6 +316,9 @@ struct printer *timeline_printer_new(struct arena *arena)
 				       consumer->flush, timeline_finish };
 	tracks_start(arena, &timeline->tracks);
 	tracks_start(arena, &timeline->cpus);
+	tracks_start(arena, &timeline->marks);
+	tracks_start(arena, &timeline->asyncs);
 	buffer_defer(arena, &timeline->scratch);
+	buffer_defer(arena, &timeline->mark_text);
 	return &timeline->printer;
 }

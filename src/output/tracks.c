@@ -59,7 +59,7 @@ void track_push(struct tracks *tracks, struct track *track, uint64_t key, const 
 	size_t size = slice_size(arguments);
 	struct open_slice *slice = memory_new(size);
 
-	*slice = (struct open_slice){ track->open, event->type, key, event->ts };
+	*slice = (struct open_slice){ track->open, event->type, key, event->ts, event->tid };
 	memcpy(slice->arguments, arguments, size - sizeof(*slice));
 	if (track->depth++) {
 		TAILQ_REMOVE(&tracks->busy, track, link);

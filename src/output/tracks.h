@@ -15,6 +15,7 @@ struct open_slice {
 	struct open_slice *outer;
 	const struct event_type *type;
 	uint64_t key, ts;
+	int tid;
 	char arguments[]; /* as JSON */
 };
 

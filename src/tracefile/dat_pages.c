@@ -16,6 +16,8 @@
 #include <zstd_errors.h>
 
 #include "dat_private.h"
+#include "dat_reorder.h"
+#include "dat_time.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
@@ -71,6 +73,15 @@ static size_t bytes_read(const struct dat_pages *pages, struct ring_window *wind
 	return MAX(count, 0);
 }
 
+static bool count_read(const struct dat_pages *pages, struct ring_window *window, uint32_t *count)
+{
+	char bytes[4];
+	struct cursor in = cursor_over(bytes, bytes_read(pages, window, bytes, sizeof(bytes)));
+
+	*count = dat_number_take(pages->header, &in, sizeof(bytes));
+	return !in.failed;
+}
+
 /* The rest of a page that is cut is left out: nothing says where its last whole record ends. */
 static void plain_fill(struct dat_pages *pages, const struct dat_ring *ring,
 		       struct ring_window *window)
@@ -95,14 +106,14 @@ static void chunk_fill(struct dat_pages *pages, const struct dat_ring *ring,
 
 	if (!window->offset) {
 		window->offset = ring->offset;
-		if (bytes_read(pages, window, &window->chunks_left, 4) != 4)
+		if (!count_read(pages, window, &window->chunks_left))
 			window->chunks_left = 1;
 	}
 	start = window->offset;
 	window->has_ended = true;
 	if (!window->chunks_left)
 		return;
-	if (bytes_read(pages, window, sizes, sizeof(sizes)) != sizeof(sizes) ||
+	if (!count_read(pages, window, &sizes[0]) || !count_read(pages, window, &sizes[1]) ||
 	    MAX(sizes[0], sizes[1]) > CHUNK_SIZE_MAX ||
 	    bytes_read(pages, window, packed = memory_resize(NULL, sizes[0] + 1), sizes[0]) !=
 		    sizes[0]) {
@@ -147,6 +158,8 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 		if (left >= ring->page_size) {
 			memcpy(page, window->pages.data + window->used, ring->page_size);
 			window->used += ring->page_size;
+			if (pages->header->model.is_big_endian)
+				page_reorder(page, ring->page_size, self->word_size);
 			if (page_is_valid(page, ring->page_size, self->word_size))
 				return true;
 			damage_note(pages, ring, window->offset - (ring->is_compressed ? 0 : left),
@@ -161,6 +174,13 @@ static bool page_read(struct page_source *self, size_t index, void *page)
 		else
 			plain_fill(pages, ring, window);
 	}
+}
+
+static uint64_t time_shift(struct page_source *self, size_t index, uint64_t ts)
+{
+	const struct dat_header *header = container_of(self, struct dat_pages, source)->header;
+
+	return dat_time_shift(&header->time, header->rings.items[index].cpu, ts);
 }
 
 size_t dat_page_size(const struct dat_header *header)
@@ -202,6 +222,8 @@ void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header
 				     fd,
 				     dat_page_size(header),
 				     .arena = arena };
+	if (header->time.corrections.count)
+		pages->source.time_shift = time_shift;
 	pages->pages_per_read = READS_SIZE_MAX / MAX(count * pages->page_size, 1);
 	pages->pages_per_read = MAX(MIN(pages->pages_per_read, PAGES_PER_READ), 1);
 	pages->windows = arena_alloc(arena, count * sizeof(*pages->windows));
@@ -224,16 +246,22 @@ static int busy_cpu_after(string_list *statistics, int cpu)
 }
 
 /* Chunks are counted. Plain pages belong together until their time goes back. */
-static uint64_t ring_length(struct cursor data, size_t page_size, bool is_compressed)
+static uint64_t ring_length(const struct dat_header *header, struct cursor data, bool is_compressed)
 {
-	size_t available = data.left;
+	size_t available = data.left, page_size = header->page_size;
 	uint64_t last = 0;
 
-	for (uint32_t chunks = is_compressed ? cursor_number(&data, 4) : 0; chunks && !data.failed;
-	     chunks--)
-		cursor_take(&data, cursor_number(&data, 4) + 4);
-	while (!is_compressed && data.left >= page_size && bytes_number(data.at, 8) >= last)
-		last = bytes_number(cursor_take(&data, page_size), 8);
+	for (uint32_t chunks = is_compressed ? dat_number_take(header, &data, 4) : 0;
+	     chunks && !data.failed; chunks--)
+		dat_bytes_take(&data, dat_number_take(header, &data, 4) + 4);
+	while (!is_compressed && data.left >= page_size) {
+		uint64_t ts = dat_number_take(header, &(struct cursor){ data.at, page_size }, 8);
+
+		if (ts < last)
+			break;
+		last = ts;
+		cursor_take(&data, page_size);
+	}
 	if (data.failed || (!is_compressed && data.left < page_size))
 		return available;
 	return available - data.left;
@@ -251,8 +279,9 @@ void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, 
 	       header->rings.count < CPU_LIMIT &&
 	       (ring.offset = roundup(ring.offset + ring.size, ring.page_size)) < file.left) {
 		ring.cpu = busy_cpu_after(&statistics, ring.cpu);
-		ring.size = ring_length(cursor_over(file.at + ring.offset, file.left - ring.offset),
-					ring.page_size, is_compressed);
+		ring.size = ring_length(header,
+					cursor_over(file.at + ring.offset, file.left - ring.offset),
+					is_compressed);
 		vector_push(arena, &header->rings, ring);
 	}
 	header->damage = arena_printf(

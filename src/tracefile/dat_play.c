@@ -1,6 +1,8 @@
 /* Passes on the events of a trace.dat file. */
 
 #include "dat_private.h"
+#include "dat_reorder.h"
+#include "dat_time.h"
 #include "format_sandbox.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/number.h"
@@ -30,6 +32,8 @@ struct player {
 	struct map earlier_names; /* by thread: the oldest that is not yet past */
 	struct map tasks;	  /* see noted_tasks.h */
 	uint64_t ts;		  /* of the record in hand */
+	bool *counts_ticks;	  /* by ring */
+	bool names_instances;
 };
 
 static struct event_type *type_find(struct decoder *decoder, unsigned int id)
@@ -55,6 +59,8 @@ static struct event_type *type_find(struct decoder *decoder, unsigned int id)
 					is_dynamic, view, &type)) ||
 	    type->id != id)
 		return NULL;
+	if (type->model.is_big_endian)
+		type_reorder(type);
 	if (view && recheck) {
 		if (error_drop(filter_text_parse(player->arena, recheck, &filter)))
 			return NULL;
@@ -103,6 +109,12 @@ static void earlier_names_read(struct player *player)
 	}
 }
 
+static bool has_instances(const struct dat_header *header)
+{
+	return vector_any(ring, &header->rings,
+			  !text_equal(ring->instance, header->rings.items->instance));
+}
+
 static void player_start(struct player *player)
 {
 	struct arena *arena = player->arena;
@@ -117,15 +129,14 @@ static void player_start(struct player *player)
 	player->tasks = noted_tasks_read(arena, player->header->notes);
 	player->decoder.task_facts = noted_facts(arena, player->header->notes);
 	player->decoder.task_find = task_find;
+	player->names_instances = has_instances(player->header);
+	player->counts_ticks = arena_alloc(arena, player->header->rings.count * sizeof(bool));
+	for (size_t i = 0; i < player->header->rings.count; i++)
+		player->counts_ticks[i] =
+			dat_ring_counts_ticks(player->header, &player->header->rings.items[i]);
 	vector_each(format, &player->header->formats)
 		map_put_number(arena, &player->formats, number_after(format->text, "\nID: "),
 			       format);
-}
-
-static bool has_instances(const struct dat_header *header)
-{
-	return vector_any(ring, &header->rings,
-			  !text_equal(ring->instance, header->rings.items->instance));
 }
 
 /* The statistics have the exact total, where pages often only mark the place. */
@@ -147,14 +158,47 @@ static void loss_total(const struct player *player, uint64_t marked, bool has_un
 	losses->is_minimum = has_uncounted && counted <= marked;
 }
 
-/* The product has up to 96 bits. */
-static uint64_t ticks_scale(uint64_t ticks, uint32_t multiplier, unsigned int shift)
+/* The merge's page is its own, so the record is changed where it lies. */
+static void record_reorder(struct decoder *decoder, const struct record *record)
 {
-	uint64_t low = (ticks & UINT32_MAX) * multiplier, high = (ticks >> 32) * multiplier;
+	const struct event_type *type;
 
-	if (shift > 32)
-		return (high + (low >> 32)) >> (shift - 32);
-	return (high << (32 - shift)) + (low >> shift);
+	if (record->size < EVENT_HEADER_SIZE)
+		return;
+	record_header_reorder((char *)record->data);
+	type = decoder_type_of(decoder, bytes_number(record->data, 2));
+	if (type)
+		record_fields_reorder(type, (char *)record->data, record->size);
+}
+
+/* Whether its records need record_adapt(). Those of most files pass as they are. */
+static bool needs_adapting(const struct recording *recording)
+{
+	const struct dat_header *header = &recording->header;
+
+	return header->model.is_big_endian || header->time.multiplier || header->time.offset ||
+	       recording->tick_clock || has_instances(header);
+}
+
+static void record_adapt(struct player *player, struct record *record)
+{
+	const struct dat_header *header = player->header;
+	const struct dat_ring *ring = &header->rings.items[record->ring];
+
+	record->ts = dat_time_convert(&header->time, record->ts);
+	player->decoder.is_in_ticks = player->counts_ticks[record->ring];
+	if (player->names_instances)
+		player->decoder.instance = *ring->instance ? ring->instance : NULL;
+	if (header->model.is_big_endian)
+		record_reorder(&player->decoder, record);
+}
+
+static const char *time_text(const struct recording *recording, uint64_t ts)
+{
+	if (recording->tick_clock)
+		return arena_printf(recording->arena, "%" PRIu64, ts);
+	return arena_printf(recording->arena, "%" PRIu64 ".%06" PRIu64, ts / NS_PER_SECOND,
+			    ts / 1000 % 1000000);
 }
 
 struct error *dat_play(struct recording *recording, struct consumer *consumer,
@@ -162,7 +206,7 @@ struct error *dat_play(struct recording *recording, struct consumer *consumer,
 {
 	const struct dat_header *header = &recording->header;
 	struct player player = { { consumer, type_find, comm_find }, recording->arena, header };
-	bool names_instances = has_instances(header), has_uncounted = false;
+	bool adapts = needs_adapting(recording), has_uncounted = false;
 	uint64_t marked = 0, unreadable_ts = 0, unreadable;
 	struct dat_pages pages;
 	struct record record;
@@ -176,16 +220,12 @@ struct error *dat_play(struct recording *recording, struct consumer *consumer,
 		const struct dat_ring *ring = &header->rings.items[record.ring];
 
 		player.ts = record.ts;
-		if (header->time_multiplier)
-			record.ts =
-				ticks_scale(record.ts, header->time_multiplier, header->time_shift);
-		record.ts += header->time_offset;
+		if (adapts)
+			record_adapt(&player, &record);
 		marked += MAX(record.lost, 0);
 		has_uncounted |= record.lost < 0;
 		if (!player.decoder.unreadable)
 			unreadable_ts = record.ts;
-		if (names_instances)
-			player.decoder.instance = *ring->instance ? ring->instance : NULL;
 		TRY(decoder_pass(&player.decoder, &record, ring->cpu));
 	}
 	loss_total(&player, marked, has_uncounted, losses);
@@ -194,9 +234,7 @@ struct error *dat_play(struct recording *recording, struct consumer *consumer,
 	if (!recording->damage && unreadable)
 		recording->damage = arena_printf(
 			player.arena,
-			"%" PRIu64
-			" records or pages cannot be read, the first near the time %" PRIu64
-			".%06" PRIu64,
-			unreadable, unreadable_ts / NS_PER_SECOND, unreadable_ts / 1000 % 1000000);
+			"%" PRIu64 " records or pages cannot be read, the first near the time %s",
+			unreadable, time_text(recording, unreadable_ts));
 	return NULL;
 }

@@ -1,9 +1,14 @@
 #pragma once
 
+#include "ftctl/base/number.h"
 #include "ftctl/event/merge.h"
 #include "ftctl/tracefile/dat.h"
 
 #define DAT_PAGE_SIZE_MAX (1 << 20)
+#define SECTION_HEAD_SIZE 16
+#define SECTION_COMPRESSED 1
+/* Plain notes are bounded by the file's size, and compressed ones by this. */
+#define PACKED_NOTES_SIZE_MAX (8 << 20)
 
 enum dat_option {
 	OPTION_DONE = 0,
@@ -12,7 +17,10 @@ enum dat_option {
 	OPTION_BUFFER = 3,
 	OPTION_CLOCK = 4,
 	OPTION_OFFSET = 7,
+	OPTION_CPU_COUNT = 8,
+	OPTION_TIME_SHIFT = 12,
 	OPTION_TICKS = 14,
+	SECTION_STRINGS = 15,
 	SECTION_HEADERS = 16,
 	SECTION_TRACER_FORMATS = 17,
 	SECTION_FORMATS = 18,
@@ -22,6 +30,21 @@ enum dat_option {
 	OPTION_TEXT_BUFFER = 22,
 	OPTION_FTCTL_NOTES = 0x4654,
 };
+
+/* A number in the file's byte order. */
+static inline uint64_t dat_number_take(const struct dat_header *header, struct cursor *in,
+				       size_t size)
+{
+	uint64_t number = cursor_number(in, size);
+
+	return header->model.is_big_endian ? number_swap(number, 8 * size) : number;
+}
+
+/* Skips a size from the file, which may be more than a size_t holds. */
+static inline const char *dat_bytes_take(struct cursor *in, uint64_t size)
+{
+	return cursor_take(in, MIN(size, SIZE_MAX));
+}
 
 /* Fills all of `out`, or returns false. */
 bool dat_decompress(enum dat_compression compression, struct cursor in, void *out, size_t size);

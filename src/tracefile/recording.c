@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "dat_time.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/sink.h"
 #include "ftctl/base/text.h"
@@ -97,6 +98,9 @@ struct error *recording_open(struct arena *arena, const char *path, struct recor
 		TRY(pipe_save(recording));
 	if (!recording->is_text)
 		TRY(dat_header_read(arena, recording->fd, recording->name, &recording->header));
+	vector_each(ring, &recording->header.rings)
+		if (dat_ring_counts_ticks(&recording->header, ring))
+			recording->tick_clock = ring->clock;
 	recording->kallsyms = kallsyms_from_text(arena, recording->header.symbols);
 	return NULL;
 }

@@ -12,6 +12,7 @@
 #include <ctype.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/marker.h"
 
 #define DIGITS "0123456789"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -42,17 +43,18 @@ static void flags_parse(const char *text, size_t length, struct event *event)
 }
 
 /* Returns what follows "1.412066:"; a clock that only counts has no point. */
-static char *time_parse(char *text, uint64_t *ts)
+static char *time_parse(char *text, struct event *event)
 {
 	size_t whole = strspn(text, DIGITS),
 	       fraction = text[whole] == '.' ? strspn(text + whole + 1, DIGITS) : 0;
 	char *end = fraction ? text + whole + 1 + fraction : text + whole;
 
-	if (!whole || whole > (fraction ? 10 : 19) || *end != ':')
+	if (!whole || whole > (fraction ? 10 : 20) || *end != ':')
 		return NULL;
-	*ts = strtoull(text, NULL, 10);
+	event->ts = strtoull(text, NULL, 10);
+	event->is_in_ticks = !fraction;
 	for (size_t i = 0; fraction && i < 9; i++)
-		*ts = *ts * 10 + (i < fraction ? text[whole + 1 + i] - '0' : 0);
+		event->ts = event->ts * 10 + (i < fraction ? text[whole + 1 + i] - '0' : 0);
 	return end + 1 + strspn(end + 1, " \t");
 }
 
@@ -68,21 +70,22 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 	char *after = bracket + 1 + strspn(bracket + 1, DIGITS),
 	     *end = back_over(line, bracket, " \t"), *tid, *rest;
 	size_t flag_count = 0;
+	long tgid = 0;
 
 	if (after == bracket + 1 || after - bracket > 6 || *after != ']')
 		return NULL;
 	if (end > line && end[-1] == ')') {
 		end = back_over(line, end - 1, DIGITS " -");
+		tgid = strtol(end, NULL, 10);
 		end = back_over(line, end > line ? end - 1 : end, " \t");
 	}
 	tid = back_over(line, end, DIGITS);
 	after += 1 + strspn(after + 1, " \t");
-	rest = time_parse(after, &event->ts);
+	rest = time_parse(after, event);
 	while (!rest && flag_count < FLAG_LIMIT && !strchr(" \t", after[flag_count]))
 		flag_count++;
 	if (!rest)
-		rest = time_parse(after + flag_count + strspn(after + flag_count, " \t"),
-				  &event->ts);
+		rest = time_parse(after + flag_count + strspn(after + flag_count, " \t"), event);
 	if (!rest || tid == end || end - tid > 9 || tid == line || tid[-1] != '-' ||
 	    (flag_count && flag_count < 4))
 		return NULL;
@@ -91,6 +94,8 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 		flags_parse(after, flag_count, event);
 	event->cpu = (int)strtol(bracket + 1, NULL, 10);
 	event->tid = (int)strtol(tid, NULL, 10);
+	if (tgid > 0 && tgid < INT32_MAX)
+		event->task = (struct task_facts){ TASK_PID, (int)tgid };
 	tid[-1] = '\0';
 	/* What is too long for a task's name starts with the name of an instance. */
 	end = tid - line > COMM_LENGTH_MAX + 2 ? strstr(line, ": ") : NULL;
@@ -344,7 +349,10 @@ static void named_body_parse(const char *name, const char *text, const char *end
 {
 	if (text_after(name, "sched_switch:") && short_switch_parse(text, end, body))
 		return;
-	if (text_after(name, "sys_enter_") && text_after(text + text_identifier_length(text), ": "))
+	if (marker_line_find(name))
+		field_add(body, span_of("text"), text, end, false);
+	else if (text_after(name, "sys_enter_") &&
+		 text_after(text + text_identifier_length(text), ": "))
 		arguments_parse(text, end, body);
 	else
 		pairs_parse(site_parse(text, body), end, "=", body);

@@ -27,7 +27,8 @@ struct text_body {
 };
 
 /*
- * Parses "cat-95 (95) [000] d.h1. 1.412066: ", where the tgid and the flags may be missing. It ends
+ * Parses "cat-95 (95) [000] d.h1. 1.412066: ", where the tgid and the flags may be missing. The
+ * tgid is the pid among the facts of the task. It ends
  * the task's name in place, and returns the rest of the line; or NULL if this is no such line.
  */
 char *text_head_parse(char *line, struct event *event);

@@ -1,35 +1,18 @@
-/*
- * Passes on the events of ftrace's text. Consumers want records and types, and text has neither. So
- * each distinct set of keys becomes a type, and each line a record of 8-byte slots and its text:
- *
- *   sched_waking: comm=sh pid=7
- *
- *   slot 0    where the whole text is, as a length and an offset
- *   slot 1    a probe's site; here 0
- *   slot 2    comm: where "sh" is within that text
- *   slot 3    pid: 7
- *
- * After those, each value such as "2(NO_SOCKET)" has one more slot, with its number.
- */
-#include <unistd.h>
-
+/* Passes on the events of ftrace's text, line by line. */
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/merge.h"
 #include "ftctl/tracefile/recording.h"
 #include "players.h"
-#include "text_line.h"
+#include "text_html.h"
+#include "text_input.h"
+#include "text_record.h"
 
-#define READ_SIZE 65536
 /* A record gives offsets in 16 bits. */
 #define LINE_LIMIT 60000
-#define TYPE_LIMIT 20000
-#define TEXT_KEY_LIMIT 200000 /* of all types */
 /* A file that has no event in this many bytes is something else. */
 #define PREAMBLE_SIZE_MAX (16 << 20)
-#define SLOT_SIZE 8
-#define FIRST_SLOT 2 /* after the whole text and the site */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct player {
@@ -37,123 +20,16 @@ struct player {
 	struct consumer *consumer;
 	struct losses *losses;
 	struct arena *arena;
-	struct map types;
-	struct buffer input, signature, record;
+	struct text_types types;
+	struct text_input source;
+	struct html html;
+	bool has_started, is_html;
+	struct buffer input, record;
 	struct buffer pending; /* an event's line, which the frames of a stack may follow */
 	uint64_t line_number, pending_number, bad_lines, first_bad_line, events;
-	size_t field_count;
 	uint64_t bytes_read;
 	uint64_t promised, overwritten; /* as the header says */
 };
-
-static struct event_field slot_field(const char *name, size_t slot, enum value_kind kind)
-{
-	struct event_field field = { name, name, "", slot * SLOT_SIZE, .bits = 64, .kind = kind };
-
-	field.size = kind == VALUE_TEXT ? 4 : 8;
-	field.element_size = kind == VALUE_TEXT ? 1 : 8;
-	field.storage = kind == VALUE_TEXT ? STORAGE_DYNAMIC : STORAGE_FIXED;
-	return field;
-}
-
-static enum value_kind number_kind(const struct text_field *field)
-{
-	return *field->text.start == '-' ? VALUE_SIGNED : VALUE_UNSIGNED;
-}
-
-static void numbers_add(struct arena *arena, struct event_type *type, const struct text_body *body)
-{
-	size_t slot = type->fields.count;
-
-	for (size_t i = 0; i < body->field_count; i++)
-		if (body->fields[i].is_named)
-			vector_push(arena, &type->fields,
-				    slot_field(arena_printf(arena, " number %zu", i),
-					       type->fields.count, number_kind(&body->fields[i])));
-	for (size_t i = 0; i < body->field_count; i++) {
-		struct event_field *text = &type->fields.items[FIRST_SLOT + i];
-
-		if (!body->fields[i].is_named)
-			continue;
-		type->fields.items[slot].label = text->label;
-		text->number = &type->fields.items[slot++];
-	}
-}
-
-static struct event_type *type_make(struct player *player, const struct text_body *body)
-{
-	struct arena *arena = player->arena;
-	struct event_type *type = arena_make(arena, struct event_type);
-
-	type->system = "";
-	type->name = type->title = type->label = arena_printf(
-		arena, "%s%.*s", body->prefix, (int)body->name.length, body->name.start);
-	type->is_dynamic = true;
-	vector_push(arena, &type->fields, slot_field(" text", 0, VALUE_TEXT));
-	vector_push(arena, &type->fields, slot_field(" site", 1, VALUE_HEX));
-	for (const struct text_field *field = body->fields;
-	     field < body->fields + body->field_count; field++)
-		vector_push(arena, &type->fields,
-			    slot_field(arena_strndup(arena, field->name.start, field->name.length),
-				       type->fields.count, field->kind));
-	numbers_add(arena, type, body);
-	for (size_t i = 0; i < body->field_count; i++)
-		vector_push(arena, &type->shown, &type->fields.items[FIRST_SLOT + i]);
-	type->verbatim = &type->fields.items[0];
-	type->site = body->is_probe ? &type->fields.items[1] : NULL;
-	type->return_site = body->is_return ? type->site : NULL;
-	player->consumer->prepare(player->consumer, type);
-	return type;
-}
-
-static struct event_type *type_find(struct player *player, const struct text_body *body)
-{
-	struct buffer *key = &player->signature;
-	struct event_type *type;
-
-	key->length = 0;
-	buffer_add_text(key, body->prefix);
-	buffer_add(key, body->name.start, body->name.length);
-	buffer_add_char(key, body->is_probe ? '\2' : '\1');
-	buffer_add_char(key, body->is_return ? '\2' : '\1');
-	for (size_t i = 0; i < body->field_count; i++) {
-		buffer_add(key, body->fields[i].name.start, body->fields[i].name.length);
-		buffer_add_char(key, (char)(1 + body->fields[i].kind));
-		if (body->fields[i].is_named)
-			buffer_add_char(key, (char)(1 + number_kind(&body->fields[i])));
-	}
-	type = map_get(&player->types, buffer_text(key));
-	if (!type && player->types.count < TYPE_LIMIT &&
-	    player->field_count + body->field_count <= TEXT_KEY_LIMIT) {
-		player->field_count += body->field_count;
-		type = type_make(player, body);
-		map_put(player->arena, &player->types, arena_strdup(player->arena, key->data),
-			type);
-	}
-	return type;
-}
-
-/* Text fields point into the one copy of the line, after the slots. */
-static void record_build(struct buffer *record, const char *text, const struct text_body *body)
-{
-	uint64_t start = (FIRST_SLOT + body->field_count) * SLOT_SIZE;
-
-	for (size_t i = 0; i < body->field_count; i++)
-		start += body->fields[i].is_named ? SLOT_SIZE : 0;
-	record->length = 0;
-	buffer_add(record, (uint64_t[]){ strlen(text) << 16 | start, body->site },
-		   FIRST_SLOT * SLOT_SIZE);
-	for (size_t i = 0; i < body->field_count; i++) {
-		const struct text_field *field = &body->fields[i];
-		uint64_t place = field->text.length << 16 | (start + (field->text.start - text));
-
-		buffer_add(record, field->kind == VALUE_TEXT ? &place : &field->number, SLOT_SIZE);
-	}
-	for (size_t i = 0; i < body->field_count; i++)
-		if (body->fields[i].is_named)
-			buffer_add(record, &body->fields[i].number, SLOT_SIZE);
-	buffer_add_text(record, text);
-}
 
 static void bad_line_count(struct player *player, uint64_t number)
 {
@@ -176,15 +52,15 @@ static struct error *pending_pass(struct player *player)
 		return NULL;
 	}
 	text_body_parse(text, &body);
-	event.type = type_find(player, &body);
+	event.type = text_type_find(&player->types, &body, event.task.known);
 	if (!event.type)
 		return error_hint(
 			error_new("%s:%" PRIu64
 				  ": text may have %d kinds of event, with %d keys in all",
-				  player->recording->name, player->pending_number, TYPE_LIMIT,
+				  player->recording->name, player->pending_number, TEXT_TYPE_LIMIT,
 				  TEXT_KEY_LIMIT),
 			"each set of keys is a kind: leave out the lines whose keys vary");
-	record_build(&player->record, text, &body);
+	text_record_build(&player->record, text, &body);
 	event.data = player->record.data;
 	event.size = player->record.length;
 	player->events++;
@@ -236,15 +112,46 @@ static bool has_colour(const char *line)
 	return code && code[2 + strspn(code + 2, "0123456789;")] == 'm';
 }
 
+/* Returns the length that is left. */
+static size_t blanks_cut(char *line, size_t length)
+{
+	while (length && strchr(BLANKS, line[length - 1]) && line[length - 1])
+		length--;
+	line[length] = '\0';
+	return length;
+}
+
+/* What ftctl, trace-cmd and atrace print between events. */
+static bool is_remark(const char *line)
+{
+	switch (*line) {
+	case '-':
+		return text_after(line, "--- the slow call ");
+	case 'v':
+		return text_after(line, "version =");
+	case 'C':
+		return text_after(line, "CPU ") && strstr(line, " is empty");
+	case 'c':
+	case 'T':
+		return text_after(line, "cpus=") || atrace_line_is_preamble(line);
+	default:
+		return false;
+	}
+}
+
 static struct error *line_take(struct player *player, char *line, size_t length)
 {
 	const char *start, *counts;
 
-	while (length && strchr(BLANKS, line[length - 1]) && line[length - 1])
-		length--;
-	line[length] = '\0';
+	length = blanks_cut(line, length);
 	if (!player->line_number++ && text_after(line, BYTE_ORDER_MARK))
 		memset(line, ' ', strlen(BYTE_ORDER_MARK));
+	if (!player->has_started && length) {
+		player->has_started = true;
+		player->is_html = html_starts(text_skip_blanks(line));
+	}
+	if (player->is_html)
+		length = blanks_cut(line, html_line_take(&player->html, line, length));
 	start = text_skip_blanks(line);
 	if (start == line + length)
 		return NULL;
@@ -270,10 +177,7 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 		return loss_take(player, start);
 	if (strlen(line) != length || length > LINE_LIMIT || (*start == '#' && strchr(start, '\r')))
 		bad_line_count(player, player->line_number);
-	else if ((*start != '#' || (start > line && strstr(start, "] "))) &&
-		 !text_after(start, "--- the slow call ") && !text_after(start, "cpus=") &&
-		 !text_after(start, "version =") &&
-		 !(text_after(start, "CPU ") && strstr(start, " is empty")))
+	else if ((*start != '#' || (start > line && strstr(start, "] "))) && !is_remark(start))
 		buffer_add_text(&player->pending, line);
 	player->pending_number = player->line_number;
 	return NULL;
@@ -305,6 +209,10 @@ static struct error *foreign_error(const struct player *player)
 	};
 	size_t kind = 0;
 
+	if (player->is_html && !player->html.has_text)
+		return error_hint(error_new("%s is HTML, but has no section with ftrace's text",
+					    player->recording->name),
+				  "ftctl reads the pages that systrace writes");
 	while (!text_after(player->recording->start.at, kinds[kind].start))
 		kind++;
 	return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text",
@@ -335,14 +243,16 @@ static struct error *last_line_take(struct player *player)
 	struct buffer *input = &player->input;
 	uint64_t seen = player->events + (player->pending.length > 0), passed;
 	const char *text = text_skip_blanks(buffer_text(input));
-	bool may_be_cut = *text && input->data[input->length - 1] != '\r';
+	bool may_be_cut = *text && input->data[input->length - 1] != '\r' && !player->is_html;
+	bool is_over = consumer_is_done(player->consumer) || interrupt_requested();
+	bool lacks_end = player->html.place >= HTML_SECTION && !strstr(text, "</script>");
 
-	if (input->length && seen + 1 < player->promised && !consumer_is_done(player->consumer) &&
-	    !interrupt_requested()) {
+	if (!is_over && !recording->damage &&
+	    (lacks_end || (input->length && !player->is_html && seen + 1 < player->promised)))
 		recording->damage = arena_printf(player->arena, "it is cut short in line %" PRIu64,
 						 player->line_number + 1);
+	if (recording->damage)
 		return pending_pass(player);
-	}
 	buffer_add_char(input, '\n');
 	TRY(lines_take(player));
 	passed = player->events;
@@ -354,26 +264,23 @@ static struct error *last_line_take(struct player *player)
 
 static struct error *input_take(struct player *player)
 {
-	struct recording *recording = player->recording;
 	struct buffer *input = &player->input;
 
-	buffer_add(input, player->recording->start.at, player->recording->start.left);
-	while (!consumer_is_done(player->consumer) && !interrupt_requested()) {
-		ssize_t count = read(recording->fd, buffer_reserve(input, READ_SIZE), READ_SIZE);
+	TRY(text_input_open(&player->source, player->recording, input));
+	while (!consumer_is_done(player->consumer) && !interrupt_requested() &&
+	       !player->source.has_ended) {
+		size_t before = input->length, count;
 
-		if (count < 0 && errno != EINTR)
-			return error_errno("cannot read %s", recording->name);
-		if (!count)
-			break;
-		input->length += MAX(count, 0);
-		player->bytes_read += MAX(count, 0);
+		TRY(text_input_read(&player->source, input));
+		count = input->length - before;
+		player->bytes_read += count;
 		TRY(lines_take(player));
 		if (input->length > LINE_LIMIT)
 			TRY(line_ends_check(player));
 		if (!player->events && player->bytes_read > PREAMBLE_SIZE_MAX)
 			return foreign_error(player);
 		/* A short read means that a live source has no more for now. */
-		if (count < READ_SIZE && !input->length &&
+		if (count < TEXT_READ_SIZE && !input->length && !player->source.is_compressed &&
 		    !strstr(buffer_text(&player->pending), " trace>"))
 			TRY(pending_pass(player));
 		TRY(player->consumer->flush(player->consumer));
@@ -385,23 +292,29 @@ static struct error *input_take(struct player *player)
 struct error *text_play(struct recording *recording, struct consumer *consumer,
 			struct losses *losses)
 {
-	struct player player = { recording, consumer, losses, recording->arena };
+	struct player player = {
+		recording, consumer, losses, recording->arena, { recording->arena, consumer }
+	};
 	struct error *error = input_take(&player);
 
 	buffer_release(&player.input);
-	buffer_release(&player.signature);
+	buffer_release(&player.types.signature);
+	text_input_close(&player.source);
 	buffer_release(&player.record);
 	buffer_release(&player.pending);
 	TRY(error);
 	/* The heading counts those that the marks in the text have counted, too. */
 	loss_add(losses, LOSS_OVERRUN,
 		 player.overwritten - MIN(player.overwritten, losses_total(losses)));
-	if (player.bad_lines && !player.events)
+	recording->other_sections = player.html.other_sections;
+	if ((player.bad_lines && !player.events && !player.source.is_compressed) ||
+	    (player.is_html && !player.html.has_text))
 		return foreign_error(&player);
 	if (player.bad_lines)
 		recording->damage = arena_printf(
 			player.arena,
-			"%" PRIu64 " line%s could not be read; the first is line %" PRIu64,
-			player.bad_lines, text_plural(player.bad_lines), player.first_bad_line);
+			"%s%s%" PRIu64 " line%s could not be read; the first is line %" PRIu64,
+			recording->damage ?: "", recording->damage ? "; " : "", player.bad_lines,
+			text_plural(player.bad_lines), player.first_bad_line);
 	return NULL;
 }

@@ -25,7 +25,8 @@ struct call {
 	struct event event;	      /* the entry; for CALL_CLOSES the exit */
 	const struct open_call *path; /* from the outermost; the last is this one */
 	size_t depth;
-	uint64_t duration;
+	uint64_t duration; /* in nanoseconds under any clock; 0 for CALL_UNFINISHED in ticks */
+	uint64_t end;
 };
 
 static inline const struct open_call *call_own(const struct call *call)

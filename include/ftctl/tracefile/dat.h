@@ -1,4 +1,4 @@
-/* trace-cmd's file format: versions 6 and 7 are read, and version 6 is written. */
+/* trace-cmd's file format: in its versions 6 and 7. */
 #pragma once
 
 #include "ftctl/base/buffer.h"
@@ -21,10 +21,28 @@ struct dat_ring {
 	uint64_t offset, size;
 	size_t page_size;
 	bool is_compressed;
+	const char *clock; /* by name. Only read; NULL if the file does not say */
 };
 
 struct dat_format {
 	const char *system, *text;
+};
+
+/* From `time` on, a guest's CPU is that far from its host: see src/tracefile/dat_time.h. */
+struct time_correction {
+	uint64_t time, scaling;
+	int64_t offset;
+	unsigned int fraction_bits; /* of the scaling */
+};
+
+typedef VECTOR(struct time_correction) correction_list;
+
+/* What the options say about times. All zeros leave them as they are. */
+struct dat_time {
+	VECTOR(correction_list) corrections; /* by CPU, each in order of time */
+	bool interpolates;
+	uint32_t multiplier, shift;
+	int64_t offset;
 };
 
 /* All that a file says besides its pages. No text is NULL. */
@@ -38,16 +56,19 @@ struct dat_header {
 	VECTOR(struct dat_ring) rings;
 	struct data_model model; /* of the kernel */
 
-	/* Only read. Nanoseconds are ticks * multiplier >> shift, plus the offset. */
-	enum dat_compression compression;
-	uint32_t time_multiplier, time_shift;
-	int64_t time_offset;
+	enum dat_compression compression; /* with any, version 7 is written */
+
+	/* Only read. */
+	struct dat_time time;
 	const char *damage; /* of a header that could be read in part; or NULL */
 };
 
 struct error *dat_header_read(struct arena *arena, int fd, const char *name,
 			      struct dat_header *header);
-/* Sets the rings' offsets from their sizes, and gives the bytes that go before their pages. */
+/*
+ * Sets the rings' offsets from their sizes, and gives the bytes that go before their pages. Those
+ * follow with no gap. The header must be little-endian, and plain or compressed with zstd.
+ */
 void dat_header_write(struct arena *arena, struct dat_header *header, struct buffer *out);
 
 /*

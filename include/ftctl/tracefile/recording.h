@@ -1,4 +1,4 @@
-/* A trace.dat file or ftrace's text, as a source of events. */
+/* A trace.dat file or ftrace's text, also as atrace and systrace wrap it, as a source of events. */
 #pragma once
 
 #include "ftctl/event/consumer.h"
@@ -14,7 +14,9 @@ struct recording {
 	struct dat_header header;
 	struct kallsyms *kallsyms;
 	struct constants constants;
-	const char *damage; /* that playing it has met; or NULL */
+	const char *tick_clock; /* of a trace.dat: one of its clocks that counts ticks; or NULL */
+	unsigned int other_sections; /* of systrace's HTML, that playing it has passed over */
+	const char *damage;	     /* that playing it has met; or NULL */
 	uint64_t cut_line; /* the last of a text, if it has no line break and gave an event; or 0 */
 	uint64_t coloured_line; /* the first of a text that has a terminal's colour code; or 0 */
 };
