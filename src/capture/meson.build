@@ -11,6 +11,8 @@ library_sources += files(
   'reader.c',
   'recorded_names.c',
   'recorder.c',
+  'recorder_file.c',
+  'recorder_pages.c',
   'run.c',
   'settings.c',
   'sieve.c',

@@ -1,10 +1,14 @@
 #include "sieve.h"
 
 #include "ftctl/base/interrupt.h"
+#include "ftctl/base/text.h"
 #include "ftctl/capture/task_log.h"
 #include "ftctl/event/counter.h"
 #include "ftctl/event/page_writer.h"
 #include "reader.h"
+
+/* A virtual CPU can be stopped for long between an event and its stack. */
+#define STACK_WAIT_NS (100 * NS_PER_MS)
 
 struct sieve {
 	struct consumer consumer;
@@ -14,19 +18,68 @@ struct sieve {
 	struct drain *drain;
 	const int_list *cpus;
 	struct page_writer *writers; /* by CPU */
+
+	/* These are for -n. */
+	uint64_t *marked; /* by CPU: the losses before the last event */
+	uint64_t last_ts; /* of that event */
+	bool has_stacks;
+	struct map passed_over; /* the contexts that have had an event since */
 };
+
+static bool is_stack(const struct event_type *type)
+{
+	return text_equal(type->system, "ftrace") && text_matches("*_stack", type->name);
+}
+
+static bool is_full(const struct sieve *sieve)
+{
+	return sieve->recording->event_limit &&
+	       sieve->consumer.shown >= sieve->recording->event_limit;
+}
+
+static struct error *time_pass(struct consumer *consumer, uint64_t ts)
+{
+	const struct sieve *sieve = container_of(consumer, struct sieve, consumer);
+
+	consumer->is_done |=
+		is_full(sieve) && (!sieve->has_stacks || ts > sieve->last_ts + STACK_WAIT_NS);
+	return NULL;
+}
+
+/* A stack belongs to the last event of its context. */
+static bool limit_admits(struct sieve *sieve, const struct event *event)
+{
+	const struct event_view *view = event->type->view;
+
+	if (is_stack(event->type))
+		return !map_get_number(&sieve->passed_over, event_context(event));
+	if (is_full(sieve)) {
+		map_put_number(sieve->plan.arena, &sieve->passed_over, event_context(event), sieve);
+		return false;
+	}
+	sieve->consumer.shown += !view || !view->is_internal;
+	sieve->last_ts = event->ts;
+	return true;
+}
 
 static struct error *event_pack(struct consumer *consumer, const struct event *event)
 {
 	struct sieve *sieve = container_of(consumer, struct sieve, consumer);
 
-	page_writer_add(&sieve->writers[event->cpu], event->ts, event->data, event->size);
-	return NULL;
+	if (!sieve->recording->event_limit || limit_admits(sieve, event))
+		page_writer_add(&sieve->writers[event->cpu], event->ts, event->data, event->size);
+	return time_pass(consumer, event->ts);
 }
 
+/* What was lost after the last wanted event does not matter. */
 static struct error *loss_pack(struct consumer *consumer, int cpu, int64_t count)
 {
-	page_writer_lose(&container_of(consumer, struct sieve, consumer)->writers[cpu], count);
+	struct sieve *sieve = container_of(consumer, struct sieve, consumer);
+
+	if (is_full(sieve))
+		return NULL;
+	page_writer_lose(&sieve->writers[cpu], count);
+	sieve->marked[cpu] += MAX(count, 0);
 	return NULL;
 }
 
@@ -43,11 +96,16 @@ struct error *sieve_open(struct capture *capture, const struct plan *plan,
 		blank.page_limit = MAX(capture->buffer_bytes / rings->page_size, 2);
 	sieve->writers =
 		arena_alloc(plan->arena, (cpus->items[cpus->count - 1] + 1) * sizeof(blank));
+	sieve->marked =
+		arena_alloc(plan->arena, (cpus->items[cpus->count - 1] + 1) * sizeof(uint64_t));
+	sieve->has_stacks = vector_any(type, types, is_stack(*type));
 	vector_each(cpu, cpus)
 		sieve->writers[*cpu] = blank;
 	counter_start(&sieve->consumer);
 	sieve->consumer.event = event_pack;
 	sieve->consumer.lost = loss_pack;
+	sieve->consumer.advance = time_pass;
+	sieve->capture.event_limit = 0;
 	sieve->capture.consumer = &sieve->consumer;
 	if (capture->task_log)
 		sieve->capture.task_log =
@@ -62,6 +120,11 @@ struct error *sieve_round(struct sieve *sieve, bool is_whole, uint64_t *rest_ns)
 	TRY(sieve->drain->round(sieve->drain, clock_now_ns() + (is_whole ? SLACK_NS : 0), false));
 	*rest_ns = sieve->drain->rest_ns;
 	return NULL;
+}
+
+bool sieve_is_done(const struct sieve *sieve)
+{
+	return sieve->consumer.is_done;
 }
 
 struct error *sieve_finish(struct sieve *sieve)
@@ -87,10 +150,12 @@ bool sieve_take(struct sieve *sieve, size_t ring, bool takes_tail, void *page)
 
 void sieve_stats_adjust(const struct sieve *sieve, size_t ring, struct ring_stats *stats)
 {
-	const struct page_writer *writer = &sieve->writers[sieve->cpus->items[ring]];
+	int cpu = sieve->cpus->items[ring];
+	const struct page_writer *writer = &sieve->writers[cpu];
 
 	*stats = (struct ring_stats){ writer->waiting, writer->taken, writer->dropped,
-				      stats->overwritten + stats->dropped };
+				      is_full(sieve) ? sieve->marked[cpu]
+						     : stats->overwritten + stats->dropped };
 }
 
 void sieve_close(struct sieve *sieve)

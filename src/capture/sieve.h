@@ -1,7 +1,8 @@
 /*
  * Pages for a recording whose events the reader chooses, as for --cgroup. The kernel's own pages
  * hold other events too. So they are read as in `trace`, and what passes is packed into new ones.
- * With --ring, the newest of those are kept here in place of the kernel.
+ * With --ring, the newest of those are kept here in place of the kernel. With -n, the first
+ * events pass, and after them only their stacks.
  */
 #pragma once
 
@@ -16,7 +17,9 @@ struct error *sieve_open(struct capture *capture, const struct plan *plan,
 			 struct sieve **sieve);
 /* Reads the kernel's buffer. `is_whole` takes the very newest records too. */
 struct error *sieve_round(struct sieve *sieve, bool is_whole, uint64_t *rest_ns);
-/* The same once recording is off. It adds its losses to the capture's. */
+/* Whether it has all the events of -n, with their stacks. */
+bool sieve_is_done(const struct sieve *sieve);
+/* Reads the rest, once recording is off. It adds its losses to the capture's. */
 struct error *sieve_finish(struct sieve *sieve);
 /* Moves out the oldest page of a ring, if it has one. Only `takes_tail` gets one that is not full.
  */

@@ -34,10 +34,14 @@ static struct error *record_run(struct session *session)
 	TRY(slow_check(settings));
 	if (settings->ring_bytes && settings->buffer_bytes)
 		return error_usage("--ring is the buffer's size: leave out -b");
+	if (settings->ring_bytes)
+		TRY(options_refuse(settings, "events",
+				   "keeps the first events, and --ring the newest"));
 	settings->buffer_bytes = settings->ring_bytes ?: settings->buffer_bytes;
 	TRY(capture_job_start(session, false, &job));
 	job.capture.record_path = settings->output ?: "trace.dat";
 	job.capture.keeps_ring = settings->ring_bytes != 0;
+	job.capture.compresses = settings->compresses;
 	session->context.keeps_names = true;
 	TRY(probes_plan(session, &job));
 	if (!job.plan->borrowed.count)
@@ -62,7 +66,7 @@ const struct command command_record = {
 		"  ftctl record --ring 16M --slow syscall:fsync --over 200ms 'block:*' 'sched:*'\n",
 	.options = "recording ring kstack ustack depth command pid all start stop buffer-size "
 		   "duration cpus fail-on-loss dry-run " PROBE_OPTIONS
-		   " | slow slow-over " TASK_OPTIONS " verbose-ways stack-size",
+		   " | slow slow-over " TASK_OPTIONS " verbose-ways stack-size events compress",
 
 	.most = ANY_NUMBER,
 	.run = record_run,

@@ -40,6 +40,26 @@ static bool has_format(const struct recording *recording, const char *name)
 	return false;
 }
 
+static struct error *sysroot_check(struct session *session, const struct recording *recording)
+{
+	const char *path = session->settings.sysroot;
+	struct stat status;
+
+	if (!path)
+		return NULL;
+	if (stat(path, &status) != 0)
+		return error_errno("cannot read the sysroot %s", path);
+	if (!S_ISDIR(status.st_mode))
+		return error_hint(error_new("the sysroot %s is no folder", path),
+				  "name the folder that holds the programs");
+	if (!stacks_notes_have_files(session->arena, recording->header.notes))
+		report_note(session->reporter,
+			    "--sysroot has nothing to name: only `ftctl record --ustack` saves "
+			    "which builds its nameless frames are in, and %s has none",
+			    recording->name);
+	return NULL;
+}
+
 static struct error *stacks_choose(struct session *session, const struct recording *recording)
 {
 	const struct settings *settings = &session->settings;
@@ -53,7 +73,8 @@ static struct error *stacks_choose(struct session *session, const struct recordi
 				  "record them: ftctl record --kstack --ustack");
 	*stacks = (struct stacks){ session->arena, settings->kstack || is_flame, settings->ustack,
 				   recording->kallsyms };
-	stacks_from_notes(stacks, recording->header.notes);
+	TRY(sysroot_check(session, recording));
+	stacks_from_notes(stacks, recording->header.notes, settings->sysroot, session->reporter);
 	return NULL;
 }
 

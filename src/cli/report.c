@@ -28,7 +28,7 @@ const struct command command_report = {
 		    "  ftctl report -f chrome -o timeline.json trace.dat\n"
 		    "  cat /sys/kernel/tracing/trace_pipe | ftctl report -f json -\n",
 	.options = "event filter tids cpus from to kstack ustack depth over events format output "
-		   "fail-on-loss | cgroup",
+		   "fail-on-loss | cgroup sysroot",
 	.least = 1,
 	.most = ANY_NUMBER,
 	.run = report_run,

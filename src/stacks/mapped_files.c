@@ -6,6 +6,7 @@
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/elf_lookup.h"
 #include "ftctl/symbols/elf_plt.h"
+#include "noted_files.h"
 
 /* Each process that has a file mapped may be the first whose root leads to it. */
 #define SEARCH_LIMIT 8
@@ -20,6 +21,7 @@ struct mapped_file {
 	struct timespec modified; /* when that was opened */
 	uint64_t checked_at;
 	bool is_overwritten;
+	struct frame_file noted;
 	struct unwind_tables *tables;
 	struct dwarf_file *dwarf; /* or NULL */
 	bool dwarf_was_sought;
@@ -151,7 +153,12 @@ void mapped_file_name(struct mapped_file *file, const struct code_place *place, 
 		symbol = elf_plt_entry_at(file->elf, place->address - returns_to);
 	if (!symbol) {
 		*frame = (struct frame){ frame->address, file->clues.name,
-					 nameless_address(file, place, returns_to), true };
+					 nameless_address(file, place, returns_to), true,
+					 .follows_call = returns_to };
+		if (place->elf) {
+			file->noted.elf = place->elf;
+			frame->file = &file->noted;
+		}
 		return;
 	}
 	if (!map_get_number(&file->titles, symbol->address))

@@ -7,6 +7,7 @@ library_sources += files(
   'joiner.c',
   'mapped_files.c',
   'mapped_search.c',
+  'noted_files.c',
   'noted_names.c',
   'noted_stacks.c',
   'perf_map.c',

@@ -31,14 +31,15 @@ static void noted_name(struct user_names *self, const struct event *event, bool 
 		*frame = noted->frame;
 }
 
-static struct user_names *noted_names_new(struct arena *arena, struct cursor notes)
+static struct user_names *noted_names_new(struct arena *arena, struct cursor notes,
+					  struct noted_files *files)
 {
 	struct user_names *names = arena_init(arena, struct user_names, .name = noted_name);
-	string_list lines = dat_notes_find(arena, notes, NOTE_FRAME);
+	dat_note_list lines = dat_notes_pair(arena, notes, NOTE_FRAME, NOTE_IN_FILE);
 
 	user_names_note(arena, names, NULL);
 	vector_each(line, &lines) {
-		char *at = (char *)*line;
+		char *at = (char *)line->value;
 		uint64_t numbers[4];
 		struct noted *slot, *earlier;
 
@@ -51,6 +52,8 @@ static struct user_names *noted_names_new(struct arena *arena, struct cursor not
 		*slot = (struct noted){ numbers[2],
 					{ numbers[1], at + 3, numbers[3], at[1] == 'f' },
 					earlier };
+		if (line->sequel)
+			noted_file_name(files, line->sequel, &slot->frame, NULL);
 	}
 	return names;
 }
@@ -73,6 +76,7 @@ void user_frame_name(struct user_names *names, const struct event *event, bool r
 		      key[1], event->ts, frame->offset, frame->names_file ? 'f' : 's',
 		      frame->name ?: "");
 	dat_notes_add(names->notes, NOTE_FRAME, buffer_text(&note));
+	noted_file_add(names->notes, frame);
 }
 
 void user_names_note(struct arena *arena, struct user_names *names, struct buffer *notes)
@@ -83,12 +87,19 @@ void user_names_note(struct arena *arena, struct user_names *names, struct buffe
 	dict_defer(arena, &names->noted);
 }
 
-void stacks_from_notes(struct stacks *stacks, struct cursor notes)
+bool stacks_notes_have_files(struct arena *arena, struct cursor notes)
+{
+	return dat_notes_find(arena, notes, NOTE_IN_FILE).count;
+}
+
+void stacks_from_notes(struct stacks *stacks, struct cursor notes, const char *sysroot,
+		       struct reporter *reporter)
 {
 	string_list kinds = dat_notes_find(stacks->arena, notes, NOTE_STACKS);
+	struct noted_files *files = noted_files_new(stacks->arena, sysroot, reporter);
 
 	stacks->kernel |= text_listed(&kinds, "kernel");
 	stacks->user |= text_listed(&kinds, "user");
-	stacks->names = noted_names_new(stacks->arena, notes);
-	stacks->noted = noted_stacks_read(stacks->arena, notes);
+	stacks->names = noted_names_new(stacks->arena, notes, files);
+	stacks->noted = noted_stacks_read(stacks->arena, notes, files);
 }

@@ -60,6 +60,7 @@ uint64_t noted_stack_add(struct noted_stacks *noted, const struct stack *stack)
 		buffer_printf(&text, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %c %s", *number,
 			      frame->address, frame->offset, kind_of(frame), frame->name ?: "");
 		dat_notes_add(noted->notes, NOTE_FRAME, buffer_text(&text));
+		noted_file_add(noted->notes, frame);
 	}
 	return *number;
 }
@@ -81,29 +82,38 @@ static const char *numbers_take(const char *note, uint64_t *numbers, size_t coun
 	return note;
 }
 
-static void frame_read(struct arena *arena, struct noted_stacks *noted, const char *note)
+static void frame_read(struct arena *arena, struct noted_stacks *noted, struct noted_files *files,
+		       const struct dat_note *note)
 {
 	uint64_t numbers[3];
-	const char *rest = numbers_take(note, numbers, ARRAY_COUNT(numbers));
+	const char *rest = numbers_take(note->value, numbers, ARRAY_COUNT(numbers));
 	frame_list *frames =
 		map_get_number(&noted->frames, numbers[0]) ?: arena_make(arena, frame_list);
+	string_list inlined = { 0 };
+	struct frame frame;
 
 	if (strnlen(rest, 3) < 3)
 		return;
-	vector_push(arena, frames,
-		    (struct frame){ numbers[1], rest[3] ? rest + 3 : NULL, numbers[2],
-				    rest[3] && rest[1] == 'f', rest[1] == 'i' });
+	frame = (struct frame){ numbers[1], rest[3] ? rest + 3 : NULL, numbers[2],
+				rest[3] && rest[1] == 'f', rest[1] == 'i' };
+	if (note->sequel)
+		noted_file_name(files, note->sequel, &frame, &inlined);
+	vector_each(name, &inlined)
+		vector_push(arena, frames,
+			    (struct frame){ frame.address, *name, .is_inlined = true });
+	vector_push(arena, frames, frame);
 	map_put_number(arena, &noted->frames, numbers[0], frames);
 }
 
-struct noted_stacks *noted_stacks_read(struct arena *arena, struct cursor notes)
+struct noted_stacks *noted_stacks_read(struct arena *arena, struct cursor notes,
+				       struct noted_files *files)
 {
-	string_list frames = dat_notes_find(arena, notes, NOTE_FRAME),
-		    events = dat_notes_find(arena, notes, NOTE_EVENT);
+	dat_note_list frames = dat_notes_pair(arena, notes, NOTE_FRAME, NOTE_IN_FILE);
+	string_list events = dat_notes_find(arena, notes, NOTE_EVENT);
 	struct noted_stacks *noted = events.count ? noted_stacks_new(arena, NULL) : NULL;
 
 	for (size_t i = 0; noted && i < frames.count; i++)
-		frame_read(arena, noted, frames.items[i]);
+		frame_read(arena, noted, files, &frames.items[i]);
 	for (size_t i = 0; noted && i < events.count; i++) {
 		uint64_t numbers[5];
 

@@ -10,6 +10,7 @@
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/cursor.h"
 #include "ftctl/event/event.h"
+#include "noted_files.h"
 
 struct noted_stacks;
 
@@ -20,6 +21,7 @@ void noted_event_add(struct noted_stacks *noted, const struct event *event, uint
 		     bool is_cut);
 
 /* NULL if the recording has none. */
-struct noted_stacks *noted_stacks_read(struct arena *arena, struct cursor notes);
+struct noted_stacks *noted_stacks_read(struct arena *arena, struct cursor notes,
+				       struct noted_files *files);
 /* The frames are from memory_new(). An event that has no note has a stack that is cut. */
 struct stack noted_stack_find(const struct noted_stacks *noted, const struct event *event);

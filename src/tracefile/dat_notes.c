@@ -74,6 +74,23 @@ string_list dat_notes_find(struct arena *arena, struct cursor notes, const char 
 	return values;
 }
 
+dat_note_list dat_notes_pair(struct arena *arena, struct cursor notes, const char *wanted,
+			     const char *sequel_key)
+{
+	dat_note_list list = { 0 };
+	struct dat_note *last = NULL;
+
+	for (const char *key, *value;
+	     notes.left && (key = cursor_string(&notes)) && (value = cursor_string(&notes));) {
+		if (last && text_equal(key, sequel_key))
+			last->sequel = value;
+		last = text_equal(key, wanted)
+			       ? vector_push(arena, &list, (struct dat_note){ value })
+			       : NULL;
+	}
+	return list;
+}
+
 /* Earlier versions noted only the values of enums. */
 static struct value_names *names_of(struct arena *arena, struct field_view *field)
 {

@@ -49,6 +49,10 @@ static inline const char *dat_bytes_take(struct cursor *in, uint64_t size)
 /* Fills all of `out`, or returns false. */
 bool dat_decompress(enum dat_compression compression, struct cursor in, void *out, size_t size);
 
+/* Adds the size of the bytes when compressed with zstd, their plain size, and then the former. */
+#define CHUNK_HEAD_SIZE 8
+void dat_chunk_add(struct buffer *out, const char *plain, size_t size);
+
 /* The largest of any ring. */
 size_t dat_page_size(const struct dat_header *header);
 

@@ -11,6 +11,7 @@ library_sources += files(
   'noted_tasks.c',
   'recording.c',
   'spool.c',
+  'spool_pages.c',
   'text_html.c',
   'text_input.c',
   'text_line.c',

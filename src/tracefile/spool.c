@@ -110,6 +110,9 @@ struct error *spool_open(struct arena *arena, const char *path, size_t ring_coun
 	TRY(target_choose(spool, path));
 	while (spool->fds.count < ring_count)
 		vector_push(arena, &spool->fds, -1);
+	spool->chunks = arena_alloc(arena, ring_count * sizeof(*spool->chunks));
+	for (size_t i = 0; i < ring_count; i++)
+		buffer_defer(arena, &spool->chunks[i].waiting);
 	TRY(rings_make(spool));
 	spool->punches_holes = hole_punch(*spool->fds.items, 0, COPY_SIZE);
 	return NULL;
@@ -148,7 +151,7 @@ bool spool_has_room(const struct spool *spool, const struct dat_header *header, 
 }
 
 /* What has been copied is given back at once, so the file needs little more room than the spool. */
-static struct error *ring_copy(struct sink *sink, int *fd, uint64_t size)
+static struct error *ring_copy(struct sink *sink, int *fd, uint64_t size, uint32_t chunk_count)
 {
 	for (uint64_t done = 0; done < size;) {
 		ssize_t count =
@@ -157,6 +160,9 @@ static struct error *ring_copy(struct sink *sink, int *fd, uint64_t size)
 
 		if (count <= 0)
 			return error_errno("cannot read back the pages for %s", sink->name);
+		/* A compressed ring starts with room for this. */
+		if (!done && chunk_count)
+			memcpy(sink->buffer.data, &chunk_count, sizeof(chunk_count));
 		sink->buffer.length = count;
 		TRY(sink_flush(sink));
 		hole_punch(*fd, done, count);
@@ -172,8 +178,11 @@ static struct error *contents_write(struct spool *spool, struct sink *sink,
 	assert(header->rings.count == spool->fds.count);
 	dat_header_write(spool->arena, header, &sink->buffer);
 	TRY(sink_flush(sink));
-	for (size_t i = 0; i < spool->fds.count; i++)
-		TRY(ring_copy(sink, &spool->fds.items[i], header->rings.items[i].size));
+	for (size_t i = 0; i < spool->fds.count; i++) {
+		TRY(ring_copy(sink, &spool->fds.items[i], header->rings.items[i].size,
+			      spool->chunks[i].count));
+		spool->chunks[i].count = 0;
+	}
 	return NULL;
 }
 

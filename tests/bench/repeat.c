@@ -45,6 +45,7 @@ int main(int count, char **words)
 	    !(out = fopen(words[2], "w")))
 		return EXIT_FAILURE;
 	header = in->header;
+	header.compression = DAT_PLAIN;
 	header.rings = (typeof(header.rings)){ 0 };
 	for (uint64_t cpu = 0; cpu < cpus; cpu++)
 		vector_push(arena, &header.rings,

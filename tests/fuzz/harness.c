@@ -131,7 +131,7 @@ struct error *fuzz_report(struct arena *arena, const char *data, size_t size)
 
 	TRY(recording_open(arena, fuzz_file(arena, data, size), &recording));
 	stacks = (struct stacks){ arena, format == FORMAT_SVG, false, recording->kallsyms };
-	stacks_from_notes(&stacks, recording->header.notes);
+	stacks_from_notes(&stacks, recording->header.notes, NULL, NULL);
 	if (printer->call && !recording->is_text)
 		consumer = calls_stage_new(printer, 0, 0);
 	if (size % ARRAY_COUNT(formats) == 3)

@@ -20,7 +20,8 @@ struct capture {
 	/* Where the pages go. The consumer then gets a file's events just before it is written. */
 	const char *record_path;
 	struct buffer *record_notes; /* that the consumer has for the file */
-	bool keeps_ring;	     /* only the newest pages, and only when asked */
+	bool compresses;
+	bool keeps_ring; /* only the newest pages, and only when asked */
 	/* Gets the events of the plan's aside. Once it is done, the recording stops. Or NULL. */
 	struct consumer *watcher;
 

@@ -19,6 +19,7 @@
 
 struct assembly;
 struct filter;
+struct frame_file;
 struct path_steps;
 struct tep_event;
 struct tep_handle;
@@ -127,18 +128,15 @@ struct event_type {
 	struct data_model model; /* of its kernel; all zeros if it was read from text */
 };
 
-/* A program or a library, as another machine can tell it: see stacks/noted_files.h. */
-struct frame_file {
-	const char *identity, *path;
-};
-
 struct frame {
 	uint64_t address;
 	const char *name; /* of the function, or else of the file; or NULL */
 	uint64_t offset;  /* from the start of that */
 	bool names_file;
-	bool is_inlined;	       /* into the next frame, whose address it has */
-	const struct frame_file *file; /* that `name` names, if it can be told; or NULL */
+	bool is_inlined; /* into the next frame, whose address it has */
+	/* For a frame that names a file which was open: see src/stacks/noted_files.h. */
+	bool follows_call;
+	struct frame_file *file;
 };
 
 /* The innermost frame comes first. */

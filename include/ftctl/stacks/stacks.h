@@ -36,8 +36,15 @@ struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, 
 /* Only the part of that which stacks_name_address() needs. */
 void stacks_names_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,
 		       bool every_task);
-/* Wants what a recording's notes say that it has, and takes the names from them. */
-void stacks_from_notes(struct stacks *stacks, struct cursor notes);
+/*
+ * Wants what a recording's notes say that it has, and takes the names from them. A frame that has
+ * none there gets it from the same build of its file, in `sysroot` or on this machine. The last two
+ * may be NULL.
+ */
+void stacks_from_notes(struct stacks *stacks, struct cursor notes, const char *sysroot,
+		       struct reporter *reporter);
+/* Whether they have such a frame. */
+bool stacks_notes_have_files(struct arena *arena, struct cursor notes);
 
 /* Puts the stage that joins events and stacks in front of the consumer, if any are wanted. */
 void stacks_join(const struct stacks *stacks, struct consumer **consumer);

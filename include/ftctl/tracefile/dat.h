@@ -79,6 +79,17 @@ void dat_header_write(struct arena *arena, struct dat_header *header, struct buf
 void dat_notes_add(struct buffer *notes, const char *key, const char *value);
 /* The values of every note with that key. */
 string_list dat_notes_find(struct arena *arena, struct cursor notes, const char *key);
+
+struct dat_note {
+	const char *value;
+	const char
+		*sequel; /* the value of the note after it, if that has the second key; or NULL */
+};
+
+typedef VECTOR(struct dat_note) dat_note_list;
+
+dat_note_list dat_notes_pair(struct arena *arena, struct cursor notes, const char *key,
+			     const char *sequel_key);
 void dat_notes_add_type(struct arena *arena, struct buffer *notes, const struct event_type *type);
 void dat_notes_add_losses(struct buffer *notes, const struct losses *losses);
 
