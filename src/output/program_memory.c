@@ -79,8 +79,7 @@ void program_memory_add(struct buffer *out, const struct instruction *at, const 
 			bytes_reverse(copy, bytes.left, at->field->element_size);
 		if (at->op == OP_ARRAY)
 			bytes_reverse(copy, bytes.left, at->number);
-		if (at->op == OP_NETWORK && at->number == NETWORK_SOCKET &&
-		    at->field->notation.kind != NOTATION_SOCKET)
+		if (at->op == OP_NETWORK && at->number == NETWORK_SOCKET)
 			bytes_reverse(copy, MIN(bytes.left, 2), 2);
 	}
 	if (at->op == OP_PATTERN)

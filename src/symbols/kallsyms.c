@@ -54,6 +54,9 @@ static bool line_parse(char *line, struct kernel_symbol *symbol)
 		symbol->address = symbol->address << 4 | ((*line & 15) + 9 * (*line >> 6 & 1));
 	if (line[0] != ' ' || !line[1] || line[2] != ' ')
 		return false;
+	/* ARM's modules list $a, $d and the like, which only mark where code and data start. */
+	if (line[3] == '$')
+		return false;
 	symbol->is_code = (line[1] | ' ') == 't' || (line[1] | ' ') == 'w';
 	symbol->name = line + 3;
 	module = strchr(line + 3, '\t');

@@ -63,8 +63,13 @@ void type_reorder(struct event_type *type)
 		field->is_reordered = field->element_size > 1 && field->kind != VALUE_TEXT &&
 				      !notation_is_address(field->notation) &&
 				      !is_tracers(type, field, "buf");
-		/* The network's order is this kernel's own, so such a number is like any other. */
-		if (field->notation.kind == NOTATION_BIG_ENDIAN)
+		/*
+		 * The network's order is this kernel's own, so such a number is like any other. A
+		 * socket's address has its family in that order, which only its print format
+		 * undoes.
+		 */
+		if (field->notation.kind == NOTATION_BIG_ENDIAN ||
+		    field->notation.kind == NOTATION_SOCKET)
 			field->notation = (struct notation){ 0 };
 	}
 }
@@ -97,12 +102,7 @@ void record_fields_reorder(const struct event_type *type, char *data, uint32_t s
 		bytes = field_bytes(field, &record);
 		if (field->is_array && is_tracers(type, field, "caller"))
 			bytes = stack_addresses(&record);
-		if (bytes.failed)
-			continue;
-		if (field->is_reordered)
+		if (field->is_reordered && !bytes.failed)
 			numbers_reorder((char *)bytes.at, bytes.left, field->element_size);
-		/* Of a socket's address, only the family is in the machine's order. */
-		else if (field->notation.kind == NOTATION_SOCKET && bytes.left >= 2)
-			number_reorder((char *)bytes.at, 2);
 	}
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "../../src/event/brackets.h"
+#include "../../src/tracefile/dat_reorder.h"
 #include "ftctl/base/file.h"
 #include "ftctl/output/printer.h"
 #include "support.h"
@@ -34,12 +35,13 @@ static const struct record *const REC = &record;
 
 static const char *printk_formats_read(struct constants *self)
 {
-	return "0x10 : \"%c %hd %*d %s %llx %pS %pI4 100%% \\\"%.2s\\\"\\n\"\n";
+	return "0x10 : \"%c %hd %*d %s %llx %pS %pI4 100%% \\\"%.2s\\\"\\n\"\n"
+	       "0x20 : \"%ld %s %p %llx\"\n";
 }
 
 /* What follows the event's name. */
-static const char *event_print(struct arena *arena, const char *system, const char *format,
-			       const void *data, uint32_t size)
+static const char *model_print(struct arena *arena, struct data_model model, const char *system,
+			       const char *format, const void *data, uint32_t size)
 {
 	struct probe_context *context = context_make(arena);
 	struct printer printer = { .arena = arena,
@@ -48,14 +50,25 @@ static const char *event_print(struct arena *arena, const char *system, const ch
 	struct event event = { .comm = "", .data = arena_copy(arena, data, size), size };
 
 	assert_ok(sink_open(arena, NULL, &printer.sink));
+	event_parser_model_set(context->catalog->parser, model);
 	assert_ok(event_type_parse(arena, context->catalog->parser, system, format, false, NULL,
 				   &event.type));
+	if (model.is_big_endian) {
+		type_reorder(event.type);
+		record_fields_reorder(event.type, (char *)event.data, size);
+	}
 	printer_start(&printer);
 	printer.consumer.prepare(&printer.consumer, event.type);
 	assert_ok(printer.consumer.event(&printer.consumer, &event));
 	return text_before(arena,
 			   strstr(strstr(buffer_text(&printer.sink->buffer), ": ") + 1, ": ") + 2,
 			   "\n");
+}
+
+static const char *event_print(struct arena *arena, const char *system, const char *format,
+			       const void *data, uint32_t size)
+{
+	return model_print(arena, DATA_MODEL_DEFAULT, system, format, data, size);
 }
 
 static const char *print(struct arena *arena, const char *format)
@@ -192,6 +205,72 @@ static void test_trace_printk(void **state)
 		assert_contains(event_print(*state, "ftrace", format, &packed, size), "fmt=0x10");
 }
 
+#define COMMON_FIELD                                                                               \
+	"format:\n\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+#define BYTES(text) text, sizeof(text) - 1
+
+/* The same values from a 32-bit kernel of each byte order. */
+static void test_other_machines(void **state)
+{
+	static const char format[] =
+		"name: e\nID: 7\n" COMMON_FIELD "\tfield:long l;\toffset:8;\tsize:4;\tsigned:1;\n"
+		"\tfield:__be32 ip;\toffset:12;\tsize:4;\tsigned:0;\n"
+		"\tfield:u8 raw[4];\toffset:16;\tsize:4;\tsigned:0;\n"
+		"\tfield:__data_loc unsigned long[] mask;\toffset:20;\tsize:4;\tsigned:0;\n\n"
+		"print fmt: \"%ld %lx %p %llx %d %s %pI4 %s %s\", REC->l, REC->l, (void *)REC->l, "
+		"(unsigned long)REC->l, REC->l == ~1UL, __print_symbolic(REC->l, { -2, \"two\" }), "
+		"REC->ip, "
+		"__print_array(REC->raw, 2, 2), __get_bitmask(mask)\n";
+	static const char wanted[] =
+		"-2 fffffffe fffffffe fffffffe 1 two 10.0.0.1 {0x102,0x304} 00000002,00000001";
+
+	assert_string_equal(model_print(*state, (struct data_model){ 4 }, "test", format,
+					BYTES("12345678"
+					      "\xfe\xff\xff\xff"
+					      "\xa\0\0\1"
+					      "\2\1\4\3"
+					      "\x18\0\x8\0"
+					      "\1\0\0\0\2\0\0\0")),
+			    wanted);
+	assert_string_equal(model_print(*state, (struct data_model){ 4, true }, "test", format,
+					BYTES("12345678"
+					      "\xff\xff\xff\xfe"
+					      "\xa\0\0\1"
+					      "\1\2\3\4"
+					      "\0\x8\0\x18"
+					      "\0\0\0\1\0\0\0\2")),
+			    wanted);
+}
+
+static void test_trace_printk_of_other_machines(void **state)
+{
+	static const char format[] = "name: bprint\nID: 6\n" COMMON_FIELD
+				     "\tfield:unsigned long ip;\toffset:8;\tsize:4;\tsigned:0;\n"
+				     "\tfield:const char * fmt;\toffset:12;\tsize:4;\tsigned:0;\n"
+				     "\tfield:u32 buf[];\toffset:16;\tsize:0;\tsigned:0;\n\n"
+				     "print fmt: \"%ps: %s\", (void *)REC->ip, REC->fmt\n";
+	static const char wanted[] = "0x1: -2 abcd 00000102 100000002";
+
+	assert_string_equal(model_print(*state, (struct data_model){ 4 }, "ftrace", format,
+					BYTES("12345678"
+					      "\1\0\0\0"
+					      "\x20\0\0\0"
+					      "\xfe\xff\xff\xff"
+					      "abcd\0\0\0\0"
+					      "\2\1\0\0"
+					      "\2\0\0\0\1\0\0\0")),
+			    wanted);
+	assert_string_equal(model_print(*state, (struct data_model){ 4, true }, "ftrace", format,
+					BYTES("12345678"
+					      "\0\0\0\1"
+					      "\0\0\0\x20"
+					      "\xff\xff\xff\xfe"
+					      "abcd\0\0\0\0"
+					      "\0\0\1\2"
+					      "\0\0\0\1\0\0\0\2")),
+			    wanted);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_operators_group_as_in_c),
@@ -200,7 +279,9 @@ int main(void)
 					    TEST(test_the_kernels_own),
 					    TEST(test_damaged_formats_stay_in_the_record),
 					    TEST(test_endless_nesting_gives_fields),
-					    TEST(test_trace_printk) };
+					    TEST(test_trace_printk),
+					    TEST(test_other_machines),
+					    TEST(test_trace_printk_of_other_machines) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,86 @@
+# Android's marks as a timeline, the TGID column, and the forms in which atrace and systrace save text.
+cp "$TESTS/host/data/marks.txt" marks
+drawn() { jq -c "[.traceEvents[] | select(.ph | test(\"[$1]\")) | $2]" out; }
+
+run ftctl report -f chrome marks
+cp out wanted
+same "$(drawn X '[.name, .pid, .tid, .dur]')" '[["layer id=7|\"top\"",800,812,300],["draw",800,812,2000]]'
+same "$(drawn C '[.name, .pid, .args.value]')" '[["queued",800,3],["queued",800,-1.5]]'
+same "$(drawn be '[.ph, .name, .pid, .tid, .id2.local, .ts % 1000]')" '[["b","load",800,800,"7",400],["e","load",800,812,"7",700]]'
+# What has no partner, or is no mark, is an instant.
+same "$(drawn i '[.name, .pid, .tid]')" \
+	'[["sched_waking",800,812],["tracing_mark_write",800,800],["tracing_mark_write",800,800],["load",800,800]]'
+same "$(drawn M 'select(.pid == 800) | [.name, .tid, .args.name]')" \
+	'[["thread_name",812,"RenderThread"],["process_name",800,"app"],["thread_name",800,"app"]]'
+
+# Without the column a mark names its process; and other tools spell the writer in other ways.
+for writer in tracing_mark_write: 'print:    tracing_mark_write:' 0xffffffff81234567:; do
+	sed -E "s/\\([ 0-9-]+\\) //; s/tracing_mark_write:/$writer/" marks >other
+	run ftctl report -f chrome other
+	same "$(drawn Xi 'select(.name | test("draw|waking")) | [.pid, .tid, .dur]')" '[[800,812,null],[800,812,2000]]'
+done
+
+# No slice spans a loss, and the write that holds a mark does not cross it.
+sed '/sched_waking/i CPU:1 [LOST 2 EVENTS]' marks >lossy
+run ftctl report -f chrome lossy
+same "$(drawn Xi 'select(.name == "draw") | .ph')" '["i"]'
+printf 'a-8 [000] 1.00000%s\n' '0: sys_read(fd: 0)' '1: sys_read -> 0x1' '2: sys_write(fd: 3)' '3: tracing_mark_write: B|8|x' \
+	'4: sys_write -> 0x5' '5: sys_write(fd: 3)' '6: tracing_mark_write: E' '7: sys_write -> 0x1' >crossed
+run ftctl report -f chrome crossed
+same "$(drawn X .name) $(drawn i .name | jq length)" '["sys_read","x"] 4'
+
+# The TGID is the task's pid.
+run ftctl report -f json marks 'tracing_mark_write if pid == 800 && tid != 800'
+same "$(events .tid)" '812 812 812 812 812 812'
+run ftctl count -f json --input marks tracing_mark_write --by pid
+same "$(events '[.key.pid, .count]')" '[800,10] [null,1]'
+
+reads() {
+	run ftctl report -f chrome "$1"
+	cmp out wanted || fail "$1 is misread"
+	run ftctl report -f chrome - < <(cat "$1")
+	cmp out wanted || fail "$1 is misread from a pipe"
+}
+deflate() { python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.compress(sys.stdin.buffer.read(), int(sys.argv[1])))' "${1:--1}"; }
+
+{ printf 'capturing trace... done\nTRACE:\n' && cat marks; } >atrace
+reads atrace
+{ printf 'TRACE:\n' && deflate <marks; } >packed
+reads packed
+deflate 9 <marks >bare
+reads bare
+# An old adb shell adds a CR to each LF. At level 0 the compressed text has those, and CRs of its own.
+{ printf 'capturing trace... done\nTRACE:\n' && sed 's/$/\r/' marks | deflate 0; } | perl -pe 's/\n/\r\n/' >through-adb
+reads through-adb
+
+seq 40000 | sed 's/.*/a-8 [000] 1.000000: e: n=&/' >long
+{ printf 'TRACE:\n' && deflate <long; } >packed
+run ftctl report packed
+same "$(sed 's/.*n=//' out | md5sum)" "$(seq 40000 | md5sum)"
+head -c 50000 packed >short
+refuses 'short is damaged: its compressed text is cut short after 49993 bytes' ftctl report short
+(($(wc -l <out) > 10000)) || fail "only $(wc -l <out) events were read"
+same "$(sed 's/.*n=//' out | md5sum)" "$(seq "$(wc -l <out)" | md5sum)"
+{ head -c -1 packed && echo -n '?'; } >wrong
+refuses 'its compressed text breaks .* may be wrong too' ftctl report wrong
+cat packed packed >twice
+refuses 'something follows its compressed text' ftctl report twice
+
+viewer() {
+	printf '<!DOCTYPE html>\n<html>\n<script>\n'
+	head -c 200000 /dev/zero | tr '\0' x
+	printf '\nvar line = "a-1 [000] 1.000000: no: event";\n</script>\n'
+}
+section() { printf '  <script class="trace-data" type="application/text">\n%s\n  </script>\n' "$1"; }
+{ viewer && section 'PROCESS DUMP' && section "$(<marks)" && section '{"traceEvents": []}' && echo '</html>'; } >page
+reads page
+has err '2 sections of other data'
+sed 's/$/\r/' page >saved-on-windows
+reads saved-on-windows
+{ viewer && printf 'var linuxPerfData = "\\\n' && sed 's/$/\\n\\/' marks && printf '\\n";\n</script>\n'; } >old-page
+reads old-page
+sed '/sched_waking/{s/0$//;q}' page | head -c -1 >short
+refuses 'short is damaged: it is cut short in line 23' ftctl report short
+same "$(wc -l <out)" 8
+viewer >empty
+refuses "is HTML, but has no section with ftrace's text" ftctl report empty
