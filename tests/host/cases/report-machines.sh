@@ -24,8 +24,6 @@ for name in armhf s390x i386; do
 		as_kernel $name "$file"
 		agrees "$file" 30
 	done
-	run ftctl report -f json --kstack $name.dat open
-	has out '"kstack":\["do_sys_openat2","'
 	run ftctl report -f json $name.dat 'inet_sock_set_state if daddr == 127.0.0.0/8 && dport == 8080'
 	has out '"daddr":\[127,0,0,1\]'
 	run ftctl report -f json $name.dat 'sys_exit if ret == -ENOENT'
@@ -51,6 +49,10 @@ for name in armhf s390x; do
 	kept=$(grep -vc '^#' $name-overflow.txt)
 	has out "\"events\":$kept,\"lost\":$((100 - kept))\\}"
 	has out "^\\{\"type\":\"lost\",\"cpu\":.,\"count\":[1-9][0-9]?\\}"
+	run ftctl report $name-stacks.dat
+	same "$(sed -n 's/^ => \(0x\)\?//p' out)" "$(sed -n 's/^ => *\(<0*\)\?\([^>]*\)>\?$/\2/p' $name-stacks.txt)"
+	run ftctl report -f json --kstack $name-stacks.dat
+	has out '"kstack":\["kernel_clone","'
 	agrees $name-graph.dat 8
 	run ftctl report -f folded $name-graph.dat
 	has out '^sh;vfs_read;rw_verify_area;security_file_permission [1-9]'
