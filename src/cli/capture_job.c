@@ -240,9 +240,9 @@ static struct error *consumer_connect(struct session *session, struct capture_jo
 static void dry_run_explain(struct session *session, const struct capture *capture,
 			    const struct plan *plan)
 {
-	string_list unused =
-		options_given(session->arena, &session->settings,
-			      "duration events format output fail-on-loss cgroup error rerun");
+	string_list unused = options_given(
+		session->arena, &session->settings,
+		"duration events format output fail-on-loss cgroup error rerun compress");
 
 	if (capture->command.count)
 		report_note(session->reporter,

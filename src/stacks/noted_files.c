@@ -176,15 +176,15 @@ static void outcome_report(const struct noted_files *files, const struct found_f
 {
 	if (!files->sysroot || !files->reporter || (file->elf && worth_of(file->elf)))
 		return;
-	if (file->elf)
-		report_note(files->reporter, "%s is the recording's %s, but is stripped too",
-			    file->elf->place.path, file->path);
-	else if (file->stranger)
+	if (file->stranger)
 		report_note(files->reporter,
 			    "%s is not used: the recording's %s is another build, %s",
 			    file->stranger, file->path, file->identity);
+	else if (file->elf && file->elf->place.root)
+		report_note(files->reporter, "%s is the recording's %s, but is stripped too",
+			    file->elf->place.path, file->path);
 	else
-		report_note(files->reporter, "%s lacks the recording's %s, the build %s",
+		report_note(files->reporter, "%s lacks the recording's %s, whose build is %s",
 			    files->sysroot, file->path, file->identity);
 }
 

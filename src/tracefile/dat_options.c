@@ -43,6 +43,7 @@ static void buffer_take(struct parser *parser, struct cursor *in)
 	uint64_t offset = number_take(parser, in, 8);
 	struct cursor data = file_at(parser, offset);
 	struct dat_ring ring = { name_take(parser, in) };
+	size_t rings_before = parser->header->rings.count;
 
 	if (!limit_holds(parser, ++parser->instance_count, INSTANCE_LIMIT, "instances"))
 		return;
@@ -62,6 +63,10 @@ static void buffer_take(struct parser *parser, struct cursor *in)
 		ring.cpu = (int)number_take(parser, in, 4);
 		ring_take(parser, in, ring);
 	}
+	/* None of it can be trusted. trace-cmd 3.1.6 writes such a list when it converts a file of
+	 * the other byte order. */
+	if (data.failed && in->failed)
+		parser->header->rings.count = rings_before;
 }
 
 /* A count, and then that many times, offsets and scalings. */

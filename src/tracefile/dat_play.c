@@ -230,6 +230,9 @@ struct error *dat_play(struct recording *recording, struct consumer *consumer,
 	}
 	loss_total(&player, marked, has_uncounted, losses);
 	recording->damage = header->damage ?: pages.damage;
+	if (header->damage && pages.damage)
+		recording->damage =
+			arena_printf(player.arena, "%s; %s", header->damage, pages.damage);
 	unreadable = player.decoder.unreadable + merge_damaged_pages(merge);
 	if (!recording->damage && unreadable)
 		recording->damage = arena_printf(

@@ -36,7 +36,9 @@ static void request_print(const struct capture *capture)
 	printf("for %" PRIu64 " ns, or %" PRIu64 " events\n", capture->duration_ns,
 	       capture->event_limit);
 	if (capture->record_path)
-		printf("to %s%s\n", capture->record_path, capture->keeps_ring ? ", as a ring" : "");
+		printf("to %s%s%s\n", capture->record_path,
+		       capture->keeps_ring ? ", as a ring" : "",
+		       capture->compresses ? ", compressed" : "");
 	vector_each(word, &capture->command)
 		printf("command %s\n", *word);
 	if (capture->command.count && capture_limits_tasks(capture))

@@ -16,8 +16,10 @@ as_kernel() { grep -v '^#' "$1.txt" | diff - <(grep -v LOST out) || fail "$2 dif
 
 for name in armhf s390x i386; do
 	# A file that is converted says that a long has 8 bytes, as it has in this trace-cmd.
-	run trace-cmd convert -i $name.dat -o $name-zstd.dat --file-version 7 --compression zstd
-	run trace-cmd convert -i $name.dat -o $name-plain.dat --file-version 7 --compression none
+	if [[ $name != s390x ]]; then
+		run trace-cmd convert -i $name.dat -o $name-zstd.dat --file-version 7 --compression zstd
+		run trace-cmd convert -i $name.dat -o $name-plain.dat --file-version 7 --compression none
+	fi
 	run trace-cmd convert -i $name-zstd.dat -o $name-back.dat --file-version 6
 	for file in $name{,-zstd,-plain,-back}.dat; do
 		run ftctl report "$file"
@@ -39,6 +41,10 @@ for name in armhf s390x i386; do
 	exits 1 ftctl report cut.dat
 	has out ' tracing_mark_write: E\|800$'
 done
+# Here trace-cmd 3.1.6 writes the list of CPUs in the wrong byte order, and cannot read it itself.
+run trace-cmd convert -i s390x.dat -o mixed.dat --file-version 7 --compression none
+ftctl report mixed.dat >out 2>err || has err 'their numbers are inferred'
+as_kernel s390x mixed.dat
 run ftctl report -f json armhf.dat sys_enter_openat
 has out '"dfd":-100,'
 run ftctl report s390x.dat 'inet_sock_set_state if dport:be16 == 8080'
