@@ -4,6 +4,13 @@
 
 #include "ftctl/base/escape.h"
 
+static void microseconds_add(struct buffer *out, uint64_t ns)
+{
+	buffer_add_unsigned(out, ns / 1000);
+	buffer_add_char(out, '.');
+	buffer_add_padded(out, ns % 1000, 3, '0');
+}
+
 struct buffer *timeline_entry_start(struct timeline *timeline, const struct track *track,
 				    char phase, const char *name, uint64_t ts)
 {
@@ -15,16 +22,19 @@ struct buffer *timeline_entry_start(struct timeline *timeline, const struct trac
 	buffer_add_char(out, phase);
 	buffer_add_text(out, "\",\"name\":");
 	escape_json_text(out, name);
-	buffer_printf(out, ",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64, track->process,
-		      track->thread, ts / 1000, ts % 1000);
+	buffer_add_text(out, ",\"pid\":");
+	buffer_add_signed(out, track->process);
+	buffer_add_text(out, ",\"tid\":");
+	buffer_add_signed(out, track->thread);
+	buffer_add_text(out, ",\"ts\":");
+	microseconds_add(out, ts);
 	return out;
 }
 
 void timeline_duration_add(struct buffer *out, uint64_t start, uint64_t end)
 {
-	uint64_t duration = end > start ? end - start : 0;
-
-	buffer_printf(out, ",\"dur\":%" PRIu64 ".%03" PRIu64, duration / 1000, duration % 1000);
+	buffer_add_text(out, ",\"dur\":");
+	microseconds_add(out, end > start ? end - start : 0);
 }
 
 void timeline_label_add(struct timeline *timeline, const struct track *track, const char *what,

@@ -58,8 +58,13 @@ size_t html_line_take(struct html *html, const char *line, size_t length)
 	if (html->place == HTML_STRING)
 		return string_line_take(html, line, length);
 	if (html->place == HTML_SECTION) {
-		if (suffix_drop(line, &length, SECTION_END))
-			html->place = HTML_OUTSIDE;
+		/* A mark may end in the tag too. The page's own is indented, also after an unended
+		 * line. */
+		if (text_equal(start, SECTION_END))
+			length = 0;
+		else if (!suffix_drop(line, &length, "  " SECTION_END))
+			return length;
+		html->place = HTML_OUTSIDE;
 		return length;
 	}
 	if (text_after(start, SECTION_START))

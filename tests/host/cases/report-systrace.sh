@@ -82,5 +82,8 @@ reads old-page
 sed '/sched_waking/{s/0$//;q}' page | head -c -1 >short
 refuses 'short is damaged: it is cut short in line 23' ftctl report short
 same "$(wc -l <out)" 8
+sed 's,layer id.*,x</script>,' page >tagged
+run ftctl report tagged
+same "$(wc -l <out)" 12
 viewer >empty
 refuses "is HTML, but has no section with ftrace's text" ftctl report empty
