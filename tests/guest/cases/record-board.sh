@@ -18,6 +18,10 @@ refuses 'cut.dat is damaged: .* cut short' ftctl report cut.dat
 lacks err inferred
 has out 'offset=1$'
 
+run ftctl record -o none.dat --compress "$seek" -- true
+run trace-cmd report none.dat
+run ftctl report none.dat
+
 # A full disk leaves whole chunks, and counts the rest.
 mkdir small
 mount -t tmpfs -o size=700k none small
@@ -52,6 +56,11 @@ mkdir -p "ids/usr/lib/debug/.build-id/${id:0:2}"
 objcopy --only-keep-debug "$work" "ids/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
 run ftctl report -f json stacks.dat --sysroot ids
 same "$(named)" 'true false'
+# Without types the kernel walks the stack, and at least finds the place of the call.
+FTCTL_WITHOUT=btf run ftctl record -o walked.dat --ustack syscalls:sys_enter_lseek -- board/with-id seek 1
+has err 'follow frame pointers'
+run ftctl report -f json walked.dat --sysroot desk
+has out '"ustack":\["[_a-z]*lseek'
 
 # Marks
 mkdir "$TRACING/instances/marks"
