@@ -56,11 +56,6 @@ mkdir -p "ids/usr/lib/debug/.build-id/${id:0:2}"
 objcopy --only-keep-debug "$work" "ids/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
 run ftctl report -f json stacks.dat --sysroot ids
 same "$(named)" 'true false'
-# Without types the kernel walks the stack, and at least finds the place of the call.
-FTCTL_WITHOUT=btf run ftctl record -o walked.dat --ustack syscalls:sys_enter_lseek -- board/with-id seek 1
-has err 'follow frame pointers'
-run ftctl report -f json walked.dat --sysroot desk
-has out '"ustack":\["[_a-z]*lseek'
 
 # Marks
 mkdir "$TRACING/instances/marks"

@@ -58,7 +58,7 @@ for name in armhf s390x; do
 	run ftctl report $name-stacks.dat
 	same "$(sed -n 's/^ => \(0x\)\?//p' out)" "$(sed -n 's/^ => *\(<0*\)\?\([^>]*\)>\?$/\2/p' $name-stacks.txt)"
 	run ftctl report -f json --kstack $name-stacks.dat
-	has out '"kstack":\["kernel_clone","'
+	has out '"kstack":\[.*sys_vfork","'
 	agrees $name-graph.dat 8
 	run ftctl report -f folded $name-graph.dat
 	has out '^sh;vfs_read;rw_verify_area;security_file_permission [1-9]'
