@@ -10,6 +10,7 @@
 #include "target_user.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_code.h"
 #include "ftctl/symbols/usdt.h"
 #include "source.h"
 #include "words.h"
@@ -61,6 +62,17 @@ static bool starts_function(struct elf_file *elf, uint64_t address)
 	return elf_unwind_starts_at(elf, address);
 }
 
+/* Whether the function's own instructions, from its entry on, lead there. */
+static bool function_reaches(struct elf_file *elf, const struct elf_symbol *function,
+			     uint64_t address)
+{
+	auto_arena struct arena *arena = arena_new();
+	address_list starts =
+		elf_code_walk(arena, elf, function->address, function->address + function->size);
+
+	return vector_any(start, &starts, *start == address);
+}
+
 static bool starts_instruction(struct user_file *file, uint64_t address)
 {
 	const struct elf_symbol *function = elf_function_at(file->elf, address);
@@ -68,7 +80,8 @@ static bool starts_instruction(struct user_file *file, uint64_t address)
 
 	if ((function && function->address == address) || elf_unwind_starts_at(file->elf, address))
 		return true;
-	if (function && file->elf->arch->instruction_size)
+	if (function &&
+	    (file->elf->arch->instruction_size || function_reaches(file->elf, function, address)))
 		return true;
 	usdt_read(file->elf, &notes);
 	vector_each(site, &notes.sites)

@@ -199,6 +199,38 @@ static struct error *target_attach(struct attacher *attacher, struct target *tar
 	return NULL;
 }
 
+static bool sites_agree(const struct site *a, const struct site *b)
+{
+	for (size_t i = 0; i < MIN(a->variables.count, b->variables.count); i++) {
+		const struct type *own = a->variables.items[i].place.type;
+		const struct type *other = b->variables.items[i].place.type;
+
+		if (own && other &&
+		    (own->size != other->size || own->is_signed != other->is_signed))
+			return false;
+	}
+	return true;
+}
+
+/* A trigger takes a value as one type. So where those of a USDT probe differ, each site is a hook.
+ */
+static struct error *sites_attach(struct attacher *attacher, struct target *target)
+{
+	size_t attached = attacher->script->attached;
+
+	if (!target->kind->is_marker ||
+	    !vector_any(site, &target->sites, !sites_agree(target->sites.items, site)))
+		return target_attach(attacher, target, NULL);
+	vector_each(site, &target->sites) {
+		struct target *part = arena_copy(attacher->arena, target, sizeof(*target));
+
+		part->sites = (typeof(part->sites)){ site, 1, 1 };
+		TRY(target_attach(attacher, part, NULL));
+	}
+	attacher->script->attached = MIN(attacher->script->attached, attached + 1);
+	return NULL;
+}
+
 /* The kernel would refuse it only while arming, too late for a script that can do without. */
 static struct error *untraceable_check(const struct script *script, const struct target *target)
 {
@@ -243,7 +275,7 @@ static struct error *places_attach(struct attacher *attacher, struct error **abs
 	vector_each(raw, &tracepoints)
 		TRY(target_attach(attacher, &raw->target, raw));
 	vector_each(target, &targets)
-		TRY(target_attach(attacher, target, NULL));
+		TRY(sites_attach(attacher, target));
 	return context_limit_check(context, attacher->script->hooks.count, "narrow the glob");
 }
 

@@ -138,7 +138,9 @@ static void file_take(struct probe_context *context, struct point *point)
 	if (**point->words.items)
 		point->file = *point->words.items;
 	point->words = strings_after_first(&point->words);
-	if (point->words.count > 1 && text_equal(*point->words.items, is_usdt ? "" : "cpp"))
+	point->is_cpp =
+		!is_usdt && point->words.count > 1 && text_equal(*point->words.items, "cpp");
+	if (point->is_cpp || (is_usdt && point->words.count > 1 && !**point->words.items))
 		point->words = strings_after_first(&point->words);
 	else if (!is_usdt)
 		source_file_split(context->arena, point);

@@ -24,6 +24,7 @@ struct point {
 	const struct provider_name *provider;
 	const char *file;  /* of a uprobe or a USDT probe; or NULL */
 	string_list words; /* those after the kind and the file */
+	bool is_cpp;	   /* "cpp:" came before its name */
 	bool is_guess;	   /* a wildcard has chosen its kind or its file */
 };
 

@@ -21,6 +21,23 @@ static const char *kernel_place_name(const struct script *script, const struct p
 	return arena_printf(arena, "%s:%s", module_of(arena, target->sites.items), target->title);
 }
 
+/* The new bpftrace calls a source line by its address. */
+static const char *user_place_name(const struct script *script, const struct point *point,
+				   const struct target *target)
+{
+	const char *name = strchr(target->label, ':') + 1;
+	struct arena *arena = script->program.arena;
+
+	if (!script_is_new(script) || target->kind->is_marker)
+		return name;
+	if (point->is_cpp)
+		return arena_printf(arena, "cpp:%s", name);
+	if (target->sites.count == 1 &&
+	    probe_spec_is_line(&(struct probe_spec){ .kind = target->kind, .name = name }))
+		return arena_printf(arena, "%" PRIu64, target->sites.items->address);
+	return name;
+}
+
 const char *probe_name_make(const struct script *script, const struct point *point,
 			    const struct target *target)
 {
@@ -34,7 +51,7 @@ const char *probe_name_make(const struct script *script, const struct point *poi
 		return arena_printf(arena, "%s:%s", kind, kernel_place_name(script, point, target));
 	return arena_printf(arena, "%s:%s:%s", kind,
 			    strchr(point->file, '/') ? point->file : site->file->elf->place.name,
-			    strchr(target->label, ':') + 1);
+			    user_place_name(script, point, target));
 }
 
 const char *timer_name_make(struct arena *arena, const struct point *point)

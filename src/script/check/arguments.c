@@ -119,6 +119,9 @@ static struct value_type field_type(struct checker *checker, const struct event_
 		return type_of_c(type);
 	if (checks_new(checker) && text_equal(field->c_type, "bool"))
 		return type_of_boolean();
+	/* The new bpftrace takes every argument whole, and only the result with a sign. */
+	if (checks_new(checker) && is_call && field->size == 8)
+		return type_of_integer(64, text_equal(field->name, "ret"));
 	for (size_t i = 0; is_call && i < ARRAY_COUNT(widened); i++)
 		if (text_equal(field->c_type, widened[i]))
 			return type_of_integer(64, false);

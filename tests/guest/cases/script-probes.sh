@@ -11,6 +11,10 @@ run ftctl run -q -c './values 7 text' -e "u:./*:handle { \$r = (struct request *
 	u:./values@values.c:$line { print(args.product) } usdt:./values::guarded { print(arg0) }"
 same "$(grep . out | sort | paste -sd '|')" '(uprobe:./values:handle, 7, -3)|20|21|8'
 
+# Its two sites give the argument different types, and -c makes the script ask for the pid.
+run ftctl run -q --dialect new -c './values -7 text' -e 'usdt:./values:twice { printf("%ld\n", arg0) }'
+same "$(grep . out | sort | paste -sd '|')" '-22|-7|-7'
+
 # The signal's block sees all that came before it. -p leaves out the other process.
 mkfifo go
 (read -r <go && exec ./workload seek 5) &

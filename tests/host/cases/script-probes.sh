@@ -55,6 +55,11 @@ lists 'usdt:./values:values:twice|usdt:./values:values:guarded' -e 'usdt:./value
 lists 'uprobe:./values:handle|uprobe:./values-lld:handle|uprobe:./values2:handle' -e 'u:./*:handle { }'
 lists "uprobe:./values:values.c:$line" -e "u:./values@values.c:$line { }"
 refuses "no statement that starts at values.c:$line:99" described run -l -e "u:./values@values.c:$line:99 { }"
+# The fifth byte starts an instruction, and the third does not.
+cp "$PROGRAMS/matrix/gcc-O0-bfd-fixed" fixed
+lists 'uprobe:./fixed:handle+4|uprobe:./fixed:cpp:main' --dialect new -e 'u:./fixed:handle+4, u:./fixed:cpp:main { }'
+refuses 'not known to start an instruction' described run -l -e 'u:./fixed:handle+2 { }'
+rm fixed
 refuses 'nothing that can be probed matches u:./\*:nothing' described run -l -e 'u:./*:nothing { }'
 refuses 'no program or library matches ./x\*' described run -l -e 'u:./x*:main { }'
 refuses 'did you mean sched_switch' described run -l -e 'rt:sched_swich { }'
