@@ -34,12 +34,14 @@ answers+=(
 	[biolatency]="$writes@^in all histograms: 2[0-9]$"
 	[biosnoop]="$writes@^[0-9]+ +254 +0 +workload +[0-9]+ +[0-9]+$"
 	[biostacks]="$writes@^in all histograms: 2[0-9]$"
+	[cpuwalk]="${answers[cpuwalk]%@*}@^\[1\] +[1-9][0-9]+ "
 	[killsnoop]='sh -c "kill -s WINCH 1"@ sh +SIGWINCH +1 +0$'
 	[oomkill]="./oom@\(\"dd\"\), CGROUP $(stat -c %i $small) \(\"[^\"]*/small[^\"]*\"\), OOM kill of PID [0-9]+ \(\"dd\"\), 2048 pages"
 	[opensnoop]="./workload open 1 nowhere@ workload +-1 +2 $PWD/nowhere$"
 	[swapin]='./swap@^.\[cksum, [0-9]+\]: [0-9]{3,4}$'
 	[tcpdrop]='./unanswered@ 127\.0\.0\.1:4005 +SYN_SENT'
 	[tcpretrans]='./unanswered@ 127\.0\.0\.1:4005 +SYN_SENT$'
+	[tcpsynbl]='./workload tcp 4004@^.backlog\[7\]:$'
 	[threadsnoop]='/usr/bin/xz -T2 -kf workload@^[0-9:.]{15} +[0-9]+ xz '
 	[writeback]='sh -c "echo text >/mnt/disk/dirty; sync"@ 254:0 +[0-9]+ +sync '
 )

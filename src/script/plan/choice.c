@@ -51,7 +51,7 @@ static void mention_survey(struct survey *survey, const struct hook *hook,
 	if (!hook_is_timer(hook))
 		use->reader = hook;
 	use->is_timed |= hook_is_timer(hook) && hook->provider != PROVIDER_END;
-	use->is_reset |= hook->provider == PROVIDER_INTERVAL && changes;
+	use->is_reset |= hook_is_timer(hook) && hook->provider > PROVIDER_END && changes;
 }
 
 /* A statement gives no value, and nor do the parts that would give its own. */

@@ -164,6 +164,8 @@ uint64_t tables_due(const struct tables *tables)
 		const struct hook *hook = *entry;
 		uint64_t due = hook->due;
 
+		if (hook->provider == PROVIDER_SIGNAL && due > tables->read_at)
+			next = MIN(next ?: due, due);
 		if (hook->provider != PROVIDER_INTERVAL || !hook->period_ns)
 			continue;
 		if (due <= tables->read_at)
