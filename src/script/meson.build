@@ -20,6 +20,7 @@ library_sources += files(
   'model/model.c',
   'model/settings.c',
   'model/value_type.c',
+  'attach/absences.c',
   'attach/attach.c',
   'attach/entry_arguments.c',
   'attach/files.c',

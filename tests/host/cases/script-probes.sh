@@ -28,7 +28,7 @@ for option in --info --fmt --debug=ast --no-feature --traceable-functions --test
 done
 
 machine_make 6.12 machine
-cd machine
+cd machine || exit
 cp values-lld values2
 line=$(grep -n 'the probed line' "$TESTS/programs/values.c" | cut -d: -f1)
 
@@ -70,6 +70,12 @@ refuses 'cannot probe an eBPF program' described run -l -e 'fentry:bpf:1:x { }'
 lists 'kprobe:vfs_read' -e 'k:vfs_read, k:nothing { }'
 lists 'kprobe:vfs_read' --dialect new -e 'k:vfs_read, k:nothing* { }'
 refuses 'no function nothing' described run --dialect new -l -e 'k:vfs_read, k:nothing { }'
+
+# A return probe that could kill its program is never left out in silence.
+cp "$PROGRAMS/coroutines" .
+lists 'kprobe:vfs_read' -e 'config = { missing_probes = ignore } ur:./coroutines:pass { } k:vfs_read { }'
+has err 'switches stacks .*it is skipped without --force'
+refuses 'switches stacks' described run -l -e 'ur:./coroutines:pass { } k:vfs_read { }'
 
 lists 'kprobe:vfs_readv' --probe-filter 'v$' -e 'k:vfs_rea* { } k:vfs_write { @a = 1 } END { clear(@a) }'
 refuses "no probe of -e matches 'zz'" described run --probe-filter zz -l -e 'k:vfs_read { }'
