@@ -1,8 +1,8 @@
 # libdw brings a disassembler, and a backend for each processor whose files ftctl refuses anyway.
 unused_backends = []
 foreach name : [
-  'alpha_init', 'arm_init', 'bpf_init', 'csky_init', 'i386_init', 'ia64_init', 'm68k_init',
-  'ppc_init', 'ppc64_init', 'riscv_init', 's390_init', 'sh_init', 'sparc_init', 'x86_64_disasm',
+  'alpha_init', 'bpf_init', 'csky_init', 'i386_init', 'ia64_init', 'm68k_init',
+  'ppc_init', 'ppc64_init', 's390_init', 'sh_init', 'sparc_init', 'x86_64_disasm',
 ]
   unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=backend_absent'.format(name)
 endforeach
@@ -19,11 +19,16 @@ foreach name : ['getnetbyname_r', 'ether_hostton']
   unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=name_unknown'.format(name)
 endforeach
 
+static_sources = ['static_libc.c']
+if libelf.version() == '0.192'
+  static_sources += 'static_libelf.c'
+endif
+
 # The linker warns of every other function of glibc that would load a shared library.
 static_libc = declare_dependency(
-  link_with: static_library('static_libc', 'static_libc.c', pic: true),
+  link_whole: static_library('static_libc', static_sources, pic: true),
   link_args: [
-    '-static-pie',
+    get_option('b_pie') ? '-static-pie' : '-static',
     '-Wl,--wrap=mbrtowc,--wrap=mbtowc,--wrap=__ctype_get_mb_cur_max',
     '-Wl,--wrap=getpwuid,--wrap=dlopen,--wrap=getaddrinfo,--wrap=freeaddrinfo,--wrap=getprotobyname_r',
   ] + unused_backends,

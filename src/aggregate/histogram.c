@@ -9,43 +9,45 @@
 
 static const unsigned int percentiles[] = { 50, 90, 99, 100 };
 
-static const char *number_text(struct arena *arena, __int128 number)
+static const char *number_text(struct arena *arena, struct wide number)
 {
-	return arena_printf(arena, "%s%" PRIu64, number < 0 ? "-" : "",
-			    (uint64_t)(number < 0 ? -number : number));
+	return arena_printf(arena, "%s%" PRIu64, number.high < 0 ? "-" : "",
+			    wide_magnitude(number));
 }
 
 /* The bucket that holds the smallest sample which that share of them does not exceed. */
 static struct bucket percentile_find(const struct row *row, unsigned int percent)
 {
 	const struct row_bucket *at = row->buckets.items;
+	uint64_t total = row->total.count;
+	uint64_t wanted = total / 100 * percent + howmany(total % 100 * percent, 100);
 
-	for (__int128 seen = at->count; seen * 100 < (__int128)row->total.count * percent;
-	     seen += at->count)
+	for (uint64_t seen = at->count; seen < wanted; seen += at->count)
 		at++;
 	return at->bucket;
 }
 
 /* The sum is kept modulo 2^64. The buckets say between what it lies, which mostly settles it. */
-static bool sum_find(const struct tally *tally, const struct row *row, __int128 *sum)
+static bool sum_find(const struct tally *tally, const struct row *row, struct wide *sum)
 {
-	__int128 low = 0, high = 0, least, greatest;
+	struct wide low = { 0 }, high = { 0 }, lower, least, greatest;
 
 	vector_each(entry, &row->buckets) {
 		bucket_edges(tally, entry->bucket, &least, &greatest);
-		low += least * entry->count;
-		high += greatest * entry->count;
+		low = wide_add(low, wide_multiply(least, entry->count));
+		high = wide_add(high, wide_multiply(greatest, entry->count));
 	}
-	*sum = low + (uint64_t)(row->total.sum - (uint64_t)low);
+	*sum = wide_add(low, wide_of(row->total.sum - low.low, false));
+	lower = wide_subtract(*sum, (struct wide){ .high = 1 });
 	/* A table that is read while it counts can be a sample ahead in its sum, or behind. */
-	if (*sum - high > low - (*sum - UINT64_MAX - 1))
-		*sum -= (__int128)UINT64_MAX + 1;
-	return row->total.count && high - low <= UINT64_MAX;
+	if (wide_compare(wide_subtract(*sum, high), wide_subtract(low, lower)) > 0)
+		*sum = lower;
+	return row->total.count && !wide_subtract(high, low).high;
 }
 
 static void json_edges_add(const struct view *view, struct bucket bucket)
 {
-	__int128 least, greatest;
+	struct wide least, greatest;
 
 	bucket_edges(&view->aggregate->tally, bucket, &least, &greatest);
 	buffer_printf(view->out, "{\"min\":%s,\"max\":%s", number_text(view->arena, least),
@@ -55,7 +57,7 @@ static void json_edges_add(const struct view *view, struct bucket bucket)
 void histogram_json_add(const struct view *view, const struct row *row)
 {
 	struct buffer *out = view->out;
-	__int128 sum;
+	struct wide sum;
 
 	buffer_printf(out, ",\"unit\":%s,\"buckets\":[",
 		      view->aggregate->request->kind == AGGREGATE_LATENCY ? "\"ns\"" : "null");
@@ -66,7 +68,7 @@ void histogram_json_add(const struct view *view, const struct row *row)
 	}
 	buffer_printf(out, "],\"count\":%" PRIu64 ",\"mean\":", row->total.count);
 	if (sum_find(&view->aggregate->tally, row, &sum))
-		buffer_printf(out, "%.15g", (double)sum / (double)row->total.count);
+		buffer_printf(out, "%.15g", wide_real(sum) / (double)row->total.count);
 	else
 		buffer_add_text(out, "null");
 	for (size_t i = 0; row->total.count && i < ARRAY_COUNT(percentiles); i++) {
@@ -80,19 +82,19 @@ void histogram_json_add(const struct view *view, const struct row *row)
 static const char *bucket_text(const struct view *view, struct bucket bucket)
 {
 	struct arena *arena = view->arena;
-	__int128 least, greatest;
+	struct wide least, greatest;
 
 	bucket_edges(&view->aggregate->tally, bucket, &least, &greatest);
 	if (view->aggregate->request->kind == AGGREGATE_LATENCY) {
-		const char *from = duration_text(arena, (uint64_t)least),
-			   *to = duration_text(arena, (uint64_t)greatest + 1);
+		const char *from = duration_text(arena, least.low),
+			   *to = duration_text(arena, greatest.low + 1);
 
 		if (!text_equal(from, to))
 			return arena_printf(arena, "[%s, %s)", from, to);
 		return arena_printf(arena, "[%sns, %sns)", number_text(arena, least),
-				    number_text(arena, greatest + 1));
+				    number_text(arena, wide_of(greatest.low + 1, false)));
 	}
-	if (least == greatest)
+	if (!wide_compare(least, greatest))
 		return arena_printf(arena, "[%s]", number_text(arena, least));
 	return arena_printf(arena, "[%s, %s]", number_text(arena, least),
 			    number_text(arena, greatest));
@@ -103,7 +105,10 @@ static void bar_add(const struct view *view, struct table *table, struct bucket 
 {
 	char bar[BAR_WIDTH + 1] = "";
 
-	memset(bar, '#', (size_t)(((__int128)count * BAR_WIDTH + most - 1) / most));
+	memset(bar, '#',
+	       wide_divide(wide_add(wide_multiply(wide_of(count, false), BAR_WIDTH),
+				    wide_of(most - 1, false)),
+			   most));
 	table_row_add(table,
 		      (const char *[]){ bucket_text(view, bucket),
 					arena_printf(view->arena, "%" PRIu64, count),
@@ -142,17 +147,17 @@ static void gap_add(const struct view *view, struct table *table, struct bucket 
 static void statistics_add(const struct view *view, const struct row *row)
 {
 	struct buffer *out = view->out;
-	__int128 sum;
+	struct wide sum;
 
 	buffer_printf(out, "count %" PRIu64, row->total.count);
 	if (!sum_find(&view->aggregate->tally, row, &sum))
 		buffer_add_text(out, "\n");
 	else if (view->aggregate->request->kind == AGGREGATE_LATENCY)
-		buffer_printf(
-			out, ", mean %s\n",
-			duration_text(view->arena, (uint64_t)(MAX(sum, 0) / row->total.count)));
+		buffer_printf(out, ", mean %s\n",
+			      duration_text(view->arena,
+					    sum.high < 0 ? 0 : wide_divide(sum, row->total.count)));
 	else
-		buffer_printf(out, ", mean %.2f\n", (double)sum / (double)row->total.count);
+		buffer_printf(out, ", mean %.2f\n", wide_real(sum) / (double)row->total.count);
 	if (!row->total.count)
 		return;
 	for (size_t i = 0; i < ARRAY_COUNT(percentiles); i++) {
@@ -187,10 +192,10 @@ void histogram_text_add(const struct view *view, const struct row *row)
 const char *percentile_bound_text(const struct view *view, const struct row *row,
 				  unsigned int percent)
 {
-	__int128 least, greatest;
+	struct wide least, greatest;
 
 	if (!row->total.count)
 		return "-";
 	bucket_edges(&view->aggregate->tally, percentile_find(row, percent), &least, &greatest);
-	return arena_printf(view->arena, "<%s", duration_text(view->arena, (uint64_t)greatest + 1));
+	return arena_printf(view->arena, "<%s", duration_text(view->arena, greatest.low + 1));
 }

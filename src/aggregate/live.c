@@ -334,7 +334,8 @@ static struct error *stack_pointer_fetch(struct source *source)
 
 	for (size_t i = 0; i < probe->target->sites.count; i++)
 		places[i].fetch = fetch_direct("$stack");
-	return probe_places_add(probe, STACK_POINTER_LABEL, places, "u64", &source->stack_pointer);
+	return probe_places_add(probe, STACK_POINTER_LABEL, places, word_type('u'),
+				&source->stack_pointer);
 }
 
 static struct error *pair_plan(struct planner *planner, struct target *from, struct target *to)
@@ -346,7 +347,8 @@ static struct error *pair_plan(struct planner *planner, struct target *from, str
 	TRY(source_start(planner, &planner->pair.end, to, ROLE_END, &end));
 	TRY(keys_fetch(planner, start, end));
 	TRY(columns_fetch(planner, start, end));
-	if (start->feed->nests) {
+	/* On armhf, a kretprobe does not have it. */
+	if (start->feed->nests && (to->kind->is_user || !arch_host()->lost_at_return.count)) {
 		TRY(stack_pointer_fetch(start));
 		TRY(stack_pointer_fetch(end));
 	}

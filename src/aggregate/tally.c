@@ -68,20 +68,24 @@ struct bucket bucket_of(const struct tally *tally, const struct value *value)
 	return (struct bucket){ magnitude ? 64 - __builtin_clzll(magnitude) : 0, is_negative };
 }
 
-void bucket_edges(const struct tally *tally, struct bucket bucket, __int128 *least,
-		  __int128 *greatest)
+void bucket_edges(const struct tally *tally, struct bucket bucket, struct wide *least,
+		  struct wide *greatest)
 {
-	__int128 near, far;
+	uint64_t near, far;
 
 	if (tally->step) {
-		near = (__int128)bucket.index * tally->step + bucket.is_negative;
-		far = near + tally->step - 1;
+		near = bucket.index * tally->step + bucket.is_negative;
+		far = near + MIN(tally->step - 1, UINT64_MAX - near);
 	} else {
-		near = ((__int128)1 << bucket.index) / 2;
-		far = ((__int128)1 << bucket.index) - 1;
+		near = bucket.index ? UINT64_C(1) << (bucket.index - 1) : 0;
+		far = near ? 2 * near - 1 : 0;
 	}
-	*least = bucket.is_negative ? MAX(-far, INT64_MIN) : near;
-	*greatest = bucket.is_negative ? -near : MIN(far, UINT64_MAX);
+	*least = wide_of(near, false);
+	*greatest = wide_of(far, false);
+	if (bucket.is_negative) {
+		*greatest = wide_negate(*least);
+		*least = wide_negate(wide_of(MIN(far, UINT64_C(1) << 63), false));
+	}
 }
 
 bool tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
@@ -145,9 +149,10 @@ static struct cursor cell_key(const void *cell, struct bucket *bucket)
 	return key;
 }
 
-static __int128 bucket_rank(struct bucket bucket)
+static struct wide bucket_rank(struct bucket bucket)
 {
-	return bucket.is_negative ? -1 - (__int128)bucket.index : bucket.index;
+	return bucket.is_negative ? (struct wide){ ~bucket.index, -1 }
+				  : wide_of(bucket.index, false);
 }
 
 static int cell_compare(const void *left, const void *right)
@@ -156,14 +161,14 @@ static int cell_compare(const void *left, const void *right)
 	int result = key_compare(cell_key(*(void *const *)left, &a),
 				 cell_key(*(void *const *)right, &b));
 
-	return result ?: THREE_WAY(bucket_rank(a), bucket_rank(b));
+	return result ?: wide_compare(bucket_rank(a), bucket_rank(b));
 }
 
 static int row_compare(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
-	return THREE_WAY(b->weight, a->weight) ?: key_compare(a->key, b->key);
+	return wide_compare(b->weight, a->weight) ?: key_compare(a->key, b->key);
 }
 
 row_list tally_rows(const struct tally *tally, struct arena *arena, bool by_sum)
@@ -183,9 +188,8 @@ row_list tally_rows(const struct tally *tally, struct arena *arena, bool by_sum)
 		vector_push(arena, &row->buckets, (struct row_bucket){ bucket, cell->count });
 		row->total.count += cell->count;
 		row->total.sum += cell->sum;
-		row->weight = by_sum ? row->total.sum : row->total.count;
-		if (by_sum && tally->is_signed)
-			row->weight = (int64_t)row->total.sum;
+		row->weight = wide_of(by_sum ? row->total.sum : row->total.count,
+				      by_sum && tally->is_signed);
 	}
 	vector_sort(&rows, row_compare);
 	return rows;

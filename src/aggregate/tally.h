@@ -3,6 +3,7 @@
 
 #include "ftctl/base/buffer.h"
 #include "ftctl/base/dict.h"
+#include "ftctl/base/wide.h"
 #include "ftctl/event/value.h"
 
 struct tally_cell {
@@ -30,8 +31,8 @@ struct value key_value_take(struct cursor *key);
 
 struct bucket bucket_of(const struct tally *tally, const struct value *value);
 /* The least and the greatest value of a bucket. */
-void bucket_edges(const struct tally *tally, struct bucket bucket, __int128 *least,
-		  __int128 *greatest);
+void bucket_edges(const struct tally *tally, struct bucket bucket, struct wide *least,
+		  struct wide *greatest);
 
 /* Returns false if there is no room for a new key. */
 bool tally_add(struct tally *tally, struct cursor key, struct bucket bucket,
@@ -46,7 +47,7 @@ struct row {
 	struct cursor key;
 	struct tally_cell total;
 	VECTOR(struct row_bucket) buckets; /* in ascending order, and none empty */
-	__int128 weight;
+	struct wide weight;
 };
 
 typedef VECTOR(struct row) row_list;

@@ -256,7 +256,7 @@ static void flame_add(const struct view *view, const row_list *rows)
 		}
 		if (!flame->path.length)
 			flame_frame_add(flame, "[none]", strlen("[none]"));
-		flame_weigh(flame, (uint64_t)MAX(row->weight, 0));
+		flame_weigh(flame, row->weight.high < 0 ? 0 : row->weight.low);
 	}
 	flame_print(flame, aggregate->printer.format, aggregate->is_inexact ? INEXACT_REMARK : NULL,
 		    view->out);

@@ -24,4 +24,5 @@ library_sources += files(
   'suggest.c',
   'text.c',
   'vector.c',
+  'wide.c',
 )

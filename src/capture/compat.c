@@ -2,6 +2,7 @@
 
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 #include "ftctl/symbols/process.h"
 
 /* In /proc/PID/stat, among the words after the name. */
@@ -23,7 +24,12 @@ static bool task_is_compat(int tid)
 int compat_task_find(const int_list *tids)
 {
 	auto_arena struct arena *arena = arena_new();
-	int_list tasks = tids->count ? *tids : all_processes(arena);
+	int_list tasks = *tids;
+
+	if (kernel_word_bits() == 32)
+		return 0;
+	if (!tasks.count)
+		tasks = all_processes(arena);
 
 	vector_each(tid, &tasks)
 		if (task_is_compat(*tid))

@@ -52,16 +52,17 @@ static void features_check(struct doctor *doctor)
 
 	for (enum feature feature = FEATURE_NONE + 1; feature < FEATURE_COUNT; feature++) {
 		const struct feature_row *row = &feature_rows[feature];
-		const char *remedy =
-			arena_printf(doctor->arena, "it needs a kernel with %s", row->option);
+		const char *remedy;
+		bool is_present;
 
-		if (feature_is_taken_away(session->context.features, feature))
-			remedy = "FTCTL_WITHOUT takes it away";
 		if (feature == FEATURE_BTF || (row->is_detail && !session->settings.verbose))
 			continue;
-		finding_add(doctor, row->name,
-			    feature_is_present(session->context.features, feature), row->use,
-			    remedy);
+		is_present = feature_is_present(session->context.features, feature);
+		remedy = arena_printf(doctor->arena, "it needs a kernel with %s",
+				      feature_lacking(session->context.features, feature)->option);
+		if (feature_is_taken_away(session->context.features, feature))
+			remedy = "FTCTL_WITHOUT takes it away";
+		finding_add(doctor, row->name, is_present, row->use, remedy);
 	}
 }
 

@@ -2,6 +2,7 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 
 const struct feature_row feature_rows[FEATURE_COUNT] = {
 	[FEATURE_SYSCALLS] = { "system calls", "syscalls: and syscall: probes",
@@ -88,6 +89,11 @@ const struct feature_row feature_rows[FEATURE_COUNT] = {
 	[FEATURE_FILE_OFFSETS] = { "file offsets", "a program's global variables in ur: probes",
 				   "CONFIG_UPROBE_EVENTS, in a Linux with the fix for @+OFFSET",
 				   NULL, true, .is_tested = true },
+	/* On riscv64 a breakpoint counts as an NMI, in which the buffers of 6.12 take no record. */
+	[FEATURE_KPROBE_RECORDS] = { "kprobes that record", "k: and kr: probes on riscv64",
+				     "CONFIG_ARCH_HAVE_NMI_SAFE_CMPXCHG, in a Linux for riscv64 "
+				     "later than 6.12",
+				     NULL, true, .is_tested = true },
 	[FEATURE_BTF] = { "BTF", "names and C paths in the kernel", "CONFIG_DEBUG_INFO_BTF",
 			  "btf" },
 };
@@ -174,10 +180,28 @@ static enum finding feature_find(struct features *features, enum feature feature
 	return row->is_inverse ? FINDING_PRESENT : FINDING_ABSENT;
 }
 
+/* A README offers the same on every processor. */
+static enum finding processor_limit(struct features *features, enum feature feature)
+{
+	const struct arch *arch = arch_host();
+
+	if (feature == FEATURE_KPROBE_RECORDS && !arch->kprobes_need_test)
+		return FINDING_PRESENT;
+	if (feature == FEATURE_RETURN_ARGUMENTS && arch->kernel_lacks_numbered_arguments)
+		return FINDING_ABSENT;
+	if (feature == FEATURE_RETURN_STACKS && arch->lost_at_return.count)
+		return FINDING_ABSENT;
+	if (feature == FEATURE_KPROBES && feature_find(features, feature) == FINDING_PRESENT &&
+	    feature_is_absent(features, FEATURE_KPROBE_RECORDS))
+		return FINDING_ABSENT;
+	return FINDING_NONE_YET;
+}
+
 static enum finding finding_of(struct features *features, enum feature feature)
 {
 	if (features->findings[feature] == FINDING_NONE_YET)
-		features->findings[feature] = feature_find(features, feature);
+		features->findings[feature] =
+			processor_limit(features, feature) ?: feature_find(features, feature);
 	return features->findings[feature];
 }
 
@@ -197,22 +221,32 @@ bool feature_is_taken_away(const struct features *features, enum feature feature
 	return features->findings[feature] == FINDING_TAKEN_AWAY;
 }
 
+const struct feature_row *feature_lacking(const struct features *features, enum feature feature)
+{
+	if (feature == FEATURE_KPROBES &&
+	    features->findings[FEATURE_KPROBE_RECORDS] == FINDING_ABSENT)
+		return &feature_rows[FEATURE_KPROBE_RECORDS];
+	return &feature_rows[feature];
+}
+
 struct error *feature_require(struct features *features, enum feature feature, const char *who)
 {
-	const struct feature_row *row = &feature_rows[feature];
+	const struct feature_row *row;
 
 	if (!feature_is_absent(features, feature))
 		return NULL;
+	row = feature_lacking(features, feature);
 	return error_new("%s needs %s (%s), which %s", who, row->name, row->option,
 			 feature_is_taken_away(features, feature) ? "FTCTL_WITHOUT takes away"
 								  : "this kernel lacks");
 }
 
-uint64_t features_registers_offset(struct features *features, uint64_t stack_member, uint64_t size)
+uint64_t features_registers_offset(struct features *features, uint64_t *stack_member, uint64_t size)
 {
 	if (features->tester && features->tester->registers_find)
 		return features->tester->registers_find(features->tester, stack_member, size);
-	return USUAL_KERNEL_STACK_SIZE - size;
+	return *stack_member == MEMBER_UNKNOWN ? 0
+					       : arch_host()->unwinding->kernel_stack_size - size;
 }
 
 bool features_lack_chain(struct features *features)

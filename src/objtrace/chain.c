@@ -64,10 +64,14 @@ static void carrying_plan(struct chain *chain)
 
 static struct error *reader_plan(struct chain *chain)
 {
-	static const char *const own[STEP_FIELD_COUNT][3] = {
-		{ "object", "$obj", "x64" },  { "asked", "$asked", "x64" },
-		{ "birth", "$birth", "u64" }, { "site", "$site", "u32" },
-		{ "fn", "$fn", "x64" },	      { "caller", "$caller", "x64" },
+	const char *hex = word_type('x');
+	const char *const own[STEP_FIELD_COUNT][3] = {
+		{ "object", "$obj", hex },
+		{ "asked", "$asked", hex },
+		{ "birth", "$birth", word_type('u') },
+		{ "site", "$site", "u32" },
+		{ "fn", "$fn", hex },
+		{ "caller", "$caller", hex },
 		{ "depth", "$depth", "u8" },
 	};
 	struct plan *plan = chain->plan;

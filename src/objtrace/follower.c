@@ -60,7 +60,7 @@ static const char *address_name(struct follower *follower, uint64_t address, cha
 	uint64_t length;
 	const struct kernel_symbol *symbol = NULL;
 
-	if ((int64_t)address < 0)
+	if (kallsyms_may_hold(follower->printer.kallsyms, address))
 		symbol = kallsyms_at(follower->printer.kallsyms, address, &length);
 	if (symbol)
 		return text_after(symbol->name, "__traceiter_") ?: symbol->name;

@@ -72,7 +72,7 @@ static struct error *pointer_check(struct probe_context *context, const struct t
 			error_new("the object cannot be found by an index that is no constant"),
 			"start at a function that is passed it");
 	if (!type || type->kind == TYPE_POINTER ||
-	    (is_loose && type->kind == TYPE_INTEGER && type->size == 8))
+	    (is_loose && type->kind == TYPE_INTEGER && type->size == arch_host()->word_size))
 		return NULL;
 	return error_hint(
 		error_at(error_new("%s is no pointer, so it cannot be the object: its type is %s",

@@ -75,7 +75,7 @@ static struct error *object_fields_add(struct chain *chain, const struct watch *
 	struct place *places =
 		arena_alloc(chain->plan->arena, target->sites.count * sizeof(*places));
 
-	TRY(own_field_add(probe, SITE_FIELD_OBJECT, "u64", watch->objects));
+	TRY(own_field_add(probe, SITE_FIELD_OBJECT, word_type('u'), watch->objects));
 	vector_each(field, &chain->object.fields) {
 		for (size_t i = 0; i < target->sites.count; i++)
 			TRY(object_field_place(chain, field, watch->objects[i].fetch,
@@ -98,10 +98,10 @@ struct error *watch_record(struct chain *chain, const struct watch *watch)
 	TRY(filtered_probe_new(chain, watch->target,
 			       watch->kind == SITE_SOURCE ? NULL : watch->spec, &probe));
 	TRY(own_field_add(probe, SITE_FIELD_SITE, "u32", places.numbers));
-	TRY(own_field_add(probe, SITE_FIELD_CALLER, "u64", places.callers));
+	TRY(own_field_add(probe, SITE_FIELD_CALLER, word_type('u'), places.callers));
 	if (watch->target->kind->is_event) {
 		TRY(event_address_find(chain->context, watch->target, &address));
-		TRY(own_field_add(probe, SITE_FIELD_FUNCTION, "u64", &address));
+		TRY(own_field_add(probe, SITE_FIELD_FUNCTION, word_type('u'), &address));
 	}
 	if (watch->objects) {
 		TRY(object_fields_add(chain, watch, probe));
@@ -143,7 +143,7 @@ static struct error *pick_record(struct chain *chain)
 
 	TRY(filtered_probe_new(chain, object->target, request->address ? NULL : &object->spec,
 			       &probe));
-	TRY(own_field_add(probe, PICK_FIELD_OBJECT, "u64", object->places));
+	TRY(own_field_add(probe, PICK_FIELD_OBJECT, word_type('u'), object->places));
 	TRY(constant_add(probe, PICK_FIELD_LIMIT, MIN(request->count, UINT32_MAX)));
 	TRY(constant_add(probe, PICK_FIELD_CAPACITY, request->max_objects));
 	TRY(probe_plan(probe, plan, &name, &event));

@@ -113,11 +113,11 @@ static struct error *place_fields_add(struct chain *chain, const struct watch *w
 	defined->function = target->is_return ? "__probe_func" : "__probe_ip";
 	defined->caller = "__probe_ret_ip";
 	if (!target->is_return)
-		TRY(fetches_add(probe, "caller", "u64", places.callers, &defined->caller));
+		TRY(fetches_add(probe, "caller", word_type('u'), places.callers, &defined->caller));
 	if (!target->kind->is_event)
 		return NULL;
 	TRY(event_address_find(chain->context, target, &address));
-	return fetches_add(probe, "fn", "u64", &address, &defined->function);
+	return fetches_add(probe, "fn", word_type('u'), &address, &defined->function);
 }
 
 /* The same text for the same pointer at the same function. */
@@ -159,7 +159,7 @@ struct error *watch_define(struct chain *chain, const struct watch *watch,
 		TRY(probe_filter_add(probe, watch->spec));
 	}
 	if (watch->objects)
-		TRY(fetches_add(probe, "obj", "u64", watch->objects, &defined->object));
+		TRY(fetches_add(probe, "obj", word_type('u'), watch->objects, &defined->object));
 	TRY(place_fields_add(chain, watch, probe, defined));
 	return probe_plan(probe, chain->plan, &name, &defined->event);
 }

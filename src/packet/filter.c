@@ -89,14 +89,13 @@ struct error *packet_filter_compile(struct arena *arena, const char *text,
 enum filter_result packet_filter_run(const struct packet_filter *filter,
 				     const struct frame_bytes *frame)
 {
-	struct bpf_program program = { filter->program.count,
-				       (struct bpf_insn *)filter->program.items };
-	struct pcap_pkthdr header = { .caplen = frame->captured, .len = frame->length };
+	const struct bpf_insn *program = (const struct bpf_insn *)filter->program.items;
 	enum filter_result result;
 
-	if (!program.bf_len)
+	if (!filter->program.count)
 		return FILTER_PASSES;
-	result = (enum filter_result)pcap_offline_filter(&program, &header, frame->bytes);
+	result = (enum filter_result)bpf_filter(program, frame->bytes, frame->length,
+						frame->captured);
 	if (result == FILTER_UNDECIDED && frame->captured == frame->length)
 		return FILTER_FAILS;
 	return result;

@@ -392,6 +392,8 @@ struct error *packet_probes_plan(struct probe_context *context, struct plan *pla
 
 	TRY(fields_parse(&planner));
 	TRY(feature_require(context->features, FEATURE_KPROBES, "following packets"));
+	if (kernel_word_bits() == 32)
+		return error_new("ftctl follows packets only in a 64-bit kernel");
 	if (!context_kernel_types(context))
 		return error_new("following packets needs the kernel's types: %s",
 				 context->kernel_types_problem);

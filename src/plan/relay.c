@@ -1,6 +1,7 @@
 #include "ftctl/plan/relay.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 
 /* More than the combinations of an event's flags that one CPU shows. */
 #define ROWS_PER_CPU 48
@@ -42,7 +43,11 @@ void hist_fire(struct plan *plan, struct hist *hist, const struct synthetic *tar
 		bool is_number_field =
 			text_is_identifier(value) && target->fields.items[i].bits != SYNTHETIC_TEXT;
 
-		if (!is_variable && !is_number_field)
+		/* A long of 32 bits does not have the type of a synthetic event's field. */
+		if (kernel_word_bits() == 32 && target->fields.items[i].bits == 64 &&
+		    text_identifier_length(value))
+			value = hist_variable_add(plan, hist, "v", hist_widen(plan->arena, value));
+		else if (!is_variable && !is_number_field)
 			value = hist_variable_add(plan, hist, "v", value);
 		vector_push(plan->arena, &hist->parameters, value);
 	}

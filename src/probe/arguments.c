@@ -99,17 +99,60 @@ static struct error *array_add(struct writer *writer, const struct probe_field *
 	return NULL;
 }
 
+/* The second half continues the first, and the field's mark says how many of their bits count. */
+static struct error *halves_add(struct writer *writer, const struct probe_field *field,
+				const struct reading *reading, struct fetch low)
+{
+	struct arena *arena = writer->arena;
+	struct fetch high = fetch_constant(arena, 0);
+	const char *type = "u32";
+	int64_t value;
+
+	if (reading->high && !reading->unavailable) {
+		high = fetch_direct(reading->high);
+	} else if (*low.text == '\\' && number_parse_signed(low.text + 1, &value)) {
+		low = fetch_constant(arena, (uint32_t)value);
+		high = fetch_constant(arena, (int64_t)((uint64_t)value >> 32));
+	} else if (reading->is_bitfield && reading->shift + reading->bits > 32) {
+		return error_new("%s differs too much from site to site", field->label);
+	} else if (reading->is_bitfield) {
+		type = arena_printf(arena, "b%u@%u/32", reading->bits, reading->shift);
+	} else if (reading->bits > 32) {
+		high = fetch_moved(arena, low, 4);
+	}
+	TRY(value_add(writer, field, field->name, &low, type));
+	return value_add(writer, field,
+			 arena_printf(arena, ANNOTATION_MORE "%zu", writer->arguments.count), &high,
+			 "u32");
+}
+
+static struct error *number_add(struct writer *writer, const struct probe_field *field,
+				const struct reading *reading, struct fetch fetch)
+{
+	if (!reading->unavailable && !fetch_is_memory(&fetch) && !reading_needs_halves(reading) &&
+	    reading->shift + reading->bits > kernel_word_bits())
+		return error_new(
+			"cannot read %s here: it has 64 bits, and a probe of a 32-bit kernel "
+			"takes only 32 of a register or of an event's field",
+			field->label);
+	for (size_t i = 0; i < writer->probe->target->sites.count; i++)
+		if (reading_needs_halves(&field->readings[i]))
+			return halves_add(writer, field, reading, fetch);
+	return value_add(writer, field, field->name, &fetch,
+			 number_type(writer->arena, &field->shape, reading));
+}
+
 static struct error *path_add(struct writer *writer, const struct probe_field *field,
 			      struct fetch dentry)
 {
 	path_step_list steps = path_steps(writer->probe, field, dentry);
 
-	TRY(value_add(writer, field, field->name, &dentry, "x64"));
+	TRY(value_add(writer, field, field->name, &dentry, word_type('x')));
 	vector_each(step, &steps)
 		TRY(value_add(writer, field,
 			      arena_printf(writer->arena, ANNOTATION_WALK "%c%zu", step->kind,
 					   writer->arguments.count),
-			      &step->fetch, step->is_text ? "string" : "x64"));
+			      &step->fetch, step->is_text ? "string" : word_type('x')));
 	writer->has_strings = true;
 	return NULL;
 }
@@ -128,8 +171,7 @@ static struct error *field_add(struct writer *writer, const struct probe_field *
 		shape->form == FORM_KERNEL || (shape->form == FORM_TEXT && !writer->is_user);
 	switch (shape->form) {
 	case FORM_NUMBER:
-		return value_add(writer, field, field->name, &fetch,
-				 number_type(writer->arena, shape, reading));
+		return number_add(writer, field, reading, fetch);
 	case FORM_LIST:
 		return array_add(writer, field, fetch, type_letter(shape->kind), shape->bits);
 	case FORM_PATH:
@@ -144,17 +186,17 @@ static struct error *field_add(struct writer *writer, const struct probe_field *
 	}
 }
 
-/* A guard reads 8 bytes. An aligned word stays within the page that the value is in. */
+/* A guard reads a word. An aligned one stays within the page that the value is in. */
 static struct fetch guarded_word(struct writer *writer, const struct reading *reading)
 {
 	struct fetch fetch = reading->fetch;
-	int64_t size = (reading->shift + reading->bits + 7) / 8;
+	int64_t size = (reading->shift + reading->bits + 7) / 8, word = arch_host()->word_size;
 
 	fetch.user = fetch.user && !writer->is_user;
 	if (reading->form == FORM_LIST)
 		fetch = fetch_moved(writer->arena, fetch, size * (reading->count - 1));
-	if (reading->form != FORM_TEXT && (fetch.offset & 7) + size <= 8)
-		return fetch_moved(writer->arena, fetch, -(fetch.offset & 7));
+	if (reading->form != FORM_TEXT && (fetch.offset & (word - 1)) + size <= word)
+		return fetch_moved(writer->arena, fetch, -(fetch.offset & (word - 1)));
 	return fetch_moved(writer->arena, fetch, 0);
 }
 
@@ -165,10 +207,11 @@ static struct fetch guarded_word(struct writer *writer, const struct reading *re
 static struct fetch misaligned_word(struct writer *writer, const struct reading *reading)
 {
 	struct fetch word = guarded_word(writer, reading);
+	int64_t size = arch_host()->word_size;
 
-	if (reading->form == FORM_TEXT || word.offset & 7)
+	if (reading->form == FORM_TEXT || word.offset % size)
 		return word;
-	return fetch_moved(writer->arena, word, word.offset >= 8 ? -7 : 1);
+	return fetch_moved(writer->arena, word, word.offset >= size ? 1 - size : 1);
 }
 
 static bool reading_can_fail(const struct reading *reading)
@@ -220,7 +263,8 @@ static void pointers_add(struct writer *writer, const struct probe_field *field,
 		text = open ? text_before(arena, open + 1, ")") : "";
 		argument_add(writer, arena_printf(arena, ANNOTATION_POINTER "%c_", 'a' + level),
 			     field->name,
-			     arena_printf(arena, "%s:x64", is_pointer ? text : "\\65536"));
+			     arena_printf(arena, "%s:%s", is_pointer ? text : "\\65536",
+					  word_type('x')));
 	}
 }
 
@@ -264,6 +308,23 @@ static bool needs_notation(const struct probe_field *field)
 	       field->notation.kind != NOTATION_PATH;
 }
 
+static struct error *root_check(const struct probe *probe, const struct probe_field *field,
+				const struct reading *reading)
+{
+	const struct register_list *lost = &arch_host()->lost_at_return;
+	const char *root;
+
+	if (!lost->count || *probe->target->head != 'r' || probe->target->kind->is_user)
+		return NULL;
+	root = fetch_root(probe->context->arena, &reading->fetch);
+	for (size_t i = 0; i < lost->count; i++)
+		if (text_after(root, lost->names[i]))
+			return error_new(
+				"cannot read %s: on %s, a kernel's return probe does not have %s",
+				field->label, arch_host()->name, lost->names[i]);
+	return NULL;
+}
+
 struct error *arguments_render(const struct probe *probe, size_t site, bool names_task,
 			       const char **text)
 {
@@ -272,8 +333,10 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 	const char *caller =
 		target->sites.items[site].is_entry ? arch_host()->return_address : "\\0";
 
-	vector_each(field, &probe->fields)
+	vector_each(field, &probe->fields) {
+		TRY(root_check(probe, *field, &(*field)->readings[site]));
 		TRY(field_add(&writer, *field, &(*field)->readings[site]));
+	}
 	vector_each(field, &probe->fields) {
 		const struct reading *reading = &(*field)->readings[site];
 
@@ -290,7 +353,7 @@ struct error *arguments_render(const struct probe *probe, size_t site, bool name
 	}
 	if (!probe->is_unread && writer.is_user && probe->context->wants_ustack)
 		argument_add(&writer, "", ANNOTATION_CALLER,
-			     arena_printf(writer.arena, "%s:x64", caller));
+			     arena_printf(writer.arena, "%s:%s", caller, word_type('x')));
 	if (!probe->is_unread && probe->is_stand_in)
 		argument_add(&writer, "", ANNOTATION_STAND_IN, "\\0:u8");
 	if (!probe->is_unread && (names_task || writer.has_strings))

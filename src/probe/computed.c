@@ -127,7 +127,7 @@ static struct error *sum_pass(struct builder *builder, const struct probe_field 
 	*name = map_get(&builder->passed, key);
 	if (*name)
 		return NULL;
-	TRY(probe_places_add(source, base, bases, "u64", NULL));
+	TRY(probe_places_add(source, base, bases, word_type('u'), NULL));
 	TRY(probe_places_add(source, index, indexes, NULL, NULL));
 	map_put(builder->arena, &builder->passed, key, *name = next_name(builder, 's'));
 	relayed_add(builder->arena, &builder->computation->relayed, *name,
@@ -169,8 +169,8 @@ static struct error *root_pass(struct builder *builder, struct reading *readings
 		*roots = event_field_place(builder->probe->context, target->type, own, false);
 	map_put(builder->arena, &builder->passed, key, *name = next_name(builder, 'r'));
 	relayed_add(builder->arena, &builder->computation->relayed, *name, *name, is_text);
-	return probe_places_add(builder->computation->source, *name, roots, is_text ? NULL : "u64",
-				NULL);
+	return probe_places_add(builder->computation->source, *name, roots,
+				is_text ? NULL : word_type('u'), NULL);
 }
 
 /* Gives it to the reader, with one reading for all sites. */
@@ -224,7 +224,8 @@ static struct error *operand_move(struct builder *builder, const struct probe_fi
 static void site_pass(struct builder *builder, const char *own, const char *annotation)
 {
 	const char *name = next_name(builder, 'r');
-	struct reading reading = { FORM_NUMBER, passed_fetch(builder, name), MARK_HEX, 64 };
+	struct reading reading = { FORM_NUMBER, passed_fetch(builder, name), MARK_HEX,
+				   kernel_word_bits() };
 
 	relayed_add(builder->arena, &builder->computation->relayed, name, own, false);
 	vector_push(builder->arena, &builder->computation->reader->fields,
@@ -239,6 +240,10 @@ static struct error *field_check(const struct builder *builder, const struct pro
 			return error_new("cannot read %s at %s together with " WHAT ": %s",
 					 field->label, builder->probe->target->sites.items[i].title,
 					 field->readings[i].unavailable);
+		if (field->readings[i].high)
+			return error_new("cannot read %s together with " WHAT
+					 ": it lies in two registers",
+					 field->label);
 		if (!field->readings[i].sum != !field->readings->sum)
 			return unlike_error(builder, field->label);
 	}

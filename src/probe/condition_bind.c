@@ -187,13 +187,13 @@ static const char *pointer_retype(const struct filter *node, bool wants_text,
 	uint64_t number;
 
 	if (reading->form == FORM_NUMBER)
-		is_pointer = reading->bits == 64;
+		is_pointer = reading->bits == kernel_word_bits();
 	if (!is_pointer || wants_text == reading_is_string(reading))
 		return NULL;
 	if (wants_text)
 		return "string";
 	if (number_parse(node->literal, &number) || text_equal(node->literal, "NULL"))
-		return "x64";
+		return word_type('x');
 	return NULL;
 }
 

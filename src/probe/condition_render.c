@@ -40,7 +40,7 @@ static const char *text_test_render(struct arena *arena, const struct filter *no
 }
 
 /*
- * A system call's argument is 64 unsigned bits to the kernel, of which only some may count. A
+ * A system call's argument is an unsigned word to the kernel, of which only some may count. A
  * filter has no masks, so an int's "fd == 3" is "!(fd & 0xfffffffc) && fd & 0x1 && fd & 0x2".
  */
 static const char *syscall_render(struct arena *arena, const struct event_field *field,
@@ -48,7 +48,7 @@ static const char *syscall_render(struct arena *arena, const struct event_field 
 {
 	uint64_t mask = number_extend(UINT64_MAX, field->bits, false), ones = node->number & mask;
 
-	if (field->bits == 64 || node->comparison == COMPARE_ANY_BITS)
+	if (field->bits == field->size * 8 || node->comparison == COMPARE_ANY_BITS)
 		return arena_printf(arena, "%s %s %" PRIu64, field->name,
 				    comparison_symbol(node->comparison), ones);
 	return arena_printf(arena, "%s(%s)", node->comparison == COMPARE_UNEQUAL ? "!" : "",

@@ -61,7 +61,7 @@ struct error *address_bind(struct probe *probe, struct condition *condition)
 			places[i] =
 				(struct place){ fetch_moved(arena, readings[i].fetch, (int64_t)at),
 						.sum = readings[i].sum };
-		TRY(probe_places_add(probe, NULL, places, NULL, &word));
+		TRY(probe_places_add(probe, NULL, places, "x64", &word));
 		word->needs_no_guard = true;
 		if (mask == UINT64_MAX)
 			strings_printf(arena, &tests, "%s == %#" PRIx64, word->name, bits);

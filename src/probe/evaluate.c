@@ -49,7 +49,7 @@ static struct place register_place(struct arena *arena, const char *name)
 	if (operand.kind != OPERAND_REGISTER || text_equal(operand.base, name))
 		return place;
 	place.fetch = fetch_direct(operand.base);
-	if (operand.width < 64) {
+	if (operand.width < kernel_word_bits()) {
 		place.type = type_integer(arena, operand.width / 8, false);
 		place.bit_offset = operand.shift;
 		place.bit_size = operand.shift ? operand.width : 0;
@@ -106,7 +106,7 @@ static struct error *argument_place(const struct scope *scope, uint64_t number, 
 	place->type = type_pointer(arena, type_void());
 	vector_each(variable, &site->variables)
 		if (text_equal(variable->place.fetch.text, place->fetch.text) &&
-		    variable->place.type && variable->place.type->size <= 8 &&
+		    variable->place.type && variable->place.type->size <= arch_host()->word_size &&
 		    !type_is_aggregate(variable->place.type))
 			place->type = variable->place.type;
 	return NULL;

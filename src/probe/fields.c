@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/task_fields.h"
 #include "ftctl/probe/probe.h"
 #include "notations.h"
 #include "task_use.h"
@@ -158,6 +159,8 @@ static struct error *field_add(struct probe *probe, const struct field_spec *spe
 		TRY(task_field_take(probe, spec, field, error));
 	else if (probe->target->type && !spec->expr.steps.count)
 		own = event_field_find(probe->target->type, text_skip(spec->expr.root, "$"));
+	if (own && !field_is_of_task(own) && event_field_fault(probe->target->type, own))
+		own = NULL;
 	if (own && !spec->type)
 		field->plain = own;
 	if (field->plain && field->readings->form == FORM_TEXT && field->plain->kind != VALUE_TEXT)

@@ -17,7 +17,8 @@ const char *probe_field_name(const struct probe_field *field, const struct probe
 
 bool probe_field_is_syscall_argument(const struct probe *probe, const struct probe_field *field)
 {
-	return field->plain && field->plain->size == 8 && !text_equal(field->plain->name, "ret") &&
+	return field->plain && field->plain->size == arch_host()->word_size &&
+	       !text_equal(field->plain->name, "ret") && !text_after(field->plain->name, "__") &&
 	       text_equal(probe->target->event.system, "syscalls");
 }
 

@@ -113,6 +113,6 @@ void site_turn_to_return(struct arena *arena, struct site *site, const struct ty
 		site->unnumbered = gone;
 	}
 	vector_push(arena, &site->variables,
-		    (struct variable){ "retval", abi_return_value(returns),
+		    (struct variable){ "retval", abi_return_value(arena, returns),
 				       returns && returns->kind == TYPE_VOID });
 }

@@ -14,6 +14,7 @@
 #include "ftctl/base/number.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 #include "ftctl/types/counted_text.h"
 
 #define LIST_BYTES_MAX 2048
@@ -28,6 +29,19 @@ struct scalar {
 static bool is_word_bits(uint64_t bits)
 {
 	return bits == 8 || bits == 16 || bits == 32 || bits == 64;
+}
+
+const char *word_type(char letter)
+{
+	assert(letter == 'x' || letter == 'u');
+	if (kernel_word_bits() == 32)
+		return letter == 'x' ? "x32" : "u32";
+	return letter == 'x' ? "x64" : "u64";
+}
+
+static bool is_constant(const struct fetch *fetch)
+{
+	return *fetch->text == '\\';
 }
 
 static bool is_block(const struct place *place)
@@ -112,7 +126,7 @@ static struct error *number_make(struct arena *arena, const struct place *place,
 				 struct reading *reading)
 {
 	const struct type *type = place->type;
-	unsigned int type_bits = type ? type->size * 8 : 64;
+	unsigned int type_bits = type ? type->size * 8 : kernel_word_bits();
 
 	reading->kind = kind_of(type);
 	if (place->unavailable)
@@ -145,7 +159,7 @@ static struct error *counted_text_make(struct arena *arena, struct place place,
 	TRY(counted_text_split(arena, place, &pointer, &count));
 	reading->unavailable = pointer.unavailable ?: count.unavailable;
 	reading->length = length;
-	*length = (struct reading){ FORM_NUMBER, count.fetch, MARK_UNSIGNED, 64 };
+	*length = (struct reading){ FORM_NUMBER, count.fetch, MARK_UNSIGNED, count.type->size * 8 };
 	return text_make(arena, pointer, false, reading);
 }
 
@@ -212,7 +226,8 @@ static struct error *natural_make(struct arena *arena, struct place place, bool 
 	if (element && element->is_character &&
 	    (type->kind == TYPE_ARRAY ? in_memory : follows_strings))
 		return text_make(arena, place, false, reading);
-	if (!is_block(&place) || place.unavailable || (!in_memory && type->size <= 8)) {
+	if (!is_block(&place) || place.unavailable ||
+	    (!in_memory && type->size <= arch_host()->word_size)) {
 		reading->notation = notation_of(place.bit_size % 16 ? NULL : type);
 		return number_make(arena, &place, reading);
 	}
@@ -261,12 +276,29 @@ static bool scalar_parse(const char *text, struct scalar *wanted)
 	return true;
 }
 
+/* Where a function's types are not known, an argument is a pointer to void. */
+static bool has_unknown_size(const struct place *place)
+{
+	const struct type *type = place->type;
+
+	return !place->bit_size && !place->unavailable &&
+	       (!type || (type->kind == TYPE_POINTER && type->target->kind == TYPE_VOID));
+}
+
 /* A type that is wider than the value must not take in the bytes beside it. */
 static struct error *retype(struct arena *arena, struct place place, struct scalar wanted,
 			    struct reading *reading)
 {
 	if (is_block(&place))
 		place.type = NULL;
+	if (wanted.bits > kernel_word_bits() && has_unknown_size(&place)) {
+		if (place.type || !(fetch_is_memory(&place.fetch) || is_constant(&place.fetch)))
+			return error_hint(
+				error_new("a register or a pointer has only 32 bits here"),
+				"use a type of 32 bits; a value of 64 takes two arguments, from an "
+				"odd one on: low=arg3:u32 high=arg4:s32");
+		place.type = type_integer(arena, 8, false);
+	}
 	TRY(number_make(arena, &place, reading));
 	if (wanted.width) {
 		if (wanted.shift + wanted.width > reading->bits && !place.unavailable)
@@ -306,10 +338,12 @@ static struct error *path_make(struct arena *arena, struct place place, struct r
 	const struct path_layout *layout = NULL;
 
 	TRY(place_dentry(arena, &place, &layout));
-	*reading = (struct reading){
-		FORM_PATH,     place.fetch, MARK_HEX, 64, .unavailable = place.unavailable,
-		.path = layout
-	};
+	*reading = (struct reading){ FORM_PATH,
+				     place.fetch,
+				     MARK_HEX,
+				     kernel_word_bits(),
+				     .unavailable = place.unavailable,
+				     .path = layout };
 	return NULL;
 }
 
@@ -401,8 +435,12 @@ static struct error *typed_make(struct arena *arena, struct place place, const c
 struct error *reading_make(struct arena *arena, struct place place, const char *type,
 			   bool follows_strings, struct reading *reading)
 {
+	struct fetch halves[2] = { 0 };
+
 	if (!type)
 		place_unwrap(arena, &place);
+	if (kernel_word_bits() == 32 && place_halve(arena, &place, halves))
+		place = (struct place){ halves[0], place.type };
 	*reading = (struct reading){ .fetch = place.fetch,
 				     .type = place.type,
 				     .unavailable = place.unavailable };
@@ -421,7 +459,18 @@ struct error *reading_make(struct arena *arena, struct place place, const char *
 	else
 		TRY(natural_make(arena, place, follows_strings, reading));
 	reading->sum = place.sum;
-	return NULL;
+	if (!halves[1].text || reading->form != FORM_NUMBER || reading->shift + reading->bits <= 32)
+		return NULL;
+	reading->high = halves[1].text;
+	return reading->is_bitfield ? error_new("those bits lie in the second of two registers")
+				    : NULL;
+}
+
+bool reading_needs_halves(const struct reading *reading)
+{
+	return reading->form == FORM_NUMBER && !reading->unavailable && !reading->is_bitfield &&
+	       reading->bits > kernel_word_bits() &&
+	       (reading->high || is_constant(&reading->fetch));
 }
 
 bool reading_is_string(const struct reading *reading)

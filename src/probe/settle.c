@@ -17,7 +17,8 @@
 static bool constant_value(const struct reading *reading, int64_t *value)
 {
 	if (reading->form != FORM_NUMBER || reading->is_bitfield || reading->kind == MARK_FLOAT ||
-	    *reading->fetch.text != '\\' || !number_parse_signed(reading->fetch.text + 1, value))
+	    reading->high || *reading->fetch.text != '\\' ||
+	    !number_parse_signed(reading->fetch.text + 1, value))
 		return false;
 	*value = (int64_t)number_extend(*value, reading->bits, reading->kind == MARK_SIGNED);
 	return true;
@@ -71,7 +72,7 @@ static void number_merge(struct probe_field *field, const struct reading *readin
 		*shape = (struct reading){ FORM_NUMBER, .kind = MARK_UNSIGNED, .bits = 64 };
 		field->is_marked = true;
 	}
-	field->is_marked |= reading->kind == MARK_FLOAT ||
+	field->is_marked |= reading->kind == MARK_FLOAT || reading_needs_halves(reading) ||
 			    (reading->kind == MARK_SIGNED && reading->is_bitfield);
 }
 
@@ -190,7 +191,7 @@ static struct probe_field *length_field_make(const struct probe *probe,
 		if (text->readings[i].unavailable)
 			field->readings[i] =
 				(struct reading){ FORM_NUMBER, fetch_constant(arena, 0),
-						  MARK_UNSIGNED, 64 };
+						  MARK_UNSIGNED, kernel_word_bits() };
 		else
 			field->readings[i] = *text->readings[i].length;
 	}

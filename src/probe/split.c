@@ -15,6 +15,10 @@ static bool eprobe_serves(const struct probe *probe)
 	vector_each(field, &probe->fields) {
 		if (field_reads_task(*field) && !probe->task_offset)
 			return false;
+		/* With 32 bits, it copies only half of a wider number. */
+		if ((*field)->plain && (*field)->readings->form == FORM_NUMBER &&
+		    (*field)->readings->bits > kernel_word_bits())
+			return false;
 		/* It cannot copy the 16 bytes of an address. */
 		if ((*field)->plain && notation_is_address((*field)->notation) &&
 		    (*field)->readings->unavailable && !(*field)->is_default)
@@ -126,8 +130,8 @@ struct error *probe_or_wrapper(struct probe *probe, struct probe **defined)
 		const struct event_field *start = start_find(probe, *field);
 		struct fetch root;
 
-		if (start && !syscall_field_find(arena, probe->target->type, start->name,
-						 fetch_direct("$arg1"), &root))
+		if (start &&
+		    !syscall_field_at_entry(arena, probe->target->type, start->name, &root))
 			return start_refusal(probe, *field);
 		field_move(wrapper, *field, start ? &root : NULL);
 	}
@@ -161,7 +165,7 @@ static bool argument_find(struct probe *companion, const struct event_field *sta
 	struct probe_spec spec;
 	struct target *target;
 
-	if (*companion->target->head != 'p' || start->size != 8 ||
+	if (*companion->target->head != 'p' || start->size != arch_host()->word_size ||
 	    error_drop(target_resolve_one(
 		    context, arena_printf(arena, "k:%s", companion->target->sites.items->text),
 		    &spec, &target)))
@@ -174,7 +178,8 @@ static bool argument_find(struct probe *companion, const struct event_field *sta
 	*fetch = argument->place.fetch;
 	if (vector_any(field, &companion->fields, text_equal((*field)->name, same)))
 		return true;
-	if (error_drop(probe_places_add(companion, NULL, &(struct place){ *fetch }, "x64", &check)))
+	if (error_drop(probe_places_add(companion, NULL, &(struct place){ *fetch }, word_type('x'),
+					&check)))
 		return false;
 	check->name = same;
 	return true;

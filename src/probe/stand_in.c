@@ -1,6 +1,7 @@
 #include "ftctl/probe/stand_in.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/types/abi.h"
 
 #define UPROBE_COMPANION "uprobe_notify_resume"
 
@@ -71,22 +72,45 @@ bool target_fires_in_order(struct probe_context *context, const struct target *t
 	return target->is_return && !target->kind->is_user;
 }
 
+/* False for a name that is none of the call's arguments. */
+static bool argument_index(const struct event_type *entry, const char *name, size_t *index)
+{
+	*index = 0;
+	vector_each(field, &entry->fields) {
+		if (text_after(field->name, "__"))
+			continue;
+		if (text_equal(field->name, name))
+			return *index < SYSCALL_ARGUMENT_LIMIT;
+		++*index;
+	}
+	return false;
+}
+
 bool syscall_field_find(struct arena *arena, const struct event_type *entry, const char *name,
 			struct fetch registers, struct fetch *fetch)
 {
 	const struct arch *arch = arch_host();
-	size_t index = 0;
+	size_t index;
 
-	if (text_equal(name, "__syscall_nr")) {
+	if (text_equal(name, "__syscall_nr"))
 		*fetch = fetch_memory(arena, registers, arch->syscall_number_offset, false);
-		return true;
-	}
-	vector_each(field, &entry->fields) {
-		if (text_after(field->name, "__") || index == SYSCALL_ARGUMENT_LIMIT)
-			continue;
-		*fetch = fetch_memory(arena, registers, arch->syscall_offsets[index++], false);
-		if (text_equal(field->name, name))
-			return true;
-	}
-	return false;
+	else if (argument_index(entry, name, &index))
+		*fetch = fetch_memory(arena, registers, arch->syscall_offsets[index], false);
+	else
+		return false;
+	return true;
+}
+
+bool syscall_field_at_entry(struct arena *arena, const struct event_type *entry, const char *name,
+			    struct fetch *fetch)
+{
+	const struct arch *arch = arch_host();
+	size_t index;
+
+	if (!arch->syscalls_lack_wrappers)
+		return syscall_field_find(arena, entry, name, fetch_direct("$arg1"), fetch);
+	if (!argument_index(entry, name, &index))
+		return false;
+	*fetch = abi_kernel_argument(arena, arch, index + 1).fetch;
+	return true;
 }

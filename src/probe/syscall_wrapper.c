@@ -15,11 +15,13 @@ static const unsigned int ia32_offsets[SYSCALL_ARGUMENT_LIMIT] = { 40, 88, 96, 1
 static const struct wrapper wrappers[] = {
 	{ "__x64_sys_" },
 	{ "__arm64_sys_" },
+	{ "__riscv_sys_" },
 	{ "__ia32_sys_", ia32_offsets, true },
 	{ "__ia32_compat_sys_", ia32_offsets, true, true },
 	{ "__x64_compat_sys_", NULL, true, true },
 	{ "__x32_compat_sys_", NULL, true, true },
 	{ "__arm64_compat_sys_", NULL, true, true },
+	{ "__riscv_compat_sys_", NULL, true, true },
 };
 
 /* Calls whose own body for 32 bits has the same parameters. Others split an offset, for example. */

@@ -54,6 +54,24 @@ static const struct type *pointer_type(struct probe_context *context, const char
 	return type;
 }
 
+/*
+ * A system call's event takes one register for each argument. With 32 bits that is wrong from the
+ * first argument of 64 on: the pos of pread64() is a register that was skipped.
+ */
+const char *event_field_fault(const struct event_type *type, const struct event_field *field)
+{
+	if (type->model.word_size != 4 || !text_equal(type->system, "syscalls"))
+		return NULL;
+	vector_each(each, &type->fields) {
+		if (text_equal(each->c_type, "loff_t") || text_matches("*[us]64", each->c_type))
+			return "a 32-bit kernel records the wrong registers from an argument of 64 "
+			       "bits on";
+		if (text_equal(each->name, field->name))
+			break;
+	}
+	return NULL;
+}
+
 struct place event_field_place(struct probe_context *context, const struct event_type *type,
 			       const struct event_field *field, bool typed)
 {
@@ -61,7 +79,9 @@ struct place event_field_place(struct probe_context *context, const struct event
 	struct place place = { fetch_direct(arena_printf(arena, "$%s", field->name)),
 			       .points_to_user = text_equal(type->system, "syscalls") };
 
-	if (field->kind == VALUE_TEXT && !field->is_array) {
+	if (event_field_fault(type, field)) {
+		place = place_unavailable(NULL, event_field_fault(type, field));
+	} else if (field->kind == VALUE_TEXT && !field->is_array) {
 		/* For text, an eprobe's $name is the address within the record. */
 		place.fetch = fetch_memory(arena, place.fetch, 0, false);
 		place.fetch.cannot_fail = true;
@@ -70,7 +90,7 @@ struct place event_field_place(struct probe_context *context, const struct event
 					field->storage == STORAGE_FIXED ? field->size : 0);
 	} else if (field->is_array || field->mark) {
 		place = place_unavailable(NULL, "an eprobe cannot copy such a field");
-	} else if (field->kind == VALUE_HEX && field->size == 8) {
+	} else if (field->kind == VALUE_HEX && field->size == type->model.word_size) {
 		place.type = pointer_type(context, field->c_type, typed);
 	} else {
 		place.type = type_integer(arena, field->bits / 8, field->kind == VALUE_SIGNED);

@@ -53,10 +53,9 @@ static void parameters_add(struct arena *arena, const struct function *function,
 
 	for (size_t i = 0; i < function->parameters.count; i++) {
 		const struct parameter *parameter = &function->parameters.items[i];
-		struct place place = abi_slot_place(
-			arena, &slots[i], abi_kernel_argument(arena, arch_host(), slots[i].number));
+		struct place place =
+			abi_kernel_parameter(arena, arch_host(), &slots[i], parameter->type);
 
-		place.type = parameter->type;
 		vector_push(arena, &site->variables, (struct variable){ parameter->name, place });
 	}
 }

@@ -14,6 +14,7 @@
 #include "ftctl/probe/lookup.h"
 #include "ftctl/symbols/process.h"
 #include "ftctl/symbols/usdt.h"
+#include "target_user.h"
 
 /* A note, and the file that has it. */
 struct marker {
@@ -33,6 +34,13 @@ static struct place argument_place(struct arena *arena, const struct usdt_argume
 	if (argument->unavailable)
 		return place_unavailable(type, arena_printf(arena, "%s (%s)", argument->unavailable,
 							    argument->operand));
+	if (argument->high) {
+		piece_list halves = { 0 };
+
+		vector_push(arena, &halves, (struct piece){ 0, 4, argument->fetch });
+		vector_push(arena, &halves, (struct piece){ 4, 4, fetch_direct(argument->high) });
+		return place_of_pieces(arena, type, halves);
+	}
 	return (struct place){ argument->fetch, type, argument->shift,
 			       argument->shift ? argument->bits : 0 };
 }
@@ -91,6 +99,8 @@ static struct error *site_add(struct lookup *lookup, const struct marker *marker
 	struct site site = { target->label, arena_printf(arena, ":0x%" PRIx64, note->offset),
 			     marker->file, note->address };
 
+	if (note->is_thumb)
+		return thumb_error(marker_spelling(lookup, marker), site.file->elf);
 	if (!note->is_nop && !lookup->context->force)
 		return error_hint(error_new("%s: the site of %s at %#" PRIx64
 					    " holds no NOP, so its note is wrong and a "

@@ -17,12 +17,22 @@
 
 static const char not_entry[] = "arguments have numbers only at a function's entry";
 
+struct error *thumb_error(const char *title, const struct elf_file *elf)
+{
+	return error_hint(error_new("%s in %s is Thumb code, which the kernel's uprobes take for "
+				    "ARM code, and so corrupt",
+				    title, elf->place.name),
+			  "build it with -marm");
+}
+
 static struct error *site_place(struct user_file *file, uint64_t address, const char *title,
 				struct site *site)
 {
 	uint64_t offset;
 
 	TRY(elf_code_offset(file->elf, address, &offset));
+	if (elf_code_kind(file->elf, address) == CODE_THUMB)
+		return thumb_error(title, file->elf);
 	*site = (struct site){ title, arena_printf(file->elf->arena, ":0x%" PRIx64, offset), file,
 			       address, .unnumbered = not_entry };
 	return NULL;
@@ -82,7 +92,7 @@ static bool starts_instruction(struct user_file *file, uint64_t address)
 		return true;
 	if (function &&
 	    (file->elf->arch->instruction_size || function_reaches(file->elf, function, address)))
-		return true;
+		return elf_code_kind(file->elf, address) == CODE_PLAIN;
 	usdt_read(file->elf, &notes);
 	vector_each(site, &notes.sites)
 		if (site->address == address && site->is_nop)
@@ -99,6 +109,13 @@ static struct error *danger_report(struct lookup *lookup, const char *danger)
 	return NULL;
 }
 
+/* Many that x86-64 cannot be relied on for do work, so there the kernel judges. */
+bool instruction_is_refused(struct elf_file *elf, uint64_t address)
+{
+	return elf->arch != &arch_x86_64 &&
+	       elf_instruction_at(elf, elf_floats_end(elf, address)).refuses_probe;
+}
+
 static struct error *address_check(struct lookup *lookup, struct user_file *file, uint64_t address)
 {
 	const struct probe_spec *spec = lookup->spec;
@@ -110,6 +127,17 @@ static struct error *address_check(struct lookup *lookup, struct user_file *file
 	if (arch->instruction_size && address % arch->instruction_size)
 		return error_new("%s is inside an instruction: on %s, each has %u bytes", where,
 				 arch->name, arch->instruction_size);
+	if (instruction_is_refused(file->elf, address))
+		return error_hint(
+			error_new("the kernel's uprobes do not take the instruction of %s at %s",
+				  spec->name, where),
+			"probe a later instruction, or one of the function's lines");
+	if (elf_code_kind(file->elf, address) == CODE_UNKNOWN)
+		return danger_report(
+			lookup,
+			arena_printf(lookup->arena,
+				     "%s may be Thumb code, in which a probe corrupts the program",
+				     where));
 	if (starts_function(file->elf, address) ||
 	    (!spec->is_return && starts_instruction(file, address)))
 		return NULL;
@@ -127,17 +155,23 @@ struct error *user_site_add(struct lookup *lookup, struct user_file *file, uint6
 	const struct probe_spec *spec = lookup->spec;
 	const struct type *returns;
 	struct site site;
+	uint64_t offset;
 
 	TRY(site_place(file, address, target->title, &site));
 	TRY(address_check(lookup, file, address));
 	if (spec->is_return)
 		TRY(return_function_check(lookup, file->elf, address));
+	if (elf_floats_end(file->elf, address) != address) {
+		TRY(elf_code_offset(file->elf, elf_floats_end(file->elf, address), &offset));
+		site.text = arena_printf(lookup->arena, ":0x%" PRIx64, offset);
+	}
 	if (spec->semaphore)
 		site.text = arena_printf(lookup->arena, "%s(0x%" PRIx64 ")", site.text,
 					 spec->semaphore);
 	returns = site_describe(&site, starts_function(file->elf, address));
 	if (spec->is_return)
 		site_turn_to_return(lookup->arena, &site, returns, false);
+	site.address = elf_floats_end(file->elf, address);
 	site.is_optional = target->from_glob;
 	vector_push(lookup->arena, &target->sites, site);
 	return NULL;

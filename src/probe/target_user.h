@@ -14,6 +14,10 @@ struct user_function {
 
 typedef VECTOR(struct user_function) user_function_list;
 
+/* The refusal of a place in Thumb code. Nothing can force that. */
+struct error *thumb_error(const char *title, const struct elf_file *elf);
+/* Whether the kernel's uprobes are sure not to take it. */
+bool instruction_is_refused(struct elf_file *elf, uint64_t address);
 /* Gives the target a site at an address, if that is sound or forced. */
 struct error *user_site_add(struct lookup *lookup, struct user_file *file, uint64_t address,
 			    struct target *target);

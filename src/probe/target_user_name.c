@@ -135,6 +135,35 @@ static void dangers_skip(struct lookup *lookup, struct elf_file *elf, user_funct
 			     text_join_some(lookup->arena, &skipped, 5));
 }
 
+static bool takes_no_probe(struct elf_file *elf, const struct user_function *function)
+{
+	const struct elf_symbol *symbol = function->symbols.items;
+
+	return function->symbols.count &&
+	       (symbol->is_thumb || instruction_is_refused(elf, symbol->address));
+}
+
+/* If that leaves none, the first is refused instead. */
+static void unprobeable_skip(struct lookup *lookup, struct elf_file *elf,
+			     user_function_list *functions)
+{
+	string_list skipped = { 0 };
+
+	if (!vector_any(function, functions, !takes_no_probe(elf, function)))
+		return;
+	vector_each(function, functions) {
+		if (takes_no_probe(elf, function)) {
+			vector_push(lookup->arena, &skipped, function->name);
+			function->symbols.count = 0;
+		}
+	}
+	if (skipped.count)
+		context_note(lookup->context,
+			     "skipped, as uprobes do not take their first instruction%s: %s",
+			     elf->arch->has_thumb ? ", or any of Thumb" : "",
+			     text_join_some(lookup->arena, &skipped, 5));
+}
+
 /* `loops` gets the name of a function that jumps back to the site. */
 static struct error *symbol_site_add(struct lookup *lookup, struct user_file *file,
 				     const struct elf_symbol *symbol, struct target *target,
@@ -295,6 +324,7 @@ struct error *user_name_resolve(struct lookup *lookup, struct user_file *file)
 	parts_settle(lookup, &functions);
 	if (matches.kind != MATCH_GLOB)
 		clones_settle(lookup, functions.items);
+	unprobeable_skip(lookup, file->elf, &functions);
 	dangers_skip(lookup, file->elf, &functions);
 	return targets_add(lookup, file, &functions, matches.kind == MATCH_GLOB);
 }

@@ -9,6 +9,7 @@
  */
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/elf_code.h"
 #include "ftctl/symbols/loader.h"
 #include "target_user.h"
 
@@ -166,6 +167,11 @@ struct error *return_file_check(struct lookup *lookup, struct elf_file *elf)
 						       "%s, and a switch during a call with a "
 						       "return probe kills the program",
 						       stack_switch)));
+	if (elf_may_run_thumb(elf))
+		context_note(lookup->context,
+			     "%s runs with Thumb code: if that calls a function with a return "
+			     "probe through a pointer, the program dies",
+			     name);
 	if (throws_exceptions(elf))
 		context_note(lookup->context,
 			     "%s uses C++: an exception that passes through a function with a "
@@ -182,14 +188,13 @@ struct error *return_file_check(struct lookup *lookup, struct elf_file *elf)
 const char *return_function_danger(struct elf_file *elf, uint64_t address)
 {
 	const struct elf_symbol *function = elf_function_at(elf, address);
-	GElf_Ehdr header;
 
-	if (gelf_getehdr(elf->handle, &header) && header.e_entry == address)
+	if (elf->entry == address)
 		return "is where the program starts, and has no return address";
 	for (size_t i = 0; function && i < ARRAY_COUNT(irregular_functions); i++)
 		if (text_equal(function->name, irregular_functions[i]))
 			return "saves its return address, to go there again later";
-	return NULL;
+	return elf_may_return_to_thumb(elf, address) ? "may be called from Thumb code" : NULL;
 }
 
 struct error *return_function_check(struct lookup *lookup, struct elf_file *elf, uint64_t address)

@@ -33,17 +33,23 @@ static struct error *samples_plan(struct probe_context *context, struct plan *pl
 	const char *tickless =
 		text_trim(plan->arena, file_peek(plan->arena, "/sys/devices/system/cpu/nohz_full"));
 	struct probe_spec spec;
+	const char *filter = NULL;
 	struct target *target;
 
-	TRY(tick_resolve(context, "user=$arg2:s32", &spec, &target));
+	if (feature_is_absent(context->features, FEATURE_KPROBES))
+		TRY(tick_timer_resolve(context, &spec, &target, &filter));
+	else
+		TRY(tick_resolve(context, "user=$arg2:s32", &spec, &target));
 	if (*tickless >= '0' && *tickless <= '9')
 		context_note(context,
 			     "the CPUs %s are nohz_full: one that runs a single task has no tick, "
 			     "and gives no samples",
 			     tickless);
-	return event_plan(probe_new(context, target), &spec, plan, plan->instance,
-			  arena_printf(plan->arena, "common_pid != 0 || common_flags & %d",
-				       EVENT_FLAG_SOFTIRQ));
+	return event_plan(
+		probe_new(context, target), &spec, plan, plan->instance,
+		filters_both(plan->arena, filter,
+			     arena_printf(plan->arena, "common_pid != 0 || common_flags & %d",
+					  EVENT_FLAG_SOFTIRQ)));
 }
 
 static struct error *scheduler_event_plan(struct probe_context *context, struct plan *plan,

@@ -17,7 +17,7 @@ struct profiler {
 	const struct profile_request *request;
 	const struct capture *capture;
 	const struct plan *plan;
-	uint64_t rate, samples, cut_samples, dropped_waits, end_ts;
+	uint64_t rate, samples, cut_samples, modeless_samples, dropped_waits, end_ts;
 	struct weights weights;
 	struct waits waits;
 
@@ -53,8 +53,13 @@ static void sample_take(struct profiler *profiler, const struct event *event)
 {
 	struct position position = { event->comm, *event->ustack };
 
-	if (!field_number(profiler->in_user_mode, event))
+	if (!profiler->in_user_mode || !field_number(profiler->in_user_mode, event))
 		position.kernel = stack_interrupted(event->kstack);
+	/* With neither, nothing says that the kernel had any frames. */
+	if (!profiler->in_user_mode && !position.kernel.count && position.kernel.is_cut) {
+		position.kernel.is_cut = false;
+		profiler->modeless_samples++;
+	}
 	weight_add(&profiler->weights, STATE_RUNNING, position_keep(&profiler->weights, position),
 		   NULL, profiler->request->wall ? NS_PER_SECOND / profiler->rate : 1);
 	profiler->samples++;
@@ -155,6 +160,12 @@ static struct error *profiler_finish(struct consumer *consumer, struct losses *l
 	TRY(sink_flush(printer->sink));
 	if (format_is_flame(printer->format))
 		report_note(reporter, "%s", profile_headline(printer->arena, &result));
+	if (profiler->modeless_samples)
+		report_note(reporter,
+			    "in %" PRIu64
+			    " sample%s the kernel's stack ends at the interrupt, so any time in "
+			    "the kernel counts for the program's function that entered it",
+			    profiler->modeless_samples, text_plural(profiler->modeless_samples));
 	if (profiler->dropped_waits)
 		report_note(reporter, "%" PRIu64 " wait%s left out, as events were lost meanwhile",
 			    profiler->dropped_waits, text_plural(profiler->dropped_waits));

@@ -11,7 +11,7 @@ struct target *read_target(struct arena *arena, const struct synthetic *source, 
 struct place read_place(struct arena *arena, const char *field, bool is_text, bool is_signed)
 {
 	struct place place = { fetch_direct(arena_printf(arena, "$%s", field)),
-			       type_integer(arena, 8, is_signed) };
+			       type_word(arena, is_signed) };
 	const struct type *character;
 
 	/* For text, an eprobe's $field is the address within the record. */

@@ -1,9 +1,10 @@
 #include "ftctl/request/set.h"
 
+#include "ftctl/base/errno_names.h"
 #include "ftctl/base/text.h"
 #include "ftctl/request/pair.h"
+#include "ftctl/symbols/arch.h"
 
-#define IS_ADDRESS "obj != 0 && obj < 0xfffffffffffff001"
 #define IS_ALIVE "alive == 1"
 
 /* With a 64-bit field for each of the names, and then the details, if they are not NULL. */
@@ -30,13 +31,15 @@ static struct pair births_plan(struct plan *plan, const struct set *set,
 	struct arena *arena = plan->arena;
 	struct hist changes = { strings_of(arena, "obj"), .size = set->capacity };
 	struct pair births = pair_make(life->event, changes.keys, set->capacity);
+	const char *is_address = arena_printf(arena, "obj != 0 && obj < %#" PRIx64,
+					      number_extend(-ERRNO_MAX, kernel_word_bits(), false));
 
 	changes.on_change = hist_variable_add(plan, &changes, "live", "alive");
 	hist_fire(plan, &changes, life, strings_of(arena, "obj", changes.on_change));
 	plan_hist(plan, (struct event_use){ state->event, set->sites }, changes);
 	*birth = pair_keep(plan, &births, "since", "common_timestamp");
 	pair_start_plan(plan, &births, set->lives, IS_ALIVE);
-	plan_relay(plan, (struct event_use){ set->pick->event, set->lives, IS_ADDRESS }, state,
+	plan_relay(plan, (struct event_use){ set->pick->event, set->lives, is_address }, state,
 		   strings_of(arena, "obj", "1"));
 	if (set->limit)
 		plan_trigger(plan, set->lives, life->event,

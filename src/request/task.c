@@ -97,7 +97,7 @@ bool task_is_readable(struct probe_context *context)
 
 struct place task_place_in_probe(struct arena *arena)
 {
-	return (struct place){ fetch_direct(TASK_ROOT), type_integer(arena, 8, false) };
+	return (struct place){ fetch_direct(TASK_ROOT), type_word(arena, false) };
 }
 
 struct error *task_probe_prepare(struct probe *probe, struct task_route route)

@@ -25,16 +25,29 @@ struct error *tick_resolve(struct probe_context *context, const char *rest, stru
 		"cannot sample the tick");
 }
 
+struct error *tick_timer_resolve(struct probe_context *context, struct probe_spec *spec,
+				 struct target **target, const char **filter)
+{
+	static const char *const names[] = { "tick_nohz_handler", "tick_nohz_highres_handler",
+					     "tick_sched_timer" };
+	kernel_symbol_list symbols = { 0 };
+
+	for (size_t i = ARRAY_COUNT(names); i-- > 0 && !symbols.count;)
+		TRY(context_kernel_code(context, names[i], &symbols));
+	if (!symbols.count || !symbols.items->address)
+		return feature_require(
+			context->features, FEATURE_KPROBES,
+			"sampling, unless kallsyms gives the address of the tick's timer,");
+	*filter = arena_printf(context->arena, "function == %#" PRIx64, symbols.items->address);
+	return target_resolve_one(context, "t:timer:hrtimer_expire_entry", spec, target);
+}
+
 /* How many frames lead up to the first entry of an interrupt, with that; 0 if there is none. */
 static size_t interrupt_depth(const struct stack *stack)
 {
-	static const char *const entries[] = { "asm_sysvec_*", "asm_common_interrupt",
-					       "*asm_exc_xen_hypervisor_callback",
-					       "el[01][ht]_64_[fi][ir]q", "el[01]_irq*" };
-
 	for (size_t i = 0; i < stack->count; i++)
-		for (size_t j = 0; stack->frames[i].name && j < ARRAY_COUNT(entries); j++)
-			if (text_matches(entries[j], stack->frames[i].name))
+		for (const char *const *entry = arch_host()->interrupt_entries; *entry; entry++)
+			if (text_matches(*entry, stack->frames[i].name ?: ""))
 				return i + 1;
 	return 0;
 }

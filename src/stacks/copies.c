@@ -108,7 +108,8 @@ static struct copied *copy_unwind(struct copies *copies, const struct event *rec
 				  const struct gathered *gathered, const char *saved)
 {
 	const struct arch_unwinding *arch = arch_host()->unwinding;
-	uint64_t sp = bytes_number(saved + 8L * arch->saved_registers[arch->stack_pointer], 8);
+	size_t word = arch_host()->word_size;
+	uint64_t sp = bytes_number(saved + word * arch->saved_registers[arch->stack_pointer], word);
 	struct stack_piece pieces[2 * PIECE_LIMIT];
 	struct stack_copy copy = { arch_host(), saved, pieces,
 				   pieces_list(copies, record, gathered, sp, pieces) };
@@ -119,7 +120,7 @@ static struct copied *copy_unwind(struct copies *copies, const struct event *rec
 				   event_context(record),
 				   record->tid,
 				   copies->late && field_number(copies->late, record),
-				   bytes_number(saved + 8L * arch->saved_pc, 8) };
+				   bytes_number(saved + word * arch->saved_pc, word) };
 	if (record->tid)
 		copied->stack = spaces_unwind(copies->spaces, record, &copy);
 	if (copies->noted) {

@@ -30,9 +30,10 @@
 #include "ftctl/probe/stand_in.h"
 #include "ftctl/request/task.h"
 #include "ftctl/request/tick.h"
+#include "ftctl/types/abi.h"
 
 #define WALK_FUNCTION "arch_stack_walk_user"
-#define MARK "0x7f1ec7a55a7ce1f7"
+#define MARK (kernel_word_bits() == 64 ? "0x7f1ec7a55a7ce1f7" : "0x5a7ce1f7")
 /* Some 400 bytes follow the outermost frame. So a piece with no more than that has no frame. */
 #define GATE_OFFSET 384
 #define SOURCE_LIMIT 8
@@ -50,13 +51,20 @@ struct copy_events {
 	struct event_name reset, gate, piece, registers;
 };
 
-static struct fetch pointed_to(struct arena *arena, const char *argument)
+static struct fetch argument(struct arena *arena, unsigned int number)
 {
-	return fetch_memory(arena, fetch_direct(argument), 0, false);
+	return abi_kernel_argument(arena, arch_host(), number).fetch;
+}
+
+static struct fetch pointed_to(struct arena *arena, unsigned int number)
+{
+	return fetch_memory(arena, argument(arena, number), 0, false);
 }
 
 static struct error *lack_error(const struct copier *copier, const char *what)
 {
+	if (!arch_host()->unwinding->thread_pointer)
+		return error_new("ftctl cannot make %s on %s", what, arch_host()->name);
 	return features_require_chain(copier->context->features, what) ?: feature_require(copier->context->features, FEATURE_GUARDS, what) ?:
 		error_new("%s needs the kernel's types", what);
 }
@@ -68,9 +76,9 @@ static struct error *entry_sources_add(struct copier *copier, const struct event
 	const char *site = view->entry_site;
 	struct task_route route;
 
-	if (site && text_after(site, arch_host()->syscall_prefix)) {
-		vector_push(arena, sources,
-			    (struct source){ site, pointed_to(arena, "$arg1"), -1 });
+	if (site && !arch_host()->syscalls_lack_wrappers &&
+	    text_after(site, arch_host()->syscall_prefix)) {
+		vector_push(arena, sources, (struct source){ site, pointed_to(arena, 1), -1 });
 		return NULL;
 	}
 	if (!site)
@@ -79,8 +87,8 @@ static struct error *entry_sources_add(struct copier *copier, const struct event
 		TRY(copier_registers_find(copier));
 	if (text_equal(site, TICK_FUNCTION) ||
 	    feature_is_present(copier->context->features, FEATURE_TASK_FETCH)) {
-		struct fetch task =
-			fetch_direct(text_equal(site, TICK_FUNCTION) ? "$arg1" : TASK_ROOT);
+		struct fetch task = text_equal(site, TICK_FUNCTION) ? argument(arena, 1)
+								    : fetch_direct(TASK_ROOT);
 
 		vector_push(arena, sources,
 			    (struct source){ site, task_registers(copier, task), -1 });
@@ -128,14 +136,17 @@ static struct error *sources_find(struct copier *copier, source_list *sources)
 		return lack_error(copier, "a copy without a kprobe on " WALK_FUNCTION);
 	if (needs_walk)
 		vector_push(arena, sources,
-			    (struct source){ WALK_FUNCTION, pointed_to(arena, "$arg3"), -1, true });
+			    (struct source){ WALK_FUNCTION, pointed_to(arena, 3), -1, true });
 	return NULL;
 }
 
+/* Each of `even` and `odd` is a fetch, or NULL for the mark. */
 static const char *gate_arguments(struct arena *arena, const char *even, const char *odd, int cpu)
 {
-	return arena_printf(arena, " even=%s:x64 odd=%s:x64 " REGISTERS_CPU "=\\%d:s32", even, odd,
-			    cpu);
+	const char *mark = arena_printf(arena, "\\%s", MARK), *type = word_type('x');
+
+	return arena_printf(arena, " even=%s:%s odd=%s:%s " REGISTERS_CPU "=\\%d:s32", even ?: mark,
+			    type, odd ?: mark, type, cpu);
 }
 
 static void source_define(const struct copier *copier, const struct copy_events *events,
@@ -158,13 +169,13 @@ static void source_define(const struct copier *copier, const struct copy_events 
 		service_define(copier, "p", events->piece, source->site,
 			       piece_arguments(arena, sp, offset));
 		if (offset / PIECE_SIZE % 2)
-			text = gate_arguments(arena, "\\" MARK, word, source->cpu);
+			text = gate_arguments(arena, NULL, word, source->cpu);
 		else
-			text = gate_arguments(arena, word, "\\" MARK, source->cpu);
+			text = gate_arguments(arena, word, NULL, source->cpu);
 		service_define(copier, "p", events->gate, source->site, text);
 	}
 	service_define(copier, "p", events->reset, source->site,
-		       gate_arguments(arena, "\\" MARK, "\\" MARK, source->cpu));
+		       gate_arguments(arena, NULL, NULL, source->cpu));
 }
 
 static const char *own_cpu_filter(struct arena *arena, const source_list *sources)
@@ -202,9 +213,9 @@ struct error *copy_by_kprobes(struct copier *copier)
 		source_define(copier, &events, source);
 	piece = event_name_text(arena, events.piece);
 	plan_trigger(plan, service, events.reset, arena_printf(arena, "disable_event:%s", piece),
-		     "even == " MARK);
+		     arena_printf(arena, "even == %s", MARK));
 	plan_trigger(plan, service, events.gate, arena_printf(arena, "enable_event:%s", piece),
-		     filters_both(arena, "even != " MARK " || odd != " MARK,
+		     filters_both(arena, arena_printf(arena, "even != %s || odd != %s", MARK, MARK),
 				  own_cpu_filter(arena, &sources)));
 	plan_enable(plan, service, events.registers, true);
 	service_event_add(copier, events.piece, EVENT_PIECE);

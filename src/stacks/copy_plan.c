@@ -10,15 +10,21 @@
 struct error *copier_registers_find(struct copier *copier)
 {
 	struct probe_context *context = copier->context;
+	const struct arch_unwinding *arch = arch_host()->unwinding;
+	uint64_t size = (uint64_t)arch->saved_words * arch_host()->word_size;
 	const struct type *registers;
 	struct member stack;
 
-	TRY(context_kernel_type_parse(context, "struct task_struct", &copier->task));
-	TRY(context_kernel_type_parse(context, "struct pt_regs", &registers));
-	TRY(type_member_find(context->arena, copier->task, "stack", &stack));
-	copier->stack_member = stack.bit_offset / 8;
+	copier->stack_member = MEMBER_UNKNOWN;
+	if (context_kernel_types(context) || !arch->saves_only_those_words) {
+		TRY(context_kernel_type_parse(context, "struct task_struct", &copier->task));
+		TRY(context_kernel_type_parse(context, "struct pt_regs", &registers));
+		TRY(type_member_find(context->arena, copier->task, "stack", &stack));
+		copier->stack_member = stack.bit_offset / 8;
+		size = registers->size;
+	}
 	copier->registers_offset =
-		features_registers_offset(context->features, copier->stack_member, registers->size);
+		features_registers_offset(context->features, &copier->stack_member, size);
 	return copier->registers_offset
 		       ? NULL
 		       : error_new("a task's registers are not where ftctl looks for them");
@@ -36,14 +42,16 @@ struct fetch saved_stack_pointer(struct arena *arena, struct fetch first_word)
 {
 	const struct arch_unwinding *arch = arch_host()->unwinding;
 
-	return fetch_moved(arena, first_word, 8L * arch->saved_registers[arch->stack_pointer]);
+	return fetch_moved(arena, first_word,
+			   (int64_t)arch_host()->word_size *
+				   arch->saved_registers[arch->stack_pointer]);
 }
 
 /* An array cannot be told that it is in user memory, but the kernel sees that by its address. */
 const char *piece_arguments(struct arena *arena, struct fetch base, size_t offset)
 {
-	const char *text = arena_printf(arena, " " PIECE_BASE "=%s:x64 " PIECE_OFFSET "=\\%zu:u32",
-					base.text, offset);
+	const char *text = arena_printf(arena, " " PIECE_BASE "=%s:%s " PIECE_OFFSET "=\\%zu:u32",
+					base.text, word_type('x'), offset);
 
 	for (size_t done = 0; done < PIECE_SIZE; done += ARRAY_BYTES)
 		text = arena_printf(arena, "%s %s=%s:x64[%d]", text,
@@ -56,8 +64,8 @@ const char *piece_arguments(struct arena *arena, struct fetch base, size_t offse
 
 const char *registers_argument(struct arena *arena, struct fetch first_word)
 {
-	return arena_printf(arena, " " REGISTERS_WORDS "=%s:x64[%u]", first_word.text,
-			    arch_host()->unwinding->saved_words);
+	return arena_printf(arena, " " REGISTERS_WORDS "=%s:%s[%u]", first_word.text,
+			    word_type('x'), arch_host()->unwinding->saved_words);
 }
 
 /* A word that lies across two of the stack's is hardly ever an address: see event/annotation.h. */
@@ -65,9 +73,11 @@ const char *page_arguments(const struct copier *copier, struct fetch stack_point
 {
 	struct features *features = copier->context->features;
 	struct arena *arena = copier->plan->arena;
-	const char *word = fetch_memory(arena, stack_pointer,
-					page ? (int64_t)(page * STACK_PAGE_SIZE) - 4 : 4, false)
-				   .text;
+	int64_t half = arch_host()->word_size / 2;
+	const char *word =
+		fetch_memory(arena, stack_pointer,
+			     page ? (int64_t)(page * STACK_PAGE_SIZE) - half : half, false)
+			.text;
 	const char *guard = arena_printf(arena, GUARD_DISPLACEMENT "(%s):ustring", word),
 		   *prefix = ANNOTATION_GUARD;
 
@@ -114,7 +124,8 @@ struct error *copies_plan(struct stacks *stacks, struct probe_context *context, 
 			  const char *instance)
 {
 	struct copier copier = { context, plan, instance, stacks->copy_bytes };
-	bool has_relays = !features_lack_chain(context->features) &&
+	bool has_relays = arch_host()->unwinding->thread_pointer &&
+			  !features_lack_chain(context->features) &&
 			  !feature_is_absent(context->features, FEATURE_GUARDS) &&
 			  context_kernel_types(context);
 

@@ -63,8 +63,9 @@ struct stack kernel_stack_read(const struct stacks *stacks, const struct event *
 
 	while ((address = stack_address_take(record, &addresses)))
 		frames[count++] = kernel_frame_make(stacks, address);
-	/* 5.10 finds no caller beyond a function whose return is probed. */
-	is_cut = count && text_equal(frames[count - 1].name ?: "", "kretprobe_trampoline");
+	/* 5.10 and armhf find no caller beyond a function whose return is probed. */
+	is_cut = count &&
+		 text_equal(text_skip(frames[count - 1].name ?: "", "__"), "kretprobe_trampoline");
 	count -= is_cut;
 	while (first < count && !frame_serves_uprobe(&frames[first]) &&
 	       frame_is_tracers(&frames[first]))

@@ -158,5 +158,5 @@ struct elf_file *vdso_open(struct arena *arena)
 	if (!header ||
 	    write(fd, header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize) < 0)
 		return NULL;
-	return error_drop(elf_open(arena, place, &elf)) ? NULL : elf;
+	return error_drop(elf_open(arena, place, &elf)) || elf->arch != arch_host() ? NULL : elf;
 }

@@ -85,6 +85,7 @@ struct error *stacks_plan(struct stacks *stacks, struct probe_context *context, 
 		return error_hint(error_new("func: and graph: have no stacks"),
 				  "use a kprobe: k:NAME");
 	if (stacks->kernel) {
+		TRY(returns_check(context, plan, instance));
 		kind_plan(plan, instance, "kernel", "stacktrace");
 		returns_define_first(plan, context->features);
 	}

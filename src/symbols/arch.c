@@ -1,24 +1,40 @@
 #include "ftctl/symbols/arch.h"
 
+#include <sys/utsname.h>
+
 #include "ftctl/base/text.h"
 
-static const struct arch *const known[] = { &arch_x86_64, &arch_arm64 };
+static const struct arch *const known[] = { &arch_x86_64, &arch_arm64, &arch_armhf, &arch_riscv64 };
+
+/* ftctl is built only for these processors, so one of them runs it. */
+static const struct arch *kernel_arch_find(void)
+{
+	auto_arena struct arena *arena = arena_new();
+	struct utsname system = { 0 };
+
+	uname(&system);
+	for (size_t i = 0; i < ARRAY_COUNT(known); i++) {
+		string_list globs = text_split(arena, known[i]->machines, " ");
+
+		if (vector_any(glob, &globs, text_matches(*glob, system.machine)))
+			return known[i];
+	}
+	return known[0];
+}
 
 const struct arch *arch_host(void)
 {
-#if defined(__x86_64__)
-	return &arch_x86_64;
-#elif defined(__aarch64__)
-	return &arch_arm64;
-#else
-#error "ftctl runs on x86-64 and arm64"
-#endif
+	static const struct arch *found;
+
+	if (!found)
+		found = kernel_arch_find();
+	return found;
 }
 
-const struct arch *arch_for_machine(unsigned int elf_machine)
+const struct arch *arch_for_machine(unsigned int elf_machine, unsigned int word_size)
 {
 	for (size_t i = 0; i < ARRAY_COUNT(known); i++)
-		if (known[i]->elf_machine == elf_machine)
+		if (known[i]->elf_machine == elf_machine && known[i]->word_size == word_size)
 			return known[i];
 	return NULL;
 }

@@ -117,6 +117,7 @@ static const char *const trap_frames[] = {
 	/* Kernels after 6.12 give a breakpoint a way of its own. */
 	"call_el1_break_hook", "do_el1_brk64", "el1_brk64", NULL
 };
+static const char *const interrupt_entries[] = { "el[01][ht]_64_[fi][ir]q", "el[01]_irq*", NULL };
 
 /* bl; or blr, which may authenticate its target. */
 static bool ends_in_call(const unsigned char *code)
@@ -154,6 +155,8 @@ static const struct arch_unwinding unwinding = {
 	.mode_mask = 0x1f,
 	.user_mode = 0,
 	.thread_pointer = "thread.uw.tp_value",
+	.kernel_stack_size = 16384,
+	.kernel_stack_padding = 16,
 	.stack_pointer = 31,
 	.frame_pointer = 29,
 	.link_register = 30,
@@ -165,7 +168,9 @@ static const struct arch_unwinding unwinding = {
 
 const struct arch arch_arm64 = {
 	.name = "arm64",
+	.machines = "aarch64 armv8l",
 	.elf_machine = EM_AARCH64,
+	.word_size = 8,
 	.library_folders = "/lib/aarch64-linux-gnu:/usr/lib/aarch64-linux-gnu",
 	.instruction_size = 4,
 	.arguments = { registers, 8 },
@@ -180,6 +185,7 @@ const struct arch arch_arm64 = {
 	.syscall_number_offset = 280,
 	.preserved_registers = { preserved_registers, ARRAY_COUNT(preserved_registers) },
 	.trap_frames = trap_frames,
+	.interrupt_entries = interrupt_entries,
 	.unwinding = &unwinding,
 	.register_spell = register_spell,
 	.is_nop = is_nop,

@@ -127,6 +127,8 @@ static const char *const dwarf_registers[] = { "%ax",  "%dx",  "%cx",  "%bx", "%
 					       "%bp",  "%sp",  "%r8",  "%r9", "%r10", "%r11",
 					       "%r12", "%r13", "%r14", "%r15" };
 static const char *const trap_frames[] = { "do_int3", "exc_int3", "asm_exc_int3", NULL };
+static const char *const interrupt_entries[] = { "asm_sysvec_*", "asm_common_interrupt",
+						 "*asm_exc_xen_hypervisor_callback", NULL };
 
 /* e8 and a distance; or ff, a byte with 2 in its middle bits, and 0, 1, 2, 4 or 5 bytes more. */
 static bool ends_in_call(const unsigned char *code)
@@ -164,6 +166,8 @@ static const struct arch_unwinding unwinding = {
 	.mode_mask = 0xffff,
 	.user_mode = 0x33,
 	.thread_pointer = "thread.fsbase",
+	.kernel_stack_size = 16384,
+	.kernel_stack_padding = 16,
 	.stack_pointer = 7,
 	.frame_pointer = 6,
 	.address_mask = UINT64_MAX,
@@ -172,7 +176,9 @@ static const struct arch_unwinding unwinding = {
 
 const struct arch arch_x86_64 = {
 	.name = "x86-64",
+	.machines = "x86_64 i?86",
 	.elf_machine = EM_X86_64,
+	.word_size = 8,
 	.library_folders = "/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu",
 	.arguments = { arguments, ARRAY_COUNT(arguments) },
 	.go_arguments = { go_arguments, ARRAY_COUNT(go_arguments) },
@@ -189,6 +195,7 @@ const struct arch arch_x86_64 = {
 	.syscall_number_offset = 120,
 	.preserved_registers = { preserved_registers, ARRAY_COUNT(preserved_registers) },
 	.trap_frames = trap_frames,
+	.interrupt_entries = interrupt_entries,
 	.unwinding = &unwinding,
 	.register_spell = register_spell,
 	.is_nop = is_nop,

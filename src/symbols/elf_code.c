@@ -12,7 +12,8 @@ struct instruction elf_instruction_at(const struct elf_file *elf, uint64_t addre
 {
 	uint64_t offset;
 
-	if (error_drop(elf_code_offset(elf, address, &offset)) || offset >= elf->size)
+	if (error_drop(elf_code_offset(elf, address, &offset)) || offset >= elf->size ||
+	    elf_code_kind((struct elf_file *)elf, address) != CODE_PLAIN)
 		return (struct instruction){ 0 };
 	return elf->arch->instruction_decode((const unsigned char *)elf->image + offset,
 					     elf->size - offset);
@@ -99,4 +100,11 @@ uint64_t elf_go_check_end(struct elf_file *elf, uint64_t entry)
 		at += instruction.size;
 	}
 	return end;
+}
+
+uint64_t elf_floats_end(const struct elf_file *elf, uint64_t address)
+{
+	for (struct instruction at; (at = elf_instruction_at(elf, address)).changes_only_floats;)
+		address += at.size;
+	return address;
 }

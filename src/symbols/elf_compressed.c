@@ -12,6 +12,7 @@
 #define COMPRESSED_BY_ZSTD 2
 /* Debug information shrinks by far less. This bounds what a damaged file can ask for. */
 #define RATIO_LIMIT 1000
+#define IMAGE_SIZE_MAX (SIZE_MAX / 8)
 
 /* A file in memory, mapped while it is filled. Its pages cost nothing until they are written. */
 struct image {
@@ -63,27 +64,41 @@ static size_t aligned(size_t size)
 	return (size + 7) & ~(size_t)7;
 }
 
+/* A section's header, in the layout of the file's class. */
+static void header_store(const struct elf_file *elf, const GElf_Shdr *header, char *table,
+			 size_t index)
+{
+	Elf32_Shdr narrow = { header->sh_name,	 header->sh_type,   header->sh_flags,
+			      header->sh_addr,	 header->sh_offset, header->sh_size,
+			      header->sh_link,	 header->sh_info,   header->sh_addralign,
+			      header->sh_entsize };
+
+	if (elf->arch->word_size == 4)
+		memcpy(table + index * sizeof(narrow), &narrow, sizeof(narrow));
+	else
+		memcpy(table + index * sizeof(*header), header, sizeof(*header));
+}
+
 /* Puts the contents at `offset` of a copy of the file, and points the section's header there. */
 static struct error *section_unpack(const struct elf_file *elf, Elf_Scn *section, char *copy,
 				    size_t offset)
 {
 	uint64_t size = zstd_size(section);
+	size_t skipped = gelf_fsize(elf->handle, ELF_T_CHDR, 1, EV_CURRENT), got;
 	GElf_Ehdr file;
 	GElf_Shdr header;
-	size_t got;
 
 	gelf_getehdr(elf->handle, &file);
 	gelf_getshdr(section, &header);
-	got = ZSTD_decompress(copy + offset, size,
-			      elf->image + header.sh_offset + sizeof(Elf64_Chdr),
-			      header.sh_size - sizeof(Elf64_Chdr));
+	got = ZSTD_decompress(copy + offset, size, elf->image + header.sh_offset + skipped,
+			      header.sh_size - skipped);
 	if (got != size)
 		return error_new("a compressed section of %s is damaged: %s", elf->place.name,
 				 ZSTD_isError(got) ? ZSTD_getErrorName(got) : "it is too short");
 	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
 	header.sh_offset = offset;
 	header.sh_size = size;
-	memcpy(copy + file.e_shoff + elf_ndxscn(section) * sizeof(header), &header, sizeof(header));
+	header_store(elf, &header, copy + file.e_shoff, elf_ndxscn(section));
 	return NULL;
 }
 
@@ -105,11 +120,12 @@ static struct error *copy_unpack(const struct elf_file *elf, size_t size, struct
 
 struct error *elf_unpack(struct elf_file *elf, struct elf_file **unpacked)
 {
+	uint64_t most = MIN((uint64_t)elf->size * RATIO_LIMIT, IMAGE_SIZE_MAX);
 	size_t added = 0;
 
 	*unpacked = elf;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->handle, section));) {
-		if (zstd_size(section) > elf->size * RATIO_LIMIT - added)
+		if (zstd_size(section) > most - MIN(added, most))
 			return error_new("a compressed section of %s is damaged: it is too large",
 					 elf->place.name);
 		added += aligned(zstd_size(section));
@@ -127,7 +143,8 @@ struct elf_file *elf_mini_debug_file(const struct elf_file *elf)
 	if (!packed.left)
 		return NULL;
 
-	auto_image struct image image = image_new(packed.left * RATIO_LIMIT);
+	auto_image struct image image =
+		image_new(MIN((uint64_t)packed.left * RATIO_LIMIT, IMAGE_SIZE_MAX));
 
 	if (image.bytes == MAP_FAILED ||
 	    lzma_stream_buffer_decode(&memory_limit, 0, NULL, (const uint8_t *)packed.at, &taken,

@@ -56,21 +56,26 @@ static struct error *header_read(struct elf_file *elf, bool must_be_linked)
 
 	if (!gelf_getehdr(elf->handle, &header))
 		return damage_error(elf, "its header cannot be read");
-	elf->arch = arch_for_machine(header.e_machine);
-	if (!elf->arch || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-	    header.e_ident[EI_DATA] != ELFDATA2LSB)
+	elf->arch = arch_for_machine(header.e_machine,
+				     gelf_fsize(elf->handle, ELF_T_ADDR, 1, EV_CURRENT));
+	if (!elf->arch || header.e_ident[EI_DATA] != ELFDATA2LSB)
 		return error_hint(error_new("%s is built for another architecture (ELF machine %u)",
 					    elf->place.name, header.e_machine),
-				  "ftctl reads 64-bit files for x86-64 and arm64");
+				  "ftctl reads files for x86-64, arm64, armhf and riscv64");
 	if (must_be_linked && header.e_type != ET_EXEC && header.e_type != ET_DYN)
 		return error_hint(
 			error_new("%s is %s, not a program or a shared library", elf->place.name,
 				  header.e_type == ET_CORE ? "a core dump" : "an object file"),
 			"name the linked file that is run");
 	elf->position_independent = header.e_type == ET_DYN;
-	if (!range_fits(elf, header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr)))
+	elf->entry = header.e_entry & ~(uint64_t)elf->arch->has_thumb;
+	elf->has_other_float_abi =
+		(header.e_flags & elf->arch->float_abi_mask) != elf->arch->float_abi;
+	if (!range_fits(elf, header.e_shoff,
+			gelf_fsize(elf->handle, ELF_T_SHDR, header.e_shnum, EV_CURRENT)))
 		return damage_error(elf, "its section table lies past its end");
-	if (!range_fits(elf, header.e_phoff, (uint64_t)header.e_phnum * sizeof(Elf64_Phdr)))
+	if (!range_fits(elf, header.e_phoff,
+			gelf_fsize(elf->handle, ELF_T_PHDR, header.e_phnum, EV_CURRENT)))
 		return damage_error(elf, "its segment table lies past its end");
 	return NULL;
 }

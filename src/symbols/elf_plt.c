@@ -67,17 +67,31 @@ static const char *target_name(struct elf_file *elf, const GElf_Shdr *relocation
 	return elf_strptr(elf->handle, header.sh_link, symbol.st_name);
 }
 
+/* armhf keeps an addend in the slot, so there an entry with no symbol gets no name. */
+static bool relocation_get(Elf_Data *data, int index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+
+	if (data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, index, relocation);
+	if (!gelf_getrel(data, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){ plain.r_offset, plain.r_info };
+	return true;
+}
+
 static void relocations_read(struct elf_file *elf, Elf_Scn *section, const struct map *by_slot)
 {
 	GElf_Rela relocation;
 	GElf_Shdr header;
 	Elf_Data *data;
 
-	if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
+	if (!gelf_getshdr(section, &header) ||
+	    (header.sh_type != SHT_RELA && header.sh_type != SHT_REL) ||
 	    !(header.sh_flags & SHF_ALLOC))
 		return;
 	data = elf_getdata(section, NULL);
-	for (int i = 0; data && data->d_buf && gelf_getrela(data, i, &relocation); i++) {
+	for (int i = 0; data && data->d_buf && relocation_get(data, i, &relocation); i++) {
 		const size_t *index = map_get_number(by_slot, relocation.r_offset);
 		const char *name = index ? target_name(elf, &header, &relocation) : NULL;
 

@@ -5,8 +5,15 @@
 
 #define VERSION_HIDDEN 0x8000
 
+/* On armhf, a symbol $a, $t or $d says what follows it. */
+struct mapping_symbol {
+	uint64_t address;
+	enum code_kind kind;
+};
+
 struct elf_symbols {
 	elf_symbol_list all;
+	VECTOR(struct mapping_symbol) mappings;
 	struct map by_name; /* built on first need */
 };
 
@@ -87,6 +94,26 @@ static void version_strip(struct arena *arena, struct elf_symbol *symbol)
 	}
 }
 
+static bool is_in_code(const struct elf_file *holder, const GElf_Sym *entry)
+{
+	GElf_Shdr header;
+
+	return gelf_getshdr(elf_getscn(holder->handle, entry->st_shndx), &header) &&
+	       header.sh_flags & SHF_EXECINSTR;
+}
+
+static bool mapping_take(struct elf_file *elf, const struct elf_symbol *symbol)
+{
+	struct mapping_symbol mapping = { symbol->address, CODE_PLAIN };
+
+	if (!text_matches("$[atd]", symbol->name) && !text_matches("$[atd].*", symbol->name))
+		return false;
+	if (symbol->name[1] != 'a')
+		mapping.kind = symbol->name[1] == 't' ? CODE_THUMB : CODE_DATA;
+	vector_push(elf->arena, &elf->symbols->mappings, mapping);
+	return true;
+}
+
 /* `elf` gives the segments; `holder`, which may be its debug file, gives the table. */
 static void table_read(struct elf_file *elf, const struct elf_file *holder, const char *table,
 		       Elf_Data *versions)
@@ -104,8 +131,18 @@ static void table_read(struct elf_file *elf, const struct elf_file *holder, cons
 		};
 		GElf_Versym version;
 
-		if (!symbol.name || !*symbol.name || !kind_find(elf, &entry, &symbol.kind))
+		if (!symbol.name || !*symbol.name)
 			continue;
+		/* Those of sections that are not loaded, such as DWARF's, have their offsets there.
+		 */
+		if (elf->arch->has_thumb && is_in_code(holder, &entry) &&
+		    mapping_take(elf, &symbol))
+			continue;
+		if (!kind_find(elf, &entry, &symbol.kind))
+			continue;
+		symbol.is_thumb =
+			elf->arch->has_thumb && symbol_is_code(&symbol) && symbol.address % 2;
+		symbol.address -= symbol.is_thumb;
 		if (versions && versions->d_buf && gelf_getversym(versions, i, &version))
 			symbol.old_version = version & VERSION_HIDDEN;
 		version_strip(elf->arena, &symbol);
@@ -129,6 +166,13 @@ static int symbol_compare(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
+static int mapping_compare(const void *left, const void *right)
+{
+	const struct mapping_symbol *a = left, *b = right;
+
+	return THREE_WAY(a->address, b->address);
+}
+
 const elf_symbol_list *elf_symbols(struct elf_file *elf)
 {
 	const struct elf_file *full;
@@ -141,6 +185,7 @@ const elf_symbol_list *elf_symbols(struct elf_file *elf)
 	if (full)
 		table_read(elf, full, ".symtab", NULL);
 	vector_sort(&elf->symbols->all, symbol_compare);
+	vector_sort(&elf->symbols->mappings, mapping_compare);
 	return &elf->symbols->all;
 }
 
@@ -166,6 +211,36 @@ const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address)
 			found = symbol;
 	}
 	return found;
+}
+
+/* The last one that is not past the address; or NULL. */
+static const struct mapping_symbol *mapping_at(const struct elf_symbols *symbols, uint64_t address)
+{
+	size_t low = 0, high = symbols->mappings.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (symbols->mappings.items[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &symbols->mappings.items[low - 1] : NULL;
+}
+
+enum code_kind elf_code_kind(struct elf_file *elf, uint64_t address)
+{
+	const struct mapping_symbol *mapping;
+	const struct elf_symbol *function;
+
+	if (!elf->arch->has_thumb)
+		return CODE_PLAIN;
+	function = elf_function_at(elf, address);
+	mapping = mapping_at(elf->symbols, address);
+	if (function && (!mapping || mapping->address <= function->address))
+		return function->is_thumb ? CODE_THUMB : CODE_PLAIN;
+	return mapping ? mapping->kind : CODE_UNKNOWN;
 }
 
 bool elf_label_address(const struct elf_file *elf, const char *name, uint64_t *address)

@@ -52,7 +52,8 @@ static bool line_parse(char *line, struct kernel_symbol *symbol)
 	/* Faster than strtoull(): a letter has bit 6 set, and its low bits are its value less 9. */
 	for (; *line > ' '; line++)
 		symbol->address = symbol->address << 4 | ((*line & 15) + 9 * (*line >> 6 & 1));
-	if (line[0] != ' ' || !line[1] || line[2] != ' ')
+	/* $a and $d, in the modules of armhf, only say where code and data start. */
+	if (line[0] != ' ' || !line[1] || line[2] != ' ' || line[3] == '$')
 		return false;
 	/* ARM's modules list $a, $d and the like, which only mark where code and data start. */
 	if (line[3] == '$')

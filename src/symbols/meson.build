@@ -1,6 +1,8 @@
 library_sources += files(
   'arch.c',
   'arch_arm64.c',
+  'arch_armhf.c',
+  'arch_riscv64.c',
   'arch_x86_64.c',
   'arch_x86_64_decode.c',
   'demangle.c',
@@ -11,6 +13,7 @@ library_sources += files(
   'elf_lookup.c',
   'elf_plt.c',
   'elf_symbols.c',
+  'elf_thumb.c',
   'kallsyms.c',
   'loader.c',
   'locate.c',

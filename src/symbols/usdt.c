@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "ftctl/base/buffer.h"
+#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 
 #define NOTE_TYPE 3
@@ -44,24 +45,36 @@ static void semaphore_place(const struct note_reader *reader, struct usdt_site *
 			site->semaphore = SEMAPHORE_LATE;
 }
 
+/* A stripped file does not say which code is Thumb, but the site's NOP does: nop, or mov r8, r8. */
+static void site_code_check(const struct elf_file *elf, struct usdt_site *site)
+{
+	struct cursor code = cursor_over(elf->image + site->offset, elf->size - site->offset);
+	uint64_t first;
+
+	site->is_nop = elf->arch->is_nop((const unsigned char *)code.at, code.left);
+	first = cursor_number(&code, 2);
+	site->is_thumb = elf->arch->has_thumb && (first == 0xbf00 || first == 0x46c0);
+}
+
 /* Returns what is wrong with the note, or NULL. */
 static const char *site_read(struct note_reader *reader, struct cursor note)
 {
 	struct elf_file *elf = reader->elf;
-	struct usdt_site site = { .address = cursor_number(&note, 8) };
-	uint64_t base = cursor_number(&note, 8);
+	unsigned int word_size = elf->arch->word_size;
+	struct usdt_site site = { .address = cursor_number(&note, word_size) };
+	uint64_t base = cursor_number(&note, word_size);
 	/* Prelinking moves the file but not its notes. A linker that drops the section writes 0. */
 	uint64_t moved = base && reader->base ? reader->base - base : 0;
 	auto_error struct error *error = NULL;
 	const char *arguments;
 
-	site.semaphore_address = cursor_number(&note, 8);
+	site.semaphore_address = cursor_number(&note, word_size);
 	site.provider = cursor_string(&note);
 	site.name = cursor_string(&note);
 	arguments = cursor_string(&note);
 	if (note.failed)
 		return "it ends too soon";
-	if (!site.address || site.address == UINT64_MAX) {
+	if (!site.address || site.address == number_extend(UINT64_MAX, word_size * 8, false)) {
 		reader->notes->discarded++;
 		return NULL;
 	}
@@ -69,8 +82,7 @@ static const char *site_read(struct note_reader *reader, struct cursor note)
 	error = elf_code_offset(elf, site.address, &site.offset);
 	if (error)
 		return arena_strdup(elf->arena, error->message);
-	site.is_nop = elf->arch->is_nop((const unsigned char *)elf->image + site.offset,
-					elf->size - site.offset);
+	site_code_check(elf, &site);
 	if (site.semaphore_address) {
 		site.semaphore_address += moved;
 		semaphore_place(reader, &site);

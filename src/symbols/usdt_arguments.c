@@ -7,6 +7,7 @@
  *   2@%si              %si:u16
  *   1@%ah              %ax:b8@8/16
  *   -4@$5              \5:s32
+ *   8@r2               on armhf, %r2 and %r3
  *   8@(%rdi,%rsi,8)    unavailable, with the reason; the other arguments can still be read
  *
  * The architecture parses the operand. This file adds the size, and the addresses of symbols.
@@ -70,16 +71,27 @@ static const char *symbol_add(struct elf_file *elf, struct operand *operand)
 	return NULL;
 }
 
+/* The note names only the first register of a pair. */
+static const char *pair_complete(const struct arch *arch, struct usdt_argument *argument)
+{
+	const struct register_list *registers = &arch->dwarf_registers;
+
+	for (size_t i = 0; i + 1 < registers->count; i++)
+		if (text_equal(registers->names[i], argument->fetch.text))
+			argument->high = registers->names[i + 1];
+	return argument->high ? NULL : "no register follows that of its lower half";
+}
+
 /* Returns the reason if the argument is unavailable. */
 static const char *argument_parse(struct elf_file *elf, const struct usdt_site *site,
 				  struct usdt_argument *argument)
 {
 	size_t prefix = prefix_length(argument->operand);
-	long size = prefix ? strtol(argument->operand, NULL, 10) : 8;
+	long size = prefix ? strtol(argument->operand, NULL, 10) : (long)elf->arch->word_size;
 	struct operand operand = elf->arch->operand_parse(elf->arena, argument->operand + prefix);
 	const char *reason = operand.symbol ? symbol_add(elf, &operand) : operand.reason;
 
-	argument->bits = 64;
+	argument->bits = elf->arch->word_size * 8;
 	if (size < -8 || size > 8 || __builtin_popcountl(labs(size)) != 1)
 		return "tracefs reads values of 1, 2, 4 or 8 bytes";
 	argument->bits = 8 * labs(size);
@@ -97,6 +109,8 @@ static const char *argument_parse(struct elf_file *elf, const struct usdt_site *
 		return NULL;
 	}
 	argument->fetch = fetch_direct(operand.base);
+	if (argument->bits > elf->arch->word_size * 8)
+		return pair_complete(elf->arch, argument);
 	argument->bits = MIN(argument->bits, operand.width);
 	argument->shift = operand.shift;
 	return NULL;
@@ -122,6 +136,9 @@ const char *usdt_argument_text(struct arena *arena, const struct usdt_argument *
 
 	if (argument->unavailable)
 		return NULL;
+	if (argument->high)
+		return arena_printf(arena, "%s:u32,%s:%s32", argument->fetch.text, argument->high,
+				    letter);
 	if (argument->shift)
 		return arena_printf(arena, "%s:b8@8/16", argument->fetch.text);
 	return arena_printf(arena, "%s:%s%u", argument->fetch.text,

@@ -12,7 +12,10 @@
  *
  * A task's user registers are at the top of its kernel stack, but KASAN makes that larger, and FRED
  * pads it. So ftctl passes a mark to getpid(), and a kprobe there reads each place where the
- * register could be.
+ * register could be. Without the kernel's types, the start of that stack is found first: it is the
+ * word of the task that lies just below the stack pointer.
+ *
+ * Some kernels for riscv64 count the hits of a kprobe, and record none. So one is tried there.
  */
 #include "ftctl/tracefs/self_test.h"
 
@@ -26,20 +29,32 @@
 #include "ftctl/symbols/process.h"
 #include "ftctl/tracefs/ownership.h"
 #include "ftctl/tracefs/rings.h"
+#include "ftctl/types/abi.h"
 
 /* Every record starts with a type, flags and a count, and then the pid. */
 #define COMMON_PID_OFFSET 4
 /* A uprobe's arguments follow those and its address. A descriptor's second half is the length. */
-#define ARGUMENT_OFFSET(argument) (EVENT_HEADER_SIZE + sizeof(long) + 4UL * (argument))
+#define ARGUMENT_OFFSET(argument) (EVENT_HEADER_SIZE + arch_host()->word_size + 4UL * (argument))
 #define LENGTH_OFFSET(argument) (ARGUMENT_OFFSET(argument) + 2)
 
 #define RETRY_NS (200 * NS_PER_MS)
 #define GUARDS_EVENT "self_test"
 #define REGISTERS_EVENT "registers_test"
-#define REGISTER_MARK 0x7f1ec7a55a7ce1f7
+#define STACK_EVENT "stack_test"
+#define KPROBE_EVENT "kprobe_test"
+#define TASK_FUNCTION "__task_pid_nr_ns" /* getpid() passes it the task */
+#define REGISTER_MARK ((unsigned long)0x7f1ec7a55a7ce1f7)
 /* Three sizes of the stack, each with padding and without. */
 #define REGISTER_PLACES 6
-#define STACK_PADDING 16
+#define TASK_BYTES 2048
+#define ARRAY_LENGTH 64
+
+/* The kernel would corrupt Thumb code. */
+#ifdef __arm__
+#define PROBED __attribute__((target("arm")))
+#else
+#define PROBED
+#endif
 
 enum argument {
 	ARGUMENT_WAY,
@@ -98,7 +113,7 @@ struct error *own_pid_find(const struct tracefs *tracefs, const char *instance, 
 
 static const uint32_t constant = 0x7f1ec7a5;
 
-static void probed_function(const void *argument)
+PROBED static void probed_function(const void *argument)
 {
 }
 
@@ -196,34 +211,31 @@ static void remains_remove(void *pointer)
 }
 
 /* Makes the instance, unless an earlier test has, and sees to the removal of the event. */
-static struct error *test_start(struct self_test *test, struct arena *life, const char *event)
+static struct error *event_define(struct self_test *test, const char *event, const char *line)
 {
 	if (!test->events.count) {
-		TRY(tracefs_mkdir(test->tracefs, instance_path(life, test->capture, NULL)));
-		arena_defer(life, remains_remove, test);
+		TRY(tracefs_mkdir(test->tracefs, instance_path(test->arena, test->capture, NULL)));
+		arena_defer(test->arena, remains_remove, test);
 	}
 	vector_push(test->arena, &test->events, event);
-	return NULL;
+	return tracefs_write(test->tracefs, "dynamic_events", line);
 }
 
 static struct error *guards_test(struct self_test *test, struct arena *arena)
 {
-	struct arena *life = test->capture ? test->arena : arena;
 	const char *line = "";
 
-	if (!test->capture) {
-		test->capture = arena_printf(test->arena, PLAN_GROUP "_%s", plan_id_new(arena));
-		TRY(capture_claim(test->tracefs, life, test->capture));
-	}
 	TRY(definition_make(arena, (struct event_name){ test->capture, GUARDS_EVENT }, &line));
-	TRY(test_start(test, life, GUARDS_EVENT));
-	TRY(tracefs_write(test->tracefs, "dynamic_events", line));
+	TRY(event_define(test, GUARDS_EVENT, line));
 	return lengths_judge(test, arena);
 }
 
-static uint64_t register_place(size_t index, uint64_t size)
+static struct error *kprobe_define(struct self_test *test, struct arena *arena, const char *event,
+				   const char *arguments)
 {
-	return ((uint64_t)USUAL_KERNEL_STACK_SIZE << index / 2) - index % 2 * STACK_PADDING - size;
+	return event_define(test, event,
+			    arena_printf(arena, "p:%s/%s " TASK_FUNCTION "%s", test->capture, event,
+					 arguments));
 }
 
 static void marked_call(void)
@@ -231,36 +243,101 @@ static void marked_call(void)
 	syscall(SYS_getpid, 0L, REGISTER_MARK);
 }
 
-static struct error *registers_test(struct self_test *test, uint64_t stack_member, uint64_t size,
+/* 6.12 for riscv64 also refuses the first instruction of any function that ftrace can patch. */
+static struct error *kprobe_test(struct self_test *test, struct arena *arena)
+{
+	const char *data = "";
+	struct error *error = kprobe_define(test, arena, KPROBE_EVENT, "");
+
+	error = error ?: event_try(test, arena, KPROBE_EVENT, marked_call, 0, &data);
+	test->passed[FEATURE_KPROBE_RECORDS] = !error || (error->code && error->code != EINVAL);
+	error_free(error);
+	return NULL;
+}
+
+/* Outside a capture, it has an instance of its own for a moment. */
+static struct error *test_run(struct self_test *test,
+			      struct error *(*run)(struct self_test *test, struct arena *arena))
+{
+	struct self_test alone = *test;
+	auto_arena struct arena *arena = arena_new();
+	struct error *error;
+
+	if (test->capture)
+		return run(test, arena);
+	alone.arena = arena;
+	alone.capture = arena_printf(arena, PLAN_GROUP "_%s", plan_id_new(arena));
+	TRY(capture_claim(test->tracefs, arena, alone.capture));
+	error = run(&alone, arena);
+	memcpy(test->passed, alone.passed, sizeof(test->passed));
+	return error;
+}
+
+static const char *task_fetch(struct arena *arena)
+{
+	return abi_kernel_argument(arena, arch_host(), 1).fetch.text;
+}
+
+static struct error *stack_member_find(struct self_test *test, uint64_t *member)
+{
+	auto_arena struct arena *arena = arena_new();
+	size_t word = arch_host()->word_size, size = arch_host()->unwinding->kernel_stack_size;
+	const char *arguments = " sp=$stack", *data = "";
+	uint64_t start;
+
+	for (size_t at = 0; at < TASK_BYTES; at += ARRAY_LENGTH * word)
+		arguments = arena_printf(arena, "%s w%zu=+%zu(%s):x%zu[%d]", arguments, at, at,
+					 task_fetch(arena), word * 8, ARRAY_LENGTH);
+	TRY(kprobe_define(test, arena, STACK_EVENT, arguments));
+	TRY(event_try(test, arena, STACK_EVENT, marked_call, ARGUMENT_OFFSET(0) + word + TASK_BYTES,
+		      &data));
+	data += ARGUMENT_OFFSET(0);
+	start = bytes_number(data, word) / size * size;
+	for (*member = 0; *member < TASK_BYTES; *member += word)
+		if (bytes_number(data + word + *member, word) == start)
+			return NULL;
+	return error_new("the task does not lead to its stack");
+}
+
+static uint64_t register_place(size_t index, uint64_t size)
+{
+	const struct arch_unwinding *arch = arch_host()->unwinding;
+
+	return ((uint64_t)arch->kernel_stack_size << index / 2) -
+	       index % 2 * arch->kernel_stack_padding - size;
+}
+
+static struct error *registers_test(struct self_test *test, uint64_t *stack_member, uint64_t size,
 				    uint64_t *offset)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct event_name event = { test->capture, REGISTERS_EVENT };
-	const char *line = arena_printf(arena, "p:%s/%s __task_pid_nr_ns", event.system,
-					event.name),
-		   *data = "";
+	const char *arguments = "", *data = "";
+	size_t word = arch_host()->word_size;
 	string_list tests = { 0 };
 
+	if (*stack_member == MEMBER_UNKNOWN)
+		TRY(stack_member_find(test, stack_member));
 	for (size_t i = 0; i < REGISTER_PLACES; i++) {
-		line = arena_printf(arena, "%s r%zu=+%" PRIu64 "(+%" PRIu64 "($arg1)):x64", line, i,
-				    register_place(i, size) + arch_host()->syscall_offsets[1],
-				    stack_member);
-		strings_printf(arena, &tests, "r%zu == %ld", i, REGISTER_MARK);
+		arguments = arena_printf(arena, "%s r%zu=+%" PRIu64 "(+%" PRIu64 "(%s)):x%zu",
+					 arguments, i,
+					 register_place(i, size) + arch_host()->syscall_offsets[1],
+					 *stack_member, task_fetch(arena), word * 8);
+		strings_printf(arena, &tests, "r%zu == %lu", i, REGISTER_MARK);
 	}
-	TRY(test_start(test, test->arena, REGISTERS_EVENT));
-	TRY(tracefs_write(test->tracefs, "dynamic_events", line));
+	TRY(kprobe_define(test, arena, REGISTERS_EVENT, arguments));
 	TRY(tracefs_write(test->tracefs,
 			  instance_path(arena, test->capture, event_path(arena, event, "filter")),
 			  text_join(arena, &tests, " || ")));
 	TRY(event_try(test, arena, REGISTERS_EVENT, marked_call,
-		      ARGUMENT_OFFSET(2 * REGISTER_PLACES), &data));
+		      ARGUMENT_OFFSET(0) + REGISTER_PLACES * word, &data));
 	for (size_t i = 0; i < REGISTER_PLACES && !*offset; i++)
-		if (bytes_number(data + ARGUMENT_OFFSET(2 * i), 8) == REGISTER_MARK)
+		if (bytes_number(data + ARGUMENT_OFFSET(0) + i * word, word) == REGISTER_MARK)
 			*offset = register_place(i, size);
 	return NULL;
 }
 
-static uint64_t registers_find(struct feature_tester *tester, uint64_t stack_member, uint64_t size)
+static uint64_t registers_find(struct feature_tester *tester, uint64_t *stack_member, uint64_t size)
 {
 	struct self_test *test = container_of(tester, struct self_test, tester);
 	uint64_t offset = 0;
@@ -277,9 +354,13 @@ static uint64_t registers_find(struct feature_tester *tester, uint64_t stack_mem
 static bool test_passes(struct feature_tester *tester, enum feature feature)
 {
 	struct self_test *test = container_of(tester, struct self_test, tester);
-	auto_arena struct arena *arena = arena_new();
-	auto_error struct error *error = test->has_run ? NULL : guards_test(test, arena);
+	auto_error struct error *error = NULL;
 
+	/* If this one cannot run, no capture can, and that says why. */
+	if (feature == FEATURE_KPROBE_RECORDS)
+		return error_drop(test_run(test, kprobe_test)) || test->passed[feature];
+	if (!test->has_run)
+		error = test_run(test, guards_test);
 	if (error)
 		report_note(
 			test->reporter,

@@ -16,6 +16,7 @@
 #include "ftctl/base/file.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 
 /* Real chains of typedefs, pointers and arrays are far shorter; damaged ones can be circles. */
 #define CHAIN_LIMIT 32
@@ -28,6 +29,7 @@ struct btf {
 	const char *module_folder;
 	VECTOR(struct btf_blob *) blobs; /* the kernel's, then the modules read so far */
 	bool all_modules_read;
+	unsigned int word_size;
 	struct map enumerators; /* by name, of the first `enumerated` blobs */
 	size_t enumerated, function_searches;
 };
@@ -142,7 +144,8 @@ static const struct type *record_build(struct btf *btf, struct btf_blob *blob, u
 
 	switch (btf_kind(record)) {
 	case BTF_KIND_PTR:
-		return type_pointer(btf->arena, type_build(btf, blob, record->type, depth + 1));
+		return type_pointer_of_size(
+			btf->arena, type_build(btf, blob, record->type, depth + 1), btf->word_size);
 	case BTF_KIND_ARRAY:
 		return type_array(btf->arena, type_build(btf, blob, array->type, depth + 1),
 				  array->nelems);
@@ -400,6 +403,20 @@ static bool enumerator_find(struct type_source *self, const char *name, int64_t 
 	return true;
 }
 
+/* BTF gives a pointer no size. It has that of a long, which is among a kernel's first types. */
+static unsigned int word_size_find(const struct btf_blob *blob)
+{
+	vector_each(entry, &blob->records) {
+		const char *name = btf_string(blob, (*entry)->name_off);
+
+		if (btf_kind(*entry) == BTF_KIND_INT &&
+		    ((*entry)->size == 4 || (*entry)->size == 8) &&
+		    (text_equal(name, "long unsigned int") || text_equal(name, "unsigned long")))
+			return (*entry)->size;
+	}
+	return arch_host()->word_size;
+}
+
 struct error *btf_open(struct arena *arena, const void *data, size_t size,
 		       const char *module_folder, struct type_source **source)
 {
@@ -410,6 +427,7 @@ struct error *btf_open(struct arena *arena, const void *data, size_t size,
 
 	TRY(btf_blob_parse(arena, data, size, NULL, &kernel));
 	vector_push(arena, &btf->blobs, kernel);
+	btf->word_size = word_size_find(kernel);
 	*source = &btf->source;
 	return NULL;
 }

@@ -17,7 +17,7 @@ static bool is_byte_pointer(const struct type *type, const char *byte)
 
 static bool is_length(const struct member *member)
 {
-	return member && member->type->kind == TYPE_INTEGER && member->type->size == 8;
+	return member && member->type->kind == TYPE_INTEGER && member->type->size >= 4;
 }
 
 static bool pair_is(const struct type *type, const char *pointer, const char *byte,
@@ -25,7 +25,7 @@ static bool pair_is(const struct type *type, const char *pointer, const char *by
 {
 	const struct member *first = member_named(type, pointer);
 
-	return type->size == 16 && first && is_byte_pointer(first->type, byte) &&
+	return first && type->size == 2 * first->type->size && is_byte_pointer(first->type, byte) &&
 	       is_length(member_named(type, length));
 }
 

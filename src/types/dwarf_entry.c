@@ -247,13 +247,13 @@ static void stacked_struct_check(struct frame *frame, struct candidate *candidat
 
 	if (candidate->shown.count != 1 || piece->size != size || piece->unavailable ||
 	    !text_equal(piece->fetch.pointer ?: "", arch->stack_pointer) ||
-	    (size <= 8 && !type_is_aggregate(candidate->type)))
+	    (size <= arch->word_size && !type_is_aggregate(candidate->type)))
 		return;
 	if (frame->convention == DW_CC_LLVM_WIN64) {
 		is_indirect |= size > 8 || (size & (size - 1));
 		is_certain = true;
 	} else if (die_language(frame->dwarf, frame->function) == DW_LANG_Rust) {
-		is_certain = size <= 8 || !frame->is_optimised;
+		is_certain = size <= arch->word_size || !frame->is_optimised;
 	} else if (frame->convention != DW_CC_normal && frame->convention != DW_CC_nocall) {
 		is_certain = false;
 	} else if (arch->large_structs_on_stack || size <= 16) {

@@ -169,6 +169,11 @@ struct function function_describe(struct dwarf_file *dwarf, Dwarf_Die *die)
 	die_list parameters = function_parameters(dwarf, die);
 
 	function_entry(die, &function.address);
+	function.may_move_floats = dwarf->elf->has_other_float_abi;
+	if (dwarf->elf->arch == &arch_armhf)
+		die_each_child(child, die)
+			function.may_move_floats |=
+				dwarf_tag(&child) == DW_TAG_unspecified_parameters;
 	vector_each(parameter, &parameters)
 		vector_push(dwarf->arena, &function.parameters,
 			    (struct parameter){ die_name(parameter), die_type(dwarf, parameter) });

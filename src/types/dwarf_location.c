@@ -290,10 +290,13 @@ struct piece expression_piece(struct dwarf_file *dwarf, Dwarf_Die *function,
 			      uint64_t address)
 {
 	struct piece piece = { part->offset, part->size };
+	uint64_t most = dwarf->elf->arch->word_size;
 
 	piece.unavailable = expression_fetch(&(struct locator){ dwarf, function, address },
 					     attribute, part->ops, part->count, &piece.fetch);
-	if (!piece.unavailable && !fetch_is_memory(&piece.fetch) && piece.size > 8)
+	if (!piece.unavailable && *piece.fetch.text == '\\')
+		most = sizeof(uint64_t);
+	if (!piece.unavailable && !fetch_is_memory(&piece.fetch) && piece.size > most)
 		piece.unavailable = too_complex;
 	return piece;
 }

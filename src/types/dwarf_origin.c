@@ -127,7 +127,7 @@ static void memory_trace(struct parameter_search *search, const struct location 
 	else if (location->kind == LOCATION_MEMORY)
 		base = frame_register(search->frame, location->base.reg, address);
 	if (location->is_indirect) {
-		for (int i = 0; i < 8; i++)
+		for (unsigned int i = 0; i < search->frame->dwarf->elf->arch->word_size; i++)
 			pointer.bytes[i] = memory_byte(search, &base, offset + i);
 		base = pointer;
 		offset = 0;

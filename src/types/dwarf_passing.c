@@ -18,9 +18,12 @@ static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
 
 static bool is_overaligned(Dwarf_Die *die)
 {
+	uint8_t word_size;
 	uint64_t alignment;
+	Dwarf_Die unit;
 
-	return die_number(die, DW_AT_alignment, &alignment) && alignment > 8;
+	return die_number(die, DW_AT_alignment, &alignment) &&
+	       dwarf_diecu(die, &unit, &word_size, NULL) && alignment > word_size;
 }
 
 /* The type model takes a vector for an array, and has no alignments. */

@@ -119,6 +119,11 @@ static const struct type *alias_build(struct dwarf_file *dwarf, Dwarf_Die *die, 
 	return &copy->type;
 }
 
+static const struct type *pointer_to(struct dwarf_file *dwarf, const struct type *target)
+{
+	return type_pointer_of_size(dwarf->arena, target, dwarf->elf->arch->word_size);
+}
+
 /*
  * The linker keeps one type unit for each signature, and in C that covers only the name of what a
  * pointer leads to. So `struct list { struct item *head; }` may come with another file's item.
@@ -131,12 +136,12 @@ static const struct type *pointer_build(struct dwarf_file *dwarf, Dwarf_Die *die
 
 	if (!type_is_aggregate(target) || !*target->name || !dwarf_diecu(die, &unit, NULL, NULL) ||
 	    dwarf_tag(&unit) != DW_TAG_type_unit || die_is_cplusplus(dwarf, die))
-		return type_pointer(dwarf->arena, target);
+		return pointer_to(dwarf, target);
 	named = arena_copy(dwarf->arena, target, sizeof(*named));
 	named->is_by_name = named->type.is_declaration = true;
 	named->type.members_read = false;
 	named->type.members = (member_list){ 0 };
-	return type_pointer(dwarf->arena, &named->type);
+	return pointer_to(dwarf, &named->type);
 }
 
 static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, int depth)
@@ -151,7 +156,7 @@ static const struct type *die_build(struct dwarf_file *dwarf, Dwarf_Die *die, in
 	case DW_TAG_rvalue_reference_type:
 		return pointer_build(dwarf, die, depth);
 	case DW_TAG_unspecified_type:
-		return type_pointer(dwarf->arena, type_void());
+		return pointer_to(dwarf, type_void());
 	case DW_TAG_array_type:
 		if (dwarf_child(die, &range) != 0)
 			return type_array(dwarf->arena, target_build(dwarf, die, depth), 0);

@@ -1,5 +1,9 @@
 library_sources += files(
-  'abi.c',
+  'abi_armhf.c',
+  'abi_parts.c',
+  'abi_places.c',
+  'abi_riscv64.c',
+  'abi_slots.c',
   'btf.c',
   'btf_blob.c',
   'counted_text.c',

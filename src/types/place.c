@@ -2,6 +2,7 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 
 /* Bounds the search of damaged type information, where a struct can hold itself. */
 #define NESTING_LIMIT 16
@@ -57,6 +58,7 @@ static struct place part_of_pieces(struct arena *arena, piece_list pieces,
 	}
 	place.pieces = pieces;
 	place.bit_offset = start;
+	place.bit_size = part->bit_size;
 	return place;
 }
 
@@ -66,8 +68,9 @@ struct place place_of_pieces(struct arena *arena, const struct type *type, piece
 	const struct piece *first = pieces.items;
 
 	/* As with a struct in memory, a type such as :u64 reads the first word. */
-	if (place.pieces.count && type_is_aggregate(type) && !first->offset && first->size == 8 &&
-	    !first->unavailable && !fetch_is_memory(&first->fetch)) {
+	if (place.pieces.count && type_is_aggregate(type) && !first->offset &&
+	    first->size == arch_host()->word_size && !first->unavailable &&
+	    !fetch_is_memory(&first->fetch)) {
 		place.fetch = first->fetch;
 		place.unavailable = NULL;
 	}
@@ -88,7 +91,7 @@ static void part_enter(struct arena *arena, struct place *place, const struct me
 	if (!fetch_is_memory(&place->fetch)) {
 		place->bit_offset += part->bit_offset;
 		place->bit_size = part->bit_size ?: (unsigned int)part->type->size * 8;
-		if (place->bit_offset + place->bit_size > 64 && !place->unavailable)
+		if (place->bit_offset + place->bit_size > kernel_word_bits() && !place->unavailable)
 			place->unavailable =
 				"it lies in a struct that is spread over several registers";
 		if (!place->bit_offset && !part->bit_size)
@@ -100,6 +103,31 @@ static void part_enter(struct arena *arena, struct place *place, const struct me
 	place->bit_size = part->bit_size;
 }
 
+bool place_halve(struct arena *arena, const struct place *place, struct fetch halves[2])
+{
+	struct member half = { "", type_integer(arena, 4, false) };
+
+	if (!place->pieces.count || place->bit_size || !place->type || place->type->size != 8 ||
+	    type_is_aggregate(place->type) || place->type->kind == TYPE_ARRAY)
+		return false;
+	for (size_t i = 0; i < 2; i++) {
+		struct place part =
+			part_of_pieces(arena, place->pieces, &half, place->bit_offset + 32 * i);
+
+		if (part.unavailable || part.bit_offset || !part.fetch.cannot_fail)
+			return false;
+		halves[i] = part.fetch;
+	}
+	return true;
+}
+
+static bool can_be_address(const struct type *type)
+{
+	return type->kind == TYPE_POINTER ||
+	       (type->kind != TYPE_FLOAT &&
+		(type->size == 8 || type->size == arch_host()->word_size));
+}
+
 struct error *place_follow(struct arena *arena, struct place *place, int64_t offset, bool user)
 {
 	const struct type *type = place->type;
@@ -107,7 +135,7 @@ struct error *place_follow(struct arena *arena, struct place *place, int64_t off
 	if (type && (type->kind == TYPE_ARRAY || type_is_aggregate(type)) &&
 	    fetch_is_memory(&place->fetch))
 		place->fetch = fetch_moved(arena, place->fetch, offset);
-	else if (place->bit_size || (type && (type->size != 8 || type->kind == TYPE_FLOAT)))
+	else if (place->bit_size || (type && !can_be_address(type)))
 		return error_new("a value of type %s is no address",
 				 type_spelling(arena, type ?: type_void()));
 	else

@@ -51,12 +51,12 @@ bool word_is_address(const struct word *word, int64_t *offset)
 	return true;
 }
 
-/* Whether its 8 bytes lay side by side, in a register or on the stack. */
-static bool word_is_whole(const struct word *word, enum origin_kind kind)
+/* Whether its bytes lay side by side, in a register or on the stack. */
+static bool word_is_whole(const struct word *word, int size, enum origin_kind kind)
 {
 	const struct origin *first = word->bytes;
 
-	for (int i = 0; i < 8; i++)
+	for (int i = 0; i < size; i++)
 		if (first[i].kind != kind || first[i].reg != first->reg ||
 		    first[i].offset != first->offset + i)
 			return false;
@@ -157,15 +157,16 @@ struct origin prologue_byte(const struct prologue *prologue, const struct word *
 			    int64_t offset)
 {
 	const struct origin *first = address->bytes;
+	int size = (int)prologue->arch->word_size;
 	int64_t base;
 
 	if (!offset_fits(offset))
 		return (struct origin){ ORIGIN_UNKNOWN };
 	if (word_is_address(address, &base))
 		return stack_byte(prologue, base + offset);
-	if (word_is_whole(address, ORIGIN_REGISTER))
+	if (word_is_whole(address, size, ORIGIN_REGISTER))
 		return (struct origin){ ORIGIN_POINTED, first->reg, .offset = (int32_t)offset };
-	if (word_is_whole(address, ORIGIN_STACK))
+	if (word_is_whole(address, size, ORIGIN_STACK))
 		return (struct origin){ ORIGIN_INDIRECT, 0, first->offset, (int32_t)offset };
 	return (struct origin){ ORIGIN_UNKNOWN };
 }
@@ -228,11 +229,13 @@ struct prologue *prologue_new(struct arena *arena, const struct elf_file *elf, u
 	if (!error_drop(elf_code_offset(elf, entry, &offset)) && offset < elf->size)
 		prologue->code = cursor_over((const char *)elf->image + offset, elf->size - offset);
 	for (int reg = 0; reg < REGISTER_COUNT; reg++)
-		for (int i = 0; i < (reg < VECTOR_REGISTER ? 8 : WORD_BYTES); i++)
+		for (int i = 0;
+		     i < (reg < VECTOR_REGISTER ? (int)elf->arch->word_size : WORD_BYTES); i++)
 			prologue->registers[reg].bytes[i] = (struct origin){
 				reg < VECTOR_REGISTER ? ORIGIN_REGISTER : ORIGIN_FLOAT, reg, 0, i
 			};
-	prologue->stack_pointer = elf->arch == &arch_arm64 ? 31 : 7;
+	prologue->stack_pointer = elf->arch->unwinding->stack_pointer;
+	prologue->has_ended = elf->arch != &arch_x86_64 && elf->arch != &arch_arm64;
 	prologue->registers[prologue->stack_pointer] = word_address(0);
 	return prologue;
 }

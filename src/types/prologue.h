@@ -12,7 +12,8 @@
  *   mov  %eax,-4(%rbp)        and so does the slot: the parameter is in %cx
  *
  * The run ends at a call, a jump, or an instruction that is not known. A conditional branch is not
- * taken. Whatever is computed, and not just moved, is unknown.
+ * taken. Whatever is computed, and not just moved, is unknown. Only the code of x86-64 and arm64 is
+ * followed: elsewhere a run ends at the entry, and the calling convention has to tell.
  */
 #pragma once
 

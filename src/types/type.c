@@ -1,6 +1,7 @@
 #include "ftctl/types/type.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 
 #define SPELLING_DEPTH_MAX 64
 
@@ -18,9 +19,20 @@ const struct type *type_integer(struct arena *arena, uint64_t size, bool is_sign
 	return arena_init(arena, struct type, TYPE_INTEGER, name, size, .is_signed = is_signed);
 }
 
+const struct type *type_pointer_of_size(struct arena *arena, const struct type *target,
+					uint64_t size)
+{
+	return arena_init(arena, struct type, TYPE_POINTER, "", size, .target = target);
+}
+
 const struct type *type_pointer(struct arena *arena, const struct type *target)
 {
-	return arena_init(arena, struct type, TYPE_POINTER, "", 8, .target = target);
+	return type_pointer_of_size(arena, target, arch_host()->word_size);
+}
+
+const struct type *type_word(struct arena *arena, bool is_signed)
+{
+	return type_integer(arena, arch_host()->word_size, is_signed);
 }
 
 const struct type *type_array(struct arena *arena, const struct type *element, uint64_t count)

@@ -1,16 +1,17 @@
 /* Parses the C type names of casts and of event formats. */
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 #include "ftctl/types/type.h"
 
 static const struct builtin {
 	const char *name;
-	unsigned int size;
+	unsigned int size; /* 0 for a word */
 	bool is_signed;
 } builtins[] = {
 	{ "char", 1, true },	  { "short", 2, true },		{ "short int", 2, true },
-	{ "int", 4, true },	  { "long", 8, true },		{ "long int", 8, true },
+	{ "int", 4, true },	  { "long", 0, true },		{ "long int", 0, true },
 	{ "long long", 8, true }, { "long long int", 8, true }, { "bool", 1, false },
-	{ "size_t", 8, false },	  { "ssize_t", 8, true },	{ "u8", 1, false },
+	{ "size_t", 0, false },	  { "ssize_t", 0, true },	{ "u8", 1, false },
 	{ "u16", 2, false },	  { "u32", 4, false },		{ "u64", 8, false },
 	{ "s8", 1, true },	  { "s16", 2, true },		{ "s32", 4, true },
 	{ "s64", 8, true },	  { "uint8_t", 1, false },	{ "uint16_t", 2, false },
@@ -65,7 +66,7 @@ static const struct type *builtin_find(struct arena *arena, const struct type_na
 		if (!text_equal(base, builtins[i].name))
 			continue;
 		type.kind = TYPE_INTEGER;
-		type.size = builtins[i].size;
+		type.size = builtins[i].size ?: arch_host()->word_size;
 		type.is_signed = builtins[i].is_signed && !name->is_unsigned;
 		type.is_character = text_equal(base, "char") && (!name->has_sign || name->is_const);
 	}

@@ -35,8 +35,9 @@ bool stack_word_read(const struct stack_copy *copy, uint64_t address, uint64_t *
 		const struct stack_piece *piece = &copy->pieces[i];
 		uint64_t offset = address - piece->address;
 
-		if (offset < piece->bytes.left && piece->bytes.left - offset >= sizeof(*word)) {
-			*word = bytes_number(piece->bytes.at + offset, sizeof(*word));
+		if (offset < piece->bytes.left &&
+		    piece->bytes.left - offset >= copy->arch->word_size) {
+			*word = bytes_number(piece->bytes.at + offset, copy->arch->word_size);
 			return true;
 		}
 	}

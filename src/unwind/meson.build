@@ -1,5 +1,5 @@
 library_sources += files(
   'expression.c',
-  libdw.found() ? 'tables.c' : 'tables_none.c',
+  libdw.found() ? ['exidx.c', 'tables.c'] : 'tables_none.c',
   'walk.c',
 )

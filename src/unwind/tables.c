@@ -128,7 +128,7 @@ static const struct unwind_row *row_read(struct unwind_tables *tables, uint64_t 
 
 	if (dwarf_cfi_addrframe(tables->eh_frame, address, &frame) != 0 &&
 	    dwarf_cfi_addrframe(debug_frame_of(tables), address, &frame) != 0)
-		return &no_row;
+		return exidx_row_make(tables->elf, address) ?: &no_row;
 	return row_make(tables->elf, frame);
 }
 

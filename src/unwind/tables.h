@@ -1,4 +1,4 @@
-/* The rows of a file's unwind tables: .eh_frame, or else .debug_frame. */
+/* The rows of a file's unwind tables: .eh_frame, or else .debug_frame, or else .ARM.exidx. */
 #pragma once
 
 #include "ftctl/unwind/unwind.h"
@@ -25,8 +25,11 @@ struct unwind_row {
 	VECTOR(struct register_rule) rules; /* the other registers keep their values */
 	unsigned int return_column;
 	bool is_outermost;
-	bool is_signal_frame; /* its caller was interrupted, and made no call */
+	bool is_signal_frame;	  /* its caller was interrupted, and made no call */
+	bool holds_only_at_calls; /* it is one row for a whole function */
 };
 
 /* The row for a link-time address; NULL if there is none. */
 const struct unwind_row *unwind_row_find(struct unwind_tables *tables, uint64_t address);
+/* The same by .ARM.exidx alone. Each call makes a new row. */
+const struct unwind_row *exidx_row_make(const struct elf_file *elf, uint64_t address);

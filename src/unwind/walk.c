@@ -15,6 +15,7 @@ enum step {
 struct walk {
 	const struct stack_copy *copy;
 	const struct arch_unwinding *arch;
+	uint64_t word; /* its size */
 	struct code_map *code;
 	struct registers registers;
 	uint64_t pc;
@@ -23,9 +24,9 @@ struct walk {
 	bool came_by_frame_pointer;
 };
 
-static uint64_t saved_word(const char *saved, unsigned int index)
+static uint64_t saved_word(const struct walk *walk, const char *saved, unsigned int index)
 {
-	return bytes_number(saved + index * sizeof(uint64_t), sizeof(uint64_t));
+	return bytes_number(saved + index * walk->word, walk->word);
 }
 
 static void registers_load(struct walk *walk, const char *saved)
@@ -33,8 +34,9 @@ static void registers_load(struct walk *walk, const char *saved)
 	const struct arch_unwinding *arch = walk->arch;
 
 	for (unsigned int i = 0; i < walk->copy->arch->dwarf_registers.count; i++)
-		register_set(&walk->registers, i, saved_word(saved, arch->saved_registers[i]));
-	walk->pc = saved_word(saved, arch->saved_pc);
+		register_set(&walk->registers, i,
+			     saved_word(walk, saved, arch->saved_registers[i]));
+	walk->pc = saved_word(walk, saved, arch->saved_pc);
 	walk->floor = walk->registers.values[arch->stack_pointer];
 	walk->was_interrupted = true;
 }
@@ -74,7 +76,8 @@ static bool is_signal_return(const struct walk *walk, const struct code_place *p
 static enum step signal_step(struct walk *walk)
 {
 	uint64_t saved[SAVED_WORD_LIMIT], start = walk->floor + walk->arch->signal_registers_offset;
-	assert(walk->arch->saved_words <= SAVED_WORD_LIMIT);
+
+	assert(walk->arch->saved_words <= SAVED_WORD_LIMIT && walk->word == sizeof(*saved));
 	if (!register_is_known(&walk->registers, walk->arch->stack_pointer))
 		return STEP_FAILED;
 	for (unsigned int i = 0; i < walk->arch->saved_words; i++)
@@ -160,13 +163,14 @@ static enum step frame_pointer_step(struct walk *walk)
 	const struct arch_unwinding *arch = walk->arch;
 	uint64_t frame = walk->registers.values[arch->frame_pointer], outer, address;
 
-	if (!register_is_known(&walk->registers, arch->frame_pointer))
+	if (arch->lacks_frame_records || !register_is_known(&walk->registers, arch->frame_pointer))
 		return STEP_FAILED;
 	if (!frame && walk->came_by_frame_pointer)
 		return STEP_NONE_LEFT;
-	if (frame < walk->floor || frame % sizeof(frame) ||
+	frame += arch->frame_record_offset;
+	if (frame < walk->floor || frame % walk->word ||
 	    !stack_word_read(walk->copy, frame, &outer) ||
-	    !stack_word_read(walk->copy, frame + sizeof(frame), &address))
+	    !stack_word_read(walk->copy, frame + walk->word, &address))
 		return STEP_FAILED;
 	address &= arch->address_mask;
 	if (link_register_step(walk, address))
@@ -174,7 +178,7 @@ static enum step frame_pointer_step(struct walk *walk)
 	if (!can_return_to(walk, address, !outer))
 		return STEP_FAILED;
 	walk->pc = address;
-	walk->floor = frame + 2 * sizeof(frame);
+	walk->floor = frame + 2 * walk->word;
 	walk->registers.known = 0;
 	register_set(&walk->registers, arch->frame_pointer, outer);
 	/* With a link register, the pair can lie anywhere in its frame. */
@@ -210,7 +214,7 @@ static enum step call_step(struct walk *walk)
 	} else {
 		if (!stack_word_read(walk->copy, walk->floor, &address))
 			return STEP_FAILED;
-		walk->floor += sizeof(address);
+		walk->floor += walk->word;
 		register_set(&walk->registers, arch->stack_pointer, walk->floor);
 	}
 	walk->pc = address & arch->address_mask;
@@ -223,7 +227,8 @@ static uint64_t slot_distance(const struct walk *walk, const struct unwind_row *
 			      unsigned int column)
 {
 	const struct register_rule *rule = vector_find(each, &row->rules, each->column == column);
-	struct evaluation evaluation = { &(struct stack_copy){ 0 }, &walk->registers, walk->floor };
+	struct evaluation evaluation = { &(struct stack_copy){ walk->copy->arch }, &walk->registers,
+					 walk->floor };
 	uint64_t value;
 
 	if (!rule || expression_evaluate(&evaluation, &rule->value, &value) || !evaluation.lacking)
@@ -240,18 +245,32 @@ static bool pair_cfa_find(const struct walk *walk, const struct unwind_row *row,
 	const struct arch_unwinding *arch = walk->arch;
 	uint64_t distance = slot_distance(walk, row, arch->frame_pointer);
 
-	*cfa = walk->registers.values[arch->frame_pointer] + distance;
-	return distance > sizeof(*cfa) &&
+	*cfa = walk->registers.values[arch->frame_pointer] + arch->frame_record_offset + distance;
+	return !arch->lacks_frame_records && distance > walk->word &&
 	       register_is_known(&walk->registers, arch->frame_pointer) &&
-	       slot_distance(walk, row, row->return_column) == distance - sizeof(*cfa);
+	       slot_distance(walk, row, row->return_column) == distance - walk->word;
 }
 
 static bool is_entry_code(const struct code_place *place)
 {
-	GElf_Ehdr header;
+	return place->elf && place->elf->entry &&
+	       place->address - place->elf->entry < ENTRY_CODE_SIZE;
+}
 
-	return place->elf && gelf_getehdr(place->elf->handle, &header) && header.e_entry &&
-	       place->address - header.e_entry < ENTRY_CODE_SIZE;
+/* Within a prologue or an epilogue such a row is wrong, so what it leads to must follow a call. */
+static enum step interrupted_step(struct walk *walk, const struct code_place *place,
+				  const struct unwind_row *row)
+{
+	struct evaluation evaluation = { walk->copy, &walk->registers };
+	uint64_t cfa;
+
+	if (is_just_called(walk, place))
+		return call_step(walk);
+	if (!expression_evaluate(&evaluation, &row->cfa, &cfa) ||
+	    table_step(walk, row, cfa) != STEP_TAKEN)
+		return STEP_FAILED;
+	return row->is_signal_frame || can_return_to(walk, walk->pc, false) ? STEP_TAKEN
+									    : STEP_FAILED;
 }
 
 static enum step step_take(struct walk *walk, const struct code_place *place,
@@ -267,6 +286,8 @@ static enum step step_take(struct walk *walk, const struct code_place *place,
 	/* On x86-64 that column stands for the pc too, which the rows of a PLT read. */
 	if (row && !walk->arch->link_register)
 		register_set(&walk->registers, row->return_column, walk->pc);
+	if (row && row->holds_only_at_calls && walk->was_interrupted)
+		return interrupted_step(walk, place, row);
 	if (row && expression_evaluate(&evaluation, &row->cfa, &cfa))
 		return table_step(walk, row, cfa);
 	if (row && !register_is_known(&walk->registers, walk->arch->stack_pointer) &&
@@ -286,8 +307,9 @@ uint64_t unwind_function_start(const struct code_place *place, bool follows_call
 
 void stack_unwind(const struct stack_copy *copy, struct code_map *code, struct unwound *result)
 {
-	struct walk walk = { copy, copy->arch->unwinding, code };
-	uint64_t mode = saved_word(copy->registers, walk.arch->saved_mode) & walk.arch->mode_mask;
+	struct walk walk = { copy, copy->arch->unwinding, copy->arch->word_size, code };
+	uint64_t mode =
+		saved_word(&walk, copy->registers, walk.arch->saved_mode) & walk.arch->mode_mask;
 	enum step step = STEP_TAKEN;
 
 	registers_load(&walk, copy->registers);

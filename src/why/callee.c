@@ -152,7 +152,7 @@ int callee_error(const struct callee *callee, uint64_t value)
 	/* An int is written as half a register, which clears the other half. */
 	if (callee->result == RESULT_INT || (callee->result == RESULT_UNTYPED && !(value >> 32)))
 		return errno_of_result(value, 32);
-	return errno_of_result(value, 64);
+	return errno_of_result(value, kernel_word_bits());
 }
 
 const char *callees_join(struct arena *arena, const callee_list *callees, const char *separator)

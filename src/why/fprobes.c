@@ -24,7 +24,8 @@ static bool pools_fit(struct probe_context *context, size_t function_count)
 {
 	uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 	uint64_t cpus = sysconf(_SC_NPROCESSORS_CONF);
-	uint64_t bytes = 2 * function_count * cpus * (POOL_ENTRY_SIZE + 2 * sizeof(void *) * cpus);
+	uint64_t bytes =
+		2 * function_count * cpus * (POOL_ENTRY_SIZE + 2 * cpus * arch_host()->word_size);
 
 	if (bytes <= memory / MEMORY_SHARE)
 		return true;

@@ -115,7 +115,7 @@ static struct error *ends_plan(struct planner *planner, struct root *root, struc
 	struct probe_field *result;
 
 	if (!root->is_syscall)
-		spec.type = "x64";
+		spec.type = word_type('x');
 	TRY(probe_field_add(exit, &spec, true, &result));
 	TRY(end_plan(planner, entry, &root->entry));
 	TRY(end_plan(planner, exit, &root->exit));

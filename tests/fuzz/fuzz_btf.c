@@ -9,7 +9,7 @@
 static void place_walk(struct arena *arena, struct place place, const char *name)
 {
 	type_spelling(arena, place.type);
-	abi_return_value(place.type);
+	abi_return_value(arena, place.type);
 	for (int i = 0; i < PATH_LIMIT; i++) {
 		struct place inner = place;
 		string_list names = type_member_names(arena, place.type->target ?: place.type);

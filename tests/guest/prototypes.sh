@@ -16,6 +16,9 @@ prototypes_specs() {
 		elif [[ $refusal =~ (f[0-9]+x)[^\ ]*\ has\ no\ variable\ (p[0-9]+) ]]; then
 			# clang leaves some out of its DWARF.
 			label="${BASH_REMATCH[1]}_${BASH_REMATCH[2]}_[0-9]+"
+		elif [[ $refusal =~ do\ not\ take\ the\ instruction\ of\ ([^ ]+) ]]; then
+			mapfile -t specs < <(printf '%s\n' "${specs[@]}" | grep -vF ":${BASH_REMATCH[1]} ")
+			continue
 		else
 			return 1
 		fi

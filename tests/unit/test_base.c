@@ -1,6 +1,7 @@
 #include "ftctl/base/errno_names.h"
 #include "ftctl/base/escape.h"
 #include "ftctl/base/suggest.h"
+#include "ftctl/base/wide.h"
 #include "support.h"
 
 static void test_sizes_and_times(void **state)
@@ -90,9 +91,24 @@ static void test_text_cannot_turn_its_line_round(void **state)
 			    "\\xe2\\x81\\xa6\\xe2\\x81\\xa9\\xe2\\x80\\xae");
 }
 
+static void test_wide_numbers(void **state)
+{
+	struct wide product = wide_multiply(wide_of(UINT64_MAX, false), UINT64_MAX - 1);
+	struct wide below = wide_multiply(wide_of(-3, true), UINT64_C(1) << 63);
+
+	assert_true(product.low == 2 && product.high == -3);
+	assert_true(below.low == UINT64_C(1) << 63 && below.high == -2);
+	assert_true(wide_real(below) == -0x3p63);
+	assert_int_equal(wide_divide(wide_negate(below), 6), UINT64_C(1) << 62);
+	assert_int_equal(wide_divide((struct wide){ 5, INT64_MAX }, UINT64_MAX), INT64_MAX);
+	assert_true(wide_compare(below, wide_subtract(below, wide_of(1, true))) > 0);
+	assert_true(wide_compare(wide_of(-1, true), wide_of(-1, false)) < 0);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_sizes_and_times),
+	const struct CMUnitTest tests[] = { TEST(test_wide_numbers),
+					    TEST(test_sizes_and_times),
 					    TEST(test_errno_names),
 					    TEST(test_cpu_lists),
 					    TEST(test_text_stays_text),

@@ -38,6 +38,23 @@ static void test_arm64(void **state)
 		"%x0:s32 +16(%sp):u64 -8(%x19):u16 +0(%x3):u8 \\5:s32 - %x30:u64");
 }
 
+static void test_armhf(void **state)
+{
+	assert_string_equal(
+		arguments_text(
+			*state, &arch_armhf,
+			"4@sl 4@r11 -8@r4 8@[sp, #16] 4@[r1, r2, lsl #2] 4@.L3+4 4f@s15 8@pc"),
+		"%r10:u32 %fp:u32 %r4:u32,%r5:s32 +16(%sp):u64 - - - -");
+}
+
+static void test_riscv64(void **state)
+{
+	assert_string_equal(
+		arguments_text(*state, &arch_riscv64,
+			       "8@s11 8@x10 -4@-20(fp) 8@(a5) 8@%lo(total)(a5) 8@4(zero) 8f@ft1"),
+		"%s11:u64 %a0:u64 -20(%s0):s32 +0(%a5):u64 - - -");
+}
+
 static void test_nops_of_each_length(void **state)
 {
 	static const unsigned char ten[] = { 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 };
@@ -74,7 +91,19 @@ static void test_instructions(void **state)
 		{ &arch_arm64, "\xfc\xff\xff\x17", { 4, INSTRUCTION_JUMP, -16 } },
 		{ &arch_arm64, "\xfc\xff\xff\x97", { 4, INSTRUCTION_CALL, -16 } },
 		{ &arch_arm64, "\xc0\x03\x5f\xd6", { 4, INSTRUCTION_END } },
-		{ &arch_arm64, "\x01\x7c\x5f\x88", { 4, .refuses_probe = true } }, /* ldxr */
+		{ &arch_arm64, "\x01\x7c\x5f\x88", { 4, .refuses_probe = true } },   /* ldxr */
+		{ &arch_armhf, "\xfb\xff\xff\x1a", { 4, INSTRUCTION_BRANCH, -12 } }, /* bne */
+		{ &arch_armhf, "\xfe\xff\xff\xea", { 4, INSTRUCTION_JUMP, 0 } },
+		{ &arch_armhf, "\x01\0\0\xfb", { 4, INSTRUCTION_CALL, 14 } }, /* blx */
+		{ &arch_armhf, "\x10\x80\xbd\xe8", { 4, INSTRUCTION_END } },  /* pop {r4, pc} */
+		{ &arch_armhf, "\x1e\xff\x2f\x01", { 4 } },		      /* bxeq lr */
+		{ &arch_armhf, "\x02\x8b\x2d\xed", { 4, .refuses_probe = true } }, /* vpush */
+		{ &arch_riscv64, "\xf5\xbf", { 2, INSTRUCTION_JUMP, -4 } },
+		{ &arch_riscv64, "\x6d\xfd", { 2, INSTRUCTION_BRANCH, -6 } }, /* c.bnez */
+		{ &arch_riscv64, "\x82\x80", { 2, INSTRUCTION_END } },
+		{ &arch_riscv64, "\xe3\x1c\xb5\xfe", { 4, INSTRUCTION_BRANCH, -8 } }, /* bne */
+		{ &arch_riscv64, "\xef\x10\x40\x23", { 4, INSTRUCTION_CALL, 0x1234 } },
+		{ &arch_riscv64, "\x73\0\0\0", { 4, .refuses_probe = true } }, /* ecall */
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
@@ -92,7 +121,10 @@ static void test_instructions(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_x86_64), TEST(test_arm64),
+	const struct CMUnitTest tests[] = { TEST(test_x86_64),
+					    TEST(test_arm64),
+					    TEST(test_armhf),
+					    TEST(test_riscv64),
 					    TEST(test_nops_of_each_length),
 					    TEST(test_instructions) };
 

@@ -16,15 +16,15 @@ static void sample_add(struct tally *tally, const char *name, uint64_t number)
 /* So the buckets tile the numbers, with no gap and no overlap. */
 static void bucket_check(const struct tally *tally, enum value_kind kind, uint64_t bits)
 {
-	__int128 number = kind == VALUE_SIGNED ? (__int128)(int64_t)bits : bits, edges[2];
+	struct wide number = wide_of(bits, kind == VALUE_SIGNED), edges[2];
 	struct bucket bucket = bucket_of(tally, &(struct value){ kind, bits });
 
 	bucket_edges(tally, bucket, &edges[0], &edges[1]);
-	assert_true(edges[0] <= number && number <= edges[1]);
+	assert_true(wide_compare(edges[0], number) <= 0 && wide_compare(number, edges[1]) <= 0);
 	for (int i = 0; i < 2; i++) {
 		struct bucket again = bucket_of(
-			tally, &(struct value){ edges[i] < 0 ? VALUE_SIGNED : VALUE_UNSIGNED,
-						(uint64_t)edges[i] });
+			tally, &(struct value){ edges[i].high < 0 ? VALUE_SIGNED : VALUE_UNSIGNED,
+						edges[i].low });
 
 		assert_memory_equal(&again, &bucket, sizeof(bucket));
 	}
@@ -85,7 +85,8 @@ static void test_rows_and_a_full_table(void **state)
 	assert_true(rows.items->buckets.items[0].bucket.is_negative);
 	assert_int_equal(rows.items->buckets.items[1].count, 2);
 	rows = tally_rows(&tally, *state, true);
-	assert_true(rows.items[0].weight == 50 && rows.items[1].weight == -98);
+	assert_true(wide_real(rows.items[0].weight) == 50 &&
+		    wide_real(rows.items[1].weight) == -98);
 	dict_clear(&tally.cells);
 }
 

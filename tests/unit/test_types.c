@@ -2,6 +2,7 @@
 #include <linux/btf.h>
 
 #include "ftctl/base/buffer.h"
+#include "ftctl/base/text.h"
 #include "ftctl/types/abi.h"
 #include "ftctl/types/btf.h"
 #include "support.h"
@@ -100,7 +101,7 @@ static void test_a_struct_that_holds_itself_many_times(void **state)
 	type = source->type_find(source, TAG_STRUCT, "a");
 	assert_refused(type_member_find(*state, type, "b", &member), "over 100000 members");
 	assert_int_equal(type_member_names(*state, type).count, 0);
-	assert_non_null(abi_return_value(type).unavailable);
+	assert_non_null(abi_return_value(*state, type).unavailable);
 }
 
 /* Each member points to the one before, so no single step is deep. */
@@ -127,7 +128,7 @@ static void test_a_size_that_wraps(void **state)
 	struct type holder = { TYPE_STRUCT, "", 8,
 			       .members = { &(struct member){ "b", &huge, 8 }, 1 } };
 
-	assert_non_null(abi_return_value(&holder).unavailable);
+	assert_non_null(abi_return_value(*state, &holder).unavailable);
 }
 
 static void test_the_first_of_a_name_is_found(void **state)
@@ -175,6 +176,42 @@ static void test_the_ninth_float_moves_what_is_on_the_stack(void **state)
 	assert_int_equal(stacked_slot(*state, 9).number, arch_host()->arguments.count + 2);
 }
 
+/* The numbers of the arguments of a function whose types are i, l, d and s: 4, 8 and 8 bytes,
+ * and 24. */
+static const char *slots_text(struct arena *arena, const struct arch *arch, const char *prototype)
+{
+	struct type *large = arena_init(arena, struct type, TYPE_STRUCT, "large", 24);
+	const struct type *types[] = { type_integer(arena, 4, true), type_integer(arena, 8, true),
+				       arena_init(arena, struct type, TYPE_FLOAT, "double", 8),
+				       large };
+	struct function function = { 0 };
+	const struct abi_slot *slots;
+	string_list numbers = { 0 };
+
+	vector_push(arena, &large->members,
+		    (struct member){ "all", type_array(arena, types[0], 6) });
+	function.returns = types[strcspn("ilds", arena_strndup(arena, prototype, 1))];
+	for (const char *at = prototype + strlen("i("); *at != ')'; at++)
+		vector_push(arena, &function.parameters,
+			    (struct parameter){
+				    "", types[strcspn("ilds", arena_strndup(arena, at, 1))] });
+	slots = abi_slots(arena, arch, &function);
+	for (size_t i = 0; i < function.parameters.count; i++)
+		strings_printf(arena, &numbers, "%s%u", slots[i].is_indirect ? "*" : "",
+			       slots[i].number);
+	return text_join(arena, &numbers, " ");
+}
+
+static void test_the_conventions_of_boards(void **state)
+{
+	assert_string_equal(slots_text(*state, &arch_armhf, "l(ildi)"), "1 3 0 5");
+	assert_string_equal(slots_text(*state, &arch_armhf, "i(iiilil)"), "1 2 3 5 7 9");
+	assert_string_equal(slots_text(*state, &arch_armhf, "s(isi)"), "2 3 9");
+	assert_string_equal(slots_text(*state, &arch_riscv64, "s(lsdi)"), "2 *3 0 4");
+	assert_string_equal(slots_text(*state, &arch_riscv64, "i(dddddddddi)"),
+			    "0 0 0 0 0 0 0 0 1 2");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_a_struct_that_holds_itself_many_times),
@@ -184,7 +221,8 @@ int main(void)
 					    TEST(test_too_many_parameters),
 					    TEST(test_an_unknown_kind_is_stepped_over),
 					    TEST(test_an_unknown_size_costs_the_later_types),
-					    TEST(test_the_ninth_float_moves_what_is_on_the_stack) };
+					    TEST(test_the_ninth_float_moves_what_is_on_the_stack),
+					    TEST(test_the_conventions_of_boards) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

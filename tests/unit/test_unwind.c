@@ -75,6 +75,8 @@ static void each_form_of_plt_jump_gives_its_slot(void **state)
 		  "\x10\0\0\xb0\x11\x06\x40\xf9\x10\x22\0\x91\x20\x02\x1f\xd6",
 		  { 16, 0x3008 } },
 		{ &arch_arm64, "\x10\0\0\xb0\x11\x06\x40\xf9" },
+		{ &arch_armhf, "\0\xc6\x8f\xe2\x01\xca\x8c\xe2\x10\xf0\xbc\xe5", { 12, 0x3018 } },
+		{ &arch_riscv64, "\x17\x2e\0\0\x03\x3e\x8e\xff\x67\x03\x0e\0", { 12, 0x3ff8 } },
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT(rows); i++) {

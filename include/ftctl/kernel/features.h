@@ -8,7 +8,7 @@
 #include "ftctl/event/catalog.h"
 #include "ftctl/symbols/kallsyms.h"
 
-#define USUAL_KERNEL_STACK_SIZE 16384
+#define MEMBER_UNKNOWN UINT64_MAX
 
 /* In the order in which `ftctl doctor` prints them. */
 enum feature {
@@ -38,6 +38,7 @@ enum feature {
 	FEATURE_GUARDS,
 	FEATURE_ARRAY_GUARDS,
 	FEATURE_FILE_OFFSETS,
+	FEATURE_KPROBE_RECORDS,
 	FEATURE_BTF,
 	FEATURE_COUNT,
 };
@@ -67,7 +68,7 @@ struct features;
 struct feature_tester {
 	bool (*passes)(struct feature_tester *self, enum feature feature);
 	/* See features_registers_offset(). It may be NULL. */
-	uint64_t (*registers_find)(struct feature_tester *self, uint64_t stack_member,
+	uint64_t (*registers_find)(struct feature_tester *self, uint64_t *stack_member,
 				   uint64_t size);
 };
 
@@ -82,13 +83,17 @@ struct error *features_take_away(struct features *features, const char *words);
 bool feature_is_present(struct features *features, enum feature feature);
 bool feature_is_absent(struct features *features, enum feature feature);
 bool feature_is_taken_away(const struct features *features, enum feature feature);
+/* For one that was found absent: its own row, or that of what it cannot work without. */
+const struct feature_row *feature_lacking(const struct features *features, enum feature feature);
 /* If it is absent, fails with "WHO needs ...", and names the kernel's option. */
 struct error *feature_require(struct features *features, enum feature feature, const char *who);
 /*
  * How far above the start of its kernel stack a task's user registers are; 0 if they are not found.
  * That start is at `stack_member` in struct task_struct, and struct pt_regs has `size` bytes.
+ * A MEMBER_UNKNOWN is searched for.
  */
-uint64_t features_registers_offset(struct features *features, uint64_t stack_member, uint64_t size);
+uint64_t features_registers_offset(struct features *features, uint64_t *stack_member,
+				   uint64_t size);
 /* These two are for the three features that a chain of triggers needs. */
 bool features_lack_chain(struct features *features);
 struct error *features_require_chain(struct features *features, const char *who);

@@ -33,6 +33,8 @@ struct reading {
 	struct notation notation; /* without an enum's names, which its type has */
 	const struct path_layout *path;
 	const struct address_sum *sum; /* as in its place */
+	const char
+		*high; /* the fetch of its upper half, if `fetch` gives only the lower; or NULL */
 };
 
 /*
@@ -42,3 +44,7 @@ struct reading {
 struct error *reading_make(struct arena *arena, struct place place, const char *type,
 			   bool follows_strings, struct reading *reading);
 bool reading_is_string(const struct reading *reading);
+/* Whether a 32-bit kernel has to fetch that number of 64 bits as two. */
+bool reading_needs_halves(const struct reading *reading);
+/* The type of a word of the running kernel, which holds an address: "x64" for the letter 'x'. */
+const char *word_type(char letter);

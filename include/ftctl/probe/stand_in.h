@@ -32,3 +32,6 @@ bool target_fires_in_order(struct probe_context *context, const struct target *t
 /* Where a field of a system call's entry is in the saved registers. False if it is not there. */
 bool syscall_field_find(struct arena *arena, const struct event_type *entry, const char *name,
 			struct fetch registers, struct fetch *fetch);
+/* The same at the entry of the call's stand-in. */
+bool syscall_field_at_entry(struct arena *arena, const struct event_type *entry, const char *name,
+			    struct fetch *fetch);

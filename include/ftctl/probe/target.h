@@ -65,6 +65,8 @@ struct target target_for_event(struct arena *arena, struct event_name event);
 struct error *target_event_type(struct probe_context *context, struct target *target);
 /* The names of an event's fields. Other targets have none. */
 string_list target_field_names(struct probe_context *context, struct target *target);
+/* Why the kernel gives that field a wrong value; or NULL. */
+const char *event_field_fault(const struct event_type *type, const struct event_field *field);
 /* An event's field as an eprobe reads it. A pointer gets its full type only if `typed`. */
 struct place event_field_place(struct probe_context *context, const struct event_type *type,
 			       const struct event_field *field, bool typed);

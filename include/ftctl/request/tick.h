@@ -17,6 +17,10 @@ uint64_t tick_rate(void);
 /* The probe, with `rest` as its fields and its filter. */
 struct error *tick_resolve(struct probe_context *context, const char *rest, struct probe_spec *spec,
 			   struct target **target);
+/* Without kprobes: the event of all timers, and the filter that passes the tick's. It has no mode.
+ */
+struct error *tick_timer_resolve(struct probe_context *context, struct probe_spec *spec,
+				 struct target **target, const char **filter);
 /* Of a kernel stack: the frames of the interrupt that it was taken in, and those that it broke
  * into. */
 struct stack stack_of_interrupt(const struct stack *stack);

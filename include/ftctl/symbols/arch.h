@@ -39,8 +39,9 @@ enum instruction_kind {
 struct instruction {
 	unsigned int size; /* 0 if the bytes are no instruction */
 	enum instruction_kind kind;
-	int64_t distance;   /* from its start to its target */
-	bool refuses_probe; /* the kernel cannot be relied on to step over it */
+	int64_t distance;	  /* from its start to its target */
+	bool refuses_probe;	  /* the kernel cannot be relied on to step over it */
+	bool changes_only_floats; /* so a probe that follows it sees the same */
 };
 
 /* The code in a PLT that jumps through a slot of the GOT. It leaves the stack alone. */
@@ -59,10 +60,18 @@ struct arch_unwinding {
 	/* The kernel saves a task's registers in struct pt_regs. These count its words. */
 	unsigned int saved_words, saved_pc, saved_mode;
 	const unsigned char *saved_registers; /* for each of dwarf_registers */
-	uint64_t mode_mask, user_mode;	      /* of saved_mode, in a 64-bit program */
-	const char *thread_pointer;	      /* the path to it from struct task_struct */
+	uint64_t mode_mask, user_mode;	      /* of saved_mode, in a program of the kernel's kind */
+	const char *thread_pointer;	      /* the path to it from struct task_struct; or NULL */
+	/* They lie at the top of its kernel stack, which is at least this large, below any padding.
+	 */
+	unsigned int kernel_stack_size, kernel_stack_padding;
+	bool saves_only_those_words; /* so they can be found without the kernel's types */
 
 	unsigned int stack_pointer, frame_pointer;
+	/* From the frame pointer to the caller's, which the return address follows; if code agrees.
+	 */
+	int frame_record_offset;
+	bool lacks_frame_records;
 	unsigned int link_register; /* 0 if a call pushes the return address */
 	uint64_t address_mask;	    /* the other bits of a return address are its signature */
 	/* If the return from a signal has no tables: its code, and where it finds a pt_regs. */
@@ -74,7 +83,12 @@ struct arch_unwinding {
 
 struct arch {
 	const char *name;
+	const char *machines; /* globs for what uname() says, with blanks between them */
 	unsigned int elf_machine;
+	unsigned int word_size; /* of a register, a long and a pointer */
+	/* The flags of a file that passes floats in registers of their own. */
+	unsigned int float_abi_mask, float_abi;
+	bool has_thumb; /* a second instruction set, which uprobes take for the first */
 	const char *library_folders;   /* of a multiarch system, with colons between them */
 	unsigned int instruction_size; /* or 0, if it varies */
 
@@ -92,9 +106,13 @@ struct arch {
 	 * own.
 	 */
 	bool large_structs_on_stack;
-	bool kernel_reads_stack_arguments; /* otherwise its $argN gives 0 for them */
+	bool kernel_reads_stack_arguments;    /* otherwise its $argN gives 0 for them */
+	bool kernel_lacks_numbered_arguments; /* it has no $argN */
+	struct register_list lost_at_return;  /* of which a kretprobe gets stale bytes */
+	bool kprobes_need_test;		      /* some kernels offer them, and record nothing */
 
 	const char *syscall_prefix;
+	bool syscalls_lack_wrappers; /* that function takes the arguments, not a struct pt_regs */
 	unsigned int syscall_offsets[SYSCALL_ARGUMENT_LIMIT]; /* in struct pt_regs */
 	unsigned int syscall_number_offset;
 	/* Those that a compiler first takes for a value that must outlive a call. */
@@ -102,6 +120,7 @@ struct arch {
 
 	/* The kernel's functions between a kprobe's breakpoint and its handler, up to a NULL. */
 	const char *const *trap_frames;
+	const char *const *interrupt_entries; /* globs for where an interrupt starts, likewise */
 	const struct arch_unwinding *unwinding;
 
 	/* The kernel's name for a register that other tools call `name`, both with their '%'. */
@@ -116,12 +135,21 @@ struct arch {
 
 extern const struct arch arch_x86_64;
 extern const struct arch arch_arm64;
+extern const struct arch arch_armhf;
+extern const struct arch arch_riscv64;
 
+/* That of the running kernel. It need not be ftctl's own: arm64 runs a program for armhf. */
 const struct arch *arch_host(void);
-/* NULL for a machine that ftctl does not know. */
-const struct arch *arch_for_machine(unsigned int elf_machine);
+/* NULL for a machine, or a size of its words, that ftctl does not know. */
+const struct arch *arch_for_machine(unsigned int elf_machine, unsigned int word_size);
 /* Whether it is one of any architecture's trap_frames: a recording may come from another. */
 bool arch_is_trap_frame(const char *function);
+
+/* Of a register of the running kernel, which is the most that one step of a fetch can carry. */
+static inline unsigned int kernel_word_bits(void)
+{
+	return arch_host()->word_size * 8;
+}
 
 static inline struct operand operand_unavailable(const char *reason)
 {

@@ -5,7 +5,7 @@
 
 typedef VECTOR(uint64_t) address_list;
 
-/* Its size is 0 if there is none. */
+/* Its size is 0 if there is none, or only one of Thumb. */
 struct instruction elf_instruction_at(const struct elf_file *elf, uint64_t address);
 /* Adds where the instruction there may lead. A call leads to what follows it. */
 void elf_successors_add(struct arena *arena, const struct elf_file *elf, uint64_t address,
@@ -23,3 +23,11 @@ address_list elf_code_walk(struct arena *arena, const struct elf_file *elf, uint
  * after the check, where the arguments and the stack are as at the entry; or else the entry.
  */
 uint64_t elf_go_check_end(struct elf_file *elf, uint64_t entry);
+
+/* On armhf uprobes take no instruction of the floating-point unit. Returns the address after those.
+ */
+uint64_t elf_floats_end(const struct elf_file *elf, uint64_t address);
+/* Whether Thumb code may run in a process that has the file. */
+bool elf_may_run_thumb(struct elf_file *elf);
+/* Whether Thumb code calls the function there, or else none of the file's ARM code does. */
+bool elf_may_return_to_thumb(struct elf_file *elf, uint64_t address);

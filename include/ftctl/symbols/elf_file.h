@@ -25,8 +25,10 @@ struct elf_file {
 	const struct arch *arch;
 	const char *image;
 	size_t size;
+	uint64_t entry; /* where a program starts; or 0 */
 	bool position_independent;
-	bool lacks_code; /* it is a debug file */
+	bool has_other_float_abi; /* than its processor's usual one: it is built for armel, say */
+	bool lacks_code;	  /* it is a debug file */
 	VECTOR(GElf_Phdr) loads;
 	/* Where else its debug file may be: whole paths, or from its own folder. */
 	string_list debug_folders;

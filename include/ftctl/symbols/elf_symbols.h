@@ -17,6 +17,7 @@ struct elf_symbol {
 	enum symbol_kind kind;
 	bool local;
 	bool old_version;
+	bool is_thumb; /* the bit that says so is not in its address */
 };
 
 typedef VECTOR(struct elf_symbol) elf_symbol_list;
@@ -30,6 +31,16 @@ static inline bool symbol_is_code(const struct elf_symbol *symbol)
 const elf_symbol_list *elf_symbols(struct elf_file *elf);
 /* The function that holds an address, or NULL. */
 const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address);
+/* What the bytes at an address of the file's code are. Only on armhf can they be other than plain.
+ */
+enum code_kind {
+	CODE_PLAIN,
+	CODE_THUMB,
+	CODE_DATA,    /* constants, between the instructions */
+	CODE_UNKNOWN, /* the file is stripped */
+};
+
+enum code_kind elf_code_kind(struct elf_file *elf, uint64_t address);
 /* The address of a symbol that the file defines exactly once. */
 struct error *elf_symbol_address(struct elf_file *elf, const char *name, uint64_t *address);
 /* That of a global label, such as a linker script sets. Those in code are not listed above. */

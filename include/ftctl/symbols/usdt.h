@@ -12,6 +12,7 @@ struct usdt_argument {
 	const char *operand;	 /* as in the note: "-4@-36(%rbp)" */
 	const char *unavailable; /* why tracefs cannot read it, or NULL */
 	struct fetch fetch;
+	const char *high; /* the register with its upper half, if it takes two; or NULL */
 	unsigned int bits;
 	unsigned int shift; /* 8 for %ah */
 	bool is_signed;
@@ -33,6 +34,7 @@ struct usdt_site {
 	uint64_t address;
 	uint64_t offset;
 	bool is_nop;
+	bool is_thumb; /* so the kernel cannot probe it */
 	enum semaphore_state semaphore;
 	uint64_t semaphore_address;
 	uint64_t semaphore_offset;
@@ -50,7 +52,10 @@ void usdt_read(struct elf_file *elf, struct usdt_notes *notes);
 
 /* Parses the argument string of a site whose address and offset are set. */
 void usdt_arguments_parse(struct elf_file *elf, const char *text, struct usdt_site *site);
-/* An argument as a kernel fetch argument with its type, "-36(%bp):s32"; NULL if unavailable. */
+/*
+ * An argument as a kernel fetch argument with its type, "-36(%bp):s32"; NULL if unavailable.
+ * One in two registers has the lower half first: "%r2:u32,%r3:s32".
+ */
 const char *usdt_argument_text(struct arena *arena, const struct usdt_argument *argument);
 
 /* Matches "NAME" or "PROVIDER:NAME", with globs. A '-' may stand for the "__" in a name. */

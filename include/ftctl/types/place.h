@@ -63,6 +63,10 @@ struct place place_unavailable(const struct type *type, const char *reason);
 /* The pieces are in order, and may leave gaps. One that holds the whole value becomes its place. */
 struct place place_of_pieces(struct arena *arena, const struct type *type, piece_list pieces);
 
+/* For a number of 64 bits that is in two pieces, such as a pair of registers: the lower one first.
+ */
+bool place_halve(struct arena *arena, const struct place *place, struct fetch halves[2]);
+
 /* Reasons that several readers give. They can be told by their address. */
 extern const char reason_optimised_out[], reason_float_register[];
 

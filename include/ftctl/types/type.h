@@ -52,7 +52,7 @@ struct type {
 	bool is_big_endian; /* by a typedef, such as __be16 */
 	/* A character as strings have it: char, or const unsigned char, but not u8. */
 	bool is_character;
-	bool is_overaligned; /* to more than 8 bytes, by an attribute */
+	bool is_overaligned; /* to more than a word, by an attribute */
 	enum passing passing;
 	const struct type *target; /* of a pointer or an array */
 	uint64_t count;		   /* of an array's elements; 0 if it is flexible */
@@ -78,6 +78,7 @@ struct function {
 	uint64_t address;   /* known from DWARF only */
 	const struct type *returns;
 	VECTOR(struct parameter) parameters;
+	bool may_move_floats; /* to the registers of integers, as a variadic one on armhf does */
 };
 
 typedef VECTOR(struct function) function_list;
@@ -120,7 +121,11 @@ typedef VECTOR(struct type_definition) type_definition_list;
 
 const struct type *type_void(void);
 const struct type *type_integer(struct arena *arena, uint64_t size, bool is_signed);
+const struct type *type_pointer_of_size(struct arena *arena, const struct type *target,
+					uint64_t size);
+/* A pointer and a long as the running kernel has them, and so any program that it can probe. */
 const struct type *type_pointer(struct arena *arena, const struct type *target);
+const struct type *type_word(struct arena *arena, bool is_signed);
 const struct type *type_array(struct arena *arena, const struct type *element, uint64_t count);
 
 /* A struct that stands for a type which cannot be told. Using it fails with the `problem`. */

@@ -89,7 +89,8 @@ static struct error *task_check(struct checker *checker, struct node *node)
 	TRY(node_blame(checker, node,
 		       error_prefix(error, "%s is read from the kernel's task", node->text)));
 	node_set_cell(checker, node,
-		      (struct cell){ CELL_TASK, .load = { LOAD_NUMBER, 8, .is_sure = true } },
+		      (struct cell){ CELL_TASK, .load = { LOAD_NUMBER, arch_host()->word_size,
+							  .is_sure = true } },
 		      (struct value_type){ KIND_POINTER, .bits = 64, .c = task });
 	hook->task_tid =
 		hook_cell(checker->arena, hook,

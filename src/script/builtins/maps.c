@@ -45,11 +45,11 @@ static struct error *hist_check(struct checker *checker, struct node *node)
 
 static struct error *lhist_check(struct checker *checker, struct node *node)
 {
-	__int128 range =
-		(__int128)(int64_t)child_of(node, 2)->number - (int64_t)child_of(node, 1)->number;
+	int64_t low = (int64_t)child_of(node, 1)->number, high = (int64_t)child_of(node, 2)->number;
+	uint64_t range = (uint64_t)high - low;
 	int64_t step = (int64_t)child_of(node, 3)->number;
 
-	if (step <= 0 || range < step)
+	if (step <= 0 || high < low || range < (uint64_t)step)
 		return check_error(checker, node,
 				   "lhist() takes a value, a minimum, a greater maximum, and a "
 				   "step that fits between them");

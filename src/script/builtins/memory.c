@@ -215,7 +215,8 @@ static struct error *kaddr_check(struct checker *checker, struct node *node)
 static struct error *jiffies_check(struct checker *checker, struct node *node)
 {
 	TRY(kaddr_check(checker, node));
-	load_wrap(checker, node, (struct load){ LOAD_NUMBER, 8 }, type_of_integer(64, false));
+	load_wrap(checker, node, (struct load){ LOAD_NUMBER, arch_host()->word_size },
+		  type_of_integer(64, false));
 	return NULL;
 }
 
@@ -233,7 +234,7 @@ static struct error *uaddr_check(struct checker *checker, struct node *node)
 	TRY(node_blame(checker, node, elf_symbol_address(elf, child_of(node, 0)->text, &address)));
 	node_set_number(node, address, false);
 	node->type = (struct value_type){ KIND_POINTER, .bits = 64,
-					  .c = type_integer(checker->arena, 8, false) };
+					  .c = type_word(checker->arena, false) };
 	vector_each(symbol, elf_symbols(elf))
 		if (symbol->address == address &&
 		    (symbol->size == 1 || symbol->size == 2 || symbol->size == 4))

@@ -160,13 +160,15 @@ static struct error *join_check(struct checker *checker, struct node *node)
 	struct node *substitute = node->children.count > 2 ? child_of(node, 2) : NULL;
 	const struct type *element = list->type.c;
 	/* A 32-bit program's pointers come as a list of u32. */
-	int64_t size = element && element->kind == TYPE_INTEGER && element->size == 4 ? 4 : 8;
+	int64_t size = element && element->kind == TYPE_INTEGER && element->size == 4
+			       ? 4
+			       : arch_host()->word_size;
 
 	node_set_string(separator, node->children.count > 1 ? child_of(node, 1)->text : " ");
 	node->children = (node_list){ 0 };
 	node_adopt(program, node, separator);
-	/* A fetch follows only pointers of 8 bytes. A shorter one has to pass through a trigger. */
-	if (substitute && size == 4 && checker->script->lacks_chain) {
+	/* A fetch follows only whole words. A shorter one has to pass through a trigger. */
+	if (substitute && size < arch_host()->word_size && checker->script->lacks_chain) {
 		node_adopt(program, node, substitute);
 		return NULL;
 	}

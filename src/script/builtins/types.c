@@ -16,7 +16,9 @@ static struct extent extent_of(const struct value_type *type)
 
 	if (type->kind == KIND_OBJECT)
 		return (struct extent){ type->c->size, 1 };
-	if (type->kind == KIND_INTEGER || type->kind == KIND_POINTER || type->kind >= KIND_COUNT)
+	if (type->kind == KIND_POINTER)
+		whole.size = whole.alignment = arch_host()->word_size;
+	else if (type->kind == KIND_INTEGER || type->kind >= KIND_COUNT)
 		whole.size = whole.alignment =
 			type->kind == KIND_INTEGER ? MAX(type->bits / 8, 1) : 8;
 	else if (type->kind == KIND_ARRAY)

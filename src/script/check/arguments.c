@@ -16,10 +16,11 @@ void node_set_cell(struct checker *checker, struct node *node, struct cell cell,
 
 static struct cell root_make(struct checker *checker, const char *name)
 {
-	return (struct cell){ CELL_ROOT, .load = { LOAD_NUMBER, 8 }, .name = name,
-			      .places = arena_alloc(checker->arena,
-						    checker->hook->target->sites.count *
-							    sizeof(struct place)) };
+	return (struct cell){
+		CELL_ROOT, .load = { LOAD_NUMBER, arch_host()->word_size }, .name = name,
+		.places = arena_alloc(checker->arena,
+				      checker->hook->target->sites.count * sizeof(struct place))
+	};
 }
 
 static void node_set_register(struct checker *checker, struct node *node, const char *fetch)
@@ -27,8 +28,8 @@ static void node_set_register(struct checker *checker, struct node *node, const 
 	struct cell cell = root_make(checker, fetch);
 
 	for (size_t i = 0; i < checker->hook->target->sites.count; i++)
-		cell.places[i] = (struct place){ fetch_direct(fetch),
-						 type_integer(checker->arena, 8, false) };
+		cell.places[i] =
+			(struct place){ fetch_direct(fetch), type_word(checker->arena, false) };
 	node_set_cell(checker, node, cell, type_of_integer(64, false));
 }
 
@@ -104,7 +105,7 @@ static struct value_type field_type(struct checker *checker, const struct event_
 					       "pid_t",	       "uid_t",	   "gid_t" };
 	const struct type *type;
 
-	if (field->kind == VALUE_HEX && field->size == 8) {
+	if (field->kind == VALUE_HEX && field->size == arch_host()->word_size) {
 		if (error_drop(type_parse(checker->arena, NULL, field->c_type, &type)) &&
 		    error_drop(type_parse(checker->arena,
 					  context_kernel_types(checker->script->context),
@@ -138,6 +139,9 @@ static struct error *node_set_field(struct checker *checker, struct node *node,
 	struct cell cell = root_make(checker, field->name);
 	struct value_type type;
 
+	if (event_field_fault(target->type, field))
+		return check_error(checker, node, "%s cannot be read: %s", field->name,
+				   event_field_fault(target->type, field));
 	cell.plain = field;
 	cell.load.size = field->storage == STORAGE_FIXED ? field->size : 0;
 	if (field->kind == VALUE_TEXT) {
@@ -252,7 +256,8 @@ static const char *argument_fetch(struct arena *arena, size_t number, bool is_st
 
 	if (!is_stacked && number < arch->arguments.count)
 		return arch->arguments.names[number];
-	number += arch->stack_argument_start / 8 - (is_stacked ? 0 : arch->arguments.count);
+	number += arch->stack_argument_start / arch->word_size -
+		  (is_stacked ? 0 : arch->arguments.count);
 	return arena_printf(arena, "$stack%zu", number);
 }
 

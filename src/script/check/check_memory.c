@@ -175,7 +175,7 @@ struct error *dereference_check(struct checker *checker, struct node *node)
 				   type_name(checker->arena, type));
 	target = type->kind == KIND_OBJECT ? type->c->target : type->c;
 	if (type->kind == KIND_INTEGER)
-		target = type_integer(checker->arena, 8, false);
+		target = type_word(checker->arena, false);
 	TRY(target_require(checker, node, target));
 	node_unwrap(node);
 	return member_access(checker, node, &(struct member){ "", target });

@@ -60,31 +60,40 @@ size_t bucket_count(const struct script_map *map)
 	assert(map->has_buckets);
 	if (map->value.kind == KIND_HIST)
 		return 1 + ((size_t)(65 - map->step) << map->step);
-	return 2 + (size_t)(((__int128)map->high - map->low + map->step - 1) / map->step);
+	return 2 + (size_t)(((uint64_t)map->high - map->low - 1) / map->step + 1);
 }
 
-__int128 bucket_start(const struct script_map *map, size_t index)
+struct wide bucket_start(const struct script_map *map, size_t index)
 {
 	size_t power = (index - 1) >> (map->step & 7),
 	       part = (index - 1) - (power << (map->step & 7));
+	struct wide start;
 
 	assert(index > 0);
+	if (map->value.kind == KIND_LHIST && index + 1 >= bucket_count(map))
+		return wide_of(map->high, true);
 	if (map->value.kind == KIND_LHIST)
-		return MIN(map->low + (__int128)(index - 1) * map->step, map->high);
-	return power ? (((__int128)1 << map->step) + part) << (power - 1) : (__int128)part;
+		return wide_of(map->low + (uint64_t)(index - 1) * map->step, true);
+	if (!power)
+		return wide_of(part, false);
+	/* The bucket after the last starts at 2^64. */
+	start = wide_of((UINT64_C(1) << map->step) + part, false);
+	while (--power)
+		start = wide_add(start, start);
+	return start;
 }
 
 static size_t bucket_index(const struct script_map *map, uint64_t number)
 {
-	__int128 value = map->value.is_signed ? (__int128)(int64_t)number : number;
+	struct wide value = wide_of(number, map->value.is_signed);
 	int power = number >> (map->step & 7) ? 64 - __builtin_clzll(number) - (int)map->step : 0;
 
-	if (value < map->low)
+	if (wide_compare(value, wide_of(map->low, true)) < 0)
 		return 0;
-	if (map->value.kind == KIND_LHIST && value >= map->high)
+	if (map->value.kind == KIND_LHIST && wide_compare(value, wide_of(map->high, true)) >= 0)
 		return bucket_count(map) - 1;
 	if (map->value.kind == KIND_LHIST)
-		return 1 + (size_t)((value - map->low) / map->step);
+		return 1 + (size_t)((number - map->low) / map->step);
 	return 1 + (power ? ((size_t)(power - 1) << map->step) + (number >> (power - 1)) : number);
 }
 

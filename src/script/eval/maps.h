@@ -2,6 +2,7 @@
 #pragma once
 
 #include "datum.h"
+#include "ftctl/base/wide.h"
 #include "script/model/model.h"
 
 struct entry {
@@ -37,4 +38,4 @@ pointer_list map_entries(const struct script_map *map, struct arena *arena);
 /* The first bucket is for what is below the range, and lhist()'s last for what is above. */
 size_t bucket_count(const struct script_map *map);
 /* The least value of any bucket but the first. For `bucket_count` it is where the last one ends. */
-__int128 bucket_start(const struct script_map *map, size_t index);
+struct wide bucket_start(const struct script_map *map, size_t index);

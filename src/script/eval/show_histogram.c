@@ -5,7 +5,7 @@
 
 /* The values from `low` up to `high`, which is left out. */
 struct row {
-	__int128 low, high;
+	struct wide low, high;
 	bool has_low, has_high;
 	size_t index;
 	uint64_t count;
@@ -22,7 +22,7 @@ static size_t row_count(const struct map_view *view)
 	const struct script_map *map = view->map;
 
 	return bucket_count(map) - (view_is_new(view) && map->value.kind == KIND_LHIST &&
-				    ((__int128)map->high - map->low) % map->step);
+				    ((uint64_t)map->high - map->low) % map->step);
 }
 
 static struct row row_find(const struct map_view *view, const uint64_t *counts, size_t index)
@@ -34,8 +34,10 @@ static struct row row_find(const struct map_view *view, const uint64_t *counts, 
 			   .index = index,
 			   .count = counts[index] };
 
-	row.low = row.has_low ? bucket_start(map, index) : 0;
-	row.high = row.has_high ? bucket_start(map, index + 1) : 0;
+	if (row.has_low)
+		row.low = bucket_start(map, index);
+	if (row.has_high)
+		row.high = bucket_start(map, index + 1);
 	if (is_last && index + 1 < bucket_count(map))
 		row.count += counts[index + 1];
 	return row;
@@ -51,20 +53,21 @@ static size_t unit_limit(const struct map_view *view, size_t index)
 		return SIZE_MAX;
 	if (map->value.kind == KIND_LHIST)
 		return map->step % 1024 ? 0 : 2;
-	for (__int128 width = bucket_start(map, index + 1) - bucket_start(map, index);
+	for (uint64_t width = bucket_start(map, index + 1).low - bucket_start(map, index).low;
 	     width >= 1024; width /= 1024)
 		limit++;
 	return limit;
 }
 
-static void bound_show(struct buffer *out, __int128 bound, size_t limit)
+static void bound_show(struct buffer *out, struct wide bound, size_t limit)
 {
 	size_t unit = 0;
 
-	for (; unit < limit && bound > 0 && bound % 1024 == 0; unit++)
-		bound /= 1024;
-	buffer_printf(out, "%s%" PRIu64 "%.*s", bound < 0 ? "-" : "",
-		      (uint64_t)(bound < 0 ? -bound : bound), unit > 0, &" KMGTPE"[unit]);
+	for (; unit < limit && wide_compare(bound, (struct wide){ 0 }) > 0 && bound.low % 1024 == 0;
+	     unit++)
+		bound = wide_of(wide_divide(bound, 1024), false);
+	buffer_printf(out, "%s%" PRIu64 "%.*s", bound.high < 0 ? "-" : "", wide_magnitude(bound),
+		      unit > 0, &" KMGTPE"[unit]);
 }
 
 static void label_show(const struct map_view *view, struct buffer *out, const struct row *row)
@@ -76,7 +79,7 @@ static void label_show(const struct map_view *view, struct buffer *out, const st
 		bound_show(out, row->low, unit_limit(view, row->index));
 	if (!row->has_high) {
 		buffer_add_text(out, ", ...)");
-	} else if (row->has_low && may_be_single && row->high == row->low + 1) {
+	} else if (row->has_low && may_be_single && row->high.low == row->low.low + 1) {
 		buffer_add_char(out, ']');
 	} else {
 		buffer_add_text(out, ", ");
@@ -85,12 +88,12 @@ static void label_show(const struct map_view *view, struct buffer *out, const st
 	}
 }
 
-static void json_bound_show(const struct map_view *view, const char *name, __int128 bound)
+static void json_bound_show(const struct map_view *view, const char *name, struct wide bound)
 {
-	struct value_type type = type_of_integer(64, bound < 0);
+	struct value_type type = type_of_integer(64, bound.high < 0);
 
 	buffer_printf(view->out, "\"%s\": ", name);
-	datum_show(view->machine, view->out, &type, datum_number((uint64_t)bound), AS_JSON);
+	datum_show(view->machine, view->out, &type, datum_number(bound.low), AS_JSON);
 	buffer_add_text(view->out, ", ");
 }
 
@@ -100,7 +103,7 @@ static void json_row_show(const struct map_view *view, const struct row *row)
 	if (row->has_low)
 		json_bound_show(view, "min", row->low);
 	if (row->has_high)
-		json_bound_show(view, "max", row->high - 1);
+		json_bound_show(view, "max", wide_subtract(row->high, wide_of(1, false)));
 	buffer_printf(view->out, "\"count\": %" PRIu64 "}", row->count / view->divisor);
 }
 
@@ -109,10 +112,10 @@ static void text_row_show(const struct map_view *view, const struct row *row, ui
 	static const char bar[] = "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@";
 	uint64_t count = row->count / view->divisor;
 	auto_buffer struct buffer label = { 0 };
-	__int128 length = (__int128)row->count * BAR_WIDTH / most;
+	uint64_t length = wide_scale(row->count, BAR_WIDTH, most);
 
 	if (view_is_new(view))
-		length = (__int128)count * BAR_WIDTH / MAX(most / view->divisor, 1);
+		length = wide_scale(count, BAR_WIDTH, MAX(most / view->divisor, 1));
 	label_show(view, &label, row);
 	buffer_printf(view->out, "%-16s%8" PRIu64 " |%-*.*s|\n", buffer_text(&label), count,
 		      BAR_WIDTH, (int)length, bar);

@@ -63,21 +63,15 @@ static void json_show(const struct map_view *view, const struct entry *entry)
 	buffer_add_char(view->out, ']');
 }
 
-/* Wide enough for both signs. */
-static __int128 value_widen(const struct script_map *map, uint64_t value)
+static void wide_show(struct buffer *out, struct wide value)
 {
-	return map->value.is_signed ? (__int128)(int64_t)value : (__int128)value;
-}
-
-static void wide_show(struct buffer *out, __int128 value)
-{
-	if (value < 0)
-		buffer_add_signed(out, (int64_t)MAX(value, INT64_MIN));
+	if (value.high < 0)
+		buffer_add_signed(out, (int64_t)value.low < 0 ? (int64_t)value.low : INT64_MIN);
 	else
-		buffer_add_unsigned(out, (uint64_t)MIN(value, UINT64_MAX));
+		buffer_add_unsigned(out, value.high ? UINT64_MAX : value.low);
 }
 
-static void scale_show(struct buffer *out, int indent, __int128 least, __int128 most)
+static void scale_show(struct buffer *out, int indent, struct wide least, struct wide most)
 {
 	auto_buffer struct buffer left = { 0 }, right = { 0 };
 
@@ -87,8 +81,8 @@ static void scale_show(struct buffer *out, int indent, __int128 least, __int128 
 		      GRAPH_WIDTH - (int)left.length, buffer_text(&right));
 }
 
-static void graph_show(const struct map_view *view, const struct entry *entry, __int128 least,
-		       __int128 most)
+static void graph_show(const struct map_view *view, const struct entry *entry, struct wide least,
+		       struct wide most)
 {
 	const struct script_map *map = view->map;
 	const struct time_unit *unit = view->window.first == view->window.last ? finest : units;
@@ -107,12 +101,12 @@ static void graph_show(const struct map_view *view, const struct entry *entry, _
 
 		snprintf(row, sizeof(row), "|%*s", GRAPH_WIDTH - 1, "|");
 		if (has_value)
-			row[(value_widen(map, value) - least) * (GRAPH_WIDTH - 1) /
-			    (most - least)] = '*';
+			row[wide_scale(value - least.low, GRAPH_WIDTH - 1, most.low - least.low)] =
+				'*';
 		time_show(out, at * map->step, unit, false);
 		buffer_printf(out, " %s %s", row, has_value ? "" : "-");
 		if (has_value)
-			wide_show(out, value_widen(map, value));
+			wide_show(out, wide_of(value, map->value.is_signed));
 		buffer_add_char(out, '\n');
 	}
 	buffer_printf(out, "%*s v" RULE "v\n", indent, "");
@@ -121,7 +115,7 @@ static void graph_show(const struct map_view *view, const struct entry *entry, _
 
 void series_show(const struct map_view *view, const struct entry *entry)
 {
-	__int128 least = UINT64_MAX, most = INT64_MIN;
+	struct wide least = wide_of(UINT64_MAX, false), most = wide_of(INT64_MIN, true), wide;
 	uint64_t value;
 
 	if (machine_prints_json(view->machine)) {
@@ -131,12 +125,17 @@ void series_show(const struct map_view *view, const struct entry *entry)
 	for (uint64_t at = view->window.first; at <= view->window.last; at++) {
 		if (!series_value(view->map, entry, at, &value))
 			continue;
-		least = MIN(least, value_widen(view->map, value));
-		most = MAX(most, value_widen(view->map, value));
+		wide = wide_of(value, view->map->value.is_signed);
+		if (wide_compare(wide, least) < 0)
+			least = wide;
+		if (wide_compare(wide, most) > 0)
+			most = wide;
 	}
+	/* A single value is drawn in the middle. */
+	wide = wide_of(!wide_compare(least, most), false);
 	buffer_add_char(view->out, '\n');
-	if (least > most)
+	if (wide_compare(least, most) > 0)
 		buffer_add_text(view->out, "<no data>");
 	else
-		graph_show(view, entry, least - (least == most), most + (least == most));
+		graph_show(view, entry, wide_subtract(least, wide), wide_add(most, wide));
 }

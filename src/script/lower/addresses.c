@@ -61,7 +61,8 @@ static struct cell *saved_cell(struct addresser *addresser, const struct origin 
 	map->is_followed = true;
 	map->is_by_task |= key && is_task_id(key);
 	saved = hook_cell(addresser->script->program.arena, addresser->hook,
-			  (struct cell){ CELL_SAVED, .at = entry->at, .load.size = 8, .map = map,
+			  (struct cell){ CELL_SAVED, .at = entry->at,
+					 .load.size = arch_host()->word_size, .map = map,
 					 .key = key });
 	return saved->anchor = saved;
 }
@@ -82,9 +83,9 @@ static struct cell *sum_cell(struct addresser *addresser, const struct node *nod
 			       "only one of its two values is read through a saved pointer or a "
 			       "computed address");
 	sum = hook_cell(addresser->script->program.arena, addresser->hook,
-			(struct cell){ CELL_SUM, .at = node->at, .load.size = 8,
-				       .parent = origin->cell, .offset = (int64_t)far,
-				       .index_term = origin->term,
+			(struct cell){ CELL_SUM, .at = node->at,
+				       .load.size = arch_host()->word_size, .parent = origin->cell,
+				       .offset = (int64_t)far, .index_term = origin->term,
 				       .distance = origin->term.cell->distance });
 	origin->offset -= far;
 	return sum->anchor = sum;
@@ -149,8 +150,9 @@ struct cell *address_parent(struct addresser *addresser, const struct node *node
 				       "it is too far from the saved pointer");
 		return saved_cell(addresser, origin);
 	}
-	/* A fetch takes 8 bytes for a pointer, and a 32-bit offset. */
-	if (origin->cell && (origin->cell->load.size < 8 || !origin_is_near(origin) || is_restart))
+	/* A fetch takes a word for a pointer, and a 32-bit offset. */
+	if (origin->cell && (origin->cell->load.size < arch_host()->word_size ||
+			     !origin_is_near(origin) || is_restart))
 		origin_term_make(origin);
 	return origin->term.cell ? sum_cell(addresser, node, origin, is_restart) : origin->cell;
 }

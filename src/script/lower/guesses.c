@@ -23,13 +23,14 @@ static void guess_add(struct addresser *addresser, struct origins *guesses, stru
 {
 	struct arena *arena = addresser->script->program.arena;
 	size_t sites = addresser->hook->target->sites.count;
-	struct cell root = { CELL_ROOT, .load = { LOAD_NUMBER, 8 }, .name = fetch.text,
+	struct cell root = { CELL_ROOT, .load = { LOAD_NUMBER, arch_host()->word_size },
+			     .name = fetch.text,
 			     .places = arena_alloc(arena, sites * sizeof(struct place)) };
 
 	/* What is read through it has a guard. */
 	fetch.cannot_fail = true;
 	for (size_t i = 0; i < sites; i++)
-		root.places[i] = (struct place){ fetch, type_integer(arena, 8, false) };
+		root.places[i] = (struct place){ fetch, type_word(arena, false) };
 	origins_add(arena, guesses,
 		    (struct origin){ hook_cell(arena, addresser->hook, root), .offset = offset });
 }

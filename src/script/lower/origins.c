@@ -19,7 +19,9 @@ void origin_term_make(struct origin *origin)
 
 	if (!cell || origin->term.cell)
 		return;
-	origin->term = (struct term){ cell, 1, cell->kind == CELL_LOAD ? cell->load.size * 8 : 64 };
+	origin->term =
+		(struct term){ cell, 1,
+			       cell->kind == CELL_LOAD ? cell->load.size * 8 : kernel_word_bits() };
 	origin->cell = NULL;
 }
 
@@ -73,7 +75,7 @@ static bool origin_sum(struct origin *sum, struct origin other)
 {
 	/* Of two cells, the pointer stays one. */
 	if (sum->cell && other.cell)
-		origin_term_make(sum->cell->load.size < 8 ? sum : &other);
+		origin_term_make(sum->cell->load.size < arch_host()->word_size ? sum : &other);
 	if (origin_is_constant(&other) || origin_is_constant(sum)) {
 		other.offset += sum->offset;
 		sum->offset = other.offset;

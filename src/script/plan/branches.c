@@ -15,6 +15,9 @@ struct place *passed_place(struct arena *arena, const struct cell *cell, const c
 {
 	struct place place = read_place(arena, name, cell->load.form == LOAD_TEXT, cell->is_signed);
 
+	/* So that it is refused, and not cut, where a word is narrower. */
+	if (cell->load.form == LOAD_NUMBER && cell->load.size > place.type->size)
+		place.type = type_integer(arena, cell->load.size, cell->is_signed);
 	return arena_copy(arena, &place, sizeof(place));
 }
 
@@ -72,7 +75,8 @@ static const char *term_fetch_type(struct arena *arena, const struct term *term)
 	if (!term->shift && term->bits >= 8 && !(term->bits & (term->bits - 1)))
 		return arena_printf(arena, "%c%u", term->is_signed ? 's' : 'u', term->bits);
 	return arena_printf(arena, "b%u@%u/%u", term->bits, term->shift,
-			    term->cell->kind == CELL_LOAD ? term->cell->load.size * 8 : 64);
+			    term->cell->kind == CELL_LOAD ? term->cell->load.size * 8
+							  : kernel_word_bits());
 }
 
 static struct error *fork_field_add(struct probe *probe, const struct fetches *fetches,

@@ -16,7 +16,9 @@ for pair in 'script:is a script' 'folder:is a folder' 'empty:not an ELF' 'trunca
 	refuses "${pair#*:}" ftctl usdt list "./${pair%%:*}"
 	refuses "${pair#*:}" ftctl trace --dry-run "u:./${pair%%:*}:main"
 done
-refuses 'built for arm64' ftctl trace --dry-run "usdt:$PROGRAMS/arm64:tick"
+for board in arm64 armhf riscv64; do
+	refuses "built for $board" ftctl trace --dry-run "usdt:$PROGRAMS/$board:tick"
+done
 
 # One bad file, or one bad note, does not hide the others.
 refuses 'is a script' ftctl usdt list ./script "$file"

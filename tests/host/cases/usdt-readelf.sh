@@ -28,6 +28,14 @@ same "$(jq '.offset == .address' out)" false
 
 run ftctl usdt list "$PROGRAMS/arm64"
 has out '^board +tick .* arg1=%x0:s32 arg2=\+16\(%sp\):u64 arg3=-8\(%x19\):u16 arg4=\+0\(%x3\):u8 arg5=\\5:s32 arg6=%x7:u32 arg7=\(unavailable'
+run ftctl usdt list "$PROGRAMS/armhf"
+has out '^board +tick .* arg1=%r0:s32 arg2=-8\(%fp\):u32 arg3=\+0\(%ip\):u8 arg4=\\5:s32 arg5=%r2:u32,%r3:s32 arg6=\(unavailable'
+run ftctl usdt list "$PROGRAMS/riscv64"
+has out '^board +tick .* arg1=%a0:s32 arg2=-24\(%s0\):u64 arg3=\+0\(%t1\):u8 arg4=\\5:s32 arg5=\\0:u64 arg6=\(unavailable'
+for file in "$PROGRAMS"/{armhf,riscv64}; do
+	run ftctl usdt list -f json "$file"
+	same $(($(jq -r .address out))) $(($(readelf -n "$file" | sed -n 's/.*Location: \(0x[0-9a-f]*\),.*/\1/p')))
+done
 run ftctl usdt list "$PROGRAMS/gc-sections"
 lacks out discarded
 has err 'left out 1 note'

@@ -1,2 +1,0 @@
-# shellcheck source=/dev/null
-source "$TESTS/guest/cases/profile.sh"

@@ -1,0 +1,26 @@
+# Profiles: on arm64 as on x86-64. The other boards show what their kernels give of a stack.
+# shellcheck source=tests/boards/board.sh
+source "$TESTS/boards/board.sh"
+# shellcheck source=/dev/null
+[[ $arch != arm64 ]] || { source "$TESTS/guest/cases/profile.sh" && exit; }
+
+cp "$PROGRAMS/shares" .
+weight() { awk -v pattern="$1" '$0 ~ pattern {sum += $NF} END {printf "%.0f", sum}' out; }
+./shares cpu 100000 &
+run ftctl profile -f folded -p $! -n 1000
+kill $!
+has err '^ftctl: 1000 samples at 250 Hz$'
+(($(weight ';burn') > 900)) || fail 'burn has too few samples'
+if kernel_has kprobes; then
+	root='^shares;[^;[]+;__libc_start_main;[^;]+;main;'
+	for part in 'heavy;burn:600' 'sorted;qsort.*;compare;burn:300' 'signalled;.*;handler;burn:100'; do
+		got=$(weight "$root${part%:*}")
+		echo "result: ${part%%;*}: $got, for ${part#*:}"
+		((got > ${part#*:} - 60 && got < ${part#*:} + 60)) || fail "${part%%;*} has $got samples"
+	done
+else
+	has err "any time in the kernel counts for the program's function"
+fi
+
+run ftctl profile --off-cpu -f folded -- "$work" sleepers 1 500
+(($(weight ';do_nanosleep;.*;.sleeping.') >= 490000000)) || fail 'the nap is too short'
