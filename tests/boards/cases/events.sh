@@ -12,8 +12,14 @@ same "$(jq -s 'map(.fields.expires // empty) | length > 0 and min > 4294967296' 
 run ftctl count -f json timer:hrtimer_start --by comm,expires -- "$work" nap 1
 same "$(jq -s 'map(.key.expires // empty) | length > 0 and min > 4294967296' out)" true
 
-run ftctl trace -f json syscall:read 'syscall:lseek pid uid' -- "$work" seek 1
-has out '"fields":\{"pid":[0-9]+,"uid":0}'
+run ftctl trace -f json 'syscall:read pid cgroup' -- "$work" read /dev/zero 1
+has out '"tid":([0-9]+),.*"fields":\{"pid":\1,"cgroup":"/"}'
+if kernel_has BTF && kernel_has kprobes; then
+	run ftctl trace -f json 'syscall:read uid' -- setpriv --reuid 7 "$work" read /dev/zero 1
+	has out '"comm":"workload",.*"fields":\{"uid":7}'
+else
+	refuses 'uid needs a kprobe' ftctl trace 'syscall:read uid' -- true
+fi
 
 ((word == 32)) || exit 0
 refuses 'records the wrong registers' ftctl trace 'syscall:pread64 pos'

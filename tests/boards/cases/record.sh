@@ -4,15 +4,15 @@ source "$TESTS/boards/board.sh"
 cp "$PROGRAMS"/{workload,nested,matrix/gcc-O2-bfd-pie} .
 functions=()
 ! kernel_has kprobes || functions=('k:vfs_read arg3:u32 at=+0(arg4):s64')
-run ftctl record -o board.dat --kstack "${functions[@]}" syscalls:sys_enter_lseek sched:sched_switch \
+run ftctl record -o board.dat --kstack "${functions[@]}" syscalls:sys_enter_close sched:sched_switch \
 	'u:./gcc-O2-bfd-pie:handle req->name req->tag' 'usdt:./gcc-O2-bfd-pie:numbers arg4' \
-	-c './workload read /dev/zero 77; ./workload seek 100; ./gcc-O2-bfd-pie -1 café'
+	-c './workload read /dev/zero 77; ./workload open 100 /nowhere; ./gcc-O2-bfd-pie -1 café'
 has err ' 0 lost'
 cp board.dat /mnt/out/
 for format in text json; do
 	ftctl report -f $format board.dat >/mnt/out/board.$format
 done
-same "$(grep -c 'sys_lseek(' /mnt/out/board.text)" 100
+same "$(grep -c 'sys_close(fd: \(-1\|f\{8,16\}\))' /mnt/out/board.text)" 100
 has /mnt/out/board.text 'req->name="café" req->tag="abcd"$'
 has /mnt/out/board.text ' arg4=18446744073709551615$'
 

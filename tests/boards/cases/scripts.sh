@@ -12,9 +12,9 @@ run ftctl run -q -c ./calls-O0 -e "uprobe:./calls-O0:many {
 has out '^got calls-O0 1 8 9 9 -1$'
 
 run ftctl run -q -c 'env true one two' -e 'tracepoint:syscalls:sys_enter_execve { join(args.argv); }
-	END { @h = hist(0xffffffffffffffff); @l = lhist(-5, -10, 10, 4); }'
+	END { @h = hist(0x7fffffffffffffff); @l = lhist(-5, -10, 10, 4); }'
 has out '^true one two$'
-has out '^\[8E, 16E\) +1 '
+has out '^\[4E, 8E\) +1 '
 has out '^\[-6, -2\) +1 '
 
 run ftctl run runqlat -c './workload sleepers 2 1'

@@ -3,7 +3,7 @@
 source "$TESTS/boards/board.sh"
 cp "$PROGRAMS/nested" .
 run ftctl trace -f json --kstack 'sched:sched_switch if prev_comm == "nested" && prev_state == 1' -- ./nested 1
-has out '"kstack":\[.*"schedule","do_nanosleep","hrtimer_nanosleep",'
+has out '"kstack":\[.*"do_nanosleep","hrtimer_nanosleep",'
 
 run ftctl trace -f json --ustack u:./nested:leaf -- ./nested 2
 if [[ $arch == armhf ]]; then

@@ -11,9 +11,9 @@ run ftctl on
 run ftctl trigger rm '*'
 run ftctl probe rm ftctl:wide
 
-run ftctl trace -f json --start 'syscall:lseek if offset == 3' --stop 'syscalls:sys_enter_openat' 'syscall:lseek offset' \
-	-c "$work seek 5; $work seek 2"
-same "$(events '.fields.offset // empty' | sed 's/^3 //')" '4 5'
+run ftctl trace -f json --start 'syscall:read if count == 7777' --stop 'syscall:close' 'syscall:read count if count > 7000' \
+	-c "$work read /dev/zero 7001; $work read /dev/zero 7002 7777; $work read /dev/zero 7003"
+same "$(events '.fields.count // empty')" '7777 7002 7777 7002 7777'
 
 before=$(state_print)
 is_as_before() { [[ $(state_print) == "$before" ]]; }
