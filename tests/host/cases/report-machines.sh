@@ -74,12 +74,12 @@ for name in tsc uptime; do
 	run trace-cmd convert -i $name.dat -o 7.dat --file-version 7
 	run "$TESTS/machines/compare" 7.dat
 	for file in $name.dat 7.dat $name.txt; do
-		run ftctl report -f json $file
+		run ftctl report -f json "$file"
 		same "$(events 'select(.ts) | .ts_unit' | xargs -n 1 | uniq)" ticks
-		refuses 'a timeline needs times' ftctl report -f chrome $file
-		refuses '^ftctl: -i needs times' ftctl count --input $file '*' -i 1s
-		refuses 'latency needs times' ftctl latency --input $file --from '*' --to '*'
-		exits 2 ftctl report $file --from 1.5
+		refuses 'a timeline needs times' ftctl report -f chrome "$file"
+		refuses '^ftctl: -i needs times' ftctl count --input "$file" '*' -i 1s
+		refuses 'latency needs times' ftctl latency --input "$file" --from '*' --to '*'
+		exits 2 ftctl report "$file" --from 1.5
 		has err 'counts ticks: give a whole number'
 	done
 done
