@@ -205,6 +205,8 @@ bool format_is_of_probe(const char *system, const char *format)
 /* A uprobe's format is like a kprobe's, so only a view can say that it is one. */
 static bool symbols_are_needed(const struct event_type *type, const char *print)
 {
+	if (text_equal(type->label, "ftrace:user_stack"))
+		return false;
 	return strcasestr(print, "%ps") || strcasestr(print, "%pf") ||
 	       (type->site && !text_after(type->label, "u") &&
 		!(type->view && type->view->is_internal));

@@ -117,6 +117,14 @@ static void time_shift_take(struct parser *parser, struct cursor *in)
 	in->failed = false;
 }
 
+void dat_notes_take(struct parser *parser, const struct cursor *in)
+{
+	if (!parser->is_unpacked || limit_holds(parser, howmany(in->left, 1 << 20),
+						PACKED_NOTES_SIZE_MAX >> 20, "MiB of notes"))
+		parser->header->notes =
+			cursor_over(arena_copy(parser->arena, in->at, in->left), in->left);
+}
+
 static void option_take(struct parser *parser, struct cursor *in, enum dat_option id)
 {
 	struct dat_header *header = parser->header;
@@ -152,11 +160,7 @@ static void option_take(struct parser *parser, struct cursor *in, enum dat_optio
 		parser->refusal = "it holds a latency tracer's text, and no events";
 		break;
 	case OPTION_FTCTL_NOTES:
-		if (parser->is_unpacked &&
-		    !limit_holds(parser, howmany(in->left, 1 << 20), PACKED_NOTES_SIZE_MAX >> 20,
-				 "MiB of notes"))
-			break;
-		header->notes = cursor_over(arena_copy(parser->arena, in->at, in->left), in->left);
+		dat_notes_take(parser, in);
 		break;
 	default:
 		break;

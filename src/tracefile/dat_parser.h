@@ -53,5 +53,7 @@ static inline const char *name_take(struct parser *parser, struct cursor *in)
 
 /* Up to the option that ends them. */
 void dat_options_take(struct parser *parser, struct cursor *in);
+/* All of an option, or of a section. */
+void dat_notes_take(struct parser *parser, const struct cursor *in);
 /* Version 6's list of an instance's CPUs. */
 void dat_old_rings_take(struct parser *parser, struct cursor *in, const char *instance);

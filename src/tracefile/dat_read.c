@@ -108,7 +108,8 @@ static bool body_take(struct parser *parser, struct cursor body, enum dat_option
 {
 	auto_free char *plain = NULL;
 
-	if (id != OPTION_DONE && (id < SECTION_HEADERS || id > SECTION_TASK_NAMES))
+	if (id != OPTION_DONE && id != OPTION_FTCTL_NOTES &&
+	    (id < SECTION_HEADERS || id > SECTION_TASK_NAMES))
 		return true;
 	if (is_compressed) {
 		size_t packed = number_take(parser, &body, 4), size = number_take(parser, &body, 4);
@@ -128,6 +129,8 @@ static bool body_take(struct parser *parser, struct cursor body, enum dat_option
 	parser->is_unpacked = is_compressed;
 	if (id == OPTION_DONE)
 		dat_options_take(parser, &body);
+	else if (id == OPTION_FTCTL_NOTES)
+		dat_notes_take(parser, &body);
 	else if (body.left)
 		section_take(parser, &body, id);
 	return !body.failed;

@@ -4,8 +4,8 @@
  * can take the file, and one that is cut still lists its CPUs:
  *
  *   six sections    page layout, formats, symbols, constants and names of tasks; compressed
- *   options         statistics and notes; compressed
- *   options         where all those are, and each CPU's pages; the file's start points here
+ *   notes           a section: in version 7, `trace-cmd convert` fails at an unknown option
+ *   options         statistics, and where all those sections and each CPU's pages are
  *   strings         what the sections are called
  *   pages           for each CPU a count of chunks, and the chunks
  */
@@ -129,11 +129,10 @@ static void part_add(struct arena *arena, struct buffer *out, const struct dat_h
 	}
 }
 
-static void statistics_and_notes_add(struct buffer *out, const struct dat_header *header)
+static void statistics_add(struct buffer *out, const struct dat_header *header)
 {
 	vector_each(text, &header->statistics)
 		option_add(out, OPTION_STATISTICS, *text, strlen(*text) + 1);
-	option_add(out, OPTION_FTCTL_NOTES, header->notes.at, header->notes.left);
 }
 
 static size_t cpu_count_of(const struct dat_header *header)
@@ -148,7 +147,8 @@ static void version_6_add(struct arena *arena, struct buffer *out, struct dat_he
 	number_add(out, cpu_count_of(header), 4);
 	name_add(out, "options  ");
 	option_add(out, OPTION_CLOCK, "", 0);
-	statistics_and_notes_add(out, header);
+	statistics_add(out, header);
+	option_add(out, OPTION_FTCTL_NOTES, header->notes.at, header->notes.left);
 	number_add(out, OPTION_DONE, 2);
 	name_add(out, "flyrecord");
 	rings_add(out, header, cpu_count_of(header));
@@ -231,7 +231,7 @@ static void version_7_add(struct arena *arena, struct buffer *out, struct dat_he
 {
 	static const char strings[] = "ftctl";
 	auto_buffer struct buffer body = { 0 }, list = { 0 };
-	uint64_t notes, first, pages, end;
+	uint64_t first, pages, end;
 	uint32_t cpu_count = cpu_count_of(header);
 	size_t pointer;
 
@@ -243,18 +243,20 @@ static void version_7_add(struct arena *arena, struct buffer *out, struct dat_he
 		part_add(arena, &body, header, id);
 		offset_option_add(&list, id, section_add(out, id, true, &body));
 	}
-	statistics_and_notes_add(&body, header);
-	offset_option_add(&body, OPTION_DONE, 0);
-	notes = section_add(out, OPTION_DONE, header->notes.left <= PACKED_NOTES_SIZE_MAX, &body);
+	if (header->notes.left) {
+		buffer_add(&body, header->notes.at, header->notes.left);
+		section_add(out, OPTION_FTCTL_NOTES, body.length <= PACKED_NOTES_SIZE_MAX, &body);
+	}
+	statistics_add(&list, header);
 	option_add(&list, OPTION_CPU_COUNT, (const char *)&cpu_count, sizeof(cpu_count));
 
 	/* A trial gives the size of the rest of the list, and so the place of the pages. */
 	buffer_option_add(arena, &body, header, 0);
-	offset_option_add(&body, OPTION_DONE, notes);
+	offset_option_add(&body, OPTION_DONE, 0);
 	pages = out->length + SECTION_HEAD_SIZE + list.length + body.length + SECTION_HEAD_SIZE +
 		sizeof(strings);
 	end = buffer_option_add(arena, &list, header, pages);
-	offset_option_add(&list, OPTION_DONE, notes);
+	offset_option_add(&list, OPTION_DONE, 0);
 	first = section_add(out, OPTION_DONE, false, &list);
 	memcpy(out->data + pointer, &first, sizeof(first));
 	section_head_add(out, SECTION_STRINGS, false, sizeof(strings));

@@ -13,6 +13,8 @@ ftctl record -o - --compress "$seek" -- "$work" seek 9000 2>err | cat >small.dat
 same "$(head -c 11 small.dat | tail -c 1) $(offsets small.dat | md5sum)" "7 $(seq 9000 | md5sum)"
 (($(stat -c %s small.dat) < 9000 * 20)) || fail "it has $(stat -c %s small.dat) bytes"
 same "$(trace-cmd report small.dat | grep -c '^ *workload-.* sys_enter_lseek:')" 9000
+run trace-cmd convert -i small.dat -o old.dat --file-version 6
+same "$(ftctl report old.dat | grep -c ' sys_lseek(')" 9000
 head -c -100 small.dat >cut.dat
 refuses 'cut.dat is damaged: .* cut short' ftctl report cut.dat
 lacks err inferred

@@ -171,6 +171,10 @@ has err '^ftctl: 120 events, 0 lost$'
 run ftctl report -f json record/saved.dat
 same "$(events .fields.offset)" "$(seq -s ' ' 120)"
 same "$(grep -c '"comm":"workload","event":"kprobe:ksys_lseek",.*"kstack":\["ksys_lseek","do_syscall_64",' out)" 120
+cp out plain
+run replayed record --compress
+same "$(head -c 11 record/saved.dat | tail -c 1)" 7
+ftctl report -f json record/saved.dat | cmp - plain
 run ftctl hist --input record/saved.dat k:ksys_lseek offset
 has out '^count 120, mean 60.50$'
 
