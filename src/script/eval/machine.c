@@ -293,8 +293,11 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_LET:
 		return assign_run(machine, node);
 	case NODE_BLOCK:
-		for (size_t i = 0; i < node->children.count && machine->flow == FLOW_NEXT; i++)
+		for (size_t i = 0; i < node->children.count && machine->flow == FLOW_NEXT; i++) {
 			datum = node_run(machine, child_of(node, i));
+			if (node->is_unrolled && !walk_goes_on(machine, node))
+				break;
+		}
 		return datum;
 	case NODE_WHILE:
 		while (number_run(machine, node, 0) && body_run(machine, node))

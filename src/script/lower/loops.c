@@ -127,6 +127,7 @@ void loop_lower(struct lowerer *lowerer, struct node *loop)
 		memcpy(lowerer->variables, before, size);
 		lowerer->stores.count = stores;
 		lowerer->unrolling = &unrolling;
+		lowerer->unrolling_depth++;
 		walk_enter(lowerer, loop);
 		if (loop_unroll(lowerer, loop, &unrolling)) {
 			memcpy(lowerer->variables, unrolling.at_exit, size);
@@ -137,10 +138,20 @@ void loop_lower(struct lowerer *lowerer, struct node *loop)
 			lowerer->walk.has_endless = true;
 		}
 		walk_leave(lowerer, loop);
+		lowerer->unrolling_depth--;
 		free(unrolling.at_exit);
 		free(unrolling.at_continue);
 	}
 	lowerer->unrolling = outer;
+}
+
+const struct origins *rounds_lower(struct lowerer *lowerer, struct node *block)
+{
+	walk_enter(lowerer, block);
+	children_lower(lowerer, block);
+	walk_leave(lowerer, block);
+
+	return &origins_computed;
 }
 
 void jump_lower(struct lowerer *lowerer, const struct node *jump)

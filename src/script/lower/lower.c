@@ -172,7 +172,7 @@ const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *first;
 
-	lowerer->unrolled_nodes += lowerer->walk.loop != NULL;
+	lowerer->unrolled_nodes += lowerer->unrolling_depth > 0;
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return origins_of(lowerer->arena, (struct origin){ .offset = node->number });
@@ -197,7 +197,8 @@ const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
 			return &origins_computed;
 		return origins_cast(lowerer->arena, first, node->type.bits, node->type.is_signed);
 	case NODE_BLOCK:
-		return children_lower(lowerer, node);
+		return node->is_unrolled ? rounds_lower(lowerer, node)
+					 : children_lower(lowerer, node);
 	case NODE_CONDITIONAL:
 		first = node_lower(lowerer, child_of(node, 0));
 		return branches_lower(lowerer, child_of(node, 1), child_of(node, 2),

@@ -25,7 +25,7 @@ struct lowerer {
 	size_t variable_count;
 	store_list stores;
 	struct unrolling *unrolling; /* of the innermost loop; or NULL */
-	size_t unrolled_nodes;
+	size_t unrolling_depth, unrolled_nodes;
 	unsigned int doubts; /* the branches around the node in hand that may not be taken */
 	struct walk walk;
 };
@@ -41,6 +41,8 @@ void actions_lower(struct lowerer *lowerer);
 const struct origins *branches_lower(struct lowerer *lowerer, struct node *first,
 				     struct node *second, bool takes_first);
 void loop_lower(struct lowerer *lowerer, struct node *loop);
+/* The block of an unroll(). */
+const struct origins *rounds_lower(struct lowerer *lowerer, struct node *block);
 /* `break`, `continue` or `return`. */
 void jump_lower(struct lowerer *lowerer, const struct node *jump);
 

@@ -146,8 +146,9 @@ struct node {
 	bool is_signed; /* of an operator: both sides are */
 	bool truncates; /* for an update such as "+=": the result is cut to the node's type */
 	bool is_checked;
-	bool is_literal; /* a number that the script has spelt out, or one made of those */
-	bool is_cut;	 /* a loop: the kernel does not read all that it may come to */
+	bool is_literal;  /* a number that the script has spelt out, or one made of those */
+	bool is_unrolled; /* a block: each statement is a round of unroll() */
+	bool is_cut;	  /* a loop: the kernel does not read all that it may come to */
 
 	struct value_type type;
 	struct script_map *map;

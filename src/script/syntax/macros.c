@@ -181,7 +181,7 @@ static struct error *unroll_expand(struct expander *expander, struct node *loop)
 	if (!times || times > UNROLL_MAX)
 		return node_error(program, count, "unroll() takes a number from 1 to %d",
 				  UNROLL_MAX);
-	*loop = (struct node){ NODE_BLOCK, .at = loop->at };
+	*loop = (struct node){ NODE_BLOCK, .at = loop->at, .is_unrolled = true };
 	while (times--)
 		TRY(node_limits_check(program,
 				      node_adopt(program, loop, node_copy(program, body))));

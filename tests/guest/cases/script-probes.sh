@@ -41,3 +41,7 @@ has out "$whole"
 seen=$(sed -n 's/^file<\(40<.*\)<\.\.\.<$/\1/p' out)
 same "$seen" "$(seq -s '<' 40 -1 "${seen##*<}")"
 has err '^ftctl: [12] loops? ended early'
+
+run ftctl run -q -c "./workload open 1 $(seq -s / 40)/file" -e 'k:vfs_open /comm == "workload"/ {
+	$d = ((struct path *)arg0)->dentry; unroll(50) { printf("%s<", str($d->d_name.name)); $d = $d->d_parent } }'
+has out '^file<40<39<38<([0-9]+<)*\.\.\.<$'
