@@ -24,7 +24,8 @@ static void __attribute__((noreturn)) child_main(int channel, const char *path, 
 	_exit(EXIT_NOT_STARTED);
 }
 
-struct error *child_fork(struct arena *arena, const string_list *command, struct child *child)
+struct error *child_fork(struct arena *arena, const string_list *command, bool hides_stdout,
+			 struct child *child)
 {
 	char **words = arena_alloc(arena, (command->count + 1) * sizeof(*words));
 	const char *path;
@@ -44,6 +45,8 @@ struct error *child_fork(struct arena *arena, const string_list *command, struct
 	child->pid = fork();
 	if (!child->pid) {
 		close(channels[0]);
+		if (hides_stdout)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
 		child_main(channels[1], path, words);
 	}
 	close(channels[1]);

@@ -11,7 +11,8 @@ struct child {
 	int status; /* as a shell gives it */
 };
 
-struct error *child_fork(struct arena *arena, const string_list *command, struct child *child);
+struct error *child_fork(struct arena *arena, const string_list *command, bool hides_stdout,
+			 struct child *child);
 /* Lets it run the command. */
 struct error *child_release(struct child *child);
 /* Waits until the command has started, and fails if it cannot. */

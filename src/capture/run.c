@@ -77,7 +77,7 @@ static struct error *process_attach(struct run *run)
 	if (capture->forked)
 		run->child = *capture->forked;
 	else if (capture->command.count)
-		TRY(child_fork(plan->arena, &capture->command, &run->child));
+		TRY(child_fork(plan->arena, &capture->command, capture->owns_stdout, &run->child));
 	capture->command_pid = run->child.pid;
 	if (run->child.pid && !capture->pids.count && capture_follows_processes(capture))
 		tasks_plan(plan, arena_printf(plan->arena, "%d", run->child.pid));
@@ -357,7 +357,7 @@ static struct error *run_finish(struct run *run)
 struct error *capture_command_fork(struct capture *capture, struct arena *arena, pid_t *pid)
 {
 	capture->forked = arena_make(arena, struct child);
-	TRY(child_fork(arena, &capture->command, capture->forked));
+	TRY(child_fork(arena, &capture->command, capture->owns_stdout, capture->forked));
 	*pid = capture->forked->pid;
 	return NULL;
 }

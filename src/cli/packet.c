@@ -3,6 +3,8 @@
 #include "command.h"
 #include "ftctl/base/text.h"
 
+#define ALL_FUNCTIONS_PROBES_MAX 4000
+
 static struct error *settings_check(const struct session *session)
 {
 	const struct settings *settings = &session->settings;
@@ -51,7 +53,12 @@ static struct error *packet_run(struct session *session)
 	session->remedies[LOSS_OVERRUN] = "give the buffers more room with -b, or narrow the "
 					  "filter or the places";
 	session->remedies[LOSS_TABLE_FULL] = "raise --max-objects, or narrow the filter";
+	/* Each module that is loaded adds some to the 1,900 that it takes anyway. */
+	if (request->takes_all_functions && !settings->max_probes)
+		session->context.max_probes = ALL_FUNCTIONS_PROBES_MAX;
 	TRY(capture_job_start(session, true, &job));
+	job.capture.owns_stdout =
+		session->format == FORMAT_PCAPNG && text_equal(settings->output ?: "-", "-");
 	job.capture.cpus = (int_list){ 0 };
 	TRY(packet_probes_plan(&session->context, job.plan, packets));
 	return capture_job_run(session, &job, packet_printer_new(arena, packets, &job.capture));

@@ -49,7 +49,7 @@ void drop_note(struct packet *packet, const struct packet_step *step)
 	const struct netfilter_place *place = step->netfilter ?: &(struct netfilter_place){ 0 };
 	auto_buffer struct buffer text = { 0 };
 
-	if (packet->drop)
+	if (packet->drop_count++)
 		return;
 	buffer_add_text(&text, "dropped");
 	if (step->drop != step->function)

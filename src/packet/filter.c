@@ -4,6 +4,8 @@
 #include <pcap/pcap.h>
 
 #define ETH_P_OLD_QINQ 0x9100
+/* In a socket's filter, a load from here on asks the kernel about the packet. */
+#define ANCILLARY_START 0xfffff000
 
 static_assert(sizeof(struct filter_instruction) == sizeof(struct bpf_insn), "they are the same");
 
@@ -29,6 +31,11 @@ static bool compares_with(const struct packet_filter *filter, uint32_t k)
 
 static struct error *reach_check(const struct packet_filter *filter)
 {
+	if (vector_any(instruction, &filter->program, load_end(instruction) > ANCILLARY_START))
+		return error_hint(
+			error_new("the filter asks for more than the packet's bytes, such as its "
+				  "direction"),
+			"leave out `inbound`, `outbound` or `ifindex`: each step shows its device");
 	vector_each(instruction, &filter->program)
 		if (load_end(instruction) > FRAME_SIZE_MAX)
 			return error_new("the filter looks %" PRIu64

@@ -31,6 +31,11 @@ static void transport_parse(struct headers *headers, uint8_t number, const uint8
 			    size_t size)
 {
 	snprintf(headers->protocol, sizeof(headers->protocol), "ip-%u", number);
+	headers->is_icmp = (number == IPPROTO_ICMP || number == IPPROTO_ICMPV6) && size >= 2;
+	if (headers->is_icmp) {
+		headers->icmp_type = bytes[0];
+		headers->icmp_code = bytes[1];
+	}
 	for (size_t i = 0; i < ARRAY_COUNT(transports); i++) {
 		if (transports[i].number != number)
 			continue;

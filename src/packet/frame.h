@@ -30,6 +30,8 @@ struct headers {
 	unsigned int address_size; /* 0, 4 or 16 */
 	int source_port, destination_port;
 	int ttl;
+	bool is_icmp; /* of either version, and these two are known */
+	uint8_t icmp_type, icmp_code;
 };
 
 struct headers frame_parse(const struct frame_bytes *frame);

@@ -69,6 +69,9 @@ static void changes_add(struct buffer *out, const struct state *old, const struc
 		endpoint_change_add(out, was, is, true);
 		endpoint_change_add(out, was, is, false);
 	}
+	if (is->is_icmp &&
+	    (!was->is_icmp || was->icmp_type != is->icmp_type || was->icmp_code != is->icmp_code))
+		buffer_printf(out, " type:%u code:%u", is->icmp_type, is->icmp_code);
 	number_change_add(out, "len", old->length, new->length);
 	number_change_add(out, "ttl", was->ttl, is->ttl);
 	if (!text_equal(old->device, new->device))
@@ -110,6 +113,10 @@ void outcome_text_add(struct buffer *out, const struct packet *packet)
 		buffer_add_text(out, packet->has_gap ? "lost from sight" : "still in the kernel");
 	else
 		buffer_add_text(out, packet->outcome == OUTCOME_MERGED ? "merged" : "freed");
+	/* A ping is "dropped" once a raw socket has its clone. */
+	if (packet->drop && packet->drop_count <= packet->copy_count)
+		buffer_printf(out, " (%u of %u buffers)", packet->drop_count,
+			      packet->copy_count + 1);
 	buffer_add_if(out, packet->has_gap, ", with a gap");
 }
 
@@ -211,6 +218,10 @@ static void json_step(struct packet_view *view, const struct packet_step *step)
 	json_number_add(out, "netns", state->namespace, state->namespace);
 	json_text_add(out, "drop", step->drop);
 	json_number_add(out, "ttl", headers->ttl >= 0, headers->ttl);
+	if (headers->is_icmp) {
+		json_number_add(out, "icmp_type", true, headers->icmp_type);
+		json_number_add(out, "icmp_code", true, headers->icmp_code);
+	}
 	if (step->copy)
 		json_number_add(out, "copy", true, step->copy);
 	if (step->netfilter) {

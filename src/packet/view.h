@@ -37,7 +37,7 @@ struct packet {
 	bool has_gap;
 
 	size_t step_count;
-	unsigned int buffer_count, copy_count;
+	unsigned int buffer_count, copy_count, drop_count;
 	struct buffer steps; /* as the view has written them, until they are printed */
 	bool is_printed;     /* in part */
 	bool is_counted;

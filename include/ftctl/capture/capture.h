@@ -25,6 +25,7 @@ struct capture {
 	/* Gets the events of the plan's aside. Once it is done, the recording stops. Or NULL. */
 	struct consumer *watcher;
 
+	bool owns_stdout;    /* so the command writes to standard error instead */
 	string_list command; /* or empty */
 	int_list pids;	     /* with no command, it ends when all of these have */
 	bool takes_children; /* their descendants that run already are traced too */

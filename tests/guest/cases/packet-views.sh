@@ -44,11 +44,18 @@ run ftctl packet -C 1 udp -- "${sender[@]}" 10.0.2.1 7001
 has err "no packet passed the filter"
 
 # The kernel can test none of this filter, so every buffer is recorded.
-run ftctl packet -v -f pcapng -o way.pcapng --only udp_rcv,ip_forward 'len == 119' -- "${sender[@]}" -s 77 10.0.2.1 7001
+run ftctl packet -v -f pcapng --only udp_rcv,ip_forward 'len == 119' -c "echo chatter; ${sender[*]} -s 77 10.0.2.1 7001"
+mv out way.pcapng
+has err '^chatter$'
 has err 'in user space'
 run tcpdump -nr way.pcapng
 same "$(grep -c ' IP 10.0.1.1.40000 > 10.0.2.1.7001: ' out) $(wc -l <out)" '3 3'
 grep -aq 'packet 1: udp_rcv udp 10.0.1.1:40000 > 10.0.2.1:7001 len:105 ttl:63 dev:b0 netns:' way.pcapng
+
+# The kernel drops an answer to ping, once the raw socket has its clone.
+run ftctl packet --drops --only icmp_rcv icmp -- ip netns exec a busybox ping -c 1 10.0.2.1
+has out '^packet .* icmp 10.0.2.1 > 10.0.1.1, dropped.* \(1 of 2 buffers\)$'
+has out ' icmp_rcv icmp 10.0.2.1 > 10.0.1.1 type:0 code:0 '
 
 # A packet that waits for ARP while records are lost cannot be followed further.
 start ftctl packet -f json -b 16K udp

@@ -24,3 +24,4 @@ refuses 'no member.*marc' described packet --field 'skb->marc'
 refuses 'two fields are named a' described packet --field 'a=skb->mark a=skb->len'
 refuses 'matches no function that takes a packet' described packet --only vfs_read
 FTCTL_WITHOUT=btf refuses "needs the kernel's types" described packet udp
+refuses 'such as its direction' described packet inbound
