@@ -192,7 +192,7 @@ struct script {
 	struct thread_table *threads; /* for `pid` where that is not so; or NULL */
 	struct plan *plan;
 	VECTOR(struct table *) tables;
-	bool counts_in_kernel; /* all of its events, so that no timer waits for one */
+	bool counts_in_kernel; /* all of its events, so that few records come */
 	bool lacks_chain;      /* the kernel cannot pass values from one event to another */
 	const struct stacks *stacks;
 	int status;

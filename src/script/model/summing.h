@@ -81,8 +81,9 @@ struct table {
 	bool can_fill, overflows; /* in the second case the hits are recorded too */
 	struct filling filling;
 	uint64_t read_at;
-	uint64_t early_drops; /* before they were recorded */
-	uint64_t rescued;     /* hits that found no row, and that the reader has run */
+	/* Until the first look after they are recorded: the drops that the reader has not got. */
+	uint64_t early_drops, early_until;
+	uint64_t rescued; /* hits that found no row, and that the reader has run */
 };
 
 /* The kernel's copy of a map of starts. */

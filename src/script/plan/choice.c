@@ -128,6 +128,8 @@ static const char *effect_obstacle(struct survey *survey, const struct effect *e
 	enum kind kind = effect->map->value.kind;
 	const char *name = effect->map->name;
 
+	if (effect->map->capacity)
+		return "which keys a map of a declared size keeps depends on their order";
 	if (effect->kind != EFFECT_SAMPLE)
 		user = user ?: use->sampler;
 	if (user)
@@ -250,6 +252,8 @@ static const char *setting_obstacle(const struct script *script, const struct ho
 		return "--user-space asks for that";
 	if (!feature_is_present(script->context->features, FEATURE_HIST))
 		return "the kernel has no hist triggers with arithmetic";
+	if (script->config.max_map_keys)
+		return "which keys fit within max_map_keys depends on their order";
 	if (hook->tick_ns)
 		return "ftctl chooses the ticks";
 	if (hook->wants_kstack || hook->wants_ustack)

@@ -91,6 +91,10 @@ static bool is_plain_address(const struct node *node)
 
 struct cell *node_fetched_cell(const struct node *node)
 {
+	/* A USDT argument can be in memory. */
+	if (node->kind == NODE_CELL && !(*node->cells.items)->plain &&
+	    (*node->cells.items)->load.form == LOAD_NUMBER)
+		return *node->cells.items;
 	if (node->kind == NODE_CELL)
 		return node_kernel_cell(node);
 	if (node->kind != NODE_LOAD || node->cells.count != 1 || node->load.form == LOAD_BYTES ||
@@ -105,8 +109,7 @@ static const struct cell *cell_of(const struct pusher *pusher, const struct node
 	const struct cell *cell = node_kernel_cell(node);
 
 	node = node_uncast(node);
-	if (cell || !pusher->trusts_reads || node->kind != NODE_LOAD || node->load.width ||
-	    node->load.form != LOAD_NUMBER)
+	if (cell || !pusher->trusts_reads || node->load.width || node->load.form != LOAD_NUMBER)
 		return cell;
 	return node_fetched_cell(node);
 }

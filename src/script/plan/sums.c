@@ -31,7 +31,7 @@ static const struct summing *summing_of(const struct main_event *main)
 const char *sums_obstacle(struct arena *arena, const struct main_event *main)
 {
 	const struct trigger_event *event = &main->event;
-	const char *lacking = "a value has another type at each site", *filter;
+	const char *lacking = "a trigger cannot name one of its values here", *filter;
 	size_t length = strlen(main->failed ?: "") + strlen(main->fetcher->all_hits.filter ?: "");
 
 	if (main->failed && hook_is_paired(*main->fetcher->hooks.items))
@@ -188,7 +188,8 @@ static void tables_plan(const struct builder *builder)
 	if (kind == KIND_HIST) {
 		table_plan(builder, TABLE_POWERS, 0, TOP_BIT);
 	} else if (kind == KIND_LHIST) {
-		table_plan(builder, TABLE_BUCKET, 0, map->low);
+		if (map->low)
+			table_plan(builder, TABLE_BUCKET, 0, map->low);
 		table_plan(builder, TABLE_STEPS, map->low, map->high);
 		table_plan(builder, TABLE_BUCKET, map->high, TOP_BIT);
 	} else {

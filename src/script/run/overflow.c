@@ -37,11 +37,11 @@ static void effects_record(struct script *script, const struct script_map *map,
 	}
 }
 
-static void overflow_start(struct machine *machine, struct table *table)
+static void overflow_start(struct tables *tables, struct table *table)
 {
-	struct script *script = machine->script;
+	struct script *script = tables->machine->script;
 
-	table->overflows = true;
+	table->overflows = tables->overflows = true;
 	/* In this order, a start that is recorded has its end recorded. */
 	if (table->timing) {
 		effects_record(script, table->timing->map, EFFECT_END);
@@ -49,7 +49,7 @@ static void overflow_start(struct machine *machine, struct table *table)
 	} else {
 		hits_record(script, table->fetcher);
 	}
-	machine->printer->consumer.is_patient = false;
+
 	if (script->request->verbose)
 		report_note(script->request->reporter,
 			    "a kernel table is filling, so ftctl reads its events too from now on");
@@ -66,14 +66,18 @@ struct error *overflow_watch(struct tables *tables)
 	vector_each(entry, &script->tables) {
 		struct table *table = *entry;
 
-		if (!table->can_fill || table->overflows)
+		if (!table->can_fill || table->early_until)
 			continue;
 		table->read_at = clock_now_ns();
 		TRY(sum_refresh(script->context->catalog, table->sum));
-		table->early_drops = table->sum->drops;
+		table->early_drops = table->sum->drops - MIN(table->rescued, table->sum->drops);
+		if (table->overflows) {
+			table->early_until = clock_now_ns();
+			continue;
+		}
 		/* The capture takes the new steps before the other tables get their turn. */
 		if (filling_note(&table->filling, &table->sum->hist->hist, table->sum->entries)) {
-			overflow_start(tables->machine, table);
+			overflow_start(tables, table);
 			tables->next_look = clock_now_ns() + NS_PER_MS;
 			return NULL;
 		}
@@ -136,6 +140,8 @@ static struct error *table_has_dropped(const struct hit *hit, struct table *tabl
 	*has_dropped =
 		!sum_row_find(sum, keys) && (sum->drops || sum->entries >= sum->hist->hist.size);
 	table->rescued += *has_dropped;
+	if (*has_dropped && table->early_drops && hit->event->ts <= table->early_until)
+		table->early_drops--;
 	return NULL;
 }
 
@@ -281,7 +287,7 @@ void overflow_account(const struct tables *tables, struct losses *losses)
 		const struct table *table = *entry;
 		uint64_t unread = table->sum->drops - MIN(table->rescued, table->sum->drops);
 
-		/* What was dropped after exit() does not matter. */
+		/* The records after exit() were not read. What was lost before it came early. */
 		if (tables->machine->is_exiting)
 			unread = 0;
 		loss_add(losses, LOSS_TABLE_FULL, MAX(table->early_drops, unread));

@@ -57,17 +57,15 @@ static struct hook *timer_next(const struct runner *runner, bool reads)
 	return next;
 }
 
-/* Where the kernel counts, no event has to be waited for. Nor can a read be put off. */
+/* A read cannot be put off. */
 static struct error *timers_run(struct runner *runner, uint64_t ts, bool reads)
 {
 	struct machine *machine = &runner->machine;
-	bool is_live = reads || runner->script->counts_in_kernel;
 
-	ts = is_live ? clock_now_ns() : ts;
+	ts = reads ? clock_now_ns() : ts;
 	for (struct hook *hook; (hook = timer_next(runner, reads)) && hook->due <= ts &&
 				!machine->is_exiting && !machine->error;) {
-		uint64_t missed =
-			is_live && hook->period_ns ? (ts - hook->due) / hook->period_ns : 0;
+		uint64_t missed = reads && hook->period_ns ? (ts - hook->due) / hook->period_ns : 0;
 
 		TRY(tables_advance(&runner->tables));
 		if (!reads)
@@ -98,6 +96,9 @@ static struct error *state_update(struct runner *runner)
 	consumer->due = plain ? plain->due : 0;
 	if (reading && (!plain || reading->due < plain->due))
 		consumer->due = reading->due;
+	/* A timer that is due waits for the records before it, and they should not wait long. */
+	consumer->is_patient = runner->script->counts_in_kernel && !runner->tables.overflows &&
+			       (!plain || plain->due > clock_now_ns());
 	consumer->due = due_sooner(consumer->due, tables_due(&runner->tables));
 	consumer->due = due_sooner(consumer->due, runner->tables.next_look);
 	return error ? error_join(error, sink_flush(runner->printer.sink)) : NULL;
@@ -142,7 +143,7 @@ static struct error *runner_event(struct consumer *consumer, const struct event 
 	struct machine *machine = &runner->machine;
 	struct hook *hook;
 
-	if (runner->has_begun && !runner->script->counts_in_kernel)
+	if (runner->has_begun)
 		TRY(timers_run(runner, event->ts, false));
 	if (event_is_span(event)) {
 		if (runner->has_begun && event->ts >= machine->start_ts)
@@ -235,7 +236,7 @@ static struct error *runner_begin(struct consumer *consumer, uint64_t now)
 	runner->has_begun = !runner->begin || !runner->begin->cells.count;
 	if (runner->begin)
 		timer_run(runner, runner->begin, now);
-	consumer->is_patient = runner->script->counts_in_kernel;
+
 	TRY(state_update(runner));
 	return sink_flush(runner->printer.sink);
 }
@@ -269,8 +270,7 @@ static struct error *runner_halt(struct consumer *consumer)
 	runner->end_ts = clock_now_ns();
 	/* The last tick races with the end, and is not counted. */
 	vector_each(hook, &runner->timers)
-		if (((*hook)->cells.count || runner->script->counts_in_kernel) &&
-		    (*hook)->period_ns && !runner->machine.is_exiting &&
+		if ((*hook)->cells.count && (*hook)->period_ns && !runner->machine.is_exiting &&
 		    runner->end_ts > (*hook)->due)
 			runner->missed_ticks +=
 				(runner->end_ts - (*hook)->due) / (*hook)->period_ns;
@@ -309,7 +309,7 @@ static void remarks_report(const struct runner *runner)
 		{ machine->negative_divisions, "division",
 		  "took a number below 0 for a large unsigned one, as bpftrace does" },
 		{ machine->stray_indexes, "element", "lay outside an array, and gave 0" },
-		{ runner->missed_ticks, "tick",
+		{ runner->missed_ticks + runner->tables.missed_ticks, "tick",
 		  "of an interval could not run in time, as ftctl or its reader was busy" },
 	};
 
@@ -334,7 +334,7 @@ static struct error *runner_finish(struct consumer *consumer, struct losses *los
 	struct machine *machine = &runner->machine;
 	struct script *script = runner->script;
 
-	if (runner->has_begun && !script->counts_in_kernel && script_needs_kernel(script))
+	if (runner->has_begun && script_needs_kernel(script))
 		TRY(timers_run(runner, runner->end_ts, false));
 	tables_apply(&runner->tables, UINT64_MAX);
 	overflow_account(&runner->tables, losses);

@@ -120,7 +120,6 @@ static struct error *tables_read(struct tables *tables, uint64_t due)
 		TRY(sum_read(script->context->catalog, table->sum, arena, &reading->rows[i]));
 		if (!table->overflows)
 			table->early_drops = table->sum->drops;
-		tables->machine->is_inexact |= table->early_drops > 0;
 	}
 	return NULL;
 }
@@ -153,6 +152,13 @@ struct error *tables_begin(struct tables *tables)
 	return NULL;
 }
 
+static uint64_t tick_after(const struct hook *hook, uint64_t ts)
+{
+	if (hook->due > ts)
+		return hook->due;
+	return hook->due + ((ts - hook->due) / hook->period_ns + 1) * hook->period_ns;
+}
+
 uint64_t tables_due(const struct tables *tables)
 {
 	const struct script *script = tables->machine->script;
@@ -168,8 +174,7 @@ uint64_t tables_due(const struct tables *tables)
 			next = MIN(next ?: due, due);
 		if (hook->provider != PROVIDER_INTERVAL || !hook->period_ns)
 			continue;
-		if (due <= tables->read_at)
-			due += ((tables->read_at - due) / hook->period_ns + 1) * hook->period_ns;
+		due = tick_after(hook, tables->read_at);
 		next = MIN(next ?: due, due);
 	}
 	return next;
@@ -177,9 +182,17 @@ uint64_t tables_due(const struct tables *tables)
 
 struct error *tables_advance(struct tables *tables)
 {
-	uint64_t due = tables_due(tables);
+	uint64_t due = tables_due(tables), now = clock_now_ns();
 
-	return due && due <= clock_now_ns() ? tables_read(tables, due) : NULL;
+	if (!due || due > now)
+		return NULL;
+	vector_each(hook, &tables->machine->script->hooks)
+		if ((*hook)->provider == PROVIDER_INTERVAL && (*hook)->period_ns &&
+		    !tables->machine->is_exiting)
+			tables->missed_ticks +=
+				(now - MIN(now, tick_after(*hook, tables->read_at))) /
+				(*hook)->period_ns;
+	return tables_read(tables, due);
 }
 
 struct error *tables_halt(struct tables *tables, uint64_t now)
@@ -204,6 +217,7 @@ void tables_apply(struct tables *tables, uint64_t ts)
 		for (size_t i = 0; i < machine->script->tables.count; i++) {
 			const struct table *table = machine->script->tables.items[i];
 
+			machine->is_inexact |= table->early_drops > 0;
 			vector_each(row, &tables->oldest->rows[i]) {
 				if (table->timing)
 					start_apply(machine, table->timing, row);

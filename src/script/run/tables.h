@@ -1,7 +1,7 @@
 /*
  * Adds what the kernel has summed for a script to its maps.
  *
- * Where some hooks run in the reader, a timer waits until their records up to its time have come.
+ * A timer waits until the records up to its time have come, of other hooks or of odd hits.
  * The tables cannot wait: so they are read when a timer is due, and that reading is kept until the
  * timer runs.
  */
@@ -15,8 +15,10 @@ struct tables {
 
 	struct table_reading *oldest, *newest;
 	uint64_t read_at;
-	uint64_t next_look; /* at the tables that can fill; 0 if there is none */
-	bool has_halted;    /* the tables have been read for the last time */
+	uint64_t next_look;    /* at the tables that can fill; 0 if there is none */
+	uint64_t missed_ticks; /* for which they could not be read in time */
+	bool overflows;	       /* one of them has its hits recorded too */
+	bool has_halted;       /* the tables have been read for the last time */
 };
 
 /* Forgets what the kernel has counted so far. */

@@ -19,7 +19,7 @@ t:syscalls:sys_enter_lseek /comm == "workload"/ {
 	@hist = hist($x); @lhist[comm] = lhist($x, 10, 100, 10); @stats = stats($x); @min = min($x); @max[args.whence] = max($x);
 	if ($x < 0) { @below += $x; } else if (args.offset & 1) { @odd = avg((int32)$x); }
 }
-k:ksys_lseek /pid == cpid/ { @narrow = hist((uint16)arg1); @most[uid, comm] = max((uint64)arg1); @by[(int64)arg1] = sum(arg2); }
+k:ksys_lseek /pid == cpid/ { @steps = lhist(arg1, 0, 20, 5); @narrow = hist((uint16)arg1); @most[uid, comm] = max((uint64)arg1); @by[(int64)arg1] = sum(arg2); }
 t:syscalls:sys_enter_exit_group /pid == cpid/ { printf("the end\n"); }'
 has out '^@min: -1024$'
 has out '^@below: -1027$'
@@ -49,7 +49,7 @@ kr:do_nanosleep /@start[tid]/ { $ns = nsecs - @start[tid]; @calls = stats($ns); 
 has out '^@calls: count 3, average [2-9][0-9]{8},'
 has out '^@least: [2-9][0-9]{8}$'
 has out '^\[200000000, \.\.\.\) +3 '
-lacks out @start
+lacks out '@start|^\[0, '
 
 # More keys than a table has rows, in intervals that clear the map: the totals are whole.
 kernel_has 'hist triggers' || exit 0

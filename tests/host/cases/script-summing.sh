@@ -66,3 +66,6 @@ FTCTL_WITHOUT=synth not_summed 'no synthetic events' "$entry"' kr:vfs_read /@sta
 FTCTL_WITHOUT=eprobe not_summed 'needs eprobes' 'k:vfs_read { @[uid] = count() }'
 not_summed '@n is used by' 'k:vfs_read { @n++ } k:vfs_write /@n/ { time() }'
 not_summed '@n is used by' 'k:vfs_read { @n++ } k:vfs_write { print(@n++) }'
+not_summed 'declared size' 'let @m = lruhash(2); k:vfs_read { @m[arg2] = count() }'
+not_summed 'max_map_keys' 'config = { max_map_keys = 3 } k:vfs_read { @m[arg2] = count() }'
+summed 'usdt:./values:values:numbers /arg1 > 0/ { @[arg2] = hist(arg0) }'
