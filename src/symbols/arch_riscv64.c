@@ -1,7 +1,7 @@
 #include <elf.h>
 
+#include "ftctl/base/bits.h"
 #include "ftctl/base/cursor.h"
-#include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/arch.h"
 
@@ -68,26 +68,14 @@ static bool is_nop(const unsigned char *code, size_t size)
 	       (size >= 4 && bytes_number(code, 4) == 0x00000013);
 }
 
-/* An instruction scatters its distance. `places` says which bit each one is, from bit `top` down.
- */
-static int64_t distance_gather(uint32_t word, unsigned int top, const char *places)
-{
-	uint64_t distance = 0;
-
-	for (const char *place = places; *place; place++, top--)
-		if (*place != '.')
-			distance |= (uint64_t)(word >> top & 1) << (*place - 'a');
-	return (int64_t)number_extend(distance, *places - 'a' + 1, true);
-}
-
 static struct instruction compressed_decode(uint32_t word)
 {
 	if ((word & 0xe003) == 0xa001) /* c.j */
 		return (struct instruction){ 2, INSTRUCTION_JUMP,
-					     distance_gather(word, 12, "lejikghdcbf") };
+					     bits_gather(word, 12, "lejikghdcbf", true) };
 	if ((word & 0xc003) == 0xc001) /* c.beqz, c.bnez */
 		return (struct instruction){ 2, INSTRUCTION_BRANCH,
-					     distance_gather(word, 12, "ied...hgcbf") };
+					     bits_gather(word, 12, "ied...hgcbf", true) };
 	if ((word & 0xf07f) == 0x8002 || word == 0x9002) /* c.jr, c.ebreak */
 		return (struct instruction){ 2, INSTRUCTION_END, .refuses_probe = word == 0x9002 };
 	return (struct instruction){ word ? 2 : 0 };
@@ -112,10 +100,10 @@ static struct instruction instruction_decode(const unsigned char *code, size_t s
 		instruction.kind = INSTRUCTION_END;
 	} else if (opcode == 0x6f) { /* jal */
 		instruction.kind = result ? INSTRUCTION_CALL : INSTRUCTION_JUMP;
-		instruction.distance = distance_gather(word, 31, "ukjihgfedcbltsrqponm");
+		instruction.distance = bits_gather(word, 31, "ukjihgfedcbltsrqponm", true);
 	} else if (opcode == 0x63) {
 		instruction.kind = INSTRUCTION_BRANCH;
-		instruction.distance = distance_gather(word, 31, "mkjihgf.............edcbl");
+		instruction.distance = bits_gather(word, 31, "mkjihgf.............edcbl", true);
 	}
 	return instruction;
 }

@@ -256,7 +256,7 @@ static void stacked_struct_check(struct frame *frame, struct candidate *candidat
 		is_certain = size <= arch->word_size || !frame->is_optimised;
 	} else if (frame->convention != DW_CC_normal && frame->convention != DW_CC_nocall) {
 		is_certain = false;
-	} else if (arch->large_structs_on_stack || size <= 16) {
+	} else if (arch->large_structs_on_stack || arch == &arch_armhf || size <= 16) {
 		is_certain = true;
 	}
 	if (is_indirect)

@@ -34,6 +34,8 @@ if libdw.found()
     'dwarf_units.c',
     'prologue.c',
     'prologue_arm64.c',
+    'prologue_armhf.c',
+    'prologue_riscv64.c',
     'prologue_x86_64.c',
   )
 else

@@ -1,6 +1,8 @@
 /* The registers and the stack of a prologue's run, whatever the processor. */
 #include "prologue.h"
 
+#include "ftctl/symbols/elf_symbols.h"
+
 #define STEP_LIMIT 1000
 #define OFFSET_LIMIT (1 << 30)
 /* A stack that was aligned lies an unknown distance lower. Here it is lower than any frame. */
@@ -235,14 +237,22 @@ struct prologue *prologue_new(struct arena *arena, const struct elf_file *elf, u
 				reg < VECTOR_REGISTER ? ORIGIN_REGISTER : ORIGIN_FLOAT, reg, 0, i
 			};
 	prologue->stack_pointer = elf->arch->unwinding->stack_pointer;
-	prologue->has_ended = elf->arch != &arch_x86_64 && elf->arch != &arch_arm64;
+	prologue->has_ended = elf_code_kind((struct elf_file *)elf, entry) != CODE_PLAIN;
 	prologue->registers[prologue->stack_pointer] = word_address(0);
 	return prologue;
 }
 
+static bool step(struct prologue *prologue)
+{
+	if (prologue->arch == &arch_arm64)
+		return arm64_step(prologue);
+	if (prologue->arch == &arch_armhf)
+		return armhf_step(prologue);
+	return prologue->arch == &arch_riscv64 ? riscv64_step(prologue) : x86_64_step(prologue);
+}
+
 bool prologue_run(struct prologue *prologue, uint64_t until)
 {
-	bool (*step)(struct prologue *) = prologue->arch == &arch_arm64 ? arm64_step : x86_64_step;
 
 	while (!prologue->has_ended && prologue->address < until) {
 		size_t left = prologue->code.left;

@@ -12,8 +12,7 @@
  *   mov  %eax,-4(%rbp)        and so does the slot: the parameter is in %cx
  *
  * The run ends at a call, a jump, or an instruction that is not known. A conditional branch is not
- * taken. Whatever is computed, and not just moved, is unknown. Only the code of x86-64 and arm64 is
- * followed: elsewhere a run ends at the entry, and the calling convention has to tell.
+ * taken. Whatever is computed, and not just moved, is unknown.
  */
 #pragma once
 
@@ -85,6 +84,8 @@ bool x86_64_displacement(struct cursor code, uint64_t base, int64_t *displacemen
 /* For the decoders. Each takes one instruction from `code`, or returns false to end the run. */
 bool x86_64_step(struct prologue *prologue);
 bool arm64_step(struct prologue *prologue);
+bool armhf_step(struct prologue *prologue);
+bool riscv64_step(struct prologue *prologue);
 
 /* Each says whether the run goes on after such an instruction. */
 bool prologue_call(struct prologue *prologue);

@@ -1,19 +1,14 @@
 /* The arm64 instructions that compilers move parameters with, and those that they put between. */
-#include "ftctl/base/number.h"
+#include "ftctl/base/bits.h"
 #include "prologue.h"
 
 #define SP 31
 
 static const struct word unknown;
 
-static uint32_t field(uint32_t code, unsigned int first, unsigned int width)
-{
-	return code >> first & ((1U << width) - 1);
-}
-
 static int64_t signed_field(uint32_t code, unsigned int first, unsigned int width)
 {
-	return (int64_t)number_extend(field(code, first, width), width, true);
+	return (int64_t)number_extend(bits_field(code, first, width), width, true);
 }
 
 /* In most instructions, number 31 is not the stack pointer but 0. */
@@ -29,8 +24,8 @@ static unsigned int operand_size(uint32_t code)
 
 static bool result_set(struct prologue *prologue, uint32_t code, bool may_be_sp, struct word value)
 {
-	if (field(code, 0, 5) != SP || may_be_sp)
-		prologue->registers[field(code, 0, 5)] =
+	if (bits_field(code, 0, 5) != SP || may_be_sp)
+		prologue->registers[bits_field(code, 0, 5)] =
 			word_extend(value, operand_size(code), false);
 	return true;
 }
@@ -38,34 +33,35 @@ static bool result_set(struct prologue *prologue, uint32_t code, bool may_be_sp,
 /* A run of ones, rotated and repeated. */
 static uint64_t mask_decode(uint32_t code)
 {
-	uint32_t ones = field(code, 10, 6), sizes = field(code, 22, 1) << 6 | (~ones & 0x3f);
+	uint32_t ones = bits_field(code, 10, 6),
+		 sizes = bits_field(code, 22, 1) << 6 | (~ones & 0x3f);
 	unsigned int size = 1U << (31 - __builtin_clz(sizes | 1));
 	uint64_t mask = 0;
 
 	for (unsigned int bit = 0; bit < 64; bit++)
-		if ((bit + field(code, 16, 6)) % size <= ones % size)
+		if ((bit + bits_field(code, 16, 6)) % size <= ones % size)
 			mask |= UINT64_C(1) << bit;
 	return mask;
 }
 
 static struct word logic(uint32_t code, struct word a, struct word b)
 {
-	if (field(code, 29, 2) == 1)
+	if (bits_field(code, 29, 2) == 1)
 		return word_or(&a, &b);
-	return field(code, 29, 2) == 2 ? unknown : word_and(&a, &b);
+	return bits_field(code, 29, 2) == 2 ? unknown : word_and(&a, &b);
 }
 
 /* Shifts, extensions, bfi and ubfx are all forms of these three. */
 static struct word bitfield_move(const struct prologue *prologue, uint32_t code)
 {
-	unsigned int size = operand_size(code), kind = field(code, 29, 2);
-	unsigned int rotation = field(code, 16, 6), bits = field(code, 10, 6) + 1;
-	struct word source = get(prologue, field(code, 5, 5)), result = word_constant(0);
+	unsigned int size = operand_size(code), kind = bits_field(code, 29, 2);
+	unsigned int rotation = bits_field(code, 16, 6), bits = bits_field(code, 10, 6) + 1;
+	struct word source = get(prologue, bits_field(code, 5, 5)), result = word_constant(0);
 
 	if (rotation % 8 || bits % 8 || bits > size * 8 || rotation >= size * 8)
 		return unknown;
 	if (kind != 2)
-		result = kind ? get(prologue, field(code, 0, 5)) : unknown;
+		result = kind ? get(prologue, bits_field(code, 0, 5)) : unknown;
 	for (unsigned int from = bits > rotation ? rotation / 8 : 0; from < bits / 8; from++)
 		result.bytes[(from + size - rotation / 8) % size] = source.bytes[from];
 	return result;
@@ -73,31 +69,31 @@ static struct word bitfield_move(const struct prologue *prologue, uint32_t code)
 
 static struct word wide_move(const struct prologue *prologue, uint32_t code)
 {
-	uint64_t value = (uint64_t)field(code, 5, 16) << field(code, 21, 2) * 16;
-	struct word result = word_constant(field(code, 29, 2) ? value : ~value);
-	struct word old = get(prologue, field(code, 0, 5));
+	uint64_t value = (uint64_t)bits_field(code, 5, 16) << bits_field(code, 21, 2) * 16;
+	struct word result = word_constant(bits_field(code, 29, 2) ? value : ~value);
+	struct word old = get(prologue, bits_field(code, 0, 5));
 
-	for (unsigned int i = 0; i < 8 && field(code, 29, 2) == 3; i++) /* movk */
-		if (i / 2 != field(code, 21, 2))
+	for (unsigned int i = 0; i < 8 && bits_field(code, 29, 2) == 3; i++) /* movk */
+		if (i / 2 != bits_field(code, 21, 2))
 			result.bytes[i] = old.bytes[i];
 	return result;
 }
 
 static bool immediate_step(struct prologue *prologue, uint32_t code)
 {
-	int64_t amount = (int64_t)field(code, 10, 12) << (field(code, 22, 1) ? 12 : 0);
-	unsigned int source = field(code, 5, 5);
+	int64_t amount = (int64_t)bits_field(code, 10, 12) << (bits_field(code, 22, 1) ? 12 : 0);
+	unsigned int source = bits_field(code, 5, 5);
 
-	switch (field(code, 23, 3)) {
+	switch (bits_field(code, 23, 3)) {
 	case 2: /* add, sub */
-		return result_set(prologue, code, !field(code, 29, 1),
+		return result_set(prologue, code, !bits_field(code, 29, 1),
 				  word_add(&prologue->registers[source],
-					   field(code, 30, 1) ? -amount : amount));
+					   bits_field(code, 30, 1) ? -amount : amount));
 	case 3: /* with tags */
 		return false;
 	case 4:
 		return result_set(
-			prologue, code, field(code, 29, 2) != 3,
+			prologue, code, bits_field(code, 29, 2) != 3,
 			logic(code, get(prologue, source), word_constant(mask_decode(code))));
 	case 5:
 		return result_set(prologue, code, false, wide_move(prologue, code));
@@ -110,19 +106,19 @@ static bool immediate_step(struct prologue *prologue, uint32_t code)
 
 static bool register_step(struct prologue *prologue, uint32_t code)
 {
-	struct word first = get(prologue, field(code, 5, 5));
-	struct word second = get(prologue, field(code, 16, 5)), result = unknown;
+	struct word first = get(prologue, bits_field(code, 5, 5));
+	struct word second = get(prologue, bits_field(code, 16, 5)), result = unknown;
 	uint64_t amount;
 
 	if ((code & 0x1fe00000) == 0x0a000000) { /* and, orr, mov; perhaps with lsl */
-		second = word_shift(&second, operand_size(code), (int)field(code, 10, 6));
+		second = word_shift(&second, operand_size(code), (int)bits_field(code, 10, 6));
 		return result_set(prologue, code, false, logic(code, first, second));
 	}
 	if ((code & 0x1fe00000) == 0x0b200000) { /* sub sp, sp, x12 */
-		if (field(code, 10, 6) == 0x18 && word_is_constant(&second, &amount))
-			result = word_add(&prologue->registers[field(code, 5, 5)],
-					  (int64_t)(field(code, 30, 1) ? -amount : amount));
-		return result_set(prologue, code, !field(code, 29, 1), result);
+		if (bits_field(code, 10, 6) == 0x18 && word_is_constant(&second, &amount))
+			result = word_add(&prologue->registers[bits_field(code, 5, 5)],
+					  (int64_t)(bits_field(code, 30, 1) ? -amount : amount));
+		return result_set(prologue, code, !bits_field(code, 29, 1), result);
 	}
 	if ((code & 0x1fe00000) == 0x1a400000) /* ccmp */
 		return true;
@@ -131,15 +127,16 @@ static bool register_step(struct prologue *prologue, uint32_t code)
 
 static bool vector_step(struct prologue *prologue, uint32_t code)
 {
-	struct word *result = &prologue->registers[VECTOR_REGISTER + field(code, 0, 5)];
-	struct word source = prologue->registers[VECTOR_REGISTER + field(code, 5, 5)];
+	struct word *result = &prologue->registers[VECTOR_REGISTER + bits_field(code, 0, 5)];
+	struct word source = prologue->registers[VECTOR_REGISTER + bits_field(code, 5, 5)];
 	bool is_conversion = (code & 0x5f200000) == 0x1e000000 || (code & 0x5f20fc00) == 0x1e200000;
 	bool is_copy = (code & 0x9fe08400) == 0x0e000400;
 
 	if ((code & 0x7fbffc00) == 0x1e260000) /* fmov x0, d0 */
 		return result_set(prologue, code, false, source);
 	if ((code & 0x7fbffc00) == 0x1e270000) { /* fmov d0, x0 */
-		*result = word_extend(get(prologue, field(code, 5, 5)), operand_size(code), false);
+		*result = word_extend(get(prologue, bits_field(code, 5, 5)), operand_size(code),
+				      false);
 		return true;
 	}
 	if ((code & 0x5f203c00) == 0x1e202000 || (code & 0x5f200c00) == 0x1e200400) /* fcmp */
@@ -192,35 +189,36 @@ static void base_update(struct word *base, struct transfer *transfer, unsigned i
 
 static bool memory_step(struct prologue *prologue, uint32_t code)
 {
-	struct word *base = &prologue->registers[field(code, 5, 5)];
-	struct transfer transfer = { field(code, 26, 1), field(code, 22, 1), .address = *base };
-	unsigned int scale = field(code, 30, 2);
+	struct word *base = &prologue->registers[bits_field(code, 5, 5)];
+	struct transfer transfer = { bits_field(code, 26, 1), bits_field(code, 22, 1),
+				     .address = *base };
+	unsigned int scale = bits_field(code, 30, 2);
 
-	if (field(code, 28, 2) == 2) { /* ldp, stp */
+	if (bits_field(code, 28, 2) == 2) { /* ldp, stp */
 		if (scale == 3 || (!transfer.is_vector && scale == 1))
 			return false;
 		transfer.size = 4 << (transfer.is_vector ? scale : scale / 2);
 		transfer.offset = signed_field(code, 15, 7) * transfer.size;
-		base_update(base, &transfer, field(code, 23, 2));
-		register_transfer(prologue, &transfer, field(code, 0, 5));
-		register_transfer(prologue, &transfer, field(code, 10, 5));
+		base_update(base, &transfer, bits_field(code, 23, 2));
+		register_transfer(prologue, &transfer, bits_field(code, 0, 5));
+		register_transfer(prologue, &transfer, bits_field(code, 10, 5));
 		return true;
 	}
 	/* Not atomics, indexed addresses or prefetches. */
-	if (field(code, 28, 2) != 3 || (!field(code, 24, 1) && field(code, 21, 1)) ||
-	    (scale == 3 && field(code, 23, 1)))
+	if (bits_field(code, 28, 2) != 3 || (!bits_field(code, 24, 1) && bits_field(code, 21, 1)) ||
+	    (scale == 3 && bits_field(code, 23, 1)))
 		return false;
 	transfer.size = 1 << scale;
-	if (field(code, 23, 1) && transfer.is_vector)
+	if (bits_field(code, 23, 1) && transfer.is_vector)
 		transfer.size = 16;
-	else if (field(code, 23, 1))
+	else if (bits_field(code, 23, 1))
 		transfer.is_load = transfer.is_signed = true;
-	transfer.offset = (int64_t)field(code, 10, 12) * transfer.size;
-	if (!field(code, 24, 1)) {
+	transfer.offset = (int64_t)bits_field(code, 10, 12) * transfer.size;
+	if (!bits_field(code, 24, 1)) {
 		transfer.offset = signed_field(code, 12, 9);
-		base_update(base, &transfer, field(code, 10, 2));
+		base_update(base, &transfer, bits_field(code, 10, 2));
 	}
-	register_transfer(prologue, &transfer, field(code, 0, 5));
+	register_transfer(prologue, &transfer, bits_field(code, 0, 5));
 	return true;
 }
 
