@@ -29,6 +29,16 @@ static const char *arguments_keep(struct arena *arena, const char *arguments, co
 	return kept;
 }
 
+/*
+ * An eprobe records only in the first instance that enables it. So where instances do the counting,
+ * what is written is counted by a whole copy.
+ */
+static struct event_name copy_name(struct arena *arena, const struct probe_event *event)
+{
+	return (struct event_name){ event->name.system,
+				    arena_printf(arena, "%sw", event->name.name) };
+}
+
 void twin_define(const struct probe *probe, struct plan *plan, const string_list *arguments,
 		 struct probe_event *event)
 {
@@ -59,6 +69,10 @@ void twin_define(const struct probe *probe, struct plan *plan, const string_list
 
 		site_plan(plan, &target->sites.items[i], target->head, event->twin, kept)->is_twin =
 			true;
+		if (*target->head == 'e' && !event->twin_has_hist)
+			site_plan(plan, &target->sites.items[i], target->head,
+				  copy_name(plan->arena, event), arguments->items[i])
+				->is_twin = true;
 	}
 }
 
@@ -71,6 +85,10 @@ void twin_arm(struct plan *plan, const char *instance, const struct probe_event 
 		return;
 	written.filter = plan_without_self(plan, written.event, event->twin_filter);
 	hit.filter = plan_without_self(plan, hit.event, event->twin_filter);
+	if (vector_any(step, &plan->steps[PHASE_DEFINE],
+		       step->is_twin &&
+			       event_name_equal(step->event, copy_name(plan->arena, event))))
+		written.event = copy_name(plan->arena, event);
 	if (event->twin_has_hist)
 		plan_oversize_counters(plan, written, hit, true);
 	else

@@ -68,6 +68,7 @@ struct error *spaces_plan(struct probe_context *context, struct plan *plan, cons
 	};
 	struct probe *probes[ARRAY_COUNT(rows)];
 
+	TRY(feature_require(context->features, FEATURE_KPROBES, "following mappings"));
 	for (size_t i = 0; i < ARRAY_COUNT(rows); i++)
 		TRY(probe_make(context, rows[i].text, rows[i].title, &probes[i]));
 	for (size_t i = 0; i < ARRAY_COUNT(rows); i++) {

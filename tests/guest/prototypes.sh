@@ -37,7 +37,7 @@ prototypes_trace() {
 }
 
 # prototypes_score FOLDER...: no value may be wrong. Of the parameters that hold an integer or a
-# pointer, 95% must have all of those read. It leaves the number of these in $counted.
+# pointer, 95% must have all of those read, or $PERCENT. It leaves the number of these in $counted.
 prototypes_score() {
 	local folder program name
 	: >scores
@@ -64,5 +64,5 @@ prototypes_score() {
 	[[ ! -s err ]] || fail "$(wc -l <err) parameters were wrong"
 	[[ $(<out) =~ read:\ ([0-9]+)\ of\ ([0-9]+) ]]
 	counted=${BASH_REMATCH[2]}
-	((BASH_REMATCH[1] * 100 >= counted * 95)) || fail "under 95% were read"
+	((BASH_REMATCH[1] * 100 >= counted * ${PERCENT:-95})) || fail "under ${PERCENT:-95}% were read"
 }

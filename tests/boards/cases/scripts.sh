@@ -14,6 +14,7 @@ has out '^got calls-O0 1 8 9 9 -1$'
 run ftctl run -q -c 'env true one two' -e 'tracepoint:syscalls:sys_enter_execve { join(args.argv); }
 	END { @h = hist(0x7fffffffffffffff); @l = lhist(-5, -10, 10, 4); }'
 has out '^true one two$'
+lacks err ', [1-9][0-9]* lost'
 has out '^\[4E, 8E\) +1 '
 has out '^\[-6, -2\) +1 '
 
