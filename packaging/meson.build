@@ -1,8 +1,10 @@
-# libdw brings a disassembler, and a backend for each processor whose files ftctl refuses anyway.
+add_project_link_arguments('-Wl,--no-eh-frame-hdr,-T,' + meson.current_source_dir() / 'static.ld', language: 'c')
+
+# libdw brings disassemblers, and a backend for each processor whose files ftctl refuses anyway.
 unused_backends = []
 foreach name : [
   'alpha_init', 'bpf_init', 'csky_init', 'i386_init', 'ia64_init', 'm68k_init',
-  'ppc_init', 'ppc64_init', 's390_init', 'sh_init', 'sparc_init', 'x86_64_disasm',
+  'ppc_init', 'ppc64_init', 's390_init', 'sh_init', 'sparc_init', 'x86_64_disasm', 'riscv_disasm',
 ]
   unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=backend_absent'.format(name)
 endforeach
@@ -17,6 +19,18 @@ foreach name : [
 endforeach
 foreach name : ['getnetbyname_r', 'ether_hostton']
   unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=name_unknown'.format(name)
+endforeach
+
+# Recordings are compressed with no dictionary, and at a level of 3 or less. The others take 200 KB.
+unused_zstd = ['compressBlock_btultra2', 'dedicatedDictSearch_lazy_loadDictionary', 'insertAndFindFirstIndex',
+               'row_update', 'updateTree']
+foreach way : ['greedy', 'lazy', 'lazy2', 'btlazy2', 'btopt', 'btultra']
+  foreach kind : ['', '_extDict', '_dictMatchState', '_dedicatedDictSearch']
+    unused_zstd += ['compressBlock_' + way + kind, 'compressBlock_' + way + kind + '_row']
+  endforeach
+endforeach
+foreach name : unused_zstd
+  unused_backends += '-Wl,--wrap=ZSTD_@0@,--defsym=__wrap_ZSTD_@0@=abort'.format(name)
 endforeach
 
 static_sources = ['static_libc.c']

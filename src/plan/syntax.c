@@ -1,6 +1,7 @@
 #include "syntax.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/symbols/arch.h"
 
 /* Globs for "FETCH:TYPE", without the argument's name. */
 static const struct rule {
@@ -21,6 +22,11 @@ static struct error *argument_check(const char *word, bool is_return, struct fea
 {
 	const char *fetch = text_after(word + text_identifier_length(word), "=") ?: word;
 
+	if (arch_host()->kernel_lacks_numbered_arguments && *fetch != '\\' && strstr(fetch, "$arg"))
+		return error_hint(error_new("%s needs $argN (CONFIG_HAVE_FUNCTION_ARG_ACCESS_API), "
+					    "which %s lacks",
+					    fetch, arch_host()->name),
+				  "write %%r0 to %%r3 and $stackN, or argN in a k: probe");
 	for (size_t i = 0; i < ARRAY_COUNT(rules); i++)
 		if (*fetch != '\\' && text_matches(rules[i].glob, fetch) &&
 		    (is_return || !rules[i].only_at_return))

@@ -20,6 +20,13 @@ struct planner {
 	probe_event_list events;
 };
 
+/* Such an event cannot be recorded as it is. */
+static bool has_wrong_fields(struct probe_context *context, struct target *target)
+{
+	return kernel_word_bits() == 32 && !error_drop(target_event_type(context, target)) &&
+	       vector_any(field, &target->type->fields, event_field_fault(target->type, field));
+}
+
 static struct error *target_record(void *state, const struct probe_spec *spec,
 				   struct target *target)
 {
@@ -27,8 +34,9 @@ static struct error *target_record(void *state, const struct probe_spec *spec,
 	struct plan *plan = planner->plan;
 	struct probe *probe = probe_new(planner->context, target);
 	struct probe_event event, *same = NULL;
-	bool is_bare_event =
-		target->kind->is_event && !spec->head && !spec->source[spec->fields_start];
+	bool is_bare_event = target->kind->is_event && !spec->head &&
+			     !spec->source[spec->fields_start] &&
+			     !has_wrong_fields(probe->context, target);
 
 	if (target->kind->is_event)
 		same = vector_find(known, &planner->events,

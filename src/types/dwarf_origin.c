@@ -39,6 +39,10 @@ static struct origin moved_byte(const struct frame *frame, const struct origin *
 	if (!byte || (frame->is_optimised && byte->kind != ORIGIN_REGISTER &&
 		      byte->kind != ORIGIN_FLOAT && byte->kind != ORIGIN_STACK))
 		return unknown;
+	/* Where clang joins loads into an ldm, it names their registers before they are loaded. */
+	if (frame->dwarf->elf->arch == &arch_armhf && byte->kind == ORIGIN_REGISTER &&
+	    byte->reg >= arch_armhf.arguments.count)
+		return unknown;
 	return *byte;
 }
 

@@ -7,16 +7,16 @@ source "$TESTS/boards/board.sh"
 cp "$PROGRAMS/shares" .
 weight() { awk -v pattern="$1" '$0 ~ pattern {sum += $NF} END {printf "%.0f", sum}' out; }
 ./shares cpu 100000 &
-run ftctl profile -f folded -p $! -n 1000
+run ftctl profile -f folded -p $! -n 3000
 kill $!
-has err '^ftctl: 1000 samples at 250 Hz$'
-(($(weight ';burn') > 900)) || fail 'burn has too few samples'
+has err '^ftctl: 3000 samples at 250 Hz$'
+(($(weight ';burn') > 2700)) || fail 'burn has too few samples'
 if kernel_has kprobes; then
 	root='^shares;[^;[]+;__libc_start_main;[^;]+;main;'
 	for part in 'heavy;burn:600' 'sorted;qsort.*;compare;burn:300' 'signalled;.*;handler;burn:100'; do
-		got=$(weight "$root${part%:*}")
+		got=$(($(weight "$root${part%:*}") / 3))
 		echo "result: ${part%%;*}: $got, for ${part#*:}"
-		((got > ${part#*:} - 60 && got < ${part#*:} + 60)) || fail "${part%%;*} has $got samples"
+		((got > ${part#*:} - 60 && got < ${part#*:} + 60)) || fail "${part%%;*} has $got per mille"
 	done
 else
 	has err "any time in the kernel counts for the program's function"

@@ -16,6 +16,10 @@ same "$(grep -c 'sys_close(fd: \(-1\|f\{8,16\}\))' /mnt/out/board.text)" 100
 has /mnt/out/board.text 'req->name="café" req->tag="abcd"$'
 has /mnt/out/board.text ' arg4=18446744073709551615$'
 
+run ftctl record -o packed.dat --compress 'syscall:close' -- ./workload open 3000 /nowhere
+run ftctl report packed.dat
+(($(grep -c 'sys_close(' out) >= 3000)) || fail 'the compressed recording is short'
+
 run ftctl record -o slow.dat --ring 64K --slow "syscall:$sleep_call" --over 200ms sched:sched_switch \
 	-c './workload sleepers 1 1; ./workload sleepers 1 300; sleep 1'
 run ftctl report slow.dat

@@ -28,7 +28,8 @@ run ftctl clean
 is_as_before || fail 'clean left something'
 
 kernel_has kprobes || exit 0
-event=$(ftctl probe add 'p vfs_read file=$arg1 count=$arg3:u32')
+[[ $arch != armhf ]] || refuses 'needs .argN' ftctl probe add 'p vfs_read file=$arg1'
+event=$(ftctl probe add 'k:vfs_read file=arg1 count=arg3:u32')
 run ftctl trigger add "$event" 'objtrace:0(file):u32:1 if count == 77'
 "$work" read /dev/zero 77
 run ftctl stream --no-follow

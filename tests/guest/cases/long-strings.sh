@@ -10,6 +10,10 @@ for probe in k:do_sys_openat2 syscalls:sys_enter_openat; do
 	lacks err 'more room'
 done
 
+# As on riscv64, there are eprobes and no hist triggers to count with.
+FTCTL_WITHOUT=${FTCTL_WITHOUT:-hist} run ftctl trace -f json 'syscall:openat filename if filename ~ "/[sx]*"' -- "${opens[@]}"
+has out '"events":2,"lost":3,"oversized":3}'
+
 for place in '' --user-space; do
 	run ftctl count $place -f json k:do_sys_openat2 --by filename -- "${opens[@]}"
 	has out '"filename":"/short"},"count":2,"inexact":true}'
