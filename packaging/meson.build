@@ -1,4 +1,7 @@
-add_project_link_arguments('-Wl,--no-eh-frame-hdr,-T,' + meson.current_source_dir() / 'static.ld', language: 'c')
+# The start of a program at a fixed address needs the tables that this leaves out.
+if get_option('b_pie')
+  add_project_link_arguments('-Wl,--no-eh-frame-hdr,-T,' + meson.current_source_dir() / 'static.ld', language: 'c')
+endif
 
 # libdw brings disassemblers, and a backend for each processor whose files ftctl refuses anyway.
 unused_backends = []
