@@ -285,6 +285,7 @@ static void end_check(struct walk *walk)
 	vector_each(effect, &summing->effects) {
 		if (!effect->guard.test)
 			continue;
+		assert(walk->start);
 		if (!summing->end ||
 		    vector_any(clause, &summing->end->clauses, !has_clause(effect, *clause)))
 			obstacle_note(walk,

@@ -17,10 +17,10 @@ as_kernel() { grep -v '^#' "$1.txt" | diff - <(grep -v LOST out) || fail "$2 dif
 for name in armhf s390x i386; do
 	# A file that is converted says that a long has 8 bytes, as it has in this trace-cmd.
 	if [[ $name != s390x ]]; then
-		run trace-cmd convert -i $name.dat -o $name-zstd.dat --file-version 7 --compression zstd
-		run trace-cmd convert -i $name.dat -o $name-plain.dat --file-version 7 --compression none
+		run "$TESTS/machines/convert" -i $name.dat -o $name-zstd.dat --file-version 7 --compression zstd
+		run "$TESTS/machines/convert" -i $name.dat -o $name-plain.dat --file-version 7 --compression none
 	fi
-	run trace-cmd convert -i $name-zstd.dat -o $name-back.dat --file-version 6
+	run "$TESTS/machines/convert" -i $name-zstd.dat -o $name-back.dat --file-version 6
 	for file in $name{,-zstd,-plain,-back}.dat; do
 		run ftctl report "$file"
 		as_kernel $name "$file"
@@ -42,7 +42,7 @@ for name in armhf s390x i386; do
 	has out ' tracing_mark_write: E\|800$'
 done
 # Here trace-cmd 3.1.6 writes the list of CPUs in the wrong byte order, and cannot read it itself.
-run trace-cmd convert -i s390x.dat -o mixed.dat --file-version 7 --compression none
+run "$TESTS/machines/convert" -i s390x.dat -o mixed.dat --file-version 7 --compression none
 ftctl report mixed.dat >out 2>err || has err 'their numbers are inferred'
 as_kernel s390x mixed.dat
 run ftctl report -f json armhf.dat sys_enter_openat
@@ -71,7 +71,7 @@ for name in tsc uptime; do
 	run ftctl report $name.dat
 	as_kernel $name $name.dat
 	has err "$name.dat has the clock .*$name: times are its ticks"
-	run trace-cmd convert -i $name.dat -o 7.dat --file-version 7
+	run "$TESTS/machines/convert" -i $name.dat -o 7.dat --file-version 7
 	run "$TESTS/machines/compare" 7.dat
 	for file in $name.dat 7.dat $name.txt; do
 		run ftctl report -f json "$file"
