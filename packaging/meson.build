@@ -24,16 +24,21 @@ foreach name : ['getnetbyname_r', 'ether_hostton']
   unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=name_unknown'.format(name)
 endforeach
 
-# Recordings are compressed with no dictionary, and at a level of 3 or less. The others take 200 KB.
+# Recordings are compressed with no dictionary, and at level 1. The other levels take 250 KB.
 unused_zstd = ['compressBlock_btultra2', 'dedicatedDictSearch_lazy_loadDictionary', 'insertAndFindFirstIndex',
-               'row_update', 'updateTree']
-foreach way : ['greedy', 'lazy', 'lazy2', 'btlazy2', 'btopt', 'btultra']
+               'row_update', 'updateTree', 'fillDoubleHashTable']
+foreach way : ['doubleFast', 'greedy', 'lazy', 'lazy2', 'btlazy2', 'btopt', 'btultra']
   foreach kind : ['', '_extDict', '_dictMatchState', '_dedicatedDictSearch']
     unused_zstd += ['compressBlock_' + way + kind, 'compressBlock_' + way + kind + '_row']
   endforeach
 endforeach
 foreach name : unused_zstd
   unused_backends += '-Wl,--wrap=ZSTD_@0@,--defsym=__wrap_ZSTD_@0@=abort'.format(name)
+endforeach
+
+# libelf only has to unpack sections.
+foreach name : ['deflateInit_', 'deflate', 'deflateEnd']
+  unused_backends += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=abort'.format(name)
 endforeach
 
 static_sources = ['static_libc.c']

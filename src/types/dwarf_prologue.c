@@ -64,7 +64,9 @@ const struct prologue *frame_run_to(struct frame *frame, uint64_t address)
 	struct prologue **kept = &frame->at_range;
 
 	if (address == IN_BODY && !frame->at_body) {
-		frame->body = body_find(frame);
+		/* For riscv64, clang 14 says that the prologue ends after its first instruction. */
+		if (frame->dwarf->elf->arch != &arch_riscv64 || frame->compiler != COMPILER_OTHER)
+			frame->body = body_find(frame);
 		frame->at_body = prologue_new(frame->scratch, frame->dwarf->elf, frame->entry);
 		frame->at_body->is_before_body = !frame->is_optimised;
 	}

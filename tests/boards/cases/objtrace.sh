@@ -7,7 +7,8 @@ same "$(events '"\(.caller)>\(.func):\(.fields.state)"' | tr -d '"')" \
 	'main>job_submit:0 main>job_run:1 worker>job_run:13 main>job_free:113'
 
 needs kprobes ftctl objtrace 'k:vfs_read arg1' -- true
-for without in '' hist; do
+# Without types, nothing tells which other functions take the file.
+for without in btf btf,hist; do
 	FTCTL_WITHOUT=$without run ftctl objtrace -f json --at 'k:rw_verify_area arg2' --until 'k:__fput arg1' \
 		'k:vfs_read arg1 if arg3 == 100' -- "$work" read /dev/zero 100
 	same "$(events '"\(.caller)>\(.func)"' | tr -d '"' | sed 's/ [a-z_]*>__fput/ __fput/')" \

@@ -13,7 +13,9 @@ for level in O0 O2; do
 done
 
 line=$(grep -n 'the probed line' "$TESTS/programs/values.c" | cut -d: -f1)
-for program in "$PROGRAMS"/matrix/{gcc-O0-bfd-pie,clang-O2-pie,gcc-O2-bfd-[gs]*}; do
+for program in "$PROGRAMS"/matrix/{gcc-O0-bfd-pie,clang-O?-pie,gcc-O2-bfd-[gs]*}; do
+	# Its DWARF has no place for the product there.
+	[[ $arch-${program##*/} != riscv64-clang-O2-pie ]] || continue
 	run ftctl trace -f json -o trace "u:$program:handle scale req->len req->level req->tag req->name req->next->len" \
 		"u:$program:values.c:$line product" "ur:$program:handle" -- "$program" -14 'some text'
 	mv trace out
