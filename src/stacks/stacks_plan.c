@@ -29,9 +29,12 @@ void stacks_names_plan(struct stacks *stacks, struct probe_context *context, str
 	if (plan->copy_instance)
 		instance = plan_service_add(plan, "maps");
 	error = spaces_plan(context, plan, instance);
-	if (error)
+	if (error) {
 		context_note(context, "user frames have names only while their process runs: %s",
 			     error->message);
+		/* A command starts as a copy of ftctl, and nothing would replace those mappings. */
+		stacks->command_pid = NULL;
+	}
 	stacks->names = spaces_new(context, every_task);
 }
 
