@@ -15,6 +15,10 @@ struct error *fuzz_one(struct arena *arena, const char *data, size_t size)
 	vector_push(arena, &request.parameters, "12");
 	vector_push(arena, &request.parameters, "word");
 	request.reporter = context->reporter;
+	request.dialect = size & 2 ? DIALECT_NEW : DIALECT_0_17;
+	/* That would open a file of the input's choice. */
+	if (strstr(data, "import"))
+		return NULL;
 	TRY(script_compile(context, &request, &script));
 	if (script_needs_kernel(script))
 		return script_plan(script, plan_new_capture(arena, "1"), &stacks, &stacks_instance);

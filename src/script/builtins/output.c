@@ -8,9 +8,7 @@
 
 #include "builtins.h"
 #include "format.h"
-#include "ftctl/base/escape.h"
 #include "script/eval/show.h"
-#include "script/syntax/lexer.h"
 
 #define JOIN_LIMIT 16
 #define TIME_TEXT_MAX 256
@@ -40,17 +38,9 @@ static void complaint_print(struct machine *machine, const struct node *node, st
 	bool is_warning = text_equal(node->text, "warnf");
 	struct reporter *reporter =
 		is_warning ? script->context->reporter : script->request->reporter;
-	struct buffer *out = &machine->printer->sink->buffer;
 
-	if (script_is_new(script) && machine_prints_json(machine)) {
-		buffer_printf(out, "{\"type\": \"%s\", \"msg\": ", is_warning ? "warnf" : "errorf");
-		escape_json(out, buffer_text(text), text->length);
-		buffer_add_text(out, ", \"filename\": ");
-		escape_json_text(out, word_is_among(place.name, "-e -") ? "stdin" : place.name);
-		buffer_printf(out, ", \"line\": %zu, \"col\": %zu}\n", place.line, place.column);
-		output_end(machine);
+	if (problem_print(machine, node, is_warning ? "warnf" : "errorf", buffer_text(text), ""))
 		return;
-	}
 	text->length -= text->length && text->data[text->length - 1] == '\n';
 	if (script_is_new(script))
 		report_note(reporter, "%s:%zu:%zu: %s: %s", place.name, place.line, place.column,
@@ -270,6 +260,8 @@ static struct datum system_run(struct machine *machine, const struct node *node)
 	}
 	descriptor_read(ends[0], MEMORY_LIMIT, &text);
 	waitpid(pid, NULL, 0);
+	if (script_is_new(machine->script) && !machine_prints_json(machine))
+		buffer_add_char(&text, '\n');
 	return message_end(machine, "syscall", &text);
 }
 
@@ -283,6 +275,14 @@ static struct datum script_exit(struct machine *machine, uint8_t status)
 	machine->is_exiting = true;
 	machine->flow = FLOW_RETURN;
 	return datum_number(0);
+}
+
+static struct error *exit_check(struct checker *checker, struct node *node)
+{
+	if (checks_new(checker) && checker->loops)
+		return check_error(checker, node,
+				   "exit() cannot be in a loop: leave that with break");
+	return NULL;
 }
 
 static struct datum exit_run(struct machine *machine, const struct node *node)
@@ -316,6 +316,6 @@ const struct builtin output_builtins[] = {
 	{ "cat", "S?v.", KIND_VOID, format_check, cat_run },
 	{ "system", "S?v.", KIND_VOID, system_check, system_run },
 	{ "assert", "is", KIND_VOID, NULL, assert_run },
-	{ "exit", "?i", KIND_VOID, NULL, exit_run },
+	{ "exit", "?i", KIND_VOID, exit_check, exit_run },
 	{ 0 },
 };

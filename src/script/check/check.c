@@ -156,6 +156,10 @@ static struct error *conditional_check(struct checker *checker, struct node *nod
 
 	if (test->kind == NODE_CALL && text_equal(test->text, "comptime"))
 		return branch_choose(checker, node);
+	if (test->kind == NODE_STRING) {
+		node_set_boolean(test, *test->text);
+		test->is_checked = true;
+	}
 	TRY(integer_check(checker, test));
 	TRY(node_check(checker, first));
 	TRY(node_check(checker, second));

@@ -164,6 +164,14 @@ static inline bool node_is_constant(const struct node *node)
 	return node->kind <= NODE_STRING;
 }
 
+/* Whether a variable or a map of that type can be assigned the other. */
+static inline bool type_takes(const struct checker *checker, const struct value_type *type,
+			      const struct value_type *value)
+{
+	return types_agree(type, value) &&
+	       (!checks_new(checker) || type->is_boolean == value->is_boolean);
+}
+
 /* What a comparison gives. */
 static inline struct value_type truth_type(const struct checker *checker)
 {

@@ -178,7 +178,7 @@ static struct error *map_assign(struct checker *checker, struct node *target,
 	TRY(lasting_require(checker, value, &type));
 	if (!type_learn(checker, &map->value, type, is_guess))
 		return NULL;
-	if (!types_agree(&map->value, &type))
+	if (!type_takes(checker, &map->value, &type))
 		return check_error(checker, value, "%s holds %s, and this is %s", map->name,
 				   type_name(checker->arena, &map->value),
 				   type_name(checker->arena, &type));

@@ -114,7 +114,7 @@ struct error *variable_assign(struct checker *checker, struct node *target, stru
 	variable->is_guess |= is_guess;
 	if (!variable->type.kind)
 		variable_widen(checker, variable, &value->type);
-	if (!types_agree(&variable->type, &value->type))
+	if (!type_takes(checker, &variable->type, &value->type))
 		return check_error(checker, value, "%.*s holds %s, and this is %s",
 				   (int)strcspn(target->text, " "), target->text,
 				   type_name(checker->arena, &variable->type),

@@ -7,6 +7,10 @@
 
 #define ALLOCATION_OVERHEAD 16
 #define BYTES_PER_OPERATION 64
+/* Readers of bpftrace's JSON tell its errors apart by this. */
+#define ZERO_DIVISION_MESSAGE                                                                      \
+	"Divide or modulo by 0 detected. This can lead to unexpected results. 1 is being used as " \
+	"the result."
 
 void machine_fail(struct machine *machine, const struct node *node, struct error *error)
 {
@@ -138,6 +142,7 @@ uint64_t operator_run(struct machine *machine, const struct node *node, uint64_t
 {
 	if (is_division_by_zero(node, b) && script_is_new(machine->script)) {
 		machine->zero_divisions++;
+		problem_print(machine, node, "runtime_error", ZERO_DIVISION_MESSAGE, "");
 		return 1;
 	}
 	machine->negative_divisions += is_negative_division(node, a, b);

@@ -108,6 +108,12 @@ void order_give(struct machine *machine, struct map_order order);
 void orders_settle(struct machine *machine);
 /* Call after each message. */
 void output_end(struct machine *machine);
+/*
+ * The new dialect has a line of JSON for what goes wrong at a node, with `more` members as they
+ * are. Returns false if there is no such line.
+ */
+bool problem_print(struct machine *machine, const struct node *node, const char *type,
+		   const char *message, const char *more);
 
 /* misses.c. Runs a loop that `is_cut`. */
 struct datum walk_run(struct machine *machine, const struct node *loop);

@@ -56,8 +56,9 @@ struct datum map_read_run(struct machine *machine, const struct node *node)
 }
 
 /* Returns false if the map is full, and stays so. */
-static bool room_make(struct machine *machine, struct script_map *map, const struct buffer *key)
+static bool room_make(struct machine *machine, const struct node *target, const struct buffer *key)
 {
+	struct script_map *map = target->map;
 	uint64_t limit = map->capacity ?: machine->script->config.max_map_keys;
 
 	if (!limit || map->entries.count < limit ||
@@ -69,6 +70,8 @@ static bool room_make(struct machine *machine, struct script_map *map, const str
 		return true;
 	}
 	machine->refused_keys++;
+	problem_print(machine, target, "helper_error", strerror(E2BIG),
+		      ", \"helper\": \"map_update_elem\", \"retcode\": -7");
 	machine->is_inexact |= !script_is_new(machine->script);
 	return false;
 }
@@ -83,7 +86,7 @@ struct datum map_assign_run(struct machine *machine, const struct node *node, st
 	size_t size;
 
 	key_make(machine, target, &key);
-	if (!room_make(machine, map, &key))
+	if (!room_make(machine, target, &key))
 		return value;
 	size = map_size(map);
 	entry = dict_add(&map->entries, key.data, key.length);

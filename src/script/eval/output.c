@@ -9,6 +9,9 @@
  */
 #include "show.h"
 
+#include "ftctl/base/escape.h"
+#include "ftctl/base/text.h"
+
 /* No more output than this waits for a map. */
 #define WAITING_BYTES_MAX (16 << 20)
 
@@ -67,4 +70,32 @@ void output_end(struct machine *machine)
 		output_write(machine);
 	else if (machine->printer->sink->buffer.length > WAITING_BYTES_MAX)
 		orders_settle(machine);
+}
+
+/* An operator's place is its sign, and bpftrace gives that of its first operand. */
+static const char *start_find(const struct node *node)
+{
+	while (node->kind == NODE_BINARY || node->kind == NODE_ASSIGN)
+		node = child_of(node, 0);
+	return node->at;
+}
+
+bool problem_print(struct machine *machine, const struct node *node, const char *type,
+		   const char *message, const char *more)
+{
+	struct buffer *out = &machine->printer->sink->buffer;
+	struct source_place place;
+
+	if (!script_is_new(machine->script) || !machine_prints_json(machine))
+		return false;
+	place = source_place_find(&machine->script->program.source, start_find(node));
+	if (text_equal(place.name, "-e") || text_equal(place.name, "-"))
+		place.name = "stdin";
+	buffer_printf(out, "{\"type\": \"%s\", \"msg\": ", type);
+	escape_json_text(out, message);
+	buffer_printf(out, "%s, \"filename\": ", more);
+	escape_json_text(out, place.name);
+	buffer_printf(out, ", \"line\": %zu, \"col\": %zu}\n", place.line, place.column);
+	output_end(machine);
+	return true;
 }

@@ -107,11 +107,15 @@ static struct error *written_apply(struct script *script, const struct setting *
 static struct error *variable_apply(struct script *script, const char *variable, const char *name)
 {
 	const char *value = getenv(variable);
+	struct error *error;
 
 	if (!value)
 		return NULL;
 	value = text_trim(script->program.arena, value);
-	return error_prefix(setting_apply(script, name, value), "%s", variable);
+	error = error_prefix(setting_apply(script, name, value), "%s", variable);
+	if (error)
+		error->kind = ERROR_USAGE;
+	return error;
 }
 
 static struct error *map_declare(struct script *script, const struct setting *declared)

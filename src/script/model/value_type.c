@@ -14,6 +14,8 @@ const char *type_name(struct arena *arena, const struct value_type *type)
 
 	if (type->kind == KIND_OBJECT)
 		return type_spelling(arena, type->c);
+	if (type->kind == KIND_INTEGER && type->is_boolean)
+		return "a boolean";
 	if (type->referent)
 		return "the address of a variable";
 	if (type->kind != KIND_TUPLE)

@@ -72,6 +72,24 @@ static void let_parse(struct parser *parser, struct node *node)
 		node_adopt(parser->program, node, type);
 }
 
+/* Nothing takes the value of a probe, so "return VALUE" is "{ VALUE; return }". */
+static void return_parse(struct parser *parser, struct node *node)
+{
+	if (parser_at(parser, ";") || parser_at(parser, "}"))
+		return;
+	node->kind = NODE_BLOCK;
+	child_add(parser, node, expression_parse(parser));
+	child_add(parser, node, node_new(parser->program, NODE_RETURN, node->at));
+}
+
+/* "_ = VALUE" says that the value is not wanted. */
+static struct node *discard_parse(struct parser *parser)
+{
+	parser_expect(parser, "_");
+	parser_expect(parser, "=");
+	return expression_parse(parser);
+}
+
 static struct node *statement_parse(struct parser *parser)
 {
 	static const struct {
@@ -85,13 +103,15 @@ static struct node *statement_parse(struct parser *parser)
 		{ "let", NODE_LET, let_parse },
 		{ "break", NODE_BREAK },
 		{ "continue", NODE_CONTINUE },
-		{ "return", NODE_RETURN },
+		{ "return", NODE_RETURN, return_parse },
 	};
 
 	if (parser_at(parser, "if"))
 		return if_parse(parser);
 	if (parser_at(parser, "{"))
 		return block_parse(parser);
+	if (parser_at(parser, "_") && token_is(parser_peek(parser, 1), "="))
+		return discard_parse(parser);
 	for (size_t i = 0; i < ARRAY_COUNT(keywords); i++) {
 		if (parser_at(parser, keywords[i].word)) {
 			struct node *node = node_here(parser, keywords[i].kind);
