@@ -104,7 +104,7 @@ static struct operand operand_parse(struct arena *arena, const char *text)
 
 static const char *register_spell(const char *name)
 {
-	return text_equal(name, "%rip") ? "%ip" : name;
+	return text_equal(name, "%rip") || text_equal(name, "%pc") ? "%ip" : name;
 }
 
 /* 90; or 0f 1f with an operand, which in the longest forms has the prefixes 66 and 2e. */

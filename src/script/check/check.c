@@ -234,7 +234,7 @@ static const struct type *constant_enum(struct checker *checker, const char *nam
 
 	if (own)
 		return own->type;
-	if (header_constant_find(name, &value))
+	if (header_constant_find(name, &(int64_t){ 0 }))
 		return NULL;
 	type = arena_init(checker->arena, struct type, TYPE_ENUM, "", 8);
 	vector_push(checker->arena, &type->enumerators, (struct enumerator){ name, value });

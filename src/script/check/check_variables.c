@@ -174,6 +174,11 @@ struct error *let_check(struct checker *checker, struct node *node)
 				   (int)strcspn(target->text, " "), target->text);
 	if (is_declared)
 		TRY(operand_type(checker, child_last(node), &type));
+	/* A variable holds an array of integers itself, and not its address. */
+	if (type.kind == KIND_OBJECT && type.c->kind == TYPE_ARRAY &&
+	    type.c->target->kind == TYPE_INTEGER && type.c->target->size - 1 < 8)
+		type = (struct value_type){ KIND_ARRAY, type.c->target->is_signed, type.is_boolean,
+					    type.c->target->size * 8, .size = type.c->size };
 	node->children.count -= is_declared;
 	value = child_find(node, 1);
 	if (value)
