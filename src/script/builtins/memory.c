@@ -179,7 +179,8 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 	if (checks_new(checker) && config->has_strlen)
 		size = MIN(size, MAX(config->max_strlen, 5) - 4);
 	if (size > BUFFER_MAX)
-		return check_error(checker, length, "buf() reads at most %d bytes", BUFFER_MAX);
+		return check_error(checker, length ?: node, "buf() reads at most %d bytes",
+				   BUFFER_MAX);
 	load_wrap(checker, address, (struct load){ LOAD_BYTES, MAX(size, 1) }, node->type);
 	return NULL;
 }

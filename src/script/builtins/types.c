@@ -104,7 +104,7 @@ static const char *base_name(const struct value_type *type)
 		[KIND_BUFFER] = "buffer",   [KIND_ARRAY] = "array",   [KIND_TUPLE] = "tuple",
 	};
 
-	if (type->kind == KIND_OBJECT)
+	if (type->kind == KIND_OBJECT && type->c)
 		return type->c->kind == TYPE_ARRAY ? "array" : "c_struct";
 	if (type->kind == KIND_INTEGER && type->is_boolean)
 		return "bool";

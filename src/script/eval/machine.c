@@ -54,7 +54,7 @@ static struct datum text_mark(struct machine *machine, struct datum text)
 
 	if (text.length < config->max_strlen)
 		return text;
-	buffer_add(&marked, text.bytes, config->max_strlen);
+	buffer_add(&marked, text.bytes ?: "", config->max_strlen);
 	buffer_add_text(&marked, config->trailer);
 	return datum_keep(machine, marked.data, marked.length);
 }
