@@ -90,7 +90,7 @@ static struct error *header_start(struct recorder *recorder)
 	vector_each(cpu, &recorder->rings.cpus)
 		vector_push(arena, &header->rings, (struct dat_ring){ "", *cpu });
 	if (needs_symbols)
-		TRY(file_read(arena, "/proc/kallsyms", (char **)&header->symbols, NULL));
+		TRY(kallsyms_text_read(arena, "/proc/kallsyms", (char **)&header->symbols));
 	return NULL;
 }
 

@@ -23,6 +23,7 @@ struct thread {
 	struct space *space;
 	bool has_exited;
 	bool is_stranger; /* it only switched to a traced task, or woke one: its exit is not seen */
+	char name[COMM_LENGTH_MAX + 1]; /* only without the events; empty until it is known */
 };
 
 struct spaces {
@@ -31,6 +32,7 @@ struct spaces {
 	struct mapped_files *files;
 	int_list pids;
 	bool every_task;
+	bool has_events;
 	bool has_proc; /* whose pids are those of the events */
 	struct dict threads;
 	int retired[RETIRED_KEPT];
@@ -104,6 +106,14 @@ static void space_read(struct spaces *spaces, struct space *space, int tid)
 						    file_of(spaces, mapping) });
 }
 
+static void thread_name_read(struct arena *arena, struct spaces *spaces, int tid)
+{
+	struct thread *thread = dict_find(&spaces->threads, &tid, sizeof(tid));
+	const char *name = file_peek(arena, arena_printf(arena, "/proc/%d/comm", tid));
+
+	memcpy(thread->name, name, MIN(strcspn(name, "\n"), COMM_LENGTH_MAX));
+}
+
 static void process_add(struct spaces *spaces, pid_t pid)
 {
 	auto_arena struct arena *arena = arena_new();
@@ -113,8 +123,11 @@ static void process_add(struct spaces *spaces, pid_t pid)
 	space_read(spaces, space, pid);
 	if (space->code.count)
 		error_drop(process_threads(arena, pid, &tids));
-	vector_each(tid, &tids)
+	vector_each(tid, &tids) {
 		thread_set(spaces, *tid, space);
+		if (!spaces->has_events)
+			thread_name_read(arena, spaces, *tid);
+	}
 	/* A file that was deleted can be opened only while its process runs. */
 	for (size_t i = 0; !spaces->every_task && i < space->code.count; i++)
 		if (space->code.items[i].holds)
@@ -127,7 +140,7 @@ static void spaces_begin(struct user_names *self, pid_t command_pid)
 	auto_arena struct arena *arena = arena_new();
 	int_list pids = spaces->every_task ? all_processes(arena) : spaces->pids;
 
-	if (command_pid)
+	if (command_pid && spaces->has_events)
 		space_read(spaces, process_start(spaces, command_pid, command_pid), command_pid);
 	vector_each(pid, &pids)
 		process_add(spaces, *pid);
@@ -271,12 +284,27 @@ static bool code_find(struct code_map *map, uint64_t address, struct code_place 
 	return region || jit_name(view, true, &(struct frame){ address });
 }
 
+/* Without the events, a new name is the only sign that the task runs another program. */
+static void exec_detect(struct spaces *spaces, const struct event *event)
+{
+	pid_t pid = space_of(spaces, event->tid)->jit.pid;
+	struct thread *thread = dict_find(&spaces->threads, &event->tid, sizeof(event->tid));
+	bool is_stranger = thread->is_stranger;
+
+	if (*thread->name && strncmp(thread->name, event->comm, COMM_LENGTH_MAX) != 0)
+		process_start(spaces, event->tid, pid);
+	thread->is_stranger = is_stranger;
+	strncpy(thread->name, event->comm, COMM_LENGTH_MAX);
+}
+
 static struct view view_make(struct user_names *self, const struct event *event)
 {
 	struct spaces *spaces = spaces_of(self);
 
 	if (!spaces->every_task && !dict_find(&spaces->threads, &event->tid, sizeof(event->tid)))
 		thread_retire(spaces, event->tid)->is_stranger = true;
+	if (!spaces->has_events && event->comm)
+		exec_detect(spaces, event);
 	return (struct view){
 		{ code_find }, spaces, space_of(spaces, event->tid), event, clock_now_ns()
 	};
@@ -342,7 +370,7 @@ static void spaces_release(void *names)
 	spaces_forget(names);
 }
 
-struct user_names *spaces_new(struct probe_context *context, bool every_task)
+struct user_names *spaces_new(struct probe_context *context, bool every_task, bool has_events)
 {
 	struct spaces *spaces = arena_make(context->arena, struct spaces);
 
@@ -351,6 +379,7 @@ struct user_names *spaces_new(struct probe_context *context, bool every_task)
 	spaces->files = mapped_files_new(context);
 	spaces->pids = context->pids;
 	spaces->every_task = every_task;
+	spaces->has_events = has_events;
 	spaces->has_proc = process_ids_are_global();
 	spaces->threads.value_size = sizeof(struct thread);
 	arena_defer(context->arena, spaces_release, &spaces->names);

@@ -29,7 +29,7 @@ enum mapping_field {
 struct error *spaces_plan(struct probe_context *context, struct plan *plan, const char *instance);
 
 /* It starts with the context's processes, or for `every_task` with all. */
-struct user_names *spaces_new(struct probe_context *context, bool every_task);
+struct user_names *spaces_new(struct probe_context *context, bool every_task, bool has_events);
 /* For when some of the events were lost. */
 void spaces_forget(struct user_names *spaces);
 /* The named frames of the event's task, with the inlined ones. They are from memory_new(). */

@@ -35,7 +35,7 @@ void stacks_names_plan(struct stacks *stacks, struct probe_context *context, str
 		/* A command starts as a copy of ftctl, and nothing would replace those mappings. */
 		stacks->command_pid = NULL;
 	}
-	stacks->names = spaces_new(context, every_task);
+	stacks->names = spaces_new(context, every_task, !error);
 }
 
 /* Returns whether they are. */

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "ftctl/base/file.h"
+#include "ftctl/base/buffer.h"
 #include "ftctl/base/map.h"
 #include "ftctl/base/text.h"
 
@@ -43,6 +43,12 @@ struct kallsyms *kallsyms_from_text(struct arena *arena, const char *text)
 	return arena_init(arena, struct kallsyms, .arena = arena, .text = (char *)text);
 }
 
+/* Modules list $a and $d on ARM, which mark code and data, and each local label on riscv64. */
+static bool is_label(const char *name)
+{
+	return *name == '$' || (*name == '.' && name[1] == 'L');
+}
+
 /* "ffffffffc03f7fb0 t cleanup_module\t[virtio_blk]". Ends the names in place. */
 static bool line_parse(char *line, struct kernel_symbol *symbol)
 {
@@ -52,11 +58,7 @@ static bool line_parse(char *line, struct kernel_symbol *symbol)
 	/* Faster than strtoull(): a letter has bit 6 set, and its low bits are its value less 9. */
 	for (; *line > ' '; line++)
 		symbol->address = symbol->address << 4 | ((*line & 15) + 9 * (*line >> 6 & 1));
-	/* $a and $d, in the modules of armhf, only say where code and data start. */
-	if (line[0] != ' ' || !line[1] || line[2] != ' ' || line[3] == '$')
-		return false;
-	/* ARM's modules list $a, $d and the like, which only mark where code and data start. */
-	if (line[3] == '$')
+	if (line[0] != ' ' || !line[1] || line[2] != ' ' || is_label(line + 3))
 		return false;
 	symbol->is_code = (line[1] | ' ') == 't' || (line[1] | ' ') == 'w';
 	symbol->name = line + 3;
@@ -110,6 +112,28 @@ static int symbol_compare(const void *left, const void *right)
 	return a->name < b->name ? -1 : 1;
 }
 
+struct error *kallsyms_text_read(struct arena *arena, const char *path, char **text)
+{
+	struct buffer *kept = arena_make(arena, struct buffer);
+	FILE *file = fopen(path, "re");
+	auto_free char *line = NULL;
+	size_t capacity = 0;
+
+	if (!file)
+		return error_errno("cannot open %s", path);
+	buffer_defer(arena, kept);
+	for (ssize_t length; (length = getline(&line, &capacity, file)) > 0;) {
+		const char *type = strchr(line, ' ');
+
+		if (type && strnlen(type, 3) == 3 && !is_label(type + 3))
+			buffer_add(kept, line, length);
+	}
+	fclose(file);
+	buffer_add_char(kept, '\0');
+	*text = kept->data;
+	return NULL;
+}
+
 static struct error *kallsyms_load(struct kallsyms *kallsyms)
 {
 	kernel_symbol_list *all = &kallsyms->all;
@@ -118,7 +142,7 @@ static struct error *kallsyms_load(struct kallsyms *kallsyms)
 	kallsyms->tried = true;
 	is_low(kallsyms); /* before the text is taken apart */
 	if (!text)
-		TRY(file_read(kallsyms->arena, kallsyms->path, &text, NULL));
+		TRY(kallsyms_text_read(kallsyms->arena, kallsyms->path, &text));
 	for (const char *at = text; (at = strchr(at, '\n')); at++)
 		all->capacity++;
 	all->items = arena_alloc(kallsyms->arena, ++all->capacity * sizeof(*all->items));

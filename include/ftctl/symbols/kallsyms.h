@@ -18,6 +18,8 @@ struct kallsyms;
 struct kallsyms *kallsyms_new(struct arena *arena, const char *path);
 /* From the text of another machine's, which is changed in place. */
 struct kallsyms *kallsyms_from_text(struct arena *arena, const char *text);
+/* The file without its local labels, which on riscv64 are three quarters of it. */
+struct error *kallsyms_text_read(struct arena *arena, const char *path, char **text);
 struct error *kallsyms_all(struct kallsyms *kallsyms, const kernel_symbol_list **symbols);
 /* Reads them now, so that the first event does not wait for it. */
 void kallsyms_preload(struct kallsyms *kallsyms);

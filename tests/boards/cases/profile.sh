@@ -23,4 +23,4 @@ else
 fi
 
 run ftctl profile --off-cpu -f folded -- "$work" sleepers 1 500
-(($(weight ';do_nanosleep;.*;.sleeping.') >= 490000000)) || fail 'the nap is too short'
+(($(weight ';do_nanosleep;.*sleeping.') >= 490000000)) || fail 'the nap is too short'
