@@ -1,5 +1,6 @@
 #include "ftctl/symbols/kallsyms.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 #include "ftctl/base/buffer.h"
@@ -115,7 +116,8 @@ static int symbol_compare(const void *left, const void *right)
 struct error *kallsyms_text_read(struct arena *arena, const char *path, char **text)
 {
 	struct buffer *kept = arena_make(arena, struct buffer);
-	FILE *file = fopen(path, "re");
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	auto_free char *line = NULL;
 	size_t capacity = 0;
 

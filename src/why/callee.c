@@ -34,7 +34,7 @@ static const char *const never_failing[] = {
 static const char *const probe_handlers[] = {
 	"*kprobe_*handler",	 "*kretprobe*_handler",
 	"pre_handler_kretprobe", "aggr_pre_handler",
-	"trampoline_handler",	 "*rethook_*",
+	"trampoline_*handler",	 "*rethook_*",
 	"fprobe_*handler",	 "get_kprobe",
 	"kprobe_busy_*",	 NULL,
 };
