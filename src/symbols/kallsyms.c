@@ -121,6 +121,7 @@ struct error *kallsyms_text_read(struct arena *arena, const char *path, char **t
 	auto_free char *line = NULL;
 	size_t capacity = 0;
 
+	*text = "";
 	if (!file)
 		return error_errno("cannot open %s", path);
 	buffer_defer(arena, kept);
