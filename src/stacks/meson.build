@@ -3,6 +3,7 @@ library_sources += files(
   'copy_by_kprobes.c',
   'copy_by_relays.c',
   'copy_plan.c',
+  'exec_path.c',
   'frames.c',
   'joiner.c',
   'mapped_files.c',

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "exec_path.h"
 #include "ftctl/base/file.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
@@ -17,13 +18,15 @@ struct space {
 	struct perf_map jit;
 	uint64_t read_ts; /* when /proc was last asked */
 	size_t threads;
+	char *exec_path; /* only where mappings are not seen; or NULL */
 };
 
 struct thread {
 	struct space *space;
 	bool has_exited;
 	bool is_stranger; /* it only switched to a traced task, or woke one: its exit is not seen */
-	char name[COMM_LENGTH_MAX + 1]; /* only without the events; empty until it is known */
+	char comm[COMM_LENGTH_MAX +
+		  1]; /* at its last frame, if neither mappings nor execs are seen */
 };
 
 struct spaces {
@@ -32,7 +35,7 @@ struct spaces {
 	struct mapped_files *files;
 	int_list pids;
 	bool every_task;
-	bool has_events;
+	enum spaces_sight sight;
 	bool has_proc; /* whose pids are those of the events */
 	struct dict threads;
 	int retired[RETIRED_KEPT];
@@ -51,6 +54,7 @@ static void space_leave(struct space *space)
 		return;
 	regions_clear(&space->code);
 	perf_map_release(&space->jit);
+	free(space->exec_path);
 	free(space);
 }
 
@@ -90,6 +94,21 @@ static struct mapped_file *file_of(struct spaces *spaces, const struct mapping *
 						      .path = mapping->path });
 }
 
+/* Whether the thread has called no exec() that the events have yet to tell of. */
+static bool runs_same_program(const struct spaces *spaces, const struct space *space, int tid)
+{
+	const struct thread *thread = dict_find(&spaces->threads, &tid, sizeof(tid));
+	auto_arena struct arena *arena = arena_new();
+	auto_free char *path = space->exec_path ? exec_path_read(tid) : NULL;
+
+	if (space->exec_path)
+		return path && text_equal(path, space->exec_path);
+	return !*thread->comm ||
+	       text_equal(
+		       file_peek(arena, arena_printf(arena, "%s/comm", process_folder(arena, tid))),
+		       arena_printf(arena, "%s\n", thread->comm));
+}
+
 /* /proc is later than the events, so it only fills gaps. */
 static void space_read(struct spaces *spaces, struct space *space, int tid)
 {
@@ -98,20 +117,14 @@ static void space_read(struct spaces *spaces, struct space *space, int tid)
 
 	if (spaces->has_proc)
 		mappings = process_code(arena, tid);
+	if (mappings.count && !runs_same_program(spaces, space, tid))
+		return;
 	vector_each(mapping, &mappings)
 		if (!region_find(&space->code, mapping->start) &&
 		    !text_equal(mapping->path, "[uprobes]"))
 			region_add(&space->code,
 				   (struct region){ mapping->start, mapping->end, mapping->offset,
 						    file_of(spaces, mapping) });
-}
-
-static void thread_name_read(struct arena *arena, struct spaces *spaces, int tid)
-{
-	struct thread *thread = dict_find(&spaces->threads, &tid, sizeof(tid));
-	const char *name = file_peek(arena, arena_printf(arena, "/proc/%d/comm", tid));
-
-	memcpy(thread->name, name, MIN(strcspn(name, "\n"), COMM_LENGTH_MAX));
 }
 
 static void process_add(struct spaces *spaces, pid_t pid)
@@ -123,11 +136,10 @@ static void process_add(struct spaces *spaces, pid_t pid)
 	space_read(spaces, space, pid);
 	if (space->code.count)
 		error_drop(process_threads(arena, pid, &tids));
-	vector_each(tid, &tids) {
+	if (space->code.count && spaces->sight == SEES_EXECS)
+		space->exec_path = exec_path_read(pid);
+	vector_each(tid, &tids)
 		thread_set(spaces, *tid, space);
-		if (!spaces->has_events)
-			thread_name_read(arena, spaces, *tid);
-	}
 	/* A file that was deleted can be opened only while its process runs. */
 	for (size_t i = 0; !spaces->every_task && i < space->code.count; i++)
 		if (space->code.items[i].holds)
@@ -140,7 +152,7 @@ static void spaces_begin(struct user_names *self, pid_t command_pid)
 	auto_arena struct arena *arena = arena_new();
 	int_list pids = spaces->every_task ? all_processes(arena) : spaces->pids;
 
-	if (command_pid && spaces->has_events)
+	if (command_pid)
 		space_read(spaces, process_start(spaces, command_pid, command_pid), command_pid);
 	vector_each(pid, &pids)
 		process_add(spaces, *pid);
@@ -184,18 +196,37 @@ static void vdso_take(struct spaces *spaces, const struct event *event)
 }
 
 /* The child of vfork() shares its parent's memory only until it calls exec(). */
-static void task_take(struct spaces *spaces, const struct event *event)
+static void task_take(struct spaces *spaces, const struct event *event, int tid, pid_t pid)
 {
 	struct space *parent = space_of(spaces, event->tid), *child;
-	int tid = (int)number_of(event, 0);
 
-	if (tid != (int)number_of(event, 1)) {
+	if (tid != pid) {
 		thread_set(spaces, tid, parent);
 		return;
 	}
 	child = process_start(spaces, tid, tid);
 	child->code = regions_copy(&parent->code);
 	child->jit.start_ts = event->ts;
+	child->exec_path = parent->exec_path ? strdup(parent->exec_path) : NULL;
+}
+
+static void fork_take(struct spaces *spaces, const struct event *event)
+{
+	int tid = (int)number_of(event, 0);
+
+	task_take(spaces, event, tid, process_of_thread(tid) ?: tid);
+}
+
+static void exec_take(struct spaces *spaces, const struct event *event)
+{
+	struct value path = field_value(*event->type->shown.items, event);
+	struct space *space = process_start(spaces, event->tid, event->tid);
+
+	space->jit.start_ts = event->ts;
+	if (path.kind != VALUE_TEXT)
+		return;
+	space->exec_path = strndup(path.text, path.length);
+	space_read(spaces, space, event->tid);
 }
 
 /* Puts it in the queue of those to forget, and forgets the oldest there. */
@@ -223,7 +254,12 @@ static void spaces_observe(struct user_names *self, const struct event *event)
 	else if (text_equal(title, EVENT_VDSO))
 		vdso_take(spaces_of(self), event);
 	else if (text_equal(title, EVENT_NEW_TASK))
-		task_take(spaces_of(self), event);
+		task_take(spaces_of(self), event, (int)number_of(event, 0),
+			  (int)number_of(event, 1));
+	else if (text_equal(title, EVENT_FORK))
+		fork_take(spaces_of(self), event);
+	else if (text_equal(title, EVENT_EXEC))
+		exec_take(spaces_of(self), event);
 	else if (text_equal(title, EVENT_EXIT))
 		thread_retire(spaces_of(self), event->tid)->has_exited = true;
 }
@@ -284,17 +320,19 @@ static bool code_find(struct code_map *map, uint64_t address, struct code_place 
 	return region || jit_name(view, true, &(struct frame){ address });
 }
 
-/* Without the events, a new name is the only sign that the task runs another program. */
-static void exec_detect(struct spaces *spaces, const struct event *event)
+/* Where no event tells of an exec(), a new name is the only sign of one. */
+static void comm_follow(struct spaces *spaces, const struct event *event)
 {
-	pid_t pid = space_of(spaces, event->tid)->jit.pid;
+	const struct space *space = space_of(spaces, event->tid);
 	struct thread *thread = dict_find(&spaces->threads, &event->tid, sizeof(event->tid));
-	bool is_stranger = thread->is_stranger;
+	struct thread was = *thread;
 
-	if (*thread->name && strncmp(thread->name, event->comm, COMM_LENGTH_MAX) != 0)
-		process_start(spaces, event->tid, pid);
-	thread->is_stranger = is_stranger;
-	strncpy(thread->name, event->comm, COMM_LENGTH_MAX);
+	if (space->exec_path || text_equal(thread->comm, event->comm))
+		return;
+	process_start(spaces, event->tid, space->jit.pid);
+	thread->has_exited = was.has_exited;
+	thread->is_stranger = was.is_stranger;
+	snprintf(thread->comm, sizeof(thread->comm), "%s", event->comm);
 }
 
 static struct view view_make(struct user_names *self, const struct event *event)
@@ -303,8 +341,8 @@ static struct view view_make(struct user_names *self, const struct event *event)
 
 	if (!spaces->every_task && !dict_find(&spaces->threads, &event->tid, sizeof(event->tid)))
 		thread_retire(spaces, event->tid)->is_stranger = true;
-	if (!spaces->has_events && event->comm)
-		exec_detect(spaces, event);
+	if (spaces->sight != SEES_MAPPINGS)
+		comm_follow(spaces, event);
 	return (struct view){
 		{ code_find }, spaces, space_of(spaces, event->tid), event, clock_now_ns()
 	};
@@ -370,7 +408,8 @@ static void spaces_release(void *names)
 	spaces_forget(names);
 }
 
-struct user_names *spaces_new(struct probe_context *context, bool every_task, bool has_events)
+struct user_names *spaces_new(struct probe_context *context, bool every_task,
+			      enum spaces_sight sight)
 {
 	struct spaces *spaces = arena_make(context->arena, struct spaces);
 
@@ -379,7 +418,7 @@ struct user_names *spaces_new(struct probe_context *context, bool every_task, bo
 	spaces->files = mapped_files_new(context);
 	spaces->pids = context->pids;
 	spaces->every_task = every_task;
-	spaces->has_events = has_events;
+	spaces->sight = sight;
 	spaces->has_proc = process_ids_are_global();
 	spaces->threads.value_size = sizeof(struct thread);
 	arena_defer(context->arena, spaces_release, &spaces->names);

@@ -1,4 +1,4 @@
-/* The kprobes that tell how address spaces change. */
+/* The probes that tell how address spaces change. */
 #include "ftctl/base/text.h"
 #include "ftctl/probe/arm.h"
 #include "ftctl/probe/stand_in.h"
@@ -8,6 +8,12 @@
 #define PATH_PARTS 6
 /* The file, its entry, the name's address and the name. Each further part is one more. */
 #define FIRST_PART_DEPTH 4
+
+#define ROW_LIMIT 4
+
+struct row {
+	const char *title, *text;
+};
 
 static struct error *probe_make(struct probe_context *context, const char *text, const char *title,
 				struct probe **probe)
@@ -19,6 +25,8 @@ static struct error *probe_make(struct probe_context *context, const char *text,
 	target->title = title;
 	*probe = probe_new(context, target);
 	(*probe)->kernel_decides = (*probe)->selects = true;
+	/* The user may trace the tracepoint itself. */
+	(*probe)->must_define = target->kind->is_event;
 	TRY(probe_fields_add(*probe, &spec, false));
 	TRY(probe_filter_add(*probe, &spec));
 	vector_each(field, &(*probe)->fields)
@@ -56,22 +64,16 @@ static const char *mapping_probe(struct probe_context *context)
 			    mapping_function(context), text);
 }
 
-struct error *spaces_plan(struct probe_context *context, struct plan *plan, const char *instance)
+/* Plans all of the rows, or none. */
+static struct error *rows_plan(struct probe_context *context, struct plan *plan,
+			       const char *instance, const struct row rows[ROW_LIMIT])
 {
-	const struct {
-		const char *title, *text;
-	} rows[] = {
-		{ EVENT_MAPPING, mapping_probe(context) },
-		{ EVENT_VDSO, "k:_install_special_mapping addr len if spec->name == \"[vdso]\"" },
-		{ EVENT_NEW_TASK, "k:wake_up_new_task p->pid p->tgid" },
-		{ EVENT_EXIT, "k:do_exit" },
-	};
-	struct probe *probes[ARRAY_COUNT(rows)];
+	struct probe *probes[ROW_LIMIT];
+	size_t count = 0;
 
-	TRY(feature_require(context->features, FEATURE_KPROBES, "following mappings"));
-	for (size_t i = 0; i < ARRAY_COUNT(rows); i++)
-		TRY(probe_make(context, rows[i].text, rows[i].title, &probes[i]));
-	for (size_t i = 0; i < ARRAY_COUNT(rows); i++) {
+	for (; count < ROW_LIMIT && rows[count].text; count++)
+		TRY(probe_make(context, rows[count].text, rows[count].title, &probes[count]));
+	for (size_t i = 0; i < count; i++) {
 		struct probe_event event;
 
 		TRY(probe_plan(probes[i], plan, NULL, &event));
@@ -83,4 +85,30 @@ struct error *spaces_plan(struct probe_context *context, struct plan *plan, cons
 			    (struct planned_event){ event.name, event.view });
 	}
 	return NULL;
+}
+
+struct error *spaces_plan(struct probe_context *context, struct plan *plan, const char *instance)
+{
+	const struct row rows[ROW_LIMIT] = {
+		{ EVENT_MAPPING, mapping_probe(context) },
+		{ EVENT_VDSO, "k:_install_special_mapping addr len if spec->name == \"[vdso]\"" },
+		{ EVENT_NEW_TASK, "k:wake_up_new_task p->pid p->tgid" },
+		{ EVENT_EXIT, "k:do_exit" },
+	};
+
+	TRY(feature_require(context->features, FEATURE_KPROBES, "following mappings"));
+	return rows_plan(context, plan, instance, rows);
+}
+
+struct error *spaces_execs_plan(struct probe_context *context, struct plan *plan,
+				const char *instance)
+{
+	static const struct row rows[ROW_LIMIT] = {
+		{ EVENT_EXEC, "t:sched:sched_process_exec filename" },
+		{ EVENT_FORK, "t:sched:sched_process_fork child_pid" },
+		{ EVENT_EXIT, "t:sched:sched_process_exit pid" },
+	};
+
+	TRY(feature_require(context->features, FEATURE_EPROBES, "following exec()"));
+	return rows_plan(context, plan, instance, rows);
 }

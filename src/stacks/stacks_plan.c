@@ -19,11 +19,28 @@ static void kind_plan(struct plan *plan, const char *instance, const char *kind,
 			    { "ftrace", arena_printf(plan->arena, "%s_stack", kind) } });
 }
 
+static enum spaces_sight execs_plan(struct stacks *stacks, struct probe_context *context,
+				    struct plan *plan, const char *instance)
+{
+	auto_error struct error *error = spaces_execs_plan(context, plan, instance);
+
+	if (!error)
+		return SEES_EXECS;
+	context_note(
+		context,
+		"user frames may have wrong names after an exec() that keeps the task's name: %s",
+		error->message);
+	/* A command starts as a copy of ftctl, and nothing would replace those mappings. */
+	stacks->command_pid = NULL;
+	return SEES_NOTHING;
+}
+
 void stacks_names_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,
 		       bool every_task)
 {
 	auto_error struct error *error = NULL;
 	const char *instance = plan->instance;
+	enum spaces_sight sight = SEES_MAPPINGS;
 
 	/* A flood of copies must not push out a mapping, which all later stacks need. */
 	if (plan->copy_instance)
@@ -32,10 +49,9 @@ void stacks_names_plan(struct stacks *stacks, struct probe_context *context, str
 	if (error) {
 		context_note(context, "user frames have names only while their process runs: %s",
 			     error->message);
-		/* A command starts as a copy of ftctl, and nothing would replace those mappings. */
-		stacks->command_pid = NULL;
+		sight = execs_plan(stacks, context, plan, instance);
 	}
-	stacks->names = spaces_new(context, every_task, !error);
+	stacks->names = spaces_new(context, every_task, sight);
 }
 
 /* Returns whether they are. */
