@@ -1,5 +1,6 @@
 /* The options of a trace.dat file: where each CPU's pages are, what its times mean, and notes. */
 #include "dat_parser.h"
+#include "ftctl/base/map.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/clock.h"
 
@@ -123,6 +124,36 @@ void dat_notes_take(struct parser *parser, const struct cursor *in)
 						PACKED_NOTES_SIZE_MAX >> 20, "MiB of notes"))
 		parser->header->notes =
 			cursor_over(arena_copy(parser->arena, in->at, in->left), in->left);
+}
+
+/*
+ * `trace-cmd extract -B` gives each instance the name of the top level's clock. But the statistics
+ * are the kernel's own, and there a time has a point only if the clock counts nanoseconds:
+ *
+ *   Buffer: disk
+ *   CPU: 0 ... now ts: 5
+ */
+void dat_instance_clocks_correct(struct parser *parser)
+{
+	struct map nows = { 0 };
+	const char *instance = NULL;
+
+	vector_each(text, &parser->header->statistics) {
+		const char *name = text_after(text_skip_blanks(*text), "Buffer: ");
+		const char *now = strstr(*text, "\nnow ts:");
+
+		if (name)
+			instance = arena_strndup(parser->arena, name, strcspn(name, "\n"));
+		if (instance && now)
+			map_put(parser->arena, &nows, instance, now + 1);
+	}
+	vector_each(ring, &parser->header->rings) {
+		const char *now = map_get(&nows, ring->instance);
+		bool counts_ticks = now && now[strcspn(now, ".\n")] != '.';
+
+		if (now && counts_ticks != clock_counts_ticks(ring->clock))
+			ring->clock = counts_ticks ? "(unnamed)" : "";
+	}
 }
 
 static void option_take(struct parser *parser, struct cursor *in, enum dat_option id)

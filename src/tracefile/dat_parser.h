@@ -57,3 +57,5 @@ void dat_options_take(struct parser *parser, struct cursor *in);
 void dat_notes_take(struct parser *parser, const struct cursor *in);
 /* Version 6's list of an instance's CPUs. */
 void dat_old_rings_take(struct parser *parser, struct cursor *in, const char *instance);
+/* Once all options are read. */
+void dat_instance_clocks_correct(struct parser *parser);

@@ -208,6 +208,7 @@ static struct error *header_parse(struct parser *parser, const char *name)
 		version_6_take(parser, &in);
 	vector_each(ring, &header->rings)
 		ring->clock = ring->clock ?: parser->clock;
+	dat_instance_clocks_correct(parser);
 	limit_holds(parser,
 		    howmany((uint64_t)parser->header->rings.count * dat_page_size(parser->header),
 			    1 << 20),

@@ -72,4 +72,9 @@ echo counter >"$TRACING/instances/marks/trace_clock"
 echo tick >"$TRACING/instances/marks/trace_marker"
 run ftctl stream --instance marks --no-follow
 has out ' [0-9]+: .*: tick$'
-rmdir "$TRACING/instances/marks"
+# trace-cmd notes the top level's clock for the instance.
+echo tock >"$TRACING/instances/marks/trace_marker"
+run trace-cmd extract -B marks -o instance.dat
+run ftctl report -f json instance.dat
+has out '"ts":[0-9]+,"ts_unit":"ticks",.*tock'
+[[ ! -d $TRACING/instances/marks ]] || rmdir "$TRACING/instances/marks"
