@@ -6,6 +6,8 @@
 #define DIGITS "0123456789"
 #define WRITER "tracing_mark_write:"
 #define PID_MAX (1 << 22)
+/* With more, the number may be beyond what a viewer can hold. */
+#define EXPONENT_DIGITS_MAX 2
 
 static bool looks_like_mark(const char *text)
 {
@@ -40,6 +42,13 @@ static bool is_number(const char *text, bool takes_fraction)
 
 	if (takes_fraction && end > digits && *end == '.' && strspn(end + 1, DIGITS))
 		end += 1 + strspn(end + 1, DIGITS);
+	if (takes_fraction && end > digits && (*end == 'e' || *end == 'E')) {
+		const char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
+		size_t length = strspn(exponent, DIGITS);
+
+		if (length && length <= EXPONENT_DIGITS_MAX)
+			end = exponent + length;
+	}
 	return end > digits && !*end;
 }
 
@@ -68,8 +77,12 @@ static bool mark_parse(char *text, struct marker_mark *mark)
 	if (*text == 'E')
 		return true;
 	pid = strtoul(text + 2, &rest, 10);
-	if (!strspn(text + 2, DIGITS) || *rest != '|' || pid > PID_MAX)
-		return false;
+	if (!strspn(text + 2, DIGITS) || *rest != '|' || pid > PID_MAX) {
+		/* A B that is cut or malformed still has its E, which must not end another slice.
+		 */
+		mark->name = text;
+		return *text == 'B';
+	}
 	mark->pid = (int)pid;
 	mark->name = rest + 1;
 	return *text == 'B' || value_split(rest + 1, mark);

@@ -9,6 +9,8 @@
  * The mark's slice is what the program meant, so a call that crosses one of its ends is two
  * instants.
  */
+#include <ctype.h>
+
 #include "ftctl/base/hash.h"
 #include "ftctl/base/text.h"
 #include "timeline_writer.h"
@@ -87,7 +89,7 @@ static void counter_add(struct timeline *timeline, const struct marker_mark *mar
 	const struct track place = { .process = mark->pid, .thread = event->tid };
 	const char *digits = text_skip(mark->value, "-");
 
-	while (*digits == '0' && digits[1] && digits[1] != '.')
+	while (*digits == '0' && isdigit((unsigned char)digits[1]))
 		digits++;
 	buffer_printf(timeline_entry_start(timeline, &place, 'C', mark->name, event->ts),
 		      ",\"args\":{\"value\":%s%s}}", *mark->value == '-' ? "-" : "", digits);

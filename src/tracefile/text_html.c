@@ -45,6 +45,11 @@ static size_t string_line_take(struct html *html, const char *line, size_t lengt
 	return length;
 }
 
+bool html_line_ends_section(const char *line)
+{
+	return text_after(text_skip_blanks(line), SECTION_END) || strstr(line, "  " SECTION_END);
+}
+
 size_t html_line_take(struct html *html, const char *line, size_t length)
 {
 	const char *start = text_skip_blanks(line);

@@ -31,3 +31,5 @@ struct html {
 bool html_starts(const char *line);
 /* Takes each line, without blanks at its end. Returns how much of its start is ftrace's text. */
 size_t html_line_take(struct html *html, const char *line, size_t length);
+/* For a last line that has no line break. */
+bool html_line_ends_section(const char *line);

@@ -7,11 +7,18 @@
 
 #define PREAMBLE_START "capturing "
 #define PREAMBLE_END "TRACE:"
-#define ATRACE_PREAMBLE_MAX 4096
+#define ATRACE_PREAMBLE_MAX 16384
+/* The heading has the one and each event the other, but atrace's own lines have neither. */
+#define TEXT_SIGNS "#["
 
 bool atrace_line_is_preamble(const char *line)
 {
-	return text_after(line, PREAMBLE_START "trace...") || text_equal(line, PREAMBLE_END);
+	return text_after(line, PREAMBLE_START "trace...") || atrace_line_ends_preamble(line);
+}
+
+bool atrace_line_ends_preamble(const char *line)
+{
+	return text_equal(line, PREAMBLE_END);
 }
 
 static struct error *bytes_read(struct text_input *input, struct buffer *out)
@@ -49,44 +56,55 @@ static void packed_add(struct text_input *input, const char *bytes, size_t count
 	input->stream.avail_in = input->packed.length;
 }
 
-/* The heads that zlib writes at its usual levels. None is the start of ASCII text. */
-static bool is_zlib(const char *start)
+/* The heads that zlib writes. One of them is "x^", which only atrace's lines tell from text. */
+static bool is_zlib(const char *start, bool follows_preamble)
 {
-	return *start == 0x78 && start[1] && strchr("\x01\x9c\xda", start[1]);
+	return *start == 0x78 && start[1] &&
+	       strchr(follows_preamble ? "\x01\x9c\xda^" : "\x01\x9c\xda", start[1]);
 }
 
-/* What follows atrace's lines, once two bytes of it are there; or NULL. */
-static const char *body_find(struct text_input *input, const char *text)
+/* Where atrace's last line ends, if nothing of ftrace's text comes before it; or NULL. */
+static const char *preamble_end(const char *text)
 {
 	const char *end = strstr(text, PREAMBLE_END);
 
-	if (!end)
+	if (!end || end > text + strcspn(text, TEXT_SIGNS))
 		return NULL;
-	end += strlen(PREAMBLE_END);
-	input->added_crs = strspn(end, "\r");
-	end += strspn(end, "\r\n");
-	return strnlen(end, 2) == 2 ? end : NULL;
+	return end + strlen(PREAMBLE_END);
 }
 
-struct error *text_input_open(struct text_input *input, struct recording *recording,
-			      struct buffer *out)
+/* A live source must not be waited for once it is known to be plain text. */
+static bool start_is_known(const char *text)
 {
-	const char *body;
+	const char *end = preamble_end(text);
+
+	if (end)
+		return strnlen(end + strspn(end, "\r\n"), 2) == 2;
+	return is_zlib(text, false) || strpbrk(text, TEXT_SIGNS);
+}
+
+struct error *text_input_open(struct text_input *input, struct recording *recording)
+{
+	struct buffer *raw = &input->raw;
+	const char *body, *end;
 
 	*input = (struct text_input){ recording };
-	buffer_add(out, recording->start.at, recording->start.left);
-	body = buffer_text(out);
-	if (text_after(body, PREAMBLE_START) || text_after(body, PREAMBLE_END))
-		while (!(body = body_find(input, buffer_text(out))) && !input->is_drained &&
-		       out->length < ATRACE_PREAMBLE_MAX && !interrupt_requested())
-			TRY(bytes_read(input, out));
-	if (!body || !is_zlib(body))
+	buffer_add(raw, recording->start.at, recording->start.left);
+	while (!start_is_known(buffer_text(raw)) && !input->is_drained &&
+	       raw->length < ATRACE_PREAMBLE_MAX && !interrupt_requested())
+		TRY(bytes_read(input, raw));
+	body = buffer_text(raw);
+	end = is_zlib(body, false) ? NULL : preamble_end(body);
+	if (end) {
+		input->added_crs = strspn(end, "\r");
+		body = end + strspn(end, "\r\n");
+	}
+	if (!is_zlib(body, end != NULL))
 		return NULL;
 	if (inflateInit(&input->stream) != Z_OK)
 		memory_exhausted();
 	input->is_compressed = true;
-	packed_add(input, body, out->data + out->length - body);
-	out->length = 0;
+	packed_add(input, body, raw->data + raw->length - body);
 	return NULL;
 }
 
@@ -147,8 +165,11 @@ struct error *text_input_read(struct text_input *input, struct buffer *out)
 {
 	if (input->is_compressed)
 		return text_inflate(input, out);
-	if (!input->is_drained)
+	if (input->raw.length)
+		buffer_add(out, input->raw.data, input->raw.length);
+	else if (!input->is_drained)
 		TRY(bytes_read(input, out));
+	input->raw.length = 0;
 	input->has_ended = input->is_drained;
 	return NULL;
 }

@@ -1,5 +1,6 @@
 /*
- * The bytes of a text recording. `atrace -z` compresses them with zlib, after a line or two:
+ * The bytes of a text recording. `atrace -z` compresses them with zlib, after its complaints, if
+ * any, and:
  *
  *   capturing trace... done
  *   TRACE:
@@ -27,11 +28,11 @@ struct text_input {
 	bool is_drained; /* the file has no more */
 };
 
-/* Adds the start of the text to `out`. Call text_input_close() even if this fails. */
-struct error *text_input_open(struct text_input *input, struct recording *recording,
-			      struct buffer *out);
-/* Adds up to TEXT_READ_SIZE more bytes; fewer if no more are there for now. */
+/* Call text_input_close() even if this fails. */
+struct error *text_input_open(struct text_input *input, struct recording *recording);
+/* Adds about TEXT_READ_SIZE more bytes; fewer if no more are there for now. */
 struct error *text_input_read(struct text_input *input, struct buffer *out);
 void text_input_close(struct text_input *input);
 /* Whether a line is one that atrace puts before the text. */
 bool atrace_line_is_preamble(const char *line);
+bool atrace_line_ends_preamble(const char *line);

@@ -167,6 +167,9 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 		}
 	}
 	TRY(pending_pass(player));
+	/* What atrace says before its text, as of files that it cannot open, is no damage. */
+	if (!player->events && atrace_line_ends_preamble(start))
+		player->bad_lines = 0;
 	counts = text_after(start, "# entries-in-buffer/entries-written: ");
 	if (counts) {
 		player->promised = strtoull(counts, NULL, 10);
@@ -245,7 +248,7 @@ static struct error *last_line_take(struct player *player)
 	const char *text = text_skip_blanks(buffer_text(input));
 	bool may_be_cut = *text && input->data[input->length - 1] != '\r' && !player->is_html;
 	bool is_over = consumer_is_done(player->consumer) || interrupt_requested();
-	bool lacks_end = player->html.place >= HTML_SECTION && !strstr(text, "</script>");
+	bool lacks_end = player->html.place >= HTML_SECTION && !html_line_ends_section(input->data);
 
 	if (!is_over && !recording->damage &&
 	    (lacks_end || (input->length && !player->is_html && seen + 1 < player->promised)))
@@ -266,7 +269,7 @@ static struct error *input_take(struct player *player)
 {
 	struct buffer *input = &player->input;
 
-	TRY(text_input_open(&player->source, player->recording, input));
+	TRY(text_input_open(&player->source, player->recording));
 	while (!consumer_is_done(player->consumer) && !interrupt_requested() &&
 	       !player->source.has_ended) {
 		size_t before = input->length, count;

@@ -29,6 +29,11 @@ printf 'a-8 [000] 1.00000%s\n' '0: sys_read(fd: 0)' '1: sys_read -> 0x1' '2: sys
 run ftctl report -f chrome crossed
 same "$(drawn X .name) $(drawn i .name | jq length)" '["sys_read","x"] 4'
 
+# A B that is cut takes its own E, and a counter's value may have an exponent.
+printf 'a-8 [000] 1.00000%s\n' '0: 0: B|8|outer' '1: 0: B|8' '2: 0: E' '3: 0: C|8|n|2|1e+06' '4: 0: C|8|n|0e0' '9: 0: E' >odd
+run ftctl report -f chrome odd
+same "$(drawn X '[.name, .dur]') $(drawn C '[.name, .args.value]')" '[["B|8",1],["outer",9]] [["n|2",1000000],["n",0]]'
+
 # The TGID is the task's pid.
 run ftctl report -f json marks 'tracing_mark_write if pid == 800 && tid != 800'
 same "$(events .tid)" '812 812 812 812 812 812'
@@ -47,6 +52,11 @@ deflate() { python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.compress(
 reads atrace
 { printf 'TRACE:\n' && deflate <marks; } >packed
 reads packed
+# adb shell mixes in what atrace says of files that it cannot open. At level 3 zlib starts with "x^".
+for pack in cat deflate 'deflate 3'; do
+	{ printf 'error opening /d/tracing/x: No such file or directory (2)\ncapturing trace... done\nTRACE:\n' && $pack <marks; } >noisy
+	reads noisy
+done
 deflate 9 <marks >bare
 reads bare
 # An old adb shell adds a CR to each LF. At level 0 the compressed text has those, and CRs of its own.
@@ -85,5 +95,7 @@ same "$(wc -l <out)" 8
 sed 's,layer id.*,x</script>,' page >tagged
 run ftctl report tagged
 same "$(wc -l <out)" 12
+sed '/<\/script>$/{/x</q}' tagged | head -c -1 >short
+refuses 'short is damaged: it is cut short' ftctl report short
 viewer >empty
 refuses "is HTML, but has no section with ftrace's text" ftctl report empty
