@@ -14,6 +14,7 @@ library_sources += files(
   'perf_map.c',
   'regions.c',
   'returns.c',
+  'space_table.c',
   'spaces.c',
   'spaces_plan.c',
   'stacks_plan.c',
