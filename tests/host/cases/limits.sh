@@ -111,8 +111,8 @@ dat_refuses 'over 64 MiB of formats' 19 1 section 20 1 section
 dat_refuses 'over 1000000 symbols' 19 0 section
 { printf %b "$(words 4 65537)" && head -c $((8 * 65537)) /dev/zero; } >section
 dat_refuses 'over 65536 formats' 17 0 section
-{ printf %b "$(words 2 0x4654)$(words 4 $((9 << 20)))" && head -c 9M /dev/zero; } >section
-dat_refuses 'over 8 MiB of notes' 0 0 section
+zeros 9 >section
+dat_refuses 'over 8 MiB of notes' 0x4654 1 section
 copies 1025 "$(words 2 3)$(words 4 22)$(words 8 0)\0mono\0$(words 4 4096 0)" >section
 dat_refuses 'over 1024 instances' 0 0 section
 { buffer 0 $((1 << 20)) 65 0 1 && printf '\0\0'; } >section
