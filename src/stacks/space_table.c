@@ -53,6 +53,14 @@ static struct mapped_file *file_of(struct spaces *spaces, const struct mapping *
 						      .path = mapping->path });
 }
 
+static const char *comm_read(struct arena *arena, int tid)
+{
+	char *comm = file_peek(arena, arena_printf(arena, "%s/comm", process_folder(arena, tid)));
+
+	comm[strcspn(comm, "\n")] = '\0';
+	return comm;
+}
+
 /* Whether the thread has called no exec() that the events have yet to tell of. */
 static bool runs_same_program(const struct spaces *spaces, const struct space *space, int tid)
 {
@@ -62,10 +70,7 @@ static bool runs_same_program(const struct spaces *spaces, const struct space *s
 
 	if (space->exec_path)
 		return path && text_equal(path, space->exec_path);
-	return !*thread->comm ||
-	       text_equal(
-		       file_peek(arena, arena_printf(arena, "%s/comm", process_folder(arena, tid))),
-		       arena_printf(arena, "%s\n", thread->comm));
+	return !*thread->comm || text_equal(comm_read(arena, tid), thread->comm);
 }
 
 void space_read(struct spaces *spaces, struct space *space, int tid)
@@ -96,8 +101,14 @@ static void process_add(struct spaces *spaces, pid_t pid)
 		error_drop(process_threads(arena, pid, &tids));
 	if (space->code.count && spaces->sight == SEES_EXECS)
 		space->exec_path = exec_path_read(pid);
-	vector_each(tid, &tids)
+	vector_each(tid, &tids) {
+		struct thread *thread;
+
 		thread_set(spaces, *tid, space);
+		thread = dict_find(&spaces->threads, tid, sizeof(*tid));
+		if (spaces->sight != SEES_MAPPINGS && !space->exec_path)
+			strncpy(thread->comm, comm_read(arena, *tid), COMM_LENGTH_MAX);
+	}
 	/* A file that was deleted can be opened only while its process runs. */
 	for (size_t i = 0; !spaces->every_task && i < space->code.count; i++)
 		if (space->code.items[i].holds)

@@ -51,8 +51,8 @@ struct thread {
 	struct space *space;
 	bool has_exited;
 	bool is_stranger; /* it only switched to a traced task, or woke one: its exit is not seen */
-	char comm[COMM_LENGTH_MAX +
-		  1]; /* at its last frame, if neither mappings nor execs are seen */
+	/* Its last known name, if its space has no `exec_path` and mappings are not seen. */
+	char comm[COMM_LENGTH_MAX + 1];
 };
 
 struct spaces {

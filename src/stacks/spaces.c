@@ -72,7 +72,7 @@ static struct view view_make(struct user_names *self, const struct event *event)
 
 	if (!spaces->every_task && !dict_find(&spaces->threads, &event->tid, sizeof(event->tid)))
 		thread_retire(spaces, event->tid)->is_stranger = true;
-	if (spaces->sight != SEES_MAPPINGS)
+	if (spaces->sight != SEES_MAPPINGS && event->comm)
 		comm_follow(spaces, event);
 	return (struct view){
 		{ code_find }, spaces, space_of(spaces, event->tid), event, clock_now_ns()
