@@ -55,10 +55,10 @@ static struct mapped_file *file_of(struct spaces *spaces, const struct mapping *
 
 static const char *comm_read(struct arena *arena, int tid)
 {
-	char *comm = file_peek(arena, arena_printf(arena, "%s/comm", process_folder(arena, tid)));
+	const char *text =
+		file_peek(arena, arena_printf(arena, "%s/comm", process_folder(arena, tid)));
 
-	comm[strcspn(comm, "\n")] = '\0';
-	return comm;
+	return arena_strndup(arena, text, strcspn(text, "\n"));
 }
 
 /* Whether the thread has called no exec() that the events have yet to tell of. */
