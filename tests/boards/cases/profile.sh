@@ -16,7 +16,8 @@ if kernel_has kprobes; then
 	for part in 'heavy;burn:600' 'sorted;qsort.*;compare;burn:300' 'signalled;.*;handler;burn:100'; do
 		got=$(($(weight "$root${part%:*}") / 3))
 		echo "result: ${part%%;*}: $got, for ${part#*:}"
-		((got > ${part#*:} - 60 && got < ${part#*:} + 60)) || fail "${part%%;*} has $got per mille"
+		# This checks the stacks. On a busy host, the shares of one emulated CPU vary widely.
+		((got > ${part#*:} / 2 && got < ${part#*:} * 2)) || fail "${part%%;*} has $got per mille"
 	done
 else
 	has err "any time in the kernel counts for the program's function"
