@@ -256,6 +256,31 @@ static void dry_run_explain(struct session *session, const struct capture *captu
 			    text_join(session->arena, &unused, ", "));
 }
 
+/* The events of the system "ftrace" have no switch: tracers write them, and trace_marker. */
+static struct error *tracer_event_refuse(struct event_name event)
+{
+	if (!text_equal(event.system ?: "", "ftrace"))
+		return NULL;
+	if (text_equal(event.name, "print"))
+		return error_hint(error_new("ftrace:print is what programs write to trace_marker, "
+					    "and none of that reaches a capture's own buffer"),
+				  "read the marks with: ftctl stream, or ftctl stream -f chrome");
+	return error_hint(
+		error_new("ftrace:%s is a tracer's record, and cannot be enabled", event.name),
+		"use func:NAME, graph:NAME, --kstack or --ustack");
+}
+
+static struct error *tracer_events_refuse(const struct plan *plan)
+{
+	vector_each(use, &plan->recorded)
+		TRY(tracer_event_refuse(use->event));
+	for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+		vector_each(step, &plan->steps[phase])
+			if (step->action == STEP_TRIGGER)
+				TRY(tracer_event_refuse(step->event));
+	return NULL;
+}
+
 struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer)
 {
@@ -275,6 +300,7 @@ struct error *capture_job_run(struct session *session, struct capture_job *job,
 	if (!session->settings.dry_run)
 		TRY(task_table_plan(&session->context, job->plan));
 	job->capture.misses_compat_calls = context_misses_compat_calls(&session->context);
+	TRY(tracer_events_refuse(job->plan));
 	TRY(capture_plan_complete(&job->capture, job->plan));
 	if (session->settings.dry_run) {
 		dry_run_explain(session, &job->capture, job->plan);

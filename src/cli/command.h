@@ -122,8 +122,6 @@ struct error *capture_job_start(struct session *session, bool splits_tasks,
 				struct capture_job *job);
 struct error *capture_job_run(struct session *session, struct capture_job *job,
 			      struct printer *printer);
-/* Refuses the events that exist, but that no capture can record. */
-struct error *recorded_events_check(const struct plan *plan);
 /* The same for a consumer that needs no event. */
 struct error *timers_job_run(struct session *session, struct printer *printer);
 /* The same for a recording, with the settings' selection. */

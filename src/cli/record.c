@@ -44,7 +44,7 @@ static struct error *record_run(struct session *session)
 	job.capture.compresses = settings->compresses;
 	session->context.keeps_names = true;
 	TRY(probes_plan(session, &job));
-	TRY(recorded_events_check(job.plan));
+
 	if (!job.plan->borrowed.count)
 		TRY(options_refuse(settings, "depth", "is for a call graph: graph:FUNCTION"));
 	return capture_job_run(session, &job, NULL);

@@ -1,24 +1,6 @@
 #include "command.h"
 #include "ftctl/base/text.h"
 
-/* The events of the system "ftrace" have no switch: tracers write them, and trace_marker. */
-struct error *recorded_events_check(const struct plan *plan)
-{
-	vector_each(use, &plan->recorded) {
-		if (!text_equal(use->event.system, "ftrace"))
-			continue;
-		if (text_equal(use->event.name, "print"))
-			return error_hint(
-				error_new("ftrace:print is what programs write to trace_marker, "
-					  "and none of that reaches a capture's own buffer"),
-				"read the marks with: ftctl stream, or ftctl stream -f chrome");
-		return error_hint(error_new("ftrace:%s is a tracer's record, and cannot be enabled",
-					    use->event.name),
-				  "use func:NAME, graph:NAME, --kstack or --ustack");
-	}
-	return NULL;
-}
-
 static struct error *trace_run(struct session *session)
 {
 	struct settings *settings = &session->settings;
@@ -26,7 +8,6 @@ static struct error *trace_run(struct session *session)
 
 	TRY(capture_job_start(session, false, &job));
 	TRY(probes_record(&session->context, job.plan, &settings->operands));
-	TRY(recorded_events_check(job.plan));
 	if ((settings->over_ns || settings->depth) && !job.plan->borrowed.count)
 		return error_hint(
 			error_usage("--depth and --over are for a call graph: graph:FUNCTION"),

@@ -17,6 +17,8 @@ refused() {
 
 refused 'read the marks with: ftctl stream' trace -f chrome ftrace:print
 refused 'read the marks with: ftctl stream' record ftrace:print
+refused 'read the marks with: ftctl stream' count ftrace:print
+refused 'read the marks with: ftctl stream' trace --stop ftrace:print k:vfs_read
 refused "ftrace:function is a tracer's record" trace ftrace:function
 refused 'did you mean sched:sched_switch' trace sched:sched_swich
 refused 'has no member f_poss' trace 'k:vfs_read file->f_poss'
