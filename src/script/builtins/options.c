@@ -1,25 +1,50 @@
 /* What the command line and the settings give a script: getopt() and `config`. */
 #include "builtins.h"
+#include "script/syntax/lexer.h"
 
-/* The last value of "--name=VALUE", where "--name" alone is "true"; or NULL. */
-static const char *option_value(const struct script *script, const char *name)
+/* What follows the last "--name" of the command line: "=VALUE" or nothing. Else NULL. */
+static const char *option_rest(const struct script *script, const char *name)
 {
-	const char *value = NULL;
+	const char *last = NULL;
 
 	vector_each(option, &script->options) {
 		const char *rest = text_after(*option, name);
 
 		if (rest && (!*rest || *rest == '='))
-			value = *rest ? rest + 1 : "true";
+			last = rest;
 	}
-	return value;
+	return last;
+}
+
+/* `node` is the option's default, which says what it takes. */
+static struct error *option_take(struct checker *checker, struct node *node, const char *name,
+				 const char *rest)
+{
+	const char *value = *rest ? rest + 1 : "true";
+
+	if (!*rest && !node->type.is_boolean)
+		return check_error(checker, node, "%s needs a value: write %s=VALUE", name, name);
+	if (node->kind == NODE_STRING) {
+		node_set_string(node, value);
+	} else if (node->type.is_boolean) {
+		node->number = word_is_among(value, "true 1");
+		if (!node->number && !word_is_among(value, "false 0"))
+			return check_error(checker, node, "%s is '%s', and not true or false", name,
+					   value);
+	} else if (!number_parse_signed(value, (int64_t *)&node->number)) {
+		return check_error(checker, node, "%s is '%s', which is no number", name, value);
+	} else if (node->type.is_signed && *value != '-' && node->number > INT64_MAX) {
+		return check_error(checker, node, "%s is '%s', which is too large for an int64",
+				   name, value);
+	}
+	return NULL;
 }
 
 /* The call becomes its default, which is `false` if left out, and that gets the option's value. */
 static struct error *getopt_check(struct checker *checker, struct node *node)
 {
 	const char *name = arena_printf(checker->arena, "--%s", child_of(node, 0)->text);
-	const char *given = option_value(checker->script, name);
+	const char *rest = option_rest(checker->script, name);
 
 	if (map_add(checker->arena, &checker->script->known_options, name))
 		strings_printf(checker->arena, &checker->script->option_help,
@@ -36,16 +61,8 @@ static struct error *getopt_check(struct checker *checker, struct node *node)
 	if (node->is_literal)
 		node_set_number(node, node->number,
 				(node->type.is_signed && !node->type.is_flexible) ||
-					(given && *given == '-'));
-	if (!given)
-		return NULL;
-	if (node->kind == NODE_STRING)
-		node_set_string(node, given);
-	else if (node->type.is_boolean && (text_equal(given, "true") || text_equal(given, "false")))
-		node->number = text_equal(given, "true");
-	else if (!number_parse_signed(given, (int64_t *)&node->number))
-		return check_error(checker, node, "%s is '%s', which is no number", name, given);
-	return NULL;
+					(rest && text_after(rest, "=-")));
+	return rest ? option_take(checker, node, name, rest) : NULL;
 }
 
 /* bpftrace's own limit, which ftctl has only if it is set. */

@@ -25,6 +25,32 @@ struct datum datum_unpack(struct cursor *packed, const struct value_type *type)
 	return datum.bytes ? datum : (struct datum){ 0 };
 }
 
+size_t zero_size(const struct value_type *type)
+{
+	size_t size = type->kind == KIND_ARRAY ? type->size : 0;
+
+	for (size_t i = 0; type->kind == KIND_TUPLE && i < type->count; i++) {
+		if (kind_is_number(type->elements[i].kind))
+			size += sizeof(uint64_t);
+		else
+			size += sizeof(uint32_t) + zero_size(&type->elements[i]);
+	}
+	return size;
+}
+
+void zero_add(struct buffer *out, const struct value_type *type)
+{
+	if (type->kind == KIND_ARRAY)
+		buffer_add_repeated(out, 0, type->size);
+	for (size_t i = 0; type->kind == KIND_TUPLE && i < type->count; i++) {
+		auto_buffer struct buffer element = { 0 };
+
+		zero_add(&element, &type->elements[i]);
+		datum_pack(out, &type->elements[i],
+			   (struct datum){ 0, element.data, element.length });
+	}
+}
+
 int datum_compare(const struct value_type *type, struct datum a, struct datum b)
 {
 	struct cursor left = datum_bytes(a), right = datum_bytes(b);

@@ -31,5 +31,8 @@ static inline struct cursor datum_bytes(struct datum datum)
 void datum_pack(struct buffer *out, const struct value_type *type, struct datum datum);
 /* What is missing, as in a tuple that was never assigned, is 0 or empty. */
 struct datum datum_unpack(struct cursor *packed, const struct value_type *type);
+/* The bytes of a tuple or an array that holds only zeros, and how many those are. */
+void zero_add(struct buffer *out, const struct value_type *type);
+size_t zero_size(const struct value_type *type);
 /* Less than, equal to or greater than 0, as strcmp() gives. */
 int datum_compare(const struct value_type *type, struct datum a, struct datum b);

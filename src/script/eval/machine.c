@@ -126,6 +126,20 @@ static struct datum element_run(struct machine *machine, const struct node *node
 					  node->type.bits, node->type.is_signed));
 }
 
+/* A tuple or an array that was never assigned gets the bytes of one that was assigned zeros. */
+static struct datum datum_or_zero(struct machine *machine, const struct node *node,
+				  struct datum datum)
+{
+	auto_buffer struct buffer zeros = { 0 };
+
+	if (datum.length || (node->type.kind != KIND_TUPLE && node->type.kind != KIND_ARRAY))
+		return datum;
+	if (!machine_allows_size(machine, node, zero_size(&node->type)))
+		return datum;
+	zero_add(&zeros, &node->type);
+	return datum_keep(machine, zeros.data, zeros.length);
+}
+
 static struct datum tuple_run(struct machine *machine, const struct node *node)
 {
 	auto_buffer struct buffer packed = { 0 };
@@ -270,7 +284,8 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_STRING:
 		return datum_charge(machine, (struct datum){ 0, node->text, node->number, true });
 	case NODE_VARIABLE:
-		return datum_charge(machine, machine->variables[node->number]);
+		return datum_charge(machine,
+				    datum_or_zero(machine, node, machine->variables[node->number]));
 	case NODE_CELL:
 		datum = machine->cells[node->cells.items[0]->index];
 		return node->type.kind == KIND_STRING ? text_cut(machine, datum, node->type.size)
@@ -278,7 +293,7 @@ struct datum node_run(struct machine *machine, const struct node *node)
 	case NODE_LOAD:
 		return load_run(machine, node);
 	case NODE_MAP:
-		return map_read_run(machine, node);
+		return datum_or_zero(machine, node, map_read_run(machine, node));
 	case NODE_CALL:
 		return call_run(machine, node);
 	case NODE_UNARY:

@@ -80,7 +80,8 @@ static void array_show(const struct machine *machine, struct buffer *out,
 	struct cursor bytes = datum_bytes(array);
 
 	buffer_add_char(out, '[');
-	for (size_t i = 0; bytes.left >= type->bits / 8; i++) {
+	/* After zero(), an array has no bytes. */
+	for (size_t i = 0; i < (array.length ?: type->size) / (type->bits / 8); i++) {
 		uint64_t number = cursor_number(&bytes, type->bits / 8);
 
 		buffer_add(out, ",", i > 0);

@@ -112,6 +112,8 @@ static struct error *variable_apply(struct script *script, const char *variable,
 	if (!value)
 		return NULL;
 	value = text_trim(script->program.arena, value);
+	if (!*value && !text_equal(name, "str_trunc_trailer"))
+		return NULL;
 	error = error_prefix(setting_apply(script, name, value), "%s", variable);
 	if (error)
 		error->kind = ERROR_USAGE;

@@ -75,6 +75,15 @@ static struct error *path_import(struct parser *parser, const struct token *name
 			    "import takes a .bt file, a .h file or a folder");
 }
 
+/* The script itself has been read too, if it is a file. */
+static void script_mark(struct program *program)
+{
+	auto_free char *real = realpath(program->source.name, NULL);
+
+	if (real)
+		map_add(program->arena, &program->imported, arena_strdup(program->arena, real));
+}
+
 void import_parse(struct parser *parser)
 {
 	struct arena *arena = parser->program->arena;
@@ -86,6 +95,7 @@ void import_parse(struct parser *parser)
 		parser_expected(parser, "the path of a file, in quotes");
 		return;
 	}
+	script_mark(parser->program);
 	if (*path != '/' && !text_equal(folder, "."))
 		path = arena_printf(arena, "%s/%s", folder, path);
 	/* All of the standard library is always there. */

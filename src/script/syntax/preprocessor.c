@@ -116,14 +116,22 @@ static struct error *branch_skip(struct lexer *lexer, const char *opening, bool 
 
 static struct error *parameters_take(struct lexer *lexer, struct define *define)
 {
-	const char *close = lexer->at + strcspn(lexer->at, ")\n");
-	const char *list = arena_strndup(lexer->arena, lexer->at + 1, close - lexer->at - 1);
+	const char *open = lexer->at++;
 
-	if (*close != ')')
-		return source_error(lexer->source, lexer->at, "these parameters have no ')'");
 	define->has_parameters = true;
-	define->parameters = text_split(lexer->arena, list, ", \t");
-	lexer->at = close + 1;
+	TRY(blanks_skip(lexer, false));
+	while (*lexer->at != ')') {
+		size_t length = MAX(text_identifier_length(lexer->at), strspn(lexer->at, "."));
+
+		if (!*lexer->at || *lexer->at == '\n')
+			return source_error(lexer->source, open, "these parameters have no ')'");
+		if (length)
+			vector_push(lexer->arena, &define->parameters,
+				    arena_strndup(lexer->arena, lexer->at, length));
+		lexer->at += length ?: 1;
+		TRY(blanks_skip(lexer, false));
+	}
+	lexer->at++;
 	return NULL;
 }
 

@@ -33,6 +33,22 @@ for FTCTL_DIALECT in 0.17 new; do
 	gives 'begin { $r = (b=1, a="x"); $n = 0; $p = &$n; $n = 4; @m[$r] = $n ?: 9; print((*$p, sizeof((1 << 40, $r.a)))); exit() }' \
 		'(4, 16)|@m[{ .b = 1, .a = x }]: 4'
 	gives 'begin { $a = 1; $b = 2; @m = 7; $p = $a > 5 ? &$a : &$b; print((*$p, *&@m)); _ = delete(@m); exit() }' '(2, 7)'
+	# What was never assigned, or was zeroed, is the same as zeros.
+	gives 'begin { @t[1] = (0, ("", 0)); @k[@t[5]] = count(); @k[@t[1]] = count(); print((int64)(@t[5] == @t[1])); clear(@t); exit() }' \
+		'1|@k[0, (, 0)]: 2'
+	gives 'begin { let $d: uint64[2]; print($d); @a = (uint8[2])(uint16)257; zero(@a); exit() }' '[0,0]|@a: [0,0]'
+	gives $'#define SUB(a, /* less */ \\\r\n b) a - b\r\nbegin { print(SUB(5, 2)); exit() }' 3
+	BPFTRACE_MAX_STRLEN='' gives 'begin { print(config.max_strlen); exit() }' 1024
+	echo 'import "circle.bt"; begin { print(1) }' >half.bt
+	echo 'import "half.bt"; end { print(2) } interval:1ms { exit() }' >circle.bt
+	run ftctl run -q circle.bt
+	same "$(grep . out | xargs)" '1 2'
+	options='begin { print((getopt("on"), getopt("s", "x"), getopt("n", -1))); exit() }'
+	gives "$options" '(true, , 4)' -- --on=1 --s= --n=4
+	refuses "on is '7', and not true or false" ftctl run -e "$options" -- --on=7
+	refuses 'needs a value: write --s=VALUE' ftctl run -e "$options" -- --s disk
+	refuses 'needs a value: write --n=VALUE' ftctl run -e "$options" -- --n 4
+	refuses 'too large for an int64' ftctl run -e "$options" -- --n=9223372036854775808
 	rejects 'cannot keep the address' 'begin { $a = 1; @m = (1, &$a) }'
 	rejects 'cannot be calculated with' 'begin { $a = 1; print(*(&$a + 1)) }'
 	gives 'macro size(t) { sizeof(t) } macro as(t, x) { (t)x } begin { print((size(uint16), size(int8 *), as(uint8, 257))); exit() }' '(2, 8, 1)'
