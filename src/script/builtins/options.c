@@ -26,11 +26,10 @@ static struct error *option_take(struct checker *checker, struct node *node, con
 		return check_error(checker, node, "%s needs a value: write %s=VALUE", name, name);
 	if (node->kind == NODE_STRING) {
 		node_set_string(node, value);
-	} else if (node->type.is_boolean) {
+	} else if (node->type.is_boolean && word_is_among(value, "true false 1 0")) {
 		node->number = word_is_among(value, "true 1");
-		if (!node->number && !word_is_among(value, "false 0"))
-			return check_error(checker, node, "%s is '%s', and not true or false", name,
-					   value);
+	} else if (node->type.is_boolean && checks_new(checker)) {
+		return check_error(checker, node, "%s is '%s', and not true or false", name, value);
 	} else if (!number_parse_signed(value, (int64_t *)&node->number)) {
 		return check_error(checker, node, "%s is '%s', which is no number", name, value);
 	} else if (node->type.is_signed && *value != '-' && node->number > INT64_MAX) {

@@ -148,6 +148,22 @@ static struct error *branch_choose(struct checker *checker, struct node *node)
 	return node_check(checker, node);
 }
 
+/* A string is true unless it is empty. */
+static struct error *condition_check(struct checker *checker, struct node *test)
+{
+	struct node *empty;
+
+	TRY(node_check(checker, test));
+	if (test->type.kind != KIND_STRING)
+		return integer_check(checker, test);
+	empty = node_new(checker->program, NODE_STRING, test->at, .text = "");
+	TRY(node_check(checker, empty));
+	node_wrap(checker, test, NODE_BINARY);
+	test->op = OP_UNEQUAL;
+	node_adopt(checker->program, test, empty);
+	return binary_type(checker, test);
+}
+
 static struct error *conditional_check(struct checker *checker, struct node *node)
 {
 	struct node *test = child_of(node, 0), *first = child_of(node, 1),
@@ -156,11 +172,7 @@ static struct error *conditional_check(struct checker *checker, struct node *nod
 
 	if (test->kind == NODE_CALL && text_equal(test->text, "comptime"))
 		return branch_choose(checker, node);
-	if (test->kind == NODE_STRING) {
-		node_set_boolean(test, *test->text);
-		test->is_checked = true;
-	}
-	TRY(integer_check(checker, test));
+	TRY(condition_check(checker, test));
 	TRY(node_check(checker, first));
 	TRY(node_check(checker, second));
 	if (!is_statement) {

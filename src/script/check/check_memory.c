@@ -235,7 +235,8 @@ static struct error *array_cast_check(struct checker *checker, struct node *node
 		return check_error(checker, node, "this is %s, which cannot be cast to %s",
 				   type_name(checker->arena, given),
 				   type_spelling(checker->arena, array));
-	node->type = (struct value_type){ KIND_ARRAY, element->is_signed, wanted->is_boolean,
+	node->type = (struct value_type){ KIND_ARRAY, element->is_signed,
+					  wanted->is_boolean && checks_new(checker),
 					  element->size * 8, .size = node->number };
 	return NULL;
 }

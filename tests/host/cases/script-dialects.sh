@@ -45,7 +45,10 @@ for FTCTL_DIALECT in 0.17 new; do
 	same "$(grep . out | xargs)" '1 2'
 	options='begin { print((getopt("on"), getopt("s", "x"), getopt("n", -1))); exit() }'
 	gives "$options" '(true, , 4)' -- --on=1 --s= --n=4
-	refuses "on is '7', and not true or false" ftctl run -e "$options" -- --on=7
+	refuses "on is '7', and not true or false" ftctl run --dialect new -e "$options" -- --on=7
+	gives "$options" '(7, x, -1)' --dialect 0.17 -- --on=7
+	gives 'begin { print((bool[2])(uint16)1); exit() }' '[1,0]' --dialect 0.17
+	gives 'begin { @s[1] = "a"; print((@s[1] ?: "none", @s[2] ?: "none")); if (@s[2]) { print(1) } clear(@s); exit() }' '(a, none)'
 	refuses 'needs a value: write --s=VALUE' ftctl run -e "$options" -- --s disk
 	refuses 'needs a value: write --n=VALUE' ftctl run -e "$options" -- --n 4
 	refuses 'too large for an int64' ftctl run -e "$options" -- --n=9223372036854775808
