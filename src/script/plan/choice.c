@@ -337,7 +337,7 @@ void choices_report(const struct script *script)
 
 		if (**obstacle)
 			report_note(script->request->reporter,
-				    "running the actions in user space: %s, as %s", hooks,
+				    "running the actions in user space for %s, as %s", hooks,
 				    *obstacle);
 		else
 			report_note(script->request->reporter, "counting in the kernel: %s", hooks);

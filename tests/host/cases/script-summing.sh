@@ -13,7 +13,7 @@ summed() {
 # not_summed REASON SCRIPT
 not_summed() {
 	plan "$2"
-	has err "in user space: .*, as .*$1"
+	has err "in user space for .*, as .*$1"
 }
 
 entry='k:vfs_read { @start[tid] = nsecs; }'
