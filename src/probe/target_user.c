@@ -154,7 +154,7 @@ struct error *user_site_add(struct lookup *lookup, struct user_file *file, uint6
 {
 	const struct probe_spec *spec = lookup->spec;
 	const struct type *returns;
-	struct site site;
+	struct site site = { 0 };
 	uint64_t offset;
 
 	TRY(site_place(file, address, target->title, &site));
