@@ -16,7 +16,7 @@ if kernel_has kprobes; then
 	for part in 'heavy;burn:600' 'sorted;qsort.*;compare;burn:300' 'signalled;.*;handler;burn:100'; do
 		got=$(($(weight "$root${part%:*}") / 3))
 		echo "result: ${part%%;*}: $got, for ${part#*:}"
-		# This checks the stacks. On the emulated armhf the last share has been from 108 to 165.
+		# This checks the stacks. On the emulated armhf the last part really takes up to twice its share.
 		((got > ${part#*:} / 2 && got < ${part#*:} * 2)) || fail "${part%%;*} has $got per mille"
 	done
 else
