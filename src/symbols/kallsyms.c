@@ -120,10 +120,13 @@ struct error *kallsyms_text_read(struct arena *arena, const char *path, char **t
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	auto_free char *line = NULL;
 	size_t capacity = 0;
+	char block[4096];
 
 	*text = "";
 	if (!file)
 		return error_errno("cannot open %s", path);
+	/* The kernel gives a page at a time, of which stdio would take a quarter. */
+	setvbuf(file, block, _IOFBF, sizeof(block));
 	buffer_defer(arena, kept);
 	for (ssize_t length; (length = getline(&line, &capacity, file)) > 0;) {
 		const char *type = strchr(line, ' ');
