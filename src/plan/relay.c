@@ -103,7 +103,7 @@ void plan_switch(struct plan *plan, enum phase phase, struct event_name event, c
 	struct relayed one = { 0 };
 
 	/* Without a filter, traceon ignores the task limit, and leaves out its own event. */
-	filter = plan_without_self(plan, event, filter) ?: "common_pid >= 0";
+	filter = plan_without_self(plan, event, filter) ?: FILTER_OF_ALL;
 	plan->starts_closed |= on;
 	plan->has_stop |= !on;
 	if (plan->task_instance == plan->instance && map_add(plan->arena, &plan->switches, path)) {

@@ -4,6 +4,9 @@
 #include "ftctl/base/arena.h"
 #include <stdint.h>
 
+/* For where the kernel needs some text. */
+#define FILTER_OF_ALL "common_pid >= 0"
+
 const char *filters_both(struct arena *arena, const char *first, const char *second);
 const char *filters_either(struct arena *arena, const char *first, const char *second);
 /* The same as filters_either(), but NULL is a filter that passes everything. */

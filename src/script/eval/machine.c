@@ -355,7 +355,7 @@ void statement_run(struct machine *machine, const struct node *node)
 }
 
 /* After exit(), only END runs. */
-void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates)
+void hook_run(struct machine *machine, const struct hook *hook)
 {
 	machine->steps = machine->operations = 0;
 	machine->provider = hook->provider;
@@ -365,8 +365,7 @@ void hook_run(struct machine *machine, const struct hook *hook, bool tests_predi
 			break;
 		memset(machine->variables, 0, action->variable_count * sizeof(*machine->variables));
 		machine->flow = FLOW_NEXT;
-		if (!tests_predicates || !action->predicate ||
-		    node_run(machine, action->predicate).number)
+		if (!action->predicate || node_run(machine, action->predicate).number)
 			node_run(machine, action->body);
 		machine->flow = FLOW_NEXT;
 		if (action->epilogue)

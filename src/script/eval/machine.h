@@ -81,7 +81,7 @@ struct machine {
 };
 
 /* An error is left in the machine. */
-void hook_run(struct machine *machine, const struct hook *hook, bool tests_predicates);
+void hook_run(struct machine *machine, const struct hook *hook);
 /* Runs one statement that needs no variable. */
 void statement_run(struct machine *machine, const struct node *node);
 struct datum node_run(struct machine *machine, const struct node *node);

@@ -146,7 +146,7 @@ static const char *filter_make_unique(struct planner *planner, struct event_use 
 
 	while (!map_add(arena, &planner->table_names,
 			arena_printf(arena, "%s if %s", hist, filter ?: "")))
-		filter = arena_printf(arena, "(%s)", filter ?: "common_pid >= 0");
+		filter = arena_printf(arena, "(%s)", filter ?: FILTER_OF_ALL);
 	return filter;
 }
 

@@ -19,7 +19,7 @@ static void hits_record(struct script *script, const struct fetch_event *fetcher
 	struct event_use use = fetcher->all_hits;
 
 	use.where.phase = PHASE_LATE;
-	use.filter = use.filter ?: "common_pid >= 0";
+	use.filter = use.filter ?: FILTER_OF_ALL;
 	plan_record(script->plan, use);
 }
 
@@ -242,7 +242,7 @@ struct error *overflow_hit(struct tables *tables, const struct hook *hook,
 
 	if (!hit.fetcher->can_fail || !read_may_have_failed(&hit))
 		return effects_run(&hit);
-	hook_run(tables->machine, hook, true);
+	hook_run(tables->machine, hook);
 	return NULL;
 }
 

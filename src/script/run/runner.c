@@ -43,7 +43,7 @@ static void timer_run(struct runner *runner, const struct hook *hook, uint64_t t
 	}
 	machine->event = NULL;
 	machine->ts = ts;
-	hook_run(machine, hook, true);
+	hook_run(machine, hook);
 }
 
 static struct hook *timer_next(const struct runner *runner, bool reads)
@@ -164,7 +164,7 @@ static struct error *runner_event(struct consumer *consumer, const struct event 
 		if (hook_is_summed(hook))
 			TRY(overflow_hit(&runner->tables, hook, event));
 		else
-			hook_run(machine, hook, true);
+			hook_run(machine, hook);
 		consumer->shown++;
 	}
 	return state_update(runner);
@@ -344,7 +344,7 @@ static struct error *runner_finish(struct consumer *consumer, struct losses *los
 	machine->ts = runner->end_ts;
 	machine->is_exiting = true;
 	if (runner->end)
-		hook_run(machine, runner->end, true);
+		hook_run(machine, runner->end);
 	TRY(state_update(runner));
 	if (!script_is_new(script) || !machine_prints_json(machine))
 		buffer_add_text(&runner->printer.sink->buffer, "\n\n");
