@@ -4,6 +4,11 @@
 #include "ftctl/base/escape.h"
 #include "script/model/operators.h"
 
+static bool maps_are_inexact(const struct machine *machine)
+{
+	return machine->is_inexact || machine->lacks_hits;
+}
+
 static void key_show(const struct map_view *view, struct buffer *out, const struct entry *entry,
 		     enum show_style notation)
 {
@@ -82,7 +87,7 @@ static void json_print(const struct map_view *view, const pointer_list *entries)
 		value_show(view, *entry);
 	}
 	buffer_printf(out, "%s}%s}\n", has_keys ? "}" : "",
-		      view->machine->is_inexact ? ", \"inexact\": true" : "");
+		      maps_are_inexact(view->machine) ? ", \"inexact\": true" : "");
 }
 
 static void text_print(const struct map_view *view, const pointer_list *entries)
@@ -101,7 +106,7 @@ static void text_print(const struct map_view *view, const pointer_list *entries)
 		value_show(view, *entry);
 		buffer_add_char(out, '\n');
 	}
-	if (view->machine->is_inexact && entries->count)
+	if (maps_are_inexact(view->machine) && entries->count)
 		buffer_printf(out, "%s is inexact: events were lost\n", map->name);
 	if (!is_new &&
 	    (kind == KIND_AVG || kind == KIND_STATS || (!entries->count && kind < KIND_HIST)))

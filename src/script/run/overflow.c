@@ -49,10 +49,6 @@ static void overflow_start(struct tables *tables, struct table *table)
 	} else {
 		hits_record(script, table->fetcher);
 	}
-
-	if (script->request->verbose)
-		report_note(script->request->reporter,
-			    "a kernel table is filling, so ftctl reads its events too from now on");
 }
 
 struct error *overflow_watch(struct tables *tables)
@@ -61,13 +57,17 @@ struct error *overflow_watch(struct tables *tables)
 	bool has_looked = false, has_grown = false;
 	uint64_t start = clock_now_ns();
 
-	if (!tables->next_look || start < tables->next_look)
+	if (!tables->next_look || start < tables->next_look || tables->machine->is_exiting)
 		return NULL;
 	vector_each(entry, &script->tables) {
 		struct table *table = *entry;
 
 		if (!table->can_fill || table->early_until)
 			continue;
+		if (table->overflows && script->request->verbose)
+			report_note(script->request->reporter,
+				    "a kernel table is filling, so ftctl reads its events too from "
+				    "now on");
 		table->read_at = clock_now_ns();
 		TRY(sum_refresh(script->context->catalog, table->sum));
 		table->early_drops = table->sum->drops - MIN(table->rescued, table->sum->drops);

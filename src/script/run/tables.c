@@ -118,7 +118,7 @@ static struct error *tables_read(struct tables *tables, uint64_t due)
 			continue;
 		table->read_at = clock_now_ns();
 		TRY(sum_read(script->context->catalog, table->sum, arena, &reading->rows[i]));
-		if (!table->overflows)
+		if (!table->overflows && !tables->machine->is_exiting)
 			table->early_drops = table->sum->drops;
 	}
 	return NULL;
@@ -214,10 +214,11 @@ void tables_apply(struct tables *tables, uint64_t ts)
 	struct machine *machine = tables->machine;
 
 	for (; tables->oldest && tables->oldest->due <= ts; reading_drop(tables)) {
+		machine->lacks_hits =
+			vector_any(table, &machine->script->tables, (*table)->early_drops > 0);
 		for (size_t i = 0; i < machine->script->tables.count; i++) {
 			const struct table *table = machine->script->tables.items[i];
 
-			machine->is_inexact |= table->early_drops > 0;
 			vector_each(row, &tables->oldest->rows[i]) {
 				if (table->timing)
 					start_apply(machine, table->timing, row);

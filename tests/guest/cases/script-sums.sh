@@ -50,17 +50,3 @@ has out '^@calls: count 3, average [2-9][0-9]{8},'
 has out '^@least: [2-9][0-9]{8}$'
 has out '^\[200000000, \.\.\.\) +3 '
 lacks out '@start|^\[0, '
-
-# More keys than a table has rows, in intervals that clear the map: the totals are whole.
-kernel_has 'hist triggers' || exit 0
-start ftctl run -v --fail-on-loss -b 16M -e '
-t:syscalls:sys_enter_lseek /comm == "workload"/ { @keys[args.offset] = count(); @start[args.offset] = nsecs; }
-k:ksys_lseek /@start[arg1]/ { @spans = count(); delete(@start[arg1]); }
-interval:ms:1000 { for ($key : @keys) { @all += $key.1; } clear(@keys); }
-END { for ($key : @keys) { @all += $key.1; } clear(@keys); clear(@start); }'
-./workload seek 4200
-both_are_filling() { [[ $(<err) == *'table is filling'*'table is filling'* ]]; }
-await both_are_filling
-./workload seek 18000
-finish
-same "$(grep @ out | paste -sd ' ')" '@all: 22200 @spans: 22200'

@@ -1,0 +1,53 @@
+# A script's totals are whole, and not marked as inexact, when there are more keys than a table has rows.
+kernel_has 'hist triggers' || unsupported 'no hist triggers'
+cp "$PROGRAMS"/workload .
+gather='for ($key : @keys) { @all += $key.1; } clear(@keys);'
+
+start ftctl run -v --fail-on-loss -b 16M -e '
+t:syscalls:sys_enter_lseek /comm == "workload"/ { @keys[args.offset] = count(); @start[args.offset] = nsecs; }
+k:ksys_lseek /@start[arg1]/ { @spans = count(); delete(@start[arg1]); }'"
+interval:ms:1000 { $gather } END { $gather clear(@start); }"
+./workload seek 4200
+both_are_filling() { [[ $(<err) == *'table is filling'*'table is filling'* ]]; }
+await both_are_filling
+./workload seek 18000
+finish
+same "$(grep @ out | paste -sd ' ')" '@all: 22200 @spans: 22200'
+
+# The table runs over, and an interval falls due, between the start of recording and the next look.
+# strace holds ftctl there, at its note.
+start ftctl run -v --fail-on-loss -b 16M -e '
+t:syscalls:sys_enter_lseek /comm == "workload"/ { @keys[args.offset] = count(); }'"
+interval:ms:200 { $gather } END { $gather }"
+strace -p "$capture" -P "$PWD/err" -e inject=write:delay_exit=300s 2>held &
+holder=$!
+await grep -qs attached held
+./workload seek 4200
+await grep -q 'table is filling' err
+./workload seek 17000
+{ kill -KILL $holder && wait $holder; } 2>/dev/null || true
+finish
+same "$(grep @ out)" '@all: 21200'
+
+# exit_after WORKLOAD_ARGUMENT...: the workload runs, and exit() falls due, while ftctl stands still.
+exit_after() {
+	kill -STOP "$capture"
+	./workload "$@"
+	kill -USR1 "$capture"
+	kill -CONT "$capture"
+	wait "$capture"
+}
+
+# exit() waits for the record of a hit that no table takes.
+start ftctl run -v -e 't:syscalls:sys_enter_openat /comm == "a} b"/ { @[str(args.filename)] = count(); }
+self:signal:SIGUSR1 { exit(); }'
+exit_after name 'a} b'
+has err 'counting in the kernel'
+same "$(grep @ out)" '@[a} b]: 1'
+
+# A burst that fills a table unseen is a loss, also if exit() ends the script.
+start ftctl run -e 't:syscalls:sys_enter_lseek /comm == "workload"/ { @keys[args.offset] = count(); }
+self:signal:SIGUSR1 { exit(); }'"END { $gather }"
+exit_after seek 17000
+same "$(grep @ out | paste -sd ' ')" '@all: 16384 @all is inexact: events were lost'
+has err ' 616 lost'
