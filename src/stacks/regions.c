@@ -1,19 +1,11 @@
 #include "regions.h"
 
+#include "ftctl/base/vector.h"
+
 /* The first region that ends after the address. */
 static size_t index_find(const struct regions *regions, uint64_t address)
 {
-	size_t low = 0, high = regions->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (regions->items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return bisect(i, regions->count, regions->items[i].end <= address);
 }
 
 const struct region *region_find(const struct regions *regions, uint64_t address)

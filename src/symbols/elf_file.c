@@ -251,31 +251,25 @@ bool elf_is_go(const struct elf_file *elf)
 	       elf_section(elf, ".note.go.buildid", NULL);
 }
 
+static uint64_t unwind_start(const GElf_Shdr *header, struct cursor table, size_t index)
+{
+	return header->sh_addr + (uint64_t)(int32_t)bytes_number(table.at + 8 * index, 4);
+}
+
 uint64_t elf_unwind_start_before(const struct elf_file *elf, uint64_t address)
 {
 	/* Version 1, with every linker's encodings: 32 bits, and relative to the table. */
 	static const char usual[] = { 0x01, 0x1b, 0x03, 0x3b };
 	struct cursor table = elf_section_bytes(elf, ".eh_frame_hdr");
 	const void *encodings = cursor_take(&table, 12);
-	uint64_t found = 0;
 	GElf_Shdr header;
+	size_t after;
 
 	if (!encodings || memcmp(encodings, usual, sizeof(usual)) != 0 ||
 	    !elf_section(elf, ".eh_frame_hdr", &header))
 		return 0;
-	for (size_t low = 0, high = table.left / 8; low < high;) {
-		size_t middle = (low + high) / 2;
-		uint64_t start =
-			header.sh_addr + (uint64_t)(int32_t)bytes_number(table.at + 8 * middle, 4);
-
-		if (start <= address) {
-			found = start;
-			low = middle + 1;
-		} else {
-			high = middle;
-		}
-	}
-	return found;
+	after = bisect(i, table.left / 8, unwind_start(&header, table, i) <= address);
+	return after ? unwind_start(&header, table, after - 1) : 0;
 }
 
 bool elf_unwind_starts_at(const struct elf_file *elf, uint64_t address)

@@ -193,17 +193,9 @@ const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address)
 {
 	const elf_symbol_list *all = elf_symbols(elf);
 	const struct elf_symbol *found = NULL;
-	size_t low = 0, high = all->count;
+	size_t after = bisect(i, all->count, all->items[i].address <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (all->items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t i = low; i > 0 && all->items[i - 1].address == all->items[low - 1].address;
+	for (size_t i = after; i > 0 && all->items[i - 1].address == all->items[after - 1].address;
 	     i--) {
 		const struct elf_symbol *symbol = &all->items[i - 1];
 
@@ -216,17 +208,10 @@ const struct elf_symbol *elf_function_at(struct elf_file *elf, uint64_t address)
 /* The last one that is not past the address; or NULL. */
 static const struct mapping_symbol *mapping_at(const struct elf_symbols *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->mappings.count;
+	const struct mapping_symbol *all = symbols->mappings.items;
+	size_t after = bisect(i, symbols->mappings.count, all[i].address <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols->mappings.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &symbols->mappings.items[low - 1] : NULL;
+	return after ? &all[after - 1] : NULL;
 }
 
 enum code_kind elf_code_kind(struct elf_file *elf, uint64_t address)

@@ -197,20 +197,12 @@ static const struct kernel_symbol *range_search(const struct kernel_symbol *symb
 						bool is_low, uint64_t address, uint64_t *size)
 {
 	const struct kernel_symbol *found, *next;
-	size_t low = 0, high = count;
+	size_t after = bisect(i, count, symbols[i].address <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
+	if (!after)
 		return NULL;
-	found = &symbols[low - 1];
-	next = low < count ? &symbols[low] : NULL;
+	found = &symbols[after - 1];
+	next = after < count ? &symbols[after] : NULL;
 	while (found > symbols && found[-1].address == found->address)
 		found--;
 	/* Per-CPU offsets are listed as small numbers; they hold no address. */

@@ -17,17 +17,9 @@ static uint64_t product_shift(uint64_t a, uint64_t b, unsigned int shift)
 /* The last that is not after `ts`, or else the first; but never the very last of several. */
 static const struct time_correction *correction_find(const correction_list *list, uint64_t ts)
 {
-	size_t low = 0, high = list->count - 1;
+	size_t after = bisect(i, list->count - 1, list->items[i].time <= ts);
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (list->items[middle].time <= ts)
-			low = middle;
-		else
-			high = middle;
-	}
-	return &list->items[low];
+	return &list->items[after ? after - 1 : 0];
 }
 
 /* How far the offset has moved at `ts`, on the line through a correction and the next. */

@@ -9,21 +9,17 @@
 
 #define CALL_FRAME_ROW_LIMIT 1000
 
+static uint64_t row_address(Dwarf_Lines *rows, size_t index)
+{
+	Dwarf_Addr address = 0;
+
+	dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+	return address;
+}
+
 static size_t first_row_find(Dwarf_Lines *rows, size_t count, uint64_t address)
 {
-	size_t low = 0, high = count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		Dwarf_Addr start = 0;
-
-		dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
-		if (start < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return bisect(i, count, row_address(rows, i) < address);
 }
 
 /* Where the prologue ends, or 0. LLVM marks the row, and gcc starts its second one there. */

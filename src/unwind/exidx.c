@@ -144,25 +144,19 @@ static struct program program_find(const struct elf_file *elf, uint64_t place, u
 static bool entry_find(const struct elf_file *elf, uint64_t address, struct program *program)
 {
 	struct cursor table = elf_section_bytes(elf, ".ARM.exidx");
-	size_t low = 0, high = table.left / ENTRY_SIZE;
 	GElf_Shdr header;
+	size_t after;
 	uint32_t word;
 
 	if (!elf_section(elf, ".ARM.exidx", &header))
 		return false;
-	while (low < high) {
-		size_t middle = (low + high) / 2, at = middle * ENTRY_SIZE;
-
-		if (relative_address(header.sh_addr + at, bytes_number(table.at + at, 4)) <=
-		    address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
+	after = bisect(i, table.left / ENTRY_SIZE,
+		       relative_address(header.sh_addr + i * ENTRY_SIZE,
+					bytes_number(table.at + i * ENTRY_SIZE, 4)) <= address);
+	if (!after)
 		return false;
-	word = bytes_number(table.at + low * ENTRY_SIZE - 4, 4);
-	*program = program_find(elf, header.sh_addr + low * ENTRY_SIZE - 4, word);
+	word = bytes_number(table.at + after * ENTRY_SIZE - 4, 4);
+	*program = program_find(elf, header.sh_addr + after * ENTRY_SIZE - 4, word);
 	return word != CANNOT_UNWIND;
 }
 

@@ -105,6 +105,18 @@ static void test_wide_numbers(void **state)
 	assert_true(wide_compare(wide_of(-1, true), wide_of(-1, false)) < 0);
 }
 
+static void test_bisect(void **state)
+{
+	static const int sorted[] = { 2, 4, 4, 4, 9 };
+
+	(void)state;
+	assert_int_equal(bisect(i, 0, sorted[i] < 4), 0);
+	assert_int_equal(bisect(i, ARRAY_COUNT(sorted), sorted[i] < 2), 0);
+	assert_int_equal(bisect(i, ARRAY_COUNT(sorted), sorted[i] < 4), 1);
+	assert_int_equal(bisect(i, ARRAY_COUNT(sorted), sorted[i] <= 4), 4);
+	assert_int_equal(bisect(i, ARRAY_COUNT(sorted), sorted[i] <= 9), 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { TEST(test_wide_numbers),
@@ -113,6 +125,7 @@ int main(void)
 					    TEST(test_cpu_lists),
 					    TEST(test_text_stays_text),
 					    TEST(test_map_grows),
+					    TEST(test_bisect),
 					    TEST(test_nearest_name_is_suggested),
 					    TEST(test_text_cannot_turn_its_line_round) };
 

@@ -42,6 +42,25 @@
 
 #define vector_any(item, vector, condition) (vector_find(item, vector, condition) != NULL)
 
+/*
+ * A binary search: the first `index` below `count` for which `is_before` is false; or `count`. It
+ * must be true of the earlier ones, and false of all later ones.
+ */
+#define bisect(index, count, is_before)                                                            \
+	({                                                                                         \
+		size_t low_ = 0, high_ = (count);                                                  \
+                                                                                                   \
+		while (low_ < high_) {                                                             \
+			size_t index = low_ + (high_ - low_) / 2;                                  \
+                                                                                                   \
+			if (is_before)                                                             \
+				low_ = (index) + 1;                                                \
+			else                                                                       \
+				high_ = (index);                                                   \
+		}                                                                                  \
+		low_;                                                                              \
+	})
+
 #define vector_sort(vector, compare)                                                               \
 	vector_sort_items((vector)->items, (vector)->count, sizeof(*(vector)->items), compare)
 
