@@ -87,3 +87,12 @@ const char *file_find_program(struct arena *arena, const char *name)
 	}
 	return NULL;
 }
+
+const char *file_identity(struct arena *arena, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	return arena_printf(arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}

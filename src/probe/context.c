@@ -1,7 +1,6 @@
 #include "ftctl/probe/context.h"
 
-#include <sys/stat.h>
-
+#include "ftctl/base/file.h"
 #include "ftctl/symbols/locate.h"
 #include "words.h"
 
@@ -68,13 +67,9 @@ static struct probed_file probed_file_choose(struct arena *arena, const struct e
 }
 
 /* Each process has its own path to a file. Two probes on one file would double every event. */
-static const char *file_identity(struct arena *arena, const struct file_place *place)
+static const char *place_identity(struct arena *arena, const struct file_place *place)
 {
-	struct stat status;
-
-	if (stat(place->path, &status) != 0)
-		return place->path;
-	return arena_printf(arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+	return file_identity(arena, place->path) ?: place->path;
 }
 
 static struct error *processes_locate(const struct probe_context *context, const char *name,
@@ -98,8 +93,8 @@ static struct error *processes_locate(const struct probe_context *context, const
 		if (!owner) {
 			owner = *pid;
 			*file = own;
-		} else if (!text_equal(file_identity(arena, &file->place),
-				       file_identity(arena, &own.place))) {
+		} else if (!text_equal(place_identity(arena, &file->place),
+				       place_identity(arena, &own.place))) {
 			return error_hint(
 				error_new("-p: %s is one file in process %d, and another in %d",
 					  name, owner, *pid),
@@ -133,7 +128,7 @@ struct error *context_process_files(const struct probe_context *context, file_pl
 
 		TRY(process_files(arena, *pid, &own));
 		vector_each(place, &own)
-			if (map_add(arena, &seen, file_identity(arena, place)))
+			if (map_add(arena, &seen, place_identity(arena, place)))
 				vector_push(arena, places, *place);
 	}
 	return NULL;

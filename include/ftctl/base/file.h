@@ -17,3 +17,5 @@ struct error *file_list(struct arena *arena, const char *path, string_list *name
 const char *file_find_program(struct arena *arena, const char *name);
 /* What file_list() gives; none if the folder cannot be read. */
 string_list file_names(struct arena *arena, const char *path);
+/* The same text for each path of one plain file; NULL for any other path. */
+const char *file_identity(struct arena *arena, const char *path);

@@ -1,7 +1,6 @@
 #include "files.h"
 
 #include <glob.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ftctl/base/file.h"
@@ -20,21 +19,10 @@ bool file_is_pattern(const char *name)
 	return text_is_glob(name) && access(name, F_OK) != 0;
 }
 
-/* NULL unless it is a plain file. */
-static const char *identity_of(struct arena *arena, const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return NULL;
-	return arena_printf(arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
-}
-
-/* What is no program for this machine is left out. It is closed again, as there may be thousands.
- */
+/* What is no program for this machine is left out. Each is closed again: there may be thousands. */
 static void place_add(struct matcher *matcher, struct file_place place)
 {
-	const char *identity = identity_of(matcher->arena, place.path);
+	const char *identity = file_identity(matcher->arena, place.path);
 	auto_arena struct arena *arena = arena_new();
 	struct elf_file *elf;
 
@@ -42,7 +30,7 @@ static void place_add(struct matcher *matcher, struct file_place place)
 	    error_drop(elf_open(arena, place, &elf)) || elf->arch != arch_host())
 		return;
 	/* The name of a deleted file, or of a container's, means another here. */
-	if (!text_equal(identity_of(arena, place.name) ?: "", identity))
+	if (!text_equal(file_identity(arena, place.name) ?: "", identity))
 		place.name = place.path;
 	vector_push(matcher->arena, &matcher->names, place.name);
 }
