@@ -38,9 +38,11 @@ struct chain {
 	bool is_recorded; /* there is no chain in the kernel, so the next three are unused */
 
 	struct set live;
-	struct pair carrying;	  /* from each step to the places of --at */
-	const char *carried;	  /* the object that it keeps */
-	struct map own_functions; /* the source and the ends, which need no other probe */
+	struct pair carrying; /* from each step to the places of --at */
+	const char *carried;  /* the object that it keeps */
+	/* The sites that need no other probe: the source, the ends and the places of --at. */
+	struct map own_functions;
+	struct map narrowed_functions; /* places of --at that have a condition */
 };
 
 struct error *chain_plan(struct probe_context *context, struct plan *plan,
@@ -64,7 +66,7 @@ struct error *watch_define(struct chain *chain, const struct watch *watch,
 struct arming watch_arming(const struct chain *chain, enum phase phase);
 void watch_arm(struct chain *chain, const struct watch *watch, const struct watch_probe *defined,
 	       const char *filter);
-/* Whether the source or an end already reports this pointer at this site. */
+/* Whether the source, an end or a place of --at already reports this pointer at this site. */
 bool chain_has_own_probe(const struct chain *chain, const struct site *site,
 			 const struct place *object);
 /* Where the task limit applies. */

@@ -137,11 +137,14 @@ struct event_name watch_enlist(struct chain *chain, const struct watch *watch)
 
 	for (size_t i = 0; watch->objects && i < watch->target->sites.count; i++) {
 		const struct site *site = &watch->target->sites.items[i];
+		const char *key = pointer_key(arena, site, &watch->objects[i]);
 
-		if (site->is_entry && (watch->kind == SITE_SOURCE ||
-				       (watch->kind >= SITE_END && !watch->spec->filter)))
-			map_put(arena, &chain->own_functions,
-				pointer_key(arena, site, &watch->objects[i]), site);
+		if (!site->is_entry || !watch->spec)
+			continue;
+		if (watch->kind == SITE_SOURCE || !watch->spec->filter)
+			map_put(arena, &chain->own_functions, key, site);
+		else if (watch->kind == SITE_SEEN)
+			map_put(arena, &chain->narrowed_functions, key, site);
 	}
 	return plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
 }
@@ -167,7 +170,9 @@ struct error *watch_define(struct chain *chain, const struct watch *watch,
 bool chain_has_own_probe(const struct chain *chain, const struct site *site,
 			 const struct place *object)
 {
-	return map_get(&chain->own_functions, pointer_key(chain->plan->arena, site, object));
+	const char *key = pointer_key(chain->plan->arena, site, object);
+
+	return map_get(&chain->own_functions, key) || map_get(&chain->narrowed_functions, key);
 }
 
 struct arming watch_arming(const struct chain *chain, enum phase phase)
@@ -219,6 +224,29 @@ static struct error *carried_watch(struct chain *chain, struct target *target,
 	return chain_watch(chain, &(struct watch){ SITE_CARRIED, target, .spec = spec });
 }
 
+/* A second probe for one pointer at one site would show each call twice. */
+static void watched_sites_drop(const struct chain *chain, const struct probe_spec *spec,
+			       struct target *target, struct place *objects)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < target->sites.count; i++) {
+		const struct site *site = &target->sites.items[i];
+		const char *key = pointer_key(chain->plan->arena, site, &objects[i]);
+
+		if (!site->is_entry || !map_get(&chain->own_functions, key)) {
+			objects[kept] = objects[i];
+			target->sites.items[kept++] = *site;
+		} else if (spec->filter) {
+			context_note(chain->context,
+				     "%s is watched already, so the condition of --at does not "
+				     "apply there",
+				     site->title);
+		}
+	}
+	target->sites.count = kept;
+}
+
 /* A first field with no name of its own says where the place has the object. */
 static struct error *place_watch(struct chain *chain, struct target *target,
 				 const struct probe_spec *spec)
@@ -234,6 +262,9 @@ static struct error *place_watch(struct chain *chain, struct target *target,
 	if (!has_object)
 		return carried_watch(chain, target, spec);
 	TRY(object_find_at(context, &chain->object, spec, target, &objects));
+	watched_sites_drop(chain, spec, target, objects);
+	if (!target->sites.count)
+		return NULL;
 	return chain_watch(chain, &(struct watch){ SITE_SEEN, target, objects, spec });
 }
 

@@ -8,6 +8,8 @@ follow -f json 'k:vfs_read if count == 512' 'file->f_pos' 'file->f_inode->i_size
 same "$(reads)" '[1,0,8192] [1,512,8192] [1,1024,8192]'
 follow -f json k:vfs_read 'file->f_pos' -- "$work" read data 100 512
 same "$(reads)" '[1,0] [2,0] [1,100] [2,512] [1,200] [2,1024]'
+follow -f json --only rw_verify_area --at 'k:rw_verify_area arg2' --at 'k:vfs_read file' 'k:vfs_read if count == 512' -- "$work" read data 100 512
+same "$(events '.func | select(test("read|verify"))' | tr -d '"')" 'vfs_read rw_verify_area vfs_read rw_verify_area vfs_read rw_verify_area'
 follow -f json --count 1 k:vfs_read 'file->f_pos' -- "$work" read data 100 512
 same "$(reads)" '[1,0] [1,100] [1,200]'
 

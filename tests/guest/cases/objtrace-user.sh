@@ -9,6 +9,15 @@ same "$(steps)" 'job_submit:0 job_run:1 job_run:13 job_free:113'
 same "$(events '[.caller, .fields["owner->name"]]')" '["main","root"] ["main","root"] ["worker","root"] ["main","root"]'
 same "$(jq -s 'map(.tid // empty) | unique | length' out)" 2
 
+# A place of --at that is watched anyway shows each call once, and obeys its condition.
+follow --until u:./objects:job_free --at 'u:./objects:job_run job' --at 'u:./objects:job_submit job' \
+	'u:./objects:job_submit if id == 1' 'job->state' -- ./objects
+same "$(steps)" 'job_submit:0 job_run:1 job_run:13 job_free:113'
+follow --until u:./objects:job_free --at 'u:./objects:job_run job if job->state == 13' --at 'u:./objects:job_free job if job->id == 9' \
+	'u:./objects:job_submit if id == 1' 'job->state' -- ./objects
+same "$(steps)" 'job_submit:0 job_run:13 job_free:113'
+has err 'job_free is watched already'
+
 # Only a chain can read at a place that is not passed the object. The way there shows without one.
 at=(--until u:./objects:job_free --at u:./objects:housekeeping)
 if kernel_has 'hist triggers'; then
