@@ -232,8 +232,11 @@ struct error *dat_header_read(struct arena *arena, int fd, const char *name,
 	*header = (struct dat_header){ 0, "", "", "", arena_strdup(arena, ""), "", "" };
 	if (fstat(fd, &status) != 0)
 		return error_errno("cannot read %s", name);
-	if ((off_t)(size_t)status.st_size != status.st_size)
-		return error_new("%s is too large for a 32-bit ftctl", name);
+	if ((uint64_t)status.st_size > PTRDIFF_MAX)
+		return error_hint(
+			error_new("%s has 2 GiB or more, which is too large for a 32-bit ftctl",
+				  name),
+			"read it on a 64-bit machine");
 	image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (image == MAP_FAILED)
 		return error_errno("cannot read %s", name);

@@ -10,7 +10,12 @@ lacks err 'refuses to probe'
 by_default=$(path)
 echo "result: objtrace shows $(wc -w <<<"$by_default") steps"
 
-# Globs must show what a kprobe at each function shows. 
+# A terminal is shown how far the arming and the removal have got.
+script -qec "ftctl objtrace --only 'tcp_*' k:ip_send_skb -- true" /dev/null </dev/null >out
+has out '(Defining probes|Arming): [0-9]+%'
+has out 'Removing probes: [0-9]+%'
+
+# Globs must show what a kprobe at each function shows.
 if kernel_has fprobes; then
 	FTCTL_WITHOUT=fprobe run ftctl objtrace -f json --count 1 k:ip_send_skb 'skb->len' -- "${send[@]}"
 	same "$by_default" "$(path)"

@@ -20,6 +20,12 @@ run ftctl record -o packed.dat --compress 'syscall:close' -- ./workload open 300
 run ftctl report packed.dat
 (($(grep -c 'sys_close(' out) >= 3000)) || fail 'the compressed recording is short'
 
+if [[ $arch == armhf ]]; then
+	cp board.dat large.dat
+	truncate -s 2G large.dat
+	refuses 'too large for a 32-bit ftctl' ftctl report large.dat
+fi
+
 run ftctl record -o slow.dat --ring 64K --slow "syscall:$sleep_call" --over 200ms sched:sched_switch \
 	-c './workload sleepers 1 1; ./workload sleepers 1 300; sleep 1'
 run ftctl report slow.dat
