@@ -279,7 +279,7 @@ static struct error *every_function_watch(struct chain *chain)
 				  "without --at, every function that takes the object is shown; "
 				  "add others by name or glob: --at 'k:blk_*'");
 	vector_push(chain->plan->arena, &target.sites,
-		    (struct site){ "every function", "*", .is_entry = true });
+		    (struct site){ "every function", EVERY_FUNCTION_GLOB, .is_entry = true });
 	chain->objtrace->at_every_function = true;
 	return carried_watch(chain, &target, NULL);
 }

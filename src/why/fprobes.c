@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "ftctl/base/text.h"
+#include "ftctl/probe/target.h"
 
 /* The fprobes' pools may take this fraction of the memory. */
 #define MEMORY_SHARE 16
@@ -58,7 +59,7 @@ string_list fprobe_globs(struct probe_context *context)
 		return globs;
 	if (!error_drop(context_kernel_code(context, "fprobe_fgraph_entry", &symbols)) &&
 	    symbols.count)
-		return strings_of(arena, "*");
+		return strings_of(arena, EVERY_FUNCTION_GLOB);
 	if (error_drop(catalog_traceable(context->catalog, &functions)) ||
 	    !pools_fit(context, functions->count))
 		return globs;

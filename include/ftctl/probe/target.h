@@ -11,6 +11,12 @@
 #include "ftctl/probe/context.h"
 #include "ftctl/probe/spec.h"
 
+/*
+ * For an fprobe. "*" also matches the labels of modules on riscv64, and the kernel looks up each
+ * match among all of them: for many minutes, in a write that nothing can interrupt (seen on 7.3).
+ */
+#define EVERY_FUNCTION_GLOB "[A-Z_a-z]*"
+
 /* What argN means at a site. */
 enum numbering {
 	NUMBERING_NONE,
