@@ -362,8 +362,9 @@ static void pairs_plan(struct builder *builder, struct link start, struct link e
 {
 	const struct target *target = builder->source->probe->target;
 	struct arena *arena = builder->arena;
-	const char *outside_tasks = arena_printf(arena, "common_pid == 0 || common_flags & %d",
-						 EVENT_FLAGS_OF_INTERRUPTS);
+	int flags = start.stack_pointer ? probe_interrupt_flags() : EVENT_FLAGS_OF_INTERRUPTS;
+	const char *outside_tasks =
+		arena_printf(arena, "common_pid == 0 || common_flags & %d", flags);
 
 	if (start.keys.count) {
 		pair_plan(builder, &start, &end, sum, NULL, KEYED_PAIR_ROWS);

@@ -185,7 +185,7 @@ static enum finding processor_limit(struct features *features, enum feature feat
 {
 	const struct arch *arch = arch_host();
 
-	if (feature == FEATURE_KPROBE_RECORDS && !arch->kprobes_need_test)
+	if (feature == FEATURE_KPROBE_RECORDS && !arch->kprobes_are_nmis)
 		return FINDING_PRESENT;
 	if (feature == FEATURE_RETURN_ARGUMENTS && arch->kernel_lacks_numbered_arguments)
 		return FINDING_ABSENT;

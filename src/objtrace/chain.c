@@ -59,7 +59,7 @@ static void carrying_plan(struct chain *chain)
 	chain->carried = pair_keep(plan, &chain->carrying, "held", "obj");
 	pair_start_plan(plan, &chain->carrying, watch_arming(chain, PHASE_ARM),
 			arena_printf(plan->arena, "site & %d || !(common_flags & %#x)", SITE_SOURCE,
-				     EVENT_FLAGS_OF_INTERRUPTS));
+				     probe_interrupt_flags()));
 }
 
 static struct error *reader_plan(struct chain *chain)

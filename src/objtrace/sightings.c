@@ -207,7 +207,7 @@ static bool site_read(struct sightings *sightings, const struct layout *layout,
 		return false;
 	/* An interrupt does not hand its object to the task that it lands on. */
 	if (objtrace && objtrace->carries &&
-	    (kind == SITE_SOURCE || !(event->flags & EVENT_FLAGS_OF_INTERRUPTS)))
+	    (kind == SITE_SOURCE || !(event->flags & probe_interrupt_flags())))
 		task_entry_set(&sightings->carried, event, sighting->object);
 	if (objtrace && objtrace->cpus.count && !number_listed(&objtrace->cpus, event->cpu))
 		return false;

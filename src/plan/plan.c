@@ -2,6 +2,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/kernel/trigger.h"
+#include "ftctl/symbols/arch.h"
 #include "syntax.h"
 
 struct plan *plan_new(struct arena *arena, const char *instance)
@@ -294,6 +295,11 @@ const struct planned_hist *plan_hist(struct plan *plan, struct event_use use, st
 	return planned;
 }
 
+int probe_interrupt_flags(void)
+{
+	return arch_host()->kprobes_are_nmis ? EVENT_FLAG_SOFTIRQ : EVENT_FLAGS_OF_INTERRUPTS;
+}
+
 /*
  * set_event_notrace_pid would also hide the interrupts that land on ftctl. The scheduler's
  * events stay, as they are about other tasks too.
@@ -307,6 +313,11 @@ const char *plan_without_self(const struct plan *plan, struct event_name event, 
 	others = arena_printf(
 		plan->arena, "common_pid != %d || (common_flags & %d && common_flags != %d)",
 		plan->own_pid, EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ, EVENT_FLAGS_OF_UPROBE);
+	if (arch_host()->kprobes_are_nmis)
+		others = arena_printf(
+			plan->arena,
+			"(%s) && (common_pid != %d || common_flags & %d || !(common_flags & %d))",
+			others, plan->own_pid, EVENT_FLAG_SOFTIRQ, EVENT_FLAG_NMI);
 	return filters_both(plan->arena, filter, others);
 }
 

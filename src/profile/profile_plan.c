@@ -28,7 +28,7 @@ static struct error *event_plan(struct probe *probe, const struct probe_spec *sp
 }
 
 /* An idle CPU ticks only now and then, but the soft interrupts that it runs are work. */
-static struct error *samples_plan(struct probe_context *context, struct plan *plan)
+static struct error *samples_plan(struct probe_context *context, struct plan *plan, bool has_waits)
 {
 	const char *tickless =
 		text_trim(plan->arena, file_peek(plan->arena, "/sys/devices/system/cpu/nohz_full"));
@@ -36,7 +36,9 @@ static struct error *samples_plan(struct probe_context *context, struct plan *pl
 	const char *filter = NULL;
 	struct target *target;
 
-	if (feature_is_absent(context->features, FEATURE_KPROBES))
+	/* Beside the scheduler's events nothing is copied, and then an NMI has no user stack. */
+	if (feature_is_absent(context->features, FEATURE_KPROBES) ||
+	    (has_waits && arch_host()->kprobes_are_nmis))
 		TRY(tick_timer_resolve(context, &spec, &target, &filter));
 	else
 		TRY(tick_resolve(context, "user=$arg2:s32", &spec, &target));
@@ -69,7 +71,7 @@ struct error *profile_plan(const struct profile_request *request, struct probe_c
 	const char *wakeups = plan_instance_name(plan, "wakeups");
 
 	if (!request->off_cpu)
-		TRY(samples_plan(context, plan));
+		TRY(samples_plan(context, plan, profile_has_waits(request)));
 	if (!profile_has_waits(request))
 		return NULL;
 	plan_buffer_add(plan, wakeups);

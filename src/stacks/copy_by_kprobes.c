@@ -132,6 +132,8 @@ static struct error *sources_find(struct copier *copier, source_list *sources)
 	}
 	if (sources->count > SOURCE_LIMIT)
 		return lack_error(copier, "a copy at so many kprobes, or on so many CPUs,");
+	if (needs_walk && arch_host()->kprobes_are_nmis)
+		return lack_error(copier, "a copy at a tracepoint or a uprobe");
 	if (needs_walk && !function_takes_kprobe(context, WALK_FUNCTION))
 		return lack_error(copier, "a copy without a kprobe on " WALK_FUNCTION);
 	if (needs_walk)

@@ -54,21 +54,35 @@ void stacks_names_plan(struct stacks *stacks, struct probe_context *context, str
 	stacks->names = spaces_new(context, every_task, sight);
 }
 
+static bool has_stack_at(const struct plan *plan, bool is_kprobe)
+{
+	return vector_any(event, &plan->events,
+			  event->view && !event->view->is_internal && !event->view->lacks_stacks &&
+				  event->view->is_kprobe == is_kprobe);
+}
+
 /* Returns whether they are. */
 static bool stacks_are_copied(struct stacks *stacks, struct probe_context *context,
 			      struct plan *plan, const char *instance)
 {
 	auto_error struct error *error = copies_plan(stacks, context, plan, instance);
 
-	if (error && stacks->lacks_user_records)
+	if (!error)
+		return true;
+	if (feature_is_absent(context->features, FEATURE_USER_STACKS))
 		context_note(
 			context,
 			"user stacks will be empty: this kernel cannot record them (%s), and %s",
 			feature_rows[FEATURE_USER_STACKS].option, error->message);
-	else if (error)
+	else if (!stacks->lacks_user_records)
 		context_note(context, "user stacks follow frame pointers, for 8 frames: %s",
 			     error->message);
-	return !error;
+	if (arch_host()->kprobes_are_nmis && has_stack_at(plan, true))
+		context_note(context,
+			     "user stacks at kprobes will be empty: the kernel records none there, "
+			     "and %s",
+			     error->message);
+	return false;
 }
 
 static void user_plan(struct stacks *stacks, struct probe_context *context, struct plan *plan,
@@ -77,7 +91,8 @@ static void user_plan(struct stacks *stacks, struct probe_context *context, stru
 	uint64_t limit = stacks->ring_bytes / EVENT_BYTES_MIN * sysconf(_SC_NPROCESSORS_CONF);
 	bool is_copied;
 
-	stacks->lacks_user_records = feature_is_absent(context->features, FEATURE_USER_STACKS);
+	stacks->lacks_user_records = feature_is_absent(context->features, FEATURE_USER_STACKS) ||
+				     (arch_host()->kprobes_are_nmis && !has_stack_at(plan, false));
 	is_copied = stacks_are_copied(stacks, context, plan, instance);
 	kind_plan(plan, instance, "user", "userstacktrace");
 	if (!stacks->names)

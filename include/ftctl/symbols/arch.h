@@ -109,7 +109,11 @@ struct arch {
 	bool kernel_reads_stack_arguments;    /* otherwise its $argN gives 0 for them */
 	bool kernel_lacks_numbered_arguments; /* it has no $argN */
 	struct register_list lost_at_return;  /* of which a kretprobe gets stale bytes */
-	bool kprobes_need_test;		      /* some kernels offer them, and record nothing */
+	/*
+	 * A kprobe's hit has the flags of an NMI and a hard interrupt, wherever it is. The kernel
+	 * takes no user stack there, and some kernels no record at all.
+	 */
+	bool kprobes_are_nmis;
 
 	const char *syscall_prefix;
 	bool syscalls_lack_wrappers; /* that function takes the arguments, not a struct pt_regs */

@@ -16,6 +16,13 @@ run ftctl trace 'k:vfs_read n=+0(arg3):u32 s=+0(arg3):string' -- "$work" read /d
 has out ' n=\(fault\) s=\(fault\)$'
 refuses "k:${wrapper}openat" ftctl trace k:openat
 
+# ftctl's own calls are left out, or each line that it prints would make another.
+start ftctl trace -f json k:vfs_write
+echo >/dev/null
+await grep -q vfs_write out
+finish
+lacks out '"comm":"ftctl"'
+
 ((word == 32)) || exit 0
 refuses 'only 32 bits here' ftctl trace 'k:vfs_read arg3:u64'
 refuses 'return probe does not have %sp' ftctl trace 'kr:vfs_read %sp'

@@ -25,3 +25,5 @@ fi
 
 run ftctl profile --off-cpu -f folded -- "$work" sleepers 1 500
 (($(weight ';do_nanosleep;.*sleeping.') >= 490000000)) || fail 'the nap is too short'
+run ftctl profile --wall -f folded -- ./shares cpu 20
+(($(weight ';burn') > 0)) || fail 'no sample is in burn'

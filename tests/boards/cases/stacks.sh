@@ -10,6 +10,11 @@ if [[ $arch == armhf ]]; then
 	has err 'user stacks will be empty'
 elif ! kernel_has kprobes; then
 	has err 'user stacks follow frame pointers.* kprobes that record'
+elif [[ $arch == riscv64 ]]; then
+	has err 'user stacks follow frame pointers'
+	has out '"ustack":\["leaf","descend","descend",'
+	run ftctl trace -f json --ustack k:do_nanosleep -- ./nested 2
+	has err 'user stacks at kprobes will be empty'
 else
 	run ftctl trace -f json --ustack u:./nested:leaf k:do_nanosleep -- ./nested 2
 	lacks err 'user stacks|cut'
