@@ -34,10 +34,12 @@ struct error *tick_timer_resolve(struct probe_context *context, struct probe_spe
 
 	for (size_t i = ARRAY_COUNT(names); i-- > 0 && !symbols.count;)
 		TRY(context_kernel_code(context, names[i], &symbols));
-	if (!symbols.count || !symbols.items->address)
-		return feature_require(
+	if (!symbols.count || !symbols.items->address) {
+		TRY(feature_require(
 			context->features, FEATURE_KPROBES,
-			"sampling, unless kallsyms gives the address of the tick's timer,");
+			"sampling, unless kallsyms gives the address of the tick's timer,"));
+		return error_new("kallsyms does not give the address of the tick's timer");
+	}
 	*filter = arena_printf(context->arena, "function == %#" PRIx64, symbols.items->address);
 	return target_resolve_one(context, "t:timer:hrtimer_expire_entry", spec, target);
 }
