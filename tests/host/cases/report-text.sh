@@ -117,3 +117,13 @@ same "$(events '[.key.ret, .names.ret, .sum]')" '[3,null,3] [-2,"ENOENT",-2]'
 sed '1i --- the slow call begins: kprobe:open in cat-8, 0.001000 ms' named >marked
 run ftctl report marked
 diff out named
+
+# On riscv64 a kprobe has the flags of an NMI, and its call is still its task's.
+cat >calls <<-'TEXT'
+	a-100 [000] d.Z2. 10.000000: rd: (vfs_read+0x0/0x300)
+	b-200 [000] d.Z2. 10.100000: rd: (vfs_read+0x0/0x300)
+	a-100 [000] ..... 10.200000: rd_ret: (ksys_read+0x60/0xf0 <- vfs_read) arg1=0x1
+	b-200 [000] ..... 10.900000: rd_ret: (ksys_read+0x60/0xf0 <- vfs_read) arg1=0x1
+TEXT
+run ftctl report -f chrome calls
+same "$(jq -c '[.traceEvents[] | select(.ph == "X") | [.tid, .dur]]' out)" '[[100,200000],[200,800000]]'
