@@ -1,5 +1,6 @@
 #include "ftctl/request/sum.h"
 
+#include "ftctl/base/interrupt.h"
 #include "ftctl/kernel/hist_file.h"
 #include "ftctl/plan/counters.h"
 #include "ftctl/plan/relay.h"
@@ -172,6 +173,7 @@ struct error *sum_refresh(struct catalog *catalog, struct sum *sum)
 	const char *text;
 
 	TRY(planned_hist_read(catalog, sum->hist, arena, &text));
+	sum->counted_at = clock_now_ns();
 	sum->entries = hist_total(text, "Entries");
 	sum->drops = hist_total(text, "Dropped");
 	sum->was_full |= sum->drops > 0;

@@ -32,7 +32,8 @@ struct sum {
 	struct dict rows; /* as last read */
 	/* As of that reading. */
 	uint64_t entries, drops;
-	bool was_full; /* so some hits are missing */
+	uint64_t counted_at; /* just after the kernel gave those two */
+	bool was_full;	     /* so some hits are missing */
 };
 
 struct sum_row {

@@ -72,7 +72,7 @@ struct error *overflow_watch(struct tables *tables)
 		TRY(sum_refresh(script->context->catalog, table->sum));
 		table->early_drops = table->sum->drops - MIN(table->rescued, table->sum->drops);
 		if (table->overflows) {
-			table->early_until = clock_now_ns();
+			table->early_until = table->sum->counted_at;
 			continue;
 		}
 		/* The capture takes the new steps before the other tables get their turn. */
