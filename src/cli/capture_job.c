@@ -196,7 +196,7 @@ static struct error *job_stacks_plan(struct session *session, struct capture_job
 	stacks->ring_bytes = session->settings.ring_bytes;
 	if (!stacks->user)
 		TRY(options_refuse(&session->settings, "stack-size", NO_USER_STACKS));
-	if (stacks->copy_bytes > STACK_COPY_MAX)
+	if (session->settings.stack_bytes > STACK_COPY_MAX)
 		return error_usage("--stack-size can be at most %dK", STACK_COPY_MAX >> 10);
 	return stacks_plan(stacks, &session->context, job->plan, job->stacks_instance,
 			   !capture_follows_processes(&job->capture) || stacks->has_strangers,

@@ -68,6 +68,14 @@ static const char *address_name(struct follower *follower, uint64_t address, cha
 	return room;
 }
 
+static bool is_kernel_code(const struct follower *follower, uint64_t address)
+{
+	uint64_t length;
+
+	return kallsyms_may_hold(follower->printer.kallsyms, address) &&
+	       kallsyms_at(follower->printer.kallsyms, address, &length);
+}
+
 /* The site's two addresses give the distance at which its file is loaded. */
 static const char *user_caller_name(struct follower *follower, const struct site *site,
 				    uint64_t here, uint64_t caller)
@@ -100,7 +108,7 @@ static void names_find(struct follower *follower, const struct step_site *known,
 		step->caller = user_caller_name(follower, known->site, here, caller);
 	/* A call at the very end of a function returns into the next one. */
 	if (caller && !step->caller)
-		step->caller = address_name(follower, caller - ((int64_t)caller < 0),
+		step->caller = address_name(follower, caller - is_kernel_code(follower, caller - 1),
 					    follower->caller, sizeof(follower->caller));
 }
 

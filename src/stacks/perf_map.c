@@ -29,7 +29,7 @@ static time_t process_age(struct arena *arena, const struct perf_map *map)
 	if (words.count <= START_TIME_WORD)
 		return uptime.tv_sec;
 	return uptime.tv_sec -
-	       strtol(words.items[START_TIME_WORD], NULL, 10) / sysconf(_SC_CLK_TCK);
+	       (time_t)(strtoll(words.items[START_TIME_WORD], NULL, 10) / sysconf(_SC_CLK_TCK));
 }
 
 static const char *path_find(struct arena *arena, pid_t pid)
