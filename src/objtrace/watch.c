@@ -1,6 +1,7 @@
 /* Defines the probes that report to the chain. */
 
 #include "chain.h"
+#include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
 #include "ftctl/probe/stand_in.h"
 
@@ -124,10 +125,13 @@ static struct error *place_fields_add(struct chain *chain, const struct watch *w
 static const char *pointer_key(struct arena *arena, const struct site *site,
 			       const struct place *object)
 {
-	if (site->file)
-		return arena_printf(arena, "%s%s %s", site->file->elf->place.path, site->text,
-				    object->fetch.text);
-	return arena_printf(arena, "%s %s", site->title, object->fetch.text);
+	const char *path;
+
+	if (!site->file)
+		return arena_printf(arena, "%s %s", site->title, object->fetch.text);
+	path = site->file->elf->place.path;
+	return arena_printf(arena, "%s %s %s", file_identity(arena, path) ?: path, site->text,
+			    object->fetch.text);
 }
 
 /* Where the probe sees every call, and the object's own parameter, no other is needed. */
@@ -149,6 +153,15 @@ struct event_name watch_enlist(struct chain *chain, const struct watch *watch)
 	return plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
 }
 
+static struct error *condition_add(struct probe *probe, const struct probe_spec *spec)
+{
+	probe->kernel_decides = probe->is_unread = probe->must_define = true;
+	if (!spec || !spec->filter)
+		return NULL;
+	TRY(probe_fields_add(probe, spec, false));
+	return probe_filter_add(probe, spec);
+}
+
 struct error *watch_define(struct chain *chain, const struct watch *watch,
 			   struct watch_probe *defined)
 {
@@ -156,11 +169,7 @@ struct error *watch_define(struct chain *chain, const struct watch *watch,
 	struct event_name name = watch_enlist(chain, watch);
 
 	*defined = (struct watch_probe){ 0 };
-	probe->kernel_decides = probe->is_unread = probe->must_define = true;
-	if (watch->spec && watch->spec->filter) {
-		TRY(probe_fields_add(probe, watch->spec, false));
-		TRY(probe_filter_add(probe, watch->spec));
-	}
+	TRY(condition_add(probe, watch->spec));
 	if (watch->objects)
 		TRY(fetches_add(probe, "obj", word_type('u'), watch->objects, &defined->object));
 	TRY(place_fields_add(chain, watch, probe, defined));
@@ -225,26 +234,34 @@ static struct error *carried_watch(struct chain *chain, struct target *target,
 }
 
 /* A second probe for one pointer at one site would show each call twice. */
-static void watched_sites_drop(const struct chain *chain, const struct probe_spec *spec,
-			       struct target *target, struct place *objects)
+static struct error *watched_sites_drop(const struct chain *chain, const struct probe_spec *spec,
+					struct target *target, struct place *objects)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < target->sites.count; i++) {
 		const struct site *site = &target->sites.items[i];
 		const char *key = pointer_key(chain->plan->arena, site, &objects[i]);
+		bool is_watched = site->is_entry && map_get(&chain->own_functions, key);
 
-		if (!site->is_entry || !map_get(&chain->own_functions, key)) {
-			objects[kept] = objects[i];
-			target->sites.items[kept++] = *site;
-		} else if (spec->filter) {
+		if (is_watched && spec->filter)
 			context_note(chain->context,
 				     "%s is watched already, so the condition of --at does not "
 				     "apply there",
 				     site->title);
-		}
+		if (is_watched)
+			continue;
+		if (map_get(&chain->narrowed_functions, key))
+			context_note(chain->context,
+				     "--at names %s again, so a call that fits both is shown twice",
+				     site->title);
+		objects[kept] = objects[i];
+		target->sites.items[kept++] = *site;
 	}
+	if (!kept)
+		TRY(condition_add(probe_new(chain->context, target), spec));
 	target->sites.count = kept;
+	return NULL;
 }
 
 /* A first field with no name of its own says where the place has the object. */
@@ -262,7 +279,7 @@ static struct error *place_watch(struct chain *chain, struct target *target,
 	if (!has_object)
 		return carried_watch(chain, target, spec);
 	TRY(object_find_at(context, &chain->object, spec, target, &objects));
-	watched_sites_drop(chain, spec, target, objects);
+	TRY(watched_sites_drop(chain, spec, target, objects));
 	if (!target->sites.count)
 		return NULL;
 	return chain_watch(chain, &(struct watch){ SITE_SEEN, target, objects, spec });

@@ -10,13 +10,16 @@ same "$(events '[.caller, .fields["owner->name"]]')" '["main","root"] ["main","r
 same "$(jq -s 'map(.tid // empty) | unique | length' out)" 2
 
 # A place of --at that is watched anyway shows each call once, and obeys its condition.
-follow --until u:./objects:job_free --at 'u:./objects:job_run job' --at 'u:./objects:job_submit job' \
+follow --until u:./objects:job_free --at 'u:./objects:job_run job' --at "u:$PWD/objects:job_submit job" \
 	'u:./objects:job_submit if id == 1' 'job->state' -- ./objects
 same "$(steps)" 'job_submit:0 job_run:1 job_run:13 job_free:113'
 follow --until u:./objects:job_free --at 'u:./objects:job_run job if job->state == 13' --at 'u:./objects:job_free job if job->id == 9' \
 	'u:./objects:job_submit if id == 1' 'job->state' -- ./objects
 same "$(steps)" 'job_submit:0 job_run:13 job_free:113'
 has err 'job_free is watched already'
+refuses nosuch ftctl objtrace --dry-run --at 'u:./objects:job_submit job if nosuch == 1' u:./objects:job_submit
+run ftctl objtrace --dry-run --at 'u:./objects:job_run job if job->id == 1' --at 'u:./objects:job_run job' u:./objects:job_submit
+has err 'names job_run again'
 
 # Only a chain can read at a place that is not passed the object. The way there shows without one.
 at=(--until u:./objects:job_free --at u:./objects:housekeeping)
