@@ -78,6 +78,27 @@ static KEPT void signalled(void)
 	sink++;
 }
 
+/* As the mode cpu. After each round it prints each part's share so far, per mille, by its own
+ * clock. */
+static KEPT void timed(void)
+{
+	void (*const parts[])(void) = { heavy, sorted, signalled };
+	double spent[3] = { 0 };
+
+	for (long i = 0; i < rounds; i++) {
+		for (int part = 0; part < 3; part++) {
+			clock_t start = clock();
+
+			parts[part]();
+			spent[part] += (double)(clock() - start);
+		}
+		for (int part = 0; part < 3; part++)
+			printf("%.0f%c", 1000 * spent[part] / (spent[0] + spent[1] + spent[2]),
+			       "  \n"[part]);
+		fflush(stdout);
+	}
+}
+
 static KEPT void bottom(void)
 {
 	sink += lseek(-1, 0, SEEK_SET);
@@ -216,6 +237,8 @@ int main(int count, char **words)
 			sorted();
 			signalled();
 		}
+	} else if (strcmp(mode, "timed") == 0) {
+		timed();
 	} else if (strcmp(mode, "deep") == 0) {
 		descend(rounds);
 	} else if (strcmp(mode, "thread") == 0) {

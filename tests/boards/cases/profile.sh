@@ -6,18 +6,18 @@ source "$TESTS/boards/board.sh"
 
 cp "$PROGRAMS/shares" .
 weight() { awk -v pattern="$1" '$0 ~ pattern {sum += $NF} END {printf "%.0f", sum}' out; }
-./shares cpu 100000 &
+./shares timed 100000 >own &
 run ftctl profile -f folded -p $! -n 3000
 kill $!
 has err '^ftctl: 3000 samples at 250 Hz$'
 (($(weight ';burn') > 2700)) || fail 'burn has too few samples'
 if kernel_has kprobes; then
-	root='^shares;[^;[]+;__libc_start_main;[^;]+;main;'
-	for part in 'heavy;burn:600' 'sorted;qsort.*;compare;burn:300' 'signalled;.*;handler;burn:100'; do
+	root='^shares;[^;[]+;__libc_start_main;[^;]+;main;timed;'
+	read -r heavy sorted signalled < <(tail -n 1 own)
+	for part in "heavy;burn:$heavy" "sorted;qsort.*;compare;burn:$sorted" "signalled;.*;handler;burn:$signalled"; do
 		got=$(($(weight "$root${part%:*}") / 3))
 		echo "result: ${part%%;*}: $got, for ${part#*:}"
-		# This checks the stacks. On the emulated armhf the last part really takes up to twice its share.
-		((got > ${part#*:} / 2 && got < ${part#*:} * 2)) || fail "${part%%;*} has $got per mille"
+		((got > ${part#*:} - 50 && got < ${part#*:} + 50)) || fail "${part%%;*} has $got per mille"
 	done
 else
 	has err "any time in the kernel counts for the program's function"
