@@ -353,6 +353,15 @@ static void frame_keys_set(struct arena *arena, struct link *start, struct link 
 	vector_push(arena, &end->keys, end->stack_pointer);
 }
 
+/* The flags of interrupts that both ends of a pair can be trusted to have alike. */
+static int shared_interrupt_flags(const struct source *start)
+{
+	if (arch_host()->kprobes_are_nmis && (start->probe->target->kind == &kind_kprobe ||
+					      start->end->probe->target->kind == &kind_kprobe))
+		return EVENT_FLAG_SOFTIRQ;
+	return EVENT_FLAGS_OF_INTERRUPTS;
+}
+
 /*
  * A table never frees a row, and a task's kernel stack starts at a random place in each system
  * call. So the stack pointer can be a key only in programs, in interrupts and in the idle task.
@@ -362,9 +371,8 @@ static void pairs_plan(struct builder *builder, struct link start, struct link e
 {
 	const struct target *target = builder->source->probe->target;
 	struct arena *arena = builder->arena;
-	int flags = start.stack_pointer ? probe_interrupt_flags() : EVENT_FLAGS_OF_INTERRUPTS;
-	const char *outside_tasks =
-		arena_printf(arena, "common_pid == 0 || common_flags & %d", flags);
+	const char *outside_tasks = arena_printf(arena, "common_pid == 0 || common_flags & %d",
+						 shared_interrupt_flags(builder->source));
 
 	if (start.keys.count) {
 		pair_plan(builder, &start, &end, sum, NULL, KEYED_PAIR_ROWS);

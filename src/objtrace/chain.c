@@ -58,8 +58,8 @@ static void carrying_plan(struct chain *chain)
 				    chain->request->max_objects);
 	chain->carried = pair_keep(plan, &chain->carrying, "held", "obj");
 	pair_start_plan(plan, &chain->carrying, watch_arming(chain, PHASE_ARM),
-			arena_printf(plan->arena, "site & %d || !(common_flags & %#x)", SITE_SOURCE,
-				     probe_interrupt_flags()));
+			arena_printf(plan->arena, "site & %d || !(%s)", SITE_SOURCE,
+				     filter_of_interrupts(plan->arena)));
 }
 
 static struct error *reader_plan(struct chain *chain)

@@ -2,6 +2,7 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
+#include "ftctl/plan/plan.h"
 #include "ftctl/request/set.h"
 
 enum role {
@@ -206,8 +207,7 @@ static bool site_read(struct sightings *sightings, const struct layout *layout,
 	if (!set_table_test(layout->set, sighting->object, kind >= SITE_END, &sighting->birth))
 		return false;
 	/* An interrupt does not hand its object to the task that it lands on. */
-	if (objtrace && objtrace->carries &&
-	    (kind == SITE_SOURCE || !(event->flags & probe_interrupt_flags())))
+	if (objtrace && objtrace->carries && (kind == SITE_SOURCE || !interrupts_of(event->flags)))
 		task_entry_set(&sightings->carried, event, sighting->object);
 	if (objtrace && objtrace->cpus.count && !number_listed(&objtrace->cpus, event->cpu))
 		return false;

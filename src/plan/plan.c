@@ -295,9 +295,20 @@ const struct planned_hist *plan_hist(struct plan *plan, struct event_use use, st
 	return planned;
 }
 
-int probe_interrupt_flags(void)
+int interrupts_of(int flags)
 {
-	return arch_host()->kprobes_are_nmis ? EVENT_FLAG_SOFTIRQ : EVENT_FLAGS_OF_INTERRUPTS;
+	if (arch_host()->kprobes_are_nmis && flags & EVENT_FLAG_NMI)
+		return flags & EVENT_FLAG_SOFTIRQ;
+	return flags & EVENT_FLAGS_OF_INTERRUPTS;
+}
+
+const char *filter_of_interrupts(struct arena *arena)
+{
+	if (!arch_host()->kprobes_are_nmis)
+		return arena_printf(arena, "common_flags & %#x", EVENT_FLAGS_OF_INTERRUPTS);
+	return arena_printf(arena,
+			    "common_flags & %#x || (common_flags & %#x && !(common_flags & %#x))",
+			    EVENT_FLAG_SOFTIRQ, EVENT_FLAG_HARDIRQ, EVENT_FLAG_NMI);
 }
 
 /*
@@ -314,10 +325,8 @@ const char *plan_without_self(const struct plan *plan, struct event_name event, 
 		plan->arena, "common_pid != %d || (common_flags & %d && common_flags != %d)",
 		plan->own_pid, EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ, EVENT_FLAGS_OF_UPROBE);
 	if (arch_host()->kprobes_are_nmis)
-		others = arena_printf(
-			plan->arena,
-			"(%s) && (common_pid != %d || common_flags & %d || !(common_flags & %d))",
-			others, plan->own_pid, EVENT_FLAG_SOFTIRQ, EVENT_FLAG_NMI);
+		others = arena_printf(plan->arena, "(%s) && (common_pid != %d || %s)", others,
+				      plan->own_pid, filter_of_interrupts(plan->arena));
 	return filters_both(plan->arena, filter, others);
 }
 

@@ -3,6 +3,7 @@
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/event/value.h"
+#include "ftctl/plan/plan.h"
 
 /* What the events of one type mean. */
 struct role {
@@ -35,7 +36,7 @@ struct track_key {
 
 static struct track_key key_of(const struct event *event)
 {
-	int context = event->flags & EVENT_FLAGS_OF_INTERRUPTS;
+	int context = interrupts_of(event->flags);
 
 	/* Each CPU has an idle task, and all have the id 0. */
 	if (context || !event->tid)

@@ -13,3 +13,5 @@ has out ' ip_rcv'
 has out 'udp.* 127\.0\.0\.1'
 run ftctl why -f json --rerun syscall:listen -- "$PROGRAMS/failures" /mnt/disk socket-unbound
 has out '"error":"EINVAL".*"chain":\[\{"func":"unix_listen","retval":-22}'
+run ftctl why -f json --rerun k:__sys_listen -- "$PROGRAMS/failures" /mnt/disk socket-unbound
+has out '"error":"EINVAL".*"func":"unix_listen","retval":-22}'

@@ -21,3 +21,6 @@ for place in -v --user-space; do
 	run ftctl latency $place -f json k:do_nanosleep -- "$work" sleepers 3 600
 	has out '"buckets":\[\{"min":536870912,.*\],"count":3,'
 done
+# The sleeps overlap, and each ends in its own task.
+run ftctl latency -f json --from k:do_nanosleep --to "syscalls:sys_exit_$sleep_call" -- "$work" sleepers 3 600
+has out '"buckets":\[\{"min":536870912,.*\],"count":3,'
