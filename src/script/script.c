@@ -46,7 +46,7 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	program->arena = arena;
 	program->dialect = request->dialect;
 	program->includes = headers_handler_new(program, request);
-	program->types = arena_init(arena, struct c_types, arena);
+	program->types = arena_init(arena, struct c_types, arena, .context = context);
 	vector_each(word, &request->parameters) {
 		bool is_option = text_after(*word, "--");
 
@@ -56,7 +56,7 @@ struct error *script_compile(struct probe_context *context, const struct script_
 	TRY(program_parse(program));
 	TRY(macros_expand(program, &script->parameters));
 	TRY(settings_apply(script));
-	program->types->context = context;
+
 	context->string_size =
 		MIN(script->config.max_strlen + script_is_new(script), STRING_SIZE_MAX);
 	TRY(hooks_attach(script));

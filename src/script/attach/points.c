@@ -274,21 +274,6 @@ struct error *point_spec_make(struct arena *arena, const struct point *point,
 	return NULL;
 }
 
-/* As a script writes one: 1_000, 1e6 or 2h. */
-static bool literal_parse(struct arena *arena, const char *text, uint64_t *number)
-{
-	struct script_source source = { "", text, .is_muted = true };
-	struct lexer lexer = { arena, &source, text };
-	struct token token;
-
-	/* A leading 0 would make it octal. */
-	if (*text == '0' || error_drop(token_scan(&lexer, &token)) || token.kind != TOKEN_NUMBER ||
-	    *lexer.at)
-		return false;
-	*number = token.number;
-	return true;
-}
-
 struct error *point_period_parse(struct arena *arena, const string_list *words, uint64_t *ns)
 {
 	const char *time;

@@ -221,19 +221,37 @@ static struct error *jiffies_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
+/* A file that can be loaded anywhere has the symbol at a fixed distance from the probe. */
+static struct error *moved_address_check(struct checker *checker, struct node *node,
+					 uint64_t address)
+{
+	const struct target *target = checker->hook->target;
+
+	if (target->is_return || target->sites.count > 1)
+		return error_hint(check_error(checker, node,
+					      "tracefs does not know where this file is loaded, in "
+					      "a return probe or one with several sites"),
+				  "keep the address in another probe: @symbol[pid] = uaddr(...)");
+	TRY(register_check(checker, node, arch_host()->register_spell("%pc")));
+	operation_wrap(checker, node, OP_ADD, address - target->sites.items->address);
+	return NULL;
+}
+
 static struct error *uaddr_check(struct checker *checker, struct node *node)
 {
-	struct elf_file *elf = NULL;
+	struct elf_file *elf;
 	uint64_t address;
 
-	if (checker->action->provider >= PROVIDER_UPROBE)
-		elf = checker->hook->target->sites.items->file->elf;
-	if (!elf || elf->position_independent)
-		return check_error(checker, node,
-				   "uaddr() needs a uprobe or a USDT probe, in a program that is "
-				   "linked to a fixed address");
+	if (checker->action->provider < PROVIDER_UPROBE)
+		return check_error(checker, node, "uaddr() needs a uprobe or a USDT probe");
+	elf = checker->hook->target->sites.items->file->elf;
+	if (!elf)
+		return check_error(checker, node, "this file has no symbols");
 	TRY(node_blame(checker, node, elf_symbol_address(elf, child_of(node, 0)->text, &address)));
-	node_set_number(node, address, false);
+	if (elf->position_independent)
+		TRY(moved_address_check(checker, node, address));
+	else
+		node_set_number(node, address, false);
 	node->type = (struct value_type){ KIND_POINTER, .bits = 64,
 					  .c = type_word(checker->arena, false) };
 	vector_each(symbol, elf_symbols(elf))

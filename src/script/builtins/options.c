@@ -30,7 +30,7 @@ static struct error *option_take(struct checker *checker, struct node *node, con
 		node->number = word_is_among(value, "true 1");
 	} else if (node->type.is_boolean && checks_new(checker)) {
 		return check_error(checker, node, "%s is '%s', and not true or false", name, value);
-	} else if (!number_parse_signed(value, (int64_t *)&node->number)) {
+	} else if (!word_number(checker, value, &node->number)) {
 		return check_error(checker, node, "%s is '%s', which is no number", name, value);
 	} else if (node->type.is_signed && *value != '-' && node->number > INT64_MAX) {
 		return check_error(checker, node, "%s is '%s', which is too large for an int64",

@@ -182,15 +182,45 @@ static struct datum str_concat_run(struct machine *machine, const struct node *n
 	return both;
 }
 
-/* The new dialect takes either sign. */
+/* The new dialect takes either sign, and has the kernel's words where those are not the C
+ * library's. */
 static struct datum strerror_run(struct machine *machine, const struct node *node)
 {
+	static const struct {
+		int code;
+		const char *text;
+	} wordings[] = {
+		{ EIO, "I/O error" },
+		{ EBADF, "Bad file number" },
+		{ EAGAIN, "Try again (operation would block)" },
+		{ ENOMEM, "Out of memory" },
+		{ EXDEV, "Cross-device link" },
+		{ ENFILE, "File table overflow" },
+		{ ENOTTY, "Not a typewriter" },
+		{ EDOM, "Math argument out of domain of func" },
+		{ ERANGE, "Math result not representable" },
+		{ EDEADLK, "Resource deadlock would occur" },
+		{ ENOLCK, "No record locks available" },
+		{ ENOSYS, "Invalid system call number" },
+		{ ELOOP, "Too many symbolic links encountered" },
+		{ EBADMSG, "Not a data message" },
+		{ EILSEQ, "Illegal byte sequence" },
+		{ EOPNOTSUPP, "Operation not supported on transport endpoint" },
+		{ ENETRESET, "Network dropped connection because of reset" },
+		{ EDQUOT, "Quota exceeded" },
+		{ ECANCELED, "Operation Canceled" },
+	};
 	int code = (int)number_run(machine, node, 0);
 	const char *text;
 
 	if (!script_is_new(machine->script))
 		return text_keep(machine, strerror(code));
-	text = strerror(code < 0 && code > INT_MIN ? -code : code);
+	if (code < 0 && code > INT_MIN)
+		code = -code;
+	text = strerror(code);
+	for (size_t i = 0; i < ARRAY_COUNT(wordings); i++)
+		if (wordings[i].code == code)
+			text = wordings[i].text;
 	return text_keep(machine, text_after(text, "Unknown error") ? "Unknown error" : text);
 }
 

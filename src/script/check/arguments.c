@@ -5,6 +5,7 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "script/syntax/lexer.h"
 
 void node_set_cell(struct checker *checker, struct node *node, struct cell cell,
 		   struct value_type type)
@@ -83,6 +84,9 @@ static struct error *node_set_site_variable(struct checker *checker, struct node
 	cell.is_signed = type->is_signed;
 	node_set_cell(checker, node, cell,
 		      keeps_type ? type_of_c(type) : type_of_integer(64, type->is_signed));
+	/* As in bpftrace, a program's parameter is a number. */
+	node->type.is_boolean =
+		keeps_type && !target->kind->is_user && is_boolean_in_c(checker, type);
 	return NULL;
 }
 
@@ -149,13 +153,14 @@ static struct error *node_set_field(struct checker *checker, struct node *node,
 		TRY(site_evaluate(checker->script->context, target, target->sites.items,
 				  &(struct expr){ field->name, field->name, field->name },
 				  cell.places));
-		node_set_cell(checker, node, cell, (struct value_type){ KIND_STRING });
+		node_set_cell(checker, node, cell, type_of_string(cell.load.size));
 	} else if (field->is_array) {
 		cell.load.form = LOAD_BYTES;
 		*cell.places = place_unavailable(NULL, "it is an array");
 		node_set_cell(checker, node, cell,
 			      (struct value_type){ KIND_ARRAY, field->kind == VALUE_SIGNED,
-						   .bits = field->element_size * 8 });
+						   .bits = field->element_size * 8,
+						   .size = cell.load.size });
 	} else {
 		cell.is_signed = field->kind == VALUE_SIGNED &&
 				 (!is_call || field->size < 8 || text_equal(field->name, "ret"));
@@ -194,6 +199,26 @@ static struct error *names_find(struct checker *checker, const struct node *node
 	return NULL;
 }
 
+/* The wrapper of a system call, such as __x64_sys_kill, has the call's arguments by their names. */
+static bool is_wrapper_parameter(const struct checker *checker, const char *name)
+{
+	const char *function = checker->hook->target->sites.items->title;
+
+	return checker->action->provider == PROVIDER_FENTRY && text_after(function, "__") &&
+	       strstr(function, "_sys_") && word_is_among(name, "regs __unused");
+}
+
+static struct error *saved_registers_check(struct checker *checker, struct node *node)
+{
+	const struct type *type;
+
+	TRY(node_blame(checker, node,
+		       c_type_find(checker->program->types, "struct pt_regs*", &type)));
+	node_set_register(checker, node, "$arg1");
+	node->type = type_of_c(type);
+	return NULL;
+}
+
 struct error *args_member_check(struct checker *checker, struct node *node)
 {
 	struct target *target = checker->hook->target;
@@ -201,6 +226,8 @@ struct error *args_member_check(struct checker *checker, struct node *node)
 	string_list names = { 0 };
 
 	TRY(names_find(checker, node, &names));
+	if (!text_listed(&names, name) && is_wrapper_parameter(checker, name))
+		return saved_registers_check(checker, node);
 	if (checker->action->provider != PROVIDER_TRACEPOINT)
 		return node_set_site_variable(checker, node, node->text, true);
 	if (text_equal(name, "common_pid")) {

@@ -3,6 +3,7 @@
 #include "ftctl/base/constants.h"
 #include "ftctl/base/number.h"
 #include "ftctl/base/text.h"
+#include "script/syntax/lexer.h"
 
 #define TUPLE_PARTS_MAX 4096
 
@@ -55,19 +56,25 @@ struct error *integer_check(struct checker *checker, struct node *node)
 			   type_name(checker->arena, &node->type));
 }
 
+bool word_number(const struct checker *checker, const char *word, uint64_t *number)
+{
+	return number_parse_signed(word, (int64_t *)number) ||
+	       (checks_new(checker) && literal_parse(checker->arena, word, number));
+}
+
 /* One that is no number is a string, and one that is not given is 0. */
 static struct error *parameter_check(struct checker *checker, struct node *node)
 {
 	const string_list *parameters = &checker->script->parameters;
 	uint64_t index = strtoull(node->text + 1, NULL, 10);
 	const char *text = index - 1 < parameters->count ? parameters->items[index - 1] : "0";
-	int64_t value = 0;
+	uint64_t value = 0;
 
 	if (node->text[1] == '#')
 		node_set_literal(checker, node, parameters->count, false);
 	else if (!index)
 		return check_error(checker, node, "parameters count from $1");
-	else if (number_parse_signed(text, &value))
+	else if (word_number(checker, text, &value))
 		node_set_literal(checker, node, value, *text == '-' || !checks_new(checker));
 	else
 		node_set_string(node, text);
@@ -89,8 +96,11 @@ static struct error *tuple_check(struct checker *checker, struct node *node)
 	struct value_type *type = &node->type;
 
 	*type = (struct value_type){
-		KIND_TUPLE, .count = node->children.count, .names = type->names,
+		KIND_TUPLE,
+		.count = node->children.count,
+		.names = type->names,
 		.order = type->order,
+		.is_array = type->is_array,
 		.elements = arena_alloc(checker->arena, node->children.count * sizeof(*type))
 	};
 	for (size_t i = 0; i < type->count; i++) {

@@ -25,6 +25,9 @@
 #include "script/model/model.h"
 #include "script/model/value_type.h"
 
+/* The largest array that is read at once. */
+#define ARRAY_BYTES_MAX 2048
+
 struct script_variable {
 	const char *name;
 	size_t slot;
@@ -69,6 +72,9 @@ struct error *node_check(struct checker *checker, struct node *node);
 struct error *value_check(struct checker *checker, struct node *node);
 struct error *integer_check(struct checker *checker, struct node *node);
 
+/* Whether a word of the command line is a number. In the new dialect, 1e6 and 10ms are. */
+bool word_number(const struct checker *checker, const char *word, uint64_t *number);
+
 /* check_calls.c */
 const struct builtin *builtin_find(const struct checker *checker, const char *name);
 /* For a NODE_NAME or a NODE_CALL. */
@@ -104,6 +110,8 @@ void node_wrap(struct checker *checker, struct node *node, enum node_kind kind);
 void operation_wrap(struct checker *checker, struct node *node, enum operation op,
 		    uint64_t constant);
 struct value_type type_of_c(const struct type *type);
+/* Only the new dialect takes a C `bool` for a boolean. */
+bool is_boolean_in_c(const struct checker *checker, const struct type *type);
 
 /* check_operators.c */
 struct error *unary_check(struct checker *checker, struct node *node);
@@ -120,7 +128,8 @@ struct error *variable_assign(struct checker *checker, struct node *target, stru
 /* For "+=" and its kin, whose operator gives that type. */
 void variable_update(struct checker *checker, struct node *node, const struct value_type *result,
 		     bool is_guess);
-/* What is assigned: a variable can stand for a struct in memory, and anything else is read. */
+/* What is assigned: a variable can stand for a struct or some arrays in memory, and the rest is
+ * read. */
 struct error *stored_check(struct checker *checker, const struct node *target, struct node *value);
 
 /* check_stores.c */

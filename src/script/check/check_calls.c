@@ -13,6 +13,7 @@ static const char *const refusals[][2] = {
 	{ "path", "it follows a chain of pointers to its end; "
 		  "str(file->f_path.dentry->d_name.name) gives the last part" },
 	{ "skboutput", "tracefs cannot copy packets" },
+	{ "debugf", "it writes to the trace_pipe that all tracers share; use printf()" },
 	{ "unwatch", "tracefs has no watchpoints" },
 	{ "signal_thread", "the script runs after the event, when the task has moved on" },
 	{ "kfunc_exist", "only eBPF can call the kernel's functions" },

@@ -8,7 +8,6 @@
 #include "script/model/operators.h"
 #include "script/syntax/lexer.h"
 
-#define ARRAY_BYTES_MAX 2048
 #define ELEMENTS_MAX 64
 #define PARTS_MAX 4096
 #define ANONYMOUS_DEPTH_MAX 4
@@ -21,6 +20,12 @@ struct value_type type_of_c(const struct type *type)
 		return (struct value_type){ KIND_OBJECT, .c = type };
 	return (struct value_type){ KIND_INTEGER, type->is_signed, .bits = type->size * 8,
 				    .c = type->kind == TYPE_INTEGER ? NULL : type };
+}
+
+bool is_boolean_in_c(const struct checker *checker, const struct type *type)
+{
+	return checks_new(checker) && type->kind == TYPE_INTEGER &&
+	       word_is_among(type->name, "bool _Bool");
 }
 
 void node_wrap(struct checker *checker, struct node *node, enum node_kind kind)
@@ -78,8 +83,7 @@ static struct error *member_access(struct checker *checker, struct node *node,
 	while (load.size * 8 < load.shift + load.width)
 		load.size *= 2;
 	load_wrap(checker, node, load, type_of_c(part->type));
-	node->type.is_boolean =
-		checks_new(checker) && word_is_among(part->type->name, "bool _Bool");
+	node->type.is_boolean = is_boolean_in_c(checker, part->type);
 	return NULL;
 }
 
@@ -222,22 +226,38 @@ struct error *index_check(struct checker *checker, struct node *node)
 	return member_access(checker, node, &(struct member){ "", node->type.c });
 }
 
-/* The bytes of an integer. Without a count, the array takes them all. */
+/* The bytes of an integer or a string. Without a count, the array takes them all. */
 static struct error *array_cast_check(struct checker *checker, struct node *node,
 				      const struct value_type *wanted)
 {
 	const struct value_type *given = &child_of(node, 0)->type;
 	const struct type *array = wanted->c, *element = array->target;
+	bool is_text = given->kind == KIND_STRING;
 
-	node->number = array->size ?: given->bits / 8;
-	if (given->kind != KIND_INTEGER || !is_word(element) || node->number > 8 ||
-	    node->number < element->size)
+	node->number = array->size ?: (is_text ? given->size : given->bits / 8);
+	if ((given->kind != KIND_INTEGER && !is_text) || !is_word(element) ||
+	    node->number > (is_text ? ARRAY_BYTES_MAX : 8) || node->number < element->size)
 		return check_error(checker, node, "this is %s, which cannot be cast to %s",
 				   type_name(checker->arena, given),
 				   type_spelling(checker->arena, array));
 	node->type = (struct value_type){ KIND_ARRAY, element->is_signed,
 					  wanted->is_boolean && checks_new(checker),
 					  element->size * 8, .size = node->number };
+	return NULL;
+}
+
+/* It only gives a string more room. */
+static struct error *string_cast_check(struct checker *checker, struct node *node, uint32_t size)
+{
+	struct node *operand = child_of(node, 0);
+
+	TRY(object_read(checker, operand));
+	if (operand->type.kind != KIND_STRING || !size || size < operand->type.size)
+		return check_error(checker, node,
+				   "only a string can be cast to a string, and only to one with at "
+				   "least its room");
+	node_unwrap(node);
+	node->type.size = size;
 	return NULL;
 }
 
@@ -253,6 +273,8 @@ struct error *cast_check(struct checker *checker, struct node *node)
 	node->children.count = 1;
 	if (wanted.kind == KIND_OBJECT && wanted.c->kind == TYPE_ARRAY)
 		return array_cast_check(checker, node, &wanted);
+	if (wanted.kind == KIND_STRING)
+		return string_cast_check(checker, node, wanted.size);
 	wanted.referent = NULL;
 	/* A string is true unless it is empty. */
 	if (wanted.is_boolean && operand->type.kind == KIND_STRING) {
@@ -307,7 +329,8 @@ static struct error *parts_read(struct checker *checker, struct node *node,
 	struct node whole = *node;
 	const char **names = arena_alloc(checker->arena, parts->count * sizeof(*names));
 
-	*node = (struct node){ NODE_TUPLE, .at = whole.at, .type.names = has_names ? names : NULL };
+	*node = (struct node){ NODE_TUPLE, .at = whole.at, .type.names = has_names ? names : NULL,
+			       .type.is_array = !has_names };
 	vector_each(part, parts) {
 		struct node *element = node_copy(checker->program, &whole);
 

@@ -40,12 +40,32 @@ static struct error *named_type_check(struct checker *checker, const struct node
 	return NULL;
 }
 
+/* A map with keys stands for its key. Until a later pass, nothing may have shown whether it has
+ * any. */
+static bool key_type_find(struct checker *checker, const struct node *operand,
+			  struct value_type *type)
+{
+	const struct value_type *key =
+		&script_map_find(checker->script, operand->text, operand->at)->key;
+
+	if (!key->kind && checker->pass != PASS_STRICT) {
+		checker->guesses++;
+		*type = type_of_integer(64, true);
+		return true;
+	}
+	if (key->count)
+		*type = key_is_single(key) ? *key->elements : *key;
+	return key->count > 0;
+}
+
 /* A name that is no value may be a typedef's. */
 struct error *operand_type(struct checker *checker, struct node *operand, struct value_type *type)
 {
 	if (operand->kind == NODE_NAME && !name_is_argument(operand->text) &&
 	    !builtin_find(checker, operand->text) &&
 	    !error_drop(named_type_check(checker, operand, type)))
+		return NULL;
+	if (node_is_whole_map(operand) && key_type_find(checker, operand, type))
 		return NULL;
 	if (operand->kind != NODE_TYPE)
 		return value_type_find(checker, operand, type);

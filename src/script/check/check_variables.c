@@ -152,11 +152,20 @@ void variable_update(struct checker *checker, struct node *node, const struct va
 	node->type = variable->type;
 }
 
+/* A copy of an array keeps neither the types of its pointers, nor a way to index its structs. */
+static bool is_kept_as_address(const struct type *type)
+{
+	if (type->kind != TYPE_ARRAY)
+		return true;
+	return (type->target->kind != TYPE_INTEGER && type->target->kind != TYPE_ENUM) ||
+	       (type->target->size > 1 && (!type->size || type->size > ARRAY_BYTES_MAX));
+}
+
 struct error *stored_check(struct checker *checker, const struct node *target, struct node *value)
 {
 	TRY(node_check(checker, value));
 	if (target->kind == NODE_VARIABLE && value->type.kind == KIND_OBJECT &&
-	    type_is_aggregate(value->type.c))
+	    is_kept_as_address(value->type.c))
 		return NULL;
 	return value_check(checker, value);
 }

@@ -179,10 +179,21 @@ static struct datum binary_run(struct machine *machine, const struct node *node)
 			    (node->op == OP_EQUAL));
 }
 
+/* A string goes on in zeros. */
+static struct datum text_as_array(struct machine *machine, struct datum text, size_t size)
+{
+	auto_free char *bytes = memory_new(size);
+
+	memcpy(bytes, text.bytes ?: "", MIN(text.length, size));
+	return datum_keep(machine, bytes, size);
+}
+
 static struct datum cast_run(struct machine *machine, const struct node *node)
 {
 	struct datum datum = node_run(machine, child_of(node, 0));
 
+	if (child_of(node, 0)->type.kind == KIND_STRING)
+		return text_as_array(machine, datum, node->number);
 	if (node->type.kind == KIND_ARRAY)
 		return datum_keep(machine, &datum.number, node->number);
 	if (child_of(node, 0)->type.kind == KIND_ARRAY)

@@ -29,14 +29,21 @@ void buffer_show(struct buffer *out, struct datum bytes, char style)
 	}
 }
 
-/* A line in perf's style starts with a tab. */
-static void stack_show(struct buffer *out, struct datum stack, size_t indent)
+/* A line in perf's style starts with a tab, and a raw one has only digits. */
+static bool frame_is_indented(const struct machine *machine, const char *line)
+{
+	return *line != '\t' &&
+	       (!script_is_new(machine->script) || line[strspn(line, "0123456789abcdef")] != '\n');
+}
+
+static void stack_show(const struct machine *machine, struct buffer *out, struct datum stack,
+		       size_t indent)
 {
 	struct cursor lines = datum_bytes(stack);
 
 	buffer_add(out, "\n", stack.length > 0);
 	for (struct cursor frame; stack_line_take(&lines, &frame);) {
-		buffer_add_repeated(out, ' ', *frame.at == '\t' ? 0 : indent);
+		buffer_add_repeated(out, ' ', frame_is_indented(machine, frame.at) ? indent : 0);
 		buffer_add(out, frame.at, frame.left + 1);
 	}
 }
@@ -98,7 +105,8 @@ static void tuple_show(const struct machine *machine, struct buffer *out,
 	auto_free struct datum *elements = memory_new((type->count + 1) * sizeof(*elements));
 	struct cursor packed = datum_bytes(tuple);
 	bool is_json = notation == AS_JSON, is_new = script_is_new(machine->script);
-	const char *open = is_json ? "[" : "(", *close = is_json ? "]" : ")";
+	bool is_list = !type->names && (is_json || type->is_array);
+	const char *open = is_list ? "[" : "(", *close = is_list ? "]" : ")";
 	const char *blank = is_new && notation == AS_JSON_KEY ? "" : " ";
 
 	if (type->names && is_new && (is_json || notation == AS_JSON_KEY)) {
@@ -115,7 +123,7 @@ static void tuple_show(const struct machine *machine, struct buffer *out,
 		size_t i = element_index(type, position);
 
 		if (position)
-			buffer_printf(out, ",%s", is_json && !type->names ? "" : blank);
+			buffer_printf(out, ",%s", is_list ? "" : blank);
 		if (type->names && is_json) {
 			escape_json_text(out, type->names[i]);
 			buffer_add_text(out, ": ");
@@ -155,7 +163,7 @@ void datum_show(const struct machine *machine, struct buffer *out, const struct 
 	else if (type->kind == KIND_STRING)
 		text_show(machine, out, datum);
 	else if (type->kind == KIND_STACK)
-		stack_show(out, datum, stack_indent(machine, notation));
+		stack_show(machine, out, datum, stack_indent(machine, notation));
 	else if (type->kind == KIND_BUFFER)
 		buffer_show(out, datum, 'r');
 	else if (type->kind == KIND_ARRAY)

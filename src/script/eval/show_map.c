@@ -15,7 +15,7 @@ static void key_show(const struct map_view *view, struct buffer *out, const stru
 	const struct value_type *key = &view->map->key;
 	struct cursor packed = dict_key(entry);
 
-	if (key->order || (key->names && script_is_new(view->machine->script))) {
+	if (key->order || key->is_array || (key->names && script_is_new(view->machine->script))) {
 		datum_show(view->machine, out, key, (struct datum){ 0, packed.at, packed.left },
 			   notation);
 		return;

@@ -7,6 +7,9 @@
 /* The kernel takes 63 characters, and the check of a read adds some. */
 #define FETCH_LENGTH_MAX (63 - strlen(GUARD_DISPLACEMENT "():ustring"))
 
+/* Beside its fetch, an argument has a name, a type, and perhaps a guard's or a stand-in's step. */
+#define ARGUMENT_FRAME_LENGTH 28
+
 void address_refuse(struct addresser *addresser, const struct node *node, const char *what,
 		    const char *why)
 {
@@ -34,11 +37,29 @@ static int key_merit(const struct cell *cell)
 	return cell->kind <= CELL_ROOT ? 2 : 1;
 }
 
+/* Each pointer of a tuple has a table of its own in the kernel. */
+static struct script_map *part_map_find(struct script *script, const struct origin *origin)
+{
+	struct script_map *map = origin->entry->map;
+
+	for (; map->is_followed && map->followed_part != origin->part; map = map->next_part) {
+		if (map->next_part)
+			continue;
+		map->next_part =
+			script_map_find(script,
+					arena_printf(script->program.arena, "%s (part %zu)",
+						     origin->entry->map->name, origin->part),
+					map->at);
+		map->next_part->key = map->key;
+	}
+	return map;
+}
+
 /* The kernel looks the pointer up as the probe fires, by one part of its key. */
 static struct cell *saved_cell(struct addresser *addresser, const struct origin *origin)
 {
 	const struct node *entry = origin->entry;
-	struct script_map *map = entry->map;
+	struct script_map *map = part_map_find(addresser->script, origin);
 	struct cell *key = NULL, *saved;
 
 	for (size_t i = 0; i < map->key.count; i++) {
@@ -54,9 +75,7 @@ static struct cell *saved_cell(struct addresser *addresser, const struct origin 
 		address_refuse(addresser, entry, "read through this pointer",
 			       "a part of its key must be a number that the probe has, such as "
 			       "tid, pid or an argument, and the same part everywhere");
-	if (map->is_followed && map->followed_part != origin->part)
-		address_refuse(addresser, entry, "read through this pointer",
-			       "it keeps only one pointer of a tuple: use a map for each");
+
 	map->followed_part = origin->part;
 	map->is_followed = true;
 	map->is_by_task |= key && is_task_id(key);
@@ -158,25 +177,42 @@ struct cell *address_parent(struct addresser *addresser, const struct node *node
 }
 
 /* A read has a guard, a string also its first byte, and an array a piece for each 64 bytes. */
+static size_t cell_argument_count(const struct cell *cell)
+{
+	size_t count = cell->load.form == LOAD_BYTES ? howmany(cell->load.size, 64) : 1;
+
+	if (cell->kind == CELL_LOAD && !cell->load.is_sure)
+		count += cell->load.form == LOAD_TEXT ? 2 : 1;
+	return count;
+}
+
 size_t anchor_argument_count(const struct hook *hook, const struct cell *anchor)
 {
 	size_t count = 0;
 
-	vector_each(entry, &hook->cells) {
-		const struct cell *cell = *entry;
-
-		if (cell->anchor != anchor)
-			continue;
-		count += cell->load.form == LOAD_BYTES ? howmany(cell->load.size, 64) : 1;
-		if (cell->kind == CELL_LOAD && !cell->load.is_sure)
-			count += cell->load.form == LOAD_TEXT ? 2 : 1;
-	}
+	vector_each(cell, &hook->cells)
+		if ((*cell)->anchor == anchor)
+			count += cell_argument_count(*cell);
 	return count;
 }
 
-void store_mirror(struct addresser *addresser, const struct store *store)
+size_t anchor_text_length(const struct addresser *addresser, const struct cell *anchor)
 {
-	struct script_map *map = store->node->map;
+	size_t length = 0;
+
+	vector_each(entry, &addresser->hook->cells) {
+		const struct cell *cell = *entry;
+
+		if (cell->anchor == anchor && cell->kind == CELL_LOAD)
+			length += cell_argument_count(cell) *
+				  (fetch_length(addresser->script, cell->parent, cell->offset) +
+				   ARGUMENT_FRAME_LENGTH);
+	}
+	return length;
+}
+
+void store_mirror(struct addresser *addresser, const struct store *store, struct script_map *map)
+{
 	struct save save = { map,
 			     map->key.count ? origins_key(&store->keys[map->followed_key]) : NULL };
 	const struct origins *value = map->followed_part

@@ -32,5 +32,7 @@ struct cell *address_parent(struct addresser *addresser, const struct node *load
 bool address_is_checkable(const struct addresser *addresser, const struct origin *origin);
 /* At most how many fetch arguments go to the cells of that anchor; for NULL, of the main event. */
 size_t anchor_argument_count(const struct hook *hook, const struct cell *anchor);
-/* Has the kernel repeat a store to a map whose pointers are followed. */
-void store_mirror(struct addresser *addresser, const struct store *store);
+/* About how many characters those take in the event's definition. */
+size_t anchor_text_length(const struct addresser *addresser, const struct cell *anchor);
+/* Has the kernel repeat a store. `map` is the store's own, or a `next_part` of that. */
+void store_mirror(struct addresser *addresser, const struct store *store, struct script_map *map);

@@ -69,27 +69,46 @@ static void assigned_forget(struct lowerer *lowerer, const struct node *node)
 		assigned_forget(lowerer, *child);
 }
 
+/* Whether a test is "$i < ...", or has that as a part, where $i is known. */
+static bool test_counts(const struct lowerer *lowerer, const struct node *test)
+{
+	const struct node *counter = child_find(test, 0);
+
+	if (test->kind != NODE_BINARY)
+		return false;
+	if (test->op == OP_AND)
+		return test_counts(lowerer, counter) || test_counts(lowerer, child_of(test, 1));
+	return (test->op == OP_LESS || test->op == OP_AT_MOST) && counter->kind == NODE_VARIABLE &&
+	       origins_number(lowerer->variables[counter->number], &(uint64_t){ 0 });
+}
+
 /* Returns false if the loop does not end in time. */
 static bool loop_unroll(struct lowerer *lowerer, struct node *loop, struct unrolling *unrolling)
 {
 	const struct node *variable = child_of(loop, 0);
+	bool is_range = loop->kind == NODE_FOR_RANGE, is_known = false;
 	uint64_t at = 0, end = 0;
 
-	if (loop->kind == NODE_FOR_RANGE &&
-	    (!origins_number(node_lower(lowerer, child_of(loop, 1)), &at) ||
-	     !origins_number(node_lower(lowerer, child_of(loop, 2)), &end)))
+	if (is_range && !origins_number(node_lower(lowerer, child_of(loop, 1)), &at))
 		return false;
-	for (; lowerer->unrolled_nodes < UNROLLED_NODE_LIMIT; at++) {
+	if (is_range)
+		is_known = origins_number(node_lower(lowerer, child_of(loop, 2)), &end);
+	for (unsigned int round = 0; lowerer->unrolled_nodes < UNROLLED_NODE_LIMIT; at++, round++) {
 		size_t cells = lowerer->addresser.hook->cells.count, skips = lowerer->walk.skips;
 		uint64_t goes_on = binary_apply(OP_LESS, variable->type.is_signed, at, end);
-		bool is_known = loop->kind == NODE_FOR_RANGE ||
-				origins_number(node_lower(lowerer, child_of(loop, 0)), &goes_on);
 
+		if (!is_range)
+			is_known = origins_number(node_lower(lowerer, child_of(loop, 0)), &goes_on);
 		if (!is_known || !goes_on)
 			variables_merge_into(lowerer, &unrolling->at_exit);
 		if (is_known && !goes_on)
 			return true;
-		if (loop->kind == NODE_FOR_RANGE)
+		if (!is_known && round && round == lowerer->round_limit &&
+		    (is_range || test_counts(lowerer, child_of(loop, 0)))) {
+			walk_cut(lowerer);
+			return true;
+		}
+		if (is_range)
 			lowerer->variables[variable->number] =
 				origins_of(lowerer->arena, (struct origin){ .offset = at });
 		node_lower(lowerer, child_last(loop));

@@ -266,7 +266,8 @@ struct error *script_lower(struct script *script)
 		if (hook_goes_last(script, *hook))
 			hook_lower(&lowerer, *hook);
 	vector_each(store, &lowerer.stores)
-		if (store->node->map->is_followed)
-			store_mirror(&lowerer.addresser, store);
+		for (struct script_map *map = store->node->map; map && map->is_followed;
+		     map = map->next_part)
+			store_mirror(&lowerer.addresser, store, map);
 	return lowerer.addresser.error;
 }

@@ -28,6 +28,7 @@ struct lowerer {
 	size_t unrolling_depth, unrolled_nodes;
 	unsigned int doubts; /* the branches around the node in hand that may not be taken */
 	struct walk walk;
+	unsigned int round_limit; /* for a loop that counts up to a value of the probe; or 0 */
 };
 
 /* lower.c */
@@ -49,6 +50,8 @@ void jump_lower(struct lowerer *lowerer, const struct node *jump);
 /* walks.c. The first two stand around the unrolling of a loop. */
 void walk_enter(struct lowerer *lowerer, struct node *loop);
 void walk_leave(struct lowerer *lowerer, const struct node *loop);
+/* The loop in hand may come to reads that have no cell. */
+void walk_cut(struct lowerer *lowerer);
 /* Whether the load gets a cell for that address, and with which distance. */
 bool walk_reaches(struct lowerer *lowerer, const struct node *load, const struct origin *address,
 		  unsigned int *distance);

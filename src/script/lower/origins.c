@@ -134,6 +134,12 @@ static bool origin_apply(const struct node *node, struct origin *left, struct or
 		return false;
 	if (node->op == OP_BIT_AND)
 		return origin_mask(left, right.offset);
+	/* A division is unsigned, so by a power of two it only picks bits. */
+	if (node->op == OP_REMAINDER && __builtin_popcountll(right.offset) == 1)
+		return origin_mask(left, right.offset - 1);
+	if (node->op == OP_DIVIDE && __builtin_popcountll(right.offset) == 1)
+		return origin_cut(left, __builtin_ctzll(right.offset),
+				  64 - __builtin_ctzll(right.offset));
 	if (node->op == OP_SHIFT_RIGHT)
 		return origin_cut(left, right.offset & 63, 64 - (right.offset & 63));
 	return (node->op == OP_MULTIPLY || node->op == OP_SHIFT_LEFT) &&

@@ -16,6 +16,9 @@
  * 	$d.d_parent.d_parent		2	$m.mnt_mountpoint.d_parent		4
  * 	$d.d_parent.d_parent.d_parent	3	$m.mnt_parent.mnt_mountpoint		6
  *
+ * A loop that counts up to a value of the probe, such as `for $i : 0..$length`, is cut too. It gets
+ * the cells of its first rounds.
+ *
  * The loop runs for as long as it finds its cells. eval/misses.c has what happens after that.
  */
 #include "lowerer.h"
@@ -26,6 +29,10 @@
 #define REACH_MAX 127
 /* A loop that could not even follow this many pointers is refused. */
 #define STEPS_MIN 3
+#define ROUNDS_MAX 32
+#define ROUNDS_MIN 4
+/* Of the 4094 characters that a definition may have. */
+#define DEFINITION_ROOM 3800
 
 /* What a hook had before it was lowered. */
 struct start {
@@ -51,6 +58,14 @@ void walk_leave(struct lowerer *lowerer, const struct node *loop)
 	lowerer->addresser.restarts_twice = false;
 }
 
+void walk_cut(struct lowerer *lowerer)
+{
+	struct walk *walk = &lowerer->walk;
+
+	walk->loop->is_cut = true;
+	walk->cut = walk->cut ?: walk->loop;
+}
+
 bool walk_reaches(struct lowerer *lowerer, const struct node *load, const struct origin *address,
 		  unsigned int *distance)
 {
@@ -68,8 +83,7 @@ bool walk_reaches(struct lowerer *lowerer, const struct node *load, const struct
 		return true;
 	}
 	walk->skips++;
-	walk->loop->is_cut = true;
-	walk->cut = walk->cut ?: walk->loop;
+	walk_cut(lowerer);
 	return false;
 }
 
@@ -158,6 +172,38 @@ static void cut_warn(const struct lowerer *lowerer)
 	context_note(script->context, "%s", warning->message);
 }
 
+/* Many rounds of a long path fill the line of a definition before they use up its arguments. */
+static bool rounds_fit(struct lowerer *lowerer, const struct start *start)
+{
+	const struct addresser *addresser = &lowerer->addresser;
+
+	return reach_try(lowerer, start, 0) &&
+	       anchor_text_length(addresser, NULL) <= DEFINITION_ROOM &&
+	       !vector_any(cell, &addresser->hook->cells,
+			   (*cell)->anchor == *cell &&
+				   anchor_text_length(addresser, *cell) > DEFINITION_ROOM);
+}
+
+static void rounds_cut(struct lowerer *lowerer, const struct start *start)
+{
+	struct script *script = lowerer->addresser.script;
+	auto_error struct error *warning = NULL;
+
+	lowerer->round_limit = ROUNDS_MAX;
+	while (lowerer->round_limit >= ROUNDS_MIN && !rounds_fit(lowerer, start))
+		lowerer->round_limit /= 2;
+	if (lowerer->round_limit < ROUNDS_MIN || !lowerer->walk.cut) {
+		lowerer->round_limit = 0;
+		reach_try(lowerer, start, 0);
+		return;
+	}
+	warning = node_error(&script->program, lowerer->walk.cut,
+			     "this loop has no constant bound, and the kernel reads for its first "
+			     "%u rounds. After those it ends early",
+			     lowerer->round_limit);
+	context_note(script->context, "%s", warning->message);
+}
+
 void hook_lower(struct lowerer *lowerer, struct hook *hook)
 {
 	const struct start start = { hook->cells.count, lowerer->stores.count,
@@ -165,9 +211,13 @@ void hook_lower(struct lowerer *lowerer, struct hook *hook)
 	unsigned int reach;
 
 	lowerer->addresser.hook = hook;
-	if (lowerer->addresser.error || reach_try(lowerer, &start, 0) || !lowerer->walk.has_loop ||
-	    lowerer->walk.has_endless)
+	lowerer->round_limit = 0;
+	if (lowerer->addresser.error || reach_try(lowerer, &start, 0) || !lowerer->walk.has_loop)
 		return;
+	if (lowerer->walk.has_endless) {
+		rounds_cut(lowerer, &start);
+		return;
+	}
 	reach = reach_find(lowerer, &start);
 	if (reach && reach_try(lowerer, &start, reach) && lowerer->walk.cut &&
 	    steps_most(hook) >= STEPS_MIN) {

@@ -158,7 +158,8 @@ struct script_map {
 	/* If pointers in it are followed: which of its keys the kernel's table goes by. */
 	bool is_followed, is_by_task;
 	size_t followed_key;
-	size_t followed_part; /* as in struct origin */
+	size_t followed_part;	      /* as in struct origin */
+	struct script_map *next_part; /* a hidden one, for another pointer of its tuples; or NULL */
 	const struct synthetic *save_event;
 	struct pair saving;
 	const char *saved_pointer; /* what that keeps */

@@ -51,6 +51,7 @@ struct value_type {
 	/* In the new dialect: it comes from literals of 0 or more, and takes the sign of any other.
 	 */
 	bool is_flexible;
+	bool is_array; /* a tuple that stands for an array of structs, or of arrays */
 	const struct value_type *referent; /* of a pointer to a script's own variable or map */
 };
 

@@ -229,3 +229,17 @@ struct error *token_scan(struct lexer *lexer, struct token *token)
 	lexer->follows_dot = token->kind == TOKEN_PUNCTUATOR && text_equal(token->text, ".");
 	return NULL;
 }
+
+bool literal_parse(struct arena *arena, const char *text, uint64_t *number)
+{
+	struct script_source source = { "", text, .is_muted = true };
+	struct lexer lexer = { arena, &source, text };
+	struct token token;
+
+	/* A leading 0 would make it octal. */
+	if (*text == '0' || error_drop(token_scan(&lexer, &token)) || token.kind != TOKEN_NUMBER ||
+	    *lexer.at)
+		return false;
+	*number = token.number;
+	return true;
+}

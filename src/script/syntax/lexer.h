@@ -49,6 +49,9 @@ struct error *lexer_next(struct lexer *lexer, struct token *token);
 /* Whether it is one of the `words`, which have a space between them. */
 bool word_is_among(const char *word, const char *words);
 
+/* Whether all of the text is a number as a script spells it, such as 1e6 or 10ms. */
+bool literal_parse(struct arena *arena, const char *text, uint64_t *number);
+
 /* For preprocessor.c: the next token at `at`, with no regard for '#' or #define. */
 struct error *token_scan(struct lexer *lexer, struct token *token);
 /* Moves past blanks and comments. Unless it `crosses_lines`, it stops at a line's end. */

@@ -95,7 +95,22 @@ static struct node *record_parse(struct parser *parser, struct node *node)
 	return node;
 }
 
-/* A name that is no keyword is taken for a type before "*)", or before ")" and an operand. */
+/* Only a name that looks like one of the kernel's is looked up, as that reads its BTF. */
+static bool name_is_typedef(struct c_types *types, const char *name)
+{
+	const char *suffix = strrchr(name, '_');
+	const struct type *type;
+
+	if (map_get(&types->typedefs, name))
+		return true;
+	return (text_after(name, "__") || (suffix && text_equal(suffix, "_t"))) &&
+	       !error_drop(c_type_find(types, name, &type));
+}
+
+/*
+ * A name that is no keyword is taken for a type before "*)", or before ")" and an operand. Only the
+ * name tells "(pid_t)-1" from "(pid)-1".
+ */
 static bool cast_follows(struct parser *parser)
 {
 	const struct token *second, *third;
@@ -106,10 +121,16 @@ static bool cast_follows(struct parser *parser)
 		return false;
 	second = parser_peek(parser, 1);
 	third = parser_peek(parser, 2);
+	if (token_is(second, "["))
+		return token_is(&parser->token, "string");
 	if (token_is(second, "*"))
 		return token_is(third, ")") || token_is(third, "*");
-	return token_is(second, ")") && third->kind != TOKEN_END &&
-	       (third->kind != TOKEN_PUNCTUATOR || token_is(third, "("));
+	if (!token_is(second, ")") || third->kind == TOKEN_END)
+		return false;
+	if (third->kind != TOKEN_PUNCTUATOR || word_is_among(third->text, "( ~ !"))
+		return true;
+	return word_is_among(third->text, "- * &") &&
+	       name_is_typedef(parser->program->types, parser->token.text);
 }
 
 /* A cast, a tuple, a record, or an expression in brackets. */

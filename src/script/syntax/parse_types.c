@@ -129,6 +129,8 @@ static const char *specifier_parse(struct parser *parser)
 		return text_join(arena, &words, " ");
 	if (is_among(&parser->token, TAGS))
 		return tagged_parse(parser);
+	if (parser_accept(parser, "_Bool"))
+		return "bool";
 	if (parser->token.kind != TOKEN_NAME)
 		parser_expected(parser, "a type");
 	return parser_advance(parser).text;

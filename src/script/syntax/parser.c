@@ -139,7 +139,7 @@ static void probe_block_parse(struct parser *parser)
 
 	do
 		vector_push(program->arena, &block.points, attach_point_parse(parser));
-	while (parser_accept(parser, ",") && !parser_at(parser, "{"));
+	while (parser_accept(parser, ",") && !parser_at(parser, "{") && !parser_at(parser, "/"));
 	if (parser_accept(parser, "/")) {
 		parser->in_predicate = true;
 		block.predicate = expression_parse(parser);

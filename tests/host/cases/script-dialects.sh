@@ -63,7 +63,7 @@ for FTCTL_DIALECT in 0.17 new; do
 	rejects '^ftctl: -e:1:15: .*cannot be cast to uint64' 'begin { print(is_err("a")) }'
 	gives 'let @m = lruhash(2); begin { @m[1] = 1; @m[2] = 2; $x = @m[1]; @m[3] = 3; exit() }' '@m[1]: 1|@m[3]: 3'
 	has err '1 key had to make room'
-	for call in 'signal_thread(9)' 'write_user(0, 0, 0)' 'comm(1)' 'kfunc_exist("a")'; do
+	for call in 'signal_thread(9)' 'write_user(0, 0, 0)' 'comm(1)' 'kfunc_exist("a")' 'debugf("a")'; do
 		rejects 'cannot be run: ' "begin { $call }"
 	done
 done

@@ -112,3 +112,25 @@ run described run --dry-run -e "${counted/SKIP/}"
 same "$(grep -o ' c[0-9]*=[^ ]*:u32' out | wc -l)" 4
 refuses 'changes in a loop' described run --dry-run -e "${counted/SKIP/if (arg2) { continue \}}"
 refuses 'room for 128 values' described run --dry-run -e 'k:vfs_read { for $i : 0..200 { print(((uint64 *)arg1)[$i]) } }'
+
+# A loop that counts up to a value gets as many rounds as fit, and no more than its `break` leaves.
+summing='k:vfs_read { $words = (uint64 *)arg1; $n = arg2; $i = 0; LOOP }'
+loop_reads() {
+	run described run --dry-run -e "${summing/LOOP/"$1"}"
+	same "$(grep -o ' c[0-9]*=+[0-9]*(%si):u64' out | wc -l)" "$2"
+}
+loop_reads 'for $j : 0..$n { print($words[$j]) }' 32
+has err 'reads for its first 32 rounds'
+loop_reads 'while ($i < $n) { print(($words[2 * $i], $words[2 * $i + 1])); $i++ }' 32
+has err 'reads for its first 16 rounds'
+loop_reads 'for $j : 0..$n { if ($j == 3) { break } print($words[$j]) }' 4
+same "$(<err)" ''
+
+# A variable that stands for an array keeps the types of its elements.
+run described run --dry-run -e 'struct a { long x, y; } struct b { struct a all[2]; struct a *some[2]; }
+	k:vfs_read { $all = ((struct b *)arg0)->all; $some = ((struct b *)arg0)->some; for $i : 0..2 { print(($all[$i].y, $some[$i]->y)) } }'
+has out '=\+24\(%di\):u64'
+has out '=\+8\(\+40\(%di\)\):u64'
+# An event's own array or string has its size.
+run described run --dry-run -e 't:sched:sched_switch { static_assert(sizeof((args.prev_comm, args.prev_pid)) == 20, "size") }'
+refuses 'does not know where this file is loaded' described run --dry-run -e 'ur:./values:handle { print(*uaddr("total")) }'
