@@ -297,7 +297,7 @@ static void remarks_report(const struct runner *runner)
 		{ machine->failed_reads, "read",
 		  "of memory failed, and gave 0 or an empty string" },
 		{ machine->cut_strings, "string",
-		  "or buffers had to be cut: see max_strlen in config; join() takes 16 words" },
+		  "had to be cut, by max_strlen in config, by buf(), or after 16 words of join()" },
 		{ machine->cut_stacks, "stack", "had to be cut before the outermost frame" },
 		{ machine->cut_loops, "loop",
 		  "ended early, at what the kernel had not read: a string there is "
