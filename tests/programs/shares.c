@@ -80,7 +80,7 @@ static KEPT void signalled(void)
 
 /* As the mode cpu. After each round it prints each part's share so far, per mille, by its own
  * clock. */
-static KEPT void timed(void)
+static KEPT void clocked(void)
 {
 	void (*const parts[])(void) = { heavy, sorted, signalled };
 	double spent[3] = { 0 };
@@ -237,8 +237,8 @@ int main(int count, char **words)
 			sorted();
 			signalled();
 		}
-	} else if (strcmp(mode, "timed") == 0) {
-		timed();
+	} else if (strcmp(mode, "clocked") == 0) {
+		clocked();
 	} else if (strcmp(mode, "deep") == 0) {
 		descend(rounds);
 	} else if (strcmp(mode, "thread") == 0) {

@@ -6,13 +6,13 @@ source "$TESTS/boards/board.sh"
 
 cp "$PROGRAMS/shares" .
 weight() { awk -v pattern="$1" '$0 ~ pattern {sum += $NF} END {printf "%.0f", sum}' out; }
-./shares timed 100000 >own &
+./shares clocked 100000 >own &
 run ftctl profile -f folded -p $! -n 3000
 kill $!
 has err '^ftctl: 3000 samples at 250 Hz$'
 (($(weight ';burn') > 2700)) || fail 'burn has too few samples'
 if kernel_has kprobes; then
-	root='^shares;[^;[]+;__libc_start_main;[^;]+;main;timed;'
+	root='^shares;[^;[]+;__libc_start_main;[^;]+;main;clocked;'
 	read -r heavy sorted signalled < <(tail -n 1 own)
 	for part in "heavy;burn:$heavy" "sorted;qsort.*;compare;burn:$sorted" "signalled;.*;handler;burn:$signalled"; do
 		got=$(($(weight "$root${part%:*}") / 3))
