@@ -11,7 +11,7 @@ by_default=$(path)
 echo "result: objtrace shows $(wc -w <<<"$by_default") steps"
 
 # A terminal is shown how far the arming and the removal have got.
-script -qec "ftctl objtrace --only 'tcp_*' k:ip_send_skb -- true" /dev/null </dev/null >out
+script -qec "ftctl objtrace --only 'tcp_*' k:ip_send_skb 'skb->len' -- true" /dev/null </dev/null >out
 has out '(Defining probes|Arming): [0-9]+%'
 has out 'Removing probes: [0-9]+%'
 

@@ -26,4 +26,8 @@ fi
 run ftctl profile --off-cpu -f folded -- "$work" sleepers 1 500
 (($(weight ';do_nanosleep;.*sleeping.') >= 490000000)) || fail 'the nap is too short'
 run ftctl profile --wall -f folded -- ./shares cpu 20
-(($(weight ';burn') > 0)) || fail 'no sample is in burn'
+if [[ $arch == armhf ]]; then
+	has err 'user stacks will be empty'
+else
+	(($(weight ';burn') > 0)) || fail 'no sample is in burn'
+fi
