@@ -13,7 +13,7 @@
 
 /*
  * For an fprobe. "*" also matches the labels of modules on riscv64, and the kernel looks up each
- * match among all of them: for many minutes, in a write that nothing can interrupt (seen on 7.3).
+ * match among all of them: for many minutes, in a write that nothing can interrupt (seen on 7.2).
  */
 #define EVERY_FUNCTION_GLOB "[A-Z_a-z]*"
 
