@@ -50,23 +50,33 @@ struct error *text_check(struct checker *checker, struct node *node)
 	return object_read(checker, node);
 }
 
+/* The search is slow, and a pass that drops errors can meet one in each statement. */
+static struct error *builtins_suggest(const struct checker *checker, struct error *error,
+				      const char *name)
+{
+	struct suggestions suggestions = { .wanted = name };
+
+	if (checker->program->source.is_muted)
+		return error;
+	for (size_t i = 0; checker->builtins[i]; i++)
+		for (const struct builtin *builtin = checker->builtins[i]; builtin->name; builtin++)
+			suggest_offer(&suggestions, builtin->name);
+	return suggest_hint(error, &suggestions);
+}
+
 static struct error *unknown_name_error(struct checker *checker, const struct node *node)
 {
-	struct suggestions suggestions = { .wanted = node->text };
 	struct error *error;
 
 	for (size_t i = 0; i < ARRAY_COUNT(refusals); i++)
 		if (text_equal(node->text, refusals[i][0]))
 			return check_error(checker, node, "%s() cannot be run: %s", node->text,
 					   refusals[i][1]);
-	for (size_t i = 0; checker->builtins[i]; i++)
-		for (const struct builtin *builtin = checker->builtins[i]; builtin->name; builtin++)
-			suggest_offer(&suggestions, builtin->name);
 	error = check_error(checker, node, "there is no %s %s",
 			    node->kind == NODE_CALL ? "function" : "builtin or constant",
 			    node->text);
 	if (node->kind != NODE_NAME || !isupper((unsigned char)*node->text))
-		return suggest_hint(error, &suggestions);
+		return builtins_suggest(checker, error, node->text);
 	if (checker->script->context->kernel_types_problem)
 		return error_hint(error, "give it a value with #define; or if it is an enum's: %s",
 				  checker->script->context->kernel_types_problem);

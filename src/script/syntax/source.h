@@ -7,7 +7,7 @@
 struct script_source {
 	const char *name;
 	const char *text; /* without a byte-order mark */
-	bool is_muted;	  /* errors are being dropped, so finding their lines would be wasted */
+	bool is_muted;	  /* errors are being dropped, so to find lines or hints is wasted */
 	const struct script_source *next; /* the files that it imports */
 };
 
