@@ -105,7 +105,7 @@ void pairings_account(struct aggregate *aggregate, struct losses *losses)
 struct held_pair *pairing_held(struct arena *arena, struct pairing *pairing,
 			       const struct event *event)
 {
-	uint64_t key = (uint64_t)event->cpu << 8 | (event->flags & EVENT_FLAGS_OF_INTERRUPTS);
+	uint64_t key = event_context(event);
 	struct held_pair *held = map_get_number(&pairing->contexts, key);
 
 	if (held)

@@ -15,6 +15,7 @@
 #include "tables_plan.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/request/pair.h"
 #include "pairing.h"
 
@@ -353,13 +354,10 @@ static void frame_keys_set(struct arena *arena, struct link *start, struct link 
 	vector_push(arena, &end->keys, end->stack_pointer);
 }
 
-/* The flags of interrupts that both ends of a pair can be trusted to have alike. */
-static int shared_interrupt_flags(const struct source *start)
+static bool has_kprobe_end(const struct source *start)
 {
-	if (arch_host()->kprobes_are_nmis && (start->probe->target->kind == &kind_kprobe ||
-					      start->end->probe->target->kind == &kind_kprobe))
-		return EVENT_FLAG_SOFTIRQ;
-	return EVENT_FLAGS_OF_INTERRUPTS;
+	return start->probe->target->kind == &kind_kprobe ||
+	       start->end->probe->target->kind == &kind_kprobe;
 }
 
 /*
@@ -371,8 +369,9 @@ static void pairs_plan(struct builder *builder, struct link start, struct link e
 {
 	const struct target *target = builder->source->probe->target;
 	struct arena *arena = builder->arena;
-	const char *outside_tasks = arena_printf(arena, "common_pid == 0 || common_flags & %d",
-						 shared_interrupt_flags(builder->source));
+	const char *outside_tasks =
+		arena_printf(arena, "common_pid == 0 || common_flags & %d",
+			     interrupts_shared_mask(arch_host(), has_kprobe_end(builder->source)));
 
 	if (start.keys.count) {
 		pair_plan(builder, &start, &end, sum, NULL, KEYED_PAIR_ROWS);

@@ -12,6 +12,7 @@ library_sources += files(
   'filter_parse.c',
   'filter_terms.c',
   'format.c',
+  'interrupts.c',
   'loss.c',
   'marker.c',
   'merge.c',

@@ -2,6 +2,7 @@
 
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/symbols/arch.h"
 
 const struct feature_row feature_rows[FEATURE_COUNT] = {
@@ -185,7 +186,7 @@ static enum finding processor_limit(struct features *features, enum feature feat
 {
 	const struct arch *arch = arch_host();
 
-	if (feature == FEATURE_KPROBE_RECORDS && !arch->kprobes_are_nmis)
+	if (feature == FEATURE_KPROBE_RECORDS && kprobes_always_record(arch))
 		return FINDING_PRESENT;
 	if (feature == FEATURE_RETURN_ARGUMENTS && arch->kernel_lacks_numbered_arguments)
 		return FINDING_ABSENT;

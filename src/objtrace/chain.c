@@ -1,5 +1,6 @@
 #include "chain.h"
 
+#include "ftctl/event/interrupts.h"
 #include "ftctl/request/read.h"
 #include "ftctl/request/task.h"
 
@@ -59,7 +60,7 @@ static void carrying_plan(struct chain *chain)
 	chain->carried = pair_keep(plan, &chain->carrying, "held", "obj");
 	pair_start_plan(plan, &chain->carrying, watch_arming(chain, PHASE_ARM),
 			arena_printf(plan->arena, "site & %d || !(%s)", SITE_SOURCE,
-				     filter_of_interrupts(plan->arena)));
+				     interrupts_filter(plan->arena, arch_host())));
 }
 
 static struct error *reader_plan(struct chain *chain)

@@ -1,6 +1,7 @@
 #include "sightings.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/event/value.h"
 #include "ftctl/plan/plan.h"
 #include "ftctl/request/set.h"
@@ -207,7 +208,8 @@ static bool site_read(struct sightings *sightings, const struct layout *layout,
 	if (!set_table_test(layout->set, sighting->object, kind >= SITE_END, &sighting->birth))
 		return false;
 	/* An interrupt does not hand its object to the task that it lands on. */
-	if (objtrace && objtrace->carries && (kind == SITE_SOURCE || !interrupts_of(event->flags)))
+	if (objtrace && objtrace->carries &&
+	    (kind == SITE_SOURCE || !interrupts_of(arch_host(), event->flags)))
 		task_entry_set(&sightings->carried, event, sighting->object);
 	if (objtrace && objtrace->cpus.count && !number_listed(&objtrace->cpus, event->cpu))
 		return false;

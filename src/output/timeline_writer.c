@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "ftctl/base/escape.h"
+#include "ftctl/event/interrupts.h"
 
 static void microseconds_add(struct buffer *out, uint64_t ns)
 {
@@ -64,15 +65,6 @@ struct track *timeline_track_find(struct timeline *timeline, int process, int th
 	return track;
 }
 
-/* A kprobe's breakpoint can count as an NMI, as on riscv64. That says nothing of where it was hit.
- */
-static bool is_in_hard_interrupt(const struct event *event)
-{
-	if (event->flags & EVENT_FLAG_NMI && event->type->is_dynamic)
-		return false;
-	return event->flags & EVENT_FLAG_HARDIRQ;
-}
-
 /*
  * The idle tasks all have the id 0, and a hard interrupt belongs to no task. A thread is a process
  * of its own, until an event says which one it is in.
@@ -82,7 +74,7 @@ struct track *timeline_event_track(struct timeline *timeline, const struct event
 	struct track *track;
 	int process;
 
-	if (is_in_hard_interrupt(event))
+	if (event_is_in_hard_interrupt(event))
 		return timeline_track_find(timeline, INTERRUPTS_PROCESS, event->cpu);
 	track = timeline_track_find(timeline, event->tid, event->tid ?: event->cpu + 1);
 	process =

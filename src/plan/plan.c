@@ -1,8 +1,8 @@
 #include "ftctl/plan/plan.h"
 
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/kernel/trigger.h"
-#include "ftctl/symbols/arch.h"
 #include "syntax.h"
 
 struct plan *plan_new(struct arena *arena, const char *instance)
@@ -295,39 +295,17 @@ const struct planned_hist *plan_hist(struct plan *plan, struct event_use use, st
 	return planned;
 }
 
-int interrupts_of(int flags)
-{
-	if (arch_host()->kprobes_are_nmis && flags & EVENT_FLAG_NMI)
-		return flags & EVENT_FLAG_SOFTIRQ;
-	return flags & EVENT_FLAGS_OF_INTERRUPTS;
-}
-
-const char *filter_of_interrupts(struct arena *arena)
-{
-	if (!arch_host()->kprobes_are_nmis)
-		return arena_printf(arena, "common_flags & %#x", EVENT_FLAGS_OF_INTERRUPTS);
-	return arena_printf(arena,
-			    "common_flags & %#x || (common_flags & %#x && !(common_flags & %#x))",
-			    EVENT_FLAG_SOFTIRQ, EVENT_FLAG_HARDIRQ, EVENT_FLAG_NMI);
-}
-
 /*
  * set_event_notrace_pid would also hide the interrupts that land on ftctl. The scheduler's
  * events stay, as they are about other tasks too.
  */
 const char *plan_without_self(const struct plan *plan, struct event_name event, const char *filter)
 {
-	const char *others;
-
 	if (!plan->own_pid || text_equal(event.system, "sched"))
 		return filter;
-	others = arena_printf(
-		plan->arena, "common_pid != %d || (common_flags & %d && common_flags != %d)",
-		plan->own_pid, EVENT_FLAG_HARDIRQ | EVENT_FLAG_SOFTIRQ, EVENT_FLAGS_OF_UPROBE);
-	if (arch_host()->kprobes_are_nmis)
-		others = arena_printf(plan->arena, "(%s) && (common_pid != %d || %s)", others,
-				      plan->own_pid, filter_of_interrupts(plan->arena));
-	return filters_both(plan->arena, filter, others);
+	return filters_both(
+		plan->arena, filter,
+		interrupts_filter_without_task(plan->arena, arch_host(), plan->own_pid));
 }
 
 void plan_follow_tasks(struct plan *plan, enum phase phase, const char *tids)

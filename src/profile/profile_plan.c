@@ -9,6 +9,7 @@
  */
 #include "ftctl/base/file.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/probe/probe.h"
 #include "ftctl/profile/profile.h"
@@ -38,7 +39,7 @@ static struct error *samples_plan(struct probe_context *context, struct plan *pl
 
 	/* Beside the scheduler's events nothing is copied, and then an NMI has no user stack. */
 	if (feature_is_absent(context->features, FEATURE_KPROBES) ||
-	    (has_waits && arch_host()->kprobes_are_nmis))
+	    (has_waits && !kprobes_have_user_stacks(arch_host())))
 		TRY(tick_timer_resolve(context, &spec, &target, &filter));
 	else
 		TRY(tick_resolve(context, "user=$arg2:s32", &spec, &target));

@@ -27,6 +27,7 @@
 
 #include "copy_plan.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/probe/stand_in.h"
 #include "ftctl/request/task.h"
 #include "ftctl/request/tick.h"
@@ -132,7 +133,7 @@ static struct error *sources_find(struct copier *copier, source_list *sources)
 	}
 	if (sources->count > SOURCE_LIMIT)
 		return lack_error(copier, "a copy at so many kprobes, or on so many CPUs,");
-	if (needs_walk && arch_host()->kprobes_are_nmis)
+	if (needs_walk && !kprobes_have_user_stacks(arch_host()))
 		return lack_error(copier, "a copy at a tracepoint or a uprobe");
 	if (needs_walk && !function_takes_kprobe(context, WALK_FUNCTION))
 		return lack_error(copier, "a copy without a kprobe on " WALK_FUNCTION);

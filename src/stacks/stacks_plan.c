@@ -4,6 +4,7 @@
 #include "copies.h"
 #include "copy_plan.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/tracefile/dat.h"
 #include "returns.h"
 #include "spaces.h"
@@ -77,7 +78,7 @@ static bool stacks_are_copied(struct stacks *stacks, struct probe_context *conte
 	else if (!stacks->lacks_user_records)
 		context_note(context, "user stacks follow frame pointers, for 8 frames: %s",
 			     error->message);
-	if (arch_host()->kprobes_are_nmis && has_stack_at(plan, true))
+	if (!kprobes_have_user_stacks(arch_host()) && has_stack_at(plan, true))
 		context_note(context,
 			     "user stacks at kprobes will be empty: the kernel records none there, "
 			     "and %s",
@@ -91,8 +92,9 @@ static void user_plan(struct stacks *stacks, struct probe_context *context, stru
 	uint64_t limit = stacks->ring_bytes / EVENT_BYTES_MIN * sysconf(_SC_NPROCESSORS_CONF);
 	bool is_copied;
 
-	stacks->lacks_user_records = feature_is_absent(context->features, FEATURE_USER_STACKS) ||
-				     (arch_host()->kprobes_are_nmis && !has_stack_at(plan, false));
+	stacks->lacks_user_records =
+		feature_is_absent(context->features, FEATURE_USER_STACKS) ||
+		(!kprobes_have_user_stacks(arch_host()) && !has_stack_at(plan, false));
 	is_copied = stacks_are_copied(stacks, context, plan, instance);
 	kind_plan(plan, instance, "user", "userstacktrace");
 	if (!stacks->names)

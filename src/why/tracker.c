@@ -2,6 +2,7 @@
 
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
+#include "ftctl/event/interrupts.h"
 #include "ftctl/event/value.h"
 #include "ftctl/plan/plan.h"
 
@@ -36,7 +37,7 @@ struct track_key {
 
 static struct track_key key_of(const struct event *event)
 {
-	int context = interrupts_of(event->flags);
+	int context = interrupts_of(arch_host(), event->flags);
 
 	/* Each CPU has an idle task, and all have the id 0. */
 	if (context || !event->tid)

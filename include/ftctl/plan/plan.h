@@ -238,10 +238,6 @@ struct step *plan_trigger(struct plan *plan, struct arming where, struct event_n
 /* Removes a trigger, given as tracefs lists it. This cannot be undone. */
 void plan_untrigger(struct plan *plan, const char *instance, struct event_name event,
 		    const char *trigger);
-/* Those of a live record's flags that say in which interrupts it was made: see kprobes_are_nmis. */
-int interrupts_of(int flags);
-/* A filter for the hits of which that is not 0. */
-const char *filter_of_interrupts(struct arena *arena);
 /* Adds to a filter, which may be NULL, the condition that leaves out ftctl's own doings. */
 const char *plan_without_self(const struct plan *plan, struct event_name event, const char *filter);
 /* Limits the capture to these threads and their new children. */

@@ -109,11 +109,7 @@ struct arch {
 	bool kernel_reads_stack_arguments;    /* otherwise its $argN gives 0 for them */
 	bool kernel_lacks_numbered_arguments; /* it has no $argN */
 	struct register_list lost_at_return;  /* of which a kretprobe gets stale bytes */
-	/*
-	 * A kprobe's hit has the flags of an NMI and a hard interrupt, wherever it is. The kernel
-	 * takes no user stack there, and some kernels no record at all.
-	 */
-	bool kprobes_are_nmis;
+	bool kprobes_are_nmis; /* only event/interrupts.h asks, and says what follows from it */
 
 	const char *syscall_prefix;
 	bool syscalls_lack_wrappers; /* that function takes the arguments, not a struct pt_regs */
