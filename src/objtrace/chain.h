@@ -43,6 +43,7 @@ struct chain {
 	/* The sites that need no other probe: the source, the ends and the places of --at. */
 	struct map own_functions;
 	struct map narrowed_functions; /* places of --at that have a condition */
+	struct map file_identities;    /* by path */
 };
 
 struct error *chain_plan(struct probe_context *context, struct plan *plan,
@@ -67,8 +68,7 @@ struct arming watch_arming(const struct chain *chain, enum phase phase);
 void watch_arm(struct chain *chain, const struct watch *watch, const struct watch_probe *defined,
 	       const char *filter);
 /* Whether the source, an end or a place of --at already reports this pointer at this site. */
-bool chain_has_own_probe(const struct chain *chain, const struct site *site,
-			 const struct place *object);
+bool chain_has_own_probe(struct chain *chain, const struct site *site, const struct place *object);
 /* Where the task limit applies. */
 const char *chain_limited_instance(const struct chain *chain);
 /* The name of one of a trigger's two instances. */

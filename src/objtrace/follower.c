@@ -54,26 +54,19 @@ static const char *const probe_code[] = {
 	"ftrace_*",
 };
 
-static const char *address_name(struct follower *follower, uint64_t address, char *room,
-				size_t size)
+/* A call at the very end of a function returns into the next one. */
+static const char *address_name(struct follower *follower, uint64_t address, bool returns_to,
+				char *room, size_t size)
 {
-	uint64_t length;
+	uint64_t length, code = address - returns_to;
 	const struct kernel_symbol *symbol = NULL;
 
-	if (kallsyms_may_hold(follower->printer.kallsyms, address))
-		symbol = kallsyms_at(follower->printer.kallsyms, address, &length);
+	if (kallsyms_may_hold(follower->printer.kallsyms, code))
+		symbol = kallsyms_at(follower->printer.kallsyms, code, &length);
 	if (symbol)
 		return text_after(symbol->name, "__traceiter_") ?: symbol->name;
 	snprintf(room, size, "0x%" PRIx64, address);
 	return room;
-}
-
-static bool is_kernel_code(const struct follower *follower, uint64_t address)
-{
-	uint64_t length;
-
-	return kallsyms_may_hold(follower->printer.kallsyms, address) &&
-	       kallsyms_at(follower->printer.kallsyms, address, &length);
 }
 
 /* The site's two addresses give the distance at which its file is loaded. */
@@ -99,17 +92,16 @@ static void names_find(struct follower *follower, const struct step_site *known,
 
 	step->function = known->title;
 	if (!step->function)
-		step->function = address_name(follower, here, follower->function,
+		step->function = address_name(follower, here, false, follower->function,
 					      sizeof(follower->function));
 	/* A return probe has put its own address in the place of the caller's. */
 	if (kallsyms_is_trampoline(follower->printer.kallsyms, caller))
 		return;
 	if (caller && known->site)
 		step->caller = user_caller_name(follower, known->site, here, caller);
-	/* A call at the very end of a function returns into the next one. */
 	if (caller && !step->caller)
-		step->caller = address_name(follower, caller - is_kernel_code(follower, caller - 1),
-					    follower->caller, sizeof(follower->caller));
+		step->caller = address_name(follower, caller, true, follower->caller,
+					    sizeof(follower->caller));
 }
 
 static bool is_probe_call(struct follower *follower, const struct object_step *step)

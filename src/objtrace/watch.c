@@ -121,34 +121,48 @@ static struct error *place_fields_add(struct chain *chain, const struct watch *w
 	return fetches_add(probe, "fn", word_type('u'), &address, &defined->function);
 }
 
+/* One file may have been opened by several paths. */
+static const char *identity_find(struct chain *chain, const struct user_file *file)
+{
+	struct arena *arena = chain->plan->arena;
+	const char *path = file->elf->place.path;
+
+	if (!map_get(&chain->file_identities, path))
+		map_put(arena, &chain->file_identities, path, file_identity(arena, path) ?: path);
+	return map_get(&chain->file_identities, path);
+}
+
 /* The same text for the same pointer at the same function. */
-static const char *pointer_key(struct arena *arena, const struct site *site,
+static const char *pointer_key(struct chain *chain, const struct site *site,
 			       const struct place *object)
 {
-	const char *path;
+	struct arena *arena = chain->plan->arena;
 
 	if (!site->file)
 		return arena_printf(arena, "%s %s", site->title, object->fetch.text);
-	path = site->file->elf->place.path;
-	return arena_printf(arena, "%s %s %s", file_identity(arena, path) ?: path, site->text,
+	return arena_printf(arena, "%s %s %s", identity_find(chain, site->file), site->text,
 			    object->fetch.text);
+}
+
+static void entries_enlist(struct chain *chain, const struct watch *watch, struct map *functions)
+{
+	for (size_t i = 0; i < watch->target->sites.count; i++) {
+		const struct site *site = &watch->target->sites.items[i];
+
+		if (site->is_entry)
+			map_put(chain->plan->arena, functions,
+				pointer_key(chain, site, &watch->objects[i]), site);
+	}
 }
 
 /* Where the probe sees every call, and the object's own parameter, no other is needed. */
 struct event_name watch_enlist(struct chain *chain, const struct watch *watch)
 {
-	struct arena *arena = chain->plan->arena;
-
-	for (size_t i = 0; watch->objects && i < watch->target->sites.count; i++) {
-		const struct site *site = &watch->target->sites.items[i];
-		const char *key = pointer_key(arena, site, &watch->objects[i]);
-
-		if (!site->is_entry || !watch->spec)
-			continue;
+	if (watch->objects && watch->spec) {
 		if (watch->kind == SITE_SOURCE || !watch->spec->filter)
-			map_put(arena, &chain->own_functions, key, site);
+			entries_enlist(chain, watch, &chain->own_functions);
 		else if (watch->kind == SITE_SEEN)
-			map_put(arena, &chain->narrowed_functions, key, site);
+			entries_enlist(chain, watch, &chain->narrowed_functions);
 	}
 	return plan_event_name(chain->plan, chain_stem(chain, stems[watch->kind]));
 }
@@ -176,10 +190,9 @@ struct error *watch_define(struct chain *chain, const struct watch *watch,
 	return probe_plan(probe, chain->plan, &name, &defined->event);
 }
 
-bool chain_has_own_probe(const struct chain *chain, const struct site *site,
-			 const struct place *object)
+bool chain_has_own_probe(struct chain *chain, const struct site *site, const struct place *object)
 {
-	const char *key = pointer_key(chain->plan->arena, site, object);
+	const char *key = pointer_key(chain, site, object);
 
 	return map_get(&chain->own_functions, key) || map_get(&chain->narrowed_functions, key);
 }
@@ -234,14 +247,14 @@ static struct error *carried_watch(struct chain *chain, struct target *target,
 }
 
 /* A second probe for one pointer at one site would show each call twice. */
-static struct error *watched_sites_drop(const struct chain *chain, const struct probe_spec *spec,
+static struct error *watched_sites_drop(struct chain *chain, const struct probe_spec *spec,
 					struct target *target, struct place *objects)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < target->sites.count; i++) {
 		const struct site *site = &target->sites.items[i];
-		const char *key = pointer_key(chain->plan->arena, site, &objects[i]);
+		const char *key = pointer_key(chain, site, &objects[i]);
 		bool is_watched = site->is_entry && map_get(&chain->own_functions, key);
 
 		if (is_watched && spec->filter)

@@ -3,7 +3,7 @@
  * has fprobes, they take the return of every function, and a filter passes what looks like an
  * error:
  *
- *   f:G/results *%return value=$retval:x64 low=$retval:s32       if low < 0 && low >= -4095
+ *   f:G/results [A-Z_a-z]*%return value=$retval:x64 low=$retval:s32   if low < 0 && low >= -4095
  *
  * Elsewhere each function needs a return probe, and there can be only some hundreds. They are sites
  * of one event, which gains those that a failure has shown to matter:
