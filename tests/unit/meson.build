@@ -1,5 +1,5 @@
 foreach name : ['assembler', 'base', 'borrow', 'chain', 'consumers', 'dict', 'filter', 'hist', 'hist_file', 'merge', 'notation', 'noted_files', 'operands', 'options', 'output',
-                'globs', 'interrupts', 'packet', 'packet_follower',
+                'globs', 'interrupts', 'object_follower', 'packet', 'packet_follower',
                 'probe', 'profile', 'program', 'recording', 'spec', 'sandbox', 'tally', 'tasks', 'tracefile', 'trigger', 'types', 'unwind']
   test(name, executable('test_' + name, 'test_' + name + '.c', 'support.c', 'saved_kernel.c',
                         c_args: '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir() / 'data'),
@@ -24,6 +24,10 @@ endforeach
 
 test('journal', executable('test_journal', 'test_journal.c', 'support.c',
                            dependencies: [ftctl_library, cmocka, wraps['mock_tracefs']]))
+
+test('perf_map', executable('test_perf_map', 'test_perf_map.c', 'support.c',
+                            link_args: '-Wl,--wrap=open64,--wrap=clock_gettime,--wrap=strtol',
+                            dependencies: [ftctl_library, cmocka]))
 
 executable('ftctl-described', objects: ftctl.extract_all_objects(recursive: false),
            dependencies: [ftctl_library, wraps['described'], wraps['planned'], wraps['observed']])

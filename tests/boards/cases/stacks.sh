@@ -5,6 +5,10 @@ cp "$PROGRAMS/nested" .
 run ftctl trace -f json --kstack 'sched:sched_switch if prev_comm == "nested" && prev_state == 1' -- ./nested 1
 has out '"kstack":\[.*"do_nanosleep","hrtimer_nanosleep",'
 
+# In 32 bits this size is 0, which stands for the default.
+exits 2 ftctl trace --ustack --stack-size 4G u:./nested:leaf -- true
+has err 'stack-size can be at most'
+
 run ftctl trace -f json --ustack u:./nested:leaf -- ./nested 2
 if [[ $arch == armhf ]]; then
 	has err 'user stacks will be empty'
