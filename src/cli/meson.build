@@ -1,4 +1,4 @@
-library_sources += files(
+planning_sources += files(
   'aggregate.c',
   'capture_job.c',
   'clean.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+planning_sources += files(
   'borrow.c',
   'counters.c',
   'plan.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+planning_sources += files(
   'arguments.c',
   'arm.c',
   'computed.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+planning_sources += files(
   'script.c',
   'tools.c',
   'syntax/ast.c',
@@ -17,9 +17,6 @@ library_sources += files(
   'syntax/parser.c',
   'syntax/preprocessor.c',
   'syntax/source.c',
-  'model/model.c',
-  'model/settings.c',
-  'model/value_type.c',
   'attach/absences.c',
   'attach/attach.c',
   'attach/entry_arguments.c',
@@ -56,6 +53,12 @@ library_sources += files(
   'plan/script_plan.c',
   'plan/spans.c',
   'plan/sums.c',
+)
+
+library_sources += files(
+  'model/model.c',
+  'model/settings.c',
+  'model/value_type.c',
   'eval/datum.c',
   'eval/machine.c',
   'eval/map_access.c',
