@@ -11,6 +11,9 @@ size_t table_text_width(const char *text)
 	size_t width = 0;
 	wchar_t code;
 
+	/* To decode ASCII would take two fifths of the time of a long listing. */
+	for (; *text >= ' ' && *text <= '~'; text++)
+		width++;
 	for (int size; (size = mbtowc(&code, text, MB_CUR_MAX)) > 0; text += size)
 		/* A character that is newer than the C library has -1. */
 		width += abs(wcwidth(code));
