@@ -42,7 +42,7 @@ void dat_old_rings_take(struct parser *parser, struct cursor *in, const char *in
 static void buffer_take(struct parser *parser, struct cursor *in)
 {
 	uint64_t offset = number_take(parser, in, 8);
-	struct cursor data = file_at(parser, offset);
+	struct cursor data = file_window_at(&parser->elsewhere, offset);
 	struct dat_ring ring = { name_take(parser, in) };
 	size_t rings_before = parser->header->rings.count;
 

@@ -245,43 +245,58 @@ static int busy_cpu_after(string_list *statistics, int cpu)
 	return cpu + 1;
 }
 
-/* Chunks are counted. Plain pages belong together until their time goes back. */
-static uint64_t ring_length(const struct dat_header *header, struct cursor data, bool is_compressed)
+static uint64_t number_at(const struct dat_header *header, struct file_window *file,
+			  uint64_t offset, size_t size)
 {
-	size_t available = data.left, page_size = header->page_size;
-	uint64_t last = 0;
+	struct cursor in = file_window_at(file, offset);
 
-	for (uint32_t chunks = is_compressed ? dat_number_take(header, &data, 4) : 0;
-	     chunks && !data.failed; chunks--)
-		dat_bytes_take(&data, dat_number_take(header, &data, 4) + 4);
-	while (!is_compressed && data.left >= page_size) {
-		uint64_t ts = dat_number_take(header, &(struct cursor){ data.at, page_size }, 8);
-
-		if (ts < last)
-			break;
-		last = ts;
-		cursor_take(&data, page_size);
-	}
-	if (data.failed || (!is_compressed && data.left < page_size))
-		return available;
-	return available - data.left;
+	return dat_number_take(header, &in, size);
 }
 
-void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed,
-		       struct dat_header *header)
+/* Chunks are counted. */
+static uint64_t chunks_end(const struct dat_header *header, struct file_window *file, uint64_t at,
+			   uint64_t end)
 {
-	struct dat_ring ring = {
-		header->rings.count ? "unknown" : "", -1, start, 0, header->page_size, is_compressed
-	};
+	uint64_t count = number_at(header, file, at, sizeof(uint32_t));
+
+	for (at += sizeof(uint32_t); count && at < end; count--)
+		at += CHUNK_HEAD_SIZE + number_at(header, file, at, sizeof(uint32_t));
+	return MIN(at, end);
+}
+
+/* Plain pages belong together until their time goes back. */
+static uint64_t pages_end(const struct dat_header *header, struct file_window *file, uint64_t at,
+			  uint64_t end)
+{
+	for (uint64_t last = 0; end - at >= header->page_size; at += header->page_size) {
+		uint64_t ts = number_at(header, file, at, sizeof(ts));
+
+		if (ts < last)
+			return at;
+		last = ts;
+	}
+	return end;
+}
+
+void dat_rings_recover(struct arena *arena, struct file_window *file,
+		       const struct data_section *data, struct dat_header *header)
+{
+	struct dat_ring ring = { header->rings.count ? "unknown" : "",
+				 -1,
+				 data->start,
+				 0,
+				 header->page_size,
+				 data->is_compressed };
 	string_list statistics = header->statistics;
 
 	while (ring.page_size >= 64 && ring.page_size <= DAT_PAGE_SIZE_MAX &&
 	       header->rings.count < CPU_LIMIT &&
-	       (ring.offset = roundup(ring.offset + ring.size, ring.page_size)) < file.left) {
+	       (ring.offset = roundup(ring.offset + ring.size, ring.page_size)) < data->end) {
 		ring.cpu = busy_cpu_after(&statistics, ring.cpu);
-		ring.size = ring_length(header,
-					cursor_over(file.at + ring.offset, file.left - ring.offset),
-					is_compressed);
+		if (ring.is_compressed)
+			ring.size = chunks_end(header, file, ring.offset, data->end) - ring.offset;
+		else
+			ring.size = pages_end(header, file, ring.offset, data->end) - ring.offset;
 		vector_push(arena, &header->rings, ring);
 	}
 	header->damage = arena_printf(

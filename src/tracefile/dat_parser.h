@@ -7,7 +7,8 @@
 
 struct parser {
 	struct arena *arena;
-	struct cursor file;
+	struct file_window file;
+	struct file_window elsewhere; /* for what an option points to */
 	struct dat_header *header;
 	bool is_version_7;
 	bool is_unpacked;  /* the section in hand was compressed */
@@ -28,14 +29,6 @@ static inline bool limit_holds(struct parser *parser, uint64_t count, int limit,
 	if (count > (uint64_t)limit && !parser->refusal)
 		parser->refusal = arena_printf(parser->arena, "it has over %d %s", limit, what);
 	return !parser->refusal;
-}
-
-static inline struct cursor file_at(const struct parser *parser, uint64_t offset)
-{
-	struct cursor at = parser->file;
-
-	dat_bytes_take(&at, offset);
-	return at;
 }
 
 static inline struct cursor block_take(struct parser *parser, struct cursor *in, size_t length_size)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "file_window.h"
 #include "ftctl/base/number.h"
 #include "ftctl/event/merge.h"
 #include "ftctl/tracefile/dat.h"
@@ -70,6 +71,14 @@ struct dat_pages {
 
 void dat_pages_open(struct arena *arena, int fd, const struct dat_header *header,
 		    struct dat_pages *pages);
-/* Finds the rings in the data section of a version 7 file whose end, which lists them, is gone. */
-void dat_rings_recover(struct arena *arena, struct cursor file, uint64_t start, bool is_compressed,
-		       struct dat_header *header);
+
+/* The pages of one instance in version 7. The list of its CPUs may come after it. */
+struct data_section {
+	uint64_t start, end;
+	bool is_compressed;
+	size_t rings_before;
+};
+
+/* Finds the rings in the data section of a file whose end, which lists them, is gone. */
+void dat_rings_recover(struct arena *arena, struct file_window *file,
+		       const struct data_section *data, struct dat_header *header);

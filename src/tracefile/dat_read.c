@@ -9,7 +9,6 @@
  * The file may be cut or damaged anywhere. A read past a cursor's end only sets `failed`. `damage`
  * says what is wrong with a file that is still of use, and `refusal` why one is not read at all.
  */
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "dat_parser.h"
@@ -21,13 +20,6 @@
 #define LINE_LIMIT 1000000
 /* The reader holds one page of each ring, all as large as the largest. */
 #define PAGES_SIZE_MAX (64 << 20)
-
-/* The pages of one instance. The list of its CPUs comes after it. */
-struct data_section {
-	uint64_t start, end;
-	bool is_compressed;
-	size_t rings_before;
-};
 
 static const char *text_take(struct parser *parser, struct cursor *in, size_t length_size)
 {
@@ -103,14 +95,17 @@ static void version_6_take(struct parser *parser, struct cursor *in)
 	dat_old_rings_take(parser, in, "");
 }
 
+static bool section_is_read(enum dat_option id)
+{
+	return id == OPTION_DONE || id == OPTION_FTCTL_NOTES ||
+	       (id >= SECTION_HEADERS && id <= SECTION_TASK_NAMES);
+}
+
 static bool body_take(struct parser *parser, struct cursor body, enum dat_option id,
 		      bool is_compressed)
 {
 	auto_free char *plain = NULL;
 
-	if (id != OPTION_DONE && id != OPTION_FTCTL_NOTES &&
-	    (id < SECTION_HEADERS || id > SECTION_TASK_NAMES))
-		return true;
 	if (is_compressed) {
 		size_t packed = number_take(parser, &body, 4), size = number_take(parser, &body, 4);
 
@@ -136,47 +131,118 @@ static bool body_take(struct parser *parser, struct cursor body, enum dat_option
 	return !body.failed;
 }
 
-/* The sections are read as they lie, so that a file that has lost its end is still of use. */
-static void version_7_take(struct parser *parser, struct cursor *in)
+/* As `>>` leaves it. */
+static bool recording_follows(struct parser *parser, uint64_t offset)
+{
+	struct cursor in = file_window_at(&parser->elsewhere, offset);
+
+	if (in.left < DAT_MAGIC_LENGTH || memcmp(in.at, DAT_MAGIC, DAT_MAGIC_LENGTH) != 0)
+		return false;
+	if (!parser->header->damage)
+		parser->header->damage = arena_printf(
+			parser->arena,
+			"another recording starts at byte %" PRIu64 ", and is not read", offset);
+	return true;
+}
+
+/* Returns where the next section starts. `data` is set if this one has pages. */
+static uint64_t section_step(struct parser *parser, uint64_t offset, struct data_section *data)
 {
 	struct dat_header *header = parser->header;
-	const char *compression = name_take(parser, in);
+	struct cursor in = file_window_at(&parser->file, offset);
+	enum dat_option id = (enum dat_option)number_take(parser, &in, 2);
+	bool is_compressed = number_take(parser, &in, 2) & SECTION_COMPRESSED;
+	uint64_t start = offset + SECTION_HEAD_SIZE, end = parser->file.file_size, size;
+	const char *fault = NULL;
+
+	cursor_take(&in, 4);
+	size = number_take(parser, &in, 8);
+	if (in.failed || size > end - start)
+		fault = "cut short";
+	else
+		end = start + size;
+	if (id == OPTION_BUFFER)
+		*data = (struct data_section){ start, end, is_compressed, header->rings.count };
+	if (!fault && section_is_read(id)) {
+		if (size > in.left)
+			parser->refusal = "it has a section that is too large for a 32-bit ftctl";
+		else if (!body_take(parser, cursor_over(in.at, size), id, is_compressed))
+			fault = "damaged";
+	}
+	if (fault && !header->damage && !recording_follows(parser, offset))
+		header->damage = arena_printf(
+			parser->arena, "the section at byte %" PRIu64 " is %s", offset, fault);
+	return end;
+}
+
+/*
+ * The sections are read as they lie, so that a file that has lost its end is still of use. Returns
+ * whether it is.
+ */
+static bool sections_take(struct parser *parser, uint64_t offset)
+{
+	struct dat_header *header = parser->header;
 	struct data_section data = { 0 };
+
+	while (offset < parser->file.file_size && !parser->refusal)
+		offset = section_step(parser, offset, &data);
+	if (data.start && data.start < data.end && data.rings_before == header->rings.count &&
+	    data.start != parser->listed_section + SECTION_HEAD_SIZE &&
+	    (header->damage || !*header->clock))
+		dat_rings_recover(parser->arena, &parser->file, &data, header);
+	return header->rings.count || (!header->damage && *header->clock);
+}
+
+static void compression_take(struct parser *parser, struct cursor *in)
+{
+	const char *compression = name_take(parser, in);
 
 	cursor_string(in);
 	number_take(parser, in, 8);
 	if (text_equal(compression, "zstd"))
-		header->compression = DAT_ZSTD;
+		parser->header->compression = DAT_ZSTD;
 	else if (text_equal(compression, "zlib"))
-		header->compression = DAT_ZLIB;
+		parser->header->compression = DAT_ZLIB;
 	else if (!text_equal(compression, "none") && !in->failed)
 		parser->refusal = arena_printf(
 			parser->arena, "it is compressed with %s, and ftctl knows zstd and zlib",
 			compression);
-	while (in->left && !in->failed && !parser->refusal) {
-		uint64_t offset = in->at - parser->file.at;
-		enum dat_option id = (enum dat_option)number_take(parser, in, 2);
-		bool is_compressed = number_take(parser, in, 2) & SECTION_COMPRESSED;
-		struct cursor body;
+}
 
-		cursor_take(in, 4);
-		body = block_take(parser, in, 8);
-		if (id == OPTION_BUFFER) {
-			data = (struct data_section){ offset + SECTION_HEAD_SIZE, 0, is_compressed,
-						      header->rings.count };
-			data.end = body.failed ? parser->file.left : data.start + body.left;
-		}
-		if ((body.failed || !body_take(parser, body, id, is_compressed)) && !header->damage)
-			header->damage =
-				arena_printf(parser->arena, "the section at byte %" PRIu64 " is %s",
-					     offset, body.failed ? "cut short" : "damaged");
+static uint64_t rings_end(const struct dat_header *header)
+{
+	uint64_t end = DAT_MAGIC_LENGTH;
+
+	vector_each(ring, &header->rings)
+		end = MAX(end, ring->offset + ring->size);
+	return end;
+}
+
+/* Whether it has several LFs, and a CR before each. */
+static bool has_added_crs(struct cursor in)
+{
+	size_t count = 0;
+
+	for (size_t i = 1; i < in.left; i++) {
+		if (in.at[i] == '\n' && in.at[i - 1] != '\r')
+			return false;
+		count += in.at[i] == '\n';
 	}
-	if (data.start && data.start < data.end && data.rings_before == header->rings.count &&
-	    data.start != parser->listed_section + SECTION_HEAD_SIZE &&
-	    (header->damage || !*header->clock))
-		dat_rings_recover(parser->arena, cursor_over(parser->file.at, data.end), data.start,
-				  data.is_compressed, header);
-	in->failed = !header->rings.count && (header->damage || !*header->clock);
+	return count > 2;
+}
+
+static struct error *broken_error(struct parser *parser, const char *name, uint64_t offset)
+{
+	const char *place = arena_printf(parser->arena, "it breaks near byte %" PRIu64, offset);
+
+	if (has_added_crs(file_window_at(&parser->file, 0)))
+		return error_hint(
+			error_new("%s is damaged: each LF in it has got a CR, as from a terminal",
+				  name),
+			"copy it as it is, with scp or `adb pull`");
+	return error_new("%s has %" PRIu64
+			 " bytes, and is cut short or damaged before its events: %s",
+			 name, parser->file.file_size, parser->header->damage ?: place);
 }
 
 /* The size of a long at the file's start is that of the program that wrote it. */
@@ -191,10 +257,13 @@ static struct error *word_size_take(struct dat_header *header, unsigned int writ
 static struct error *header_parse(struct parser *parser, const char *name)
 {
 	struct dat_header *header = parser->header;
-	struct cursor in = file_at(parser, DAT_MAGIC_LENGTH);
-	const char *version = name_take(parser, &in), *place;
+	struct cursor in = file_window_at(&parser->file, 0);
+	const char *start = in.at, *version;
 	unsigned int writers_size;
+	uint64_t offset;
 
+	cursor_take(&in, DAT_MAGIC_LENGTH);
+	version = name_take(parser, &in);
 	header->model.is_big_endian = cursor_number(&in, 1);
 	writers_size = cursor_number(&in, 1);
 	header->page_size = number_take(parser, &in, 4);
@@ -203,9 +272,14 @@ static struct error *header_parse(struct parser *parser, const char *name)
 		return error_new("%s is a trace.dat of version %.8s, and ftctl reads 6 and 7", name,
 				 version);
 	if (parser->is_version_7)
-		version_7_take(parser, &in);
+		compression_take(parser, &in);
 	else
 		version_6_take(parser, &in);
+	offset = in.at - start;
+	if (!in.failed && parser->is_version_7)
+		in.failed = !sections_take(parser, offset);
+	else if (!in.failed)
+		recording_follows(parser, rings_end(header));
 	vector_each(ring, &header->rings)
 		ring->clock = ring->clock ?: parser->clock;
 	dat_instance_clocks_correct(parser);
@@ -213,35 +287,30 @@ static struct error *header_parse(struct parser *parser, const char *name)
 		    howmany((uint64_t)parser->header->rings.count * dat_page_size(parser->header),
 			    1 << 20),
 		    PAGES_SIZE_MAX >> 20, "MiB in one page of each of its buffers");
+	errno = parser->file.error ?: parser->elsewhere.error;
+	if (errno)
+		return error_errno("cannot read %s", name);
 	if (parser->refusal)
 		return error_new("cannot read %s: %s", name, parser->refusal);
-	if (!in.failed)
-		return word_size_take(header, writers_size, name);
-	place = arena_printf(parser->arena, "it breaks near byte %td", in.at - parser->file.at);
-	return error_new("%s has %zu bytes, and is cut short or damaged before its events: %s",
-			 name, parser->file.left, parser->header->damage ?: place);
+	if (in.failed)
+		return broken_error(parser, name,
+				    parser->is_version_7 ? parser->file.file_size : offset);
+	return word_size_take(header, writers_size, name);
 }
 
 struct error *dat_header_read(struct arena *arena, int fd, const char *name,
 			      struct dat_header *header)
 {
+	struct parser parser = { arena, .header = header };
 	struct error *error;
 	struct stat status;
-	void *image;
 
 	*header = (struct dat_header){ 0, "", "", "", arena_strdup(arena, ""), "", "" };
 	if (fstat(fd, &status) != 0)
 		return error_errno("cannot read %s", name);
-	if ((uint64_t)status.st_size > PTRDIFF_MAX)
-		return error_hint(
-			error_new("%s has 2 GiB or more, which is too large for a 32-bit ftctl",
-				  name),
-			"read it on a 64-bit machine");
-	image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (image == MAP_FAILED)
-		return error_errno("cannot read %s", name);
-	error = header_parse(&(struct parser){ arena, cursor_over(image, status.st_size), header },
-			     name);
-	munmap(image, status.st_size);
+	parser.file = parser.elsewhere = (struct file_window){ fd, status.st_size };
+	error = header_parse(&parser, name);
+	file_window_release(&parser.file);
+	file_window_release(&parser.elsewhere);
 	return error;
 }

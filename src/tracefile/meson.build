@@ -7,6 +7,7 @@ library_sources += files(
   'dat_reorder.c',
   'dat_time.c',
   'dat_write.c',
+  'file_window.c',
   'format_sandbox.c',
   'noted_tasks.c',
   'recording.c',

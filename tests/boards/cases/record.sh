@@ -20,10 +20,22 @@ run ftctl record -o packed.dat --compress 'syscall:close' -- ./workload open 300
 run ftctl report packed.dat
 (($(grep -c 'sys_close(' out) >= 3000)) || fail 'the compressed recording is short'
 
+# Files that no 32-bit program can map. The one CPU's pages move up by 4 GiB.
 if [[ $arch == armhf ]]; then
-	cp board.dat large.dat
-	truncate -s 2G large.dat
-	refuses 'too large for a 32-bit ftctl' ftctl report large.dat
+	cp out packed.text
+	list=$(($(grep -abo flyrecord board.dat | tail -n 1 | cut -d: -f1) + 10))
+	head -c $((list + 512)) board.dat >large.dat
+	printf '\1' | dd of=large.dat bs=1 seek=$((list + 4)) conv=notrunc status=none
+	dd if=board.dat of=large.dat bs=1M seek=4096 status=none
+	run ftctl report large.dat
+	cmp out /mnt/out/board.text || fail 'the large recording is misread'
+	# A section of 4 GiB, of an unknown kind, and a last one that is cut.
+	printf 'zz\0\0\0\0\0\0\0\0\0\0\1\0\0\0' >>packed.dat
+	truncate -s +4G packed.dat
+	size=$(stat -c %s packed.dat)
+	printf zz >>packed.dat
+	refuses "damaged: the section at byte $size is cut short\$" ftctl report packed.dat
+	cmp out packed.text || fail 'the large compressed recording is misread'
 fi
 
 run ftctl record -o slow.dat --ring 64K --slow "syscall:$sleep_call" --over 200ms sched:sched_switch \
