@@ -118,6 +118,17 @@ static void remarks_report(struct session *session, const struct recording *reco
 			    "%s has %u section%s of other data than ftrace's, which is not read",
 			    recording->name, recording->other_sections,
 			    text_plural(recording->other_sections));
+	if (recording->missing_events)
+		report_note(session->reporter,
+			    "%s lacks %" PRIu64 " of the events that its heading counts: it was "
+			    "cut short, or lines were taken out",
+			    recording->name, recording->missing_events);
+	else if (recording->is_empty)
+		report_note(session->reporter, "%s has no events", recording->name);
+	if (recording->lacks_page_end)
+		report_note(session->reporter,
+			    "%s has no </html>, so it may be cut short, and lack further sections",
+			    recording->name);
 	if (recording->cut_line)
 		report_note(session->reporter,
 			    "%s ends without a line break, so line %" PRIu64

@@ -74,8 +74,11 @@ static bool mark_parse(char *text, struct marker_mark *mark)
 	char *rest;
 
 	*mark = (struct marker_mark){ *text, .name = "" };
-	if (*text == 'E')
+	if (*text == 'E') {
+		rest = text[1] ? strchr(text + 2, '|') : NULL;
+		mark->name = rest ? rest + 1 : "";
 		return true;
+	}
 	pid = strtoul(text + 2, &rest, 10);
 	if (!strspn(text + 2, DIGITS) || *rest != '|' || pid > PID_MAX) {
 		/* A B that is cut or malformed still has its E, which must not end another slice.

@@ -65,7 +65,8 @@ static bool exit_take(struct timeline *timeline, struct track *track, const char
 		timeline->later_orphans += timeline->given_up > 0;
 		return false;
 	}
-	if (timeline_mark_is_open(timeline, track, slice->ts)) {
+	/* Time goes back where two captures were joined. */
+	if (slice->ts > event->ts || timeline_mark_is_open(timeline, track, slice->ts)) {
 		for (const struct open_slice *outer = slice->outer; track->open != outer;)
 			timeline_unpaired_close(timeline, track);
 		return false;
@@ -88,9 +89,11 @@ static void running_close(struct timeline *timeline, struct track *track, uint64
 
 	if (!track->open)
 		return;
-	out = timeline_entry_start(timeline, track, 'X', track->name, track->open->ts);
-	timeline_duration_add(out, track->open->ts, ts);
-	buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open->key);
+	if (track->open->ts <= ts) {
+		out = timeline_entry_start(timeline, track, 'X', track->name, track->open->ts);
+		timeline_duration_add(out, track->open->ts, ts);
+		buffer_printf(out, ",\"args\":{\"tid\":%" PRIu64 "}}", track->open->key);
+	}
 	track_pop(&timeline->cpus, track);
 }
 

@@ -1,6 +1,6 @@
 /*
- * Draws the marks of event/marker.h. An E names nothing, and ends its thread's last B, so those
- * wait on a stack of their own. An S waits under its process, its name and its number.
+ * Draws the marks of event/marker.h. An E ends its thread's last B, unless it names an earlier one,
+ * so those wait on a stack of their own. An S waits under its process, its name and its number.
  *
  * A thread's slices must nest, but each mark is written from within a call:
  *
@@ -14,6 +14,9 @@
 #include "ftctl/base/hash.h"
 #include "ftctl/base/text.h"
 #include "timeline_writer.h"
+
+/* Of the open marks that an E's name is compared with. */
+#define NAMED_DEPTH_MAX 64
 
 /* An open mark has its process for a key. Its text is "ARGUMENTS\nVALUE\nNAME". */
 struct open_mark {
@@ -61,12 +64,46 @@ static struct track *thread_marks(struct timeline *timeline, int thread)
 	return tracks_find(&timeline->marks, thread, thread);
 }
 
-static bool end_take(struct timeline *timeline, const struct event *event)
+/* Chrome adds arguments after a bar, which may differ at the two ends. */
+static bool names_agree(const char *begun, const char *ended)
+{
+	size_t length = strcspn(ended, "|");
+
+	return length == strcspn(begun, "|") && strncmp(begun, ended, length) == 0;
+}
+
+/* The marks within the one that an E names have lost their own. */
+static void inner_marks_close(struct timeline *timeline, struct track *marks, const char *name)
+{
+	const struct open_slice *slice = marks->open;
+
+	for (int depth = 0; slice && depth < NAMED_DEPTH_MAX; depth++, slice = slice->outer) {
+		if (!names_agree(open_mark_of(slice, slice->tid).name, name))
+			continue;
+		while (marks->open != slice)
+			open_close(timeline, &timeline->marks, marks);
+		return;
+	}
+}
+
+/* Time goes back where two captures were joined, and nothing ends before it starts. */
+static void later_marks_close(struct timeline *timeline, struct tracks *tracks, struct track *track,
+			      uint64_t ts)
+{
+	while (track->open && track->open->ts > ts)
+		open_close(timeline, tracks, track);
+}
+
+static bool end_take(struct timeline *timeline, const struct marker_mark *end,
+		     const struct event *event)
 {
 	struct track *marks = thread_marks(timeline, event->tid), *calls;
 	struct open_mark mark;
 	struct buffer *out;
 
+	later_marks_close(timeline, &timeline->marks, marks, event->ts);
+	if (*end->name)
+		inner_marks_close(timeline, marks, end->name);
 	if (!marks->open) {
 		timeline->later_orphans += timeline->given_up > 0;
 		return false;
@@ -123,6 +160,7 @@ static bool finish_take(struct timeline *timeline, const struct marker_mark *end
 	struct track *track = async_track(timeline, end);
 	struct open_mark mark;
 
+	later_marks_close(timeline, &timeline->asyncs, track, event->ts);
 	if (!track->open) {
 		timeline->later_orphans += timeline->given_up > 0;
 		return false;
@@ -145,7 +183,7 @@ bool timeline_mark_take(struct timeline *timeline, const struct event *event)
 	if (!marker_mark_read(event, &timeline->mark_text, &mark))
 		return false;
 	if (mark.kind == 'E')
-		return end_take(timeline, event);
+		return end_take(timeline, &mark, event);
 	/* A counter or an async slice may be written on behalf of another process. */
 	if (mark.kind == 'B' && mark.pid)
 		placed.task = (struct task_facts){ TASK_PID, mark.pid };

@@ -19,6 +19,7 @@ struct found_file {
 	struct elf_file *elf;	  /* the match with the most to say; or NULL */
 	struct dwarf_file *dwarf; /* or NULL */
 	const char *stranger; /* a file in the sysroot that has the name, and is another build */
+	const char *problem;  /* why one that has the name cannot be read; or NULL */
 };
 
 struct noted_files {
@@ -88,13 +89,22 @@ static bool is_settled(const struct found_file *file)
 	return file->elf && worth_of(file->elf) == 2;
 }
 
-static bool file_matches(const struct found_file *file, struct file_place place)
+/* Notes why a file in the sysroot does not. */
+static bool file_matches(const struct noted_files *files, struct found_file *file, const char *path,
+			 const char *root)
 {
 	auto_arena struct arena *arena = arena_new();
 	struct elf_file *elf;
+	auto_error struct error *error =
+		elf_open_debug(arena, (struct file_place){ path, path, root }, &elf);
 
-	return !error_drop(elf_open_debug(arena, place, &elf)) &&
-	       text_equal(identity_of(elf) ?: "", file->identity);
+	if (!error && text_equal(identity_of(elf) ?: "", file->identity))
+		return true;
+	if (root && error && !file->problem)
+		file->problem = arena_strdup(files->arena, error->message);
+	if (root && !error && !file->stranger)
+		file->stranger = path;
+	return false;
 }
 
 /* The path may come from the recording, so nothing but a regular file is opened. */
@@ -107,11 +117,8 @@ static void candidate_try(const struct noted_files *files, struct found_file *fi
 
 	if (is_settled(file) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return;
-	if (!file_matches(file, place)) {
-		if (root && !file->stranger)
-			file->stranger = path;
+	if (!file_matches(files, file, path, root))
 		return;
-	}
 	if (!error_drop(elf_open_debug(files->arena, place, &elf)) &&
 	    (!file->elf || worth_of(elf) > worth_of(file->elf)))
 		file->elf = elf;
@@ -180,6 +187,9 @@ static void outcome_report(const struct noted_files *files, const struct found_f
 		report_note(files->reporter,
 			    "%s is not used: the recording's %s is another build, %s",
 			    file->stranger, file->path, file->identity);
+	else if (file->problem)
+		report_note(files->reporter, "the recording's %s gets no names: %s", file->path,
+			    file->problem);
 	else if (file->elf && file->elf->place.root)
 		report_note(files->reporter, "%s is the recording's %s, but is stripped too",
 			    file->elf->place.path, file->path);

@@ -15,7 +15,7 @@
 
 enum html_place {
 	HTML_OUTSIDE,
-	HTML_SECTION_START,
+	HTML_SECTION_START, /* nothing but comments has shown yet what it holds */
 	HTML_SECTION,
 	HTML_STRING
 };
@@ -24,12 +24,16 @@ enum html_place {
 struct html {
 	enum html_place place;
 	bool has_text;
+	bool has_ended;		     /* </html> has come, and no section since */
 	unsigned int other_sections; /* such as a list of processes, or JSON */
 };
 
 /* For the first line of a file that is not blank. */
 bool html_starts(const char *line);
-/* Takes each line, without blanks at its end. Returns how much of its start is ftrace's text. */
-size_t html_line_take(struct html *html, const char *line, size_t length);
+/*
+ * Takes each line, without blanks at its end. Returns the part that is ftrace's text, which may be
+ * empty, and sets `length` to that of it.
+ */
+char *html_line_take(struct html *html, char *line, size_t *length);
 /* For a last line that has no line break. */
 bool html_line_ends_section(const char *line);

@@ -51,7 +51,10 @@ static char *time_parse(char *text, struct event *event)
 
 	if (!whole || whole > (fraction ? 10 : 20) || *end != ':')
 		return NULL;
+	errno = 0;
 	event->ts = strtoull(text, NULL, 10);
+	if (errno)
+		return NULL;
 	event->is_in_ticks = !fraction;
 	for (size_t i = 0; fraction && i < 9; i++)
 		event->ts = event->ts * 10 + (i < fraction ? text[whole + 1 + i] - '0' : 0);
@@ -84,7 +87,7 @@ static char *head_parse_at(char *line, char *bracket, struct event *event)
 	rest = time_parse(after, event);
 	while (!rest && flag_count < FLAG_LIMIT && !strchr(" \t", after[flag_count]))
 		flag_count++;
-	if (!rest)
+	if (!rest && strchr(" \t", after[flag_count]))
 		rest = time_parse(after + flag_count + strspn(after + flag_count, " \t"), event);
 	if (!rest || tid == end || end - tid > 9 || tid == line || tid[-1] != '-' ||
 	    (flag_count && flag_count < 4))

@@ -28,7 +28,8 @@ struct player {
 	struct buffer pending; /* an event's line, which the frames of a stack may follow */
 	uint64_t line_number, pending_number, bad_lines, first_bad_line, events;
 	uint64_t bytes_read;
-	uint64_t promised, overwritten; /* as the header says */
+	uint64_t promised, overwritten; /* as the headings say */
+	uint64_t dat_offset; /* of the start of a trace.dat that comes before any event; or 0 */
 };
 
 static void bad_line_count(struct player *player, uint64_t number)
@@ -139,6 +140,15 @@ static bool is_remark(const char *line)
 	}
 }
 
+/* "KEPT/WRITTEN". Each section of a page has its heading, as has each of several joined files. */
+static void counts_take(struct player *player, const char *counts)
+{
+	uint64_t kept = strtoull(counts, NULL, 10);
+
+	player->promised += kept;
+	player->overwritten += MAX(number_after(counts, "/"), kept) - kept;
+}
+
 static struct error *line_take(struct player *player, char *line, size_t length)
 {
 	const char *start, *counts;
@@ -150,8 +160,10 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 		player->has_started = true;
 		player->is_html = html_starts(text_skip_blanks(line));
 	}
-	if (player->is_html)
-		length = blanks_cut(line, html_line_take(&player->html, line, length));
+	if (player->is_html) {
+		line = html_line_take(&player->html, line, &length);
+		length = blanks_cut(line, length);
+	}
 	start = text_skip_blanks(line);
 	if (start == line + length)
 		return NULL;
@@ -171,11 +183,8 @@ static struct error *line_take(struct player *player, char *line, size_t length)
 	if (!player->events && atrace_line_ends_preamble(start))
 		player->bad_lines = 0;
 	counts = text_after(start, "# entries-in-buffer/entries-written: ");
-	if (counts) {
-		player->promised = strtoull(counts, NULL, 10);
-		player->overwritten =
-			MAX(number_after(counts, "/"), player->promised) - player->promised;
-	}
+	if (counts)
+		counts_take(player, counts);
 	if (text_after(start, "CPU:") && strstr(start, "EVENTS"))
 		return loss_take(player, start);
 	if (strlen(line) != length || length > LINE_LIMIT || (*start == '#' && strchr(start, '\r')))
@@ -207,20 +216,30 @@ static struct error *foreign_error(const struct player *player)
 	} kinds[] = {
 		{ "\xff\xfe", "it is text in UTF-16: save it as UTF-8" },
 		{ "\xfe\xff", "it is text in UTF-16: save it as UTF-8" },
+		{ "{", "it is JSON, which ftctl writes but does not read" },
 		{ "", "call graphs and the latency layout cannot be read; a line must look like: "
 		      "cat-95 [000] ..... 1.412066: sched_switch: ..." },
 	};
+	const char *name = player->recording->name;
 	size_t kind = 0;
 
+	if (player->dat_offset)
+		return error_hint(error_new("%s has %" PRIu64
+					    " byte%s of something else before a trace.dat file",
+					    name, player->dat_offset,
+					    text_plural(player->dat_offset)),
+				  "leave that out: tail -c +%" PRIu64 " FILE | ftctl report -",
+				  player->dat_offset + 1);
 	if (player->is_html && !player->html.has_text)
-		return error_hint(error_new("%s is HTML, but has no section with ftrace's text",
-					    player->recording->name),
-				  "ftctl reads the pages that systrace writes");
+		return error_hint(
+			error_new("%s is HTML, but has no section with ftrace's text", name), "%s",
+			player->html.has_ended
+				? "ftctl reads the pages that systrace writes"
+				: "it has no </html> either, so it may be cut short");
 	while (!text_after(player->recording->start.at, kinds[kind].start))
 		kind++;
-	return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text",
-				    player->recording->name),
-			  "%s", kinds[kind].hint);
+	return error_hint(error_new("%s is neither a trace.dat file nor ftrace's text", name), "%s",
+			  kinds[kind].hint);
 }
 
 /* A CR within a line can be part of a value, so it counts only where there is no LF at all. */
@@ -265,6 +284,31 @@ static struct error *last_line_take(struct player *player)
 	return NULL;
 }
 
+/* A login script can print something before `ssh board ftctl record -o -` does. */
+static void dat_start_seek(struct player *player)
+{
+	const struct buffer *input = &player->input;
+	const char *start;
+
+	if (player->events || player->dat_offset || !input->length || player->source.is_compressed)
+		return;
+	start = memmem(input->data, input->length, DAT_MAGIC, DAT_MAGIC_LENGTH);
+	if (start)
+		player->dat_offset = player->bytes_read - (input->data + input->length - start);
+}
+
+/* What the whole of a text shows to be missing. */
+static void absences_note(const struct player *player)
+{
+	struct recording *recording = player->recording;
+
+	if (recording->damage || consumer_is_done(player->consumer) || interrupt_requested())
+		return;
+	recording->is_empty = !player->events;
+	recording->missing_events = player->promised - MIN(player->promised, player->events);
+	recording->lacks_page_end = player->is_html && !player->html.has_ended;
+}
+
 static struct error *input_take(struct player *player)
 {
 	struct buffer *input = &player->input;
@@ -277,6 +321,7 @@ static struct error *input_take(struct player *player)
 		TRY(text_input_read(&player->source, input));
 		count = input->length - before;
 		player->bytes_read += count;
+		dat_start_seek(player);
 		TRY(lines_take(player));
 		if (input->length > LINE_LIMIT)
 			TRY(line_ends_check(player));
@@ -319,5 +364,6 @@ struct error *text_play(struct recording *recording, struct consumer *consumer,
 			"%s%s%" PRIu64 " line%s could not be read; the first is line %" PRIu64,
 			recording->damage ?: "", recording->damage ? "; " : "", player.bad_lines,
 			text_plural(player.bad_lines), player.first_bad_line);
+	absences_note(&player);
 	return NULL;
 }

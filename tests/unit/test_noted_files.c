@@ -68,10 +68,30 @@ static void test_another_build_does_not(void **state)
 	assert_true(frame.names_file);
 }
 
+static void note_check(struct reporter *reporter, const char *text)
+{
+	check_expected(text);
+}
+
+static void test_a_file_that_cannot_be_read_is_no_other_build(void **state)
+{
+	struct reporter reporter = { note_check };
+	struct frame frame = { .name = "app", .names_file = true };
+
+	expect_string(note_check, text,
+		      "the recording's /ftrace.bprint gets no names: " DATA_FOLDER
+		      "/ftrace.bprint is not an ELF file");
+	noted_file_name(noted_files_new(*state, DATA_FOLDER, &reporter), "0 abcdef /ftrace.bprint",
+			&frame, NULL);
+	assert_string_equal(frame.name, "app");
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { TEST(test_the_same_build_names_it),
-					    TEST(test_another_build_does_not) };
+	const struct CMUnitTest tests[] = {
+		TEST(test_the_same_build_names_it), TEST(test_another_build_does_not),
+		TEST(test_a_file_that_cannot_be_read_is_no_other_build)
+	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

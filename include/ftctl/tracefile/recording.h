@@ -19,6 +19,9 @@ struct recording {
 	const char *damage;	     /* that playing it has met; or NULL */
 	uint64_t cut_line; /* the last of a text, if it has no line break and gave an event; or 0 */
 	uint64_t coloured_line; /* the first of a text that has a terminal's colour code; or 0 */
+	/* Of a text that was read to its end, and is not damaged. */
+	bool is_empty, lacks_page_end;
+	uint64_t missing_events; /* of those that its headings count */
 };
 
 /* "-" is standard input. */

@@ -24,6 +24,16 @@ for length in 5 30 3000 $((size - 5000)) $((size - 1)); do
 done
 has out sched_switch
 
+# What happens to a file on its way from a board.
+{ echo 'Welcome!' && cat "$stored"; } >greeted.dat
+refuses 'has 9 bytes of something else before a trace.dat file' ftctl report greeted.dat
+has err 'tail -c \+10 '
+perl -pe 's/\n/\r\n/' "$stored" >terminal.dat
+refuses 'each LF in it has got a CR' ftctl report terminal.dat
+cat "$stored" "$stored" >twice.dat
+refuses "another recording starts at byte $size, and is not read" ftctl report twice.dat
+diff out "$TESTS/host/data/first.txt"
+
 run ftctl report "$stored" usdt:twice u:./values:handle
 same "$(wc -l <out)" 5
 

@@ -99,3 +99,33 @@ sed '/<\/script>$/{/x</q}' tagged | head -c -1 >short
 refuses 'short is damaged: it is cut short' ftctl report short
 viewer >empty
 refuses "is HTML, but has no section with ftrace's text" ftctl report empty
+has err 'has no </html> either'
+
+# However the tags are spelt and laid out, no line of a section is lost.
+printf '%s\n' '<!-- saved from url=(0014)about:internet -->' '<html><body><script type="application/text" class="trace-data">'"$(sed -n 5p marks)" \
+	"$(sed -n 6,8p marks)" "  </script><SCRIPT class='trace-data'>" '#' "$(sed 1,8d marks)" '</script></body></html>' >tight
+reads tight
+same "$(<err)" ''
+{ viewer && section $'CPU:0 [LOST 3 EVENTS]\n</script>-8 [000] 1.000000: e: n=1' && echo '</html>'; } >lossy
+run ftctl report lossy
+same "$(<err)" 'ftctl: 1 event, 3 lost'
+sed '$d' page >short
+reads short
+has err 'has no </html>, so it may be cut short'
+
+# Two captures: each heading counts its own losses, and nothing ends before it starts.
+capture() { printf '# entries-in-buffer/entries-written: 4/%s   #P:2\n' "$1" && printf "a-8 [000] $2.000000: %s\\n" "${@:3}"; }
+switch='sched_switch: prev_comm=a prev_pid=8 next_comm=b next_pid'
+{
+	viewer
+	section "$(capture 14 5 '0: B|8|x' '0: S|8|y|1' 'sys_read(fd: 0)' "$switch=9")"
+	section "$(capture 9 1 '0: E' '0: F|8|y|1' 'sys_read -> 0x1' "$switch=0")"
+	echo '</html>'
+} >joined
+run ftctl report -f chrome joined
+same "$(drawn Xbe .name) $(drawn i .name | jq length) $(<err)" '[] 6 ftctl: 8 events, 15 lost'
+
+# An E that names its slice shows which one has lost its own.
+printf 'a-8 [000] 1.00000%s\n' '0: 0: B|8|outer|n=1' '1: 0: B|8|out' '2: 0: B|8|same' '3: 0: E|8|other' '7: 0: E|8|outer' >named
+run ftctl report -f chrome named
+same "$(drawn X '[.name, .dur]') $(drawn i .name)" '[["same",1],["outer|n=1",7]] ["out"]'

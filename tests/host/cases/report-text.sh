@@ -61,6 +61,16 @@ refuses 'neither a trace.dat file nor' ftctl report "$PROGRAMS/app"
 { echo '# entries-in-buffer/entries-written: 7/7   #P:2' && head -c 250 clean; } >shortened
 refuses 'cut short in line 3' ftctl report shortened
 same "$(wc -l <out)" 1
+head -n 2 shortened >whole-lines
+run ftctl report whole-lines
+has err 'whole-lines lacks 6 of the events that its heading counts'
+run ftctl report -n 1 whole-lines
+same "$(<err)" ''
+run ftctl report /dev/null
+has err 'has no events'
+refuses 'it is JSON' ftctl report wanted
+{ cat clean && echo 'a-8 [000] 18446744073709551616: e: n=1'; } >beyond
+refuses 'damaged: 1 line could not be read' ftctl report beyond
 
 # trace-cmd's own forms, an instance, a hex dump, and a name that looks like a comment.
 cat >forms <<'TEXT'
