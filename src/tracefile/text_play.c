@@ -200,6 +200,8 @@ static struct error *lines_take(struct player *player)
 	struct buffer *input = &player->input;
 	size_t done = 0;
 
+	if (!input->length)
+		return NULL;
 	for (char *end; (end = memchr(input->data + done, '\n', input->length - done));
 	     done = end + 1 - input->data)
 		TRY(line_take(player, input->data + done, end - input->data - done));
