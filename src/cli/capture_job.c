@@ -1,4 +1,5 @@
 /* What the commands that read events have in common. */
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -107,6 +108,23 @@ static struct error *starts_define(struct session *session, struct capture_job *
 	return switches_define(&session->context, job->plan, text, starts);
 }
 
+/* Nothing reads a device back, so /dev/null can be shared. */
+bool output_is_stdout(const char *path)
+{
+	struct stat named, own;
+
+	if (!path || text_equal(path, "-"))
+		return true;
+	return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &own) == 0 &&
+	       !S_ISCHR(own.st_mode) && named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+}
+
+/* A line of the command's would spoil the whole of such an output. */
+static bool is_one_document(enum output_format format)
+{
+	return format == FORMAT_CHROME || format == FORMAT_SVG || format == FORMAT_PCAPNG;
+}
+
 struct error *capture_job_start(struct session *session, bool splits_tasks, struct capture_job *job)
 {
 	struct settings *settings = &session->settings;
@@ -121,6 +139,8 @@ struct error *capture_job_start(struct session *session, bool splits_tasks, stru
 	TRY(tasks_choose(session));
 	id = settings->dry_run ? plan_id_for_dry_run(arena) : plan_id_new(arena);
 	*job = (struct capture_job){ capture_make(session), plan_new_capture(arena, id) };
+	job->capture.owns_stdout =
+		is_one_document(session->format) && output_is_stdout(settings->output);
 	job->stacks_instance = job->plan->instance;
 	if (settings->cgroups.count)
 		job->plan->reader = (struct reader_duties){ TASK_CGROUP, .limits_tasks = true };

@@ -128,3 +128,5 @@ struct error *timers_job_run(struct session *session, struct printer *printer);
 struct error *recording_job_run(struct session *session, const char *path, struct printer *printer);
 /* The same for a buffer that exists. */
 struct error *stream_job_run(struct session *session, struct printer *printer);
+/* For the value of -o, which may be NULL; also by a name such as /dev/stdout. */
+bool output_is_stdout(const char *path);

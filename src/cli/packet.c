@@ -57,8 +57,6 @@ static struct error *packet_run(struct session *session)
 	if (request->takes_all_functions && !settings->max_probes)
 		session->context.max_probes = ALL_FUNCTIONS_PROBES_MAX;
 	TRY(capture_job_start(session, true, &job));
-	job.capture.owns_stdout =
-		session->format == FORMAT_PCAPNG && text_equal(settings->output ?: "-", "-");
 	job.capture.cpus = (int_list){ 0 };
 	TRY(packet_probes_plan(&session->context, job.plan, packets));
 	return capture_job_run(session, &job, packet_printer_new(arena, packets, &job.capture));

@@ -40,6 +40,7 @@ static struct error *record_run(struct session *session)
 	settings->buffer_bytes = settings->ring_bytes ?: settings->buffer_bytes;
 	TRY(capture_job_start(session, false, &job));
 	job.capture.record_path = settings->output ?: "trace.dat";
+	job.capture.owns_stdout = output_is_stdout(job.capture.record_path);
 	job.capture.keeps_ring = settings->ring_bytes != 0;
 	job.capture.compresses = settings->compresses;
 	session->context.keeps_names = true;

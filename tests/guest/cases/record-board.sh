@@ -9,6 +9,16 @@ same "$(offsets first.dat | md5sum)" "$(seq 70 | md5sum)"
 same "$(ftctl report -f json first.dat | grep -c '"kstack":\["')" 70
 same "$(trace-cmd report first.dat | grep -c ' sys_enter_lseek:')" 70
 
+# What the command prints stays out of the recording.
+for target in - /dev/stdout; do
+	ftctl record -o $target "$seek" -c "echo hello; $work seek 2" 2>err | cat >piped.dat
+	has err '^hello$'
+	same "$(offsets piped.dat | paste -sd ' ')" '1 2'
+done
+run ftctl trace -f chrome "$seek" -c "echo hello; $work seek 2"
+has err '^hello$'
+same "$(jq .otherData.events out)" 2
+
 ftctl record -o - --compress "$seek" -- "$work" seek 9000 2>err | cat >small.dat
 same "$(head -c 11 small.dat | tail -c 1) $(offsets small.dat | md5sum)" "7 $(seq 9000 | md5sum)"
 (($(stat -c %s small.dat) < 9000 * 20)) || fail "it has $(stat -c %s small.dat) bytes"
