@@ -5,6 +5,11 @@
 
 #include "ftctl/base/text.h"
 
+void netfilter_chain_forget(struct netfilter_place *place)
+{
+	*place->table = *place->chain = *place->jump = '\0';
+}
+
 void netfilter_hook_enter(struct netfilter_place *place, uint64_t family, uint64_t hook)
 {
 	static const char *const usual[] = { "prerouting", "input",	  "forward",
@@ -20,7 +25,7 @@ void netfilter_hook_enter(struct netfilter_place *place, uint64_t family, uint64
 	else if (hook < ARRAY_COUNT(usual))
 		name = usual[hook];
 	snprintf(place->hook, sizeof(place->hook), "%s", name ?: "");
-	*place->table = *place->chain = '\0';
+	netfilter_chain_forget(place);
 }
 
 /*
@@ -33,9 +38,10 @@ bool netfilter_blame(struct netfilter_place *place, bool has_verdict,
 	if (text_equal(step->function, "nft_do_chain"))
 		return true;
 	if (!has_verdict)
-		*place->table = *place->chain = '\0';
+		netfilter_chain_forget(place);
 	/* A bridge runs its first hook itself. */
-	return text_after(step->function, "nf_") || text_equal(step->drop, "NETFILTER_DROP") ||
+	return text_after(step->function, "nf_") ||
+	       text_equal(step->reason ?: "", "NETFILTER_DROP") ||
 	       (*place->chain && text_equal(step->function, "br_handle_frame"));
 }
 
@@ -52,8 +58,8 @@ void drop_note(struct packet *packet, const struct packet_step *step)
 	if (packet->drop_count++)
 		return;
 	buffer_add_text(&text, "dropped");
-	if (step->drop != step->function)
-		buffer_printf(&text, ": %s", step->drop);
+	if (step->reason)
+		buffer_printf(&text, ": %s", step->reason);
 	buffer_printf(&text, " in %s", step->function);
 	if (*place->hook)
 		buffer_printf(&text, ", hook %s", place->hook);
@@ -61,6 +67,8 @@ void drop_note(struct packet *packet, const struct packet_step *step)
 		buffer_printf(&text, ", table %s", place->table);
 	if (*place->chain)
 		buffer_printf(&text, ", chain %s", place->chain);
+	if (*place->jump)
+		buffer_printf(&text, ", last jump to %s", place->jump);
 	packet->drop = text_copy(buffer_text(&text));
-	packet->drop_reason = text_copy(step->drop);
+	packet->drop_reason = text_copy(step->reason ?: step->function);
 }

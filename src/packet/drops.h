@@ -3,6 +3,7 @@
 
 #include "view.h"
 
+void netfilter_chain_forget(struct netfilter_place *place);
 /* Names the hook, and forgets the table and the chain. */
 void netfilter_hook_enter(struct netfilter_place *place, uint64_t family, uint64_t hook);
 /*

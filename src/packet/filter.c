@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <pcap/pcap.h>
 
-#define ETH_P_OLD_QINQ 0x9100
 /* In a socket's filter, a load from here on asks the kernel about the packet. */
 #define ANCILLARY_START 0xfffff000
 
@@ -23,10 +22,16 @@ static uint64_t load_end(const struct filter_instruction *instruction)
 	return BPF_MODE(instruction->code) == BPF_ABS ? end : 0;
 }
 
-static bool compares_with(const struct packet_filter *filter, uint32_t k)
+/* Whether the comparisons that follow a load of the EtherType have that of a tag among them. */
+static bool asks_for_tag(const struct bpf_insn *load)
 {
-	return vector_any(instruction, &filter->program,
-			  instruction->code == (BPF_JMP | BPF_JEQ | BPF_K) && instruction->k == k);
+	if (load->code != (BPF_LD | BPF_H | BPF_ABS) || load->k != FRAME_TYPE_OFFSET)
+		return false;
+	for (const struct bpf_insn *test = load + 1; test->code == (BPF_JMP | BPF_JEQ | BPF_K);
+	     test += 1 + test->jf)
+		if (test->k == ETH_P_8021Q || test->k == ETH_P_8021AD)
+			return true;
+	return false;
 }
 
 static struct error *reach_check(const struct packet_filter *filter)
@@ -42,12 +47,7 @@ static struct error *reach_check(const struct packet_filter *filter)
 					 " bytes into the packet, and only "
 					 "%d are fetched, counted from the network header",
 					 load_end(instruction) - ETH_HLEN, FRAME_PAYLOAD_MAX);
-	/* That is what `vlan` compiles to. */
-	if (compares_with(filter, ETH_P_8021Q) && compares_with(filter, ETH_P_8021AD) &&
-	    compares_with(filter, ETH_P_OLD_QINQ))
-		return error_hint(error_new("the filter cannot test a VLAN tag, which the kernel "
-					    "keeps outside of the packet's bytes"),
-				  "leave out `vlan`: the rest also matches tagged packets");
+
 	return NULL;
 }
 
@@ -64,6 +64,7 @@ static void program_take(struct arena *arena, const struct bpf_program *program,
 		if (BPF_CLASS(own->code) == BPF_LD && BPF_MODE(own->code) == BPF_ABS &&
 		    own->k < FRAME_TYPE_OFFSET)
 			filter->reads_link = true;
+		filter->reads_tag |= asks_for_tag(own);
 		vector_push(arena, &filter->program, instruction);
 	}
 }
@@ -98,9 +99,14 @@ enum filter_result packet_filter_run(const struct packet_filter *filter,
 {
 	const struct bpf_insn *program = (const struct bpf_insn *)filter->program.items;
 	enum filter_result result;
+	struct frame_bytes tagged;
 
 	if (!filter->program.count)
 		return FILTER_PASSES;
+	if (filter->reads_tag) {
+		tagged = frame_tagged(frame);
+		frame = &tagged;
+	}
 	result = (enum filter_result)bpf_filter(program, frame->bytes, frame->length,
 						frame->captured);
 	if (result == FILTER_UNDECIDED && frame->captured == frame->length)

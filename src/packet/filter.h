@@ -16,6 +16,7 @@ struct packet_filter {
 	/* It returns FILTER_PASSES or FILTER_FAILS. With no instructions, every packet passes. */
 	VECTOR(struct filter_instruction) program;
 	bool reads_link; /* the Ethernet addresses */
+	bool reads_tag;	 /* it asks for a VLAN, so it gets each frame with its tag */
 };
 
 enum filter_result {

@@ -10,21 +10,15 @@
 
 #include "ftctl/base/text.h"
 #include "ftctl/capture/task_log.h"
-#include "ftctl/event/value.h"
-#include "open_packets.h"
+#include "visit.h"
 
 /* A packet that waits this long, as in a socket's queue, is printed as far as it has come. */
 #define PATIENCE_NS NS_PER_SECOND
-/* GRO makes no larger packet, unless a device is set up for that. */
-#define GRO_SIZE_MAX 65536
 
 struct cpu_state {
 	uint64_t verdict_ts; /* when a chain last said "drop" */
+	uint64_t last_skb;   /* see carrying_follow() */
 	bool has_lost;	     /* records, and has not been seen to finish a packet since */
-};
-
-struct task_key {
-	int tid, cpu;
 };
 
 struct follower {
@@ -38,19 +32,9 @@ struct follower {
 	struct map layouts; /* by event type */
 	struct map cpus;    /* by number */
 	struct open_packets open;
-	struct dict carried; /* by task: the address of its last buffer */
 
 	uint64_t next_review;
 	uint64_t mixed_up, undecided;
-};
-
-/* One record. */
-struct visit {
-	const struct event *event;
-	const struct snapshot_layout *layout;
-	const struct packet_place *place;
-	uint64_t skb, other, number;
-	struct snapshot snapshot;
 };
 
 static struct cpu_state *cpu_state(struct follower *follower, int cpu)
@@ -80,16 +64,6 @@ static void view_start(struct follower *follower)
 	view->groups |= follower->packets->request->shows_only_drops;
 	if (view->start)
 		view->start(view);
-}
-
-static struct state state_make(const struct snapshot *snapshot)
-{
-	struct state state = { frame_parse(&snapshot->frame), .namespace = snapshot->namespace };
-
-	if (snapshot->frame.captured)
-		state.length = snapshot->frame.length - ETH_HLEN;
-	memcpy(state.device, snapshot->device_name, sizeof(state.device));
-	return state;
 }
 
 static bool passes_filter(struct follower *follower, const struct visit *visit)
@@ -137,128 +111,21 @@ static struct followed *packet_pick(struct follower *follower, struct visit *vis
 	return followed;
 }
 
-static void chain_enter(struct followed *followed, const struct visit *visit)
-{
-	struct netfilter_place *place = &followed->netfilter;
-
-	snapshot_text(visit->layout, visit->event, FIELD_TABLE, place->table, NFT_NAME_SIZE);
-	snapshot_text(visit->layout, visit->event, FIELD_CHAIN, place->chain, NFT_NAME_SIZE);
-	followed->chain_ts = visit->event->ts;
-}
-
-/* The step's texts are kept in `function` and `reason`. */
-static void drop_describe(struct follower *follower, struct followed *followed,
-			  const struct visit *visit, struct packet_step *step,
-			  struct buffer *function, struct buffer *reason)
-{
-	const struct event_field *field = follower->packets->reason;
-	bool has_verdict = cpu_state(follower, visit->event->cpu)->verdict_ts >= followed->chain_ts;
-
-	/* A call at the very end of a function returns into the next one. */
-	symbol_add(function, follower->printer.kallsyms, visit->other - 1, SYMBOL_NAME);
-	/* Without the compiler's ".constprop.0" and the like. */
-	function->length = strcspn(buffer_text(function), ".");
-	step->function = buffer_text(function);
-	/* A buffer in another's list of fragments goes this way, also when all went well. */
-	if (text_equal(step->function, "skb_release_data"))
-		return;
-	step->drop = step->function;
-	if (field) {
-		struct value value = field_value_of(field, visit->number);
-
-		value_name_add(reason, &value);
-		if (!reason->length)
-			buffer_add_hex(reason, visit->number);
-		step->drop = buffer_text(reason);
-	}
-	if (netfilter_blame(&followed->netfilter, has_verdict, step))
-		step->netfilter = &followed->netfilter;
-	drop_note(followed->packet, step);
-}
-
-/* While a buffer is queued, the room of its device can hold a pointer to anything. */
-static void device_check(struct followed *followed, struct visit *visit)
-{
-	struct snapshot *snapshot = &visit->snapshot;
-	enum role role = visit->place->role;
-
-	if ((role_is_end(role) || role == ROLE_COPY || role == ROLE_COALESCE) &&
-	    snapshot->device != followed->device) {
-		*snapshot->device_name = '\0';
-		snapshot->namespace = snapshot->socket_namespace;
-	} else if (role != ROLE_CARRIED) {
-		followed->device = snapshot->device;
-	}
-}
-
-static void visit_take(struct follower *follower, struct followed *followed, struct visit *visit)
-{
-	const struct packet_place *place = visit->place;
-	auto_buffer struct buffer function = { 0 }, reason = { 0 };
-	struct packet_step step = { visit->event,	    followed->packet,
-				    followed->copy,	    place->name,
-				    &visit->snapshot.frame, .is_end = role_is_end(place->role) };
-	struct state state;
-
-	device_check(followed, visit);
-	state = state_make(&visit->snapshot);
-	step.state = &state;
-	if (place->layer != LAYER_UNKNOWN)
-		*followed->netfilter.hook = *followed->netfilter.table =
-			*followed->netfilter.chain = '\0';
-	switch (place->role) {
-	case ROLE_HOOK:
-		netfilter_hook_enter(&followed->netfilter, visit->other, visit->number);
-		step.netfilter = &followed->netfilter;
-		break;
-	case ROLE_CHAIN:
-		chain_enter(followed, visit);
-		step.netfilter = &followed->netfilter;
-		break;
-	case ROLE_COPY:
-		followed_copy(&follower->open, followed, visit->other);
-		return;
-	case ROLE_COALESCE:
-		followed->merge_target = visit->other;
-		return;
-	case ROLE_COALESCED:
-		if (followed->merge_target)
-			step.merged_into =
-				followed_merge(&follower->open, followed, followed->merge_target);
-		break;
-	case ROLE_GRO:
-		if (visit->number + state.length >= GRO_SIZE_MAX)
-			return;
-		step.merged_into = followed_merge(&follower->open, followed, visit->other);
-		step.is_end = true;
-		break;
-	case ROLE_DROP:
-		drop_describe(follower, followed, visit, &step, &function, &reason);
-		break;
-	default:
-		break;
-	}
-	if (place->is_shown || step.is_end)
-		followed_step_show(&follower->open, followed, &step);
-	if (step.is_end)
-		followed_end(&follower->open, followed,
-			     step.merged_into ? OUTCOME_MERGED : OUTCOME_FREED);
-}
-
-/* Where the kernel does not carry a task's last buffer to the places of --at, this does. */
+/*
+ * A place of --at that is not passed a packet gets the last buffer that the CPU had at another
+ * place. That may be a stranger, whose work it then is; but not one that was merely freed on the
+ * way. The kernel's chain does the same.
+ */
 static void carrying_follow(struct follower *follower, struct visit *visit)
 {
-	struct task_key key = { visit->event->tid, visit->event->cpu };
-	const uint64_t *held;
+	struct cpu_state *cpu = cpu_state(follower, visit->event->cpu);
 
-	if (visit->layout->fields[FIELD_ASKED] || !follower->packets->request->at.count)
+	if (follower->packets->has_chain)
 		return;
-	if (visit->place->role != ROLE_CARRIED) {
-		*(uint64_t *)dict_add(&follower->carried, &key, sizeof(key)) = visit->skb;
-		return;
-	}
-	held = dict_find(&follower->carried, &key, sizeof(key));
-	visit->skb = held ? *held : 0;
+	if (visit->place->role == ROLE_CARRIED)
+		visit->skb = cpu->last_skb;
+	else if (!roles[visit->place->role].ends)
+		cpu->last_skb = visit->skb;
 }
 
 /* False if it is no record of a place. */
@@ -318,25 +185,26 @@ static struct error *follower_event(struct consumer *consumer, const struct even
 	view_start(follower);
 	if (!visit_read(follower, event, &visit))
 		return NULL;
-	if (role_is_signal(visit.place->role)) {
+	if (roles[visit.place->role].is_signal) {
 		signal_take(follower, &visit);
-
 		return NULL;
 	}
-	if (role_is_end(visit.place->role))
+	if (roles[visit.place->role].ends)
 		cpu_state(follower, event->cpu)->has_lost = false;
-	if (visit.place->role == ROLE_CARRIED)
-		carrying_follow(follower, &visit);
+	carrying_follow(follower, &visit);
+	if (!room_admits(&follower->open.room, visit.place->role, visit.skb, visit.other))
+		return NULL;
 	followed = visit_buffer(follower, &visit);
 	if (followed)
 		snapshot_read(visit.layout, event, visit.place->layer, &visit.snapshot);
 	else
 		followed = packet_pick(follower, &visit);
-	if (!followed)
+	if (!followed || (visit.place->role == ROLE_CARRIED && followed->tid != event->tid))
 		return NULL;
 	followed->birth = snapshot_number(visit.layout, event, FIELD_BIRTH);
-	carrying_follow(follower, &visit);
-	visit_take(follower, followed, &visit);
+	followed->tid = event->tid;
+	visit.verdict_ts = cpu_state(follower, event->cpu)->verdict_ts;
+	visit_take(&follower->open, followed, &visit);
 	return sink_offer(follower->printer.sink);
 }
 
@@ -383,33 +251,49 @@ static struct error *follower_lost(struct consumer *consumer, int cpu, int64_t c
 	return follower->lost(consumer, cpu, count);
 }
 
-static struct error *follower_finish(struct consumer *consumer, struct losses *losses)
+static void notes_report(const struct follower *follower, const struct losses *losses)
 {
-	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
 	struct reporter *reporter = follower->printer.reporter;
 
-	view_start(follower);
-	open_packets_close(&follower->open, false);
-	if (follower->view.finish)
-		follower->view.finish(&follower->view);
-	loss_add(losses, LOSS_TABLE_FULL, follower->open.untracked);
-	loss_add(losses, LOSS_MIXED_UP, follower->mixed_up);
+	if (losses_total(losses))
+		report_note(reporter, "the loss is counted in events, not in packets: a packet "
+				      "makes one at each place that it passes");
 	if (follower->open.given_up)
 		report_note(reporter,
 			    "stopped following %" PRIu64 " packet%s where events were lost",
 			    follower->open.given_up, text_plural(follower->open.given_up));
+	if (follower->open.nameless_drops)
+		report_note(reporter,
+			    "a drop was in code that had no name at the start: if that is a module "
+			    "that has been loaded since, run this again to see its steps");
 	if (follower->undecided)
 		report_note(reporter,
 			    "the filter could not be tested %" PRIu64
 			    " time%s, as it looked past the bytes that were at hand",
 			    follower->undecided, text_plural(follower->undecided));
-	if (!follower->open.count)
+	if (!follower->open.count && !losses_total(losses))
 		report_note(reporter, "no packet %s",
 			    follower->packets->filter.program.count ? "passed the filter"
 								    : "was seen");
-	else if (!consumer->shown && follower->packets->request->shows_only_drops)
+	else if (follower->open.count && !follower->printer.consumer.shown &&
+		 follower->packets->request->shows_only_drops)
 		report_note(reporter, "followed %" PRIu64 " packet%s, and saw no drop",
 			    follower->open.count, text_plural(follower->open.count));
+}
+
+static struct error *follower_finish(struct consumer *consumer, struct losses *losses)
+{
+	struct follower *follower = container_of(consumer, struct follower, printer.consumer);
+
+	view_start(follower);
+	open_packets_close(&follower->open, false);
+	if (follower->view.finish)
+		follower->view.finish(&follower->view);
+	/* The kernel counts a buffer without a row only at the places that would add it. */
+	losses->is_minimum |= losses->counts[LOSS_TABLE_FULL] > 0;
+	loss_add(losses, LOSS_TABLE_FULL, follower->open.room.lost);
+	loss_add(losses, LOSS_MIXED_UP, follower->mixed_up);
+	notes_report(follower, losses);
 	return printer_finish(consumer, losses);
 }
 
@@ -425,8 +309,10 @@ struct printer *packet_printer_new(struct arena *arena, const struct packet_plan
 		.packets = packets,
 		.capture = capture,
 		.is_closed = packets->request->start != NULL,
-		.open = { &follower->view, packets->request, { sizeof(struct followed) } },
-		.carried.value_size = sizeof(uint64_t)
+		.open = { &follower->view,
+			  packets,
+			  { sizeof(struct followed) },
+			  room_make(packets) },
 	};
 	printer_start(&follower->printer);
 	follower->lost = consumer->lost;
@@ -437,6 +323,6 @@ struct printer *packet_printer_new(struct arena *arena, const struct packet_plan
 	consumer->begin = follower_begin;
 	consumer->advance = follower_advance;
 	arena_defer(arena, open_packets_release, &follower->open);
-	dict_defer(arena, &follower->carried);
+
 	return &follower->printer;
 }

@@ -7,7 +7,7 @@ void packet_print(struct open_packets *open, struct packet *packet, bool counts)
 {
 	struct consumer *consumer = &open->view->printer->consumer;
 
-	if ((open->request->shows_only_drops && !packet->drop) ||
+	if ((open->packets->request->shows_only_drops && !packet->drop) ||
 	    (!packet->is_printed && consumer->limit && consumer->shown >= consumer->limit))
 		return;
 	if (packet->steps.length || !packet->is_printed)
@@ -62,11 +62,11 @@ static struct followed *buffer_follow(struct open_packets *open, uint64_t addres
 	return followed;
 }
 
-static bool has_room(struct open_packets *open)
+static bool has_room(struct open_packets *open, uint64_t address)
 {
-	if (open->buffers.count < open->request->max_buffers)
+	if (open->buffers.count < open->packets->request->max_buffers)
 		return true;
-	open->untracked++;
+	room_refuse(&open->room, address);
 	return false;
 }
 
@@ -75,7 +75,7 @@ struct followed *packet_open(struct open_packets *open, uint64_t address, uint64
 {
 	struct packet *packet;
 
-	if (!has_room(open))
+	if (!has_room(open, address))
 		return NULL;
 	packet = memory_new(sizeof(*packet));
 	*packet = (struct packet){ ++open->count, ts, ts, state, .previous = open->newest };
@@ -93,7 +93,7 @@ void followed_copy(struct open_packets *open, const struct followed *original, u
 	/* To join fragments, the kernel turns the buffer of the last into a clone of the first. */
 	if (old)
 		followed_end(open, old, OUTCOME_MERGED);
-	if (!has_room(open)) {
+	if (!room_is_recorded(&open->room, address) || !has_room(open, address)) {
 		packet_gap(open, original->packet);
 		return;
 	}
@@ -154,6 +154,7 @@ void open_packets_close(struct open_packets *open, bool have_gaps)
 		packet_free(open, packet);
 		open->given_up += have_gaps;
 	}
+	room_forget(&open->room);
 	dict_clear(&open->buffers);
 }
 
@@ -165,5 +166,6 @@ void open_packets_release(void *pointer)
 		next = packet->next;
 		packet_free(open, packet);
 	}
+	room_release(&open->room);
 	dict_clear(&open->buffers);
 }

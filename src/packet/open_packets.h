@@ -1,8 +1,8 @@
-/* The packets that are under way, and the buffers that each has. One is printed as its last ends.
- */
+/* The packets that are under way, with their buffers. Each is printed as its last one ends. */
 #pragma once
 
 #include "drops.h"
+#include "room.h"
 
 struct followed {
 	struct packet *packet;
@@ -10,6 +10,7 @@ struct followed {
 	struct state shown; /* all that its steps have shown, at the latest */
 	bool is_shown;
 	uint64_t device;       /* at its last record */
+	int tid;	       /* the same */
 	uint64_t birth;	       /* in the kernel's set; 0 until a record has told it */
 	uint64_t merge_target; /* of the last skb_try_coalesce() */
 	struct netfilter_place netfilter;
@@ -18,12 +19,13 @@ struct followed {
 
 struct open_packets {
 	struct packet_view *view;
-	const struct packet_request *request;
+	const struct packet_plan *packets;
 	struct dict buffers; /* by address, to a struct followed */
+	struct room room;
 	struct packet *oldest, *newest;
-	uint64_t count;	    /* that were ever opened */
-	uint64_t untracked; /* buffers that found no room */
-	uint64_t given_up;  /* packets that were closed with a gap */
+	uint64_t count;		 /* that were ever opened */
+	uint64_t nameless_drops; /* in code that has no symbol */
+	uint64_t given_up;	 /* packets that were closed with a gap */
 };
 
 /* Starts a packet in that buffer, which must be new. NULL if too many are followed. */
@@ -31,7 +33,9 @@ struct followed *packet_open(struct open_packets *open, uint64_t address, uint64
 			     struct state state);
 /* Prints its steps so far, if it is wanted. With `counts`, it counts for -n from now on. */
 void packet_print(struct open_packets *open, struct packet *packet, bool counts);
+/* Says that steps may be missing after those so far. */
 void packet_gap(struct open_packets *open, struct packet *packet);
+/* Frees `followed`, and with its last buffer prints and frees the packet. */
 void followed_end(struct open_packets *open, struct followed *followed, enum outcome outcome);
 struct followed *followed_find(const struct open_packets *open, uint64_t address);
 /* Makes the buffer at an address one more of the packet's. */
@@ -40,6 +44,7 @@ void followed_copy(struct open_packets *open, const struct followed *original, u
 uint64_t followed_merge(struct open_packets *open, const struct followed *merged, uint64_t address);
 void followed_step_show(struct open_packets *open, struct followed *followed,
 			struct packet_step *step);
+/* Prints every packet as far as it has come, and forgets it. */
 void open_packets_close(struct open_packets *open, bool have_gaps);
 /* For arena_defer(). */
 void open_packets_release(void *pointer);

@@ -38,6 +38,8 @@ static void path_step(struct packet_view *view, const struct packet_step *step)
 		buffer_add_text(out, "    ");
 		escape_terminal_text(out, step->function);
 	}
+	if (step->copy)
+		buffer_printf(out, is_json(view) ? ",\"copy\":%u" : " copy:%u", step->copy);
 	if (is_json(view) || !step->before ||
 	    !text_equal(step->before->device, step->state->device))
 		part_add(view, out, "dev", step->state->device);
@@ -45,6 +47,7 @@ static void path_step(struct packet_view *view, const struct packet_step *step)
 		part_add(view, out, "hook", step->netfilter->hook);
 		part_add(view, out, "table", step->netfilter->table);
 		part_add(view, out, "chain", step->netfilter->chain);
+		part_add(view, out, "jump", step->netfilter->jump);
 	}
 	buffer_add_char(out, is_json(view) ? '}' : '\n');
 }

@@ -1,7 +1,7 @@
 /*
- * Chooses the places. A table has those that show a packet's way, and those that following needs:
- * where the filter is tested, where a buffer is copied or merged, and where it ends. The second
- * kind is probed whatever --only and --skip say. A kernel has only some of the functions.
+ * Chooses the places. Some of the table's only show a packet's way. Following needs the others:
+ * where the filter is tested, where a buffer is copied or merged, and where it ends. Those are
+ * probed whatever --only and --skip say.
  */
 #include "places.h"
 
@@ -9,80 +9,7 @@
 #include "ftctl/probe/lookup.h"
 #include "ftctl/probe/taking.h"
 #include "ftctl/types/abi.h"
-
-static const struct row {
-	const char *name;      /* of a function, or SYSTEM:NAME of a tracepoint */
-	unsigned int argument; /* that is the sk_buff, where BTF does not say */
-	enum layer layer;
-	enum role role;
-} rows[] = {
-	{ "skb:kfree_skb", .role = ROLE_DROP },
-	{ "skb:consume_skb", .role = ROLE_FREE },
-	{ "__kfree_skb", 1, .role = ROLE_FREE },
-	{ "__kfree_skb_defer", 1, .role = ROLE_FREE },
-	{ "__napi_kfree_skb", 1, .role = ROLE_FREE },
-	{ "skb_attempt_defer_free", 1, .role = ROLE_FREE },
-	{ "napi_skb_free_stolen_head", 1, .role = ROLE_FREE },
-	{ "napi_reuse_skb", 2, .role = ROLE_FREE },
-	{ "kfree_skb_partial", 1, .role = ROLE_COALESCED },
-
-	/* Each takes the new buffer, and then the old one. */
-	{ "__copy_skb_header", 2, .role = ROLE_COPY },
-	{ "ip_copy_metadata", 2, .role = ROLE_COPY },
-	{ "ip6_copy_metadata", 2, .role = ROLE_COPY },
-	{ "skb_try_coalesce", 2, .role = ROLE_COALESCE },
-	{ "skb_gro_receive", 2, .role = ROLE_GRO },
-	{ "skb_gro_receive_list", 2, .role = ROLE_GRO },
-
-	/* Out. */
-	{ "__ip_local_out", 3, LAYER_IPV4 },
-	{ "ip_output", 3, LAYER_IPV4 },
-	{ "ip_finish_output", 3, LAYER_IPV4 },
-	{ "ip_do_fragment", 3 },
-	{ "__ip6_local_out", 3, LAYER_IPV6 },
-	{ "ip6_output", 3, LAYER_IPV6 },
-	{ "ip6_finish_output", 3, LAYER_IPV6 },
-	{ "ip6_fragment", 3 },
-	{ "xfrm_output", 2 },
-	{ "neigh_resolve_output", 2 },
-	{ "__dev_queue_xmit", 1, LAYER_SENT },
-	{ "__skb_gso_segment", 1 },
-	{ "net:net_dev_start_xmit" },
-
-	/* In. */
-	{ "dev_gro_receive", 2, LAYER_RECEIVED },
-	{ "enqueue_to_backlog", 1, LAYER_RECEIVED },
-	{ "net:netif_receive_skb", 0, LAYER_RECEIVED },
-	{ "arp_rcv", 1 },
-	{ "ip_rcv", 1, LAYER_IPV4 },
-	{ "ip_forward", 1, LAYER_IPV4 },
-	{ "ip_local_deliver", 1, LAYER_IPV4 },
-	{ "ip_defrag", 2 },
-	{ "ipv6_rcv", 1, LAYER_IPV6 },
-	{ "ip6_forward", 1, LAYER_IPV6 },
-	{ "ip6_input", 1, LAYER_IPV6 },
-	{ "xfrm_input", 1 },
-	{ "icmp_rcv", 1 },
-	{ "icmpv6_rcv", 1 },
-	{ "tcp_v4_rcv", 1 },
-	{ "tcp_v6_rcv", 1 },
-	{ "tcp_queue_rcv", 2 },
-	{ "udp_rcv", 1 },
-	{ "udpv6_rcv", 1 },
-	{ "__udp_enqueue_schedule_skb", 2 },
-
-	/* On the way, and mostly in modules. */
-	{ "nf_hook_slow", 1, LAYER_HOOK, ROLE_HOOK },
-	{ "nft_do_chain", 1, .role = ROLE_CHAIN },
-	{ "nf_nat_manip_pkt", 1 },
-	{ "br_handle_frame_finish", 3 },
-	{ "br_forward", 2 },
-	{ "br_flood", 2 },
-	{ "ip_tunnel_xmit", 1 },
-	{ "ip_tunnel_rcv", 2 },
-	{ "vxlan_xmit", 1 },
-	{ "vxlan_rcv", 2 },
-};
+#include "nftables.h"
 
 struct survey {
 	struct probe_context *context;
@@ -92,7 +19,7 @@ struct survey {
 	struct packet_plan *packets;
 	site_group_list *groups;
 	struct map places; /* by name, to one more than their index */
-	string_list names; /* that --only and --skip could match */
+	string_list names; /* that --skip could match */
 };
 
 static bool is_wanted(struct survey *survey, const char *name)
@@ -119,14 +46,13 @@ static size_t place_add(struct survey *survey, struct packet_place place)
 static struct site_group *group_add(struct survey *survey, struct target target, enum role role,
 				    enum layer layer)
 {
-	return *vector_push(survey->arena, survey->groups,
-			    arena_init(survey->arena, struct site_group, target, .role = role,
-				       .layer = layer, .other_type = "u64", .number_type = "u32"));
+	return *vector_push(
+		survey->arena, survey->groups,
+		arena_init(survey->arena, struct site_group, target, .role = role, .layer = layer));
 }
 
 /* Kprobes with the same role and layer share events. */
-static struct site_group *kprobe_add(struct survey *survey, struct site site,
-				     struct site_values values)
+static void kprobe_add(struct survey *survey, struct site site, struct site_values values)
 {
 	const struct packet_place *place = &survey->packets->places.items[values.place];
 	struct site_group **found = vector_find(
@@ -141,7 +67,6 @@ static struct site_group *kprobe_add(struct survey *survey, struct site site,
 			place->role, place->layer);
 	vector_push(survey->arena, &group->target.sites, site);
 	vector_push(survey->arena, &group->sites, values);
-	return group;
 }
 
 static struct fetch argument(const struct survey *survey, unsigned int number)
@@ -169,9 +94,10 @@ static struct error *values_find(struct survey *survey, enum role role, struct s
 		return member_fetch(survey, "struct nf_hook_state *", argument(survey, 2), "hook",
 				    &values->number);
 	case ROLE_CHAIN:
-		/* It takes a struct nft_pktinfo, which starts with the packet. */
-		values->skb = fetch_memory(survey->arena, values->skb, 0, false);
-		values->chain = argument(survey, 2);
+		nft_chain_values(survey->context, argument(survey, 2), values);
+		return NULL;
+	case ROLE_JUMP:
+		nft_jump_values(survey->arena, argument(survey, 1), values);
 		return NULL;
 	case ROLE_GRO:
 		values->other = argument(survey, 1);
@@ -187,14 +113,14 @@ static struct error *values_find(struct survey *survey, enum role role, struct s
 }
 
 /* The argument that is the packet; 0 if this kernel's function takes none. */
-static unsigned int argument_choose(const struct survey *survey, const struct row *row,
+static unsigned int argument_choose(const struct survey *survey, const struct place_row *row,
 				    const struct kernel_symbol *symbol)
 {
 	struct type_source *types = context_kernel_types(survey->context);
 	struct function function;
 	unsigned int first = 0;
 
-	if (row->role == ROLE_CHAIN ||
+	if (row->role == ROLE_CHAIN || row->role == ROLE_JUMP ||
 	    !types->function_find(types, symbol->module, symbol->name, &function))
 		return row->argument;
 	for (size_t number = function.parameters.count; number; number--) {
@@ -214,19 +140,17 @@ static void verdict_add(struct survey *survey, struct site site)
 	size_t place = place_add(survey, (struct packet_place){ site.title, ROLE_VERDICT });
 
 	site.is_entry = false;
-	group->number_type = "u8";
 	vector_push(survey->arena, &group->target.sites, site);
 	vector_push(survey->arena, &group->sites,
 		    (struct site_values){ place, .number = fetch_direct("$retval") });
 }
 
-static struct error *function_add(struct survey *survey, const struct row *row,
+static struct error *function_add(struct survey *survey, const struct place_row *row,
 				  struct packet_place place)
 {
 	struct site site = { row->name, .is_entry = true, .is_optional = true };
 	struct site_values values = { 0 };
 	kernel_symbol_list symbols;
-	struct site_group *group;
 	unsigned int number;
 
 	TRY(context_kernel_code(survey->context, row->name, &symbols));
@@ -242,9 +166,7 @@ static struct error *function_add(struct survey *survey, const struct row *row,
 	values.place = place_add(survey, place);
 	values.skb = argument(survey, number);
 	TRY(values_find(survey, row->role, &values));
-	group = kprobe_add(survey, site, values);
-	if (row->role == ROLE_HOOK)
-		group->other_type = group->number_type = "u8";
+	kprobe_add(survey, site, values);
 	if (row->role == ROLE_CHAIN)
 		verdict_add(survey, site);
 	return NULL;
@@ -260,7 +182,7 @@ static struct fetch event_fetch(const struct survey *survey, const struct target
 	return event_field_place(survey->context, target->type, field, false).fetch;
 }
 
-static struct error *tracepoint_add(struct survey *survey, const struct row *row,
+static struct error *tracepoint_add(struct survey *survey, const struct place_row *row,
 				    struct packet_place place)
 {
 	struct site_values values = { 0 };
@@ -285,11 +207,14 @@ static struct error *tracepoint_add(struct survey *survey, const struct row *row
 	return NULL;
 }
 
-static struct error *row_add(struct survey *survey, const struct row *row)
+static struct error *row_add(struct survey *survey, const struct place_row *row)
 {
+	const struct packet_request *request = survey->request;
 	struct packet_place place = { text_last_part(row->name, ':'), row->role, row->layer };
 
 	place.is_shown = is_wanted(survey, place.name);
+	if (roles[row->role].is_plumbing && !request->takes_all_functions && !request->only.count)
+		place.is_shown = false;
 	if (!place.is_shown && row->role == ROLE_STEP && row->layer == LAYER_UNKNOWN)
 		return NULL;
 	if (strchr(row->name, ':'))
@@ -409,10 +334,15 @@ static struct error *switch_add(struct survey *survey, const char *text, enum ro
 
 static struct error *globs_check(const struct survey *survey)
 {
-	vector_each(glob, &survey->request->only)
-		if (!vector_any(name, &survey->names, text_matches(*glob, *name)))
-			return error_new("--only %s matches no function that takes a packet",
-					 *glob);
+	vector_each(glob, &survey->request->only) {
+		if (vector_any(place, &survey->packets->places,
+			       place->is_shown && text_matches(*glob, place->name)))
+			continue;
+		return error_hint(
+			error_new("--only %s matches no function that takes a packet", *glob),
+			"it must be one that can be probed and that --skip leaves; if it is in a "
+			"module, load that first");
+	}
 	vector_each(glob, &survey->request->skip)
 		if (!vector_any(name, &survey->names, text_matches(*glob, *name)))
 			context_note(survey->context, "--skip %s matches none of the places",
@@ -426,8 +356,8 @@ struct error *places_choose(struct probe_context *context, const struct type *sk
 	const struct packet_request *request = packets->request;
 	struct survey survey = { context, context->arena, request, sk_buff, packets, groups };
 
-	for (size_t i = 0; i < ARRAY_COUNT(rows); i++)
-		TRY(row_add(&survey, &rows[i]));
+	for (const struct place_row *row = place_rows; row->name; row++)
+		TRY(row_add(&survey, row));
 	if (request->takes_all_functions || request->only.count)
 		TRY(others_add(&survey));
 	TRY(globs_check(&survey));

@@ -14,21 +14,14 @@
  * where the kernel can make no chain, each place just records the same fields of every buffer.
  */
 #include <linux/netfilter.h>
-#include <net/if_arp.h>
 
 #include "ftctl/base/text.h"
 #include "ftctl/probe/oversize.h"
 #include "ftctl/request/pair.h"
 #include "ftctl/request/read.h"
 #include "ftctl/request/set.h"
-#include "pushdown.h"
-#include "snapshot.h"
-
-/* The kernel's part of the filter at one layer. */
-struct pick {
-	const char *filter;
-	frame_load_list loads;
-};
+#include "nftables.h"
+#include "picks.h"
 
 struct planner {
 	struct probe_context *context;
@@ -39,9 +32,8 @@ struct planner {
 	field_spec_list fields;
 	struct pick picks[LAYER_COUNT];
 
-	bool has_chain;
 	struct set live;
-	struct pair carrying; /* from each step to the places of --at */
+	struct pair carrying; /* a CPU's last buffer, to the places of --at */
 	const char *carried;
 };
 
@@ -52,45 +44,6 @@ struct error *packet_plan_new(struct arena *arena, const struct packet_request *
 	return packet_filter_compile(arena, request->filter, &(*packets)->filter);
 }
 
-static const char *typed_test(struct planner *planner, struct pick *pick, uint16_t type)
-{
-	return pushdown_render(planner->arena, &planner->packets->filter, type, &pick->loads);
-}
-
-static const char *family_test(struct planner *planner, struct pick *pick, int family,
-			       uint16_t type)
-{
-	return pushdown_and(
-		planner->arena,
-		arena_printf(planner->arena, "%s == %d", snapshot_field_name(FIELD_OTHER), family),
-		typed_test(planner, pick, type));
-}
-
-static const char *layer_test(struct planner *planner, enum layer layer, struct pick *pick)
-{
-	const char *type = snapshot_field_name(FIELD_DEVICE_TYPE), *first;
-	struct arena *arena = planner->arena;
-
-	if (!layer_picks(&planner->packets->filter, layer))
-		return pushdown_never;
-	switch (layer) {
-	case LAYER_IPV4:
-		return typed_test(planner, pick, ETH_P_IP);
-	case LAYER_IPV6:
-		return typed_test(planner, pick, ETH_P_IPV6);
-	case LAYER_HOOK:
-		first = family_test(planner, pick, NFPROTO_IPV4, ETH_P_IP);
-		return pushdown_or(arena, first,
-				   family_test(planner, pick, NFPROTO_IPV6, ETH_P_IPV6));
-	case LAYER_SENT:
-		first = arena_printf(arena, "(%s == %d || %s == %d)", type, ARPHRD_ETHER, type,
-				     ARPHRD_LOOPBACK);
-		return pushdown_and(arena, first, typed_test(planner, pick, 0));
-	default:
-		return typed_test(planner, pick, 0);
-	}
-}
-
 /* A chain that would pass every packet only costs time, and its tables would fill up. */
 static void way_choose(struct planner *planner)
 {
@@ -98,12 +51,12 @@ static void way_choose(struct planner *planner)
 	const char *reason = NULL;
 
 	for (enum layer layer = 0; layer < LAYER_COUNT; layer++)
-		planner->picks[layer].filter = layer_test(planner, layer, &planner->picks[layer]);
+		planner->picks[layer] = pick_make(planner->arena, &planner->packets->filter, layer);
 	if (planner->picks[LAYER_RECEIVED].filter == pushdown_always)
 		reason = "the kernel can make none of the filter's tests";
 	else if (features_lack_chain(context->features))
 		reason = "there are no chains of triggers";
-	planner->has_chain = !reason;
+	planner->packets->has_chain = !reason;
 	if (context->verbose && reason)
 		context_note(context, "choosing the packets in user space, as %s", reason);
 	else if (context->verbose)
@@ -162,7 +115,7 @@ static void event_record(struct planner *planner, const struct probe_event *even
 	vector_push(plan->arena, &plan->events, (struct planned_event){ event->name, event->view });
 }
 
-static struct error *step_reader_plan(struct planner *planner, bool has_chains)
+static struct error *step_reader_plan(struct planner *planner, bool has_nftables)
 {
 	static const struct {
 		enum snapshot_field field;
@@ -181,8 +134,8 @@ static struct error *step_reader_plan(struct planner *planner, bool has_chains)
 		TRY(snapshot_field_add(probe, own[i].field, own[i].type, &fetch));
 	}
 	TRY(packet_fields_add(planner, probe, &skb));
-	if (has_chains)
-		TRY(chain_names_add(probe, fetch_direct("$chain")));
+	if (has_nftables)
+		TRY(nft_names_add(probe, fetch_direct("$chain")));
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
 	event_record(planner, &event, NULL);
 	return NULL;
@@ -208,10 +161,11 @@ static struct error *chain_plan(struct planner *planner, const site_group_list *
 	live->added_detail = "other";
 	set_plan(plan, live);
 	if (vector_any(group, groups, (*group)->role == ROLE_CARRIED)) {
-		planner->carrying = pair_make(
-			live->step->event, strings_of(arena, "common_pid", "common_cpu"), capacity);
+		planner->carrying = pair_make(live->ask->event, strings_of(arena, "common_cpu"),
+					      hist_size_per_cpu(1));
 		planner->carried = pair_keep(plan, &planner->carrying, "held", "obj");
-		pair_start_plan(plan, &planner->carrying, live->sites, NULL);
+		pair_start_plan(plan, &planner->carrying, live->sites,
+				arena_printf(arena, "!(%s)", live->removal_filter));
 	}
 	return step_reader_plan(planner, vector_any(group, groups, (*group)->role == ROLE_CHAIN));
 }
@@ -235,9 +189,9 @@ static int64_t place_number(size_t place, enum role role)
 {
 	int64_t number = (int64_t)place * PLACE_STRIDE;
 
-	if (role_is_end(role))
+	if (roles[role].ends)
 		return number + PLACE_ENDS;
-	if (role == ROLE_COPY || role == ROLE_COALESCE || role == ROLE_GRO)
+	if (roles[role].adds_other)
 		return number + PLACE_ADDS_OTHER;
 	return number;
 }
@@ -257,47 +211,13 @@ static struct error *place_fields_add(const struct site_group *group, struct pro
 		TRY(snapshot_field_add(probe, FIELD_SKB, "u64", fetches));
 	fetches = FETCHES(arena, group, other);
 	if (fetches)
-		TRY(snapshot_field_add(probe, FIELD_OTHER, group->other_type, fetches));
+		TRY(snapshot_field_add(probe, FIELD_OTHER, roles[group->role].other_type ?: "u64",
+				       fetches));
 	fetches = FETCHES(arena, group, number);
 	if (fetches)
-		TRY(snapshot_field_add(probe, FIELD_NUMBER, group->number_type, fetches));
+		TRY(snapshot_field_add(probe, FIELD_NUMBER, roles[group->role].number_type ?: "u32",
+				       fetches));
 	return NULL;
-}
-
-static struct error *load_fetch(const struct planner *planner, enum layer layer, struct fetch skb,
-				const struct frame_load *load, struct fetch *fetch)
-{
-	int64_t start = layer == LAYER_SENT ? 0 : -ETH_HLEN;
-
-	if (load->offset == FRAME_TYPE_OFFSET && layer != LAYER_SENT)
-		return snapshot_fetch(planner->arena, planner->sk_buff, skb, FIELD_PROTOCOL, fetch);
-	TRY(snapshot_fetch(planner->arena, planner->sk_buff, skb, FIELD_DATA, fetch));
-	*fetch = fetch_memory(planner->arena, *fetch, start + load->offset, false);
-	return NULL;
-}
-
-/* What the kernel's part of the filter tests. */
-static struct error *pick_fields_add(const struct planner *planner, const struct site_group *group,
-				     struct probe *probe)
-{
-	struct arena *arena = planner->arena;
-	size_t count = group->sites.count;
-	struct place *places = arena_alloc(arena, count * sizeof(*places));
-	struct fetch *types = arena_alloc(arena, count * sizeof(*types));
-
-	vector_each(load, &planner->picks[group->layer].loads) {
-		for (size_t i = 0; i < count; i++)
-			TRY(load_fetch(planner, group->layer, group->sites.items[i].skb, load,
-				       &places[i].fetch));
-		TRY(probe_places_add(probe, load->name, places,
-				     arena_printf(arena, "u%u", load->size * 8), NULL));
-	}
-	if (group->layer != LAYER_SENT)
-		return NULL;
-	for (size_t i = 0; i < count; i++)
-		TRY(snapshot_fetch(arena, planner->sk_buff, group->sites.items[i].skb,
-				   FIELD_DEVICE_TYPE, &types[i]));
-	return snapshot_field_add(probe, FIELD_DEVICE_TYPE, "u16", types);
 }
 
 /* A detail of the set is 64 bits wide. */
@@ -305,6 +225,14 @@ static const char *detail_value(struct arena *arena, const struct fetch *fetch,
 				enum snapshot_field field)
 {
 	return fetch->text ? hist_widen(arena, snapshot_field_name(field)) : "0";
+}
+
+/* Which hits of a place count; NULL for all. */
+static const char *role_filter(struct arena *arena, enum role role)
+{
+	if (role == ROLE_VERDICT)
+		return arena_printf(arena, "%s == %d", snapshot_field_name(FIELD_NUMBER), NF_DROP);
+	return role == ROLE_JUMP ? nft_jump_filter(arena) : NULL;
 }
 
 /* On one event, triggers run in the order that they were added: the pick comes before the test. */
@@ -323,13 +251,14 @@ static struct error *group_chain(struct planner *planner, const struct site_grou
 	if (has->chain.text)
 		TRY(snapshot_field_add(probe, FIELD_CHAIN, "u64", FETCHES(arena, group, chain)));
 	if (pick != pushdown_never)
-		TRY(pick_fields_add(planner, group, probe));
+		TRY(pick_fields_add(&planner->picks[group->layer], probe, planner->sk_buff,
+				    FETCHES(arena, group, skb)));
 	TRY(probe_plan(probe, plan, NULL, &event));
 	use = (struct event_use){ event.name, { planner->live.sites.instance, event.phase } };
 	use.filter = pick == pushdown_always ? NULL : pick;
 	if (pick != pushdown_never)
 		set_add(plan, &planner->live, use, skb);
-	use.filter = event.filter;
+	use.filter = filters_both(arena, event.filter, role_filter(arena, group->role));
 	values = strings_of(arena, has->skb.text ? skb : planner->carried,
 			    snapshot_field_name(FIELD_PLACE),
 			    detail_value(arena, &has->other, FIELD_OTHER),
@@ -347,18 +276,15 @@ static struct error *group_record(struct planner *planner, const struct site_gro
 				  struct probe *probe)
 {
 	const struct fetch *skbs = FETCHES(planner->arena, group, skb);
-	const char *filter = NULL;
+	const char *filter = role_filter(planner->arena, group->role);
 	struct probe_event event;
 
 	if (skbs)
 		TRY(packet_fields_add(planner, probe, skbs));
-	if (group->role == ROLE_CHAIN)
-		TRY(chain_names_add(probe, group->sites.items->chain));
+	if (group->sites.items->chain.text)
+		TRY(nft_names_add(probe, group->sites.items->chain));
 	TRY(probe_plan(probe, planner->plan, NULL, &event));
-	if (group->role == ROLE_VERDICT)
-		filter = arena_printf(planner->arena, "%s == %d", snapshot_field_name(FIELD_NUMBER),
-				      NF_DROP);
-	else if (!skbs)
+	if (!skbs && !filter)
 		filter = plan_without_self(planner->plan, event.name, NULL);
 	event_record(planner, &event, filter);
 	return NULL;
@@ -367,7 +293,7 @@ static struct error *group_record(struct planner *planner, const struct site_gro
 static struct error *group_plan(struct planner *planner, struct site_group *group)
 {
 	struct probe *probe = probe_new(planner->context, &group->target);
-	bool is_chained = planner->has_chain && !role_is_signal(group->role);
+	bool is_chained = planner->packets->has_chain && !roles[group->role].is_signal;
 
 	probe->must_define = true;
 	probe->kernel_decides = probe->is_unread = is_chained;
@@ -405,7 +331,7 @@ struct error *packet_probes_plan(struct probe_context *context, struct plan *pla
 				"narrow the functions with --only GLOB or --skip GLOB"));
 	plan->tests_followed = plan->task_instance != plan->instance;
 	way_choose(&planner);
-	if (planner.has_chain)
+	if (packets->has_chain)
 		TRY(chain_plan(&planner, &groups));
 	vector_each(group, &groups)
 		TRY(group_plan(&planner, *group));

@@ -13,15 +13,11 @@
 #define WINDOW_SIDE 112
 #define OFFSET_UNSET 0xffff
 
-/* Before Linux 5.11 no module has BTF. This is the layout from 4.18 until then. */
-#define OLD_CHAIN_TABLE 64
-#define OLD_CHAIN_NAME 88
-#define OLD_TABLE_NAME 240
-
 static const struct {
 	const char *name;
 	const char *path; /* of members, from the sk_buff */
-	const char *type;
+	const char *type; /* NULL for that of the member */
+	bool is_optional; /* some kernels lack the member */
 } fields[FIELD_COUNT] = {
 	[FIELD_PLACE] = { PREFIX "place" },
 	[FIELD_SKB] = { PREFIX "skb" },
@@ -36,15 +32,18 @@ static const struct {
 	[FIELD_LENGTH] = { PREFIX "len", "len", "u32" },
 	[FIELD_PAGED_LENGTH] = { PREFIX "paged", "data_len", "u32" },
 	[FIELD_PROTOCOL] = { PREFIX "protocol", "protocol", "x16" },
+	[FIELD_TAG_TYPE] = { PREFIX "tag_type", "vlan_proto", "x16" },
+	[FIELD_TAG] = { PREFIX "tag", "vlan_tci", "u16" },
+	[FIELD_HAS_TAG] = { PREFIX "has_tag", "vlan_present", NULL, true },
 	[FIELD_NETWORK_HEADER] = { PREFIX "network", "network_header", "u16" },
 	[FIELD_MAC_HEADER] = { PREFIX "mac", "mac_header", "u16" },
 	[FIELD_DEVICE] = { PREFIX "dev", "dev", "x64" },
 	[FIELD_DEVICE_TYPE] = { PREFIX "type", "dev type", "u16" },
 	[FIELD_DEVICE_NAME] = { PREFIX "name", "dev name", "x64[2]" },
-	[FIELD_DEVICE_NAMESPACE] = { PREFIX "netns", "dev nd_net net ns inum", "u32" },
+	[FIELD_DEVICE_NAMESPACE] = { PREFIX "netns", "dev nd_net net ns inum", "u32", true },
 	[FIELD_SOCKET] = { PREFIX "sk", "sk", "x64" },
-	[FIELD_SOCKET_NAMESPACE] = { PREFIX "sk_netns", "sk __sk_common skc_net net ns inum",
-				     "u32" },
+	[FIELD_SOCKET_NAMESPACE] = { PREFIX "sk_netns", "sk __sk_common skc_net net ns inum", "u32",
+				     true },
 	[FIELD_WINDOW] = { PREFIX "window", "data", "x64[28]" },
 };
 
@@ -53,82 +52,85 @@ const char *snapshot_field_name(enum snapshot_field field)
 	return fields[field].name;
 }
 
-/* The reader knows from the pointers which reads have failed, so none needs a guard. */
+/* The reader knows from the pointers which reads have failed, so only a text needs a guard. */
+static struct error *field_add(struct probe *probe, enum snapshot_field field, const char *type,
+			       const struct place *places)
+{
+	struct probe_field *added;
+
+	TRY(probe_places_add(probe, NULL, places, type, &added));
+	added->name = fields[field].name;
+	added->needs_no_guard = added->readings->form != FORM_TEXT;
+	return NULL;
+}
+
 struct error *snapshot_field_add(struct probe *probe, enum snapshot_field field, const char *type,
 				 const struct fetch *fetches)
 {
 	struct arena *arena = probe->context->arena;
 	size_t count = probe->target->sites.count;
 	struct place *places = arena_alloc(arena, count * sizeof(*places));
-	struct probe_field *added;
 
 	for (size_t i = 0; i < count; i++) {
 		places[i].fetch = fetches[i];
 		if (!type)
 			TRY(type_parse(arena, NULL, "char *", &places[i].type));
 	}
-	TRY(probe_places_add(probe, NULL, places, type, &added));
-	added->name = fields[field].name;
-	added->needs_no_guard = type != NULL;
+	return field_add(probe, field, type, places);
+}
+
+/* Only a bitfield keeps its type: the others are read as the table says. */
+static struct error *member_find(struct arena *arena, const struct type *sk_buff, struct fetch skb,
+				 enum snapshot_field field, struct place *place)
+{
+	string_list members = text_split(arena, fields[field].path, " ");
+
+	*place = (struct place){ skb, type_pointer(arena, sk_buff) };
+	vector_each(member, &members)
+		TRY(error_prefix(place_member(arena, place, *member),
+				 "cannot read a packet of this kernel"));
+	if (field == FIELD_WINDOW)
+		place->fetch = fetch_memory(arena, place->fetch, -WINDOW_SIDE, false);
+	if (fields[field].type)
+		*place = (struct place){ place->fetch };
 	return NULL;
 }
 
 struct error *snapshot_fetch(struct arena *arena, const struct type *sk_buff, struct fetch skb,
 			     enum snapshot_field field, struct fetch *fetch)
 {
-	struct place place = { skb, type_pointer(arena, sk_buff) };
-	string_list members = text_split(arena, fields[field].path, " ");
+	struct place place;
 
-	vector_each(member, &members)
-		TRY(error_prefix(place_member(arena, &place, *member),
-				 "cannot read a packet of this kernel"));
+	TRY(member_find(arena, sk_buff, skb, field, &place));
 	*fetch = place.fetch;
-	if (field == FIELD_WINDOW)
-		*fetch = fetch_memory(arena, place.fetch, -WINDOW_SIDE, false);
 	return NULL;
+}
+
+struct error *snapshot_member_add(struct probe *probe, const struct type *sk_buff,
+				  const struct fetch *skbs, enum snapshot_field field)
+{
+	struct arena *arena = probe->context->arena;
+	size_t count = probe->target->sites.count;
+	struct place *places = arena_alloc(arena, count * sizeof(*places));
+
+	for (size_t i = 0; i < count; i++) {
+		struct error *error = member_find(arena, sk_buff, skbs[i], field, &places[i]);
+
+		if (error && fields[field].is_optional) {
+			error_free(error);
+			return NULL;
+		}
+		TRY(error);
+	}
+	return field_add(probe, field, fields[field].type, places);
 }
 
 struct error *snapshot_add(struct probe *probe, const struct type *sk_buff,
 			   const struct fetch *skbs)
 {
-	struct arena *arena = probe->context->arena;
-	size_t count = probe->target->sites.count;
-	struct fetch *fetches = arena_alloc(arena, count * sizeof(*fetches));
-
-	for (enum snapshot_field field = FIELD_HEAD; field < FIELD_COUNT; field++) {
-		struct error *error = NULL;
-
-		for (size_t i = 0; i < count && !error; i++)
-			error = snapshot_fetch(arena, sk_buff, skbs[i], field, &fetches[i]);
-		/* Without CONFIG_NET_NS there is no namespace to tell. */
-		if ((field == FIELD_DEVICE_NAMESPACE || field == FIELD_SOCKET_NAMESPACE) && error)
-			error_free(error);
-		else
-			TRY(error ?: snapshot_field_add(probe, field, fields[field].type, fetches));
-	}
+	for (enum snapshot_field field = FIELD_HEAD; field < FIELD_COUNT; field++)
+		TRY(snapshot_member_add(probe, sk_buff, skbs, field));
 	return NULL;
-}
-
-struct error *chain_names_add(struct probe *probe, struct fetch chain)
-{
-	struct arena *arena = probe->context->arena;
-	struct place name = { chain }, table;
-
-	if (error_drop(
-		    context_kernel_type_parse(probe->context, "struct nft_chain *", &name.type)) ||
-	    !type_members(name.type->target)->count) {
-		name.fetch = fetch_memory(arena, chain, OLD_CHAIN_NAME, false);
-		table.fetch =
-			fetch_memory(arena, fetch_memory(arena, chain, OLD_CHAIN_TABLE, false),
-				     OLD_TABLE_NAME, false);
-	} else {
-		table = name;
-		TRY(place_member(arena, &name, "name"));
-		TRY(place_member(arena, &table, "table"));
-		TRY(place_member(arena, &table, "name"));
-	}
-	TRY(snapshot_field_add(probe, FIELD_TABLE, NULL, &table.fetch));
-	return snapshot_field_add(probe, FIELD_CHAIN, NULL, &name.fetch);
 }
 
 void snapshot_layout_find(const struct event_type *type, struct snapshot_layout *layout)
@@ -288,4 +290,8 @@ void snapshot_read(const struct snapshot_layout *layout, const struct event *eve
 	if (!snapshot->starts_at_layer)
 		type_mend(&window);
 	frame_make(&window, length, &snapshot->frame);
+	if (!layout->fields[FIELD_HAS_TAG] || snapshot_number(layout, event, FIELD_HAS_TAG)) {
+		snapshot->frame.tag_type = be16toh(snapshot_number(layout, event, FIELD_TAG_TYPE));
+		snapshot->frame.tag = snapshot_number(layout, event, FIELD_TAG);
+	}
 }

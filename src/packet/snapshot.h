@@ -11,8 +11,9 @@
 
 #include <net/if.h>
 
+#include "frame.h"
 #include "ftctl/probe/probe.h"
-#include "places.h"
+#include "place_table.h"
 
 enum snapshot_field {
 	/* Whoever plans an event adds those of these that it has. */
@@ -31,6 +32,9 @@ enum snapshot_field {
 	FIELD_LENGTH,
 	FIELD_PAGED_LENGTH,
 	FIELD_PROTOCOL,
+	FIELD_TAG_TYPE, /* of a VLAN tag that is kept outside of the bytes */
+	FIELD_TAG,
+	FIELD_HAS_TAG, /* since Linux 6.2 the type says that */
 	FIELD_NETWORK_HEADER,
 	FIELD_MAC_HEADER,
 	FIELD_DEVICE,
@@ -50,11 +54,12 @@ const char *snapshot_field_name(enum snapshot_field field);
 /* Where one of the fields from FIELD_HEAD on is, for the buffer that `skb` points to. */
 struct error *snapshot_fetch(struct arena *arena, const struct type *sk_buff, struct fetch skb,
 			     enum snapshot_field field, struct fetch *fetch);
+/* Adds one of those, with a buffer for each site. */
+struct error *snapshot_member_add(struct probe *probe, const struct type *sk_buff,
+				  const struct fetch *skbs, enum snapshot_field field);
 /* Adds all of those. */
 struct error *snapshot_add(struct probe *probe, const struct type *sk_buff,
 			   const struct fetch *skbs);
-/* Adds the names of a struct nft_chain and of its table. */
-struct error *chain_names_add(struct probe *probe, struct fetch chain);
 
 /* Where an event's type has the fields. Each may be NULL. */
 struct snapshot_layout {

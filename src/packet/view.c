@@ -55,6 +55,36 @@ static void name_add(struct buffer *out, const char *key, const char *name)
 	escape_terminal_text(out, name);
 }
 
+/* What tells apart the packets of one flow, and the pieces of one packet. */
+static void kind_changes_add(struct buffer *out, const struct headers *was,
+			     const struct headers *is)
+{
+	if (is->is_icmp &&
+	    (!was->is_icmp || was->icmp_type != is->icmp_type || was->icmp_code != is->icmp_code))
+		buffer_printf(out, " type:%u code:%u", is->icmp_type, is->icmp_code);
+	if (!text_equal(was->tcp_flags, is->tcp_flags))
+		name_add(out, "flags", is->tcp_flags);
+	if (!text_equal(was->arp_operation, is->arp_operation))
+		name_add(out, "op", is->arp_operation);
+	if (is->fragment_offset >= 0 && (was->fragment_offset != is->fragment_offset ||
+					 was->has_more_fragments != is->has_more_fragments))
+		buffer_printf(out, " frag:%d%s", is->fragment_offset,
+			      is->has_more_fragments ? "+" : "");
+}
+
+static void vlan_change_add(struct buffer *out, int old, int new)
+{
+	if (new == old)
+		return;
+	buffer_add_text(out, " vlan:");
+	if (old >= 0)
+		buffer_printf(out, "%d -> ", old);
+	if (new >= 0)
+		buffer_add_signed(out, new);
+	else
+		buffer_add_text(out, "none");
+}
+
 static void changes_add(struct buffer *out, const struct state *old, const struct state *new)
 {
 	const struct headers *was = &old->headers, *is = &new->headers;
@@ -69,11 +99,11 @@ static void changes_add(struct buffer *out, const struct state *old, const struc
 		endpoint_change_add(out, was, is, true);
 		endpoint_change_add(out, was, is, false);
 	}
-	if (is->is_icmp &&
-	    (!was->is_icmp || was->icmp_type != is->icmp_type || was->icmp_code != is->icmp_code))
-		buffer_printf(out, " type:%u code:%u", is->icmp_type, is->icmp_code);
+	kind_changes_add(out, was, is);
 	number_change_add(out, "len", old->length, new->length);
 	number_change_add(out, "ttl", was->ttl, is->ttl);
+	if (*is->protocol)
+		vlan_change_add(out, was->vlan, is->vlan);
 	if (!text_equal(old->device, new->device))
 		name_add(out, "dev", new->device);
 	if (old->namespace != new->namespace)
@@ -83,24 +113,28 @@ static void changes_add(struct buffer *out, const struct state *old, const struc
 void step_text_add(struct buffer *out, struct kallsyms *kallsyms, const struct packet_step *step,
 		   const struct state *before)
 {
+	static const struct frame_bytes empty;
+	struct state nothing = { frame_parse(&empty) };
+
 	escape_terminal_text(out, step->function);
 	if (step->copy)
 		buffer_printf(out, " copy:%u", step->copy);
-	changes_add(out, before ?: &(struct state){ 0 }, step->state);
+	changes_add(out, before ?: &nothing, step->state);
 	if (step->netfilter) {
 		name_add(out, "hook", step->netfilter->hook);
 		name_add(out, "table", step->netfilter->table);
 		name_add(out, "chain", step->netfilter->chain);
+		name_add(out, "jump", step->netfilter->jump);
 	}
 	text_fields_add(out, kallsyms, &step->event->type->shown, step->event);
 	if (step->merged_into)
 		buffer_printf(out, " (merged into packet %" PRIu64 ")", step->merged_into);
-	if (!step->drop)
+	if (!step->is_drop)
 		return;
 	buffer_printf(out, " %s(dropped", colour_start(COLOUR_LOSS));
-	if (step->drop != step->function) {
+	if (step->reason) {
 		buffer_add_text(out, ": ");
-		escape_terminal_text(out, step->drop);
+		escape_terminal_text(out, step->reason);
 	}
 	buffer_printf(out, ")%s", colour_end(COLOUR_LOSS));
 }
@@ -117,6 +151,8 @@ void outcome_text_add(struct buffer *out, const struct packet *packet)
 	if (packet->drop && packet->drop_count <= packet->copy_count)
 		buffer_printf(out, " (%u of %u buffers)", packet->drop_count,
 			      packet->copy_count + 1);
+	if (packet->drop && packet->buffer_count && !packet->has_gap)
+		buffer_printf(out, ", %u still in the kernel", packet->buffer_count);
 	buffer_add_if(out, packet->has_gap, ", with a gap");
 }
 
@@ -198,10 +234,31 @@ static void json_ip_add(struct buffer *out, const char *name, const uint8_t *byt
 	buffer_add_char(out, '"');
 }
 
+/* The members that only some packets have. */
+static void json_kind_add(struct buffer *out, const struct headers *headers)
+{
+	if (headers->is_icmp) {
+		json_number_add(out, "icmp_type", true, headers->icmp_type);
+		json_number_add(out, "icmp_code", true, headers->icmp_code);
+	}
+	if (*headers->tcp_flags)
+		json_text_add(out, "tcp_flags", headers->tcp_flags);
+	if (*headers->arp_operation)
+		json_text_add(out, "arp_op", headers->arp_operation);
+	if (headers->fragment_offset >= 0) {
+		json_number_add(out, "frag_offset", true, headers->fragment_offset);
+		buffer_printf(out, ",\"more_frags\":%s",
+			      headers->has_more_fragments ? "true" : "false");
+	}
+	if (headers->vlan >= 0)
+		json_number_add(out, "vlan", true, headers->vlan);
+}
+
 static void json_step(struct packet_view *view, const struct packet_step *step)
 {
 	const struct state *state = step->state;
 	const struct headers *headers = &state->headers;
+	const char *drop = step->reason ?: step->function;
 	const field_list *fields = &step->event->type->shown;
 	struct buffer *out = &step->packet->steps;
 
@@ -216,18 +273,17 @@ static void json_step(struct packet_view *view, const struct packet_step *step)
 	json_number_add(out, "len", state->length, state->length);
 	json_name_add(out, "dev", state->device);
 	json_number_add(out, "netns", state->namespace, state->namespace);
-	json_text_add(out, "drop", step->drop);
+	json_text_add(out, "drop", step->is_drop ? drop : NULL);
 	json_number_add(out, "ttl", headers->ttl >= 0, headers->ttl);
-	if (headers->is_icmp) {
-		json_number_add(out, "icmp_type", true, headers->icmp_type);
-		json_number_add(out, "icmp_code", true, headers->icmp_code);
-	}
+	json_kind_add(out, headers);
 	if (step->copy)
 		json_number_add(out, "copy", true, step->copy);
 	if (step->netfilter) {
 		json_name_add(out, "hook", step->netfilter->hook);
 		json_name_add(out, "table", step->netfilter->table);
 		json_name_add(out, "chain", step->netfilter->chain);
+		if (*step->netfilter->jump)
+			json_text_add(out, "jump", step->netfilter->jump);
 	}
 	if (step->merged_into)
 		json_number_add(out, "merged_into", true, (int64_t)step->merged_into);

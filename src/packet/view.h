@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ftctl/base/dict.h"
+#include "ftctl/output/printer.h"
 #include "snapshot.h"
 
 #define NFT_NAME_SIZE 256
@@ -9,7 +10,8 @@
 /* Where in netfilter a buffer is. A text is "" where that is not known. */
 struct netfilter_place {
 	char hook[16];
-	char table[NFT_NAME_SIZE], chain[NFT_NAME_SIZE];
+	char table[NFT_NAME_SIZE], chain[NFT_NAME_SIZE]; /* a base chain */
+	char jump[NFT_NAME_SIZE]; /* the chain last jumped to from there; a return is not seen */
 };
 
 /* What a step shows of its buffer. */
@@ -33,7 +35,7 @@ struct packet {
 	struct state first;
 	enum outcome outcome; /* of its last buffer */
 	char *drop;	      /* why and where one of its buffers was first dropped; or NULL */
-	char *drop_reason;
+	char *drop_reason;    /* or else the function */
 	bool has_gap;
 
 	size_t step_count;
@@ -53,8 +55,9 @@ struct packet_step {
 	const struct state *state;
 	const struct state *before; /* at the buffer's last step that was shown; or NULL */
 	const struct netfilter_place *netfilter; /* or NULL */
-	const char *drop;			 /* the reason, or else the function; or NULL */
-	uint64_t merged_into;			 /* a packet's id; or 0 */
+	bool is_drop;
+	const char *reason;   /* for a drop; NULL if the kernel gives none */
+	uint64_t merged_into; /* a packet's id; or 0 */
 	bool is_end;
 };
 

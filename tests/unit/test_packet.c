@@ -56,6 +56,35 @@ static void test_headers(void **state)
 		assert_string_equal(flow_text(*state, cases[i][0]), cases[i][1]);
 }
 
+static struct headers headers_of(const char *hex)
+{
+	struct frame_bytes frame = frame_of(hex);
+
+	return frame_parse(&frame);
+}
+
+static void test_kinds_of_packets(void **state)
+{
+	struct headers headers = headers_of("8100 20050800 45000000 00004000 40060000" HOSTS4
+					    "00500051 00000000 00000000 5012");
+
+	assert_string_equal(headers.tcp_flags, "S.");
+	assert_int_equal(headers.vlan, 5);
+	assert_int_equal(headers.fragment_offset, -1);
+	headers = headers_of("0800 45000000 000020b9 40060000" HOSTS4
+			     "00500051 00000000 00000000 5012");
+	assert_string_equal(headers.tcp_flags, "");
+	assert_int_equal(headers.vlan, -1);
+	assert_int_equal(headers.fragment_offset, 1480);
+	assert_true(headers.has_more_fragments);
+	headers = headers_of("86dd 60000000 00002cff" HOSTS6 "11000001 00000000 9c400035");
+	assert_int_equal(headers.fragment_offset, 0);
+	assert_true(headers.has_more_fragments);
+	assert_int_equal(headers.destination_port, 53);
+	headers = headers_of("0806 00010800 06040002 020000000001 0a000001 000000000000 0a000002");
+	assert_string_equal(headers.arp_operation, "reply");
+}
+
 static struct packet_filter compiled(struct arena *arena, const char *text)
 {
 	struct packet_filter filter;
@@ -80,6 +109,34 @@ static void test_missing_bytes_decide_nothing(void **state)
 	assert_int_equal(packet_filter_run(&filter, &frame), FILTER_UNDECIDED);
 	frame.captured += 5;
 	assert_int_equal(packet_filter_run(&filter, &frame), FILTER_PASSES);
+}
+
+static void test_only_a_filter_on_vlans_gets_the_tag(void **state)
+{
+	static const struct {
+		const char *text;
+		bool if_tagged, if_not;
+	} cases[] = {
+		{ "vlan 5 and udp port 53", true, false },
+		{ "vlan 6", false, false },
+		{ "not vlan", false, true },
+		{ "arp or vlan", true, false },
+		{ "ether proto 0x8100", true, false },
+		{ "udp port 53 or udp port 0x8100", true, true },
+	};
+
+	for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+		struct packet_filter filter = compiled(*state, cases[i].text);
+		struct frame_bytes frame =
+			frame_of("0800 45000000 00000000 40110000" HOSTS4 "9c400035");
+
+		assert_int_equal(packet_filter_run(&filter, &frame) == FILTER_PASSES,
+				 cases[i].if_not);
+		frame.tag_type = ETH_P_8021Q;
+		frame.tag = 0x2005;
+		assert_int_equal(packet_filter_run(&filter, &frame) == FILTER_PASSES,
+				 cases[i].if_tagged);
+	}
 }
 
 /* As the kernel does it, on a field such as h36. */
@@ -200,7 +257,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(test_headers),
+		TEST(test_kinds_of_packets),
 		TEST(test_missing_bytes_decide_nothing),
+		TEST(test_only_a_filter_on_vlans_gets_the_tag),
 		TEST(test_common_filters_go_to_the_kernel_whole),
 		TEST(test_other_filters_lose_no_packet),
 	};

@@ -1,6 +1,7 @@
 /* Made-up records, for what a guest cannot be made to do at will. */
 #include <linux/netfilter.h>
 
+#include "../../src/packet/places.h"
 #include "../../src/packet/snapshot.h"
 #include "support.h"
 
@@ -10,6 +11,7 @@
 #define SYMBOLS                                                                                    \
 	"ffffffff81000000 T nf_hook_slow\nffffffff81001000 t ip_rcv_finish_core.isra.0\n"          \
 	"ffffffff81002000 t skb_release_data\nffffffff81003000 T _etext\n"
+#define IN_MODULE 0xffffffffc0000010
 #define IN_HOOK 0xffffffff81000010
 #define IN_ROUTING 0xffffffff81001010
 #define IN_RELEASE 0xffffffff81002010
@@ -25,7 +27,9 @@ enum {
 	COALESCED,
 	GRO,
 	FREE,
-	DROP
+	DROP,
+	JUMP,
+	CARRIED
 };
 
 static const struct packet_place places[] = {
@@ -40,6 +44,8 @@ static const struct packet_place places[] = {
 	{ "gro", ROLE_GRO },
 	{ "free", ROLE_FREE },
 	{ "drop", ROLE_DROP },
+	{ "jump", ROLE_JUMP },
+	{ "lookup", ROLE_CARRIED, LAYER_UNKNOWN, true },
 };
 
 struct record {
@@ -54,20 +60,24 @@ struct bench {
 	struct packet_request request;
 	struct sink sink;
 	struct reporter reporter;
+	struct buffer notes;
 	uint64_t ts;
 };
 
-static void note_ignore(struct reporter *reporter, const char *text)
+static void note_keep(struct reporter *reporter, const char *text)
 {
+	buffer_printf(&container_of(reporter, struct bench, reporter)->notes, "%s\n", text);
 }
 
-static struct bench *bench_new(struct arena *arena)
+/* With `has_chain`, the kernel has a set of 128 rows. */
+static struct bench *bench_make(struct arena *arena, bool has_chain)
 {
 	static const char *const names[] = { "place", "skb", "other",	"number", "head",
 					     "data",  "len", "network", "mac" };
 	struct bench *bench = arena_init(arena, struct bench, .request = { .max_buffers = 3 },
-					 .reporter = { note_ignore });
-	struct packet_plan *packets = arena_init(arena, struct packet_plan, &bench->request);
+					 .reporter = { note_keep });
+	struct packet_plan *packets =
+		arena_init(arena, struct packet_plan, &bench->request, .has_chain = has_chain);
 	const char *format =
 		"name: packet\nID: 1\nformat:\n"
 		"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n";
@@ -94,7 +104,13 @@ static struct bench *bench_new(struct arena *arena)
 	bench->printer->kallsyms = kallsyms_from_text(arena, arena_strdup(arena, SYMBOLS));
 	bench->printer->consumer.prepare(&bench->printer->consumer, bench->type);
 	buffer_defer(arena, &bench->sink.buffer);
+	buffer_defer(arena, &bench->notes);
 	return bench;
+}
+
+static struct bench *bench_new(struct arena *arena)
+{
+	return bench_make(arena, false);
 }
 
 static void visit(struct bench *bench, uint64_t place, uint64_t skb, uint64_t other,
@@ -195,6 +211,52 @@ static void test_a_chain_is_blamed_only_for_its_own_drop(void **state)
 	assert_told(*state, bench, "3: dropped in ip_rcv_finish_core");
 }
 
+static void test_a_jump_is_forgotten_with_its_chain(void **state)
+{
+	struct bench *bench = bench_new(*state);
+
+	visit(bench, HOOK, A, NFPROTO_IPV4, NF_INET_LOCAL_IN);
+	visit(bench, CHAIN, A, 0, 0);
+	visit(bench, JUMP, A, 0, 0);
+	visit(bench, CHAIN, A, NFPROTO_BRIDGE, 0);
+	visit(bench, VERDICT, 0, 0, 0);
+	visit(bench, DROP, A, IN_HOOK, 0);
+	bench->sink.buffer.length = strcspn(buffer_text(&bench->sink.buffer), "\n");
+	assert_told(*state, bench, "1: dropped in nf_hook_slow, hook prerouting, chain gate");
+}
+
+static void test_work_for_a_stranger_is_no_step(void **state)
+{
+	struct bench *bench = bench_new(*state);
+
+	visit(bench, RECEIVE, A, 0, 0);
+	visit(bench, FREE, B, 0, 0);
+	visit(bench, CARRIED, 0, 0, 0);
+	visit(bench, STEP, B, 0, 0);
+	visit(bench, CARRIED, 0, 0, 0);
+	visit(bench, FREE, A, 0, 0);
+	assert_told(*state, bench, "1: freed; ip_rcv; lookup; free");
+}
+
+static void test_a_packet_without_room_is_not_picked_up_halfway(void **state)
+{
+	struct bench *bench = bench_new(*state);
+
+	bench->request.max_buffers = 1;
+	visit(bench, RECEIVE, A, 0, 0);
+	visit(bench, RECEIVE, B, 0, 0);
+	visit(bench, FREE, A, 0, 0);
+	visit(bench, COPY, B, A, 0);
+	for (int i = 0; i < 2; i++) {
+		visit(bench, RECEIVE, i ? A : B, 0, 0);
+		visit(bench, FREE, i ? A : B, 0, 0);
+	}
+	assert_told(*state, bench, "1: freed; ip_rcv; free");
+	visit(bench, RECEIVE, B, 0, 0);
+	visit(bench, FREE, B, 0, 0);
+	assert_told(*state, bench, "2: freed; ip_rcv; free");
+}
+
 #define GAP "[GAP: steps may be missing here]"
 
 static void test_gaps_are_marked(void **state)
@@ -222,13 +284,48 @@ static void test_gaps_are_marked(void **state)
 	assert_told(*state, bench, "4: freed, with a gap; ip_rcv; " GAP "; free");
 }
 
+static void test_a_copy_without_a_row_in_the_kernel_is_a_gap(void **state)
+{
+	struct bench *bench = bench_make(*state, true);
+
+	for (uint64_t i = 1; i < 127; i++)
+		visit(bench, FREE, B + i * 256, 0, 0);
+	visit(bench, RECEIVE, A, 0, 0);
+	visit(bench, COPY, A, B, 0);
+	visit(bench, FREE, B, 0, 0);
+	visit(bench, COPY, A, HEAD, 0);
+	visit(bench, FREE, A, 0, 0);
+	assert_told(*state, bench, "1: freed, with a gap; ip_rcv; free copy:1; " GAP "; free");
+}
+
+static void test_the_end_explains_loss_and_a_nameless_drop(void **state)
+{
+	struct bench *bench = bench_new(*state);
+	struct consumer *consumer = &bench->printer->consumer;
+	struct losses losses = { .counts[LOSS_TABLE_FULL] = 7 };
+
+	visit(bench, RECEIVE, A, 0, 0);
+	visit(bench, DROP, A, IN_MODULE, 0);
+	assert_told(*state, bench,
+		    "1: dropped in 0xffffffffc000000f; ip_rcv; 0xffffffffc000000f (dropped)");
+	assert_ok(consumer->finish(consumer, &losses));
+	assert_true(losses.is_minimum);
+	assert_non_null(strstr(buffer_text(&bench->notes), "in events, not in packets"));
+	assert_non_null(strstr(buffer_text(&bench->notes), "a module that has been loaded since"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(test_a_reused_address_is_a_stranger),
 		TEST(test_only_a_merge_that_succeeds_is_followed),
 		TEST(test_a_chain_is_blamed_only_for_its_own_drop),
+		TEST(test_a_jump_is_forgotten_with_its_chain),
+		TEST(test_work_for_a_stranger_is_no_step),
+		TEST(test_a_packet_without_room_is_not_picked_up_halfway),
 		TEST(test_gaps_are_marked),
+		TEST(test_a_copy_without_a_row_in_the_kernel_is_a_gap),
+		TEST(test_the_end_explains_loss_and_a_nameless_drop),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,16 @@
-/* Follows packets through the kernel. docs/packets.md says how. */
+/*
+ * Follows packets through the kernel. docs/packets.md says what the user sees. In src/packet:
+ *
+ *   planning   place_table, places      where to look, and what each place means
+ *              filter, pushdown, picks  tcpdump's filter, and the kernel's part of it
+ *              snapshot, nftables       what is fetched at a place, and how that is read back
+ *              probes                   makes the plan of those
+ *   reading    follower                 which buffer a record is about; picks new ones up
+ *              visit, drops             what the record does to that buffer
+ *              open_packets, room       the buffers that are followed, and their packets
+ *   showing    frame                    what the headers say
+ *              view, paths, pcapng      text and JSON, --summary, and pcapng
+ */
 #pragma once
 
 #include "ftctl/capture/capture.h"

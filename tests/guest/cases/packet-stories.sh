@@ -16,6 +16,9 @@ send 10.0.4.2 7011
 send -T -l b -n 3 -s 50 10.0.2.1 7012
 send 10.0.3.255 7013
 send -T -l b -s 4000 10.0.4.2 7014
+send 10.0.2.1 7015
+send 10.0.5.2 7016
+"$PROGRAMS/sender" -N r 10.0.3.255 7017
 send -D -s 1400 10.0.2.1 7007
 finish
 if kernel_has 'hist triggers'; then has err 'packets in the kernel'; else has err 'packets in user space'; fi
@@ -24,6 +27,7 @@ has out '"type":"summary".*"lost":0'
 # One run of jq makes a file for each port, with a line for each step of the packets first sent to it.
 jq -rs 'map(select(.type == "packet")) | group_by(.id)[] | .[0].dport as $port | .[] |
 	"\($port) \(.id) \(.func) \(.proto) \(.src):\(.sport) \(.dst):\(.dport) len=\(.len) ttl=\(.ttl) \(.dev) \(.netns)" +
+	" flags=\(.tcp_flags) frag=\(.frag_offset),\(.more_frags) vlan=\(.vlan) jump=\(.jump)" +
 	" copy=\(.copy) \(.hook)/\(.table)/\(.chain) mark=\(.fields[]) into=\(.merged_into) drop=\(.drop) end=\(.end)"' out |
 	awk '{ print >$1 }'
 cat 70?? >out
@@ -91,7 +95,7 @@ lacks out 'drop=[^n]'
 
 # Fragments, of which the second has no ports.
 story 7010 1
-has out " ip_rcv udp 10.0.1.1:null 10.0.2.1:null len=172 .* $b "
+has out " ip_rcv udp 10.0.1.1:null 10.0.2.1:null len=172 .* $b .* frag=1256,false "
 has out " udp_rcv udp 10.0.1.1:40000 10.0.2.1:7010 len=1428 .* $b "
 lacks out 'drop=[^n]'
 
@@ -101,6 +105,7 @@ dropped NO_SOCKET '__udp4_lib_rcv|udp_rcv' "10.0.4.1:40000 10.0.4.2:7011 len=41 
 
 # Small writes join in the socket's queue, and segments in GRO.
 cp 7012 out
+has out ' __ip_local_out tcp .* flags=S '
 has out ' kfree_skb_partial tcp .* into=[0-9]+ drop=null end=true'
 cp 7014 out
 has out " ip_forward udp .*:4789 len=1250 .* copy=2 "
@@ -112,3 +117,14 @@ passes br_flood
 has out " netif_receive_skb .* q1 $r "
 has out " netif_receive_skb .* q2 $b "
 has out ' copy=1 '
+
+story 7015 1
+dropped NETFILTER_DROP 'nf_hook_slow|nft_do_chain' 'jump=listed .* forward/guard/gate '
+
+story 7016 1
+has out " netif_receive_skb .* ra $r .* vlan=5 "
+has out " ip_rcv .* r5 $r .* vlan=null "
+
+# A bridge runs its first hook itself.
+story 7017 1
+has out " p1 $a .* prerouting/ports/first .* drop=(NETFILTER_DROP|br_handle_frame) "

@@ -20,6 +20,16 @@ has out ' ip_route_input_noref$'
 has out ' fib_table_lookup$'
 lacks out ' netif_receive_skb'
 
+# The first waits in its socket while the task sends and reads a stranger, which is none of its steps.
+run ftctl packet -f json --only __copy_skb_header,udp_rcv --at k:udp_recvmsg dst port 7001 or dst port 7013 -c \
+	"${sender[*]} -l b -n 2 -x 1 10.0.2.1 7001; ${sender[*]} 10.0.3.255 7013"
+same "$(events 'select(.id == 1 and (.end | not)) | .func')" '"udp_rcv"'
+has out '"id":3,"func":"__copy_skb_header"'
+
+run ftctl packet --only ip_rcv vlan 5 and udp dst port 7001 -c "${sender[*]} 10.0.1.254 7001; ${sender[*]} 10.0.5.2 7001"
+same "$(grep -c ^packet out)" 1
+has out '^packet 1 .* > 10.0.5.2:7001, dropped'
+
 # -n counts packets. A filter on Ethernet addresses is first tested at a device.
 start ftctl packet -n 1 --only 'ip_rcv*,udp_rcv,__dev_queue_xmit' ether src 2:0:0:0:1:1 and udp
 send -l b -n 3 -p 5353 10.9.9.9 7004

@@ -1,0 +1,88 @@
+#include "place_table.h"
+
+const struct role_traits roles[ROLE_COUNT] = {
+	[ROLE_HOOK] = { "u8", "u8" },
+	[ROLE_CHAIN] = { "u8", "u8" },
+	[ROLE_JUMP] = { "u8", "u32" },
+	[ROLE_VERDICT] = { .number_type = "u8", .is_signal = true },
+	[ROLE_START] = { .is_signal = true },
+	[ROLE_STOP] = { .is_signal = true },
+	[ROLE_COPY] = { .adds_other = true, .is_plumbing = true },
+	[ROLE_COALESCE] = { .adds_other = true, .is_plumbing = true },
+	[ROLE_GRO] = { .adds_other = true, .is_plumbing = true },
+	[ROLE_FREE] = { .ends = true },
+	[ROLE_COALESCED] = { .ends = true },
+	[ROLE_DROP] = { .ends = true },
+};
+
+const struct place_row place_rows[] = {
+	/* The ends come first, so that they are armed before any buffer is picked up. */
+	{ "skb:kfree_skb", .role = ROLE_DROP },
+	{ "skb:consume_skb", .role = ROLE_FREE },
+	{ "__kfree_skb", 1, .role = ROLE_FREE },
+	{ "__kfree_skb_defer", 1, .role = ROLE_FREE },
+	{ "__napi_kfree_skb", 1, .role = ROLE_FREE },
+	{ "skb_attempt_defer_free", 1, .role = ROLE_FREE },
+	{ "napi_skb_free_stolen_head", 1, .role = ROLE_FREE },
+	{ "napi_reuse_skb", 2, .role = ROLE_FREE },
+	{ "kfree_skb_partial", 1, .role = ROLE_COALESCED },
+
+	/* Each takes the new buffer, and then the old one. */
+	{ "__copy_skb_header", 2, .role = ROLE_COPY },
+	{ "ip_copy_metadata", 2, .role = ROLE_COPY },
+	{ "ip6_copy_metadata", 2, .role = ROLE_COPY },
+	{ "skb_try_coalesce", 2, .role = ROLE_COALESCE },
+	{ "skb_gro_receive", 2, .role = ROLE_GRO },
+	{ "skb_gro_receive_list", 2, .role = ROLE_GRO },
+
+	/* Out. */
+	{ "__ip_local_out", 3, LAYER_IPV4 },
+	{ "ip_output", 3, LAYER_IPV4 },
+	{ "ip_finish_output", 3, LAYER_IPV4 },
+	{ "ip_do_fragment", 3 },
+	{ "__ip6_local_out", 3, LAYER_IPV6 },
+	{ "ip6_output", 3, LAYER_IPV6 },
+	{ "ip6_finish_output", 3, LAYER_IPV6 },
+	{ "ip6_fragment", 3 },
+	{ "xfrm_output", 2 },
+	{ "neigh_resolve_output", 2 },
+	{ "__dev_queue_xmit", 1, LAYER_SENT },
+	{ "__skb_gso_segment", 1 },
+	{ "net:net_dev_start_xmit" },
+
+	/* In. */
+	{ "dev_gro_receive", 2, LAYER_RECEIVED },
+	{ "enqueue_to_backlog", 1, LAYER_RECEIVED },
+	{ "net:netif_receive_skb", 0, LAYER_RECEIVED },
+	{ "arp_rcv", 1 },
+	{ "ip_rcv", 1, LAYER_IPV4 },
+	{ "ip_forward", 1, LAYER_IPV4 },
+	{ "ip_local_deliver", 1, LAYER_IPV4 },
+	{ "ip_defrag", 2 },
+	{ "ipv6_rcv", 1, LAYER_IPV6 },
+	{ "ip6_forward", 1, LAYER_IPV6 },
+	{ "ip6_input", 1, LAYER_IPV6 },
+	{ "xfrm_input", 1 },
+	{ "icmp_rcv", 1 },
+	{ "icmpv6_rcv", 1 },
+	{ "tcp_v4_rcv", 1 },
+	{ "tcp_v6_rcv", 1 },
+	{ "tcp_queue_rcv", 2 },
+	{ "udp_rcv", 1 },
+	{ "udpv6_rcv", 1 },
+	{ "__udp_enqueue_schedule_skb", 2 },
+
+	/* On the way, and mostly in modules. */
+	{ "nf_hook_slow", 1, LAYER_HOOK, ROLE_HOOK },
+	{ "nft_do_chain", 1, .role = ROLE_CHAIN },
+	{ "nft_immediate_eval", 3, .role = ROLE_JUMP },
+	{ "nf_nat_manip_pkt", 1 },
+	{ "br_handle_frame_finish", 3 },
+	{ "br_forward", 2 },
+	{ "br_flood", 2 },
+	{ "ip_tunnel_xmit", 1 },
+	{ "ip_tunnel_rcv", 2 },
+	{ "vxlan_xmit", 1 },
+	{ "vxlan_rcv", 2 },
+	{ NULL },
+};
