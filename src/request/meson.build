@@ -1,4 +1,5 @@
 library_sources += files(
+  'drops.c',
   'filling.c',
   'pair.c',
   'read.c',

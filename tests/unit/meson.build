@@ -1,5 +1,5 @@
 foreach name : ['assembler', 'base', 'borrow', 'chain', 'consumers', 'dict', 'filter', 'hist', 'hist_file', 'merge', 'notation', 'noted_files', 'operands', 'options', 'output',
-                'globs', 'interrupts', 'object_follower', 'packet', 'packet_follower',
+                'drops', 'globs', 'interrupts', 'object_follower', 'packet', 'packet_follower',
                 'probe', 'profile', 'program', 'recording', 'spec', 'sandbox', 'tally', 'tasks', 'tracefile', 'trigger', 'types', 'unwind']
   test(name, executable('test_' + name, 'test_' + name + '.c', 'support.c', 'saved_kernel.c',
                         c_args: '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir() / 'data'),

@@ -74,8 +74,7 @@ struct machine {
 	int64_t wall_offset_ns;
 	uint64_t gaps; /* how often records were lost */
 	bool is_exiting, is_inexact;
-	bool lacks_hits; /* that a kernel table has dropped, and whose records may yet come */
-	bool is_over;	 /* END itself has called exit() */
+	bool is_over; /* END itself has called exit() */
 	/* What is reported at the end. */
 	uint64_t failed_reads, cut_strings, cut_stacks, refused_keys, negative_divisions,
 		stray_indexes, zero_divisions, evicted_keys;

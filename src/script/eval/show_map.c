@@ -3,10 +3,12 @@
 
 #include "ftctl/base/escape.h"
 #include "script/model/operators.h"
+#include "script/model/summing.h"
 
 static bool maps_are_inexact(const struct machine *machine)
 {
-	return machine->is_inexact || machine->lacks_hits;
+	return machine->is_inexact ||
+	       vector_any(table, &machine->script->tables, table_lost(*table).most > 0);
 }
 
 static void key_show(const struct map_view *view, struct buffer *out, const struct entry *entry,

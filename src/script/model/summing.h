@@ -15,6 +15,7 @@
  */
 #pragma once
 
+#include "ftctl/request/drops.h"
 #include "ftctl/request/filling.h"
 #include "model.h"
 
@@ -78,12 +79,11 @@ struct table {
 	struct fetch_event *fetcher;
 	struct timing *timing; /* of a table of starts */
 
-	bool can_fill, overflows; /* in the second case the hits are recorded too */
+	bool can_fill;
 	struct filling filling;
 	uint64_t read_at;
-	/* Until the first look after they are recorded: the drops that the reader has not got. */
-	uint64_t early_drops, early_until;
-	uint64_t rescued; /* hits that found no row, and that the reader has run */
+	struct drops drops;
+	uint64_t applied_drops; /* as of the last reading that the maps have got */
 };
 
 /* The kernel's copy of a map of starts. */
@@ -103,6 +103,18 @@ static inline uint64_t extreme_flip(const struct script_map *map)
 	uint64_t flip = map->value.is_signed ? TOP_BIT : 0;
 
 	return map->value.kind == KIND_MIN ? ~flip : flip;
+}
+
+/* Whether its hits are recorded too. */
+static inline bool table_overflows(const struct table *table)
+{
+	return table->drops.recorded_from;
+}
+
+/* The hits that the maps lack, of those that it has dropped. */
+static inline struct bounds table_lost(const struct table *table)
+{
+	return drops_lost(&table->drops, table->applied_drops);
 }
 
 static inline bool effect_is_guarded(const struct effect *effect)

@@ -2,8 +2,8 @@
 
 #include "ftctl/base/interrupt.h"
 
-/* A hit has run its triggers this long after its time, unless its CPU was held up. */
-#define TRIGGER_DELAY_NS (40 * NS_PER_MS)
+/* Each prints a full table. In a burst that goes on, none would settle its drops. */
+#define DROP_COUNTS_MAX 4
 
 /* One record, whose cells are in the machine. */
 struct hit {
@@ -41,7 +41,8 @@ static void overflow_start(struct tables *tables, struct table *table)
 {
 	struct script *script = tables->machine->script;
 
-	table->overflows = tables->overflows = true;
+	tables->overflows = true;
+	drops_record(&table->drops, table->sum->drops, table->sum->counted_at);
 	/* In this order, a start that is recorded has its end recorded. */
 	if (table->timing) {
 		effects_record(script, table->timing->map, EFFECT_END);
@@ -51,37 +52,61 @@ static void overflow_start(struct tables *tables, struct table *table)
 	}
 }
 
-struct error *overflow_watch(struct tables *tables)
+/* Once its hits are recorded, a table is looked at only to learn how many were lost before. */
+static bool table_needs_looks(const struct table *table)
+{
+	return table->can_fill && !drops_are_settled(&table->drops) &&
+	       table->drops.counts < DROP_COUNTS_MAX;
+}
+
+static struct error *drops_look(struct tables *tables, struct table *table)
+{
+	const struct script_request *request = tables->machine->script->request;
+
+	if (table->drops.count_ended)
+		return NULL;
+	if (!table->drops.counts && request->verbose)
+		report_note(request->reporter,
+			    "a kernel table is filling, so ftctl reads its events too from now on");
+	TRY(table_refresh(tables, table));
+	drops_count(&table->drops, table->sum->drops, table->read_at, table->sum->counted_at);
+	return NULL;
+}
+
+static void records_pass(struct tables *tables, uint64_t ts)
+{
+	if (tables->machine->is_exiting || tables->machine->gaps)
+		return;
+	vector_each(table, &tables->machine->script->tables)
+		drops_pass(&(*table)->drops, ts);
+}
+
+struct error *overflow_watch(struct tables *tables, uint64_t ts)
 {
 	struct script *script = tables->machine->script;
 	bool has_looked = false, has_grown = false;
 	uint64_t start = clock_now_ns();
 
+	records_pass(tables, ts);
 	if (!tables->next_look || start < tables->next_look || tables->machine->is_exiting)
 		return NULL;
 	vector_each(entry, &script->tables) {
 		struct table *table = *entry;
 
-		if (!table->can_fill || table->early_until)
+		if (!table_needs_looks(table) || (table->drops.counts && tables->machine->gaps))
 			continue;
-		if (table->overflows && script->request->verbose)
-			report_note(script->request->reporter,
-				    "a kernel table is filling, so ftctl reads its events too from "
-				    "now on");
-		table->read_at = clock_now_ns();
-		TRY(sum_refresh(script->context->catalog, table->sum));
-		table->early_drops = table->sum->drops - MIN(table->rescued, table->sum->drops);
-		if (table->overflows) {
-			table->early_until = table->sum->counted_at;
+		has_looked = true;
+		if (table_overflows(table)) {
+			TRY(drops_look(tables, table));
 			continue;
 		}
+		TRY(table_refresh(tables, table));
 		/* The capture takes the new steps before the other tables get their turn. */
 		if (filling_note(&table->filling, &table->sum->hist->hist, table->sum->entries)) {
 			overflow_start(tables, table);
 			tables->next_look = clock_now_ns() + NS_PER_MS;
 			return NULL;
 		}
-		has_looked = true;
 		has_grown |= table->filling.has_grown;
 	}
 	tables->next_look = has_looked ? filling_next_look(start, has_grown) : 0;
@@ -127,21 +152,18 @@ static struct error *table_has_dropped(const struct hit *hit, struct table *tabl
 	bool is_final = hit->tables->has_halted || sum->entries >= sum->hist->hist.size;
 
 	*has_dropped = false;
-	if (!table->overflows)
+	if (!table_overflows(table) || hit->event->ts <= table->drops.recorded_from)
 		return NULL;
 	keys_make(hit, table, effect, keys);
 	if (sum_row_find(sum, keys))
 		return NULL;
-	if (!is_final && hit->event->ts + TRIGGER_DELAY_NS > table->read_at) {
-		table->read_at = clock_now_ns();
-		TRY(sum_refresh(hit->tables->machine->script->context->catalog, sum));
-	}
+	if (!is_final && hit->event->ts + TRIGGER_DELAY_NS > table->read_at)
+		TRY(table_refresh(hit->tables, table));
 	/* Once it is full, it is no longer read for this, and its count of drops may be old. */
 	*has_dropped =
 		!sum_row_find(sum, keys) && (sum->drops || sum->entries >= sum->hist->hist.size);
-	table->rescued += *has_dropped;
-	if (*has_dropped && table->early_drops && hit->event->ts <= table->early_until)
-		table->early_drops--;
+	if (*has_dropped)
+		drops_rescue(&table->drops, hit->event->ts);
 	return NULL;
 }
 
@@ -281,15 +303,23 @@ struct error *overflow_span(struct tables *tables, const struct event *event)
 	return effects_run(&hit);
 }
 
-void overflow_account(const struct tables *tables, struct losses *losses)
+void overflow_account(struct tables *tables, struct losses *losses)
 {
-	vector_each(entry, &tables->machine->script->tables) {
-		const struct table *table = *entry;
-		uint64_t unread = table->sum->drops - MIN(table->rescued, table->sum->drops);
+	const struct script *script = tables->machine->script;
+	struct bounds lost = { 0 };
 
-		/* The records after exit() were not read. What was lost before it came early. */
-		if (tables->machine->is_exiting)
-			unread = 0;
-		loss_add(losses, LOSS_TABLE_FULL, MAX(table->early_drops, unread));
+	if (!losses_total(losses))
+		records_pass(tables, UINT64_MAX);
+	vector_each(table, &script->tables) {
+		lost.least += table_lost(*table).least;
+		lost.most += table_lost(*table).most;
 	}
+	loss_add(losses, LOSS_TABLE_FULL, lost.least);
+	if (lost.least == lost.most)
+		return;
+	losses->is_minimum = true;
+	report_note(script->request->reporter,
+		    "a full kernel table has lost between %" PRIu64 " and %" PRIu64
+		    " hits: it was still dropping some when it was read",
+		    lost.least, lost.most);
 }

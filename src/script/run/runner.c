@@ -254,7 +254,7 @@ static struct error *runner_advance(struct consumer *consumer, uint64_t ts)
 
 	signal_poll(runner, ts);
 	TRY(tables_advance(&runner->tables));
-	TRY(overflow_watch(&runner->tables));
+	TRY(overflow_watch(&runner->tables, ts));
 	if (runner->has_begun) {
 		TRY(timers_run(runner, ts, false));
 		TRY(timers_run(runner, ts, true));

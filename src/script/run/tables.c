@@ -2,17 +2,22 @@
 
 #include "ftctl/base/interrupt.h"
 
+struct table_news {
+	sum_row_list rows; /* that have grown */
+	uint64_t drops;	   /* of all time */
+};
+
 struct table_reading {
 	struct table_reading *next;
 	struct arena *arena;
 	uint64_t due;
-	sum_row_list *rows; /* for each of the script's tables */
+	struct table_news *news; /* for each of the script's tables */
 };
 
 void cells_clear(struct machine *machine, const struct hook *hook)
 {
 	vector_each(cell, &hook->cells)
-		machine->cells[(*cell)->index] = (struct datum){ .is_known = true };
+		machine->cells[(*cell)->index] = datum_of_text("");
 }
 
 void samples_add(struct machine *machine, const struct effect *effect, uint64_t sample,
@@ -99,28 +104,42 @@ static void start_apply(struct machine *machine, const struct timing *timing,
 	statement_run(machine, timing->start->statement);
 }
 
+static struct error *table_read(struct tables *tables, struct table *table,
+				const struct table_reading *reading, struct table_news *news)
+{
+	struct catalog *catalog = tables->machine->script->context->catalog;
+	/* The rows of starts matter only at the two ends of a run. */
+	bool needs_rows = table->form != TABLE_STARTS || !reading->due || tables->has_halted;
+
+	if (needs_rows) {
+		table->read_at = clock_now_ns();
+		TRY(sum_read(catalog, table->sum, reading->arena, &news->rows));
+	} else if (table->can_fill && !drops_are_settled(&table->drops)) {
+		TRY(table_refresh(tables, table));
+	}
+	news->drops = table->sum->drops;
+	return NULL;
+}
+
+struct error *table_refresh(struct tables *tables, struct table *table)
+{
+	table->read_at = clock_now_ns();
+	return sum_refresh(tables->machine->script->context->catalog, table->sum);
+}
+
 static struct error *tables_read(struct tables *tables, uint64_t due)
 {
 	struct script *script = tables->machine->script;
 	struct arena *arena = arena_new();
-	struct table_reading *reading =
-		arena_init(arena, struct table_reading, NULL, arena, due,
-			   arena_alloc(arena, (script->tables.count + 1) * sizeof(sum_row_list)));
+	struct table_reading *reading = arena_init(
+		arena, struct table_reading, NULL, arena, due,
+		arena_alloc(arena, (script->tables.count + 1) * sizeof(struct table_news)));
 
 	*(tables->oldest ? &tables->newest->next : &tables->oldest) = reading;
 	tables->newest = reading;
 	tables->read_at = clock_now_ns();
-	for (size_t i = 0; i < script->tables.count; i++) {
-		struct table *table = script->tables.items[i];
-
-		/* Its rows matter only at the two ends of a run. */
-		if (table->form == TABLE_STARTS && due && !tables->has_halted)
-			continue;
-		table->read_at = clock_now_ns();
-		TRY(sum_read(script->context->catalog, table->sum, arena, &reading->rows[i]));
-		if (!table->overflows && !tables->machine->is_exiting)
-			table->early_drops = table->sum->drops;
-	}
+	for (size_t i = 0; i < script->tables.count; i++)
+		TRY(table_read(tables, script->tables.items[i], reading, &reading->news[i]));
 	return NULL;
 }
 
@@ -195,17 +214,32 @@ struct error *tables_advance(struct tables *tables)
 	return tables_read(tables, due);
 }
 
+static bool table_is_in_doubt(const struct table *table)
+{
+	return table_overflows(table) && !drops_are_settled(&table->drops);
+}
+
 struct error *tables_halt(struct tables *tables, uint64_t now)
 {
 	struct script *script = tables->machine->script;
 
 	TRY(tables_advance(tables));
 	tables->has_halted = true;
+	/* If a burst has just ended, the last count is then sure to have all of it. */
+	if (!tables->machine->is_exiting &&
+	    vector_any(table, &script->tables, table_is_in_doubt(*table)))
+		clock_sleep_ns(TRIGGER_DELAY_NS);
 	TRY(tables_read(tables, now));
-	vector_each(table, &script->tables)
-		if ((*table)->timing)
-			vector_each(end, &(*table)->timing->ends)
+	vector_each(entry, &script->tables) {
+		struct table *table = *entry;
+
+		if (table_is_in_doubt(table))
+			drops_count(&table->drops, table->sum->drops, table->read_at,
+				    table->sum->counted_at);
+		if (table->timing)
+			vector_each(end, &table->timing->ends)
 				TRY(sum_refresh(script->context->catalog, *end));
+	}
 	return NULL;
 }
 
@@ -214,12 +248,12 @@ void tables_apply(struct tables *tables, uint64_t ts)
 	struct machine *machine = tables->machine;
 
 	for (; tables->oldest && tables->oldest->due <= ts; reading_drop(tables)) {
-		machine->lacks_hits =
-			vector_any(table, &machine->script->tables, (*table)->early_drops > 0);
 		for (size_t i = 0; i < machine->script->tables.count; i++) {
-			const struct table *table = machine->script->tables.items[i];
+			struct table *table = machine->script->tables.items[i];
 
-			vector_each(row, &tables->oldest->rows[i]) {
+			if (!machine->is_exiting)
+				table->applied_drops = tables->oldest->news[i].drops;
+			vector_each(row, &tables->oldest->news[i].rows) {
 				if (table->timing)
 					start_apply(machine, table->timing, row);
 				else if (!machine->is_exiting)

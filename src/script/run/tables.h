@@ -23,6 +23,8 @@ struct tables {
 
 /* Forgets what the kernel has counted so far. */
 struct error *tables_begin(struct tables *tables);
+/* Reads one for its keys and its count of drops. The maps get nothing of that. */
+struct error *table_refresh(struct tables *tables, struct table *table);
 /* When a timer next needs them read; 0 for never. */
 uint64_t tables_due(const struct tables *tables);
 /* Reads them if that time has come. */
