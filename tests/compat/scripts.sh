@@ -2,7 +2,7 @@
 # scripts, and sid's for those in scripts-new. What bpftrace printed is in the script's .out file.
 # bpftrace itself runs only where there is none, or under ORACLE=all, and what is new goes to /mnt/out.
 # $PROGRAMS/sid is the folder that tests/compat/bpftrace-new prints.
-cp "$PROGRAMS"/{workload,nested,app} "$TESTS"/compat/scripts-new/import-library.bt .
+cp "$PROGRAMS"/{workload,nested,app,objects} "$TESTS"/compat/scripts-new/import-library.bt .
 differing=()
 
 # folder_compare FOLDER DIALECT ORACLE

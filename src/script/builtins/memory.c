@@ -99,8 +99,10 @@ static struct datum cut_run(struct machine *machine, const struct node *node)
 		if (length >= machine->script->config.max_strlen)
 			length = bytes.length;
 	}
-	machine->cut_strings += node->type.kind == KIND_BUFFER && length > bytes.length &&
-				!machine->script->config.has_strlen;
+	/* A cut at a max_strlen that the script has set is what it asks for. */
+	if (node->type.kind == KIND_BUFFER && length > bytes.length)
+		machine->cut_strings += !machine->script->config.has_strlen ||
+					bytes.length < child_of(node, 0)->load.most;
 	bytes.length = MIN(bytes.length, length);
 	if (node->type.kind == KIND_STRING && bytes.length)
 		bytes.length = strnlen(bytes.bytes, bytes.length);
@@ -160,7 +162,9 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 	const struct config *config = &checker->script->config;
 	const struct node *length = child_find(node, 1);
 	struct node *address = child_of(node, 0);
-	uint64_t size = config->has_strlen ? config->max_strlen : BUFFER_DEFAULT;
+	bool is_long = config->has_strlen || checks_new(checker);
+	uint64_t size = is_long ? config->max_strlen : BUFFER_DEFAULT;
+	struct load load = { LOAD_BYTES };
 
 	TRY(node_check(checker, address));
 	referent_bytes_read(checker, address);
@@ -176,12 +180,16 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 	if (length && length->kind == NODE_NUMBER)
 		size = length->number;
 	/* Of max_strlen, the new bpftrace takes four bytes for the length. */
-	if (checks_new(checker) && config->has_strlen)
+	if (checks_new(checker))
 		size = MIN(size, MAX(config->max_strlen, 5) - 4);
 	if (size > BUFFER_MAX)
 		return check_error(checker, length ?: node, "buf() reads at most %d bytes",
 				   BUFFER_MAX);
-	load_wrap(checker, address, (struct load){ LOAD_BYTES, MAX(size, 1) }, node->type);
+	load.size = MAX(size, 1);
+	if (length && length->kind != NODE_NUMBER)
+		load = (struct load){ LOAD_BYTES, MIN(load.size, BUFFER_DEFAULT),
+				      .most = load.size };
+	load_wrap(checker, address, load, node->type);
 	return NULL;
 }
 

@@ -38,6 +38,11 @@ static struct error *stack_check(struct checker *checker, struct node *node)
 	}
 	checker->hook->wants_kstack |= text_equal(node->text, "kstack");
 	checker->hook->wants_ustack |= text_equal(node->text, "ustack");
+	if (text_equal(node->text, "ustack") && text_equal(style, "perf"))
+		context_note(
+			checker->script->context,
+			"in the mode perf a user frame lacks the name of its file, which ftctl "
+			"does not keep with it");
 	node->text = style;
 	node->children.count = 0;
 	return NULL;

@@ -233,8 +233,9 @@ static struct error *array_cast_check(struct checker *checker, struct node *node
 	const struct value_type *given = &child_of(node, 0)->type;
 	const struct type *array = wanted->c, *element = array->target;
 	bool is_text = given->kind == KIND_STRING;
+	uint64_t given_size = is_text ? given->size : given->bits / 8;
 
-	node->number = array->size ?: (is_text ? given->size : given->bits / 8);
+	node->number = array->size ?: given_size;
 	if ((given->kind != KIND_INTEGER && !is_text) || !is_word(element) ||
 	    node->number > (is_text ? ARRAY_BYTES_MAX : 8) || node->number < element->size)
 		return check_error(checker, node, "this is %s, which cannot be cast to %s",

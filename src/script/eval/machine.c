@@ -74,10 +74,22 @@ static struct datum text_cut(struct machine *machine, struct datum text, uint64_
 	return text;
 }
 
+/* A buffer of varying length, up to the first piece that could not be read. */
+static struct datum pieces_join(struct machine *machine, const struct cell *cell, size_t most)
+{
+	auto_buffer struct buffer bytes = { 0 };
+
+	for (; cell && machine->cells[cell->index].is_known; cell = cell->more)
+		buffer_add(&bytes, machine->cells[cell->index].bytes,
+			   machine->cells[cell->index].length);
+	return datum_keep(machine, bytes.data, MIN(bytes.length, most));
+}
+
 /* Of the cells that the load can mean, it takes the one that was read from its address. */
 static struct datum load_run(struct machine *machine, const struct node *node)
 {
 	uint64_t address = number_run(machine, node, 0);
+	const struct cell *found = NULL;
 	struct datum datum = { 0 };
 
 	vector_each(entry, &node->cells) {
@@ -88,8 +100,10 @@ static struct datum load_run(struct machine *machine, const struct node *node)
 			base = machine->cells[cell->parent->index];
 		if (base.is_known && base.number + cell->offset == address &&
 		    machine->cells[cell->index].is_known)
-			datum = machine->cells[cell->index];
+			found = cell;
 	}
+	if (found)
+		datum = machine->cells[found->index];
 	if (walk_misses(machine, datum.is_known, address))
 		return walk_miss(machine, node);
 	if (!datum.is_known)
@@ -98,10 +112,13 @@ static struct datum load_run(struct machine *machine, const struct node *node)
 	if (node->load.form == LOAD_TEXT)
 		return text_cut(machine, datum, node->load.size);
 	if (node->load.form == LOAD_BYTES && !datum.is_known) {
-		auto_free char *zeros = memory_new(node->load.size + 1);
+		size_t size = MAX(node->load.size, node->load.most);
+		auto_free char *zeros = memory_new(size + 1);
 
-		return datum_keep(machine, zeros, node->load.size);
+		return datum_keep(machine, zeros, size);
 	}
+	if (node->load.most)
+		return pieces_join(machine, found, node->load.most);
 	datum.number = number_extend(datum.number >> node->load.shift,
 				     node->load.width ?: node->load.size * 8, node->type.is_signed);
 	return datum;

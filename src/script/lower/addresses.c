@@ -9,6 +9,8 @@
 
 /* Beside its fetch, an argument has a name, a type, and perhaps a guard's or a stand-in's step. */
 #define ARGUMENT_FRAME_LENGTH 28
+/* Of the 4094 characters that a definition may have. */
+#define DEFINITION_ROOM 3800
 
 void address_refuse(struct addresser *addresser, const struct node *node, const char *what,
 		    const char *why)
@@ -94,9 +96,10 @@ static struct cell *sum_cell(struct addresser *addresser, const struct node *nod
 	uint64_t far = origin_is_near(origin) ? 0 : origin->offset & ~(uint64_t)(NULL_PAGE_END - 1);
 	struct cell *sum;
 
-	if (anchor && anchor->kind == CELL_SUM && !is_restart)
+	if (anchor && anchor->kind == CELL_SUM && anchor->index_term.cell->anchor && !is_restart)
 		address_refuse(addresser, node, "read from this address",
-			       "it adds a value that is itself read from a computed address");
+			       "it takes three sums or saved pointers in a row, and the kernel's "
+			       "triggers nest only for two");
 	else if (origin->cell && origin->cell->anchor != anchor)
 		address_refuse(addresser, node, "read from this address",
 			       "only one of its two values is read through a saved pointer or a "
@@ -108,6 +111,36 @@ static struct cell *sum_cell(struct addresser *addresser, const struct node *nod
 				       .distance = origin->term.cell->distance });
 	origin->offset -= far;
 	return sum->anchor = sum;
+}
+
+/* The event that has a saved value gets a copy of what is added to it. */
+static struct cell *cell_carry(struct addresser *addresser, struct cell *cell, struct cell *saved)
+{
+	if (!cell || cell->anchor)
+		return cell;
+	return hook_cell(addresser->script->program.arena, addresser->hook,
+			 (struct cell){ CELL_CARRIED, .at = cell->at,
+					.load.size = arch_host()->word_size, .parent = cell,
+					.map = saved->map, .anchor = saved });
+}
+
+/* The saved value is the pointer, or if it is multiplied, the index. */
+static struct cell *saved_sum_cell(struct addresser *addresser, const struct node *node,
+				   struct origin *origin)
+{
+	struct cell *saved = saved_cell(addresser, origin);
+
+	if (origin->entry_scale == 1) {
+		origin->cell = saved;
+		origin->term.cell = cell_carry(addresser, origin->term.cell, saved);
+		return sum_cell(addresser, node, origin, false);
+	}
+	if (origin->term.cell && !term_whole_cell(&origin->term))
+		address_refuse(addresser, node, "read from this address",
+			       "neither of its two values is a whole pointer");
+	origin->cell = cell_carry(addresser, origin->term.cell, saved);
+	origin->term = (struct term){ saved, origin->entry_scale, kernel_word_bits() };
+	return sum_cell(addresser, node, origin, false);
 }
 
 /* At most this long is the text that reads at an offset from a cell. */
@@ -126,7 +159,7 @@ static size_t fetch_length(const struct script *script, const struct cell *cell,
 	return length + strlen(cell->kind == CELL_ROOT ? cell->places->fetch.text : "$pointer");
 }
 
-static bool path_is_too_long(const struct addresser *addresser, const struct origin *origin)
+bool address_is_too_long(const struct addresser *addresser, const struct origin *origin)
 {
 	return origin->cell && origin->cell->kind == CELL_LOAD &&
 	       fetch_length(addresser->script, origin->cell, (int64_t)origin->offset) >
@@ -152,7 +185,7 @@ static bool path_can_restart(const struct addresser *addresser, const struct cel
 
 bool address_is_checkable(const struct addresser *addresser, const struct origin *origin)
 {
-	return origin->term.cell || !path_is_too_long(addresser, origin) ||
+	return origin->term.cell || !address_is_too_long(addresser, origin) ||
 	       path_can_restart(addresser, origin->cell);
 }
 
@@ -160,9 +193,11 @@ struct cell *address_parent(struct addresser *addresser, const struct node *node
 			    struct origin *origin)
 {
 	bool is_restart = !node->load.is_sure && !origin->term.cell &&
-			  path_is_too_long(addresser, origin) &&
+			  address_is_too_long(addresser, origin) &&
 			  path_can_restart(addresser, origin->cell);
 
+	if (origin->entry && !origin_is_entry(origin))
+		return saved_sum_cell(addresser, node, origin);
 	if (origin->entry) {
 		if (!origin_is_near(origin))
 			address_refuse(addresser, node, "read from this address",
@@ -196,7 +231,16 @@ size_t anchor_argument_count(const struct hook *hook, const struct cell *anchor)
 	return count;
 }
 
-size_t anchor_text_length(const struct addresser *addresser, const struct cell *anchor)
+bool arguments_fit(const struct hook *hook)
+{
+	return anchor_argument_count(hook, NULL) <= CELL_ARGUMENT_LIMIT &&
+	       !vector_any(cell, &hook->cells,
+			   (*cell)->anchor == *cell &&
+				   anchor_argument_count(hook, *cell) > CELL_ARGUMENT_LIMIT);
+}
+
+/* About how many characters the cells of that anchor take in their event's definition. */
+static size_t anchor_text_length(const struct addresser *addresser, const struct cell *anchor)
 {
 	size_t length = 0;
 
@@ -211,6 +255,28 @@ size_t anchor_text_length(const struct addresser *addresser, const struct cell *
 	return length;
 }
 
+bool definitions_fit(const struct addresser *addresser)
+{
+	return anchor_text_length(addresser, NULL) <= DEFINITION_ROOM &&
+	       !vector_any(cell, &addresser->hook->cells,
+			   (*cell)->anchor == *cell &&
+				   anchor_text_length(addresser, *cell) > DEFINITION_ROOM);
+}
+
+/* A trigger can add a whole cell times a constant, or else pass on the low bits of one. */
+static bool origin_can_be_saved(const struct origin *origin)
+{
+	const struct term *term = &origin->term;
+
+	if (origin->entry || (origin->cell && origin->cell->anchor))
+		return false;
+	if (!term->cell)
+		return origin->cell;
+	if (term->cell->anchor || term->shift)
+		return false;
+	return !term_is_cut(term) || (!origin->cell && !origin->offset && term->scale == 1);
+}
+
 void store_mirror(struct addresser *addresser, const struct store *store, struct script_map *map)
 {
 	struct save save = { map,
@@ -220,20 +286,23 @@ void store_mirror(struct addresser *addresser, const struct store *store, struct
 							     store->value, map->followed_part - 1)
 					      : store->value;
 	const char *why = value->obstacle;
+	bool has_value = false;
 
 	vector_each(origin, value) {
 		if (origin_is_constant(origin) && !origin->offset)
 			continue;
-		if (!origin->cell || origin->cell->anchor || origin->term.cell || save.pointer)
-			why = "it must be one of this probe's own values";
+		if (!origin_can_be_saved(origin) || has_value)
+			why = "it must be one of this probe's own values, or the sum of two";
+		has_value = true;
+		save.term = origin->term;
 		save.pointer = origin->cell;
 		save.offset = (int64_t)origin->offset;
 	}
-	if (save.pointer && map->key.count && !key_merit(save.key))
+	if (has_value && map->key.count && !key_merit(save.key))
 		why = "its key must be a number that this probe has";
 	if (why)
 		address_refuse(addresser, store->node,
 			       "keep this pointer for another probe to read through", why);
-	else if (save.pointer)
+	else if (has_value)
 		vector_push(addresser->script->program.arena, &store->hook->saves, save);
 }

@@ -4,6 +4,11 @@
 #include "guesses.h"
 #include "lowerer.h"
 
+static const struct origins origins_event_array = {
+	.obstacle = "no fetch can start from an element of a tracepoint's array; for a system "
+		    "call's arguments, probe tracepoint:syscalls:sys_enter_NAME"
+};
+
 /* Replaces each saved pointer that the hook may find again. The others stay, to be refused. */
 static const struct origins *entries_replace(struct lowerer *lowerer, const struct origins *address)
 {
@@ -13,7 +18,7 @@ static const struct origins *entries_replace(struct lowerer *lowerer, const stru
 	vector_each(origin, address) {
 		struct origins guesses = { 0 };
 
-		if (origin->entry && origin_is_near(origin))
+		if (origin_is_entry(origin) && origin_is_near(origin))
 			guesses = entry_guesses(&lowerer->addresser, origin, &lowerer->stores);
 		for (size_t i = 0; i < guesses.count; i++)
 			origins_add(lowerer->arena, all, guesses.items[i]);
@@ -66,12 +71,10 @@ static const struct origins *load_lower(struct lowerer *lowerer, struct node *no
 static const struct origins *tuple_lower(struct lowerer *lowerer, struct node *node)
 {
 	struct origins *parts = arena_alloc(lowerer->arena, node->children.count * sizeof(*parts));
-	struct origins *tuple = arena_copy(lowerer->arena, &origins_computed, sizeof(*tuple));
 
 	for (size_t i = 0; i < node->children.count; i++)
 		parts[i] = *node_lower(lowerer, child_of(node, i));
-	tuple->parts = parts;
-	return tuple;
+	return origins_tuple(lowerer->arena, parts, node->children.count);
 }
 
 /* Several keys, and one that is a tuple of them, are the same. */
@@ -116,8 +119,9 @@ static const struct origins *assign_lower(struct lowerer *lowerer, struct node *
 static const struct origins *entry_lower(struct lowerer *lowerer, struct node *entry)
 {
 	const struct origins *kept =
-		origins_of(lowerer->arena,
-			   (struct origin){ .entry = entry, .keys = keys_lower(lowerer, entry) });
+		origins_of(lowerer->arena, (struct origin){ .entry = entry,
+							    .entry_scale = 1,
+							    .keys = keys_lower(lowerer, entry) });
 
 	for (size_t i = lowerer->stores.count;
 	     i-- > 0 && lowerer->stores.items[i].hook == lowerer->addresser.hook;) {
@@ -168,6 +172,11 @@ static const struct origins *binary_lower(struct lowerer *lowerer, struct node *
 	return origins_apply(lowerer->arena, node, left, right);
 }
 
+static bool is_event_array(const struct node *node)
+{
+	return node->kind == NODE_CELL && (*node->cells.items)->plain;
+}
+
 const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
 {
 	const struct origins *first;
@@ -210,6 +219,8 @@ const struct origins *node_lower(struct lowerer *lowerer, struct node *node)
 	case NODE_ELEMENT:
 		first = node_lower(lowerer, child_of(node, 0));
 		node_lower(lowerer, child_of(node, 1));
+		if (is_event_array(child_of(node, 0)))
+			return &origins_event_array;
 		if (child_of(node, 0)->type.kind != KIND_TUPLE)
 			return &origins_computed;
 		return origins_part(lowerer->arena, first, child_of(node, 1)->number);

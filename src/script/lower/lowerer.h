@@ -56,3 +56,6 @@ void walk_cut(struct lowerer *lowerer);
 bool walk_reaches(struct lowerer *lowerer, const struct node *load, const struct origin *address,
 		  unsigned int *distance);
 void hook_lower(struct lowerer *lowerer, struct hook *hook);
+
+/* buffers.c. Gives those of varying length the room that the hook has left. */
+void buffers_extend(struct addresser *addresser);

@@ -2,6 +2,9 @@
 
 #include "script/model/operators.h"
 
+/* Every branch joins them anew, so only small and flat tuples keep their pointers. */
+#define JOINED_PARTS_MAX 16
+
 const struct origins origins_computed = {
 	.obstacle = "it is worked out in a way that the kernel cannot repeat"
 };
@@ -30,17 +33,45 @@ const struct origins *origins_of(struct arena *arena, struct origin origin)
 	return arena_init(arena, struct origins, arena_copy(arena, &origin, sizeof(origin)), 1, 1);
 }
 
+const struct origins *origins_tuple(struct arena *arena, const struct origins *parts, size_t count)
+{
+	return arena_init(arena, struct origins, .obstacle = origins_computed.obstacle,
+			  .parts = parts, .part_count = count);
+}
+
 void origins_add(struct arena *arena, struct origins *origins, struct origin origin)
 {
 	vector_each(known, origins)
 		if (known->cell == origin.cell && terms_equal(&known->term, &origin.term) &&
 		    known->keys == origin.keys && known->entry == origin.entry &&
-		    known->part == origin.part && known->offset == origin.offset)
+		    known->entry_scale == origin.entry_scale && known->part == origin.part &&
+		    known->offset == origin.offset)
 			return;
 	if (origins->count < ORIGIN_LIMIT)
 		vector_push(arena, origins, origin);
 	else
 		origins->obstacle = origins_too_many.obstacle;
+}
+
+static const struct origins *tuples_either(struct arena *arena, const struct origins *a,
+					   const struct origins *b)
+{
+	size_t count = MAX(a->part_count, b->part_count);
+	struct origins *parts;
+
+	if (count > JOINED_PARTS_MAX)
+		return &origins_computed;
+	parts = arena_alloc(arena, count * sizeof(*parts));
+	for (size_t i = 0; i < count; i++) {
+		const struct origins *left = origins_part(arena, a, i);
+		const struct origins *right = origins_part(arena, b, i);
+
+		if (left->parts || right->parts)
+			parts[i] = origins_computed;
+		else
+			parts[i] = *origins_either(arena, left, right);
+	}
+	return origins_tuple(arena, parts, count);
 }
 
 const struct origins *origins_either(struct arena *arena, const struct origins *a,
@@ -49,7 +80,7 @@ const struct origins *origins_either(struct arena *arena, const struct origins *
 	struct origins *both;
 
 	if (a != b && (a->parts || b->parts))
-		return &origins_computed;
+		return tuples_either(arena, a, b);
 	if (a == b || a->obstacle || b->obstacle)
 		return a->obstacle ? a : b;
 	both = arena_copy(arena, a, sizeof(*a));
@@ -67,12 +98,26 @@ static bool origin_multiply(struct origin *origin, uint64_t factor)
 		return true;
 	origin_term_make(origin);
 	origin->term.scale *= factor;
+	origin->entry_scale *= factor;
 	origin->offset *= factor;
-	return !origin->cell && !origin->entry;
+	return !origin->cell;
+}
+
+/* If the other value is read through the sum that this one is, that sum's cell stands for it. */
+static void origin_fold(struct origin *origin, const struct origin *other)
+{
+	const struct cell *value = other->term.cell ?: other->cell;
+	struct cell *sum = value ? value->anchor : NULL;
+
+	if (sum && sum->kind == CELL_SUM && !origin->entry && sum->parent == origin->cell &&
+	    terms_equal(&sum->index_term, &origin->term))
+		*origin = (struct origin){ sum, .offset = origin->offset - sum->offset };
 }
 
 static bool origin_sum(struct origin *sum, struct origin other)
 {
+	origin_fold(sum, &other);
+	origin_fold(&other, sum);
 	/* Of two cells, the pointer stays one. */
 	if (sum->cell && other.cell)
 		origin_term_make(sum->cell->load.size < arch_host()->word_size ? sum : &other);
@@ -83,7 +128,16 @@ static bool origin_sum(struct origin *sum, struct origin other)
 			*sum = other;
 		return true;
 	}
-	if (sum->entry || other.entry || (sum->cell && other.cell) ||
+	/* So does a saved one. */
+	if (other.entry && !sum->entry) {
+		struct origin value = *sum;
+
+		*sum = other;
+		other = value;
+	}
+	if (sum->entry)
+		origin_term_make(&other);
+	if (other.entry || (other.cell && (sum->cell || sum->entry)) ||
 	    (sum->term.cell && other.term.cell))
 		return false;
 	sum->cell = sum->cell ?: other.cell;
@@ -98,8 +152,9 @@ static bool origin_cut(struct origin *origin, unsigned int shift, unsigned int b
 	struct term *term = &origin->term;
 
 	origin_term_make(origin);
-	if (origin->cell || origin->offset || term->scale != 1 || term->cell->kind < CELL_ROOT ||
-	    shift >= term->bits || (term->is_signed && shift + bits > term->bits))
+	if (origin->cell || origin->entry || origin->offset || term->scale != 1 ||
+	    term->cell->kind < CELL_ROOT || shift >= term->bits ||
+	    (term->is_signed && shift + bits > term->bits))
 		return false;
 	*term = (struct term){ term->cell, 1, MIN(bits, term->bits - shift), term->shift + shift };
 	return true;
@@ -176,6 +231,10 @@ static bool origin_cast(struct origin *origin, unsigned int bits, bool is_signed
 		origin->offset = number_extend(origin->offset, bits, is_signed);
 		return true;
 	}
+	/* Where the cast does change a saved number, no cell has the address, and the read fails.
+	 */
+	if (origin_is_entry(origin) && !origin->offset && bits >= 32)
+		return true;
 	origin_term_make(&cut);
 	if (cut.cell || cut.entry || cut.offset || cut.term.scale != 1)
 		return false;
@@ -223,9 +282,11 @@ const struct origins *origins_part(struct arena *arena, const struct origins *tu
 {
 	struct origin origin;
 
-	if (tuple->obstacle)
-		return tuple->parts ? &tuple->parts[index] : tuple;
-	if (tuple->count != 1 || !tuple->items->entry || tuple->items->part)
+	if (index < tuple->part_count)
+		return &tuple->parts[index];
+	if (tuple->obstacle || tuple == &origins_zero)
+		return tuple;
+	if (tuple->count != 1 || !origin_is_entry(tuple->items) || tuple->items->part)
 		return &origins_computed;
 	origin = *tuple->items;
 	origin.part = index + 1;
@@ -245,17 +306,18 @@ bool origins_number(const struct origins *origins, uint64_t *number)
 	return origin && origin_is_constant(origin);
 }
 
+struct cell *term_whole_cell(const struct term *term)
+{
+	return term->cell && term->scale == 1 && !term_is_cut(term) ? term->cell : NULL;
+}
+
 struct cell *origins_key(const struct origins *origins)
 {
 	const struct origin *origin = origins_sole(origins);
-	const struct term *term;
 
-	if (!origin || origin->offset)
+	if (!origin || origin->entry || origin->offset)
 		return NULL;
-	term = &origin->term;
-	if (!term->cell)
+	if (!origin->term.cell)
 		return origin->cell;
-	if (origin->cell || term->scale != 1 || term->shift)
-		return NULL;
-	return term->bits >= term->cell->load.size * 8 ? term->cell : NULL;
+	return origin->cell ? NULL : term_whole_cell(&origin->term);
 }

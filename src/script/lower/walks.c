@@ -31,8 +31,6 @@
 #define STEPS_MIN 3
 #define ROUNDS_MAX 32
 #define ROUNDS_MIN 4
-/* Of the 4094 characters that a definition may have. */
-#define DEFINITION_ROOM 3800
 
 /* What a hook had before it was lowered. */
 struct start {
@@ -98,13 +96,8 @@ static void node_reset(struct node *node)
 
 static bool hook_fits(const struct lowerer *lowerer)
 {
-	const struct hook *hook = lowerer->addresser.hook;
-
 	return !lowerer->addresser.error && !lowerer->walk.has_unchecked &&
-	       anchor_argument_count(hook, NULL) <= CELL_ARGUMENT_LIMIT &&
-	       !vector_any(cell, &hook->cells,
-			   (*cell)->anchor == *cell &&
-				   anchor_argument_count(hook, *cell) > CELL_ARGUMENT_LIMIT);
+	       arguments_fit(lowerer->addresser.hook);
 }
 
 /* Lowers the hook afresh, and says whether the kernel can read all its cells. */
@@ -175,13 +168,7 @@ static void cut_warn(const struct lowerer *lowerer)
 /* Many rounds of a long path fill the line of a definition before they use up its arguments. */
 static bool rounds_fit(struct lowerer *lowerer, const struct start *start)
 {
-	const struct addresser *addresser = &lowerer->addresser;
-
-	return reach_try(lowerer, start, 0) &&
-	       anchor_text_length(addresser, NULL) <= DEFINITION_ROOM &&
-	       !vector_any(cell, &addresser->hook->cells,
-			   (*cell)->anchor == *cell &&
-				   anchor_text_length(addresser, *cell) > DEFINITION_ROOM);
+	return reach_try(lowerer, start, 0) && definitions_fit(&lowerer->addresser);
 }
 
 static void rounds_cut(struct lowerer *lowerer, const struct start *start)
@@ -204,7 +191,7 @@ static void rounds_cut(struct lowerer *lowerer, const struct start *start)
 	context_note(script->context, "%s", warning->message);
 }
 
-void hook_lower(struct lowerer *lowerer, struct hook *hook)
+static void loops_fit(struct lowerer *lowerer, struct hook *hook)
 {
 	const struct start start = { hook->cells.count, lowerer->stores.count,
 				     lowerer->unrolled_nodes };
@@ -229,4 +216,10 @@ void hook_lower(struct lowerer *lowerer, struct hook *hook)
 		error_hint(lowerer->addresser.error,
 			   "with hist triggers and eprobes, which this kernel lacks, a loop can "
 			   "follow longer paths");
+}
+
+void hook_lower(struct lowerer *lowerer, struct hook *hook)
+{
+	loops_fit(lowerer, hook);
+	buffers_extend(&lowerer->addresser);
 }

@@ -11,6 +11,11 @@ size_t hook_cells_count(const struct hook *hook, enum cell_kind kind)
 	return count;
 }
 
+bool hook_reads_comm(const struct hook *hook)
+{
+	return vector_any(cell, &hook->cells, (*cell)->kind == CELL_COMM && !(*cell)->passing_comm);
+}
+
 struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wanted)
 {
 	vector_each(entry, &hook->cells) {
@@ -23,6 +28,7 @@ struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wante
 		    cell->load.form != wanted.load.form || cell->load.size != wanted.load.size)
 			continue;
 		cell->load.is_sure |= wanted.load.is_sure;
+		cell->load.most = MAX(cell->load.most, wanted.load.most);
 		return cell;
 	}
 	wanted.index = hook->cells.count;

@@ -34,11 +34,12 @@ enum cell_kind {
 	CELL_TID, /* these three are in every record */
 	CELL_CPU,
 	CELL_COMM,
-	CELL_ROOT,  /* a register, or an event's field */
-	CELL_TASK,  /* the current task's address */
-	CELL_SAVED, /* a pointer that an earlier probe stored in a map */
-	CELL_SUM,   /* an address: its parent if it has one, its offset, and its index_term */
-	CELL_LOAD,  /* memory, at an offset from another cell or from 0 */
+	CELL_ROOT,    /* a register, or an event's field */
+	CELL_TASK,    /* the current task's address */
+	CELL_SAVED,   /* a pointer that an earlier probe stored in a map */
+	CELL_CARRIED, /* a copy of its parent, in the event that has a saved pointer */
+	CELL_SUM,     /* an address: its parent if it has one, its offset, and its index_term */
+	CELL_LOAD,    /* memory, at an offset from another cell or from 0 */
 };
 
 /* Some bits of a cell, times a constant. Only a whole word can be signed. */
@@ -68,6 +69,10 @@ struct cell {
 	struct script_map *map; /* of a saved pointer */
 	struct cell *key;	/* of a saved pointer; NULL if its map has none */
 
+	struct cell *more; /* the next bytes of a buffer: see lower/buffers.c */
+	/* For comm, if only the kernel's filter needs the real one: see plan/comm_filter.h. */
+	const char *passing_comm;
+
 	struct fetch_event *fetched_by; /* whose records have it */
 	const struct event_field *field;
 };
@@ -77,8 +82,9 @@ typedef VECTOR(struct cell *) cell_list;
 /* An assignment that the kernel mirrors, so that a later probe can read through the pointer. */
 struct save {
 	struct script_map *map;
-	struct cell *key, *pointer;
+	struct cell *key, *pointer; /* the second may be NULL if there is a term */
 	int64_t offset;
+	struct term term;
 };
 
 enum provider {
@@ -209,6 +215,12 @@ static inline bool hook_is_timer(const struct hook *hook)
 	return hook->provider <= PROVIDER_INTERVAL;
 }
 
+/* Whether it lacks some of its cell's bits. */
+static inline bool term_is_cut(const struct term *term)
+{
+	return term->shift || term->bits < term->cell->load.size * 8;
+}
+
 static inline bool terms_equal(const struct term *a, const struct term *b)
 {
 	return a->cell == b->cell && a->scale == b->scale && a->bits == b->bits &&
@@ -216,6 +228,8 @@ static inline bool terms_equal(const struct term *a, const struct term *b)
 }
 
 size_t hook_cells_count(const struct hook *hook, enum cell_kind kind);
+/* Whether its records must have the task's name. */
+bool hook_reads_comm(const struct hook *hook);
 /* Finds the hook's cell that is like this one, or adds it. */
 struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wanted);
 struct script_map *script_map_find(struct script *script, const char *name, const char *at);

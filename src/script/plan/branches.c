@@ -21,36 +21,54 @@ struct place *passed_place(struct arena *arena, const struct cell *cell, const c
 	return arena_copy(arena, &place, sizeof(place));
 }
 
+static bool is_carried_with(const struct cell *cell, const struct cell *saved)
+{
+	return cell->kind == CELL_CARRIED && cell->anchor == saved;
+}
+
 static struct error *recall_plan(struct planner *planner, struct hook *hook,
 				 const struct trigger_event *from, const struct cell *saved)
 {
 	struct fetches *fetches = synthetic_fetches_new(planner, hook);
+	struct relayed passed = recall_start(planner, saved->map);
+	struct arena *arena = planner->arena;
 	struct fetch_event *fetcher;
 
 	vector_each(other, &hook->cells)
-		if ((*other)->map == saved->map && *other != saved)
+		if ((*other)->kind == CELL_SAVED && (*other)->map == saved->map && *other != saved)
 			return source_error(
 				&planner->script->program.source, saved->at,
 				"tracefs cannot read through %s by two keys in one probe",
 				saved->map->name);
-	fetches->places[saved->index] = passed_place(planner->arena, saved, "pointer");
-	fetches_loads_add(planner->arena, fetches);
-	TRY(synthetic_event_plan(planner, fetches, recall_fields(planner, saved->map), &fetcher));
+	fetches->places[saved->index] = passed_place(arena, saved, "pointer");
+	vector_each(cell, &hook->cells) {
+		if (!is_carried_with(*cell, saved))
+			continue;
+		fetches->places[(*cell)->index] =
+			passed_place(arena, *cell, cell_label(arena, *cell));
+		relayed_add(arena, &passed, cell_label(arena, *cell),
+			    cell_trigger_name(from, (*cell)->parent), false);
+	}
+	fetches_loads_add(arena, fetches);
+	TRY(synthetic_event_plan(planner, fetches, passed.fields, &fetcher));
 	fetch_event_serve(planner, fetcher, fetches);
-	recall_trigger_plan(planner, saved, from, fetcher->source);
+	recall_trigger_plan(planner, saved, from, fetcher->source, passed.values);
 	return NULL;
 }
 
-static bool key_is_read(const struct cell *saved)
+/* Whether its key, or a value that is added to it, must first be read from memory. */
+static bool recall_needs_fork(const struct hook *hook, const struct cell *saved)
 {
-	return saved->key && saved->key->kind > CELL_ROOT;
+	return (saved->key && saved->key->kind > CELL_ROOT) ||
+	       vector_any(cell, &hook->cells,
+			  is_carried_with(*cell, saved) && (*cell)->parent->kind > CELL_ROOT);
 }
 
 struct error *base_branches_plan(struct planner *planner, struct hook *hook,
 				 const struct trigger_event *base)
 {
 	vector_each(cell, &hook->cells)
-		if ((*cell)->kind == CELL_SAVED && !key_is_read(*cell))
+		if ((*cell)->kind == CELL_SAVED && !recall_needs_fork(hook, *cell))
 			TRY(recall_plan(planner, hook, base, *cell));
 	return NULL;
 }
@@ -61,7 +79,7 @@ static bool branches_from(const struct fetches *fetches, const struct cell *cell
 	const struct cell *operand = cell->parent ?: cell->index_term.cell;
 
 	if (cell->kind == CELL_SAVED)
-		return fetches->is_main && key_is_read(cell);
+		return fetches->is_main && recall_needs_fork(fetches->hook, cell);
 	return cell->kind == CELL_SUM && fetches_lead_to(fetches, operand->anchor ? operand : NULL);
 }
 
@@ -104,6 +122,9 @@ static struct error *fork_define(struct planner *planner, const struct fetches *
 		const struct term *term = &(*entry)->index_term;
 
 		TRY(fork_field_add(probe, fetches, (*entry)->key ?: (*entry)->parent, fork));
+		vector_each(cell, &fetches->hook->cells)
+			if (is_carried_with(*cell, *entry))
+				TRY(fork_field_add(probe, fetches, (*cell)->parent, fork));
 		if (term->cell && fetches->places[term->cell->index])
 			TRY(probe_places_add(probe, term_label(arena, *entry),
 					     fetches->places[term->cell->index],

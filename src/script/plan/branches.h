@@ -8,6 +8,9 @@
  *   e:G/main   synthetic.read1 ...                 is recorded after it
  *
  * The fork is an eprobe too, since an operand may itself have to be read from memory.
+ *
+ * A sum with a saved value forks from that value's branch, whose trigger passes the other operand
+ * on.
  */
 #pragma once
 

@@ -8,7 +8,7 @@
 /* Each is a trigger or several, and takes a moment to add and to remove. */
 #define EFFECTS_MAX 8
 /* Variables that are made of one another could give a tree of any size. */
-#define INLINED_HEIGHT_MAX 12
+#define INLINED_NODES_MAX 200
 
 struct walk {
 	struct arena *arena;
@@ -48,21 +48,25 @@ static void start_note(struct walk *walk, const struct node *entry)
 
 static struct node *expression_inline(struct walk *walk, const struct node *node);
 
+static size_t node_size(const struct node *node)
+{
+	size_t size = 1;
+
+	vector_each(child, &node->children)
+		size += node_size(*child);
+	return size;
+}
+
 /* A copy with the values of the variables put in. */
 static struct node *children_inline(struct walk *walk, const struct node *node)
 {
 	struct node *copy = arena_copy(walk->arena, node, sizeof(*node));
 
 	copy->children = (node_list){ 0 };
-	copy->height = 0;
-	vector_each(child, &node->children) {
-		struct node *inlined = expression_inline(walk, *child);
-
-		vector_push(walk->arena, &copy->children, inlined);
-		copy->height = MAX(copy->height, inlined->height + 1);
-	}
-	if (copy->height > INLINED_HEIGHT_MAX)
-		obstacle_note(walk, "an expression is too deep for the kernel");
+	vector_each(child, &node->children)
+		vector_push(walk->arena, &copy->children, expression_inline(walk, *child));
+	if (!walk->summing->obstacle && node_size(copy) > INLINED_NODES_MAX)
+		obstacle_note(walk, "an expression is too large for the kernel");
 	return copy;
 }
 
@@ -74,7 +78,7 @@ static struct node *expression_inline(struct walk *walk, const struct node *node
 		return walk->values[node->number];
 	copy = children_inline(walk, node);
 	if (node->kind == NODE_VARIABLE)
-		obstacle_note(walk, "a variable is set in a branch");
+		obstacle_note(walk, "a variable is set in a branch, or by delete()");
 	if (node_acts(node))
 		obstacle_note(walk, "an expression does more than to give a value");
 	if (node->kind != NODE_MAP || walk->summing->obstacle)
@@ -184,14 +188,20 @@ static void delete_walk(struct walk *walk, const struct way *way, const struct n
 	effect_add(walk, way, effect);
 }
 
-static void variable_walk(struct walk *walk, const struct node *node)
+static void variable_walk(struct walk *walk, const struct way *way, const struct node *node)
 {
 	const struct node *value = child_find(node, 1);
+	struct node **known = &walk->values[child_of(node, 0)->number];
 
-	if (node->op || !value || (node->truncates && !type_holds(&node->type, &value->type)))
+	if (node->op || !value || (node->truncates && !type_holds(&node->type, &value->type))) {
 		obstacle_note(walk, "it works out a variable in steps");
-	else
-		walk->values[child_of(node, 0)->number] = expression_inline(walk, value);
+	} else if (node_is_call(value, "delete")) {
+		/* As in `$_ = delete(...)`, which only keeps bpftrace from warning. */
+		delete_walk(walk, way, value);
+		*known = NULL;
+	} else {
+		*known = expression_inline(walk, value);
+	}
 }
 
 static void statement_walk(struct walk *walk, struct way *way, const struct node *node);
@@ -241,7 +251,7 @@ static void statement_walk(struct walk *walk, struct way *way, const struct node
 	} else if (node->kind == NODE_ASSIGN && child_of(node, 0)->kind == NODE_MAP) {
 		store_walk(walk, way, node);
 	} else if (node->kind == NODE_ASSIGN || node->kind == NODE_LET) {
-		variable_walk(walk, node);
+		variable_walk(walk, way, node);
 	} else if (node_is_call(node, "delete")) {
 		delete_walk(walk, way, node);
 	} else if (node->kind == NODE_CALL && node_acts(node)) {

@@ -47,6 +47,9 @@ const char *cell_fetch_type(struct arena *arena, const struct cell *cell)
 		return arena_printf(arena, "u%u", cell->load.size * 8);
 	if (cell->load.form == LOAD_TEXT)
 		return "string";
+	/* The kernel copies each element by itself. */
+	if (cell->load.size > 64 && cell->load.size % 8 == 0)
+		return arena_printf(arena, "u64[%u]", cell->load.size / 8);
 	return arena_printf(arena, "u8[%u]", cell->load.size);
 }
 
@@ -58,6 +61,11 @@ static bool wants_stacks(const struct fetches *fetches)
 static const char *instance_of(const struct planner *planner, const struct fetches *fetches)
 {
 	return wants_stacks(fetches) ? planner->stacks_instance : planner->plan->instance;
+}
+
+static ssize_t cell_number(const struct cell *cell)
+{
+	return cell ? (ssize_t)cell->index : -1;
 }
 
 const char *fetches_describe(struct planner *planner, const struct fetches *fetches)
@@ -79,9 +87,9 @@ const char *fetches_describe(struct planner *planner, const struct fetches *fetc
 	if (!fetches->is_main)
 		return arena_strdup(planner->arena, buffer_text(&text));
 	vector_each(save, &hook->saves)
-		buffer_printf(&text, "%s[%zd]=%zu%+" PRId64 " ", save->map->name,
-			      save->key ? (ssize_t)save->key->index : -1, save->pointer->index,
-			      save->offset);
+		buffer_printf(&text, "%s[%zd]=%zd%+" PRId64 "+%zd:%u*%" PRIu64 " ", save->map->name,
+			      cell_number(save->key), cell_number(save->pointer), save->offset,
+			      cell_number(save->term.cell), save->term.bits, save->term.scale);
 	return arena_printf(planner->arena, "%s in %s if %s %s", buffer_text(&text),
 			    instance_of(planner, fetches),
 			    predicates_push(planner->arena, hook, names) ?: "",
@@ -148,6 +156,7 @@ static struct error *fields_add(struct planner *planner, const struct fetches *f
 {
 	struct arena *arena = planner->arena;
 
+	probe->must_define |= fetches->is_main && hook_reads_comm(fetches->hook);
 	if (fetches->has_hook_field)
 		TRY(probe_places_add(probe, HOOK_LABEL,
 				     &(struct place){ fetch_direct("$" HOOK_LABEL) }, "u32", NULL));
@@ -161,7 +170,6 @@ static struct error *fields_add(struct planner *planner, const struct fetches *f
 	vector_each(entry, &fetches->hook->cells) {
 		const struct cell *cell = *entry;
 
-		probe->must_define |= cell->kind == CELL_COMM && fetches->is_main;
 		if (!fetches->places[cell->index])
 			continue;
 		TRY(probe_places_add(probe, cell_label(arena, cell), fetches->places[cell->index],

@@ -38,7 +38,8 @@ bool start_keys_find(struct arena *arena, const struct node *entry, cell_list *k
 /* The reader works a key out from its cells. It must lose little of them, or rows are wasted. */
 static bool key_cells_add(struct arena *arena, const struct node *key, cell_list *cells)
 {
-	static const char *const namers[] = { "ksym", "strerror", "signal_name", "syscall_name" };
+	static const char *const namers[] = { "ksym",	      "strerror", "signal_name",
+					      "syscall_name", "bswap",	  "ntop" };
 	struct cell *cell = node_fetched_cell(key);
 	bool is_made_of_children = key->kind == NODE_CAST || key->kind == NODE_TUPLE;
 

@@ -47,6 +47,26 @@ void save_events_plan(struct planner *planner)
 	}
 }
 
+/* A hist's expression for what is stored; NULL if the event lacks one of its cells. */
+static const char *saved_value(struct arena *arena, const struct trigger_event *event,
+			       const struct save *save)
+{
+	const struct term *term = &save->term;
+	const char *pointer = save->pointer ? cell_trigger_name(event, save->pointer) : NULL;
+	const char *index = term->cell ? cell_trigger_name(event, term->cell) : NULL;
+	uint64_t overflow;
+
+	if ((save->pointer && !pointer) || (term->cell && !index))
+		return NULL;
+	if (!term->cell)
+		return arena_printf(arena, "%" PRIu64 "+%s", (uint64_t)save->offset, pointer);
+	if (!term_is_cut(term))
+		return hist_address(arena, (uint64_t)save->offset, pointer, index, term->scale);
+	/* It has no mask, and no sign: a number below 0 is not the script's, so its read fails. */
+	overflow = UINT64_C(1) << (64 - term->bits);
+	return arena_printf(arena, "%" PRIu64 "*%s/%" PRIu64, overflow, index, overflow);
+}
+
 struct error *saves_plan(struct planner *planner, const struct hook *hook,
 			 const struct trigger_event *event)
 {
@@ -54,13 +74,12 @@ struct error *saves_plan(struct planner *planner, const struct hook *hook,
 
 	vector_each(save, &hook->saves) {
 		const char *key = save->key ? cell_trigger_name(event, save->key) : "0";
-		const char *pointer = cell_trigger_name(event, save->pointer);
+		const char *pointer = saved_value(arena, event, save);
 
 		if (!key || !pointer)
 			return error_new("tracefs cannot keep the pointer in %s, as it or its key "
 					 "is no plain integer here",
 					 save->map->name);
-		pointer = arena_printf(arena, "%" PRIu64 "+%s", (uint64_t)save->offset, pointer);
 		plan_relay(planner->plan, event->use, save->map->save_event,
 			   strings_of(arena, hist_widen(arena, key), pointer));
 	}
@@ -68,14 +87,18 @@ struct error *saves_plan(struct planner *planner, const struct hook *hook,
 }
 
 /* The second is named after the map, so that two maps never share the event. */
-synthetic_field_list recall_fields(struct planner *planner, const struct script_map *map)
+struct relayed recall_start(struct planner *planner, const struct script_map *map)
 {
-	return fields_make(planner->arena, "pointer",
-			   map->save_event->event.name + strlen(planner->plan->group));
+	const char *second = map->save_event->event.name + strlen(planner->plan->group);
+
+	return (struct relayed){ fields_make(planner->arena, "pointer", second),
+				 strings_of(planner->arena, map->saved_pointer,
+					    map->saved_pointer) };
 }
 
 void recall_trigger_plan(struct planner *planner, const struct cell *saved,
-			 const struct trigger_event *event, const struct synthetic *target)
+			 const struct trigger_event *event, const struct synthetic *target,
+			 string_list values)
 {
 	struct arena *arena = planner->arena;
 	const struct script_map *map = saved->map;
@@ -88,5 +111,5 @@ void recall_trigger_plan(struct planner *planner, const struct cell *saved,
 		pair_start_plan(planner->plan, &map->saving, (struct arming){ instance, PHASE_ARM },
 				NULL);
 	pair_end_plan(planner->plan, &map->saving, event->use, saved_keys(arena, map, key), target,
-		      strings_of(arena, map->saved_pointer, map->saved_pointer));
+		      values);
 }

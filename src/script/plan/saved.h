@@ -17,8 +17,9 @@ void save_events_plan(struct planner *planner);
 /* Makes the event store what the hook assigns to such maps. */
 struct error *saves_plan(struct planner *planner, const struct hook *hook,
 			 const struct trigger_event *event);
-/* The fields of a synthetic event that takes one of the map's pointers, as "pointer". */
-synthetic_field_list recall_fields(struct planner *planner, const struct script_map *map);
+/* The first fields of a synthetic event that takes one of the map's pointers, as "pointer". */
+struct relayed recall_start(struct planner *planner, const struct script_map *map);
 /* Makes the event look the pointer up, and fire `target`. If there is none, nothing is fired. */
 void recall_trigger_plan(struct planner *planner, const struct cell *saved,
-			 const struct trigger_event *event, const struct synthetic *target);
+			 const struct trigger_event *event, const struct synthetic *target,
+			 string_list values);

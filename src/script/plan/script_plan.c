@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "choice.h"
+#include "comm_filter.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/script/script.h"
 #include "ftctl/symbols/process.h"
@@ -17,7 +18,8 @@ static bool root_is_used(const struct hook *hook, const struct cell *root)
 		if ((*cell)->parent == root || (*cell)->index_term.cell == root ||
 		    (*cell)->key == root)
 			return true;
-	return vector_any(save, &hook->saves, save->key == root || save->pointer == root);
+	return vector_any(save, &hook->saves,
+			  save->key == root || save->pointer == root || save->term.cell == root);
 }
 
 /* Neither an eprobe nor a trigger can copy an array, so the tracepoint's own record is read too. */
@@ -44,7 +46,7 @@ static struct error *record_plan(struct planner *planner, struct hook *hook, boo
 
 static bool hook_reads_more(const struct hook *hook)
 {
-	return hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM);
+	return hook_cells_count(hook, CELL_LOAD) || hook_reads_comm(hook);
 }
 
 static struct place *task_places(struct arena *arena, const struct hook *hook)
@@ -166,8 +168,10 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 
 	script->stacks = stacks;
 	script->plan = plan;
-	vector_each(hook, &script->hooks)
+	vector_each(hook, &script->hooks) {
 		TRY(chain_require(script, *hook));
+		comm_filter_choose(plan->arena, *hook);
+	}
 	summed_hooks_choose(&planner);
 	if (!process_ids_are_global())
 		context_note(script->context,
@@ -176,8 +180,7 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 		thread_table_plan(plan);
 	stacks_choose(&planner, stacks);
 	*stacks_instance = planner.stacks_instance;
-	plan->shows_no_names =
-		!vector_any(hook, &script->hooks, hook_cells_count(*hook, CELL_COMM));
+	plan->shows_no_names = !vector_any(hook, &script->hooks, hook_reads_comm(*hook));
 	save_events_plan(&planner);
 	vector_each(hook, &script->hooks) {
 		struct error *error = hook_plan(&planner, *hook);

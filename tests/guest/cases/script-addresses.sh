@@ -5,7 +5,17 @@ if ! kernel_has 'hist triggers'; then
 	refuses 'pointer from another probe needs hist triggers \(CONFIG_HIST' ftctl run -e 'k:vfs_read { @[tid] = arg1 } kr:vfs_read { print(str(@[tid])) }'
 	unsupported "only hist triggers can work out an address"
 fi
+for name in saved-plus-value saved-plus-member saved-index saved-sum second-sum buffer-varying; do
+	run script_run "$TESTS/compat/scripts-new/trace-$name.bt" ftctl run --dialect new
+	diff "$TESTS/compat/scripts-new/trace-$name.out" out || fail "$name differs from bpftrace"
+done
 script_check address-sum address-bits address-loop saved-by-pid min-max-raw
+
+# A saved number may have been narrowed, and one probe may add to two saved values.
+run ftctl run -q -c './workload read /etc/passwd 4' -e 'k:ksys_read /pid == cpid && arg2 == 4/ { @fd[tid] = (int32)arg0; @to[tid] = arg1 }
+	kr:ksys_read /@fd[tid]/ { $file = curtask->files->fdt->fd[(uint32)@fd[tid]];
+	printf("%s %c\n", str($file->f_path.dentry->d_name.name), *(uint8 *)(@to[tid] + retval - 1)); delete(@fd[tid]); delete(@to[tid]) }'
+same "$(head -1 out)" 'passwd t'
 
 # Each read has its own index while the task moves between CPUs, and those that fail give 0.
 run ftctl run -q -c './workload seek 300' -e 't:syscalls:sys_enter_lseek /pid == cpid/ {

@@ -50,3 +50,7 @@ has err '[23] events were too large for the kernel'
 exits 3 ftctl run --user-space -b 8K --fail-on-loss -c './workload seek 20000' -e 't:syscalls:sys_enter_lseek { @s = sum(args.offset) }'
 has out '^Lost .* events$'
 has out '^@s is inexact'
+
+# Only the kernel's filter sees the name, in a probe that is summed and in one that is read.
+run script_run "$TESTS/compat/scripts-new/trace-comm-filter.bt" ftctl run --dialect new
+diff "$TESTS/compat/scripts-new/trace-comm-filter.out" out

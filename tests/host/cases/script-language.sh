@@ -59,7 +59,8 @@ rejects '1:1: hardware probes cannot be run' 'hardware:cache-misses:1000 { @ = c
 rejects 'signal\(\) cannot be run' 'BEGIN { signal(9) }'
 rejects '1:39: .*changes in a loop' 'BEGIN { $p = 1 << 40; while ($p) { $p=*$p } }'
 rejects '1:50: .*the kernel cannot repeat' 'BEGIN { $p = (uint64 *)(1 << 40); $n = *$p; $x = *($p + $n / 3) }'
-rejects 'itself read from a computed address' 'BEGIN { $p = (uint64 *)(1 << 40); $x = *($p + *($p + *$p)) }'
+rejects 'three sums or saved pointers in a row' 'BEGIN { $p = (uint64 *)(1 << 40); $q = $p + *$p; $q += *$q; $x = *($q + *$q) }'
+rejects 'only one of its two values' 'BEGIN { $p = (uint64 *)(1 << 40); $x = *(*$p + *($p + *$p)) }'
 rejects 'a loop is written: for' 'BEGIN { for ($i = 0; $i < 3; $i++) { } }'
 rejects 'may take 10000000 steps' 'BEGIN { while (1) { } }'
 rejects 'nested too deeply' "BEGIN { \$x = $(printf '(%.0s' {1..300})1 }"

@@ -134,3 +134,17 @@ has out '=\+8\(\+40\(%di\)\):u64'
 # An event's own array or string has its size.
 run described run --dry-run -e 't:sched:sched_switch { static_assert(sizeof((args.prev_comm, args.prev_pid)) == 20, "size") }'
 refuses 'does not know where this file is loaded' described run --dry-run -e 'ur:./values:handle { print(*uaddr("total")) }'
+
+# Buffers of varying length share the room that a record has.
+buffer_bytes() {
+	run described run --dry-run --dialect "$1" -e "k:vfs_read { $2 }"
+	grep -oE ' c[0-9]+=[^ ]*:u(8|64)\[[0-9]+' out | awk -F '[[]|:u' '{ all += $2 / 8 * $3 } END { print all }'
+}
+same "$(buffer_bytes 0.17 'print(buf(arg1, arg2))')" 64
+same "$(buffer_bytes new 'print(buf(arg1, arg2))')" 1024
+same "$(buffer_bytes new 'for $i : 0..4 { print(buf(((uint64 *)arg1)[$i], arg2)) }')" 1936
+
+refuses "element of a tracepoint's array" described run --dry-run -e 't:raw_syscalls:sys_enter { print(str(args.args[0])) }'
+refuses 'kernel cannot repeat' described run --dry-run -e 'k:vfs_read { @p[tid] = arg1; @n[tid] = arg2 } kr:vfs_read { print(str(@p[tid] + @n[tid])) }'
+run described run --dry-run -e 'k:vfs_read { @a[ustack(perf)] = 1; @b[ustack(perf)] = 1 }'
+same "$(grep -c 'lacks the name of its file' err)" 1

@@ -29,6 +29,9 @@ for dialect in 0.17 new; do
 	lacks out 'onmax'
 	summed "$entry"' kr:vfs_read /has_key(@start, tid)/ { @ = max(nsecs - @start[tid]); delete(@start, tid) }'
 
+	summed "$entry"' kr:vfs_read /@start[tid]/ { @ = max(nsecs - @start[tid]); $_ = delete(@start, tid) }'
+	summed 'k:vfs_read { $file = (struct file *)arg0; $d = $file->f_path.dentry; @[str($d->d_parent->d_name.name), bswap(arg2), ntop((uint32)arg1)] = count() }'
+
 	# One probe that prints leaves the others in the kernel, unless it looks at their maps.
 	not_summed 'calls printf' 'k:vfs_read { @n = count() } k:vfs_write { @n = count(); printf("%d\n", arg2) }'
 	has err 'counting in the kernel: kprobe:vfs_read$'
@@ -69,3 +72,19 @@ not_summed '@n is used by' 'k:vfs_read { @n++ } k:vfs_write { print(@n++) }'
 not_summed 'declared size' 'let @m = lruhash(2); k:vfs_read { @m[arg2] = count() }'
 not_summed 'max_map_keys' 'config = { max_map_keys = 3 } k:vfs_read { @m[arg2] = count() }'
 summed 'usdt:./values:values:numbers /arg1 > 0/ { @[arg2] = hist(arg0) }'
+not_summed 'by delete' "$entry"' kr:vfs_read { $was = delete(@start[tid]); @[$was] = count() }'
+not_summed 'too large' "k:vfs_read { \$a = arg2; $(printf '$a = $a + $a; %.0s' {1..40}) @ = sum(\$a) }"
+
+# A tracepoint needs no eprobe for a name that only the kernel's filter looks at.
+eprobes_are() {
+	plan "t:syscalls:sys_enter_read $2"
+	same "$(grep -c 'e:ftctl' out)" "$1"
+}
+eprobes_are 0 '/comm == "cat"/ { @ = count() }'
+has out 'hist:.* if .*COMM == "cat"'
+eprobes_are 0 '/!(comm == "cat" || comm == "dd") && args.fd == args.count/ { print(args.fd) }'
+has out 'COMM == "dd".*/filter'
+eprobes_are 1 '/comm == "cat"/ { @[comm] = count() }'
+eprobes_are 1 '/comm == "cat" || args.fd == 1/ { print(args.fd) }'
+eprobes_are 1 '/comm == "cat"/ { print(1) } t:syscalls:sys_enter_read { print(2) }'
+eprobes_are 1 '/strncmp(comm, "cat", 2) == 0 && args.fd == 1/ { print(1) }'
