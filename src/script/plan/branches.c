@@ -76,11 +76,14 @@ struct error *base_branches_plan(struct planner *planner, struct hook *hook,
 /* Whether a branch for the cell starts from what the event fetches. */
 static bool branches_from(const struct fetches *fetches, const struct cell *cell)
 {
-	const struct cell *operand = cell->parent ?: cell->index_term.cell;
+	const struct cell *operand;
 
 	if (cell->kind == CELL_SAVED)
 		return fetches->is_main && recall_needs_fork(fetches->hook, cell);
-	return cell->kind == CELL_SUM && fetches_lead_to(fetches, operand->anchor ? operand : NULL);
+	if (cell->kind != CELL_SUM)
+		return false;
+	operand = cell->parent ?: cell->index_term.cell;
+	return fetches_lead_to(fetches, operand->anchor ? operand : NULL);
 }
 
 static const char *term_label(struct arena *arena, const struct cell *sum)
