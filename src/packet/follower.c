@@ -106,7 +106,8 @@ static struct followed *packet_pick(struct follower *follower, struct visit *vis
 		return NULL;
 	followed = packet_open(&follower->open, visit->skb, visit->event->ts,
 			       state_make(&visit->snapshot));
-	if (followed && cpu_state(follower, visit->event->cpu)->has_lost)
+	if (followed && (cpu_state(follower, visit->event->cpu)->has_lost ||
+			 room_rows_are_full(&follower->open.room)))
 		packet_gap(&follower->open, followed->packet);
 	return followed;
 }

@@ -59,6 +59,11 @@ bool room_is_recorded(const struct room *room, uint64_t address)
 	return !room->row_limit || dict_find(&room->rows, &address, sizeof(address));
 }
 
+bool room_rows_are_full(const struct room *room)
+{
+	return room->row_limit && room->rows.count == room->row_limit;
+}
+
 void room_forget(struct room *room)
 {
 	dict_clear(&room->refused);

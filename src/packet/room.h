@@ -24,6 +24,8 @@ bool room_admits(struct room *room, enum role role, uint64_t skb, uint64_t other
 void room_refuse(struct room *room, uint64_t address);
 /* Whether the kernel records the buffer, once a record has named it. */
 bool room_is_recorded(const struct room *room, uint64_t address);
+/* From then on, a buffer can be the copy of one that the kernel has not recorded. */
+bool room_rows_are_full(const struct room *room);
 /* After a loss, which may hide the ends of the refused buffers. */
 void room_forget(struct room *room);
 void room_release(struct room *room);

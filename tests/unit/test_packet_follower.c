@@ -296,6 +296,11 @@ static void test_a_copy_without_a_row_in_the_kernel_is_a_gap(void **state)
 	visit(bench, COPY, A, HEAD, 0);
 	visit(bench, FREE, A, 0, 0);
 	assert_told(*state, bench, "1: freed, with a gap; ip_rcv; free copy:1; " GAP "; free");
+
+	/* This one may be a piece of a packet that found no row. */
+	visit(bench, RECEIVE, B, 0, 0);
+	visit(bench, FREE, B, 0, 0);
+	assert_told(*state, bench, "2: freed, with a gap; " GAP "; ip_rcv; free");
 }
 
 static void test_the_end_explains_loss_and_a_nameless_drop(void **state)
