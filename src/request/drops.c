@@ -7,6 +7,18 @@ void drops_record(struct drops *drops, uint64_t count, uint64_t ended)
 	*drops = (struct drops){ ended, .lost = { count, UINT64_MAX } };
 }
 
+void drops_recording_confirm(struct drops *drops, uint64_t ts)
+{
+	if (!drops->all_recorded_from || ts < drops->all_recorded_from)
+		drops->all_recorded_from = ts;
+}
+
+void drops_row_note(struct drops *drops, uint64_t ts)
+{
+	if (drops->all_recorded_from && ts >= drops->all_recorded_from)
+		drops->lost.most = MIN(drops->lost.most, drops->lost.least);
+}
+
 void drops_count(struct drops *drops, uint64_t count, uint64_t began, uint64_t ended)
 {
 	uint64_t left = count - MIN(drops->rescued, count);

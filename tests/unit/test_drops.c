@@ -72,6 +72,26 @@ static void late_hits_do_not_hide_a_loss(void **state)
 	lost_check(&drops, 550, 0, 50);
 }
 
+static void a_new_row_shows_that_none_was_lost(void **state)
+{
+	struct drops drops;
+
+	drops_record(&drops, 0, AT(900));
+	drops_row_note(&drops, AT(910));
+	drops_recording_confirm(&drops, AT(950));
+	drops_count(&drops, 50, AT(1000), AT(1200));
+	drops_row_note(&drops, AT(940));
+	lost_check(&drops, 50, 0, 50);
+	drops_row_note(&drops, AT(960));
+	lost_check(&drops, 50, 0, 0);
+
+	/* One more is dropped than the reader finds. */
+	hits_rescue(&drops, 50, AT(1100));
+	drops_count(&drops, 51, AT(5000), AT(5200));
+	drops_pass(&drops, UINT64_MAX);
+	lost_check(&drops, 51, 1, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -79,6 +99,7 @@ int main(void)
 		cmocka_unit_test(a_count_of_none_settles_it),
 		cmocka_unit_test(a_burst_leaves_bounds_until_a_quiet_count),
 		cmocka_unit_test(late_hits_do_not_hide_a_loss),
+		cmocka_unit_test(a_new_row_shows_that_none_was_lost),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

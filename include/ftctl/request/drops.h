@@ -10,7 +10,7 @@
  *   rescued by 1.2 s                280              at least 620
  *
  * No more are lost once the hits are recorded. So each later count can only narrow the bounds, and
- * one from a quiet moment makes them meet.
+ * one from a quiet moment makes them meet. So does a recorded hit that has got a new row.
  */
 #pragma once
 
@@ -25,6 +25,7 @@ struct bounds {
 
 struct drops {
 	uint64_t recorded_from; /* no hit up to this time is rescued; 0 while none is recorded */
+	uint64_t all_recorded_from; /* 0 until that is known */
 	uint64_t rescued;
 	struct bounds lost;
 
@@ -36,6 +37,10 @@ struct drops {
 
 /* The hits are about to be recorded. The kernel's last count was read by `ended`. */
 void drops_record(struct drops *drops, uint64_t count, uint64_t ended);
+/* By that time they all were. */
+void drops_recording_confirm(struct drops *drops, uint64_t ts);
+/* The hit of that time has got a new row, so the table was not full before. */
+void drops_row_note(struct drops *drops, uint64_t ts);
 /* Takes a count that was read after recording had begun, or as the table's last. */
 void drops_count(struct drops *drops, uint64_t count, uint64_t began, uint64_t ended);
 void drops_rescue(struct drops *drops, uint64_t ts);

@@ -79,7 +79,7 @@ struct table {
 	struct fetch_event *fetcher;
 	struct timing *timing; /* of a table of starts */
 
-	bool can_fill;
+	bool can_fill, was_rechecked;
 	struct filling filling;
 	uint64_t read_at;
 	struct drops drops;

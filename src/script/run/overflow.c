@@ -59,15 +59,25 @@ static bool table_needs_looks(const struct table *table)
 	       table->drops.counts < DROP_COUNTS_MAX;
 }
 
-static struct error *drops_look(struct tables *tables, struct table *table)
+/* The capture takes the steps of overflow_start() before it calls the script again. */
+static void recording_confirm(const struct tables *tables, struct table *table)
 {
 	const struct script_request *request = tables->machine->script->request;
 
-	if (table->drops.count_ended)
-		return NULL;
-	if (!table->drops.counts && request->verbose)
+	if (table->drops.all_recorded_from || tables->has_halted)
+		return;
+	drops_recording_confirm(&table->drops, clock_now_ns());
+	if (request->verbose)
 		report_note(request->reporter,
 			    "a kernel table is filling, so ftctl reads its events too from now on");
+}
+
+static struct error *drops_look(struct tables *tables, struct table *table)
+{
+	recording_confirm(tables, table);
+	if (table->drops.count_ended)
+		return NULL;
+
 	TRY(table_refresh(tables, table));
 	drops_count(&table->drops, table->sum->drops, table->read_at, table->sum->counted_at);
 	return NULL;
@@ -144,29 +154,6 @@ static void keys_make(const struct hit *hit, const struct table *table, const st
 	}
 }
 
-static struct error *table_has_dropped(const struct hit *hit, struct table *table,
-				       const struct effect *effect, bool *has_dropped)
-{
-	struct sum *sum = table->sum;
-	struct value keys[HIST_KEY_LIMIT] = { 0 };
-	bool is_final = hit->tables->has_halted || sum->entries >= sum->hist->hist.size;
-
-	*has_dropped = false;
-	if (!table_overflows(table) || hit->event->ts <= table->drops.recorded_from)
-		return NULL;
-	keys_make(hit, table, effect, keys);
-	if (sum_row_find(sum, keys))
-		return NULL;
-	if (!is_final && hit->event->ts + TRIGGER_DELAY_NS > table->read_at)
-		TRY(table_refresh(hit->tables, table));
-	/* Once it is full, it is no longer read for this, and its count of drops may be old. */
-	*has_dropped =
-		!sum_row_find(sum, keys) && (sum->drops || sum->entries >= sum->hist->hist.size);
-	if (*has_dropped)
-		drops_rescue(&table->drops, hit->event->ts);
-	return NULL;
-}
-
 /* As diversion_make() has the kernel test. */
 static bool effect_is_diverted(const struct hit *hit, const struct effect *effect)
 {
@@ -181,6 +168,49 @@ static bool effect_is_diverted(const struct hit *hit, const struct effect *effec
 			return true;
 	}
 	return false;
+}
+
+/* Whether it was last read after the hit had run its triggers. */
+static bool table_has_seen(const struct table *table, const struct hit *hit)
+{
+	return hit->event->ts + TRIGGER_DELAY_NS <= table->read_at;
+}
+
+static struct error *table_has_dropped(const struct hit *hit, struct table *table,
+				       const struct effect *effect, bool *has_dropped)
+{
+	struct sum *sum = table->sum;
+	struct value keys[HIST_KEY_LIMIT] = { 0 };
+	const struct sum_row *row;
+	bool rechecks;
+	bool is_final = hit->tables->has_halted || sum->entries >= sum->hist->hist.size;
+
+	*has_dropped = false;
+	if (!table_overflows(table) || hit->event->ts <= table->drops.recorded_from)
+		return NULL;
+	recording_confirm(hit->tables, table);
+	/* A table of starts may have further events, which are switched on one by one. */
+	if (!table->timing &&
+	    !vector_any(each, &hit->hook->summing->effects, effect_is_diverted(hit, each)))
+		drops_recording_confirm(&table->drops, hit->event->ts);
+	keys_make(hit, table, effect, keys);
+	row = sum_row_find(sum, keys);
+	/* A table that filled while it was read is read once more, for whether this hit made its
+	 * row. */
+	rechecks = row && row->count == 1 && sum->drops && !table->was_rechecked &&
+		   !drops_are_settled(&table->drops) && !hit->tables->has_halted;
+	if (((!row && !is_final) || rechecks) && !table_has_seen(table, hit)) {
+		table->was_rechecked |= rechecks;
+		TRY(table_refresh(hit->tables, table));
+		row = sum_row_find(sum, keys);
+	}
+	if (row && row->count == 1 && table_has_seen(table, hit))
+		drops_row_note(&table->drops, hit->event->ts);
+	/* Once it is full, it is no longer read for this, and its count of drops may be old. */
+	*has_dropped = !row && (sum->drops || sum->entries >= sum->hist->hist.size);
+	if (*has_dropped)
+		drops_rescue(&table->drops, hit->event->ts);
+	return NULL;
 }
 
 static bool table_takes(const struct table *table, uint64_t sample)

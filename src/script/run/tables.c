@@ -233,7 +233,9 @@ struct error *tables_halt(struct tables *tables, uint64_t now)
 	vector_each(entry, &script->tables) {
 		struct table *table = *entry;
 
-		if (table_is_in_doubt(table))
+		/* The kernel also drops a hit that waits too long for another CPU to make its row.
+		 */
+		if (table_overflows(table))
 			drops_count(&table->drops, table->sum->drops, table->read_at,
 				    table->sum->counted_at);
 		if (table->timing)
