@@ -78,8 +78,11 @@ static KEPT void signalled(void)
 	sink++;
 }
 
-/* As the mode cpu. After each round it prints each part's share so far, per mille, by its own
- * clock. */
+/*
+ * As the mode cpu. After each round it prints each part's share so far, per mille, by its own
+ * clock. A round has each part ten times over: one of only a few ticks can fall into step with
+ * them.
+ */
 static KEPT void clocked(void)
 {
 	void (*const parts[])(void) = { heavy, sorted, signalled };
@@ -89,7 +92,8 @@ static KEPT void clocked(void)
 		for (int part = 0; part < 3; part++) {
 			clock_t start = clock();
 
-			parts[part]();
+			for (int again = 0; again < 10; again++)
+				parts[part]();
 			spent[part] += (double)(clock() - start);
 		}
 		for (int part = 0; part < 3; part++)
