@@ -86,6 +86,7 @@ compare() {
 	wait "$oracle"
 	for ((i = 1; i <= $#; i++)); do
 		same "${!i}: $(grep -c '"func":"net_dev_start_xmit".*"dev":"wire"' "steps$i")" "${!i}: $(wanted "${!i}")"
+		(($(wanted "${!i}") > 0)) || fail "no packet on the wire passes ${!i}"
 		echo "result: $(wanted "${!i}") by ${!i}"
 	done
 }

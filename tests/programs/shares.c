@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,8 +81,7 @@ static KEPT void signalled(void)
 
 /*
  * As the mode cpu. After each round it prints each part's share so far, per mille, by its own
- * clock. A round has each part ten times over: one of only a few ticks can fall into step with
- * them.
+ * clock. Rounds differ in length, as equal ones can fall into step with the tick.
  */
 static KEPT void clocked(void)
 {
@@ -89,10 +89,12 @@ static KEPT void clocked(void)
 	double spent[3] = { 0 };
 
 	for (long i = 0; i < rounds; i++) {
+		uint32_t repeats = 1 + arc4random_uniform(4);
+
 		for (int part = 0; part < 3; part++) {
 			clock_t start = clock();
 
-			for (int again = 0; again < 10; again++)
+			for (uint32_t again = 0; again < repeats; again++)
 				parts[part]();
 			spent[part] += (double)(clock() - start);
 		}
