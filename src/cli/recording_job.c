@@ -121,7 +121,7 @@ static void remarks_report(struct session *session, const struct recording *reco
 	if (recording->missing_events)
 		report_note(session->reporter,
 			    "%s lacks %" PRIu64 " of the events that its heading counts: it was "
-			    "cut short, or lines were taken out",
+			    "cut short, lines were taken out, or it is the file of one CPU",
 			    recording->name, recording->missing_events);
 	else if (recording->is_empty)
 		report_note(session->reporter, "%s has no events", recording->name);

@@ -6,8 +6,7 @@
  *   hit in             a tracepoint   a kprobe   a kprobe on riscv64, and what it is taken for
  *   a task             0x00           0x00       0x48   the task
  *   a soft interrupt   0x10           0x10       0x58   a soft interrupt
- *   a hard interrupt   0x08           0x08       0x48   what it broke into: nothing tells them
- * apart
+ *   a hard interrupt   0x08           0x08       0x48   what it broke into
  *
  * The kernel's filter for the hits in interrupts is then
  *
