@@ -83,6 +83,19 @@ static struct error *str_check(struct checker *checker, struct node *node)
 	return NULL;
 }
 
+/* Of max_strlen, the new bpftrace takes four bytes for the length. */
+static size_t buffer_room(const struct script *script)
+{
+	if (script_is_new(script))
+		return MAX(script->config.max_strlen, 5) - 4;
+	return script->config.max_strlen;
+}
+
+static bool cut_is_asked_for(const struct script *script, size_t length)
+{
+	return script->config.has_strlen && length >= buffer_room(script);
+}
+
 /* Both str() and buf() read all that they may need, and cut it here. */
 static struct datum cut_run(struct machine *machine, const struct node *node)
 {
@@ -99,10 +112,8 @@ static struct datum cut_run(struct machine *machine, const struct node *node)
 		if (length >= machine->script->config.max_strlen)
 			length = bytes.length;
 	}
-	/* A cut at a max_strlen that the script has set is what it asks for. */
 	if (node->type.kind == KIND_BUFFER && length > bytes.length)
-		machine->cut_strings += !machine->script->config.has_strlen ||
-					bytes.length < child_of(node, 0)->load.most;
+		machine->cut_strings += !cut_is_asked_for(machine->script, bytes.length);
 	bytes.length = MIN(bytes.length, length);
 	if (node->type.kind == KIND_STRING && bytes.length)
 		bytes.length = strnlen(bytes.bytes, bytes.length);
@@ -179,9 +190,8 @@ static struct error *buf_check(struct checker *checker, struct node *node)
 	size = MIN(length ? size : address->type.c->size, BUFFER_MAX);
 	if (length && length->kind == NODE_NUMBER)
 		size = length->number;
-	/* Of max_strlen, the new bpftrace takes four bytes for the length. */
 	if (checks_new(checker))
-		size = MIN(size, MAX(config->max_strlen, 5) - 4);
+		size = MIN(size, buffer_room(checker->script));
 	if (size > BUFFER_MAX)
 		return check_error(checker, length ?: node, "buf() reads at most %d bytes",
 				   BUFFER_MAX);

@@ -126,8 +126,8 @@ struct load {
 	uint32_t size;		   /* in bytes; for text the most, or 0 */
 	unsigned int shift, width; /* of a bitfield */
 	bool is_sure;		   /* it cannot fail */
-	uint32_t
-		most; /* of a buffer of varying length, which gets more bytes where there is room */
+	/* Of a buffer of varying length, which gets more bytes where there is room. */
+	uint32_t most;
 };
 
 struct builtin;

@@ -60,3 +60,10 @@ sleep 1
 kill -CONT "$capture"
 finish
 has err '^ftctl: ([89]|[0-9]{2,}) ticks of an interval could not run in time'
+
+# A buffer that gets less than the max_strlen of the script counts as cut.
+for cuts in 100:0 2000:1; do
+	run ftctl run -q -c './workload read /dev/zero 1500' -e "config = { max_strlen = ${cuts%:*} }
+		k:vfs_read /pid == cpid && arg2 == 1500/ { print(buf(arg1, arg2)) }"
+	same "$(grep -c 'had to be cut' err || true)" "${cuts#*:}"
+done
