@@ -45,7 +45,6 @@ planning_sources += files(
   'plan/branches.c',
   'plan/chain.c',
   'plan/choice.c',
-  'plan/comm_filter.c',
   'plan/effects.c',
   'plan/events.c',
   'plan/pushdown.c',

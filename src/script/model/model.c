@@ -13,7 +13,7 @@ size_t hook_cells_count(const struct hook *hook, enum cell_kind kind)
 
 bool hook_reads_comm(const struct hook *hook)
 {
-	return vector_any(cell, &hook->cells, (*cell)->kind == CELL_COMM && !(*cell)->passing_comm);
+	return hook_cells_count(hook, CELL_COMM);
 }
 
 struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wanted)

@@ -70,8 +70,6 @@ struct cell {
 	struct cell *key;	/* of a saved pointer; NULL if its map has none */
 
 	struct cell *more; /* the next bytes of a buffer: see lower/buffers.c */
-	/* For comm, if only the kernel's filter needs the real one: see plan/comm_filter.h. */
-	const char *passing_comm;
 
 	struct fetch_event *fetched_by; /* whose records have it */
 	const struct event_field *field;

@@ -2,7 +2,6 @@
 
 #include "chain.h"
 #include "choice.h"
-#include "comm_filter.h"
 #include "ftctl/probe/lookup.h"
 #include "ftctl/script/script.h"
 #include "ftctl/symbols/process.h"
@@ -168,10 +167,8 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 
 	script->stacks = stacks;
 	script->plan = plan;
-	vector_each(hook, &script->hooks) {
+	vector_each(hook, &script->hooks)
 		TRY(chain_require(script, *hook));
-		comm_filter_choose(plan->arena, *hook);
-	}
 	summed_hooks_choose(&planner);
 	if (!process_ids_are_global())
 		context_note(script->context,

@@ -114,7 +114,7 @@ static const struct synthetic *span_event_plan(struct planner *planner,
 		const struct cell *cell = *entry;
 		const char *name = cell_trigger_name(&end->event, cell);
 
-		if (!name || cell->kind < CELL_COMM || cell->passing_comm)
+		if (!name || cell->kind < CELL_COMM)
 			continue;
 		span.event.names[cell->index] = cell_label(plan->arena, cell);
 		relayed_add(plan->arena, passed, span.event.names[cell->index], name,

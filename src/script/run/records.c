@@ -102,7 +102,7 @@ static struct datum cell_datum(struct machine *machine, const struct cell *cell,
 	const struct held *held = held_find(cell, event);
 
 	if (cell->kind == CELL_COMM)
-		return datum_of_text(cell->passing_comm ?: event->comm);
+		return datum_of_text(event->comm);
 	if (cell->kind < CELL_COMM)
 		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu),
 				       .is_known = true };

@@ -51,6 +51,10 @@ exits 3 ftctl run --user-space -b 8K --fail-on-loss -c './workload seek 20000' -
 has out '^Lost .* events$'
 has out '^@s is inexact'
 
-# Only the kernel's filter sees the name, in a probe that is summed and in one that is read.
+# A predicate on the name, in a probe that is summed and in one that is read.
 run script_run "$TESTS/compat/scripts-new/trace-comm-filter.bt" ftctl run --dialect new
 diff "$TESTS/compat/scripts-new/trace-comm-filter.out" out
+# On a plain kernel the table of threads needs every record of this tracepoint, so no filter helps.
+run ftctl run -q -c 'sh -c "/bin/true; /bin/true"' -e 't:task:task_newtask /comm == "nobody"/ { @forks++ }
+	t:syscalls:sys_exit_execve /pid == cpid && args.ret == 0/ { @started = 1 }'
+same "$(grep . out)" '@started: 1'

@@ -74,17 +74,3 @@ not_summed 'max_map_keys' 'config = { max_map_keys = 3 } k:vfs_read { @m[arg2] =
 summed 'usdt:./values:values:numbers /arg1 > 0/ { @[arg2] = hist(arg0) }'
 not_summed 'by delete' "$entry"' kr:vfs_read { $was = delete(@start[tid]); @[$was] = count() }'
 not_summed 'too large' "k:vfs_read { \$a = arg2; $(printf '$a = $a + $a; %.0s' {1..40}) @ = sum(\$a) }"
-
-# A tracepoint needs no eprobe for a name that only the kernel's filter looks at.
-eprobes_are() {
-	plan "t:syscalls:sys_enter_read $2"
-	same "$(grep -c 'e:ftctl' out)" "$1"
-}
-eprobes_are 0 '/comm == "cat"/ { @ = count() }'
-has out 'hist:.* if .*COMM == "cat"'
-eprobes_are 0 '/!(comm == "cat" || comm == "dd") && args.fd == args.count/ { print(args.fd) }'
-has out 'COMM == "dd".*/filter'
-eprobes_are 1 '/comm == "cat"/ { @[comm] = count() }'
-eprobes_are 1 '/comm == "cat" || args.fd == 1/ { print(args.fd) }'
-eprobes_are 1 '/comm == "cat"/ { print(1) } t:syscalls:sys_enter_read { print(2) }'
-eprobes_are 1 '/strncmp(comm, "cat", 2) == 0 && args.fd == 1/ { print(1) }'
