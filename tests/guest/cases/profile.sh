@@ -34,19 +34,20 @@ for part in naps awaits competes; do
 	got=$(($(weight "^shares;_start;[^[]*;$part;") / 1000))
 	near "$part, us" $got "$wanted" $((wanted / 20))
 done
-(($(weight ';naps;.*;do_nanosleep;.*;.sleeping.;.woken by an interrupt.;.*hrtimer') >= 600000000)) || fail 'the naps are too short'
+# A timer starts before its task leaves the CPU, so twenty naps of 30 ms can sleep for less than 600.
+(($(weight ';naps;.*;do_nanosleep;.*;.sleeping.;.woken by an interrupt.;.*hrtimer') >= 570000000)) || fail 'the naps are too short'
 has out ';awaits;.*pipe_read;.*;\[sleeping\];\[woken by shares\];.*;feeds;.*pipe_write;'
 has out ';competes;.*;\[waiting for a CPU\] [0-9]+$'
 lacks out '^[^[]*;competes;.*\[sleeping\]'
 same "$(cut -d';' -f1 out | sort -u | grep -vx ftctl)" shares
 
-./shares waits 1000 &
+./shares waits 100000 &
 run ftctl profile --wall -f json -p $! -d 1s
 kill $!
 same "$(jq -rs 'map(select(.type == "function"))[0].func' out)" do_nanosleep
 near 'one thread for a second, ms' "$(jq 'select(.type == "summary") | .total / 1e6 | floor' out)" 1000 300
 
-./shares cpu 1000 &
+./shares cpu 100000 &
 run ftctl profile -n 100 --top 2
 has out '^100 samples at 250 Hz$'
 has out '^ *[0-9.]+% +[0-9.]+%  burn$'

@@ -66,7 +66,7 @@ for folder in '' i386; do
 	lacks err 'libc is'
 done
 
-LD_PRELOAD=$PWD/both/libdemo.so.2 sleep 100 &
+LD_PRELOAD=$PWD/both/libdemo.so.2 sleep 3000 &
 await grep -q libdemo "/proc/$!/maps"
 LD_LIBRARY_PATH=both run ftctl trace --dry-run -p $! u:libdemo:f
 has err "^ftctl: libdemo is .*/both/libdemo.so.2, which process $! has loaded$"
