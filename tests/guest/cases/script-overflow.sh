@@ -63,9 +63,10 @@ has err ' 616 lost'
 
 # The burst goes on after the kernel has counted its drops, and before ftctl has that count. The hits
 # that ftctl rescues from then do not make up for those that were lost before.
-start ftctl run -v -b 16M -e 't:syscalls:sys_enter_lseek /comm == "workload"/ { @keys[args.offset] = count(); }
+start ftctl run -v -b 16M -e 't:syscalls:sys_enter_lseek /args.fd > 1000/ { @keys[args.offset] = count(); }
 self:signal:SIGUSR1 { exit(); }'"END { $gather }"
 table=$(echo /sys/kernel/tracing/instances/ftctl_????????/events/syscalls/sys_enter_lseek/hist)
+has "$table" '^# trigger info: hist:'
 hold write:delay_exit "$PWD/err"
 kill -STOP "$capture"
 ./workload seek 17000
