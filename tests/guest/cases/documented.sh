@@ -45,7 +45,8 @@ has all '^ +[0-9]+ +51[0-9]{2} +/shop/backup$'
 has all '^ +40 +2621440 +dd +archive$'
 lacks all 'access\.log'
 has all '^ *[0-9.]+% +[89][0-9.]+%  word_is_known$'
-has all '% .* (9[0-9]{2}ms|1\.[0-9]+s) .* do_nanosleep \[kernel\]$'
+# Nine naps of 100 ms, whose timers start before the task leaves the CPU.
+has all '% .* (8[6-9][0-9]ms|9[0-9]{2}ms|1\.[0-9]+s) .* do_nanosleep \[kernel\]$'
 has words.svg progress_save
 has all 'item="espresso" price=200$'
 has all 'value:0xc8 -> 0x0 between order_label and order_ship$'
