@@ -18,12 +18,6 @@ struct datum {
 	bool is_known; /* of a cell: the kernel could read it */
 };
 
-/* It is not copied. */
-static inline struct datum datum_of_text(const char *text)
-{
-	return (struct datum){ 0, text, strlen(text), .is_known = true };
-}
-
 static inline struct datum datum_number(uint64_t number)
 {
 	return (struct datum){ number };

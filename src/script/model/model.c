@@ -11,11 +11,6 @@ size_t hook_cells_count(const struct hook *hook, enum cell_kind kind)
 	return count;
 }
 
-bool hook_reads_comm(const struct hook *hook)
-{
-	return hook_cells_count(hook, CELL_COMM);
-}
-
 struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wanted)
 {
 	vector_each(entry, &hook->cells) {

@@ -226,8 +226,6 @@ static inline bool terms_equal(const struct term *a, const struct term *b)
 }
 
 size_t hook_cells_count(const struct hook *hook, enum cell_kind kind);
-/* Whether its records must have the task's name. */
-bool hook_reads_comm(const struct hook *hook);
 /* Finds the hook's cell that is like this one, or adds it. */
 struct cell *hook_cell(struct arena *arena, struct hook *hook, struct cell wanted);
 struct script_map *script_map_find(struct script *script, const char *name, const char *at);

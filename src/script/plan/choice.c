@@ -200,7 +200,7 @@ static bool can_interrupt_probes(const struct hook *hook)
 /* What the hook's cells need. A table has one field for a key, and no branch or companion. */
 static const char *fetching_obstacle(const struct script *script, const struct hook *hook)
 {
-	bool reads_more = hook_cells_count(hook, CELL_LOAD) || hook_reads_comm(hook);
+	bool reads_more = hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM);
 
 	if (hook_cells_count(hook, CELL_SAVED) || hook_cells_count(hook, CELL_SUM) ||
 	    hook->saves.count)

@@ -156,7 +156,7 @@ static struct error *fields_add(struct planner *planner, const struct fetches *f
 {
 	struct arena *arena = planner->arena;
 
-	probe->must_define |= fetches->is_main && hook_reads_comm(fetches->hook);
+	probe->must_define |= fetches->is_main && hook_cells_count(fetches->hook, CELL_COMM);
 	if (fetches->has_hook_field)
 		TRY(probe_places_add(probe, HOOK_LABEL,
 				     &(struct place){ fetch_direct("$" HOOK_LABEL) }, "u32", NULL));

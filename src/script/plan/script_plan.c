@@ -45,7 +45,7 @@ static struct error *record_plan(struct planner *planner, struct hook *hook, boo
 
 static bool hook_reads_more(const struct hook *hook)
 {
-	return hook_cells_count(hook, CELL_LOAD) || hook_reads_comm(hook);
+	return hook_cells_count(hook, CELL_LOAD) || hook_cells_count(hook, CELL_COMM);
 }
 
 static struct place *task_places(struct arena *arena, const struct hook *hook)
@@ -177,7 +177,8 @@ struct error *script_plan(struct script *script, struct plan *plan, struct stack
 		thread_table_plan(plan);
 	stacks_choose(&planner, stacks);
 	*stacks_instance = planner.stacks_instance;
-	plan->shows_no_names = !vector_any(hook, &script->hooks, hook_reads_comm(*hook));
+	plan->shows_no_names =
+		!vector_any(hook, &script->hooks, hook_cells_count(*hook, CELL_COMM));
 	save_events_plan(&planner);
 	vector_each(hook, &script->hooks) {
 		struct error *error = hook_plan(&planner, *hook);

@@ -102,7 +102,7 @@ static struct datum cell_datum(struct machine *machine, const struct cell *cell,
 	const struct held *held = held_find(cell, event);
 
 	if (cell->kind == CELL_COMM)
-		return datum_of_text(event->comm);
+		return (struct datum){ 0, event->comm, strlen(event->comm), .is_known = true };
 	if (cell->kind < CELL_COMM)
 		return (struct datum){ (uint64_t)(cell->kind == CELL_TID ? event->tid : event->cpu),
 				       .is_known = true };

@@ -17,7 +17,7 @@ struct table_reading {
 void cells_clear(struct machine *machine, const struct hook *hook)
 {
 	vector_each(cell, &hook->cells)
-		machine->cells[(*cell)->index] = datum_of_text("");
+		machine->cells[(*cell)->index] = (struct datum){ .is_known = true };
 }
 
 void samples_add(struct machine *machine, const struct effect *effect, uint64_t sample,
