@@ -14,6 +14,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "ftctl/base/file.h"
 #include "ftctl/base/number.h"
 
 /* The start of a file has its segment table and its build id. */
@@ -50,11 +51,6 @@ static uint64_t checksum_take(const struct watched_file *file)
 	vector_each(offset, &file->offsets)
 		checksum = checksum_add(checksum, file->probed->fd, *offset, SITE_SIZE);
 	return checksum;
-}
-
-static bool is_same_inode(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 /* The root of a process is held open, as its link in /proc goes when the process does. */

@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "ftctl/base/cgroup.h"
+#include "ftctl/base/file.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/capture/settings.h"
@@ -116,7 +117,7 @@ bool output_is_stdout(const char *path)
 	if (!path || text_equal(path, "-"))
 		return true;
 	return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &own) == 0 &&
-	       !S_ISCHR(own.st_mode) && named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+	       !S_ISCHR(own.st_mode) && is_same_inode(&named, &own);
 }
 
 /* A line of the command's would spoil the whole of such an output. */

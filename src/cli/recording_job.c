@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "ftctl/base/cgroup.h"
+#include "ftctl/base/file.h"
 #include "ftctl/base/interrupt.h"
 #include "ftctl/base/text.h"
 #include "ftctl/output/calls.h"
@@ -15,7 +16,7 @@ static struct error *output_check(const struct recording *recording, const char 
 	struct stat in, out;
 
 	if (output && fstat(recording->fd, &in) == 0 && stat(output, &out) == 0 &&
-	    S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+	    S_ISREG(in.st_mode) && is_same_inode(&in, &out))
 		return error_new("-o %s would overwrite the recording itself", output);
 	return NULL;
 }

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <sys/stat.h>
 
+#include "ftctl/base/file.h"
 #include "ftctl/base/suggest.h"
 #include "ftctl/base/text.h"
 #include "ftctl/symbols/loader.h"
@@ -123,7 +124,7 @@ static bool file_is(const struct elf_file *elf, const char *path)
 	struct stat ours, theirs;
 
 	return fstat(elf->fd, &ours) == 0 && stat(path, &theirs) == 0 &&
-	       ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+	       is_same_inode(&ours, &theirs);
 }
 
 /* Running a resolver is safe only in a library that this process has loaded anyway. */

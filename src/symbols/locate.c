@@ -31,8 +31,7 @@ static bool files_are_same(const char *path, const char *other)
 {
 	struct stat a, b;
 
-	return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
+	return stat(path, &a) == 0 && stat(other, &b) == 0 && is_same_inode(&a, &b);
 }
 
 static void path_add(struct search *search, const char *path)

@@ -1,6 +1,8 @@
 /* Reads whole files and folders, including the kernel's, whose size is not known beforehand. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "ftctl/base/error.h"
 #include "ftctl/base/vector.h"
 
@@ -19,3 +21,8 @@ const char *file_find_program(struct arena *arena, const char *name);
 string_list file_names(struct arena *arena, const char *path);
 /* The same text for each path of one plain file; NULL for any other path. */
 const char *file_identity(struct arena *arena, const char *path);
+
+static inline bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
