@@ -18,6 +18,23 @@ uint64_t hist_size_per_cpu(uint64_t rows)
 	return rows * sysconf(_SC_NPROCESSORS_CONF);
 }
 
+uint64_t hist_row_count(uint64_t size)
+{
+	uint64_t rows = HIST_SIZE_MIN;
+
+	while (rows < size)
+		rows *= 2;
+	return rows;
+}
+
+/* An expression has no mask, so the high bits are made to overflow. */
+const char *hist_low_bits(struct arena *arena, const char *field, unsigned int bits)
+{
+	uint64_t factor = UINT64_C(1) << (64 - bits);
+
+	return arena_printf(arena, "%" PRIu64 "*%s/%" PRIu64, factor, field, factor);
+}
+
 /* An expression has the type of its first operand. */
 const char *hist_widen(struct arena *arena, const char *field)
 {

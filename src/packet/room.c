@@ -6,12 +6,8 @@ struct room room_make(const struct packet_plan *packets)
 {
 	struct room room = { 0 };
 
-	if (!packets->has_chain)
-		return room;
-	/* As the kernel rounds a hist's size. */
-	room.row_limit = HIST_SIZE_MIN;
-	while (room.row_limit < packets->request->max_buffers)
-		room.row_limit *= 2;
+	if (packets->has_chain)
+		room.row_limit = hist_row_count(packets->request->max_buffers);
 	return room;
 }
 

@@ -49,6 +49,10 @@ struct hist {
 
 /* A size with that many rows for each CPU. */
 uint64_t hist_size_per_cpu(uint64_t rows);
+/* How many rows the kernel gives a hist of that size. */
+uint64_t hist_row_count(uint64_t size);
+/* An expression for a field's lowest bits, of which there are 1 to 63, with no sign. */
+const char *hist_low_bits(struct arena *arena, const char *field, unsigned int bits);
 /* An expression for a field, with the type that a 64-bit field of a synthetic event takes. */
 const char *hist_widen(struct arena *arena, const char *field);
 

@@ -54,7 +54,6 @@ static const char *saved_value(struct arena *arena, const struct trigger_event *
 	const struct term *term = &save->term;
 	const char *pointer = save->pointer ? cell_trigger_name(event, save->pointer) : NULL;
 	const char *index = term->cell ? cell_trigger_name(event, term->cell) : NULL;
-	uint64_t overflow;
 
 	if ((save->pointer && !pointer) || (term->cell && !index))
 		return NULL;
@@ -62,9 +61,8 @@ static const char *saved_value(struct arena *arena, const struct trigger_event *
 		return arena_printf(arena, "%" PRIu64 "+%s", (uint64_t)save->offset, pointer);
 	if (!term_is_cut(term))
 		return hist_address(arena, (uint64_t)save->offset, pointer, index, term->scale);
-	/* It has no mask, and no sign: a number below 0 is not the script's, so its read fails. */
-	overflow = UINT64_C(1) << (64 - term->bits);
-	return arena_printf(arena, "%" PRIu64 "*%s/%" PRIu64, overflow, index, overflow);
+	/* A number below 0 is then not the script's, so its read fails. */
+	return hist_low_bits(arena, index, term->bits);
 }
 
 struct error *saves_plan(struct planner *planner, const struct hook *hook,
